@@ -1,0 +1,1 @@
+//! Points-to analysis with heap scanning.

@@ -1,0 +1,29 @@
+//! What the analysis hands to the optimizer, and the optimizer to the back end.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rimage_ir::{Function, ObjId};
+use rimage_universe::{ClassId, FieldId, MethodId};
+
+/// The closed world: nothing outside it can happen at run time.
+#[derive(Default)]
+pub struct World {
+    /// The classes and array types that can have instances.
+    pub instantiated: BTreeSet<ClassId>,
+    /// The mirrors that the program can see. Every instantiated type has one.
+    pub mirrors: BTreeMap<ClassId, ObjId>,
+    /// The fields, static ones too, that code reads. In the image every other field is zero.
+    pub read_fields: BTreeSet<FieldId>,
+    /// The fields that `Unsafe` can reach. They count as read.
+    pub exposed_fields: BTreeSet<FieldId>,
+    /// For each method called virtually, the target for every receiver class that reaches such a call.
+    pub dispatch: BTreeMap<MethodId, BTreeMap<ClassId, MethodId>>,
+    /// For each class initialized at run time, the method that does so.
+    pub initializers: BTreeMap<ClassId, MethodId>,
+}
+
+pub struct Program {
+    pub world: World,
+    /// Every method that can be called, the helpers of its operations included.
+    pub functions: BTreeMap<MethodId, Function>,
+}

@@ -1,0 +1,1 @@
+//! Class files and resources by name.

@@ -1,0 +1,1 @@
+//! The object file and its link.

@@ -1,0 +1,215 @@
+//! A method's body: blocks of instructions in SSA form.
+//!
+//! Only a `Jump` passes arguments, so the target of any other terminator has no parameters. An exception leaves
+//! the function unless its instruction is the last of a block that ends in `Try`.
+
+use std::ops::{Index, IndexMut};
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rimage_universe::{Kind, MethodId};
+use smallvec::{SmallVec, smallvec};
+
+use crate::{Const, Fact, Op};
+
+/// An instruction, and its result if it has one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+entity_impl!(Value, "v");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Block(u32);
+entity_impl!(Block, "b");
+
+/// An index into [`Function::positions`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Pos(u32);
+entity_impl!(Pos, "pos");
+
+/// A frame of a stack trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position {
+    pub method: MethodId,
+    /// 0 where unknown.
+    pub line: u16,
+    /// The call that `method` was inlined at. It has a lower index.
+    pub caller: Option<Pos>,
+}
+
+pub type Args = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub args: Args,
+    /// `None` if there is no result.
+    pub kind: Option<Kind>,
+    pub pos: Pos,
+    /// What holds for the result wherever it is used.
+    pub fact: Fact,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Terminator {
+    Jump(Block, Args),
+    /// Goes to `then` if the `Int` is not zero.
+    If { condition: Value, then: Block, otherwise: Block },
+    Switch { key: Value, cases: Vec<(i32, Block)>, default: Block },
+    /// The block's last instruction can throw. Only this block leads to `landing`, which starts with `Caught`
+    /// and must not use that instruction's result.
+    Try { normal: Block, landing: Block },
+    Return(Option<Value>),
+    /// Throws an exception, which is not null, out of the function.
+    Throw(Value),
+    #[default]
+    Unreachable,
+}
+
+impl Terminator {
+    /// With repeats, where several edges lead to one block.
+    pub fn successors(&self) -> SmallVec<[Block; 2]> {
+        match self {
+            Terminator::Jump(target, _) => smallvec![*target],
+            Terminator::If { then, otherwise, .. } => smallvec![*then, *otherwise],
+            Terminator::Switch { cases, default, .. } => cases.iter().map(|case| case.1).chain([*default]).collect(),
+            Terminator::Try { normal, landing } => smallvec![*normal, *landing],
+            Terminator::Return(_) | Terminator::Throw(_) | Terminator::Unreachable => smallvec![],
+        }
+    }
+
+    pub fn map_successors(&mut self, mut map: impl FnMut(Block) -> Block) {
+        match self {
+            Terminator::Jump(target, _) => *target = map(*target),
+            Terminator::If { then: first, otherwise: second, .. }
+            | Terminator::Try { normal: first, landing: second } => (*first, *second) = (map(*first), map(*second)),
+            Terminator::Switch { cases, default, .. } => {
+                cases.iter_mut().for_each(|case| case.1 = map(case.1));
+                *default = map(*default);
+            }
+            Terminator::Return(_) | Terminator::Throw(_) | Terminator::Unreachable => {}
+        }
+    }
+
+    pub fn operands(&self) -> &[Value] {
+        match self {
+            Terminator::Jump(_, args) => args,
+            Terminator::If { condition: value, .. }
+            | Terminator::Switch { key: value, .. }
+            | Terminator::Return(Some(value))
+            | Terminator::Throw(value) => std::slice::from_ref(value),
+            Terminator::Try { .. } | Terminator::Return(None) | Terminator::Unreachable => &[],
+        }
+    }
+
+    pub fn operands_mut(&mut self) -> &mut [Value] {
+        match self {
+            Terminator::Jump(_, args) => args,
+            Terminator::If { condition: value, .. }
+            | Terminator::Switch { key: value, .. }
+            | Terminator::Return(Some(value))
+            | Terminator::Throw(value) => std::slice::from_mut(value),
+            Terminator::Try { .. } | Terminator::Return(None) | Terminator::Unreachable => &mut [],
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    pub params: Vec<Value>,
+    pub insts: Vec<Value>,
+    pub terminator: Terminator,
+    /// Seldom runs. The optimizer's last pass sets it on every such block.
+    pub cold: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub method: MethodId,
+    /// May hold instructions that no block lists any more.
+    pub insts: PrimaryMap<Value, Inst>,
+    /// May hold blocks that cannot be reached.
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub positions: PrimaryMap<Pos, Position>,
+}
+
+impl Function {
+    /// No edge leads to it.
+    pub const ENTRY: Block = Block(0);
+    /// The method's first line.
+    pub const START: Pos = Pos(0);
+
+    /// A function with an empty entry block.
+    pub fn new(method: MethodId, first_line: u16) -> Function {
+        let mut function =
+            Function { method, insts: PrimaryMap::new(), blocks: PrimaryMap::new(), positions: PrimaryMap::new() };
+        function.positions.push(Position { method, line: first_line, caller: None });
+        function.add_block();
+        function
+    }
+
+    pub fn add_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default())
+    }
+
+    pub fn add_param(&mut self, block: Block, kind: Kind) -> Value {
+        let param = self.create(Op::Param, &[], Some(kind), Function::START);
+        self[block].params.push(param);
+        param
+    }
+
+    /// An instruction that is in no block yet.
+    pub fn create(&mut self, op: Op, args: &[Value], kind: Option<Kind>, pos: Pos) -> Value {
+        self.insts.push(Inst { op, args: Args::from_slice(args), kind, pos, fact: Fact::default() })
+    }
+
+    pub fn append(&mut self, block: Block, op: Op, args: &[Value], kind: Option<Kind>, pos: Pos) -> Value {
+        let value = self.create(op, args, kind, pos);
+        self[block].insts.push(value);
+        value
+    }
+
+    pub fn constant(&mut self, constant: Const) -> Value {
+        self.create(Op::Const(constant), &[], Some(constant.kind()), Function::START)
+    }
+
+    pub fn as_const(&self, value: Value) -> Option<Const> {
+        if let Op::Const(constant) = self[value].op { Some(constant) } else { None }
+    }
+
+    /// The kind of an instruction that has a result.
+    pub fn kind(&self, value: Value) -> Kind {
+        self[value].kind.expect("an operand has a kind")
+    }
+
+    /// The number of instructions in blocks.
+    pub fn size(&self) -> usize {
+        self.blocks.values().map(|block| block.insts.len()).sum()
+    }
+}
+
+impl Index<Value> for Function {
+    type Output = Inst;
+
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value]
+    }
+}
+
+impl Index<Block> for Function {
+    type Output = BlockData;
+
+    fn index(&self, block: Block) -> &BlockData {
+        &self.blocks[block]
+    }
+}
+
+impl IndexMut<Block> for Function {
+    fn index_mut(&mut self, block: Block) -> &mut BlockData {
+        &mut self.blocks[block]
+    }
+}

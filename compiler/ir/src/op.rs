@@ -1,0 +1,261 @@
+//! The operations. Each is written once here, with its operands in order and the effects it has.
+//!
+//! An operation never checks its operands: a [`Check`] before it does.
+
+use cranelift_entity::entity_impl;
+use rimage_universe::{Arith, ClassId, Cond, FieldId, Helper, Kind, Literal, MethodId, Storage, StringId};
+
+/// An object in the build-time heap.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjId(u32);
+entity_impl!(ObjId, "obj");
+
+/// A value known at build time. Values narrower than `int` are held as the JVM loads them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Const {
+    Int(i32),
+    Long(i64),
+    /// The bits of a `float`.
+    Float(u32),
+    /// The bits of a `double`.
+    Double(u64),
+    Null,
+    Object(ObjId),
+}
+
+impl Const {
+    pub fn zero(kind: Kind) -> Const {
+        match kind {
+            Kind::Int => Const::Int(0),
+            Kind::Long => Const::Long(0),
+            Kind::Float => Const::Float(0),
+            Kind::Double => Const::Double(0),
+            Kind::Ref => Const::Null,
+        }
+    }
+
+    pub fn kind(self) -> Kind {
+        match self {
+            Const::Int(_) => Kind::Int,
+            Const::Long(_) => Kind::Long,
+            Const::Float(_) => Kind::Float,
+            Const::Double(_) => Kind::Double,
+            Const::Null | Const::Object(_) => Kind::Ref,
+        }
+    }
+
+    pub fn is_zero(self) -> bool {
+        self == Const::zero(self.kind())
+    }
+
+    pub fn object(self) -> Option<ObjId> {
+        if let Const::Object(object) = self { Some(object) } else { None }
+    }
+}
+
+/// A condition that the JVM tests before an operation. On failure its helper throws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Check {
+    /// `[ref]`
+    NonNull,
+    /// `[index, length]`, compared without sign.
+    Bounds,
+    /// `[divisor]`, an `Int` or a `Long`.
+    NonZero,
+    /// `[length]`
+    NonNegative,
+    /// `[array, value]`: the value is null or fits the array, which is not null.
+    Store,
+    /// `[ref, mirror]`: null or an instance. The mirror, of the same class, is for the helper.
+    Cast(ClassId),
+    /// `[ref, mirror]`: as `Cast`, for the receiver of an interface call.
+    Implements(ClassId),
+}
+
+impl Check {
+    /// The helper that throws, and which of the check's operands it takes.
+    pub fn failure(self) -> (Helper, std::ops::Range<usize>) {
+        match self {
+            Check::NonNull => (Helper::ThrowNullPointer, 0..0),
+            Check::Bounds => (Helper::ThrowOutOfBounds, 0..2),
+            Check::NonZero => (Helper::ThrowDivisionByZero, 0..0),
+            Check::NonNegative => (Helper::ThrowNegativeSize, 0..1),
+            Check::Store => (Helper::ThrowArrayStore, 1..2),
+            Check::Cast(_) => (Helper::ThrowClassCast, 0..2),
+            Check::Implements(_) => (Helper::ThrowNotImplemented, 0..2),
+        }
+    }
+}
+
+/// A pure function of one value. The result has the operand's kind unless stated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    Negate,
+    /// Java's conversion between numeric kinds.
+    Convert(Kind),
+    /// Truncates an `Int` and extends it again. `Boolean` keeps the lowest bit.
+    Narrow(Storage),
+    /// The same bits as another kind.
+    Reinterpret(Kind),
+    /// Floating point only, as are `Sqrt`, `Floor`, `Ceil` and `Rint`.
+    Abs,
+    Sqrt,
+    Floor,
+    Ceil,
+    Rint,
+    /// Gives an `Int`, as do `LeadingZeros` and `TrailingZeros`.
+    BitCount,
+    LeadingZeros,
+    TrailingZeros,
+    ReverseBytes,
+}
+
+/// A pure function of two values of one kind, beyond the bytecode's arithmetic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    /// As `Math.min`, for every numeric kind.
+    Min,
+    Max,
+    /// The upper half of the product of two `Long`s.
+    MulHigh,
+    MulHighUnsigned,
+}
+
+/// How a raw access is ordered against others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    Plain,
+    Volatile,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// Belongs to no block, and so is available everywhere.
+    Const(Const),
+    /// A string literal, in no block. Simplification turns it into a constant.
+    String(StringId),
+    /// A class literal, in no block. Simplification turns it into a constant.
+    Mirror(ClassId),
+    /// A parameter of a block; those of the entry block are the method's arguments.
+    Param,
+    /// The exception in flight. First in a landing block, and nowhere else.
+    Caught,
+
+    /// `[a, b]`, as in Java: `MIN / -1` wraps, and a shift count is an `Int` that gets masked.
+    Arith(Arith),
+    Unary(Unary),
+    Binary(Binary),
+    /// `[a, b]` of any one kind; gives 0 or 1.
+    Compare(Cond),
+    /// `[a, b]`; gives -1, 0 or 1, and `nan` for unordered operands.
+    ThreeWay { nan: i8 },
+    /// `[condition, if_not_zero, if_zero]`
+    Select,
+
+    Check(Check),
+    /// `[ref]`; gives 0 for null.
+    InstanceOf(ClassId),
+    /// `[object]`: whether that is its exact class.
+    HasClass(ClassId),
+    /// `[object]`; gives its mirror.
+    GetClass,
+    /// `[sub, super]`, both mirrors of reference types.
+    IsSubtype,
+
+    /// A zeroed instance.
+    New(ClassId),
+    /// `[length]`; takes the array's class.
+    NewArray(ClassId),
+    /// `[mirror, length]`; the mirror is of the array's class.
+    NewArrayOf,
+    /// `[object]`: a shallow copy of an instance or an array, with a fresh header.
+    Clone,
+
+    /// `[object]`. Volatile if the field is, as are the next three.
+    GetField(FieldId),
+    /// `[object, value]`. The value is already narrowed to the field's type.
+    PutField(FieldId),
+    GetStatic(FieldId),
+    /// `[value]`
+    PutStatic(FieldId),
+    /// `[array]`
+    ArrayLength,
+    /// `[array, index]`. `Byte` also stands for `boolean` elements.
+    ArrayLoad(Storage),
+    /// `[array, index, value]`; truncates the value.
+    ArrayStore(Storage),
+    /// `[base, offset]`. A null base makes the `Long` offset a native address. A plain access may be unaligned.
+    RawLoad(Storage, Order),
+    /// `[base, offset, value]`
+    RawStore(Storage, Order),
+    /// `[base, offset, expected, new]` on an `Int`, `Long` or `Ref`; gives the value found.
+    RawExchange(Storage),
+    /// A full memory barrier.
+    Fence,
+    /// `[ref]`: the object is reachable up to here.
+    KeepAlive,
+
+    /// Initializes the class unless that has begun. The optimizer lowers it to a test and a call.
+    Initialize(ClassId),
+    /// `[object]`. The optimizer lowers it to a call, as it does `MonitorExit`.
+    MonitorEnter,
+    MonitorExit,
+
+    /// `[arguments]`, the receiver first.
+    Call(MethodId),
+    /// `[receiver, arguments]`: calls what the receiver's class selects for the method.
+    CallVirtual(MethodId),
+    /// `[arguments]`: calls the method's import in the Rust runtime. It never throws.
+    CallImport(MethodId),
+}
+
+impl From<Literal> for Op {
+    fn from(literal: Literal) -> Op {
+        match literal {
+            Literal::Int(value) => Op::Const(Const::Int(value)),
+            Literal::Long(value) => Op::Const(Const::Long(value)),
+            Literal::Float(bits) => Op::Const(Const::Float(bits)),
+            Literal::Double(bits) => Op::Const(Const::Double(bits)),
+            Literal::Null => Op::Const(Const::Null),
+            Literal::String(string) => Op::String(string),
+            Literal::Class(class) => Op::Mirror(class),
+        }
+    }
+}
+
+impl Op {
+    /// Whether it belongs to no block.
+    pub fn is_floating(self) -> bool {
+        matches!(self, Op::Const(_) | Op::String(_) | Op::Mirror(_))
+    }
+
+    /// Whether the result depends on the operands alone, and nothing else happens.
+    pub fn is_pure(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Arith(_) | Unary(_) | Binary(_) | Compare(_) | ThreeWay { .. } | Select | InstanceOf(_) | HasClass(_)
+                | GetClass | IsSubtype | ArrayLength
+        )
+    }
+
+    pub fn allocates(self) -> bool {
+        matches!(self, Op::New(_) | Op::NewArray(_) | Op::NewArrayOf | Op::Clone)
+    }
+
+    pub fn can_throw(self) -> bool {
+        use Op::*;
+        self.allocates() || matches!(self, Check(_) | Initialize(_) | MonitorEnter | MonitorExit | Call(_) | CallVirtual(_))
+    }
+
+    /// The Java helper that the operation may call.
+    pub fn helper(self) -> Option<Helper> {
+        match self {
+            Op::Check(check) => Some(check.failure().0),
+            Op::MonitorEnter => Some(Helper::MonitorEnter),
+            Op::MonitorExit => Some(Helper::MonitorExit),
+            _ if self.allocates() => Some(Helper::ThrowOutOfMemory),
+            _ => None,
+        }
+    }
+}

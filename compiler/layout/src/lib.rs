@@ -1,0 +1,1 @@
+//! Type numbers, dispatch tables and image heap addresses.

@@ -1,0 +1,1 @@
+//! Folding and inlining ahead of the analysis.

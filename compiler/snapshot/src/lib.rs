@@ -1,0 +1,1 @@
+//! The build-time heap and the interpreter that fills it.

@@ -1,0 +1,44 @@
+//! The methods of the runtime's Java half that the compiler calls on its own account.
+
+macro_rules! helpers {
+    ($($(#[$doc:meta])* $variant:ident = $class:literal $name:literal $descriptor:literal,)*) => {
+        /// A static method in `rimage.rt`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Helper { $($(#[$doc])* $variant,)* }
+
+        impl Helper {
+            pub const ALL: &[Helper] = &[$(Helper::$variant,)*];
+
+            /// The class, name and descriptor.
+            pub fn signature(self) -> (&'static str, &'static str, &'static str) {
+                match self { $(Helper::$variant => (concat!("rimage/rt/", $class), $name, $descriptor),)* }
+            }
+        }
+    };
+}
+
+helpers! {
+    /// Takes `argc`, `argv` and `envp`, and returns the exit code. No exception leaves it.
+    Start = "Launcher" "start" "(IJJ)I",
+    /// Native in the source: the universe gives it a body that follows the launch protocol.
+    InvokeMain = "Launcher" "invokeMain" "([Ljava/lang/String;)V",
+    ThrowNullPointer = "Throw" "nullPointer" "()V",
+    /// Takes the index and the length.
+    ThrowOutOfBounds = "Throw" "outOfBounds" "(II)V",
+    ThrowDivisionByZero = "Throw" "divisionByZero" "()V",
+    ThrowNegativeSize = "Throw" "negativeSize" "(I)V",
+    /// Takes the value that does not fit.
+    ThrowArrayStore = "Throw" "arrayStore" "(Ljava/lang/Object;)V",
+    ThrowClassCast = "Throw" "classCast" "(Ljava/lang/Object;Ljava/lang/Class;)V",
+    /// The receiver of an interface call does not implement the interface.
+    ThrowNotImplemented = "Throw" "notImplemented" "(Ljava/lang/Object;Ljava/lang/Class;)V",
+    ThrowStackOverflow = "Throw" "stackOverflow" "()V",
+    ThrowOutOfMemory = "Throw" "outOfMemory" "()V",
+    MonitorEnter = "Monitors" "enter" "(Ljava/lang/Object;)V",
+    MonitorExit = "Monitors" "exit" "(Ljava/lang/Object;)V",
+    /// True if the caller is to run the initializer. Throws if an earlier attempt failed.
+    BeginInitialization = "ClassInitialization" "begin" "(Ljava/lang/Class;)Z",
+    FinishInitialization = "ClassInitialization" "finish" "(Ljava/lang/Class;)V",
+    /// Marks the class as failed, and returns what to throw: an `Error` as it is, anything else wrapped.
+    FailInitialization = "ClassInitialization" "fail" "(Ljava/lang/Class;Ljava/lang/Throwable;)Ljava/lang/Throwable;",
+}

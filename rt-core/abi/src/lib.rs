@@ -1,0 +1,4 @@
+//! Every layout that the compiler and the runtime share.
+#![no_std]
+
+pub mod object;
