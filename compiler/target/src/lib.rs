@@ -1,1 +1,150 @@
-//! Target specs.
+//! Targets are data: a JSON spec says what to compile for, which runtime to link and how to run the result.
+//!
+//! No other crate tests a target's name.
+
+mod spec;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Isa {
+    X86_64,
+    Aarch64,
+}
+
+impl Isa {
+    /// As in Rust's `std::env::consts::ARCH`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Isa::X86_64 => "x86_64",
+            Isa::Aarch64 => "aarch64",
+        }
+    }
+
+    /// The value of Java's `os.arch`.
+    pub fn java_name(self) -> &'static str {
+        match self {
+            Isa::X86_64 => "amd64",
+            Isa::Aarch64 => "aarch64",
+        }
+    }
+
+    /// What a spec may list under `features`.
+    pub fn features(self) -> &'static [&'static str] {
+        match self {
+            Isa::X86_64 => &["sse3", "ssse3", "sse41", "sse42", "popcnt", "avx", "avx2", "bmi1", "bmi2", "lzcnt"],
+            Isa::Aarch64 => &["lse"],
+        }
+    }
+
+    /// The features that generated code cannot do without.
+    fn required_features(self) -> &'static [&'static str] {
+        match self {
+            // Rounding to an integer would otherwise need a C library.
+            Isa::X86_64 => &["sse3", "ssse3", "sse41"],
+            Isa::Aarch64 => &[],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    Elf,
+}
+
+/// How a 32-bit reference becomes an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum References {
+    /// The reference is the address, so the image has a fixed position and its heap lies below 4 GiB.
+    ZeroBased,
+}
+
+/// The platform crate beneath `rt-core`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Runtime {
+    Posix,
+}
+
+impl Runtime {
+    /// The Cargo feature of the runtime archive that selects it.
+    pub fn feature(self) -> &'static str {
+        match self {
+            Runtime::Posix => "posix",
+        }
+    }
+}
+
+/// A spec with everything that it inherits filled in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Target {
+    /// The spec's file name without `.json`.
+    #[serde(skip)]
+    pub name: String,
+    pub description: String,
+    pub aliases: Vec<String>,
+    pub isa: Isa,
+    pub features: Vec<String>,
+    pub format: Format,
+    pub references: References,
+    pub page_size: u32,
+    pub runtime: Runtime,
+    /// The triple that the runtime archive is compiled for.
+    pub rust_target: String,
+    pub rust_flags: Vec<String>,
+    pub link_args: Vec<String>,
+    /// The command that runs an image on another kind of machine. The image and its arguments follow it.
+    pub runner: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no target named {name}\n  fix: name a .json spec file or one of {}", known.join(", "))]
+    Unknown { name: String, known: Vec<String> },
+    #[error("cannot read the target spec {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: std::io::Error },
+    #[error("the target spec {spec} is invalid: {problem}")]
+    Invalid { spec: String, problem: String },
+    #[error("no built-in target runs on this machine\n  fix: choose one with --target")]
+    NoHost,
+}
+
+impl Target {
+    /// A built-in target by name or alias, or a spec file if `name` ends in `.json`.
+    pub fn find(name: &str) -> Result<Target, Error> {
+        spec::resolve(name)
+    }
+
+    /// In name order.
+    pub fn built_in() -> Vec<Target> {
+        spec::built_in()
+    }
+
+    /// The default target.
+    pub fn host() -> Result<Target, Error> {
+        Target::built_in().into_iter().find(Target::runs_natively).ok_or(Error::NoHost)
+    }
+
+    /// Whether this machine runs the target's images without the runner.
+    pub fn runs_natively(&self) -> bool {
+        let system = match self.runtime {
+            Runtime::Posix => "linux",
+        };
+        system == std::env::consts::OS && self.isa.name() == std::env::consts::ARCH
+    }
+
+    pub fn has_feature(&self, feature: &str) -> bool {
+        self.features.iter().any(|listed| listed == feature)
+    }
+
+    /// A spec that describes this target and inherits nothing.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a target holds only strings and numbers")
+    }
+}

@@ -1,0 +1,161 @@
+//! Reads spec files, follows `inherits` and validates the result.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::{Error, Target};
+
+macro_rules! built_in {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../../targets/", $name, ".json")))),*] };
+}
+
+const BUILT_IN: &[(&str, &str)] = built_in!["aarch64-unknown-linux-none", "linux-none", "x86_64-unknown-linux-none"];
+
+/// The keys that describe one spec, and so are not inherited.
+const OWN_KEYS: [&str; 3] = ["abstract", "aliases", "description"];
+
+#[derive(Clone, PartialEq)]
+enum Source {
+    BuiltIn { name: &'static str, text: &'static str },
+    File(PathBuf),
+}
+
+impl Source {
+    /// A file's name is relative to `folder`.
+    fn find(name: &str, folder: &Path) -> Result<Source, Error> {
+        if name.ends_with(".json") {
+            let path = folder.join(name);
+            return fs::canonicalize(&path).map(Source::File).map_err(|cause| Error::Unreadable { path, cause });
+        }
+        let has_alias = |source: &Source| {
+            let keys = source.own_keys().unwrap_or_default();
+            keys.get("aliases").and_then(Value::as_array).is_some_and(|aliases| aliases.iter().any(|it| it == name))
+        };
+        Source::built_in().find(|source| source.name() == name || has_alias(source)).ok_or_else(|| Error::Unknown {
+            name: name.to_owned(),
+            known: built_in().into_iter().map(|target| target.name).collect(),
+        })
+    }
+
+    fn built_in() -> impl Iterator<Item = Source> {
+        BUILT_IN.iter().map(|&(name, text)| Source::BuiltIn { name, text })
+    }
+
+    fn name(&self) -> String {
+        match self {
+            Source::BuiltIn { name, .. } => (*name).to_owned(),
+            Source::File(path) => path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        }
+    }
+
+    fn invalid(&self, problem: impl ToString) -> Error {
+        let spec = if let Source::File(path) = self { path.display().to_string() } else { self.name() };
+        Error::Invalid { spec, problem: problem.to_string() }
+    }
+
+    fn own_keys(&self) -> Result<Map<String, Value>, Error> {
+        let text = match self {
+            Source::BuiltIn { text, .. } => (*text).to_owned(),
+            Source::File(path) => {
+                fs::read_to_string(path).map_err(|cause| Error::Unreadable { path: path.clone(), cause })?
+            }
+        };
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| self.invalid(error))
+    }
+
+    /// Its own keys over those that it inherits. `heirs` are the specs that led here.
+    fn keys(&self, heirs: &mut Vec<Source>) -> Result<Keys<'_>, Error> {
+        if heirs.contains(self) {
+            return Err(self.invalid("`inherits` leads back to it"));
+        }
+        heirs.push(self.clone());
+        let mut keys = Keys { source: self, values: self.own_keys()? };
+        if let Some(parent) = keys.optional::<String>("inherits")? {
+            let folder = if let Source::File(path) = self { path.parent() } else { None };
+            let parent = Source::find(&parent, folder.unwrap_or(Path::new("")))
+                .map_err(|error| self.invalid(format!("`inherits`: {error}")))?;
+            for (key, value) in parent.keys(heirs)?.values {
+                if !OWN_KEYS.contains(&key.as_str()) {
+                    keys.values.entry(key).or_insert(value);
+                }
+            }
+        }
+        Ok(keys)
+    }
+
+    /// `None` for an abstract spec.
+    fn target(&self) -> Result<Option<Target>, Error> {
+        let mut keys = self.keys(&mut Vec::new())?;
+        if keys.optional("abstract")? == Some(true) {
+            return Ok(None);
+        }
+        let target = Target {
+            name: self.name(),
+            description: keys.optional("description")?.unwrap_or_default(),
+            aliases: keys.optional("aliases")?.unwrap_or_default(),
+            isa: keys.required("isa")?,
+            features: keys.optional("features")?.unwrap_or_default(),
+            format: keys.required("format")?,
+            references: keys.required("references")?,
+            page_size: keys.required("page-size")?,
+            runtime: keys.required("runtime")?,
+            rust_target: keys.required("rust-target")?,
+            rust_flags: keys.optional("rust-flags")?.unwrap_or_default(),
+            link_args: keys.optional("link-args")?.unwrap_or_default(),
+            runner: keys.optional("runner")?.unwrap_or_default(),
+        };
+        if let Some(key) = keys.values.keys().next() {
+            return Err(self.invalid(format!("`{key}` is not a key of a target spec")));
+        }
+        validate(&target).map_err(|problem| self.invalid(problem))?;
+        Ok(Some(target))
+    }
+}
+
+/// The keys of a spec that have not been read yet.
+struct Keys<'a> {
+    source: &'a Source,
+    values: Map<String, Value>,
+}
+
+impl Keys<'_> {
+    fn optional<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, Error> {
+        let value = self.values.remove(key).map(serde_json::from_value).transpose();
+        value.map_err(|error| self.source.invalid(format!("`{key}`: {error}")))
+    }
+
+    fn required<T: DeserializeOwned>(&mut self, key: &str) -> Result<T, Error> {
+        self.optional(key)?.ok_or_else(|| self.source.invalid(format!("`{key}` is missing")))
+    }
+}
+
+fn validate(target: &Target) -> Result<(), String> {
+    let isa = target.isa.name();
+    let known = target.isa.features();
+    if let Some(feature) = target.features.iter().find(|feature| !known.contains(&feature.as_str())) {
+        return Err(format!("`features`: {isa} has no feature {feature}; it has {}", known.join(", ")));
+    }
+    if let Some(feature) = target.isa.required_features().iter().find(|feature| !target.has_feature(feature)) {
+        return Err(format!("`features`: code for {isa} needs {feature}"));
+    }
+    if !target.page_size.is_power_of_two() || !(4096..=65536).contains(&target.page_size) {
+        return Err(format!("`page-size`: {} is not a power of two from 4096 to 65536", target.page_size));
+    }
+    let is_triple = |rest: &str| rest.starts_with('-') && rest.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    if !target.rust_target.strip_prefix(isa).is_some_and(is_triple) {
+        return Err(format!("`rust-target`: {} is not a Rust triple for {isa}", target.rust_target));
+    }
+    Ok(())
+}
+
+pub(crate) fn resolve(name: &str) -> Result<Target, Error> {
+    let source = Source::find(name, Path::new(""))?;
+    source.target()?.ok_or_else(|| source.invalid("it is `abstract`, so a spec can only inherit from it"))
+}
+
+pub(crate) fn built_in() -> Vec<Target> {
+    Source::built_in().filter_map(|source| source.target().expect("the built-in specs are valid")).collect()
+}
