@@ -143,6 +143,16 @@ impl Target {
         self.features.iter().any(|listed| listed == feature)
     }
 
+    /// The text that an image carries to say what it was built for.
+    pub fn to_embedded(&self) -> String {
+        format!("{}\n{}", self.name, self.to_json())
+    }
+
+    pub fn from_embedded(text: &str) -> Result<Target, Error> {
+        let (name, text) = text.split_once('\n').unwrap_or((text, ""));
+        spec::from_text(name, text)
+    }
+
     /// A spec that describes this target and inherits nothing.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a target holds only strings and numbers")

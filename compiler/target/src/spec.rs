@@ -19,7 +19,7 @@ const OWN_KEYS: [&str; 3] = ["abstract", "aliases", "description"];
 
 #[derive(Clone, PartialEq)]
 enum Source {
-    BuiltIn { name: &'static str, text: &'static str },
+    Text { name: String, text: String },
     File(PathBuf),
 }
 
@@ -41,12 +41,12 @@ impl Source {
     }
 
     fn built_in() -> impl Iterator<Item = Source> {
-        BUILT_IN.iter().map(|&(name, text)| Source::BuiltIn { name, text })
+        BUILT_IN.iter().map(|&(name, text)| Source::Text { name: name.to_owned(), text: text.to_owned() })
     }
 
     fn name(&self) -> String {
         match self {
-            Source::BuiltIn { name, .. } => (*name).to_owned(),
+            Source::Text { name, .. } => name.clone(),
             Source::File(path) => path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         }
     }
@@ -58,7 +58,7 @@ impl Source {
 
     fn own_keys(&self) -> Result<Map<String, Value>, Error> {
         let text = match self {
-            Source::BuiltIn { text, .. } => (*text).to_owned(),
+            Source::Text { text, .. } => text.clone(),
             Source::File(path) => {
                 fs::read_to_string(path).map_err(|cause| Error::Unreadable { path: path.clone(), cause })?
             }
@@ -84,6 +84,10 @@ impl Source {
             }
         }
         Ok(keys)
+    }
+
+    fn concrete_target(&self) -> Result<Target, Error> {
+        self.target()?.ok_or_else(|| self.invalid("it is `abstract`, so a spec can only inherit from it"))
     }
 
     /// `None` for an abstract spec.
@@ -152,8 +156,11 @@ fn validate(target: &Target) -> Result<(), String> {
 }
 
 pub(crate) fn resolve(name: &str) -> Result<Target, Error> {
-    let source = Source::find(name, Path::new(""))?;
-    source.target()?.ok_or_else(|| source.invalid("it is `abstract`, so a spec can only inherit from it"))
+    Source::find(name, Path::new(""))?.concrete_target()
+}
+
+pub(crate) fn from_text(name: &str, text: &str) -> Result<Target, Error> {
+    Source::Text { name: name.to_owned(), text: text.to_owned() }.concrete_target()
 }
 
 pub(crate) fn built_in() -> Vec<Target> {

@@ -1,4 +1,9 @@
 //! Every layout that the compiler and the runtime share.
 #![no_std]
 
+pub mod image;
 pub mod object;
+pub mod sites;
+pub mod symbol;
+pub mod thread;
+pub mod varint;

@@ -1,0 +1,247 @@
+//! The full collection, which slides every live object to the bottom of the region and keeps their order.
+//!
+//! 1. Mark: set a bit for every eight bytes of every reachable object.
+//! 2. Plan: note for each card where its first live byte goes. An object's new place is that plus the bits before it.
+//! 3. Update the roots; then update and move each object, in one pass.
+//!
+//! The mark stack borrows the table of step 2. If it overflows, marked objects are scanned again from the lowest one
+//! that was dropped.
+
+use core::ops::Range;
+
+use rimage_abi::image::{CARD_DIRTY, CARD_SHIFT, CARD_SIZE};
+use rimage_abi::object::{ALIGNMENT, REFERENCE_SIZE};
+
+use super::cards::{CLEAN, REMEMBERED};
+use super::{Heap, Mutators};
+use crate::memory::{Memory, Ref, Table};
+
+/// How many bytes of an array are scanned before what they refer to.
+const ARRAY_STEP: u32 = 512;
+/// Marks a stack entry as the next slot of the array in the entry below it.
+const RESUMES: Ref = 1;
+
+/// One word of bits for each card of the region.
+#[derive(Clone, Copy)]
+struct Marks {
+    start: Ref,
+    words: Table<u64>,
+}
+
+impl Marks {
+    #[inline]
+    fn locate(self, at: Ref) -> (usize, u32) {
+        (((at - self.start) >> CARD_SHIFT) as usize, at / ALIGNMENT % u64::BITS)
+    }
+
+    fn words_of(self, range: &Range<Ref>) -> Range<usize> {
+        if range.is_empty() { 0..0 } else { self.locate(range.start).0..self.locate(range.end - 1).0 + 1 }
+    }
+
+    #[inline]
+    fn has(self, object: Ref) -> bool {
+        let (word, bit) = self.locate(object);
+        self.words.get(word) >> bit & 1 != 0
+    }
+
+    #[inline]
+    fn set(self, object: Ref, size: u32) {
+        let (mut word, mut bit) = self.locate(object);
+        let mut left = size / ALIGNMENT;
+        while left != 0 {
+            let count = left.min(u64::BITS - bit);
+            self.words.set(word, self.words.get(word) | u64::MAX >> (u64::BITS - count) << bit);
+            (word, bit, left) = (word + 1, 0, left - count);
+        }
+    }
+
+    /// The first marked object in a range that does not start inside one.
+    #[inline]
+    fn first_in(self, mut range: Range<Ref>) -> Option<Ref> {
+        while range.start < range.end {
+            let (word, bit) = self.locate(range.start);
+            let bits = self.words.get(word) >> bit;
+            if bits != 0 {
+                return Some(range.start + bits.trailing_zeros() * ALIGNMENT).filter(|&object| object < range.end);
+            }
+            range.start += (u64::BITS - bit) * ALIGNMENT;
+        }
+        None
+    }
+}
+
+struct Marker {
+    memory: Memory,
+    marks: Marks,
+    stack: Table<Ref>,
+    depth: usize,
+    /// The lowest marked object that may not have been scanned.
+    dropped: Ref,
+}
+
+impl Marker {
+    #[inline(always)]
+    fn mark(&mut self, object: Ref) {
+        if object < self.marks.start || self.marks.has(object) {
+            return;
+        }
+        let shape = self.memory.shape_of(object);
+        self.marks.set(object, self.memory.size(object, shape));
+        if !shape.has_references() {
+            return;
+        }
+        // One entry stays free, for an array that is popped to take two.
+        if self.depth + 1 < self.stack.length() {
+            self.push(object);
+        } else {
+            self.dropped = self.dropped.min(object);
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, entry: Ref) {
+        self.stack.set(self.depth, entry);
+        self.depth += 1;
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Ref {
+        self.depth -= 1;
+        self.stack.get(self.depth)
+    }
+
+    #[inline(never)]
+    fn drain(&mut self) {
+        let memory = self.memory;
+        while self.depth != 0 {
+            let entry = self.pop();
+            let (object, from) = if entry & RESUMES != 0 { (self.pop(), entry - RESUMES) } else { (entry, entry) };
+            let shape = memory.shape_of(object);
+            let step = from..from.saturating_add(ARRAY_STEP);
+            if shape.is_array() && step.end < memory.elements(object).end {
+                self.push(object);
+                self.push(step.end | RESUMES);
+            }
+            for slot in memory.slots(object, shape).clip_elements(&step) {
+                self.mark(memory.read(slot));
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn mark_from(&mut self, root: Ref) {
+        self.mark(root);
+        self.drain();
+    }
+
+    fn recover_from_overflow(&mut self, used: &[Range<Ref>]) {
+        while self.dropped != Ref::MAX {
+            let lowest = core::mem::replace(&mut self.dropped, Ref::MAX);
+            for range in used {
+                let mut next = range.start.max(lowest);
+                while let Some(object) = self.marks.first_in(next..range.end) {
+                    let shape = self.memory.shape_of(object);
+                    if shape.has_references() {
+                        self.push(object);
+                        self.drain();
+                    }
+                    next = object + self.memory.size(object, shape);
+                }
+            }
+        }
+    }
+}
+
+/// Where each marked object goes.
+#[derive(Clone, Copy)]
+struct Plan {
+    marks: Marks,
+    destinations: Table<Ref>,
+    /// Nothing below this moves.
+    first_moved: Ref,
+}
+
+impl Plan {
+    fn new(marks: Marks, destinations: Table<Ref>, used: &[Range<Ref>], bottom: Ref) -> Plan {
+        let (mut next, mut unplanned, mut first_moved) = (bottom, 0, marks.start);
+        for words in used.iter().map(|range| marks.words_of(range)) {
+            // Two ranges can share a card.
+            for word in words.start.max(unplanned)..words.end {
+                let bits = marks.words.get(word);
+                if bits == u64::MAX && next == first_moved && marks.locate(next) == (word, 0) {
+                    first_moved += CARD_SIZE;
+                }
+                destinations.set(word, next);
+                next += bits.count_ones() * ALIGNMENT;
+                unplanned = word + 1;
+            }
+        }
+        Plan { marks, destinations, first_moved }
+    }
+
+    #[inline]
+    fn destination(self, object: Ref) -> Ref {
+        if object < self.first_moved {
+            return object;
+        }
+        let (word, bit) = self.marks.locate(object);
+        self.destinations.get(word) + (self.marks.words.get(word) & ((1 << bit) - 1)).count_ones() * ALIGNMENT
+    }
+
+    #[inline]
+    fn update(self, memory: Memory, slot: Ref) {
+        let object = memory.read(slot);
+        if object >= self.first_moved {
+            memory.write(slot, self.destination(object));
+        }
+    }
+}
+
+/// Afterwards the young space holds nothing alive, and no card of the old space is dirty.
+pub(super) fn collect(heap: &mut Heap, mutators: &mut dyn Mutators) {
+    let (memory, start) = (heap.memory, heap.region.start);
+    let used = [start..heap.old.top, heap.survivors.used(), heap.eden.used()];
+    let marks = Marks { start, words: heap.marks };
+    let image = heap.image;
+    let scan_image = |visit: &mut dyn FnMut(Ref)| image.scan(memory, CARD_DIRTY | REMEMBERED, REMEMBERED, visit);
+
+    let mut marker = Marker { memory, marks, stack: heap.destinations, depth: 0, dropped: Ref::MAX };
+    heap.update_roots(mutators, &mut |object| {
+        marker.mark_from(object);
+        object
+    });
+    scan_image(&mut |slot| marker.mark_from(memory.read(slot)));
+    marker.recover_from_overflow(&used);
+
+    // Under stress the bottom changes every time, so that even the oldest objects move.
+    let has_room = heap.max_size() - heap.used() >= CARD_SIZE;
+    let shift = if heap.settings.stress != 0 && has_room { heap.collections.full % 5 * 5 * ALIGNMENT } else { 0 };
+    let plan = Plan::new(marks, heap.destinations, &used, start + shift);
+    heap.update_roots(mutators, &mut |object| plan.destination(object));
+    scan_image(&mut |slot| plan.update(memory, slot));
+
+    let mut old = heap.old;
+    old.restart(shift);
+    for range in &used {
+        let mut next = range.start;
+        while let Some(object) = marks.first_in(next..range.end) {
+            let shape = memory.shape_of(object);
+            let size = memory.size(object, shape);
+            memory.slots(object, shape).for_each(|slot| plan.update(memory, slot));
+            // Objects may only slide down, so the shift is applied to them all afterwards.
+            let place = old.append(size) - shift;
+            if place != object {
+                memory.copy(object, place, size);
+            }
+            next = object + size;
+        }
+    }
+    if shift != 0 {
+        memory.copy(start, start + shift, old.top - shift - start);
+    }
+    memory.fill(memory.cards(start..old.top.max(heap.old.top)), CLEAN);
+    used.iter().flat_map(|range| marks.words_of(range)).for_each(|word| marks.words.set(word, 0));
+    heap.old = old;
+}
+
+const _: () = assert!(CARD_SIZE == ALIGNMENT * u64::BITS && ARRAY_STEP.is_multiple_of(REFERENCE_SIZE));

@@ -1,0 +1,17 @@
+//! The part of the runtime that needs no operating system: the collector, stack walks and unwinding.
+//!
+//! A platform crate implements [`Platform`] and calls [`runtime::start`]. `docs/runtime.md` says what code here may
+//! not do.
+#![no_std]
+
+pub mod heap;
+pub mod memory;
+mod native_memory;
+mod natives;
+pub mod options;
+mod platform;
+pub mod report;
+pub mod runtime;
+mod stack;
+
+pub use platform::Platform;

@@ -1,0 +1,214 @@
+//! Raw access to the space that references span. The collector touches memory through [`Memory`] alone.
+
+use core::ops::Range;
+use core::ptr;
+
+use rimage_abi::image::{CARD_DIRTY, CARD_SHIFT, Header};
+use rimage_abi::object::{ARRAY_LENGTH_OFFSET, HEADER_SIZE, REFERENCE_SIZE, Shape, array_base, array_size};
+
+/// An offset from the base. Zero is null.
+pub type Ref = u32;
+
+#[derive(Clone, Copy)]
+pub struct Memory {
+    base: usize,
+    shapes: Ref,
+    cards: Ref,
+}
+
+impl Memory {
+    /// # Safety
+    /// `header` describes an image at `base`. The value, and any heap made from it, is only ever given references
+    /// into that image, its card table and that heap, where every object is intact and no Rust reference points.
+    pub unsafe fn new(base: usize, header: &Header) -> Memory {
+        Memory { base, shapes: header.shapes, cards: header.cards }
+    }
+
+    #[inline]
+    pub fn address(self, at: Ref) -> usize {
+        self.base + at as usize
+    }
+
+    #[inline]
+    pub fn reference(self, address: usize) -> Ref {
+        (address - self.base) as Ref
+    }
+
+    /// `at` is aligned for `T`, which is plain data.
+    #[inline]
+    pub fn read<T: Copy>(self, at: Ref) -> T {
+        // SAFETY: by the contract of `new`, `at` lies in mapped memory that nothing borrows.
+        unsafe { ptr::read(self.address(at) as *const T) }
+    }
+
+    #[inline]
+    pub fn write<T: Copy>(self, at: Ref, value: T) {
+        // SAFETY: as in `read`.
+        unsafe { ptr::write(self.address(at) as *mut T, value) }
+    }
+
+    #[inline]
+    pub fn fill(self, range: Range<Ref>, byte: u8) {
+        // SAFETY: as in `read`, for the whole range.
+        unsafe { ptr::write_bytes(self.address(range.start) as *mut u8, byte, range.len()) }
+    }
+
+    /// Copies an object. The two places may overlap.
+    #[inline]
+    pub fn copy(self, from: Ref, to: Ref, size: u32) {
+        // Most objects are small enough for two overlapping moves, which beat a call.
+        if (16..=32).contains(&size) {
+            let halves: [[u64; 2]; 2] = [self.read(from), self.read(from + size - 16)];
+            self.write(to, halves[0]);
+            self.write(to + size - 16, halves[1]);
+        } else {
+            // SAFETY: as in `read`, for both ranges.
+            unsafe { ptr::copy(self.address(from) as *const u8, self.address(to) as *mut u8, size as usize) }
+        }
+    }
+
+    #[inline]
+    pub fn shape(self, type_number: u32) -> Shape {
+        self.read(self.shapes + type_number * size_of::<Shape>() as u32)
+    }
+
+    #[inline]
+    pub fn shape_of(self, object: Ref) -> Shape {
+        self.shape(self.read(object))
+    }
+
+    #[inline]
+    pub fn length(self, array: Ref) -> u32 {
+        self.read(array + ARRAY_LENGTH_OFFSET)
+    }
+
+    #[inline]
+    pub fn size(self, object: Ref, shape: Shape) -> u32 {
+        if shape.is_array() {
+            array_size(self.length(object), shape.element_shift()) as u32
+        } else {
+            shape.instance_size()
+        }
+    }
+
+    /// The slots of an array of references.
+    #[inline]
+    pub fn elements(self, array: Ref) -> Range<Ref> {
+        let first = array + array_base(REFERENCE_SIZE);
+        first..first + self.length(array) * REFERENCE_SIZE
+    }
+
+    /// The places in an object that hold references.
+    #[inline(always)]
+    pub fn slots(self, object: Ref, shape: Shape) -> Slots {
+        let mut slots = Slots { memory: self, object, bitmap: 0, elements: 0..0, list: 0 };
+        if shape.is_array() {
+            if shape.has_references() {
+                slots.elements = self.elements(object);
+            }
+        } else if shape.is_wide() {
+            slots.list = shape.references;
+        } else {
+            slots.bitmap = shape.references;
+        }
+        slots
+    }
+
+    /// The place of the card that covers `at`.
+    #[inline]
+    pub fn card(self, at: Ref) -> Ref {
+        self.cards.wrapping_add(at >> CARD_SHIFT)
+    }
+
+    /// The cards that cover a range.
+    #[inline]
+    pub fn cards(self, range: Range<Ref>) -> Range<Ref> {
+        if range.is_empty() { 0..0 } else { self.card(range.start)..self.card(range.end - 1) + 1 }
+    }
+
+    /// The first byte that a card covers.
+    #[inline]
+    pub fn covered_by(self, card: Ref) -> Ref {
+        card.wrapping_sub(self.cards) << CARD_SHIFT
+    }
+
+    /// The write barrier for a range of slots.
+    #[inline]
+    pub fn dirty(self, slots: Range<Ref>) {
+        self.fill(self.cards(slots), CARD_DIRTY);
+    }
+}
+
+/// See [`Memory::slots`]. One of its three sources is in use.
+pub struct Slots {
+    memory: Memory,
+    object: Ref,
+    bitmap: u32,
+    elements: Range<Ref>,
+    list: Ref,
+}
+
+impl Slots {
+    /// Leaves out the elements of an array that lie outside `range`. Fields are not affected.
+    #[inline(always)]
+    pub fn clip_elements(mut self, range: &Range<Ref>) -> Slots {
+        self.elements = self.elements.start.max(range.start)..self.elements.end.min(range.end);
+        self
+    }
+}
+
+impl Iterator for Slots {
+    type Item = Ref;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Ref> {
+        if self.bitmap != 0 {
+            let word = self.bitmap.trailing_zeros();
+            self.bitmap &= self.bitmap - 1;
+            Some(self.object + HEADER_SIZE + word * REFERENCE_SIZE)
+        } else if self.elements.start < self.elements.end {
+            self.elements.start += REFERENCE_SIZE;
+            Some(self.elements.start - REFERENCE_SIZE)
+        } else if self.list != 0 {
+            let offset: u32 = self.memory.read(self.list);
+            self.list += 4;
+            (offset != 0).then_some(self.object + offset)
+        } else {
+            None
+        }
+    }
+}
+
+/// A side table of the collector, outside the space of references.
+#[derive(Clone, Copy)]
+pub(crate) struct Table<T> {
+    start: *mut T,
+    length: usize,
+}
+
+impl<T: Copy> Table<T> {
+    /// # Safety
+    /// `start` is aligned, and `length` initialized elements there belong to this table and its copies for good.
+    pub unsafe fn new(start: *mut T, length: usize) -> Table<T> {
+        Table { start, length }
+    }
+
+    #[inline]
+    pub fn length(self) -> usize {
+        self.length
+    }
+
+    #[inline]
+    pub fn get(self, index: usize) -> T {
+        assert!(index < self.length);
+        // SAFETY: the index is in bounds, and `new` vouches for the elements.
+        unsafe { self.start.add(index).read() }
+    }
+
+    #[inline]
+    pub fn set(self, index: usize, value: T) {
+        assert!(index < self.length);
+        // SAFETY: as in `get`; no reference to an element is ever made.
+        unsafe { self.start.add(index).write(value) }
+    }
+}

@@ -1,0 +1,79 @@
+//! Clocks, read through the kernel's vDSO where it has the function.
+
+use core::ffi::CStr;
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+use linux_raw_sys::auxvec::AT_SYSINFO_EHDR;
+use linux_raw_sys::elf::{
+    DT_HASH, DT_NULL, DT_STRTAB, DT_SYMTAB, Elf_Dyn, Elf_Ehdr, Elf_Phdr, Elf_Sym, PT_DYNAMIC, PT_LOAD,
+};
+use linux_raw_sys::general::{__kernel_timespec as Timespec, CLOCK_MONOTONIC, CLOCK_REALTIME};
+
+use crate::syscall::uninterrupted;
+use crate::{arch, start};
+
+const NANOS_PER_SECOND: i64 = 1_000_000_000;
+
+type GetTime = unsafe extern "C" fn(u32, *mut Timespec) -> i32;
+
+/// A [`GetTime`], or zero before the first use.
+static GET_TIME: AtomicUsize = AtomicUsize::new(0);
+
+unsafe extern "C" fn get_time_from_kernel(clock: u32, time: *mut Timespec) -> i32 {
+    // SAFETY: the caller passes room for the result.
+    unsafe { syscall!(__NR_clock_gettime, clock, time) as i32 }
+}
+
+fn vdso_function(name: &CStr) -> Option<usize> {
+    let start = start::auxiliary(AT_SYSINFO_EHDR).filter(|&start| start != 0)?;
+    // SAFETY: the kernel maps a well-formed shared object there, and each read follows its own headers.
+    unsafe {
+        let header = &*(start as *const Elf_Ehdr);
+        let segments = core::slice::from_raw_parts((start + header.e_phoff) as *const Elf_Phdr, header.e_phnum.into());
+        let segment = |kind| segments.iter().find(|segment| segment.p_type == kind);
+        let load = segment(PT_LOAD)?;
+        let bias = (start + load.p_offset).wrapping_sub(load.p_vaddr);
+        let dynamic = (start + segment(PT_DYNAMIC)?.p_offset) as *const Elf_Dyn;
+        let table = |tag| {
+            let mut entries = (0..).map(|index| &*dynamic.add(index)).take_while(|entry| entry.d_tag != DT_NULL);
+            entries.find(|entry| entry.d_tag == tag).map(|entry| bias.wrapping_add(entry.d_un.d_ptr))
+        };
+        // The second word of the hash table is the number of symbols.
+        let count = *(table(DT_HASH)? as *const u32).add(1);
+        let symbols = core::slice::from_raw_parts(table(DT_SYMTAB)? as *const Elf_Sym, count as usize);
+        let names = table(DT_STRTAB)?;
+        let symbol =
+            symbols.iter().find(|symbol| CStr::from_ptr((names + symbol.st_name as usize) as *const _) == name)?;
+        Some(bias.wrapping_add(symbol.st_value))
+    }
+}
+
+#[inline(never)]
+fn now(clock: u32) -> i64 {
+    let mut function = GET_TIME.load(Ordering::Relaxed);
+    if function == 0 {
+        function = vdso_function(arch::VDSO_CLOCK_GETTIME).unwrap_or(get_time_from_kernel as *const () as usize);
+        GET_TIME.store(function, Ordering::Relaxed);
+    }
+    let mut time = Timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: either function is a `GetTime`, and `time` is room for its result.
+    unsafe { core::mem::transmute::<usize, GetTime>(function)(clock, &mut time) };
+    time.tv_sec * NANOS_PER_SECOND + time.tv_nsec
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_nano_time() -> i64 {
+    now(CLOCK_MONOTONIC)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_wall_clock_nanos() -> i64 {
+    now(CLOCK_REALTIME)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_sleep(nanos: i64) {
+    let mut left = Timespec { tv_sec: nanos / NANOS_PER_SECOND, tv_nsec: nanos % NANOS_PER_SECOND };
+    // SAFETY: the kernel reads the duration, and writes back what an interruption leaves of it.
+    uninterrupted(|| unsafe { syscall!(__NR_nanosleep, &raw const left, &raw mut left) });
+}

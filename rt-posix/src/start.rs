@@ -1,0 +1,61 @@
+//! From the kernel's first instruction to Java's.
+
+use core::ffi::c_char;
+use core::sync::atomic::{AtomicPtr, Ordering};
+
+use rt_core::Platform;
+use rt_core::runtime::{self, Arguments, Enter, Image, ImageHeader, MainThread};
+
+use crate::{PLATFORM, arch, signals};
+
+unsafe extern "C" {
+    static rimage_header: ImageHeader;
+    static rimage_code: u8;
+    static rimage_sites: u8;
+    /// The image's entry, which is a function.
+    static rimage_enter: u8;
+    /// From the linker.
+    static _end: u8;
+}
+
+static AUXILIARY_VECTOR: AtomicPtr<[usize; 2]> = AtomicPtr::new(core::ptr::null_mut());
+
+/// An entry of the kernel's auxiliary vector.
+pub fn auxiliary(key: u32) -> Option<usize> {
+    let vector = AUXILIARY_VECTOR.load(Ordering::Relaxed);
+    // SAFETY: `start` stored the vector before any other code ran, and a zero key ends it.
+    let entries = (0..).map(|index| unsafe { vector.add(index).read() });
+    entries.take_while(|entry| entry[0] != 0).find(|entry| entry[0] == key as usize).map(|entry| entry[1])
+}
+
+/// # Safety
+/// `stack` is the stack pointer that the kernel started the process with.
+pub unsafe extern "C" fn start(stack: *const usize) -> ! {
+    // SAFETY: the kernel puts there the argument count, then the arguments and the environment, each ending with a
+    // null, and then the auxiliary vector. The symbols are those of the image that this runtime is linked into.
+    unsafe {
+        let values = stack.add(1).cast::<*const c_char>();
+        let environment = values.add(*stack + 1);
+        let mut last = environment;
+        while !(*last).is_null() {
+            last = last.add(1);
+        }
+        AUXILIARY_VECTOR.store(last.add(1).cast_mut().cast(), Ordering::Relaxed);
+
+        let image = Image {
+            base: 0,
+            header: &rimage_header,
+            code: &raw const rimage_code,
+            sites: &raw const rimage_sites,
+            end: &raw const _end as usize,
+        };
+        let main = runtime::start(&PLATFORM, &image, Arguments { count: *stack as i32, values, environment });
+        signals::install();
+        arch::run_on_stack(&main, main.stack.end, run)
+    }
+}
+
+unsafe extern "C" fn run(main: &MainThread) -> ! {
+    // SAFETY: `start` has switched to the thread's stack, and the symbol is a function of that type.
+    PLATFORM.exit(unsafe { main.run(core::mem::transmute::<*const u8, Enter>(&raw const rimage_enter)) })
+}

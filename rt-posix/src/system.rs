@@ -1,0 +1,34 @@
+//! Facts about the machine.
+
+use linux_raw_sys::auxvec::AT_PAGESZ;
+
+use crate::start::auxiliary;
+use crate::syscall::uninterrupted;
+
+/// Fills a buffer with random bytes, and gives zero.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_random(buffer: *mut u8, bytes: usize) -> i32 {
+    let mut filled = 0;
+    while filled < bytes {
+        // SAFETY: Java passes a buffer of that many bytes.
+        match uninterrupted(|| unsafe { syscall!(__NR_getrandom, buffer.add(filled), bytes - filled, 0) }) {
+            error @ ..0 => return error as i32,
+            count => filled += count as usize,
+        }
+    }
+    0
+}
+
+/// The processors that this process may run on.
+#[unsafe(no_mangle)]
+extern "C" fn rt_processor_count() -> u32 {
+    let mut mask = [0u64; 128];
+    // SAFETY: the kernel writes no more than the size that it is given.
+    unsafe { syscall!(__NR_sched_getaffinity, 0, size_of_val(&mask), mask.as_mut_ptr()) };
+    mask.iter().map(|word| word.count_ones()).sum::<u32>().max(1)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_page_size() -> i32 {
+    auxiliary(AT_PAGESZ).unwrap_or(4096) as i32
+}

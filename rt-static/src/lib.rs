@@ -1,0 +1,14 @@
+//! Joins `rt-core` and one platform crate into the archive that images are linked with.
+#![no_std]
+
+#[cfg(feature = "posix")]
+use rt_posix::PLATFORM;
+
+#[panic_handler]
+fn panic(info: &core::panic::PanicInfo) -> ! {
+    rt_core::report::panic(&PLATFORM, info.location())
+}
+
+/// Rust's prebuilt hosted `core` names this symbol, though nothing here unwinds Rust frames.
+#[unsafe(no_mangle)]
+extern "C" fn rust_eh_personality() {}
