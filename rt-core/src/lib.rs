@@ -6,7 +6,7 @@
 
 pub mod heap;
 pub mod memory;
-mod native_memory;
+pub mod native_memory;
 mod natives;
 pub mod options;
 mod platform;

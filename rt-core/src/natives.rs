@@ -3,7 +3,7 @@
 //! They share one contract: the caller is compiled Java code, an object arrives as its address, and every range of
 //! memory that the arguments name is valid. That is also what lets each of them borrow the runtime.
 
-use core::ptr::{self, NonNull};
+use core::ptr;
 use core::slice;
 
 use rimage_abi::object::{HASH_SHIFT, STATUS_OFFSET, array_base};
@@ -11,7 +11,6 @@ use rimage_abi::sites::{Position, Tables};
 use rimage_abi::thread::Thread;
 
 use crate::memory::Ref;
-use crate::native_memory::NativeMemory;
 use crate::report::{FATAL_EXIT_CODE, Line};
 use crate::runtime::{STACK_RESERVE, runtime};
 
@@ -102,31 +101,6 @@ natives! { rt;
         // SAFETY: the module's contract.
         unsafe { rt_copy(from, from_offset, to, to_offset, bytes) };
         memory.dirty(start..start + bytes as u32);
-    }
-
-    /// Null if there is no room.
-    fn rt_allocate(bytes: usize) -> Option<NonNull<u8>> {
-        rt.native_memory.allocate(rt.platform, bytes)
-    }
-
-    /// Null if there is no room, and then the old block remains.
-    fn rt_reallocate(old: Option<NonNull<u8>>, bytes: usize) -> Option<NonNull<u8>> {
-        let new = rt.native_memory.allocate(rt.platform, bytes)?;
-        if let Some(old) = old {
-            // SAFETY: by the module's contract `old` is a live block, which the fresh one cannot overlap.
-            unsafe {
-                old.copy_to_nonoverlapping(new, bytes.min(NativeMemory::size(old)));
-                rt.native_memory.free(rt.platform, old);
-            }
-        }
-        Some(new)
-    }
-
-    fn rt_free(block: Option<NonNull<u8>>) {
-        if let Some(block) = block {
-            // SAFETY: by the module's contract it is a live block.
-            unsafe { rt.native_memory.free(rt.platform, block) };
-        }
     }
 
     /// Stores the code offsets that the Java frames return to, innermost first, and gives their number.

@@ -12,7 +12,7 @@ use rimage_abi::thread::Thread as Pinned;
 use crate::Platform;
 use crate::heap::{GRANULE, Heap, MIN_SIZE, Mutators, Settings, Visitor};
 use crate::memory::{Memory, Ref};
-use crate::native_memory::NativeMemory;
+use crate::native_memory;
 use crate::options::Options;
 use crate::report::{FATAL_EXIT_CODE, Line};
 use crate::stack::{Code, Frames};
@@ -93,7 +93,6 @@ pub(crate) struct Runtime {
     pub platform: &'static dyn Platform,
     pub heap: Heap<'static>,
     pub threads: Threads,
-    pub native_memory: NativeMemory,
     pub first_argument: i32,
 }
 
@@ -168,9 +167,12 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
     let sites = unsafe { core::slice::from_raw_parts(image.sites, Tables::size(&*image.sites.cast::<[u32; PARTS]>())) };
     let threads = Threads { code: Code { start: image.code as usize, tables: Tables::new(sites) }, main };
     let first_argument = 1 + options.count as i32;
-    let runtime = Runtime { platform, heap, threads, native_memory: NativeMemory::new(), first_argument };
-    // SAFETY: nothing has borrowed the global yet.
-    unsafe { (*RUNTIME.0.get()).write(runtime) };
+    let runtime = Runtime { platform, heap, threads, first_argument };
+    // SAFETY: nothing has borrowed either global yet.
+    unsafe {
+        (*RUNTIME.0.get()).write(runtime);
+        native_memory::start(platform);
+    }
     MainThread { stack: stack..stack + stack_size, arguments }
 }
 

@@ -4,6 +4,9 @@
 #[cfg(feature = "posix")]
 use rt_posix::PLATFORM;
 
+#[global_allocator]
+static ALLOCATOR: rt_core::native_memory::Allocator = rt_core::native_memory::Allocator;
+
 #[panic_handler]
 fn panic(info: &core::panic::PanicInfo) -> ! {
     rt_core::report::panic(&PLATFORM, info.location())
