@@ -52,11 +52,22 @@ pub struct Inst {
 pub enum Terminator {
     Jump(Block, Args),
     /// Goes to `then` if the `Int` is not zero.
-    If { condition: Value, then: Block, otherwise: Block },
-    Switch { key: Value, cases: Vec<(i32, Block)>, default: Block },
+    If {
+        condition: Value,
+        then: Block,
+        otherwise: Block,
+    },
+    Switch {
+        key: Value,
+        cases: Vec<(i32, Block)>,
+        default: Block,
+    },
     /// The block's last instruction can throw. Only this block leads to `landing`, which starts with `Caught`
     /// and must not use that instruction's result.
-    Try { normal: Block, landing: Block },
+    Try {
+        normal: Block,
+        landing: Block,
+    },
     Return(Option<Value>),
     /// Throws an exception, which is not null, out of the function.
     Throw(Value),

@@ -148,7 +148,9 @@ pub enum Op {
     /// `[a, b]` of any one kind; gives 0 or 1.
     Compare(Cond),
     /// `[a, b]`; gives -1, 0 or 1, and `nan` for unordered operands.
-    ThreeWay { nan: i8 },
+    ThreeWay {
+        nan: i8,
+    },
     /// `[condition, if_not_zero, if_zero]`
     Select,
 
@@ -234,8 +236,17 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Arith(_) | Unary(_) | Binary(_) | Compare(_) | ThreeWay { .. } | Select | InstanceOf(_) | HasClass(_)
-                | GetClass | IsSubtype | ArrayLength
+            Arith(_)
+                | Unary(_)
+                | Binary(_)
+                | Compare(_)
+                | ThreeWay { .. }
+                | Select
+                | InstanceOf(_)
+                | HasClass(_)
+                | GetClass
+                | IsSubtype
+                | ArrayLength
         )
     }
 
@@ -245,7 +256,8 @@ impl Op {
 
     pub fn can_throw(self) -> bool {
         use Op::*;
-        self.allocates() || matches!(self, Check(_) | Initialize(_) | MonitorEnter | MonitorExit | Call(_) | CallVirtual(_))
+        self.allocates()
+            || matches!(self, Check(_) | Initialize(_) | MonitorEnter | MonitorExit | Call(_) | CallVirtual(_))
     }
 
     /// The Java helper that the operation may call.

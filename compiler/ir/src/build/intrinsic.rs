@@ -1,0 +1,118 @@
+//! Methods whose whole body is an operation, whatever the JDK gives them.
+
+use rimage_universe::{Cond, Kind, Method, MethodId, Storage, Universe};
+
+use crate::{Binary, Check, Function, Op, Order, Terminator, Unary};
+
+#[derive(Clone, Copy)]
+enum Intrinsic {
+    /// The operation, on the arguments.
+    Plain(Op),
+    /// The operation, on the arguments after the `Unsafe` receiver.
+    Unsafe(Op),
+    CompareAndSet(Storage),
+    Throw,
+}
+
+pub fn is_intrinsic(universe: &Universe, method: MethodId) -> bool {
+    classify(universe, &universe[method]).is_some()
+}
+
+pub(super) fn build(universe: &Universe, method: MethodId) -> Option<Function> {
+    let data = &universe[method];
+    let intrinsic = classify(universe, data)?;
+    let mut function = Function::new(method, 0);
+    let params: Vec<_> = data.argument_kinds().map(|kind| function.add_param(Function::ENTRY, kind)).collect();
+    let mut emit = |op: Op, args: &[_], kind: Option<Kind>| {
+        let value = function.append(Function::ENTRY, op, args, kind, Function::START);
+        kind.and(Some(value))
+    };
+    let terminator = match intrinsic {
+        Intrinsic::Plain(op) => Terminator::Return(emit(op, &params, data.result_kind())),
+        Intrinsic::Unsafe(op) => Terminator::Return(emit(op, &params[1..], data.result_kind())),
+        Intrinsic::CompareAndSet(storage) => {
+            let found = emit(Op::RawExchange(storage), &params[1..], Some(storage.kind()))?;
+            Terminator::Return(emit(Op::Compare(Cond::Eq), &[found, params[3]], Some(Kind::Int)))
+        }
+        Intrinsic::Throw => {
+            emit(Op::Check(Check::NonNull), &params[1..], None);
+            Terminator::Throw(params[1])
+        }
+    };
+    function[Function::ENTRY].terminator = terminator;
+    Some(function)
+}
+
+fn classify(universe: &Universe, method: &Method) -> Option<Intrinsic> {
+    let name = &*method.name;
+    let op = match (&*universe[method.owner].name, name) {
+        ("jdk/internal/misc/Unsafe", _) => return unsafe_intrinsic(method),
+        ("java/lang/Object", "getClass") => Op::GetClass,
+        ("java/lang/ref/Reference", "reachabilityFence") => Op::KeepAlive,
+        ("java/lang/Float", "floatToRawIntBits" | "intBitsToFloat")
+        | ("java/lang/Double", "doubleToRawLongBits" | "longBitsToDouble") => {
+            Op::Unary(Unary::Reinterpret(method.result_kind()?))
+        }
+        ("java/lang/Math" | "java/lang/StrictMath", _) => match name {
+            "abs" if matches!(method.result_kind()?, Kind::Float | Kind::Double) => Op::Unary(Unary::Abs),
+            "sqrt" => Op::Unary(Unary::Sqrt),
+            "floor" => Op::Unary(Unary::Floor),
+            "ceil" => Op::Unary(Unary::Ceil),
+            "rint" => Op::Unary(Unary::Rint),
+            "min" => Op::Binary(Binary::Min),
+            "max" => Op::Binary(Binary::Max),
+            "multiplyHigh" => Op::Binary(Binary::MulHigh),
+            "unsignedMultiplyHigh" => Op::Binary(Binary::MulHighUnsigned),
+            _ => return None,
+        },
+        ("java/lang/Integer" | "java/lang/Long", _) => Op::Unary(match name {
+            "bitCount" => Unary::BitCount,
+            "numberOfLeadingZeros" => Unary::LeadingZeros,
+            "numberOfTrailingZeros" => Unary::TrailingZeros,
+            "reverseBytes" => Unary::ReverseBytes,
+            _ => return None,
+        }),
+        ("rimage/rt/Intrinsics", "newArray") => Op::NewArrayOf,
+        ("rimage/rt/Intrinsics", "shallowCopy") => Op::Clone,
+        ("rimage/rt/Intrinsics", "isSubtype") => Op::IsSubtype,
+        _ => return None,
+    };
+    Some(Intrinsic::Plain(op))
+}
+
+fn unsafe_intrinsic(method: &Method) -> Option<Intrinsic> {
+    let name = &*method.name;
+    match name {
+        "fullFence" | "loadFence" | "storeFence" | "storeStoreFence" => return Some(Intrinsic::Unsafe(Op::Fence)),
+        "throwException" => return Some(Intrinsic::Throw),
+        _ if !method.descriptor.starts_with("(Ljava/lang/Object;J") => return None,
+        _ => {}
+    }
+    let verbs = ["get", "put", "compareAndSet", "compareAndExchange"];
+    let (verb, rest) = verbs.into_iter().find_map(|verb| Some((verb, name.strip_prefix(verb)?)))?;
+    let types = [
+        ("Boolean", Storage::Boolean),
+        ("Byte", Storage::Byte),
+        ("Char", Storage::Char),
+        ("Short", Storage::Short),
+        ("Int", Storage::Int),
+        ("Long", Storage::Long),
+        ("Float", Storage::Float),
+        ("Double", Storage::Double),
+        ("Reference", Storage::Ref),
+    ];
+    let (storage, suffix) = types.into_iter().find_map(|(word, storage)| Some((storage, rest.strip_prefix(word)?)))?;
+    let order = match suffix {
+        "" | "Unaligned" => Order::Plain,
+        "Volatile" => Order::Volatile,
+        _ => return None,
+    };
+    let is_atomic = suffix.is_empty() && matches!(storage, Storage::Int | Storage::Long | Storage::Ref);
+    match (verb, method.params.len()) {
+        ("get", 2) => Some(Intrinsic::Unsafe(Op::RawLoad(storage, order))),
+        ("put", 3) => Some(Intrinsic::Unsafe(Op::RawStore(storage, order))),
+        ("compareAndSet", 4) if is_atomic => Some(Intrinsic::CompareAndSet(storage)),
+        ("compareAndExchange", 4) if is_atomic => Some(Intrinsic::Unsafe(Op::RawExchange(storage))),
+        _ => None,
+    }
+}
