@@ -1,0 +1,62 @@
+//! The JDK's class library, mapped from `lib/modules`.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use jimage_rs::JImage;
+use rustc_hash::FxHashMap;
+
+use crate::{Error, Jdk};
+
+pub(crate) struct Library {
+    path: PathBuf,
+    image: JImage,
+    /// `java.base` comes first, so most searches end after one probe.
+    modules: Vec<Arc<str>>,
+    /// Made on first use, since it takes a pass over every name.
+    packages: OnceLock<FxHashMap<String, Arc<str>>>,
+}
+
+impl Library {
+    pub fn open(jdk: &Jdk) -> Result<Library, Error> {
+        let path = jdk.image();
+        match JImage::open(&path) {
+            Ok(image) => {
+                let modules = jdk.modules().iter().map(|name| name.as_str().into()).collect();
+                Ok(Library { path, image, modules, packages: OnceLock::new() })
+            }
+            Err(cause) => Err(Error::BadLibrary { path, cause: cause.to_string() }),
+        }
+    }
+
+    pub fn read(&self, module: &str, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        match self.image.find_resource(&format!("/{module}/{name}")) {
+            Ok(bytes) => Ok(bytes.map(Cow::into_owned)),
+            Err(cause) => Err(Error::BadLibrary { path: self.path.clone(), cause: cause.to_string() }),
+        }
+    }
+
+    /// The first module that holds the file `name`, and its bytes.
+    pub fn find(&self, name: &str) -> Result<Option<(Arc<str>, Vec<u8>)>, Error> {
+        for module in &self.modules {
+            if let Some(bytes) = self.read(module, name)? {
+                return Ok(Some((module.clone(), bytes)));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn module_of(&self, package: &str) -> Option<Arc<str>> {
+        let packages = self.packages.get_or_init(|| {
+            let mut packages = FxHashMap::default();
+            for name in self.image.resource_names_iter().flatten() {
+                if name.extension == "class" && !name.parent.is_empty() && !packages.contains_key(&*name.parent) {
+                    packages.insert(name.parent.into_owned(), name.module.into());
+                }
+            }
+            packages
+        });
+        packages.get(package).cloned()
+    }
+}

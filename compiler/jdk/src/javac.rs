@@ -1,0 +1,59 @@
+//! Runs `javac`, on users' sources and on the Java half of the runtime.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Jdk};
+
+impl Jdk {
+    /// Compiles `sources` into the folder `output`, with debug information. Returns the compiler's warnings.
+    pub fn compile(
+        &self,
+        sources: &[PathBuf],
+        options: impl IntoIterator<Item: AsRef<OsStr>>,
+        output: &Path,
+    ) -> Result<String, Error> {
+        let mut javac = self.tool("javac");
+        // A short run is over before the JVM's optimizing compiler and parallel collector pay off.
+        javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-g", "-encoding", "UTF-8", "-d"]).arg(output);
+        javac.args(options);
+        for source in sources {
+            // javac would take a leading `-` for an option, and a leading `@` for a file of options.
+            let is_plain = !matches!(source.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@'));
+            javac.arg(if is_plain { source.clone() } else { Path::new(".").join(source) });
+        }
+        let run = javac.output().map_err(|cause| Error::Io { path: javac.get_program().into(), cause })?;
+        let messages = String::from_utf8_lossy(&run.stderr).trim_end().to_owned();
+        if run.status.success() { Ok(messages) } else { Err(Error::Javac(messages)) }
+    }
+}
+
+/// The folders of the source tree at `root` that hold the Java half of the runtime.
+pub fn runtime_source_folders(root: &Path) -> [PathBuf; 2] {
+    [root.join("rt-core/java"), root.join("rt-posix/java")]
+}
+
+/// Compiles the Java half of the runtime into the folder `output`.
+pub fn compile_runtime(jdk: &Jdk, root: &Path, output: &Path) -> Result<(), Error> {
+    let mut sources = Vec::new();
+    for folder in runtime_source_folders(root) {
+        sources.extend(files_under(&folder)?.into_iter().filter(|file| file.extension() == Some("java".as_ref())));
+    }
+    let path = root.join("rt-core/java/javac.args");
+    let options = fs::read_to_string(&path).map_err(|cause| Error::Io { path, cause })?;
+    let options = options.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace);
+    jdk.compile(&sources, ["-Xlint:all", "-Werror"].into_iter().chain(options), output).map(drop)
+}
+
+/// Every file beneath `folder`, in name order.
+pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        let entry = entry.map_err(|cause| Error::Io { path: folder.into(), cause: cause.into() })?;
+        if entry.file_type().is_file() {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
+}

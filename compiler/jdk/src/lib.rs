@@ -1,0 +1,111 @@
+//! Finds JDK 25 and runs its compiler. Build scripts and tests use this too, so it depends on no other stage.
+
+mod javac;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+pub use javac::{compile_runtime, files_under, runtime_source_folders};
+
+/// The release whose class library the runtime's substitutions are written against.
+pub const FEATURE_RELEASE: &str = "25";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{home} (from {source_name}) is not a JDK: it has no {missing}\n  fix: name the folder of a JDK 25")]
+    NotAJdk { home: PathBuf, source_name: &'static str, missing: &'static str },
+    #[error(
+        "{home} (from {source_name}) is JDK {version}, but rimage needs JDK 25\n  fix: name the folder of a JDK 25"
+    )]
+    WrongRelease { home: PathBuf, source_name: &'static str, version: String },
+    #[error(
+        "no JDK 25 found in JAVA_HOME, on PATH or in the usual install folders\n  \
+         fix: install one, and name its folder with --jdk or RIMAGE_JDK"
+    )]
+    NotFound,
+    #[error("cannot use {path}: {cause}")]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("javac failed:\n{0}")]
+    Javac(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Jdk {
+    home: PathBuf,
+    version: String,
+    modules: Vec<String>,
+}
+
+impl Jdk {
+    /// Takes `explicit`, else `RIMAGE_JDK`, either of which must be a JDK 25. Else takes the first JDK 25 among
+    /// `JAVA_HOME`, `PATH` and the usual install folders.
+    pub fn find(explicit: Option<&Path>) -> Result<Jdk, Error> {
+        if let Some(home) = explicit {
+            return Jdk::open(home, "--jdk");
+        }
+        if let Some(home) = env::var_os("RIMAGE_JDK").filter(|home| !home.is_empty()) {
+            return Jdk::open(Path::new(&home), "RIMAGE_JDK");
+        }
+        candidates().find_map(|home| Jdk::open(&home, "the search").ok()).ok_or(Error::NotFound)
+    }
+
+    fn open(home: &Path, source_name: &'static str) -> Result<Jdk, Error> {
+        let lacks = |missing| Error::NotAJdk { home: home.into(), source_name, missing };
+        let release = fs::read_to_string(home.join("release")).map_err(|_| lacks("`release` file"))?;
+        let value = |key: &str| {
+            let line = release.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))?;
+            Some(line.trim().trim_matches('"'))
+        };
+        let version = value("JAVA_VERSION").ok_or_else(|| lacks("JAVA_VERSION in its `release` file"))?.to_owned();
+        if version.split(|c: char| !c.is_ascii_digit()).next() != Some(FEATURE_RELEASE) {
+            return Err(Error::WrongRelease { home: home.into(), source_name, version });
+        }
+        let modules = value("MODULES").ok_or_else(|| lacks("MODULES in its `release` file"))?;
+        let jdk = Jdk { home: home.into(), version, modules: modules.split_whitespace().map(Into::into).collect() };
+        if jdk.image().is_file() { Ok(jdk) } else { Err(lacks("lib/modules")) }
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    /// As in the `java.version` property.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// The names of its modules, each after those it requires.
+    pub fn modules(&self) -> &[String] {
+        &self.modules
+    }
+
+    /// The file that holds the class library.
+    pub fn image(&self) -> PathBuf {
+        self.home.join("lib/modules")
+    }
+
+    /// A command that runs one of the JDK's programs, such as `java`.
+    pub fn tool(&self, name: &str) -> Command {
+        Command::new(self.home.join("bin").join(name))
+    }
+}
+
+fn candidates() -> impl Iterator<Item = PathBuf> {
+    let java_home = env::var_os("JAVA_HOME").map(PathBuf::from);
+    let path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let on_path = path.into_iter().filter_map(|folder| {
+        let java = folder.join("java").canonicalize().ok()?;
+        Some(java.parent()?.parent()?.to_owned())
+    });
+    let system = ["/usr/lib/jvm", "/usr/lib64/jvm", "/usr/java", "/opt/java", "/Library/Java/JavaVirtualMachines"];
+    let personal =
+        [".sdkman/candidates/java", ".jdks"].into_iter().filter_map(|name| Some(env::home_dir()?.join(name)));
+    let installed = system.into_iter().map(PathBuf::from).chain(personal).flat_map(|folder| {
+        let mut homes: Vec<_> =
+            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        homes.sort();
+        homes.into_iter().rev().flat_map(|home| [home.join("Contents/Home"), home.join("lib/jvm"), home])
+    });
+    java_home.into_iter().chain(on_path).chain(installed)
+}
