@@ -126,8 +126,8 @@ impl ClassPath {
             return Ok(Some(ClassBytes { bytes: bytes.to_vec(), source: Source::Runtime }));
         }
         let file = format!("{name}.class");
-        if let Some((module, bytes)) = self.library.find(&file)? {
-            return Ok(Some(ClassBytes { bytes, source: Source::Jdk { module } }));
+        if let Some(found) = self.library.find(&file)? {
+            return Ok(Some(found));
         }
         // Only the JDK may define classes under `java`.
         let found = if name.starts_with("java/") { None } else { self.find(&file)? };

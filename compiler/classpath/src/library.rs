@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use jimage_rs::JImage;
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Jdk};
+use crate::{ClassBytes, Error, Jdk, Source};
 
 pub(crate) struct Library {
     path: PathBuf,
@@ -37,11 +37,11 @@ impl Library {
         }
     }
 
-    /// The first module that holds the file `name`, and its bytes.
-    pub fn find(&self, name: &str) -> Result<Option<(Arc<str>, Vec<u8>)>, Error> {
+    /// Looks for a class file in every module.
+    pub fn find(&self, name: &str) -> Result<Option<ClassBytes>, Error> {
         for module in &self.modules {
             if let Some(bytes) = self.read(module, name)? {
-                return Ok(Some((module.clone(), bytes)));
+                return Ok(Some(ClassBytes { bytes, source: Source::Jdk { module: module.clone() } }));
             }
         }
         Ok(None)

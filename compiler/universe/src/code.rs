@@ -85,17 +85,26 @@ pub enum Insn {
     Shuffle(Shuffle),
     Arith(Kind, Arith),
     Negate(Kind),
-    Convert { from: Kind, to: Kind },
+    Convert {
+        from: Kind,
+        to: Kind,
+    },
     /// `i2b`, `i2c` and `i2s`.
     Narrow(Storage),
     /// `lcmp`, `fcmpl` and their kin; `nan` is the result for unordered operands.
-    ThreeWay { kind: Kind, nan: i8 },
+    ThreeWay {
+        kind: Kind,
+        nan: i8,
+    },
     /// Compares one `Int` with zero, or one `Ref` with null.
     IfZero(Kind, Cond, Label),
     /// Compares two values of kind `Int` or `Ref`.
     If(Kind, Cond, Label),
     Goto(Label),
-    Switch { cases: Box<[(i32, Label)]>, default: Label },
+    Switch {
+        cases: Box<[(i32, Label)]>,
+        default: Label,
+    },
     Return(Option<Kind>),
     Throw,
     GetField(FieldId),
@@ -108,7 +117,10 @@ pub enum Insn {
     InvokeDirect(MethodId),
     InvokeVirtual(MethodId),
     /// The receiver must implement the interface, which the type check does not prove.
-    InvokeInterface { interface: ClassId, method: MethodId },
+    InvokeInterface {
+        interface: ClassId,
+        method: MethodId,
+    },
     /// The call of a method's [`crate::Import`]; only that method's body holds one.
     InvokeImport(MethodId),
     New(ClassId),
@@ -125,5 +137,21 @@ pub enum Insn {
     /// Initializes a class; only synthetic code holds one.
     Initialize(ClassId),
     /// An instruction that failed to link. `thrower` takes the message and throws; control does not continue.
-    Fail { thrower: MethodId, message: StringId },
+    Fail {
+        thrower: MethodId,
+        message: StringId,
+    },
+}
+
+impl Insn {
+    /// Visits the targets of a jump or switch.
+    pub(crate) fn for_each_label(&mut self, mut visit: impl FnMut(&mut Label)) {
+        match self {
+            Insn::IfZero(_, _, label) | Insn::If(_, _, label) | Insn::Goto(label) => visit(label),
+            Insn::Switch { cases, default } => {
+                cases.iter_mut().map(|(_, label)| label).chain([default]).for_each(visit)
+            }
+            _ => {}
+        }
+    }
 }

@@ -1,9 +1,33 @@
-//! Classes, methods and fields by id.
+//! Classes, methods and fields by id: parsing, substitution, linking, field offsets and synthetic code.
+//!
+//! Invariants:
+//! - Substitutions apply while a class loads, so no later stage sees the class without them.
+//! - Ids follow the order of `&mut` calls and nothing else. Names of synthetic classes do not depend on that order.
+//! - [`Universe::code`] never fails: what cannot be linked becomes an instruction that throws where it stands.
 
+mod access;
+mod classfile;
 mod code;
+mod descriptor;
+mod error;
+mod field_layout;
 mod helper;
+mod link;
+mod load;
 mod model;
+mod names;
+mod resolve;
+mod select;
+mod subroutines;
+mod substitution;
+mod synthetic;
+mod universe;
+mod verify;
 
+pub use classfile::TopLevelClass;
 pub use code::*;
+pub use error::{Error, Failure, LinkError};
 pub use helper::Helper;
 pub use model::*;
+pub use rimage_classpath::ClassPath;
+pub use universe::{Known, Universe};

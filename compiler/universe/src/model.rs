@@ -89,7 +89,10 @@ pub struct Type {
 pub enum Shape {
     Instance,
     Interface,
-    Array { component: ClassId, element: Storage },
+    Array {
+        component: ClassId,
+        element: Storage,
+    },
     /// `None` is `void`.
     Primitive(Option<Storage>),
 }
@@ -113,8 +116,17 @@ impl Flags {
     pub const SYNTHETIC: Flags = Flags(0x1000);
     pub const ENUM: Flags = Flags(0x4000);
 
-    pub fn has(self, flag: Flags) -> bool {
-        self.0 & flag.0 != 0
+    /// Whether any of the given flags is set.
+    pub fn has(self, flags: Flags) -> bool {
+        self.0 & flags.0 != 0
+    }
+}
+
+impl std::ops::BitOr for Flags {
+    type Output = Flags;
+
+    fn bitor(self, other: Flags) -> Flags {
+        Flags(self.0 | other.0)
     }
 }
 
@@ -152,7 +164,9 @@ impl Marks {
 /// Where a class came from. Synthetic classes take their host's origin, arrays their element's.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
-    Jdk { module: Name },
+    Jdk {
+        module: Name,
+    },
     /// The Java half of the runtime.
     Runtime,
     Application,

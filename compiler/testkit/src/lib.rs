@@ -1,0 +1,83 @@
+//! Gives tests a universe made of Java sources. Compiled classes are cached under `target/testkit` by content.
+//!
+//! Everything here panics on failure, with the compiler's messages.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use rimage_classpath::{ClassPath, RuntimeClasses};
+use rimage_jdk::Jdk;
+use rimage_universe::Universe;
+
+static JDK: LazyLock<Jdk> = LazyLock::new(|| or_panic(Jdk::find(None)));
+
+static RUNTIME: LazyLock<RuntimeClasses> = LazyLock::new(|| {
+    let folders = rimage_jdk::runtime_source_folders(root());
+    let files = folders.iter().flat_map(|folder| or_panic(rimage_jdk::files_under(folder)));
+    let contents: Vec<_> = files.map(|file| (or_panic(fs::read(&file)), file)).collect();
+    let classes = cached(contents, |output| or_panic(rimage_jdk::compile_runtime(jdk(), root(), output)));
+    or_panic(RuntimeClasses::read(&classes))
+});
+
+pub fn jdk() -> &'static Jdk {
+    &JDK
+}
+
+/// The root of the source tree.
+pub fn root() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
+}
+
+/// A universe of the JDK, the runtime and the given sources. Each is a name, as `a/Main.java` or `a/Main`, and a text.
+pub fn universe(sources: &[(&str, &str)]) -> Universe {
+    universe_of(&[&compile(sources, &[])])
+}
+
+/// A universe of the JDK, the runtime and the given jars and folders.
+pub fn universe_of(paths: &[&Path]) -> Universe {
+    let mut class_path = or_panic(ClassPath::new(jdk().clone(), RUNTIME.clone()));
+    for path in paths {
+        or_panic(class_path.add(path));
+    }
+    or_panic(Universe::new(class_path))
+}
+
+/// Compiles sources with the given options of `javac`, and returns a folder of classes that must not be changed.
+pub fn compile(sources: &[(&str, &str)], options: &[&str]) -> PathBuf {
+    cached((sources, options), |output| {
+        let folder = or_panic(tempfile::tempdir());
+        let mut files = Vec::new();
+        for (name, text) in sources {
+            let file = folder.path().join(name).with_extension("java");
+            or_panic(fs::create_dir_all(file.parent().unwrap_or(folder.path())));
+            or_panic(fs::write(&file, text));
+            files.push(file);
+        }
+        if !files.is_empty() {
+            or_panic(jdk().compile(&files, options, output));
+        }
+    })
+}
+
+/// The folder that `fill` makes for these inputs. It appears whole or not at all, so tests may race for it.
+fn cached(inputs: impl Hash, fill: impl FnOnce(&Path)) -> PathBuf {
+    let mut hasher = DefaultHasher::new();
+    (inputs, jdk().version()).hash(&mut hasher);
+    let cache = root().join("target/testkit");
+    let folder = cache.join(format!("{:016x}", hasher.finish()));
+    if !folder.is_dir() {
+        or_panic(fs::create_dir_all(&cache));
+        let staging = or_panic(tempfile::tempdir_in(&cache));
+        fill(staging.path());
+        let renamed = fs::rename(staging.path(), &folder);
+        assert!(folder.is_dir(), "cannot create {}: {renamed:?}", folder.display());
+    }
+    folder
+}
+
+#[track_caller]
+fn or_panic<T>(result: Result<T, impl std::fmt::Display>) -> T {
+    result.unwrap_or_else(|error| panic!("{error}"))
+}

@@ -1,0 +1,318 @@
+//! Class files in an owned form. cafebabe checks the format and reads the attributes; bytecode stays as bytes.
+
+mod annotation;
+mod bytecode;
+mod pool;
+mod reader;
+
+use std::borrow::Cow;
+
+use cafebabe::attributes::{AttributeData, AttributeInfo, CodeData};
+
+pub(crate) use annotation::Annotations;
+pub(crate) use bytecode::{Bytecode, Op};
+pub(crate) use pool::{Behavior, Constant, Dynamic, FieldAccess, Invoke, MemberRef, Pool};
+use reader::Reader;
+
+use crate::{Error, Flags, Name, Nesting};
+
+const OLDEST_VERSION: u16 = 45;
+const NEWEST_VERSION: u16 = 69;
+
+pub(crate) struct ClassFile {
+    pub version: u16,
+    pub pool: Pool,
+    pub flags: Flags,
+    /// The name in the file, which for a substitution is not the name of the class that gets its members.
+    pub name: Name,
+    pub superclass: Option<Name>,
+    pub interfaces: Vec<Name>,
+    pub fields: Vec<Member>,
+    pub methods: Vec<Member>,
+    pub annotations: Annotations,
+    pub bootstraps: Vec<Bootstrap>,
+    pub source_file: Option<Name>,
+    pub nesting: Option<Nesting>,
+    pub nest_host: Option<Name>,
+    pub nest_members: Vec<Name>,
+    /// `None` unless the class is sealed.
+    pub permitted_subclasses: Option<Vec<Name>>,
+    pub is_record: bool,
+    /// The packages that a `module-info` exports to all modules.
+    pub exports: Vec<Name>,
+}
+
+pub(crate) struct Member {
+    pub flags: Flags,
+    pub name: Name,
+    pub descriptor: Name,
+    pub annotations: Annotations,
+    /// The pool index of a field's `ConstantValue`.
+    pub constant: Option<u16>,
+    pub code: Option<CodeAttribute>,
+}
+
+pub(crate) struct CodeAttribute {
+    pub max_stack: u16,
+    pub max_locals: u16,
+    pub bytes: Box<[u8]>,
+    pub handlers: Vec<Catch>,
+    /// Pairs of offset and line, by offset.
+    pub lines: Vec<(u16, u16)>,
+}
+
+/// An exception table entry. It holds byte offsets in a [`CodeAttribute`], and labels in a [`Bytecode`].
+#[derive(Clone)]
+pub(crate) struct Catch {
+    pub start: u32,
+    pub end: u32,
+    pub target: u32,
+    pub class: Option<Name>,
+}
+
+/// Pool indices.
+pub(crate) struct Bootstrap {
+    pub method: u16,
+    pub arguments: Vec<u16>,
+}
+
+impl ClassFile {
+    /// `label` names the file in an error.
+    pub fn parse(bytes: &[u8], label: impl Fn() -> String) -> Result<ClassFile, Error> {
+        let corrupt = |cause: &str| Error::CorruptClass { file: label(), cause: cause.into() };
+        let mut reader = Reader::new(bytes);
+        let Some([0xca, 0xfe, 0xba, 0xbe, _, _, high, low]) = reader.array() else {
+            return Err(corrupt("it does not start as one"));
+        };
+        match u16::from_be_bytes([high, low]) {
+            OLDEST_VERSION..=NEWEST_VERSION => {}
+            major @ ..OLDEST_VERSION => return Err(corrupt(&format!("there is no version {major}"))),
+            major => return Err(Error::ClassTooNew { file: label(), major }),
+        }
+        let mut masked = Cow::Borrowed(bytes);
+        let pool = pool::read(&mut reader, &mut masked).ok_or_else(|| corrupt("its constant pool is damaged"))?;
+        let indices = PoolIndices::read(&mut reader, &pool).ok_or_else(|| corrupt("it is truncated or damaged"))?;
+        let parsed =
+            cafebabe::parse_class_with_options(&masked, cafebabe::ParseOptions::default().parse_bytecode(false));
+        let file = ClassFile::convert(&parsed.map_err(|cause| corrupt(&cause.to_string()))?, pool, indices);
+        file.check().map_err(|cause| corrupt(&cause))?;
+        Ok(file)
+    }
+
+    fn convert(parsed: &cafebabe::ClassFile, pool: Pool, indices: PoolIndices) -> ClassFile {
+        let fields = parsed.fields.iter().zip(indices.constants).map(|(field, constant)| Member {
+            constant,
+            ..Member::new(field.access_flags.bits(), &field.name, field.descriptor.to_string(), &field.attributes)
+        });
+        let methods = parsed.methods.iter().map(|method| {
+            Member::new(method.access_flags.bits(), &method.name, method.descriptor.to_string(), &method.attributes)
+        });
+        let mut file = ClassFile {
+            version: parsed.major_version,
+            pool,
+            flags: Flags(parsed.access_flags.bits()),
+            name: name(&parsed.this_class),
+            superclass: parsed.super_class.as_deref().map(name),
+            interfaces: parsed.interfaces.iter().map(|interface| name(interface)).collect(),
+            fields: fields.collect(),
+            methods: methods.collect(),
+            annotations: Annotations::read(&parsed.attributes),
+            bootstraps: indices.bootstraps,
+            source_file: None,
+            nesting: None,
+            nest_host: None,
+            nest_members: Vec::new(),
+            permitted_subclasses: None,
+            is_record: false,
+            exports: Vec::new(),
+        };
+        file.read_attributes(&parsed.attributes);
+        file
+    }
+
+    fn read_attributes(&mut self, attributes: &[AttributeInfo]) {
+        let names = |list: &[Cow<str>]| list.iter().map(|item| name(item)).collect();
+        let mut enclosing = None;
+        for attribute in attributes {
+            match &attribute.data {
+                AttributeData::SourceFile(file) => self.source_file = Some(name(file)),
+                AttributeData::NestHost(host) => self.nest_host = Some(name(host)),
+                AttributeData::NestMembers(members) => self.nest_members = names(members),
+                AttributeData::PermittedSubclasses(permitted) => self.permitted_subclasses = Some(names(permitted)),
+                AttributeData::Record(_) => self.is_record = true,
+                AttributeData::EnclosingMethod { class_name, .. } => enclosing = Some(name(class_name)),
+                AttributeData::InnerClasses(entries) => {
+                    self.nesting =
+                        entries.iter().find(|entry| entry.inner_class_info == *self.name).map(|own| Nesting {
+                            outer: own.outer_class_info.as_deref().map(name),
+                            enclosing: None,
+                            simple_name: own.inner_name.as_deref().map(name),
+                            flags: Flags(own.access_flags.bits()),
+                        });
+                }
+                AttributeData::Module(module) => {
+                    let unqualified = module.exports.iter().filter(|export| export.exports_to.is_empty());
+                    self.exports = unqualified.map(|export| name(&export.package_name)).collect();
+                }
+                _ => {}
+            }
+        }
+        if let Some(nesting) = &mut self.nesting {
+            nesting.enclosing = enclosing;
+        }
+    }
+
+    /// The format rules (JVMS 4.1 to 4.7) that later stages rely on and cafebabe does not check.
+    fn check(&self) -> Result<(), String> {
+        let is_interface = self.flags.has(Flags::INTERFACE);
+        let superclass_fits = match self.superclass.as_deref() {
+            Some(superclass) => !is_interface || superclass == crate::descriptor::OBJECT,
+            None => matches!(&*self.name, crate::descriptor::OBJECT | "module-info"),
+        };
+        if !superclass_fits {
+            return Err("its superclass is invalid".into());
+        }
+        for field in &self.fields {
+            if is_interface && !field.flags.has(Flags::STATIC) {
+                return Err(format!("the interface field {} is not static", field.name));
+            }
+            if field.flags.has(Flags::STATIC) && field.constant.is_some_and(|index| !self.holds(index, field)) {
+                return Err(format!("the constant value of {} has another type", field.name));
+            }
+        }
+        for method in &self.methods {
+            let has = |flag| method.flags.has(flag);
+            let flags_fit = match &*method.name {
+                "<init>" => !has(Flags::STATIC) && !has(Flags::ABSTRACT) && !has(Flags::NATIVE),
+                "<clinit>" => has(Flags::STATIC),
+                _ => {
+                    !has(Flags::ABSTRACT)
+                        || ![Flags::STATIC, Flags::PRIVATE, Flags::FINAL, Flags::NATIVE].map(has).contains(&true)
+                }
+            };
+            if !flags_fit || method.code.is_some() == (has(Flags::ABSTRACT) || has(Flags::NATIVE)) {
+                return Err(format!(
+                    "the method {} has illegal modifiers, or code that does not match them",
+                    method.name
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the constant at `index` has the field's type.
+    fn holds(&self, index: u16, field: &Member) -> bool {
+        use crate::Literal::{Double, Float, Int, Long};
+        matches!(
+            (self.pool.get(index), &*field.descriptor),
+            (Constant::Number(Int(_)), "Z" | "B" | "C" | "S" | "I")
+                | (Constant::Number(Long(_)), "J")
+                | (Constant::Number(Float(_)), "F")
+                | (Constant::Number(Double(_)), "D")
+                | (Constant::String(_), "Ljava/lang/String;")
+        )
+    }
+}
+
+fn name(text: &str) -> Name {
+    text.into()
+}
+
+impl Member {
+    fn new(flags: u16, name: &str, descriptor: String, attributes: &[AttributeInfo]) -> Member {
+        let code = attributes.iter().find_map(|attribute| match &attribute.data {
+            AttributeData::Code(code) => Some(CodeAttribute::new(code)),
+            _ => None,
+        });
+        let annotations = Annotations::read(attributes);
+        // The flags of an initializer mean nothing, and old compilers left them out.
+        let flags = if name == "<clinit>" { Flags::STATIC } else { Flags(flags) };
+        Member { flags, name: name.into(), descriptor: descriptor.into(), annotations, constant: None, code }
+    }
+}
+
+impl CodeAttribute {
+    fn new(code: &CodeData) -> CodeAttribute {
+        let handlers = code.exception_table.iter().map(|entry| Catch {
+            start: entry.start_pc.into(),
+            end: entry.end_pc.into(),
+            target: entry.handler_pc.into(),
+            class: entry.catch_type.as_deref().map(name),
+        });
+        let mut lines = Vec::new();
+        for attribute in &code.attributes {
+            if let AttributeData::LineNumberTable(table) = &attribute.data {
+                lines.extend(table.iter().map(|entry| (entry.start_pc, entry.line_number)));
+            }
+        }
+        lines.sort_by_key(|&(offset, _)| offset);
+        let CodeData { max_stack, max_locals, .. } = *code;
+        CodeAttribute { max_stack, max_locals, bytes: code.code.into(), handlers: handlers.collect(), lines }
+    }
+}
+
+/// The attributes that we need as indices into our own pool, since their constants may be masked for cafebabe.
+struct PoolIndices {
+    constants: Vec<Option<u16>>,
+    bootstraps: Vec<Bootstrap>,
+}
+
+impl PoolIndices {
+    /// `reader` stands after the pool.
+    fn read(reader: &mut Reader, pool: &Pool) -> Option<PoolIndices> {
+        reader.take(6)?;
+        let interfaces = reader.u16()?;
+        reader.take(2 * usize::from(interfaces))?;
+        let mut constants = Vec::new();
+        for _ in 0..reader.u16()? {
+            reader.take(6)?;
+            constants.push(attribute(reader, pool, "ConstantValue")?.and_then(|mut value| value.u16()));
+        }
+        for _ in 0..reader.u16()? {
+            reader.take(6)?;
+            attribute(reader, pool, "Code")?;
+        }
+        let mut bootstraps = Vec::new();
+        if let Some(mut table) = attribute(reader, pool, "BootstrapMethods")? {
+            for _ in 0..table.u16()? {
+                let method = table.u16()?;
+                let arguments = (0..table.u16()?).map(|_| table.u16()).collect::<Option<_>>()?;
+                bootstraps.push(Bootstrap { method, arguments });
+            }
+        }
+        Some(PoolIndices { constants, bootstraps })
+    }
+}
+
+/// Reads a table of attributes, and returns the body of the one called `wanted`, if there is one.
+fn attribute<'a>(reader: &mut Reader<'a>, pool: &Pool, wanted: &str) -> Option<Option<Reader<'a>>> {
+    let mut found = None;
+    for _ in 0..reader.u16()? {
+        let name = pool.get(reader.u16()?);
+        let length = usize::try_from(reader.i32()?).ok()?;
+        let body = reader.take(length)?;
+        if matches!(name, Constant::Text(name) if **name == *wanted) {
+            found = Some(Reader::new(body));
+        }
+    }
+    Some(found)
+}
+
+/// A class that is not nested, as far as choosing a main class needs to know it.
+pub struct TopLevelClass {
+    pub binary_name: String,
+    pub source_file: Option<Name>,
+    pub declares_main: bool,
+}
+
+impl TopLevelClass {
+    /// `None` for a nested class, and for bytes that are no class file.
+    pub fn read(bytes: &[u8]) -> Option<TopLevelClass> {
+        let file = ClassFile::parse(bytes, String::new).ok().filter(|file| file.nesting.is_none())?;
+        let declares_main = file
+            .methods
+            .iter()
+            .any(|method| &*method.name == "main" && matches!(&*method.descriptor, "()V" | "([Ljava/lang/String;)V"));
+        Some(TopLevelClass { binary_name: file.name.replace('/', "."), source_file: file.source_file, declares_main })
+    }
+}

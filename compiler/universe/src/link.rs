@@ -1,0 +1,131 @@
+//! Produces a method's [`Code`]: decodes its bytecode, inlines subroutines, checks types and links each instruction.
+
+use std::sync::Arc;
+
+use crate::classfile::{Bytecode, ClassFile, Op};
+use crate::error::Linked;
+use crate::resolve::{Site, unsupported};
+use crate::synthetic::{Assembler, SiteId};
+use crate::universe::Body;
+use crate::*;
+
+impl Universe {
+    /// The method's body in a phase. Both phases get the same `Arc` unless a substitution tells them apart.
+    pub fn code(&mut self, method: MethodId, phase: Phase) -> Arc<Code> {
+        let entry = &self.methods[method];
+        let slot = if entry.phase_bodies.iter().any(Option::is_some) { phase as usize } else { 0 };
+        if let Some(code) = &entry.linked[slot] {
+            return code.clone();
+        }
+        let code = match entry.body(phase).clone() {
+            Body::Synthetic(code) => return code,
+            Body::Bytecode(file, index) => self.link_bytecode(method, &file, index),
+            Body::Import => Ok(self.import_code(method)),
+            Body::Abstract => Err(Failure::AbstractMethod.because(format!("'{}'", self.external_name(method)))),
+            Body::Deleted => Err(unsupported(&self.describe_method(method))),
+            Body::Lacking if self[self[method].owner].origin == Origin::Application => {
+                Err(Failure::UnsatisfiedLink.because(format!("'{}'", self.external_name(method))))
+            }
+            Body::Lacking => Err(Failure::UnsatisfiedLink.because(unsupported(&self.describe_method(method)).message)),
+        };
+        let code = Arc::new(code.unwrap_or_else(|error| self.failing_code(method, &error)));
+        self.methods[method].linked[slot] = Some(code.clone());
+        code
+    }
+
+    pub(crate) fn fail(&mut self, error: &LinkError) -> Insn {
+        Insn::Fail { thrower: self.thrower(error.failure), message: self.intern_str(&error.message) }
+    }
+
+    pub(crate) fn failing_code(&mut self, method: MethodId, error: &LinkError) -> Code {
+        let mut code = Assembler::for_method(self, method);
+        code.fail(error);
+        code.finish()
+    }
+
+    fn import_code(&mut self, method: MethodId) -> Code {
+        let result = self[method].result_kind();
+        let mut code = Assembler::for_method(self, method);
+        code.load_arguments(..);
+        code.emit([Insn::InvokeImport(method), Insn::Return(result)]);
+        code.finish()
+    }
+
+    fn link_bytecode(&mut self, method: MethodId, file: &Arc<ClassFile>, index: usize) -> Linked<Code> {
+        let class = self[method].owner;
+        let is_substitute = file.name != self[class].name;
+        let is_checked = self[class].origin == Origin::Application && !is_substitute;
+        let site = Site { method, class, file: file.clone(), is_checked };
+        let member = &file.methods[index];
+        let attribute = member.code.as_ref().expect("only a method with code has a bytecode body");
+        let mut bytecode = Bytecode::decode(attribute, &file.pool)
+            .and_then(subroutines::inline)
+            .and_then(|mut bytecode| {
+                if is_checked { verify::check(self, method, &mut bytecode).map(|()| bytecode) } else { Ok(bytecode) }
+            })
+            .map_err(|cause| {
+                self.warn(&site, Failure::Verify.because(format!("{cause} in {}", self.describe_method(method))))
+            })?;
+
+        let mut code = Code {
+            max_locals: bytecode.max_locals,
+            synchronized: member.flags.has(Flags::SYNCHRONIZED),
+            ..Code::default()
+        };
+        for (label, op) in (0..).zip(bytecode.ops) {
+            let linked = self.link_op(&site, SiteId { method: index as u32, label }, op);
+            code.insns.push(linked.unwrap_or_else(|error| self.fail(&error)));
+        }
+        if is_substitute {
+            // A stack trace names the target's source file, where these lines would mislead.
+            bytecode.lines.fill(0);
+        }
+        code.lines = bytecode.lines;
+        for catch in bytecode.handlers {
+            // No instance of a class that cannot be loaded is ever thrown.
+            if let Ok(class) = catch.class.map(|name| self.load_reference(&name)).transpose() {
+                code.handlers.push(Handler { start: catch.start, end: catch.end, target: catch.target, class });
+            }
+        }
+        Ok(code)
+    }
+
+    fn link_op(&mut self, site: &Site, id: SiteId, op: Op) -> Linked<Insn> {
+        match op {
+            Op::Plain(insn) => Ok(insn),
+            Op::Ldc(index, _) => self.link_constant(site, index, 0),
+            Op::Field(access, member) => self.link_field(site, access, &member),
+            Op::Invoke(invoke, member) => self.link_invoke(site, invoke, &member),
+            Op::InvokeDynamic(dynamic) => self.link_call_site(site, id, &dynamic),
+            Op::New(name) => self.link_new(site, &name),
+            Op::NewArray(ty, 1) => {
+                // The instruction names the component, and so does its error.
+                let component = ty.component().ok_or_else(|| Failure::NoClassDefFound.because(&*ty.name))?;
+                self.load_type(&component)?;
+                self.resolve_class(site, &ty.name).map(Insn::NewArray)
+            }
+            Op::NewArray(ty, dimensions) => {
+                let class = self.resolve_class(site, &ty.name)?;
+                Ok(self.new_array(class, dimensions))
+            }
+            Op::CheckCast(name) => Ok(match self.resolve_class(site, &name) {
+                Ok(class) => Insn::CheckCast(class),
+                Err(error) => self.failing_type_test(&error, Kind::Ref),
+            }),
+            Op::InstanceOf(name) => Ok(match self.resolve_class(site, &name) {
+                Ok(class) => Insn::InstanceOf(class),
+                Err(error) => self.failing_type_test(&error, Kind::Int),
+            }),
+            Op::Jsr(_) | Op::Ret(_) => unreachable!("subroutines are inlined before linking"),
+        }
+    }
+
+    /// Notes that the program's own code will throw `error`, in case nobody expects that.
+    pub(crate) fn warn(&mut self, site: &Site, error: LinkError) -> LinkError {
+        let warning = format!("{} will fail at run time with {error}", self.describe_method(site.method));
+        if site.is_checked && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+        error
+    }
+}

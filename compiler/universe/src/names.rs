@@ -1,0 +1,69 @@
+//! Classes and members as people read them.
+
+use crate::descriptor::Signature;
+use crate::{ClassId, FieldId, MethodId, Origin, Shape, Type, Universe};
+
+impl Universe {
+    /// As `Class.getName()`.
+    pub fn java_name(&self, class: ClassId) -> String {
+        let name = self[class].name.replace('/', ".");
+        // A hidden class's internal name has a `+` where its Java name has the one `/`.
+        match name.rsplit_once('+').filter(|_| self[self.element_class(class)].is_hidden) {
+            Some((host, suffix)) => format!("{host}/{suffix}"),
+            None => name,
+        }
+    }
+
+    /// `java.lang.String.indexOf(int, int)`
+    pub fn describe_method(&self, method: MethodId) -> String {
+        let method = &self[method];
+        format!("{}.{}({})", self.java_name(method.owner), method.name, list(&method.params))
+    }
+
+    /// `java.lang.String.value`
+    pub fn describe_field(&self, field: FieldId) -> String {
+        format!("{}.{}", self.java_name(self[field].owner), self[field].name)
+    }
+
+    /// The innermost component of an array type; any other class itself.
+    pub(crate) fn element_class(&self, mut class: ClassId) -> ClassId {
+        while let Shape::Array { component, .. } = self[class].shape {
+            class = component;
+        }
+        class
+    }
+
+    pub(crate) fn signature(&self, method: MethodId) -> Signature {
+        Signature { params: self[method].params.clone(), result: self[method].result.clone() }
+    }
+
+    /// As HotSpot names a method in its errors: `int java.lang.String.indexOf(int, int)`.
+    pub(crate) fn external_name(&self, method: MethodId) -> String {
+        self.signature(method).external_name(&format!("{}.{}", self.java_name(self[method].owner), self[method].name))
+    }
+
+    /// As HotSpot ends its errors about two classes: `A and B are in unnamed module of loader 'app'`.
+    pub(crate) fn whereabouts(&self, first: ClassId, second: ClassId) -> String {
+        let module = |class: ClassId| match &self[class].origin {
+            Origin::Jdk { module } => format!("module {module} of loader 'bootstrap'"),
+            Origin::Runtime => "module java.base of loader 'bootstrap'".to_owned(),
+            Origin::Application => "unnamed module of loader 'app'".to_owned(),
+        };
+        let (a, b) = (self.java_name(first), self.java_name(second));
+        match (module(first), module(second)) {
+            (same, other) if same == other => format!("{a} and {b} are in {same}"),
+            (of_a, of_b) => format!("{a} is in {of_a}; {b} is in {of_b}"),
+        }
+    }
+}
+
+impl Signature {
+    /// The result type, `name` and the parameter types.
+    pub fn external_name(&self, name: &str) -> String {
+        format!("{} {name}({})", self.result.as_ref().map_or("void".into(), Type::to_string), list(&self.params))
+    }
+}
+
+fn list(types: &[Type]) -> String {
+    types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,93 @@
+//! String concatenation, as `StringConcatFactory` specifies it.
+
+use super::{Assembler, Bootstrapped};
+use crate::descriptor::{Primitive, STRING, Signature};
+use crate::error::Linked;
+use crate::*;
+
+// The tags in a recipe.
+const ARGUMENT: u16 = 1;
+const CONSTANT: u16 = 2;
+
+const BUILDER: &str = "java/lang/StringBuilder";
+
+/// Code that pushes a value, and the value's type.
+pub(super) type Piece = (Vec<Insn>, Type);
+
+pub(super) fn lower(code: &mut Assembler, call: &Bootstrapped, signature: &Signature) -> Linked<()> {
+    let recipe = match &*call.method.name {
+        "makeConcat" => &vec![ARGUMENT; signature.params.len()],
+        _ => call.string(0)?,
+    };
+    let mut arguments = signature.params.iter().enumerate();
+    let mut constants = call.arguments.iter().skip(1);
+    let mut pieces = Vec::new();
+    for chunk in recipe.chunk_by(|a, b| ![a, b].iter().any(|&&unit| matches!(unit, ARGUMENT | CONSTANT))) {
+        pieces.push(match chunk {
+            [ARGUMENT] => {
+                let (index, ty) = arguments.next().ok_or_else(|| call.invalid())?;
+                (vec![code.argument(index).load()], ty.clone())
+            }
+            [CONSTANT] => {
+                let index = *constants.next().ok_or_else(|| call.invalid())?;
+                let ty = call.site.file.pool.get(index).ty().ok_or_else(|| call.invalid())?;
+                (vec![code.universe.link_constant(call.site, index, 0)?], ty)
+            }
+            text => code.text_piece(text),
+        });
+    }
+    let result = signature.result.as_ref().map(|result| code.universe.load_type(result)).transpose()?;
+    let returns_string = result.is_some_and(|result| code.universe.is_subtype(code.universe.known().string, result));
+    call.require(returns_string && arguments.next().is_none())?;
+    code.return_concatenation(pieces)
+}
+
+impl Assembler<'_> {
+    pub(super) fn text_piece(&mut self, text: &[u16]) -> Piece {
+        (vec![Insn::Const(Literal::String(self.universe.intern(text)))], Type::reference(STRING))
+    }
+
+    pub(super) fn return_concatenation(&mut self, pieces: Vec<Piece>) -> Linked<()> {
+        // Two strings are joined with one copy, where a builder would make two and grow in between.
+        if pieces.len() == 2 {
+            for (push, ty) in pieces {
+                self.emit(push);
+                if ty.storage != Storage::Ref {
+                    self.call(STRING, "valueOf", &format!("({})Ljava/lang/String;", overload(&ty)))?;
+                }
+            }
+            let descriptor = "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/String;";
+            self.call("java/lang/StringConcatHelper", "simpleConcat", descriptor)?;
+        } else {
+            self.allocate(BUILDER)?;
+            self.emit([Insn::Const(Literal::Int(self.likely_length(&pieces) as i32))]);
+            self.call(BUILDER, "<init>", "(I)V")?;
+            for (push, ty) in pieces {
+                self.emit(push);
+                self.call(BUILDER, "append", &format!("({})L{BUILDER};", overload(&ty)))?;
+            }
+            self.call(BUILDER, "toString", "()Ljava/lang/String;")?;
+        }
+        self.emit([Insn::Return(Some(Kind::Ref))]);
+        Ok(())
+    }
+
+    /// A capacity with which the builder seldom has to grow.
+    fn likely_length(&self, pieces: &[Piece]) -> usize {
+        let length = |(push, ty): &Piece| match push[..] {
+            [Insn::Const(Literal::String(text))] => self.universe[text].len(),
+            _ if ty.storage == Storage::Char => 1,
+            _ => 12,
+        };
+        pieces.iter().map(length).sum()
+    }
+}
+
+/// The parameter of the `append` or `valueOf` that converts a value as `+` does.
+fn overload(ty: &Type) -> String {
+    match Primitive::of(ty.storage) {
+        Some(Primitive { storage: Storage::Byte | Storage::Short, .. }) => "I".into(),
+        None if *ty.name != *STRING => "Ljava/lang/Object;".into(),
+        _ => ty.descriptor(),
+    }
+}

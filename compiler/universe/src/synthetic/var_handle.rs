@@ -1,0 +1,110 @@
+//! Calls of a `VarHandle`'s access modes.
+//!
+//! A call site becomes a virtual call of a synthetic method of `VarHandle`, one for each mode and descriptor. Its
+//! override in a handle's class adapts the arguments and calls the static method that the JDK has there for the
+//! mode. On a constant handle all of that inlines down to one `Unsafe` operation.
+
+use super::Assembler;
+use super::convert::Rules;
+use crate::classfile::MemberRef;
+use crate::descriptor::Signature;
+use crate::error::Linked;
+use crate::resolve::{Site, unsupported};
+use crate::universe::Body;
+use crate::*;
+
+const VAR_HANDLE: &str = "java/lang/invoke/VarHandle";
+const METHOD_HANDLE: &str = "java/lang/invoke/MethodHandle";
+
+impl Universe {
+    /// Links a call of a signature polymorphic method (JVMS 2.9.3). `None` for any other method.
+    pub(crate) fn link_polymorphic(&mut self, site: &Site, named: ClassId, member: &MemberRef) -> Linked<Option<Insn>> {
+        let is_polymorphic = |&method: &MethodId| {
+            let Method { name, flags, .. } = &self[method];
+            *name == member.name && flags.has(Flags::NATIVE) && flags.has(Flags::VARARGS)
+        };
+        let mut owners = self.lineage(named).filter(|&class| matches!(&*self[class].name, VAR_HANDLE | METHOD_HANDLE));
+        let Some(owner) = owners.find(|&class| self[class].methods.iter().any(is_polymorphic)) else { return Ok(None) };
+        if *self[owner].name == *METHOD_HANDLE {
+            return Err(self.warn(site, unsupported(&format!("MethodHandle.{}", member.name))));
+        }
+        let key = (member.name.clone(), member.descriptor.clone());
+        if !self.synthetics.access_modes.contains_key(&key) {
+            let flags = Flags::PUBLIC | Flags::ABSTRACT | Flags::SYNTHETIC;
+            let mode =
+                self.new_method(owner, &member.name, Signature::parse(&member.descriptor)?, flags, Body::Abstract);
+            self.synthetics.access_modes.insert(key.clone(), mode);
+        }
+        Ok(Some(Insn::InvokeVirtual(self.synthetics.access_modes[&key])))
+    }
+
+    pub(crate) fn is_access_mode(&self, method: MethodId) -> bool {
+        let Method { owner, flags, .. } = &self[method];
+        flags.has(Flags::SYNTHETIC) && flags.has(Flags::ABSTRACT) && *self[*owner].name == *VAR_HANDLE
+    }
+
+    pub(crate) fn adapt_access_mode(&mut self, handle: ClassId, mode: MethodId) -> Linked<MethodId> {
+        let (name, signature) = (self[mode].name.clone(), self.signature(mode));
+        let adapter = self.synthesize(handle, &name, signature.clone(), Flags::PUBLIC, |code| {
+            match code.universe[handle].name.strip_prefix("java/lang/invoke/") {
+                Some("LazyInitializingVarHandle") => forward_to_target(code, mode),
+                Some("IndirectVarHandle") => Err(unsupported("a VarHandle adapted by method handles")),
+                Some("SegmentVarHandle") => Err(unsupported("a VarHandle of a memory segment")),
+                _ => call_implementation(code, handle, &name, &signature),
+            }
+        })?;
+        self.mark(adapter, Mark::ForceInline);
+        Ok(adapter)
+    }
+}
+
+/// `target()` initializes the class of the static field first.
+fn forward_to_target(code: &mut Assembler, mode: MethodId) -> Linked<()> {
+    code.load_argument(0);
+    code.call("java/lang/invoke/LazyInitializingVarHandle", "target", "()Ljava/lang/invoke/VarHandle;")?;
+    code.load_arguments(1..);
+    code.emit([Insn::InvokeVirtual(mode), Insn::Return(code.universe[mode].result_kind())]);
+    Ok(())
+}
+
+fn call_implementation(code: &mut Assembler, handle: ClassId, mode: &str, site: &Signature) -> Linked<()> {
+    let universe = &*code.universe;
+    let mut methods = universe.lineage(handle).flat_map(|class| &universe[class].methods).copied();
+    let implementation = methods.find(|&method| universe[method].is_static() && *universe[method].name == *mode);
+    let implementation = implementation.ok_or_else(|| Failure::UnsupportedOperation.because(mode))?;
+    let Signature { params, result } = universe.signature(implementation);
+    if params.len() != 1 + site.params.len() {
+        let (wanted, given) = (params.len() - 1, site.params.len());
+        return Err(Failure::WrongMethodType.because(format!("{mode} takes {wanted} arguments here, not {given}")));
+    }
+    check_exact_type(code, mode, site)?;
+    code.load_argument(0);
+    for (index, given) in (1..).zip(&site.params) {
+        code.load_argument(index);
+        code.convert(given, &params[index], Rules::Handle)?;
+    }
+    code.emit([Insn::InvokeStatic(implementation)]);
+    code.return_as(result.as_ref(), site.result.as_ref(), Rules::Handle)
+}
+
+/// A handle made by `withInvokeExactBehavior` accepts only its own type.
+fn check_exact_type(code: &mut Assembler, mode: &str, site: &Signature) -> Linked<()> {
+    let (class, this, fine) = (code.universe.load(VAR_HANDLE)?, code.argument(0), code.label());
+    let exact = code.universe.declared_field(class, "exact").ok_or_else(|| Failure::NoSuchField.because("exact"))?;
+    code.emit([this.load(), Insn::GetField(exact), Insn::IfZero(Kind::Int, Cond::Eq, fine), this.load()]);
+    code.string(mode);
+    code.call(
+        "java/lang/invoke/VarHandle$AccessMode",
+        "valueFromMethodName",
+        "(Ljava/lang/String;)Ljava/lang/invoke/VarHandle$AccessMode;",
+    )?;
+    code.call(VAR_HANDLE, "accessModeType", "(Ljava/lang/invoke/VarHandle$AccessMode;)Ljava/lang/invoke/MethodType;")?;
+    code.method_type(site)?;
+    code.emit([Insn::If(Kind::Ref, Cond::Eq, fine)]);
+    code.fail(
+        &Failure::WrongMethodType
+            .because(format!("the handle's method type is not that of {}", site.external_name(mode))),
+    );
+    code.bind(fine);
+    Ok(())
+}
