@@ -1,1 +1,44 @@
-fn main() {}
+//! The `rimage` command. Only this crate prints, and progress and errors go to standard error.
+
+mod build;
+mod cli;
+mod exec;
+mod inputs;
+mod pipeline;
+mod progress;
+mod runtime;
+mod targets;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use cli::Command;
+
+fn main() -> ExitCode {
+    match run(cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Build(options) => build::build(&options, |name| Ok(name.into())).map(drop),
+        Command::Run { options, arguments } => exec::exec(&build::build(&options, build::cached_output)?, &arguments),
+        Command::Exec { image, arguments } => exec::exec(&image, &arguments),
+        Command::Why(options) => print(&build::why(options)?),
+        Command::Target(command) => print(&targets::run(command)?),
+    }
+}
+
+fn print(lines: &[String]) -> Result<()> {
+    match lines.iter().try_for_each(|line| writeln!(io::stdout(), "{line}")) {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
+}

@@ -1,0 +1,92 @@
+//! Embeds the runtime: its compiled Java half, and the sources of its Rust half with their dependencies.
+//!
+//! Each of the three products is made again only if its own inputs have changed.
+
+use std::fmt::Write as _;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use rimage_jdk::{Jdk, files_under};
+
+const RUST_CRATES: [&str; 4] = ["rt-static", "rt-core", "rt-core/abi", "rt-posix"];
+
+fn main() -> Result<()> {
+    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..").canonicalize()?;
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+
+    let mut java_sources = Vec::new();
+    for folder in rimage_jdk::runtime_source_folders(&root) {
+        java_sources.extend(watched(&folder)?);
+    }
+    make(&out.join("classes.rs"), &root, &java_sources, |list| compile_java(&root, &out.join("classes"), list))?;
+
+    let lock = watched(&root.join("rt-static/Cargo.lock"))?;
+    make(&out.join("dependencies.zip"), &root, &lock, |archive| vendor(&root, &out.join("vendor"), archive))?;
+
+    let mut rust_sources = lock;
+    for folder in RUST_CRATES {
+        rust_sources.extend(watched(&root.join(folder).join("Cargo.toml"))?);
+        rust_sources.extend(watched(&root.join(folder).join("src"))?);
+    }
+    let hash = make(&out.join("sources.zip"), &root, &rust_sources, |archive| pack(&root, &rust_sources, archive))?;
+    println!("cargo::rustc-env=RUNTIME_SOURCE_HASH={hash}");
+    Ok(())
+}
+
+/// The files at or under `path`, any change to which runs this script again.
+fn watched(path: &Path) -> Result<Vec<PathBuf>> {
+    println!("cargo::rerun-if-changed={}", path.display());
+    Ok(files_under(path)?)
+}
+
+/// Calls `recipe` unless `product` was made from the same inputs. Returns their hash.
+fn make(product: &Path, root: &Path, inputs: &[PathBuf], recipe: impl FnOnce(&Path) -> Result<()>) -> Result<String> {
+    let mut hasher = DefaultHasher::new();
+    include_str!("build.rs").hash(&mut hasher);
+    for input in inputs {
+        (input.strip_prefix(root)?, fs::read(input)?).hash(&mut hasher);
+    }
+    let (hash, stamp) = (format!("{:016x}", hasher.finish()), product.with_extension("hash"));
+    if fs::read_to_string(&stamp).ok().as_ref() != Some(&hash) {
+        fs::write(&stamp, "")?;
+        recipe(product)?;
+        fs::write(&stamp, &hash)?;
+    }
+    Ok(hash)
+}
+
+/// Writes to `list` a Rust expression that holds each class's name and bytes.
+fn compile_java(root: &Path, classes: &Path, list: &Path) -> Result<()> {
+    if classes.exists() {
+        fs::remove_dir_all(classes)?;
+    }
+    let jdk = Jdk::find(None).context("building rimage needs a JDK 25; `cargo xtask setup` installs one")?;
+    rimage_jdk::compile_runtime(&jdk, root, classes)?;
+    let mut entries = String::new();
+    for file in files_under(classes)? {
+        writeln!(entries, "({:?}, include_bytes!({file:?})),", file.strip_prefix(classes)?.with_extension(""))?;
+    }
+    Ok(fs::write(list, format!("&[{entries}]"))?)
+}
+
+fn vendor(root: &Path, folder: &Path, archive: &Path) -> Result<()> {
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo.args(["vendor", "--locked", "--respect-source-config", "--manifest-path"]);
+    let run = cargo.arg(root.join("rt-static/Cargo.toml")).arg(folder).output()?;
+    ensure!(run.status.success(), "cargo vendor failed:\n{}", String::from_utf8_lossy(&run.stderr));
+    pack(folder, &files_under(folder)?, archive)
+}
+
+fn pack(base: &Path, files: &[PathBuf], archive: &Path) -> Result<()> {
+    let mut zip = zip::ZipWriter::new(fs::File::create(archive)?);
+    for file in files {
+        zip.start_file_from_path(file.strip_prefix(base)?, zip::write::SimpleFileOptions::default())?;
+        zip.write_all(&fs::read(file)?)?;
+    }
+    zip.finish()?;
+    Ok(())
+}

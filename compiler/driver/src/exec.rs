@@ -1,0 +1,37 @@
+//! Runs an image in place of this process, through the runner of its target if this machine cannot.
+
+use std::ffi::OsString;
+use std::fs;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+use goblin::elf::Elf;
+use rimage_target::Target;
+
+/// Returns only on failure.
+pub fn exec(image: &Path, arguments: &[OsString]) -> Result<()> {
+    let target = target_of(image)?;
+    // A bare name would be looked up on PATH, and a runner would take a leading dash for an option.
+    let path = Path::new(".").join(image);
+    if target.runs_natively() {
+        bail!("cannot run {}: {}", image.display(), Command::new(path).args(arguments).exec());
+    }
+    let Some((runner, options)) = target.runner.split_first() else {
+        bail!("{} is built for {}, which names no runner for this machine", image.display(), target.name);
+    };
+    let cause = Command::new(runner).args(options).arg(path).args(arguments).exec();
+    bail!("cannot run {runner}, which runs images for {}: {cause}\n  fix: install it, and put it on PATH", target.name)
+}
+
+fn target_of(image: &Path) -> Result<Target> {
+    let bytes = fs::read(image).with_context(|| format!("cannot read {}", image.display()))?;
+    let spec = Elf::parse(&bytes).ok().and_then(|elf| {
+        let mut sections = elf.section_headers.iter();
+        let section =
+            sections.find(|section| elf.shdr_strtab.get_at(section.sh_name) == Some(rimage_image::TARGET_SECTION))?;
+        str::from_utf8(bytes.get(section.file_range()?)?).ok()
+    });
+    Ok(Target::from_embedded(spec.with_context(|| format!("{} is not an image built by rimage", image.display()))?)?)
+}

@@ -1,0 +1,99 @@
+//! The stages, in order.
+
+use anyhow::Result;
+use rimage_analysis::Analysis;
+use rimage_snapshot::{BootOptions, Snapshot};
+use rimage_target::Target;
+use rimage_universe::Universe;
+
+use crate::cli::{BuildOptions, Level, ProgramOptions};
+use crate::progress::Progress;
+
+pub struct Image {
+    pub object: rimage_image::Object,
+    /// How many the analysis reached.
+    pub classes: usize,
+    pub methods: usize,
+}
+
+pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions, progress: &Progress) -> Result<Image> {
+    let (snapshot, Analysis { mut program, .. }) = analyze(universe, target, &options.program, progress)?;
+    let (classes, methods) = reached(universe, &program);
+    progress
+        .stage("Optimizing", || rimage_opt::optimize(universe, &snapshot, &mut program, &optimizer_options(options)));
+    let layout = progress.stage("Laying out", || rimage_layout::Layout::new(universe, &snapshot, &program, target))?;
+    let code = progress.stage("Generating code", || {
+        rimage_codegen::compile(universe, &program, &layout, target, &codegen_options(options))
+    })?;
+    let object = progress.stage("Writing the image", || {
+        rimage_image::write_object(universe, &snapshot, &program, &layout, &code, target)
+    })?;
+    Ok(Image { object, classes, methods })
+}
+
+/// The path from the entry point to a class or member, if there is one.
+pub fn explain(
+    universe: &mut Universe,
+    target: &Target,
+    options: &ProgramOptions,
+    progress: &Progress,
+    query: &str,
+) -> Result<Option<Vec<String>>> {
+    let (_, analysis) = analyze(universe, target, options, progress)?;
+    Ok(analysis.reasons.explain(universe, query))
+}
+
+fn analyze(
+    universe: &mut Universe,
+    target: &Target,
+    options: &ProgramOptions,
+    progress: &Progress,
+) -> Result<(Snapshot, Analysis)> {
+    let boot = BootOptions {
+        os_arch: target.isa.java_name().into(),
+        page_size: target.page_size,
+        properties: options.properties.clone(),
+    };
+    let snapshot = progress.stage("Booting the class library", || Snapshot::boot(universe, &boot));
+    report(universe, progress)?;
+    let mut snapshot = snapshot?;
+    let analysis = progress.stage("Analyzing", || rimage_analysis::analyze(universe, &mut snapshot));
+    report(universe, progress)?;
+    Ok((snapshot, analysis))
+}
+
+/// Prints what loading classes has warned of, and fails if it met a file that it could not use.
+fn report(universe: &mut Universe, progress: &Progress) -> Result<()> {
+    universe.take_warnings().iter().for_each(|warning| progress.warn(warning));
+    let errors: Vec<_> = universe.take_errors().iter().map(ToString::to_string).collect();
+    anyhow::ensure!(errors.is_empty(), "{}", errors.join("\nerror: "));
+    Ok(())
+}
+
+/// How many classes have a reachable method, and how many methods there are.
+fn reached(universe: &Universe, program: &rimage_analysis::Program) -> (usize, usize) {
+    let owners: std::collections::HashSet<_> = program.functions.keys().map(|&method| universe[method].owner).collect();
+    (owners.len(), program.functions.len())
+}
+
+fn optimizer_options(options: &BuildOptions) -> rimage_opt::Options {
+    let level = match options.level {
+        Level::Quick => rimage_opt::Level::Quick,
+        Level::Speed => rimage_opt::Level::Speed,
+        Level::Size => rimage_opt::Level::Size,
+    };
+    rimage_opt::Options {
+        level,
+        disabled: options.disable_pass.clone(),
+        verify: options.verify,
+        dump: options.dump_ir.clone(),
+    }
+}
+
+fn codegen_options(options: &BuildOptions) -> rimage_codegen::Options {
+    rimage_codegen::Options {
+        quick: options.level == Level::Quick,
+        size: options.level == Level::Size,
+        verify: options.verify,
+    }
+}

@@ -1,0 +1,110 @@
+//! The embedded runtime: its Java classes, and the archive of its Rust half, built offline on a target's first use.
+
+use std::env;
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use rimage_classpath::RuntimeClasses;
+use rimage_target::Target;
+
+use crate::progress::Progress;
+
+const CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
+const SOURCES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sources.zip"));
+const DEPENDENCIES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/dependencies.zip"));
+
+pub fn classes() -> RuntimeClasses {
+    RuntimeClasses::embedded(CLASSES)
+}
+
+/// A folder in the user's cache, which anyone may delete between builds.
+pub fn cache_folder(name: &str) -> Result<PathBuf> {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
+    let cache = variable("RIMAGE_CACHE").or_else(|| Some(shared()?.join("rimage")));
+    let folder = cache.context("there is no home folder for the cache\n  fix: set RIMAGE_CACHE")?.join(name);
+    fs::create_dir_all(&folder)
+        .map_err(|cause| anyhow::anyhow!("cannot create {}: {cause}\n  fix: set RIMAGE_CACHE", folder.display()))?;
+    Ok(std::path::absolute(folder)?)
+}
+
+pub fn fingerprint(inputs: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    inputs.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+/// The target's runtime archive, from the cache if it is there.
+pub fn archive(target: &Target, progress: &Progress) -> Result<PathBuf> {
+    let cache = cache_folder("runtime")?;
+    let toolchain = rust_tool(&cache, "rustc", &["--version"])?;
+    let inputs = (env!("RUNTIME_SOURCE_HASH"), toolchain, target.runtime.feature(), &target.rust_flags);
+    let archive = cache.join(format!("{}-{}.a", target.rust_target, fingerprint(inputs)));
+    if !archive.is_file() {
+        progress.stage("Building the runtime (once for each target)", || {
+            // Builds that start together wait for the first, and then find its archive.
+            let lock =
+                File::create(cache.join("lock")).with_context(|| format!("cannot write to {}", cache.display()))?;
+            lock.lock()?;
+            if archive.is_file() { Ok(()) } else { build_archive(target, &cache, &archive) }
+        })?;
+    }
+    Ok(archive)
+}
+
+/// Whether the Rust toolchain has `core` for the target.
+pub fn has_rust_library(target: &Target) -> Result<bool> {
+    let arguments = ["--print", "target-libdir", "--target", &target.rust_target];
+    Ok(Path::new(rust_tool(&cache_folder("runtime")?, "rustc", &arguments)?.trim_end()).is_dir())
+}
+
+pub fn install_rust_library(target: &Target) -> Result<()> {
+    rust_tool(&cache_folder("runtime")?, "rustup", &["target", "add", &target.rust_target]).map(drop)
+}
+
+fn build_archive(target: &Target, cache: &Path, archive: &Path) -> Result<()> {
+    ensure!(
+        has_rust_library(target)?,
+        "the target {0} needs Rust's core library for {1}\n  fix: rimage target add {0}",
+        target.name,
+        target.rust_target
+    );
+    let work = tempfile::tempdir_in(cache)?;
+    let root = work.path().canonicalize()?;
+    zip::ZipArchive::new(Cursor::new(SOURCES))?.extract(&root)?;
+    zip::ZipArchive::new(Cursor::new(DEPENDENCIES))?.extract(root.join("vendor"))?;
+    let flags = [&target.rust_flags[..], &[format!("--remap-path-prefix={}=", root.display())]].concat();
+
+    let mut cargo = Command::new("cargo");
+    cargo.current_dir(&root).env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).env("CARGO_INCREMENTAL", "0");
+    cargo.args(["build", "--quiet", "--release", "--frozen", "--manifest-path", "rt-static/Cargo.toml"]);
+    cargo.args([
+        "--config",
+        "source.crates-io.replace-with='embedded'",
+        "--config",
+        "source.embedded.directory='vendor'",
+    ]);
+    cargo.args(["--target", &target.rust_target, "--features", target.runtime.feature(), "--target-dir", "target"]);
+    output_of(&mut cargo).with_context(|| format!("cannot build the runtime for {}", target.name))?;
+    Ok(fs::rename(root.join("target").join(&target.rust_target).join("release/librimage_rt.a"), archive)?)
+}
+
+/// Runs in `folder`, so that a `rust-toolchain.toml` in the user's project does not choose the toolchain.
+fn rust_tool(folder: &Path, tool: &str, arguments: &[&str]) -> Result<String> {
+    output_of(Command::new(tool).current_dir(folder).args(arguments))
+}
+
+fn output_of(command: &mut Command) -> Result<String> {
+    let tool = command.get_program().display().to_string();
+    let run = command.output().map_err(|cause| {
+        anyhow::anyhow!(
+            "cannot run {tool}: {cause}\n  fix: install Rust with rustup; it compiles and links the runtime"
+        )
+    })?;
+    ensure!(run.status.success(), "{tool} failed:\n{}", String::from_utf8_lossy(&run.stderr).trim_end());
+    Ok(String::from_utf8_lossy(&run.stdout).into_owned())
+}
