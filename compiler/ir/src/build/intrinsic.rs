@@ -74,6 +74,7 @@ fn classify(universe: &Universe, method: &Method) -> Option<Intrinsic> {
         }),
         ("rimage/rt/Intrinsics", "newArray") => Op::NewArrayOf,
         ("rimage/rt/Intrinsics", "shallowCopy") => Op::Clone,
+        ("rimage/rt/Intrinsics", "arrayLength") => Op::ArrayLength,
         ("rimage/rt/Intrinsics", "isSubtype") => Op::IsSubtype,
         _ => return None,
     };
