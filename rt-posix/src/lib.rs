@@ -11,6 +11,7 @@ mod syscall;
 mod arch;
 mod clock;
 mod files;
+mod paths;
 mod platform;
 mod signals;
 mod start;

@@ -1,1 +1,77 @@
-//! The build-time heap and the interpreter that fills it.
+//! The build-time heap, and the interpreter that fills it by booting the JDK and running class initializers.
+//!
+//! Invariants:
+//! - Java code runs only inside a transaction, which commits whole or leaves no trace.
+//! - Nothing of the build machine is visible to that code: what has no build-time meaning aborts the transaction.
+//! - Objects have the target's layout, so offsets that `Unsafe` hands out hold at run time.
+
+mod body;
+mod boot;
+mod heap;
+mod hooks;
+mod initialization;
+mod interpreter;
+mod memory;
+mod mirrors;
+mod policy;
+mod speculation;
+mod statics;
+mod strings;
+mod transaction;
+
+use cranelift_entity::SecondaryMap;
+use rimage_ir::{Const, ObjId};
+use rimage_universe::{ClassId, FieldId, Mark, Universe};
+
+pub use boot::{BootOptions, Error};
+pub use transaction::Changes;
+
+/// The state of the Java program before `main`.
+pub struct Snapshot {
+    heap: heap::Heap,
+    statics: statics::Statics,
+    strings: strings::Strings,
+    mirrors: mirrors::Mirrors,
+    classes: SecondaryMap<ClassId, initialization::State>,
+    properties: boot::Properties,
+    bodies: body::Bodies,
+    stack: interpreter::Stack,
+    transaction: transaction::Transaction,
+    changes: Changes,
+}
+
+impl Snapshot {
+    pub fn class_of(&self, object: ObjId) -> ClassId {
+        self.heap[object].class
+    }
+
+    pub fn length(&self, array: ObjId) -> u32 {
+        self.heap[array].length
+    }
+
+    pub fn element(&self, array: ObjId, index: u32) -> Const {
+        self.heap.element(array, index)
+    }
+
+    /// The elements of a primitive array, little endian.
+    pub fn array_bytes(&self, array: ObjId) -> &[u8] {
+        self.heap.element_bytes(array)
+    }
+
+    /// What the image holds in a field. Call [`Snapshot::prepare_field`] first.
+    pub fn field(&self, universe: &Universe, object: ObjId, field: FieldId) -> Const {
+        let declared = &universe[field];
+        if declared.marks.has(Mark::Reset) {
+            Const::zero(declared.ty.storage.kind())
+        } else if field == self.mirrors.initialized {
+            Const::Int(self.mirrored(object).is_some_and(|class| self.is_committed(class)).into())
+        } else {
+            self.heap.read(object, declared.offset, declared.ty.storage)
+        }
+    }
+
+    /// The identity hash, if build-time code asked for it.
+    pub fn identity_hash(&self, object: ObjId) -> Option<u32> {
+        Some(self.heap[object].hash).filter(|&hash| hash != 0)
+    }
+}

@@ -1,0 +1,99 @@
+//! Makes a snapshot in which the JDK has started. The steps themselves are Java: `rimage.rt.Boot`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cranelift_entity::SecondaryMap;
+use rimage_universe::{ClassId, FieldId, Universe};
+
+use crate::Snapshot;
+use crate::heap::Heap;
+use crate::mirrors::Mirrors;
+use crate::policy::Trust;
+use crate::strings::Strings;
+use crate::transaction::Transaction;
+
+#[derive(Clone, Debug)]
+pub struct BootOptions {
+    /// The value of the property `os.arch`.
+    pub os_arch: String,
+    pub page_size: u32,
+    /// System properties that the image starts with.
+    pub properties: Vec<(String, String)>,
+}
+
+impl Default for BootOptions {
+    fn default() -> BootOptions {
+        BootOptions { os_arch: "amd64".to_owned(), page_size: 4096, properties: Vec::new() }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("this JDK has no {0}; rimage needs a class library of OpenJDK 25")]
+    Missing(String),
+    #[error("the JDK does not start at build time: {0}")]
+    Boot(String),
+}
+
+/// The system properties that build-time code can see.
+pub struct Properties {
+    /// Those given to the build, and the builder's own under `rimage.`.
+    pub values: BTreeMap<String, String>,
+    /// The keys that committed initializers have read.
+    pub fixed: BTreeSet<String>,
+    /// `rimage.rt.SystemProperties.fixed`
+    fixed_field: FieldId,
+}
+
+pub fn required_class(universe: &mut Universe, name: &str) -> Result<ClassId, Error> {
+    universe.load(name).map_err(|error| Error::Missing(format!("usable class {name} ({error})")))
+}
+
+pub fn required_field(universe: &mut Universe, class: &str, name: &str) -> Result<FieldId, Error> {
+    let owner = required_class(universe, class)?;
+    universe.declared_field(owner, name).ok_or_else(|| Error::Missing(format!("field {class}.{name}")))
+}
+
+impl Snapshot {
+    pub fn boot(universe: &mut Universe, options: &BootOptions) -> Result<Snapshot, Error> {
+        let mut values: BTreeMap<_, _> = options.properties.iter().cloned().collect();
+        let given: Vec<String> = values.iter().flat_map(|(key, value)| [key.clone(), value.clone()]).collect();
+        values.insert("rimage.arch".to_owned(), options.os_arch.clone());
+        values.insert("rimage.pageSize".to_owned(), options.page_size.to_string());
+        let fixed_field = required_field(universe, "rimage/rt/SystemProperties", "fixed")?;
+
+        let heap = Heap::new();
+        let mut snapshot = Snapshot {
+            transaction: Transaction::new(heap.watermark(), Trust::Boot),
+            heap,
+            statics: Default::default(),
+            strings: Strings::new(universe)?,
+            mirrors: Mirrors::new(universe)?,
+            classes: SecondaryMap::new(),
+            properties: Properties { values, fixed: BTreeSet::new(), fixed_field },
+            bodies: Default::default(),
+            stack: Default::default(),
+            changes: Default::default(),
+        };
+
+        let given_field = required_field(universe, "rimage/rt/SystemProperties", "given")?;
+        snapshot.store_texts(universe, given_field, given.iter().map(String::as_str));
+        snapshot.store_fixed_properties(universe);
+
+        let boot = required_class(universe, "rimage/rt/Boot")?;
+        snapshot
+            .transact(universe, Trust::Boot, |snapshot, universe| snapshot.ensure_initialized(universe, boot))
+            .map_err(|deferral| Error::Boot(deferral.0.to_string()))?;
+        Ok(snapshot)
+    }
+
+    pub(crate) fn store_fixed_properties(&mut self, universe: &mut Universe) {
+        let keys = self.properties.fixed.clone();
+        self.store_texts(universe, self.properties.fixed_field, keys.iter().map(String::as_str));
+    }
+
+    fn store_texts<'a>(&mut self, universe: &mut Universe, field: FieldId, texts: impl Iterator<Item = &'a str>) {
+        let strings: Vec<_> = texts.map(|text| self.interned_text(universe, text)).collect();
+        self.store_strings(universe, field, &strings);
+    }
+}

@@ -1,0 +1,166 @@
+//! The native methods and runtime imports that have a meaning at build time. Any other aborts the transaction.
+
+use rimage_ir::Const;
+use rimage_universe::{FieldId, Flags, MethodId, Shape, Universe};
+
+use crate::Snapshot;
+use crate::policy::Trust;
+use crate::transaction::{Outcome, defer};
+
+type Answer = Outcome<Option<Const>>;
+pub type Hook = fn(&mut Snapshot, &mut Universe, &[Const]) -> Answer;
+
+pub fn find(universe: &Universe, method: MethodId) -> Option<Hook> {
+    let method = &universe[method];
+    if let Some(import) = &method.import {
+        return import_hook(&import.symbol);
+    }
+    match (&*universe[method.owner].name, &*method.name) {
+        ("rimage/rt/Builder", name) => builder_hook(name),
+        ("jdk/internal/reflect/Reflection", "getCallerClass") => {
+            Some(|snapshot, universe, _| Ok(Some(snapshot.optional_mirror(universe, snapshot.caller_class(universe)))))
+        }
+        _ => None,
+    }
+}
+
+fn import_hook(symbol: &str) -> Option<Hook> {
+    Some(match symbol {
+        "rt_copy" | "rt_copy_references" => copy,
+        "rt_fill" => fill,
+        "rt_mismatch" => mismatch,
+        "rt_identity_hash" => |snapshot, _, args| {
+            Ok(Some(Const::Int(args[0].object().map_or(0, |object| snapshot.heap.identity_hash(object)) as i32)))
+        },
+        _ => return None,
+    })
+}
+
+/// The natives of `rimage.rt.Builder`, whose source says what each does.
+fn builder_hook(name: &str) -> Option<Hook> {
+    Some(match name {
+        "requireBoot" => {
+            |snapshot, universe, args| require(snapshot.transaction.trust == Trust::Boot, snapshot, universe, args)
+        }
+        "requireLibrary" => {
+            |snapshot, universe, args| require(snapshot.speculating().is_none(), snapshot, universe, args)
+        }
+        "isBuilding" => |_, _, _| Ok(Some(Const::Int(1))),
+        "property" => property,
+        "intern" => {
+            |snapshot, universe, args| Ok(args[0].object().map(|text| Const::Object(snapshot.intern(universe, text))))
+        }
+        "initialize" => |snapshot, universe, args| {
+            snapshot.ensure_initialized(universe, snapshot.class_for(args[0])?).map(|()| None)
+        },
+        "allocate" => allocate,
+        "findClass" => find_class,
+        "primitiveClass" => |snapshot, universe, args| {
+            let class = universe.load(&text(snapshot, universe, args[0])?).ok();
+            Ok(Some(snapshot.optional_mirror(universe, class)))
+        },
+        "fieldModifiers" => |snapshot, universe, args| {
+            let field = find_field(snapshot, universe, args)?;
+            Ok(Some(Const::Int(field.map_or(-1, |field| universe[field].flags.0.into()))))
+        },
+        "fieldType" => |snapshot, universe, args| {
+            let name = universe[existing_field(snapshot, universe, args)?].ty.name.clone();
+            let class = universe.load(&name).or_else(|error| defer(error.to_string()))?;
+            Ok(Some(snapshot.optional_mirror(universe, Some(class))))
+        },
+        "fieldOffset" => |snapshot, universe, args| {
+            let field = expose(snapshot, universe, args, false)?;
+            Ok(Some(Const::Long(universe[field].offset.into())))
+        },
+        "staticCell" => |snapshot, universe, args| {
+            let field = expose(snapshot, universe, args, true)?;
+            Ok(Some(Const::Object(snapshot.make_static_cell(universe, field))))
+        },
+        _ => return None,
+    })
+}
+
+fn text(snapshot: &Snapshot, universe: &Universe, string: Const) -> Outcome<String> {
+    string.object().and_then(|string| snapshot.text(universe, string)).map_or_else(|| defer("a name is null"), Ok)
+}
+
+fn byte_count(count: Const) -> Outcome<u32> {
+    let Const::Long(count) = count else { panic!("a byte count is a long") };
+    u32::try_from(count).or_else(|_| defer("it reaches outside an object"))
+}
+
+fn copy(snapshot: &mut Snapshot, _: &mut Universe, args: &[Const]) -> Answer {
+    let size = byte_count(args[4])?;
+    let from = snapshot.readable(args[0], args[1], size)?;
+    let to = snapshot.writable(args[2], args[3], size)?;
+    snapshot.heap.copy(from, to, size);
+    Ok(None)
+}
+
+fn fill(snapshot: &mut Snapshot, _: &mut Universe, args: &[Const]) -> Answer {
+    let Const::Int(value) = args[3] else { panic!("a byte is passed as an int") };
+    let size = byte_count(args[2])?;
+    let (object, offset) = snapshot.writable(args[0], args[1], size)?;
+    snapshot.heap.bytes_mut(object, offset, size).fill(value as u8);
+    Ok(None)
+}
+
+fn mismatch(snapshot: &mut Snapshot, _: &mut Universe, args: &[Const]) -> Answer {
+    let size = byte_count(args[4])?;
+    let (a, b) = (snapshot.readable(args[0], args[1], size)?, snapshot.readable(args[2], args[3], size)?);
+    let mut pairs = snapshot.heap.bytes(a.0, a.1, size).iter().zip(snapshot.heap.bytes(b.0, b.1, size));
+    Ok(Some(Const::Long(pairs.position(|(a, b)| a != b).map_or(-1, |index| index as i64))))
+}
+
+fn require(allowed: bool, snapshot: &Snapshot, universe: &Universe, args: &[Const]) -> Answer {
+    if allowed { Ok(None) } else { defer(format!("it {}", text(snapshot, universe, args[0])?)) }
+}
+
+fn property(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -> Answer {
+    let key = text(snapshot, universe, args[0])?;
+    let is_builder_fact = key.starts_with("rimage.");
+    if !is_builder_fact && !matches!(snapshot.transaction.trust, Trust::Boot | Trust::Decree) {
+        return defer(format!("it reads the system property {key}"));
+    }
+    let value = snapshot.properties.values.get(&key).cloned();
+    if !is_builder_fact {
+        snapshot.transaction.properties.insert(key);
+    }
+    Ok(Some(snapshot.optional_text(universe, value.as_deref())))
+}
+
+fn allocate(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -> Answer {
+    let class = snapshot.class_for(args[0])?;
+    if universe[class].shape != Shape::Instance || universe[class].flags.has(Flags::ABSTRACT) {
+        return defer(format!("{} has no instances", universe.java_name(class)));
+    }
+    snapshot.ensure_initialized(universe, class)?;
+    snapshot.allocate_instance(universe, class).map(Some)
+}
+
+fn find_class(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -> Answer {
+    let name = text(snapshot, universe, args[0])?;
+    let class = universe.load(&name.replace('.', "/")).ok().filter(|_| !name.contains('/'));
+    let class = class.filter(|&class| !matches!(universe[class].shape, Shape::Primitive(_)));
+    Ok(Some(snapshot.optional_mirror(universe, class)))
+}
+
+fn find_field(snapshot: &Snapshot, universe: &Universe, args: &[Const]) -> Outcome<Option<FieldId>> {
+    Ok(universe.declared_field(snapshot.class_for(args[0])?, &text(snapshot, universe, args[1])?))
+}
+
+fn existing_field(snapshot: &Snapshot, universe: &Universe, args: &[Const]) -> Outcome<FieldId> {
+    match find_field(snapshot, universe, args)? {
+        Some(field) => Ok(field),
+        None => defer(format!("there is no field {}", text(snapshot, universe, args[1])?)),
+    }
+}
+
+fn expose(snapshot: &mut Snapshot, universe: &Universe, args: &[Const], is_static: bool) -> Outcome<FieldId> {
+    let field = existing_field(snapshot, universe, args)?;
+    if universe[field].flags.has(Flags::STATIC) != is_static {
+        return defer(format!("{} is of the wrong kind", universe.describe_field(field)));
+    }
+    snapshot.transaction.exposed.push(field);
+    Ok(field)
+}

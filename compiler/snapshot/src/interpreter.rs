@@ -1,0 +1,312 @@
+//! Runs flattened methods. Java frames live in a vector, so deep recursion costs no host stack.
+//!
+//! There is one thread, so monitors do nothing.
+
+use std::fmt::Write;
+
+use rimage_ir::{Check, Const, ObjId, Op};
+use rimage_universe::{Arith, ClassId, Cond, Mark, MethodId, Shape, Storage, Universe};
+use smallvec::SmallVec;
+
+use crate::Snapshot;
+use crate::body::{Action, Address, Body, Step};
+use crate::transaction::{Outcome, defer};
+
+/// Code that goes deeper is left to the run, where the real stack decides whether it overflows.
+const MAX_FRAMES: usize = 2_000;
+/// How many frames a deferral names.
+const REPORTED_FRAMES: usize = 12;
+
+#[derive(Clone, Copy)]
+struct Frame {
+    method: MethodId,
+    /// The index of its first register.
+    base: usize,
+    /// The step that it runs. In a caller, that is the call.
+    address: Address,
+}
+
+#[derive(Default)]
+pub struct Stack {
+    /// Only the frames beneath the innermost have their `address` up to date.
+    frames: Vec<Frame>,
+    registers: Vec<Const>,
+}
+
+type Operands = SmallVec<[Const; 8]>;
+
+/// What an operation comes to.
+enum Effect {
+    Value(Const),
+    Nothing,
+    Call(MethodId),
+    /// A check failed.
+    Fail(Check),
+}
+
+impl Snapshot {
+    /// Runs a method to its end. An exception that leaves it aborts the transaction.
+    pub(crate) fn run(&mut self, universe: &mut Universe, method: MethodId, args: &[Const]) -> Outcome<Option<Const>> {
+        let floor = self.stack.frames.len();
+        let mut frame = match self.body(universe, method)? {
+            Body::Hook(hook) => return hook(self, universe, args),
+            Body::Steps { entry, constants, registers } => {
+                self.push_frame(method, args, entry, constants, registers)?
+            }
+        };
+        let mut operands = Operands::new();
+        let mut in_flight = Const::Null;
+        loop {
+            if self.transaction.budget.steps == 0 {
+                return defer("it takes too long");
+            }
+            self.transaction.budget.steps -= 1;
+
+            let Step { action, operands: (first, end), result, .. } = self.bodies.steps[frame.address as usize];
+            let sources = &self.bodies.operands[first as usize..end as usize];
+            let registers = &mut self.stack.registers[frame.base..];
+            operands.clear();
+            for &source in sources {
+                operands.push(registers[source as usize]);
+            }
+
+            match action {
+                Action::Op(Op::Caught) => {
+                    registers[result as usize] = in_flight;
+                    frame.address += 1;
+                }
+                Action::Op(op) => {
+                    let (callee, args) = match self.execute(universe, op, &operands)? {
+                        Effect::Value(value) => {
+                            self.finish_step(&mut frame, Some(value));
+                            continue;
+                        }
+                        Effect::Nothing => {
+                            frame.address += 1;
+                            continue;
+                        }
+                        Effect::Call(callee) => (callee, &operands[..]),
+                        Effect::Fail(check) => {
+                            let (helper, range) = check.failure();
+                            let helper = universe.helper(helper);
+                            self.ensure_initialized(universe, universe[helper].owner)?;
+                            (helper, &operands[range])
+                        }
+                    };
+                    match self.body(universe, callee)? {
+                        Body::Hook(hook) => {
+                            let value = hook(self, universe, args)?;
+                            self.finish_step(&mut frame, value);
+                        }
+                        Body::Steps { entry, constants, registers } => {
+                            *self.stack.frames.last_mut().expect("a step runs in a frame") = frame;
+                            frame = self.push_frame(callee, args, entry, constants, registers)?;
+                        }
+                    }
+                }
+                Action::Jump(target) => {
+                    for (&param, &value) in sources[sources.len() / 2..].iter().zip(&operands) {
+                        registers[param as usize] = value;
+                    }
+                    frame.address = target;
+                }
+                Action::If { then, otherwise } => frame.address = if int(operands[0]) != 0 { then } else { otherwise },
+                Action::Switch { first, end, default } => {
+                    let cases = &self.bodies.cases[first as usize..end as usize];
+                    let found = cases.binary_search_by_key(&int(operands[0]), |case| case.0);
+                    frame.address = found.map_or(default, |index| cases[index].1);
+                }
+                Action::Return => {
+                    let value = operands.first().copied();
+                    let Some(caller) = self.pop_frame(floor) else { return Ok(value) };
+                    frame = caller;
+                    self.finish_step(&mut frame, value);
+                }
+                Action::Throw => {
+                    in_flight = operands[0];
+                    frame = self.unwind(universe, floor, object(in_flight))?;
+                }
+                Action::Unreachable => return defer("it runs past a call that cannot return"),
+            }
+        }
+    }
+
+    #[inline]
+    fn finish_step(&mut self, frame: &mut Frame, value: Option<Const>) {
+        if let Some(value) = value {
+            self.stack.registers[frame.base + self.bodies.steps[frame.address as usize].result as usize] = value;
+        }
+        frame.address += 1;
+    }
+
+    fn push_frame(
+        &mut self,
+        method: MethodId,
+        args: &[Const],
+        entry: Address,
+        constants: (u32, u32),
+        registers: u32,
+    ) -> Outcome<Frame> {
+        if self.stack.frames.len() == MAX_FRAMES {
+            return defer("it recurses too deeply");
+        }
+        let frame = Frame { method, base: self.stack.registers.len(), address: entry };
+        self.stack.registers.extend_from_slice(args);
+        self.stack.registers.extend_from_slice(&self.bodies.constants[constants.0 as usize..constants.1 as usize]);
+        self.stack.registers.resize(frame.base + registers as usize, Const::Null);
+        self.stack.frames.push(frame);
+        Ok(frame)
+    }
+
+    /// Gives the caller, unless that belongs to an outer `run`.
+    fn pop_frame(&mut self, floor: usize) -> Option<Frame> {
+        let frame = self.stack.frames.pop()?;
+        self.stack.registers.truncate(frame.base);
+        self.stack.frames[floor..].last().copied()
+    }
+
+    /// Gives the frame that catches, at its landing block. With none, the frames stay for the report.
+    fn unwind(&mut self, universe: &Universe, floor: usize, exception: ObjId) -> Outcome<Frame> {
+        let callers = &self.stack.frames[floor..self.stack.frames.len() - 1];
+        let landing =
+            |(depth, frame): (usize, &Frame)| Some((depth, self.bodies.steps[frame.address as usize].landing?));
+        let Some((depth, address)) = callers.iter().enumerate().rev().find_map(landing) else {
+            return defer(format!("it throws {}", self.describe_exception(universe, exception)));
+        };
+        let catcher = floor + depth;
+        self.stack.registers.truncate(self.stack.frames[catcher + 1].base);
+        self.stack.frames.truncate(catcher + 1);
+        Ok(Frame { address, ..self.stack.frames[catcher] })
+    }
+
+    fn describe_exception(&self, universe: &Universe, exception: ObjId) -> String {
+        let name = universe.java_name(self.class_of(exception));
+        let field = universe.declared_field(universe.known().throwable, "detailMessage");
+        let message = field.and_then(|field| self.text(universe, self.field(universe, exception, field).object()?));
+        message.map_or(name.clone(), |message| format!("{name}: {message}"))
+    }
+
+    /// Empties the stack after an abort, and lists its innermost frames.
+    pub(crate) fn unwind_all(&mut self, universe: &Universe) -> String {
+        let mut text = String::new();
+        for frame in self.stack.frames.drain(..).rev().take(REPORTED_FRAMES) {
+            _ = write!(text, "\n  in {}", universe.describe_method(frame.method));
+        }
+        self.stack.registers.clear();
+        text
+    }
+
+    /// The caller of the caller-sensitive method that is running.
+    pub(crate) fn caller_class(&self, universe: &Universe) -> Option<ClassId> {
+        let callers = self.stack.frames.iter().rev().skip(1).map(|frame| &universe[frame.method]);
+        let mut visible = callers.filter(|method| !method.marks.has(Mark::Hidden));
+        visible.next().map(|method| method.owner).or(self.transaction.caller)
+    }
+
+    #[inline]
+    fn execute(&mut self, universe: &mut Universe, op: Op, args: &[Const]) -> Outcome<Effect> {
+        let flag = |value: bool| Const::Int(value.into());
+        let value = match (op, args) {
+            // The commonest steps, spared the general evaluator.
+            (Op::Arith(Arith::Add), &[Const::Int(a), Const::Int(b)]) => Const::Int(a.wrapping_add(b)),
+            (Op::Compare(Cond::Eq), &[a @ (Const::Int(_) | Const::Null | Const::Object(_)), b]) => flag(a == b),
+            (Op::Compare(Cond::Ne), &[a @ (Const::Int(_) | Const::Null | Const::Object(_)), b]) => flag(a != b),
+            (Op::Arith(_) | Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::ThreeWay { .. } | Op::Select, _) => {
+                rimage_ir::evaluate(op, args).expect("checks precede what can fail")
+            }
+            (Op::Check(check), _) => {
+                return Ok(if self.holds(universe, check, args) { Effect::Nothing } else { Effect::Fail(check) });
+            }
+            (Op::InstanceOf(class), &[value]) => flag(value != Const::Null && self.fits(universe, value, class)),
+            (Op::HasClass(class), &[value]) => flag(self.class_of(object(value)) == class),
+            (Op::GetClass, &[value]) => Const::Object(self.mirror(universe, self.class_of(object(value)))),
+            (Op::IsSubtype, &[sub, sup]) => flag(universe.is_subtype(self.class_for(sub)?, self.class_for(sup)?)),
+
+            (Op::New(class), _) => self.allocate_instance(universe, class)?,
+            (Op::NewArray(class), &[length]) => self.allocate_array(universe, class, int(length) as u32)?,
+            (Op::NewArrayOf, &[mirror, length]) => {
+                self.allocate_array(universe, self.class_for(mirror)?, int(length) as u32)?
+            }
+            (Op::Clone, &[original]) => self.allocate_copy(object(original))?,
+
+            (Op::GetField(field), &[holder]) => self.get_field(universe, object(holder), field)?,
+            (Op::GetStatic(field), _) => self.get_static(universe, field)?,
+            (Op::ArrayLength, &[array]) => Const::Int(self.length(object(array)) as i32),
+            (Op::ArrayLoad(_), &[array, index]) => self.load_element(object(array), int(index) as u32)?,
+            (Op::RawLoad(storage, _), &[base, offset]) => self.raw_load(base, offset, storage)?,
+            (Op::RawExchange(storage), &[base, offset, expected, new]) => {
+                self.exchange(base, offset, storage, expected, new)?
+            }
+
+            (Op::Call(method) | Op::CallImport(method), _) => return Ok(Effect::Call(method)),
+            (Op::CallVirtual(method), _) => {
+                return Ok(Effect::Call(universe.select(self.class_of(object(args[0])), method)));
+            }
+            _ => return self.perform(universe, op, args).map(|()| Effect::Nothing),
+        };
+        Ok(Effect::Value(value))
+    }
+
+    /// The operations that have no result.
+    #[inline]
+    fn perform(&mut self, universe: &mut Universe, op: Op, args: &[Const]) -> Outcome<()> {
+        match (op, args) {
+            (Op::PutField(field), &[holder, value]) => self.put_field(universe, object(holder), field, value),
+            (Op::PutStatic(field), &[value]) => self.put_static(universe, field, value),
+            (Op::ArrayStore(_), &[array, index, value]) => self.store_element(object(array), int(index) as u32, value),
+            (Op::RawStore(storage, _), &[base, offset, value]) => self.raw_store(base, offset, storage, value),
+            (Op::Initialize(class), _) => self.ensure_initialized(universe, class),
+            (Op::Fence | Op::KeepAlive | Op::MonitorEnter | Op::MonitorExit, _) => Ok(()),
+            _ => panic!("{op:?} does not take {args:?}"),
+        }
+    }
+
+    fn exchange(
+        &mut self,
+        base: Const,
+        offset: Const,
+        storage: Storage,
+        expected: Const,
+        new: Const,
+    ) -> Outcome<Const> {
+        let found = self.raw_load(base, offset, storage)?;
+        if found == expected {
+            self.raw_store(base, offset, storage, new)?;
+        }
+        Ok(found)
+    }
+
+    #[inline]
+    fn holds(&self, universe: &Universe, check: Check, args: &[Const]) -> bool {
+        match check {
+            Check::NonNull | Check::NonZero => !args[0].is_zero(),
+            Check::Bounds => (int(args[0]) as u32) < int(args[1]) as u32,
+            Check::NonNegative => int(args[0]) >= 0,
+            Check::Store => match universe[self.class_of(object(args[0]))].shape {
+                Shape::Array { component, .. } => self.fits(universe, args[1], component),
+                _ => false,
+            },
+            Check::Cast(class) | Check::Implements(class) => self.fits(universe, args[0], class),
+        }
+    }
+
+    /// Whether the value is null or an instance of the class.
+    fn fits(&self, universe: &Universe, value: Const, class: ClassId) -> bool {
+        value.object().is_none_or(|object| universe.is_subtype(self.class_of(object), class))
+    }
+
+    pub(crate) fn class_for(&self, mirror: Const) -> Outcome<ClassId> {
+        mirror.object().and_then(|mirror| self.mirrored(mirror)).map_or_else(|| defer("a class is null"), Ok)
+    }
+}
+
+#[inline]
+fn int(value: Const) -> i32 {
+    let Const::Int(value) = value else { panic!("type-checked code has an int here, not {value:?}") };
+    value
+}
+
+#[inline]
+fn object(value: Const) -> ObjId {
+    value.object().expect("a null check precedes the use of an object")
+}

@@ -1,0 +1,264 @@
+//! `java.lang.Class` objects. A mirror starts empty, and each field is computed when it is first read, so an image
+//! holds only the facts that its code asks for.
+
+use cranelift_entity::SecondaryMap;
+use rimage_ir::{Const, ObjId};
+use rimage_universe::{ClassId, FieldId, Flags, Name, Origin, Shape, Storage, Universe};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Snapshot;
+use crate::boot::{Error, required_field};
+
+type Compute = fn(&mut Snapshot, &mut Universe, ClassId) -> Const;
+
+/// The fields of `java.lang.Class` that the VM fills, the injected ones included.
+const FIELDS: &[(&str, Compute)] = &[
+    ("name", |snapshot, universe, class| snapshot.optional_text(universe, Some(&universe.java_name(class)))),
+    ("simpleName", |snapshot, universe, class| snapshot.optional_text(universe, Some(&simple_name(universe, class)))),
+    ("packageName", |snapshot, universe, class| snapshot.optional_text(universe, Some(&package_name(universe, class)))),
+    ("modifiers", |_, universe, class| Const::Int(modifiers(universe, class).into())),
+    ("primitive", |_, universe, class| flag(matches!(universe[class].shape, Shape::Primitive(_)))),
+    ("hidden", |_, universe, class| flag(universe[class].is_hidden)),
+    ("record", |_, universe, class| flag(universe[class].is_record)),
+    ("local", |_, universe, class| flag(universe[class].nesting.as_ref().is_some_and(|n| n.enclosing.is_some()))),
+    ("elementSize", |_, universe, class| match universe[class].shape {
+        Shape::Array { element, .. } => Const::Int(element.size() as i32),
+        _ => Const::Int(0),
+    }),
+    ("componentType", |snapshot, universe, class| snapshot.optional_mirror(universe, component(universe, class))),
+    ("arrayClass", Snapshot::array_class),
+    ("superclass", |snapshot, universe, class| {
+        let superclass = universe[class].superclass.filter(|_| universe[class].shape != Shape::Interface);
+        snapshot.optional_mirror(universe, superclass)
+    }),
+    ("interfaces", Snapshot::interfaces),
+    ("declaringClass", |snapshot, universe, class| {
+        let outer = universe[class].nesting.as_ref().and_then(|nesting| nesting.outer.clone());
+        snapshot.named_mirror(universe, outer)
+    }),
+    ("enclosingClass", |snapshot, universe, class| {
+        let enclosing = universe[class].nesting.clone().and_then(|nesting| nesting.enclosing.or(nesting.outer));
+        snapshot.named_mirror(universe, enclosing)
+    }),
+    ("nestHost", |snapshot, universe, class| {
+        let host = universe[class].nest_host.clone().and_then(|name| universe.load(&name).ok());
+        snapshot.optional_mirror(universe, host.or(Some(class)))
+    }),
+    ("selfComparable", |_, universe, class| flag(is_self_comparable(universe, class))),
+    ("enumValues", Snapshot::enum_values),
+    ("classLoader", Snapshot::class_loader),
+    ("module", Snapshot::module),
+];
+
+/// The JDK's modules that the boot loader defines; the platform loader stands for the others.
+const BOOT_MODULES: &[&str] = &[
+    "java.base",
+    "java.datatransfer",
+    "java.desktop",
+    "java.instrument",
+    "java.logging",
+    "java.management",
+    "java.management.rmi",
+    "java.naming",
+    "java.prefs",
+    "java.rmi",
+    "java.security.sasl",
+    "java.xml",
+    "jdk.incubator.vector",
+    "jdk.internal.vm.ci",
+    "jdk.jfr",
+    "jdk.management",
+    "jdk.management.agent",
+    "jdk.management.jfr",
+    "jdk.naming.rmi",
+    "jdk.net",
+    "jdk.nio.mapmode",
+    "jdk.sctp",
+    "jdk.unsupported",
+];
+
+pub struct Mirrors {
+    objects: SecondaryMap<ClassId, Option<ObjId>>,
+    computations: FxHashMap<FieldId, Compute>,
+    computed: FxHashSet<(ObjId, FieldId)>,
+    modules: FxHashMap<Name, ObjId>,
+    pub initialized: FieldId,
+    module_name: FieldId,
+    module_loader: FieldId,
+    unnamed_module: FieldId,
+    platform_loader: FieldId,
+    application_loader: FieldId,
+}
+
+impl Mirrors {
+    pub fn new(universe: &mut Universe) -> Result<Mirrors, Error> {
+        let mut computations = FxHashMap::default();
+        for &(name, compute) in FIELDS {
+            computations.insert(required_field(universe, "java/lang/Class", name)?, compute);
+        }
+        Ok(Mirrors {
+            objects: SecondaryMap::new(),
+            computations,
+            computed: FxHashSet::default(),
+            modules: FxHashMap::default(),
+            initialized: required_field(universe, "java/lang/Class", "initialized")?,
+            module_name: required_field(universe, "java/lang/Module", "name")?,
+            module_loader: required_field(universe, "java/lang/Module", "loader")?,
+            unnamed_module: required_field(universe, "java/lang/ClassLoader", "unnamedModule")?,
+            platform_loader: required_field(universe, "jdk/internal/loader/ClassLoaders", "PLATFORM_LOADER")?,
+            application_loader: required_field(universe, "jdk/internal/loader/ClassLoaders", "APP_LOADER")?,
+        })
+    }
+}
+
+impl Snapshot {
+    pub fn mirror(&mut self, universe: &mut Universe, class: ClassId) -> ObjId {
+        if let Some(mirror) = self.mirror_of(class) {
+            return mirror;
+        }
+        let mirror = self.heap.new_instance(universe, universe.known().class);
+        self.heap[mirror].mirrored = Some(class);
+        self.mirrors.objects[class] = Some(mirror);
+        mirror
+    }
+
+    /// The class's mirror, if it has been made.
+    pub fn mirror_of(&self, class: ClassId) -> Option<ObjId> {
+        self.mirrors.objects[class]
+    }
+
+    /// The class that an object is the mirror of.
+    pub fn mirrored(&self, object: ObjId) -> Option<ClassId> {
+        self.heap[object].mirrored
+    }
+
+    /// Fills the field if it is one that is computed on first use.
+    #[inline]
+    pub fn prepare_field(&mut self, universe: &mut Universe, object: ObjId, field: FieldId) {
+        if let Some(class) = self.mirrored(object)
+            && let Some(&compute) = self.mirrors.computations.get(&field)
+            && self.mirrors.computed.insert((object, field))
+        {
+            let value = compute(self, universe, class);
+            self.heap.write(object, universe[field].offset, universe[field].ty.storage, value);
+        }
+    }
+
+    pub(crate) fn optional_mirror(&mut self, universe: &mut Universe, class: Option<ClassId>) -> Const {
+        class.map_or(Const::Null, |class| Const::Object(self.mirror(universe, class)))
+    }
+
+    pub(crate) fn optional_text(&mut self, universe: &mut Universe, text: Option<&str>) -> Const {
+        text.map_or(Const::Null, |text| Const::Object(self.interned_text(universe, text)))
+    }
+
+    fn named_mirror(&mut self, universe: &mut Universe, name: Option<Name>) -> Const {
+        let class = name.and_then(|name| universe.load(&name).ok());
+        self.optional_mirror(universe, class)
+    }
+
+    fn array_class(&mut self, universe: &mut Universe, class: ClassId) -> Const {
+        let array = (universe[class].shape != Shape::Primitive(None)).then(|| universe.array_of(class));
+        self.optional_mirror(universe, array)
+    }
+
+    fn interfaces(&mut self, universe: &mut Universe, class: ClassId) -> Const {
+        let interfaces = match universe[class].shape {
+            Shape::Array { .. } => vec![universe.known().cloneable, universe.known().serializable],
+            _ => universe[class].interfaces.clone(),
+        };
+        let mirrors: Vec<_> = interfaces.into_iter().map(|interface| self.mirror(universe, interface)).collect();
+        let array_class = universe.array_of(universe.known().class);
+        Const::Object(self.heap.array_of(universe, array_class, &mirrors))
+    }
+
+    /// A `Supplier` that calls the enum's `values()`, and so initializes it no earlier than the JVM would.
+    fn enum_values(&mut self, universe: &mut Universe, class: ClassId) -> Const {
+        let descriptor = format!("()[L{};", universe[class].name);
+        let values = universe.declared_method(class, "values", &descriptor);
+        match values.filter(|&values| universe[class].flags.has(Flags::ENUM) && universe[values].is_static()) {
+            Some(values) => {
+                let supplier = universe.supplier(values);
+                Const::Object(self.heap.new_instance(universe, supplier))
+            }
+            None => Const::Null,
+        }
+    }
+
+    fn class_loader(&mut self, universe: &mut Universe, class: ClassId) -> Const {
+        match &universe[class].origin {
+            Origin::Application => self.load_static(universe, self.mirrors.application_loader),
+            Origin::Jdk { module } if !BOOT_MODULES.contains(&&**module) => {
+                self.load_static(universe, self.mirrors.platform_loader)
+            }
+            Origin::Jdk { .. } | Origin::Runtime => Const::Null,
+        }
+    }
+
+    /// A named module has a name and a loader, and no descriptor or layer.
+    fn module(&mut self, universe: &mut Universe, class: ClassId) -> Const {
+        let loader = self.class_loader(universe, class);
+        let name: Name = match &universe[class].origin {
+            Origin::Jdk { module } => module.clone(),
+            Origin::Runtime => "java.base".into(),
+            Origin::Application => {
+                let loader = loader.object().expect("the boot makes the application's loader");
+                return self.heap.read(loader, universe[self.mirrors.unnamed_module].offset, Storage::Ref);
+            }
+        };
+        if let Some(&module) = self.mirrors.modules.get(&name) {
+            return Const::Object(module);
+        }
+        let module = self.heap.new_instance(universe, universe[self.mirrors.module_name].owner);
+        let text = self.optional_text(universe, Some(&name));
+        self.heap.write(module, universe[self.mirrors.module_name].offset, Storage::Ref, text);
+        self.heap.write(module, universe[self.mirrors.module_loader].offset, Storage::Ref, loader);
+        self.mirrors.modules.insert(name, module);
+        self.keep_after_abort();
+        Const::Object(module)
+    }
+}
+
+fn flag(value: bool) -> Const {
+    Const::Int(value.into())
+}
+
+fn component(universe: &Universe, class: ClassId) -> Option<ClassId> {
+    if let Shape::Array { component, .. } = universe[class].shape { Some(component) } else { None }
+}
+
+fn simple_name(universe: &Universe, class: ClassId) -> String {
+    match (component(universe, class), &universe[class].nesting) {
+        (Some(component), _) => simple_name(universe, component) + "[]",
+        (None, Some(nesting)) => nesting.simple_name.as_deref().unwrap_or_default().to_owned(),
+        (None, None) => universe.java_name(class).rsplit('.').next().unwrap_or_default().to_owned(),
+    }
+}
+
+fn package_name(universe: &Universe, class: ClassId) -> String {
+    match universe[class].shape {
+        Shape::Array { component, .. } => package_name(universe, component),
+        Shape::Primitive(_) => "java.lang".to_owned(),
+        _ => universe[class].name.rsplit_once('/').map_or("", |(package, _)| package).replace('/', "."),
+    }
+}
+
+/// As `Class.getModifiers`.
+fn modifiers(universe: &Universe, class: ClassId) -> u16 {
+    const ACCESS: u16 = Flags::PUBLIC.0 | Flags::PROTECTED.0 | Flags::PRIVATE.0;
+    const NOT_EXTENSIBLE: u16 = Flags::ABSTRACT.0 | Flags::FINAL.0;
+    const ACC_SUPER: u16 = 0x0020;
+    let declared = &universe[class];
+    match declared.shape {
+        Shape::Array { component, .. } => modifiers(universe, component) & ACCESS | NOT_EXTENSIBLE,
+        Shape::Primitive(_) => Flags::PUBLIC.0 | NOT_EXTENSIBLE,
+        _ => declared.nesting.as_ref().map_or(declared.flags, |nesting| nesting.flags).0 & !ACC_SUPER,
+    }
+}
+
+/// Whether the class is declared `C implements Comparable<C>`, which hash tables ask of colliding keys.
+fn is_self_comparable(universe: &Universe, class: ClassId) -> bool {
+    let declared = &universe[class];
+    declared.interfaces.iter().any(|&interface| &*universe[interface].name == "java/lang/Comparable")
+        && universe.declared_method(class, "compareTo", &format!("(L{};)I", declared.name)).is_some()
+}

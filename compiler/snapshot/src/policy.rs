@@ -1,0 +1,59 @@
+//! How far each class's initializer is trusted to run at build time.
+
+use rimage_universe::{ClassId, Origin, Universe};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trust {
+    /// The boot, which sets up the very state that belongs to the run.
+    Boot,
+    /// A listed class. The system properties that it reads are fixed in the image.
+    Decree,
+    /// The JDK, the runtime and lambdas: anything goes that does not depend on the run.
+    Library,
+    /// This application class: the rules of `speculation` hold as well.
+    Application(ClassId),
+}
+
+/// What an initializer may still spend.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub steps: u64,
+    pub bytes: u64,
+}
+
+/// Classes that read only tuning properties, and that too many programs need for those to be worth a look-up at
+/// every start. An entry covers the class's nested classes.
+const DECREED: &[&str] = &[
+    "java/lang/Integer",
+    "java/lang/ScopedValue",
+    "java/lang/ThreadLocal",
+    "java/lang/invoke/MethodHandles",
+    "java/util/Arrays",
+    "java/util/Locale",
+    "java/util/Tripwire",
+    "java/util/stream/Tripwire",
+    "jdk/internal/util/Exceptions",
+    "jdk/internal/util/random/RandomSupport",
+    "sun/nio/ch/Util",
+    "sun/security/util/Debug",
+    "sun/util/locale/BaseLocale",
+];
+
+impl Trust {
+    pub fn of(universe: &Universe, class: ClassId) -> Trust {
+        let declared = &universe[class];
+        let outermost = declared.name.split('$').next().unwrap_or_default();
+        match declared.origin {
+            Origin::Application if !declared.is_hidden => Trust::Application(class),
+            Origin::Jdk { .. } if DECREED.contains(&outermost) => Trust::Decree,
+            _ => Trust::Library,
+        }
+    }
+
+    pub fn budget(self) -> Budget {
+        match self {
+            Trust::Application(_) => Budget { steps: 3_000_000, bytes: 4 << 20 },
+            Trust::Boot | Trust::Decree | Trust::Library => Budget { steps: 50_000_000, bytes: 64 << 20 },
+        }
+    }
+}

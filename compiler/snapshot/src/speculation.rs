@@ -1,0 +1,160 @@
+//! The rules for an application's initializers. One runs at build time only if it would compute the same at any
+//! later moment, and if no other code could tell that it has run:
+//!
+//! - it writes only its own statics, objects that it made, and a few caches whose contents no one can observe;
+//! - of other state it reads only what never changes;
+//! - it takes no part in a cycle of initializers, whose result depends on where the program enters it;
+//! - what it leaves behind is small, since a large table is smaller as the code that fills it.
+
+use rimage_ir::{Const, ObjId};
+use rimage_universe::{ClassId, FieldId, Flags, Mark, Origin, Storage, Universe};
+use rustc_hash::FxHashSet;
+
+use crate::Snapshot;
+use crate::policy::Trust;
+use crate::transaction::{Outcome, defer};
+
+const MAX_SURVIVING_BYTES: u32 = 32 << 10;
+
+/// Fields of the JDK that only remember a result.
+const CACHES: &[(&str, &[&str])] = &[
+    ("java/lang/String", &["hash", "hashIsZero"]),
+    ("java/lang/Enum", &["hash"]),
+    ("java/lang/Class", &["enumConstants"]),
+];
+
+/// Arrays that compilers generate and that no source code can name.
+fn is_generated_table(universe: &Universe, field: FieldId) -> bool {
+    let field = &universe[field];
+    field.flags.has(Flags::SYNTHETIC) && (field.name.ends_with("$VALUES") || field.name.starts_with("$SwitchMap$"))
+}
+
+fn is_cache(universe: &Universe, field: FieldId) -> bool {
+    let field = &universe[field];
+    CACHES.iter().any(|(class, fields)| *class == &*universe[field.owner].name && fields.contains(&&*field.name))
+}
+
+/// Whether the field will always hold `value`. The JVM honours `@Stable` only in the JDK.
+fn is_constant(universe: &Universe, field: FieldId, value: Const) -> bool {
+    universe[field].flags.has(Flags::FINAL) || (is_stable(universe, field) && !value.is_zero())
+}
+
+fn is_stable(universe: &Universe, field: FieldId) -> bool {
+    universe[field].marks.has(Mark::Stable) && universe[universe[field].owner].origin != Origin::Application
+}
+
+impl Snapshot {
+    /// The application class whose initializer is running.
+    #[inline]
+    pub(crate) fn speculating(&self) -> Option<ClassId> {
+        if let Trust::Application(class) = self.transaction.trust { Some(class) } else { None }
+    }
+
+    #[inline]
+    fn is_foreign(&self, object: ObjId) -> bool {
+        self.speculating().is_some_and(|class| self.heap[object].maker != Some(class))
+    }
+
+    #[inline]
+    pub(crate) fn check_field_read(
+        &mut self,
+        universe: &Universe,
+        object: ObjId,
+        field: FieldId,
+        value: Const,
+    ) -> Outcome<()> {
+        if !self.is_foreign(object) {
+            return Ok(());
+        }
+        let is_cache = is_cache(universe, field);
+        if is_cache || is_stable(universe, field) {
+            self.freeze(value);
+        }
+        let is_class_fact = self.mirrored(object).is_some() && is_stable(universe, field);
+        if is_cache || is_class_fact || is_constant(universe, field, value) {
+            return Ok(());
+        }
+        defer(format!("it reads {}, which other code can change", universe.describe_field(field)))
+    }
+
+    #[inline]
+    pub(crate) fn check_field_write(&self, universe: &Universe, object: ObjId, field: FieldId) -> Outcome<()> {
+        if self.is_foreign(object) && !is_cache(universe, field) {
+            return defer(format!("it writes {} of an object that it did not make", universe.describe_field(field)));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_static_read(&mut self, universe: &Universe, field: FieldId, value: Const) -> Outcome<()> {
+        if self.speculating().is_none_or(|class| class == universe[field].owner) {
+            return Ok(());
+        }
+        if is_generated_table(universe, field) {
+            self.freeze(value);
+        }
+        if is_constant(universe, field, value) {
+            return Ok(());
+        }
+        defer(format!("it reads {}, which other code can change", universe.describe_field(field)))
+    }
+
+    pub(crate) fn check_static_write(&self, universe: &Universe, field: FieldId) -> Outcome<()> {
+        if self.speculating().is_some_and(|class| class != universe[field].owner) {
+            return defer(format!("it writes {}", universe.describe_field(field)));
+        }
+        Ok(())
+    }
+
+    /// For reads that name no field. The arrays that the JDK's initializers made are its private tables.
+    #[inline]
+    pub(crate) fn check_contents_read(&self, object: ObjId) -> Outcome<()> {
+        if self.is_foreign(object) && (self.heap[object].maker.is_some() || self.heap[object].element.is_none()) {
+            return defer("it reads an object that other code can change");
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn check_contents_write(&self, object: ObjId) -> Outcome<()> {
+        if self.is_foreign(object) { defer("it writes to an object that it did not make") } else { Ok(()) }
+    }
+
+    /// Notes that an array's elements never change.
+    fn freeze(&mut self, value: Const) {
+        if let Some(array) =
+            value.object().filter(|&array| self.heap[array].element.is_some() && self.is_foreign(array))
+        {
+            self.heap[array].maker = None;
+        }
+    }
+
+    /// For a use of `class` while its initialization is under way.
+    pub(crate) fn check_cycle(&self, universe: &Universe, class: ClassId) -> Outcome<()> {
+        if self.speculating().is_some_and(|current| current != class) && universe.class_initializer(class).is_some() {
+            return defer(format!("its initializer forms a cycle with that of {}", universe.java_name(class)));
+        }
+        Ok(())
+    }
+
+    /// For the end of an initializer.
+    pub(crate) fn check_survivors(&self, universe: &Universe) -> Outcome<()> {
+        let Some(class) = self.speculating() else { return Ok(()) };
+        let mut pending: Vec<Const> =
+            universe[class].fields.iter().filter_map(|&field| self.stored_static(field)).collect();
+        let (mut seen, mut bytes) = (FxHashSet::default(), 0);
+        while let Some(value) = pending.pop() {
+            let Some(id) = value.object().filter(|&id| !self.is_foreign(id) && seen.insert(id)) else { continue };
+            let object = &self.heap[id];
+            bytes += object.size;
+            if bytes > MAX_SURVIVING_BYTES {
+                return defer(format!("its objects take more than {MAX_SURVIVING_BYTES} bytes"));
+            }
+            if object.element == Some(Storage::Ref) {
+                pending.extend((0..object.length).map(|index| self.heap.element(id, index)));
+            }
+            let fields = universe.instance_fields(object.class).map(|field| &universe[field]);
+            pending.extend(fields.map(|field| self.heap.read(id, field.offset, field.ty.storage)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+package rimage.rt;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.util.Arrays;
+import rimage.rt.annotate.DontInline;
+
+/** Turns the stack into the frames that HotSpot shows. Those of the runtime's own classes are left out. */
+final class Backtraces {
+    /** HotSpot's {@code MaxJavaStackTraceDepth}. */
+    private static final int MAX_DEPTH = 1024;
+    /** With room for the frames that are left out. */
+    private static final int MAX_CAPTURED = MAX_DEPTH + 256;
+
+    /** The texts of a position. */
+    private static final int CLASS = 0;
+    private static final int METHOD = 1;
+    private static final int FILE = 2;
+    private static final int MODULE = 3;
+
+    /** The bits of {@code StackTraceElement.format} that drop the loader's name and the module's version. */
+    private static final byte SHORT_FORMAT = 0x3;
+
+    private static final String JDK_VERSION = SystemProperties.constant("java.version");
+
+    private Backtraces() {}
+
+    @DontInline
+    static int[] capture() {
+        Target_Thread thread = Threads.current();
+        if (thread.backtraceBuffer == null) {
+            thread.backtraceBuffer = new int[MAX_CAPTURED];
+        }
+        return Arrays.copyOf(thread.backtraceBuffer, Imports.backtrace(thread.backtraceBuffer, MAX_CAPTURED));
+    }
+
+    static StackTraceElement[] decode(int[] offsets, Class<?> exception) {
+        StackTraceElement[] frames = new StackTraceElement[MAX_DEPTH];
+        int depth = 0;
+        boolean inConstructors = false;
+        boolean inProgram = false;
+        for (int offset : offsets) {
+            int position = Imports.positionAt(offset);
+            for (; position >= 0 && depth < MAX_DEPTH; position = Imports.positionCaller(position)) {
+                String owner = text(position, CLASS);
+                String method = text(position, METHOD);
+                if (owner.startsWith("rimage.rt.")) {
+                    inProgram |= inConstructors;
+                    continue;
+                }
+                // The trace starts beneath the exception's own fillInStackTrace methods and constructors.
+                if (!inProgram && isOrExtends(exception, owner)) {
+                    if (!inConstructors && method.equals("fillInStackTrace")) {
+                        continue;
+                    }
+                    if (method.equals("<init>")) {
+                        inConstructors = true;
+                        continue;
+                    }
+                }
+                inProgram = true;
+                frames[depth++] = frame(position, owner, method);
+            }
+        }
+        StackTraceElement[] trace = new StackTraceElement[depth];
+        System.arraycopy(frames, 0, trace, 0, depth);
+        return trace;
+    }
+
+    private static boolean isOrExtends(Class<?> type, String name) {
+        for (Class<?> next = type; next != null; next = next.getSuperclass()) {
+            if (next.getName().equals(name)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static StackTraceElement frame(int position, String owner, String method) {
+        String module = text(position, MODULE);
+        int line = Imports.positionLine(position);
+        StackTraceElement frame = new StackTraceElement(module == null ? "app" : null, module,
+                module == null ? null : JDK_VERSION, owner, method, text(position, FILE), line == 0 ? -1 : line);
+        ((Target_StackTraceElement) (Object) frame).format = SHORT_FORMAT;
+        return frame;
+    }
+
+    private static String text(int position, int which) {
+        int length = Imports.positionText(position, which, new byte[0], 0);
+        if (length < 0) {
+            return null;
+        }
+        byte[] bytes = new byte[length];
+        Imports.positionText(position, which, bytes, length);
+        return NativeMemory.decode(bytes);
+    }
+}
+
+@TargetClass(StackTraceElement.class)
+final class Target_StackTraceElement {
+    @Alias
+    byte format;
+}

@@ -1,0 +1,53 @@
+package rimage.rt;
+
+import rimage.rt.annotate.ForceInline;
+
+/**
+ * What Java code can ask of the builder. The interpreter answers every method here itself, so a body is what the
+ * method means at run time, and only build-time code may call a native one.
+ */
+public final class Builder {
+    private Builder() {}
+
+    @ForceInline
+    public static boolean isBuilding() {
+        return false;
+    }
+
+    /** Leaves the running initializer to run time, unless it is the boot. {@code deed} follows "it" in the reason. */
+    @ForceInline
+    public static void requireBoot(String deed) {}
+
+    /** Leaves the running initializer to run time if it is the application's. */
+    @ForceInline
+    public static void requireLibrary(String deed) {}
+
+    /**
+     * A system property given to the build, or one of the builder's own under {@code rimage.}. Any other key becomes
+     * fixed in the image, which only the boot and the classes committed by decree may cause.
+     */
+    public static native String property(String key);
+
+    public static native String intern(String text);
+
+    public static native void initialize(Class<?> type);
+
+    /** A zeroed instance, on which no constructor has run. */
+    public static native Object allocate(Class<?> type);
+
+    /** The class with a binary name, or null. */
+    public static native Class<?> findClass(String name);
+
+    public static native Class<?> primitiveClass(String name);
+
+    /** The modifiers of a declared field, or -1 if there is none. */
+    public static native int fieldModifiers(Class<?> owner, String name);
+
+    public static native Class<?> fieldType(Class<?> owner, String name);
+
+    /** The compiler then assumes that {@code Unsafe} reads and writes the field. */
+    public static native long fieldOffset(Class<?> owner, String name);
+
+    /** Moves a static field into the only element of an array, where {@code Unsafe} can reach it. */
+    public static native Object staticCell(Class<?> owner, String name);
+}

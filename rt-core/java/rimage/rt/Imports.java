@@ -1,0 +1,103 @@
+package rimage.rt;
+
+import rimage.rt.annotate.Leaf;
+import rimage.rt.annotate.NoStackCheck;
+import rimage.rt.annotate.Transition;
+
+/** The functions of the Rust runtime that every platform has. With a null base, an offset is a native address. */
+public final class Imports {
+    private Imports() {}
+
+    /** The ranges may overlap. */
+    @Leaf("rt_copy")
+    public static native void copy(Object from, long fromOffset, Object to, long toOffset, long bytes);
+
+    @Leaf("rt_copy_references")
+    static native void copyReferences(Object from, long fromOffset, Object to, long toOffset, long bytes);
+
+    @Leaf("rt_fill")
+    public static native void fill(Object base, long offset, long bytes, int value);
+
+    /** The index of the first byte that differs, or -1. */
+    @Leaf("rt_mismatch")
+    public static native long mismatch(Object a, long aOffset, Object b, long bOffset, long bytes);
+
+    @Leaf("rt_identity_hash")
+    public static native int identityHash(Object object);
+
+    /** Gives 0 if there is no memory, as does {@link #reallocate}. */
+    @Leaf("rt_allocate")
+    public static native long allocate(long bytes);
+
+    @Leaf("rt_reallocate")
+    public static native long reallocate(long address, long bytes);
+
+    @Leaf("rt_free")
+    public static native void free(long address);
+
+    @Leaf("rt_nano_time")
+    public static native long nanoTime();
+
+    @Leaf("rt_wall_clock_nanos")
+    public static native long wallClockNanos();
+
+    /** Fills native memory with entropy; negative on failure. */
+    @Leaf("rt_random")
+    public static native int random(long address, long bytes);
+
+    @Leaf("rt_processor_count")
+    public static native int processorCount();
+
+    @Leaf("rt_page_size")
+    public static native int pageSize();
+
+    @Leaf("rt_max_memory")
+    public static native long maxMemory();
+
+    @Leaf("rt_total_memory")
+    public static native long totalMemory();
+
+    @Leaf("rt_free_memory")
+    public static native long freeMemory();
+
+    /** The index in {@code argv} of the first argument that is not an option of the runtime. */
+    @Leaf("rt_first_argument")
+    static native int firstArgument();
+
+    @Leaf("rt_open_stack_reserve")
+    @NoStackCheck
+    static native void openStackReserve();
+
+    @Leaf("rt_close_stack_reserve")
+    @NoStackCheck
+    static native void closeStackReserve();
+
+    /** Stores the code offsets of the Java frames, innermost first, and gives their number. */
+    @Leaf("rt_backtrace")
+    static native int backtrace(int[] out, int capacity);
+
+    /** The innermost source position at a code offset, or -1. */
+    @Leaf("rt_position_at")
+    static native int positionAt(int codeOffset);
+
+    /** The position that another was inlined at, or -1. */
+    @Leaf("rt_position_caller")
+    static native int positionCaller(int position);
+
+    /** 0 where unknown. */
+    @Leaf("rt_position_line")
+    static native int positionLine(int position);
+
+    /** Stores UTF-8, and gives the text's full length, or -1 if there is no such text. */
+    @Leaf("rt_position_text")
+    static native int positionText(int position, int which, byte[] out, int capacity);
+
+    @Transition("rt_collect")
+    public static native void collect();
+
+    @Transition("rt_exit")
+    public static native void exit(int status);
+
+    @Transition("rt_sleep")
+    static native void sleep(long nanos);
+}

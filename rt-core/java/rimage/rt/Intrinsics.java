@@ -1,0 +1,15 @@
+package rimage.rt;
+
+/** Operations of the compiler's IR that Java has no syntax for. None checks its arguments. */
+public final class Intrinsics {
+    private Intrinsics() {}
+
+    public static native Object newArray(Class<?> arrayClass, int length);
+
+    public static native int arrayLength(Object array);
+
+    public static native Object shallowCopy(Object original);
+
+    /** For reference types only. */
+    public static native boolean isSubtype(Class<?> sub, Class<?> sup);
+}

@@ -1,0 +1,244 @@
+package rimage.rt;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import com.oracle.svm.core.annotate.TargetElement;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import rimage.rt.annotate.RunDependent;
+
+/**
+ * The system properties that a run starts with: from {@code -D} at run time, then from {@code -D} at build time, then
+ * the defaults. Each is computed when it is asked for, and the {@code Properties} object only if the program needs it.
+ */
+public final class SystemProperties {
+    /** Keys and values that are the same for every run of an image. */
+    private static final String[] CONSTANTS = constants();
+
+    /** Keys and values given to the build. The builder sets it. */
+    private static String[] given;
+
+    /** The keys whose values initializers have built into the image. The builder sets it. */
+    @RunDependent
+    private static String[] fixed;
+
+    /** The options of the run, or null. */
+    private static String[] options;
+
+    private SystemProperties() {}
+
+    private static String[] constants() {
+        Map<String, String> values = new HashMap<>();
+        Target_VersionProps.init(values);
+        Platform.addConstantProperties(values);
+        values.put("os.arch", Builder.property("rimage.arch"));
+        values.put("java.vm.name", "rimage");
+        values.put("java.vm.vendor", "rimage");
+        values.put("java.vm.info", "ahead-of-time");
+        values.put("java.vm.version", values.get("java.runtime.version"));
+        values.put("java.vm.specification.name", "Java Virtual Machine Specification");
+        values.put("java.vm.specification.vendor", values.get("java.specification.vendor"));
+        values.put("java.vm.specification.version", values.get("java.specification.version"));
+        values.put("java.class.path", "");
+        values.put("sun.arch.data.model", "64");
+        values.put("sun.cpu.endian", "little");
+        for (String kind : new String[] {"file", "native", "stdin", "stdout", "stderr", "sun.jnu"}) {
+            values.put(kind.concat(".encoding"), "UTF-8");
+        }
+
+        String[] pairs = new String[values.size() * 2];
+        int next = 0;
+        for (Map.Entry<String, String> entry : values.entrySet()) {
+            pairs[next++] = entry.getKey();
+            pairs[next++] = entry.getValue();
+        }
+        return pairs;
+    }
+
+    /** Takes the run's options. False, after a message, if one would change what the image has fixed. */
+    static boolean define(String[] runOptions) {
+        options = runOptions;
+        for (String key : fixed) {
+            String value = fromOptions(key);
+            if (value != null && !value.equals(fromImage(key))) {
+                System.err.println("Error: this image has " + key + " built in. To change it, pass -D" + key + "="
+                        + value + " to rimage build.");
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The value at the start of the run, which {@code System.setProperty} does not change. */
+    public static String initial(String key) {
+        if (Builder.isBuilding()) {
+            if (Platform.isPropertyOfTheRun(key)) {
+                Builder.requireBoot("reads the system property ".concat(key));
+            }
+            String value = Builder.property(key);
+            return value != null ? value : constant(key);
+        }
+        String value = fromOptions(key);
+        if (value == null) {
+            value = fromImage(key);
+        }
+        return value != null ? value : Platform.property(key);
+    }
+
+    public static Properties allInitial() {
+        Builder.requireBoot("reads the system properties");
+        Properties all = new Properties();
+        for (String key : Platform.PROPERTIES_OF_THE_RUN) {
+            String value = Platform.property(key);
+            if (value != null) {
+                all.put(key, value);
+            }
+        }
+        for (String[] pairs : new String[][] {CONSTANTS, given}) {
+            for (int i = 0; i < pairs.length; i += 2) {
+                all.put(pairs[i], pairs[i + 1]);
+            }
+        }
+        for (int i = 0; options != null && i < options.length; i++) {
+            if (options[i].startsWith("-D")) {
+                int equals = options[i].indexOf('=');
+                String key = options[i].substring(2, equals < 0 ? options[i].length() : equals);
+                all.put(key, fromOptions(key));
+            }
+        }
+        return all;
+    }
+
+    static String constant(String key) {
+        return find(CONSTANTS, key);
+    }
+
+    private static String fromImage(String key) {
+        String value = find(given, key);
+        return value != null ? value : constant(key);
+    }
+
+    /** The last definition wins, and {@code -Dkey} alone gives the empty string. */
+    private static String fromOptions(String key) {
+        int end = 2 + key.length();
+        for (int i = options == null ? -1 : options.length - 1; i >= 0; i--) {
+            String option = options[i];
+            int equals = option.indexOf('=');
+            if ((equals < 0 ? option.length() : equals) == end && option.startsWith("-D") && option.startsWith(key, 2)) {
+                return equals < 0 ? "" : option.substring(end + 1);
+            }
+        }
+        return null;
+    }
+
+    private static String find(String[] pairs, String key) {
+        for (int i = 0; i < pairs.length; i += 2) {
+            if (pairs[i].equals(key)) {
+                return pairs[i + 1];
+            }
+        }
+        return null;
+    }
+}
+
+@TargetClass(className = "java.lang.VersionProps")
+final class Target_VersionProps {
+    @Alias
+    static native void init(Map<String, String> properties);
+}
+
+/** The JDK copies these when it starts, which for an image is at build time. */
+@TargetClass(className = "jdk.internal.util.StaticProperty")
+final class Target_StaticProperty {
+    @Substitute
+    @TargetElement(name = "<clinit>")
+    private static void initialize() {}
+
+    @Substitute
+    static String javaHome() {
+        throw Unsupported.feature("Reading the JDK's own files (java.home)");
+    }
+
+    @Substitute
+    static String userHome() {
+        return SystemProperties.initial("user.home");
+    }
+
+    @Substitute
+    static String userDir() {
+        return SystemProperties.initial("user.dir");
+    }
+
+    @Substitute
+    static String userName() {
+        return SystemProperties.initial("user.name");
+    }
+
+    @Substitute
+    static String javaLibraryPath() {
+        return Objects.requireNonNullElse(SystemProperties.initial("java.library.path"), "");
+    }
+
+    @Substitute
+    static String javaIoTmpDir() {
+        return SystemProperties.initial("java.io.tmpdir");
+    }
+
+    @Substitute
+    static String sunBootLibraryPath() {
+        return "";
+    }
+
+    @Substitute
+    static String jdkSerialFilter() {
+        return SystemProperties.initial("jdk.serialFilter");
+    }
+
+    @Substitute
+    static String jdkSerialFilterFactory() {
+        return SystemProperties.initial("jdk.serialFilterFactory");
+    }
+
+    @Substitute
+    static String nativeEncoding() {
+        return "UTF-8";
+    }
+
+    @Substitute
+    static String fileEncoding() {
+        return SystemProperties.initial("file.encoding");
+    }
+
+    @Substitute
+    static String javaPropertiesDate() {
+        return SystemProperties.initial("java.properties.date");
+    }
+
+    @Substitute
+    static String jnuEncoding() {
+        return "UTF-8";
+    }
+
+    @Substitute
+    static String javaLocaleUseOldISOCodes() {
+        return Objects.requireNonNullElse(SystemProperties.initial("java.locale.useOldISOCodes"), "");
+    }
+
+    @Substitute
+    static String osName() {
+        return Platform.OS_NAME;
+    }
+
+    @Substitute
+    static String osArch() {
+        return SystemProperties.constant("os.arch");
+    }
+
+    @Substitute
+    static String osVersion() {
+        return SystemProperties.initial("os.version");
+    }
+}

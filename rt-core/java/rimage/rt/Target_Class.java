@@ -1,0 +1,315 @@
+package rimage.rt;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Inject;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.io.InputStream;
+import java.net.URL;
+import java.util.function.Supplier;
+import rimage.rt.annotate.BuildTimeOnly;
+import rimage.rt.annotate.ForceInline;
+import rimage.rt.annotate.NoStackCheck;
+import rimage.rt.annotate.RunDependent;
+import rimage.rt.annotate.RunTimeOnly;
+import rimage.rt.annotate.Stable;
+
+/**
+ * A mirror. The builder fills each stable field when it finds that code reads it (compiler/snapshot, mirrors.rs), so
+ * a query that no one makes costs an image nothing.
+ */
+@TargetClass(Class.class)
+public final class Target_Class {
+    @Alias
+    @Stable
+    private String name;
+
+    @Alias
+    @Stable
+    private String packageName;
+
+    @Alias
+    private boolean primitive;
+
+    @Alias
+    private Class<?> componentType;
+
+    @Alias
+    private Object[] enumConstants;
+
+    @Inject
+    @Stable
+    private String simpleName;
+
+    @Inject
+    @Stable
+    private Class<?> superclass;
+
+    @Inject
+    @Stable
+    private Class<?>[] interfaces;
+
+    @Inject
+    @Stable
+    private Class<?> declaringClass;
+
+    @Inject
+    @Stable
+    private Class<?> enclosingClass;
+
+    @Inject
+    @Stable
+    private Class<?> nestHost;
+
+    /** Null if the image lacks the array type. */
+    @Inject
+    @Stable
+    public Class<?> arrayClass;
+
+    /** Calls an enum's {@code values()}. */
+    @Inject
+    @Stable
+    private Supplier<Object[]> enumValues;
+
+    /** Of an array type, in bytes. */
+    @Inject
+    @Stable
+    public byte elementSize;
+
+    @Inject
+    @Stable
+    private boolean hidden;
+
+    @Inject
+    @Stable
+    private boolean record;
+
+    /** Local or anonymous. */
+    @Inject
+    @Stable
+    private boolean local;
+
+    /** Whether it is declared {@code C implements Comparable<C>}. */
+    @Inject
+    @Stable
+    public boolean selfComparable;
+
+    /** What compiled code knows the type by. */
+    @Inject
+    @RunDependent
+    int typeNumber;
+
+    /** Compiled code tests it before it uses a class that is initialized at run time. */
+    @Inject
+    @RunDependent
+    public boolean initialized;
+
+    @Inject
+    public boolean initializationBegun;
+
+    @Inject
+    Throwable initializationFailure;
+
+    private Target_Class() {}
+
+    @ForceInline
+    @NoStackCheck
+    public static Target_Class of(Class<?> type) {
+        return (Target_Class) (Object) type;
+    }
+
+    @ForceInline
+    private Class<?> self() {
+        return (Class<?>) (Object) this;
+    }
+
+    @Alias
+    native int getModifiers();
+
+    @Substitute
+    private static void registerNatives() {}
+
+    @Substitute
+    static Class<?> getPrimitiveClass(String name) {
+        return Builder.primitiveClass(name);
+    }
+
+    @Substitute
+    @ForceInline
+    boolean isInstance(Object object) {
+        return object != null && !primitive && Intrinsics.isSubtype(object.getClass(), self());
+    }
+
+    @Substitute
+    boolean isAssignableFrom(Class<?> other) {
+        return other.isPrimitive() || primitive ? other == self() : Intrinsics.isSubtype(other, self());
+    }
+
+    @Substitute
+    String getName() {
+        return name;
+    }
+
+    @Substitute
+    String getSimpleName() {
+        return simpleName;
+    }
+
+    @Substitute
+    String getPackageName() {
+        return packageName;
+    }
+
+    @Substitute
+    String getCanonicalName() {
+        if (hidden || local) {
+            return null;
+        }
+        Class<?> prefix = componentType != null ? componentType : declaringClass;
+        if (prefix == null) {
+            return name;
+        }
+        String start = prefix.getCanonicalName();
+        return start == null ? null : componentType != null ? start + "[]" : start + "." + simpleName;
+    }
+
+    @Substitute
+    Class<?> getSuperclass() {
+        return superclass;
+    }
+
+    @Substitute
+    private Class<?>[] getInterfaces(boolean copy) {
+        return copy ? interfaces.clone() : interfaces;
+    }
+
+    @Substitute
+    private Class<?> getDeclaringClass0() {
+        return declaringClass;
+    }
+
+    @Substitute
+    Class<?> getEnclosingClass() {
+        return enclosingClass;
+    }
+
+    @Substitute
+    private Class<?> getNestHost0() {
+        return nestHost;
+    }
+
+    @Substitute
+    private boolean hasEnclosingMethodInfo() {
+        return local;
+    }
+
+    @Substitute
+    private String getSimpleBinaryName0() {
+        return enclosingClass == null || simpleName.isEmpty() ? null : simpleName;
+    }
+
+    @Substitute
+    boolean isHidden() {
+        return hidden;
+    }
+
+    @Substitute
+    private boolean isRecord0() {
+        return record;
+    }
+
+    @Substitute
+    private int getClassAccessFlagsRaw0() {
+        return getModifiers();
+    }
+
+    @Substitute
+    boolean desiredAssertionStatus() {
+        return false;
+    }
+
+    @Substitute
+    Object[] getEnumConstantsShared() {
+        if (enumConstants == null && enumValues != null) {
+            enumConstants = enumValues.get();
+        }
+        return enumConstants;
+    }
+
+    @Substitute
+    @BuildTimeOnly
+    private static Class<?> forName0(String name, boolean initialize, ClassLoader loader, Class<?> caller)
+            throws ClassNotFoundException {
+        Builder.requireLibrary("looks a class up by name");
+        Class<?> found = Builder.findClass(name);
+        if (found == null) {
+            throw new ClassNotFoundException(name);
+        }
+        if (initialize) {
+            Builder.initialize(found);
+        }
+        return found;
+    }
+
+    @Substitute
+    @RunTimeOnly
+    static Class<?> forName(String name) {
+        throw Unsupported.feature("Class.forName(\"" + name + "\")");
+    }
+
+    @Substitute
+    @RunTimeOnly
+    static Class<?> forName(String name, boolean initialize, ClassLoader loader) {
+        return forName(name);
+    }
+
+    @Substitute
+    static Class<?> forName(Module module, String name) {
+        throw Unsupported.feature("Class.forName(\"" + name + "\")");
+    }
+
+    /** Every query for members passes here. */
+    @Substitute
+    private ReflectionData reflectionData() {
+        throw Unsupported.feature("Reflection on the members of " + name);
+    }
+
+    @Substitute
+    private AnnotationData annotationData() {
+        throw Unsupported.feature("Reflection on the annotations of " + name);
+    }
+
+    @Substitute
+    private ClassRepository getGenericInfo() {
+        throw Unsupported.feature("Reflection on the generic signature of " + name);
+    }
+
+    @Substitute
+    Package getPackage() {
+        throw Unsupported.feature("Class.getPackage");
+    }
+
+    @Substitute
+    java.security.ProtectionDomain getProtectionDomain() {
+        throw Unsupported.feature("Class.getProtectionDomain");
+    }
+
+    @Substitute
+    URL getResource(String resource) {
+        throw Unsupported.feature("Loading the resource " + resource);
+    }
+
+    @Substitute
+    InputStream getResourceAsStream(String resource) {
+        throw Unsupported.feature("Loading the resource " + resource);
+    }
+
+    @TargetClass(value = Class.class, innerClass = "ReflectionData")
+    static final class ReflectionData {}
+
+    @TargetClass(value = Class.class, innerClass = "AnnotationData")
+    static final class AnnotationData {}
+
+    @TargetClass(className = "sun.reflect.generics.repository.ClassRepository")
+    static final class ClassRepository {}
+}

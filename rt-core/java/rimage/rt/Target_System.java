@@ -1,0 +1,127 @@
+package rimage.rt;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.util.Properties;
+import rimage.rt.annotate.ForceInline;
+import rimage.rt.annotate.RunDependent;
+import rimage.rt.annotate.Stable;
+
+@TargetClass(System.class)
+final class Target_System {
+    @Alias
+    @RunDependent
+    static InputStream in;
+
+    @Alias
+    @RunDependent
+    static PrintStream out;
+
+    @Alias
+    @RunDependent
+    static PrintStream err;
+
+    @Alias
+    static InputStream initialIn;
+
+    @Alias
+    static PrintStream initialErr;
+
+    @Alias
+    @Stable
+    static String lineSeparator;
+
+    /** Null until the program changes a property or asks for all of them. */
+    @Alias
+    private static Properties props;
+
+    @Alias
+    static native void setJavaLangAccess();
+
+    @Alias
+    static native PrintStream newPrintStream(OutputStream out, String encoding);
+
+    @Alias
+    private static native void checkKey(String key);
+
+    @Substitute
+    private static void registerNatives() {}
+
+    @Substitute
+    private static void setIn0(InputStream stream) {
+        in = stream;
+    }
+
+    @Substitute
+    private static void setOut0(PrintStream stream) {
+        out = stream;
+    }
+
+    @Substitute
+    private static void setErr0(PrintStream stream) {
+        err = stream;
+    }
+
+    @Substitute
+    static long currentTimeMillis() {
+        return Math.floorDiv(Imports.wallClockNanos(), 1_000_000L);
+    }
+
+    @Substitute
+    static long nanoTime() {
+        return Imports.nanoTime();
+    }
+
+    @Substitute
+    @ForceInline
+    static void arraycopy(Object from, int fromIndex, Object to, int toIndex, int length) {
+        ArrayAccess.copy(from, fromIndex, to, toIndex, length);
+    }
+
+    @Substitute
+    static int identityHashCode(Object object) {
+        return object == null ? 0 : Imports.identityHash(object);
+    }
+
+    @Substitute
+    static String getProperty(String key) {
+        checkKey(key);
+        return props == null ? SystemProperties.initial(key) : props.getProperty(key);
+    }
+
+    @Substitute
+    static String getProperty(String key, String fallback) {
+        String value = getProperty(key);
+        return value != null ? value : fallback;
+    }
+
+    @Substitute
+    static Properties getProperties() {
+        if (props == null) {
+            props = SystemProperties.allInitial();
+        }
+        return props;
+    }
+
+    @Substitute
+    static void setProperties(Properties properties) {
+        Builder.requireBoot("sets the system properties");
+        props = properties;
+    }
+
+    @Substitute
+    static String setProperty(String key, String value) {
+        checkKey(key);
+        return (String) getProperties().setProperty(key, value);
+    }
+
+    @Substitute
+    static String clearProperty(String key) {
+        checkKey(key);
+        return (String) getProperties().remove(key);
+    }
+}

@@ -1,0 +1,14 @@
+package rimage.rt.annotate;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** A function of the Rust runtime that neither blocks nor collects. A reference arrives as the object's address. */
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.METHOD)
+public @interface Leaf {
+    /** The symbol. */
+    String value();
+}

@@ -1,0 +1,171 @@
+package rimage.rt.jdk;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import com.oracle.svm.core.annotate.TargetElement;
+import java.lang.reflect.Field;
+import jdk.internal.misc.Unsafe;
+import rimage.rt.ArrayAccess;
+import rimage.rt.Builder;
+import rimage.rt.Imports;
+import rimage.rt.NativeMemory;
+import rimage.rt.Target_Class;
+import rimage.rt.Threads;
+import rimage.rt.Unsupported;
+import rimage.rt.annotate.BuildTimeOnly;
+import rimage.rt.annotate.RunTimeOnly;
+
+/** The natives of {@code Unsafe} that are not single operations of the IR. */
+final class Memory {
+    private Memory() {}
+
+    @TargetClass(className = "jdk.internal.misc.UnsafeConstants")
+    static final class Target_UnsafeConstants {
+        @Alias
+        static int ADDRESS_SIZE0;
+
+        @Alias
+        static int PAGE_SIZE;
+
+        @Alias
+        static boolean UNALIGNED_ACCESS;
+
+        @Substitute
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {
+            ADDRESS_SIZE0 = Long.BYTES;
+            UNALIGNED_ACCESS = true;
+            PAGE_SIZE = Integer.parseInt(Builder.property("rimage.pageSize"));
+        }
+    }
+
+    @TargetClass(Unsafe.class)
+    static final class Target_Unsafe {
+        @Substitute
+        private static void registerNatives() {}
+
+        /** A kernel may use other pages than the target's specification says. */
+        @Substitute
+        @RunTimeOnly
+        int pageSize() {
+            return Imports.pageSize();
+        }
+
+        @Substitute
+        private long allocateMemory0(long bytes) {
+            return Imports.allocate(bytes);
+        }
+
+        @Substitute
+        private long reallocateMemory0(long address, long bytes) {
+            return Imports.reallocate(address, bytes);
+        }
+
+        @Substitute
+        private void freeMemory0(long address) {
+            Imports.free(address);
+        }
+
+        @Substitute
+        private void setMemory0(Object base, long offset, long bytes, byte value) {
+            Imports.fill(base, offset, bytes, value);
+        }
+
+        @Substitute
+        private void copyMemory0(Object from, long fromOffset, Object to, long toOffset, long bytes) {
+            Imports.copy(from, fromOffset, to, toOffset, bytes);
+        }
+
+        @Substitute
+        private void copySwapMemory0(Object from, long fromOffset, Object to, long toOffset, long bytes, long size) {
+            Imports.copy(from, fromOffset, to, toOffset, bytes);
+            Unsafe unsafe = NativeMemory.UNSAFE;
+            for (long at = toOffset; at < toOffset + bytes; at += size) {
+                if (size == Short.BYTES) {
+                    unsafe.putShortUnaligned(to, at, Short.reverseBytes(unsafe.getShortUnaligned(to, at)));
+                } else if (size == Integer.BYTES) {
+                    unsafe.putIntUnaligned(to, at, Integer.reverseBytes(unsafe.getIntUnaligned(to, at)));
+                } else {
+                    unsafe.putLongUnaligned(to, at, Long.reverseBytes(unsafe.getLongUnaligned(to, at)));
+                }
+            }
+        }
+
+        @Substitute
+        private int arrayBaseOffset0(Class<?> arrayClass) {
+            return ArrayAccess.baseOffset(arrayIndexScale0(arrayClass));
+        }
+
+        @Substitute
+        private int arrayIndexScale0(Class<?> arrayClass) {
+            if (!arrayClass.isArray()) {
+                throw new IllegalArgumentException("not an array class: " + arrayClass.getName());
+            }
+            return Target_Class.of(arrayClass).elementSize;
+        }
+
+        @Substitute
+        private long objectFieldOffset1(Class<?> owner, String name) {
+            if (!Builder.isBuilding()) {
+                throw Unsupported.feature("The offset of a field that is not named by constants (" + name + ")");
+            }
+            return Builder.fieldOffset(owner, name);
+        }
+
+        @Substitute
+        private long objectFieldOffset0(Field field) {
+            return objectFieldOffset1(field.getDeclaringClass(), field.getName());
+        }
+
+        @Substitute
+        @BuildTimeOnly
+        private Object staticFieldBase0(Field field) {
+            return Builder.staticCell(field.getDeclaringClass(), field.getName());
+        }
+
+        @Substitute
+        @BuildTimeOnly
+        private long staticFieldOffset0(Field field) {
+            return arrayBaseOffset0(staticFieldBase0(field).getClass());
+        }
+
+        /** Only a {@code VarHandle} for a static field asks, and making it has initialized the class. */
+        @Substitute
+        @BuildTimeOnly
+        private boolean shouldBeInitialized0(Class<?> type) {
+            return false;
+        }
+
+        @Substitute
+        private void ensureClassInitialized0(Class<?> type) {
+            if (Builder.isBuilding()) {
+                Builder.initialize(type);
+            } else if (!Target_Class.of(type).initialized && !Target_Class.of(type).initializationBegun) {
+                throw Unsupported.feature("Initializing a class that is not a constant (" + type.getName() + ")");
+            }
+        }
+
+        @Substitute
+        @BuildTimeOnly
+        Object allocateInstance(Class<?> type) {
+            return Builder.allocate(type);
+        }
+
+        @Substitute
+        void park(boolean isAbsolute, long time) {
+            Threads.park(isAbsolute, time);
+        }
+
+        @Substitute
+        void unpark(Object thread) {
+            Threads.unpark(thread);
+        }
+    }
+
+    @TargetClass(className = "jdk.internal.misc.ScopedMemoryAccess")
+    static final class Target_ScopedMemoryAccess {
+        @Substitute
+        private static void registerNatives() {}
+    }
+}

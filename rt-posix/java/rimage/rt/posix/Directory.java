@@ -1,0 +1,56 @@
+package rimage.rt.posix;
+
+import jdk.internal.misc.Unsafe;
+import rimage.rt.Imports;
+import rimage.rt.NativeMemory;
+
+/** What libc calls a {@code DIR}: a descriptor and a buffer of entries, in native memory. */
+final class Directory {
+    private static final int DESCRIPTOR = 0;
+    private static final int NEXT = 4;
+    private static final int END = 8;
+    private static final int ENTRIES = 16;
+    private static final int CAPACITY = 8192;
+
+    /** In a {@code linux_dirent64}. */
+    private static final int RECORD_LENGTH = 16;
+    private static final int NAME = 19;
+
+    private Directory() {}
+
+    /** The directory's address, or a negative error number. */
+    static long open(long path) {
+        int descriptor = Posix.open(path, Posix.O_RDONLY | Posix.O_DIRECTORY, 0);
+        if (descriptor < 0) {
+            return descriptor;
+        }
+        long directory = NativeMemory.allocate(ENTRIES + CAPACITY);
+        Imports.fill(null, directory, ENTRIES, 0);
+        NativeMemory.UNSAFE.putInt(directory + DESCRIPTOR, descriptor);
+        return directory;
+    }
+
+    /** The address of the next name, {@code .} and {@code ..} included; 0 at the end; or a negative error number. */
+    static long next(long directory) {
+        Unsafe unsafe = NativeMemory.UNSAFE;
+        int next = unsafe.getInt(directory + NEXT);
+        if (next == unsafe.getInt(directory + END)) {
+            long filled = Posix.readDirectory(unsafe.getInt(directory + DESCRIPTOR), directory + ENTRIES, CAPACITY);
+            if (filled <= 0) {
+                // A directory that has been removed is empty.
+                return filled == -Errno.ENOENT ? 0 : filled;
+            }
+            unsafe.putInt(directory + END, (int) filled);
+            next = 0;
+        }
+        long entry = directory + ENTRIES + next;
+        unsafe.putInt(directory + NEXT, next + unsafe.getChar(entry + RECORD_LENGTH));
+        return entry + NAME;
+    }
+
+    static int close(long directory) {
+        int descriptor = NativeMemory.UNSAFE.getInt(directory + DESCRIPTOR);
+        Imports.free(directory);
+        return Posix.close(descriptor);
+    }
+}

@@ -1,0 +1,299 @@
+package rimage.rt.posix;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import rimage.rt.NativeMemory;
+
+/** The natives behind {@code java.nio.file}. */
+final class NioFiles {
+    private NioFiles() {}
+
+    /** It stands for a checked exception of the JDK, which javac cannot see here. */
+    @TargetClass(className = "sun.nio.fs.UnixException")
+    static final class Target_UnixException {
+        @Alias
+        Target_UnixException(int errno) {}
+    }
+
+    /** Gives a system call's result, or throws {@code UnixException}. */
+    static long check(long result) {
+        if (result < 0) {
+            NativeMemory.UNSAFE.throwException((Throwable) (Object) new Target_UnixException((int) -result));
+        }
+        return result;
+    }
+
+    @TargetClass(FileSystems.class)
+    static final class Target_FileSystems {
+        /** The JDK would first look for a provider named by a property. */
+        @Substitute
+        static FileSystem getDefault() {
+            return Target_DefaultFileSystemProvider.theFileSystem();
+        }
+    }
+
+    @TargetClass(className = "sun.nio.fs.DefaultFileSystemProvider")
+    static final class Target_DefaultFileSystemProvider {
+        @Alias
+        static native FileSystem theFileSystem();
+    }
+
+    @TargetClass(className = "sun.nio.fs.UnixFileAttributes")
+    static final class Target_UnixFileAttributes {
+        @Alias
+        int st_mode, st_nlink, st_uid, st_gid;
+
+        @Alias
+        long st_ino, st_dev, st_rdev, st_size;
+
+        @Alias
+        long st_atime_sec, st_atime_nsec, st_mtime_sec, st_mtime_nsec, st_ctime_sec, st_ctime_nsec;
+
+        /** Gives the error number. */
+        int load(int directory, long path, int flags) {
+            FileStatus status = new FileStatus(directory, path, flags);
+            st_mode = (int) status.get(FileStatus.MODE);
+            st_nlink = (int) status.get(FileStatus.LINKS);
+            st_uid = (int) status.get(FileStatus.USER);
+            st_gid = (int) status.get(FileStatus.GROUP);
+            st_ino = status.get(FileStatus.INODE);
+            st_dev = status.get(FileStatus.DEVICE);
+            st_rdev = status.get(FileStatus.SPECIAL_DEVICE);
+            st_size = status.get(FileStatus.SIZE);
+            st_atime_sec = status.get(FileStatus.ACCESSED);
+            st_atime_nsec = status.get(FileStatus.ACCESSED + 1);
+            st_mtime_sec = status.get(FileStatus.MODIFIED);
+            st_mtime_nsec = status.get(FileStatus.MODIFIED + 1);
+            st_ctime_sec = status.get(FileStatus.CHANGED);
+            st_ctime_nsec = status.get(FileStatus.CHANGED + 1);
+            return status.errno;
+        }
+    }
+
+    @TargetClass(className = "sun.nio.fs.UnixNativeDispatcher")
+    static final class Target_UnixNativeDispatcher {
+        /** No capabilities: neither extended attributes, nor birth times, nor {@code SecureDirectoryStream}. */
+        @Substitute
+        private static int init() {
+            return 0;
+        }
+
+        @Substitute
+        private static boolean fchmodatNoFollowSupported0() {
+            return false;
+        }
+
+        @Substitute
+        static byte[] getcwd() {
+            return Paths.workingDirectory();
+        }
+
+        @Substitute
+        static byte[] strerror(int errno) {
+            return NativeMemory.encode(Errno.text(errno));
+        }
+
+        @Substitute
+        private static int open0(long path, int flags, int mode) {
+            return (int) check(Posix.open(path, flags, mode));
+        }
+
+        @Substitute
+        private static void close0(int descriptor) {
+            check(Posix.close(descriptor));
+        }
+
+        @Substitute
+        private static int read0(int descriptor, long buffer, int bytes) {
+            return (int) check(Posix.read(descriptor, buffer, bytes));
+        }
+
+        @Substitute
+        private static int write0(int descriptor, long buffer, int bytes) {
+            return (int) check(Posix.write(descriptor, buffer, bytes));
+        }
+
+        @Substitute
+        private static void link0(long existing, long path) {
+            check(Posix.link(existing, path));
+        }
+
+        @Substitute
+        private static void symlink0(long target, long path) {
+            check(Posix.symlink(target, path));
+        }
+
+        @Substitute
+        private static void unlink0(long path) {
+            check(Posix.unlink(path, 0));
+        }
+
+        @Substitute
+        private static void rmdir0(long path) {
+            check(Posix.unlink(path, Posix.AT_REMOVEDIR));
+        }
+
+        @Substitute
+        private static void rename0(long from, long to) {
+            check(Posix.rename(from, to));
+        }
+
+        @Substitute
+        private static void mkdir0(long path, int mode) {
+            check(Posix.makeDirectory(path, mode));
+        }
+
+        @Substitute
+        private static byte[] readlink0(long path) {
+            long buffer = NativeMemory.buffer();
+            return NativeMemory.bytes(buffer, (int) check(Posix.readLink(path, buffer, NativeMemory.BUFFER_SIZE)));
+        }
+
+        @Substitute
+        private static byte[] realpath0(long path) {
+            Paths.Resolved resolved = Paths.resolve(NativeMemory.bytes(path), false);
+            check(-resolved.errno());
+            return resolved.path();
+        }
+
+        @Substitute
+        private static int stat0(long path, Target_UnixFileAttributes attributes) {
+            return attributes.load(Posix.AT_FDCWD, path, 0);
+        }
+
+        @Substitute
+        private static void lstat0(long path, Target_UnixFileAttributes attributes) {
+            check(-attributes.load(Posix.AT_FDCWD, path, Posix.AT_SYMLINK_NOFOLLOW));
+        }
+
+        @Substitute
+        private static void fstat0(int descriptor, Target_UnixFileAttributes attributes) {
+            check(-attributes.load(descriptor, 0, 0));
+        }
+
+        @Substitute
+        private static int access0(long path, int mode) {
+            return -Posix.access(path, mode);
+        }
+
+        @Substitute
+        private static void chmod0(long path, int mode) {
+            check(Posix.setMode(Posix.AT_FDCWD, path, mode));
+        }
+
+        @Substitute
+        private static void fchmod0(int descriptor, int mode) {
+            check(Posix.setMode(descriptor, 0, mode));
+        }
+
+        @Substitute
+        private static void chown0(long path, int user, int group) {
+            check(Posix.setOwner(Posix.AT_FDCWD, path, user, group, 0));
+        }
+
+        @Substitute
+        private static void lchown0(long path, int user, int group) {
+            check(Posix.setOwner(Posix.AT_FDCWD, path, user, group, Posix.AT_SYMLINK_NOFOLLOW));
+        }
+
+        @Substitute
+        static void fchown0(int descriptor, int user, int group) {
+            check(Posix.setOwner(descriptor, 0, user, group, 0));
+        }
+
+        @Substitute
+        private static void futimens0(int descriptor, long accessed, long modified) {
+            utimensat0(descriptor, 0, accessed, modified, 0);
+        }
+
+        @Substitute
+        private static void utimensat0(int directory, long path, long accessed, long modified, int flags) {
+            long second = 1_000_000_000;
+            long times = FileStatus.times(Math.floorDiv(accessed, second), Math.floorMod(accessed, second),
+                    Math.floorDiv(modified, second), Math.floorMod(modified, second));
+            check(Posix.setTimes(directory, path, times, flags));
+        }
+
+        @Substitute
+        private static long opendir0(long path) {
+            return check(Directory.open(path));
+        }
+
+        @Substitute
+        static byte[] readdir0(long directory) {
+            long name = check(Directory.next(directory));
+            return name == 0 ? null : NativeMemory.bytes(name);
+        }
+
+        @Substitute
+        static void closedir(long directory) {
+            check(Directory.close(directory));
+        }
+
+        @Substitute
+        static byte[] getpwuid(int user) {
+            return accountName("/etc/passwd", user);
+        }
+
+        @Substitute
+        static byte[] getgrgid(int group) {
+            return accountName("/etc/group", group);
+        }
+
+        @Substitute
+        private static int getpwnam0(long name) {
+            return accountId("/etc/passwd", name);
+        }
+
+        @Substitute
+        private static int getgrnam0(long name) {
+            return accountId("/etc/group", name);
+        }
+    }
+
+    static byte[] accountName(String file, int id) {
+        String name = Environment.findAccount(file, Environment.ID, Integer.toUnsignedString(id), Environment.NAME);
+        check(name == null ? -Errno.ENOENT : 0);
+        return NativeMemory.encode(name);
+    }
+
+    /** -1 if there is no such account. */
+    static int accountId(String file, long address) {
+        String name = NativeMemory.decode(NativeMemory.bytes(address));
+        String id = Environment.findAccount(file, Environment.NAME, name, Environment.ID);
+        return id == null ? -1 : Integer.parseUnsignedInt(id);
+    }
+
+    @TargetClass(className = "sun.nio.fs.UnixFileSystem")
+    static final class Target_UnixFileSystem {
+        @Substitute
+        private static void bufferedCopy0(int to, int from, long buffer, int size, long cancelFlag) {
+            for (long count; (count = check(Posix.read(from, buffer, size))) > 0; ) {
+                for (long done = 0; done < count; ) {
+                    done += check(Posix.write(to, buffer + done, count - done));
+                }
+            }
+        }
+    }
+
+    @TargetClass(className = "sun.nio.fs.LinuxNativeDispatcher")
+    static final class Target_LinuxNativeDispatcher {
+        @Substitute
+        private static void init() {}
+
+        /** Advice may be ignored. */
+        @Substitute
+        static int posix_fadvise(int descriptor, long offset, long length, int advice) {
+            return 0;
+        }
+
+        /** The JDK then copies through a buffer. */
+        @Substitute
+        static int directCopy0(int to, int from, long cancelFlag) {
+            return Channels.UNSUPPORTED;
+        }
+    }
+}
