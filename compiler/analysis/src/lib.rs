@@ -1,1 +1,37 @@
-//! Points-to analysis with heap scanning.
+//! Finds the closed world: the methods, classes, fields and snapshot objects that a run can reach.
+//!
+//! Every parameter, result and field has one [`state::State`], which only grows. The analysis goes in rounds:
+//!
+//! 1. The bodies of newly reached methods are simplified, which may run class initializers.
+//! 2. Workers evaluate each method whose inputs have grown. An evaluation is a pure function of the shared
+//!    [`flows::Flows`], and skips the branches and the calls that those rule out.
+//! 3. One thread applies what they found, in a fixed order, and scans the snapshot through the fields that are read.
+//!
+//! At the fixed point each body is cut down to what its last evaluation saw.
+
+mod evaluate;
+mod flows;
+mod heap;
+mod program;
+mod reasons;
+mod solver;
+mod state;
+mod strengthen;
+
+use rimage_snapshot::Snapshot;
+use rimage_universe::Universe;
+
+pub use program::{Program, World};
+pub use reasons::Reasons;
+
+pub struct Analysis {
+    pub program: Program,
+    pub reasons: Reasons,
+}
+
+/// The universe has its main class set.
+pub fn analyze(universe: &mut Universe, snapshot: &mut Snapshot) -> Analysis {
+    let mut solver = solver::Solver::new(universe, snapshot);
+    solver.solve();
+    solver.finish()
+}

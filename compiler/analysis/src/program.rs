@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rimage_ir::{Function, ObjId};
-use rimage_universe::{ClassId, FieldId, MethodId};
+use rimage_universe::{ClassId, FieldId, Helper, MethodId, Universe};
 
 /// The closed world: nothing outside it can happen at run time.
 #[derive(Default)]
@@ -14,6 +14,8 @@ pub struct World {
     pub mirrors: BTreeMap<ClassId, ObjId>,
     /// The fields, static ones too, that code reads. In the image every other field is zero.
     pub read_fields: BTreeSet<FieldId>,
+    /// The fields that code stores to, or that the runtime or `Unsafe` may.
+    pub written_fields: BTreeSet<FieldId>,
     /// The fields that `Unsafe` can reach. They count as read.
     pub exposed_fields: BTreeSet<FieldId>,
     /// For each method called virtually, the target for every receiver class that reaches such a call.
@@ -22,8 +24,20 @@ pub struct World {
     pub initializers: BTreeMap<ClassId, MethodId>,
 }
 
+impl World {
+    /// The field of a mirror that says whether its class is initialized.
+    pub fn initialized_field(universe: &Universe) -> FieldId {
+        universe.declared_field(universe.known().class, "initialized").expect("the runtime injects `initialized`")
+    }
+}
+
 pub struct Program {
     pub world: World,
     /// Every method that can be called, the helpers of its operations included.
     pub functions: BTreeMap<MethodId, Function>,
+}
+
+impl Program {
+    /// What the Rust runtime and compiled prologues call.
+    pub const ROOTS: [Helper; 3] = [Helper::Start, Helper::ThrowStackOverflow, Helper::ThrowOutOfMemory];
 }

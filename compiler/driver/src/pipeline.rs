@@ -19,8 +19,9 @@ pub struct Image {
 pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions, progress: &Progress) -> Result<Image> {
     let (snapshot, Analysis { mut program, .. }) = analyze(universe, target, &options.program, progress)?;
     let (classes, methods) = reached(universe, &program);
-    progress
+    let dumps = progress
         .stage("Optimizing", || rimage_opt::optimize(universe, &snapshot, &mut program, &optimizer_options(options)));
+    print!("{dumps}");
     let layout = progress.stage("Laying out", || rimage_layout::Layout::new(universe, &snapshot, &program, target))?;
     let code = progress.stage("Generating code", || {
         rimage_codegen::compile(universe, &program, &layout, target, &codegen_options(options))

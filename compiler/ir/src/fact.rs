@@ -121,6 +121,15 @@ impl Classes {
         }
     }
 
+    /// Whether every array of these classes accepts every element of those.
+    pub fn can_hold(&self, universe: &Universe, elements: &Classes) -> bool {
+        let accepts = |&array: &ClassId| match universe[array].shape {
+            Shape::Array { component, .. } => elements.all_within(universe, component),
+            _ => true,
+        };
+        elements.is_empty() || matches!(self, Classes::OneOf(set) if set.iter().all(accepts))
+    }
+
     /// Covers those that are subtypes of `class`.
     pub fn restrict(&self, universe: &Universe, class: ClassId) -> Classes {
         if self.all_within(universe, class) {
@@ -204,7 +213,8 @@ impl Classes {
         Classes::within(universe, bound)
     }
 
-    fn bounds(&self) -> &[ClassId] {
+    /// The members of a set, or the bound. `Any` has neither.
+    pub fn bounds(&self) -> &[ClassId] {
         match self {
             Classes::Any => &[],
             Classes::Within(bound) => std::slice::from_ref(bound),

@@ -154,6 +154,10 @@ fn remove_dead_values(function: &mut Function, universe: &Universe, order: &[Blo
     }
 }
 
+fn is_dead_end(block: &BlockData) -> bool {
+    block.insts.is_empty() && block.terminator == Terminator::Unreachable
+}
+
 fn skip_empty_blocks(function: &mut Function, order: &[Block]) {
     // Successors come first, so one step sees through a whole chain.
     for &block in order.iter().rev() {
@@ -179,9 +183,11 @@ fn skip_empty_blocks(function: &mut Function, order: &[Block]) {
                 if let Terminator::Switch { cases, default, .. } = &mut branch {
                     cases.retain(|case| case.1 != *default);
                 }
-                let successors = branch.successors();
-                let is_decided = successors.iter().all(|&target| target == successors[0]);
-                if is_decided { Terminator::Jump(successors[0], Args::new()) } else { branch }
+                let mut successors = branch.successors();
+                successors.retain(|&mut target| !is_dead_end(&function[target]));
+                let Some(&first) = successors.first() else { continue };
+                let is_decided = successors.iter().all(|&target| target == first);
+                if is_decided { Terminator::Jump(first, Args::new()) } else { branch }
             }
             _ => continue,
         };

@@ -1,1 +1,104 @@
 //! Whole-program optimization.
+//!
+//! First every function is simplified on its own. Those bodies are then frozen, and each function that is still
+//! called inlines from them, so no result depends on the order in which workers finish.
+
+mod cold;
+mod context;
+mod guards;
+mod heat;
+mod initialization;
+mod inlining;
+mod loads;
+mod passes;
+mod peeling;
+mod scalars;
+mod writes;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use rimage_analysis::Program;
+use rimage_ir::{Classes, Function, Op};
+use rimage_snapshot::Snapshot;
+use rimage_universe::{ClassId, MethodId, Universe};
+use rustc_hash::FxHashSet;
+
+use context::Context;
+pub use passes::optional_passes;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Level {
+    /// `-Ob`: the shortest build.
+    Quick,
+    /// `-O2`
+    #[default]
+    Speed,
+    /// `-Os`: nothing that adds code.
+    Size,
+}
+
+#[derive(Default)]
+pub struct Options {
+    pub level: Level,
+    /// Names from [`optional_passes`].
+    pub disabled: Vec<String>,
+    /// Verifies the IR after each pass, and panics at a fault.
+    pub verify: bool,
+    /// Gives the IR, after each pass, of the methods whose description contains this.
+    pub dump: Option<String>,
+}
+
+/// Optimizes the functions, and drops those that are no longer called. Returns the dumps asked for.
+pub fn optimize(universe: &Universe, snapshot: &Snapshot, program: &mut Program, options: &Options) -> String {
+    let mut bodies = std::mem::take(&mut program.functions);
+    let mut context = Context::new(universe, snapshot, &program.world, options, &bodies);
+    let mut dumps: String = bodies.par_iter_mut().map(|(_, body)| passes::prepare(&context, body)).collect();
+    context.freeze(&bodies);
+
+    let mut dispatch: BTreeMap<MethodId, BTreeMap<ClassId, MethodId>> = BTreeMap::new();
+    let mut selectors: FxHashSet<(MethodId, Classes)> = FxHashSet::default();
+    let mut wave: BTreeSet<MethodId> = Program::ROOTS.iter().map(|&root| universe.helper(root)).collect();
+    while !wave.is_empty() {
+        let finish = |method: MethodId| {
+            let mut function = bodies[&method].clone();
+            (passes::finish(&context, &mut function), function)
+        };
+        let finished: Vec<(String, Function)> = std::mem::take(&mut wave).into_par_iter().map(finish).collect();
+        for (dump, function) in finished {
+            for inst in function.insts.values() {
+                match inst.op {
+                    Op::Call(callee) => drop(wave.insert(callee)),
+                    Op::CallVirtual(method) => {
+                        let classes = &function[inst.args[0]].fact.classes;
+                        if selectors.insert((method, classes.clone())) {
+                            let receivers = context.receivers(classes, method);
+                            wave.extend(receivers.iter().map(|receiver| receiver.1));
+                            dispatch.entry(method).or_default().extend(receivers);
+                        }
+                    }
+                    op => wave.extend(op.helper().map(|helper| universe.helper(helper))),
+                }
+            }
+            dumps += &dump;
+            program.functions.insert(function.method, function);
+        }
+        wave.retain(|method| !program.functions.contains_key(method));
+    }
+    program.world.dispatch = dispatch;
+    dumps
+}
+
+/// Runs the named passes on one function of the program's world, whatever their place in the table.
+pub fn run_passes(
+    universe: &Universe,
+    snapshot: &Snapshot,
+    program: &Program,
+    function: &mut Function,
+    names: &[&str],
+) {
+    let options = Options { verify: true, ..Options::default() };
+    let mut context = Context::new(universe, snapshot, &program.world, &options, &program.functions);
+    context.freeze(&program.functions);
+    passes::run_named(&context, function, names);
+}

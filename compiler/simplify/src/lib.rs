@@ -1,1 +1,21 @@
-//! Folding and inlining ahead of the analysis.
+//! Local simplification: folding against the snapshot, and the mechanics of inlining and of copying blocks.
+//!
+//! [`Simplifier`] runs it ahead of the analysis, which then sees less code and merges fewer callers. The optimizer
+//! runs the same passes again, with an [`Oracle`] that knows the closed world.
+
+mod branches;
+mod constant_calls;
+mod duplicate;
+mod fold;
+mod inline;
+mod oracle;
+mod prepare;
+mod variables;
+
+pub use branches::{make_selects, thread_jumps};
+pub use duplicate::Duplicator;
+pub use fold::fold;
+pub use inline::{expand, inline};
+pub use oracle::{CallResult, Oracle, constant_field, is_constant_field};
+pub use prepare::Simplifier;
+pub use variables::Variables;

@@ -1,0 +1,79 @@
+//! What the analysis knows so far: all that an evaluation may read, and the ways in which it may add to it.
+
+use rimage_ir::{Classes, ObjId};
+use rimage_universe::{ClassId, FieldId, MethodId};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::state::State;
+
+pub type States = SmallVec<[State; 4]>;
+
+#[derive(Default)]
+pub struct MethodFlow {
+    pub params: States,
+    /// Empty until the method can return. A `void` method then has `Number`.
+    pub result: State,
+}
+
+#[derive(Default)]
+pub struct FieldFlow {
+    pub state: State,
+    pub is_read: bool,
+    pub is_written: bool,
+    /// `Unsafe` or the runtime may store anything of the declared type.
+    pub is_open: bool,
+    /// Set once the field is read, if the type can be loaded.
+    pub declared: Option<ClassId>,
+}
+
+/// A virtual method with the classes of its receivers. All calls that agree on both share one [`Dispatch`].
+pub type Selector = (MethodId, Classes);
+
+#[derive(Default)]
+pub struct Dispatch {
+    pub args: States,
+    pub result: State,
+    /// Each receiver class so far, with the method that it selects.
+    pub receivers: Vec<(ClassId, MethodId)>,
+    /// Those methods, each once.
+    pub targets: Vec<MethodId>,
+}
+
+#[derive(Default)]
+pub struct Flows {
+    pub methods: FxHashMap<MethodId, MethodFlow>,
+    pub fields: FxHashMap<FieldId, FieldFlow>,
+    /// What single snapshot objects hold in fields that code reads from them directly.
+    pub object_fields: FxHashMap<ObjId, FxHashMap<FieldId, State>>,
+    pub selectors: FxHashMap<Selector, usize>,
+    pub dispatches: Vec<Dispatch>,
+    /// For each type that has instances, the instantiated classes that are it or its subtypes.
+    pub subtypes: FxHashMap<ClassId, Vec<ClassId>>,
+}
+
+/// A part of [`Flows`] that an evaluation has read. When it changes, the method is evaluated again.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Input {
+    Result(MethodId),
+    Dispatch(Selector),
+    Field(FieldId),
+    /// Whether anything can write the field.
+    Written(FieldId),
+    ObjectField(ObjId, FieldId),
+    /// Whether the type has instances.
+    Inhabited(ClassId),
+}
+
+/// Something that an evaluated method can do.
+pub enum Effect {
+    Call(MethodId, States),
+    Dispatch(Selector, States),
+    Return(State),
+    Write(FieldId, State),
+    Allocate(ClassId),
+    /// Allocates an array of a class that it takes from a mirror.
+    AllocateAnyArray,
+    Use(ObjId),
+    Initialize(ClassId),
+}

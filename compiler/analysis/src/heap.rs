@@ -1,0 +1,272 @@
+//! Instantiated classes, fields, and the scan of the snapshot.
+//!
+//! Invariant, once `scan_heap` returns: each read field of each reached object has been taken into the field's
+//! state, and what it holds is reached. The interpreter may write to an object later; it is then scanned again.
+
+use rimage_ir::{Const, ObjId};
+use rimage_universe::{ClassId, FieldId, Flags, Mark, Shape, Storage, Universe};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::flows::Input;
+use crate::reasons::Cause;
+use crate::solver::Solver;
+use crate::state::State;
+
+/// How many dimensions `Array.newInstance` can give an array of primitives, strings or objects that no code names.
+const UNNAMED_DIMENSIONS: usize = 3;
+
+pub struct Heap {
+    /// In the order in which they were reached.
+    pub objects: Vec<ObjId>,
+    by_class: FxHashMap<ClassId, Vec<ObjId>>,
+    unscanned: Vec<ObjId>,
+    /// The classes that code makes instances of.
+    allocated: FxHashSet<ClassId>,
+    /// Set once code can make an array of any class whose mirror it can get.
+    any_array: Option<Cause>,
+    /// `Class.arrayClass`
+    array_class: Option<FieldId>,
+}
+
+impl Heap {
+    pub fn new(universe: &Universe) -> Heap {
+        Heap {
+            objects: Vec::new(),
+            by_class: FxHashMap::default(),
+            unscanned: Vec::new(),
+            allocated: FxHashSet::default(),
+            any_array: None,
+            array_class: universe.declared_field(universe.known().class, "arrayClass"),
+        }
+    }
+}
+
+impl Solver<'_> {
+    pub fn allocate(&mut self, class: ClassId, cause: Cause) {
+        if !self.heap.allocated.insert(class) {
+            return;
+        }
+        self.instantiate(class, cause);
+        for field in self.universe.instance_fields(class).collect::<Vec<FieldId>>() {
+            self.add_field_state(field, &State::Const(Const::zero(self.universe[field].ty.storage.kind())));
+        }
+        // An array class that code names may get one more dimension.
+        self.heap.unscanned.extend(self.world.mirrors.get(&class));
+    }
+
+    pub fn allocate_any_array(&mut self, cause: Cause) {
+        if self.heap.any_array.replace(cause).is_none() {
+            for class in self.world.mirrors.keys().copied().collect::<Vec<ClassId>>() {
+                self.instantiate_if_any_array(class);
+            }
+        }
+    }
+
+    fn instantiate_if_any_array(&mut self, class: ClassId) {
+        if let (Some(cause), Shape::Array { .. }) = (self.heap.any_array, self.universe[class].shape) {
+            self.instantiate(class, cause);
+        }
+    }
+
+    fn instantiate(&mut self, class: ClassId, cause: Cause) {
+        if !self.world.instantiated.insert(class) {
+            return;
+        }
+        self.reasons.classes.insert(class, cause);
+        for supertype in supertypes(self.universe, class) {
+            self.add_subtype(supertype, class);
+        }
+        self.reach_mirror(class, Cause::Instances(class));
+    }
+
+    pub fn reach_mirror(&mut self, class: ClassId, cause: Cause) {
+        let mirror = self.snapshot.mirror(self.universe, class);
+        self.reach_object(mirror, cause);
+    }
+
+    pub fn reach_object(&mut self, object: ObjId, cause: Cause) {
+        if self.reasons.objects.contains_key(&object) {
+            return;
+        }
+        let class = self.snapshot.class_of(object);
+        self.reasons.objects.insert(object, (class, cause));
+        self.heap.objects.push(object);
+        self.heap.by_class.entry(class).or_default().push(object);
+        self.heap.unscanned.push(object);
+        self.instantiate(class, Cause::Object(object));
+        if let Some(mirrored) = self.snapshot.mirrored(object) {
+            self.world.mirrors.insert(mirrored, object);
+            self.instantiate_if_any_array(mirrored);
+        }
+    }
+
+    pub fn scan_heap(&mut self) {
+        loop {
+            let changes = self.snapshot.take_changes();
+            let is_settled = changes.objects.is_empty() && changes.statics.is_empty() && changes.exposed.is_empty();
+            if is_settled && self.heap.unscanned.is_empty() {
+                return;
+            }
+            changes.exposed.into_iter().for_each(|field| self.expose(field));
+            for field in changes.statics {
+                if self.world.read_fields.contains(&field) {
+                    self.scan_static(field);
+                }
+            }
+            for object in changes.objects {
+                self.heap.unscanned.extend(self.reasons.objects.contains_key(&object).then_some(object));
+                let read = self.flows.object_fields.get(&object).into_iter().flat_map(|fields| fields.keys().copied());
+                for field in read.collect::<Vec<FieldId>>() {
+                    self.take_object_field(object, field);
+                }
+            }
+            while let Some(object) = self.heap.unscanned.pop() {
+                self.scan_object(object);
+            }
+        }
+    }
+
+    fn scan_object(&mut self, object: ObjId) {
+        let class = self.snapshot.class_of(object);
+        if let Shape::Array { element: Storage::Ref, .. } = self.universe[class].shape {
+            for index in 0..self.snapshot.length(object) {
+                if let Const::Object(element) = self.snapshot.element(object, index) {
+                    self.reach_object(element, Cause::Element(object));
+                }
+            }
+        }
+        let read = self.universe.instance_fields(class).filter(|field| self.world.read_fields.contains(field));
+        for field in read.collect::<Vec<FieldId>>() {
+            self.scan_field(object, field);
+        }
+    }
+
+    fn scan_field(&mut self, object: ObjId, field: FieldId) {
+        let is_unbounded = Some(field) == self.heap.array_class && !self.can_gain_dimension(object);
+        if !is_unbounded {
+            self.snapshot.prepare_field(self.universe, object, field);
+        }
+        let value = self.snapshot.field(self.universe, object, field);
+        self.take_value(field, value, Cause::Field(object, field));
+    }
+
+    /// Each mirror leads to that of its array class, so the chain has to stop somewhere.
+    fn can_gain_dimension(&self, mirror: ObjId) -> bool {
+        let Some(class) = self.snapshot.mirrored(mirror) else { return false };
+        let name = &self.universe[class].name;
+        let element = name.trim_start_matches('[');
+        let dimensions = name.len() - element.len();
+        let is_common = element.len() == 1 || ["Ljava/lang/String;", "Ljava/lang/Object;"].contains(&element);
+        dimensions == 0 || self.heap.allocated.contains(&class) || is_common && dimensions < UNNAMED_DIMENSIONS
+    }
+
+    fn scan_static(&mut self, field: FieldId) {
+        self.snapshot.prepare_static(self.universe, field);
+        let value = self.snapshot.static_value(self.universe, field);
+        self.take_value(field, value, Cause::Static(field));
+    }
+
+    fn take_value(&mut self, field: FieldId, value: Const, cause: Cause) {
+        if let Const::Object(object) = value {
+            self.reach_object(object, cause);
+        }
+        self.add_field_state(field, &State::Const(value));
+    }
+
+    fn add_field_state(&mut self, field: FieldId, state: &State) {
+        let (universe, flow) = (&*self.universe, self.flows.fields.entry(field).or_default());
+        if flow.state.join(state, universe, self.snapshot, || universe.loaded(&universe[field].ty.name)) {
+            self.notify(&Input::Field(field));
+        }
+    }
+
+    pub fn write_field(&mut self, field: FieldId, state: &State) {
+        self.add_field_state(field, state);
+        if !std::mem::replace(&mut self.flows.fields.entry(field).or_default().is_written, true) {
+            self.notify(&Input::Written(field));
+        }
+    }
+
+    pub fn read_field(&mut self, field: FieldId, cause: Cause) {
+        if !self.world.read_fields.insert(field) {
+            return;
+        }
+        self.reasons.fields.insert(field, cause);
+        let data = self.universe[field].clone();
+        let flow = self.flows.fields.entry(field).or_default();
+        flow.is_read = true;
+        flow.is_open |= data.marks.has(Mark::RunDependent);
+        self.open_field_changed(field);
+        if data.flags.has(Flags::STATIC) {
+            return self.scan_static(field);
+        }
+        for class in self.flows.subtypes.get(&data.owner).cloned().unwrap_or_default() {
+            for object in self.heap.by_class.get(&class).cloned().unwrap_or_default() {
+                self.scan_field(object, field);
+            }
+        }
+    }
+
+    fn open_field_changed(&mut self, field: FieldId) {
+        let flow = self.flows.fields.entry(field).or_default();
+        if flow.is_open {
+            let name = self.universe[field].ty.name.clone();
+            flow.declared = self.universe.load(&name).ok();
+        }
+        self.notify(&Input::Field(field));
+    }
+
+    /// `Unsafe` has the field's offset, so it can read and write it unseen.
+    fn expose(&mut self, field: FieldId) {
+        if !self.world.exposed_fields.insert(field) {
+            return;
+        }
+        self.flows.fields.entry(field).or_default().is_open = true;
+        self.open_field_changed(field);
+        self.notify(&Input::Written(field));
+        self.read_field(field, Cause::Unsafe);
+        if let Some(cell) = self.snapshot.static_cell(field) {
+            self.reach_object(cell, Cause::Static(field));
+        }
+    }
+
+    pub fn read_object_field(&mut self, object: ObjId, field: FieldId) {
+        if self.flows.object_fields.get(&object).is_some_and(|fields| fields.contains_key(&field)) {
+            return;
+        }
+        self.snapshot.prepare_field(self.universe, object, field);
+        self.take_object_field(object, field);
+        if self.world.read_fields.contains(&field) && self.reasons.objects.contains_key(&object) {
+            self.scan_field(object, field);
+        }
+    }
+
+    fn take_object_field(&mut self, object: ObjId, field: FieldId) {
+        let value = State::Const(self.snapshot.field(self.universe, object, field));
+        let state = self.flows.object_fields.entry(object).or_default().entry(field).or_default();
+        if state.join(&value, self.universe, self.snapshot, || None) {
+            self.notify(&Input::ObjectField(object, field));
+        }
+    }
+}
+
+/// The class and all that it can be assigned to, each once.
+fn supertypes(universe: &mut Universe, class: ClassId) -> Vec<ClassId> {
+    let mut found = vec![class];
+    let mut next = 0;
+    while let Some(&current) = found.get(next) {
+        let mut direct: Vec<ClassId> =
+            universe[current].superclass.iter().chain(&universe[current].interfaces).copied().collect();
+        if let Shape::Array { component, .. } = universe[current].shape {
+            direct.extend([universe.known().cloneable, universe.known().serializable]);
+            direct.extend(supertypes(universe, component).into_iter().map(|wider| universe.array_of(wider)));
+        }
+        for supertype in direct {
+            if !found.contains(&supertype) {
+                found.push(supertype);
+            }
+        }
+        next += 1;
+    }
+    found
+}

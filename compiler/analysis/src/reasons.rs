@@ -1,0 +1,181 @@
+//! Why each thing is in the closed world, and the answer to `rimage why`.
+
+use std::collections::hash_map::Entry;
+
+use rimage_ir::{Function, ObjId, Position};
+use rimage_universe::{ClassId, FieldId, MethodId, Universe};
+use rustc_hash::FxHashMap;
+
+use crate::Program;
+
+/// What first led the analysis to a class, a field or an object.
+#[derive(Clone, Copy)]
+pub(crate) enum Cause {
+    Method(MethodId),
+    /// That snapshot object is an instance.
+    Object(ObjId),
+    Field(ObjId, FieldId),
+    Element(ObjId),
+    Static(FieldId),
+    /// A class with instances needs its mirror.
+    Instances(ClassId),
+    Unsafe,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Callee {
+    Method(MethodId),
+    /// An index into [`Reasons::receivers`].
+    Dispatch(usize),
+}
+
+pub(crate) struct Call {
+    pub callee: Callee,
+    pub position: Position,
+}
+
+#[derive(Default)]
+pub struct Reasons {
+    pub(crate) classes: FxHashMap<ClassId, Cause>,
+    pub(crate) objects: FxHashMap<ObjId, (ClassId, Cause)>,
+    pub(crate) fields: FxHashMap<FieldId, Cause>,
+    pub(crate) receivers: Vec<Vec<(ClassId, MethodId)>>,
+    calls: FxHashMap<MethodId, Vec<Call>>,
+    /// The methods whose code each function holds, its own first.
+    contents: FxHashMap<MethodId, Vec<MethodId>>,
+}
+
+/// The last call on a shortest path to a method.
+#[derive(Clone, Copy)]
+struct Hop {
+    caller: MethodId,
+    position: Position,
+    receiver: Option<ClassId>,
+}
+
+impl Reasons {
+    pub(crate) fn add_function(&mut self, function: &Function, calls: Vec<Call>) {
+        self.calls.insert(function.method, calls);
+        self.contents.insert(function.method, function.positions.values().map(|position| position.method).collect());
+    }
+
+    /// The shortest path from an entry point to a class (`a.B`) or a member (`a.B.c`); `None` if it is not reached.
+    pub fn explain(&self, universe: &Universe, query: &str) -> Option<Vec<String>> {
+        let lookup = |name: &str| universe.loaded(&name.replace('.', "/"));
+        let (class, member) = match lookup(query) {
+            Some(class) => (class, None),
+            None => query.rsplit_once(['.', '#']).and_then(|(owner, member)| Some((lookup(owner)?, Some(member))))?,
+        };
+        let (order, hops) = self.search(universe);
+        let explainer = Explainer { reasons: self, universe, hops };
+        let is_wanted = |&&method: &&MethodId| {
+            universe[method].owner == class && member.is_none_or(|member| *universe[method].name == *member)
+        };
+        if let Some((host, &method)) =
+            order.iter().find_map(|host| Some((*host, self.contents[host].iter().find(is_wanted)?)))
+        {
+            let mut lines = explainer.path(host);
+            if method != host {
+                lines.push(format!("calls {}, which is inlined", universe.describe_method(method)));
+            }
+            return Some(lines);
+        }
+        let (cause, subject) = match member {
+            None => (*self.classes.get(&class)?, format!("{} has instances", universe.java_name(class))),
+            Some(member) => {
+                let field = universe.declared_field(class, member)?;
+                (*self.fields.get(&field)?, format!("{} is read", universe.describe_field(field)))
+            }
+        };
+        let (mut lines, origin) = explainer.heap_path(cause);
+        lines.splice(0..0, origin.into_iter().flat_map(|method| explainer.path(method)));
+        lines.push(format!("so {subject}"));
+        Some(lines)
+    }
+
+    /// Breadth first from the roots: the methods in order, and how each was got to.
+    fn search(&self, universe: &Universe) -> (Vec<MethodId>, FxHashMap<MethodId, Option<Hop>>) {
+        let mut order: Vec<MethodId> = Program::ROOTS.iter().map(|&root| universe.helper(root)).collect();
+        let mut hops: FxHashMap<MethodId, Option<Hop>> = order.iter().map(|&root| (root, None)).collect();
+        let mut next = 0;
+        while let Some(&caller) = order.get(next) {
+            for &Call { callee, position } in &self.calls[&caller] {
+                let targets: Vec<(Option<ClassId>, MethodId)> = match callee {
+                    Callee::Method(method) => vec![(None, method)],
+                    Callee::Dispatch(index) => {
+                        self.receivers[index].iter().map(|&(class, target)| (Some(class), target)).collect()
+                    }
+                };
+                for (receiver, target) in targets {
+                    if let Entry::Vacant(entry) = hops.entry(target) {
+                        entry.insert(Some(Hop { caller, position, receiver }));
+                        order.push(target);
+                    }
+                }
+            }
+            next += 1;
+        }
+        (order, hops)
+    }
+}
+
+struct Explainer<'a> {
+    reasons: &'a Reasons,
+    universe: &'a Universe,
+    hops: FxHashMap<MethodId, Option<Hop>>,
+}
+
+impl Explainer<'_> {
+    fn path(&self, mut method: MethodId) -> Vec<String> {
+        let universe = self.universe;
+        let mut lines = Vec::new();
+        while let Some(Some(hop)) = self.hops.get(&method) {
+            if let Some(class) = hop.receiver {
+                let (steps, origin) = self.heap_path(self.reasons.classes[&class]);
+                let origin = origin.map(|method| format!("from {}", universe.describe_method(method)));
+                let story: Vec<String> = origin.into_iter().chain(steps).collect();
+                lines.push(format!("    on a {}: {}", universe.java_name(class), story.join(", ")));
+            }
+            let place = match (&universe[universe[hop.position.method].owner].source_file, hop.position.line) {
+                (Some(file), line @ 1..) => format!(" at {file}:{line}"),
+                _ => String::new(),
+            };
+            lines.push(format!("calls {}{place}", universe.describe_method(method)));
+            method = hop.caller;
+        }
+        lines.push(universe.describe_method(method));
+        lines.reverse();
+        lines
+    }
+
+    /// The steps through the snapshot that end in `cause`, and the method that they start from.
+    fn heap_path(&self, mut cause: Cause) -> (Vec<String>, Option<MethodId>) {
+        let (universe, reasons) = (self.universe, self.reasons);
+        let mut steps = Vec::new();
+        let origin = loop {
+            let (step, next) = match cause {
+                Cause::Method(method) => break Some(method),
+                Cause::Unsafe => {
+                    steps.push("Unsafe has a field's offset".to_owned());
+                    break None;
+                }
+                Cause::Object(object) => {
+                    let (class, next) = reasons.objects[&object];
+                    (format!("holds a {} in the image heap", universe.java_name(class)), next)
+                }
+                Cause::Field(holder, field) => {
+                    (format!("through {}", universe.describe_field(field)), reasons.objects[&holder].1)
+                }
+                Cause::Element(array) => ("through an array element".to_owned(), reasons.objects[&array].1),
+                Cause::Static(field) => (format!("reads {}", universe.describe_field(field)), reasons.fields[&field]),
+                Cause::Instances(class) => {
+                    (format!("through {}.class", universe.java_name(class)), reasons.classes[&class])
+                }
+            };
+            steps.push(step);
+            cause = next;
+        };
+        steps.reverse();
+        (steps, origin)
+    }
+}

@@ -1,0 +1,294 @@
+//! Runs the rounds, and carries states along calls.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use rimage_ir::{Classes, Const, Terminator};
+use rimage_simplify::Simplifier;
+use rimage_snapshot::Snapshot;
+use rimage_universe::{ClassId, Helper, MethodId, Universe};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::evaluate::{Body, evaluate};
+use crate::flows::{Dispatch, Effect, Flows, Input, MethodFlow, Selector};
+use crate::heap::Heap;
+use crate::reasons::{Cause, Reasons};
+use crate::state::State;
+use crate::strengthen::strengthen;
+use crate::{Analysis, Program, World};
+
+/// Fewer methods than this are not worth another thread.
+const METHODS_PER_TASK: usize = 8;
+
+pub struct Solver<'a> {
+    pub universe: &'a mut Universe,
+    pub snapshot: &'a mut Snapshot,
+    pub flows: Flows,
+    pub heap: Heap,
+    pub world: World,
+    pub reasons: Reasons,
+    simplifier: Simplifier,
+    /// Each with the inputs that it is registered for.
+    bodies: FxHashMap<MethodId, (Body, FxHashSet<Input>)>,
+    /// Reached, and still without a body.
+    arrivals: Vec<MethodId>,
+    stale: BTreeSet<MethodId>,
+    readers: FxHashMap<Input, Vec<MethodId>>,
+    /// By index in [`Flows::dispatches`].
+    selectors: Vec<Selector>,
+    /// The dispatches that take in every new subtype of a type.
+    open_dispatches: FxHashMap<ClassId, Vec<usize>>,
+    /// The dispatches that each method is a target of.
+    dispatchers: FxHashMap<MethodId, Vec<usize>>,
+    links: FxHashSet<(usize, MethodId)>,
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(universe: &'a mut Universe, snapshot: &'a mut Snapshot) -> Solver<'a> {
+        Solver {
+            heap: Heap::new(universe),
+            universe,
+            snapshot,
+            flows: Flows::default(),
+            world: World::default(),
+            reasons: Reasons::default(),
+            simplifier: Simplifier::default(),
+            bodies: FxHashMap::default(),
+            arrivals: Vec::new(),
+            stale: BTreeSet::new(),
+            readers: FxHashMap::default(),
+            selectors: Vec::new(),
+            open_dispatches: FxHashMap::default(),
+            dispatchers: FxHashMap::default(),
+            links: FxHashSet::default(),
+        }
+    }
+
+    pub fn solve(&mut self) {
+        for helper in Program::ROOTS {
+            self.call_root(helper);
+        }
+        loop {
+            self.prepare_arrivals();
+            self.scan_heap();
+            if !self.stale.is_empty() {
+                self.evaluate_stale();
+            } else if self.arrivals.is_empty() {
+                return;
+            }
+        }
+    }
+
+    fn call_root(&mut self, helper: Helper) {
+        let method = self.universe.helper(helper);
+        let args: Vec<State> = self.universe[method].argument_kinds().map(State::anything).collect();
+        self.call(method, &args);
+    }
+
+    fn prepare_arrivals(&mut self) {
+        let mut methods = std::mem::take(&mut self.arrivals);
+        methods.sort_unstable();
+        for function in self.simplifier.bodies(self.universe, self.snapshot, &methods) {
+            let method = function.method;
+            // Callers need not wait for the evaluation of a `void` method, which keeps the rounds wide.
+            if function.blocks.values().any(|block| block.terminator == Terminator::Return(None)) {
+                self.add_result(method, &State::Number);
+            }
+            self.bodies.insert(method, (Body::new(function), FxHashSet::default()));
+            self.stale.insert(method);
+        }
+    }
+
+    fn evaluate_stale(&mut self) {
+        let methods: Vec<MethodId> = std::mem::take(&mut self.stale).into_iter().collect();
+        let (universe, snapshot, flows, bodies) = (&*self.universe, &*self.snapshot, &self.flows, &self.bodies);
+        let evaluate = |method: &MethodId| {
+            let (body, registered) = &bodies[method];
+            let mut evaluation = evaluate(universe, snapshot, flows, body);
+            evaluation.inputs.retain(|input| !registered.contains(input));
+            (evaluation.inputs, evaluation.effects)
+        };
+        let (inputs, effects): (Vec<Vec<Input>>, Vec<Vec<Effect>>) =
+            methods.par_iter().with_min_len(METHODS_PER_TASK).map(evaluate).unzip();
+        // All readers are known before anything changes, so none misses a change.
+        let mut new_inputs = Vec::new();
+        for (&method, inputs) in methods.iter().zip(inputs) {
+            let Some((_, registered)) = self.bodies.get_mut(&method) else { continue };
+            for input in inputs.into_iter().filter(|input| registered.insert(input.clone())) {
+                self.readers.entry(input.clone()).or_default().push(method);
+                new_inputs.push((method, input));
+            }
+        }
+        for (method, input) in new_inputs {
+            match input {
+                Input::Field(field) => self.read_field(field, Cause::Method(method)),
+                Input::ObjectField(object, field) => self.read_object_field(object, field),
+                _ => {}
+            }
+        }
+        for (&method, effects) in methods.iter().zip(effects) {
+            effects.into_iter().for_each(|effect| self.apply(method, effect));
+        }
+    }
+
+    pub fn notify(&mut self, input: &Input) {
+        self.stale.extend(self.readers.get(input).into_iter().flatten());
+    }
+
+    fn apply(&mut self, method: MethodId, effect: Effect) {
+        let cause = Cause::Method(method);
+        match effect {
+            Effect::Call(callee, args) => self.call(callee, &args),
+            Effect::Dispatch(selector, args) => self.dispatch(selector, &args),
+            Effect::Return(state) => self.add_result(method, &state),
+            Effect::Write(field, state) => self.write_field(field, &state),
+            Effect::Allocate(class) => self.allocate(class, cause),
+            Effect::AllocateAnyArray => self.allocate_any_array(cause),
+            Effect::Use(object) => self.reach_object(object, cause),
+            Effect::Initialize(class) if !self.world.initializers.contains_key(&class) => {
+                let initializer = self.universe.initializer(class);
+                self.world.initializers.insert(class, initializer);
+                self.call(initializer, &[]);
+                self.reach_mirror(class, cause);
+                self.read_field(World::initialized_field(self.universe), cause);
+            }
+            Effect::Initialize(_) => {}
+        }
+    }
+
+    fn call(&mut self, method: MethodId, args: &[State]) {
+        let flow = self.flows.methods.entry(method).or_insert_with(|| {
+            self.arrivals.push(method);
+            MethodFlow { params: args.iter().map(|_| State::Empty).collect(), result: State::Empty }
+        });
+        if join_arguments(&mut flow.params, args, method, self.universe, self.snapshot)
+            && self.bodies.contains_key(&method)
+        {
+            self.stale.insert(method);
+        }
+    }
+
+    fn add_result(&mut self, method: MethodId, state: &State) {
+        let universe = &*self.universe;
+        let flow = self.flows.methods.entry(method).or_default();
+        if flow.result.join(state, universe, self.snapshot, || result_class(universe, method)) {
+            self.notify(&Input::Result(method));
+            for index in self.dispatchers.get(&method).cloned().unwrap_or_default() {
+                self.add_dispatch_result(index, method);
+            }
+        }
+    }
+
+    fn add_dispatch_result(&mut self, index: usize, target: MethodId) {
+        let (universe, result) = (&*self.universe, &self.flows.methods[&target].result);
+        if self.flows.dispatches[index].result.join(result, universe, self.snapshot, || result_class(universe, target))
+        {
+            self.notify(&Input::Dispatch(self.selectors[index].clone()));
+        }
+    }
+
+    fn dispatch(&mut self, selector: Selector, args: &[State]) {
+        if let Some(&index) = self.flows.selectors.get(&selector) {
+            let dispatch = &mut self.flows.dispatches[index];
+            if join_arguments(&mut dispatch.args, args, selector.0, self.universe, self.snapshot) {
+                for (class, target) in dispatch.receivers.clone() {
+                    self.pass_arguments(index, class, target);
+                }
+            }
+            return;
+        }
+        let index = self.flows.dispatches.len();
+        self.flows.dispatches.push(Dispatch { args: args.into(), ..Dispatch::default() });
+        self.flows.selectors.insert(selector.clone(), index);
+        self.selectors.push(selector.clone());
+        let receivers = match selector.1 {
+            Classes::OneOf(set) => set.to_vec(),
+            open => {
+                let bound = open.bounds().first().copied().unwrap_or(self.universe.known().object);
+                self.open_dispatches.entry(bound).or_default().push(index);
+                self.flows.subtypes.get(&bound).cloned().unwrap_or_default()
+            }
+        };
+        receivers.into_iter().for_each(|class| self.add_receiver(index, class));
+    }
+
+    /// Tells the calls on a type of a new instantiated subtype.
+    pub fn add_subtype(&mut self, supertype: ClassId, class: ClassId) {
+        let subtypes = self.flows.subtypes.entry(supertype).or_default();
+        subtypes.push(class);
+        if subtypes.len() == 1 {
+            self.notify(&Input::Inhabited(supertype));
+        }
+        for index in self.open_dispatches.get(&supertype).cloned().unwrap_or_default() {
+            self.add_receiver(index, class);
+        }
+    }
+
+    fn add_receiver(&mut self, index: usize, class: ClassId) {
+        let method = self.selectors[index].0;
+        let table = self.world.dispatch.entry(method).or_default();
+        let target = *table.entry(class).or_insert_with(|| self.universe.select(class, method));
+        self.flows.dispatches[index].receivers.push((class, target));
+        self.pass_arguments(index, class, target);
+        if self.links.insert((index, target)) {
+            self.dispatchers.entry(target).or_default().push(index);
+            self.flows.dispatches[index].targets.push(target);
+            if self.flows.dispatches[index].targets.len() == 1 {
+                self.notify(&Input::Dispatch(self.selectors[index].clone()));
+            }
+            self.add_dispatch_result(index, target);
+        }
+    }
+
+    fn pass_arguments(&mut self, index: usize, class: ClassId, target: MethodId) {
+        let mut args = self.flows.dispatches[index].args.clone();
+        if !matches!(args[0], State::Const(Const::Object(_))) {
+            args[0] = State::instances(class);
+        }
+        self.call(target, &args);
+    }
+
+    pub fn finish(mut self) -> Analysis {
+        self.snapshot.fill_intern_table(self.universe, &self.heap.objects);
+        let written = self.flows.fields.iter().filter(|(_, flow)| flow.is_written || flow.is_open);
+        self.world.written_fields = written.map(|(&field, _)| field).collect();
+        let (universe, snapshot, flows) = (&*self.universe, &*self.snapshot, &self.flows);
+        let bodies: Vec<&Body> = self.bodies.values().map(|(body, _)| body).collect();
+        let strengthened: Vec<_> = bodies
+            .par_iter()
+            .with_min_len(METHODS_PER_TASK)
+            .map(|body| {
+                strengthen(universe, flows, &self.world, &body.function, evaluate(universe, snapshot, flows, body))
+            })
+            .collect();
+        let mut program = Program { world: self.world, functions: Default::default() };
+        for (function, calls) in strengthened {
+            self.reasons.add_function(&function, calls);
+            program.functions.insert(function.method, function);
+        }
+        self.reasons.receivers = self.flows.dispatches.into_iter().map(|dispatch| dispatch.receivers).collect();
+        Analysis { program, reasons: self.reasons }
+    }
+}
+
+fn result_class(universe: &Universe, method: MethodId) -> Option<ClassId> {
+    universe.loaded(&universe[method].result.as_ref()?.name)
+}
+
+fn join_arguments(
+    states: &mut [State],
+    args: &[State],
+    method: MethodId,
+    universe: &Universe,
+    snapshot: &Snapshot,
+) -> bool {
+    let method = &universe[method];
+    let mut grew = false;
+    for (index, (state, arg)) in states.iter_mut().zip(args).enumerate() {
+        grew |= state.join(arg, universe, snapshot, || match index.checked_sub(usize::from(!method.is_static())) {
+            Some(param) => universe.loaded(&method.params[param].name),
+            None => Some(method.owner),
+        });
+    }
+    grew
+}

@@ -1,0 +1,34 @@
+//! Finds the blocks that seldom run: those that handle an exception or can only end in one.
+
+use cranelift_entity::EntityRef;
+use rimage_ir::{Cfg, Function, Op, Terminator};
+
+use crate::context::Context;
+
+/// By block.
+pub fn cold_blocks(function: &Function, cfg: &Cfg) -> Vec<bool> {
+    let mut cold = vec![false; function.blocks.len()];
+    // A loop's latch is decided before its header, so a loop is never cold just for having no way out.
+    for &block in cfg.order.iter().rev() {
+        let data = &function[block];
+        cold[block.index()] = data.cold
+            || data.insts.first().is_some_and(|&first| function[first].op == Op::Caught)
+            || match &data.terminator {
+                Terminator::Return(_) => false,
+                other => other.successors().iter().all(|successor| cold[successor.index()]),
+            };
+    }
+    for &block in &cfg.order[1..] {
+        let mut earlier = cfg.predecessors(block).iter().filter(|&&from| cfg.rank(from) < cfg.rank(block));
+        cold[block.index()] |= earlier.all(|from| cold[from.index()]);
+    }
+    cold
+}
+
+pub fn run(_: &Context, function: &mut Function) -> bool {
+    let cold = cold_blocks(function, &Cfg::new(function));
+    if !cold[Function::ENTRY.index()] {
+        function.blocks.values_mut().zip(cold).for_each(|(block, cold)| block.cold = cold);
+    }
+    false
+}

@@ -1,0 +1,70 @@
+//! Turns a warm virtual call with few targets into class tests and direct calls, which can then be inlined.
+//!
+//! The world is closed, so the last target needs no test and no virtual call is left behind.
+
+use rimage_ir::{Function, Inst, Op, Terminator, Value};
+use rimage_simplify::expand;
+use rimage_universe::{ClassId, Kind, MethodId};
+
+use crate::context::Context;
+use crate::heat::{BlockHeat, HOT, WARM};
+use crate::inlining::cost;
+
+/// A test pays only if some target is about this small.
+const SMALL_TARGET: usize = 45;
+
+pub fn run(context: &Context, function: &mut Function) -> bool {
+    if !function.insts.values().any(|inst| matches!(inst.op, Op::CallVirtual(_))) {
+        return false;
+    }
+    let heat = BlockHeat::new(context, function);
+    let mut changed = false;
+    for block in function.blocks.keys() {
+        let max_tests = match heat.of(block) {
+            Some(HOT..) => 2,
+            Some(WARM..) => 1,
+            _ => continue,
+        };
+        for index in (0..function[block].insts.len()).rev() {
+            let call = &function[function[block].insts[index]];
+            let Op::CallVirtual(method) = call.op else { continue };
+            let mut tested = context.receivers(&function[call.args[0]].fact.classes, method);
+            let classes_of = |target: MethodId| tested.iter().filter(|receiver| receiver.1 == target).count();
+            // The commonest target goes untested, and within the limit it is among any few.
+            let Some(last) =
+                tested.iter().take(max_tests + 1).map(|receiver| receiver.1).max_by_key(|&target| classes_of(target))
+            else {
+                continue;
+            };
+            tested.retain(|receiver| receiver.1 != last);
+            let is_small = |target: MethodId| context.body(target).is_some_and(|body| cost(body) <= SMALL_TARGET);
+            if tested.len() <= max_tests && (is_small(last) || tested.iter().any(|receiver| is_small(receiver.1))) {
+                let snippet = snippet(function, call, &tested, last);
+                expand(function, block, index, &snippet);
+                changed = true;
+            }
+        }
+    }
+    changed
+}
+
+fn snippet(function: &Function, call: &Inst, tested: &[(ClassId, MethodId)], last: MethodId) -> Function {
+    let mut snippet = Function::new(last, 0);
+    let args: Vec<Value> =
+        call.args.iter().map(|&arg| snippet.add_param(Function::ENTRY, function.kind(arg))).collect();
+    let mut block = Function::ENTRY;
+    let mut calls = Vec::new();
+    for &(class, target) in tested {
+        let condition = snippet.append(block, Op::HasClass(class), &args[..1], Some(Kind::Int), Function::START);
+        let (then, otherwise) = (snippet.add_block(), snippet.add_block());
+        snippet[block].terminator = Terminator::If { condition, then, otherwise };
+        calls.push((then, target));
+        block = otherwise;
+    }
+    for (block, target) in calls.into_iter().chain([(block, last)]) {
+        let result = snippet.append(block, Op::Call(target), &args, call.kind, Function::START);
+        snippet[result].fact = call.fact.clone();
+        snippet[block].terminator = Terminator::Return(call.kind.and(Some(result)));
+    }
+    snippet
+}

@@ -1,0 +1,127 @@
+//! Guesses, without a profile, how often code runs, and counts the calls of each method.
+//!
+//! Heat is logarithmic. A loop or a recursion adds to it, and each call loses some, so that it fades with distance.
+
+use cranelift_entity::EntityRef;
+use rayon::prelude::*;
+use rimage_ir::{Block, Cfg, Function, Loops, Op};
+use rimage_universe::{MethodId, Origin};
+use rustc_hash::FxHashMap;
+
+use crate::cold::cold_blocks;
+use crate::context::{Bodies, Context};
+
+const PER_LOOP: i32 = 3;
+/// A program's own loops say more about where its time goes than those of the class library, most of which are short.
+const PER_APPLICATION_LOOP: i32 = 6;
+const PER_CALL: i32 = 1;
+/// A call with more targets tells less about each.
+const FEW_TARGETS: usize = 24;
+const MAX: i32 = 16;
+
+/// From here on, speed is worth some size.
+pub const WARM: i32 = 4;
+pub const HOT: i32 = 8;
+
+#[derive(Default)]
+pub struct Heat {
+    methods: FxHashMap<MethodId, i32>,
+    /// Direct calls count 1, and any virtual call 2.
+    calls: FxHashMap<MethodId, u32>,
+}
+
+/// The heat of each block of one function.
+pub struct BlockHeat {
+    base: i32,
+    /// `None` for a cold block.
+    gains: Vec<Option<i32>>,
+}
+
+impl BlockHeat {
+    pub fn new(context: &Context, function: &Function) -> BlockHeat {
+        let cfg = Cfg::new(function);
+        let (loops, cold) = (Loops::new(function, &cfg), cold_blocks(function, &cfg));
+        let gain = |block: Block| {
+            (!cold[block.index()]).then(|| per_loop(context, function.method) * i32::from(loops.depth(block)))
+        };
+        let base = context.heat.methods.get(&function.method).copied().unwrap_or(0);
+        BlockHeat { base, gains: function.blocks.keys().map(gain).collect() }
+    }
+
+    /// `None` for a cold block.
+    pub fn of(&self, block: Block) -> Option<i32> {
+        self.gains[block.index()].map(|gain| self.base + gain)
+    }
+
+    pub fn is_in_loop(&self, block: Block) -> bool {
+        self.gains[block.index()].is_some_and(|gain| gain > 0)
+    }
+}
+
+fn per_loop(context: &Context, method: MethodId) -> i32 {
+    let is_own = context.universe[context.universe[method].owner].origin == Origin::Application;
+    if is_own { PER_APPLICATION_LOOP } else { PER_LOOP }
+}
+
+struct Edge {
+    callee: MethodId,
+    is_direct: bool,
+    /// `None` from a cold block.
+    gain: Option<i32>,
+}
+
+impl Heat {
+    pub fn new(context: &Context, bodies: &Bodies) -> Heat {
+        let edges: FxHashMap<MethodId, Vec<Edge>> =
+            bodies.par_iter().map(|(&method, body)| (method, edges(context, body))).collect();
+        let mut heat = Heat::default();
+        for edge in edges.values().flatten() {
+            *heat.calls.entry(edge.callee).or_default() += if edge.is_direct { 1 } else { 2 };
+        }
+        let mut pending: Vec<MethodId> = bodies.keys().copied().collect();
+        while let Some(caller) = pending.pop() {
+            let base = heat.methods.get(&caller).copied().unwrap_or(0);
+            for edge in edges.get(&caller).into_iter().flatten() {
+                let known = heat.methods.entry(edge.callee).or_default();
+                // A recursion heats once, not on each turn of this loop.
+                let base = if edge.callee == caller { 0 } else { base };
+                if let Some(passed) = edge.gain.map(|gain| (base + gain).min(MAX)).filter(|passed| passed > known) {
+                    *known = passed;
+                    pending.push(edge.callee);
+                }
+            }
+        }
+        heat
+    }
+
+    pub fn has_one_call(&self, method: MethodId) -> bool {
+        self.calls.get(&method).is_none_or(|&calls| calls <= 1)
+    }
+}
+
+fn edges(context: &Context, function: &Function) -> Vec<Edge> {
+    let heat = BlockHeat::new(context, function);
+    let mut edges = Vec::new();
+    for (block, data) in function.blocks.iter() {
+        for inst in data.insts.iter().map(|&value| &function[value]) {
+            let mut targets: Vec<MethodId> = match inst.op {
+                Op::Call(callee) => vec![callee],
+                Op::CallVirtual(method) => context
+                    .receivers(&function[inst.args[0]].fact.classes, method)
+                    .iter()
+                    .map(|receiver| receiver.1)
+                    .collect(),
+                _ => continue,
+            };
+            targets.sort_unstable();
+            targets.dedup();
+            let loss = PER_CALL * if targets.len() > FEW_TARGETS { 3 } else { 1 };
+            edges.extend(targets.iter().map(|&callee| {
+                let recursion = if callee == function.method { per_loop(context, callee) } else { 0 };
+                let gain = heat.gains[block.index()].map(|gain| gain + recursion - loss);
+                Edge { callee, is_direct: matches!(inst.op, Op::Call(_)), gain }
+            }));
+        }
+    }
+    edges
+}

@@ -1,0 +1,116 @@
+//! One round of inlining: chooses among the direct calls that the function has now.
+
+use rimage_ir::{Block, Function, Inst, Op, Terminator};
+use rimage_simplify::inline;
+use rimage_universe::{Mark, MethodId};
+
+use crate::Level;
+use crate::context::Context;
+use crate::heat::{BlockHeat, HOT, WARM};
+
+/// A function past this cost takes in only what is no larger than the call.
+const MAX_COST: usize = 900;
+/// The largest callee that moves into its only caller.
+const ONLY_CALL_COST: usize = 250;
+const FORCED_COST: usize = 120;
+const WARM_COST: usize = 20;
+const HOT_COST: usize = 45;
+/// Allowed on top for a call in a loop, and again for one whose callee may see through a new object.
+const BONUS: usize = 45;
+
+/// Roughly the number of machine instructions.
+pub fn cost(function: &Function) -> usize {
+    let branches = function.blocks.values().map(|block| match &block.terminator {
+        Terminator::Switch { cases, .. } => 4 + cases.len(),
+        Terminator::If { .. } | Terminator::Try { .. } | Terminator::Throw(_) => 1,
+        _ => 0,
+    });
+    branches.sum::<usize>() + function.insts.values().map(instruction_cost).sum::<usize>()
+}
+
+fn instruction_cost(inst: &Inst) -> usize {
+    match inst.op {
+        Op::Const(_) | Op::Param | Op::Caught => 0,
+        Op::Call(_) | Op::CallVirtual(_) | Op::CallImport(_) => 2 + inst.args.len(),
+        Op::Check(_) | Op::InstanceOf(_) | Op::Initialize(_) => 2,
+        op if op.allocates() => 6,
+        _ => 1,
+    }
+}
+
+struct Site<'a> {
+    block: Block,
+    index: usize,
+    callee: &'a Function,
+    /// What the function gains in cost.
+    growth: usize,
+    heat: i32,
+}
+
+pub fn run(context: &Context, function: &mut Function) -> bool {
+    if !function.insts.values().any(|inst| matches!(inst.op, Op::Call(_))) {
+        return false;
+    }
+    let heat = BlockHeat::new(context, function);
+    let mut sites: Vec<Site> = Vec::new();
+    for (block, data) in function.blocks.iter() {
+        sites.extend((0..data.insts.len()).filter_map(|index| consider(context, function, &heat, block, index)));
+    }
+    sites.sort_by_key(|site| (-site.heat, site.growth));
+    let mut total = cost(function);
+    sites.retain(|site| {
+        let fits = site.growth == 0 || total + site.growth <= MAX_COST;
+        total += if fits { site.growth } else { 0 };
+        fits
+    });
+    // Later calls go first, which leaves the places of the others as they are.
+    sites.sort_by_key(|site| (site.block, std::cmp::Reverse(site.index)));
+    for site in &sites {
+        inline(function, site.block, site.index, site.callee);
+    }
+    !sites.is_empty()
+}
+
+fn consider<'a>(
+    context: &Context<'a>,
+    function: &Function,
+    heat: &BlockHeat,
+    block: Block,
+    index: usize,
+) -> Option<Site<'a>> {
+    let call = &function[function[block].insts[index]];
+    let Op::Call(method) = call.op else { return None };
+    let (callee, marks) = (context.body(method)?, context.universe[method].marks);
+    let frames =
+        std::iter::successors(Some(&function.positions[call.pos]), |frame| Some(&function.positions[frame.caller?]));
+    let frames: Vec<MethodId> = frames.map(|frame| frame.method).collect();
+    let repeats = frames.iter().filter(|&&frame| frame == method).count();
+    if marks.has(Mark::DontInline) || repeats > 1 || callee.insts.len() > 2 * ONLY_CALL_COST {
+        return None;
+    }
+
+    let level = context.options.level;
+    // The copy is the only one if every method on the way here has moved, or was never a function of its own.
+    let has_moved = |&frame: &MethodId| context.heat.has_one_call(frame);
+    let is_only_call = repeats == 0 && has_moved(&method) && frames[..frames.len() - 1].iter().all(has_moved);
+    let takes_new_object = call.args.iter().any(|&arg| matches!(function[arg].op, Op::New(_)));
+    let gives_new_object = || {
+        callee.blocks.values().any(|block| matches!(block.terminator, Terminator::Return(Some(result)) if matches!(callee[result].op, Op::New(_))))
+    };
+    let bonus = BONUS * (usize::from(heat.is_in_loop(block)) + usize::from(takes_new_object || gives_new_object()));
+    let for_speed = match heat.of(block).filter(|_| level == Level::Speed) {
+        Some(HOT..) if marks.has(Mark::ForceInline) => FORCED_COST,
+        Some(HOT..) => HOT_COST + bonus,
+        Some(WARM..) => WARM_COST + bonus / 3,
+        _ => 0,
+    };
+    let for_size = if is_only_call && level != Level::Quick && heat.of(block).is_some() { ONLY_CALL_COST } else { 0 };
+    let (cost, call_cost) = (cost(callee), instruction_cost(call));
+    (cost <= call_cost.max(for_speed).max(for_size)).then(|| Site {
+        block,
+        index,
+        callee,
+        growth: cost.saturating_sub(call_cost),
+        heat: heat.of(block).unwrap_or(0),
+    })
+}

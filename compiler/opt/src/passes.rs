@@ -1,0 +1,131 @@
+//! The table of passes, and the one loop that runs, checks and dumps them.
+
+use rimage_ir::{Function, display, tidy, verify};
+use rimage_simplify::{fold, make_selects, thread_jumps};
+
+use crate::context::Context;
+use crate::{Level, cold, guards, initialization, inlining, loads, peeling, scalars};
+
+/// Takes a tidy function, and returns whether it changed it.
+type Run = fn(&Context, &mut Function) -> bool;
+
+struct Pass {
+    name: &'static str,
+    run: Run,
+    /// The levels that run it. A pass that the back end relies on has none listed, and always runs.
+    levels: &'static [Level],
+}
+
+const ALL: &[Level] = &[Level::Quick, Level::Speed, Level::Size];
+const THOROUGH: &[Level] = &[Level::Speed, Level::Size];
+const SPEED: &[Level] = &[Level::Speed];
+
+const FOLD: Pass = Pass { name: "fold", run: |mut context, function| fold(function, &mut context), levels: ALL };
+const INLINE: Pass = Pass { name: "inline", run: inlining::run, levels: ALL };
+const THREAD_JUMPS: Pass = Pass { name: "thread-jumps", run: |_, function| thread_jumps(function), levels: THOROUGH };
+const LOADS: Pass = Pass { name: "loads", run: loads::run, levels: THOROUGH };
+const SCALARS: Pass = Pass { name: "scalars", run: scalars::run, levels: THOROUGH };
+const GUARDS: Pass = Pass { name: "guards", run: guards::run, levels: SPEED };
+const PEEL: Pass = Pass { name: "peel", run: peeling::run, levels: SPEED };
+const SELECTS: Pass = Pass { name: "selects", run: |_, function| make_selects(function, false), levels: THOROUGH };
+const INITIALIZATION: Pass = Pass { name: "initialization", run: initialization::run, levels: &[] };
+const COLD: Pass = Pass { name: "cold", run: cold::run, levels: &[] };
+
+/// Runs before bodies are frozen for inlining.
+const LOCAL: &[Pass] = &[FOLD, THREAD_JUMPS, LOADS];
+
+/// Follows each round of inlining. A forwarded load or a dissolved object can reveal a receiver's class.
+const AFTER_INLINING: &[Pass] = &[THREAD_JUMPS, LOADS, SCALARS];
+
+/// `loads` follows `peel`, since the first turn of a loop holds the loads that the others repeat. `selects` follows
+/// all threading, which needs branches. `initialization` follows `peel`, so that folding has seen repeated ones.
+const LATE: &[Pass] = &[PEEL, LOADS, SELECTS, INITIALIZATION, COLD];
+
+const TABLES: [&[Pass]; 4] = [LOCAL, &[INLINE, GUARDS], AFTER_INLINING, LATE];
+
+/// How deep inlining goes.
+const MAX_ROUNDS: usize = 10;
+
+/// The names of the passes that can be switched off, to find the one at fault.
+pub fn optional_passes() -> Vec<&'static str> {
+    let optional = TABLES.into_iter().flatten().filter(|pass| !pass.levels.is_empty());
+    optional.map(|pass| pass.name).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+pub fn prepare(context: &Context, function: &mut Function) -> String {
+    let mut runner = Runner::new(context, function);
+    runner.inspect("analysis");
+    runner.run_all(LOCAL);
+    runner.dump.unwrap_or_default()
+}
+
+pub fn finish(context: &Context, function: &mut Function) -> String {
+    let mut runner = Runner::new(context, function);
+    for _ in 0..if context.options.level == Level::Quick { 1 } else { MAX_ROUNDS } {
+        // A guard is the last resort: more inlining may yet tell the receiver's class.
+        let inlined = runner.run(&INLINE) || runner.run(&GUARDS);
+        if !(runner.run_all(AFTER_INLINING) || inlined) {
+            break;
+        }
+    }
+    runner.run_all(LATE);
+    runner.dump.unwrap_or_default()
+}
+
+pub fn run_named(context: &Context, function: &mut Function, names: &[&str]) {
+    tidy(function, context.universe);
+    let mut runner = Runner::new(context, function);
+    for name in names {
+        let pass = TABLES.into_iter().flatten().find(|pass| pass.name == *name);
+        runner.run(pass.unwrap_or_else(|| panic!("there is no pass named {name}")));
+    }
+}
+
+struct Runner<'a> {
+    context: &'a Context<'a>,
+    function: &'a mut Function,
+    dump: Option<String>,
+}
+
+impl<'a> Runner<'a> {
+    fn new(context: &'a Context, function: &'a mut Function) -> Runner<'a> {
+        let is_wanted = |wanted: &String| context.universe.describe_method(function.method).contains(wanted);
+        Runner { dump: context.options.dump.as_ref().is_some_and(is_wanted).then(String::new), context, function }
+    }
+
+    fn run_all(&mut self, passes: &[Pass]) -> bool {
+        passes.iter().fold(false, |changed, pass| self.run(pass) | changed)
+    }
+
+    /// A pass that changes something is followed by folding, which in turn runs twice at most.
+    fn run(&mut self, pass: &Pass) -> bool {
+        let changed = self.run_alone(pass);
+        if changed && !pass.levels.is_empty() && self.run_alone(&FOLD) && pass.name != FOLD.name {
+            self.run_alone(&FOLD);
+        }
+        changed
+    }
+
+    fn run_alone(&mut self, pass: &Pass) -> bool {
+        let options = self.context.options;
+        let is_wanted = pass.levels.contains(&options.level) && !options.disabled.iter().any(|name| name == pass.name);
+        let changed = (pass.levels.is_empty() || is_wanted) && (pass.run)(self.context, self.function);
+        if changed {
+            tidy(self.function, self.context.universe);
+            self.inspect(pass.name);
+        }
+        changed
+    }
+
+    fn inspect(&mut self, stage: &str) {
+        let text = || display(self.function, self.context.universe);
+        if self.context.options.verify
+            && let Err(fault) = verify(self.function)
+        {
+            panic!("invalid IR after `{stage}`: {fault}\n{}", text());
+        }
+        if let Some(dump) = &mut self.dump {
+            *dump += &format!("# after {stage}\n{}\n", text());
+        }
+    }
+}

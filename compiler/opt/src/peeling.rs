@@ -1,0 +1,57 @@
+//! Runs the first turn of a small, warm loop ahead of it, if each turn repeats a check or a load.
+//!
+//! The copy then dominates the loop, so folding and `loads` take those out of it. Nothing runs earlier than it did,
+//! and exceptions keep their order.
+
+use cranelift_entity::EntityRef;
+use rimage_ir::{Cfg, Function, Loop, Loops, Op};
+use rimage_simplify::Duplicator;
+
+use crate::context::Context;
+use crate::heat::{BlockHeat, WARM};
+use crate::loads::{Written, access};
+
+/// In instructions.
+const MAX_SIZE: usize = 120;
+
+pub fn run(context: &Context, function: &mut Function) -> bool {
+    let cfg = Cfg::new(function);
+    let mut loops = Loops::new(function, &cfg).all;
+    if loops.is_empty() {
+        return false;
+    }
+    let heat = BlockHeat::new(context, function);
+    loops.retain(|cycle| {
+        let size: usize = cycle.blocks.iter().map(|&block| function[block].insts.len()).sum();
+        cycle.is_innermost
+            && heat.of(cycle.header).is_some_and(|heat| heat >= WARM)
+            && size <= MAX_SIZE
+            && repeats_work(context, function, &cfg, cycle)
+    });
+    let mut duplicator = Duplicator::default();
+    // From the last to the first, so that the exits of a copy lead to the copy of a loop that follows directly.
+    for cycle in loops.iter().rev() {
+        let first_turn = duplicator.copy(function, &cycle.blocks);
+        for &from in cfg.predecessors(cycle.header).iter().filter(|&&from| !cycle.contains(&cfg, from)) {
+            function[from].terminator.map_successors(|target| if target == cycle.header { first_turn } else { target });
+        }
+    }
+    duplicator.finish(function)
+}
+
+fn repeats_work(context: &Context, function: &Function, cfg: &Cfg, cycle: &Loop) -> bool {
+    let mut varies = vec![false; function.insts.len()];
+    for data in cycle.blocks.iter().map(|&block| &function[block]) {
+        data.params.iter().chain(&data.insts).for_each(|value| varies[value.index()] = true);
+    }
+    let written = Written::within(context, function, &cycle.blocks);
+    let latches = || cfg.predecessors(cycle.header).iter().filter(|&&from| cycle.contains(cfg, from));
+    let every_turn = cycle.blocks.iter().filter(|&&block| latches().all(|&latch| cfg.dominates(block, latch)));
+    every_turn.flat_map(|&block| &function[block].insts).map(|&value| &function[value]).any(|inst| {
+        let is_repeatable = match access(context, inst.op) {
+            Some((location, is_store)) => !is_store && written.spares(context, location),
+            None => matches!(inst.op, Op::Check(_) | Op::Initialize(_) | Op::ArrayLength),
+        };
+        is_repeatable && !inst.args.iter().any(|arg| varies[arg.index()])
+    })
+}

@@ -1,0 +1,130 @@
+//! Which fields and array elements an instruction may write if it completes, through any calls that it makes.
+
+use cranelift_entity::EntityRef;
+use rimage_analysis::World;
+use rimage_ir::{Cfg, Function, Op, Order, Terminator};
+use rimage_universe::{FieldId, Flags, MethodId, Storage, Universe};
+use rustc_hash::FxHashMap;
+
+use crate::context::Bodies;
+
+/// Places in memory that can be the same. Different locations never overlap.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Location {
+    Field(FieldId),
+    Element(Storage),
+}
+
+/// A set of locations that may hold more than was put in.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Locations([u128; 2]);
+
+impl Locations {
+    pub const ALL: Locations = Locations([u128::MAX; 2]);
+
+    fn only(location: Location) -> Locations {
+        const ELEMENT_BITS: usize = Storage::Ref as usize + 1;
+        let bit = match location {
+            Location::Element(storage) => storage as usize,
+            Location::Field(field) => ELEMENT_BITS + field.index() % (256 - ELEMENT_BITS),
+        };
+        let mut words = [0; 2];
+        words[bit / 128] = 1 << (bit % 128);
+        Locations(words)
+    }
+
+    pub fn union(self, other: Locations) -> Locations {
+        Locations([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+    }
+
+    pub fn may_contain(self, location: Location) -> bool {
+        self.union(Locations::only(location)) == self
+    }
+}
+
+/// The default takes every call to write everything.
+#[derive(Default)]
+pub struct Writes {
+    /// By `Call` or `CallVirtual`.
+    calls: FxHashMap<Op, Locations>,
+}
+
+impl Writes {
+    pub fn new(universe: &Universe, world: &World, bodies: &Bodies) -> Writes {
+        let mut callers: FxHashMap<Op, Vec<Op>> = FxHashMap::default();
+        let mut writes = Writes::default();
+        for (&method, table) in &world.dispatch {
+            let mut targets: Vec<MethodId> = table.values().copied().collect();
+            targets.sort_unstable();
+            targets.dedup();
+            targets
+                .into_iter()
+                .for_each(|target| callers.entry(Op::Call(target)).or_default().push(Op::CallVirtual(method)));
+            writes.calls.insert(Op::CallVirtual(method), Locations::default());
+        }
+        for (&method, body) in bodies {
+            let mut own = Locations::default();
+            for (op, is_caught) in operations_before_return(body) {
+                match op {
+                    // What a callee writes on its way to a throw is in no summary.
+                    Op::Call(_) | Op::CallVirtual(_) if is_caught => own = Locations::ALL,
+                    Op::Call(_) | Op::CallVirtual(_) => callers.entry(op).or_default().push(Op::Call(method)),
+                    _ => own = own.union(writes.of(universe, op)),
+                }
+            }
+            writes.calls.insert(Op::Call(method), own);
+        }
+        let mut pending: Vec<Op> = writes.calls.keys().copied().collect();
+        while let Some(callee) = pending.pop() {
+            let written = writes.calls[&callee];
+            for &caller in callers.get(&callee).into_iter().flatten() {
+                let known = writes.calls.entry(caller).or_default();
+                if known.union(written) != *known {
+                    *known = known.union(written);
+                    pending.push(caller);
+                }
+            }
+        }
+        writes
+    }
+
+    /// An operation that orders memory between threads counts as writing everything.
+    pub fn of(&self, universe: &Universe, op: Op) -> Locations {
+        match op {
+            Op::GetField(field) | Op::GetStatic(field) | Op::PutField(field) | Op::PutStatic(field)
+                if universe[field].flags.has(Flags::VOLATILE) =>
+            {
+                Locations::ALL
+            }
+            Op::PutField(field) | Op::PutStatic(field) => Locations::only(Location::Field(field)),
+            Op::ArrayStore(storage) => Locations::only(Location::Element(storage)),
+            Op::Call(_) | Op::CallVirtual(_) => self.calls.get(&op).copied().unwrap_or(Locations::ALL),
+            Op::RawLoad(_, Order::Volatile) | Op::RawStore(..) | Op::RawExchange(_) | Op::Fence => Locations::ALL,
+            Op::CallImport(_) | Op::Initialize(_) | Op::MonitorEnter | Op::MonitorExit => Locations::ALL,
+            _ => Locations::default(),
+        }
+    }
+}
+
+/// The operations from which the function can go on to return, each with whether a handler of its own covers it.
+fn operations_before_return(function: &Function) -> Vec<(Op, bool)> {
+    let cfg = Cfg::new(function);
+    let mut seen = vec![false; function.blocks.len()];
+    let mut pending: Vec<_> = cfg
+        .order
+        .iter()
+        .copied()
+        .filter(|&block| matches!(function[block].terminator, Terminator::Return(_)))
+        .collect();
+    let mut operations = Vec::new();
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut seen[block.index()], true) {
+            let data = &function[block];
+            let is_caught =
+                |value| matches!(data.terminator, Terminator::Try { .. }) && data.insts.last() == Some(&value);
+            operations.extend(data.insts.iter().map(|&value| (function[value].op, is_caught(value))));
+            pending.extend(cfg.predecessors(block));
+        }
+    }
+    operations
+}

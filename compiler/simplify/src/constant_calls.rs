@@ -1,0 +1,83 @@
+//! Reflective calls that the builder answers itself when their arguments are constant.
+
+use rimage_ir::Const;
+use rimage_snapshot::Snapshot;
+use rimage_universe::{ClassId, MethodId, Origin, Shape, Universe};
+
+use crate::CallResult;
+
+#[derive(Clone, Copy)]
+pub enum Rule {
+    /// The interpreter runs the call. It has no effect, and what it gives can be shared.
+    Interpret,
+    /// Initializes the class in the last argument, and gives it back if there is a result.
+    Initialize,
+    ForName,
+}
+
+pub fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
+    let method = &universe[method];
+    Some(match (&*universe[method.owner].name, &*method.name) {
+        ("java/lang/Class", "forName") => Rule::ForName,
+        ("jdk/internal/misc/Unsafe", "ensureClassInitialized")
+        | ("java/lang/invoke/MethodHandles$Lookup", "ensureInitialized") => Rule::Initialize,
+        ("java/lang/Class", "desiredAssertionStatus" | "getDeclaredField")
+        | ("jdk/internal/misc/Unsafe", "objectFieldOffset" | "staticFieldBase" | "staticFieldOffset")
+        | ("jdk/internal/misc/Unsafe", "arrayBaseOffset" | "arrayIndexScale")
+        | ("jdk/internal/invoke/MhUtil", "findVarHandle")
+        | ("java/lang/invoke/MethodHandles$Lookup", "findVarHandle" | "findStaticVarHandle")
+        | (
+            "java/lang/invoke/MethodHandles",
+            "lookup"
+            | "privateLookupIn"
+            | "arrayElementVarHandle"
+            | "byteArrayViewVarHandle"
+            | "byteBufferViewVarHandle",
+        )
+        | (
+            "java/util/concurrent/atomic/AtomicIntegerFieldUpdater"
+            | "java/util/concurrent/atomic/AtomicLongFieldUpdater"
+            | "java/util/concurrent/atomic/AtomicReferenceFieldUpdater",
+            "newUpdater",
+        ) => Rule::Interpret,
+        _ => return None,
+    })
+}
+
+/// `None` leaves the call to the run, which is also where it throws.
+pub fn answer(
+    universe: &mut Universe,
+    snapshot: &mut Snapshot,
+    method: MethodId,
+    args: &[Option<Const>],
+    caller: ClassId,
+) -> Option<CallResult> {
+    match rule(universe, method)? {
+        Rule::Interpret => {
+            let args: Vec<Const> = args.iter().copied().collect::<Option<_>>()?;
+            Some(CallResult { value: snapshot.call(universe, method, &args, caller)?, initializes: None })
+        }
+        Rule::Initialize => {
+            let mirror = (*args.last()?)?;
+            let class = snapshot.mirrored(mirror.object()?)?;
+            Some(CallResult { value: universe[method].result.as_ref().and(Some(mirror)), initializes: Some(class) })
+        }
+        Rule::ForName => {
+            let (name, initialize, is_boot_loader) = match *args {
+                [name] => (name?, true, false),
+                [name, initialize, Some(Const::Null)] => (name?, !initialize?.is_zero(), true),
+                _ => return None,
+            };
+            let name = snapshot.text(universe, name.object()?).filter(|name| !name.contains(['/', '[']))?;
+            let class = universe.load(&name.replace('.', "/")).ok()?;
+            let is_visible = match &universe[class].origin {
+                _ if matches!(universe[class].shape, Shape::Primitive(_)) => false,
+                Origin::Jdk { module } => !is_boot_loader || &**module == "java.base",
+                Origin::Application => !is_boot_loader,
+                Origin::Runtime => false,
+            };
+            let value = is_visible.then(|| Const::Object(snapshot.mirror(universe, class)))?;
+            Some(CallResult { value: Some(value), initializes: initialize.then_some(class) })
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! What folding may ask about the program beyond the function in hand.
+
+use rimage_ir::{Classes, Const, ObjId};
+use rimage_snapshot::Snapshot;
+use rimage_universe::{ClassId, FieldId, Flags, Mark, MethodId, Universe};
+
+/// What a call with constant arguments comes to.
+pub struct CallResult {
+    pub value: Option<Const>,
+    /// A class whose initialization is the call's only effect.
+    pub initializes: Option<ClassId>,
+}
+
+/// `None` and `false` always mean that the operation stays as it is.
+pub trait Oracle {
+    fn universe(&self) -> &Universe;
+
+    fn snapshot(&self) -> &Snapshot;
+
+    fn mirror(&mut self, class: ClassId) -> Option<ObjId>;
+
+    /// The value that the field of that object, or the static field, has throughout the run.
+    fn field(&mut self, object: Option<ObjId>, field: FieldId) -> Option<Const>;
+
+    /// Whether the image starts with the class initialized.
+    fn is_committed(&mut self, class: ClassId) -> bool;
+
+    /// The one method that a virtual call reaches for all those receivers.
+    fn target(&mut self, receivers: &Classes, method: MethodId) -> Option<MethodId>;
+
+    /// `args` has `None` for an argument that is not constant.
+    fn call(&mut self, _method: MethodId, _args: &[Option<Const>], _caller: ClassId) -> Option<CallResult> {
+        None
+    }
+}
+
+/// Whether the field's declaration lets a value in the snapshot stand for the whole run.
+pub fn is_constant_field(universe: &Universe, field: FieldId) -> bool {
+    let field = &universe[field];
+    (field.flags.has(Flags::FINAL) || field.marks.has(Mark::Stable))
+        && !field.marks.has(Mark::RunDependent)
+        && !field.marks.has(Mark::Reset)
+}
+
+/// The lasting value of a field that the snapshot has prepared.
+pub fn constant_field(
+    universe: &Universe,
+    snapshot: &Snapshot,
+    object: Option<ObjId>,
+    field: FieldId,
+) -> Option<Const> {
+    let data = &universe[field];
+    let value = match object {
+        _ if !is_constant_field(universe, field) => return None,
+        // Dead code can hold an object of another class.
+        Some(object) if universe.is_subtype(snapshot.class_of(object), data.owner) => {
+            snapshot.field(universe, object, field)
+        }
+        None if snapshot.is_committed(data.owner) => snapshot.static_value(universe, field),
+        _ => return None,
+    };
+    (data.flags.has(Flags::FINAL) || !value.is_zero()).then_some(value)
+}
