@@ -12,7 +12,7 @@ use rimage_abi::thread::Thread;
 
 use crate::memory::Ref;
 use crate::report::{FATAL_EXIT_CODE, Line};
-use crate::runtime::{STACK_RESERVE, runtime};
+use crate::runtime::runtime;
 
 /// Defines natives that have the runtime at hand under the given name.
 macro_rules! natives {
@@ -72,7 +72,7 @@ natives! { rt;
     }
 
     fn rt_open_stack_reserve() {
-        rt.threads.main.pinned.stack_limit = rt.threads.main.stack_limit - STACK_RESERVE;
+        rt.threads.main.pinned.stack_limit = rt.threads.main.stack_limit - rt.threads.main.stack_reserve;
     }
 
     fn rt_close_stack_reserve() {
@@ -163,7 +163,7 @@ unsafe fn elements<'a, T>(array: usize, length: u32) -> &'a mut [T] {
 
 #[unsafe(no_mangle)]
 extern "C" fn rimage_remainder(dividend: f64, divisor: f64) -> f64 {
-    dividend % divisor
+    libm::fmod(dividend, divisor)
 }
 
 #[unsafe(no_mangle)]

@@ -19,7 +19,7 @@ use crate::stack::{Code, Frames};
 
 const DEFAULT_STACK: u64 = 8 << 20;
 /// The stack that building a `StackOverflowError` may use.
-pub(crate) const STACK_RESERVE: u64 = 32 << 10;
+const STACK_RESERVE: u64 = 32 << 10;
 /// The stack that the runtime's own functions may use.
 const NATIVE_STACK: u64 = 32 << 10;
 /// The heap starts on a boundary of large pages.
@@ -58,6 +58,8 @@ pub(crate) struct Thread {
     pub pinned: Pinned,
     /// The stack limit while the reserve is closed.
     pub stack_limit: u64,
+    /// How much lower the limit is while the reserve is open.
+    pub stack_reserve: u64,
     /// The state of the generator of identity hashes.
     pub hash_state: u32,
 }
@@ -155,13 +157,20 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
     let heap = unsafe { Heap::new(platform, memory, image.header, region, settings) };
     let heap = heap.unwrap_or_else(|| cannot_reserve(platform, "the collector's tables; try a smaller -Xmx"));
 
-    let margin = u64::from(image.header.stack_slack) + STACK_RESERVE + NATIVE_STACK;
+    let slack = u64::from(image.header.stack_slack);
+    let stack_reserve = slack + STACK_RESERVE;
+    let margin = stack_reserve + slack + NATIVE_STACK;
     let stack_size = (options.stack.unwrap_or(DEFAULT_STACK) + margin).next_multiple_of(16) as usize;
     let stack =
         platform.reserve(stack_size).unwrap_or_else(|| cannot_reserve(platform, "the stack; try a smaller -Xss"));
     let stack = stack.as_ptr() as usize;
     let stack_limit = stack as u64 + margin;
-    let main = Thread { pinned: Pinned { stack_limit, ..Pinned::default() }, stack_limit, hash_state: 0x2545_f491 };
+    let main = Thread {
+        pinned: Pinned { stack_limit, ..Pinned::default() },
+        stack_limit,
+        stack_reserve,
+        hash_state: 0x2545_f491,
+    };
 
     // SAFETY: the tables are aligned, constant, and begin with their own size.
     let sites = unsafe { core::slice::from_raw_parts(image.sites, Tables::size(&*image.sites.cast::<[u32; PARTS]>())) };
@@ -216,7 +225,7 @@ pub unsafe fn exit_after_crash(frame_pointer: usize) -> ! {
     // SAFETY: the caller vouches that no other borrow is used again.
     let Runtime { platform, threads: Threads { code, main }, .. } = unsafe { runtime() };
     let innermost = if main.pinned.exit_frame != 0 { main.pinned.exit_frame as usize } else { frame_pointer };
-    let lowest = (main.stack_limit - STACK_RESERVE - NATIVE_STACK) as usize;
+    let lowest = (main.stack_limit - main.stack_reserve - NATIVE_STACK) as usize;
     if (lowest..main.pinned.entry_frame as usize).contains(&innermost) {
         // SAFETY: the walk starts within the stack and only goes up it, as far as the entry.
         for frame in unsafe { code.frames_above(innermost, &main.pinned) }.take(CRASH_FRAMES) {

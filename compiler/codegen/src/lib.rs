@@ -1,1 +1,123 @@
-//! IR to machine code.
+//! IR to machine code. Cranelift selects instructions and registers; this crate owns all that Java adds.
+//!
+//! Every Java method uses Cranelift's `tail` convention and keeps a frame pointer. The pinned register holds the
+//! thread. Cranelift does not know that objects move, so [`spills`] decides where references wait out a collection.
+
+mod emit;
+mod liveness;
+mod lower;
+mod machine;
+mod spills;
+mod stack_checks;
+mod stubs;
+mod text;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use rimage_abi::sites::Handler;
+use rimage_analysis::Program;
+use rimage_ir::Pos;
+use rimage_layout::Layout;
+use rimage_target::Target;
+use rimage_universe::{MethodId, Name, Universe};
+
+use crate::emit::Callee;
+use crate::machine::{Machine, Workspace};
+use crate::stack_checks::StackChecks;
+use crate::stubs::Stub;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Prefer a short build to good code.
+    pub quick: bool,
+    /// Prefer small code to fast code.
+    pub size: bool,
+    /// Check Cranelift's input and its register allocation.
+    pub verify: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("internal error: cannot generate code for {what}: {cause}")]
+pub struct Error {
+    what: String,
+    cause: String,
+}
+
+/// A call that the runtime may find on the stack.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Site {
+    /// Where the call returns to.
+    pub offset: u32,
+    /// How far below the frame pointer each live reference lies, in bytes, farthest first.
+    pub roots: Vec<u32>,
+    pub handler: Option<Handler>,
+    /// Among the positions of that method's function.
+    pub position: Option<(MethodId, Pos)>,
+}
+
+pub struct Symbol {
+    pub name: String,
+    pub offset: u32,
+    pub size: u32,
+}
+
+/// The program's code, as one block in which every call of Java code is already resolved.
+#[derive(Default)]
+pub struct Code {
+    pub text: Vec<u8>,
+    /// Where each method starts.
+    pub methods: BTreeMap<MethodId, u32>,
+    /// Where `rimage_abi::symbol::ENTER` starts.
+    pub entry: u32,
+    /// For debuggers and profilers.
+    pub symbols: Vec<Symbol>,
+    /// The calls of the runtime archive: where the linker is to patch each, and the symbol.
+    pub native_calls: Vec<(u32, Name)>,
+    /// In ascending order.
+    pub sites: Vec<Site>,
+    /// See `rimage_abi::image::Header`.
+    pub stack_slack: u32,
+}
+
+/// What the compilation of every function reads.
+struct Shared<'a> {
+    universe: &'a Universe,
+    layout: &'a Layout,
+    target: &'a Target,
+    options: Options,
+    machine: Machine,
+}
+
+pub fn compile(
+    universe: &Universe,
+    program: &Program,
+    layout: &Layout,
+    target: &Target,
+    options: &Options,
+) -> Result<Code, Error> {
+    let shared = Shared { universe, layout, target, options: *options, machine: Machine::new(target, options)? };
+    let checks = StackChecks::new(universe, program);
+    let functions: Vec<_> = program.functions.values().collect();
+    let results: Vec<_> = (functions.into_par_iter())
+        .map_init(Workspace::new, |workspace, function| {
+            let callee = Callee::Java(function.method);
+            let has_check = checks.is_checked(function.method);
+            workspace.compile(&shared, callee, |emitter| lower::lower(emitter, function, has_check))
+        })
+        .collect();
+    let mut compiled = results.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let stack_slack = checks.slack(compiled.iter().map(|function| function.frame_size));
+
+    let (mut workspace, mut done, mut scanned) = (Workspace::new(), BTreeSet::new(), 0);
+    let mut wanted = vec![Stub::Enter];
+    while !wanted.is_empty() {
+        for stub in wanted.drain(..).filter(|&stub| done.insert(stub)) {
+            compiled.push(workspace.compile(&shared, Callee::Stub(stub), |emitter| stub.build(emitter))?);
+        }
+        let calls = compiled[scanned..].iter().flat_map(|function| &function.calls);
+        wanted.extend(calls.filter_map(|call| if let Callee::Stub(stub) = call.1 { Some(stub) } else { None }));
+        scanned = compiled.len();
+    }
+    Ok(Code { stack_slack, ..text::join(&shared, compiled)? })
+}

@@ -1,1 +1,152 @@
-//! The object file and its link.
+//! Writes a compiled program as one object file, and links that with the runtime archive.
+
+mod data;
+mod link;
+mod sites;
+
+use object::write::{self, Relocation, SectionId, StandardSection, SymbolId, SymbolSection};
+use object::{
+    Architecture, BinaryFormat, Endianness, RelocationFlags, SectionKind, SymbolFlags, SymbolKind, SymbolScope, elf,
+};
+use rimage_abi::symbol;
+use rimage_analysis::Program;
+use rimage_codegen::Code;
+use rimage_layout::{Dispatch, Layout};
+use rimage_snapshot::Snapshot;
+use rimage_target::{Format, Isa, Target};
+use rimage_universe::Universe;
+
+pub use link::link;
+
+/// The section, not loaded, that holds `Target::to_embedded`.
+pub const TARGET_SECTION: &str = ".rimage.target";
+/// The section that code names places in by constants, and that must therefore be linked at the layout's address.
+const DATA_SECTION: &str = ".rimage.data";
+const CODE_ALIGNMENT: u64 = 64;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("internal error: cannot write the object file: {0}")]
+    Object(#[from] write::Error),
+    #[error("internal error: a virtual call can reach {0}, which is not in the program")]
+    MissingTarget(String),
+    #[error("cannot find the linker lld\n  fix: install Rust, whose toolchain has it, or put ld.lld on PATH")]
+    NoLinker,
+    #[error("cannot run the linker {}: {cause}", linker.display())]
+    LinkerDidNotStart { linker: std::path::PathBuf, cause: std::io::Error },
+    #[error("the linker failed:\n{0}")]
+    LinkerFailed(String),
+}
+
+pub struct Object {
+    pub bytes: Vec<u8>,
+    pub code_size: usize,
+    /// The tables of calls and source positions.
+    pub sites_size: usize,
+    pub heap_size: usize,
+    pub heap_objects: usize,
+}
+
+/// The ELF relocations of an ISA.
+struct Relocations {
+    call: u32,
+    call_addend: i64,
+    address: u32,
+}
+
+fn define(file: &mut write::Object, name: &str, section: SectionId, range: (u32, u32), scope: SymbolScope) -> SymbolId {
+    let is_code = section == file.section_id(StandardSection::Text);
+    file.add_symbol(write::Symbol {
+        name: name.into(),
+        value: range.0.into(),
+        size: range.1.into(),
+        kind: if is_code && range.1 != 0 { SymbolKind::Text } else { SymbolKind::Label },
+        scope,
+        weak: false,
+        section: SymbolSection::Section(section),
+        flags: SymbolFlags::None,
+    })
+}
+
+fn import(file: &mut write::Object, name: &str) -> SymbolId {
+    file.symbol_id(name.as_bytes()).unwrap_or_else(|| {
+        file.add_symbol(write::Symbol {
+            name: name.into(),
+            value: 0,
+            size: 0,
+            kind: SymbolKind::Text,
+            scope: SymbolScope::Linkage,
+            weak: false,
+            section: SymbolSection::Undefined,
+            flags: SymbolFlags::None,
+        })
+    })
+}
+
+pub fn write_object(
+    universe: &Universe,
+    snapshot: &Snapshot,
+    program: &Program,
+    layout: &Layout,
+    code: &Code,
+    target: &Target,
+) -> Result<Object, Error> {
+    let format = match target.format {
+        Format::Elf => BinaryFormat::Elf,
+    };
+    let (architecture, relocations) = match target.isa {
+        Isa::X86_64 => (
+            Architecture::X86_64,
+            Relocations { call: elf::R_X86_64_PLT32, call_addend: -4, address: elf::R_X86_64_32 },
+        ),
+        Isa::Aarch64 => (
+            Architecture::Aarch64,
+            Relocations { call: elf::R_AARCH64_CALL26, call_addend: 0, address: elf::R_AARCH64_ABS32 },
+        ),
+    };
+    let mut file = write::Object::new(format, architecture, Endianness::Little);
+
+    let text = file.section_id(StandardSection::Text);
+    file.set_section_data(text, code.text.as_slice(), CODE_ALIGNMENT);
+    let code_start = define(&mut file, symbol::CODE, text, (0, 0), SymbolScope::Linkage);
+    define(&mut file, symbol::ENTER, text, (code.entry, 0), SymbolScope::Linkage);
+    for function in &code.symbols {
+        define(&mut file, &function.name, text, (function.offset, function.size), SymbolScope::Compilation);
+    }
+    for (offset, name) in &code.native_calls {
+        let (symbol, flags) = (import(&mut file, name), RelocationFlags::Elf { r_type: relocations.call });
+        file.add_relocation(
+            text,
+            Relocation { offset: (*offset).into(), symbol, addend: relocations.call_addend, flags },
+        )?;
+    }
+
+    let data = file.add_section(Vec::new(), DATA_SECTION.into(), SectionKind::Data);
+    file.set_section_data(data, data::write(universe, snapshot, program, layout, code.stack_slack), 8);
+    define(&mut file, symbol::HEADER, data, (0, 0), SymbolScope::Linkage);
+    let places = (layout.dispatch.place - layout.data.start..).step_by(Dispatch::ENTRY_SIZE as usize);
+    for (offset, method) in places.zip(&layout.dispatch.entries).filter_map(|(place, entry)| Some((place, (*entry)?))) {
+        let start = code.methods.get(&method).ok_or_else(|| Error::MissingTarget(universe.describe_method(method)))?;
+        let flags = RelocationFlags::Elf { r_type: relocations.address };
+        file.add_relocation(
+            data,
+            Relocation { offset: offset.into(), symbol: code_start, addend: (*start).into(), flags },
+        )?;
+    }
+
+    let sites = sites::write(universe, program, &code.sites);
+    let (constants, sites_size) = (file.section_id(StandardSection::ReadOnlyData), sites.len());
+    file.set_section_data(constants, sites, 4);
+    define(&mut file, symbol::SITES, constants, (0, 0), SymbolScope::Linkage);
+
+    let description = file.add_section(Vec::new(), TARGET_SECTION.into(), SectionKind::Other);
+    file.set_section_data(description, target.to_embedded().into_bytes(), 1);
+
+    Ok(Object {
+        bytes: file.write()?,
+        code_size: code.text.len(),
+        sites_size,
+        heap_size: (layout.heap.end - layout.heap.carded.start) as usize,
+        heap_objects: layout.heap.objects.len(),
+    })
+}

@@ -1,1 +1,112 @@
-//! Type numbers, dispatch tables and image heap addresses.
+//! Gives every type a number, and every table, static field and image object its place.
+//!
+//! It runs before code generation, so that code can name all of them by constants. A place is a reference: an offset
+//! from the base that `rimage_abi::image` describes.
+
+mod dispatch;
+mod heap;
+mod subtypes;
+mod types;
+mod uses;
+
+use rimage_abi::image::{CARD_SHIFT, Header};
+use rimage_analysis::Program;
+use rimage_snapshot::Snapshot;
+use rimage_target::{References, Target};
+use rimage_universe::Universe;
+
+pub use dispatch::Dispatch;
+pub use heap::Heap;
+pub use subtypes::{Subtypes, TypeTest};
+pub use types::Types;
+use uses::Uses;
+
+/// Room for the executable's own headers, ahead of the data.
+const HEADERS_SIZE: u32 = 1024;
+const CARD_TABLE_SIZE: u32 = 1 << (32 - CARD_SHIFT);
+/// Code adds places to registers as signed 32-bit displacements.
+const DATA_LIMIT: u32 = 1 << 30;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "the objects made at build time take more than 1 GiB\n  fix: initialize the class that holds them at run time"
+    )]
+    TooLarge,
+    #[error("internal error: the image heap holds an instance of {0}, which the analysis did not find")]
+    NotInstantiated(String),
+}
+
+/// Constant words and their place.
+#[derive(Default)]
+pub struct Table {
+    pub place: u32,
+    pub words: Vec<u32>,
+}
+
+/// Hands out places in ascending order.
+struct Places {
+    next: u64,
+}
+
+impl Places {
+    /// A result is meaningless once the total has passed [`DATA_LIMIT`], which fails the layout.
+    fn take(&mut self, size: u64, alignment: u32) -> u32 {
+        let place = self.next.next_multiple_of(alignment.into());
+        self.next = place + size;
+        place.min(DATA_LIMIT.into()) as u32
+    }
+
+    fn table(&mut self, words: Vec<u32>) -> Table {
+        Table { place: self.take(words.len() as u64 * 4, 8), words }
+    }
+}
+
+/// The places that the target alone decides.
+pub struct Origins {
+    /// The card of reference zero.
+    pub cards: u32,
+    /// Where the executable begins.
+    pub image: u32,
+    pub data: u32,
+}
+
+impl Origins {
+    pub fn of(target: &Target) -> Origins {
+        // The card table leaves as much unmapped below it, so that an access through null faults.
+        let cards = match target.references {
+            References::ZeroBased => CARD_TABLE_SIZE,
+        };
+        let image = cards + CARD_TABLE_SIZE;
+        Origins { cards, image, data: image + HEADERS_SIZE }
+    }
+}
+
+pub struct Layout {
+    /// The image's data, which begins with its header.
+    pub data: std::ops::Range<u32>,
+    /// The card of reference zero.
+    pub cards: u32,
+    pub types: Types,
+    pub subtypes: Subtypes,
+    pub dispatch: Dispatch,
+    pub heap: Heap,
+}
+
+impl Layout {
+    pub fn new(universe: &Universe, snapshot: &Snapshot, program: &Program, target: &Target) -> Result<Layout, Error> {
+        let Origins { cards, data, .. } = Origins::of(target);
+        let mut places = Places { next: data.into() };
+        let header = places.take(size_of::<Header>() as u64, 8);
+
+        let uses = Uses::of(program);
+        let types = Types::new(universe, &program.world, &mut places);
+        let subtypes = Subtypes::new(universe, &types, &uses, &mut places);
+        let dispatch = Dispatch::new(&program.world, &types, &uses, &mut places);
+        let heap = Heap::new(universe, snapshot, &program.world, &types, &uses, &mut places)?;
+        if places.next > DATA_LIMIT.into() {
+            return Err(Error::TooLarge);
+        }
+        Ok(Layout { data: header..places.next as u32, cards, types, subtypes, dispatch, heap })
+    }
+}

@@ -1,0 +1,363 @@
+//! What methods and stubs share when they write Cranelift's IR: calls, the thread, and the space of references.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F32, F64, I32, I64};
+use cranelift_codegen::ir::{
+    AbiParam, Block, BlockArg, BlockCall, ExceptionTableData, ExceptionTableItem, ExtFuncData, ExternalName, FuncRef,
+    InstBuilder, MemFlagsData, Signature, SourceLoc, StackSlot, TrapCode, Type, UserExternalName, Value,
+};
+use cranelift_codegen::isa::{CallConv, TargetFrontendConfig};
+use cranelift_frontend::{FuncInstBuilder, FunctionBuilder};
+use rimage_abi::object::{ALIGNMENT, ARRAY_SIZE_BIAS, Shape};
+use rimage_abi::{symbol, thread};
+use rimage_ir::Pos;
+use rimage_target::References;
+use rimage_universe::{Kind, MethodId, Name, Universe};
+use rustc_hash::FxHashMap;
+
+use crate::Shared;
+use crate::stubs::Stub;
+
+/// Checks come before an access, so none traps. No load may move, since a call can move its object.
+pub(crate) const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
+
+/// A reference is held widened, which saves an extension at each use.
+pub(crate) fn machine_type(kind: Kind) -> Type {
+    match kind {
+        Kind::Int => I32,
+        Kind::Long | Kind::Ref => I64,
+        Kind::Float => F32,
+        Kind::Double => F64,
+    }
+}
+
+pub(crate) fn signature(call_conv: CallConv, params: &[Type], result: Option<Type>) -> Signature {
+    let params = params.iter().copied().map(AbiParam::new).collect();
+    Signature { call_conv, params, returns: result.into_iter().map(AbiParam::new).collect() }
+}
+
+pub(crate) fn method_signature(universe: &Universe, method: MethodId, call_conv: CallConv) -> Signature {
+    let params: Vec<_> = universe[method].argument_kinds().map(machine_type).collect();
+    signature(call_conv, &params, universe[method].result_kind().map(machine_type))
+}
+
+/// A function of the runtime archive that the compiler calls on its own account.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Native {
+    Allocate,
+    Clone,
+    Throw,
+    Remainder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Callee {
+    Java(MethodId),
+    Stub(Stub),
+    Import(MethodId),
+    Native(Native),
+}
+
+impl Callee {
+    pub fn signature(self, universe: &Universe) -> Signature {
+        let native = |params, result| signature(CallConv::SystemV, params, result);
+        match self {
+            Callee::Java(method) => method_signature(universe, method, CallConv::Tail),
+            Callee::Stub(stub) => stub.signature(universe),
+            Callee::Import(method) => method_signature(universe, method, CallConv::SystemV),
+            Callee::Native(Native::Allocate) => native(&[I64, I32, I32], Some(I64)),
+            Callee::Native(Native::Clone) => native(&[I64, I64], Some(I64)),
+            Callee::Native(Native::Throw) => native(&[I64, I64], None),
+            Callee::Native(Native::Remainder) => native(&[F64, F64], Some(F64)),
+        }
+    }
+
+    /// Its name in the runtime archive, if that is where it is.
+    pub fn symbol(self, universe: &Universe) -> Option<Name> {
+        match self {
+            Callee::Java(_) | Callee::Stub(_) => None,
+            Callee::Import(method) => universe[method].import.as_ref().map(|import| import.symbol.clone()),
+            Callee::Native(Native::Allocate) => Some(symbol::ALLOCATE.into()),
+            Callee::Native(Native::Clone) => Some(symbol::CLONE.into()),
+            Callee::Native(Native::Throw) => Some(symbol::THROW.into()),
+            Callee::Native(Native::Remainder) => Some(symbol::REMAINDER.into()),
+        }
+    }
+
+    pub fn describe(self, universe: &Universe) -> String {
+        match self {
+            Callee::Java(method) | Callee::Import(method) => universe.describe_method(method),
+            Callee::Stub(stub) => format!("stub {stub:?}"),
+            Callee::Native(native) => format!("native {native:?}"),
+        }
+    }
+}
+
+/// What a call goes to.
+#[derive(Clone, Copy)]
+pub(crate) enum Destination {
+    Direct(Callee),
+    /// Code with this method's signature, at this address.
+    Indirect(MethodId, Value),
+}
+
+impl From<Callee> for Destination {
+    fn from(callee: Callee) -> Destination {
+        Destination::Direct(callee)
+    }
+}
+
+impl From<Stub> for Destination {
+    fn from(stub: Stub) -> Destination {
+        Destination::Direct(Callee::Stub(stub))
+    }
+}
+
+/// What the runtime is to know of a call.
+#[derive(Default)]
+pub(crate) struct SiteNote {
+    pub position: Option<(MethodId, Pos)>,
+    /// The slots that hold live references, in ascending order.
+    pub slots: Vec<u32>,
+}
+
+/// What is known of a function before Cranelift has run.
+#[derive(Default)]
+pub(crate) struct Notes {
+    /// Indexed by the external names.
+    pub callees: Vec<Callee>,
+    /// Indexed by the source locations.
+    pub sites: Vec<SiteNote>,
+    /// The area that holds the slots of references.
+    pub slots: Option<StackSlot>,
+    pub alignment: u32,
+}
+
+pub(crate) struct Emitter<'a> {
+    pub shared: &'a Shared<'a>,
+    pub builder: FunctionBuilder<'a>,
+    pub notes: Notes,
+    imported: FxHashMap<Callee, FuncRef>,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(shared: &'a Shared<'a>, builder: FunctionBuilder<'a>) -> Emitter<'a> {
+        Emitter { shared, builder, notes: Notes::default(), imported: FxHashMap::default() }
+    }
+
+    pub fn finish(mut self, config: TargetFrontendConfig) -> Notes {
+        self.builder.seal_all_blocks();
+        self.builder.finalize(config);
+        self.notes
+    }
+
+    pub fn ins(&mut self) -> FuncInstBuilder<'_, 'a> {
+        self.builder.ins()
+    }
+
+    pub fn block(&mut self, is_cold: bool) -> Block {
+        let block = self.builder.create_block();
+        if is_cold {
+            self.builder.set_cold_block(block);
+        }
+        block
+    }
+
+    /// A block for code that runs whenever the current block does.
+    pub fn sequel(&mut self) -> Block {
+        let is_cold = self.builder.current_block().is_some_and(|block| self.builder.func.layout.is_cold(block));
+        self.block(is_cold)
+    }
+
+    /// Continues in a block that has all its predecessors.
+    pub fn enter(&mut self, block: Block) {
+        self.builder.seal_block(block);
+        self.builder.switch_to_block(block);
+    }
+
+    /// Leaves for `exit` if the condition holds, and otherwise continues.
+    pub fn exit_if(&mut self, condition: Value, exit: Block, args: &[BlockArg]) {
+        let next = self.sequel();
+        self.ins().brif(condition, exit, args, next, &[]);
+        self.enter(next);
+    }
+
+    pub fn exit_unless(&mut self, condition: Value, exit: Block, args: &[BlockArg]) {
+        let next = self.sequel();
+        self.ins().brif(condition, next, &[], exit, args);
+        self.enter(next);
+    }
+
+    pub fn unreachable(&mut self) {
+        self.ins().trap(TrapCode::unwrap_user(1));
+    }
+
+    pub fn int(&mut self, value: u32) -> Value {
+        self.ins().iconst(I32, i64::from(value))
+    }
+
+    pub fn long(&mut self, value: impl Into<i64>) -> Value {
+        self.ins().iconst(I64, value.into())
+    }
+
+    /// The address of a place, or of an object that is not null. The one spot that decodes references.
+    pub fn address(&mut self, reference: Value) -> Value {
+        match self.shared.target.references {
+            References::ZeroBased => reference,
+        }
+    }
+
+    /// As `address`, but null gives zero.
+    pub fn address_or_zero(&mut self, reference: Value) -> Value {
+        match self.shared.target.references {
+            References::ZeroBased => self.address(reference),
+        }
+    }
+
+    /// An object's type number, widened.
+    pub fn type_of(&mut self, object: Value) -> Value {
+        let address = self.address(object);
+        self.ins().uload32(ACCESS, address, 0)
+    }
+
+    /// The address to which a table's place is added to reach an entry of `1 << shift` bytes.
+    pub fn scaled(&mut self, index: Value, shift: u32) -> Value {
+        let offset = if shift == 0 { index } else { self.ins().ishl_imm_u(index, i64::from(shift)) };
+        self.address(offset)
+    }
+
+    /// The `size` word of a type's shape, widened.
+    pub fn shape_size(&mut self, type_number: Value) -> Value {
+        let (entry, shapes) =
+            (self.scaled(type_number, size_of::<Shape>().ilog2()), self.shared.layout.types.shapes.place);
+        self.ins().uload32(ACCESS, entry, shapes as i32)
+    }
+
+    /// The size of an array with this widened number of bytes in its elements.
+    pub fn array_size(&mut self, bytes: Value) -> Value {
+        let padded = self.ins().iadd_imm_s(bytes, i64::from(ARRAY_SIZE_BIAS));
+        self.ins().band_imm_s(padded, -i64::from(ALIGNMENT))
+    }
+
+    /// The size of an array whose type is known only at run time.
+    pub fn dynamic_array_size(&mut self, type_number: Value, length: Value) -> Value {
+        let shape = self.shape_size(type_number);
+        let shift = self.ins().ushr_imm_u(shape, i64::from(Shape::TAG_BITS));
+        let length = self.ins().uextend(I64, length);
+        let bytes = self.ins().ishl(length, shift);
+        self.array_size(bytes)
+    }
+
+    /// Takes zeroed bytes from the thread's piece of the heap, or leaves for `slow`.
+    pub fn bump(&mut self, size: Value, slow: Block) -> Value {
+        let thread = self.thread();
+        let object = self.ins().load(I64, ACCESS, thread, thread::ALLOCATION_TOP);
+        let top = self.ins().iadd(object, size);
+        let end = self.ins().load(I64, ACCESS, thread, thread::ALLOCATION_END);
+        let is_full = self.ins().icmp(IntCC::UnsignedGreaterThan, top, end);
+        self.exit_if(is_full, slow, &[]);
+        self.ins().store(ACCESS, top, thread, thread::ALLOCATION_TOP);
+        object
+    }
+
+    /// Whether a type lies in the range of the run-time test at `index` plus `bias`.
+    pub fn is_in_range(&mut self, type_number: Value, index: Value, bias: i32) -> Value {
+        let (entry, ranges) = (self.scaled(index, 3), self.shared.layout.subtypes.ranges.place as i32 + bias * 8);
+        let number = self.ins().ireduce(I32, type_number);
+        let first = self.ins().load(I32, ACCESS, entry, ranges);
+        let distance = self.ins().isub(number, first);
+        let count = self.ins().load(I32, ACCESS, entry, ranges + 4);
+        self.ins().icmp(IntCC::UnsignedLessThan, distance, count)
+    }
+
+    /// Whether a type has the mark of the run-time test at `index` plus `bias`.
+    pub fn is_marked(&mut self, type_number: Value, index: Value, bias: i32) -> Value {
+        let subtypes = &self.shared.layout.subtypes;
+        let entry = self.scaled(index, 2);
+        let word = self.ins().uload32(ACCESS, entry, subtypes.marks.place as i32 + bias * 4);
+        let (row, mark) = (self.ins().ushr_imm_u(word, 8), self.ins().band_imm_u(word, 0xff));
+        let cell = self.ins().iadd(row, type_number);
+        let cell = self.address(cell);
+        let found = self.ins().uload8(I64, ACCESS, cell, subtypes.rows_place as i32);
+        let (is_same, has_mark) =
+            (self.ins().icmp(IntCC::Equal, found, mark), self.ins().icmp_imm_u(IntCC::NotEqual, mark, 0));
+        self.ins().band(is_same, has_mark)
+    }
+
+    /// Asked for at each use, so that it stays right if a continuation changes threads during a call.
+    pub fn thread(&mut self) -> Value {
+        self.ins().get_pinned_reg(I64)
+    }
+
+    /// Reads a reference that a stub has left in the thread.
+    pub fn take_from_thread(&mut self, field: i32) -> Value {
+        let thread = self.thread();
+        self.ins().uload32(ACCESS, thread, field)
+    }
+
+    fn import(&mut self, callee: Callee) -> FuncRef {
+        *self.imported.entry(callee).or_insert_with(|| {
+            let name = UserExternalName::new(0, self.notes.callees.len() as u32);
+            self.notes.callees.push(callee);
+            let name = ExternalName::user(self.builder.func.declare_imported_user_function(name));
+            let signature = self.builder.import_signature(callee.signature(self.shared.universe));
+            self.builder.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
+        })
+    }
+
+    /// A call that the runtime need not know of.
+    pub fn call(&mut self, callee: Callee, args: &[Value]) -> Option<Value> {
+        let callee = self.import(callee);
+        let call = self.ins().call(callee, args);
+        self.builder.inst_results(call).first().copied()
+    }
+
+    /// A call with a site. An exception goes to `landing`, whose parameter it becomes.
+    pub fn call_at(
+        &mut self,
+        note: SiteNote,
+        destination: impl Into<Destination>,
+        args: &[Value],
+        landing: Option<Block>,
+    ) -> Option<Value> {
+        let (signature, direct) = match destination.into() {
+            Destination::Direct(callee) => {
+                let callee = self.import(callee);
+                (self.builder.func.dfg.ext_funcs[callee].signature, Ok(callee))
+            }
+            Destination::Indirect(method, address) => {
+                let signature = Callee::Java(method).signature(self.shared.universe);
+                (self.builder.import_signature(signature), Err(address))
+            }
+        };
+        self.builder.set_srcloc(SourceLoc::new(self.notes.sites.len() as u32));
+        self.notes.sites.push(note);
+        let result = if let Some(landing) = landing {
+            let next = self.sequel();
+            let returned = self.builder.func.dfg.signatures[signature].returns.first().map(|it| it.value_type);
+            let result = returned.map(|ty| self.builder.append_block_param(next, ty));
+            let dfg = &mut self.builder.func.dfg;
+            let normal = BlockCall::new(next, result.map(|_| BlockArg::TryCallRet(0)), &mut dfg.value_lists);
+            let caught = BlockCall::new(landing, [BlockArg::TryCallExn(0)], &mut dfg.value_lists);
+            let table = dfg.exception_tables.push(ExceptionTableData::new(
+                signature,
+                normal,
+                [ExceptionTableItem::Default(caught)],
+            ));
+            match direct {
+                Ok(callee) => self.ins().try_call(callee, args, table),
+                Err(address) => self.ins().try_call_indirect(address, args, table),
+            };
+            self.enter(next);
+            result
+        } else {
+            let call = match direct {
+                Ok(callee) => self.ins().call(callee, args),
+                Err(address) => self.ins().call_indirect(signature, address, args),
+            };
+            self.builder.inst_results(call).first().copied()
+        };
+        self.builder.set_srcloc(SourceLoc::default());
+        result
+    }
+}

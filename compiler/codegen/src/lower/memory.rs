@@ -1,0 +1,180 @@
+//! Loads and stores of fields, elements and raw memory, with the write barrier.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Type};
+use rimage_abi::image::{CARD_DIRTY, CARD_SHIFT};
+use rimage_abi::object::{ARRAY_LENGTH_OFFSET, array_base};
+use rimage_ir::{Const, Op, Order, Value};
+use rimage_target::Isa;
+use rimage_universe::{FieldId, Flags, Kind, Storage};
+
+use super::Lowering;
+use crate::emit::{ACCESS, machine_type};
+
+/// What an instruction accesses.
+struct Location {
+    /// Plus `offset`, the address.
+    base: clif::Value,
+    offset: i32,
+    storage: Storage,
+    is_volatile: bool,
+    /// Whether the collector finds a reference here only through its card.
+    has_card: bool,
+}
+
+/// The integer type of a value's bits in memory.
+fn bits_type(storage: Storage) -> Type {
+    Type::int_with_byte_size(storage.size() as u16).expect("a value takes one to eight bytes")
+}
+
+impl Lowering<'_, '_> {
+    fn location(&mut self, inst: Value) -> Location {
+        let data = &self.function[inst];
+        let has_card = data.args.first().copied() != self.fresh;
+        let field = |field: FieldId| (self.universe[field].ty.storage, self.universe[field].flags.has(Flags::VOLATILE));
+        let ((storage, is_volatile), offset) = match data.op {
+            Op::GetStatic(id) | Op::PutStatic(id) => {
+                let ((storage, is_volatile), place) = (field(id), self.layout.heap.static_place(id));
+                let reference = self.e.long(place);
+                let has_card = !self.layout.heap.roots.contains(&place);
+                return Location { base: self.e.address(reference), offset: 0, storage, is_volatile, has_card };
+            }
+            Op::GetField(id) | Op::PutField(id) => (field(id), self.universe[id].offset),
+            Op::ArrayLoad(storage) | Op::ArrayStore(storage) => ((storage, false), array_base(storage.size())),
+            Op::RawLoad(storage, order) | Op::RawStore(storage, order) => ((storage, order == Order::Volatile), 0),
+            Op::RawExchange(storage) => ((storage, true), 0),
+            _ => ((Storage::Int, false), ARRAY_LENGTH_OFFSET),
+        };
+        let object = self.get(data.args[0]);
+        let mut location = Location { base: object, offset: offset as i32, storage, is_volatile, has_card };
+        let (start, displacement) = match data.op {
+            Op::ArrayLoad(_) | Op::ArrayStore(_) => {
+                (self.e.address(object), Some((data.args[1], storage.size().ilog2())))
+            }
+            Op::RawLoad(..) | Op::RawStore(..) | Op::RawExchange(_) => {
+                (self.e.address_or_zero(object), Some((data.args[1], 0)))
+            }
+            _ => (self.e.address(object), None),
+        };
+        location.base = start;
+        let Some((index, shift)) = displacement else { return location };
+        match self.function.as_const(index) {
+            Some(Const::Int(index @ 0..0x100_0000)) => location.offset += index << shift,
+            _ => {
+                let mut bytes = self.get(index);
+                if self.function.kind(index) == Kind::Int {
+                    bytes = self.e.ins().uextend(I64, bytes);
+                }
+                if shift != 0 {
+                    bytes = self.e.ins().ishl_imm_u(bytes, i64::from(shift));
+                }
+                location.base = self.e.ins().iadd(start, bytes);
+            }
+        }
+        location
+    }
+
+    fn full_address(&mut self, location: &Location) -> clif::Value {
+        if location.offset == 0 {
+            location.base
+        } else {
+            self.e.ins().iadd_imm_s(location.base, i64::from(location.offset))
+        }
+    }
+
+    /// Turns bits from memory into a value.
+    fn widen(&mut self, storage: Storage, bits: clif::Value) -> clif::Value {
+        let (ins, ty) = (self.e.ins(), machine_type(storage.kind()));
+        match storage {
+            Storage::Int | Storage::Long => bits,
+            Storage::Byte | Storage::Short => ins.sextend(ty, bits),
+            Storage::Boolean | Storage::Char | Storage::Ref => ins.uextend(ty, bits),
+            Storage::Float | Storage::Double => ins.bitcast(ty, MemFlagsData::new(), bits),
+        }
+    }
+
+    fn bits_of(&mut self, storage: Storage, value: Value) -> clif::Value {
+        let value = self.get(value);
+        match storage {
+            Storage::Int | Storage::Long => value,
+            Storage::Float | Storage::Double => self.e.ins().bitcast(bits_type(storage), MemFlagsData::new(), value),
+            _ => self.e.ins().ireduce(bits_type(storage), value),
+        }
+    }
+
+    pub(super) fn load(&mut self, inst: Value) -> clif::Value {
+        let location = self.location(inst);
+        let Location { base, offset, storage, .. } = location;
+        let value = if location.is_volatile {
+            let address = self.full_address(&location);
+            let bits = self.e.ins().atomic_load(bits_type(storage), ACCESS, address);
+            self.widen(storage, bits)
+        } else {
+            let ins = self.e.ins();
+            match storage {
+                Storage::Boolean => ins.uload8(I32, ACCESS, base, offset),
+                Storage::Byte => ins.sload8(I32, ACCESS, base, offset),
+                Storage::Char => ins.uload16(I32, ACCESS, base, offset),
+                Storage::Short => ins.sload16(I32, ACCESS, base, offset),
+                Storage::Ref => ins.uload32(ACCESS, base, offset),
+                _ => ins.load(machine_type(storage.kind()), ACCESS, base, offset),
+            }
+        };
+        if let Op::RawLoad(Storage::Boolean, _) = self.function[inst].op {
+            // Raw memory can hold any byte.
+            let is_true = self.e.ins().icmp_imm_u(IntCC::NotEqual, value, 0);
+            return self.truth(inst, is_true);
+        }
+        value
+    }
+
+    pub(super) fn store(&mut self, inst: Value) {
+        let location = self.location(inst);
+        let Location { base, offset, storage, .. } = location;
+        let value = *self.function[inst].args.last().expect("a store has a value");
+        if location.is_volatile {
+            let (address, bits) = (self.full_address(&location), self.bits_of(storage, value));
+            match self.e.shared.target.isa {
+                // An exchange orders as much as the store and `mfence` of `atomic_store`, and costs less.
+                Isa::X86_64 => {
+                    _ = self.e.ins().atomic_rmw(bits_type(storage), ACCESS, AtomicRmwOp::Xchg, address, bits)
+                }
+                Isa::Aarch64 => _ = self.e.ins().atomic_store(ACCESS, bits, address),
+            }
+        } else {
+            let is_float = matches!(storage, Storage::Float | Storage::Double);
+            let stored = if is_float { self.get(value) } else { self.bits_of(storage, value) };
+            self.e.ins().store(ACCESS, stored, base, offset);
+        }
+        self.mark_card(&location, value);
+    }
+
+    pub(super) fn exchange(&mut self, inst: Value) -> clif::Value {
+        let location = self.location(inst);
+        let (args, storage) = (&self.function[inst].args, location.storage);
+        let address = self.full_address(&location);
+        let (mut expected, new) = (self.bits_of(storage, args[2]), self.bits_of(storage, args[3]));
+        let target = self.e.shared.target;
+        if target.isa == Isa::Aarch64 && !target.has_feature("lse") && storage.size() == 4 {
+            // Cranelift's loop compares all 64 bits of the register, and only a real load clears the upper half.
+            let slot = self.e.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 4, 2));
+            self.e.ins().stack_store(I64, expected, slot, 0);
+            self.e.ins().sequence_point();
+            expected = self.e.ins().stack_load(I64, I32, slot, 0);
+        }
+        let found = self.e.ins().atomic_cas(ACCESS, address, expected, new);
+        self.mark_card(&location, args[3]);
+        self.widen(storage, found)
+    }
+
+    /// The write barrier. A constant is null or in the image heap, so it is never young.
+    fn mark_card(&mut self, location: &Location, value: Value) {
+        if location.storage == Storage::Ref && location.has_card && self.function.as_const(value).is_none() {
+            let slot = self.full_address(location);
+            let card = self.e.ins().ushr_imm_u(slot, i64::from(CARD_SHIFT));
+            let dirty = self.e.ins().iconst(I8, i64::from(CARD_DIRTY));
+            self.e.ins().store(ACCESS, dirty, card, self.layout.cards as i32);
+        }
+    }
+}

@@ -1,0 +1,420 @@
+//! Translates one method from our IR to Cranelift's: here its blocks, its values and its calls.
+
+mod allocation;
+mod arithmetic;
+mod checks;
+mod memory;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, StackSlotData, StackSlotKind};
+use cranelift_entity::SecondaryMap;
+use cranelift_frontend::{Switch, Variable};
+use rimage_abi::sites::SLOT_SIZE;
+use rimage_abi::{symbol, thread};
+use rimage_ir::{Block, Cfg, Const, Function, Loops, Op, Pos, Position, Terminator, Value};
+use rimage_layout::{Dispatch, Layout};
+use rimage_universe::{CallKind, Helper, Kind, MethodId, Universe};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::emit::{ACCESS, Callee, Destination, Emitter, SiteNote, machine_type};
+use crate::spills::{Collects, Moves, Spills, is_handler};
+use crate::stubs::Stub;
+
+/// Where a function with a loop starts, so that its speed does not depend on the code before it.
+const LOOP_ALIGNMENT: u32 = 16;
+
+type Operands = SmallVec<[clif::Value; 4]>;
+
+struct Lowering<'a, 'e> {
+    e: &'a mut Emitter<'e>,
+    universe: &'e Universe,
+    layout: &'e Layout,
+    function: &'a Function,
+    spills: &'a Spills,
+    collects: &'a SecondaryMap<Value, Collects>,
+    blocks: SecondaryMap<Block, Option<clif::Block>>,
+    values: SecondaryMap<Value, Option<clif::Value>>,
+    /// A reference with a slot gets a new value each time it is loaded.
+    variables: SecondaryMap<Value, Option<Variable>>,
+    /// The one-byte form of a comparison's result, which a branch can fuse with.
+    conditions: SecondaryMap<Value, Option<clif::Value>>,
+    /// The handler of the instruction at hand.
+    landing: Option<clif::Block>,
+    /// The object that was allocated at the latest safepoint. Stores into it need no barrier.
+    fresh: Option<Value>,
+    /// The blocks that call a helper without arguments. Checks on one line share them.
+    failures: FxHashMap<(Helper, Position), (clif::Block, Pos)>,
+}
+
+pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool) {
+    let shared = e.shared;
+    let cfg = Cfg::new(function);
+    let loops = Loops::new(function, &cfg);
+    if !shared.options.size && loops.all.iter().any(|it| !function[it.header].cold) {
+        e.notes.alignment = LOOP_ALIGNMENT;
+    }
+    let mut collects = SecondaryMap::new();
+    let mut use_counts: SecondaryMap<Value, u32> = SecondaryMap::new();
+    for &block in &cfg.order {
+        let data = &function[block];
+        let allocates_inline = !data.cold && (!shared.options.size || loops.depth(block) > 0);
+        for &inst in &data.insts {
+            collects[inst] = match function[inst].op {
+                Op::New(_) | Op::NewArray(_) | Op::NewArrayOf if allocates_inline => Collects::InSlowPath,
+                Op::Check(_) if landing_of(function, block, inst).is_some() => Collects::InFailure,
+                Op::Check(_) => Collects::Never,
+                Op::CallImport(method) if is_transition(shared.universe, method) => Collects::InCall,
+                op if op.can_throw() => Collects::InCall,
+                _ => Collects::Never,
+            };
+            function[inst].args.iter().for_each(|&arg| use_counts[arg] += 1);
+        }
+        data.terminator.operands().iter().for_each(|&operand| use_counts[operand] += 1);
+    }
+    let spills = Spills::plan(function, &cfg, &loops, &collects);
+    let mut lowering = Lowering {
+        e,
+        universe: shared.universe,
+        layout: shared.layout,
+        function,
+        spills: &spills,
+        collects: &collects,
+        blocks: SecondaryMap::new(),
+        values: SecondaryMap::with_capacity(function.insts.len()),
+        variables: SecondaryMap::new(),
+        conditions: SecondaryMap::new(),
+        landing: None,
+        fresh: None,
+        failures: FxHashMap::default(),
+    };
+    lowering.declare(&cfg);
+
+    let mut fresh_at_exit = SecondaryMap::new();
+    for &block in &cfg.order {
+        lowering.fresh = match *cfg.predecessors(block) {
+            [only] if !is_handler(function, only, block) => fresh_at_exit[only],
+            _ => None,
+        };
+        lowering.begin(block, &cfg);
+        if block == Function::ENTRY && has_stack_check {
+            lowering.check_stack();
+        }
+        lowering.body(block, &use_counts);
+        fresh_at_exit[block] = lowering.fresh;
+    }
+    lowering.shared_failures();
+}
+
+fn landing_of(function: &Function, block: Block, inst: Value) -> Option<Block> {
+    match function[block].terminator {
+        Terminator::Try { landing, .. } if function[block].insts.last() == Some(&inst) => Some(landing),
+        _ => None,
+    }
+}
+
+fn is_transition(universe: &Universe, method: MethodId) -> bool {
+    universe[method].import.as_ref().is_some_and(|import| import.kind == CallKind::Transition)
+}
+
+impl Lowering<'_, '_> {
+    fn declare(&mut self, cfg: &Cfg) {
+        for &block in &cfg.order {
+            let lowered = self.e.block(self.function[block].cold && block != Function::ENTRY);
+            for param in self.parameters(block) {
+                self.e.builder.append_block_param(lowered, machine_type(self.function.kind(param)));
+            }
+            self.blocks[block] = Some(lowered);
+        }
+        if self.spills.slot_count != 0 {
+            let size = self.spills.slot_count * SLOT_SIZE;
+            let area = StackSlotData::new(StackSlotKind::ExplicitSlot, size, SLOT_SIZE.ilog2() as u8);
+            self.e.notes.slots = Some(self.e.builder.create_sized_stack_slot(area));
+        }
+        for (value, _) in self.spills.slots.iter().filter(|(_, slot)| slot.is_some()) {
+            self.variables[value] = Some(self.e.builder.declare_var(I64));
+        }
+    }
+
+    /// A landing block takes the exception as its parameter.
+    fn parameters(&self, block: Block) -> Vec<Value> {
+        let data = &self.function[block];
+        let caught = data.insts.first().filter(|&&inst| self.function[inst].op == Op::Caught);
+        data.params.iter().chain(caught).copied().collect()
+    }
+
+    fn lowered(&self, block: Block) -> clif::Block {
+        self.blocks[block].expect("every reachable block is declared")
+    }
+
+    fn begin(&mut self, block: Block, cfg: &Cfg) {
+        let lowered = self.lowered(block);
+        if cfg.predecessors(block).iter().all(|&predecessor| cfg.rank(predecessor) < cfg.rank(block)) {
+            self.e.builder.seal_block(lowered);
+        }
+        self.e.builder.switch_to_block(lowered);
+        for (index, param) in self.parameters(block).into_iter().enumerate() {
+            self.define(param, self.e.builder.block_params(lowered)[index]);
+        }
+    }
+
+    fn check_stack(&mut self) {
+        let (pointer, thread) = (self.e.ins().get_stack_pointer(I64), self.e.thread());
+        let limit = self.e.ins().load(I64, ACCESS, thread, thread::STACK_LIMIT);
+        let overflows = self.e.ins().icmp(IntCC::UnsignedLessThan, pointer, limit);
+        let failure = self.shared_failure(Helper::ThrowStackOverflow, Function::START);
+        self.e.exit_if(overflows, failure, &[]);
+    }
+
+    fn body(&mut self, block: Block, use_counts: &SecondaryMap<Value, u32>) {
+        let (function, spills) = (self.function, self.spills);
+        let data = &function[block];
+        for &inst in &data.insts {
+            self.make_moves(spills.before.get(&inst));
+            if let (Op::InstanceOf(class), &Terminator::If { condition, then, otherwise }) =
+                (function[inst].op, &data.terminator)
+                && condition == inst
+                && use_counts[inst] == 1
+                && data.insts.last() == Some(&inst)
+            {
+                let targets = [then, otherwise].map(|target| self.edge(block, target));
+                self.branch_on_instance(function[inst].args[0], class, targets[0], targets[1]);
+                return self.fill_edges(block, [then, otherwise].into_iter().zip(targets));
+            }
+            self.landing = landing_of(function, block, inst).map(|landing| self.lowered(landing));
+            if let Some(result) = self.instruction(inst) {
+                self.define(inst, result);
+            }
+            if matches!(self.collects[inst], Collects::InCall | Collects::InSlowPath) {
+                self.fresh = function[inst].op.allocates().then_some(inst);
+            }
+        }
+        self.make_moves(spills.before_terminator.get(&block));
+        self.terminator(block);
+    }
+
+    fn define(&mut self, value: Value, lowered: clif::Value) {
+        match self.variables[value] {
+            Some(variable) => self.e.builder.def_var(variable, lowered),
+            None => self.values[value] = Some(lowered),
+        }
+    }
+
+    /// Notes a one-byte truth value as the instruction's, and gives it as an `Int`.
+    fn truth(&mut self, inst: Value, condition: clif::Value) -> clif::Value {
+        self.conditions[inst] = Some(condition);
+        self.e.ins().uextend(I32, condition)
+    }
+
+    fn get(&mut self, value: Value) -> clif::Value {
+        match (self.function.as_const(value), self.variables[value]) {
+            (Some(Const::Int(int)), _) => self.e.int(int as u32),
+            (Some(Const::Long(long)), _) => self.e.long(long),
+            (Some(Const::Float(bits)), _) => self.e.ins().f32const(Ieee32::with_bits(bits)),
+            (Some(Const::Double(bits)), _) => self.e.ins().f64const(Ieee64::with_bits(bits)),
+            (Some(Const::Null), _) => self.e.long(0),
+            (Some(Const::Object(object)), _) => self.e.long(self.layout.heap.reference(object)),
+            (None, Some(variable)) => self.e.builder.use_var(variable),
+            (None, None) => self.values[value].expect("a definition comes before its uses"),
+        }
+    }
+
+    fn get_all(&mut self, values: &[Value]) -> Operands {
+        values.iter().map(|&value| self.get(value)).collect()
+    }
+
+    fn condition(&mut self, value: Value) -> clif::Value {
+        self.conditions[value].unwrap_or_else(|| self.get(value))
+    }
+
+    fn slot(&self, value: Value) -> u32 {
+        self.spills.slots[value].expect("a stored reference has a slot")
+    }
+
+    fn slot_address(&mut self, value: Value) -> clif::Value {
+        let (area, offset) = (self.e.notes.slots.expect("slots have an area"), self.slot(value) * SLOT_SIZE);
+        self.e.ins().stack_addr(I64, area, offset as i32)
+    }
+
+    fn store_in_slots(&mut self, values: &[Value]) {
+        for &value in values {
+            let (reference, slot) = (self.get(value), self.slot_address(value));
+            self.e.ins().istore32(ACCESS, reference, slot, 0);
+        }
+    }
+
+    fn load_from_slots(&mut self, values: &[Value]) {
+        for &value in values {
+            let slot = self.slot_address(value);
+            let reference = self.e.ins().uload32(ACCESS, slot, 0);
+            self.define(value, reference);
+        }
+    }
+
+    fn make_moves(&mut self, moves: Option<&Moves>) {
+        if let Some(moves) = moves {
+            self.load_from_slots(&moves.loads);
+            self.store_in_slots(&moves.stores);
+        }
+    }
+
+    fn site_at(&self, pos: Pos) -> SiteNote {
+        SiteNote { position: Some((self.function.method, pos)), slots: Vec::new() }
+    }
+
+    fn site(&self, inst: Value) -> SiteNote {
+        let roots = self.spills.safepoints.get(&inst).map_or(&[][..], |safepoint| &safepoint.roots);
+        let mut slots: Vec<_> = roots.iter().map(|&root| self.slot(root)).collect();
+        slots.sort_unstable();
+        SiteNote { slots, ..self.site_at(self.function[inst].pos) }
+    }
+
+    /// The call on an instruction's usual path.
+    fn call(&mut self, inst: Value, destination: impl Into<Destination>, args: &[clif::Value]) -> Option<clif::Value> {
+        self.e.call_at(self.site(inst), destination, args, self.landing)
+    }
+
+    /// The call on an instruction's cold path.
+    fn call_slow_path(&mut self, inst: Value, stub: Stub, args: &[clif::Value]) {
+        if let Some(safepoint) = self.spills.safepoints.get(&inst) {
+            self.store_in_slots(&safepoint.saved);
+        }
+        self.e.call_at(self.site(inst), stub, args, None);
+    }
+
+    fn call_virtual(&mut self, inst: Value, method: MethodId, args: &[clif::Value]) -> Option<clif::Value> {
+        // Without a row no receiver gets here, and any place will do.
+        let row = self.layout.dispatch.row(method).unwrap_or(0);
+        let type_number = self.e.type_of(args[0]);
+        let entry = self.e.scaled(type_number, Dispatch::ENTRY_SIZE.ilog2());
+        let code = self.e.ins().uload32(ACCESS, entry, row as i32);
+        let address = self.e.address(code);
+        self.call(inst, Destination::Indirect(method, address), args)
+    }
+
+    fn call_import(&mut self, inst: Value, method: MethodId) -> Option<clif::Value> {
+        let mut args = Operands::new();
+        for &arg in &self.function[inst].args {
+            let value = self.get(arg);
+            args.push(if self.function.kind(arg) == Kind::Ref { self.e.address_or_zero(value) } else { value });
+        }
+        let import = Callee::Import(method);
+        if is_transition(self.universe, method) || import.symbol(self.universe).as_deref() == Some(symbol::BACKTRACE) {
+            self.call(inst, Stub::Transition(method), &args)
+        } else {
+            self.e.call(import, &args)
+        }
+    }
+
+    fn instruction(&mut self, inst: Value) -> Option<clif::Value> {
+        let data = &self.function[inst];
+        match data.op {
+            Op::Caught => None,
+            // Being live up to here is all that it asks for.
+            Op::KeepAlive => None,
+            Op::Arith(_) | Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::ThreeWay { .. } | Op::Select => {
+                Some(self.arithmetic(inst))
+            }
+            Op::Check(check) => {
+                self.check(inst, check);
+                None
+            }
+            Op::InstanceOf(_) | Op::HasClass(_) | Op::GetClass | Op::IsSubtype => Some(self.type_query(inst)),
+            Op::New(_) | Op::NewArray(_) | Op::NewArrayOf => self.allocate(inst),
+            Op::Clone => {
+                let args = self.get_all(&data.args);
+                self.call(inst, Stub::Clone, &args)
+            }
+            Op::GetField(_) | Op::GetStatic(_) | Op::ArrayLength | Op::ArrayLoad(_) | Op::RawLoad(..) => {
+                Some(self.load(inst))
+            }
+            Op::PutField(_) | Op::PutStatic(_) | Op::ArrayStore(_) | Op::RawStore(..) => {
+                self.store(inst);
+                None
+            }
+            Op::RawExchange(_) => Some(self.exchange(inst)),
+            Op::Fence => {
+                self.e.ins().fence();
+                None
+            }
+            Op::Call(method) => {
+                let args = self.get_all(&data.args);
+                self.call(inst, Callee::Java(method), &args)
+            }
+            Op::CallVirtual(method) => {
+                let args = self.get_all(&data.args);
+                self.call_virtual(inst, method, &args)
+            }
+            Op::CallImport(method) => self.call_import(inst, method),
+            Op::Const(_)
+            | Op::String(_)
+            | Op::Mirror(_)
+            | Op::Param
+            | Op::Initialize(_)
+            | Op::MonitorEnter
+            | Op::MonitorExit => {
+                unreachable!("{:?} is not left in an optimized block", data.op)
+            }
+        }
+    }
+
+    /// Where a branch goes to reach `target`: a block of its own if the edge has moves.
+    fn edge(&mut self, block: Block, target: Block) -> clif::Block {
+        if self.spills.on_edge.contains_key(&(block, target)) {
+            self.e.block(self.function[block].cold || self.function[target].cold)
+        } else {
+            self.lowered(target)
+        }
+    }
+
+    fn fill_edges(&mut self, block: Block, edges: impl IntoIterator<Item = (Block, clif::Block)>) {
+        for (target, edge) in edges {
+            if edge != self.lowered(target) {
+                self.e.enter(edge);
+                self.jump(block, target, &[]);
+            }
+        }
+    }
+
+    fn jump(&mut self, block: Block, target: Block, args: &[Value]) {
+        let args: SmallVec<[BlockArg; 4]> = args.iter().map(|&arg| self.get(arg).into()).collect();
+        self.make_moves(self.spills.on_edge.get(&(block, target)));
+        let target = self.lowered(target);
+        self.e.ins().jump(target, &args);
+    }
+
+    fn terminator(&mut self, block: Block) {
+        match &self.function[block].terminator {
+            Terminator::Jump(target, args) => self.jump(block, *target, args),
+            Terminator::Try { normal, .. } => self.jump(block, *normal, &[]),
+            &Terminator::If { condition, then, otherwise } => {
+                let condition = self.condition(condition);
+                let targets = [then, otherwise].map(|target| self.edge(block, target));
+                self.e.ins().brif(condition, targets[0], &[], targets[1], &[]);
+                self.fill_edges(block, [then, otherwise].into_iter().zip(targets));
+            }
+            Terminator::Switch { key, cases, default } => {
+                let mut edges = std::collections::BTreeMap::new();
+                let mut edge = |target| *edges.entry(target).or_insert_with(|| self.edge(block, target));
+                let mut switch = Switch::new();
+                cases.iter().for_each(|&(case, target)| switch.set_entry((case as u32).into(), edge(target)));
+                let default = edge(*default);
+                let key = self.get(*key);
+                switch.emit(&mut self.e.builder, key, default);
+                self.fill_edges(block, edges);
+            }
+            Terminator::Return(result) => {
+                let result = self.get_all(result.as_slice());
+                self.e.ins().return_(&result);
+            }
+            Terminator::Throw(exception) => {
+                let exception = self.get(*exception);
+                self.e.call(Callee::Stub(Stub::Throw), &[exception]);
+                self.e.unreachable();
+            }
+            Terminator::Unreachable => self.e.unreachable(),
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Runs Cranelift on one function, and takes from the result what the image needs.
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::ExternalName;
+use cranelift_codegen::isa::{self, OwnedTargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{CompiledCode, Context, FinalizedMachExceptionHandler, FinalizedRelocTarget};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use rimage_abi::sites::{Handler, SLOT_SIZE};
+use rimage_target::Target;
+
+use crate::emit::{Callee, Emitter, Notes};
+use crate::{Error, Options, Shared, Site};
+
+/// The saved frame pointer and the return address.
+const FRAME_RECORD_SIZE: u32 = 16;
+
+pub(crate) struct Machine(OwnedTargetIsa);
+
+impl Machine {
+    pub fn new(target: &Target, options: &Options) -> Result<Machine, Error> {
+        let fail = |cause: &dyn std::fmt::Display| Error { what: target.name.clone(), cause: cause.to_string() };
+        let verify = if options.verify { "true" } else { "false" };
+        let mut flags = settings::builder();
+        for (name, value) in [
+            ("opt_level", if options.quick { "none" } else { "speed" }),
+            ("enable_pinned_reg", "true"),
+            ("preserve_frame_pointers", "true"),
+            ("unwind_info", "false"),
+            ("enable_verifier", verify),
+            ("regalloc_checker", verify),
+        ] {
+            flags.set(name, value).map_err(|error| fail(&error))?;
+        }
+        let mut isa = isa::lookup_by_name(target.isa.name()).map_err(|error| fail(&error))?;
+        for feature in &target.features {
+            isa.enable(&format!("has_{feature}")).map_err(|error| fail(&error))?;
+        }
+        isa.finish(settings::Flags::new(flags)).map(Machine).map_err(|error| fail(&error))
+    }
+}
+
+/// A function's code. Offsets count from its start.
+pub(crate) struct Compiled {
+    pub name: Callee,
+    pub bytes: Vec<u8>,
+    pub alignment: u32,
+    /// Where each direct call is to be patched.
+    pub calls: Vec<(u32, Callee)>,
+    pub sites: Vec<Site>,
+    /// The stack that it takes, apart from the arguments that it passes there.
+    pub frame_size: u32,
+}
+
+/// Memory that one thread reuses from function to function.
+pub(crate) struct Workspace {
+    context: Context,
+    builder: FunctionBuilderContext,
+}
+
+impl Workspace {
+    pub fn new() -> Workspace {
+        Workspace { context: Context::new(), builder: FunctionBuilderContext::new() }
+    }
+
+    pub fn compile(
+        &mut self,
+        shared: &Shared,
+        name: Callee,
+        build: impl FnOnce(&mut Emitter),
+    ) -> Result<Compiled, Error> {
+        let isa = &*shared.machine.0;
+        let fail = |cause: String| Error { what: name.describe(shared.universe), cause };
+        self.context.clear();
+        self.context.func.signature = name.signature(shared.universe);
+        let mut emitter = Emitter::new(shared, FunctionBuilder::new(&mut self.context.func, &mut self.builder));
+        build(&mut emitter);
+        let notes = emitter.finish(isa.frontend_config());
+        self.context.compile(isa, &mut ControlPlane::default()).map_err(|error| fail(format!("{:?}", error.inner)))?;
+
+        let code = self.context.compiled_code().expect("it has just been compiled");
+        let names = self.context.func.params.user_named_funcs();
+        let calls = code.buffer.relocs().iter().map(|relocation| match &relocation.target {
+            FinalizedRelocTarget::ExternalName(ExternalName::User(callee)) => {
+                Ok((relocation.offset, notes.callees[names[*callee].index as usize]))
+            }
+            other => Err(fail(format!("it needs {other:?}"))),
+        });
+        Ok(Compiled {
+            name,
+            bytes: code.buffer.data().to_vec(),
+            alignment: code.buffer.alignment.max(notes.alignment),
+            calls: calls.collect::<Result<_, _>>()?,
+            sites: sites(code, &notes),
+            frame_size: code.buffer.frame_layout().map_or(0, |frame| frame.frame_to_fp_offset) + FRAME_RECORD_SIZE,
+        })
+    }
+}
+
+/// Matches the calls that Cranelift emitted with their notes, which their source locations index.
+fn sites(code: &CompiledCode, notes: &Notes) -> Vec<Site> {
+    let locations = code.buffer.get_srclocs_sorted();
+    let frame = code.buffer.frame_layout().expect("Cranelift reports the frame of a whole function");
+    let slots_distance = notes.slots.map_or(0, |slots| frame.frame_to_fp_offset - frame.stackslots[slots].offset);
+    let sites = code.buffer.call_sites().filter_map(|call| {
+        let location = locations.get(locations.partition_point(|location| location.end < call.ret_addr))?;
+        let note = notes.sites.get(location.loc.bits() as usize).filter(|_| location.start < call.ret_addr)?;
+        let handler = call.exception_handlers.iter().find_map(|handler| match *handler {
+            FinalizedMachExceptionHandler::Default(landing) => {
+                Some(Handler { landing, frame_size: call.frame_offset? })
+            }
+            _ => None,
+        });
+        let roots = note.slots.iter().map(|slot| slots_distance - slot * SLOT_SIZE).collect();
+        Some(Site { offset: call.ret_addr, roots, handler, position: note.position })
+    });
+    sites.collect()
+}

@@ -1,0 +1,183 @@
+//! Small functions that compiled methods share: slow paths, and the ways into and out of the runtime.
+//!
+//! A slow path preserves every register, so that calling it costs the fast path nothing. Such a function cannot
+//! return a value, and a call with a handler would preserve nothing. So it leaves its result in the thread, and its
+//! catching form leaves the exception there too.
+
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{InstBuilder, Signature, Value};
+use cranelift_codegen::isa::CallConv;
+use rimage_abi::object::{ALIGNMENT, ARRAY_LENGTH_OFFSET};
+use rimage_abi::thread;
+use rimage_universe::{Helper, MethodId, Universe};
+
+use crate::emit::{ACCESS, Callee, Emitter, Native, SiteNote, method_signature, signature};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Stub {
+    /// Runs the program, for the runtime.
+    Enter,
+    /// `(exception)`
+    Throw,
+    /// Calls an import that may walk the stack.
+    Transition(MethodId),
+    /// `(type number[, length]) -> object`: a whole allocation, where inline code is not worth its size.
+    New { array: bool },
+    /// `(object) -> object`
+    Clone,
+    /// The slow path of an allocation, with the arguments of `New`. A zero result means that it caught an exception.
+    Allocate { array: bool, catches: bool },
+    /// The slow path `(array, value)` of a store check. The exception is zero if it caught none.
+    CheckStore { catches: bool },
+    /// The slow path that calls a throwing helper, with that helper's arguments.
+    Fail { helper: Helper, catches: bool },
+}
+
+impl Stub {
+    pub fn signature(self, universe: &Universe) -> Signature {
+        let allocation = |array| &[I32, I32][..1 + usize::from(array)];
+        match self {
+            Stub::Enter => signature(CallConv::SystemV, &[I64, I32, I64, I64], Some(I32)),
+            Stub::Throw => signature(CallConv::Tail, &[I64], None),
+            Stub::Transition(method) => method_signature(universe, method, CallConv::Tail),
+            Stub::New { array } => signature(CallConv::Tail, allocation(array), Some(I64)),
+            Stub::Clone => signature(CallConv::Tail, &[I64], Some(I64)),
+            Stub::Allocate { array, .. } => signature(CallConv::PreserveAll, allocation(array), None),
+            Stub::CheckStore { .. } => signature(CallConv::PreserveAll, &[I64, I64], None),
+            Stub::Fail { helper, .. } => method_signature(universe, universe.helper(helper), CallConv::PreserveAll),
+        }
+    }
+
+    pub fn build(self, e: &mut Emitter) {
+        let entry = e.block(false);
+        e.builder.append_block_params_for_function_params(entry);
+        e.enter(entry);
+        let args = &e.builder.block_params(entry).to_vec();
+        let result = match self {
+            Stub::Enter => enter(e, args),
+            Stub::Throw => call_with_thread(e, Native::Throw, args),
+            Stub::Transition(method) => leave_java(e, Callee::Import(method), args),
+            Stub::New { array } => {
+                new(e, args, array);
+                let object = allocate(e, args);
+                or_out_of_memory(e, object, false)
+            }
+            Stub::Clone => {
+                let object = call_with_thread(e, Native::Clone, args);
+                or_out_of_memory(e, object, false)
+            }
+            Stub::Allocate { catches, .. } => {
+                let object = allocate(e, args);
+                object.into_iter().for_each(|object| leave_in_thread(e, thread::RESULT, object));
+                or_out_of_memory(e, object, catches);
+                None
+            }
+            Stub::CheckStore { catches } => {
+                check_store(e, args[0], args[1], catches);
+                None
+            }
+            Stub::Fail { helper, catches } => return fail(e, helper, args, catches),
+        };
+        e.ins().return_(result.as_slice());
+    }
+}
+
+fn set_in_thread(e: &mut Emitter, field: i32, value: Value) {
+    let thread = e.thread();
+    e.ins().store(ACCESS, value, thread, field);
+}
+
+fn leave_in_thread(e: &mut Emitter, field: i32, reference: Value) {
+    let narrow = e.ins().ireduce(I32, reference);
+    set_in_thread(e, field, narrow);
+}
+
+fn enter(e: &mut Emitter, args: &[Value]) -> Option<Value> {
+    // No prologue saves the pinned register.
+    let callers_register = e.thread();
+    e.ins().set_pinned_reg(args[0]);
+    let frame = e.ins().get_frame_pointer(I64);
+    set_in_thread(e, thread::ENTRY_FRAME, frame);
+    let code = e.call(Callee::Java(e.shared.universe.helper(Helper::Start)), &args[1..]);
+    e.ins().set_pinned_reg(callers_register);
+    code
+}
+
+/// Calls the runtime, which can then find the Java frames from this one.
+fn leave_java(e: &mut Emitter, callee: Callee, args: &[Value]) -> Option<Value> {
+    let frame = e.ins().get_frame_pointer(I64);
+    set_in_thread(e, thread::EXIT_FRAME, frame);
+    let result = e.call(callee, args);
+    let none = e.long(0);
+    set_in_thread(e, thread::EXIT_FRAME, none);
+    result
+}
+
+fn call_with_thread(e: &mut Emitter, native: Native, args: &[Value]) -> Option<Value> {
+    let args = [&[e.thread()], args].concat();
+    leave_java(e, Callee::Native(native), &args)
+}
+
+fn allocate(e: &mut Emitter, args: &[Value]) -> Option<Value> {
+    let length = args.get(1).copied().unwrap_or_else(|| e.int(0));
+    call_with_thread(e, Native::Allocate, &[args[0], length])
+}
+
+/// Returns an object from the thread's piece of the heap, or continues if that is too small.
+fn new(e: &mut Emitter, args: &[Value], array: bool) {
+    let type_number = e.ins().uextend(I64, args[0]);
+    let size = if array {
+        e.dynamic_array_size(type_number, args[1])
+    } else {
+        let tagged = e.shape_size(type_number);
+        e.ins().band_imm_s(tagged, -i64::from(ALIGNMENT))
+    };
+    let slow = e.block(true);
+    let object = e.bump(size, slow);
+    let address = e.address(object);
+    for (&word, offset) in args.iter().zip([0, ARRAY_LENGTH_OFFSET as i32]) {
+        e.ins().store(ACCESS, word, address, offset);
+    }
+    e.ins().return_(&[object]);
+    e.enter(slow);
+}
+
+fn or_out_of_memory(e: &mut Emitter, object: Option<Value>, catches: bool) -> Option<Value> {
+    let (done, failed) = (e.sequel(), e.block(true));
+    e.ins().brif(object?, done, &[], failed, &[]);
+    e.enter(failed);
+    fail(e, Helper::ThrowOutOfMemory, &[], catches);
+    e.enter(done);
+    object
+}
+
+fn check_store(e: &mut Emitter, array: Value, value: Value, catches: bool) {
+    if catches {
+        let none = e.int(0);
+        set_in_thread(e, thread::EXCEPTION, none);
+    }
+    let (array_type, value_type) = (e.type_of(array), e.type_of(value));
+    let fits = e.is_marked(value_type, array_type, e.shared.layout.subtypes.element_bias);
+    let done = e.block(false);
+    e.exit_if(fits, done, &[]);
+    // Through a stub that preserves registers, so that this one need not save them all when the value fits.
+    e.call(Callee::Stub(Stub::Fail { helper: Helper::ThrowArrayStore, catches }), &[value]);
+    e.ins().jump(done, &[]);
+    e.enter(done);
+}
+
+/// Ends the current block with a call of a helper that throws.
+fn fail(e: &mut Emitter, helper: Helper, args: &[Value], catches: bool) {
+    let callee = Callee::Java(e.shared.universe.helper(helper));
+    if !catches {
+        e.call(callee, args);
+        return e.unreachable();
+    }
+    let landing = e.block(true);
+    let exception = e.builder.append_block_param(landing, I64);
+    e.call_at(SiteNote::default(), callee, args, Some(landing));
+    e.unreachable();
+    e.enter(landing);
+    leave_in_thread(e, thread::EXCEPTION, exception);
+    e.ins().return_(&[]);
+}

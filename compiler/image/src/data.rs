@@ -1,0 +1,101 @@
+//! The bytes of the image's data: its header, the tables, the static fields and the image heap.
+
+use rimage_abi::image::Header;
+use rimage_abi::object::{ARRAY_LENGTH_OFFSET, HASH_SHIFT, STATUS_OFFSET, array_base};
+use rimage_analysis::Program;
+use rimage_ir::{Const, ObjId};
+use rimage_layout::Layout;
+use rimage_snapshot::Snapshot;
+use rimage_universe::{Shape, Storage, Universe};
+
+struct Writer<'a> {
+    universe: &'a Universe,
+    snapshot: &'a Snapshot,
+    layout: &'a Layout,
+    bytes: Vec<u8>,
+}
+
+/// The dispatch table is left to relocations.
+pub(crate) fn write(
+    universe: &Universe,
+    snapshot: &Snapshot,
+    program: &Program,
+    layout: &Layout,
+    stack_slack: u32,
+) -> Vec<u8> {
+    let Layout { types, subtypes, heap, .. } = layout;
+    let mut writer = Writer { universe, snapshot, layout, bytes: vec![0; layout.data.len()] };
+    let header = Header {
+        cards: layout.cards,
+        shapes: types.shapes.place,
+        roots_start: heap.roots.start,
+        roots_end: heap.roots.end,
+        objects_start: heap.carded.start,
+        objects_end: heap.carded.end,
+        first_objects: heap.first_objects.place,
+        stack_slack,
+    };
+    writer.words(layout.data.start, &header.words());
+    for table in [&types.reference_lists, &types.shapes, &subtypes.ranges, &subtypes.marks, &heap.first_objects] {
+        writer.words(table.place, &table.words);
+    }
+    writer.bytes(subtypes.rows_place, &subtypes.rows);
+
+    for &(field, place) in heap.statics.iter().filter(|(field, _)| program.world.read_fields.contains(field)) {
+        writer.value(place, universe[field].ty.storage, snapshot.static_value(universe, field));
+    }
+    heap.objects.iter().for_each(|&(object, place)| writer.object(object, place));
+    let field = universe.declared_field(universe.known().class, "typeNumber");
+    let offset = universe[field.expect("the runtime injects Class.typeNumber")].offset;
+    for number in 0..types.classes.len() as u32 {
+        writer.words(heap.carded.start + number * heap.mirror_size + offset, &[number]);
+    }
+    writer.bytes
+}
+
+impl Writer<'_> {
+    fn bytes(&mut self, place: u32, bytes: &[u8]) {
+        self.bytes[(place - self.layout.data.start) as usize..][..bytes.len()].copy_from_slice(bytes);
+    }
+
+    fn words(&mut self, place: u32, words: &[u32]) {
+        words.iter().zip((place..).step_by(4)).for_each(|(word, place)| self.bytes(place, &word.to_le_bytes()));
+    }
+
+    fn value(&mut self, place: u32, storage: Storage, value: Const) {
+        let bits = match value {
+            Const::Int(int) => int as u64,
+            Const::Long(long) => long as u64,
+            Const::Float(bits) => bits.into(),
+            Const::Double(bits) => bits,
+            Const::Null => 0,
+            Const::Object(object) => self.layout.heap.reference(object).into(),
+        };
+        self.bytes(place, &bits.to_le_bytes()[..storage.size() as usize]);
+    }
+
+    fn object(&mut self, object: ObjId, place: u32) {
+        let Writer { universe, snapshot, layout, .. } = *self;
+        let class = snapshot.class_of(object);
+        self.words(place, &[layout.types.number(class).expect("the layout has numbered the class of each object")]);
+        self.words(place + STATUS_OFFSET, &[snapshot.identity_hash(object).unwrap_or(0) << HASH_SHIFT]);
+        let Shape::Array { element, .. } = universe[class].shape else {
+            for &field in &layout.heap.kept_fields[&class] {
+                self.value(
+                    place + universe[field].offset,
+                    universe[field].ty.storage,
+                    snapshot.field(universe, object, field),
+                );
+            }
+            return;
+        };
+        let (length, first) = (snapshot.length(object), place + array_base(element.size()));
+        self.words(place + ARRAY_LENGTH_OFFSET, &[length]);
+        if element == Storage::Ref {
+            (0..length)
+                .for_each(|index| self.value(first + index * element.size(), element, snapshot.element(object, index)));
+        } else {
+            self.bytes(first, snapshot.array_bytes(object));
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Encodes the tables that `rimage_abi::sites` describes and reads.
+
+use std::collections::BTreeMap;
+
+use rimage_abi::sites::{FIRST_TEXT, NO_TEXT, PARTS, Part, RUN_LENGTH, SLOT_SIZE, USUAL_FILE, outermost_class};
+use rimage_abi::varint::{self, zigzag};
+use rimage_analysis::Program;
+use rimage_codegen::Site;
+use rimage_universe::{Mark, MethodId, Origin, Universe};
+use rustc_hash::FxHashMap;
+
+/// What a stack trace shows of a method.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Names {
+    class: String,
+    method: String,
+    file: Option<String>,
+    module: Option<String>,
+}
+
+/// The visible frames at a site, innermost first: a method and a line.
+type Frames<M> = Vec<(M, u32)>;
+
+pub(crate) fn write(universe: &Universe, program: &Program, sites: &[Site]) -> Vec<u8> {
+    let frames = |site: &Site| {
+        let Some((method, pos)) = site.position else { return Vec::new() };
+        let positions = &program.functions[&method].positions;
+        let chain = std::iter::successors(Some(positions[pos]), |position| Some(positions[position.caller?]));
+        let visible = chain.filter(|position| !universe[position.method].marks.has(Mark::Hidden));
+        visible.map(|position| (position.method, position.line.into())).collect()
+    };
+    let names = |method: MethodId| {
+        let class = &universe[universe[method].owner];
+        Names {
+            class: universe.java_name(universe[method].owner),
+            method: universe[method].name.to_string(),
+            file: class.source_file.as_deref().map(str::to_owned),
+            module: if let Origin::Jdk { module } = &class.origin { Some(module.to_string()) } else { None },
+        }
+    };
+    encode(&sites.iter().map(|site| (site, frames(site))).collect::<Vec<_>>(), names)
+}
+
+/// The parts of the tables, in which equal records are stored once.
+#[derive(Default)]
+struct Parts {
+    bytes: [Vec<u8>; PARTS],
+    offsets: [FxHashMap<Vec<u8>, u32>; PARTS],
+}
+
+fn varints(numbers: &[u32]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    numbers.iter().for_each(|&number| varint::write(&mut bytes, number));
+    bytes
+}
+
+impl Parts {
+    fn end(&self, part: Part) -> u32 {
+        self.bytes[part as usize].len() as u32
+    }
+
+    fn append(&mut self, part: Part, numbers: &[u32]) {
+        self.bytes[part as usize].extend(varints(numbers));
+    }
+
+    fn intern(&mut self, part: Part, record: Vec<u8>) -> u32 {
+        let bytes = &mut self.bytes[part as usize];
+        *self.offsets[part as usize].entry(record).or_insert_with_key(|record| {
+            bytes.extend_from_slice(record);
+            (bytes.len() - record.len()) as u32
+        })
+    }
+
+    fn text(&mut self, text: &str) -> u32 {
+        self.intern(Part::Texts, [&varints(&[text.len() as u32]), text.as_bytes()].concat())
+    }
+
+    fn method(&mut self, names: &Names, first_line: u32) -> u32 {
+        let (package, simple_name) = names.class.split_at(names.class.rfind('.').map_or(0, |dot| dot + 1));
+        let is_usual =
+            |file: &str| file.strip_suffix(".java").map(str::as_bytes) == Some(outermost_class(simple_name.as_bytes()));
+        let module = names.module.as_deref().map_or(NO_TEXT, |module| self.text(module));
+        let file =
+            names.file.as_deref().map_or(NO_TEXT, |file| if is_usual(file) { USUAL_FILE } else { self.text(file) });
+        let class = varints(&[self.text(package), self.text(simple_name), file, module]);
+        let method = varints(&[self.intern(Part::Classes, class), self.text(&names.method), first_line]);
+        self.intern(Part::Methods, method)
+    }
+
+    fn roots(&mut self, distances: &[u32]) -> u32 {
+        let farthest = distances[0] / SLOT_SIZE;
+        let mut bitmap = Vec::new();
+        for bit in distances.iter().map(|distance| (farthest - distance / SLOT_SIZE) as usize) {
+            bitmap.resize(bit / 7 + 1, 0x80);
+            bitmap[bit / 7] |= 1 << (bit % 7);
+        }
+        bitmap.last_mut().into_iter().for_each(|last| *last &= 0x7f);
+        self.intern(Part::Roots, [varints(&[farthest]), bitmap].concat())
+    }
+
+    fn finish(self) -> Vec<u8> {
+        let ends = self.bytes.iter().scan(PARTS * 4, |end, part| {
+            *end += part.len();
+            Some(*end as u32)
+        });
+        ends.flat_map(u32::to_le_bytes).chain(self.bytes.iter().flatten().copied()).collect()
+    }
+}
+
+/// Counts items, and lists them with the commonest first, since those should get the shortest offsets.
+fn by_frequency<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut counts = BTreeMap::new();
+    items.for_each(|item| *counts.entry(item).or_insert(0) += 1);
+    let mut counted: Vec<_> = counts.into_iter().collect();
+    counted.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    counted.into_iter().map(|(item, _)| item).collect()
+}
+
+fn encode<M: Copy + Ord>(sites: &[(&Site, Frames<M>)], names: impl Fn(M) -> Names) -> Vec<u8> {
+    let mut parts = Parts::default();
+    parts.append(Part::Scopes, &[0]);
+    parts.append(Part::Texts, &[0; FIRST_TEXT as usize]);
+
+    let mut first_lines = BTreeMap::new();
+    for &(method, line) in sites.iter().flat_map(|(_, frames)| frames) {
+        first_lines.entry(method).and_modify(|first: &mut u32| *first = line.min(*first)).or_insert(line);
+    }
+    let methods = by_frequency(sites.iter().flat_map(|(_, frames)| frames).map(|frame| frame.0));
+    let methods: BTreeMap<_, _> =
+        methods.into_iter().map(|it| (it, parts.method(&names(it), first_lines[&it]))).collect();
+    for roots in by_frequency(sites.iter().map(|(site, _)| &site.roots).filter(|roots| !roots.is_empty())) {
+        parts.roots(roots);
+    }
+
+    let mut scopes = FxHashMap::default();
+    let sites: Vec<_> =
+        sites.iter().filter(|(site, frames)| site.handler.is_some() || site.roots.len() + frames.len() > 0).collect();
+    for run in sites.chunks(RUN_LENGTH) {
+        let (mut offset, mut last_scope) = (run[0].0.offset, 0);
+        let start = [offset, parts.end(Part::Sites)];
+        parts.bytes[Part::Index as usize].extend(start.into_iter().flat_map(u32::to_le_bytes));
+        for (site, frames) in run {
+            let (scope, line) = frames.iter().rev().fold((0, 0), |(caller, call_line), (method, line)| {
+                let scope = *scopes.entry((methods[method], caller, call_line)).or_insert_with(|| {
+                    let scope = parts.end(Part::Scopes);
+                    let record: &[u32] =
+                        if caller == 0 { &[methods[method], 0] } else { &[methods[method], scope - caller, call_line] };
+                    parts.append(Part::Scopes, record);
+                    scope
+                });
+                (scope, line - first_lines[method])
+            });
+            let mut record = vec![(site.offset - offset) << 1 | u32::from(scope != last_scope)];
+            record.extend((scope != last_scope).then(|| zigzag(scope as i32 - last_scope as i32)));
+            record.push(line << 2 | u32::from(!site.roots.is_empty()) << 1 | u32::from(site.handler.is_some()));
+            record.extend((!site.roots.is_empty()).then(|| parts.roots(&site.roots)));
+            if let Some(handler) = site.handler {
+                record.extend([zigzag(handler.landing as i32 - site.offset as i32), handler.frame_size]);
+            }
+            parts.append(Part::Sites, &record);
+            (offset, last_scope) = (site.offset, scope);
+        }
+    }
+    parts.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use rimage_abi::sites::{Handler, Tables, Text};
+
+    use super::*;
+
+    fn names(method: u32) -> Names {
+        let class = ["Main", "java.util.Map$Entry", "é.Ü"][method as usize % 3].to_owned();
+        let file =
+            [None, Some("Map.java"), Some("Other.kt"), Some("Main.java")][method as usize % 4].map(str::to_owned);
+        Names {
+            class,
+            method: format!("m{method}"),
+            file,
+            module: method.is_multiple_of(2).then(|| "java.base".to_owned()),
+        }
+    }
+
+    #[test]
+    fn the_runtime_reads_back_what_was_written() {
+        let mut state = 1u64;
+        let mut random = |bound: u32| {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            (state >> 33) as u32 % bound
+        };
+        let (mut offset, mut written) = (0, Vec::new());
+        for _ in 0..1000 {
+            offset += 2 + random(300);
+            let roots = (1..random(60)).rev().filter(|_| random(9) == 0).map(|slot| slot * SLOT_SIZE).collect();
+            let handler = (random(4) == 0).then(|| Handler { landing: random(200_000), frame_size: random(40) * 16 });
+            let frames: Frames<u32> = (0..random(4)).map(|_| (random(40), random(3) * random(30_000))).collect();
+            written.push((Site { offset, roots, handler, position: None }, frames));
+        }
+        let bytes = encode(&written.iter().map(|(site, frames)| (site, frames.clone())).collect::<Vec<_>>(), names);
+
+        let tables = Tables::new(&bytes);
+        let text = |text: Text| String::from_utf8(text.concat()).unwrap();
+        for (site, frames) in &written {
+            let read = tables.site(site.offset);
+            let mut roots = Vec::new();
+            read.inspect(|read| tables.roots(read, |distance| roots.push(distance)));
+            assert_eq!(roots, site.roots);
+            assert_eq!(read.and_then(|read| read.handler), site.handler);
+            let positions = std::iter::successors(read.and_then(|read| read.position), |at| tables.caller(at.scope));
+            let sources = positions.map(|at| tables.source(at)).map(|it| {
+                (
+                    Names {
+                        class: text(it.class),
+                        method: text(it.method),
+                        file: it.file.map(text),
+                        module: it.module.map(text),
+                    },
+                    it.line,
+                )
+            });
+            assert_eq!(
+                sources.collect::<Vec<_>>(),
+                frames.iter().map(|&(it, line)| (names(it), line)).collect::<Vec<_>>()
+            );
+            assert!(tables.site(site.offset + 1).is_none());
+        }
+        assert!(tables.site(0).is_none());
+    }
+}

@@ -1,0 +1,198 @@
+//! Subtype tests on type numbers.
+//!
+//! Most sets of subtypes are a range. Each other set gets a mark in a row, which has a byte for every type; sets that
+//! share no type share a row.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use rimage_universe::{ClassId, Shape, Storage, Universe};
+use rustc_hash::FxHashMap;
+
+use crate::{Places, Table, Types, Uses};
+
+/// Tells whether an object, given by its type number, is an instance of some type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeTest {
+    Never,
+    Always,
+    Range {
+        first: u32,
+        count: u32,
+    },
+    /// The byte at `row` plus the type number is `mark`.
+    Marked {
+        row: u32,
+        mark: u8,
+    },
+}
+
+pub struct Subtypes {
+    tests: FxHashMap<ClassId, TypeTest>,
+    pub rows_place: u32,
+    pub rows: Vec<u8>,
+    /// For tests chosen at run time: a first type number and a count. A type in that range passes.
+    pub ranges: Table,
+    /// For the types outside such a range: a row's offset from `rows_place` times 256, plus a mark. Zero for none.
+    pub marks: Table,
+    /// An array's type number plus this is the index of its elements' test. A type's own test is at its number.
+    pub element_bias: i32,
+}
+
+/// Finds the numbered subtypes of a type.
+struct Finder<'a> {
+    universe: &'a Universe,
+    types: &'a Types,
+    implementers: FxHashMap<ClassId, Vec<u32>>,
+}
+
+impl<'a> Finder<'a> {
+    fn new(universe: &'a Universe, types: &'a Types) -> Finder<'a> {
+        let mut implementers: FxHashMap<ClassId, Vec<u32>> = FxHashMap::default();
+        for (&class, number) in types.classes.iter().zip(0..) {
+            let mut pending = vec![class];
+            if matches!(universe[class].shape, Shape::Array { .. }) {
+                pending.extend([universe.known().cloneable, universe.known().serializable]);
+            }
+            while let Some(supertype) = pending.pop() {
+                if universe[supertype].shape == Shape::Interface {
+                    let numbers = implementers.entry(supertype).or_default();
+                    if numbers.last() == Some(&number) {
+                        continue;
+                    }
+                    numbers.push(number);
+                }
+                pending.extend(universe[supertype].interfaces.iter().chain(&universe[supertype].superclass));
+            }
+        }
+        Finder { universe, types, implementers }
+    }
+
+    /// In ascending order.
+    fn subtypes(&self, class: ClassId) -> Vec<u32> {
+        match self.universe[class].shape {
+            Shape::Instance | Shape::Primitive(_) => self.types.subtree(self.universe, class).collect(),
+            Shape::Interface => self.implementers.get(&class).cloned().unwrap_or_default(),
+            Shape::Array { .. } => {
+                let fits = |&number: &u32| self.universe.is_subtype(self.types.classes[number as usize], class);
+                self.types.arrays.clone().filter(fits).collect()
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+struct Rows {
+    /// The number of types.
+    width: usize,
+    bytes: Vec<u8>,
+    last_marks: Vec<u8>,
+}
+
+impl Rows {
+    /// Gives the row's offset and the mark.
+    fn add(&mut self, members: &[u32]) -> (u32, u8) {
+        let is_free = |row: &[u8]| members.iter().all(|&number| row[number as usize] == 0);
+        let mut rows = self.bytes.chunks(self.width).zip(&self.last_marks);
+        let row = rows.position(|(row, &mark)| mark < u8::MAX && is_free(row)).unwrap_or_else(|| {
+            self.bytes.resize(self.bytes.len() + self.width, 0);
+            self.last_marks.push(0);
+            self.last_marks.len() - 1
+        });
+        self.last_marks[row] += 1;
+        members.iter().for_each(|&number| self.bytes[row * self.width + number as usize] = self.last_marks[row]);
+        ((row * self.width) as u32, self.last_marks[row])
+    }
+}
+
+/// The range that holds exactly these ascending numbers, if only types that `count` matter.
+fn as_range(members: &[u32], counts: impl Fn(u32) -> bool) -> Option<Range<u32>> {
+    let counted = || members.iter().copied().filter(|&number| counts(number));
+    let Some((first, last)) = counted().next().zip(counted().next_back()) else { return Some(0..0) };
+    ((first..=last).filter(|&number| counts(number)).count() == counted().count()).then_some(first..last + 1)
+}
+
+fn longest_run(members: &[u32]) -> Range<u32> {
+    let run = members.chunk_by(|a, b| a + 1 == *b).max_by_key(|run| run.len());
+    run.map_or(0..0, |run| run[0]..run[0] + run.len() as u32)
+}
+
+impl Subtypes {
+    pub(crate) fn new(universe: &Universe, types: &Types, uses: &Uses, places: &mut Places) -> Subtypes {
+        let own: &[ClassId] = if uses.compares_mirrors { &types.classes } else { &[] };
+        let arrays = if uses.checks_stores { types.arrays.clone() } else { 0..0 };
+        let element_bias = own.len() as i32 - arrays.start as i32;
+        let elements: Vec<Option<ClassId>> = arrays
+            .map(|number| match universe[types.classes[number as usize]].shape {
+                Shape::Array { component, element: Storage::Ref } => Some(component),
+                _ => None,
+            })
+            .collect();
+        let wanted: BTreeSet<ClassId> =
+            own.iter().chain(elements.iter().flatten()).chain(&uses.tested_types).copied().collect();
+
+        let finder = Finder::new(universe, types);
+        let mut sets: Vec<_> = wanted.into_iter().map(|class| (class, finder.subtypes(class))).collect();
+        // Large sets are the hard ones to fit.
+        sets.sort_by_key(|(_, members)| std::cmp::Reverse(members.len()));
+
+        let rows_place = places.take(0, 1);
+        let mut rows = Rows { width: types.classes.len(), ..Rows::default() };
+        let (mut tests, mut entries) = (FxHashMap::default(), FxHashMap::default());
+        for (class, members) in sets {
+            let of_instances = as_range(&members, |number| types.is_instantiated[number as usize]);
+            let is_compared = uses.compares_mirrors && types.number(class).is_some();
+            let exact = if is_compared { as_range(&members, |_| true) } else { of_instances.clone() };
+            let (row, mark) = if exact.is_none() { rows.add(&members) } else { (0, 0) };
+            entries.insert(class, (exact.unwrap_or_else(|| longest_run(&members)), row << 8 | u32::from(mark)));
+            let test = match of_instances {
+                _ if class == universe.known().object => TypeTest::Always,
+                Some(range) if range.is_empty() => TypeTest::Never,
+                Some(range) => TypeTest::Range { first: range.start, count: range.len() as u32 },
+                None => TypeTest::Marked { row: rows_place + row, mark },
+            };
+            tests.insert(class, test);
+        }
+        assert!(rows.bytes.len() < 1 << 24, "a row's offset fits beside its mark");
+        places.take(rows.bytes.len() as u64, 1);
+
+        let dynamic = own.iter().copied().map(Some).chain(elements);
+        let dynamic: Vec<_> = dynamic.map(|class| class.map_or((0..0, 0), |class| entries[&class].clone())).collect();
+        Subtypes {
+            tests,
+            rows_place,
+            rows: rows.bytes,
+            ranges: places.table(dynamic.iter().flat_map(|(range, _)| [range.start, range.len() as u32]).collect()),
+            marks: places.table(dynamic.iter().map(|(_, mark)| *mark).collect()),
+            element_bias,
+        }
+    }
+
+    /// There is one for each type that code tests for, and, if code checks stores, for the elements of each array.
+    pub fn test(&self, class: ClassId) -> Option<TypeTest> {
+        self.tests.get(&class).copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn types_without_instances_do_not_break_a_range() {
+        assert_eq!(as_range(&[2, 3, 5, 9], |number| number != 4 && number != 9), Some(2..6));
+        assert_eq!(as_range(&[2, 3, 5], |_| true), None);
+        assert_eq!(as_range(&[2], |_| false), Some(0..0));
+    }
+
+    #[test]
+    fn sets_share_a_row_until_they_overlap_or_marks_run_out() {
+        let mut rows = Rows { width: 300, ..Rows::default() };
+        for number in 0..255 {
+            assert_eq!(rows.add(&[number]), (0, number as u8 + 1));
+        }
+        assert_eq!(rows.add(&[299]), (300, 1));
+        assert_eq!(rows.add(&[0, 7]), (300, 2));
+        assert_eq!(rows.add(&[7, 8]), (600, 1));
+    }
+}

@@ -1,0 +1,97 @@
+//! Type numbers, and what the collector knows of each.
+//!
+//! Every type with a mirror has a number. They follow a preorder walk of the tree in which a class lies under its
+//! superclass, and `B[]` under `A[]` if `B` lies under `A`. So the subtypes of a class, or of an array of one, are a
+//! range; and so are all arrays.
+
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+use rimage_abi::object::{self, HEADER_SIZE, REFERENCE_SIZE};
+use rimage_analysis::World;
+use rimage_universe::{ClassId, Shape, Storage, Universe};
+use rustc_hash::FxHashMap;
+
+use crate::{Places, Table};
+
+/// The step of a path that leads from `Object` to the arrays.
+const ARRAYS: u32 = u32::MAX;
+
+pub struct Types {
+    /// By number.
+    pub classes: Vec<ClassId>,
+    pub(crate) is_instantiated: Vec<bool>,
+    pub arrays: Range<u32>,
+    numbers: FxHashMap<ClassId, u32>,
+    paths: Vec<Vec<u32>>,
+    /// The offsets of references in instances that a shape's bitmap cannot describe.
+    pub reference_lists: Table,
+    pub shapes: Table,
+}
+
+/// The way from the tree's root to a type.
+fn path(universe: &Universe, class: ClassId) -> Vec<u32> {
+    let mut steps = universe[class].superclass.map_or_else(Vec::new, |parent| path(universe, parent));
+    match universe[class].shape {
+        Shape::Array { component, .. } => steps.extend([ARRAYS].into_iter().chain(path(universe, component))),
+        _ => steps.push(class.index() as u32),
+    }
+    steps
+}
+
+fn with_prefix(paths: &[Vec<u32>], prefix: &[u32]) -> Range<u32> {
+    let start = paths.partition_point(|path| path.as_slice() < prefix);
+    start as u32..(start + paths[start..].partition_point(|path| path.starts_with(prefix))) as u32
+}
+
+impl Types {
+    pub(crate) fn new(universe: &Universe, world: &World, places: &mut Places) -> Types {
+        let mut sorted: Vec<_> = world.mirrors.keys().map(|&class| (path(universe, class), class)).collect();
+        sorted.sort_unstable();
+        let (paths, classes): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
+
+        let mut reference_lists = places.table(Vec::new());
+        let shapes = classes.iter().map(|&class| shape(universe, class, &mut reference_lists));
+        let shapes = shapes.flat_map(|shape| [shape.size, shape.references]).collect();
+        places.take(reference_lists.words.len() as u64 * 4, 1);
+        Types {
+            is_instantiated: classes.iter().map(|class| world.instantiated.contains(class)).collect(),
+            arrays: with_prefix(&paths, &[universe.known().object.index() as u32, ARRAYS]),
+            numbers: classes.iter().copied().zip(0..).collect(),
+            classes,
+            paths,
+            reference_lists,
+            shapes: places.table(shapes),
+        }
+    }
+
+    /// `None` for a type without a mirror, which therefore has no instance.
+    pub fn number(&self, class: ClassId) -> Option<u32> {
+        self.numbers.get(&class).copied()
+    }
+
+    pub(crate) fn subtree(&self, universe: &Universe, class: ClassId) -> Range<u32> {
+        with_prefix(&self.paths, &path(universe, class))
+    }
+}
+
+fn shape(universe: &Universe, class: ClassId, lists: &mut Table) -> object::Shape {
+    match universe[class].shape {
+        Shape::Array { element, .. } => object::Shape::array(element.size(), element == Storage::Ref),
+        Shape::Interface | Shape::Primitive(_) => object::Shape::default(),
+        Shape::Instance => {
+            let size = universe[class].instance_size;
+            let fields = universe.instance_fields(class).map(|field| &universe[field]);
+            let offsets: Vec<_> = fields.filter(|it| it.ty.storage == Storage::Ref).map(|it| it.offset).collect();
+            let bits = offsets.iter().map(|offset| 1u32.checked_shl((offset - HEADER_SIZE) / REFERENCE_SIZE));
+            match bits.sum() {
+                Some(bitmap) => object::Shape::instance(size, bitmap),
+                None => {
+                    let list = lists.place + lists.words.len() as u32 * 4;
+                    lists.words.extend(offsets.into_iter().chain([0]));
+                    object::Shape::wide_instance(size, list)
+                }
+            }
+        }
+    }
+}
