@@ -1,0 +1,188 @@
+//! The collector and the native allocator, on a fake platform.
+
+mod fake;
+mod model;
+
+use std::sync::atomic::Ordering;
+
+use fake::{FakePlatform, Type};
+use model::{FIRST_FREE, IN_IMAGE, Model, NULL};
+use rt_core::heap::{MIN_SIZE, Settings};
+use rt_core::native_memory::NativeMemory;
+
+const MIB: u32 = 1 << 20;
+const ROOTS: usize = 24;
+const A: usize = FIRST_FREE;
+const B: usize = FIRST_FREE + 1;
+const C: usize = FIRST_FREE + 2;
+
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % bound
+    }
+}
+
+fn churn(seed: u64, size: u32, settings: Settings, steps: usize) {
+    let platform = FakePlatform::default();
+    let (mut model, mut random) = (Model::new(&platform, size, settings, ROOTS), Random(seed));
+    for step in 0..steps {
+        let (root, any) = (FIRST_FREE + random.below(ROOTS - FIRST_FREE), random.below(ROOTS));
+        let edge = (model.edge_count(any) > 0).then(|| random.below(model.edge_count(any)));
+        match (random.below(1000), edge) {
+            (0..400, _) => {
+                let ty =
+                    [Type::Node, Type::Node, Type::Empty, Type::Wide, Type::Bytes, Type::References][random.below(6)];
+                let longest = if random.below(100) == 0 { size as usize / 24 } else { 40 };
+                if model.allocate(root, ty, random.below(longest) as u32) && model.edge_count(root) > 0 {
+                    model.initialize(root, random.below(model.edge_count(root)), any);
+                }
+            }
+            (400..420, _) => model.clone_into(root, any),
+            (420..750, Some(edge)) => model.store(any, edge, random.below(ROOTS)),
+            (750..997, Some(edge)) => model.load(root, any, edge),
+            (997..999, _) => model.collect(false),
+            (999, _) if random.below(4) == 0 => {
+                model.collect(true);
+                let padding = model.heap.used() - model.verify();
+                assert!(padding == 0 || settings.stress != 0 && padding < 512, "only live objects remain");
+            }
+            _ => {}
+        }
+        if step % 500 == 0 {
+            model.verify();
+        }
+    }
+    model.verify();
+    let collections = model.heap.collections();
+    assert!(collections.young > 0 && collections.full > 0, "seed {seed}: {collections:?}");
+}
+
+#[test]
+fn random_graphs_survive() {
+    (0..6).for_each(|seed| churn(seed, 4 * MIB, Settings::default(), 30_000));
+}
+
+#[test]
+fn random_graphs_survive_in_a_heap_that_keeps_filling_up() {
+    (10..22).for_each(|seed| churn(seed, MIN_SIZE, Settings::default(), 30_000));
+}
+
+#[test]
+fn random_graphs_survive_with_a_tiny_young_space() {
+    (30..34)
+        .for_each(|seed| churn(seed, 2 * MIB, Settings { young_size: Some(64 << 10), ..Settings::default() }, 30_000));
+}
+
+#[test]
+fn random_graphs_survive_stress() {
+    for stress in [1, 3, 50] {
+        churn(stress.into(), MIN_SIZE, Settings { stress, ..Settings::default() }, 6_000);
+    }
+}
+
+#[test]
+fn stress_moves_even_old_objects_and_poisons_what_they_leave() {
+    let platform = FakePlatform::default();
+    let mut model = Model::new(&platform, MIB, Settings { stress: 1, ..Settings::default() }, ROOTS);
+    model.allocate(A, Type::Node, 0);
+    let young = model.reference(A);
+    model.allocate(B, Type::Node, 0);
+    assert_eq!(model.heap.memory().read::<u32>(young), 0xdbdb_dbdb);
+    for _ in 0..10 {
+        let before = model.reference(A);
+        model.collect(true);
+        assert_ne!(model.reference(A), before);
+    }
+}
+
+/// Each link has a side branch that waits on the mark stack, far more of them than it holds.
+#[test]
+fn a_deep_graph_overflows_the_mark_stack_and_survives() {
+    for (next, side) in [(0, 1), (1, 0)] {
+        let platform = FakePlatform::default();
+        let mut model = Model::new(&platform, 2 * MIB, Settings::default(), ROOTS);
+        for _ in 0..25_000 {
+            assert!(model.allocate(C, Type::Empty, 0) && model.allocate(B, Type::Node, 0));
+            model.initialize(B, 0, C);
+            assert!(model.allocate(C, Type::Node, 0));
+            model.initialize(C, next, A);
+            model.initialize(C, side, B);
+            model.assign(A, C);
+        }
+        model.collect(true);
+        assert_eq!((model.verify(), model.heap.used()), (25_000 * 56, 25_000 * 56));
+    }
+}
+
+#[test]
+fn nearly_all_of_the_heap_can_be_live_and_it_recovers_from_being_full() {
+    let platform = FakePlatform::default();
+    let mut model = Model::new(&platform, MIB, Settings::default(), ROOTS);
+    for _ in 0..3 {
+        while model.allocate(B, Type::Node, 0) {
+            model.initialize(B, 0, A);
+            model.assign(A, B);
+        }
+        assert!(model.verify() > MIB / 100 * 95);
+        assert!(model.allocate(C, Type::Bytes, 4000), "there is room for the error");
+        [A, B, C].into_iter().for_each(|root| model.assign(root, NULL));
+        assert!(model.allocate(A, Type::Bytes, MIB / 10 * 9));
+        model.assign(A, NULL);
+    }
+}
+
+#[test]
+fn sizes_that_wrap_in_32_bits_fail() {
+    let platform = FakePlatform::default();
+    let mut model = Model::new(&platform, MIB, Settings::default(), ROOTS);
+    for length in [1 << 30, (1 << 30) + 1, i32::MAX as u32] {
+        assert!(!model.allocate(A, Type::References, length));
+    }
+}
+
+#[test]
+fn the_heap_grows_with_live_data_and_gives_memory_back() {
+    let platform = FakePlatform::default();
+    let mut model = Model::new(&platform, 256 * MIB, Settings { young_size: Some(MIB), ..Settings::default() }, ROOTS);
+    let small = model.heap.size();
+    for edge in 0..30 {
+        assert!(model.allocate(A, Type::Bytes, MIB));
+        model.store(IN_IMAGE, edge, A);
+    }
+    assert!((30 * MIB..70 * MIB).contains(&model.heap.size()) && small < 10 * MIB);
+    model.assign(A, NULL);
+    (0..30).for_each(|edge| model.store(IN_IMAGE, edge, NULL));
+    model.collect(true);
+    assert_eq!(model.heap.size(), small);
+    assert!(platform.discarded.load(Ordering::Relaxed) > 20 * MIB as usize);
+    assert!(model.allocate(A, Type::Bytes, 20 * MIB));
+}
+
+#[test]
+fn native_blocks_keep_their_contents_and_large_ones_go_back() {
+    static PLATFORM: std::sync::LazyLock<FakePlatform> = std::sync::LazyLock::new(FakePlatform::default);
+    let (mut memory, mut random, mut blocks) = (NativeMemory::new(&*PLATFORM), Random(1), Vec::new());
+    for step in 0..5000usize {
+        if step < 3000 && random.below(3) != 0 {
+            let largest = if random.below(50) == 0 { 400_000 } else { 3000 };
+            let size = random.below(largest);
+            let block = memory.allocate(size).unwrap();
+            assert_eq!(block.as_ptr() as usize % 16, 0);
+            // SAFETY: the block has that size.
+            unsafe { block.write_bytes(size as u8, size) };
+            blocks.push((block, size));
+        } else if !blocks.is_empty() {
+            let (block, size) = blocks.swap_remove(random.below(blocks.len()));
+            // SAFETY: the block is live, was filled above, and is now out of the list.
+            unsafe {
+                assert!(std::slice::from_raw_parts(block.as_ptr(), size).iter().all(|&byte| byte == size as u8));
+                memory.free(block);
+            }
+        }
+    }
+    assert!(blocks.is_empty() && memory.allocate(usize::MAX - 8).is_none());
+    assert!(PLATFORM.reservations.lock().unwrap().iter().all(|&(_, bytes)| bytes == 512 << 10));
+}
