@@ -128,9 +128,7 @@ impl Universe {
 
     pub(crate) fn link_invoke(&mut self, site: &Site, invoke: Invoke, member: &MemberRef) -> Linked<Insn> {
         let named = self.resolve_class(site, &member.class)?;
-        if invoke == Invoke::Virtual
-            && let Some(insn) = self.link_polymorphic(site, named, member)?
-        {
+        if let Some(insn) = self.link_polymorphic(site, invoke, named, member)? {
             return Ok(insn);
         }
         let is_interface = self.is_interface(named);

@@ -6,7 +6,7 @@
 
 use super::Assembler;
 use super::convert::Rules;
-use crate::classfile::MemberRef;
+use crate::classfile::{Invoke, MemberRef};
 use crate::descriptor::Signature;
 use crate::error::Linked;
 use crate::resolve::{Site, unsupported};
@@ -18,7 +18,13 @@ const METHOD_HANDLE: &str = "java/lang/invoke/MethodHandle";
 
 impl Universe {
     /// Links a call of a signature polymorphic method (JVMS 2.9.3). `None` for any other method.
-    pub(crate) fn link_polymorphic(&mut self, site: &Site, named: ClassId, member: &MemberRef) -> Linked<Option<Insn>> {
+    pub(crate) fn link_polymorphic(
+        &mut self,
+        site: &Site,
+        invoke: Invoke,
+        named: ClassId,
+        member: &MemberRef,
+    ) -> Linked<Option<Insn>> {
         let is_polymorphic = |&method: &MethodId| {
             let Method { name, flags, .. } = &self[method];
             *name == member.name && flags.has(Flags::NATIVE) && flags.has(Flags::VARARGS)
@@ -27,6 +33,9 @@ impl Universe {
         let Some(owner) = owners.find(|&class| self[class].methods.iter().any(is_polymorphic)) else { return Ok(None) };
         if *self[owner].name == *METHOD_HANDLE {
             return Err(self.warn(site, unsupported(&format!("MethodHandle.{}", member.name))));
+        }
+        if invoke != Invoke::Virtual {
+            return Ok(None);
         }
         let key = (member.name.clone(), member.descriptor.clone());
         if !self.synthetics.access_modes.contains_key(&key) {

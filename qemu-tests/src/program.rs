@@ -1,0 +1,64 @@
+//! The programs under `programs/`: one source file each, whose output does not depend on the run.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use crate::{Image, Outcome, compile, hotspot, own_path, run};
+
+pub struct Program {
+    /// The folder that holds it.
+    pub group: String,
+    /// The main class.
+    pub name: String,
+    source: String,
+    expected: OnceLock<Outcome>,
+}
+
+impl Program {
+    /// In name order.
+    pub fn all() -> Vec<Program> {
+        let files = rimage_jdk::files_under(&own_path("programs")).unwrap();
+        let program = |file: &PathBuf| Program {
+            group: file.parent().unwrap().file_name().unwrap().display().to_string(),
+            name: file.file_stem().unwrap().display().to_string(),
+            source: fs::read_to_string(file).unwrap(),
+            expected: OnceLock::new(),
+        };
+        files.iter().map(program).collect()
+    }
+
+    pub fn is_benchmark(&self) -> bool {
+        self.group == "bench"
+    }
+
+    /// The words of a line such as `// run: -Xmx48m`.
+    pub fn directive(&self, key: &str) -> Vec<&str> {
+        let line = self.source.lines().find_map(|line| line.strip_prefix("// ")?.strip_prefix(key)?.strip_prefix(':'));
+        line.unwrap_or_default().split_whitespace().collect()
+    }
+
+    fn classes(&self) -> PathBuf {
+        compile(&[(&self.name, &self.source)], &self.directive("javac"))
+    }
+
+    pub fn build(&self, options: &[&str]) -> Image {
+        Image::of_class(&self.classes(), &self.name, options)
+    }
+
+    pub fn run_image(&self, image: &Image, options: &[&str]) -> Outcome {
+        run(image.command().args(self.directive("run")).args(options))
+    }
+
+    pub fn run_on_hotspot(&self) -> Outcome {
+        let empty = tempfile::tempdir().unwrap();
+        let mut java = hotspot();
+        java.current_dir(&empty).args(self.directive("java")).args(self.directive("run"));
+        run(java.arg("-cp").arg(self.classes()).arg(&self.name))
+    }
+
+    /// The first run on HotSpot.
+    pub fn expected(&self) -> &Outcome {
+        self.expected.get_or_init(|| self.run_on_hotspot())
+    }
+}

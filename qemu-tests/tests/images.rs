@@ -1,0 +1,83 @@
+//! What holds of every image: its size, its bytes, and how it reports an uncaught exception.
+
+use std::fs;
+
+use qemu_tests::{Image, compile, copy_folder, hotspot, rimage, run};
+use rimage_target::Target;
+
+const HELLO: &str =
+    r#"class Hello { public static void main(String[] args) { System.out.println("Hello, world!"); } }"#;
+
+/// Reaches lambdas, records, hash tables and a class that is initialized at build time.
+const WORDS: &str = r#"
+    import java.util.*;
+    import java.util.stream.*;
+
+    class Words {
+        record Count(String word, long times) {}
+        static final Set<String> DULL = new HashSet<>(List.of("a", "the"));
+
+        public static void main(String[] args) {
+            var counts = Stream.of(args).filter(word -> !DULL.contains(word))
+                .collect(Collectors.groupingBy(word -> word, TreeMap::new, Collectors.counting()));
+            counts.forEach((word, times) -> System.out.println(new Count(word, times)));
+        }
+    }"#;
+
+#[test]
+fn hello_world_is_at_most_one_megabyte_on_every_target() {
+    for target in Target::built_in() {
+        let image = Image::of_class(&compile(&[("Hello", HELLO)], &[]), "Hello", &["--target", &target.name]);
+        assert_eq!(run(&mut image.command()).succeeded().text(), "Hello, world!\n");
+        assert!(image.bytes().len() <= 1_000_000, "{}", image.log);
+    }
+}
+
+#[test]
+fn one_builder_thread_and_four_give_the_same_bytes() {
+    let classes = compile(&[("Words", WORDS)], &[]);
+    let [one, four] = ["1", "4"].map(|threads| Image::of_class(&classes, "Words", &["--parallelism", threads]));
+    assert!(one.bytes() == four.bytes());
+    let words = run(four.command().args(["b", "the", "c", "b"])).succeeded();
+    assert_eq!(words.text(), "Count[word=b, times=2]\nCount[word=c, times=1]\n");
+}
+
+#[test]
+fn other_folders_and_a_fresh_runtime_cache_give_the_same_bytes() {
+    let classes = compile(&[("Hello", HELLO)], &[]);
+    let elsewhere = tempfile::Builder::new().prefix("with space").tempdir().unwrap();
+    copy_folder(&classes, &elsewhere.path().join("classes"));
+    let mut build = rimage("build");
+    build.current_dir(&elsewhere).env("RIMAGE_CACHE", "cache").env("TZ", "Asia/Tokyo").env("LC_ALL", "tr_TR.UTF-8");
+    run(build.arg("classes")).succeeded();
+    assert!(fs::read(elsewhere.path().join("hello")).unwrap() == Image::of_class(&classes, "Hello", &[]).bytes());
+}
+
+#[test]
+fn an_uncaught_exception_is_reported_as_on_hotspot() {
+    let source = r#"
+        class Crash {
+            static class Late { static final int VALUE = divide(1, System.getProperty("absent", "").length()); }
+            static int divide(int a, int b) { return a / b; }
+
+            public static void main(String[] args) throws Exception {
+                System.out.println("before");
+                Runnable read = () -> System.out.println(Late.VALUE);
+                try (AutoCloseable resource = () -> System.out.println(args[2])) {
+                    java.util.List.of(read).forEach(Runnable::run);
+                }
+            }
+        }"#;
+    let classes = compile(&[("Crash", source)], &[]);
+    let expected = run(hotspot().arg("-cp").arg(&classes).arg("Crash"));
+    for part in
+        ["Exception in thread \"main\"", "Suppressed: ", "Caused by: ", "(Crash.java:4)", "at java.base/", " more"]
+    {
+        assert!(expected.stderr.contains(part), "{}", expected.stderr);
+    }
+    for target in Target::built_in() {
+        let outcome = run(&mut Image::of_class(&classes, "Crash", &["--target", &target.name]).command());
+        outcome.assert_same_as(&expected);
+        assert_eq!(outcome.stderr, expected.stderr);
+    }
+}

@@ -1,0 +1,94 @@
+//! The project's chores. Each installs what it lacks first.
+
+mod setup;
+
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use rimage_target::Target;
+
+/// `rt-core` must build for a machine with no operating system.
+const BARE_TARGET: &str = "aarch64-unknown-none";
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Install JDK 25, QEMU, Maven and Rust's libraries for other targets, as far as they are missing
+    Setup,
+    /// Build rimage, then build and run an example for every target
+    Demo,
+    /// Run the tests, with Java programs built for this machine
+    Test {
+        /// Also check formatting and lints, and build the programs for every target and level
+        #[arg(long)]
+        all: bool,
+        /// Run only the tests whose names contain this
+        filter: Option<String>,
+    },
+    /// Time the benchmarks against HotSpot
+    Bench {
+        /// Which to run [default: all]
+        names: Vec<String>,
+    },
+}
+
+fn main() -> ExitCode {
+    match perform(Chore::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn perform(chore: Chore) -> Result<()> {
+    std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
+    setup::install(matches!(chore, Chore::Setup | Chore::Test { all: true, .. }))?;
+    match chore {
+        Chore::Setup => Ok(()),
+        Chore::Demo => Target::built_in().iter().try_for_each(|target| {
+            run(cargo("run --release --locked --quiet -- run docs/examples/Hello.java --target").arg(&target.name))
+        }),
+        Chore::Test { all, filter } => {
+            if all {
+                lint()?;
+            }
+            let mut tests = cargo("test --release --locked --workspace --no-fail-fast --");
+            run(tests.args(all.then_some("--include-ignored")).args(filter))
+        }
+        Chore::Bench { names } => run(cargo("run --release --locked --package qemu-tests --bin bench --").args(names)),
+    }
+}
+
+fn lint() -> Result<()> {
+    run(&mut cargo("fmt --all --check"))?;
+    run(&mut cargo("fmt --manifest-path rt-static/Cargo.toml --check"))?;
+    run(&mut cargo("clippy --locked --workspace --all-targets -- --deny warnings"))?;
+    run(cargo("build --locked --package rt-core --target").arg(BARE_TARGET))?;
+    Target::built_in().iter().try_for_each(|target| {
+        let mut clippy = cargo("clippy --locked --manifest-path rt-static/Cargo.toml --target-dir target/rt-static");
+        clippy.args(["--target", &target.rust_target, "--features", target.runtime.feature()]);
+        run(clippy.args(["--", "--deny", "warnings"]))
+    })
+}
+
+fn cargo(arguments: &str) -> Command {
+    let mut cargo = Command::new("cargo");
+    cargo.args(arguments.split(' '));
+    cargo
+}
+
+fn spell(command: &Command) -> String {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let line = spell(command);
+    eprintln!("$ {line}");
+    let status = command.status().with_context(|| format!("cannot run `{line}`"))?;
+    ensure!(status.success(), "`{line}` failed");
+    Ok(())
+}

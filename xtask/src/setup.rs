@@ -1,0 +1,70 @@
+//! Installs what building and testing need beyond Rust itself.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, anyhow};
+use rimage_jdk::Jdk;
+use rimage_target::Target;
+
+use crate::{BARE_TARGET, run};
+
+/// `for_all_checks` adds what only `test --all` uses.
+pub fn install(for_all_checks: bool) -> Result<()> {
+    let mut packages = Vec::new();
+    match Jdk::find(None) {
+        Ok(_) => {}
+        Err(rimage_jdk::Error::NotFound) => packages.push("openjdk-25-jdk-headless"),
+        Err(error) => return Err(error.into()),
+    }
+    let targets = Target::built_in();
+    let mut runners =
+        targets.iter().filter(|target| !target.runs_natively()).filter_map(|target| target.runner.first());
+    if runners.any(|runner| output(runner, &["--version"]).is_none()) {
+        packages.push("qemu-user");
+    }
+    if for_all_checks && output("mvn", &["--version"]).is_none() {
+        packages.push("maven");
+    }
+    if !packages.is_empty() {
+        install_packages(&packages)?;
+    }
+
+    let triples: BTreeSet<_> = targets.iter().map(|target| target.rust_target.as_str()).chain([BARE_TARGET]).collect();
+    for triple in triples {
+        let folder = output("rustc", &["--print", "target-libdir", "--target", triple]);
+        if !folder.is_some_and(|folder| Path::new(&folder).is_dir()) {
+            run(Command::new("rustup").args(["target", "add", triple]))?;
+        }
+    }
+    if for_all_checks && ["clippy", "fmt"].iter().any(|tool| output("cargo", &[tool, "--version"]).is_none()) {
+        run(Command::new("rustup").args(["component", "add", "clippy", "rustfmt"]))?;
+    }
+    Ok(())
+}
+
+fn install_packages(packages: &[&str]) -> Result<()> {
+    let is_root = output("id", &["-u"]).as_deref() == Some("0");
+    let apt_get = |arguments: &[&str]| {
+        let sudo: &[_] = if is_root { &[] } else { &["sudo", "--non-interactive"] };
+        let words =
+            [sudo, &["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet", "--yes"], arguments].concat();
+        run(Command::new(words[0]).args(&words[1..]))
+    };
+    apt_get(&["update"]).and_then(|()| apt_get(&[&["install", "--no-install-recommends"], packages].concat())).map_err(
+        |cause| {
+            anyhow!(
+                "{cause}\n  fix: sudo apt-get install {}\n  \
+             Where apt has no JDK 25, unpack any build of it, such as Temurin, and set RIMAGE_JDK to its folder.",
+                packages.join(" ")
+            )
+        },
+    )
+}
+
+/// What a program prints, if it exists and succeeds.
+fn output(program: &str, arguments: &[&str]) -> Option<String> {
+    let run = Command::new(program).args(arguments).output().ok().filter(|run| run.status.success())?;
+    Some(String::from_utf8_lossy(&run.stdout).trim().to_owned())
+}
