@@ -55,6 +55,7 @@ fn builder_hook(name: &str) -> Option<Hook> {
         },
         "allocate" => allocate,
         "findClass" => find_class,
+        "jdkFile" => jdk_file,
         "primitiveClass" => |snapshot, universe, args| {
             let class = universe.load(&text(snapshot, universe, args[0])?).ok();
             Ok(Some(snapshot.optional_mirror(universe, class)))
@@ -143,6 +144,12 @@ fn find_class(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) 
     let class = universe.load(&name.replace('.', "/")).ok().filter(|_| !name.contains('/'));
     let class = class.filter(|&class| !matches!(universe[class].shape, Shape::Primitive(_)));
     Ok(Some(snapshot.optional_mirror(universe, class)))
+}
+
+fn jdk_file(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -> Answer {
+    let path = universe.class_path().jdk().home().join(text(snapshot, universe, args[0])?);
+    let bytes = std::fs::read(&path).or_else(|error| defer(format!("it cannot read {}: {error}", path.display())))?;
+    Ok(Some(Const::Object(snapshot.new_bytes(universe, &bytes))))
 }
 
 fn find_field(snapshot: &Snapshot, universe: &Universe, args: &[Const]) -> Outcome<Option<FieldId>> {

@@ -32,20 +32,24 @@ const DECREED: &[&str] = &[
     "java/util/Locale",
     "java/util/Tripwire",
     "java/util/stream/Tripwire",
-    "jdk/internal/util/Exceptions",
     "jdk/internal/util/random/RandomSupport",
     "sun/nio/ch/Util",
     "sun/security/util/Debug",
     "sun/util/locale/BaseLocale",
 ];
 
+/// The name of the top-level class that a class of the JDK is nested in.
+pub fn outermost(name: &str) -> &str {
+    name.split_once('$').map_or(name, |(outermost, _)| outermost)
+}
+
 impl Trust {
     pub fn of(universe: &Universe, class: ClassId) -> Trust {
         let declared = &universe[class];
-        let outermost = declared.name.split('$').next().unwrap_or_default();
+
         match declared.origin {
             Origin::Application if !declared.is_hidden => Trust::Application(class),
-            Origin::Jdk { .. } if DECREED.contains(&outermost) => Trust::Decree,
+            Origin::Jdk { .. } if DECREED.contains(&outermost(&declared.name)) => Trust::Decree,
             _ => Trust::Library,
         }
     }

@@ -11,7 +11,7 @@ use rimage_universe::{ClassId, FieldId, Flags, Mark, Origin, Storage, Universe};
 use rustc_hash::FxHashSet;
 
 use crate::Snapshot;
-use crate::policy::Trust;
+use crate::policy::{Trust, outermost};
 use crate::transaction::{Outcome, defer};
 
 const MAX_SURVIVING_BYTES: u32 = 32 << 10;
@@ -23,6 +23,10 @@ const CACHES: &[(&str, &[&str])] = &[
     ("java/lang/Class", &["enumConstants"]),
 ];
 
+/// Classes of the JDK, with their nested ones, whose fields are all either set once or such caches.
+const SETTLED: &[&str] =
+    &["java/math/BigDecimal", "java/math/BigInteger", "java/util/regex/Pattern", "jdk/internal/access/SharedSecrets"];
+
 /// Arrays that compilers generate and that no source code can name.
 fn is_generated_table(universe: &Universe, field: FieldId) -> bool {
     let field = &universe[field];
@@ -31,7 +35,9 @@ fn is_generated_table(universe: &Universe, field: FieldId) -> bool {
 
 fn is_cache(universe: &Universe, field: FieldId) -> bool {
     let field = &universe[field];
-    CACHES.iter().any(|(class, fields)| *class == &*universe[field.owner].name && fields.contains(&&*field.name))
+    let owner = &*universe[field.owner].name;
+    CACHES.iter().any(|(class, fields)| *class == owner && fields.contains(&&*field.name))
+        || SETTLED.contains(&outermost(owner))
 }
 
 /// Whether the field will always hold `value`. The JVM honours `@Stable` only in the JDK.
@@ -92,7 +98,7 @@ impl Snapshot {
         if is_generated_table(universe, field) {
             self.freeze(value);
         }
-        if is_constant(universe, field, value) {
+        if is_cache(universe, field) || is_constant(universe, field, value) {
             return Ok(());
         }
         defer(format!("it reads {}, which other code can change", universe.describe_field(field)))

@@ -85,14 +85,19 @@ impl Snapshot {
         string
     }
 
+    pub(crate) fn new_bytes(&mut self, universe: &Universe, bytes: &[u8]) -> ObjId {
+        let array = self.heap.new_array(universe, self.strings.byte_array, bytes.len() as u32);
+        let (base, _) = self.heap.slot(array, 0);
+        self.heap.bytes_mut(array, base, bytes.len() as u32).copy_from_slice(bytes);
+        array
+    }
+
     fn new_string(&mut self, universe: &Universe, text: &[u16]) -> ObjId {
         let (coder, bytes) = match text.iter().map(|&unit| u8::try_from(unit)).collect::<Result<Vec<u8>, _>>() {
             Ok(bytes) => (LATIN1, bytes),
             Err(_) => (UTF16, text.iter().flat_map(|unit| unit.to_le_bytes()).collect()),
         };
-        let value = self.heap.new_array(universe, self.strings.byte_array, bytes.len() as u32);
-        let (base, _) = self.heap.slot(value, 0);
-        self.heap.bytes_mut(value, base, bytes.len() as u32).copy_from_slice(&bytes);
+        let value = self.new_bytes(universe, &bytes);
         let string = self.heap.new_instance(universe, universe.known().string);
         self.heap.write(string, self.strings.value_offset, Storage::Ref, Const::Object(value));
         self.heap.write(string, self.strings.coder_offset, Storage::Byte, Const::Int(coder));

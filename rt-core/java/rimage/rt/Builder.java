@@ -40,6 +40,9 @@ public final class Builder {
 
     public static native Class<?> primitiveClass(String name);
 
+    /** The contents of a file of the JDK, named from its home. */
+    public static native byte[] jdkFile(String path);
+
     /** The modifiers of a declared field, or -1 if there is none. */
     public static native int fieldModifiers(Class<?> owner, String name);
 

@@ -5,7 +5,7 @@ import rimage.rt.posix.Environment;
 import rimage.rt.posix.Paths;
 
 /** What the runtime's core asks of a platform. Each platform has a class of this name. */
-final class Platform {
+public final class Platform {
     static final String OS_NAME = "Linux";
 
     /** The keys that {@link #property} can answer. */
@@ -28,6 +28,11 @@ final class Platform {
 
     static boolean isPropertyOfTheRun(String key) {
         return key.startsWith("user.") || key.equals("os.version") || key.equals("java.io.tmpdir");
+    }
+
+    /** The ID of the machine's time zone. */
+    public static String timeZone() {
+        return Environment.timeZone();
     }
 
     /** The default of a property of the run, or null. */

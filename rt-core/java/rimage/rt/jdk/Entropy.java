@@ -58,6 +58,15 @@ final class Entropy extends SecureRandomSpi {
         }
     }
 
+    @TargetClass(className = "sun.security.util.SecurityProperties")
+    static final class Target_SecurityProperties {
+        /** Exceptions ask how much they may tell. The answer is that of the JDK's {@code java.security} file. */
+        @Substitute
+        static boolean includedInExceptions(String kind) {
+            return kind.equals("hostInfoExclSocket");
+        }
+    }
+
     @TargetClass(className = "sun.security.jca.Providers")
     static final class Target_Providers {
         @Substitute

@@ -15,6 +15,9 @@ public final class Environment {
     static final int ID = 2;
     private static final int HOME = 5;
 
+    /** The English locales whose number symbols the runtime has. */
+    private static final String COUNTRIES = "CA GB HK IE IL IN NZ PH SG US";
+
     @RunDependent
     private static long envp;
 
@@ -57,12 +60,12 @@ public final class Environment {
         return "";
     }
 
-    /** That of an English locale. For any other it is US, as on a JVM where that locale is not installed. */
+    /** That of an English locale that images know. For any other it is US, as on a JVM where it is not installed. */
     public static String country() {
         String locale = variable("LC_ALL");
         locale = locale.isEmpty() ? variable("LC_MESSAGES") : locale;
         locale = locale.isEmpty() ? variable("LANG") : locale;
-        if (locale.startsWith("en_") && locale.length() >= 5) {
+        if (locale.startsWith("en_") && locale.length() >= 5 && COUNTRIES.contains(locale.substring(3, 5))) {
             return locale.substring(3, 5);
         }
         return locale.startsWith("C.") ? null : "US";
@@ -80,6 +83,22 @@ public final class Environment {
         }
         home = variable("HOME");
         return home.isEmpty() ? "?" : home;
+    }
+
+    public static String timeZone() {
+        String zone = variable("TZ");
+        zone = zone.isEmpty() ? installedTimeZone() : zone.substring(zone.startsWith(":") ? 1 : 0);
+        return zone.startsWith("posix/") ? zone.substring("posix/".length()) : zone;
+    }
+
+    private static String installedTimeZone() {
+        Paths.Resolved resolved = Paths.resolve(NativeMemory.encode("/etc/localtime"), false);
+        String path = NativeMemory.decode(resolved.path());
+        int folder = path.indexOf("zoneinfo/");
+        if (resolved.errno() != 0 || folder >= 0) {
+            return resolved.errno() != 0 ? "GMT" : path.substring(folder + "zoneinfo/".length());
+        }
+        return readText("/etc/timezone").trim();
     }
 
     public static String kernelRelease() {
