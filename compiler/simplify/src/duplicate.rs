@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use rimage_ir::{Block, BlockData, Function, Value};
+use rimage_ir::{Block, BlockData, Function, Terminator, Value};
 use rustc_hash::FxHashMap;
 
 use crate::Variables;
+use crate::inline::{add_landing, make_handler};
 
 /// Regions must not overlap unless they are equal. The function is not in SSA form until [`Duplicator::finish`].
 #[derive(Default)]
@@ -36,6 +37,14 @@ impl Duplicator {
             data.terminator.operands_mut().iter_mut().for_each(|arg| *arg = *values.get(arg).unwrap_or(arg));
             data.terminator
                 .map_successors(|target| *blocks.get(&target).filter(|_| target != region[0]).unwrap_or(&target));
+            if let Terminator::Try { normal, landing } = function[block].terminator
+                && let Terminator::Try { landing: copied, .. } = &mut data.terminator
+                && *copied == landing
+            {
+                make_handler(function, landing);
+                *copied = add_landing(function, landing);
+                function[block].terminator = Terminator::Try { normal, landing: add_landing(function, landing) };
+            }
             function[blocks[&block]] = data;
         }
         blocks[&region[0]]

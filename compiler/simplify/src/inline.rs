@@ -2,6 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Args, Block, BlockData, Function, Inst, Op, Pos, Position, Terminator, Value};
+use rimage_universe::Kind;
 
 /// Moves all that follows the instruction at `index` to a new block, and leaves `block` without a terminator.
 fn split_after(function: &mut Function, block: Block, index: usize) -> Block {
@@ -24,9 +25,7 @@ pub fn inline(function: &mut Function, block: Block, index: usize, callee: &Func
         && function[after].insts.is_empty()
     {
         function[after].terminator = Terminator::Jump(normal, Args::new());
-        let exception = function[landing].insts.remove(0);
-        function[exception].op = Op::Param;
-        function[landing].params.push(exception);
+        make_handler(function, landing);
         handler = Some(landing);
     }
     let (args, call_pos) = (std::mem::take(&mut function[call].args), function[call].pos);
@@ -75,12 +74,23 @@ pub fn expand(function: &mut Function, block: Block, index: usize, snippet: &Fun
 fn route_exceptions(function: &mut Function, block: Block, handler: Block) {
     let has_own_handler = matches!(function[block].terminator, Terminator::Try { .. });
     for index in (0..function[block].insts.len() - usize::from(has_own_handler)).rev() {
-        let Inst { op, pos, .. } = function[function[block].insts[index]];
-        if op.can_throw() {
-            let (normal, landing) = (split_after(function, block, index), function.add_block());
-            let exception = function.append(landing, Op::Caught, &[], Some(rimage_universe::Kind::Ref), pos);
-            function[landing].terminator = Terminator::Jump(handler, Args::from_slice(&[exception]));
-            function[block].terminator = Terminator::Try { normal, landing };
+        if function[function[block].insts[index]].op.can_throw() {
+            let normal = split_after(function, block, index);
+            function[block].terminator = Terminator::Try { normal, landing: add_landing(function, handler) };
         }
     }
+}
+
+/// Turns a landing block into one that takes the exception as a parameter, so that several edges can lead to it.
+pub(crate) fn make_handler(function: &mut Function, landing: Block) {
+    let exception = function[landing].insts.remove(0);
+    function[exception].op = Op::Param;
+    function[landing].params.push(exception);
+}
+
+pub(crate) fn add_landing(function: &mut Function, handler: Block) -> Block {
+    let landing = function.add_block();
+    let exception = function.append(landing, Op::Caught, &[], Some(Kind::Ref), Function::START);
+    function[landing].terminator = Terminator::Jump(handler, Args::from_slice(&[exception]));
+    landing
 }
