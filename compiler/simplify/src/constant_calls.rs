@@ -54,7 +54,12 @@ pub fn answer(
 ) -> Option<CallResult> {
     match rule(universe, method)? {
         Rule::Interpret => {
-            let args: Vec<Const> = args.iter().copied().collect::<Option<_>>()?;
+            let mut args = args.to_vec();
+            // There is one `Unsafe`, though a class that is initialized at run time holds it in a field that does not fold.
+            if let Some(instance) = universe.declared_field(universe[method].owner, "theUnsafe") {
+                args[0] = Some(snapshot.static_value(universe, instance));
+            }
+            let args: Vec<Const> = args.into_iter().collect::<Option<_>>()?;
             Some(CallResult { value: snapshot.call(universe, method, &args, caller)?, initializes: None })
         }
         Rule::Initialize => {
