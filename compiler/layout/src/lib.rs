@@ -21,8 +21,8 @@ pub use subtypes::{Subtypes, TypeTest};
 pub use types::Types;
 use uses::Uses;
 
-/// Room for the executable's own headers, ahead of the data.
-const HEADERS_SIZE: u32 = 1024;
+/// Room for the executable's own headers: a page of the largest size in memory, which is a kilobyte in the file.
+const HEADERS_SIZE: u32 = (64 << 10) + 1024;
 const CARD_TABLE_SIZE: u32 = 1 << (32 - CARD_SHIFT);
 /// Code adds places to registers as signed 32-bit displacements.
 const DATA_LIMIT: u32 = 1 << 30;
