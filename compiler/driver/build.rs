@@ -14,7 +14,13 @@ use rimage_jdk::{Jdk, files_under};
 
 const RUST_CRATES: [&str; 4] = ["rt-static", "rt-core", "rt-core/abi", "rt-posix"];
 
-fn main() -> Result<()> {
+fn main() {
+    if let Err(error) = embed() {
+        format!("{error:#}").lines().for_each(|line| println!("cargo::error={line}"));
+    }
+}
+
+fn embed() -> Result<()> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..").canonicalize()?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
 

@@ -13,7 +13,7 @@ use std::{env, fs};
 
 pub use process::{Outcome, run};
 pub use program::Program;
-pub use rimage_testkit::{compile, jdk};
+pub use rimage_testkit::{compile, copy_folder, jdk, write};
 use tempfile::TempDir;
 
 /// Built first, so that no test runs a stale compiler.
@@ -55,19 +55,6 @@ pub fn compile_fixture(folder: &str, options: &[&str]) -> PathBuf {
     let texts: Vec<_> = files.iter().map(|file| fs::read_to_string(file).unwrap()).collect();
     let names = files.iter().map(|file| file.strip_prefix(&folder).unwrap().to_str().unwrap());
     compile(&names.zip(texts.iter().map(String::as_str)).collect::<Vec<_>>(), options)
-}
-
-/// Copies the files under `from` into `to`, over those that are there.
-pub fn copy_folder(from: &Path, to: &Path) {
-    for file in rimage_jdk::files_under(from).unwrap() {
-        write(&to.join(file.strip_prefix(from).unwrap()), fs::read(&file).unwrap());
-    }
-}
-
-/// Writes a file, and the folders above it.
-pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, contents).unwrap();
 }
 
 /// An executable, alone in a temporary folder.

@@ -157,8 +157,8 @@ fn source_root(source: &Path) -> Result<PathBuf> {
 fn top_level_classes(folder: &Path) -> Result<Vec<TopLevelClass>> {
     let mut classes = Vec::new();
     for file in rimage_jdk::files_under(folder)?.iter().filter(|file| has_extension(file, "class")) {
-        classes
-            .extend(TopLevelClass::read(&fs::read(file).with_context(|| format!("cannot read {}", file.display()))?));
+        let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+        classes.extend(TopLevelClass::read(&bytes, || file.display().to_string())?);
     }
     Ok(classes)
 }

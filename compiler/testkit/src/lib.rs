@@ -13,16 +13,20 @@ use rimage_universe::Universe;
 
 static JDK: LazyLock<Jdk> = LazyLock::new(|| or_panic(Jdk::find(None)));
 
-static RUNTIME: LazyLock<RuntimeClasses> = LazyLock::new(|| {
+static RUNTIME: LazyLock<PathBuf> = LazyLock::new(|| {
     let folders = rimage_jdk::runtime_source_folders(root());
     let files = folders.iter().flat_map(|folder| or_panic(rimage_jdk::files_under(folder)));
     let contents: Vec<_> = files.map(|file| (or_panic(fs::read(&file)), file)).collect();
-    let classes = cached(contents, |output| or_panic(rimage_jdk::compile_runtime(jdk(), root(), output)));
-    or_panic(RuntimeClasses::read(&classes))
+    cached(contents, |output| or_panic(rimage_jdk::compile_runtime(jdk(), root(), output)))
 });
 
 pub fn jdk() -> &'static Jdk {
     &JDK
+}
+
+/// The folder that holds the compiled Java half of the runtime.
+pub fn runtime() -> &'static Path {
+    &RUNTIME
 }
 
 /// The root of the source tree.
@@ -37,7 +41,7 @@ pub fn universe(sources: &[(&str, &str)]) -> Universe {
 
 /// A universe of the JDK, the runtime and the given jars and folders.
 pub fn universe_of(paths: &[&Path]) -> Universe {
-    let mut class_path = or_panic(ClassPath::new(jdk().clone(), RUNTIME.clone()));
+    let mut class_path = or_panic(ClassPath::new(jdk().clone(), or_panic(RuntimeClasses::read(runtime()))));
     for path in paths {
         or_panic(class_path.add(path));
     }
@@ -51,14 +55,26 @@ pub fn compile(sources: &[(&str, &str)], options: &[&str]) -> PathBuf {
         let mut files = Vec::new();
         for (name, text) in sources {
             let file = folder.path().join(name).with_extension("java");
-            or_panic(fs::create_dir_all(file.parent().unwrap_or(folder.path())));
-            or_panic(fs::write(&file, text));
+            write(&file, text);
             files.push(file);
         }
         if !files.is_empty() {
             or_panic(jdk().compile(&files, options, output));
         }
     })
+}
+
+/// Copies the files under `from` into `to`, over those that are there.
+pub fn copy_folder(from: &Path, to: &Path) {
+    for file in or_panic(rimage_jdk::files_under(from)) {
+        write(&to.join(or_panic(file.strip_prefix(from))), or_panic(fs::read(&file)));
+    }
+}
+
+/// Writes a file, and the folders above it.
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
+    or_panic(fs::create_dir_all(path.parent().unwrap_or(path)));
+    or_panic(fs::write(path, contents));
 }
 
 /// The folder that `fill` makes for these inputs. It appears whole or not at all, so tests may race for it.

@@ -3,6 +3,7 @@
 use crate::classfile::ClassFile;
 use crate::descriptor::package_of;
 use crate::error::Linked;
+use crate::universe::ClassEntry;
 use crate::*;
 
 fn same_runtime_package(a: &Class, b: &Class) -> bool {
@@ -106,15 +107,12 @@ impl Universe {
     /// Checks a class that is about to be defined against its direct supertypes.
     pub(crate) fn check_supertypes(&mut self, class: &Class, file: &ClassFile) -> Linked<()> {
         let name = class.name.replace('/', ".");
-        let incompatible =
-            |cause: String| Err(Failure::IncompatibleClassChange.because(format!("class {name} {cause}")));
+        let incompatible = |cause| Err(Failure::IncompatibleClassChange.because(format!("class {name} {cause}")));
         let interfaces = class.interfaces.iter().map(|&interface| (interface, true));
         for (supertype, as_interface) in
             class.superclass.map(|superclass| (superclass, false)).into_iter().chain(interfaces)
         {
             let (other, flags) = (self.java_name(supertype), self[supertype].flags);
-            let permitted = self.classes[supertype].file.as_ref().and_then(|file| file.permitted_subclasses.as_ref());
-            let is_barred = permitted.is_some_and(|permitted| !permitted.contains(&class.name));
             match (as_interface, self.is_interface(supertype)) {
                 (false, true) => return incompatible(format!("has interface {other} as super class")),
                 (true, false) => {
@@ -123,16 +121,13 @@ impl Universe {
                 (false, _) if flags.has(Flags::FINAL) => {
                     return incompatible(format!("cannot inherit from final class {other}"));
                 }
-                (false, _) if is_barred => return incompatible(format!("cannot inherit from sealed class {other}")),
-                (true, _) if is_barred => return incompatible(format!("cannot implement sealed interface {other}")),
-                _ if flags.has(Flags::PUBLIC) => self.check_exported(&class.name, supertype)?,
-                _ if same_runtime_package(class, &self[supertype]) => {}
-                _ => {
-                    let role = if as_interface { "superinterface" } else { "superclass" };
-                    return Err(
-                        Failure::IllegalAccess.because(format!("class {name} cannot access its {role} {other}"))
-                    );
-                }
+                _ => self.check_permitted(class, supertype)?,
+            }
+            if flags.has(Flags::PUBLIC) {
+                self.check_exported(&class.name, supertype)?;
+            } else if !same_runtime_package(class, &self[supertype]) {
+                let role = if as_interface { "superinterface" } else { "superclass" };
+                return Err(Failure::IllegalAccess.because(format!("class {name} cannot access its {role} {other}")));
             }
         }
         match self.overridden_final_method(class, file).map(|method| &self[method]) {
@@ -141,6 +136,25 @@ impl Universe {
             }
             None => Ok(()),
         }
+    }
+
+    fn check_permitted(&self, class: &Class, supertype: ClassId) -> Linked<()> {
+        let ClassEntry { class: sealed, file, .. } = &self.classes[supertype];
+        let Some(permitted) = file.as_ref().and_then(|file| file.permitted_subclasses.as_ref()) else { return Ok(()) };
+        let [name, other] = [class, sealed].map(|class| class.name.replace('/', "."));
+        let message = if !class.flags.has(Flags::PUBLIC) && !same_runtime_package(class, sealed) {
+            let [here, there] =
+                [&name, &other].map(|name| name.rsplit_once('.').map_or("unnamed", |(package, _)| package));
+            format!(
+                "Failed same package check: non-public subclass {name} is in package '{here}' with classloader 'app', \
+                 and sealed class {other} is in package '{there}' with classloader 'app'"
+            )
+        } else if !permitted.contains(&class.name) {
+            format!("Failed listed permitted subclass check: class {name} is not a permitted subclass of {other}")
+        } else {
+            return Ok(());
+        };
+        Err(Failure::IncompatibleClassChange.because(message))
     }
 
     fn overridden_final_method(&self, class: &Class, file: &ClassFile) -> Option<MethodId> {

@@ -306,13 +306,12 @@ pub struct TopLevelClass {
 }
 
 impl TopLevelClass {
-    /// `None` for a nested class, and for bytes that are no class file.
-    pub fn read(bytes: &[u8]) -> Option<TopLevelClass> {
-        let file = ClassFile::parse(bytes, String::new).ok().filter(|file| file.nesting.is_none())?;
-        let declares_main = file
-            .methods
+    /// `None` for a nested class. `label` names the file in an error.
+    pub fn read(bytes: &[u8], label: impl Fn() -> String) -> Result<Option<TopLevelClass>, Error> {
+        let ClassFile { name, methods, source_file, nesting, .. } = ClassFile::parse(bytes, label)?;
+        let declares_main = methods
             .iter()
             .any(|method| &*method.name == "main" && matches!(&*method.descriptor, "()V" | "([Ljava/lang/String;)V"));
-        Some(TopLevelClass { binary_name: file.name.replace('/', "."), source_file: file.source_file, declares_main })
+        Ok(nesting.is_none().then(|| TopLevelClass { binary_name: name.replace('/', "."), source_file, declares_main }))
     }
 }
