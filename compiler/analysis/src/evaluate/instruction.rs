@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use rimage_ir::{Check, Classes, Const, ObjId, Op, Value};
 use rimage_simplify::is_constant_field;
-use rimage_universe::{ClassId, Cond, FieldId, Flags, Helper, Kind, Mark, MethodId, Origin, Shape, Storage};
+use rimage_universe::{ClassId, Cond, FieldId, Flags, Helper, Kind, Mark, MethodId, Shape, Storage};
 use smallvec::SmallVec;
 
 use super::{Evaluator, Verdict};
@@ -40,9 +40,11 @@ impl Evaluator<'_> {
             }
             Op::Initialize(class) => {
                 self.found.effects.push(Effect::Initialize(class));
-                // The runtime cuts off parts of the JDK with initializers that do nothing but throw.
-                let is_library = self.universe[class].origin != Origin::Application;
-                self.universe.class_initializer(class).filter(|_| is_library).map_or(DONE, |method| self.result(method))
+                // The runtime cuts off parts of the JDK with initializers that do nothing but throw, and marks them so.
+                // Whether any other returns proves nothing: it may be inlined, or be under way already.
+                let initializer = self.universe.class_initializer(class);
+                let cut = initializer.filter(|&method| self.universe[method].marks.has(Mark::DontInline));
+                cut.map_or(DONE, |method| self.result(method))
             }
             Op::New(class) | Op::NewArray(class) => self.allocate(class),
             Op::NewArrayOf => match self.mirrored(args[0]) {

@@ -110,6 +110,14 @@ final class Target_ThreadIdentifiers {
     }
 }
 
+@TargetClass(className = "jdk.internal.vm.ContinuationSupport")
+final class Target_ContinuationSupport {
+    @Substitute
+    private static boolean isSupported0() {
+        return false;
+    }
+}
+
 @TargetClass(className = "java.lang.ThreadBuilders")
 final class Target_ThreadBuilders {
     @Substitute

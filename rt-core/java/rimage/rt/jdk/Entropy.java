@@ -10,6 +10,7 @@ import java.security.SecureRandomSpi;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 import rimage.rt.Unsupported;
+import rimage.rt.annotate.DontInline;
 
 /** The platform's entropy behind {@code new SecureRandom()}, which temporary files and random UUIDs need. */
 final class Entropy extends SecureRandomSpi {
@@ -70,6 +71,7 @@ final class Entropy extends SecureRandomSpi {
     @TargetClass(className = "sun.security.jca.Providers")
     static final class Target_Providers {
         @Substitute
+        @DontInline
         @TargetElement(name = "<clinit>")
         private static void initialize() {
             throw Unsupported.feature("A security provider");

@@ -13,6 +13,7 @@ import java.util.ServiceLoader;
 import java.util.Set;
 import rimage.rt.Builder;
 import rimage.rt.Unsupported;
+import rimage.rt.annotate.DontInline;
 
 /** Class loaders and modules. An image loads nothing, so they are only names that a class can be asked for. */
 final class Loading {
@@ -182,6 +183,7 @@ final class Loading {
     @TargetClass(ModuleLayer.class)
     static final class Target_ModuleLayer {
         @Substitute
+        @DontInline
         @TargetElement(name = "<clinit>")
         private static void initialize() {
             throw Unsupported.feature("ModuleLayer");

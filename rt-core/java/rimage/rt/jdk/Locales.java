@@ -12,6 +12,7 @@ import java.util.Formatter;
 import java.util.Locale;
 import rimage.rt.SystemProperties;
 import rimage.rt.Unsupported;
+import rimage.rt.annotate.DontInline;
 
 /** The default locale, and number formats without the JDK's locale providers, which are megabytes of code and data. */
 final class Locales {
@@ -57,6 +58,7 @@ final class Locales {
     @TargetClass(className = "sun.util.locale.provider.LocaleProviderAdapter")
     static final class Target_LocaleProviderAdapter {
         @Substitute
+        @DontInline
         @TargetElement(name = "<clinit>")
         private static void initialize() {
             throw Unsupported.feature("Locale data beyond number formats");
@@ -189,6 +191,7 @@ final class Locales {
     static final class Target_Calendar {
         /** Every {@code String.format} can reach it, through {@code %t}. */
         @Substitute
+        @DontInline
         @TargetElement(name = "<clinit>")
         private static void initialize() {
             throw Unsupported.feature("java.util.Calendar");

@@ -115,6 +115,27 @@ final class Text {
         }
     }
 
+    @TargetClass(className = "sun.text.Normalizer")
+    static final class Target_Normalizer {
+        private static final int BASE = 0;
+        private static final int BELOW = 220;
+        private static final int ABOVE = 230;
+
+        /**
+         * Turkish and Lithuanian case mapping ask whether a mark sits above its letter, elsewhere, or is none. This
+         * knows the block of marks that Latin letters take, in place of the JDK's 36 KB of normalization data.
+         */
+        @Substitute
+        static int getCombiningClass(int c) {
+            if (c < 0x300 || c > 0x36f || c == 0x34f) {
+                return BASE;
+            }
+            boolean isAbove = c <= 0x314 || c >= 0x33d && c <= 0x344 || c == 0x346 || c >= 0x34a && c <= 0x34c
+                    || c >= 0x350 && c <= 0x352 || c == 0x357 || c == 0x35b || c >= 0x363;
+            return isAbove ? ABOVE : BELOW;
+        }
+    }
+
     @TargetClass(className = "java.lang.CharacterName")
     static final class Target_CharacterName {
         /** Every regular expression can reach it, through {@code \N}. */

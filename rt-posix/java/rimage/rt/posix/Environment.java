@@ -1,8 +1,12 @@
 package rimage.rt.posix;
 
+import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
+import com.oracle.svm.core.annotate.TargetElement;
 import java.io.Console;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import rimage.rt.NativeMemory;
 import rimage.rt.Unsupported;
@@ -158,6 +162,19 @@ public final class Environment {
         @Substitute
         private static byte[][] environ() {
             return variables();
+        }
+    }
+
+    @TargetClass(className = "java.lang.ProcessImpl")
+    static final class Target_ProcessImpl {
+        @Alias
+        static Charset JNU_CHARSET;
+
+        /** The environment needs its charset. The rest prepares the launching of processes. */
+        @Substitute
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {
+            JNU_CHARSET = StandardCharsets.UTF_8;
         }
     }
 
