@@ -146,12 +146,10 @@ fn source_root(source: &Path) -> Result<PathBuf> {
     let text = String::from_utf8_lossy(&text);
     let declaration = text.lines().find_map(|line| line.trim_start().strip_prefix("package ")?.split_once(';'));
     let package: PathBuf = declaration.into_iter().flat_map(|(name, _)| name.split('.').map(str::trim)).collect();
-    let mut root = source.canonicalize()?;
-    root.pop();
-    if root.ends_with(&package) {
-        package.iter().for_each(|_| drop(root.pop()));
-    }
-    Ok(root)
+    let mut folder = source.canonicalize()?;
+    folder.pop();
+    let depth = if folder.ends_with(&package) { package.iter().count() } else { 0 };
+    Ok(folder.ancestors().nth(depth).unwrap_or(&folder).into())
 }
 
 fn top_level_classes(folder: &Path) -> Result<Vec<TopLevelClass>> {

@@ -1,6 +1,6 @@
 //! One round of inlining: chooses among the direct calls that the function has now.
 
-use rimage_ir::{Block, Function, Inst, Op, Terminator};
+use rimage_ir::{Block, Function, Inst, Op, Terminator, Value};
 use rimage_simplify::inline;
 use rimage_universe::{Mark, MethodId};
 
@@ -41,6 +41,7 @@ fn instruction_cost(inst: &Inst) -> usize {
 struct Site<'a> {
     block: Block,
     index: usize,
+    call: Value,
     callee: &'a Function,
     /// What the function gains in cost.
     growth: usize,
@@ -66,7 +67,9 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     // Later calls go first, which leaves the places of the others as they are.
     sites.sort_by_key(|site| (site.block, std::cmp::Reverse(site.index)));
     for site in &sites {
-        inline(function, site.block, site.index, site.callee);
+        // A landing block loses its first instruction when the call that leads to it is inlined.
+        let index = function[site.block].insts.iter().position(|&value| value == site.call);
+        inline(function, site.block, index.expect("a call stays in its block"), site.callee);
     }
     !sites.is_empty()
 }
@@ -109,6 +112,7 @@ fn consider<'a>(
     (cost <= call_cost.max(for_speed).max(for_size)).then(|| Site {
         block,
         index,
+        call: function[block].insts[index],
         callee,
         growth: cost.saturating_sub(call_cost),
         heat: heat.of(block).unwrap_or(0),

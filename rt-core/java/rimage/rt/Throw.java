@@ -88,7 +88,10 @@ final class Throw {
     static void noClassDefFound(String message) {
         NoClassDefFoundError error = new NoClassDefFoundError(message);
         if (message.indexOf(' ') < 0) {
-            error.initCause(new ClassNotFoundException(message.replace('/', '.')));
+            // For an array, it is the element class that was not found.
+            int dimensions = message.lastIndexOf('[') + 1;
+            String name = dimensions == 0 ? message : message.substring(dimensions + 1, message.length() - 1);
+            error.initCause(new ClassNotFoundException(name.replace('/', '.')));
         }
         throw error;
     }
