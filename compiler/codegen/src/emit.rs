@@ -312,6 +312,16 @@ impl<'a> Emitter<'a> {
         self.builder.inst_results(call).first().copied()
     }
 
+    pub fn call_slow_path(&mut self, note: SiteNote, stub: Stub, args: &[Value]) {
+        let thread = self.thread();
+        for (&arg, field) in args.iter().zip((thread::ARGUMENTS..).step_by(4)) {
+            let is_wide = self.builder.func.dfg.value_type(arg) == I64;
+            let word = if is_wide { self.ins().ireduce(I32, arg) } else { arg };
+            self.ins().store(ACCESS, word, thread, field);
+        }
+        self.call_at(note, stub, &[], None);
+    }
+
     /// A call with a site. An exception goes to `landing`, whose parameter it becomes.
     pub fn call_at(
         &mut self,

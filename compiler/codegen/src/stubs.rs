@@ -2,10 +2,11 @@
 //!
 //! A slow path preserves every register, so that calling it costs the fast path nothing. Such a function cannot
 //! return a value, and a call with a handler would preserve nothing. So it leaves its result in the thread, and its
-//! catching form leaves the exception there too.
+//! catching form leaves the exception there too. Its arguments come the same way: a value that a cold call wants in a
+//! certain register gets moved in and out of that register on the hot path.
 
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{InstBuilder, Signature, Value};
+use cranelift_codegen::ir::{InstBuilder, Signature, Type, Value};
 use cranelift_codegen::isa::CallConv;
 use rimage_abi::object::{ALIGNMENT, ARRAY_LENGTH_OFFSET};
 use rimage_abi::thread;
@@ -34,7 +35,20 @@ pub(crate) enum Stub {
 }
 
 impl Stub {
+    /// Whether it takes its arguments from the thread.
+    pub fn is_slow_path(self) -> bool {
+        matches!(self, Stub::Allocate { .. } | Stub::CheckStore { .. } | Stub::Fail { .. })
+    }
+
     pub fn signature(self, universe: &Universe) -> Signature {
+        if self.is_slow_path() {
+            signature(CallConv::PreserveAll, &[], None)
+        } else {
+            self.declared_signature(universe)
+        }
+    }
+
+    fn declared_signature(self, universe: &Universe) -> Signature {
         let allocation = |array| &[I32, I32][..1 + usize::from(array)];
         match self {
             Stub::Enter => signature(CallConv::SystemV, &[I64, I32, I64, I64], Some(I32)),
@@ -52,7 +66,12 @@ impl Stub {
         let entry = e.block(false);
         e.builder.append_block_params_for_function_params(entry);
         e.enter(entry);
-        let args = &e.builder.block_params(entry).to_vec();
+        let args = &if self.is_slow_path() {
+            let params = self.declared_signature(e.shared.universe).params.into_iter();
+            params.zip((thread::ARGUMENTS..).step_by(4)).map(|(it, field)| argument(e, it.value_type, field)).collect()
+        } else {
+            e.builder.block_params(entry).to_vec()
+        };
         let result = match self {
             Stub::Enter => enter(e, args),
             Stub::Throw => call_with_thread(e, Native::Throw, args),
@@ -80,6 +99,11 @@ impl Stub {
         };
         e.ins().return_(result.as_slice());
     }
+}
+
+fn argument(e: &mut Emitter, ty: Type, field: i32) -> Value {
+    let widened = e.take_from_thread(field);
+    if ty == I32 { e.ins().ireduce(I32, widened) } else { widened }
 }
 
 fn set_in_thread(e: &mut Emitter, field: i32, value: Value) {
@@ -161,7 +185,7 @@ fn check_store(e: &mut Emitter, array: Value, value: Value, catches: bool) {
     let done = e.block(false);
     e.exit_if(fits, done, &[]);
     // Through a stub that preserves registers, so that this one need not save them all when the value fits.
-    e.call(Callee::Stub(Stub::Fail { helper: Helper::ThrowArrayStore, catches }), &[value]);
+    e.call_slow_path(SiteNote::default(), Stub::Fail { helper: Helper::ThrowArrayStore, catches }, &[value]);
     e.ins().jump(done, &[]);
     e.enter(done);
 }

@@ -36,6 +36,8 @@ const FIRST_EDEN: u32 = 2 * MIB;
 const DEFAULT_MAX_YOUNG: u32 = 96 * MIB;
 /// The least that the old space may grow by between full collections.
 const MIN_OLD_GROWTH: u32 = 8 * MIB;
+/// When survivors prove long-lived, this many young collections promote at once before that is measured again.
+const EARLY_PROMOTIONS: u32 = 12;
 /// Under stress, one collection in this many is full.
 const STRESS_FULL_PERIOD: u32 = 7;
 const POISON: u8 = 0xdb;
@@ -109,6 +111,8 @@ pub struct Heap<'a> {
     eden: Space,
     /// How much of eden is used between collections.
     eden_size: u32,
+    /// How many more young collections send eden's survivors straight to the old space.
+    early_promotions: u32,
     marks: Table<u64>,
     destinations: Table<Ref>,
     /// Set from an allocation's failure until there is room again: the error itself needs some.
@@ -160,6 +164,7 @@ impl<'a> Heap<'a> {
             region,
             marks,
             destinations,
+            early_promotions: 0,
             exhausted: false,
             has_large_pages: false,
             until_stress: settings.stress,
@@ -355,13 +360,17 @@ impl<'a> Heap<'a> {
         let old_top = self.old.top;
         young::collect(self, mutators);
         self.collections.young += 1;
+        // A second copy is wasted on objects that mostly live on.
+        let (aged, promoted) = (self.survivors.used_size(), self.old.top - old_top);
+        let lived_on = aged > self.eden.used_size() / 32 && promoted > aged / 4 * 3;
+        self.early_promotions = if lived_on { EARLY_PROMOTIONS } else { self.early_promotions.saturating_sub(1) };
         self.poison(self.eden.used());
         self.poison(self.survivors.used());
         self.survivors.top = self.survivors.start;
         core::mem::swap(&mut self.survivors, &mut self.spare_survivors);
 
         // Copying is the cost of a collection, and a larger eden gives objects more time to die.
-        let copied = self.survivors.used_size() + (self.old.top - old_top);
+        let copied = self.survivors.used_size() + promoted;
         if copied > self.eden_size / 32 {
             self.eden_size = self.eden_size.saturating_mul(2);
         }

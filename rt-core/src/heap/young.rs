@@ -20,8 +20,8 @@ const FORWARDED: u32 = 1 << 31;
 struct Copier {
     memory: Memory,
     young_start: Ref,
-    /// A young object below this has survived before.
-    eden_start: Ref,
+    /// A young object below this goes to the old space.
+    first_kept_young: Ref,
     survivors: Space,
     old: CardedSpace,
     /// The original of the next copy to scan.
@@ -39,7 +39,7 @@ impl Copier {
         }
         let shape = memory.shape(type_word);
         let size = memory.size(object, shape);
-        let copy = if object >= self.eden_start && size <= self.survivors.end - self.survivors.top {
+        let copy = if object >= self.first_kept_young && size <= self.survivors.end - self.survivors.top {
             self.survivors.top += size;
             self.survivors.top - size
         } else {
@@ -92,7 +92,7 @@ pub(super) fn collect(heap: &mut Heap, mutators: &mut dyn Mutators) {
     let mut copier = Copier {
         memory: heap.memory,
         young_start: heap.young_start,
-        eden_start: heap.eden.start,
+        first_kept_young: if heap.early_promotions > 0 { Ref::MAX } else { heap.eden.start },
         survivors: heap.spare_survivors,
         old: heap.old,
         pending: 0,

@@ -53,7 +53,11 @@ impl Lowering<'_, '_> {
     }
 
     fn throw_with(&mut self, helper: Helper, pos: Pos, args: &[clif::Value]) {
-        self.e.call_at(self.site_at(pos), Callee::Java(self.universe.helper(helper)), args, None);
+        if args.is_empty() {
+            self.e.call_at(self.site_at(pos), Callee::Java(self.universe.helper(helper)), args, None);
+        } else {
+            self.e.call_slow_path(self.site_at(pos), Stub::Fail { helper, catches: false }, args);
+        }
         self.e.unreachable();
     }
 

@@ -41,6 +41,8 @@ struct Lowering<'a, 'e> {
     variables: SecondaryMap<Value, Option<Variable>>,
     /// The one-byte form of a comparison's result, which a branch can fuse with.
     conditions: SecondaryMap<Value, Option<clif::Value>>,
+    /// The block that all returns go through, if they share one.
+    exit: Option<clif::Block>,
     /// The handler of the instruction at hand.
     landing: Option<clif::Block>,
     /// The object that was allocated at the latest safepoint. Stores into it need no barrier.
@@ -86,6 +88,7 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool)
         values: SecondaryMap::with_capacity(function.insts.len()),
         variables: SecondaryMap::new(),
         conditions: SecondaryMap::new(),
+        exit: None,
         landing: None,
         fresh: None,
         failures: FxHashMap::default(),
@@ -105,6 +108,7 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool)
         lowering.body(block, &use_counts);
         fresh_at_exit[block] = lowering.fresh;
     }
+    lowering.shared_exit();
     lowering.shared_failures();
 }
 
@@ -127,6 +131,12 @@ impl Lowering<'_, '_> {
                 self.e.builder.append_block_param(lowered, machine_type(self.function.kind(param)));
             }
             self.blocks[block] = Some(lowered);
+        }
+        // Cranelift repeats the epilogue at each return, and it is long where calls make it restore registers.
+        let returns =
+            cfg.order.iter().filter(|&&block| matches!(self.function[block].terminator, Terminator::Return(_)));
+        if returns.count() > 1 && (self.e.shared.options.size || !self.spills.safepoints.is_empty()) {
+            self.exit = Some(self.e.block(false));
         }
         if self.spills.slot_count != 0 {
             let size = self.spills.slot_count * SLOT_SIZE;
@@ -157,6 +167,15 @@ impl Lowering<'_, '_> {
         self.e.builder.switch_to_block(lowered);
         for (index, param) in self.parameters(block).into_iter().enumerate() {
             self.define(param, self.e.builder.block_params(lowered)[index]);
+        }
+    }
+
+    fn shared_exit(&mut self) {
+        if let Some(exit) = self.exit {
+            let kind = self.universe[self.function.method].result_kind();
+            let result = kind.map(|kind| self.e.builder.append_block_param(exit, machine_type(kind)));
+            self.e.enter(exit);
+            self.e.ins().return_(result.as_slice());
         }
     }
 
@@ -281,7 +300,7 @@ impl Lowering<'_, '_> {
         if let Some(safepoint) = self.spills.safepoints.get(&inst) {
             self.store_in_slots(&safepoint.saved);
         }
-        self.e.call_at(self.site(inst), stub, args, None);
+        self.e.call_slow_path(self.site(inst), stub, args);
     }
 
     fn call_virtual(&mut self, inst: Value, method: MethodId, args: &[clif::Value]) -> Option<clif::Value> {
@@ -407,7 +426,10 @@ impl Lowering<'_, '_> {
             }
             Terminator::Return(result) => {
                 let result = self.get_all(result.as_slice());
-                self.e.ins().return_(&result);
+                match self.exit {
+                    Some(exit) => self.e.ins().jump(exit, &result.iter().map(|&it| it.into()).collect::<Vec<_>>()),
+                    None => self.e.ins().return_(&result),
+                };
             }
             Terminator::Throw(exception) => {
                 let exception = self.get(*exception);
