@@ -60,6 +60,10 @@ pub fn answer(
                 args[0] = Some(snapshot.static_value(universe, instance));
             }
             let args: Vec<Const> = args.into_iter().collect::<Option<_>>()?;
+            // A handle needs no initialization check if the field's class is initialized in the image.
+            if &*universe[method].name == "findStaticVarHandle" {
+                snapshot.initialize(universe, snapshot.mirrored(args[1].object()?)?);
+            }
             Some(CallResult { value: snapshot.call(universe, method, &args, caller)?, initializes: None })
         }
         Rule::Initialize => {

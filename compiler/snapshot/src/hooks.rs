@@ -4,6 +4,7 @@ use rimage_ir::Const;
 use rimage_universe::{FieldId, Flags, MethodId, Shape, Universe};
 
 use crate::Snapshot;
+use crate::initialization::State;
 use crate::policy::Trust;
 use crate::transaction::{Outcome, defer};
 
@@ -53,6 +54,18 @@ fn builder_hook(name: &str) -> Option<Hook> {
         "initialize" => |snapshot, universe, args| {
             snapshot.ensure_initialized(universe, snapshot.class_for(args[0])?).map(|()| None)
         },
+        "isInitialized" => |snapshot, _, args| {
+            let state = &snapshot.classes[snapshot.class_for(args[0])?];
+            Ok(Some(Const::Int(matches!(state, State::Initializing | State::Initialized).into())))
+        },
+        "initializer" => |snapshot, universe, args| {
+            let initializer = universe.initializer(snapshot.class_for(args[0])?);
+            let supplier = universe.supplier(initializer);
+            snapshot.allocate_instance(universe, supplier).map(Some)
+        },
+        "isInitialized" => {
+            |snapshot, _, args| Ok(Some(Const::Int(snapshot.has_begun(snapshot.class_for(args[0])?).into())))
+        }
         "allocate" => allocate,
         "findClass" => find_class,
         "jdkFile" => jdk_file,

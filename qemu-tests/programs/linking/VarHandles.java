@@ -6,6 +6,17 @@ import java.util.List;
 public class VarHandles {
     static class Late { static int value = 5; static { System.out.println("Late initialized"); } }
 
+    static class Own {
+        static int value = 1;
+        static final VarHandle VALUE;
+        static {
+            System.out.println("Own initialized");
+            try { VALUE = MethodHandles.lookup().findStaticVarHandle(Own.class, "value", int.class); }
+            catch (ReflectiveOperationException e) { throw new AssertionError(e); }
+            VALUE.getAndAdd(10);
+        }
+    }
+
     boolean flag; byte small; char letter; short half; int count; long total; float ratio; double mean; String name;
     final int fixed = Integer.parseInt("9");
     static long shared;
@@ -86,5 +97,6 @@ public class VarHandles {
         VarHandle late = MethodHandles.lookup().findStaticVarHandle(Late.class, "value", int.class);
         System.out.println("found");
         System.out.println((int) late.getAndAdd(1) + " " + Late.value);
+        System.out.println((int) Own.VALUE.getAndAdd(100) + " " + Own.value);
     }
 }

@@ -127,6 +127,14 @@ impl<'u> Assembler<'u> {
         Ok(())
     }
 
+    /// Pushes a field of the receiver that a class of the JDK declares.
+    pub fn own_field(&mut self, class: &str, name: &str) -> Linked<()> {
+        let class = self.universe.load(class)?;
+        let field = self.universe.declared_field(class, name).ok_or_else(|| Failure::NoSuchField.because(name))?;
+        self.emit([self.argument(0).load(), Insn::GetField(field)]);
+        Ok(())
+    }
+
     /// Pushes a new object twice, ready for its constructor's arguments.
     pub fn allocate(&mut self, class: &str) -> Linked<()> {
         let class = self.universe.load(class)?;

@@ -205,9 +205,10 @@ impl Universe {
     }
 
     /// A class without fields or initializer that implements `java.util.function.Supplier` by calling `method`, which
-    /// is static, takes nothing and returns a reference.
+    /// is static, takes nothing, and returns a reference or nothing (for which it supplies null).
     pub fn supplier(&mut self, method: MethodId) -> ClassId {
         let owner = self[method].owner;
+        let is_void = self[method].result.is_none();
         let name = format!("{}$$Supplier+{}", self[owner].name, self[method].name);
         self.loaded(&name).unwrap_or_else(|| {
             let interfaces = self.load("java/util/function/Supplier").into_iter().collect();
@@ -215,7 +216,9 @@ impl Universe {
             self.lay_out(class);
             let signature = Signature { params: Vec::new(), result: Some(Type::reference(OBJECT)) };
             let get = self.infallible(class, "get", signature, Flags::PUBLIC, |code| {
-                code.emit([Insn::InvokeStatic(method), Insn::Return(Some(Kind::Ref))]);
+                code.emit([Insn::InvokeStatic(method)]);
+                code.emit(is_void.then_some(Insn::Const(crate::Literal::Null)));
+                code.emit([Insn::Return(Some(Kind::Ref))]);
             });
             self.classes[class].class.methods.push(get);
             class

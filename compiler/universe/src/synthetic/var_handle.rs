@@ -67,10 +67,14 @@ impl Universe {
     }
 }
 
-/// `target()` initializes the class of the static field first.
+/// Initializes the class of the static field first, with a call that folds if the handle is constant.
 fn forward_to_target(code: &mut Assembler, mode: MethodId) -> Linked<()> {
-    code.load_argument(0);
-    code.call("java/lang/invoke/LazyInitializingVarHandle", "target", "()Ljava/lang/invoke/VarHandle;")?;
+    const LAZY: &str = "java/lang/invoke/LazyInitializingVarHandle";
+    const UNSAFE: &str = "jdk/internal/misc/Unsafe";
+    code.call(UNSAFE, "getUnsafe", "()Ljdk/internal/misc/Unsafe;")?;
+    code.own_field(LAZY, "refc")?;
+    code.call(UNSAFE, "ensureClassInitialized", "(Ljava/lang/Class;)V")?;
+    code.own_field(LAZY, "target")?;
     code.load_arguments(1..);
     code.emit([Insn::InvokeVirtual(mode), Insn::Return(code.universe[mode].result_kind())]);
     Ok(())
@@ -98,9 +102,9 @@ fn call_implementation(code: &mut Assembler, handle: ClassId, mode: &str, site: 
 
 /// A handle made by `withInvokeExactBehavior` accepts only its own type.
 fn check_exact_type(code: &mut Assembler, mode: &str, site: &Signature) -> Linked<()> {
-    let (class, this, fine) = (code.universe.load(VAR_HANDLE)?, code.argument(0), code.label());
-    let exact = code.universe.declared_field(class, "exact").ok_or_else(|| Failure::NoSuchField.because("exact"))?;
-    code.emit([this.load(), Insn::GetField(exact), Insn::IfZero(Kind::Int, Cond::Eq, fine), this.load()]);
+    let fine = code.label();
+    code.own_field(VAR_HANDLE, "exact")?;
+    code.emit([Insn::IfZero(Kind::Int, Cond::Eq, fine), code.argument(0).load()]);
     code.string(mode);
     code.call(
         "java/lang/invoke/VarHandle$AccessMode",

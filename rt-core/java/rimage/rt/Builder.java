@@ -1,5 +1,6 @@
 package rimage.rt;
 
+import java.util.function.Supplier;
 import rimage.rt.annotate.ForceInline;
 
 /**
@@ -31,6 +32,15 @@ public final class Builder {
     public static native String intern(String text);
 
     public static native void initialize(Class<?> type);
+
+    /** Whether the class is initialized in the image, or is being so. */
+    public static native boolean isInitialized(Class<?> type);
+
+    /** Whether the class is initialized, or is the one whose code is running. */
+    public static native boolean isInitialized(Class<?> type);
+
+    /** Its {@code get} initializes the class, now or at run time. */
+    public static native Supplier<?> initializer(Class<?> type);
 
     /** A zeroed instance, on which no constructor has run. */
     public static native Object allocate(Class<?> type);

@@ -1,6 +1,7 @@
 package rimage.rt.jdk;
 
 import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
@@ -11,6 +12,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.Map;
+import java.util.function.Supplier;
 import jdk.internal.misc.Unsafe;
 import rimage.rt.Builder;
 import rimage.rt.NativeMemory;
@@ -132,10 +134,6 @@ final class Members {
                 throw new NoSuchFieldError(member.name);
             }
             int modifiers = Builder.fieldModifiers(owner, member.name);
-            // The handle does not initialize the class. Its own code runs only once that has begun.
-            if (Modifier.isStatic(modifiers) && owner != caller) {
-                Builder.initialize(owner);
-            }
             member.clazz = owner;
             member.flags = member.flags & ~0xffff | modifiers;
             return member;
@@ -179,6 +177,41 @@ final class Members {
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {}
+    }
+
+    @TargetClass(className = "java.lang.invoke.LazyInitializingVarHandle")
+    static final class Target_LazyInitializingVarHandle {
+        @Alias
+        private boolean initialized;
+
+        @Alias
+        private Class<?> refc;
+
+        /** At run time only a constant class can be initialized, and the handle need not be a constant. */
+        @Inject
+        Supplier<?> initializer;
+
+        @Substitute
+        private void initialize() {
+            if (initializer != null) {
+                initializer.get();
+            } else {
+                NativeMemory.UNSAFE.ensureClassInitialized(refc);
+            }
+            initialized = true;
+        }
+    }
+
+    @TargetClass(className = "java.lang.invoke.VarHandles")
+    static final class Target_VarHandles {
+        /** Every new handle passes here. The original only serves the JDK's own tests. */
+        @Substitute
+        private static VarHandle maybeAdapt(VarHandle handle) {
+            if (Builder.isBuilding() && (Object) handle instanceof Target_LazyInitializingVarHandle lazy) {
+                lazy.initializer = Builder.initializer(lazy.refc);
+            }
+            return handle;
+        }
     }
 
     @TargetClass(MethodHandles.Lookup.class)

@@ -130,11 +130,11 @@ final class Memory {
             return arrayBaseOffset0(staticFieldBase0(field).getClass());
         }
 
-        /** Only a {@code VarHandle} for a static field asks, and making it has initialized the class. */
+        /** Only a {@code VarHandle} for a static field asks. If so, it initializes the class on first use. */
         @Substitute
         @BuildTimeOnly
         private boolean shouldBeInitialized0(Class<?> type) {
-            return false;
+            return !Builder.isInitialized(type);
         }
 
         @Substitute
