@@ -63,9 +63,6 @@ fn builder_hook(name: &str) -> Option<Hook> {
             let supplier = universe.supplier(initializer);
             snapshot.allocate_instance(universe, supplier).map(Some)
         },
-        "isInitialized" => {
-            |snapshot, _, args| Ok(Some(Const::Int(snapshot.has_begun(snapshot.class_for(args[0])?).into())))
-        }
         "allocate" => allocate,
         "findClass" => find_class,
         "jdkFile" => jdk_file,

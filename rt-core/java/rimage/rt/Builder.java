@@ -36,9 +36,6 @@ public final class Builder {
     /** Whether the class is initialized in the image, or is being so. */
     public static native boolean isInitialized(Class<?> type);
 
-    /** Whether the class is initialized, or is the one whose code is running. */
-    public static native boolean isInitialized(Class<?> type);
-
     /** Its {@code get} initializes the class, now or at run time. */
     public static native Supplier<?> initializer(Class<?> type);
 

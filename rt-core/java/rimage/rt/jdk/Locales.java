@@ -55,6 +55,52 @@ final class Locales {
         }
     }
 
+    /** Locales compare by value. The JDK shares equal ones through concurrent tables of soft references. */
+    @TargetClass(value = Locale.class, innerClass = "LocaleCache")
+    static final class Target_LocaleCache {
+        @Alias
+        Target_LocaleCache() {}
+
+        @Alias
+        native Locale apply(Object key);
+
+        @Substitute
+        static Locale cache(Object key) {
+            return new Target_LocaleCache().apply(key);
+        }
+    }
+
+    @TargetClass(className = "sun.util.locale.BaseLocale")
+    static final class Target_BaseLocale {
+        @Alias
+        private Target_BaseLocale(String language, String script, String region, String variant) {}
+
+        @Alias
+        static native String convertOldISOCodes(String language);
+
+        /** The parts stay interned, since the JDK compares them by identity. */
+        @Substitute
+        static Target_BaseLocale getInstance(String language, String script, String region, String variant) {
+            return new Target_BaseLocale(
+                    convertOldISOCodes(Target_LocaleUtils.toLowerString(language == null ? "" : language)).intern(),
+                    Target_LocaleUtils.toTitleString(script == null ? "" : script).intern(),
+                    Target_LocaleUtils.toUpperString(region == null ? "" : region).intern(),
+                    variant == null ? "" : variant.intern());
+        }
+    }
+
+    @TargetClass(className = "sun.util.locale.LocaleUtils")
+    static final class Target_LocaleUtils {
+        @Alias
+        static native String toLowerString(String text);
+
+        @Alias
+        static native String toUpperString(String text);
+
+        @Alias
+        static native String toTitleString(String text);
+    }
+
     @TargetClass(className = "sun.util.locale.provider.LocaleProviderAdapter")
     static final class Target_LocaleProviderAdapter {
         @Substitute

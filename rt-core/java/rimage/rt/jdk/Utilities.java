@@ -31,6 +31,46 @@ final class Utilities {
         }
     }
 
+    @TargetClass(Character.class)
+    static final class Target_Character {
+        /** Case mapping calls it, and its message would bring in {@code Formatter}. */
+        @Substitute
+        static char[] toChars(int codePoint) {
+            if (!Character.isValidCodePoint(codePoint)) {
+                char[] digits = Integer.toHexString(codePoint).toCharArray();
+                for (int i = 0; i < digits.length; i++) {
+                    digits[i] = digits[i] >= 'a' ? (char) (digits[i] - 'a' + 'A') : digits[i];
+                }
+                throw new IllegalArgumentException("Not a valid Unicode code point: 0x".concat(new String(digits)));
+            }
+            return Character.isBmpCodePoint(codePoint) ? new char[] {(char) codePoint}
+                    : new char[] {Character.highSurrogate(codePoint), Character.lowSurrogate(codePoint)};
+        }
+    }
+
+    @TargetClass(Double.class)
+    static final class Target_Double {
+        private static final int FRACTION_BITS = 52;
+
+        /** Every {@code String.format} can reach it, and the JDK trims its zeros with a regular expression. */
+        @Substitute
+        static String toHexString(double value) {
+            if (!Double.isFinite(value)) {
+                return Double.toString(value);
+            }
+            long bits = Double.doubleToRawLongBits(value);
+            // The bit above the fraction keeps its leading zeros.
+            String digits = Long.toHexString(bits & (1L << FRACTION_BITS) - 1 | 1L << FRACTION_BITS);
+            int end = digits.length();
+            while (end > 2 && digits.charAt(end - 1) == '0') {
+                end--;
+            }
+            int exponent = Math.getExponent(value);
+            return (bits < 0 ? "-0x" : "0x") + (exponent < Double.MIN_EXPONENT ? "0." : "1.") + digits.substring(1, end)
+                    + "p" + (value == 0 ? 0 : Math.max(exponent, Double.MIN_EXPONENT));
+        }
+    }
+
     @TargetClass(className = "jdk.internal.util.ArraysSupport")
     static final class Target_ArraysSupport {
         /** The index of the first element that differs, or the complement of how many are left unchecked: none. */

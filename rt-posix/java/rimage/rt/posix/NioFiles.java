@@ -73,6 +73,12 @@ final class NioFiles {
         }
     }
 
+    @TargetClass(className = "sun.nio.fs.UnixFileStoreAttributes")
+    static final class Target_UnixFileStoreAttributes {
+        @Alias
+        long f_frsize, f_blocks, f_bfree, f_bavail;
+    }
+
     @TargetClass(className = "sun.nio.fs.UnixNativeDispatcher")
     static final class Target_UnixNativeDispatcher {
         /** No capabilities: neither extended attributes, nor birth times, nor {@code SecureDirectoryStream}. */
@@ -172,6 +178,16 @@ final class NioFiles {
         @Substitute
         private static void fstat0(int descriptor, Target_UnixFileAttributes attributes) {
             check(-attributes.load(descriptor, 0, 0));
+        }
+
+        @Substitute
+        private static void statvfs0(long path, Target_UnixFileStoreAttributes attributes) {
+            long buffer = NativeMemory.buffer();
+            check(Posix.space(path, buffer));
+            attributes.f_frsize = NativeMemory.pointer(buffer, 0);
+            attributes.f_blocks = NativeMemory.pointer(buffer, 1);
+            attributes.f_bfree = NativeMemory.pointer(buffer, 2);
+            attributes.f_bavail = NativeMemory.pointer(buffer, 3);
         }
 
         @Substitute
