@@ -38,7 +38,8 @@ fn embed() -> Result<()> {
         rust_sources.extend(watched(&root.join(folder).join("Cargo.toml"))?);
         rust_sources.extend(watched(&root.join(folder).join("src"))?);
     }
-    let hash = make(&out.join("sources.zip"), &root, &rust_sources, |archive| pack(&root, &rust_sources, archive))?;
+    let hash =
+        make(&out.join("sources.zip"), &root, &rust_sources, |archive| pack_sources(&root, &rust_sources, archive))?;
     println!("cargo::rustc-env=RUNTIME_SOURCE_HASH={hash}");
     Ok(())
 }
@@ -84,14 +85,30 @@ fn vendor(root: &Path, folder: &Path, archive: &Path) -> Result<()> {
     cargo.args(["vendor", "--locked", "--respect-source-config", "--manifest-path"]);
     let run = cargo.arg(root.join("rt-static/Cargo.toml")).arg(folder).output()?;
     ensure!(run.status.success(), "cargo vendor failed:\n{}", String::from_utf8_lossy(&run.stderr));
-    pack(folder, &files_under(folder)?, archive)
+    pack(files_under(folder)?.iter().map(|file| Ok((file.strip_prefix(folder)?, fs::read(file)?))), archive)
 }
 
-fn pack(base: &Path, files: &[PathBuf], archive: &Path) -> Result<()> {
+/// Packs `rt-static` at the top and the other crates beneath it. Cargo hashes the absolute path of a crate outside the
+/// workspace's folder into its symbols, and an image would then depend on where its runtime was built.
+fn pack_sources(root: &Path, files: &[PathBuf], archive: &Path) -> Result<()> {
+    let entries = files.iter().map(|file| {
+        let name = file.strip_prefix(root)?;
+        let name = name.strip_prefix("rt-static").unwrap_or(name);
+        if name != "Cargo.toml" {
+            return Ok((name, fs::read(file)?));
+        }
+        let workspace = format!("[workspace]\nexclude = {RUST_CRATES:?}");
+        Ok((name, fs::read_to_string(file)?.replace("\"../", "\"").replace("[workspace]", &workspace).into_bytes()))
+    });
+    pack(entries, archive)
+}
+
+fn pack<'a>(entries: impl Iterator<Item = Result<(&'a Path, Vec<u8>)>>, archive: &Path) -> Result<()> {
     let mut zip = zip::ZipWriter::new(fs::File::create(archive)?);
-    for file in files {
-        zip.start_file_from_path(file.strip_prefix(base)?, zip::write::SimpleFileOptions::default())?;
-        zip.write_all(&fs::read(file)?)?;
+    for entry in entries {
+        let (name, bytes) = entry?;
+        zip.start_file_from_path(name, zip::write::SimpleFileOptions::default())?;
+        zip.write_all(&bytes)?;
     }
     zip.finish()?;
     Ok(())

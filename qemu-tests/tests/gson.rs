@@ -70,5 +70,5 @@ fn document() -> String {
             n % 7,
         )
     };
-    format!("[{}]", (0..20_000).map(record).collect::<Vec<_>>().join(",\r\n"))
+    format!("[{}]", (1..=25_000).map(record).collect::<Vec<_>>().join(",\r\n"))
 }

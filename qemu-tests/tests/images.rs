@@ -49,8 +49,8 @@ fn other_folders_and_a_fresh_runtime_cache_give_the_same_bytes() {
     copy_folder(&classes, &elsewhere.path().join("classes"));
     let mut build = rimage("build");
     build.current_dir(&elsewhere).env("RIMAGE_CACHE", "cache").env("TZ", "Asia/Tokyo").env("LC_ALL", "tr_TR.UTF-8");
-    run(build.arg("classes")).succeeded();
-    assert!(fs::read(elsewhere.path().join("hello")).unwrap() == Image::of_class(&classes, "Hello", &[]).bytes());
+    run(build.args(["classes", "-g"])).succeeded();
+    assert!(fs::read(elsewhere.path().join("hello")).unwrap() == Image::of_class(&classes, "Hello", &["-g"]).bytes());
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn build_archive(target: &Target, cache: &Path, archive: &Path) -> Result<()> {
 
     let mut cargo = Command::new("cargo");
     cargo.current_dir(&root).env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).env("CARGO_INCREMENTAL", "0");
-    cargo.args(["build", "--quiet", "--release", "--frozen", "--manifest-path", "rt-static/Cargo.toml"]);
+    cargo.args(["build", "--quiet", "--release", "--frozen"]);
     cargo.args([
         "--config",
         "source.crates-io.replace-with='embedded'",
