@@ -97,7 +97,8 @@ public final class ArrayAccess {
     }
 
     private static RuntimeException notAnArray(String role, Object object) {
-        return new ArrayStoreException("arraycopy: " + role + " type " + object.getClass().getName() + " is not an array");
+        return new ArrayStoreException(
+                "arraycopy: " + role + " type " + object.getClass().getName() + " is not an array");
     }
 
     private static RuntimeException mismatch(String source, String target) {

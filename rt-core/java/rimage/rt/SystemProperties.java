@@ -127,7 +127,8 @@ public final class SystemProperties {
         for (int i = options == null ? -1 : options.length - 1; i >= 0; i--) {
             String option = options[i];
             int equals = option.indexOf('=');
-            if ((equals < 0 ? option.length() : equals) == end && option.startsWith("-D") && option.startsWith(key, 2)) {
+            int keyEnd = equals < 0 ? option.length() : equals;
+            if (keyEnd == end && option.startsWith("-D") && option.startsWith(key, 2)) {
                 return equals < 0 ? "" : option.substring(end + 1);
             }
         }

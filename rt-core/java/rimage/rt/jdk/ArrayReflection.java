@@ -261,7 +261,7 @@ final class ArrayReflection {
         }
     }
 
-    /** These have the array's class at hand. Going by its component would put an array type in the image for every class. */
+    /** These have the array's class at hand. Going by its component would give every class an array type. */
     @TargetClass(Arrays.class)
     static final class Target_Arrays {
         @Substitute

@@ -40,7 +40,8 @@ final class Loading {
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {
-            Target_ClassLoader platform = newLoader("jdk.internal.loader.ClassLoaders$PlatformClassLoader", "platform", null);
+            Target_ClassLoader platform =
+                    newLoader("jdk.internal.loader.ClassLoaders$PlatformClassLoader", "platform", null);
             Object application = newLoader("jdk.internal.loader.ClassLoaders$AppClassLoader", "app", platform);
             PLATFORM_LOADER = (Target_PlatformClassLoader) (Object) platform;
             APP_LOADER = (Target_AppClassLoader) application;

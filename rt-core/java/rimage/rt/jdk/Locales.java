@@ -164,7 +164,8 @@ final class Locales {
             if (kind != NUMBER && kind != INTEGER && !(kind == PERCENT && isEnglish)) {
                 throw Unsupported.feature("This kind of NumberFormat for the locale " + locale);
             }
-            DecimalFormat format = new DecimalFormat(kind == PERCENT ? "#,##0%" : "#,##0.###", new DecimalFormatSymbols(locale));
+            String pattern = kind == PERCENT ? "#,##0%" : "#,##0.###";
+            DecimalFormat format = new DecimalFormat(pattern, new DecimalFormatSymbols(locale));
             if (kind == INTEGER) {
                 format.setMaximumFractionDigits(0);
                 format.setDecimalSeparatorAlwaysShown(false);
@@ -211,8 +212,8 @@ final class Locales {
 
         /** Appends digits in the locale's style. The JDK makes a {@code DecimalFormat} to learn the size of a group. */
         @Substitute
-        private StringBuilder localizedMagnitude(
-                Formatter formatter, StringBuilder out, CharSequence digits, int start, int flags, int width, Locale locale) {
+        private StringBuilder localizedMagnitude(Formatter formatter, StringBuilder out, CharSequence digits,
+                int start, int flags, int width, Locale locale) {
             StringBuilder text = out == null ? new StringBuilder() : out;
             int padAt = text.length();
             char zero = NumberSymbols.zeroDigit(locale);
@@ -224,7 +225,8 @@ final class Locales {
                 if ((flags & GROUP) != 0 && i > start && i < point && (point - i) % NumberSymbols.GROUP_SIZE == 0) {
                     text.append(NumberSymbols.groupingSeparator(locale));
                 }
-                text.append(i == point ? NumberSymbols.decimalSeparator(locale) : (char) (digits.charAt(i) - '0' + zero));
+                char digit = (char) (digits.charAt(i) - '0' + zero);
+                text.append(i == point ? NumberSymbols.decimalSeparator(locale) : digit);
             }
             if ((flags & ZERO_PAD) != 0 && width > text.length()) {
                 text.insert(padAt, String.valueOf(zero).repeat(width - text.length()));

@@ -51,7 +51,8 @@ final class Members {
             if (modifiers < 0) {
                 throw new NoSuchFieldException(name);
             }
-            return new Target_Field(owner, name.intern(), Builder.fieldType(owner, name), modifiers, false, 0, null, null);
+            Class<?> type = Builder.fieldType(owner, name);
+            return new Target_Field(owner, name.intern(), type, modifiers, false, 0, null, null);
         }
     }
 

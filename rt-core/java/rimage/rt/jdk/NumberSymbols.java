@@ -3,7 +3,7 @@ package rimage.rt.jdk;
 import java.util.Locale;
 import rimage.rt.Unsupported;
 
-/** The separators of the locales that an image can format numbers for. In all else these locales agree with the root. */
+/** The separators of the locales that an image can format numbers for. In all else they agree with the root. */
 final class NumberSymbols {
     static final int GROUP_SIZE = 3;
 

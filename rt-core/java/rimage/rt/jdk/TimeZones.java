@@ -85,7 +85,8 @@ final class TimeZones {
             id = id.isEmpty() ? Platform.timeZone() : id;
             TimeZone zone = getTimeZone(id, false);
             if (zone == null) {
-                throw Unsupported.feature("A default time zone that TZ or -Duser.timezone does not name (\"" + id + "\")");
+                throw Unsupported.feature(
+                        "A default time zone that TZ or -Duser.timezone does not name (\"" + id + "\")");
             }
             System.setProperty("user.timezone", id);
             return defaultTimeZone = zone;

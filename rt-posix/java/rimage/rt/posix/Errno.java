@@ -12,6 +12,7 @@ final class Errno {
     static final int EISDIR = 21;
     static final int EINVAL = 22;
     static final int ELOOP = 40;
+    static final int ENOTSUP = 95;
 
     /** By number from 1, each after its separator. One string is much smaller in an image than many. */
     private static final String TEXTS = "|Operation not permitted|No such file or directory|No such process"
@@ -38,7 +39,7 @@ final class Errno {
         }
         return switch (errno) {
             case 75 -> "Value too large for defined data type";
-            case 95 -> "Operation not supported";
+            case ENOTSUP -> "Operation not supported";
             case 104 -> "Connection reset by peer";
             case 116 -> "Stale file handle";
             case 122 -> "Disk quota exceeded";

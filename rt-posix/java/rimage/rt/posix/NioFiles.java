@@ -190,6 +190,12 @@ final class NioFiles {
             attributes.f_bavail = NativeMemory.pointer(buffer, 3);
         }
 
+        /** As on a file system without extended attributes, which {@code Files.copy} allows for. */
+        @Substitute
+        static int flistxattr(int descriptor, long list, int size) {
+            return (int) check(-Errno.ENOTSUP);
+        }
+
         @Substitute
         private static int access0(long path, int mode) {
             return -Posix.access(path, mode);

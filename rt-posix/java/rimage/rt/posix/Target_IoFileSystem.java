@@ -57,7 +57,8 @@ final class Target_IoFileSystem {
     @Substitute
     private int getBooleanAttributes0(File file) {
         FileStatus status = FileStatus.of(file.getPath());
-        return status.errno != 0 ? 0 : EXISTS | (status.isRegular() ? REGULAR : 0) | (status.isDirectory() ? DIRECTORY : 0);
+        int kind = status.isRegular() ? REGULAR : status.isDirectory() ? DIRECTORY : 0;
+        return status.errno != 0 ? 0 : EXISTS | kind;
     }
 
     @Substitute
@@ -84,7 +85,8 @@ final class Target_IoFileSystem {
         int bits = access * (ownerOnly ? 0100 : 0111);
         int mode = (int) status.get(FileStatus.MODE);
         try (CString path = new CString(file.getPath())) {
-            return status.errno == 0 && Posix.setMode(Posix.AT_FDCWD, path.address, enable ? mode | bits : mode & ~bits) == 0;
+            return status.errno == 0
+                    && Posix.setMode(Posix.AT_FDCWD, path.address, enable ? mode | bits : mode & ~bits) == 0;
         }
     }
 
