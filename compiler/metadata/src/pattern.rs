@@ -1,0 +1,70 @@
+//! The globs and Java regular expressions that choose resources.
+
+use fancy_regex::{Regex, escape};
+
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    /// Most patterns name one file.
+    Exact(String),
+    Regex(Regex),
+}
+
+impl Pattern {
+    /// `*` stays within one level, and `**` stands for whole levels. A backslash makes the next character plain.
+    pub fn glob(glob: &str) -> Result<Pattern, String> {
+        let glob = glob.strip_prefix('/').unwrap_or(glob);
+        if !glob.contains(['*', '\\']) {
+            return Ok(Pattern::Exact(glob.to_owned()));
+        }
+        let mut regex = String::new();
+        let mut levels = glob.split('/').peekable();
+        while let Some(level) = levels.next() {
+            let is_last = levels.peek().is_none();
+            if level == "**" {
+                regex += if is_last { ".*" } else { "(?:.*/)?" };
+                continue;
+            }
+            let mut letters = level.chars();
+            while let Some(letter) = letters.next() {
+                match letter {
+                    '*' if letters.as_str().starts_with('*') => {
+                        return Err(format!("in `{glob}`, ** must be a whole level"));
+                    }
+                    '*' => regex += "[^/]*",
+                    '\\' => regex += &escape(&letters.next().map(String::from).unwrap_or_default()),
+                    _ => regex += &escape(&String::from(letter)),
+                }
+            }
+            regex += if is_last { "" } else { "/" };
+        }
+        Pattern::compile(&regex, glob)
+    }
+
+    pub fn java_regex(pattern: &str) -> Result<Pattern, String> {
+        if let Some(name) =
+            pattern.strip_prefix("\\Q").and_then(|rest| rest.strip_suffix("\\E")).filter(|name| !name.contains("\\E"))
+        {
+            return Ok(Pattern::Exact(name.to_owned()));
+        }
+        let mut pieces = pattern.split("\\Q");
+        let mut regex = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (quoted, rest) = piece.split_once("\\E").unwrap_or((piece, ""));
+            regex.extend([&*escape(quoted), rest]);
+        }
+        Pattern::compile(&regex, pattern)
+    }
+
+    fn compile(regex: &str, source: &str) -> Result<Pattern, String> {
+        Regex::new(&format!("^(?:{regex})$"))
+            .map(Pattern::Regex)
+            .map_err(|cause| format!("`{source}` is no valid pattern: {cause}"))
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        match self {
+            Pattern::Exact(exact) => exact.trim_end_matches('/') == name,
+            Pattern::Regex(regex) => regex.is_match(name).unwrap_or(false),
+        }
+    }
+}
