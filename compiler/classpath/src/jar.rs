@@ -40,6 +40,17 @@ impl Jar {
         self.read_entry(name)
     }
 
+    /// The files that [`Jar::read`] finds.
+    pub fn names(&self) -> Vec<String> {
+        let archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
+        let unversioned = |name: &str| {
+            let (release, rest) = name.strip_prefix("META-INF/versions/")?.split_once('/')?;
+            (self.manifest.is_multi_release() && RELEASES.contains(&release.parse().ok()?)).then(|| rest.to_owned())
+        };
+        let files = archive.file_names().flatten().filter(|name| !name.ends_with('/'));
+        files.map(|name| unversioned(&name).unwrap_or_else(|| name.into_owned())).collect()
+    }
+
     fn read_entry(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
         let bad = |cause: ZipError| Error::BadJar { path: self.path.clone(), cause: format!("{name}: {cause}") };
         let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);

@@ -4,7 +4,9 @@
 
 mod jar;
 mod library;
+mod listing;
 mod manifest;
+mod tables;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -27,6 +29,8 @@ pub enum Error {
     BadJar { path: PathBuf, cause: String },
     #[error("cannot read the JDK's class library {path}: {cause}\n  fix: install the JDK again")]
     BadLibrary { path: PathBuf, cause: String },
+    #[error("cannot compute the JDK's tables of {group}: {cause}")]
+    Tables { group: String, cause: io::Error },
 }
 
 /// The class files of the runtime's Java half, by internal name.

@@ -47,6 +47,15 @@ impl Library {
         Ok(None)
     }
 
+    pub fn names(&self) -> Vec<(String, String)> {
+        let names = self.image.resource_names_iter().flatten();
+        let files = names.filter(|name| self.modules.iter().any(|module| **module == *name.module));
+        let joined = |head: &str, separator: &str, tail: &str| {
+            [head, if head.is_empty() || tail.is_empty() { "" } else { separator }, tail].concat()
+        };
+        files.map(|name| (name.module.to_string(), joined(&name.parent, "/", &joined(&name.base, ".", &name.extension)))).collect()
+    }
+
     pub fn module_of(&self, package: &str) -> Option<Arc<str>> {
         let packages = self.packages.get_or_init(|| {
             let mut packages = FxHashMap::default();

@@ -47,7 +47,7 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
 
 /// Where `rimage run` keeps an executable: one for each working directory and program name.
 pub fn cached_output(name: &str) -> Result<PathBuf> {
-    Ok(runtime::cache_folder(&format!("run/{}", runtime::fingerprint(env::current_dir()?)))?.join(name))
+    Ok(rimage_jdk::cache_folder(&format!("run/{}", rimage_jdk::fingerprint(env::current_dir()?)))?.join(name))
 }
 
 /// The path to the class or member that the last input names.
@@ -69,7 +69,10 @@ fn in_session<T: Send>(
     work: impl FnOnce(&Target, &Progress) -> Result<T> + Send,
 ) -> Result<T> {
     let progress = Progress::new(options.verbose);
-    let target = options.target.as_deref().map_or_else(Target::host, Target::find)?;
+    let mut target = options.target.as_deref().map_or_else(Target::host, Target::find)?;
+    if options.large_heap {
+        target.references = rimage_target::References::Shifted;
+    }
     let threads = rayon::ThreadPoolBuilder::new().num_threads(options.parallelism.map_or(0, usize::from));
     threads.stack_size(STACK_SIZE).build()?.install(|| work(&target, &progress))
 }

@@ -61,6 +61,9 @@ pub struct ProgramOptions {
     /// A name from `rimage target list`, or a spec file [default: this machine]
     #[arg(long)]
     pub target: Option<String>,
+    /// Allow heaps of up to 32 GiB instead of 4, for a little speed and size
+    #[arg(long)]
+    pub large_heap: bool,
     /// The folder of a JDK 25 [default: RIMAGE_JDK, JAVA_HOME, PATH, the usual install folders]
     #[arg(long, value_name = "DIR")]
     pub jdk: Option<PathBuf>,
@@ -70,6 +73,9 @@ pub struct ProgramOptions {
     /// Let the program use a package that its JDK module does not export
     #[arg(long, value_name = "MODULE/PACKAGE=ALL-UNNAMED")]
     pub add_exports: Vec<String>,
+    /// Let the program reflect on the private members of a JDK package
+    #[arg(long, value_name = "MODULE/PACKAGE=ALL-UNNAMED")]
+    pub add_opens: Vec<String>,
     /// How many threads build [default: one for each processor]
     #[arg(long, value_name = "N")]
     pub parallelism: Option<NonZeroUsize>,

@@ -85,22 +85,27 @@ pub fn open(options: &ProgramOptions, progress: &Progress) -> Result<Application
         }
     }
 
-    let mut exports = options.add_exports.clone();
+    let (mut exports, mut opens) = (options.add_exports.clone(), options.add_opens.clone());
     let (main_class, name) = match (main_class, sources.first(), manifests.first()) {
         (Some(main_class), ..) => (main_class, None),
         (None, Some(source), _) => (main_class_of_source(source, compiled.path())?, None),
         (None, None, Some(Some(manifest))) => {
             exports.extend(manifest.attribute("Add-Exports").unwrap_or_default().split_whitespace().map(Into::into));
+            opens.extend(manifest.attribute("Add-Opens").unwrap_or_default().split_whitespace().map(Into::into));
             (main_class_of_jar(&paths[0], manifest)?, paths[0].file_stem().map(|stem| stem.to_string_lossy().into()))
         }
         (None, None, _) => (main_class_of_folder(&paths[0])?, None),
     };
     let paths = sources.into_iter().chain(class_path.paths().map(Into::into)).collect();
     let mut universe = Universe::new(class_path)?;
-    for export in &exports {
-        let (module, package) = (export.strip_suffix("=ALL-UNNAMED").unwrap_or(export).split_once('/'))
-            .with_context(|| format!("the export {export} does not have the form MODULE/PACKAGE"))?;
-        universe.add_export(module, package);
+    for (kind, entries) in [("exports", &exports), ("opens", &opens)] {
+        let entries: Vec<_> = entries.iter().map(|entry| entry.strip_suffix("=ALL-UNNAMED").unwrap_or(entry)).collect();
+        for entry in &entries {
+            let (module, package) = (entry.split_once('/'))
+                .with_context(|| format!("the export {entry} does not have the form MODULE/PACKAGE"))?;
+            universe.add_export(module, package);
+        }
+        universe.settings.push((kind, entries.join(" ")));
     }
     universe.set_main_class(&main_class)?;
     let name = name.unwrap_or_else(|| main_class.rsplit('.').next().unwrap_or_default().to_lowercase());

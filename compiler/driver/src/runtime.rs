@@ -1,14 +1,13 @@
 //! The embedded runtime: its Java classes, and the archive of its Rust half, built offline on a target's first use.
 
-use std::env;
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use rimage_classpath::RuntimeClasses;
+use rimage_jdk::{cache_folder, fingerprint};
 use rimage_target::Target;
 
 use crate::progress::Progress;
@@ -19,23 +18,6 @@ const DEPENDENCIES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/dependenci
 
 pub fn classes() -> RuntimeClasses {
     RuntimeClasses::embedded(CLASSES)
-}
-
-/// A folder in the user's cache, which anyone may delete between builds.
-pub fn cache_folder(name: &str) -> Result<PathBuf> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
-    let cache = variable("RIMAGE_CACHE").or_else(|| Some(shared()?.join("rimage")));
-    let folder = cache.context("there is no home folder for the cache\n  fix: set RIMAGE_CACHE")?.join(name);
-    fs::create_dir_all(&folder)
-        .map_err(|cause| anyhow::anyhow!("cannot create {}: {cause}\n  fix: set RIMAGE_CACHE", folder.display()))?;
-    Ok(std::path::absolute(folder)?)
-}
-
-pub fn fingerprint(inputs: impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
-    inputs.hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
 }
 
 /// The target's runtime archive, from the cache if it is there.

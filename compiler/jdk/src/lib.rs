@@ -1,11 +1,13 @@
 //! Finds JDK 25 and runs its compiler. Build scripts and tests use this too, so it depends on no other stage.
 
+mod cache;
 mod javac;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
+pub use cache::{cache_folder, fingerprint};
 pub use javac::{compile_runtime, files_under, runtime_source_folders};
 
 /// The release whose class library the runtime's substitutions are written against.
@@ -26,6 +28,10 @@ pub enum Error {
     NotFound,
     #[error("cannot use {path}: {cause}")]
     Io { path: PathBuf, cause: io::Error },
+    #[error("there is no home folder for the cache\n  fix: set RIMAGE_CACHE")]
+    NoHome,
+    #[error("cannot create {path}: {cause}\n  fix: set RIMAGE_CACHE")]
+    Cache { path: PathBuf, cause: io::Error },
     #[error("javac failed:\n{0}")]
     Javac(String),
 }

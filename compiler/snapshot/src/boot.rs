@@ -60,6 +60,7 @@ impl Snapshot {
         let given: Vec<String> = values.iter().flat_map(|(key, value)| [key.clone(), value.clone()]).collect();
         values.insert("rimage.arch".to_owned(), options.os_arch.clone());
         values.insert("rimage.pageSize".to_owned(), options.page_size.to_string());
+        values.extend(universe.settings.iter().map(|(key, value)| (format!("rimage.{key}"), value.clone())));
         let fixed_field = required_field(universe, "rimage/rt/SystemProperties", "fixed")?;
 
         let heap = Heap::new();
@@ -68,6 +69,7 @@ impl Snapshot {
             heap,
             statics: Default::default(),
             strings: Strings::new(universe)?,
+            reflection: Default::default(),
             mirrors: Mirrors::new(universe)?,
             classes: SecondaryMap::new(),
             properties: Properties { values, fixed: BTreeSet::new(), fixed_field },

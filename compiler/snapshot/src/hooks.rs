@@ -66,6 +66,19 @@ fn builder_hook(name: &str) -> Option<Hook> {
         "allocate" => allocate,
         "findClass" => find_class,
         "jdkFile" => jdk_file,
+        "jdkTable" => |snapshot, universe, args| {
+            let table = jdk_table(snapshot, universe, args)?;
+            Ok(Some(Const::Object(snapshot.new_bytes(universe, &table))))
+        },
+        "jdkText" => |snapshot, universe, args| {
+            let table = jdk_table(snapshot, universe, args)?;
+            Ok(Some(snapshot.optional_text(universe, Some(&String::from_utf8_lossy(&table)))))
+        },
+        "module" => |snapshot, universe, args| {
+            let name = text(snapshot, universe, args[0])?;
+            let exists = universe.class_path().jdk().modules().contains(&name);
+            Ok(Some(if exists { snapshot.named_module(universe, &name) } else { Const::Null }))
+        },
         "primitiveClass" => |snapshot, universe, args| {
             let class = universe.load(&text(snapshot, universe, args[0])?).ok();
             Ok(Some(snapshot.optional_mirror(universe, class)))
@@ -160,6 +173,11 @@ fn jdk_file(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) ->
     let path = universe.class_path().jdk().home().join(text(snapshot, universe, args[0])?);
     let bytes = std::fs::read(&path).or_else(|error| defer(format!("it cannot read {}: {error}", path.display())))?;
     Ok(Some(Const::Object(snapshot.new_bytes(universe, &bytes))))
+}
+
+fn jdk_table(snapshot: &Snapshot, universe: &mut Universe, args: &[Const]) -> Outcome<Vec<u8>> {
+    let (group, name) = (text(snapshot, universe, args[0])?, text(snapshot, universe, args[1])?);
+    universe.jdk_table(&group, &name).map_or_else(|| defer(format!("there is no table {name} of {group}")), Ok)
 }
 
 fn find_field(snapshot: &Snapshot, universe: &Universe, args: &[Const]) -> Outcome<Option<FieldId>> {

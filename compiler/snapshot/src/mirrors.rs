@@ -77,12 +77,16 @@ const BOOT_MODULES: &[&str] = &[
     "jdk.unsupported",
 ];
 
+/// The fields of a named module that hold its tables of the same names.
+const MODULE_TABLES: [&str; 4] = ["packageTable", "readTable", "useTable", "declarationTable"];
+
 pub struct Mirrors {
     objects: SecondaryMap<ClassId, Option<ObjId>>,
     computations: FxHashMap<FieldId, Compute>,
     computed: FxHashSet<(ObjId, FieldId)>,
     modules: FxHashMap<Name, ObjId>,
     pub initialized: FieldId,
+    module_tables: Vec<FieldId>,
     module_name: FieldId,
     module_loader: FieldId,
     unnamed_module: FieldId,
@@ -96,7 +100,9 @@ impl Mirrors {
         for &(name, compute) in FIELDS {
             computations.insert(required_field(universe, "java/lang/Class", name)?, compute);
         }
+        let module_tables = MODULE_TABLES.iter().map(|name| required_field(universe, "java/lang/Module", name));
         Ok(Mirrors {
+            module_tables: module_tables.collect::<Result<_, _>>()?,
             objects: SecondaryMap::new(),
             computations,
             computed: FxHashSet::default(),
@@ -141,14 +147,23 @@ impl Snapshot {
         {
             let value = compute(self, universe, class);
             self.heap.write(object, universe[field].offset, universe[field].ty.storage, value);
+        } else if self.mirrors.module_tables.contains(&field) && self.mirrors.computed.insert((object, field)) {
+            self.fill_module_table(universe, object, field);
         }
     }
 
-    pub(crate) fn optional_mirror(&mut self, universe: &mut Universe, class: Option<ClassId>) -> Const {
+    fn fill_module_table(&mut self, universe: &mut Universe, module: ObjId, field: FieldId) {
+        let Some((name, _)) = self.mirrors.modules.iter().find(|&(_, &object)| object == module) else { return };
+        let table = universe.jdk_table("Modules", &format!("{name}.{}", universe[field].name));
+        let text = self.optional_text(universe, table.as_deref().map(String::from_utf8_lossy).as_deref());
+        self.heap.write(module, universe[field].offset, Storage::Ref, text);
+    }
+
+    pub fn optional_mirror(&mut self, universe: &mut Universe, class: Option<ClassId>) -> Const {
         class.map_or(Const::Null, |class| Const::Object(self.mirror(universe, class)))
     }
 
-    pub(crate) fn optional_text(&mut self, universe: &mut Universe, text: Option<&str>) -> Const {
+    pub fn optional_text(&mut self, universe: &mut Universe, text: Option<&str>) -> Const {
         text.map_or(Const::Null, |text| Const::Object(self.interned_text(universe, text)))
     }
 
@@ -186,34 +201,39 @@ impl Snapshot {
     }
 
     fn class_loader(&mut self, universe: &mut Universe, class: ClassId) -> Const {
-        match &universe[class].origin {
+        match universe[class].origin.clone() {
             Origin::Application => self.load_static(universe, self.mirrors.application_loader),
-            Origin::Jdk { module } if !BOOT_MODULES.contains(&&**module) => {
-                self.load_static(universe, self.mirrors.platform_loader)
-            }
-            Origin::Jdk { .. } | Origin::Runtime => Const::Null,
+            Origin::Jdk { module } => self.module_loader(universe, &module),
+            Origin::Runtime => Const::Null,
         }
     }
 
-    /// A named module has a name and a loader, and no descriptor or layer.
+    fn module_loader(&mut self, universe: &mut Universe, name: &str) -> Const {
+        if BOOT_MODULES.contains(&name) { Const::Null } else { self.load_static(universe, self.mirrors.platform_loader) }
+    }
+
     fn module(&mut self, universe: &mut Universe, class: ClassId) -> Const {
-        let loader = self.class_loader(universe, class);
-        let name: Name = match &universe[class].origin {
-            Origin::Jdk { module } => module.clone(),
-            Origin::Runtime => "java.base".into(),
+        match universe[class].origin.clone() {
+            Origin::Jdk { module } => self.named_module(universe, &module),
+            Origin::Runtime => self.named_module(universe, "java.base"),
             Origin::Application => {
-                let loader = loader.object().expect("the boot makes the application's loader");
-                return self.heap.read(loader, universe[self.mirrors.unnamed_module].offset, Storage::Ref);
+                let loader = self.class_loader(universe, class).object().expect("the boot makes the application's loader");
+                self.heap.read(loader, universe[self.mirrors.unnamed_module].offset, Storage::Ref)
             }
-        };
-        if let Some(&module) = self.mirrors.modules.get(&name) {
+        }
+    }
+
+    /// A module of the JDK. It starts with a name and a loader, and gets each of its tables when that is first read.
+    pub fn named_module(&mut self, universe: &mut Universe, name: &str) -> Const {
+        if let Some(&module) = self.mirrors.modules.get(name) {
             return Const::Object(module);
         }
+        let loader = self.module_loader(universe, name);
         let module = self.heap.new_instance(universe, universe[self.mirrors.module_name].owner);
-        let text = self.optional_text(universe, Some(&name));
+        let text = self.optional_text(universe, Some(name));
         self.heap.write(module, universe[self.mirrors.module_name].offset, Storage::Ref, text);
         self.heap.write(module, universe[self.mirrors.module_loader].offset, Storage::Ref, loader);
-        self.mirrors.modules.insert(name, module);
+        self.mirrors.modules.insert(name.into(), module);
         self.keep_after_abort();
         Const::Object(module)
     }

@@ -86,6 +86,8 @@ pub struct Universe {
     known: Known,
     helpers: Vec<MethodId>,
     throwers: Vec<MethodId>,
+    /// Options of the build that the runtime's Java half reads, as properties under `rimage.`.
+    pub settings: Vec<(&'static str, String)>,
     pub(crate) warnings: Vec<String>,
     pub(crate) errors: Vec<Error>,
 }
@@ -117,6 +119,7 @@ impl Universe {
             },
             helpers: Vec::new(),
             throwers: Vec::new(),
+            settings: Vec::new(),
             warnings: Vec::new(),
             errors: Vec::new(),
         };
@@ -270,6 +273,14 @@ impl Universe {
     /// What went wrong while classes were loaded. Any of these must fail the build.
     pub fn take_errors(&mut self) -> Vec<Error> {
         std::mem::take(&mut self.errors)
+    }
+
+    /// A table that the JDK computes. A failure to compute it becomes one of [`Universe::take_errors`].
+    pub fn jdk_table(&mut self, group: &str, name: &str) -> Option<Vec<u8>> {
+        self.class_path.jdk_table(group, name).unwrap_or_else(|error| {
+            self.errors.push(error.into());
+            None
+        })
     }
 }
 

@@ -8,6 +8,7 @@ import java.io.PrintStream;
 import java.lang.ref.Reference;
 import java.nio.charset.Charset;
 import jdk.internal.misc.VM;
+import rimage.rt.jdk.Modules;
 
 /** Starts the JDK. The builder runs this initializer before any other, and the image begins where it ends. */
 final class Boot {
@@ -25,6 +26,7 @@ final class Boot {
         Builder.initialize(Reference.class);
         Builder.initialize(Throw.class);
 
+        Modules.boot();
         Charset.defaultCharset();
         Target_System.lineSeparator = System.getProperty("line.separator");
         System.setIn(Target_System.initialIn = new BufferedInputStream(new FileInputStream(FileDescriptor.in)));

@@ -50,6 +50,15 @@ public final class Builder {
     /** The contents of a file of the JDK, named from its home. */
     public static native byte[] jdkFile(String path);
 
+    /** What the program {@code rimage.tables.<group>} writes under {@code name}. It runs once for each JDK. */
+    public static native byte[] jdkTable(String group, String name);
+
+    /** Such a table, decoded from UTF-8. */
+    public static native String jdkText(String group, String name);
+
+    /** A module of the JDK, or null. */
+    public static native Module module(String name);
+
     /** The modifiers of a declared field, or -1 if there is none. */
     public static native int fieldModifiers(Class<?> owner, String name);
 

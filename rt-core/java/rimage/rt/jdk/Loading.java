@@ -5,15 +5,11 @@ import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
 import java.io.InputStream;
-import java.lang.module.ModuleDescriptor;
 import java.net.URL;
 import java.util.Enumeration;
-import java.util.Objects;
 import java.util.ServiceLoader;
-import java.util.Set;
 import rimage.rt.Builder;
 import rimage.rt.Unsupported;
-import rimage.rt.annotate.DontInline;
 
 /** Class loaders and modules. An image loads nothing, so they are only names that a class can be asked for. */
 final class Loading {
@@ -131,63 +127,11 @@ final class Loading {
     @TargetClass(Module.class)
     static final class Target_Module {
         @Alias
-        String name;
-
-        @Alias
         Target_Module(Target_ClassLoader loader) {}
-
-        @Substitute
-        ModuleDescriptor getDescriptor() {
-            requireUnnamed();
-            return null;
-        }
-
-        @Substitute
-        ModuleLayer getLayer() {
-            requireUnnamed();
-            return null;
-        }
-
-        @Substitute
-        Set<String> getPackages() {
-            throw Unsupported.feature("Module.getPackages");
-        }
 
         @Substitute
         InputStream getResourceAsStream(String resource) {
             throw Unsupported.feature("Loading the resource " + resource);
-        }
-
-        @Substitute
-        boolean canRead(Target_Module other) {
-            if (Objects.requireNonNull(other) != this) {
-                requireUnnamed();
-            }
-            return true;
-        }
-
-        @Substitute
-        private boolean implIsExportedOrOpen(String packageName, Target_Module other, boolean open) {
-            if (other != this) {
-                requireUnnamed();
-            }
-            return true;
-        }
-
-        private void requireUnnamed() {
-            if (name != null) {
-                throw Unsupported.feature("Reading the declaration of the module " + name);
-            }
-        }
-    }
-
-    @TargetClass(ModuleLayer.class)
-    static final class Target_ModuleLayer {
-        @Substitute
-        @DontInline
-        @TargetElement(name = "<clinit>")
-        private static void initialize() {
-            throw Unsupported.feature("ModuleLayer");
         }
     }
 

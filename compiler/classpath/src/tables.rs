@@ -1,0 +1,63 @@
+//! Facts and data that only a running JDK can tell, such as its resolved modules and its locales' texts.
+//!
+//! Each class of the Java package `rimage.tables` is a program that writes a group of tables into a folder. It runs on
+//! the JDK, as part of `java.base`, the first time that a build wants one of its tables; the folder is then cached.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use crate::{ClassPath, Error};
+
+const PACKAGE: &str = "rimage/tables/";
+/// What the programs share.
+const LIBRARY: &str = "Table";
+
+impl ClassPath {
+    /// The table that the program `group` calls `name`, if it writes one.
+    pub fn jdk_table(&self, group: &str, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        let is_needed = |class: &str| {
+            class.strip_prefix(PACKAGE).is_some_and(|class| class.starts_with(group) || class.starts_with(LIBRARY))
+        };
+        let program: Vec<_> = self.runtime_classes().filter(|(class, _)| is_needed(class)).collect();
+        let cache = rimage_jdk::cache_folder("tables")?;
+        let failed = |cause: io::Error| Error::Tables { group: group.to_owned(), cause };
+
+        let identity = (fs::read(self.jdk.home().join("release")).map_err(failed)?, &program);
+        let library_size = fs::metadata(self.jdk.image()).map_err(failed)?.len();
+        let folder = cache.join(format!("{group}-{}", rimage_jdk::fingerprint((identity, library_size))));
+        if !folder.is_dir() {
+            self.write_tables(group, &program, &cache, &folder).map_err(failed)?;
+        }
+        match fs::read(folder.join(name)) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            bytes => bytes.map(Some).map_err(failed),
+        }
+    }
+
+    fn write_tables(&self, group: &str, program: &[(&str, &[u8])], cache: &Path, folder: &Path) -> io::Result<()> {
+        // Builds that start together wait for the first, and then find its tables.
+        let lock = File::create(cache.join(group).with_extension("lock"))?;
+        lock.lock()?;
+        if folder.is_dir() {
+            return Ok(());
+        }
+        let work = tempfile::tempdir_in(cache)?;
+        let (classes, output) = (work.path().join("classes"), work.path().join("output"));
+        fs::create_dir_all(classes.join(PACKAGE))?;
+        fs::create_dir(&output)?;
+        for (class, bytes) in program {
+            fs::write(classes.join(class).with_added_extension("class"), bytes)?;
+        }
+
+        // With no environment, neither the user's locale nor JAVA_TOOL_OPTIONS can change the tables.
+        let mut java = self.jdk.tool("java");
+        java.env_clear().current_dir(work.path()).args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]);
+        java.args(["--patch-module=java.base=classes", &format!("{PACKAGE}{group}"), "output"]);
+        let run = java.output()?;
+        if !run.status.success() {
+            return Err(io::Error::other(format!("java failed:\n{}", String::from_utf8_lossy(&run.stderr).trim_end())));
+        }
+        fs::rename(output, folder)
+    }
+}

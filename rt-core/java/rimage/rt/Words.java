@@ -1,0 +1,37 @@
+package rimage.rt;
+
+/** Takes apart the texts in which the runtime keeps tables. {@code String.split} would bring in regular expressions. */
+public final class Words {
+    private Words() {}
+
+    /** The parts between separators that are not empty. */
+    public static String[] of(String text, char separator) {
+        int count = 0;
+        for (int i = 0; i < text.length(); i++) {
+            count += text.charAt(i) != separator && (i == 0 || text.charAt(i - 1) == separator) ? 1 : 0;
+        }
+        String[] words = new String[count];
+        for (int next = 0, start = 0, end; next < count; start = end + 1) {
+            end = end(text, separator, start);
+            if (end > start) {
+                words[next++] = text.substring(start, end);
+            }
+        }
+        return words;
+    }
+
+    /** The part after {@code index} separators, which is empty if there are fewer. */
+    public static String at(String text, char separator, int index) {
+        int start = 0;
+        for (int i = 0; i < index; i++) {
+            start = Math.min(end(text, separator, start) + 1, text.length());
+        }
+        return text.substring(start, end(text, separator, start));
+    }
+
+    /** Where the part that begins at {@code start} ends. */
+    public static int end(String text, char separator, int start) {
+        int end = text.indexOf(separator, start);
+        return end < 0 ? text.length() : end;
+    }
+}

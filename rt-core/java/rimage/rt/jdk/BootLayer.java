@@ -1,0 +1,178 @@
+package rimage.rt.jdk;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.lang.module.Configuration;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleFinder;
+import java.lang.module.ModuleReader;
+import java.lang.module.ModuleReference;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import jdk.internal.access.JavaLangModuleAccess;
+import jdk.internal.access.SharedSecrets;
+import rimage.rt.Builder;
+import rimage.rt.Unsupported;
+import rimage.rt.Words;
+import rimage.rt.jdk.Modules.Target_Module;
+
+/** The boot layer, its configuration and module descriptors, each decoded from the modules' tables on first use. */
+final class BootLayer {
+    private BootLayer() {}
+
+    /** Apart, so that a descriptor alone does not bring in every module. */
+    private static final class Members {
+        static final Map<String, Module> BY_NAME = new HashMap<>();
+        static final Target_ModuleLayer LAYER = (Target_ModuleLayer) Builder.allocate(ModuleLayer.class);
+
+        static {
+            for (String name : Words.of(Builder.jdkText("Modules", "layer"), ',')) {
+                BY_NAME.put(name, Builder.module(name));
+            }
+            LAYER.parents = List.of(ModuleLayer.empty());
+            LAYER.nameToModule = BY_NAME;
+        }
+
+        private Members() {}
+    }
+
+    private static JavaLangModuleAccess access() {
+        return SharedSecrets.getJavaLangModuleAccess();
+    }
+
+    static ModuleDescriptor describe(Target_Module module) {
+        Set<String> packages = new HashSet<>();
+        Set<ModuleDescriptor.Exports> exports = new HashSet<>();
+        Set<ModuleDescriptor.Opens> opens = new HashSet<>();
+        for (String entry : Words.of(module.packageTable, ';')) {
+            String name = Words.at(entry, ':', 0);
+            packages.add(name);
+            if (!Words.at(entry, ':', 1).isEmpty()) {
+                exports.add(access().newExports(Set.of(), name, targets(Words.at(entry, ':', 1))));
+            }
+            if (!Words.at(entry, ':', 2).isEmpty()) {
+                opens.add(access().newOpens(Set.of(), name, targets(Words.at(entry, ':', 2))));
+            }
+        }
+
+        Set<ModuleDescriptor.Requires> requires = new HashSet<>();
+        Set<ModuleDescriptor.Provides> provides = new HashSet<>();
+        ModuleDescriptor.Version version = null;
+        String mainClass = null;
+        for (String line : Words.of(module.declarationTable, ';')) {
+            String name = Words.at(line, ' ', 1);
+            String list = Words.at(line, ' ', 2);
+            switch (Words.at(line, ' ', 0)) {
+                case "version" -> version = ModuleDescriptor.Version.parse(name);
+                case "main" -> mainClass = name;
+                case "requires" -> requires.add(access().newRequires(modifiers(list), name, null));
+                default -> provides.add(access().newProvides(name, List.of(Words.of(list, ','))));
+            }
+        }
+        return access().newModuleDescriptor(module.name, version, Set.of(), Set.copyOf(requires), Set.copyOf(exports),
+                Set.copyOf(opens), targets(module.useTable), Set.copyOf(provides), Set.copyOf(packages), mainClass, 0);
+    }
+
+    private static Set<String> targets(String list) {
+        return list.equals("*") ? Set.of() : Set.of(Words.of(list, ','));
+    }
+
+    private static Set<ModuleDescriptor.Requires.Modifier> modifiers(String list) {
+        Set<ModuleDescriptor.Requires.Modifier> modifiers = new HashSet<>();
+        for (ModuleDescriptor.Requires.Modifier modifier : ModuleDescriptor.Requires.Modifier.values()) {
+            if (Modules.lists(list, modifier.name())) {
+                modifiers.add(modifier);
+            }
+        }
+        return Set.copyOf(modifiers);
+    }
+
+    private static final class Finder implements ModuleFinder {
+        final Map<String, ModuleReference> references = new HashMap<>();
+
+        @Override
+        public Optional<ModuleReference> find(String name) {
+            return Optional.ofNullable(references.get(name));
+        }
+
+        @Override
+        public Set<ModuleReference> findAll() {
+            return Set.copyOf(references.values());
+        }
+    }
+
+    private static Configuration configure() {
+        Finder finder = new Finder();
+        Map<String, Set<String>> graph = new HashMap<>();
+        Members.BY_NAME.forEach((name, module) -> {
+            graph.put(name, targets(((Target_Module) (Object) module).readTable));
+            finder.references.put(name, new ModuleReference(module.getDescriptor(), URI.create("jrt:/" + name)) {
+                @Override
+                public ModuleReader open() {
+                    throw Unsupported.feature("Reading the files of the module " + name);
+                }
+            });
+        });
+        return access().newConfiguration(finder, graph);
+    }
+
+    @TargetClass(ModuleLayer.class)
+    static final class Target_ModuleLayer {
+        @Alias
+        private static Target_ModuleLayer EMPTY_LAYER;
+
+        @Alias
+        private Configuration cf;
+
+        @Alias
+        List<ModuleLayer> parents;
+
+        @Alias
+        Map<String, Module> nameToModule;
+
+        /** Only the empty layer is made this way. */
+        @Substitute
+        private Target_ModuleLayer(Configuration cf, List<ModuleLayer> parents, Function<String, ClassLoader> loaders) {
+            if (!parents.isEmpty()) {
+                throw Unsupported.feature("Defining a module layer");
+            }
+            this.cf = cf;
+            this.parents = parents;
+            nameToModule = Map.of();
+        }
+
+        @Substitute
+        static Target_ModuleLayer boot() {
+            return Members.LAYER;
+        }
+
+        @Substitute
+        Configuration configuration() {
+            return this == EMPTY_LAYER ? cf : Resolved.CONFIGURATION;
+        }
+
+        /** The boot layer's only parent is empty. */
+        @Substitute
+        Optional<Module> findModule(String name) {
+            return Optional.ofNullable(nameToModule.get(java.util.Objects.requireNonNull(name)));
+        }
+    }
+
+    private static final class Resolved {
+        static final Configuration CONFIGURATION;
+
+        static {
+            Builder.requireBoot("decodes every module's descriptor");
+            CONFIGURATION = configure();
+        }
+
+        private Resolved() {}
+    }
+}

@@ -1,0 +1,222 @@
+package rimage.rt.jdk;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Inject;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.lang.module.ModuleDescriptor;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import rimage.rt.Builder;
+import rimage.rt.Words;
+import rimage.rt.annotate.Stable;
+
+/**
+ * What named modules answer about access. The module system never starts: each module of the JDK holds its part of
+ * the resolved graph as texts, which the builder fills from {@code rimage.tables.Modules} only if code reads them.
+ * A list of names is written {@code ,a,b,}.
+ */
+public final class Modules {
+    private Modules() {}
+
+    /** Applies the build's {@code --add-exports} and {@code --add-opens}. */
+    public static void boot() {
+        for (Grant.Kind kind : new Grant.Kind[] {Grant.Kind.EXPORTS, Grant.Kind.OPENS}) {
+            String packages = Builder.property(kind == Grant.Kind.OPENS ? "rimage.opens" : "rimage.exports");
+            for (String entry : Words.of(packages == null ? "" : packages, ' ')) {
+                Target_Module module = (Target_Module) (Object) Builder.module(Words.at(entry, '/', 0));
+                if (module != null) {
+                    module.grant(kind, Words.at(entry, '/', 1), Target_Module.ALL_UNNAMED_MODULE);
+                }
+            }
+        }
+    }
+
+    static boolean lists(String list, String name) {
+        return list != null && name != null && list.contains("," + name + ",");
+    }
+
+    /** What was added to a module's declaration. A subject is a package, a service's name, or empty. */
+    static final class Grant {
+        enum Kind { READS, EXPORTS, OPENS, USES }
+
+        final Kind kind;
+        final String subject;
+        final Target_Module target;
+        final Grant next;
+
+        Grant(Kind kind, String subject, Target_Module target, Grant next) {
+            this.kind = kind;
+            this.subject = subject;
+            this.target = target;
+            this.next = next;
+        }
+    }
+
+    @TargetClass(Module.class)
+    static final class Target_Module {
+        @Alias
+        static Target_Module ALL_UNNAMED_MODULE;
+
+        @Alias
+        static Target_Module EVERYONE_MODULE;
+
+        @Alias
+        String name;
+
+        @Alias
+        private ClassLoader loader;
+
+        /** Null for a module of the JDK, as are the tables for any other. */
+        @Alias
+        private ModuleDescriptor descriptor;
+
+        /** {@code ;PACKAGE:EXPORTED:OPEN;...}, where a part is {@code *}, a list of modules, or empty. */
+        @Inject
+        @Stable
+        String packageTable;
+
+        /** The list of the modules that it reads. */
+        @Inject
+        @Stable
+        String readTable;
+
+        /** The list of the services that it uses. */
+        @Inject
+        @Stable
+        String useTable;
+
+        /** The rest of the descriptor: {@code KEYWORD NAME LIST;...}. */
+        @Inject
+        @Stable
+        String declarationTable;
+
+        @Inject
+        private volatile Grant grants;
+
+        @Inject
+        private volatile ModuleDescriptor decodedDescriptor;
+
+        @Substitute
+        ModuleDescriptor getDescriptor() {
+            if (name == null || descriptor != null) {
+                return descriptor;
+            }
+            synchronized (Grant.class) {
+                if (decodedDescriptor == null) {
+                    decodedDescriptor = BootLayer.describe(this);
+                }
+                return decodedDescriptor;
+            }
+        }
+
+        @Substitute
+        ModuleLayer getLayer() {
+            return name == null || descriptor != null ? null : ModuleLayer.boot();
+        }
+
+        @Substitute
+        Set<String> getPackages() {
+            if (descriptor != null) {
+                return descriptor.packages();
+            }
+            Set<String> names = new HashSet<>();
+            if (name != null) {
+                for (String entry : Words.of(packageTable, ';')) {
+                    names.add(Words.at(entry, ':', 0));
+                }
+                return Set.copyOf(names);
+            }
+            for (Package defined : loader == null ? new Package[0] : loader.getDefinedPackages()) {
+                names.add(defined.getName());
+            }
+            return names;
+        }
+
+        @Substitute
+        boolean canRead(Target_Module other) {
+            Objects.requireNonNull(other);
+            return name == null || other == this || lists(readTable, other.name) || grants(Grant.Kind.READS, "", other);
+        }
+
+        @Substitute
+        boolean canUse(Class<?> service) {
+            Objects.requireNonNull(service);
+            return name == null || lists(useTable, service.getName()) || grants(Grant.Kind.USES, service.getName(), this);
+        }
+
+        @Substitute
+        private boolean implIsExportedOrOpen(String packageName, Target_Module other, boolean open) {
+            if (name == null) {
+                return true;
+            }
+            String access = access(packageName);
+            return access != null && (other == this || admits(Words.at(access, ':', 1), other)
+                    || !open && admits(Words.at(access, ':', 0), other)
+                    || isReflectivelyExportedOrOpened(packageName, other, open));
+        }
+
+        @Substitute
+        private boolean isReflectivelyExportedOrOpened(String packageName, Target_Module other, boolean open) {
+            return grants(Grant.Kind.OPENS, packageName, other) || !open && grants(Grant.Kind.EXPORTS, packageName, other);
+        }
+
+        @Substitute
+        private void implAddReads(Target_Module other, boolean tellsVm) {
+            if (!canRead(other)) {
+                grant(Grant.Kind.READS, "", other);
+            }
+        }
+
+        @Substitute
+        void implAddUses(Class<?> service) {
+            if (!canUse(service)) {
+                grant(Grant.Kind.USES, service.getName(), this);
+            }
+        }
+
+        @Substitute
+        private void implAddExportsOrOpens(String packageName, Target_Module other, boolean open, boolean tellsVm) {
+            if (!implIsExportedOrOpen(Objects.requireNonNull(packageName), Objects.requireNonNull(other), open)) {
+                if (access(packageName) == null) {
+                    throw new IllegalArgumentException("package " + packageName + " not in contents");
+                }
+                grant(open ? Grant.Kind.OPENS : Grant.Kind.EXPORTS, packageName, other);
+            }
+        }
+
+        /** {@code EXPORTED:OPEN} from the table, or null if the module has no such package. */
+        private String access(String packageName) {
+            if (descriptor != null) {
+                return descriptor.packages().contains(packageName) ? ":" : null;
+            }
+            String key = ";" + packageName + ":";
+            int found = packageTable.indexOf(key);
+            int start = found + key.length();
+            return found < 0 ? null : packageTable.substring(start, packageTable.indexOf(';', start));
+        }
+
+        private static boolean admits(String targets, Target_Module other) {
+            return targets.equals("*") || lists(targets, other.name);
+        }
+
+        private boolean grants(Grant.Kind kind, String subject, Target_Module other) {
+            for (Grant grant = grants; grant != null; grant = grant.next) {
+                boolean isUnnamed = other.name == null && other != EVERYONE_MODULE;
+                if (grant.kind == kind && grant.subject.equals(subject) && (grant.target == other
+                        || grant.target == EVERYONE_MODULE || grant.target == ALL_UNNAMED_MODULE && isUnnamed)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        void grant(Grant.Kind kind, String subject, Target_Module target) {
+            Builder.requireLibrary("changes a module");
+            synchronized (Grant.class) {
+                grants = new Grant(kind, subject, target, grants);
+            }
+        }
+    }
+}
