@@ -1,9 +1,11 @@
-//! The part of the runtime that needs no operating system: the collector, stack walks and unwinding.
+//! The part of the runtime that needs no operating system: the collector, threads, stacks and unwinding.
 //!
 //! A platform crate implements [`Platform`] and calls [`runtime::start`]. `docs/runtime.md` says what code here may
 //! not do.
 #![no_std]
 
+mod continuations;
+pub mod dump;
 pub mod heap;
 pub mod memory;
 pub mod native_memory;
@@ -13,5 +15,7 @@ mod platform;
 pub mod report;
 pub mod runtime;
 mod stack;
+pub mod sync;
+mod threads;
 
-pub use platform::Platform;
+pub use platform::{Platform, Stream, ThreadMain};

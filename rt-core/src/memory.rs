@@ -4,34 +4,42 @@ use core::ops::Range;
 use core::ptr;
 
 use rimage_abi::image::{CARD_DIRTY, CARD_SHIFT, Header};
-use rimage_abi::object::{ARRAY_LENGTH_OFFSET, HEADER_SIZE, REFERENCE_SIZE, Shape, array_base, array_size};
+use rimage_abi::object::{self, Shape, array_base, array_size};
 
-/// An offset from the base. Zero is null.
-pub type Ref = u32;
+/// A place: an offset from the base. As a reference, zero is null.
+pub type Ref = usize;
+
+pub const ALIGNMENT: usize = object::ALIGNMENT as usize;
+pub const CARD_SIZE: usize = 1 << CARD_SHIFT;
+pub const SLOT_SIZE: usize = object::REFERENCE_SIZE as usize;
+pub const STATUS_OFFSET: usize = object::STATUS_OFFSET as usize;
+pub const LENGTH_OFFSET: usize = object::ARRAY_LENGTH_OFFSET as usize;
 
 #[derive(Clone, Copy)]
 pub struct Memory {
     base: usize,
+    shift: u32,
     shapes: Ref,
     cards: Ref,
 }
 
 impl Memory {
     /// # Safety
-    /// `header` describes an image at `base`. The value, and any heap made from it, is only ever given references
-    /// into that image, its card table and that heap, where every object is intact and no Rust reference points.
+    /// `header` describes an image at `base`. The value, and any heap made from it, is only ever given places in that
+    /// image, its card table and that heap, where every object is intact and no Rust reference points.
     pub unsafe fn new(base: usize, header: &Header) -> Memory {
-        Memory { base, shapes: header.shapes, cards: header.cards }
+        Memory { base, shift: header.reference_shift, shapes: header.shapes as Ref, cards: header.cards as Ref }
     }
 
     #[inline]
     pub fn address(self, at: Ref) -> usize {
-        self.base + at as usize
+        self.base + at
     }
 
+    /// Gives null for the address zero.
     #[inline]
-    pub fn reference(self, address: usize) -> Ref {
-        (address - self.base) as Ref
+    pub fn place(self, address: usize) -> Ref {
+        address.saturating_sub(self.base)
     }
 
     /// `at` is aligned for `T`, which is plain data.
@@ -48,6 +56,28 @@ impl Memory {
     }
 
     #[inline]
+    pub fn decode(self, bits: u32) -> Ref {
+        (bits as Ref) << self.shift
+    }
+
+    #[inline]
+    pub fn encode(self, object: Ref) -> u32 {
+        (object >> self.shift) as u32
+    }
+
+    /// The reference in a slot.
+    #[inline]
+    pub fn load(self, slot: Ref) -> Ref {
+        self.decode(self.read(slot))
+    }
+
+    /// Leaves the card alone.
+    #[inline]
+    pub fn store(self, slot: Ref, object: Ref) {
+        self.write(slot, self.encode(object));
+    }
+
+    #[inline]
     pub fn fill(self, range: Range<Ref>, byte: u8) {
         // SAFETY: as in `read`, for the whole range.
         unsafe { ptr::write_bytes(self.address(range.start) as *mut u8, byte, range.len()) }
@@ -55,7 +85,7 @@ impl Memory {
 
     /// Copies an object. The two places may overlap.
     #[inline]
-    pub fn copy(self, from: Ref, to: Ref, size: u32) {
+    pub fn copy(self, from: Ref, to: Ref, size: usize) {
         // Most objects are small enough for two overlapping moves, which beat a call.
         if (16..=32).contains(&size) {
             let halves: [[u64; 2]; 2] = [self.read(from), self.read(from + size - 16)];
@@ -63,13 +93,13 @@ impl Memory {
             self.write(to + size - 16, halves[1]);
         } else {
             // SAFETY: as in `read`, for both ranges.
-            unsafe { ptr::copy(self.address(from) as *const u8, self.address(to) as *mut u8, size as usize) }
+            unsafe { ptr::copy(self.address(from) as *const u8, self.address(to) as *mut u8, size) }
         }
     }
 
     #[inline]
     pub fn shape(self, type_number: u32) -> Shape {
-        self.read(self.shapes + type_number * size_of::<Shape>() as u32)
+        self.read(self.shapes + type_number as usize * size_of::<Shape>())
     }
 
     #[inline]
@@ -77,25 +107,31 @@ impl Memory {
         self.shape(self.read(object))
     }
 
+    /// Zero for an instance.
     #[inline]
-    pub fn length(self, array: Ref) -> u32 {
-        self.read(array + ARRAY_LENGTH_OFFSET)
+    pub fn length(self, object: Ref, shape: Shape) -> u32 {
+        if shape.is_array() { self.read(object + LENGTH_OFFSET) } else { 0 }
     }
 
     #[inline]
-    pub fn size(self, object: Ref, shape: Shape) -> u32 {
-        if shape.is_array() {
-            array_size(self.length(object), shape.element_shift()) as u32
-        } else {
-            shape.instance_size()
+    pub fn size(self, object: Ref, shape: Shape) -> usize {
+        size(shape, self.length(object, shape))
+    }
+
+    /// Makes an object of zeroed memory.
+    #[inline]
+    pub fn initialize(self, object: Ref, type_number: u32, length: u32) {
+        self.write(object, type_number);
+        if self.shape(type_number).is_array() {
+            self.write(object + LENGTH_OFFSET, length);
         }
     }
 
     /// The slots of an array of references.
     #[inline]
     pub fn elements(self, array: Ref) -> Range<Ref> {
-        let first = array + array_base(REFERENCE_SIZE);
-        first..first + self.length(array) * REFERENCE_SIZE
+        let first = array + array_base(object::REFERENCE_SIZE) as usize;
+        first..first + self.read::<u32>(array + LENGTH_OFFSET) as usize * SLOT_SIZE
     }
 
     /// The places in an object that hold references.
@@ -107,7 +143,7 @@ impl Memory {
                 slots.elements = self.elements(object);
             }
         } else if shape.is_wide() {
-            slots.list = shape.references;
+            slots.list = shape.references as Ref;
         } else {
             slots.bitmap = shape.references;
         }
@@ -117,7 +153,7 @@ impl Memory {
     /// The place of the card that covers `at`.
     #[inline]
     pub fn card(self, at: Ref) -> Ref {
-        self.cards.wrapping_add(at >> CARD_SHIFT)
+        self.cards + at / CARD_SIZE
     }
 
     /// The cards that cover a range.
@@ -129,7 +165,7 @@ impl Memory {
     /// The first byte that a card covers.
     #[inline]
     pub fn covered_by(self, card: Ref) -> Ref {
-        card.wrapping_sub(self.cards) << CARD_SHIFT
+        (card - self.cards) * CARD_SIZE
     }
 
     /// The write barrier for a range of slots.
@@ -137,6 +173,12 @@ impl Memory {
     pub fn dirty(self, slots: Range<Ref>) {
         self.fill(self.cards(slots), CARD_DIRTY);
     }
+}
+
+/// An instance ignores `length`.
+#[inline]
+pub fn size(shape: Shape, length: u32) -> usize {
+    if shape.is_array() { array_size(length, shape.element_shift()) as usize } else { shape.instance_size() as usize }
 }
 
 /// See [`Memory::slots`]. One of its three sources is in use.
@@ -155,6 +197,17 @@ impl Slots {
         self.elements = self.elements.start.max(range.start)..self.elements.end.min(range.end);
         self
     }
+
+    /// Leaves out the referent of a `java.lang.ref.Reference`, which is at this offset.
+    #[inline(always)]
+    pub fn without_referent(mut self, offset: u32) -> Slots {
+        self.bitmap &= !(1 << ((offset - object::HEADER_SIZE) / object::REFERENCE_SIZE));
+        // A wide instance lists its referent first.
+        if self.list != 0 && self.memory.read::<u32>(self.list) == offset {
+            self.list += 4;
+        }
+        self
+    }
 }
 
 impl Iterator for Slots {
@@ -163,16 +216,16 @@ impl Iterator for Slots {
     #[inline(always)]
     fn next(&mut self) -> Option<Ref> {
         if self.bitmap != 0 {
-            let word = self.bitmap.trailing_zeros();
+            let word = self.bitmap.trailing_zeros() as usize;
             self.bitmap &= self.bitmap - 1;
-            Some(self.object + HEADER_SIZE + word * REFERENCE_SIZE)
+            Some(self.object + object::HEADER_SIZE as usize + word * SLOT_SIZE)
         } else if self.elements.start < self.elements.end {
-            self.elements.start += REFERENCE_SIZE;
-            Some(self.elements.start - REFERENCE_SIZE)
+            self.elements.start += SLOT_SIZE;
+            Some(self.elements.start - SLOT_SIZE)
         } else if self.list != 0 {
             let offset: u32 = self.memory.read(self.list);
             self.list += 4;
-            (offset != 0).then_some(self.object + offset)
+            (offset != 0).then_some(self.object + offset as usize)
         } else {
             None
         }

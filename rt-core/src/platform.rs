@@ -1,6 +1,17 @@
 //! All that `rt-core` asks of the machine beneath it.
 
+use core::ops::Range;
 use core::ptr::NonNull;
+use core::sync::atomic::AtomicU32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Output,
+    Error,
+}
+
+/// What a new thread runs. It gets its argument, and the range of the stack that it is on.
+pub type ThreadMain = unsafe fn(usize, Range<usize>);
 
 pub trait Platform: Sync {
     /// Zeroed memory anywhere, aligned to at least 16 bytes. It should cost nothing until it is touched.
@@ -18,16 +29,39 @@ pub trait Platform: Sync {
     /// Zeroes memory that will not be needed soon, and gives it back to the system if there is one.
     ///
     /// # Safety
-    /// The range is reserved, its ends are multiples of 64 KiB, and nothing needs its contents.
+    /// The range lies in a reservation, at multiples of 64 KiB from its start, and nothing needs its contents.
     unsafe fn discard(&self, address: usize, bytes: usize);
 
-    /// A hint that a reserved range is about to be used in earnest.
-    fn prefer_large_pages(&self, address: usize, bytes: usize);
+    /// A hint that a reserved range is about to be used densely, or that it never will be.
+    fn advise_large_pages(&self, address: usize, bytes: usize, are_wanted: bool);
 
     /// In bytes.
-    fn physical_memory(&self) -> u64;
+    fn physical_memory(&self) -> usize;
 
-    fn write_error(&self, text: &[u8]);
+    /// What a container allows the process, in bytes. It may be slow to find out.
+    fn memory_limit(&self) -> Option<usize>;
+
+    /// A monotonic clock.
+    fn nanoseconds(&self) -> u64;
+
+    fn write(&self, stream: Stream, text: &[u8]);
 
     fn exit(&self, code: i32) -> !;
+
+    /// Runs `main` on a new thread, which ends when that returns. False if there is no room for one.
+    ///
+    /// # Safety
+    /// `main` is sound to call there with `argument`.
+    unsafe fn spawn(&self, stack_size: usize, main: ThreadMain, argument: usize) -> bool;
+
+    /// One word for each thread, zero at its start.
+    fn thread_local(&self) -> usize;
+
+    fn set_thread_local(&self, value: usize);
+
+    /// Sleeps while the word holds `expected`, for at most so many nanoseconds. It may return early for no reason.
+    fn wait(&self, word: &AtomicU32, expected: u32, timeout: Option<u64>);
+
+    /// Wakes up to `count` threads that wait on the word.
+    fn wake(&self, word: &AtomicU32, count: u32);
 }

@@ -1,10 +1,10 @@
-//! Messages on standard error. They avoid `core::fmt`, which would add to every image.
+//! The runtime's own messages. They avoid `core::fmt`, which would add to every image.
 
 use core::panic::Location;
 
 use rimage_abi::sites::Source;
 
-use crate::Platform;
+use crate::{Platform, Stream};
 
 /// The exit code of a process that the runtime gives up on; a shell shows the same for `abort`.
 pub const FATAL_EXIT_CODE: i32 = 134;
@@ -12,12 +12,13 @@ pub const FATAL_EXIT_CODE: i32 = 134;
 /// One line, written whole if it is short.
 pub struct Line<'a> {
     platform: &'a dyn Platform,
+    stream: Stream,
     buffer: heapless::Vec<u8, 256>,
 }
 
 impl<'a> Line<'a> {
-    pub fn new(platform: &'a dyn Platform) -> Line<'a> {
-        Line { platform, buffer: heapless::Vec::new() }
+    pub fn new(platform: &'a dyn Platform, stream: Stream) -> Line<'a> {
+        Line { platform, stream, buffer: heapless::Vec::new() }
     }
 
     #[inline(never)]
@@ -35,11 +36,11 @@ impl<'a> Line<'a> {
     }
 
     #[inline(never)]
-    pub fn number(&mut self, number: u64, radix: u64) -> &mut Self {
+    pub fn number(&mut self, number: usize, radix: usize) -> &mut Self {
         if number >= radix {
             self.number(number / radix, radix);
         }
-        self.bytes(&[b"0123456789abcdef"[(number % radix) as usize % 16]])
+        self.bytes(&[b"0123456789abcdef"[number % radix % 16]])
     }
 
     /// As a frame of a Java stack trace.
@@ -48,13 +49,13 @@ impl<'a> Line<'a> {
         let [stem, extension] = source.file.unwrap_or([b"Unknown Source", b""]);
         self.bytes(stem).bytes(extension);
         if source.line != 0 {
-            self.text(":").number(source.line.into(), 10);
+            self.text(":").number(source.line as usize, 10);
         }
         self.text(")")
     }
 
-    fn flush(&mut self) {
-        self.platform.write_error(&self.buffer);
+    pub fn flush(&mut self) {
+        self.platform.write(self.stream, &self.buffer);
         self.buffer.clear();
     }
 
@@ -71,10 +72,10 @@ impl<'a> Line<'a> {
 
 /// Reports a broken invariant of the runtime itself.
 pub fn panic(platform: &dyn Platform, location: Option<&Location>) -> ! {
-    let mut line = Line::new(platform);
+    let mut line = Line::new(platform, Stream::Error);
     line.text("fatal error: a check in the runtime failed");
     if let Some(location) = location {
-        line.text(" at ").text(location.file()).text(":").number(location.line().into(), 10);
+        line.text(" at ").text(location.file()).text(":").number(location.line() as usize, 10);
     }
     line.exit(FATAL_EXIT_CODE)
 }

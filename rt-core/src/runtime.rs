@@ -4,29 +4,33 @@ use core::cell::UnsafeCell;
 use core::ffi::{CStr, c_char};
 use core::mem::MaybeUninit;
 use core::ops::Range;
+use core::sync::atomic::AtomicU32;
 
-use rimage_abi::image::Header;
+pub use rimage_abi::image::Header;
 use rimage_abi::sites::{PARTS, Tables};
 use rimage_abi::thread::Thread as Pinned;
 
-use crate::Platform;
-use crate::heap::{GRANULE, Heap, MIN_SIZE, Mutators, Settings, Visitor};
+use crate::continuations::Stacks;
+use crate::heap::{GRANULE, Heap, MIN_SIZE, Settings, default_size};
 use crate::memory::{Memory, Ref};
-use crate::native_memory;
-use crate::options::Options;
-use crate::report::{FATAL_EXIT_CODE, Line};
-use crate::stack::{Code, Frames};
+use crate::native_memory::NativeMemory;
+use crate::options::{MAX_STACK, MIN_STACK, Options};
+use crate::report::Line;
+use crate::stack::Code;
+use crate::sync::Lock;
+use crate::threads::{Thread, Threads, World};
+use crate::{Platform, Stream};
 
-const DEFAULT_STACK: u64 = 8 << 20;
-/// The stack that building a `StackOverflowError` may use.
-const STACK_RESERVE: u64 = 32 << 10;
+const MAIN_STACK: usize = 8 << 20;
+const THREAD_STACK: usize = 2 << 20;
+/// Address space is the cost of a continuation's stack, and a program may have a million.
+const CONTINUATION_STACK: usize = 512 << 10;
+/// The stack that code may use when it must not overflow, as while it builds a `StackOverflowError`.
+const STACK_RESERVE: usize = 32 << 10;
 /// The stack that the runtime's own functions may use.
-const NATIVE_STACK: u64 = 32 << 10;
-/// The heap starts on a boundary of large pages.
+const NATIVE_STACK: usize = 32 << 10;
+/// The heap starts and ends on a boundary of large pages.
 const HEAP_ALIGNMENT: usize = 2 << 20;
-/// The heap ends short of 4 GiB, so that no sum of a reference and a small size wraps.
-const HEAP_END: usize = (1 << 32) - HEAP_ALIGNMENT;
-const CRASH_FRAMES: usize = 64;
 
 /// `argc`, `argv` and `envp`, as C's `main` gets them.
 #[derive(Clone, Copy)]
@@ -36,82 +40,119 @@ pub struct Arguments {
     pub environment: *const *const c_char,
 }
 
+/// The image's `rimage_enter`.
+pub type Enter = unsafe extern "C" fn(*const Pinned, i32, *const *const c_char, *const *const c_char) -> i32;
+
 /// The symbols of `rimage_abi::symbol` that the image defines, as the platform crate finds them.
 pub struct Image {
-    /// The address of reference zero.
+    /// The address of place zero.
     pub base: usize,
     pub header: &'static Header,
     pub code: *const u8,
     pub sites: *const u8,
+    pub enter: Enter,
     /// The first address above the executable.
     pub end: usize,
 }
 
-pub use rimage_abi::image::Header as ImageHeader;
-
-/// The image's `rimage_enter`.
-pub type Enter = unsafe extern "C" fn(*mut Pinned, i32, *const *const c_char, *const *const c_char) -> i32;
-
-#[repr(C)]
-pub(crate) struct Thread {
-    /// First, so that the pinned register points at the whole.
-    pub pinned: Pinned,
-    /// The stack limit while the reserve is closed.
-    pub stack_limit: u64,
-    /// How much lower the limit is while the reserve is open.
-    pub stack_reserve: u64,
-    /// The state of the generator of identity hashes.
-    pub hash_state: u32,
-}
-
-pub(crate) struct Threads {
-    pub code: Code,
-    pub main: Thread,
-}
-
-impl Threads {
-    /// The Java frames of the calling thread.
-    ///
-    /// # Safety
-    /// The thread came here through a stub that set its exit frame, and the result is dropped before it returns.
-    pub unsafe fn frames(&self) -> Frames {
-        // SAFETY: the stub's frame is live, and the Java frames above it wait for it.
-        unsafe { self.code.frames_above(self.main.pinned.exit_frame as usize, &self.main.pinned) }
-    }
-}
-
-impl Mutators for Threads {
-    fn update_roots(&mut self, visit: Visitor) {
-        // SAFETY: only natives that are called through such a stub hand the threads to the heap.
-        self.code.update_roots(unsafe { self.frames() }, visit);
-    }
-
-    fn current(&mut self) -> &mut Pinned {
-        &mut self.main.pinned
-    }
+/// Why Java is entered. `Launcher.start` gets the last two as a negative argument count.
+#[derive(Clone, Copy)]
+pub(crate) enum Entry {
+    Main(Arguments),
+    Thread,
+    Continuation,
 }
 
 pub(crate) struct Runtime {
     pub platform: &'static dyn Platform,
-    pub heap: Heap<'static>,
-    pub threads: Threads,
-    pub first_argument: i32,
+    pub memory: Memory,
+    pub code: Code,
+    pub options: Options,
+    pub has_polls: bool,
+    enter: Enter,
+    stack_slack: usize,
+    pub world: Lock<World>,
+    /// One while the holder of the world's lock wants every other thread stopped.
+    pub stopping: AtomicU32,
+    /// These two are never held across a safepoint.
+    pub stacks: Lock<Stacks>,
+    pub native_memory: Lock<NativeMemory>,
+    main: Thread,
 }
 
 struct Global(UnsafeCell<MaybeUninit<Runtime>>);
 
-// SAFETY: an image has one thread.
+// SAFETY: it is written once, before there is a second thread. What changes later is atomic, is behind a lock, or
+// belongs to one thread unless the world is stopped.
 unsafe impl Sync for Global {}
 
 static RUNTIME: Global = Global(UnsafeCell::new(MaybeUninit::uninit()));
 
 /// # Safety
-/// [`start`] has returned, and no earlier result is used again. That holds on entry to a native, because natives
-/// never call Java.
+/// [`start`] has returned.
 #[inline]
-pub(crate) unsafe fn runtime() -> &'static mut Runtime {
-    // SAFETY: `start` initialized it, and the caller vouches that this reference is the only one.
-    unsafe { (*RUNTIME.0.get()).assume_init_mut() }
+pub(crate) unsafe fn runtime() -> &'static Runtime {
+    // SAFETY: `start` initialized it.
+    unsafe { (*RUNTIME.0.get()).assume_init_ref() }
+}
+
+impl Runtime {
+    pub fn current_if_any(&self) -> Option<&'static Thread> {
+        // SAFETY: the word is zero until `Thread::run` stores a thread, whose memory is never freed.
+        unsafe { (self.platform.thread_local() as *const Thread).as_ref() }
+    }
+
+    /// The calling thread, which runs Java.
+    pub fn current(&'static self) -> &'static Thread {
+        self.current_if_any().unwrap_or(&self.main)
+    }
+
+    /// `thread` is the calling one, and is in Java.
+    pub fn enter(&self, thread: &Thread, entry: Entry) -> i32 {
+        let other = |count| Arguments { count, values: core::ptr::null(), environment: core::ptr::null() };
+        let Arguments { count, values, environment } = match entry {
+            Entry::Main(arguments) => arguments,
+            Entry::Thread => other(-1),
+            Entry::Continuation => other(-2),
+        };
+        // SAFETY: the caller of `start` vouched for the entry and the arguments.
+        unsafe { (self.enter)(&thread.pinned, count, values, environment) }
+    }
+
+    /// Moves a value to native memory for good.
+    pub fn leak<T>(&self, value: T) -> Option<&'static T> {
+        const { assert!(align_of::<T>() <= 16) };
+        let block = self.native_memory.lock(self.platform).allocate(size_of::<T>())?.cast::<T>();
+        // SAFETY: the block is fresh, large enough and aligned, and is never freed.
+        unsafe {
+            block.write(value);
+            Some(block.as_ref())
+        }
+    }
+
+    /// How much lower a stack's limit is while its reserve is open.
+    pub fn stack_reserve(&self) -> usize {
+        self.stack_slack + STACK_RESERVE
+    }
+
+    /// How far a stack's limit is from its end.
+    pub fn stack_margin(&self) -> usize {
+        self.stack_reserve() + self.stack_slack + NATIVE_STACK
+    }
+
+    fn stack_size(&self, usable: usize) -> usize {
+        (usable + self.stack_margin()).next_multiple_of(GRANULE)
+    }
+
+    /// Zero asks for the default.
+    pub fn thread_stack_size(&self, wanted: usize) -> usize {
+        let default = self.options.stack.unwrap_or(THREAD_STACK);
+        self.stack_size(if wanted == 0 { default } else { wanted.clamp(MIN_STACK, MAX_STACK) })
+    }
+
+    pub fn continuation_stack_size(&self) -> usize {
+        self.stack_size(self.options.stack.unwrap_or(CONTINUATION_STACK))
+    }
 }
 
 /// The main thread, ready to run once the platform has switched to its stack.
@@ -124,11 +165,11 @@ impl MainThread {
     /// Runs the program, and gives its exit code.
     ///
     /// # Safety
-    /// The caller is at the top of `self.stack`, and `enter` is the image's entry.
-    pub unsafe fn run(&self, enter: Enter) -> i32 {
-        let Arguments { count, values, environment } = self.arguments;
-        // SAFETY: `start` made `self`. The pointer is derived from the cell itself, so it outlives natives' borrows.
-        unsafe { enter(&raw mut (*RUNTIME.0.get().cast::<Runtime>()).threads.main.pinned, count, values, environment) }
+    /// The caller is at the top of `self.stack`.
+    pub unsafe fn run(&self) -> i32 {
+        // SAFETY: `start` made `self`.
+        let runtime = unsafe { runtime() };
+        runtime.main.run(runtime, self.stack.clone(), Entry::Main(self.arguments))
     }
 }
 
@@ -138,103 +179,73 @@ impl MainThread {
 /// It is called once, with the running image and the process's arguments.
 pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: Arguments) -> MainThread {
     // SAFETY: `values` holds `count` strings, which live as long as the process.
-    let texts =
-        (1..arguments.count as usize).map(|index| unsafe { CStr::from_ptr(*arguments.values.add(index)).to_bytes() });
-    let options = Options::parse(texts).unwrap_or_else(|bad| {
-        Line::new(platform).text("error: invalid option ").bytes(bad.argument).text(": ").text(bad.problem).exit(1)
+    let text = |index| unsafe { CStr::from_ptr(*arguments.values.add(index)).to_bytes() };
+    let options = Options::parse((1..arguments.count as usize).map(text)).unwrap_or_else(|bad| {
+        let mut line = Line::new(platform, Stream::Error);
+        line.text("error: invalid option ").bytes(bad.argument).text(": ").text(bad.problem).exit(1)
     });
 
     // SAFETY: the caller vouches for the image, and compiled code passes only valid references.
     let memory = unsafe { Memory::new(image.base, image.header) };
     let region = reserve_heap(platform, image, memory, &options);
-    let clamp = |bytes: u64| bytes.min(region.len() as u64) as u32;
-    let settings = Settings {
-        initial_size: clamp(options.initial_heap.unwrap_or(0)),
-        young_size: options.young.map(clamp),
-        stress: options.stress,
-    };
+    let settings = Settings { obeys_memory_limit: options.max_heap.is_none(), ..options.heap };
     // SAFETY: `reserve_heap` has just reserved the region, aligned and above the image, and the cards.
     let heap = unsafe { Heap::new(platform, memory, image.header, region, settings) };
     let heap = heap.unwrap_or_else(|| cannot_reserve(platform, "the collector's tables; try a smaller -Xmx"));
 
-    let slack = u64::from(image.header.stack_slack);
-    let stack_reserve = slack + STACK_RESERVE;
-    let margin = stack_reserve + slack + NATIVE_STACK;
-    let stack_size = (options.stack.unwrap_or(DEFAULT_STACK) + margin).next_multiple_of(16) as usize;
-    let stack =
-        platform.reserve(stack_size).unwrap_or_else(|| cannot_reserve(platform, "the stack; try a smaller -Xss"));
-    let stack = stack.as_ptr() as usize;
-    let stack_limit = stack as u64 + margin;
-    let main = Thread {
-        pinned: Pinned { stack_limit, ..Pinned::default() },
-        stack_limit,
-        stack_reserve,
-        hash_state: 0x2545_f491,
-    };
-
     // SAFETY: the tables are aligned, constant, and begin with their own size.
     let sites = unsafe { core::slice::from_raw_parts(image.sites, Tables::size(&*image.sites.cast::<[u32; PARTS]>())) };
-    let threads = Threads { code: Code { start: image.code as usize, tables: Tables::new(sites) }, main };
-    let first_argument = 1 + options.count as i32;
-    let runtime = Runtime { platform, heap, threads, first_argument };
-    // SAFETY: nothing has borrowed either global yet.
-    unsafe {
-        (*RUNTIME.0.get()).write(runtime);
-        native_memory::start(platform);
-    }
-    MainThread { stack: stack..stack + stack_size, arguments }
+    let runtime = Runtime {
+        platform,
+        memory,
+        code: Code { start: image.code as usize, tables: Tables::new(sites), memory },
+        options,
+        has_polls: image.header.has_polls != 0,
+        enter: image.enter,
+        stack_slack: image.header.stack_slack as usize,
+        world: Lock::new(World { heap, threads: Threads::default(), dormant_handler: None, handler: None }),
+        stopping: AtomicU32::new(0),
+        stacks: Lock::new(Stacks::default()),
+        native_memory: Lock::new(NativeMemory::new(platform)),
+        main: Thread::default(),
+    };
+    // SAFETY: nothing has borrowed the global yet.
+    let runtime: &'static Runtime = unsafe { (*RUNTIME.0.get()).write(runtime) };
+    runtime.main.name.set(core::array::from_fn(|index| b"main".get(index).copied().unwrap_or(0)));
+    runtime.world.lock(platform).threads.add(&runtime.main);
+
+    let size = runtime.stack_size(options.stack.unwrap_or(MAIN_STACK));
+    let stack = platform.reserve(size).unwrap_or_else(|| cannot_reserve(platform, "the stack; try a smaller -Xss"));
+    MainThread { stack: stack.as_ptr() as usize..stack.as_ptr() as usize + size, arguments }
 }
 
 fn cannot_reserve(platform: &dyn Platform, what: &str) -> ! {
-    Line::new(platform).text("error: cannot reserve memory for ").text(what).exit(1)
+    Line::new(platform, Stream::Error).text("error: cannot reserve memory for ").text(what).exit(1)
 }
 
 /// Reserves the heap's region and the card table.
 fn reserve_heap(platform: &dyn Platform, image: &Image, memory: Memory, options: &Options) -> Range<Ref> {
-    let granule = GRANULE as usize;
     let start = (image.end - image.base).next_multiple_of(HEAP_ALIGNMENT);
-    let largest = (HEAP_END - start) as u64;
-    let wanted = options.max_heap.max(options.initial_heap).unwrap_or(0);
+    let largest = (1 << (32 + image.header.reference_shift)) - HEAP_ALIGNMENT - start;
+    let wanted = options.max_heap.unwrap_or(options.heap.initial_size).max(MIN_SIZE);
     if wanted > largest {
-        let mut line = Line::new(platform);
-        line.text("error: the heap is too large for 32-bit references; the most for this image is -Xmx");
-        line.number(largest >> 20, 10).text("m").exit(1);
+        let mut line = Line::new(platform, Stream::Error);
+        line.text("error: the largest heap of this image is -Xmx").number(largest >> 20, 10).text("m");
+        line.text(if image.header.reference_shift == 0 { "\n  fix: build it with --large-heap" } else { "" }).exit(1);
     }
-    let default = || (platform.physical_memory() / 4).max(wanted).max(MIN_SIZE.into()).min(largest);
-    let mut size = (options.max_heap.unwrap_or_else(default) as usize).next_multiple_of(granule);
+    let default = || default_size(platform.physical_memory()).max(wanted).min(largest);
+    let mut size = options.max_heap.unwrap_or_else(default).next_multiple_of(GRANULE);
 
-    let cards = memory.cards(image.header.objects_start..(start + size) as Ref);
-    let cards = memory.address(cards.start) / granule * granule..memory.address(cards.end).next_multiple_of(granule);
+    let cards = memory.cards(image.header.objects_start as Ref..start + size);
+    let cards = memory.address(cards.start) / GRANULE * GRANULE..memory.address(cards.end).next_multiple_of(GRANULE);
     if !platform.reserve_at(cards.start, cards.len()) {
         cannot_reserve(platform, "the card table");
     }
     while !platform.reserve_at(image.base + start, size) {
-        size = size / 2 / granule * granule;
-        if (size as u64) < wanted.max(MIN_SIZE.into()) {
+        size = size / 2 / GRANULE * GRANULE;
+        if size < wanted {
             cannot_reserve(platform, "the heap; try a smaller -Xmx");
         }
     }
-    start as Ref..(start + size) as Ref
-}
-
-/// Prints the Java stack of a thread that has crashed with this frame pointer, and exits.
-///
-/// # Safety
-/// [`start`] has returned, and the crashed code never resumes.
-pub unsafe fn exit_after_crash(frame_pointer: usize) -> ! {
-    // SAFETY: the caller vouches that no other borrow is used again.
-    let Runtime { platform, threads: Threads { code, main }, .. } = unsafe { runtime() };
-    let innermost = if main.pinned.exit_frame != 0 { main.pinned.exit_frame as usize } else { frame_pointer };
-    let lowest = (main.stack_limit - main.stack_reserve - NATIVE_STACK) as usize;
-    if (lowest..main.pinned.entry_frame as usize).contains(&innermost) {
-        // SAFETY: the walk starts within the stack and only goes up it, as far as the entry.
-        for frame in unsafe { code.frames_above(innermost, &main.pinned) }.take(CRASH_FRAMES) {
-            let mut position = code.tables.site(frame.return_offset).and_then(|site| site.position);
-            while let Some(at) = position {
-                Line::new(*platform).frame(&code.tables.source(at)).end();
-                position = code.tables.caller(at.scope);
-            }
-        }
-    }
-    platform.exit(FATAL_EXIT_CODE)
+    start..start + size
 }

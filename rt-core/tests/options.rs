@@ -1,5 +1,6 @@
 //! The run-time options.
 
+use rt_core::heap::Settings;
 use rt_core::options::Options;
 
 fn parse(line: &str) -> Result<Options, String> {
@@ -11,13 +12,21 @@ fn parse(line: &str) -> Result<Options, String> {
 fn options_end_at_the_first_other_argument() {
     let expected = Options {
         max_heap: Some(2 << 30),
-        initial_heap: Some(1_000_000),
-        young: Some(3 << 20),
+        heap: Settings {
+            initial_size: 1_000_000,
+            young_size: Some(3 << 20),
+            stress: 7,
+            prints: true,
+            ..Settings::default()
+        },
         stack: Some(512 << 10),
-        stress: 7,
-        count: 7,
+        manual_references: false,
+        count: 8,
     };
-    assert_eq!(parse("-Xmx1m -Da=b -Xms1000000 -Xmn3M -Xss512k -XX:GCStress=7 -Xmx2G file -Xmx1m"), Ok(expected));
+    assert_eq!(
+        parse("-Xmx1m -Da=b -Xms1000000 -Xmn3M -Xss512k -XX:GCStress=7 -XX:+PrintGC -Xmx2G file -Xmx1m"),
+        Ok(expected)
+    );
     for argument in ["", "-D", "-X", "--help", "-Xlint"] {
         assert_eq!(parse(argument), Ok(Options::default()));
     }
@@ -34,7 +43,10 @@ fn a_bad_option_is_named() {
         ("-Xss2g", "-Xss2g: a stack takes from 64k to 1g"),
         ("-Xms2m -Xmx1m", "-Xms2m: the initial heap is larger than -Xmx"),
         ("-XX:GCStress=often", "-XX:GCStress=often: expected a number, such as 1 or 100"),
-        ("-XX:+UseG1GC", "-XX:+UseG1GC: the only -XX option is GCStress=N"),
+        (
+            "-XX:+UseG1GC",
+            "-XX:+UseG1GC: the -XX options are +PrintGC, +VerifyGC, -AutomaticReferenceHandling and GCStress=N",
+        ),
     ] {
         assert_eq!(parse(line), Err(error.to_owned()));
     }

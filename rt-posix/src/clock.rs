@@ -62,7 +62,7 @@ fn now(clock: u32) -> i64 {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn rt_nano_time() -> i64 {
+pub extern "C" fn rt_nano_time() -> i64 {
     now(CLOCK_MONOTONIC)
 }
 

@@ -9,12 +9,15 @@ mod syscall;
 #[cfg_attr(target_arch = "x86_64", path = "arch/x86_64.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "arch/aarch64.rs")]
 mod arch;
+mod cgroup;
 mod clock;
 mod files;
+mod limits;
 mod paths;
 mod platform;
 mod signals;
 mod start;
 mod system;
+mod threads;
 
 pub use platform::PLATFORM;

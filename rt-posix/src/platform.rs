@@ -2,14 +2,17 @@
 
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
+use core::sync::atomic::AtomicU32;
 
 use linux_raw_sys::general::{
-    MADV_DONTNEED, MADV_HUGEPAGE, MAP_ANONYMOUS, MAP_FIXED_NOREPLACE, MAP_NORESERVE, MAP_PRIVATE, PROT_READ, PROT_WRITE,
+    MADV_DONTNEED, MADV_HUGEPAGE, MADV_NOHUGEPAGE, MAP_ANONYMOUS, MAP_FIXED_NOREPLACE, MAP_NORESERVE, MAP_PRIVATE,
+    PROT_READ, PROT_WRITE,
 };
 use linux_raw_sys::system::sysinfo;
-use rt_core::Platform;
+use rt_core::{Platform, Stream, ThreadMain};
 
 use crate::syscall::uninterrupted;
+use crate::{clock, limits, threads};
 
 pub struct Linux;
 
@@ -52,25 +55,55 @@ impl Platform for Linux {
         }
     }
 
-    fn prefer_large_pages(&self, address: usize, bytes: usize) {
+    fn advise_large_pages(&self, address: usize, bytes: usize, are_wanted: bool) {
         // SAFETY: this advice changes no contents.
-        unsafe { syscall!(__NR_madvise, address, bytes, MADV_HUGEPAGE) };
+        unsafe { syscall!(__NR_madvise, address, bytes, if are_wanted { MADV_HUGEPAGE } else { MADV_NOHUGEPAGE }) };
     }
 
-    fn physical_memory(&self) -> u64 {
+    fn physical_memory(&self) -> usize {
         let mut info = MaybeUninit::<sysinfo>::zeroed();
         // SAFETY: the kernel fills in the structure, for which zeros are valid too.
         let info = unsafe {
             syscall!(__NR_sysinfo, info.as_mut_ptr());
             info.assume_init()
         };
-        info.totalram * u64::from(info.mem_unit)
+        info.totalram as usize * info.mem_unit as usize
     }
 
-    fn write_error(&self, mut text: &[u8]) {
+    fn memory_limit(&self) -> Option<usize> {
+        limits::memory()
+    }
+
+    fn nanoseconds(&self) -> u64 {
+        clock::rt_nano_time() as u64
+    }
+
+    unsafe fn spawn(&self, stack_size: usize, main: ThreadMain, argument: usize) -> bool {
+        // SAFETY: the contracts are the same.
+        unsafe { threads::spawn(stack_size, main, argument) }
+    }
+
+    fn thread_local(&self) -> usize {
+        threads::local().value.get()
+    }
+
+    fn set_thread_local(&self, value: usize) {
+        threads::local().value.set(value);
+    }
+
+    fn wait(&self, word: &AtomicU32, expected: u32, timeout: Option<u64>) {
+        threads::wait(word, expected, timeout);
+    }
+
+    fn wake(&self, word: &AtomicU32, count: u32) {
+        threads::wake(word, count);
+    }
+
+    fn write(&self, stream: Stream, mut text: &[u8]) {
+        let descriptor = if stream == Stream::Output { 1 } else { 2 };
         while !text.is_empty() {
             // SAFETY: the kernel only reads the slice.
-            let written = uninterrupted(|| unsafe { syscall!(__NR_write, 2, text.as_ptr(), text.len()) });
+            let written = uninterrupted(|| unsafe { syscall!(__NR_write, descriptor, text.as_ptr(), text.len()) });
             text = text.get(written as usize..).unwrap_or_default();
         }
     }

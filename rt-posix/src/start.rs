@@ -4,12 +4,12 @@ use core::ffi::c_char;
 use core::sync::atomic::{AtomicPtr, Ordering};
 
 use rt_core::Platform;
-use rt_core::runtime::{self, Arguments, Enter, Image, ImageHeader, MainThread};
+use rt_core::runtime::{self, Arguments, Enter, Header, Image, MainThread};
 
-use crate::{PLATFORM, arch, signals};
+use crate::{PLATFORM, arch, signals, threads};
 
 unsafe extern "C" {
-    static rimage_header: ImageHeader;
+    static rimage_header: Header;
     static rimage_code: u8;
     static rimage_sites: u8;
     /// The image's entry, which is a function.
@@ -47,15 +47,17 @@ pub unsafe extern "C" fn start(stack: *const usize) -> ! {
             header: &rimage_header,
             code: &raw const rimage_code,
             sites: &raw const rimage_sites,
+            enter: core::mem::transmute::<*const u8, Enter>(&raw const rimage_enter),
             end: &raw const _end as usize,
         };
         let main = runtime::start(&PLATFORM, &image, Arguments { count: *stack as i32, values, environment });
+        threads::adopt_main();
         signals::install();
         arch::run_on_stack(&main, main.stack.end, run)
     }
 }
 
 unsafe extern "C" fn run(main: &MainThread) -> ! {
-    // SAFETY: `start` has switched to the thread's stack, and the symbol is a function of that type.
-    PLATFORM.exit(unsafe { main.run(core::mem::transmute::<*const u8, Enter>(&raw const rimage_enter)) })
+    // SAFETY: `start` has switched to the thread's stack.
+    PLATFORM.exit(unsafe { main.run() })
 }

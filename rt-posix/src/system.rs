@@ -23,15 +23,6 @@ unsafe extern "C" fn rt_random(buffer: *mut u8, bytes: usize) -> i32 {
     0
 }
 
-/// The processors that this process may run on.
-#[unsafe(no_mangle)]
-extern "C" fn rt_processor_count() -> u32 {
-    let mut mask = [0u64; 128];
-    // SAFETY: the kernel writes no more than the size that it is given.
-    unsafe { syscall!(__NR_sched_getaffinity, 0, size_of_val(&mask), mask.as_mut_ptr()) };
-    mask.iter().map(|word| word.count_ones()).sum::<u32>().max(1)
-}
-
 #[unsafe(no_mangle)]
 extern "C" fn rt_page_size() -> i32 {
     auxiliary(AT_PAGESZ).unwrap_or(4096) as i32

@@ -1,11 +1,13 @@
 //! Joins `rt-core` and one platform crate into the archive that images are linked with.
 #![no_std]
 
+use rt_core::native_memory::Allocator;
 #[cfg(feature = "posix")]
 use rt_posix::PLATFORM;
 
+// SAFETY: start-up allocates nothing.
 #[global_allocator]
-static ALLOCATOR: rt_core::native_memory::Allocator = rt_core::native_memory::Allocator;
+static ALLOCATOR: Allocator = unsafe { Allocator::new() };
 
 #[panic_handler]
 fn panic(info: &core::panic::PanicInfo) -> ! {

@@ -21,7 +21,7 @@ use crate::stubs::Stub;
 /// Checks come before an access, so none traps. No load may move, since a call can move its object.
 pub(crate) const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
 
-/// A reference is held widened, which saves an extension at each use.
+/// A reference is held as its object's place, which saves decoding it at each use.
 pub(crate) fn machine_type(kind: Kind) -> Type {
     match kind {
         Kind::Int => I32,
@@ -48,6 +48,9 @@ pub(crate) enum Native {
     Clone,
     Throw,
     Remainder,
+    LeaveJava,
+    ReturnToJava,
+    Poll,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,6 +72,9 @@ impl Callee {
             Callee::Native(Native::Clone) => native(&[I64, I64], Some(I64)),
             Callee::Native(Native::Throw) => native(&[I64, I64], None),
             Callee::Native(Native::Remainder) => native(&[F64, F64], Some(F64)),
+            Callee::Native(Native::LeaveJava) => native(&[I64], None),
+            Callee::Native(Native::ReturnToJava) => native(&[], Some(I64)),
+            Callee::Native(Native::Poll) => native(&[I64], Some(I32)),
         }
     }
 
@@ -81,6 +87,9 @@ impl Callee {
             Callee::Native(Native::Clone) => Some(symbol::CLONE.into()),
             Callee::Native(Native::Throw) => Some(symbol::THROW.into()),
             Callee::Native(Native::Remainder) => Some(symbol::REMAINDER.into()),
+            Callee::Native(Native::LeaveJava) => Some(symbol::LEAVE_JAVA.into()),
+            Callee::Native(Native::ReturnToJava) => Some(symbol::RETURN_TO_JAVA.into()),
+            Callee::Native(Native::Poll) => Some(symbol::POLL.into()),
         }
     }
 
@@ -200,18 +209,31 @@ impl<'a> Emitter<'a> {
         self.ins().iconst(I64, value.into())
     }
 
-    /// The address of a place, or of an object that is not null. The one spot that decodes references.
+    /// The address of a place, or of an object that is not null.
     pub fn address(&mut self, reference: Value) -> Value {
         match self.shared.target.references {
-            References::ZeroBased => reference,
+            References::ZeroBased | References::Shifted => reference,
         }
     }
 
     /// As `address`, but null gives zero.
     pub fn address_or_zero(&mut self, reference: Value) -> Value {
         match self.shared.target.references {
-            References::ZeroBased => self.address(reference),
+            References::ZeroBased | References::Shifted => self.address(reference),
         }
+    }
+
+    /// Turns the widened bits of a reference in memory into a place.
+    pub fn decode(&mut self, bits: Value) -> Value {
+        let shift = self.shared.layout.reference_shift;
+        if shift == 0 { bits } else { self.ins().ishl_imm_u(bits, i64::from(shift)) }
+    }
+
+    /// The 32 bits that memory holds of a reference.
+    pub fn encode(&mut self, reference: Value) -> Value {
+        let shift = self.shared.layout.reference_shift;
+        let bits = if shift == 0 { reference } else { self.ins().ushr_imm_u(reference, i64::from(shift)) };
+        self.ins().ireduce(I32, bits)
     }
 
     /// An object's type number, widened.
@@ -289,10 +311,10 @@ impl<'a> Emitter<'a> {
         self.ins().get_pinned_reg(I64)
     }
 
-    /// Reads a reference that a stub has left in the thread.
+    /// Reads a reference from the thread.
     pub fn take_from_thread(&mut self, field: i32) -> Value {
         let thread = self.thread();
-        self.ins().uload32(ACCESS, thread, field)
+        self.ins().load(I64, ACCESS, thread, field)
     }
 
     fn import(&mut self, callee: Callee) -> FuncRef {
@@ -314,10 +336,8 @@ impl<'a> Emitter<'a> {
 
     pub fn call_slow_path(&mut self, note: SiteNote, stub: Stub, args: &[Value]) {
         let thread = self.thread();
-        for (&arg, field) in args.iter().zip((thread::ARGUMENTS..).step_by(4)) {
-            let is_wide = self.builder.func.dfg.value_type(arg) == I64;
-            let word = if is_wide { self.ins().ireduce(I32, arg) } else { arg };
-            self.ins().store(ACCESS, word, thread, field);
+        for (&arg, field) in args.iter().zip((thread::ARGUMENTS..).step_by(8)) {
+            self.ins().store(ACCESS, arg, thread, field);
         }
         self.call_at(note, stub, &[], None);
     }

@@ -7,6 +7,7 @@ mod emit;
 mod liveness;
 mod lower;
 mod machine;
+mod polls;
 mod spills;
 mod stack_checks;
 mod stubs;
@@ -78,6 +79,7 @@ pub struct Code {
     pub sites: Vec<Site>,
     /// See `rimage_abi::image::Header`.
     pub stack_slack: u32,
+    pub has_polls: bool,
 }
 
 /// What the compilation of every function reads.
@@ -87,6 +89,8 @@ struct Shared<'a> {
     target: &'a Target,
     options: Options,
     machine: Machine,
+    /// Whether the program can start a thread. If not, it needs no polls and no ordering of memory.
+    is_threaded: bool,
 }
 
 pub fn compile(
@@ -96,7 +100,8 @@ pub fn compile(
     target: &Target,
     options: &Options,
 ) -> Result<Code, Error> {
-    let shared = Shared { universe, layout, target, options: *options, machine: Machine::new(target, options)? };
+    let (machine, is_threaded) = (Machine::new(target, options)?, polls::starts_threads(universe, program));
+    let shared = Shared { universe, layout, target, options: *options, machine, is_threaded };
     let checks = StackChecks::new(universe, program);
     let functions: Vec<_> = program.functions.values().collect();
     let results: Vec<_> = (functions.into_par_iter())
@@ -119,5 +124,5 @@ pub fn compile(
         wanted.extend(calls.filter_map(|call| if let Callee::Stub(stub) = call.1 { Some(stub) } else { None }));
         scanned = compiled.len();
     }
-    Ok(Code { stack_slack, ..text::join(&shared, compiled)? })
+    Ok(Code { stack_slack, has_polls: is_threaded, ..text::join(&shared, compiled)? })
 }

@@ -16,12 +16,16 @@ use crate::emit::{ACCESS, Callee, Emitter, Native, SiteNote, method_signature, s
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Stub {
-    /// Runs the program, for the runtime.
+    /// Calls `Launcher.start`, for the runtime.
     Enter,
     /// `(exception)`
     Throw,
-    /// Calls an import that may walk the stack.
+    /// Calls an import that may block or collect.
     Transition(MethodId),
+    /// Calls a leaf import that walks the stack.
+    Walk(MethodId),
+    /// The slow path of a poll. At a method's entry it may throw `StackOverflowError`.
+    Poll { checks_stack: bool },
     /// `(type number[, length]) -> object`: a whole allocation, where inline code is not worth its size.
     New { array: bool },
     /// `(object) -> object`
@@ -37,7 +41,7 @@ pub(crate) enum Stub {
 impl Stub {
     /// Whether it takes its arguments from the thread.
     pub fn is_slow_path(self) -> bool {
-        matches!(self, Stub::Allocate { .. } | Stub::CheckStore { .. } | Stub::Fail { .. })
+        matches!(self, Stub::Allocate { .. } | Stub::CheckStore { .. } | Stub::Fail { .. } | Stub::Poll { .. })
     }
 
     pub fn signature(self, universe: &Universe) -> Signature {
@@ -53,7 +57,8 @@ impl Stub {
         match self {
             Stub::Enter => signature(CallConv::SystemV, &[I64, I32, I64, I64], Some(I32)),
             Stub::Throw => signature(CallConv::Tail, &[I64], None),
-            Stub::Transition(method) => method_signature(universe, method, CallConv::Tail),
+            Stub::Transition(method) | Stub::Walk(method) => method_signature(universe, method, CallConv::Tail),
+            Stub::Poll { .. } => signature(CallConv::PreserveAll, &[], None),
             Stub::New { array } => signature(CallConv::Tail, allocation(array), Some(I64)),
             Stub::Clone => signature(CallConv::Tail, &[I64], Some(I64)),
             Stub::Allocate { array, .. } => signature(CallConv::PreserveAll, allocation(array), None),
@@ -68,14 +73,19 @@ impl Stub {
         e.enter(entry);
         let args = &if self.is_slow_path() {
             let params = self.declared_signature(e.shared.universe).params.into_iter();
-            params.zip((thread::ARGUMENTS..).step_by(4)).map(|(it, field)| argument(e, it.value_type, field)).collect()
+            params.zip((thread::ARGUMENTS..).step_by(8)).map(|(it, field)| argument(e, it.value_type, field)).collect()
         } else {
             e.builder.block_params(entry).to_vec()
         };
         let result = match self {
             Stub::Enter => enter(e, args),
             Stub::Throw => call_with_thread(e, Native::Throw, args),
-            Stub::Transition(method) => leave_java(e, Callee::Import(method), args),
+            Stub::Transition(method) => with_exit_frame(e, |e| transition(e, method, args)),
+            Stub::Walk(method) => with_exit_frame(e, |e| e.call(Callee::Import(method), args)),
+            Stub::Poll { checks_stack } => {
+                poll(e, checks_stack);
+                None
+            }
             Stub::New { array } => {
                 new(e, args, array);
                 let object = allocate(e, args);
@@ -87,7 +97,7 @@ impl Stub {
             }
             Stub::Allocate { catches, .. } => {
                 let object = allocate(e, args);
-                object.into_iter().for_each(|object| leave_in_thread(e, thread::RESULT, object));
+                object.into_iter().for_each(|object| set_in_thread(e, thread::RESULT, object));
                 or_out_of_memory(e, object, catches);
                 None
             }
@@ -102,18 +112,13 @@ impl Stub {
 }
 
 fn argument(e: &mut Emitter, ty: Type, field: i32) -> Value {
-    let widened = e.take_from_thread(field);
-    if ty == I32 { e.ins().ireduce(I32, widened) } else { widened }
+    let thread = e.thread();
+    e.ins().load(ty, ACCESS, thread, field)
 }
 
 fn set_in_thread(e: &mut Emitter, field: i32, value: Value) {
     let thread = e.thread();
     e.ins().store(ACCESS, value, thread, field);
-}
-
-fn leave_in_thread(e: &mut Emitter, field: i32, reference: Value) {
-    let narrow = e.ins().ireduce(I32, reference);
-    set_in_thread(e, field, narrow);
 }
 
 fn enter(e: &mut Emitter, args: &[Value]) -> Option<Value> {
@@ -128,10 +133,10 @@ fn enter(e: &mut Emitter, args: &[Value]) -> Option<Value> {
 }
 
 /// Calls the runtime, which can then find the Java frames from this one.
-fn leave_java(e: &mut Emitter, callee: Callee, args: &[Value]) -> Option<Value> {
+fn with_exit_frame(e: &mut Emitter, call: impl FnOnce(&mut Emitter) -> Option<Value>) -> Option<Value> {
     let frame = e.ins().get_frame_pointer(I64);
     set_in_thread(e, thread::EXIT_FRAME, frame);
-    let result = e.call(callee, args);
+    let result = call(e);
     let none = e.long(0);
     set_in_thread(e, thread::EXIT_FRAME, none);
     result
@@ -139,7 +144,30 @@ fn leave_java(e: &mut Emitter, callee: Callee, args: &[Value]) -> Option<Value> 
 
 fn call_with_thread(e: &mut Emitter, native: Native, args: &[Value]) -> Option<Value> {
     let args = [&[e.thread()], args].concat();
-    leave_java(e, Callee::Native(native), &args)
+    with_exit_frame(e, |e| e.call(Callee::Native(native), &args))
+}
+
+fn transition(e: &mut Emitter, import: MethodId, args: &[Value]) -> Option<Value> {
+    if !e.shared.is_threaded {
+        return e.call(Callee::Import(import), args);
+    }
+    let thread = e.thread();
+    e.call(Callee::Native(Native::LeaveJava), &[thread]);
+    let result = e.call(Callee::Import(import), args);
+    let thread = e.call(Callee::Native(Native::ReturnToJava), &[]).expect("it gives the thread");
+    e.ins().set_pinned_reg(thread);
+    result
+}
+
+fn poll(e: &mut Emitter, checks_stack: bool) {
+    let overflows = call_with_thread(e, Native::Poll, &[]).expect("it has a result");
+    if checks_stack {
+        let (done, failed) = (e.sequel(), e.block(true));
+        e.ins().brif(overflows, failed, &[], done, &[]);
+        e.enter(failed);
+        fail(e, Helper::ThrowStackOverflow, &[], false);
+        e.enter(done);
+    }
 }
 
 fn allocate(e: &mut Emitter, args: &[Value]) -> Option<Value> {
@@ -177,7 +205,7 @@ fn or_out_of_memory(e: &mut Emitter, object: Option<Value>, catches: bool) -> Op
 
 fn check_store(e: &mut Emitter, array: Value, value: Value, catches: bool) {
     if catches {
-        let none = e.int(0);
+        let none = e.long(0);
         set_in_thread(e, thread::EXCEPTION, none);
     }
     let (array_type, value_type) = (e.type_of(array), e.type_of(value));
@@ -202,6 +230,6 @@ fn fail(e: &mut Emitter, helper: Helper, args: &[Value], catches: bool) {
     e.call_at(SiteNote::default(), callee, args, Some(landing));
     e.unreachable();
     e.enter(landing);
-    leave_in_thread(e, thread::EXCEPTION, exception);
+    set_in_thread(e, thread::EXCEPTION, exception);
     e.ins().return_(&[]);
 }

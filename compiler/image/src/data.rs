@@ -3,6 +3,7 @@
 use rimage_abi::image::Header;
 use rimage_abi::object::{ARRAY_LENGTH_OFFSET, HASH_SHIFT, STATUS_OFFSET, array_base};
 use rimage_analysis::Program;
+use rimage_codegen::Code;
 use rimage_ir::{Const, ObjId};
 use rimage_layout::Layout;
 use rimage_snapshot::Snapshot;
@@ -21,19 +22,24 @@ pub(crate) fn write(
     snapshot: &Snapshot,
     program: &Program,
     layout: &Layout,
-    stack_slack: u32,
+    code: &Code,
 ) -> Vec<u8> {
     let Layout { types, subtypes, heap, .. } = layout;
     let mut writer = Writer { universe, snapshot, layout, bytes: vec![0; layout.data.len()] };
     let header = Header {
+        reference_shift: layout.reference_shift,
         cards: layout.cards,
+        type_count: types.classes.len() as u32,
         shapes: types.shapes.place,
         roots_start: heap.roots.start,
         roots_end: heap.roots.end,
         objects_start: heap.carded.start,
         objects_end: heap.carded.end,
+        image_heap_end: heap.end,
         first_objects: heap.first_objects.place,
-        stack_slack,
+        stack_slack: code.stack_slack,
+        has_polls: code.has_polls.into(),
+        ..layout.specials.header(universe, types)
     };
     writer.words(layout.data.start, &header.words());
     for table in [&types.reference_lists, &types.shapes, &subtypes.ranges, &subtypes.marks, &heap.first_objects] {
@@ -69,7 +75,7 @@ impl Writer<'_> {
             Const::Float(bits) => bits.into(),
             Const::Double(bits) => bits,
             Const::Null => 0,
-            Const::Object(object) => self.layout.heap.reference(object).into(),
+            Const::Object(object) => (self.layout.heap.reference(object) >> self.layout.reference_shift).into(),
         };
         self.bytes(place, &bits.to_le_bytes()[..storage.size() as usize]);
     }

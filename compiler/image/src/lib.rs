@@ -122,7 +122,7 @@ pub fn write_object(
     }
 
     let data = file.add_section(Vec::new(), DATA_SECTION.into(), SectionKind::Data);
-    file.set_section_data(data, data::write(universe, snapshot, program, layout, code.stack_slack), 8);
+    file.set_section_data(data, data::write(universe, snapshot, program, layout, code), 8);
     define(&mut file, symbol::HEADER, data, (0, 0), SymbolScope::Linkage);
     let places = (layout.dispatch.place - layout.data.start..).step_by(Dispatch::ENTRY_SIZE as usize);
     for (offset, method) in places.zip(&layout.dispatch.entries).filter_map(|(place, entry)| Some((place, (*entry)?))) {

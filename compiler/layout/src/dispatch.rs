@@ -8,6 +8,9 @@ use rustc_hash::FxHashMap;
 
 use crate::{Places, Types, Uses};
 
+/// How many entries before the last rows of its length a row may start.
+const LOOK_BACK: usize = 2048;
+
 pub struct Dispatch {
     pub place: u32,
     /// Each takes [`Dispatch::ENTRY_SIZE`] bytes.
@@ -44,19 +47,20 @@ fn pack<T: Copy + Eq>(rows: &[Vec<(u32, T)>]) -> (Vec<Option<T>>, Vec<i32>) {
     let mut order: Vec<_> = (0..rows.len()).collect();
     order.sort_by_key(|&index| std::cmp::Reverse(rows[index].len()));
     let (mut table, mut displacements) = (Vec::<Option<T>>::new(), vec![0; rows.len()]);
-    let (mut start, mut length_class) = (0, u32::MAX);
+    let (mut frontier, mut length_class) = (0usize, u32::MAX);
     for index in order {
         let row = &rows[index];
-        // Where a row did not fit, one of like length seldom does. Not looking again keeps the time near linear.
+        // Where a row did not fit, one of like length seldom does. Looking back only so far keeps the time linear.
         if row.len().ilog2() != length_class {
-            (start, length_class) = (0, row.len().ilog2());
+            (frontier, length_class) = (0, row.len().ilog2());
         }
         let first = row[0].0;
         let fits = |at: usize| {
             let entry = |number: u32| table.get(at + (number - first) as usize).copied().flatten();
             row.iter().all(|&(number, target)| entry(number).is_none_or(|present| present == target))
         };
-        start = (start..).find(|&at| fits(at)).expect("a row fits beyond the table's end");
+        let start = (frontier.saturating_sub(LOOK_BACK)..).find(|&at| fits(at)).expect("a row fits beyond the end");
+        frontier = frontier.max(start);
         for &(number, target) in row {
             let at = start + (number - first) as usize;
             table.resize(table.len().max(at + 1), None);

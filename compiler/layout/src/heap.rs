@@ -124,7 +124,7 @@ impl Heap {
         for object in carded {
             let place = places.take(size(object), ALIGNMENT);
             objects.push((object, place));
-            first_objects.resize((places.take(0, 1) - start).div_ceil(CARD_SIZE) as usize, place);
+            first_objects.resize((places.take(0, 1) - start).div_ceil(CARD_SIZE) as usize, place / ALIGNMENT);
         }
         let carded = start..places.take(0, 1);
         objects.extend(plain.into_iter().map(|object| (object, places.take(size(object), ALIGNMENT))));
@@ -147,7 +147,7 @@ impl Heap {
         })
     }
 
-    /// The reference to an object that code or another such object refers to.
+    /// The place of an object that code or another such object refers to.
     pub fn reference(&self, object: ObjId) -> u32 {
         self.object_places[&object]
     }

@@ -1,10 +1,11 @@
 //! Gives every type a number, and every table, static field and image object its place.
 //!
-//! It runs before code generation, so that code can name all of them by constants. A place is a reference: an offset
+//! It runs before code generation, so that code can name all of them by constants. A place is an offset
 //! from the base that `rimage_abi::image` describes.
 
 mod dispatch;
 mod heap;
+mod specials;
 mod subtypes;
 mod types;
 mod uses;
@@ -12,18 +13,20 @@ mod uses;
 use rimage_abi::image::{CARD_SHIFT, Header};
 use rimage_analysis::Program;
 use rimage_snapshot::Snapshot;
-use rimage_target::{References, Target};
+use rimage_target::Target;
 use rimage_universe::Universe;
 
 pub use dispatch::Dispatch;
 pub use heap::Heap;
+pub use specials::Specials;
 pub use subtypes::{Subtypes, TypeTest};
 pub use types::Types;
 use uses::Uses;
 
 /// Room for the executable's own headers: a page of the largest size in memory, which is a kilobyte in the file.
 const HEADERS_SIZE: u32 = (64 << 10) + 1024;
-const CARD_TABLE_SIZE: u32 = 1 << (32 - CARD_SHIFT);
+/// Nothing is mapped below the card table, so that an access through null faults.
+const CARDS: u32 = 8 << 20;
 /// Code adds places to registers as signed 32-bit displacements.
 const DATA_LIMIT: u32 = 1 << 30;
 
@@ -64,7 +67,7 @@ impl Places {
 
 /// The places that the target alone decides.
 pub struct Origins {
-    /// The card of reference zero.
+    /// The card of place zero.
     pub cards: u32,
     /// Where the executable begins.
     pub image: u32,
@@ -73,20 +76,18 @@ pub struct Origins {
 
 impl Origins {
     pub fn of(target: &Target) -> Origins {
-        // The card table leaves as much unmapped below it, so that an access through null faults.
-        let cards = match target.references {
-            References::ZeroBased => CARD_TABLE_SIZE,
-        };
-        let image = cards + CARD_TABLE_SIZE;
-        Origins { cards, image, data: image + HEADERS_SIZE }
+        let image = CARDS + (1 << (32 + target.references.shift() - CARD_SHIFT));
+        Origins { cards: CARDS, image, data: image + HEADERS_SIZE }
     }
 }
 
 pub struct Layout {
     /// The image's data, which begins with its header.
     pub data: std::ops::Range<u32>,
-    /// The card of reference zero.
+    /// The card of place zero.
     pub cards: u32,
+    pub reference_shift: u32,
+    pub specials: Specials,
     pub types: Types,
     pub subtypes: Subtypes,
     pub dispatch: Dispatch,
@@ -100,13 +101,23 @@ impl Layout {
         let header = places.take(size_of::<Header>() as u64, 8);
 
         let uses = Uses::of(program);
-        let types = Types::new(universe, &program.world, &mut places);
+        let specials = Specials::new(universe);
+        let types = Types::new(universe, &program.world, &specials, &mut places);
         let subtypes = Subtypes::new(universe, &types, &uses, &mut places);
         let dispatch = Dispatch::new(&program.world, &types, &uses, &mut places);
         let heap = Heap::new(universe, snapshot, &program.world, &types, &uses, &mut places)?;
         if places.next > DATA_LIMIT.into() {
             return Err(Error::TooLarge);
         }
-        Ok(Layout { data: header..places.next as u32, cards, types, subtypes, dispatch, heap })
+        Ok(Layout {
+            data: header..places.next as u32,
+            cards,
+            reference_shift: target.references.shift(),
+            specials,
+            types,
+            subtypes,
+            dispatch,
+            heap,
+        })
     }
 }

@@ -12,7 +12,7 @@ use rimage_analysis::World;
 use rimage_universe::{ClassId, Shape, Storage, Universe};
 use rustc_hash::FxHashMap;
 
-use crate::{Places, Table};
+use crate::{Places, Specials, Table};
 
 /// The step of a path that leads from `Object` to the arrays.
 const ARRAYS: u32 = u32::MAX;
@@ -45,13 +45,13 @@ fn with_prefix(paths: &[Vec<u32>], prefix: &[u32]) -> Range<u32> {
 }
 
 impl Types {
-    pub(crate) fn new(universe: &Universe, world: &World, places: &mut Places) -> Types {
+    pub(crate) fn new(universe: &Universe, world: &World, specials: &Specials, places: &mut Places) -> Types {
         let mut sorted: Vec<_> = world.mirrors.keys().map(|&class| (path(universe, class), class)).collect();
         sorted.sort_unstable();
         let (paths, classes): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
 
         let mut reference_lists = places.table(Vec::new());
-        let shapes = classes.iter().map(|&class| shape(universe, class, &mut reference_lists));
+        let shapes = classes.iter().map(|&class| shape(universe, class, specials, &mut reference_lists));
         let shapes = shapes.flat_map(|shape| [shape.size, shape.references]).collect();
         places.take(reference_lists.words.len() as u64 * 4, 1);
         Types {
@@ -75,23 +75,26 @@ impl Types {
     }
 }
 
-fn shape(universe: &Universe, class: ClassId, lists: &mut Table) -> object::Shape {
+fn shape(universe: &Universe, class: ClassId, specials: &Specials, lists: &mut Table) -> object::Shape {
     match universe[class].shape {
         Shape::Array { element, .. } => object::Shape::array(element.size(), element == Storage::Ref),
         Shape::Interface | Shape::Primitive(_) => object::Shape::default(),
         Shape::Instance => {
             let size = universe[class].instance_size;
             let fields = universe.instance_fields(class).map(|field| &universe[field]);
-            let offsets: Vec<_> = fields.filter(|it| it.ty.storage == Storage::Ref).map(|it| it.offset).collect();
+            let mut offsets: Vec<_> = fields.filter(|it| it.ty.storage == Storage::Ref).map(|it| it.offset).collect();
             let bits = offsets.iter().map(|offset| 1u32.checked_shl((offset - HEADER_SIZE) / REFERENCE_SIZE));
-            match bits.sum() {
+            let shape = match bits.sum() {
                 Some(bitmap) => object::Shape::instance(size, bitmap),
                 None => {
                     let list = lists.place + lists.words.len() as u32 * 4;
+                    // The collector looks for a referent at the head of the list.
+                    offsets.sort_by_key(|&offset| offset != specials.referent(universe));
                     lists.words.extend(offsets.into_iter().chain([0]));
                     object::Shape::wide_instance(size, list)
                 }
-            }
+            };
+            if specials.contains(universe, class) { shape.special() } else { shape }
         }
     }
 }

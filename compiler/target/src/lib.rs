@@ -62,6 +62,18 @@ pub enum Format {
 pub enum References {
     /// The reference is the address, so the image has a fixed position and its heap lies below 4 GiB.
     ZeroBased,
+    /// The reference is an eighth of the address, so the heap may reach 32 GiB.
+    Shifted,
+}
+
+impl References {
+    /// How far an address is shifted right to give the reference.
+    pub fn shift(self) -> u32 {
+        match self {
+            References::ZeroBased => 0,
+            References::Shifted => 3,
+        }
+    }
 }
 
 /// The platform crate beneath `rt-core`.

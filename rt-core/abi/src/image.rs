@@ -1,7 +1,8 @@
-//! Where things lie in the 4 GiB that references span.
+//! Where things lie in the space that references span.
 //!
 //! From the bottom: the card table, the image's data (this header, tables, statics, the image heap), the rest of the
-//! executable, and the collected heap.
+//! executable, and the collected heap. A place is an offset from the base of that space. A reference in a register is
+//! a place too; in memory it is 32 bits, shifted right by the header's `reference_shift`.
 
 /// A card covers `1 << CARD_SHIFT` bytes.
 pub const CARD_SHIFT: u32 = 9;
@@ -9,30 +10,50 @@ pub const CARD_SIZE: u32 = 1 << CARD_SHIFT;
 /// What a store of a reference writes to the card of its slot.
 pub const CARD_DIRTY: u8 = 1;
 
-/// The start of the image's data. Every field but the last is a reference: an offset from the base.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-pub struct Header {
-    /// The card of reference zero.
-    pub cards: u32,
-    /// A [`crate::object::Shape`] for each type number.
-    pub shapes: u32,
-    /// The static fields that hold references.
-    pub roots_start: u32,
-    pub roots_end: u32,
-    /// The objects of the image heap that hold references. They start a card.
-    pub objects_start: u32,
-    pub objects_end: u32,
-    /// For each card of those objects, the object that holds its first byte.
-    pub first_objects: u32,
-    /// How many bytes of stack Java code may use beyond the limit that it last checked.
-    pub stack_slack: u32,
+macro_rules! header {
+    ($($(#[$doc:meta])* $field:ident,)*) => {
+        /// The start of the image's data.
+        #[derive(Clone, Copy, Debug, Default)]
+        #[repr(C)]
+        pub struct Header { $($(#[$doc])* pub $field: u32,)* }
+
+        impl Header {
+            pub fn words(&self) -> [u32; size_of::<Header>() / 4] {
+                [$(self.$field),*]
+            }
+        }
+    };
 }
 
-impl Header {
-    pub fn words(&self) -> [u32; size_of::<Header>() / 4] {
-        let Header { cards, shapes, roots_start, roots_end, objects_start, objects_end, first_objects, stack_slack } =
-            *self;
-        [cards, shapes, roots_start, roots_end, objects_start, objects_end, first_objects, stack_slack]
-    }
+header! {
+    reference_shift,
+    /// The card of place zero.
+    cards,
+    /// A [`crate::object::Shape`] for each type number.
+    shapes,
+    type_count,
+    /// The static fields that hold references.
+    roots_start,
+    roots_end,
+    /// The objects of the image heap that hold references. They start a card.
+    objects_start,
+    objects_end,
+    /// The end of the objects that follow those, which hold none.
+    image_heap_end,
+    /// For each card of the first kind, the place of the object that holds its first byte, divided by the alignment.
+    first_objects,
+    /// How many bytes of stack Java code may use beyond the limit that it last checked.
+    stack_slack,
+    /// Whether the code stops at safepoints, which it does if it can start a thread.
+    has_polls,
+    /// The offsets of three fields of `java.lang.ref.Reference`.
+    referent,
+    discovered,
+    has_queue,
+    /// The type numbers of `SoftReference` and its subclasses.
+    soft_start,
+    soft_end,
+    /// The type whose instances own a continuation's stack, and the offset of the field with the stack's address.
+    stack_owner,
+    stack_address,
 }

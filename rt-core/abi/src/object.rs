@@ -39,6 +39,7 @@ pub struct Shape {
 impl Shape {
     const WIDE: u32 = 1;
     const ARRAY: u32 = 2;
+    const SPECIAL: u32 = 4;
     pub const TAG_BITS: u32 = 3;
 
     /// Bit `n` of `bitmap` says that the `n`th word after the header is a reference.
@@ -53,6 +54,15 @@ impl Shape {
 
     pub const fn array(element_size: u32, of_references: bool) -> Shape {
         Shape { size: element_size.ilog2() << Shape::TAG_BITS | Shape::ARRAY, references: of_references as u32 }
+    }
+
+    /// The same for a `java.lang.ref.Reference` or the owner of a stack, which the image's header tells apart.
+    pub const fn special(self) -> Shape {
+        Shape { size: self.size | Shape::SPECIAL, ..self }
+    }
+
+    pub const fn is_special(self) -> bool {
+        self.size & Shape::SPECIAL != 0
     }
 
     pub const fn is_array(self) -> bool {

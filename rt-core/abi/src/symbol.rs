@@ -19,3 +19,14 @@ pub const THROW: &str = "rimage_throw";
 pub const REMAINDER: &str = "rimage_remainder";
 /// The one leaf import that walks the stack, and so needs the thread's `exit_frame`.
 pub const BACKTRACE: &str = "rt_backtrace";
+/// `fn(thread)` begins a transition: from here on a collection does not wait for the thread.
+pub const LEAVE_JAVA: &str = "rimage_leave_java";
+/// `fn() -> thread` ends one. The thread differs if the call switched to a continuation that another thread resumed.
+pub const RETURN_TO_JAVA: &str = "rimage_return_to_java";
+/// `fn(thread) -> int` stops for a safepoint if one is requested, and gives 1 if the stack has overflowed.
+pub const POLL: &str = "rimage_poll";
+/// A program needs polls only if it calls this import.
+pub const CREATE_THREAD: &str = "rt_thread_create";
+/// Imports that the compiler turns into a load from the thread.
+pub const CURRENT_THREAD: &str = "rt_current_thread";
+pub const CARRIER_THREAD: &str = "rt_carrier_thread";

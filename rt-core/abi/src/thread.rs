@@ -1,25 +1,34 @@
 //! The state of a thread that compiled code reaches through the pinned register.
 
+use core::cell::Cell;
 use core::mem::offset_of;
+use core::sync::atomic::AtomicUsize;
 
+/// As a stack limit, asks the thread to stop at its next poll. Every stack check fails, and it is negative.
+pub const STOP_REQUEST: usize = usize::MAX;
+
+/// References here are places, as in a register.
 #[derive(Debug, Default)]
 #[repr(C)]
 pub struct Thread {
-    /// The reference that the next object gets. The bytes from here to `allocation_end` are zero.
-    pub allocation_top: u64,
-    pub allocation_end: u64,
-    /// A function whose stack pointer is below this throws `StackOverflowError`.
-    pub stack_limit: u64,
+    /// The place that the next object gets. The bytes from here to `allocation_end` are zero.
+    pub allocation_top: Cell<usize>,
+    pub allocation_end: Cell<usize>,
+    /// A function whose stack pointer is below this throws `StackOverflowError`, unless it is a [`STOP_REQUEST`].
+    pub stack_limit: AtomicUsize,
     /// While the thread is in the runtime: the frame of the stub that left Java. Otherwise zero.
-    pub exit_frame: u64,
-    /// The frame of the stub that entered Java, where stack walks end.
-    pub entry_frame: u64,
-    /// What a slow path is called with: `int`s and references. They are read before the next safepoint.
-    pub arguments: [u32; 2],
-    /// The result of a stub that preserves every register. It is read before the next safepoint.
-    pub result: u32,
-    /// What such a stub caught, or zero. It too is read before the next safepoint.
-    pub exception: u32,
+    pub exit_frame: Cell<usize>,
+    /// The frame of the stub that entered Java on the current stack, where stack walks end.
+    pub entry_frame: Cell<usize>,
+    /// What a slow path is called with. They are read before the next safepoint, as are the next two.
+    pub arguments: [Cell<usize>; 2],
+    /// The result of a slow path.
+    pub result: Cell<usize>,
+    /// What a slow path caught, or zero.
+    pub exception: Cell<usize>,
+    /// The `java.lang.Thread` that is running, which may be virtual, and the one that carries it.
+    pub current: Cell<usize>,
+    pub carrier: Cell<usize>,
 }
 
 pub const ALLOCATION_TOP: i32 = offset_of!(Thread, allocation_top) as i32;
@@ -30,3 +39,7 @@ pub const ENTRY_FRAME: i32 = offset_of!(Thread, entry_frame) as i32;
 pub const ARGUMENTS: i32 = offset_of!(Thread, arguments) as i32;
 pub const RESULT: i32 = offset_of!(Thread, result) as i32;
 pub const EXCEPTION: i32 = offset_of!(Thread, exception) as i32;
+pub const CURRENT: i32 = offset_of!(Thread, current) as i32;
+pub const CARRIER: i32 = offset_of!(Thread, carrier) as i32;
+
+const _: () = assert!(size_of::<usize>() == 8, "the compiler takes these offsets for those of every target");

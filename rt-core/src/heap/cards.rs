@@ -1,8 +1,8 @@
 //! Finds the slots that the write barrier has marked, in the old space and in the image heap.
 
-use rimage_abi::image::{CARD_SHIFT, CARD_SIZE};
+use core::ops::Range;
 
-use crate::memory::{Memory, Ref, Table};
+use crate::memory::{ALIGNMENT, CARD_SIZE, Memory, Ref, Table};
 
 pub const CLEAN: u8 = 0;
 /// A card of the image heap that refers to the old space alone. Only a full collection looks at it.
@@ -14,29 +14,34 @@ pub struct CardedSpace {
     /// The start of the first card.
     start: Ref,
     pub top: Ref,
-    /// For each card, the object that holds its first byte; for the first card, the first object.
-    first_objects: Table<Ref>,
+    /// For each card, the object that holds its first byte; for the first card, the first object. Places are
+    /// divided by the alignment.
+    first_objects: Table<u32>,
 }
 
 impl CardedSpace {
-    pub fn new(objects: core::ops::Range<Ref>, first_objects: Table<Ref>) -> CardedSpace {
+    pub fn new(objects: Range<Ref>, first_objects: Table<u32>) -> CardedSpace {
         CardedSpace { start: objects.start, top: objects.end, first_objects }
     }
 
+    pub fn objects(self) -> Range<Ref> {
+        if self.top == self.start { 0..0 } else { self.first_objects.get(0) as usize * ALIGNMENT..self.top }
+    }
+
     /// Forgets every object. The next one goes `offset` bytes into the first card.
-    pub fn restart(&mut self, offset: u32) {
+    pub fn restart(&mut self, offset: usize) {
         self.top = self.start + offset;
-        self.first_objects.set(0, self.top);
+        self.first_objects.set(0, (self.top / ALIGNMENT) as u32);
     }
 
     /// The caller has made sure that there is room.
     #[inline]
-    pub fn append(&mut self, size: u32) -> Ref {
+    pub fn append(&mut self, size: usize) -> Ref {
         let object = self.top;
         self.top += size;
-        let mut card = (object - self.start + CARD_SIZE - 1) >> CARD_SHIFT;
-        while card << CARD_SHIFT < self.top - self.start {
-            self.first_objects.set(card as usize, object);
+        let mut card = (object - self.start).div_ceil(CARD_SIZE);
+        while card * CARD_SIZE < self.top - self.start {
+            self.first_objects.set(card, (object / ALIGNMENT) as u32);
             card += 1;
         }
         object
@@ -57,7 +62,7 @@ impl CardedSpace {
                 memory.write(card, visited);
                 let start = memory.covered_by(card);
                 let covered = start..self.top.min(start + CARD_SIZE);
-                let mut object = self.first_objects.get((card - cards.start) as usize);
+                let mut object = self.first_objects.get(card - cards.start) as usize * ALIGNMENT;
                 while object < covered.end {
                     let shape = memory.shape_of(object);
                     for slot in memory.slots(object, shape).clip_elements(&covered) {

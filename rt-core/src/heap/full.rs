@@ -1,6 +1,7 @@
 //! The full collection, which slides every live object to the bottom of the region and keeps their order.
 //!
 //! 1. Mark: set a bit for every eight bytes of every reachable object.
+//!    Then clear the weak references whose referents have none.
 //! 2. Plan: note for each card where its first live byte goes. An object's new place is that plus the bits before it.
 //! 3. Update the roots; then update and move each object, in one pass.
 //!
@@ -9,15 +10,16 @@
 
 use core::ops::Range;
 
-use rimage_abi::image::{CARD_DIRTY, CARD_SHIFT, CARD_SIZE};
-use rimage_abi::object::{ALIGNMENT, REFERENCE_SIZE};
+use rimage_abi::image::CARD_DIRTY;
 
 use super::cards::{CLEAN, REMEMBERED};
-use super::{Heap, Mutators};
-use crate::memory::{Memory, Ref, Table};
+use super::references::{Special, Specials};
+use super::{Heap, Mutators, Pass};
+use crate::memory::{ALIGNMENT, CARD_SIZE, Memory, Ref, SLOT_SIZE, Table};
 
+const WORD_BITS: usize = u64::BITS as usize;
 /// How many bytes of an array are scanned before what they refer to.
-const ARRAY_STEP: u32 = 512;
+const ARRAY_STEP: usize = 512;
 /// Marks a stack entry as the next slot of the array in the entry below it.
 const RESUMES: Ref = 1;
 
@@ -30,8 +32,8 @@ struct Marks {
 
 impl Marks {
     #[inline]
-    fn locate(self, at: Ref) -> (usize, u32) {
-        (((at - self.start) >> CARD_SHIFT) as usize, at / ALIGNMENT % u64::BITS)
+    fn locate(self, at: Ref) -> (usize, usize) {
+        ((at - self.start) / CARD_SIZE, at / ALIGNMENT % WORD_BITS)
     }
 
     fn words_of(self, range: &Range<Ref>) -> Range<usize> {
@@ -45,12 +47,12 @@ impl Marks {
     }
 
     #[inline]
-    fn set(self, object: Ref, size: u32) {
+    fn set(self, object: Ref, size: usize) {
         let (mut word, mut bit) = self.locate(object);
         let mut left = size / ALIGNMENT;
         while left != 0 {
-            let count = left.min(u64::BITS - bit);
-            self.words.set(word, self.words.get(word) | u64::MAX >> (u64::BITS - count) << bit);
+            let count = left.min(WORD_BITS - bit);
+            self.words.set(word, self.words.get(word) | u64::MAX >> (WORD_BITS - count) << bit);
             (word, bit, left) = (word + 1, 0, left - count);
         }
     }
@@ -62,15 +64,22 @@ impl Marks {
             let (word, bit) = self.locate(range.start);
             let bits = self.words.get(word) >> bit;
             if bits != 0 {
-                return Some(range.start + bits.trailing_zeros() * ALIGNMENT).filter(|&object| object < range.end);
+                return Some(range.start + bits.trailing_zeros() as usize * ALIGNMENT)
+                    .filter(|&object| object < range.end);
             }
-            range.start += (u64::BITS - bit) * ALIGNMENT;
+            range.start += (WORD_BITS - bit) * ALIGNMENT;
         }
         None
     }
 }
 
-struct Marker {
+struct Marker<'a> {
+    mutators: &'a dyn Mutators,
+    specials: Specials,
+    clears_soft: bool,
+    has_kept_soft: bool,
+    /// The references whose referents were unmarked when they were scanned. The last links to itself.
+    discovered: Ref,
     memory: Memory,
     marks: Marks,
     stack: Table<Ref>,
@@ -79,15 +88,15 @@ struct Marker {
     dropped: Ref,
 }
 
-impl Marker {
+impl Marker<'_> {
     #[inline(always)]
     fn mark(&mut self, object: Ref) {
-        if object < self.marks.start || self.marks.has(object) {
+        if self.is_alive(object) {
             return;
         }
         let shape = self.memory.shape_of(object);
         self.marks.set(object, self.memory.size(object, shape));
-        if !shape.has_references() {
+        if !shape.has_references() && !shape.is_special() {
             return;
         }
         // One entry stays free, for an array that is popped to take two.
@@ -122,15 +131,68 @@ impl Marker {
                 self.push(object);
                 self.push(step.end | RESUMES);
             }
-            for slot in memory.slots(object, shape).clip_elements(&step) {
-                self.mark(memory.read(slot));
+            let mut slots = memory.slots(object, shape).clip_elements(&step);
+            if shape.is_special() && self.scan_special(object) {
+                slots = slots.without_referent(self.specials.referent);
+            }
+            for slot in slots {
+                self.mark(memory.load(slot));
             }
         }
     }
 
+    /// True if the object has a referent that it must not keep alive.
     #[inline(never)]
+    fn scan_special(&mut self, object: Ref) -> bool {
+        match self.specials.classify(self.memory, object) {
+            Special::StackOwner(0) => return false,
+            Special::StackOwner(stack) => {
+                let mutators = self.mutators;
+                mutators.trace_stack(stack, &mut |root| {
+                    self.mark_apart(root);
+                    root
+                });
+                return false;
+            }
+            Special::Soft if !self.clears_soft => {
+                self.has_kept_soft = true;
+                return false;
+            }
+            Special::Soft | Special::Weak => {}
+        }
+        let link = self.specials.discovered_slot(object);
+        // After an overflow an object can be scanned twice.
+        if !self.is_alive(self.memory.load(self.specials.referent_slot(object))) && self.memory.load(link) == 0 {
+            self.memory.store(link, if self.discovered == 0 { object } else { self.discovered });
+            self.discovered = object;
+        }
+        true
+    }
+
+    fn is_alive(&self, object: Ref) -> bool {
+        object < self.marks.start || self.marks.has(object)
+    }
+
+    fn clear_references(&self, pending: &mut Ref) {
+        let mut reference = self.discovered;
+        while reference != 0 {
+            let link = self.specials.discovered_slot(reference);
+            let next = self.memory.load(link);
+            self.memory.store(link, 0);
+            if !self.is_alive(self.memory.load(self.specials.referent_slot(reference))) {
+                self.specials.clear(self.memory, reference, pending);
+            }
+            reference = if next == reference { 0 } else { next };
+        }
+    }
+
+    #[inline(never)]
+    fn mark_apart(&mut self, object: Ref) {
+        self.mark(object);
+    }
+
     fn mark_from(&mut self, root: Ref) {
-        self.mark(root);
+        self.mark_apart(root);
         self.drain();
     }
 
@@ -141,7 +203,7 @@ impl Marker {
                 let mut next = range.start.max(lowest);
                 while let Some(object) = self.marks.first_in(next..range.end) {
                     let shape = self.memory.shape_of(object);
-                    if shape.has_references() {
+                    if shape.has_references() || shape.is_special() {
                         self.push(object);
                         self.drain();
                     }
@@ -172,7 +234,7 @@ impl Plan {
                     first_moved += CARD_SIZE;
                 }
                 destinations.set(word, next);
-                next += bits.count_ones() * ALIGNMENT;
+                next += bits.count_ones() as usize * ALIGNMENT;
                 unplanned = word + 1;
             }
         }
@@ -185,39 +247,52 @@ impl Plan {
             return object;
         }
         let (word, bit) = self.marks.locate(object);
-        self.destinations.get(word) + (self.marks.words.get(word) & ((1 << bit) - 1)).count_ones() * ALIGNMENT
+        self.destinations.get(word) + (self.marks.words.get(word) & ((1 << bit) - 1)).count_ones() as usize * ALIGNMENT
     }
 
     #[inline]
     fn update(self, memory: Memory, slot: Ref) {
-        let object = memory.read(slot);
+        let object = memory.load(slot);
         if object >= self.first_moved {
-            memory.write(slot, self.destination(object));
+            memory.store(slot, self.destination(object));
         }
     }
 }
 
-/// Afterwards the young space holds nothing alive, and no card of the old space is dirty.
-pub(super) fn collect(heap: &mut Heap, mutators: &mut dyn Mutators) {
+/// Afterwards the young space holds nothing alive, and no card of the old space is dirty. Gives whether
+/// clearing soft references might have freed more.
+pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: bool) -> bool {
     let (memory, start) = (heap.memory, heap.region.start);
     let used = [start..heap.old.top, heap.survivors.used(), heap.eden.used()];
     let marks = Marks { start, words: heap.marks };
     let image = heap.image;
     let scan_image = |visit: &mut dyn FnMut(Ref)| image.scan(memory, CARD_DIRTY | REMEMBERED, REMEMBERED, visit);
 
-    let mut marker = Marker { memory, marks, stack: heap.destinations, depth: 0, dropped: Ref::MAX };
-    heap.update_roots(mutators, &mut |object| {
+    let mut marker = Marker {
+        mutators,
+        specials: Specials::new(heap.header),
+        clears_soft,
+        has_kept_soft: false,
+        discovered: 0,
+        memory,
+        marks,
+        stack: heap.destinations,
+        depth: 0,
+        dropped: Ref::MAX,
+    };
+    heap.update_roots(mutators, Pass::Mark, &mut |object| {
         marker.mark_from(object);
         object
     });
-    scan_image(&mut |slot| marker.mark_from(memory.read(slot)));
+    scan_image(&mut |slot| marker.mark_from(memory.load(slot)));
     marker.recover_from_overflow(&used);
+    marker.clear_references(&mut heap.pending);
 
     // Under stress the bottom changes every time, so that even the oldest objects move.
-    let has_room = heap.max_size() - heap.used() >= CARD_SIZE;
+    let has_room = heap.region.len() - heap.used() >= CARD_SIZE;
     let shift = if heap.settings.stress != 0 && has_room { heap.collections.full % 5 * 5 * ALIGNMENT } else { 0 };
     let plan = Plan::new(marks, heap.destinations, &used, start + shift);
-    heap.update_roots(mutators, &mut |object| plan.destination(object));
+    heap.update_roots(mutators, Pass::Relocate, &mut |object| plan.destination(object));
     scan_image(&mut |slot| plan.update(memory, slot));
 
     let mut old = heap.old;
@@ -242,6 +317,7 @@ pub(super) fn collect(heap: &mut Heap, mutators: &mut dyn Mutators) {
     memory.fill(memory.cards(start..old.top.max(heap.old.top)), CLEAN);
     used.iter().flat_map(|range| marks.words_of(range)).for_each(|word| marks.words.set(word, 0));
     heap.old = old;
+    marker.has_kept_soft
 }
 
-const _: () = assert!(CARD_SIZE == ALIGNMENT * u64::BITS && ARRAY_STEP.is_multiple_of(REFERENCE_SIZE));
+const _: () = assert!(CARD_SIZE == ALIGNMENT * WORD_BITS && ARRAY_STEP.is_multiple_of(SLOT_SIZE));

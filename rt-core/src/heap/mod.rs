@@ -14,60 +14,93 @@
 
 mod cards;
 mod full;
+mod references;
+mod verify;
 mod young;
 
 use core::ops::Range;
 
-use rimage_abi::image::{CARD_SHIFT, CARD_SIZE, Header};
-use rimage_abi::object::{ALIGNMENT, ARRAY_LENGTH_OFFSET, HEADER_SIZE, REFERENCE_SIZE, STATUS_OFFSET, array_size};
+use rimage_abi::image::Header;
 use rimage_abi::thread::Thread;
 
 use self::cards::CardedSpace;
-use crate::Platform;
-use crate::memory::{Memory, Ref, Table};
+use crate::memory::{self, ALIGNMENT, CARD_SIZE, Memory, Ref, SLOT_SIZE, Table};
+use crate::report::Line;
+use crate::{Platform, Stream};
 
-const MIB: u32 = 1 << 20;
+const MIB: usize = 1 << 20;
 /// The region's ends are multiples of this, which is the largest page size.
-pub const GRANULE: u32 = 64 << 10;
-pub const MIN_SIZE: u32 = 4 * GRANULE;
+pub const GRANULE: usize = 64 << 10;
+pub const MIN_SIZE: usize = 4 * GRANULE;
 /// What a thread takes from eden at a time. It is zeroed then, so it should fit the first-level cache.
-const PIECE: u32 = 16 << 10;
-const FIRST_EDEN: u32 = 2 * MIB;
-const DEFAULT_MAX_YOUNG: u32 = 96 * MIB;
+const PIECE: usize = 16 << 10;
+const FIRST_EDEN: usize = 2 * MIB;
+const DEFAULT_MAX_YOUNG: usize = 96 * MIB;
 /// The least that the old space may grow by between full collections.
-const MIN_OLD_GROWTH: u32 = 8 * MIB;
+const MIN_OLD_GROWTH: usize = 8 * MIB;
 /// When survivors prove long-lived, this many young collections promote at once before that is measured again.
-const EARLY_PROMOTIONS: u32 = 12;
+const EARLY_PROMOTIONS: usize = 12;
 /// Under stress, one collection in this many is full.
-const STRESS_FULL_PERIOD: u32 = 7;
+const STRESS_FULL_PERIOD: usize = 7;
 const POISON: u8 = 0xdb;
+/// No object is young after surviving this many young collections.
+pub const YOUNG_COLLECTIONS_TO_OLD: u8 = 2;
 
 /// Gives a root's new value.
 pub type Visitor<'a> = &'a mut dyn FnMut(Ref) -> Ref;
 
+/// Why roots are visited. It decides which parked stacks count as roots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// Those that may refer to young objects.
+    Young,
+    /// None: a stack is traced when its owner is found.
+    Mark,
+    /// Those that were traced. The others are dead.
+    Relocate,
+    /// All.
+    Verify,
+}
+
 /// The threads that use the heap.
 pub trait Mutators {
-    /// Replaces each reference that they hold, visiting every place once.
-    fn update_roots(&mut self, visit: Visitor);
-
     /// The thread that is calling the heap.
-    fn current(&mut self) -> &mut Thread;
+    fn current(&self) -> &Thread;
+
+    /// Stops the others until that call returns, and takes back every thread's piece of eden.
+    fn stop(&self);
+
+    /// Replaces each reference that they hold, visiting every place once.
+    fn update_roots(&self, pass: Pass, visit: Visitor);
+
+    /// Visits the references on a stack whose owner is alive.
+    fn trace_stack(&self, stack: usize, visit: Visitor);
+}
+
+/// The most that the heap takes of this much memory, unless it is told: a quarter, or more of a small machine.
+pub fn default_size(memory: usize) -> usize {
+    (memory / 4).max((memory / 2).min(128 * MIB))
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     /// No full collection is needed until the old space is this large.
-    pub initial_size: u32,
+    pub initial_size: usize,
     /// Fixes the size of the young space.
-    pub young_size: Option<u32>,
+    pub young_size: Option<usize>,
     /// Collects at every so many allocations; zero for never.
-    pub stress: u32,
+    pub stress: usize,
+    /// Whether a container's limit, which is read when first needed, may shrink the region.
+    pub obeys_memory_limit: bool,
+    /// Whether each collection is reported, and checked.
+    pub prints: bool,
+    pub verifies: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Collections {
-    pub young: u32,
-    pub full: u32,
+    pub young: usize,
+    pub full: usize,
 }
 
 /// A range that fills from its start.
@@ -87,7 +120,7 @@ impl Space {
         self.start..self.top
     }
 
-    fn used_size(self) -> u32 {
+    fn used_size(self) -> usize {
         self.top - self.start
     }
 }
@@ -97,7 +130,9 @@ pub struct Heap<'a> {
     memory: Memory,
     settings: Settings,
     region: Range<Ref>,
-    statics: Range<Ref>,
+    /// Where the region is to end, from the next full collection on.
+    wanted_end: Ref,
+    header: &'a Header,
     image: CardedSpace,
     old: CardedSpace,
     /// A full collection is due once the old space passes this.
@@ -110,17 +145,17 @@ pub struct Heap<'a> {
     /// Its end is as far as it can grow.
     eden: Space,
     /// How much of eden is used between collections.
-    eden_size: u32,
+    eden_size: usize,
     /// How many more young collections send eden's survivors straight to the old space.
-    early_promotions: u32,
+    early_promotions: usize,
     marks: Table<u64>,
     destinations: Table<Ref>,
     /// Set from an allocation's failure until there is room again: the error itself needs some.
     exhausted: bool,
     has_large_pages: bool,
-    until_stress: u32,
-    /// An object that the heap itself keeps alive.
-    held: Ref,
+    until_stress: usize,
+    /// The first of the cleared references that Java has yet to take.
+    pending: Ref,
     collections: Collections,
 }
 
@@ -133,26 +168,28 @@ impl<'a> Heap<'a> {
     pub unsafe fn new(
         platform: &'a dyn Platform,
         memory: Memory,
-        header: &Header,
+        header: &'a Header,
         region: Range<Ref>,
         settings: Settings,
     ) -> Option<Heap<'a>> {
-        let cards = region.len() >> CARD_SHIFT;
-        let image_cards = (header.objects_end - header.objects_start).div_ceil(CARD_SIZE) as usize;
-        let tables = platform.reserve(cards * 16)?.cast::<u64>().as_ptr();
-        // SAFETY: the reservation is zeroed, aligned, and holds a `u64` and two `u32`s for each card, which the three
+        let cards = region.len() / CARD_SIZE;
+        let image = header.objects_start as Ref..header.objects_end as Ref;
+        let tables = platform.reserve(cards * 20)?.cast::<u64>().as_ptr();
+        // SAFETY: the reservation is zeroed, aligned, and holds two words and a `u32` for each card, which the three
         // tables divide. The image's table has an entry for each of its cards, by the contract of `Memory`.
         let (marks, destinations, first_objects, image_first_objects) = unsafe {
-            let words = tables.add(cards).cast::<Ref>();
-            let image = Table::new(memory.address(header.first_objects) as *mut Ref, image_cards);
-            (Table::new(tables, cards), Table::new(words, cards), Table::new(words.add(cards), cards), image)
+            let image =
+                Table::new(memory.address(header.first_objects as Ref) as *mut u32, image.len().div_ceil(CARD_SIZE));
+            let (second, third) = (tables.add(cards).cast(), tables.add(2 * cards).cast());
+            (Table::new(tables, cards), Table::new(second, cards), Table::new(third, cards), image)
         };
         let mut heap = Heap {
             platform,
             memory,
             settings,
-            statics: header.roots_start..header.roots_end,
-            image: CardedSpace::new(header.objects_start..header.objects_end, image_first_objects),
+            wanted_end: region.end,
+            header,
+            image: CardedSpace::new(image, image_first_objects),
             old: CardedSpace::new(region.start..region.start, first_objects),
             old_limit: 0,
             untouched: region.start,
@@ -160,7 +197,7 @@ impl<'a> Heap<'a> {
             survivors: Space::default(),
             spare_survivors: Space::default(),
             eden: Space::default(),
-            eden_size: if settings.young_size.is_some() { u32::MAX } else { FIRST_EDEN },
+            eden_size: if settings.young_size.is_some() { usize::MAX } else { FIRST_EDEN },
             region,
             marks,
             destinations,
@@ -168,7 +205,7 @@ impl<'a> Heap<'a> {
             exhausted: false,
             has_large_pages: false,
             until_stress: settings.stress,
-            held: 0,
+            pending: 0,
             collections: Collections::default(),
         };
         heap.lay_out(0);
@@ -183,80 +220,97 @@ impl<'a> Heap<'a> {
         self.collections
     }
 
-    pub fn max_size(&self) -> u32 {
-        self.region.end - self.region.start
+    pub fn max_size(&mut self) -> usize {
+        if core::mem::take(&mut self.settings.obeys_memory_limit)
+            && let Some(limit) = self.platform.memory_limit()
+        {
+            let size = default_size(limit).max(self.settings.initial_size).max(MIN_SIZE);
+            self.wanted_end = self.region.start + size.min(self.region.len()).next_multiple_of(GRANULE);
+        }
+        self.wanted_end - self.region.start
+    }
+
+    pub fn has_pending(&self) -> bool {
+        self.pending != 0
+    }
+
+    /// The list of cleared references with a queue, or null.
+    pub fn take_pending(&mut self) -> Ref {
+        core::mem::take(&mut self.pending)
     }
 
     /// The size that the heap has grown to.
-    pub fn size(&self) -> u32 {
+    pub fn size(&self) -> usize {
         let old = self.old_limit.min(self.young_start).max(self.old.top) - self.region.start;
         old + self.survivors.used_size() + (self.eden_limit() - self.eden.start).max(self.eden.used_size())
     }
 
-    pub fn used(&self) -> u32 {
+    pub fn used(&self) -> usize {
         self.old.top - self.region.start + self.young_used()
     }
 
     /// A zeroed object, or null if there is no room. An instance ignores `length`.
-    pub fn allocate(&mut self, mutators: &mut dyn Mutators, type_number: u32, length: u32) -> Ref {
+    pub fn allocate(&mut self, mutators: &dyn Mutators, type_number: u32, length: u32) -> Ref {
         let shape = self.memory.shape(type_number);
-        let size =
-            if shape.is_array() { array_size(length, shape.element_shift()) } else { shape.instance_size().into() };
-        let thread = mutators.current();
-        let object = if thread.allocation_top + size <= thread.allocation_end {
-            thread.allocation_top += size;
-            (thread.allocation_top - size) as Ref
-        } else {
-            let fits = u32::try_from(size).ok().filter(|&size| size <= self.max_size());
-            let Some(object) = fits.and_then(|size| self.find_room(mutators, size)) else {
-                self.exhausted = true;
-                return 0;
-            };
-            if object < self.young_start && shape.has_references() {
-                // Compiled code leaves out the barrier when it fills a new object.
-                self.memory.dirty(object..object + size as u32);
-            }
-            object
+        let size = memory::size(shape, length);
+        let Some(object) = self.find_room(mutators, size) else {
+            self.exhausted = true;
+            return 0;
         };
-        self.memory.write(object, type_number);
-        if shape.is_array() {
-            self.memory.write(object + ARRAY_LENGTH_OFFSET, length);
+        if object < self.young_start && shape.has_references() {
+            // Compiled code leaves out the barrier when it fills a new object.
+            self.memory.dirty(object..object + size);
         }
+        self.memory.initialize(object, type_number, length);
         object
     }
 
-    /// A shallow copy with a fresh header, or null if there is no room.
-    pub fn clone_object(&mut self, mutators: &mut dyn Mutators, original: Ref) -> Ref {
-        let memory = self.memory;
-        let shape = memory.shape_of(original);
-        let length = if shape.is_array() { memory.length(original) } else { 0 };
-        self.held = original;
-        let copy = self.allocate(mutators, memory.read(original), length);
-        let original = core::mem::take(&mut self.held);
-        if copy != 0 {
-            memory.copy(original, copy, memory.size(original, shape));
-            memory.write(copy + STATUS_OFFSET, 0u32);
-        }
-        copy
-    }
-
     /// Collects the whole heap.
-    pub fn collect(&mut self, mutators: &mut dyn Mutators) {
-        self.collect_full(mutators, 0);
+    pub fn collect(&mut self, mutators: &dyn Mutators) {
+        self.pause(mutators, "full", &mut |heap| _ = heap.collect_full(mutators, 0, false));
     }
 
-    /// Collects the young space, or the whole heap if that is due.
-    pub fn collect_some(&mut self, mutators: &mut dyn Mutators) {
-        let stress_wants_full = self.settings.stress != 0
-            && (self.collections.young + self.collections.full + 1).is_multiple_of(STRESS_FULL_PERIOD);
-        if stress_wants_full || self.old.top > self.old_limit || self.young_start - self.old.top < self.young_used() {
-            self.collect_full(mutators, 0);
-        } else {
-            self.collect_young(mutators);
+    /// Collects the young space, or the whole heap if that is due. False if even that leaves no room for `size` bytes.
+    pub fn collect_some(&mut self, mutators: &dyn Mutators, size: usize) -> bool {
+        let count = self.collections.young + self.collections.full + 1;
+        if self.settings.stress != 0 && count.is_multiple_of(STRESS_FULL_PERIOD)
+            || self.old.top > self.old_limit
+            || self.young_start - self.old.top < self.young_used()
+            || self.max_size() < self.region.len() && self.collections.full == 0
+        {
+            return self.make_room(mutators, size);
+        }
+        self.pause(mutators, "young", &mut |heap| heap.collect_young(mutators));
+        true
+    }
+
+    /// Collects the whole heap, and gives up soft references if it must. False if there is no room all the same.
+    fn make_room(&mut self, mutators: &dyn Mutators, size: usize) -> bool {
+        self.pause(mutators, "full", &mut |heap| {
+            if heap.collect_full(mutators, size, false) && !heap.has_room_for(size) {
+                heap.collect_full(mutators, size, true);
+            }
+        });
+        self.has_room_for(size)
+    }
+
+    #[inline(never)]
+    fn pause(&mut self, mutators: &dyn Mutators, kind: &str, collect: &mut dyn FnMut(&mut Heap<'a>)) {
+        let start = self.settings.prints.then(|| (self.platform.nanoseconds(), self.used()));
+        mutators.stop();
+        collect(self);
+        if let Some((time, used)) = start {
+            let microseconds = (self.platform.nanoseconds() - time) as usize / 1000;
+            let mut line = Line::new(self.platform, Stream::Output);
+            line.text("[GC ").text(kind).text(" ").number(used >> 10, 10).text("K->").number(self.used() >> 10, 10);
+            line.text("K(").number(self.size() >> 10, 10).text("K) ").number(microseconds, 10).text("us]").end();
+        }
+        if self.settings.verifies {
+            verify::verify(self, mutators);
         }
     }
 
-    fn young_used(&self) -> u32 {
+    fn young_used(&self) -> usize {
         self.eden.used_size() + self.survivors.used_size()
     }
 
@@ -264,63 +318,56 @@ impl<'a> Heap<'a> {
         self.eden.start.saturating_add(self.eden_size).min(self.eden.end)
     }
 
-    /// Zeroed bytes for an object that the thread's piece of eden cannot hold.
-    #[inline(never)]
-    fn find_room(&mut self, mutators: &mut dyn Mutators, size: u32) -> Option<Ref> {
+    fn find_room(&mut self, mutators: &dyn Mutators, size: usize) -> Option<Ref> {
+        if size > self.region.len() {
+            return None;
+        }
         if self.settings.stress != 0 {
             self.until_stress -= 1;
             if self.until_stress == 0 {
                 self.until_stress = self.settings.stress;
-                self.collect_some(mutators);
+                self.collect_some(mutators, size).then_some(())?;
             }
         }
-        let full_before = self.collections.full;
         if size <= (self.eden.end - self.eden.start) / 8 {
             self.eden_size = self.eden_size.max(size * 4);
             if let Some(object) = self.take_from_eden(mutators.current(), size) {
                 return Some(object);
             }
-            self.collect_some(mutators);
-            if self.collections.full != full_before && !self.has_room_for(size) {
-                return None;
-            }
+            self.collect_some(mutators, size).then_some(())?;
             if let Some(object) = self.take_from_eden(mutators.current(), size) {
                 return Some(object);
             }
         }
-        if size > self.old_limit.min(self.young_start).saturating_sub(self.old.top) {
-            self.collect_full(mutators, size);
-            if !self.has_room_for(size) {
-                return None;
-            }
-        }
-        Some(self.take_from_old(size))
+        let fits = size <= self.old_limit.min(self.young_start).saturating_sub(self.old.top);
+        (fits || self.make_room(mutators, size)).then(|| self.take_from_old(size))
     }
 
     /// After a full collection: whether the program can go on without collecting all the time.
-    fn has_room_for(&self, size: u32) -> bool {
+    fn has_room_for(&self, size: usize) -> bool {
         let reserve = if self.exhausted { 0 } else { self.reserve() };
         size.saturating_add(reserve) <= self.region.end - self.old.top
     }
 
-    fn reserve(&self) -> u32 {
-        (self.max_size() / 50).max(GRANULE / 2)
+    fn reserve(&self) -> usize {
+        (self.region.len() / 50).max(GRANULE / 2)
     }
 
-    fn take_from_eden(&mut self, thread: &mut Thread, size: u32) -> Option<Ref> {
+    fn take_from_eden(&mut self, thread: &Thread, size: usize) -> Option<Ref> {
         // The rest of the thread's piece is not wasted if it is the last one handed out.
-        let extends_piece = thread.allocation_end == u64::from(self.eden.top);
-        let object = if extends_piece { thread.allocation_top as Ref } else { self.eden.top };
+        let extends_piece = thread.allocation_end.get() == self.eden.top;
+        let object = if extends_piece { thread.allocation_top.get() } else { self.eden.top };
         let spare = self.eden_limit().checked_sub(object)?.checked_sub(size)?;
         // Under stress there is no piece, so that every allocation comes here.
         let end = object + size + if self.settings.stress == 0 { spare.min(PIECE) } else { 0 };
         self.memory.fill(self.eden.top..end, 0);
-        self.eden.top = end;
-        (thread.allocation_top, thread.allocation_end) = ((object + size).into(), end.into());
+        self.eden.top = end.max(self.eden.top);
+        thread.allocation_top.set(object + size);
+        thread.allocation_end.set(self.eden.top);
         Some(object)
     }
 
-    fn take_from_old(&mut self, size: u32) -> Ref {
+    fn take_from_old(&mut self, size: usize) -> Ref {
         let object = self.old.append(size);
         self.memory.fill(object..self.old.top.min(self.untouched), 0);
         self.note_growth();
@@ -332,31 +379,26 @@ impl<'a> Heap<'a> {
         // A small program keeps small pages, and with them a small resident set.
         let is_large = self.old.top - self.region.start > FIRST_EDEN || self.eden_size > FIRST_EDEN;
         if is_large && !core::mem::replace(&mut self.has_large_pages, true) {
-            self.platform.prefer_large_pages(self.memory.address(self.region.start), self.region.len());
+            self.platform.advise_large_pages(self.memory.address(self.region.start), self.region.len(), true);
         }
     }
 
     /// Visits the roots that are not found through cards.
-    fn update_roots(&mut self, mutators: &mut dyn Mutators, visit: Visitor) {
-        mutators.update_roots(visit);
-        self.held = visit(self.held);
-        for slot in self.statics.clone().step_by(REFERENCE_SIZE as usize) {
-            let object = self.memory.read(slot);
+    #[inline(never)]
+    fn update_roots(&mut self, mutators: &dyn Mutators, pass: Pass, visit: Visitor) {
+        mutators.update_roots(pass, visit);
+        self.pending = visit(self.pending);
+        for slot in (self.header.roots_start as Ref..self.header.roots_end as Ref).step_by(SLOT_SIZE) {
+            let object = self.memory.load(slot);
             let moved = visit(object);
             // An unchanged page of the image stays shared.
             if moved != object {
-                self.memory.write(slot, moved);
+                self.memory.store(slot, moved);
             }
         }
     }
 
-    fn retire_pieces(mutators: &mut dyn Mutators) {
-        let thread = mutators.current();
-        (thread.allocation_top, thread.allocation_end) = (0, 0);
-    }
-
-    fn collect_young(&mut self, mutators: &mut dyn Mutators) {
-        Heap::retire_pieces(mutators);
+    fn collect_young(&mut self, mutators: &dyn Mutators) {
         let old_top = self.old.top;
         young::collect(self, mutators);
         self.collections.young += 1;
@@ -385,11 +427,13 @@ impl<'a> Heap<'a> {
         self.eden = Space::new(if creeps { self.eden.top } else { bottom }, self.eden.end);
     }
 
-    /// Collects everything, and leaves `wanted` bytes free in the old space if the region has them.
-    fn collect_full(&mut self, mutators: &mut dyn Mutators, wanted: u32) {
-        Heap::retire_pieces(mutators);
+    /// Collects everything, and leaves `wanted` bytes free in the old space if the region has them. Gives whether
+    /// clearing soft references might have freed more.
+    #[inline(never)]
+    fn collect_full(&mut self, mutators: &dyn Mutators, wanted: usize, clears_soft: bool) -> bool {
         let old_top = self.old.top;
-        full::collect(self, mutators);
+        let has_kept_soft = full::collect(self, mutators, clears_soft);
+        self.region.end = (self.region.start + self.max_size()).max(self.old.top.next_multiple_of(GRANULE));
         self.collections.full += 1;
         self.poison(self.old.top..old_top);
         for space in [self.survivors, self.eden] {
@@ -403,19 +447,21 @@ impl<'a> Heap<'a> {
         let touched = self.untouched.next_multiple_of(GRANULE).min(self.young_start / GRANULE * GRANULE);
         if keep < touched && self.settings.stress == 0 {
             // SAFETY: the range is free space within the region, between multiples of the granule.
-            unsafe { self.platform.discard(self.memory.address(keep), (touched - keep) as usize) };
+            unsafe { self.platform.discard(self.memory.address(keep), touched - keep) };
             if touched >= self.untouched {
                 self.untouched = keep;
             }
         }
+        has_kept_soft
     }
 
     /// Divides the free part of the region, when the young space is empty.
-    fn lay_out(&mut self, wanted: u32) {
+    #[inline(never)]
+    fn lay_out(&mut self, wanted: usize) {
         let free = self.region.end - self.old.top;
         let wanted = if wanted <= free { wanted } else { 0 };
-        let preferred = self.settings.young_size.unwrap_or((self.max_size() / 3).min(DEFAULT_MAX_YOUNG));
-        let young = preferred.min((free - wanted) / 2) / CARD_SIZE * CARD_SIZE;
+        let preferred = self.settings.young_size.unwrap_or((self.region.len() / 3).min(DEFAULT_MAX_YOUNG));
+        let young = preferred.min(young::MAX_SIZE).min((free - wanted) / 2) / CARD_SIZE * CARD_SIZE;
         let start = self.region.end - young;
         if start > self.young_start {
             // What the young space gives up is neither zero nor clean.
@@ -441,5 +487,3 @@ impl<'a> Heap<'a> {
         }
     }
 }
-
-const _: () = assert!(HEADER_SIZE == 8, "a forwarded object needs two words");

@@ -5,12 +5,12 @@ mod model;
 
 use std::sync::atomic::Ordering;
 
-use fake::{FakePlatform, Type};
+use fake::{DISCOVERED, FakePlatform, HAS_QUEUE, REFERENT, Type};
 use model::{FIRST_FREE, IN_IMAGE, Model, NULL};
 use rt_core::heap::{MIN_SIZE, Settings};
 use rt_core::native_memory::NativeMemory;
 
-const MIB: u32 = 1 << 20;
+const MIB: usize = 1 << 20;
 const ROOTS: usize = 24;
 const A: usize = FIRST_FREE;
 const B: usize = FIRST_FREE + 1;
@@ -25,7 +25,7 @@ impl Random {
     }
 }
 
-fn churn(seed: u64, size: u32, settings: Settings, steps: usize) {
+fn churn(seed: u64, size: usize, settings: Settings, steps: usize) {
     let platform = FakePlatform::default();
     let (mut model, mut random) = (Model::new(&platform, size, settings, ROOTS), Random(seed));
     for step in 0..steps {
@@ -35,13 +35,12 @@ fn churn(seed: u64, size: u32, settings: Settings, steps: usize) {
             (0..400, _) => {
                 let ty =
                     [Type::Node, Type::Node, Type::Empty, Type::Wide, Type::Bytes, Type::References][random.below(6)];
-                let longest = if random.below(100) == 0 { size as usize / 24 } else { 40 };
+                let longest = if random.below(100) == 0 { size / 24 } else { 40 };
                 if model.allocate(root, ty, random.below(longest) as u32) && model.edge_count(root) > 0 {
                     model.initialize(root, random.below(model.edge_count(root)), any);
                 }
             }
-            (400..420, _) => model.clone_into(root, any),
-            (420..750, Some(edge)) => model.store(any, edge, random.below(ROOTS)),
+            (400..750, Some(edge)) => model.store(any, edge, random.below(ROOTS)),
             (750..997, Some(edge)) => model.load(root, any, edge),
             (997..999, _) => model.collect(false),
             (999, _) if random.below(4) == 0 => {
@@ -79,7 +78,7 @@ fn random_graphs_survive_with_a_tiny_young_space() {
 #[test]
 fn random_graphs_survive_stress() {
     for stress in [1, 3, 50] {
-        churn(stress.into(), MIN_SIZE, Settings { stress, ..Settings::default() }, 6_000);
+        churn(stress as u64, MIN_SIZE, Settings { stress, verifies: true, ..Settings::default() }, 6_000);
     }
 }
 
@@ -129,7 +128,7 @@ fn nearly_all_of_the_heap_can_be_live_and_it_recovers_from_being_full() {
         assert!(model.verify() > MIB / 100 * 95);
         assert!(model.allocate(C, Type::Bytes, 4000), "there is room for the error");
         [A, B, C].into_iter().for_each(|root| model.assign(root, NULL));
-        assert!(model.allocate(A, Type::Bytes, MIB / 10 * 9));
+        assert!(model.allocate(A, Type::Bytes, MIB as u32 / 10 * 9));
         model.assign(A, NULL);
     }
 }
@@ -149,7 +148,7 @@ fn the_heap_grows_with_live_data_and_gives_memory_back() {
     let mut model = Model::new(&platform, 256 * MIB, Settings { young_size: Some(MIB), ..Settings::default() }, ROOTS);
     let small = model.heap.size();
     for edge in 0..30 {
-        assert!(model.allocate(A, Type::Bytes, MIB));
+        assert!(model.allocate(A, Type::Bytes, MIB as u32));
         model.store(IN_IMAGE, edge, A);
     }
     assert!((30 * MIB..70 * MIB).contains(&model.heap.size()) && small < 10 * MIB);
@@ -157,8 +156,71 @@ fn the_heap_grows_with_live_data_and_gives_memory_back() {
     (0..30).for_each(|edge| model.store(IN_IMAGE, edge, NULL));
     model.collect(true);
     assert_eq!(model.heap.size(), small);
-    assert!(platform.discarded.load(Ordering::Relaxed) > 20 * MIB as usize);
-    assert!(model.allocate(A, Type::Bytes, 20 * MIB));
+    assert!(platform.discarded.load(Ordering::Relaxed) > 20 * MIB);
+    assert!(model.allocate(A, Type::Bytes, 20 << 20));
+}
+
+/// Makes `A` a reference, with a queue, to a new array in `B`. The model knows nothing of the referent.
+fn refer(model: &mut Model, ty: Type, length: u32) {
+    assert!(model.allocate(B, Type::Bytes, length) && model.allocate(A, ty, 0));
+    model.heap.memory().store(model.reference(A) + REFERENT, model.reference(B));
+    model.heap.memory().write(model.reference(A) + HAS_QUEUE, 1u8);
+}
+
+fn referent(model: &Model) -> usize {
+    model.heap.memory().load(model.reference(A) + REFERENT)
+}
+
+#[test]
+fn a_weak_reference_follows_its_referent_and_is_pending_once_that_dies() {
+    for is_full in [false, true] {
+        let platform = FakePlatform::default();
+        let mut model = Model::new(&platform, MIB, Settings { verifies: true, ..Settings::default() }, ROOTS);
+        refer(&mut model, Type::Weak, 10);
+        model.collect(is_full);
+        assert_eq!((referent(&model), model.heap.has_pending()), (model.reference(B), false));
+        model.assign(B, NULL);
+        model.collect(is_full);
+        model.collect(true);
+        assert_eq!((referent(&model), model.heap.take_pending()), (0, model.reference(A)));
+        assert_eq!(model.heap.memory().load(model.reference(A) + DISCOVERED), 0);
+    }
+}
+
+#[test]
+fn a_soft_reference_lasts_until_memory_runs_out() {
+    let platform = FakePlatform::default();
+    let mut model = Model::new(&platform, MIB, Settings::default(), ROOTS);
+    refer(&mut model, Type::Soft, 600_000);
+    model.assign(B, NULL);
+    model.collect(false);
+    model.collect(true);
+    assert_ne!(referent(&model), 0);
+    assert!(model.allocate(C, Type::Bytes, 600_000));
+    assert_eq!(referent(&model), 0);
+}
+
+#[test]
+fn a_containers_limit_shrinks_the_default_heap() {
+    let mut platform = FakePlatform::default();
+    platform.memory_limit = Some(8 * MIB);
+    let mut model =
+        Model::new(&platform, 64 * MIB, Settings { obeys_memory_limit: true, ..Settings::default() }, ROOTS);
+    while model.allocate(B, Type::Wide, 0) {
+        model.initialize(B, 0, A);
+        model.assign(A, B);
+    }
+    assert!((3 * MIB..4 * MIB).contains(&model.verify()));
+}
+
+#[test]
+#[should_panic(expected = "exited with 134")]
+fn the_verifier_finds_a_missing_barrier() {
+    let platform = FakePlatform::default();
+    let mut model = Model::new(&platform, MIB, Settings { verifies: true, ..Settings::default() }, ROOTS);
+    model.allocate(A, Type::Node, 0);
+    model.initialize(IN_IMAGE, 0, A);
+    model.collect(false);
 }
 
 #[test]

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use rimage_abi::object::STATUS_OFFSET;
 use rt_core::heap::{Heap, Settings};
-use rt_core::memory::Ref;
+use rt_core::memory::{Ref, STATUS_OFFSET};
 
 use crate::fake::{self, FakePlatform, IMAGE_ARRAY, IMAGE_ARRAY_LENGTH, Roots, STATICS, Type, WIDE_OFFSETS};
 
@@ -35,7 +34,7 @@ pub const IN_IMAGE: Root = 2;
 pub const FIRST_FREE: Root = 3;
 
 impl<'a> Model<'a> {
-    pub fn new(platform: &'a FakePlatform, size: u32, settings: Settings, roots: usize) -> Model<'a> {
+    pub fn new(platform: &'a FakePlatform, size: usize, settings: Settings, roots: usize) -> Model<'a> {
         let heap = fake::heap(platform, size, settings);
         heap.memory().write(IMAGE_ARRAY + STATUS_OFFSET, IMAGE_ARRAY_ID);
         let holder = |length| Object { ty: Type::References, length, edges: vec![0; length as usize] };
@@ -43,15 +42,15 @@ impl<'a> Model<'a> {
         let (mut stack, mut root_ids) = (vec![0, 0, IMAGE_ARRAY], vec![0, STATICS_ID, IMAGE_ARRAY_ID]);
         stack.resize(roots, 0);
         root_ids.resize(roots, 0);
-        Model { heap, roots: Roots { stack, ..Roots::default() }, root_ids, objects }
+        Model { heap, roots: Roots { stack: stack.into(), ..Roots::default() }, root_ids, objects }
     }
 
     fn slot(&self, id: Id, object: Ref, edge: usize) -> Ref {
         match self.objects[id as usize].ty {
-            _ if id == STATICS_ID => STATICS.start + edge as u32 * 4,
-            Type::Node => object + 8 + edge as u32 * 8,
-            Type::Wide => object + WIDE_OFFSETS[edge],
-            _ => object + 12 + edge as u32 * 4,
+            _ if id == STATICS_ID => STATICS.start + edge * 4,
+            Type::Node => object + 8 + edge * 8,
+            Type::Wide => object + WIDE_OFFSETS[edge] as usize,
+            _ => object + 12 + edge * 4,
         }
     }
 
@@ -60,13 +59,13 @@ impl<'a> Model<'a> {
         match ty {
             Type::Node => object + 12..object + 16,
             Type::Wide => object + 16..object + 300,
-            Type::Bytes => object + 12..object + 12 + length,
-            Type::Empty | Type::References => 0..0,
+            Type::Bytes => object + 12..object + 12 + length as usize,
+            _ => 0..0,
         }
     }
 
     pub fn reference(&self, root: Root) -> Ref {
-        self.roots.stack[root]
+        self.roots.stack.borrow()[root]
     }
 
     pub fn edge_count(&self, root: Root) -> usize {
@@ -79,12 +78,12 @@ impl<'a> Model<'a> {
         memory.write(object + STATUS_OFFSET, id);
         memory.fill(Model::payload(model.ty, object, model.length), id as u8 | 0x80);
         self.objects.push(model);
-        (self.roots.stack[root], self.root_ids[root]) = (object, id);
+        (self.roots.stack.get_mut()[root], self.root_ids[root]) = (object, id);
     }
 
     /// False if the heap is full.
     pub fn allocate(&mut self, root: Root, ty: Type, length: u32) -> bool {
-        let (object, memory) = (self.heap.allocate(&mut self.roots, ty as u32, length), self.heap.memory());
+        let (object, memory) = (self.heap.allocate(&self.roots, ty as u32, length), self.heap.memory());
         if object == 0 {
             return false;
         }
@@ -95,27 +94,17 @@ impl<'a> Model<'a> {
             Type::Node => 2,
             Type::Wide => WIDE_OFFSETS.len(),
             Type::References => length as usize,
-            Type::Empty | Type::Bytes => 0,
+            _ => 0,
         };
         self.adopt(root, object, Object { ty, length, edges: vec![0; edges] });
         true
-    }
-
-    pub fn clone_into(&mut self, root: Root, original: Root) {
-        let source = self.reference(original);
-        let Object { ty, length, edges } = &self.objects[self.root_ids[original] as usize];
-        let model = Object { ty: *ty, length: *length, edges: edges.clone() };
-        match if source == 0 { 0 } else { self.heap.clone_object(&mut self.roots, source) } {
-            0 => {}
-            copy => self.adopt(root, copy, model),
-        }
     }
 
     /// As compiled code fills the newest object: without a barrier.
     pub fn initialize(&mut self, holder: Root, edge: usize, value: Root) -> Ref {
         let id = self.root_ids[holder];
         let slot = self.slot(id, self.reference(holder), edge);
-        self.heap.memory().write(slot, self.reference(value));
+        self.heap.memory().store(slot, self.reference(value));
         self.objects[id as usize].edges[edge] = if value == IN_STATICS { 0 } else { self.root_ids[value] };
         slot
     }
@@ -129,22 +118,23 @@ impl<'a> Model<'a> {
 
     pub fn load(&mut self, root: Root, holder: Root, edge: usize) {
         let id = self.root_ids[holder];
-        self.roots.stack[root] = self.heap.memory().read(self.slot(id, self.reference(holder), edge));
+        self.roots.stack.get_mut()[root] = self.heap.memory().load(self.slot(id, self.reference(holder), edge));
         self.root_ids[root] = self.objects[id as usize].edges[edge];
     }
 
     pub fn assign(&mut self, root: Root, value: Root) {
-        (self.roots.stack[root], self.root_ids[root]) = (self.reference(value), self.root_ids[value]);
+        (self.roots.stack.get_mut()[root], self.root_ids[root]) = (self.reference(value), self.root_ids[value]);
     }
 
     pub fn collect(&mut self, is_full: bool) {
-        if is_full { self.heap.collect(&mut self.roots) } else { self.heap.collect_some(&mut self.roots) }
+        if is_full { self.heap.collect(&self.roots) } else { _ = self.heap.collect_some(&self.roots, 0) }
     }
 
     /// Checks that the heap holds the model's graph, and gives the size of its live objects.
-    pub fn verify(&self) -> u32 {
+    pub fn verify(&self) -> usize {
         let memory = self.heap.memory();
-        let mut pending: Vec<_> = self.root_ids.iter().copied().zip(self.roots.stack.iter().copied()).collect();
+        let mut pending: Vec<_> =
+            self.root_ids.iter().copied().zip(self.roots.stack.borrow().iter().copied()).collect();
         let (mut places, mut live) = (HashMap::from([(0, 0)]), 0);
         while let Some((id, object)) = pending.pop() {
             if let Some(earlier) = places.insert(id, object) {
@@ -162,7 +152,7 @@ impl<'a> Model<'a> {
                 live += memory.size(object, memory.shape_of(object));
             }
             pending.extend(
-                model.edges.iter().enumerate().map(|(edge, &to)| (to, memory.read(self.slot(id, object, edge)))),
+                model.edges.iter().enumerate().map(|(edge, &to)| (to, memory.load(self.slot(id, object, edge)))),
             );
         }
         live

@@ -3,6 +3,8 @@
 use core::arch::{asm, global_asm, naked_asm};
 use core::ffi::CStr;
 
+use linux_raw_sys::general::{__NR_clone, __NR_exit, __NR_munmap, __NR_rt_sigreturn};
+
 pub const VDSO_CLOCK_GETTIME: &CStr = c"__kernel_clock_gettime";
 /// Word indices into a `ucontext_t`, which has x0 at word 23, and after x30 the stack pointer.
 pub const CONTEXT_FP: usize = 23 + 29;
@@ -33,6 +35,48 @@ pub unsafe fn syscall(number: u32, arguments: [usize; 6]) -> isize {
             in("x4") e, in("x5") f, options(nostack));
     }
     result
+}
+
+/// What a signal handler returns to.
+#[unsafe(naked)]
+pub unsafe extern "C" fn return_from_signal() {
+    naked_asm!("mov x8, {}", "svc 0", const __NR_rt_sigreturn)
+}
+
+pub fn thread_pointer() -> usize {
+    let pointer;
+    // SAFETY: it reads a register.
+    unsafe { asm!("mrs {}, tpidr_el0", out(reg) pointer, options(nostack, preserves_flags)) };
+    pointer
+}
+
+/// # Safety
+/// The pointer is that of the calling thread's `Local`.
+pub unsafe fn set_thread_pointer(pointer: usize) {
+    // SAFETY: nothing else in an image uses the register.
+    unsafe { asm!("msr tpidr_el0, {}", in(reg) pointer, options(nostack, preserves_flags)) };
+}
+
+/// Starts a thread that has `pointer` as its thread pointer and as the top of its stack. Gives the kernel's result.
+#[unsafe(naked)]
+pub unsafe extern "C" fn clone(flags: usize, pointer: usize, main: unsafe extern "C" fn() -> !) -> isize {
+    naked_asm!(
+        "mov x9, x2",
+        "mov x3, x1",
+        "mov x8, {}",
+        "svc 0",
+        "cbnz x0, 2f",
+        "mov x29, 0",
+        "blr x9",
+        "2: ret",
+        const __NR_clone,
+    )
+}
+
+/// Unmaps the calling thread's stack and ends the thread, without touching the stack in between.
+#[unsafe(naked)]
+pub unsafe extern "C" fn unmap_and_exit(address: usize, bytes: usize) -> ! {
+    naked_asm!("mov x8, {}", "svc 0", "mov x0, 0", "mov x8, {}", "svc 0", const __NR_munmap, const __NR_exit)
 }
 
 global_asm!(include_str!("aarch64.s"), options(raw));

@@ -21,7 +21,7 @@ memmove:
     sub rcx, rsi
     cmp rcx, rdx
     jb .Lmove_backwards
-    # `rep movsb` wins on long ranges, unless they are close together.
+    # `rep movsb` wins on long ranges, unless they are close together. Copies of references stay below this length.
     cmp rdx, 2048
     jb .Lmove_forwards
     neg rcx

@@ -1,10 +1,14 @@
 //! Loads and stores of fields, elements and raw memory, with the write barrier.
+//!
+//! Another thread must never see an object before its header and its final fields. x86-64 keeps stores in order. On
+//! aarch64 a program with threads stores each reference with release semantics, and readers depend on its address.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Type};
 use rimage_abi::image::{CARD_DIRTY, CARD_SHIFT};
 use rimage_abi::object::{ARRAY_LENGTH_OFFSET, array_base};
+use rimage_analysis::World;
 use rimage_ir::{Const, Op, Order, Value};
 use rimage_target::Isa;
 use rimage_universe::{FieldId, Flags, Kind, Storage};
@@ -21,6 +25,8 @@ struct Location {
     is_volatile: bool,
     /// Whether the collector finds a reference here only through its card.
     has_card: bool,
+    /// Whether it lies in the object that was allocated last.
+    is_fresh: bool,
 }
 
 /// The integer type of a value's bits in memory.
@@ -31,14 +37,21 @@ fn bits_type(storage: Storage) -> Type {
 impl Lowering<'_, '_> {
     fn location(&mut self, inst: Value) -> Location {
         let data = &self.function[inst];
-        let has_card = data.args.first().copied() != self.fresh;
+        let is_fresh = data.args.first().copied() == self.fresh;
         let field = |field: FieldId| (self.universe[field].ty.storage, self.universe[field].flags.has(Flags::VOLATILE));
         let ((storage, is_volatile), offset) = match data.op {
             Op::GetStatic(id) | Op::PutStatic(id) => {
                 let ((storage, is_volatile), place) = (field(id), self.layout.heap.static_place(id));
                 let reference = self.e.long(place);
                 let has_card = !self.layout.heap.roots.contains(&place);
-                return Location { base: self.e.address(reference), offset: 0, storage, is_volatile, has_card };
+                return Location {
+                    base: self.e.address(reference),
+                    offset: 0,
+                    storage,
+                    is_volatile,
+                    has_card,
+                    is_fresh: false,
+                };
             }
             Op::GetField(id) | Op::PutField(id) => (field(id), self.universe[id].offset),
             Op::ArrayLoad(storage) | Op::ArrayStore(storage) => ((storage, false), array_base(storage.size())),
@@ -47,7 +60,8 @@ impl Lowering<'_, '_> {
             _ => ((Storage::Int, false), ARRAY_LENGTH_OFFSET),
         };
         let object = self.get(data.args[0]);
-        let mut location = Location { base: object, offset: offset as i32, storage, is_volatile, has_card };
+        let mut location =
+            Location { base: object, offset: offset as i32, storage, is_volatile, has_card: !is_fresh, is_fresh };
         let (start, displacement) = match data.op {
             Op::ArrayLoad(_) | Op::ArrayStore(_) => {
                 (self.e.address(object), Some((data.args[1], storage.size().ilog2())))
@@ -75,6 +89,10 @@ impl Lowering<'_, '_> {
         location
     }
 
+    fn is_weakly_ordered(&self) -> bool {
+        self.e.shared.is_threaded && self.e.shared.target.isa == Isa::Aarch64
+    }
+
     fn full_address(&mut self, location: &Location) -> clif::Value {
         if location.offset == 0 {
             location.base
@@ -89,7 +107,11 @@ impl Lowering<'_, '_> {
         match storage {
             Storage::Int | Storage::Long => bits,
             Storage::Byte | Storage::Short => ins.sextend(ty, bits),
-            Storage::Boolean | Storage::Char | Storage::Ref => ins.uextend(ty, bits),
+            Storage::Boolean | Storage::Char => ins.uextend(ty, bits),
+            Storage::Ref => {
+                let bits = ins.uextend(ty, bits);
+                self.e.decode(bits)
+            }
             Storage::Float | Storage::Double => ins.bitcast(ty, MemFlagsData::new(), bits),
         }
     }
@@ -98,6 +120,7 @@ impl Lowering<'_, '_> {
         let value = self.get(value);
         match storage {
             Storage::Int | Storage::Long => value,
+            Storage::Ref => self.e.encode(value),
             Storage::Float | Storage::Double => self.e.ins().bitcast(bits_type(storage), MemFlagsData::new(), value),
             _ => self.e.ins().ireduce(bits_type(storage), value),
         }
@@ -106,7 +129,10 @@ impl Lowering<'_, '_> {
     pub(super) fn load(&mut self, inst: Value) -> clif::Value {
         let location = self.location(inst);
         let Location { base, offset, storage, .. } = location;
-        let value = if location.is_volatile {
+        // Whoever sees that a class is initialized must also see what its initializer wrote.
+        let acquires =
+            self.is_weakly_ordered() && self.function[inst].op == Op::GetField(World::initialized_field(self.universe));
+        let value = if location.is_volatile || acquires {
             let address = self.full_address(&location);
             let bits = self.e.ins().atomic_load(bits_type(storage), ACCESS, address);
             self.widen(storage, bits)
@@ -117,7 +143,10 @@ impl Lowering<'_, '_> {
                 Storage::Byte => ins.sload8(I32, ACCESS, base, offset),
                 Storage::Char => ins.uload16(I32, ACCESS, base, offset),
                 Storage::Short => ins.sload16(I32, ACCESS, base, offset),
-                Storage::Ref => ins.uload32(ACCESS, base, offset),
+                Storage::Ref => {
+                    let bits = ins.uload32(ACCESS, base, offset);
+                    self.e.decode(bits)
+                }
                 _ => ins.load(machine_type(storage.kind()), ACCESS, base, offset),
             }
         };
@@ -133,7 +162,8 @@ impl Lowering<'_, '_> {
         let location = self.location(inst);
         let Location { base, offset, storage, .. } = location;
         let value = *self.function[inst].args.last().expect("a store has a value");
-        if location.is_volatile {
+        let publishes = storage == Storage::Ref && self.function.as_const(value).is_none() && !location.is_fresh;
+        if location.is_volatile && self.e.shared.is_threaded || publishes && self.is_weakly_ordered() {
             let (address, bits) = (self.full_address(&location), self.bits_of(storage, value));
             match self.e.shared.target.isa {
                 // An exchange orders as much as the store and `mfence` of `atomic_store`, and costs less.

@@ -5,6 +5,8 @@ mod arithmetic;
 mod checks;
 mod memory;
 
+use std::borrow::Cow;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::types::{I32, I64};
@@ -20,6 +22,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::emit::{ACCESS, Callee, Destination, Emitter, SiteNote, machine_type};
+use crate::polls::{self, Poll};
 use crate::spills::{Collects, Moves, Spills, is_handler};
 use crate::stubs::Stub;
 
@@ -35,6 +38,7 @@ struct Lowering<'a, 'e> {
     function: &'a Function,
     spills: &'a Spills,
     collects: &'a SecondaryMap<Value, Collects>,
+    polls: FxHashMap<Value, Poll>,
     blocks: SecondaryMap<Block, Option<clif::Block>>,
     values: SecondaryMap<Value, Option<clif::Value>>,
     /// A reference with a slot gets a new value each time it is loaded.
@@ -58,6 +62,11 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool)
     if !shared.options.size && loops.all.iter().any(|it| !function[it.header].cold) {
         e.notes.alignment = LOOP_ALIGNMENT;
     }
+    let (mut function, mut polls) = (Cow::Borrowed(function), FxHashMap::default());
+    if shared.is_threaded {
+        polls.extend(polls::insert(function.to_mut(), &cfg, &loops, has_stack_check));
+    }
+    let function = &*function;
     let mut collects = SecondaryMap::new();
     let mut use_counts: SecondaryMap<Value, u32> = SecondaryMap::new();
     for &block in &cfg.order {
@@ -65,6 +74,7 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool)
         let allocates_inline = !data.cold && (!shared.options.size || loops.depth(block) > 0);
         for &inst in &data.insts {
             collects[inst] = match function[inst].op {
+                _ if polls.contains_key(&inst) => Collects::InSlowPath,
                 Op::New(_) | Op::NewArray(_) | Op::NewArrayOf if allocates_inline => Collects::InSlowPath,
                 Op::Check(_) if landing_of(function, block, inst).is_some() => Collects::InFailure,
                 Op::Check(_) => Collects::Never,
@@ -84,6 +94,7 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool)
         function,
         spills: &spills,
         collects: &collects,
+        polls,
         blocks: SecondaryMap::new(),
         values: SecondaryMap::with_capacity(function.insts.len()),
         variables: SecondaryMap::new(),
@@ -102,7 +113,7 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool)
             _ => None,
         };
         lowering.begin(block, &cfg);
-        if block == Function::ENTRY && has_stack_check {
+        if block == Function::ENTRY && has_stack_check && !shared.is_threaded {
             lowering.check_stack();
         }
         lowering.body(block, &use_counts);
@@ -179,12 +190,37 @@ impl Lowering<'_, '_> {
         }
     }
 
+    fn stack_limit(&mut self) -> clif::Value {
+        let thread = self.e.thread();
+        self.e.ins().load(I64, ACCESS, thread, thread::STACK_LIMIT)
+    }
+
+    fn is_below_limit(&mut self) -> clif::Value {
+        let (pointer, limit) = (self.e.ins().get_stack_pointer(I64), self.stack_limit());
+        self.e.ins().icmp(IntCC::UnsignedLessThan, pointer, limit)
+    }
+
     fn check_stack(&mut self) {
-        let (pointer, thread) = (self.e.ins().get_stack_pointer(I64), self.e.thread());
-        let limit = self.e.ins().load(I64, ACCESS, thread, thread::STACK_LIMIT);
-        let overflows = self.e.ins().icmp(IntCC::UnsignedLessThan, pointer, limit);
-        let failure = self.shared_failure(Helper::ThrowStackOverflow, Function::START);
+        let (overflows, failure) =
+            (self.is_below_limit(), self.shared_failure(Helper::ThrowStackOverflow, Function::START));
         self.e.exit_if(overflows, failure, &[]);
+    }
+
+    fn poll(&mut self, inst: Value, poll: Poll) {
+        let must_stop = match poll {
+            Poll::Entry => self.is_below_limit(),
+            Poll::Loop => {
+                let limit = self.stack_limit();
+                self.e.ins().icmp_imm_s(IntCC::SignedLessThan, limit, 0)
+            }
+        };
+        let (slow, done) = (self.e.block(true), self.e.sequel());
+        self.e.ins().brif(must_stop, slow, &[], done, &[]);
+        self.e.enter(slow);
+        self.call_slow_path(inst, Stub::Poll { checks_stack: poll == Poll::Entry }, &[]);
+        self.load_from_slots(&self.spills.safepoints[&inst].restored);
+        self.e.ins().jump(done, &[]);
+        self.e.enter(done);
     }
 
     fn body(&mut self, block: Block, use_counts: &SecondaryMap<Value, u32>) {
@@ -260,14 +296,16 @@ impl Lowering<'_, '_> {
     fn store_in_slots(&mut self, values: &[Value]) {
         for &value in values {
             let (reference, slot) = (self.get(value), self.slot_address(value));
-            self.e.ins().istore32(ACCESS, reference, slot, 0);
+            let bits = self.e.encode(reference);
+            self.e.ins().store(ACCESS, bits, slot, 0);
         }
     }
 
     fn load_from_slots(&mut self, values: &[Value]) {
         for &value in values {
             let slot = self.slot_address(value);
-            let reference = self.e.ins().uload32(ACCESS, slot, 0);
+            let bits = self.e.ins().uload32(ACCESS, slot, 0);
+            let reference = self.e.decode(bits);
             self.define(value, reference);
         }
     }
@@ -320,10 +358,12 @@ impl Lowering<'_, '_> {
             args.push(if self.function.kind(arg) == Kind::Ref { self.e.address_or_zero(value) } else { value });
         }
         let import = Callee::Import(method);
-        if is_transition(self.universe, method) || import.symbol(self.universe).as_deref() == Some(symbol::BACKTRACE) {
-            self.call(inst, Stub::Transition(method), &args)
-        } else {
-            self.e.call(import, &args)
+        match import.symbol(self.universe).as_deref() {
+            _ if is_transition(self.universe, method) => self.call(inst, Stub::Transition(method), &args),
+            Some(symbol::BACKTRACE) => self.call(inst, Stub::Walk(method), &args),
+            Some(symbol::CURRENT_THREAD) => Some(self.e.take_from_thread(thread::CURRENT)),
+            Some(symbol::CARRIER_THREAD) => Some(self.e.take_from_thread(thread::CARRIER)),
+            _ => self.e.call(import, &args),
         }
     }
 
@@ -355,7 +395,10 @@ impl Lowering<'_, '_> {
             }
             Op::RawExchange(_) => Some(self.exchange(inst)),
             Op::Fence => {
-                self.e.ins().fence();
+                match self.polls.get(&inst) {
+                    Some(&poll) => self.poll(inst, poll),
+                    None => _ = self.e.ins().fence(),
+                }
                 None
             }
             Op::Call(method) => {

@@ -1,0 +1,81 @@
+//! Places the polls at which a thread stops for a safepoint: on every cycle of calls, and on every long-running loop.
+//!
+//! The stack check serves as the first kind. A loop that steps through an array needs none, since the array's length
+//! bounds it, as it does a copy.
+
+use rimage_abi::symbol;
+use rimage_analysis::Program;
+use rimage_ir::{Block, Cfg, Const, Function, Loop, Loops, Op, Terminator, Value};
+use rimage_universe::{Arith, Universe};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Poll {
+    /// It also checks for stack overflow.
+    Entry,
+    Loop,
+}
+
+pub(crate) fn starts_threads(universe: &Universe, program: &Program) -> bool {
+    let mut insts = program.functions.values().flat_map(|function| function.insts.values());
+    insts.any(|inst| match inst.op {
+        Op::CallImport(method) => {
+            universe[method].import.as_ref().is_some_and(|it| *it.symbol == *symbol::CREATE_THREAD)
+        }
+        _ => false,
+    })
+}
+
+/// Adds an instruction without operands for each poll, so that references are kept across it as across any other.
+pub(crate) fn insert(function: &mut Function, cfg: &Cfg, loops: &Loops, has_stack_check: bool) -> Vec<(Value, Poll)> {
+    let bounded: Vec<_> = loops.all.iter().filter(|it| walks_an_array(function, cfg, it)).map(|it| it.header).collect();
+    // Every cycle has an edge that leads back in the order, even one that is no natural loop.
+    let is_reentered = |&&block: &&Block| cfg.predecessors(block).iter().any(|&from| cfg.rank(from) >= cfg.rank(block));
+    let headers = cfg.order.iter().filter(is_reentered).filter(|block| !bounded.contains(block));
+    let places =
+        headers.map(|&block| (block, Poll::Loop)).chain(has_stack_check.then_some((Function::ENTRY, Poll::Entry)));
+    let add = |(block, poll): (Block, Poll)| {
+        let first = function[block].insts.first().filter(|_| poll == Poll::Loop);
+        let inst = function.create(Op::Fence, &[], None, first.map_or(Function::START, |&first| function[first].pos));
+        function[block].insts.insert(0, inst);
+        (inst, poll)
+    };
+    places.map(add).collect()
+}
+
+/// Whether every turn of an innermost loop without calls indexes an array by a counter that only rises or only falls.
+fn walks_an_array(function: &Function, cfg: &Cfg, it: &Loop) -> bool {
+    let insts = |block: Block| function[block].insts.iter().map(|&inst| &function[inst]);
+    let calls = |&block: &Block| {
+        let is_call = |op| matches!(op, Op::Call(_) | Op::CallVirtual(_) | Op::CallImport(_));
+        !function[block].cold && insts(block).any(|inst| is_call(inst.op))
+    };
+    let mut entries = cfg.predecessors(it.header).iter().filter(|&&from| cfg.rank(from) >= cfg.rank(it.header));
+    let (Some(&latch), None, true) = (entries.next(), entries.next(), it.is_innermost) else { return false };
+    let Terminator::Jump(_, next) = &function[latch].terminator else { return false };
+    let is_counter = |index: Value| {
+        function[it.header].params.iter().zip(next).any(|(&param, &next)| {
+            let step = offset_from(function, param, next);
+            step.is_some_and(|step| step != 0 && step.abs() < 1 << 20) && offset_from(function, param, index).is_some()
+        })
+    };
+    let mut on_every_turn =
+        it.blocks.iter().filter(|&&block| cfg.dominates(block, latch)).flat_map(|&block| insts(block));
+    !it.blocks.iter().any(calls)
+        && on_every_turn.any(|inst| matches!(inst.op, Op::ArrayLoad(_) | Op::ArrayStore(_)) && is_counter(inst.args[1]))
+}
+
+/// The constant that `value` adds to `base`, if that is all it does.
+fn offset_from(function: &Function, base: Value, mut value: Value) -> Option<i64> {
+    let mut offset = 0;
+    while value != base {
+        let inst = &function[value];
+        let Some(Const::Int(constant)) = function.as_const(*inst.args.get(1)?) else { return None };
+        match inst.op {
+            Op::Arith(Arith::Add) => offset += i64::from(constant),
+            Op::Arith(Arith::Sub) => offset -= i64::from(constant),
+            _ => return None,
+        }
+        value = inst.args[0];
+    }
+    Some(offset)
+}

@@ -1,0 +1,273 @@
+//! Stacks that a thread can switch to, and that keep their frames while no thread runs them.
+//!
+//! Frames cannot move, so a stack keeps its address. Stacks are slots in large reservations, without guard pages:
+//! the stack check guards them. A [`Stack`] holds the context of whichever side is not running, and a switch swaps
+//! that with the thread's.
+//!
+//! A parked stack is alive as long as its owner in the heap is. A young collection visits only the stacks that have
+//! run lately, since the others can refer to nothing young.
+
+use core::arch::naked_asm;
+use core::cell::Cell;
+
+use crate::heap::{GRANULE, Pass, Visitor, YOUNG_COLLECTIONS_TO_OLD};
+use crate::runtime::{Entry, Runtime, runtime};
+use crate::stack::Segment;
+use crate::threads::Thread;
+
+const SLOTS_PER_RESERVATION: usize = 64;
+/// How many free stacks keep their pages.
+const WARM_STACKS: usize = 64;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum State {
+    #[default]
+    Free,
+    /// Taken, and without frames.
+    Empty,
+    Mounted,
+    Parked,
+}
+
+type Link = Option<&'static Stack>;
+
+/// Only the thread that runs it, or that has stopped the world, uses a stack that is taken.
+#[derive(Default)]
+pub(crate) struct Stack {
+    start: usize,
+    state: Cell<State>,
+    stack_pointer: Cell<usize>,
+    segment: Cell<Segment>,
+    limit: Cell<usize>,
+    reserve_users: Cell<u32>,
+    /// While mounted: the stack that its thread came from.
+    outer: Cell<Link>,
+    is_marked: Cell<bool>,
+    /// How many more young collections must visit it. It is on the recent list unless this is zero.
+    young_visits: Cell<u8>,
+    next: Link,
+    next_recent: Cell<Link>,
+    next_free: Cell<Link>,
+}
+
+#[derive(Default)]
+pub(crate) struct Stacks {
+    all: Link,
+    recent: Link,
+    warm: Link,
+    warm_count: usize,
+    cold: Link,
+    /// The slots of the latest reservation that have no stack yet.
+    unused: core::ops::Range<usize>,
+}
+
+impl Stacks {
+    pub fn take(&mut self, runtime: &Runtime) -> Link {
+        let list = if self.warm.is_some() { &mut self.warm } else { &mut self.cold };
+        let reused = list.take().inspect(|stack| *list = stack.next_free.get());
+        self.warm_count = self.warm_count.saturating_sub(1);
+        reused.or_else(|| self.create(runtime)).inspect(|stack| stack.state.set(State::Empty))
+    }
+
+    fn create(&mut self, runtime: &Runtime) -> Link {
+        let size = runtime.continuation_stack_size();
+        if self.unused.is_empty() {
+            let start = runtime.platform.reserve(size * SLOTS_PER_RESERVATION)?.as_ptr() as usize;
+            self.unused = start..start + size * SLOTS_PER_RESERVATION;
+            runtime.platform.advise_large_pages(start, self.unused.len(), false);
+        }
+        self.all = Some(runtime.leak(Stack { start: self.unused.start, next: self.all, ..Stack::default() })?);
+        self.unused.start += size;
+        self.all
+    }
+
+    /// No thread is on the stack, or will be.
+    pub fn free(&mut self, runtime: &Runtime, stack: &'static Stack) {
+        stack.state.set(State::Free);
+        if self.warm_count < WARM_STACKS {
+            self.warm_count += 1;
+            stack.next_free.set(self.warm.replace(stack));
+        } else {
+            // SAFETY: the slot is a whole number of granules into its reservation, and its frames are dead.
+            unsafe { runtime.platform.discard(stack.start, runtime.continuation_stack_size()) };
+            stack.next_free.set(self.cold.replace(stack));
+        }
+    }
+
+    /// # Safety
+    /// The world is stopped.
+    pub unsafe fn update_roots(&mut self, runtime: &Runtime, pass: Pass, visit: Visitor) {
+        let all = core::iter::successors(self.all, |stack| stack.next);
+        let mut update = |stack: &Stack| {
+            if stack.state.get() == State::Parked {
+                // SAFETY: no thread can resume it while the world is stopped.
+                unsafe { runtime.code.update_roots(stack.segment.get(), visit) };
+            }
+        };
+        match pass {
+            Pass::Mark => {}
+            Pass::Verify => all.for_each(update),
+            Pass::Young => {
+                let mut next = self.recent.take();
+                while let Some(stack) = next {
+                    next = stack.next_recent.get();
+                    update(stack);
+                    stack.young_visits.set(stack.young_visits.get() - 1);
+                    if stack.young_visits.get() != 0 {
+                        stack.next_recent.set(self.recent.replace(stack));
+                    }
+                }
+            }
+            Pass::Relocate => {
+                self.recent = None;
+                for stack in all {
+                    if !stack.is_marked.take() && stack.state.get() == State::Parked {
+                        self.free(runtime, stack);
+                    }
+                    update(stack);
+                    stack.young_visits.set(0);
+                }
+            }
+        }
+    }
+}
+
+impl Stack {
+    /// # Safety
+    /// The address came from [`Stacks::take`].
+    pub unsafe fn at(address: usize) -> &'static Stack {
+        // SAFETY: stacks are never deallocated.
+        unsafe { &*(address as *const Stack) }
+    }
+
+    pub fn outer(&self) -> Link {
+        self.outer.get()
+    }
+
+    /// Its own frames while it is parked, and those of the outer stack while it is mounted.
+    pub fn saved_segment(&self) -> Segment {
+        self.segment.get()
+    }
+
+    /// Notes that its owner is alive.
+    ///
+    /// # Safety
+    /// The world is stopped.
+    pub unsafe fn trace(&self, runtime: &Runtime, visit: Visitor) {
+        if !self.is_marked.replace(true) && self.state.get() == State::Parked {
+            // SAFETY: no thread can resume it while the world is stopped.
+            unsafe { runtime.code.update_roots(self.segment.get(), visit) };
+        }
+    }
+
+    /// Runs the stack until it parks or its entry returns.
+    ///
+    /// # Safety
+    /// `thread` is the calling one, in Java and with its exit frame set. The stack is taken and not mounted.
+    pub unsafe fn resume(&'static self, runtime: &Runtime, thread: &Thread) {
+        let is_new = self.state.replace(State::Mounted) == State::Empty;
+        if is_new {
+            self.stack_pointer.set(self.start + runtime.continuation_stack_size());
+            self.segment.take();
+            self.limit.set(self.start + runtime.stack_margin());
+            self.reserve_users.set(0);
+        }
+        self.outer.set(thread.mounted.replace(Some(self)));
+        // SAFETY: the context is the one that `leave` saved, or the top of an unused stack.
+        unsafe { self.swap(runtime, thread, is_new.then_some(begin)) };
+    }
+
+    /// Goes back to the outer stack. It returns when the stack is resumed, perhaps on another thread.
+    ///
+    /// # Safety
+    /// `thread` is the calling one, in Java and with its exit frame set, and it is on this stack.
+    pub unsafe fn park(&'static self, runtime: &Runtime, thread: &Thread) {
+        if self.young_visits.replace(YOUNG_COLLECTIONS_TO_OLD) == 0 {
+            self.next_recent.set(runtime.stacks.lock(runtime.platform).recent.replace(self));
+        }
+        // SAFETY: the caller's contract.
+        unsafe { self.leave(runtime, thread, State::Parked) };
+    }
+
+    /// # Safety
+    /// `thread` is the calling one, in Java, and it is on this stack.
+    unsafe fn leave(&self, runtime: &Runtime, thread: &Thread, state: State) {
+        self.state.set(state);
+        thread.mounted.set(self.outer.take());
+        // SAFETY: the context is the one that `resume` saved.
+        unsafe { self.swap(runtime, thread, None) };
+    }
+
+    /// # Safety
+    /// The saved context is that of a suspended `swap`, or with `begin` the top of an unused stack.
+    unsafe fn swap(&self, runtime: &Runtime, thread: &Thread, begin: Option<unsafe extern "C" fn() -> !>) {
+        let segment = self.segment.replace(thread.segment());
+        thread.pinned.exit_frame.set(segment.exit_frame);
+        thread.pinned.entry_frame.set(segment.entry_frame);
+        thread.reserve_users.swap(&self.reserve_users);
+        thread.set_limit(runtime, self.limit.replace(thread.limit.get()));
+        // SAFETY: the caller vouches for the context. Nothing here uses `thread` afterwards.
+        unsafe { switch(self.stack_pointer.as_ptr(), begin) };
+    }
+}
+
+unsafe extern "C" fn begin() -> ! {
+    // SAFETY: only `resume` leads here, on a Java thread that has mounted the stack. An empty stack is never resumed
+    // where it left off.
+    unsafe {
+        let runtime = runtime();
+        runtime.enter(runtime.current(), Entry::Continuation);
+        let thread = runtime.current();
+        thread.mounted.get().inspect(|stack| stack.leave(runtime, thread, State::Empty));
+    }
+    unreachable!()
+}
+
+/// Pushes the registers that a callee must keep, and exchanges the stack pointer with the saved one. Then calls
+/// `begin` if there is one, and otherwise pops the registers that were pushed there and returns.
+#[unsafe(naked)]
+unsafe extern "C" fn switch(saved: *mut usize, begin: Option<unsafe extern "C" fn() -> !>) {
+    #[cfg(target_arch = "x86_64")]
+    naked_asm!(
+        "push rbp; push rbx; push r12; push r13; push r14; push r15",
+        "mov rax, [rdi]; mov [rdi], rsp; mov rsp, rax",
+        "test rsi, rsi; jz 2f",
+        "xor ebp, ebp; call rsi",
+        "2: pop r15; pop r14; pop r13; pop r12; pop rbx; pop rbp",
+        "ret",
+    );
+    #[cfg(target_arch = "aarch64")]
+    naked_asm!(
+        "stp x29, x30, [sp, -160]!",
+        "stp x19, x20, [sp, 16]",
+        "stp x21, x22, [sp, 32]",
+        "stp x23, x24, [sp, 48]",
+        "stp x25, x26, [sp, 64]",
+        "stp x27, x28, [sp, 80]",
+        "stp d8, d9, [sp, 96]",
+        "stp d10, d11, [sp, 112]",
+        "stp d12, d13, [sp, 128]",
+        "stp d14, d15, [sp, 144]",
+        "ldr x2, [x0]",
+        "mov x3, sp",
+        "str x3, [x0]",
+        "mov sp, x2",
+        "cbz x1, 2f",
+        "mov x29, 0",
+        "blr x1",
+        "2:",
+        "ldp x19, x20, [sp, 16]",
+        "ldp x21, x22, [sp, 32]",
+        "ldp x23, x24, [sp, 48]",
+        "ldp x25, x26, [sp, 64]",
+        "ldp x27, x28, [sp, 80]",
+        "ldp d8, d9, [sp, 96]",
+        "ldp d10, d11, [sp, 112]",
+        "ldp d12, d13, [sp, 128]",
+        "ldp d14, d15, [sp, 144]",
+        "ldp x29, x30, [sp], 160",
+        "ret",
+    );
+}
+
+const _: () = assert!(GRANULE.is_multiple_of(16), "the top of a slot is aligned for a stack");

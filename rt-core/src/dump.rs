@@ -1,0 +1,84 @@
+//! Prints Java stacks without running Java code: for a crash, and for a dump of all threads.
+
+use core::ops::Range;
+
+use crate::Stream;
+use crate::report::{FATAL_EXIT_CODE, Line};
+use crate::runtime::{Runtime, runtime};
+use crate::stack::Segment;
+use crate::threads::{Locked, Thread};
+
+const MOST_FRAMES: usize = 256;
+const DUMPER_STACK: usize = 64 << 10;
+
+/// `frame_pointer` is where the thread was interrupted, if it was.
+///
+/// # Safety
+/// The thread's frames stand still.
+unsafe fn print(runtime: &Runtime, stream: Stream, thread: &Thread, frame_pointer: Option<usize>) {
+    let name = thread.name.get();
+    let name = name.split(|&byte| byte == 0).next().unwrap_or_default();
+    Line::new(runtime.platform, stream).text("\"").bytes(name).text("\"").end();
+    let stack = thread.limit.get().saturating_sub(runtime.stack_margin())..thread.pinned.entry_frame.get();
+    let interrupted = frame_pointer.filter(|pointer| stack.contains(pointer) && pointer.is_multiple_of(8)).unwrap_or(0);
+    for Segment { exit_frame, entry_frame } in thread.segments() {
+        let segment = Segment { exit_frame: if exit_frame == 0 { interrupted } else { exit_frame }, entry_frame };
+        let tables = &runtime.code.tables;
+        // SAFETY: the walk starts within the stack and only goes up it, as far as the entry.
+        for frame in unsafe { runtime.code.frames(segment) }.take(MOST_FRAMES) {
+            let innermost = tables.site(frame.return_offset).and_then(|site| site.position);
+            for position in core::iter::successors(innermost, |position| tables.caller(position.scope)) {
+                Line::new(runtime.platform, stream).frame(&tables.source(position)).end();
+            }
+        }
+    }
+}
+
+/// Prints the calling thread, which has crashed with this frame pointer, and exits.
+///
+/// # Safety
+/// The runtime has started, and the crashed code never resumes.
+pub unsafe fn exit_after_crash(frame_pointer: usize) -> ! {
+    // SAFETY: the caller's contract.
+    unsafe {
+        let runtime = runtime();
+        if let Some(thread) = runtime.current_if_any() {
+            Line::new(runtime.platform, Stream::Error).text("in thread ").flush();
+            print(runtime, Stream::Error, thread, Some(frame_pointer));
+        }
+        runtime.platform.exit(FATAL_EXIT_CODE)
+    }
+}
+
+/// Prints every thread on standard output, now or soon.
+///
+/// # Safety
+/// The runtime has started. The caller is a signal handler, which interrupted its thread at this frame pointer.
+pub unsafe fn dump_threads(frame_pointer: usize) {
+    const TITLE: &str = "Full thread dump:\n";
+    unsafe fn dump(_: usize, _: Range<usize>) {
+        // SAFETY: the runtime has started.
+        let runtime = unsafe { runtime() };
+        let world = Locked::new(runtime, None);
+        world.threads.stop(runtime, None);
+        Line::new(runtime.platform, Stream::Output).text(TITLE).end();
+        for thread in world.threads.iter().filter(|thread| thread.pinned.exit_frame.get() != 0) {
+            // SAFETY: the world is stopped.
+            unsafe { print(runtime, Stream::Output, thread, None) };
+            Line::new(runtime.platform, Stream::Output).end();
+        }
+    }
+
+    // SAFETY: `dump` takes no argument. Without polls there is just this thread, which stands still in the handler.
+    unsafe {
+        let runtime = runtime();
+        if runtime.has_polls {
+            // A handler can neither take the lock nor wait for its own thread to stop.
+            runtime.platform.spawn(DUMPER_STACK, dump, 0);
+        } else if let Some(thread) = runtime.current_if_any() {
+            Line::new(runtime.platform, Stream::Output).text(TITLE).end();
+            print(runtime, Stream::Output, thread, Some(frame_pointer));
+            Line::new(runtime.platform, Stream::Output).end();
+        }
+    }
+}

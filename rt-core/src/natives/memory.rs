@@ -1,0 +1,173 @@
+//! The heap, native memory, and copies within and between them.
+
+use core::ptr::{self, NonNull};
+use core::sync::atomic::{AtomicU32, Ordering, fence};
+
+use rimage_abi::object::HASH_SHIFT;
+
+use crate::memory::{self, Ref, SLOT_SIZE, STATUS_OFFSET};
+use crate::native_memory::NativeMemory;
+use crate::runtime::Runtime;
+use crate::threads::{Locked, Thread};
+
+static HASHES_DRAWN: AtomicU32 = AtomicU32::new(0);
+
+#[inline(never)]
+fn allocate(runtime: &'static Runtime, thread: &Thread, type_number: u32, length: u32) -> Ref {
+    let object = thread.pinned.allocation_top.get();
+    let top = object + memory::size(runtime.memory.shape(type_number), length);
+    if top > thread.pinned.allocation_end.get() {
+        return Locked::new(runtime, Some(thread))
+            .with_heap(thread, |heap, roots| heap.allocate(roots, type_number, length));
+    }
+    thread.pinned.allocation_top.set(top);
+    runtime.memory.initialize(object, type_number, length);
+    object
+}
+
+natives! { rt;
+    fn rimage_allocate(thread: &Thread, type_number: u32, length: u32) -> Ref {
+        allocate(rt, thread, type_number, length)
+    }
+
+    fn rimage_clone(thread: &Thread, original: Ref) -> Ref {
+        let (memory, shape) = (rt.memory, rt.memory.shape_of(original));
+        thread.held.set(original);
+        let copy = allocate(rt, thread, memory.read(original), memory.length(original, shape));
+        let original = thread.held.take();
+        if copy != 0 {
+            // SAFETY: both are whole objects of one size.
+            unsafe { copy_slots(memory.address(original), memory.address(copy), memory.size(copy, shape), rt.has_polls && shape.has_references()) };
+            memory.write(copy + STATUS_OFFSET, 0u32);
+        }
+        copy
+    }
+
+    fn rt_collect() {
+        Locked::new(rt, Some(rt.current())).with_heap(rt.current(), |heap, roots| heap.collect(roots));
+    }
+
+    fn rt_max_memory() -> usize {
+        Locked::new(rt, Some(rt.current())).heap.max_size()
+    }
+
+    fn rt_total_memory() -> usize {
+        Locked::new(rt, Some(rt.current())).heap.size()
+    }
+
+    fn rt_free_memory() -> usize {
+        let (world, thread) = (Locked::new(rt, Some(rt.current())), &rt.current().pinned);
+        world.heap.size() - world.heap.used() + thread.allocation_end.get() - thread.allocation_top.get()
+    }
+
+    /// Moves the list of pending references to the thread, for `rt_take_held`.
+    fn rt_hold_pending_references() {
+        let mut world = Locked::new(rt, Some(rt.current()));
+        rt.current().held.set(world.heap.take_pending());
+    }
+
+    fn rt_take_held() -> Ref {
+        rt.current().held.take()
+    }
+
+    fn rt_copy_references(from: usize, from_offset: usize, to: usize, to_offset: usize, bytes: usize) {
+        let start = rt.memory.place(to + to_offset);
+        // As for any store of a reference, what was written to the objects is visible first.
+        fence(Ordering::Release);
+        // SAFETY: the module's contract.
+        unsafe { copy_slots(from + from_offset, to + to_offset, bytes, rt.has_polls) };
+        rt.memory.dirty(start..start + bytes);
+    }
+
+    /// Null if there is no room.
+    fn rt_allocate(bytes: usize) -> Option<NonNull<u8>> {
+        rt.native_memory.lock(rt.platform).allocate(bytes)
+    }
+
+    /// Null if there is no room, and then the old block remains.
+    fn rt_reallocate(old: Option<NonNull<u8>>, bytes: usize) -> Option<NonNull<u8>> {
+        // SAFETY: by the module's contract `old` is null or a live block, which the fresh one cannot overlap.
+        unsafe {
+            let new = rt.native_memory.lock(rt.platform).allocate(bytes)?;
+            old.inspect(|old| old.copy_to_nonoverlapping(new, bytes.min(NativeMemory::size(*old))));
+            rt_free(old);
+            Some(new)
+        }
+    }
+
+    fn rt_free(block: Option<NonNull<u8>>) {
+        // SAFETY: by the module's contract it is null or a live block.
+        block.inspect(|block| unsafe { rt.native_memory.lock(rt.platform).free(*block) });
+    }
+}
+
+/// As `ptr::copy`. If other threads may be looking, no reference is ever seen half written: a copy of bytes makes no
+/// such promise, as it may use a string instruction.
+///
+/// # Safety
+/// Both ranges are valid, and consist of whole slots.
+unsafe fn copy_slots(from: usize, to: usize, bytes: usize, is_shared: bool) {
+    /// Below this, `memmove` uses only accesses that start at whole slots.
+    const PIECE: usize = 2048 - SLOT_SIZE;
+    let piece = if is_shared { PIECE } else { usize::MAX };
+    let mut left = bytes;
+    while left != 0 {
+        let size = left.min(piece);
+        let at = if to > from { left - size } else { bytes - left };
+        // SAFETY: the piece lies in both ranges, and pieces go in the order that an overlap needs.
+        unsafe { ptr::copy((from + at) as *const u8, (to + at) as *mut u8, size) };
+        left -= size;
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_identity_hash(object: usize) -> u32 {
+    // SAFETY: every object has a status word, which Java too changes only atomically once there are threads.
+    let word = unsafe { AtomicU32::from_ptr((object + STATUS_OFFSET) as *mut u32) };
+    loop {
+        let status = word.load(Ordering::Relaxed);
+        if status >> HASH_SHIFT != 0 {
+            return status >> HASH_SHIFT;
+        }
+        // Two threads may draw the same number, which is no worse than any other collision.
+        let drawn = HASHES_DRAWN.load(Ordering::Relaxed).wrapping_add(0x9e37_79b9);
+        HASHES_DRAWN.store(drawn, Ordering::Relaxed);
+        let mixed = (drawn ^ drawn >> 16).wrapping_mul(0x85eb_ca6b);
+        let hash = (mixed ^ mixed >> 13) << HASH_SHIFT;
+        _ = word.compare_exchange(status, status | hash, Ordering::Relaxed, Ordering::Relaxed);
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_copy(from: usize, from_offset: usize, to: usize, to_offset: usize, bytes: usize) {
+    // SAFETY: the module's contract.
+    unsafe { ptr::copy((from + from_offset) as *const u8, (to + to_offset) as *mut u8, bytes) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_fill(base: usize, offset: usize, bytes: usize, value: i32) {
+    // SAFETY: the module's contract.
+    unsafe { ptr::write_bytes((base + offset) as *mut u8, value as u8, bytes) }
+}
+
+/// The index of the first byte that differs, or -1.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_mismatch(a: usize, a_offset: usize, b: usize, b_offset: usize, bytes: usize) -> isize {
+    let (a, b) = ((a + a_offset) as *const u8, (b + b_offset) as *const u8);
+    if bytes < 8 {
+        // SAFETY: the module's contract.
+        return (0..bytes).find(|&at| unsafe { *a.add(at) != *b.add(at) }).map_or(-1, |at| at as isize);
+    }
+    let mut at = 0;
+    loop {
+        // SAFETY: the module's contract; `at` is never beyond the last whole word.
+        let difference = unsafe { a.add(at).cast::<u64>().read_unaligned() ^ b.add(at).cast::<u64>().read_unaligned() };
+        if difference != 0 {
+            return (at + difference.trailing_zeros() as usize / 8) as isize;
+        }
+        if at == bytes - 8 {
+            return -1;
+        }
+        at = (at + 8).min(bytes - 8);
+    }
+}

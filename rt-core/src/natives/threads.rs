@@ -1,0 +1,88 @@
+//! The life of threads, their safepoints, and parking.
+
+use core::slice;
+
+use super::elements;
+use crate::threads::{self, Locked, Name, Thread};
+
+natives! { rt;
+    fn rimage_leave_java(thread: &Thread) {
+        thread.leave_java(rt);
+    }
+
+    fn rimage_return_to_java() -> &'static Thread {
+        let thread = rt.current();
+        thread.return_to_java(rt);
+        thread
+    }
+
+    fn rimage_poll(thread: &Thread) -> u32 {
+        thread.return_to_java(rt);
+        thread.set_limit(rt, thread.limit.get());
+        (thread.pinned.exit_frame.get() < thread.limit.get()).into()
+    }
+
+    fn rt_thread_self() -> &'static Thread {
+        rt.current()
+    }
+
+    /// Null if there is no memory.
+    fn rt_thread_create() -> Option<&'static Thread> {
+        Locked::new(rt, Some(rt.current())).threads.create(rt)
+    }
+
+    /// Gives a thread its `java.lang.Thread`. It is the calling one, or has not been launched.
+    fn rt_thread_bind(thread: &Thread, object: usize) {
+        thread.pinned.carrier.set(rt.memory.place(object));
+        thread.pinned.current.set(rt.memory.place(object));
+    }
+
+    fn rt_set_current_thread(object: usize) {
+        rt.current().pinned.current.set(rt.memory.place(object));
+    }
+
+    /// Gives 1 if it has started. If not, the thread is gone.
+    fn rt_thread_launch(thread: &'static Thread, stack_size: usize) -> u32 {
+        let has_started = threads::launch(rt, thread, stack_size);
+        if !has_started {
+            Locked::new(rt, Some(rt.current())).threads.remove(thread);
+        }
+        has_started.into()
+    }
+
+    fn rt_handles_references_automatically() -> u32 {
+        (!rt.options.manual_references).into()
+    }
+
+    /// Launches the thread once a collection finds a reference to enqueue, and unparks it whenever one does.
+    fn rt_launch_for_references(thread: &'static Thread) {
+        Locked::new(rt, Some(rt.current())).dormant_handler = Some(thread);
+    }
+
+    /// A negative timeout means none.
+    fn rt_park(which: u32, nanoseconds: i64) {
+        rt.current().parkers[which as usize & 1].park(rt.platform, nanoseconds.try_into().ok());
+    }
+
+    fn rt_unpark(thread: &Thread, which: u32) {
+        thread.parkers[which as usize & 1].unpark(rt.platform);
+    }
+
+    /// As `rt_backtrace`, into native memory, for another thread: for its own stack, or for the one that it is on.
+    fn rt_thread_backtrace(thread: &Thread, is_own: u32, out: *mut u32, capacity: u32) -> u32 {
+        let world = Locked::new(rt, Some(rt.current()));
+        world.threads.stop(rt, Some(rt.current()));
+        let segment = if is_own != 0 { thread.segments().last() } else { thread.segments().next() };
+        // SAFETY: the world is stopped, a thread that has ended has no frames, and the buffer has that capacity.
+        unsafe { rt.code.backtrace(segment.unwrap_or_default(), slice::from_raw_parts_mut(out, capacity as usize)) }
+    }
+}
+
+/// Names a thread in reports, by the start of a `byte[]`. It is the calling one, or has not been launched.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_thread_name(thread: &Thread, array: usize, length: u32) {
+    // SAFETY: the module's contract.
+    let text = unsafe { elements::<u8>(array, length) };
+    let name: Name = core::array::from_fn(|index| text.get(index).copied().unwrap_or(0));
+    thread.name.set(name);
+}

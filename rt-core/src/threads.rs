@@ -1,0 +1,286 @@
+//! Threads, and the safepoints at which they stop for a collection.
+//!
+//! A thread is either in Java, where it may touch the heap, or away: in a transition, where its Java frames stand
+//! still. To stop the world, the holder of the world's lock
+//!
+//! 1. sets `stopping`, and replaces every other thread's stack limit with a request to stop;
+//! 2. waits until each is away. One in Java goes away at its next poll.
+//!
+//! A thread that returns to Java says so first, and then looks at `stopping`. So either it sees the request, or the
+//! stopper sees it in Java and waits. Releasing the lock lets the world go on.
+
+use core::cell::Cell;
+use core::ops::{Deref, DerefMut, Range};
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+use rimage_abi::thread::{STOP_REQUEST, Thread as Pinned};
+
+use crate::continuations::Stack;
+use crate::heap::{Heap, Mutators, Pass, Visitor};
+use crate::memory::Ref;
+use crate::runtime::{Entry, Runtime};
+use crate::stack::Segment;
+use crate::sync::{Guard, Parker, SPINS};
+
+const AWAY: u32 = 0;
+const IN_JAVA: u32 = 1;
+
+/// Its memory is reused for later threads and never freed, so a late `unpark` at worst wakes the wrong one.
+#[derive(Default)]
+#[repr(C)]
+pub(crate) struct Thread {
+    /// First, so that the pinned register points at the whole.
+    pub pinned: Pinned,
+    state: AtomicU32,
+    /// The limit of the current stack, while no stop is requested.
+    pub limit: Cell<usize>,
+    /// How many callers have opened the reserve of the current stack.
+    pub reserve_users: Cell<u32>,
+    /// The continuation's stack that it runs on, if it is not on its own.
+    pub mounted: Cell<Option<&'static Stack>>,
+    /// An object that a native keeps across a collection.
+    pub held: Cell<Ref>,
+    /// One for `LockSupport`, and one for monitors and sleep, which must leave that permit alone.
+    pub parkers: [Parker; 2],
+    /// For reports; cut short if it is long.
+    pub name: Cell<Name>,
+    next: Cell<Option<&'static Thread>>,
+    previous: Cell<Option<&'static Thread>>,
+}
+
+pub(crate) type Name = [u8; 32];
+
+impl Thread {
+    pub fn address(&self) -> usize {
+        core::ptr::from_ref(self) as usize
+    }
+
+    /// The Java frames on the current stack. There are none unless the thread is in the runtime.
+    pub fn segment(&self) -> Segment {
+        Segment { exit_frame: self.pinned.exit_frame.get(), entry_frame: self.pinned.entry_frame.get() }
+    }
+
+    /// Those on every stack that it has mounted, and lastly those on its own.
+    pub fn segments(&self) -> impl Iterator<Item = Segment> {
+        let mounted = core::iter::successors(self.mounted.get(), |stack| stack.outer());
+        [self.segment()].into_iter().chain(mounted.map(Stack::saved_segment))
+    }
+
+    /// Also withdraws a request to stop, unless that is still in force.
+    pub fn set_limit(&self, runtime: &Runtime, limit: usize) {
+        self.limit.set(limit);
+        self.pinned.stack_limit.store(limit, SeqCst);
+        if runtime.stopping.load(SeqCst) != 0 {
+            self.pinned.stack_limit.store(STOP_REQUEST, SeqCst);
+        }
+    }
+
+    #[inline(never)]
+    pub fn leave_java(&self, runtime: &Runtime) {
+        self.state.store(AWAY, SeqCst);
+        if runtime.stopping.load(SeqCst) != 0 {
+            runtime.platform.wake(&self.state, 1);
+        }
+    }
+
+    #[inline(never)]
+    pub fn return_to_java(&self, runtime: &Runtime) {
+        loop {
+            self.state.store(IN_JAVA, SeqCst);
+            if runtime.stopping.load(SeqCst) == 0 {
+                return;
+            }
+            self.leave_java(runtime);
+            runtime.platform.wait(&runtime.stopping, 1, None);
+        }
+    }
+
+    /// Runs Java code as the calling thread, which is at the top of `stack`.
+    pub fn run(&'static self, runtime: &Runtime, stack: Range<usize>, entry: Entry) -> i32 {
+        runtime.platform.set_thread_local(self.address());
+        self.set_limit(runtime, stack.start + runtime.stack_margin());
+        self.return_to_java(runtime);
+        runtime.enter(self, entry)
+    }
+}
+
+/// What only one thread at a time may use.
+pub(crate) struct World {
+    pub heap: Heap<'static>,
+    pub threads: Threads,
+    /// The thread that handles references, until a collection has work for it.
+    pub dormant_handler: Option<&'static Thread>,
+    pub handler: Option<&'static Thread>,
+}
+
+/// The threads that have been created and have not ended.
+#[derive(Default)]
+pub(crate) struct Threads {
+    first: Option<&'static Thread>,
+    spare: Option<&'static Thread>,
+}
+
+impl Threads {
+    pub fn iter(&self) -> impl Iterator<Item = &'static Thread> + use<> {
+        core::iter::successors(self.first, |thread| thread.next.get())
+    }
+
+    pub fn add(&mut self, thread: &'static Thread) {
+        thread.previous.set(None);
+        thread.next.set(self.first);
+        self.first.replace(thread).inspect(|next| next.previous.set(Some(thread)));
+    }
+
+    /// A thread that is away and has no frames.
+    pub fn create(&mut self, runtime: &Runtime) -> Option<&'static Thread> {
+        let spare = self.spare.inspect(|spare| self.spare = spare.next.get());
+        spare.or_else(|| runtime.leak(Thread::default())).inspect(|thread| self.add(thread))
+    }
+
+    pub fn remove(&mut self, thread: &'static Thread) {
+        let (previous, next) = (thread.previous.get(), thread.next.get());
+        next.inspect(|next| next.previous.set(previous));
+        match previous {
+            Some(previous) => previous.next.set(next),
+            None => self.first = next,
+        }
+        thread.state.store(AWAY, SeqCst);
+        let Pinned { allocation_top, allocation_end, current, carrier, .. } = &thread.pinned;
+        [allocation_top, allocation_end, current, carrier].iter().for_each(|word| word.set(0));
+        thread.next.set(self.spare.replace(thread));
+    }
+
+    /// Returns once no thread but `me` is in Java. The caller holds the world's lock.
+    pub fn stop(&self, runtime: &Runtime, me: Option<&Thread>) {
+        let others = || self.iter().filter(|thread| me.is_none_or(|me| me.address() != thread.address()));
+        if others().next().is_none() {
+            return;
+        }
+        runtime.stopping.store(1, SeqCst);
+        others().for_each(|thread| thread.pinned.stack_limit.store(STOP_REQUEST, SeqCst));
+        let mut spins = 0..SPINS;
+        for thread in others() {
+            while thread.state.load(SeqCst) == IN_JAVA {
+                match spins.next() {
+                    Some(_) => core::hint::spin_loop(),
+                    None => runtime.platform.wait(&thread.state, IN_JAVA, None),
+                }
+            }
+        }
+    }
+}
+
+/// The threads as the heap sees them, on behalf of one.
+pub(crate) struct Roots<'a> {
+    runtime: &'a Runtime,
+    threads: &'a Threads,
+    me: &'a Thread,
+}
+
+impl Mutators for Roots<'_> {
+    fn current(&self) -> &Pinned {
+        &self.me.pinned
+    }
+
+    fn stop(&self) {
+        self.threads.stop(self.runtime, Some(self.me));
+        for thread in self.threads.iter() {
+            thread.pinned.allocation_top.set(0);
+            thread.pinned.allocation_end.set(0);
+        }
+    }
+
+    fn update_roots(&self, pass: Pass, visit: Visitor) {
+        for thread in self.threads.iter() {
+            for root in [&thread.pinned.current, &thread.pinned.carrier, &thread.held] {
+                root.set(visit(root.get()));
+            }
+            // SAFETY: the world is stopped, so each thread's frames stand still.
+            thread.segments().for_each(|segment| unsafe { self.runtime.code.update_roots(segment, visit) });
+        }
+        // SAFETY: as above.
+        unsafe { self.runtime.stacks.lock(self.runtime.platform).update_roots(self.runtime, pass, visit) };
+    }
+
+    fn trace_stack(&self, stack: usize, visit: Visitor) {
+        // SAFETY: the world is stopped, and the heap took the address from a stack's owner.
+        unsafe { Stack::at(stack).trace(self.runtime, visit) };
+    }
+}
+
+/// The world's lock. Dropping it ends a stop.
+pub(crate) struct Locked {
+    runtime: &'static Runtime,
+    world: Guard<'static, World>,
+}
+
+impl Locked {
+    /// A caller that is a Java thread has set its exit frame. It counts as in Java afterwards.
+    #[inline(never)]
+    pub fn new(runtime: &'static Runtime, me: Option<&Thread>) -> Locked {
+        let world = runtime.world.try_lock(runtime.platform).unwrap_or_else(|| {
+            // The holder may be waiting for this thread to stop.
+            me.inspect(|me| me.leave_java(runtime));
+            runtime.world.lock(runtime.platform)
+        });
+        me.inspect(|me| me.state.store(IN_JAVA, Relaxed));
+        Locked { runtime, world }
+    }
+
+    /// Uses the heap, and wakes or starts the handler of references if that leaves it work.
+    #[inline(always)]
+    pub fn with_heap<T>(&mut self, me: &Thread, action: impl FnOnce(&mut Heap<'static>, &dyn Mutators) -> T) -> T {
+        let (runtime, World { heap, threads, .. }) = (self.runtime, &mut *self.world);
+        let result = action(heap, &Roots { runtime, threads, me });
+        self.hand_over_references();
+        result
+    }
+
+    fn hand_over_references(&mut self) {
+        let runtime = self.runtime;
+        if self.heap.has_pending() {
+            // If it cannot start now, the next collection tries again.
+            if let Some(handler) = self.dormant_handler.take_if(|handler| launch(runtime, handler, 0)) {
+                self.handler = Some(handler);
+            }
+            self.handler.inspect(|handler| handler.parkers[0].unpark(runtime.platform));
+        }
+    }
+}
+
+impl Deref for Locked {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        &self.world
+    }
+}
+
+impl DerefMut for Locked {
+    fn deref_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+}
+
+impl Drop for Locked {
+    #[inline(never)]
+    fn drop(&mut self) {
+        if self.runtime.stopping.load(Relaxed) != 0 {
+            self.runtime.stopping.store(0, SeqCst);
+            self.runtime.platform.wake(&self.runtime.stopping, u32::MAX);
+        }
+    }
+}
+
+/// Starts a thread that has been created. A stack size of zero means the default.
+pub(crate) fn launch(runtime: &Runtime, thread: &'static Thread, stack_size: usize) -> bool {
+    unsafe fn main(thread: usize, stack: Range<usize>) {
+        // SAFETY: the runtime has started, and `launch` passes a thread, whose memory is never freed.
+        let (runtime, thread) = unsafe { (crate::runtime::runtime(), &*(thread as *const Thread)) };
+        thread.run(runtime, stack, Entry::Thread);
+        Locked::new(runtime, Some(thread)).threads.remove(thread);
+    }
+    // SAFETY: `main` gets what it expects.
+    unsafe { runtime.platform.spawn(runtime.thread_stack_size(stack_size), main, thread.address()) }
+}

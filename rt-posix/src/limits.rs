@@ -1,0 +1,40 @@
+//! How much of the machine this process may use. Nothing is read before it is asked for.
+
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+use linux_raw_sys::general::{AT_FDCWD, O_CLOEXEC, O_RDONLY};
+
+use crate::cgroup;
+
+/// Zero until it has been read.
+static PROCESSOR_LIMIT: AtomicUsize = AtomicUsize::new(0);
+
+fn read(pieces: &[&[u8]], out: &mut [u8]) -> usize {
+    let mut path = [0u8; 1024];
+    // The last byte stays zero.
+    path.iter_mut().take(1023).zip(pieces.iter().copied().flatten()).for_each(|(place, byte)| *place = *byte);
+    // SAFETY: the path is a C string, and the kernel writes no more than the buffer's length. If the file did not
+    // open, the other two calls fail harmlessly.
+    unsafe {
+        let file = syscall!(__NR_openat, AT_FDCWD, path.as_ptr(), O_RDONLY | O_CLOEXEC);
+        let length = syscall!(__NR_read, file, out.as_mut_ptr(), out.len());
+        syscall!(__NR_close, file);
+        length.max(0) as usize
+    }
+}
+
+pub fn memory() -> Option<usize> {
+    cgroup::memory_limit(&read)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_processor_count() -> u32 {
+    if PROCESSOR_LIMIT.load(Ordering::Relaxed) == 0 {
+        PROCESSOR_LIMIT.store(cgroup::processor_limit(&read).unwrap_or(usize::MAX).max(1), Ordering::Relaxed);
+    }
+    let mut mask = [0u64; 128];
+    // SAFETY: the kernel writes no more than the size that it is given.
+    unsafe { syscall!(__NR_sched_getaffinity, 0, size_of_val(&mask), mask.as_mut_ptr()) };
+    let allowed = mask.iter().map(|word| word.count_ones() as usize).sum::<usize>();
+    allowed.clamp(1, PROCESSOR_LIMIT.load(Ordering::Relaxed).max(1)) as u32
+}

@@ -1,0 +1,116 @@
+//! Threads over `clone` and futexes.
+//!
+//! A thread's mapping holds, from the bottom, the stack of its signal handlers, its own stack, and its [`Local`].
+
+use core::cell::Cell;
+use core::sync::atomic::AtomicU32;
+
+use linux_raw_sys::general::{
+    __kernel_timespec as Timespec, CLONE_FILES, CLONE_FS, CLONE_SETTLS, CLONE_SIGHAND, CLONE_SYSVSEM, CLONE_THREAD,
+    CLONE_VM, FUTEX_PRIVATE_FLAG, FUTEX_WAIT, FUTEX_WAKE, SIG_SETMASK,
+};
+use rt_core::{Platform, ThreadMain};
+
+use crate::{PLATFORM, arch};
+
+const SIGNAL_STACK: usize = 64 << 10;
+const CLONE_FLAGS: u32 =
+    CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_SETTLS;
+
+/// What the thread pointer points at.
+#[repr(C, align(16))]
+pub struct Local {
+    /// x86-64 reads its thread pointer from here.
+    own_address: usize,
+    pub value: Cell<usize>,
+    mapping: usize,
+    main: Option<(ThreadMain, usize)>,
+}
+
+pub fn local() -> &'static Local {
+    // SAFETY: the pointer is set before the thread runs the runtime, and its target lasts as long as the thread.
+    unsafe { &*(arch::thread_pointer() as *const Local) }
+}
+
+/// Gives the mapping's `Local`.
+fn map(stack_size: usize, main: Option<(ThreadMain, usize)>) -> Option<&'static Local> {
+    let mapping = PLATFORM.reserve(SIGNAL_STACK + stack_size)?.as_ptr() as usize;
+    let own_address = mapping + SIGNAL_STACK + stack_size - size_of::<Local>();
+    // SAFETY: the place is the aligned end of the fresh mapping, which only its thread unmaps, as it ends.
+    unsafe {
+        (own_address as *mut Local).write(Local { own_address, value: Cell::new(0), mapping, main });
+        Some(&*(own_address as *const Local))
+    }
+}
+
+impl Local {
+    fn mapping_size(&self) -> usize {
+        self.own_address + size_of::<Local>() - self.mapping
+    }
+
+    fn use_signal_stack(&self) {
+        let description = [self.mapping, 0, SIGNAL_STACK];
+        // SAFETY: that is a `stack_t` for memory that nothing else uses.
+        unsafe { syscall!(__NR_sigaltstack, description.as_ptr(), 0) };
+    }
+}
+
+/// # Safety
+/// The caller is the first thread, and has not done this before.
+pub unsafe fn adopt_main() {
+    let local = map(size_of::<Local>(), None).expect("the far larger heap has been reserved");
+    // SAFETY: the `Local` is this thread's from now on.
+    unsafe { arch::set_thread_pointer(local.own_address) };
+    local.use_signal_stack();
+}
+
+/// # Safety
+/// `main` is sound to call on a new thread with `argument`, and the size is a multiple of 16.
+pub unsafe fn spawn(stack_size: usize, main: ThreadMain, argument: usize) -> bool {
+    let Some(local) = map(stack_size, Some((main, argument))) else { return false };
+    let (mapping, size) = (local.mapping, local.mapping_size());
+    PLATFORM.advise_large_pages(mapping, size, false);
+    // SAFETY: the new thread gets the mapping to itself. If there is none, nothing uses the mapping.
+    unsafe {
+        let has_started = arch::clone(CLONE_FLAGS as usize, local.own_address, begin) > 0;
+        if !has_started {
+            syscall!(__NR_munmap, mapping, size);
+        }
+        has_started
+    }
+}
+
+fn set_signal_mask(mask: u64) {
+    // SAFETY: the kernel only reads the mask.
+    unsafe { syscall!(__NR_rt_sigprocmask, SIG_SETMASK, &raw const mask, 0, size_of_val(&mask)) };
+}
+
+unsafe extern "C" fn begin() -> ! {
+    let local = local();
+    local.use_signal_stack();
+    // SAFETY: the caller of `spawn` vouched for `main`. No handler can run on the mapping once signals are blocked.
+    unsafe {
+        local.main.inspect(|(main, argument)| main(*argument, local.mapping + SIGNAL_STACK..local.own_address));
+        set_signal_mask(u64::MAX);
+        arch::unmap_and_exit(local.mapping, local.mapping_size())
+    }
+}
+
+pub fn wait(word: &AtomicU32, expected: u32, nanoseconds: Option<u64>) {
+    let timeout =
+        nanoseconds.map(|it| Timespec { tv_sec: (it / 1_000_000_000) as _, tv_nsec: (it % 1_000_000_000) as _ });
+    let timeout = timeout.as_ref().map_or(core::ptr::null(), core::ptr::from_ref);
+    // SAFETY: the kernel only reads the word and the timeout.
+    unsafe { syscall!(__NR_futex, word.as_ptr(), FUTEX_WAIT | FUTEX_PRIVATE_FLAG, expected, timeout) };
+}
+
+pub fn wake(word: &AtomicU32, count: u32) {
+    // SAFETY: it touches no memory.
+    unsafe { syscall!(__NR_futex, word.as_ptr(), FUTEX_WAKE | FUTEX_PRIVATE_FLAG, count.min(i32::MAX as u32)) };
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_yield() {
+    // SAFETY: it touches no memory.
+    unsafe { syscall!(__NR_sched_yield) };
+}
