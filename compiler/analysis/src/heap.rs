@@ -18,6 +18,8 @@ const UNNAMED_DIMENSIONS: usize = 3;
 pub struct Heap {
     /// In the order in which they were reached.
     pub objects: Vec<ObjId>,
+    /// In the order in which they got instances.
+    pub instantiated: Vec<ClassId>,
     by_class: FxHashMap<ClassId, Vec<ObjId>>,
     unscanned: Vec<ObjId>,
     /// The classes that code makes instances of.
@@ -32,6 +34,7 @@ impl Heap {
     pub fn new(universe: &Universe) -> Heap {
         Heap {
             objects: Vec::new(),
+            instantiated: Vec::new(),
             by_class: FxHashMap::default(),
             unscanned: Vec::new(),
             allocated: FxHashSet::default(),
@@ -72,6 +75,7 @@ impl Solver<'_> {
         if !self.world.instantiated.insert(class) {
             return;
         }
+        self.heap.instantiated.push(class);
         self.reasons.classes.insert(class, cause);
         for supertype in supertypes(self.universe, class) {
             self.add_subtype(supertype, class);
@@ -97,6 +101,9 @@ impl Solver<'_> {
         if let Some(mirrored) = self.snapshot.mirrored(object) {
             self.world.mirrors.insert(mirrored, object);
             self.instantiate_if_any_array(mirrored);
+            if let Shape::Array { component, .. } = self.universe[mirrored].shape {
+                self.heap.unscanned.extend(self.world.mirrors.get(&component));
+            }
         }
     }
 
@@ -157,7 +164,12 @@ impl Solver<'_> {
         let element = name.trim_start_matches('[');
         let dimensions = name.len() - element.len();
         let is_common = element.len() == 1 || ["Ljava/lang/String;", "Ljava/lang/Object;"].contains(&element);
-        dimensions == 0 || self.heap.allocated.contains(&class) || is_common && dimensions < UNNAMED_DIMENSIONS
+        let has_next =
+            self.universe.loaded(&format!("[{name}")).is_some_and(|next| self.world.mirrors.contains_key(&next));
+        dimensions == 0
+            || has_next
+            || self.heap.allocated.contains(&class)
+            || is_common && dimensions < UNNAMED_DIMENSIONS
     }
 
     fn scan_static(&mut self, field: FieldId) {

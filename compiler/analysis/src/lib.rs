@@ -7,9 +7,10 @@
 //!    [`flows::Flows`], and skips the branches and the calls that those rule out.
 //! 3. One thread applies what they found, in a fixed order, and scans the snapshot through the fields that are read.
 //!
-//! At the fixed point each body is cut down to what its last evaluation saw.
+//! At each fixed point a [`Feature`] may add what the program finds by name. At the last one each body is cut down to what its last evaluation saw.
 
 mod evaluate;
+mod feature;
 mod flows;
 mod heap;
 mod program;
@@ -21,6 +22,7 @@ mod strengthen;
 use rimage_snapshot::Snapshot;
 use rimage_universe::Universe;
 
+pub use feature::{Access, Feature, View};
 pub use program::{Program, World};
 pub use reasons::Reasons;
 
@@ -30,8 +32,20 @@ pub struct Analysis {
 }
 
 /// The universe has its main class set.
-pub fn analyze(universe: &mut Universe, snapshot: &mut Snapshot) -> Analysis {
-    let mut solver = solver::Solver::new(universe, snapshot);
+pub fn analyze(universe: &mut Universe, snapshot: &mut Snapshot, feature: Option<&mut dyn Feature>) -> Analysis {
+    let watches = feature.as_ref().map_or((|_, _| false) as fn(&Universe, _) -> bool, |feature| feature.watches());
+    let mut solver = solver::Solver::new(universe, snapshot, watches);
     solver.solve();
+    if let Some(feature) = feature {
+        loop {
+            let before = solver.extent();
+            feature.extend(&mut Access(&mut solver));
+            solver.solve();
+            if solver.extent() == before {
+                break;
+            }
+        }
+        feature.finish(&mut Access(&mut solver));
+    }
     solver.finish()
 }

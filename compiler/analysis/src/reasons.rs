@@ -20,6 +20,7 @@ pub(crate) enum Cause {
     /// A class with instances needs its mirror.
     Instances(ClassId),
     Unsafe,
+    Metadata,
 }
 
 #[derive(Clone, Copy)]
@@ -157,6 +158,10 @@ impl Explainer<'_> {
                 Cause::Method(method) => break Some(method),
                 Cause::Unsafe => {
                     steps.push("Unsafe has a field's offset".to_owned());
+                    break None;
+                }
+                Cause::Metadata => {
+                    steps.push("metadata or a reflective call with constant arguments".to_owned());
                     break None;
                 }
                 Cause::Object(object) => {

@@ -27,6 +27,9 @@ pub struct Solver<'a> {
     pub heap: Heap,
     pub world: World,
     pub reasons: Reasons,
+    /// Those with a body, in the order in which they got it.
+    pub methods: Vec<MethodId>,
+    evaluations: usize,
     simplifier: Simplifier,
     /// Each with the inputs that it is registered for.
     bodies: FxHashMap<MethodId, (Body, FxHashSet<Input>)>,
@@ -44,15 +47,21 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(universe: &'a mut Universe, snapshot: &'a mut Snapshot) -> Solver<'a> {
-        Solver {
+    pub fn new(
+        universe: &'a mut Universe,
+        snapshot: &'a mut Snapshot,
+        watches: fn(&Universe, MethodId) -> bool,
+    ) -> Solver<'a> {
+        let mut solver = Solver {
             heap: Heap::new(universe),
             universe,
             snapshot,
             flows: Flows::default(),
             world: World::default(),
             reasons: Reasons::default(),
-            simplifier: Simplifier::default(),
+            methods: Vec::new(),
+            evaluations: 0,
+            simplifier: Simplifier::new(watches),
             bodies: FxHashMap::default(),
             arrivals: Vec::new(),
             stale: BTreeSet::new(),
@@ -61,13 +70,31 @@ impl<'a> Solver<'a> {
             open_dispatches: FxHashMap::default(),
             dispatchers: FxHashMap::default(),
             links: FxHashSet::default(),
-        }
+        };
+        Program::ROOTS.into_iter().for_each(|helper| solver.call_root(helper));
+        solver
     }
 
+    /// Changes whenever anything is added.
+    pub fn extent(&self) -> (usize, usize) {
+        (self.evaluations, self.heap.objects.len())
+    }
+
+    pub fn body(&self, method: MethodId) -> &Body {
+        &self.bodies[&method].0
+    }
+
+    pub fn callers(&self, method: MethodId) -> Vec<MethodId> {
+        let dispatches = self.dispatchers.get(&method).into_iter().flatten();
+        let inputs =
+            dispatches.map(|&index| Input::Dispatch(self.selectors[index].clone())).chain([Input::Result(method)]);
+        let callers: BTreeSet<MethodId> =
+            inputs.filter_map(|input| self.readers.get(&input)).flatten().copied().collect();
+        callers.into_iter().collect()
+    }
+
+    /// Runs rounds until nothing changes.
     pub fn solve(&mut self) {
-        for helper in Program::ROOTS {
-            self.call_root(helper);
-        }
         loop {
             self.prepare_arrivals();
             self.scan_heap();
@@ -95,11 +122,13 @@ impl<'a> Solver<'a> {
                 self.add_result(method, &State::Number);
             }
             self.bodies.insert(method, (Body::new(function), FxHashSet::default()));
+            self.methods.push(method);
             self.stale.insert(method);
         }
     }
 
     fn evaluate_stale(&mut self) {
+        self.evaluations += self.stale.len();
         let methods: Vec<MethodId> = std::mem::take(&mut self.stale).into_iter().collect();
         let (universe, snapshot, flows, bodies) = (&*self.universe, &*self.snapshot, &self.flows, &self.bodies);
         let evaluate = |method: &MethodId| {

@@ -53,7 +53,9 @@ impl Library {
         let joined = |head: &str, separator: &str, tail: &str| {
             [head, if head.is_empty() || tail.is_empty() { "" } else { separator }, tail].concat()
         };
-        files.map(|name| (name.module.to_string(), joined(&name.parent, "/", &joined(&name.base, ".", &name.extension)))).collect()
+        files
+            .map(|name| (name.module.to_string(), joined(&name.parent, "/", &joined(&name.base, ".", &name.extension))))
+            .collect()
     }
 
     pub fn module_of(&self, package: &str) -> Option<Arc<str>> {

@@ -30,6 +30,12 @@ impl ClassPath {
         }
     }
 
+    /// The manifest of the jar that holds the class with that internal name.
+    pub fn manifest_for(&self, class: &str) -> Option<&crate::Manifest> {
+        let (path, _) = self.find(&format!("{class}.class")).ok()??;
+        self.entries.iter().find(|entry| entry.path == path)?.jar.as_ref().map(|jar| &jar.manifest)
+    }
+
     /// The module and name of every file in the JDK's class library, sorted.
     pub fn list_jdk(&self) -> Vec<(String, String)> {
         let mut names = self.library.names();

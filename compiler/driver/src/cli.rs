@@ -76,6 +76,12 @@ pub struct ProgramOptions {
     /// Let the program reflect on the private members of a JDK package
     #[arg(long, value_name = "MODULE/PACKAGE=ALL-UNNAMED")]
     pub add_opens: Vec<String>,
+    /// An option as native-image spells it, such as -H:ConfigurationFileDirectories=DIR or -H:Preserve=all
+    #[arg(short = 'H', value_name = ":NAME=VALUE")]
+    pub hosted: Vec<String>,
+    /// List the program's reachable reflective calls whose arguments are not constants
+    #[arg(long)]
+    pub list_unresolved: bool,
     /// How many threads build [default: one for each processor]
     #[arg(long, value_name = "N")]
     pub parallelism: Option<NonZeroUsize>,

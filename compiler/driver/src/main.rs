@@ -3,6 +3,7 @@
 mod build;
 mod cli;
 mod exec;
+mod hosted_options;
 mod inputs;
 mod pipeline;
 mod progress;

@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 use rimage_analysis::Analysis;
+use rimage_features::Features;
 use rimage_snapshot::{BootOptions, Snapshot};
 use rimage_target::Target;
 use rimage_universe::Universe;
 
 use crate::cli::{BuildOptions, Level, ProgramOptions};
+use crate::hosted_options;
 use crate::progress::Progress;
 
 pub struct Image {
@@ -40,8 +42,10 @@ pub fn explain(
     progress: &Progress,
     query: &str,
 ) -> Result<Option<Vec<String>>> {
-    let (_, analysis) = analyze(universe, target, options, progress)?;
-    Ok(analysis.reasons.explain(universe, query))
+    let (snapshot, analysis) = analyze(universe, target, options, progress)?;
+    let deferral = universe.loaded(&query.replace('.', "/")).and_then(|class| snapshot.deferral(class));
+    let note = deferral.map(|reason| format!("{query} is initialized at run time, because {reason}"));
+    Ok(analysis.reasons.explain(universe, query).map(|path| path.into_iter().chain(note).collect()))
 }
 
 fn analyze(
@@ -50,6 +54,9 @@ fn analyze(
     options: &ProgramOptions,
     progress: &Progress,
 ) -> Result<(Snapshot, Analysis)> {
+    let hosted = hosted_options::parse(&options.hosted)?;
+    let mut features = Features::new(universe.class_path(), &hosted.metadata)?;
+    features.warnings.iter().for_each(|warning| progress.warn(warning));
     let boot = BootOptions {
         os_arch: target.isa.java_name().into(),
         page_size: target.page_size,
@@ -58,8 +65,13 @@ fn analyze(
     let snapshot = progress.stage("Booting the class library", || Snapshot::boot(universe, &boot));
     report(universe, progress)?;
     let mut snapshot = snapshot?;
-    let analysis = progress.stage("Analyzing", || rimage_analysis::analyze(universe, &mut snapshot));
+    let analysis =
+        progress.stage("Analyzing", || rimage_analysis::analyze(universe, &mut snapshot, Some(&mut features)));
     report(universe, progress)?;
+    features.take_error().map_or(Ok(()), Err)?;
+    if options.list_unresolved {
+        features.unresolved().iter().for_each(|call| progress.warn(&format!("unresolved: {call}")));
+    }
     Ok((snapshot, analysis))
 }
 

@@ -21,8 +21,8 @@ pub fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
         ("java/lang/Class", "forName") => Rule::ForName,
         ("jdk/internal/misc/Unsafe", "ensureClassInitialized")
         | ("java/lang/invoke/MethodHandles$Lookup", "ensureInitialized") => Rule::Initialize,
-        ("java/lang/Class", "desiredAssertionStatus" | "getDeclaredField")
-        | ("jdk/internal/misc/Unsafe", "objectFieldOffset" | "staticFieldBase" | "staticFieldOffset")
+        ("java/lang/Class", "desiredAssertionStatus")
+        | ("jdk/internal/misc/Unsafe", "objectFieldOffset")
         | ("jdk/internal/misc/Unsafe", "arrayBaseOffset" | "arrayIndexScale")
         | ("jdk/internal/invoke/MhUtil", "findVarHandle")
         | ("java/lang/invoke/MethodHandles$Lookup", "findVarHandle" | "findStaticVarHandle")

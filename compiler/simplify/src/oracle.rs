@@ -28,6 +28,11 @@ pub trait Oracle {
     /// The one method that a virtual call reaches for all those receivers.
     fn target(&mut self, receivers: &Classes, method: MethodId) -> Option<MethodId>;
 
+    /// A copy of a caller-sensitive method that knows its caller.
+    fn bind_caller(&mut self, _method: MethodId, _caller: ClassId) -> Option<MethodId> {
+        None
+    }
+
     /// `args` has `None` for an argument that is not constant.
     fn call(&mut self, _method: MethodId, _args: &[Option<Const>], _caller: ClassId) -> Option<CallResult> {
         None

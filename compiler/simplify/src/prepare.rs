@@ -22,14 +22,19 @@ const MAX_ROUNDS: usize = 4;
 /// Bounds the recursion through chains of tiny methods.
 const MAX_DEPTH: usize = 24;
 
-#[derive(Default)]
 pub struct Simplifier {
+    /// The methods that are never inlined, because a feature looks at their calls.
+    watches: fn(&Universe, MethodId) -> bool,
     /// `None` while the method is being simplified.
     bodies: FxHashMap<MethodId, Option<Arc<Function>>>,
     depth: usize,
 }
 
 impl Simplifier {
+    pub fn new(watches: fn(&Universe, MethodId) -> bool) -> Simplifier {
+        Simplifier { watches, bodies: FxHashMap::default(), depth: 0 }
+    }
+
     /// The bodies of the methods, in their order.
     pub fn bodies(
         &mut self,
@@ -94,7 +99,10 @@ impl Simplifier {
         let universe = &mut *builder.universe;
         let marks = universe[method].marks;
         // A call that may still fold must stay a call.
-        if marks.has(Mark::DontInline) || constant_calls::rule(universe, method).is_some() {
+        if marks.has(Mark::DontInline)
+            || constant_calls::rule(universe, method).is_some()
+            || (self.watches)(universe, method)
+        {
             return None;
         }
         let code = universe.code(method, Phase::Run);
@@ -171,6 +179,10 @@ impl Oracle for Builder<'_> {
                 is_final.then_some(method)
             }
         }
+    }
+
+    fn bind_caller(&mut self, method: MethodId, caller: ClassId) -> Option<MethodId> {
+        self.universe.bind_caller(method, caller)
     }
 
     fn call(&mut self, method: MethodId, args: &[Option<Const>], caller: ClassId) -> Option<CallResult> {

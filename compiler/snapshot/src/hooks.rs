@@ -18,6 +18,7 @@ pub fn find(universe: &Universe, method: MethodId) -> Option<Hook> {
     }
     match (&*universe[method.owner].name, &*method.name) {
         ("rimage/rt/Builder", name) => builder_hook(name),
+        ("rimage/rt/reflect/Reflector", name) => crate::reflection_hooks::find(name),
         ("jdk/internal/reflect/Reflection", "getCallerClass") => {
             Some(|snapshot, universe, _| Ok(Some(snapshot.optional_mirror(universe, snapshot.caller_class(universe)))))
         }
@@ -83,15 +84,6 @@ fn builder_hook(name: &str) -> Option<Hook> {
             let class = universe.load(&text(snapshot, universe, args[0])?).ok();
             Ok(Some(snapshot.optional_mirror(universe, class)))
         },
-        "fieldModifiers" => |snapshot, universe, args| {
-            let field = find_field(snapshot, universe, args)?;
-            Ok(Some(Const::Int(field.map_or(-1, |field| universe[field].flags.0.into()))))
-        },
-        "fieldType" => |snapshot, universe, args| {
-            let name = universe[existing_field(snapshot, universe, args)?].ty.name.clone();
-            let class = universe.load(&name).or_else(|error| defer(error.to_string()))?;
-            Ok(Some(snapshot.optional_mirror(universe, Some(class))))
-        },
         "fieldOffset" => |snapshot, universe, args| {
             let field = expose(snapshot, universe, args, false)?;
             Ok(Some(Const::Long(universe[field].offset.into())))
@@ -104,7 +96,7 @@ fn builder_hook(name: &str) -> Option<Hook> {
     })
 }
 
-fn text(snapshot: &Snapshot, universe: &Universe, string: Const) -> Outcome<String> {
+pub fn text(snapshot: &Snapshot, universe: &Universe, string: Const) -> Outcome<String> {
     string.object().and_then(|string| snapshot.text(universe, string)).map_or_else(|| defer("a name is null"), Ok)
 }
 
@@ -180,12 +172,8 @@ fn jdk_table(snapshot: &Snapshot, universe: &mut Universe, args: &[Const]) -> Ou
     universe.jdk_table(&group, &name).map_or_else(|| defer(format!("there is no table {name} of {group}")), Ok)
 }
 
-fn find_field(snapshot: &Snapshot, universe: &Universe, args: &[Const]) -> Outcome<Option<FieldId>> {
-    Ok(universe.declared_field(snapshot.class_for(args[0])?, &text(snapshot, universe, args[1])?))
-}
-
 fn existing_field(snapshot: &Snapshot, universe: &Universe, args: &[Const]) -> Outcome<FieldId> {
-    match find_field(snapshot, universe, args)? {
+    match universe.declared_field(snapshot.class_for(args[0])?, &text(snapshot, universe, args[1])?) {
         Some(field) => Ok(field),
         None => defer(format!("there is no field {}", text(snapshot, universe, args[1])?)),
     }

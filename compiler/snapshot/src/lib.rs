@@ -13,7 +13,10 @@ mod initialization;
 mod interpreter;
 mod memory;
 mod mirrors;
+mod objects;
 mod policy;
+mod reflection;
+mod reflection_hooks;
 mod speculation;
 mod statics;
 mod strings;
@@ -24,6 +27,7 @@ use rimage_ir::{Const, ObjId};
 use rimage_universe::{ClassId, FieldId, Mark, Universe};
 
 pub use boot::{BootOptions, Error};
+pub use reflection::{Described, MemberId, MemberKind, Needs, string_hash};
 pub use transaction::Changes;
 
 /// The state of the Java program before `main`.
@@ -32,6 +36,7 @@ pub struct Snapshot {
     statics: statics::Statics,
     strings: strings::Strings,
     mirrors: mirrors::Mirrors,
+    reflection: reflection::Reflection,
     classes: SecondaryMap<ClassId, initialization::State>,
     properties: boot::Properties,
     bodies: body::Bodies,

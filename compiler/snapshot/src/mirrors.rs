@@ -45,6 +45,18 @@ const FIELDS: &[(&str, Compute)] = &[
         snapshot.optional_mirror(universe, host.or(Some(class)))
     }),
     ("selfComparable", |_, universe, class| flag(is_self_comparable(universe, class))),
+    ("signature", |snapshot, universe, class| snapshot.class_attribute(universe, class, |all| &all.signature)),
+    ("annotations", |snapshot, universe, class| snapshot.class_attribute(universe, class, |all| &all.annotations)),
+    ("typeAnnotations", |snapshot, universe, class| {
+        snapshot.class_attribute(universe, class, |all| &all.type_annotations)
+    }),
+    ("annotationConstants", Snapshot::annotation_constants),
+    ("recordComponents", Snapshot::record_components),
+    ("enclosingMethod", Snapshot::enclosing_method),
+    ("packageVersions", Snapshot::package_versions),
+    ("classFileVersion", |snapshot, universe, class| Const::Int(snapshot.declaration(universe, class).version as i32)),
+    ("hasInitializer", |_, universe, class| flag(universe.class_initializer(class).is_some())),
+    ("sealed", |snapshot, universe, class| flag(snapshot.declaration(universe, class).permitted_subclasses.is_some())),
     ("enumValues", Snapshot::enum_values),
     ("classLoader", Snapshot::class_loader),
     ("module", Snapshot::module),
@@ -209,7 +221,11 @@ impl Snapshot {
     }
 
     fn module_loader(&mut self, universe: &mut Universe, name: &str) -> Const {
-        if BOOT_MODULES.contains(&name) { Const::Null } else { self.load_static(universe, self.mirrors.platform_loader) }
+        if BOOT_MODULES.contains(&name) {
+            Const::Null
+        } else {
+            self.load_static(universe, self.mirrors.platform_loader)
+        }
     }
 
     fn module(&mut self, universe: &mut Universe, class: ClassId) -> Const {
@@ -217,7 +233,8 @@ impl Snapshot {
             Origin::Jdk { module } => self.named_module(universe, &module),
             Origin::Runtime => self.named_module(universe, "java.base"),
             Origin::Application => {
-                let loader = self.class_loader(universe, class).object().expect("the boot makes the application's loader");
+                let loader =
+                    self.class_loader(universe, class).object().expect("the boot makes the application's loader");
                 self.heap.read(loader, universe[self.mirrors.unnamed_module].offset, Storage::Ref)
             }
         }

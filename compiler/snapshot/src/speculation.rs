@@ -24,8 +24,15 @@ const CACHES: &[(&str, &[&str])] = &[
 ];
 
 /// Classes of the JDK, with their nested ones, whose fields are all either set once or such caches.
-const SETTLED: &[&str] =
-    &["java/math/BigDecimal", "java/math/BigInteger", "java/util/regex/Pattern", "jdk/internal/access/SharedSecrets"];
+const SETTLED: &[&str] = &[
+    "java/math/BigDecimal",
+    "java/math/BigInteger",
+    "java/util/regex/Pattern",
+    "jdk/internal/access/SharedSecrets",
+    "rimage/rt/reflect/Attribute",
+    "rimage/rt/reflect/Member",
+    "rimage/rt/reflect/MemberList",
+];
 
 /// Arrays that compilers generate and that no source code can name.
 fn is_generated_table(universe: &Universe, field: FieldId) -> bool {

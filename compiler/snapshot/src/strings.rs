@@ -85,7 +85,7 @@ impl Snapshot {
         string
     }
 
-    pub(crate) fn new_bytes(&mut self, universe: &Universe, bytes: &[u8]) -> ObjId {
+    pub fn new_bytes(&mut self, universe: &Universe, bytes: &[u8]) -> ObjId {
         let array = self.heap.new_array(universe, self.strings.byte_array, bytes.len() as u32);
         let (base, _) = self.heap.slot(array, 0);
         self.heap.bytes_mut(array, base, bytes.len() as u32).copy_from_slice(bytes);

@@ -25,9 +25,11 @@ mod universe;
 mod verify;
 
 pub use classfile::TopLevelClass;
+pub use classfile::declaration::{AnnotationConstant, Attribute, Attributes, Declaration, DeclaredMember};
 pub use code::*;
 pub use error::{Error, Failure, LinkError};
 pub use helper::Helper;
 pub use model::*;
 pub use rimage_classpath::ClassPath;
+pub use synthetic::Invocation;
 pub use universe::{Known, Universe};

@@ -110,10 +110,12 @@ impl Flags {
     pub const SYNCHRONIZED: Flags = Flags(0x0020);
     pub const VOLATILE: Flags = Flags(0x0040);
     pub const VARARGS: Flags = Flags(0x0080);
+    pub const TRANSIENT: Flags = Flags(0x0080);
     pub const NATIVE: Flags = Flags(0x0100);
     pub const INTERFACE: Flags = Flags(0x0200);
     pub const ABSTRACT: Flags = Flags(0x0400);
     pub const SYNTHETIC: Flags = Flags(0x1000);
+    pub const ANNOTATION: Flags = Flags(0x2000);
     pub const ENUM: Flags = Flags(0x4000);
 
     /// Whether any of the given flags is set.

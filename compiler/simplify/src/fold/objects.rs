@@ -96,7 +96,13 @@ impl Folder<'_> {
         let inst = &self.function[value];
         let args: SmallVec<[Option<Const>; 4]> = inst.args.iter().map(|&arg| self.function.as_const(arg)).collect();
         let caller = self.oracle.universe()[self.function.positions[inst.pos].method].owner;
-        let Some(result) = self.oracle.call(method, &args, caller) else { return Outcome::Keep };
+        let Some(result) = self.oracle.call(method, &args, caller) else {
+            let args = self.function[value].args.clone();
+            return self
+                .oracle
+                .bind_caller(method, caller)
+                .map_or(Outcome::Keep, |bound| self.rewrite(value, Op::Call(bound), &args));
+        };
         let constant = result.value.map(|constant| self.constant(constant));
         let Some(class) = result.initializes.filter(|&class| !self.oracle.is_committed(class)) else {
             return constant.map_or(Outcome::Remove, Outcome::Value);

@@ -2,6 +2,7 @@
 
 mod annotation;
 mod bytecode;
+pub(crate) mod declaration;
 mod pool;
 mod reader;
 

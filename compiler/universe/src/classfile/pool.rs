@@ -73,6 +73,7 @@ pub(crate) enum Constant {
     Number(Literal),
     String(Box<[u16]>),
     Class(Name),
+    NameAndType(Name, Name),
     Field(MemberRef),
     Method(MemberRef),
     MethodType(Name),
@@ -150,6 +151,7 @@ impl Table<'_> {
             8 => Constant::String(utf16(self.follow(body, UTF8)?)?.into()),
             9 => Constant::Field(self.member(self.entries[index])?),
             10 | 11 => Constant::Method(self.member(self.entries[index])?),
+            12 => Constant::NameAndType(self.text(body)?, self.text(body)?),
             15 => Constant::MethodHandle(
                 *BEHAVIORS.get(usize::from(body.u8()?.checked_sub(1)?))?,
                 self.member(*self.entries.get(usize::from(body.u16()?))?)?,

@@ -7,7 +7,7 @@ use super::{Assembler, Bootstrapped, NO_ARGUMENTS};
 use crate::classfile::{Constant, FieldAccess, MemberRef};
 use crate::descriptor::{Primitive, Signature};
 use crate::error::Linked;
-use crate::resolve::{Site, unsupported};
+use crate::resolve::Site;
 use crate::*;
 
 /// Dynamic constants may take each other as arguments, and a damaged file could do so in a cycle.
@@ -28,7 +28,10 @@ impl Universe {
             Constant::Dynamic(dynamic) if depth < DEEPEST_NESTING => {
                 self.link_dynamic_constant(&Bootstrapped::new(site, dynamic)?, index, depth)
             }
-            Constant::MethodHandle(..) => Err(self.warn(site, unsupported("a MethodHandle constant"))),
+            Constant::MethodHandle(behavior, member) => {
+                let ty = Type::reference("java/lang/invoke/MethodHandle");
+                self.computed_once(site, index, ty, |code| code.handle_constant(site, *behavior, member))
+            }
             _ => Err(Failure::BootstrapMethod.because("a constant is circular or cannot be loaded")),
         }
     }
@@ -85,8 +88,18 @@ impl Universe {
         push: impl FnOnce(&mut Assembler) -> Linked<()>,
     ) -> Linked<Insn> {
         let name = Name::from(format!("{}$$Constant${index}", site.file.name));
+        self.named_constant(name, self[site.class].origin.clone(), ty, push)
+    }
+
+    pub(super) fn named_constant(
+        &mut self,
+        name: Name,
+        origin: Origin,
+        ty: Type,
+        push: impl FnOnce(&mut Assembler) -> Linked<()>,
+    ) -> Linked<Insn> {
         if !self.synthetics.constants.contains_key(&name) {
-            let class = self.define_synthetic(&name, self[site.class].origin.clone(), Vec::new());
+            let class = self.define_synthetic(&name, origin, Vec::new());
             let field = self.add_field(class, "VALUE".into(), ty, Flags::STATIC | Flags::FINAL);
             self.lay_out(class);
             self.synthetics

@@ -10,13 +10,16 @@ mod convert;
 mod instructions;
 mod lambda;
 mod launch;
+mod method_handle;
 mod records;
+mod reflection;
 mod switches;
 mod var_handle;
 
 use std::sync::Arc;
 
 pub(crate) use assembler::Assembler;
+pub use reflection::Invocation;
 use rustc_hash::FxHashMap;
 
 use crate::classfile::{Behavior, Constant, Dynamic, MemberRef};
@@ -36,6 +39,8 @@ pub(crate) struct Synthetics {
     shared: FxHashMap<String, MethodId>,
     /// The field that holds a computed constant, by the name of its class.
     constants: FxHashMap<Name, Linked<FieldId>>,
+    /// The copies of caller-sensitive methods, by original and caller.
+    bound: FxHashMap<(MethodId, ClassId), MethodId>,
     /// By name and call-site descriptor.
     access_modes: FxHashMap<(Name, Name), MethodId>,
 }

@@ -32,7 +32,10 @@ impl Universe {
         let mut owners = self.lineage(named).filter(|&class| matches!(&*self[class].name, VAR_HANDLE | METHOD_HANDLE));
         let Some(owner) = owners.find(|&class| self[class].methods.iter().any(is_polymorphic)) else { return Ok(None) };
         if *self[owner].name == *METHOD_HANDLE {
-            return Err(self.warn(site, unsupported(&format!("MethodHandle.{}", member.name))));
+            return match &*member.name {
+                "invoke" | "invokeExact" | "invokeBasic" => self.link_handle_call(member).map(Some),
+                other => Err(self.warn(site, unsupported(&format!("MethodHandle.{other}")))),
+            };
         }
         if invoke != Invoke::Virtual {
             return Ok(None);
@@ -57,7 +60,7 @@ impl Universe {
         let adapter = self.synthesize(handle, &name, signature.clone(), Flags::PUBLIC, |code| {
             match code.universe[handle].name.strip_prefix("java/lang/invoke/") {
                 Some("LazyInitializingVarHandle") => forward_to_target(code, mode),
-                Some("IndirectVarHandle") => Err(unsupported("a VarHandle adapted by method handles")),
+                Some("IndirectVarHandle") => code.access_through_handles(&name, &signature),
                 Some("SegmentVarHandle") => Err(unsupported("a VarHandle of a memory segment")),
                 _ => call_implementation(code, handle, &name, &signature),
             }

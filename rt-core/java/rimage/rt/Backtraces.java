@@ -6,7 +6,7 @@ import java.util.Arrays;
 import rimage.rt.annotate.DontInline;
 
 /** Turns the stack into the frames that HotSpot shows. Those of the runtime's own classes are left out. */
-final class Backtraces {
+public final class Backtraces {
     /** HotSpot's {@code MaxJavaStackTraceDepth}. */
     private static final int MAX_DEPTH = 1024;
     /** With room for the frames that are left out. */
@@ -34,14 +34,29 @@ final class Backtraces {
         return Arrays.copyOf(thread.backtraceBuffer, Imports.backtrace(thread.backtraceBuffer, MAX_CAPTURED));
     }
 
+    /** Every frame of the current thread, however deep. */
+    @DontInline
+    public static StackTraceElement[] wholeStack() {
+        int[] offsets = new int[MAX_CAPTURED];
+        int count;
+        while ((count = Imports.backtrace(offsets, offsets.length)) == offsets.length) {
+            offsets = new int[2 * count];
+        }
+        return decode(Arrays.copyOf(offsets, count), null, Integer.MAX_VALUE);
+    }
+
     static StackTraceElement[] decode(int[] offsets, Class<?> exception) {
-        StackTraceElement[] frames = new StackTraceElement[MAX_DEPTH];
+        return decode(offsets, exception, MAX_DEPTH);
+    }
+
+    private static StackTraceElement[] decode(int[] offsets, Class<?> exception, int limit) {
+        StackTraceElement[] frames = new StackTraceElement[16];
         int depth = 0;
         boolean inConstructors = false;
         boolean inProgram = false;
         for (int offset : offsets) {
             int position = Imports.positionAt(offset);
-            for (; position >= 0 && depth < MAX_DEPTH; position = Imports.positionCaller(position)) {
+            for (; position >= 0 && depth < limit; position = Imports.positionCaller(position)) {
                 String owner = text(position, CLASS);
                 String method = text(position, METHOD);
                 if (owner.startsWith("rimage.rt.")) {
@@ -59,6 +74,9 @@ final class Backtraces {
                     }
                 }
                 inProgram = true;
+                if (depth == frames.length) {
+                    frames = Arrays.copyOf(frames, 2 * depth);
+                }
                 frames[depth++] = frame(position, owner, method);
             }
         }

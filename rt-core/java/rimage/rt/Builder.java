@@ -59,11 +59,6 @@ public final class Builder {
     /** A module of the JDK, or null. */
     public static native Module module(String name);
 
-    /** The modifiers of a declared field, or -1 if there is none. */
-    public static native int fieldModifiers(Class<?> owner, String name);
-
-    public static native Class<?> fieldType(Class<?> owner, String name);
-
     /** The compiler then assumes that {@code Unsafe} reads and writes the field. */
     public static native long fieldOffset(Class<?> owner, String name);
 

@@ -4,14 +4,10 @@ import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
-import java.io.InputStream;
-import java.net.URL;
 import java.util.function.Supplier;
-import rimage.rt.annotate.BuildTimeOnly;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
 import rimage.rt.annotate.RunDependent;
-import rimage.rt.annotate.RunTimeOnly;
 import rimage.rt.annotate.Stable;
 
 /**
@@ -235,81 +231,4 @@ public final class Target_Class {
         }
         return enumConstants;
     }
-
-    @Substitute
-    @BuildTimeOnly
-    private static Class<?> forName0(String name, boolean initialize, ClassLoader loader, Class<?> caller)
-            throws ClassNotFoundException {
-        Builder.requireLibrary("looks a class up by name");
-        Class<?> found = Builder.findClass(name);
-        if (found == null) {
-            throw new ClassNotFoundException(name);
-        }
-        if (initialize) {
-            Builder.initialize(found);
-        }
-        return found;
-    }
-
-    @Substitute
-    @RunTimeOnly
-    static Class<?> forName(String name) {
-        throw Unsupported.feature("Class.forName(\"" + name + "\")");
-    }
-
-    @Substitute
-    @RunTimeOnly
-    static Class<?> forName(String name, boolean initialize, ClassLoader loader) {
-        return forName(name);
-    }
-
-    @Substitute
-    static Class<?> forName(Module module, String name) {
-        throw Unsupported.feature("Class.forName(\"" + name + "\")");
-    }
-
-    /** Every query for members passes here. */
-    @Substitute
-    private ReflectionData reflectionData() {
-        throw Unsupported.feature("Reflection on the members of " + name);
-    }
-
-    @Substitute
-    private AnnotationData annotationData() {
-        throw Unsupported.feature("Reflection on the annotations of " + name);
-    }
-
-    @Substitute
-    private ClassRepository getGenericInfo() {
-        throw Unsupported.feature("Reflection on the generic signature of " + name);
-    }
-
-    @Substitute
-    Package getPackage() {
-        throw Unsupported.feature("Class.getPackage");
-    }
-
-    @Substitute
-    java.security.ProtectionDomain getProtectionDomain() {
-        throw Unsupported.feature("Class.getProtectionDomain");
-    }
-
-    @Substitute
-    URL getResource(String resource) {
-        throw Unsupported.feature("Loading the resource " + resource);
-    }
-
-    @Substitute
-    InputStream getResourceAsStream(String resource) {
-        throw Unsupported.feature("Loading the resource " + resource);
-    }
-
-    @TargetClass(value = Class.class, innerClass = "ReflectionData")
-    static final class ReflectionData {}
-
-    @TargetClass(value = Class.class, innerClass = "AnnotationData")
-    static final class AnnotationData {}
-
-    @TargetClass(className = "sun.reflect.generics.repository.ClassRepository")
-    static final class ClassRepository {}
 }

@@ -4,7 +4,6 @@ import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
-import java.lang.reflect.Field;
 import jdk.internal.misc.Unsafe;
 import rimage.rt.ArrayAccess;
 import rimage.rt.Builder;
@@ -12,8 +11,6 @@ import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 import rimage.rt.Target_Class;
 import rimage.rt.Threads;
-import rimage.rt.Unsupported;
-import rimage.rt.annotate.BuildTimeOnly;
 import rimage.rt.annotate.RunTimeOnly;
 
 /** The natives of {@code Unsafe} that are not single operations of the IR. */
@@ -103,53 +100,6 @@ final class Memory {
                 throw new IllegalArgumentException("not an array class: " + arrayClass.getName());
             }
             return Target_Class.of(arrayClass).elementSize;
-        }
-
-        @Substitute
-        private long objectFieldOffset1(Class<?> owner, String name) {
-            if (!Builder.isBuilding()) {
-                throw Unsupported.feature("The offset of a field that is not named by constants (" + name + ")");
-            }
-            return Builder.fieldOffset(owner, name);
-        }
-
-        @Substitute
-        private long objectFieldOffset0(Field field) {
-            return objectFieldOffset1(field.getDeclaringClass(), field.getName());
-        }
-
-        @Substitute
-        @BuildTimeOnly
-        private Object staticFieldBase0(Field field) {
-            return Builder.staticCell(field.getDeclaringClass(), field.getName());
-        }
-
-        @Substitute
-        @BuildTimeOnly
-        private long staticFieldOffset0(Field field) {
-            return arrayBaseOffset0(staticFieldBase0(field).getClass());
-        }
-
-        /** Only a {@code VarHandle} for a static field asks. If so, it initializes the class on first use. */
-        @Substitute
-        @BuildTimeOnly
-        private boolean shouldBeInitialized0(Class<?> type) {
-            return !Builder.isInitialized(type);
-        }
-
-        @Substitute
-        private void ensureClassInitialized0(Class<?> type) {
-            if (Builder.isBuilding()) {
-                Builder.initialize(type);
-            } else if (!Target_Class.of(type).initialized && !Target_Class.of(type).initializationBegun) {
-                throw Unsupported.feature("Initializing a class that is not a constant (" + type.getName() + ")");
-            }
-        }
-
-        @Substitute
-        @BuildTimeOnly
-        Object allocateInstance(Class<?> type) {
-            return Builder.allocate(type);
         }
 
         @Substitute

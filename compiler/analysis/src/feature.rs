@@ -1,0 +1,116 @@
+//! How the parts of a program that are found by name join the analysis.
+
+use std::sync::Arc;
+
+use cranelift_entity::EntityRef;
+use rimage_ir::{Classes, Const, Function, ObjId, Op, Value};
+use rimage_snapshot::Snapshot;
+use rimage_universe::{ClassId, FieldId, MethodId, Universe};
+
+use crate::evaluate::{Evaluation, Verdict};
+use crate::reasons::Cause;
+use crate::solver::Solver;
+
+/// A feature adds to the program only through the snapshot: what it stores there is scanned like anything else.
+pub trait Feature {
+    /// Whether calls of the method must stay calls, so that the feature can see their arguments.
+    fn watches(&self) -> fn(&Universe, MethodId) -> bool;
+
+    /// Called at each fixed point. The analysis ends when a call adds nothing.
+    fn extend(&mut self, access: &mut Access);
+
+    /// Called once at the end. It may store only objects that are reached, and new arrays of reached classes.
+    fn finish(&mut self, access: &mut Access);
+}
+
+/// The analysis at a fixed point.
+pub struct Access<'s, 'a>(pub(crate) &'s mut Solver<'a>);
+
+/// A method as the analysis sees it now.
+pub struct View {
+    pub function: Arc<Function>,
+    evaluation: Evaluation,
+}
+
+impl Access<'_, '_> {
+    pub fn parts(&mut self) -> (&mut Universe, &mut Snapshot) {
+        (self.0.universe, self.0.snapshot)
+    }
+
+    pub fn universe(&self) -> &Universe {
+        self.0.universe
+    }
+
+    pub fn snapshot(&self) -> &Snapshot {
+        self.0.snapshot
+    }
+
+    /// In the order in which they were reached, as are the next two. These lists only grow.
+    pub fn methods(&self) -> &[MethodId] {
+        &self.0.methods
+    }
+
+    pub fn instantiated(&self) -> &[ClassId] {
+        &self.0.heap.instantiated
+    }
+
+    pub fn objects(&self) -> &[ObjId] {
+        &self.0.heap.objects
+    }
+
+    pub fn is_read(&self, field: FieldId) -> bool {
+        self.0.world.read_fields.contains(&field)
+    }
+
+    /// Whether the type or a subtype has instances, or is initialized at run time.
+    pub fn is_used(&self, class: ClassId) -> bool {
+        self.0.flows.subtypes.contains_key(&class) || self.0.world.initializers.contains_key(&class)
+    }
+
+    pub fn body(&self, method: MethodId) -> &Function {
+        &self.0.body(method).function
+    }
+
+    /// The methods that call this one, directly or not.
+    pub fn callers(&self, method: MethodId) -> Vec<MethodId> {
+        self.0.callers(method)
+    }
+
+    pub fn view(&self, method: MethodId) -> View {
+        let body = self.0.body(method);
+        let evaluation = crate::evaluate::evaluate(self.0.universe, self.0.snapshot, &self.0.flows, body);
+        View { function: body.function.clone(), evaluation }
+    }
+
+    /// The calls in that method which can run and can go to `target`.
+    pub fn calls(&self, view: &View, target: MethodId) -> Vec<Value> {
+        let goes_there = |&value: &Value| match (view.function[value].op, view.evaluation.verdicts[value.index()]) {
+            (Op::Call(callee), Verdict::Keep) => callee == target,
+            (_, Verdict::Dispatch(index)) => self.0.flows.dispatches[index].targets.contains(&target),
+            _ => false,
+        };
+        view.function.insts.keys().filter(goes_there).collect()
+    }
+
+    pub fn reach(&mut self, object: ObjId) {
+        self.0.reach_object(object, Cause::Metadata);
+    }
+
+    pub fn reach_mirror(&mut self, class: ClassId) {
+        self.0.reach_mirror(class, Cause::Metadata);
+    }
+}
+
+impl View {
+    pub fn constant(&self, value: Value) -> Option<Const> {
+        self.evaluation.states[value.index()].constant()
+    }
+
+    pub fn is_live(&self, value: Value) -> bool {
+        !self.evaluation.states[value.index()].is_empty()
+    }
+
+    pub fn classes(&self, snapshot: &Snapshot, value: Value) -> Classes {
+        self.evaluation.states[value.index()].classes(snapshot)
+    }
+}

@@ -1,0 +1,61 @@
+//! The `-H:Name=value` options, which keep the spelling that `native-image` gives them.
+
+use anyhow::{Result, bail};
+use rimage_features::{Options, Preserve};
+
+/// The word in `-H:<word>ConfigurationFiles`, and the usual name of a file in that format.
+const FORMATS: [(&str, &str); 7] = [
+    ("Reflection", "reflect-config.json"),
+    ("JNI", "jni-config.json"),
+    ("Resource", "resource-config.json"),
+    ("DynamicProxy", "proxy-config.json"),
+    ("Serialization", "serialization-config.json"),
+    ("SerializationDeny", "serialization-deny-config.json"),
+    ("PredefinedClasses", "predefined-classes-config.json"),
+];
+
+#[derive(Default)]
+pub struct HostedOptions {
+    pub metadata: Options,
+}
+
+/// Each argument is what follows `-H`.
+pub fn parse(arguments: &[String]) -> Result<HostedOptions> {
+    let mut options = HostedOptions::default();
+    for argument in arguments {
+        let (name, value) = argument.strip_prefix(':').and_then(|option| option.split_once('=')).unwrap_or_default();
+        if !read_metadata_option(&mut options.metadata, name, value)? {
+            bail!("there is no option -H{argument}\n  fix: see docs/usage.md for the options that start with -H:");
+        }
+    }
+    Ok(options)
+}
+
+/// Gives false if the option is not about metadata.
+fn read_metadata_option(options: &mut Options, name: &str, value: &str) -> Result<bool> {
+    let items = || value.split(',').map(str::trim).filter(|item| !item.is_empty());
+    let format =
+        |suffix: &str| FORMATS.iter().find(|format| name.strip_suffix(suffix) == Some(format.0)).map(|format| format.1);
+    match (name, format("ConfigurationFiles"), format("ConfigurationResources")) {
+        ("ConfigurationFileDirectories", ..) => options.folders.extend(items().map(Into::into)),
+        ("ConfigurationResourceRoots", ..) => options.resource_roots.extend(items().map(Into::into)),
+        ("IncludeResources", ..) => options.included_resources.push(value.into()),
+        ("ExcludeResources", ..) => options.excluded_resources.push(value.into()),
+        ("IncludeResourceBundles", ..) => options.bundles.extend(items().map(Into::into)),
+        ("Preserve", ..) => options.preserved.extend(items().map(preserve).collect::<Result<Vec<Preserve>>>()?),
+        (_, Some(kind), _) => options.files.extend(items().map(|path| (kind, path.into()))),
+        (.., Some(kind)) => options.resources.extend(items().map(|name| (kind, name.into()))),
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+fn preserve(selector: &str) -> Result<Preserve> {
+    Ok(match selector.split_once('=').unwrap_or((selector, "")) {
+        ("all", "") | ("module", "ALL-UNNAMED") => Preserve::ClassPath,
+        ("module", module) => Preserve::Module(module.into()),
+        ("package", package) => Preserve::Package(package.into()),
+        ("path", path) => Preserve::Path(path.into()),
+        _ => bail!("-H:Preserve cannot read `{selector}`\n  fix: write all, module=NAME, package=NAME or path=ENTRY"),
+    })
+}

@@ -1,0 +1,14 @@
+//! Embeds the metadata that the runtime has for the JDK's own reflective paths.
+
+use std::path::Path;
+use std::{env, fs};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../../rt-core/java/META-INF/native-image");
+    println!("cargo::rerun-if-changed={}", folder.display());
+    let mut list = String::new();
+    for file in rimage_jdk::files_under(&folder)? {
+        list += &format!("({:?}, include_bytes!({file:?})),\n", file.strip_prefix(&folder)?);
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("metadata.rs"), format!("&[{list}]"))?)
+}

@@ -1,0 +1,72 @@
+//! The names of the files on the class path and in the JDK.
+
+use std::cell::OnceCell;
+
+use rimage_classpath::{ClassPath, Error};
+
+/// A jar or folder by its index on the class path, or a module of the JDK.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Container {
+    Module(String),
+    Entry(usize),
+}
+
+/// The sorted names in one container.
+pub type Listing = (Container, Vec<String>);
+
+pub struct Files {
+    pub application: Vec<Listing>,
+    /// Listed on first use, which most builds never come to.
+    jdk: OnceCell<Vec<Listing>>,
+}
+
+impl Files {
+    pub fn new(class_path: &ClassPath) -> Result<Files, Error> {
+        let listings = class_path.list()?.into_iter().enumerate();
+        Ok(Files {
+            application: listings.map(|(index, names)| (Container::Entry(index), names)).collect(),
+            jdk: OnceCell::new(),
+        })
+    }
+
+    pub fn jdk(&self, class_path: &ClassPath) -> &[Listing] {
+        self.jdk.get_or_init(|| {
+            let names = class_path.list_jdk();
+            let modules = names.chunk_by(|a, b| a.0 == b.0);
+            modules
+                .map(|files| (Container::Module(files[0].0.clone()), files.iter().map(|file| file.1.clone()).collect()))
+                .collect()
+        })
+    }
+
+    /// The JDK module of that name, or else the class path. A jar's module name means nothing there.
+    pub fn in_module(&self, class_path: &ClassPath, module: Option<&str>) -> &[Listing] {
+        let Some(module) = module.filter(|module| class_path.jdk().modules().iter().any(|known| known == module))
+        else {
+            return &self.application;
+        };
+        let listings = self.jdk(class_path);
+        let found = listings.iter().find(|listing| matches!(&listing.0, Container::Module(name) if name == module));
+        found.map_or(&[], std::slice::from_ref)
+    }
+}
+
+impl Container {
+    pub fn read(&self, class_path: &ClassPath, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        match self {
+            Container::Module(module) => class_path.jdk_resource(module, name),
+            Container::Entry(index) => class_path.read_at(*index, name),
+        }
+    }
+}
+
+/// The names that start with `prefix`.
+pub fn starting_with<'a>(names: &'a [String], prefix: &'a str) -> impl Iterator<Item = &'a str> {
+    let first = names.partition_point(|name| name.as_str() < prefix);
+    names[first..].iter().map(String::as_str).take_while(move |name| name.starts_with(prefix))
+}
+
+/// Every folder that leads to a file, without a final slash. The root is the empty name.
+pub fn folders_of(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::once("").chain(name.match_indices('/').map(|(end, _)| &name[..end]))
+}

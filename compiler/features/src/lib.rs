@@ -1,0 +1,84 @@
+//! Decides what a program can find by name, and stores that in the snapshot for `rimage.rt.reflect`.
+//!
+//! Three things register: calls whose arguments are constants (`calls`), metadata whose condition holds (`entries`),
+//! and rules for the JDK's own reflection (`rules`). A registration only fills fields of mirrors, so it costs an
+//! image nothing unless reachable code reads those.
+
+mod arguments;
+mod calls;
+mod entries;
+mod files;
+mod registry;
+mod resources;
+mod rules;
+mod serialization;
+mod services;
+mod sources;
+
+use rimage_analysis::{Access, Feature};
+use rimage_classpath::ClassPath;
+use rimage_universe::{MethodId, Universe};
+
+use registry::Registry;
+pub use sources::{Options, Preserve};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    ClassPath(#[from] rimage_classpath::Error),
+    #[error(transparent)]
+    Metadata(#[from] rimage_metadata::Error),
+    #[error("cannot read the metadata {0}: {1}")]
+    Io(String, std::io::Error),
+    #[error("{0}")]
+    Option(String),
+}
+
+pub struct Features {
+    registry: Registry,
+    entries: entries::Entries,
+    calls: calls::Calls,
+    rules: rules::Rules,
+    pub warnings: Vec<String>,
+}
+
+impl Features {
+    pub fn new(class_path: &ClassPath, options: &Options) -> Result<Features, Error> {
+        let files = files::Files::new(class_path)?;
+        let metadata = sources::read(class_path, &files, options)?;
+        Ok(Features {
+            registry: Registry::new(files, metadata.excluded_resources, metadata.denied_serialization),
+            entries: entries::Entries::new(metadata.entries),
+            calls: calls::Calls::default(),
+            rules: rules::Rules::default(),
+            warnings: metadata.warnings,
+        })
+    }
+
+    /// The program's reachable reflective calls whose arguments are not all constants, sorted.
+    pub fn unresolved(&self) -> Vec<String> {
+        self.calls.unresolved.iter().cloned().collect()
+    }
+
+    /// The first file on the class path that could not be read.
+    pub fn take_error(&mut self) -> Option<Error> {
+        self.registry.error.take().map(Error::from)
+    }
+}
+
+impl Feature for Features {
+    fn watches(&self) -> fn(&Universe, MethodId) -> bool {
+        |universe, method| calls::Api::of(universe, method).is_some() || rules::is_trigger(universe, method)
+    }
+
+    fn extend(&mut self, access: &mut Access) {
+        self.entries.apply(&mut self.registry, access);
+        self.calls.resolve(&mut self.registry, access);
+        self.rules.apply(&mut self.registry, access);
+        self.registry.store_member_lists(access);
+    }
+
+    fn finish(&mut self, access: &mut Access) {
+        self.registry.store_tables(access);
+    }
+}

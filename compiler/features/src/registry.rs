@@ -1,0 +1,290 @@
+//! What has been registered, and its place in the snapshot. Registering anything twice does no harm.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rimage_analysis::Access;
+use rimage_ir::{Const, ObjId};
+use rimage_metadata::Pattern;
+use rimage_snapshot::{Described, MemberId, MemberKind, string_hash};
+use rimage_universe::{ClassId, Flags, Invocation, Shape, Universe};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::files::{Container, Files, folders_of};
+
+/// Which of a class's members of one kind can be looked up.
+#[derive(Default)]
+struct Query {
+    is_complete: bool,
+    names: BTreeSet<String>,
+}
+
+/// Which members a registration lets the image use, beyond looking them up.
+pub type Choice<'a> = &'a dyn Fn(&Universe, &Described) -> bool;
+
+pub const NONE: Choice = &|_, _| false;
+pub const ALL: Choice = &|_, _| true;
+pub const PUBLIC: Choice = &|_, member| member.flags.has(Flags::PUBLIC);
+
+pub struct Registry {
+    pub files: Files,
+    pub excluded_resources: Vec<Pattern>,
+    pub denied_serialization: Vec<String>,
+    /// While set, what is registered stays hidden at run time until this class's initialization has begun.
+    pub gate: Option<ClassId>,
+    /// By mirror or resource: the classes of which one must have begun. `None` once anything has opened it.
+    gates: FxHashMap<ObjId, Option<BTreeSet<ClassId>>>,
+    queries: FxHashMap<(ClassId, MemberKind), Query>,
+    changed_queries: BTreeSet<(ClassId, MemberKind)>,
+    granted: FxHashSet<MemberId>,
+    pub serializable: FxHashSet<ClassId>,
+    pub services: FxHashSet<ClassId>,
+    /// Each service of the JDK's modules, with its providers. Read on first use.
+    pub jdk_providers: Option<BTreeMap<String, Vec<String>>>,
+    pub resources: BTreeMap<(String, Container), ObjId>,
+    proxies: BTreeSet<ObjId>,
+    pub error: Option<rimage_classpath::Error>,
+}
+
+/// The class and all its supertypes, each once.
+pub fn hierarchy(universe: &Universe, class: ClassId) -> Vec<ClassId> {
+    let mut found = vec![class];
+    let mut next = 0;
+    while let Some(&current) = found.get(next) {
+        for &supertype in universe[current].superclass.iter().chain(&universe[current].interfaces) {
+            found.extend((!found.contains(&supertype)).then_some(supertype));
+        }
+        next += 1;
+    }
+    found
+}
+
+impl Registry {
+    pub fn new(files: Files, excluded_resources: Vec<Pattern>, denied_serialization: Vec<String>) -> Registry {
+        Registry {
+            files,
+            excluded_resources,
+            denied_serialization,
+            gate: None,
+            gates: FxHashMap::default(),
+            queries: FxHashMap::default(),
+            changed_queries: BTreeSet::new(),
+            granted: FxHashSet::default(),
+            serializable: FxHashSet::default(),
+            services: FxHashSet::default(),
+            jdk_providers: None,
+            resources: BTreeMap::new(),
+            proxies: BTreeSet::new(),
+            error: None,
+        }
+    }
+
+    /// Notes the current gate on a mirror or a resource.
+    pub fn apply_gate(&mut self, access: &mut Access, object: ObjId) {
+        let gates = self.gates.entry(object).or_insert_with(|| Some(BTreeSet::new()));
+        let (universe, snapshot) = access.parts();
+        let conditions = match (gates.as_mut(), self.gate) {
+            (Some(classes), Some(gate)) if !classes.contains(&gate) => {
+                classes.insert(gate);
+                snapshot.mirror_array(universe, &classes.iter().copied().collect::<Vec<ClassId>>())
+            }
+            (Some(_), None) => {
+                *gates = None;
+                Const::Null
+            }
+            _ => return,
+        };
+        snapshot.set_field(universe, object, "conditions", conditions);
+    }
+
+    /// Sets a field of the class's mirror.
+    pub fn set(&mut self, access: &mut Access, class: ClassId, field: &str, value: Const) {
+        let (universe, snapshot) = access.parts();
+        let mirror = snapshot.mirror(universe, class);
+        snapshot.set_field(universe, mirror, field, value);
+        self.apply_gate(access, mirror);
+    }
+
+    /// Lets the class be found by name, and initialized.
+    pub fn class(&mut self, access: &mut Access, class: ClassId) {
+        access.reach_mirror(class);
+        self.initializer(access, class);
+    }
+
+    pub fn initializer(&mut self, access: &mut Access, class: ClassId) {
+        let (universe, snapshot) = access.parts();
+        let is_committed = snapshot.initialize(universe, class);
+        let initializer =
+            if is_committed { Const::Null } else { snapshot.invoker(universe, Invocation::Initialize(class)) };
+        self.set(access, class, "initializer", initializer);
+    }
+
+    /// Lets the class be instantiated without a constructor.
+    pub fn allocator(&mut self, access: &mut Access, class: ClassId) {
+        let (universe, snapshot) = access.parts();
+        if universe[class].shape == Shape::Instance
+            && !universe[class].flags.has(Flags::ABSTRACT)
+            && class != universe.known().class
+        {
+            let allocator = snapshot.invoker(universe, Invocation::Allocate(class));
+            self.set(access, class, "allocator", allocator);
+        }
+    }
+
+    /// Lets the class's own members of one kind be looked up, all or by one name, and the chosen ones be used.
+    pub fn members(
+        &mut self,
+        access: &mut Access,
+        class: ClassId,
+        kind: MemberKind,
+        name: Option<&str>,
+        usable: Choice,
+    ) {
+        if !matches!(access.universe()[class].shape, Shape::Instance | Shape::Interface) {
+            return;
+        }
+        let query = self.queries.entry((class, kind)).or_default();
+        // Only lists of methods are long enough to be worth cutting.
+        let grew = match name.filter(|_| kind == MemberKind::Method) {
+            Some(name) => !query.is_complete && query.names.insert(name.to_owned()),
+            None => !std::mem::replace(&mut query.is_complete, true),
+        };
+        self.changed_queries.extend(grew.then_some((class, kind)));
+        let (universe, snapshot) = access.parts();
+        let (members, mirror) = (snapshot.members(universe, class, kind), snapshot.mirror(universe, class));
+        self.apply_gate(access, mirror);
+        for member in members.iter().filter(|member| name.is_none_or(|name| *member.name == *name)) {
+            if usable(access.universe(), member) {
+                self.grant(access, member.id);
+            }
+        }
+    }
+
+    /// As [`Registry::members`], for the class and all that it inherits from.
+    pub fn inherited_members(
+        &mut self,
+        access: &mut Access,
+        class: ClassId,
+        kind: MemberKind,
+        name: Option<&str>,
+        usable: Choice,
+    ) {
+        let classes = if kind == MemberKind::Constructor { vec![class] } else { hierarchy(access.universe(), class) };
+        classes.into_iter().for_each(|class| self.members(access, class, kind, name, usable));
+    }
+
+    pub fn grant(&mut self, access: &mut Access, member: MemberId) {
+        if !self.granted.insert(member) {
+            return;
+        }
+        let (universe, snapshot) = access.parts();
+        snapshot.grant(universe, member);
+        let initializes = match member {
+            MemberId::Field(field) => universe[field].flags.has(Flags::STATIC),
+            MemberId::Method(method) => {
+                universe[method].is_static() || member.kind(universe) == MemberKind::Constructor
+            }
+        };
+        if initializes {
+            self.initializer(access, member.owner(access.universe()));
+        }
+    }
+
+    /// Lets `Proxy` make instances for these interfaces. Gives the class.
+    pub fn proxy(&mut self, access: &mut Access, interfaces: &[ClassId]) -> Option<ClassId> {
+        let (universe, snapshot) = access.parts();
+        let proxy = snapshot.proxy(universe, interfaces)?;
+        let mirror = snapshot.named_field(universe, proxy, "type").object()?;
+        self.proxies.insert(proxy);
+        access.reach(proxy);
+        self.apply_gate(access, mirror);
+        access.snapshot().mirrored(mirror)
+    }
+
+    /// Lets the class's nested classes, nest and permitted subclasses be listed.
+    pub fn related_classes(&mut self, access: &mut Access, class: ClassId) {
+        let (universe, snapshot) = access.parts();
+        let mirror = snapshot.mirror(universe, class);
+        if snapshot.named_field(universe, mirror, "related") == Const::Null {
+            let related = snapshot.related_classes(universe, class);
+            self.set(access, class, "related", related);
+        }
+    }
+
+    pub fn store_member_lists(&mut self, access: &mut Access) {
+        for (class, kind) in std::mem::take(&mut self.changed_queries) {
+            let (query, (universe, snapshot)) = (&self.queries[&(class, kind)], access.parts());
+            let list =
+                snapshot.member_list(universe, class, kind, |name| query.is_complete || query.names.contains(name));
+            let field = match kind {
+                MemberKind::Field => "fieldList",
+                MemberKind::Method => "methodList",
+                MemberKind::Constructor => "constructorList",
+            };
+            let mirror = snapshot.mirror(universe, class);
+            snapshot.set_field(universe, mirror, field, Const::Object(list));
+        }
+    }
+
+    /// Fills those of the tables in `rimage.rt.reflect.Tables` that the program reads.
+    pub fn store_tables(&mut self, access: &mut Access) {
+        const TABLES: &str = "rimage/rt/reflect/Tables";
+        let Some(tables) = access.universe().loaded(TABLES) else { return };
+        for name in ["classes", "proxies", "resources", "knownClasses", "knownFiles"] {
+            if !access.universe().declared_field(tables, name).is_some_and(|field| access.is_read(field)) {
+                continue;
+            }
+            let (component, elements): (&str, Vec<Const>) = match name {
+                "classes" => ("java/lang/Class", sorted_mirrors(access)),
+                "proxies" => {
+                    ("rimage/rt/reflect/ProxyClass", self.proxies.iter().map(|&proxy| Const::Object(proxy)).collect())
+                }
+                "resources" => {
+                    let mut resources: Vec<(&(String, Container), &ObjId)> = self.resources.iter().collect();
+                    resources.sort_by(|a, b| a.0.0.encode_utf16().cmp(b.0.0.encode_utf16()));
+                    ("rimage/rt/reflect/Resource", resources.into_iter().map(|entry| Const::Object(*entry.1)).collect())
+                }
+                _ => ("int", self.known_names(access, name == "knownClasses").into_iter().map(Const::Int).collect()),
+            };
+            let (universe, snapshot) = access.parts();
+            let table = snapshot.new_array(universe, component, elements);
+            snapshot.set_static(universe, TABLES, name, table);
+        }
+    }
+
+    /// The hashes that tell what the image lacks from what does not exist: of all classes, or of all other files.
+    fn known_names(&mut self, access: &Access, of_classes: bool) -> BTreeSet<i32> {
+        let class_path = access.universe().class_path();
+        let mut hashes = BTreeSet::new();
+        if !of_classes {
+            hashes.extend(
+                self.jdk_providers(access).keys().map(|service| string_hash(&crate::services::file_name(service))),
+            );
+        }
+        for (container, names) in self.files.application.iter().chain(self.files.jdk(class_path)) {
+            for name in names.iter().filter(|name| !self.excluded_resources.iter().any(|pattern| pattern.matches(name)))
+            {
+                match name.strip_suffix(".class") {
+                    Some(class) if of_classes => hashes.extend([string_hash(&class.replace('/', "."))]),
+                    None if !of_classes => hashes.extend([string_hash(name)]),
+                    _ => {}
+                }
+                if !of_classes && matches!(container, Container::Entry(_)) {
+                    hashes.extend(folders_of(name).map(string_hash));
+                }
+            }
+        }
+        hashes
+    }
+}
+
+/// The mirrors in the image that a name can find, in the order of `String.compareTo`.
+fn sorted_mirrors(access: &Access) -> Vec<Const> {
+    let universe = access.universe();
+    let mirrors = access.objects().iter().filter_map(|&object| Some((access.snapshot().mirrored(object)?, object)));
+    let mut named: Vec<(Vec<u16>, ObjId)> = mirrors
+        .filter(|&(class, _)| !matches!(universe[class].shape, Shape::Primitive(_)))
+        .map(|(class, mirror)| (universe.java_name(class).encode_utf16().collect(), mirror))
+        .collect();
+    named.sort_unstable();
+    named.into_iter().map(|entry| Const::Object(entry.1)).collect()
+}

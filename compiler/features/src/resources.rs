@@ -1,0 +1,87 @@
+//! Puts files, folders and bundles into the image.
+
+use std::collections::BTreeSet;
+
+use rimage_analysis::Access;
+use rimage_ir::Const;
+use rimage_metadata::Pattern;
+use rimage_snapshot::MemberKind;
+
+use crate::files::{Container, folders_of, starting_with};
+use crate::registry::{ALL, Registry};
+
+impl Registry {
+    /// Adds the matching files and folders of the module, or of the class path, with the folders that lead to them.
+    pub fn resources(&mut self, access: &mut Access, pattern: &Pattern, module: Option<&str>) {
+        let mut found: BTreeSet<(String, Container)> = BTreeSet::new();
+        for (container, names) in self.files.in_module(access.universe().class_path(), module) {
+            let candidates: Vec<&str> = match pattern {
+                Pattern::Exact(name) => starting_with(names, name.trim_end_matches('/')).collect(),
+                Pattern::Regex(_) => names.iter().map(String::as_str).collect(),
+            };
+            let all: BTreeSet<&str> = candidates.into_iter().flat_map(|name| folders_of(name).chain([name])).collect();
+            let is_excluded = |name: &str| self.excluded_resources.iter().any(|excluded| excluded.matches(name));
+            for name in all.into_iter().filter(|name| pattern.matches(name) && !is_excluded(name)) {
+                let folders = folders_of(name).filter(|_| matches!(container, Container::Entry(_)));
+                found.extend(folders.chain([name]).map(|name| (name.to_owned(), container.clone())));
+            }
+        }
+        found.into_iter().for_each(|key| self.resource(access, key));
+    }
+
+    fn resource(&mut self, access: &mut Access, key: (String, Container)) {
+        if !self.resources.contains_key(&key) {
+            let (name, container) = &key;
+            let contents = container.read(access.universe().class_path(), name);
+            let contents = contents.unwrap_or_else(|error| {
+                self.error = Some(error);
+                None
+            });
+            let is_folder = contents.is_none();
+            let bytes = contents.unwrap_or_else(|| self.listing(container, name));
+            let (universe, snapshot) = access.parts();
+            let (module, index) = match container {
+                Container::Module(module) => (Some(module.as_str()), 0),
+                Container::Entry(index) => (None, *index as i32),
+            };
+            let fields = [
+                ("name", snapshot.optional_text(universe, Some(name))),
+                ("module", snapshot.optional_text(universe, module)),
+                ("entry", Const::Int(index)),
+                ("isFolder", Const::Int(is_folder.into())),
+                ("bytes", Const::Object(snapshot.new_bytes(universe, &bytes))),
+            ];
+            let object = snapshot.new_object(universe, "rimage/rt/reflect/Resource", &fields);
+            access.reach(object);
+            self.resources.insert(key.clone(), object);
+        }
+        self.apply_gate(access, self.resources[&key]);
+    }
+
+    /// A folder reads as the names in it, a line each, whether or not the image holds those files.
+    fn listing(&self, container: &Container, folder: &str) -> Vec<u8> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let listings = self.files.application.iter().filter(|listing| listing.0 == *container);
+        let names = listings.flat_map(|listing| starting_with(&listing.1, &prefix));
+        let children: BTreeSet<&str> = names.filter_map(|name| name[prefix.len()..].split('/').next()).collect();
+        children.into_iter().flat_map(|child| child.bytes().chain([b'\n'])).collect()
+    }
+
+    /// Adds the bundle in every locale that it has, as classes or as properties.
+    pub fn bundle(&mut self, access: &mut Access, name: &str, module: Option<&str>) {
+        let base = name.replace('.', "/");
+        let listings = self.files.in_module(access.universe().class_path(), module);
+        let is_variant =
+            |file: &&str| file[base.len()..].starts_with(['_', '.']) && !file[base.len()..].contains(['/', '$']);
+        let files = listings.iter().flat_map(|listing| starting_with(&listing.1, &base)).filter(is_variant);
+        for file in files.map(str::to_owned).collect::<Vec<String>>() {
+            if file.ends_with(".properties") {
+                self.resources(access, &Pattern::Exact(file), module);
+            } else if let Some(class) = file.strip_suffix(".class").and_then(|class| access.parts().0.load(class).ok())
+            {
+                self.class(access, class);
+                self.members(access, class, MemberKind::Constructor, None, ALL);
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Registrations that follow from what the image holds, or from a reflective path of the JDK being reachable.
+
+use rimage_analysis::Access;
+use rimage_ir::ObjId;
+use rimage_snapshot::{Described, MemberId, MemberKind, Needs};
+use rimage_universe::{ClassId, Flags, MethodId, Origin, Shape, Universe};
+
+use crate::registry::{ALL, Registry};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Rule {
+    /// Every instantiated class that is serializable can be written and read.
+    Serialization,
+    /// A task's exception is made again on the thread that joins it.
+    TaskExceptions,
+    /// A `VarHandle` is turned into method handles for the static methods of its class.
+    VarHandleMethods,
+    /// A frame's class is found from its name.
+    FrameClasses,
+    /// Any of the program's classes that it holds the mirror of may be a service.
+    Services,
+}
+
+fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
+    let method = &universe[method];
+    Some(match (&*universe[method.owner].name, &*method.name) {
+        ("java/io/ObjectOutputStream" | "java/io/ObjectInputStream", "<init>")
+        | ("java/io/ObjectStreamClass", "lookup") => Rule::Serialization,
+        ("java/util/concurrent/ForkJoinTask", "getException") => Rule::TaskExceptions,
+        ("java/lang/invoke/VarForm", "resolveMemberName") => Rule::VarHandleMethods,
+        ("rimage/rt/reflect/Frames", "classNamed") => Rule::FrameClasses,
+        ("java/util/ServiceLoader", "newLookupIterator") => Rule::Services,
+        _ => return None,
+    })
+}
+
+pub fn is_trigger(universe: &Universe, method: MethodId) -> bool {
+    rule(universe, method).is_some()
+}
+
+#[derive(Default)]
+pub struct Rules {
+    triggers: Vec<(MethodId, Rule)>,
+    /// Each with how much of its list it has seen.
+    active: Vec<(Rule, usize)>,
+    seen_methods: usize,
+    seen_objects: usize,
+}
+
+impl Rules {
+    pub fn apply(&mut self, registry: &mut Registry, access: &mut Access) {
+        self.activate(access);
+        for (rule, seen) in &mut self.active {
+            for class in unseen_classes(access, *rule, seen) {
+                apply_rule(registry, access, *rule, class);
+            }
+        }
+        while let Some(&object) = access.objects().get(self.seen_objects) {
+            self.seen_objects += 1;
+            support_object(registry, access, object);
+        }
+    }
+
+    fn activate(&mut self, access: &Access) {
+        let universe = access.universe();
+        let new = &access.methods()[std::mem::replace(&mut self.seen_methods, access.methods().len())..];
+        self.triggers.extend(new.iter().filter_map(|&method| Some((method, rule(universe, method)?))));
+        for &(method, rule) in &self.triggers {
+            // The JDK opens object streams in corners that few programs come to, and the rule is costly.
+            let is_own = |caller: &MethodId| universe[universe[*caller].owner].origin == Origin::Application;
+            let holds = || rule != Rule::Serialization || access.callers(method).iter().any(is_own);
+            if self.active.iter().all(|active| active.0 != rule) && holds() {
+                self.active.push((rule, 0));
+            }
+        }
+    }
+}
+
+fn unseen_classes(access: &Access, rule: Rule, seen: &mut usize) -> Vec<ClassId> {
+    match rule {
+        Rule::FrameClasses => {
+            let methods = &access.methods()[std::mem::replace(seen, access.methods().len())..];
+            let frames = methods.iter().flat_map(|&method| access.body(method).positions.values());
+            frames.map(|frame| access.universe()[frame.method].owner).collect()
+        }
+        Rule::Services => {
+            let objects = &access.objects()[std::mem::replace(seen, access.objects().len())..];
+            objects.iter().filter_map(|&object| access.snapshot().mirrored(object)).collect()
+        }
+        _ => access.instantiated()[std::mem::replace(seen, access.instantiated().len())..].to_vec(),
+    }
+}
+
+fn apply_rule(registry: &mut Registry, access: &mut Access, rule: Rule, class: ClassId) {
+    let universe = access.universe();
+    let extends = |name: &str| universe.loaded(name).is_some_and(|base| universe.is_subtype(class, base));
+    match rule {
+        Rule::Serialization => registry.serialization(access, class),
+        Rule::FrameClasses => access.reach_mirror(class),
+        Rule::Services if universe[class].origin == Origin::Application => registry.service(access, class),
+        Rule::TaskExceptions if extends("java/lang/Throwable") => {
+            registry.members(
+                access,
+                class,
+                MemberKind::Constructor,
+                None,
+                &|universe: &Universe, member: &Described| {
+                    let fits =
+                        |method: MethodId| matches!(&*universe[method].descriptor, "()V" | "(Ljava/lang/Throwable;)V");
+                    member.flags.has(Flags::PUBLIC) && matches!(member.id, MemberId::Method(method) if fits(method))
+                },
+            );
+        }
+        Rule::VarHandleMethods if extends("java/lang/invoke/VarHandle") => {
+            registry.inherited_members(
+                access,
+                class,
+                MemberKind::Method,
+                None,
+                &|universe: &Universe, member: &Described| {
+                    let takes_handle =
+                        |method: MethodId| universe[method].descriptor.starts_with("(Ljava/lang/invoke/VarHandle;");
+                    member.flags.has(Flags::STATIC)
+                        && matches!(member.id, MemberId::Method(method) if takes_handle(method))
+                },
+            );
+        }
+        _ => {}
+    }
+}
+
+/// Makes a reflective object in the image heap work at run time.
+fn support_object(registry: &mut Registry, access: &mut Access, object: ObjId) {
+    let (universe, snapshot) = access.parts();
+    match snapshot.needs(object).cloned() {
+        Some(Needs::Classes(names)) => {
+            for class in names.iter().filter_map(|name| universe.load(name).ok()).collect::<Vec<ClassId>>() {
+                access.reach_mirror(class);
+                let declared = &access.universe()[class];
+                if declared.shape == Shape::Interface && declared.flags.has(Flags::ANNOTATION) {
+                    registry.members(access, class, MemberKind::Method, None, ALL);
+                    registry.proxy(access, &[class]);
+                }
+            }
+        }
+        Some(Needs::Proxy(methods)) => {
+            for method in methods {
+                registry.grant(access, MemberId::Method(method));
+                let (universe, snapshot) = access.parts();
+                if universe[universe[method].owner].shape == Shape::Interface
+                    && !universe[method].flags.has(Flags::ABSTRACT)
+                {
+                    snapshot.grant_special(universe, method);
+                }
+            }
+        }
+        None => {
+            let holds_member = matches!(
+                &*universe[snapshot.class_of(object)].name,
+                "java/lang/reflect/Field"
+                    | "java/lang/reflect/Method"
+                    | "java/lang/reflect/Constructor"
+                    | "java/lang/invoke/MemberName"
+            );
+            let Some(member) = holds_member.then(|| described(universe, snapshot, object)).flatten() else { return };
+            if let (MemberId::Method(method), true) =
+                (member, &*universe[snapshot.class_of(object)].name == "java/lang/invoke/MemberName")
+            {
+                snapshot.grant_special(universe, method);
+            }
+            registry.grant(access, member);
+        }
+    }
+}
+
+/// Only the root of a `Field`, `Method` or `Constructor` knows its member.
+fn described(universe: &Universe, snapshot: &rimage_snapshot::Snapshot, object: ObjId) -> Option<MemberId> {
+    match snapshot.named_field(universe, object, "member").object() {
+        Some(member) => snapshot.member_id(member),
+        None if universe[snapshot.class_of(object)].name.ends_with("MemberName") => None,
+        None => described(universe, snapshot, snapshot.named_field(universe, object, "root").object()?),
+    }
+}

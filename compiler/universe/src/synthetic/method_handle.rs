@@ -1,0 +1,87 @@
+//! Calls of method handles. A call site boxes its arguments and hands them to `rimage.rt.reflect.Handles`.
+//!
+//! There, as inside the JDK, every integer type narrower than `long` travels as an `Integer`.
+
+use super::Assembler;
+use super::assembler::{int, mirror};
+use crate::classfile::{Behavior, MemberRef};
+use crate::descriptor::{Primitive, Signature};
+use crate::error::Linked;
+use crate::resolve::Site;
+use crate::*;
+
+const HANDLES: &str = "rimage/rt/reflect/Handles";
+const METHOD_HANDLE: &str = "java/lang/invoke/MethodHandle";
+
+fn basic(ty: &Type) -> Type {
+    Primitive::of(Storage::Int).filter(|_| ty.kind() == Kind::Int).map_or_else(|| ty.clone(), Primitive::ty)
+}
+
+impl Universe {
+    /// Links `invoke`, `invokeExact` or the JDK's own `invokeBasic`.
+    pub(super) fn link_handle_call(&mut self, member: &MemberRef) -> Linked<Insn> {
+        let name = format!("{}{}", member.name, member.descriptor);
+        if let Some(&known) = self.synthetics.shared.get(&name) {
+            return Ok(Insn::InvokeStatic(known));
+        }
+        let site = Signature::parse(&member.descriptor)?;
+        let params = [Type::reference(METHOD_HANDLE)].into_iter().chain(site.params.clone()).collect();
+        let holder = self.holder();
+        let method =
+            self.synthesize(holder, &member.name, Signature { params, ..site.clone() }, Flags::STATIC, |code| {
+                code.load_argument(0);
+                if &*member.name == "invokeBasic" {
+                    return code.pass_to_handles(&member.name, &format!("L{METHOD_HANDLE};"), &site);
+                }
+                code.site_type(&site)?;
+                code.pass_to_handles(&member.name, &format!("L{METHOD_HANDLE};Ljava/lang/invoke/MethodType;"), &site)
+            })?;
+        self.synthetics.shared.insert(name, method);
+        Ok(Insn::InvokeStatic(method))
+    }
+}
+
+impl Assembler<'_> {
+    fn site_type(&mut self, site: &Signature) -> Linked<()> {
+        let name = format!("rimage/rt/MethodType{}", site.descriptor());
+        let ty = Type::reference("java/lang/invoke/MethodType");
+        let load = self.universe.named_constant(name.into(), Origin::Runtime, ty, |code| code.method_type(site))?;
+        self.emit([load]);
+        Ok(())
+    }
+
+    /// Calls a method of `Handles` on what is on the stack and on the arguments after the first, and returns its result.
+    fn pass_to_handles(&mut self, name: &str, on_stack: &str, site: &Signature) -> Linked<()> {
+        self.boxed_arguments(1, &site.params.iter().map(basic).collect::<Vec<Type>>())?;
+        self.call(HANDLES, name, &format!("({on_stack}[Ljava/lang/Object;)Ljava/lang/Object;"))?;
+        self.return_unboxed(site.result.as_ref().map(basic).as_ref())
+    }
+
+    /// The body of an access mode for a `VarHandle` that works through method handles.
+    pub(super) fn access_through_handles(&mut self, mode: &str, site: &Signature) -> Linked<()> {
+        self.load_argument(0);
+        self.string(mode);
+        self.site_type(site)?;
+        self.pass_to_handles(
+            "access",
+            "Ljava/lang/invoke/VarHandle;Ljava/lang/String;Ljava/lang/invoke/MethodType;",
+            site,
+        )
+    }
+
+    /// Pushes a `MethodHandle` constant.
+    pub(super) fn handle_constant(&mut self, site: &Site, behavior: Behavior, member: &MemberRef) -> Linked<()> {
+        let owner = self.universe.resolve_class(site, &member.class)?;
+        self.emit([mirror(site.class), int(behavior.reference_kind().into()), mirror(owner)]);
+        self.string(&member.name);
+        if let Behavior::Field(_) = behavior {
+            let ty = self.universe.load_type(&Type::parse(&member.descriptor)?)?;
+            self.emit([mirror(ty)]);
+        } else {
+            self.method_type(&Signature::parse(&member.descriptor)?)?;
+        }
+        let descriptor =
+            format!("(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)L{METHOD_HANDLE};");
+        self.call("java/lang/invoke/MethodHandleNatives", "linkMethodHandleConstant", &descriptor)
+    }
+}

@@ -1,0 +1,257 @@
+//! The code behind reflection: invokers, proxy classes, and copies of methods that know their caller.
+
+use super::Assembler;
+use super::assembler::{DUP, int, mirror};
+use crate::classfile::declaration::{Attributes, Declaration, DeclaredMember};
+use crate::descriptor::{OBJECT, Primitive, Signature, package_of};
+use crate::error::Linked;
+use crate::universe::Body;
+use crate::*;
+
+const OBJECTS: &str = "[Ljava/lang/Object;";
+
+/// What an instance of `rimage.rt.reflect.Invoker` does with a receiver and boxed arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Invocation {
+    /// As `Method.invoke` or `Constructor.newInstance`.
+    Call(MethodId),
+    /// That very method or constructor, on the receiver.
+    Special(MethodId),
+    /// Makes an instance and runs no constructor.
+    Allocate(ClassId),
+    Initialize(ClassId),
+}
+
+/// One method of a proxy class, with each declaration that it implements. The first is the one that handlers get.
+pub type ProxyMethod = Vec<MethodId>;
+
+impl Universe {
+    /// The members of a synthetic class are those that it was given.
+    pub fn declaration(&self, class: ClassId) -> Declaration {
+        let file = self.classes[class].file.as_ref().and_then(|_| self.class_path.class(&self[class].name).ok()?);
+        file.and_then(|file| Declaration::parse(&file.bytes)).unwrap_or_else(|| {
+            let member = |name: &Name, descriptor: Name, flags: Flags| DeclaredMember {
+                name: name.clone(),
+                descriptor,
+                flags: Flags(flags.0 & !Flags::SYNTHETIC.0),
+                attributes: Attributes::default(),
+            };
+            let fields = self[class].fields.iter().map(|&id| &self[id]).filter(|field| !field.flags.has(Flags::STATIC));
+            let methods = self[class].methods.iter().map(|&id| &self[id]);
+            Declaration {
+                fields: fields.map(|field| member(&field.name, field.ty.descriptor().into(), field.flags)).collect(),
+                methods: methods.map(|method| member(&method.name, method.descriptor.clone(), method.flags)).collect(),
+                ..Declaration::default()
+            }
+        })
+    }
+
+    /// A subclass of `rimage.rt.reflect.Invoker` without fields. Arguments must already have the exact types.
+    pub fn invoker(&mut self, invocation: Invocation) -> Result<ClassId, LinkError> {
+        let (owner, what) = match invocation {
+            Invocation::Call(method) | Invocation::Special(method) => {
+                let owner = self[method].owner;
+                let index = self[owner].methods.iter().position(|&other| other == method).unwrap_or_default();
+                (owner, format!("{}{index}", if invocation == Invocation::Call(method) { "call" } else { "special" }))
+            }
+            Invocation::Allocate(class) => (class, "allocate".to_owned()),
+            Invocation::Initialize(class) => (class, "initialize".to_owned()),
+        };
+        let name = format!("{}$$Invoker+{what}", self[owner].name);
+        if let Some(class) = self.loaded(&name) {
+            return Ok(class);
+        }
+        let class = self.define_subclass(&name, "rimage/rt/reflect/Invoker", self[owner].origin.clone(), Vec::new())?;
+        let params = vec![Type::reference(OBJECT), Type::reference(OBJECTS)];
+        let signature = Signature { params, result: Some(Type::reference(OBJECT)) };
+        self.synthesize_member(class, "invoke", signature, Flags::PUBLIC, |code| invoke(code, invocation))?;
+        Ok(class)
+    }
+
+    fn define_subclass(
+        &mut self,
+        name: &str,
+        superclass: &str,
+        origin: Origin,
+        interfaces: Vec<ClassId>,
+    ) -> Linked<ClassId> {
+        let is_public = interfaces.iter().all(|&interface| self[interface].flags.has(Flags::PUBLIC));
+        let class = Class::bare(
+            name,
+            Shape::Instance,
+            if is_public { Flags::FINAL | Flags::PUBLIC } else { Flags::FINAL },
+            origin,
+        );
+        let superclass = Some(self.load(superclass)?);
+        let class = self.define(Class { superclass, interfaces, ..class }, None);
+        self.lay_out(class);
+        Ok(class)
+    }
+
+    /// The methods of a proxy class, in the order of the indices that they pass to `Proxies.dispatch`.
+    pub fn proxy_methods(&self, interfaces: &[ClassId]) -> Vec<ProxyMethod> {
+        let object = self.known().object;
+        let is_forwarded = |&method: &MethodId| matches!(&*self[method].name, "hashCode" | "equals" | "toString");
+        let mut declarations: Vec<MethodId> = self[object].methods.iter().copied().filter(is_forwarded).collect();
+        let mut pending: Vec<ClassId> = interfaces.iter().rev().copied().collect();
+        while let Some(interface) = pending.pop() {
+            let is_inherited = |&method: &MethodId| !self[method].is_static() && self[method].flags.has(Flags::PUBLIC);
+            declarations.extend(self[interface].methods.iter().copied().filter(is_inherited));
+            pending.extend(self[interface].interfaces.iter().rev());
+        }
+        let mut methods: Vec<ProxyMethod> = Vec::new();
+        for declaration in declarations {
+            let key = |method: MethodId| (&self[method].name, &self[method].descriptor);
+            match methods.iter_mut().find(|known| key(known[0]) == key(declaration)) {
+                Some(known) => {
+                    let hides = |&other: &MethodId| self.is_subtype(self[other].owner, self[declaration].owner);
+                    if !known.iter().any(hides) {
+                        known.retain(|&other| {
+                            self[other].owner == object || !self.is_subtype(self[declaration].owner, self[other].owner)
+                        });
+                        known.push(declaration);
+                    }
+                }
+                None => methods.push(vec![declaration]),
+            }
+        }
+        methods
+    }
+
+    /// The class that `java.lang.reflect.Proxy` would define for these interfaces.
+    pub fn proxy_class(&mut self, interfaces: &[ClassId]) -> Result<ClassId, LinkError> {
+        let hidden = interfaces.iter().find(|&&interface| !self[interface].flags.has(Flags::PUBLIC));
+        let package = hidden.map_or("jdk/proxy1", |&interface| package_of(&self[interface].name));
+        let names = interfaces.iter().flat_map(|&interface| self[interface].name.bytes().chain([b';']));
+        let number = names.fold(0u64, |hash, byte| hash.wrapping_mul(0x100_0000_01b3) ^ u64::from(byte));
+        let name = format!("{package}{}$Proxy{number}", if package.is_empty() { "" } else { "/" });
+        if let Some(class) = self.loaded(&name) {
+            return Ok(class);
+        }
+        let origin = hidden.map_or(Origin::Application, |&interface| self[interface].origin.clone());
+        let class = self.define_subclass(&name, "java/lang/reflect/Proxy", origin, interfaces.to_vec())?;
+        for (index, declarations) in (0..).zip(self.proxy_methods(interfaces)) {
+            let (name, signature) = (self[declarations[0]].name.clone(), self.signature(declarations[0]));
+            self.synthesize_member(class, &name, signature.clone(), Flags::PUBLIC | Flags::FINAL, |code| {
+                code.load_argument(0);
+                code.emit([int(index)]);
+                code.boxed_arguments(1, &signature.params)?;
+                let descriptor = "(Ljava/lang/reflect/Proxy;I[Ljava/lang/Object;)Ljava/lang/Object;";
+                code.call("rimage/rt/reflect/Proxies", "dispatch", descriptor)?;
+                code.return_unboxed(signature.result.as_ref())
+            })?;
+        }
+        Ok(class)
+    }
+
+    /// A copy of a caller-sensitive method in which `Reflection.getCallerClass()` is that class.
+    pub fn bind_caller(&mut self, method: MethodId, caller: ClassId) -> Option<MethodId> {
+        if !self[method].marks.has(Mark::CallerSensitive) {
+            return None;
+        }
+        if let Some(&known) = self.synthetics.bound.get(&(method, caller)) {
+            return Some(known);
+        }
+        let mut code = Code::clone(&self.code(method, Phase::Run));
+        let is_query = |insn: &Insn| {
+            matches!(*insn, Insn::InvokeStatic(callee)
+                if &*self[callee].name == "getCallerClass" && &*self[self[callee].owner].name == "jdk/internal/reflect/Reflection")
+        };
+        let queries: Vec<&mut Insn> = code.insns.iter_mut().filter(|insn| is_query(insn)).collect();
+        if queries.is_empty() {
+            return None;
+        }
+        queries.into_iter().for_each(|insn| *insn = mirror(caller));
+        let Method { owner, name, flags, marks, .. } = self[method].clone();
+        let copy = self.new_method(owner, &name, self.signature(method), flags, Body::Synthetic(code.into()));
+        self.methods[copy].method.marks = marks;
+        self.synthetics.bound.insert((method, caller), copy);
+        Some(copy)
+    }
+}
+
+fn invoke(code: &mut Assembler, invocation: Invocation) -> Linked<()> {
+    let method = match invocation {
+        Invocation::Call(method) | Invocation::Special(method) => method,
+        Invocation::Allocate(class) => {
+            code.emit([Insn::New(class), Insn::Return(Some(Kind::Ref))]);
+            return Ok(());
+        }
+        Invocation::Initialize(class) => {
+            code.emit([Insn::Initialize(class), Insn::Const(Literal::Null), Insn::Return(Some(Kind::Ref))]);
+            return Ok(());
+        }
+    };
+    let Method { owner, name, params, result, flags, .. } = code.universe[method].clone();
+    let constructs = &*name == "<init>" && invocation == Invocation::Call(method);
+    if constructs {
+        code.emit([Insn::New(owner), DUP]);
+    } else if !flags.has(Flags::STATIC) {
+        code.emit([code.argument(1).load(), Insn::CheckCast(owner)]);
+    }
+    for (index, param) in (0..).zip(&params) {
+        code.emit([code.argument(2).load(), int(index), Insn::ArrayLoad(Storage::Ref)]);
+        code.unbox_exactly(param)?;
+    }
+    let is_direct = constructs || invocation == Invocation::Special(method) || flags.has(Flags::PRIVATE);
+    code.emit([match flags.has(Flags::STATIC) {
+        true => Insn::InvokeStatic(method),
+        false if is_direct => Insn::InvokeDirect(method),
+        false => Insn::InvokeVirtual(method),
+    }]);
+    match result {
+        Some(result) => code.box_if_primitive(&result)?,
+        None if constructs => {}
+        None => code.emit([Insn::Const(Literal::Null)]),
+    }
+    code.emit([Insn::Return(Some(Kind::Ref))]);
+    Ok(())
+}
+
+impl Assembler<'_> {
+    fn box_if_primitive(&mut self, ty: &Type) -> Linked<()> {
+        Primitive::of(ty.storage).map_or(Ok(()), |primitive| self.box_value(primitive))
+    }
+
+    /// Casts an object to the type, or to its wrapper and unboxes it.
+    pub(super) fn unbox_exactly(&mut self, ty: &Type) -> Linked<()> {
+        let primitive = Primitive::of(ty.storage);
+        let class = self.universe.load(primitive.map_or(&ty.name, |primitive| primitive.wrapper))?;
+        self.emit([Insn::CheckCast(class)]);
+        primitive.map_or(Ok(()), |primitive| self.unbox(primitive.wrapper, primitive))
+    }
+
+    /// Pushes an array of the arguments from `first` on, boxed as these types.
+    pub(super) fn boxed_arguments(&mut self, first: usize, types: &[Type]) -> Linked<()> {
+        let arguments: Vec<(usize, &Type)> = (first..).zip(types).collect();
+        self.array(OBJECTS, &arguments, |code, &(index, ty)| {
+            code.load_argument(index);
+            code.box_if_primitive(ty)
+        })
+    }
+
+    pub(super) fn return_unboxed(&mut self, result: Option<&Type>) -> Linked<()> {
+        match result {
+            Some(result) => self.unbox_exactly(result)?,
+            None => self.pop(Kind::Ref),
+        }
+        self.emit([Insn::Return(result.map(Type::kind))]);
+        Ok(())
+    }
+}
+
+impl Universe {
+    /// The classes of a field's descriptor, or of a method's parameters and then its result.
+    pub fn load_descriptor(&mut self, descriptor: &str) -> Result<Vec<ClassId>, LinkError> {
+        if !descriptor.starts_with('(') {
+            return Ok(vec![self.load_type(&Type::parse(descriptor)?)?]);
+        }
+        let Signature { params, result } = Signature::parse(descriptor)?;
+        params
+            .iter()
+            .map(|param| &*param.name)
+            .chain([result.as_ref().map_or("void", |ty| &ty.name)])
+            .map(|name| self.load(name))
+            .collect()
+    }
+}

@@ -1,0 +1,22 @@
+package rimage.rt.reflect;
+
+import rimage.rt.annotate.Stable;
+
+/** A generic signature or encoded annotations. An image that holds one also holds the classes that it names. */
+final class Attribute {
+    @Stable
+    private String signature;
+
+    @Stable
+    private byte[] bytes;
+
+    private Attribute() {}
+
+    static String signature(Attribute attribute) {
+        return attribute == null ? null : attribute.signature;
+    }
+
+    static byte[] bytes(Attribute attribute) {
+        return attribute == null ? null : attribute.bytes;
+    }
+}

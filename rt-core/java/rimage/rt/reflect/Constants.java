@@ -1,0 +1,80 @@
+package rimage.rt.reflect;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Inject;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.lang.reflect.Type;
+import java.util.Arrays;
+
+/** The entries of a class's constant pool that its annotations refer to. */
+final class Constants {
+    /** Sorted. The other two arrays go with it. */
+    private int[] indices;
+    private String[] texts;
+    /** A real as its bits. */
+    private long[] numbers;
+
+    private Constants() {}
+
+    private int place(int index) {
+        int place = Arrays.binarySearch(indices, index);
+        if (place < 0) {
+            throw new IllegalArgumentException("Wrong type at constant pool index");
+        }
+        return place;
+    }
+
+    @TargetClass(className = "jdk.internal.reflect.ConstantPool")
+    static final class Target_ConstantPool {
+        @Inject
+        private Constants constants;
+
+        @Alias
+        Target_ConstantPool() {}
+
+        static Target_ConstantPool over(Constants constants) {
+            Target_ConstantPool pool = new Target_ConstantPool();
+            pool.constants = constants;
+            return pool;
+        }
+
+        @Substitute
+        String getUTF8At(int index) {
+            return constants.texts[constants.place(index)];
+        }
+
+        @Substitute
+        long getLongAt(int index) {
+            return constants.numbers[constants.place(index)];
+        }
+
+        @Substitute
+        int getIntAt(int index) {
+            return (int) getLongAt(index);
+        }
+
+        @Substitute
+        float getFloatAt(int index) {
+            return Float.intBitsToFloat(getIntAt(index));
+        }
+
+        @Substitute
+        double getDoubleAt(int index) {
+            return Double.longBitsToDouble(getLongAt(index));
+        }
+    }
+
+    @TargetClass(className = "sun.reflect.generics.factory.CoreReflectionFactory")
+    static final class Target_CoreReflectionFactory {
+        /** The image holds each existing class that a signature or annotation in it names, under no condition. */
+        @Substitute
+        Type makeNamedType(String name) {
+            Class<?> found = Classes.inImage(name);
+            if (found == null) {
+                throw new TypeNotPresentException(name, new ClassNotFoundException(name));
+            }
+            return found;
+        }
+    }
+}

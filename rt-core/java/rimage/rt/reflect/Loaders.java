@@ -1,0 +1,405 @@
+package rimage.rt.reflect;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import com.oracle.svm.core.annotate.TargetElement;
+import java.io.File;
+import java.io.InputStream;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.nio.ByteBuffer;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
+import java.security.cert.Certificate;
+import java.util.Enumeration;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import rimage.rt.Builder;
+import rimage.rt.Unsupported;
+import rimage.rt.annotate.DontInline;
+import sun.net.www.ParseUtil;
+
+/**
+ * Class loaders. The JDK's three find what the image holds. A program's own can delegate and find resources, but
+ * can define no class.
+ */
+final class Loaders {
+    private Loaders() {}
+
+    /** The constructor would read the class path. */
+    static Target_ClassLoader builtIn(String className, String name, Target_ClassLoader parent) {
+        Target_ClassLoader loader = (Target_ClassLoader) Builder.allocate(Builder.findClass(className));
+        loader.name = name;
+        loader.nameAndId = "'".concat(name).concat("'");
+        loader.parent = parent;
+        loader.unnamedModule = new Target_Module(loader);
+        loader.assertionLock = loader;
+        loader.packages = new ConcurrentHashMap<>();
+        return loader;
+    }
+
+    static Package packageOf(Class<?> type) {
+        Builder.requireBoot("asks for a package");
+        Target_ClassLoader loader = (Target_ClassLoader) (Object) type.getClassLoader();
+        ConcurrentHashMap<String, Object> packages = loader == null ? BootPackages.ALL : loader.packages;
+        String name = type.getPackageName();
+        if (!packages.containsKey(name)) {
+            String[] about = Mirror.from(type).packageVersions;
+            packages.putIfAbsent(name, about == null ? new Target_Package(name, type.getModule())
+                    : new Target_Package(name, about[0], about[1], about[2], about[3], about[4], about[5], null, loader));
+        }
+        return (Package) packages.get(name);
+    }
+
+    private static final class BootPackages {
+        static final ConcurrentHashMap<String, Object> ALL = new ConcurrentHashMap<>();
+        static final ConcurrentHashMap<?, ?> VALUES = new ConcurrentHashMap<>();
+    }
+
+    /** The application's code comes from the executable. */
+    static final class Domains {
+        static final ProtectionDomain SYSTEM = new ProtectionDomain(null, null);
+        static final ProtectionDomain APPLICATION = new ProtectionDomain(new CodeSource(executable(), (Certificate[]) null), null);
+
+        private Domains() {}
+
+        private static URL executable() {
+            try {
+                String command = ProcessHandle.current().info().command().orElse(null);
+                return command == null ? null : ParseUtil.fileToEncodedURL(new File(command));
+            } catch (MalformedURLException impossible) {
+                throw new InternalError(impossible);
+            }
+        }
+    }
+
+    @TargetClass(Package.class)
+    static final class Target_Package {
+        @Alias
+        Target_Package(String name, Module module) {}
+
+        @Alias
+        Target_Package(String name, String specTitle, String specVersion, String specVendor, String title, String version,
+                String vendor, URL sealBase, Target_ClassLoader loader) {}
+    }
+
+    @TargetClass(Module.class)
+    static final class Target_Module {
+        @Alias
+        private String name;
+
+        @Alias
+        Target_Module(Target_ClassLoader loader) {}
+
+        @Substitute
+        InputStream getResourceAsStream(String resource) {
+            return Resource.open(name, resource.startsWith("/") ? resource.substring(1) : resource);
+        }
+    }
+
+    @TargetClass(className = "jdk.internal.loader.ClassLoaders")
+    static final class Target_ClassLoaders {
+        @Alias
+        static Target_PlatformClassLoader PLATFORM_LOADER;
+
+        @Alias
+        static Target_AppClassLoader APP_LOADER;
+
+        @Substitute
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {
+            Target_ClassLoader platform = builtIn("jdk.internal.loader.ClassLoaders$PlatformClassLoader", "platform", null);
+            Object application = builtIn("jdk.internal.loader.ClassLoaders$AppClassLoader", "app", platform);
+            PLATFORM_LOADER = (Target_PlatformClassLoader) (Object) platform;
+            APP_LOADER = (Target_AppClassLoader) application;
+        }
+
+        @Substitute
+        static Target_BuiltinClassLoader bootLoader() {
+            throw Unsupported.feature("Searching the boot class loader");
+        }
+    }
+
+    @TargetClass(className = "jdk.internal.loader.ClassLoaders$PlatformClassLoader")
+    static final class Target_PlatformClassLoader {}
+
+    @TargetClass(className = "jdk.internal.loader.ClassLoaders$AppClassLoader")
+    static final class Target_AppClassLoader {}
+
+    @TargetClass(className = "jdk.internal.loader.BuiltinClassLoader")
+    static final class Target_BuiltinClassLoader {
+        @Substitute
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {}
+
+        /** Where this loader and its parents look. */
+        private String scope() {
+            return (Object) this instanceof Target_AppClassLoader ? Resource.ANYWHERE : Resource.JDK;
+        }
+
+        @Substitute
+        Class<?> loadClassOrNull(String name, boolean resolve) {
+            return name.startsWith("[") ? null : Classes.findThrough((ClassLoader) (Object) this, name);
+        }
+
+        @Substitute
+        Class<?> findClass(String module, String name) {
+            return loadClassOrNull(name, false);
+        }
+
+        @Substitute
+        Class<?> findClass(String name) throws ClassNotFoundException {
+            throw new ClassNotFoundException(name);
+        }
+
+        /** This and the next two override the search through the parents, and the last needs no URL. */
+        public URL getResource(String name) {
+            return Resource.url(Resource.first(scope(), name));
+        }
+
+        public Enumeration<URL> getResources(String name) {
+            return Resource.urls(scope(), name);
+        }
+
+        public InputStream getResourceAsStream(String name) {
+            return Resource.open(scope(), name);
+        }
+
+        @Substitute
+        URL findResource(String name) {
+            return getResource(name);
+        }
+
+        @Substitute
+        Enumeration<URL> findResources(String name) {
+            return getResources(name);
+        }
+
+        @Substitute
+        URL findResource(String module, String name) {
+            return Resource.url(Resource.first(module, name));
+        }
+
+        @Substitute
+        InputStream findResourceAsStream(String module, String name) {
+            return Resource.open(module, name);
+        }
+    }
+
+    @TargetClass(className = "jdk.internal.loader.BootLoader")
+    static final class Target_BootLoader {
+        @Substitute
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {}
+
+        /** The runtime has the natives of the JDK's libraries built in. */
+        @Substitute
+        static void loadLibrary(String name) {}
+
+        @Substitute
+        static boolean hasClassPath() {
+            return false;
+        }
+
+        @Substitute
+        static ConcurrentHashMap<?, ?> getClassLoaderValueMap() {
+            return BootPackages.VALUES;
+        }
+
+        @Substitute
+        static Package getDefinedPackage(String name) {
+            return (Package) BootPackages.ALL.get(name);
+        }
+
+        @Substitute
+        static Stream<Package> packages() {
+            return BootPackages.ALL.values().stream().map(Package.class::cast);
+        }
+
+        @Substitute
+        static Class<?> loadClassOrNull(String name) {
+            return Classes.findThrough(null, name);
+        }
+
+        @Substitute
+        static Class<?> loadClass(Module module, String name) {
+            Class<?> found = loadClassOrNull(name);
+            return found != null && found.getModule() == module ? found : null;
+        }
+
+        @Substitute
+        static URL findResource(String module, String name) {
+            return Resource.url(Resource.first(module, name));
+        }
+
+        @Substitute
+        static InputStream findResourceAsStream(String module, String name) {
+            return Resource.open(module, name);
+        }
+
+        @Substitute
+        static URL findResource(String name) {
+            return findResource(Resource.JDK, name);
+        }
+
+        @Substitute
+        static Enumeration<URL> findResources(String name) {
+            return Resource.urls(Resource.JDK, name);
+        }
+    }
+
+    @TargetClass(ClassLoader.class)
+    static final class Target_ClassLoader {
+        @Alias
+        Target_ClassLoader parent;
+
+        @Alias
+        String name;
+
+        @Alias
+        String nameAndId;
+
+        @Alias
+        Target_Module unnamedModule;
+
+        @Alias
+        Object assertionLock;
+
+        @Alias
+        ConcurrentHashMap<String, Object> packages;
+
+        @Alias
+        static native ClassLoader getBuiltinAppClassLoader();
+
+        @Alias
+        static native String nameAndId(Target_ClassLoader loader);
+
+        @Alias
+        native Class<?> findClass(String className) throws ClassNotFoundException;
+
+        /** Leaves out the tables of defined classes and of native libraries. */
+        @Substitute
+        private Target_ClassLoader(Void unused, String name, Target_ClassLoader parent) {
+            this.name = name;
+            this.parent = parent;
+            unnamedModule = new Target_Module(this);
+            assertionLock = this;
+            packages = new ConcurrentHashMap<>();
+            nameAndId = nameAndId(this);
+        }
+
+        @Substitute
+        private static void registerNatives() {}
+
+        @Substitute
+        static boolean registerAsParallelCapable() {
+            return true;
+        }
+
+        @Substitute
+        static ClassLoader getSystemClassLoader() {
+            return getBuiltinAppClassLoader();
+        }
+
+        /** No loader has classes of its own to remember, or locks and counters to keep for them. */
+        @Substitute
+        Class<?> loadClass(String className, boolean resolve) throws ClassNotFoundException {
+            try {
+                Class<?> found = parent != null ? parent.loadClass(className, false) : Classes.findThrough(null, className);
+                if (found != null) {
+                    return found;
+                }
+            } catch (ClassNotFoundException absent) {
+                // It is this loader's turn.
+            }
+            return findClass(className);
+        }
+
+        @Substitute
+        private Class<?> findLoadedClass0(String className) {
+            Class<?> found = Classes.inImage(className);
+            return found != null && (Object) found.getClassLoader() == this ? found : null;
+        }
+
+        @Substitute
+        private static Class<?> findBootstrapClass(String className) {
+            return Classes.findThrough(null, className);
+        }
+
+        @Substitute
+        Class<?> defineClass(String className, byte[] bytes, int offset, int length, ProtectionDomain domain) {
+            throw cannotDefine(className);
+        }
+
+        @Substitute
+        Class<?> defineClass(String className, ByteBuffer bytes, ProtectionDomain domain) {
+            throw cannotDefine(className);
+        }
+    }
+
+    static Error cannotDefine(String name) {
+        return Unsupported.feature(name == null ? "Defining a class at run time" : "Defining the class " + name + " at run time");
+    }
+
+    @TargetClass(java.net.URLClassLoader.class)
+    static final class Target_URLClassLoader {
+        @Alias
+        native URL findResource(String name);
+
+        /** The original reads the class and checks its signers before it comes to define it. */
+        @Substitute
+        Class<?> findClass(String name) throws ClassNotFoundException {
+            if (findResource(name.replace('.', '/') + ".class") == null) {
+                throw new ClassNotFoundException(name);
+            }
+            throw cannotDefine(name);
+        }
+    }
+
+    @TargetClass(MethodHandles.Lookup.class)
+    static final class Target_Lookup {
+        @Substitute
+        Class<?> defineClass(byte[] bytes) {
+            throw cannotDefine(null);
+        }
+
+        @Substitute
+        Target_Lookup defineHiddenClass(byte[] bytes, boolean initialize, MethodHandles.Lookup.ClassOption[] options) {
+            throw cannotDefine(null);
+        }
+
+        @Substitute
+        Target_Lookup defineHiddenClassWithClassData(byte[] bytes, Object data, boolean initialize, MethodHandles.Lookup.ClassOption[] options) {
+            throw cannotDefine(null);
+        }
+    }
+
+    @TargetClass(className = "java.lang.invoke.InnerClassLambdaMetafactory")
+    static final class Target_InnerClassLambdaMetafactory {
+        @Substitute
+        @DontInline
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {
+            throw Unsupported.feature("Defining a class at run time with LambdaMetafactory");
+        }
+    }
+
+    @TargetClass(java.lang.invoke.MethodHandleProxies.class)
+    static final class Target_MethodHandleProxies {
+        @Substitute
+        static <T> T asInterfaceInstance(Class<T> type, MethodHandle target) {
+            throw Unsupported.feature("Defining a class at run time with MethodHandleProxies");
+        }
+    }
+
+    @TargetClass(className = "jdk.internal.misc.VM")
+    static final class Target_VM {
+        @Substitute
+        static ClassLoader latestUserDefinedLoader() {
+            return ClassLoader.getSystemClassLoader();
+        }
+    }
+}

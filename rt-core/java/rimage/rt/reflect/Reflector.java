@@ -1,0 +1,18 @@
+package rimage.rt.reflect;
+
+/** What build-time code asks of the builder, which answers from the whole class path. */
+final class Reflector {
+    private Reflector() {}
+
+    static native MemberList members(Class<?> type, int kind);
+
+    static native RelatedClasses related(Class<?> type);
+
+    static native Invoker invoker(Member member, boolean special);
+
+    /** Null unless the list is valid. */
+    static native ProxyClass proxy(Class<?>[] interfaces);
+
+    /** From that module of the JDK or, for null, the class path. Null if there is no such file. */
+    static native byte[] resource(String module, String name);
+}

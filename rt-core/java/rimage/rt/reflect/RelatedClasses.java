@@ -1,0 +1,23 @@
+package rimage.rt.reflect;
+
+import rimage.rt.Builder;
+
+final class RelatedClasses {
+    Class<?>[] members;
+    Class<?>[] nestMembers;
+    /** Null unless the class is sealed. */
+    Class<?>[] permitted;
+
+    private RelatedClasses() {}
+
+    static RelatedClasses of(Class<?> type) {
+        if (Builder.isBuilding()) {
+            return Reflector.related(type);
+        }
+        Mirror mirror = Mirror.from(type);
+        if (mirror.related == null || !Classes.isVisible(mirror.conditions)) {
+            throw Missing.type(type.getTypeName(), "list the classes related to", "");
+        }
+        return mirror.related;
+    }
+}

@@ -1,0 +1,201 @@
+package rimage.rt.reflect;
+
+import java.io.ByteArrayInputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLConnection;
+import java.net.URLStreamHandler;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.Objects;
+import rimage.rt.Builder;
+import sun.net.www.ParseUtil;
+
+/** A file or folder of the class path or of a JDK module. Its URL is {@code resource://MODULE/NAME}. */
+final class Resource {
+    /** In place of a module's name: the JDK's modules and then the class path. */
+    static final String ANYWHERE = "*";
+    /** In place of a module's name: all the JDK's modules. */
+    static final String JDK = "+";
+
+    /** Without a slash at either end. */
+    private String name;
+    /** Null on the class path. */
+    private String module;
+    /** Tells apart the jars and folders that hold one name. */
+    private int entry;
+    private boolean isFolder;
+    /** For a folder, the names in it, a line each. */
+    private byte[] bytes;
+    private Class<?>[] conditions;
+
+    private Resource() {}
+
+    /** Where a class looks for resources. */
+    static String moduleOf(Class<?> type) {
+        return type.getModule().isNamed() ? type.getModule().getName() : ANYWHERE;
+    }
+
+    /** All of that name in the order of the search; a null {@code module} is the class path. */
+    static List<Resource> all(String module, String path) {
+        Builder.requireBoot("asks for the URL of a resource");
+        String name = normalized(path);
+        List<Resource> found = new ArrayList<>();
+        if (name == null) {
+            return found;
+        }
+        Resource[] resources = Tables.resources;
+        int low = 0;
+        for (int high = resources.length; low < high;) {
+            int middle = (low + high) >>> 1;
+            if (resources[middle].name.compareTo(name) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        boolean isAccountedFor = false;
+        for (; low < resources.length && resources[low].name.equals(name); low++) {
+            Resource resource = resources[low];
+            boolean isVisible = Classes.isVisible(resource.conditions);
+            isAccountedFor |= isVisible;
+            if (isVisible && resource.isIn(module) && (resource.isFolder || !path.endsWith("/"))) {
+                found.add(resource);
+            }
+        }
+        if (!isAccountedFor && exists(name)) {
+            throw Missing.resource(ANYWHERE.equals(module) || JDK.equals(module) ? null : module, name);
+        }
+        return found;
+    }
+
+    private static boolean exists(String name) {
+        String type = name.endsWith(".class") ? name.substring(0, name.length() - ".class".length()).replace('/', '.') : null;
+        return type == null ? Tables.holds(Tables.knownFiles, name) : Tables.holds(Tables.knownClasses, type);
+    }
+
+    private boolean isIn(String wanted) {
+        return ANYWHERE.equals(wanted) || (JDK.equals(wanted) ? module != null : Objects.equals(module, wanted));
+    }
+
+    /** Without {@code .} and {@code ..}; null for a name that is absolute or leaves the root. */
+    private static String normalized(String path) {
+        ArrayList<String> parts = new ArrayList<>();
+        for (int start = 0, end; start < path.length(); start = end + 1) {
+            end = path.indexOf('/', start) < 0 ? path.length() : path.indexOf('/', start);
+            String part = path.substring(start, end);
+            if (end == 0 || part.equals("..") && parts.isEmpty()) {
+                return null;
+            } else if (part.equals("..")) {
+                parts.removeLast();
+            } else if (!part.isEmpty() && !part.equals(".")) {
+                parts.add(part);
+            }
+        }
+        return String.join("/", parts);
+    }
+
+    static Resource first(String module, String name) {
+        List<Resource> found = all(module, name);
+        return found.isEmpty() ? null : found.getFirst();
+    }
+
+    /** Null if there is no such resource. */
+    static InputStream open(String module, String name) {
+        byte[] contents;
+        if (Builder.isBuilding()) {
+            contents = Reflector.resource(ANYWHERE.equals(module) ? null : module, name);
+        } else {
+            Resource resource = first(module, name);
+            contents = resource == null ? null : resource.bytes;
+        }
+        return contents == null ? null : new ByteArrayInputStream(contents);
+    }
+
+    static Enumeration<URL> urls(String module, String name) {
+        List<URL> urls = new ArrayList<>();
+        for (Resource resource : all(module, name)) {
+            urls.add(url(resource));
+        }
+        return Collections.enumeration(urls);
+    }
+
+    /** The port numbers the class path's entry, so that a relative URL stays in the same jar. Null gives null. */
+    @SuppressWarnings("deprecation")
+    static URL url(Resource resource) {
+        if (resource == null) {
+            return null;
+        }
+        String path = "/" + ParseUtil.encodePath(resource.name, false) + (resource.isFolder && !resource.name.isEmpty() ? "/" : "");
+        String host = resource.module != null ? resource.module : resource.entry > 0 ? "class-path" : "";
+        try {
+            return new URL("resource", host, resource.entry > 0 ? resource.entry : -1, path, new Handler());
+        } catch (MalformedURLException impossible) {
+            throw new InternalError(impossible);
+        }
+    }
+
+    static final class Handler extends URLStreamHandler {
+        @Override
+        protected URLConnection openConnection(URL url) {
+            return new Connection(url);
+        }
+
+        /** A module's name is no host to look up. */
+        @Override
+        protected java.net.InetAddress getHostAddress(URL url) {
+            return null;
+        }
+    }
+
+    private static final class Connection extends URLConnection {
+        private Resource resource;
+
+        Connection(URL url) {
+            super(url);
+        }
+
+        private Resource resource() {
+            if (resource == null) {
+                String host = url.getHost();
+                String module = host == null || host.isEmpty() || url.getPort() >= 0 ? null : host;
+                for (Resource found : all(module, ParseUtil.decode(url.getPath()).substring(url.getPath().isEmpty() ? 0 : 1))) {
+                    if (resource == null || found.entry == url.getPort()) {
+                        resource = found;
+                    }
+                }
+            }
+            return resource;
+        }
+
+        @Override
+        public void connect() throws IOException {
+            if (resource() == null) {
+                throw new FileNotFoundException(url.toString());
+            }
+            connected = true;
+        }
+
+        @Override
+        public InputStream getInputStream() throws IOException {
+            connect();
+            return new ByteArrayInputStream(resource.bytes);
+        }
+
+        @Override
+        public long getContentLengthLong() {
+            return resource() == null ? -1 : resource.bytes.length;
+        }
+
+        @Override
+        public String getContentType() {
+            String guess = guessContentTypeFromName(url.getPath());
+            return guess != null ? guess : "content/unknown";
+        }
+    }
+}

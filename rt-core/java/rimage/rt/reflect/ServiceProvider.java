@@ -1,0 +1,113 @@
+package rimage.rt.reflect;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import rimage.rt.Builder;
+
+/** One provider of a service. The builder has read the module descriptors and {@code META-INF/services}. */
+final class ServiceProvider {
+    private static final ServiceProvider[] NONE = {};
+
+    private Class<?> type;
+    private Invoker factory;
+    /** Set, in place of the others, if the provider is listed but cannot be used. */
+    private String fault;
+
+    private ServiceProvider() {}
+
+    private static ServiceProvider[] of(Class<?> service) {
+        Builder.requireBoot("loads the providers of a service");
+        ServiceProvider[] providers = Mirror.from(service).providers;
+        if (providers == null && Tables.holds(Tables.knownFiles, "META-INF/services/" + service.getName())) {
+            throw Missing.type(service.getName(), "load the providers of", "");
+        }
+        return providers == null ? NONE : providers;
+    }
+
+    private boolean isVisibleTo(ClassLoader loader) {
+        ClassLoader own = type == null ? ClassLoader.getSystemClassLoader() : type.getClassLoader();
+        for (ClassLoader next = loader; next != null; next = next.getParent()) {
+            if (next == own) {
+                return true;
+            }
+        }
+        return own == null;
+    }
+
+    private record Found<S>(Class<S> service, ServiceProvider provider) implements ServiceLoader.Provider<S> {
+        @Override
+        @SuppressWarnings("unchecked")
+        public Class<? extends S> type() {
+            return (Class<? extends S>) provider.type;
+        }
+
+        @Override
+        public S get() {
+            try {
+                return service.cast(provider.factory.invoke(null, null));
+            } catch (Throwable thrown) {
+                throw new ServiceConfigurationError(
+                        service.getName() + ": Provider " + provider.type.getName() + " could not be instantiated", thrown);
+            }
+        }
+    }
+
+    private static final class Search<S> implements Iterator<ServiceLoader.Provider<S>> {
+        private final Class<S> service;
+        private final ClassLoader loader;
+        private final ServiceProvider[] providers;
+        private int next;
+
+        Search(Class<S> service, ClassLoader loader) {
+            this.service = service;
+            this.loader = loader;
+            providers = of(service);
+        }
+
+        @Override
+        public boolean hasNext() {
+            while (next < providers.length && !providers[next].isVisibleTo(loader)) {
+                next++;
+            }
+            if (next < providers.length && providers[next].fault != null) {
+                throw new ServiceConfigurationError(service.getName() + ": " + providers[next++].fault);
+            }
+            return next < providers.length;
+        }
+
+        @Override
+        public ServiceLoader.Provider<S> next() {
+            if (!hasNext()) {
+                throw new NoSuchElementException();
+            }
+            return new Found<>(service, providers[next++]);
+        }
+    }
+
+    @TargetClass(ServiceLoader.class)
+    static final class Target_ServiceLoader<S> {
+        @Alias
+        private Class<S> service;
+
+        @Alias
+        private ModuleLayer layer;
+
+        @Alias
+        private ClassLoader loader;
+
+        /** The boot layer is the only one, and holds the JDK's modules. */
+        @Substitute
+        private Iterator<ServiceLoader.Provider<S>> newLookupIterator() {
+            return new Search<>(service, layer != null ? ClassLoader.getPlatformClassLoader() : loader);
+        }
+
+        /** The JDK's modules declare what they use, and the class path need not. */
+        @Substitute
+        private static void checkCaller(Class<?> caller, Class<?> service) {}
+    }
+}
