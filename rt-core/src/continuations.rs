@@ -13,11 +13,13 @@ use core::cell::Cell;
 use crate::heap::{GRANULE, Pass, Visitor, YOUNG_COLLECTIONS_TO_OLD};
 use crate::runtime::{Entry, Runtime, runtime};
 use crate::stack::Segment;
-use crate::threads::Thread;
+use crate::threads::{Thread, Threads};
 
 const SLOTS_PER_RESERVATION: usize = 64;
 /// How many free stacks keep their pages.
 const WARM_STACKS: usize = 64;
+/// So many more stacks may be taken between full collections, or as many as the last one left if that is more.
+const MIN_GROWTH: usize = 4096;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum State {
@@ -57,6 +59,8 @@ pub(crate) struct Stacks {
     warm: Link,
     warm_count: usize,
     cold: Link,
+    taken: usize,
+    taken_at_collection: usize,
     /// The slots of the latest reservation that have no stack yet.
     unused: core::ops::Range<usize>,
 }
@@ -66,7 +70,19 @@ impl Stacks {
         let list = if self.warm.is_some() { &mut self.warm } else { &mut self.cold };
         let reused = list.take().inspect(|stack| *list = stack.next_free.get());
         self.warm_count = self.warm_count.saturating_sub(1);
-        reused.or_else(|| self.create(runtime)).inspect(|stack| stack.state.set(State::Empty))
+        let stack = reused.or_else(|| self.create(runtime))?;
+        stack.state.set(State::Empty);
+        self.taken += 1;
+        Some(stack)
+    }
+
+    /// Tells one caller that a full collection is due. The owners of abandoned stacks are too small to cause one.
+    pub fn wants_collection(&mut self) -> bool {
+        let is_due = self.taken > self.taken_at_collection + self.taken_at_collection.max(MIN_GROWTH);
+        if is_due {
+            self.taken_at_collection = self.taken;
+        }
+        is_due
     }
 
     fn create(&mut self, runtime: &Runtime) -> Link {
@@ -84,6 +100,7 @@ impl Stacks {
     /// No thread is on the stack, or will be.
     pub fn free(&mut self, runtime: &Runtime, stack: &'static Stack) {
         stack.state.set(State::Free);
+        self.taken -= 1;
         if self.warm_count < WARM_STACKS {
             self.warm_count += 1;
             stack.next_free.set(self.warm.replace(stack));
@@ -127,6 +144,7 @@ impl Stacks {
                     update(stack);
                     stack.young_visits.set(0);
                 }
+                self.taken_at_collection = self.taken;
             }
         }
     }
@@ -147,6 +165,15 @@ impl Stack {
     /// Its own frames while it is parked, and those of the outer stack while it is mounted.
     pub fn saved_segment(&self) -> Segment {
         self.segment.get()
+    }
+
+    /// Its own frames, wherever it is. The world is stopped.
+    pub fn own_segment(&self, threads: &Threads) -> Option<Segment> {
+        if self.state.get() == State::Parked {
+            return Some(self.segment.get());
+        }
+        let mut mounted = threads.iter().flat_map(|thread| thread.mounted_stacks().zip(thread.segments()));
+        mounted.find(|&(stack, _)| core::ptr::eq(stack, self)).map(|(_, segment)| segment)
     }
 
     /// Notes that its owner is alive.

@@ -16,7 +16,7 @@ const DUMPER_STACK: usize = 64 << 10;
 /// # Safety
 /// The thread's frames stand still.
 unsafe fn print(runtime: &Runtime, stream: Stream, thread: &Thread, frame_pointer: Option<usize>) {
-    let name = thread.name.get();
+    let name = thread.name.get().0;
     let name = name.split(|&byte| byte == 0).next().unwrap_or_default();
     Line::new(runtime.platform, stream).text("\"").bytes(name).text("\"").end();
     let stack = thread.limit.get().saturating_sub(runtime.stack_margin())..thread.pinned.entry_frame.get();

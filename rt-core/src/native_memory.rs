@@ -82,19 +82,27 @@ impl Allocator {
     }
 }
 
-// SAFETY: blocks are as large as asked for and aligned to `PREFIX`; a stricter request fails.
+// SAFETY: a result has the size and alignment that were asked for. It lies within a larger block, whose address is
+// stored just below it.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the contract of `new`.
         let runtime = unsafe { runtime() };
-        let block =
-            (layout.align() <= PREFIX).then(|| runtime.native_memory.lock(runtime.platform).allocate(layout.size()));
-        block.flatten().map_or(core::ptr::null_mut(), NonNull::as_ptr)
+        let alignment = layout.align().max(PREFIX);
+        let Some(block) = runtime.native_memory.lock(runtime.platform).allocate(layout.size() + alignment) else {
+            return core::ptr::null_mut();
+        };
+        // SAFETY: the block is aligned to `PREFIX`, so the result is from `PREFIX` to `alignment` bytes into it.
+        unsafe {
+            let result = block.add(alignment - block.addr().get() % alignment);
+            result.cast::<NonNull<u8>>().sub(1).write(block);
+            result.as_ptr()
+        }
     }
 
-    unsafe fn dealloc(&self, block: *mut u8, _: Layout) {
-        // SAFETY: the caller gives back a block from `alloc`, so the runtime has started.
-        unsafe { runtime().native_memory.lock(runtime().platform).free(NonNull::new_unchecked(block)) };
+    unsafe fn dealloc(&self, result: *mut u8, _: Layout) {
+        // SAFETY: the caller gives back a result of `alloc`, so the runtime has started.
+        unsafe { runtime().native_memory.lock(runtime().platform).free(result.cast::<NonNull<u8>>().sub(1).read()) };
     }
 }
 

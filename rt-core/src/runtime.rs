@@ -18,7 +18,7 @@ use crate::options::{MAX_STACK, MIN_STACK, Options};
 use crate::report::Line;
 use crate::stack::Code;
 use crate::sync::Lock;
-use crate::threads::{Thread, Threads, World};
+use crate::threads::{Name, Thread, Threads, World};
 use crate::{Platform, Stream};
 
 const MAIN_STACK: usize = 8 << 20;
@@ -211,7 +211,7 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
     };
     // SAFETY: nothing has borrowed the global yet.
     let runtime: &'static Runtime = unsafe { (*RUNTIME.0.get()).write(runtime) };
-    runtime.main.name.set(core::array::from_fn(|index| b"main".get(index).copied().unwrap_or(0)));
+    runtime.main.name.set(Name::new(b"main"));
     runtime.world.lock(platform).threads.add(&runtime.main);
 
     let size = runtime.stack_size(options.stack.unwrap_or(MAIN_STACK));

@@ -95,7 +95,9 @@ impl Parker {
     pub fn park(&self, platform: &dyn Platform, timeout: Option<u64>) {
         // This turns `GRANTED` into `EMPTY`, and `EMPTY` into `PARKED`.
         if self.0.fetch_sub(1, Acquire) != Parker::GRANTED {
-            platform.wait(&self.0, Parker::PARKED, timeout);
+            if timeout != Some(0) {
+                platform.wait(&self.0, Parker::PARKED, timeout);
+            }
             self.0.swap(Parker::EMPTY, Acquire);
         }
     }

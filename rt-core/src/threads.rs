@@ -49,7 +49,21 @@ pub(crate) struct Thread {
     previous: Cell<Option<&'static Thread>>,
 }
 
-pub(crate) type Name = [u8; 32];
+/// Padded with zeros.
+#[derive(Clone, Copy)]
+pub(crate) struct Name(pub [u8; 64]);
+
+impl Name {
+    pub fn new(text: &[u8]) -> Name {
+        Name(core::array::from_fn(|index| text.get(index).copied().unwrap_or(0)))
+    }
+}
+
+impl Default for Name {
+    fn default() -> Name {
+        Name::new(b"")
+    }
+}
 
 impl Thread {
     pub fn address(&self) -> usize {
@@ -61,10 +75,14 @@ impl Thread {
         Segment { exit_frame: self.pinned.exit_frame.get(), entry_frame: self.pinned.entry_frame.get() }
     }
 
-    /// Those on every stack that it has mounted, and lastly those on its own.
-    pub fn segments(&self) -> impl Iterator<Item = Segment> {
-        let mounted = core::iter::successors(self.mounted.get(), |stack| stack.outer());
-        [self.segment()].into_iter().chain(mounted.map(Stack::saved_segment))
+    /// Innermost first.
+    pub fn mounted_stacks(&self) -> impl Iterator<Item = &'static Stack> + use<> {
+        core::iter::successors(self.mounted.get(), |stack| stack.outer())
+    }
+
+    /// The frames on each of those, and lastly on its own stack.
+    pub fn segments(&self) -> impl Iterator<Item = Segment> + use<> {
+        [self.segment()].into_iter().chain(self.mounted_stacks().map(Stack::saved_segment))
     }
 
     /// Also withdraws a request to stop, unless that is still in force.

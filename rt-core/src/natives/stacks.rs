@@ -37,6 +37,10 @@ natives! { rt;
         rt.stacks.lock(rt.platform).take(rt)
     }
 
+    fn rt_stacks_want_collection() -> u32 {
+        rt.stacks.lock(rt.platform).wants_collection().into()
+    }
+
     fn rt_stack_free(stack: &'static Stack) {
         rt.stacks.lock(rt.platform).free(rt, stack);
     }
@@ -61,11 +65,6 @@ natives! { rt;
         // SAFETY: the compiler calls this import through a stub that sets the exit frame. The array is an `int[]` of
         // that capacity.
         unsafe { rt.code.backtrace(rt.current().segment(), elements(array, capacity)) }
-    }
-
-    fn rt_stack_backtrace(stack: &Stack, array: usize, capacity: u32) -> u32 {
-        // SAFETY: Java keeps the stack parked meanwhile. The array is an `int[]` of that capacity.
-        unsafe { rt.code.backtrace(stack.saved_segment(), elements(array, capacity)) }
     }
 
     fn rt_position_at(code_offset: u32) -> i32 {

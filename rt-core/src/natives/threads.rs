@@ -3,7 +3,10 @@
 use core::slice;
 
 use super::elements;
-use crate::threads::{self, Locked, Name, Thread};
+use crate::continuations::Stack;
+use crate::runtime::Runtime;
+use crate::stack::Segment;
+use crate::threads::{self, Locked, Name, Thread, Threads};
 
 natives! { rt;
     fn rimage_leave_java(thread: &Thread) {
@@ -68,21 +71,29 @@ natives! { rt;
         thread.parkers[which as usize & 1].unpark(rt.platform);
     }
 
-    /// As `rt_backtrace`, into native memory, for another thread: for its own stack, or for the one that it is on.
-    fn rt_thread_backtrace(thread: &Thread, is_own: u32, out: *mut u32, capacity: u32) -> u32 {
-        let world = Locked::new(rt, Some(rt.current()));
-        world.threads.stop(rt, Some(rt.current()));
-        let segment = if is_own != 0 { thread.segments().last() } else { thread.segments().next() };
-        // SAFETY: the world is stopped, a thread that has ended has no frames, and the buffer has that capacity.
-        unsafe { rt.code.backtrace(segment.unwrap_or_default(), slice::from_raw_parts_mut(out, capacity as usize)) }
+    /// As `rt_backtrace`, into native memory, for another thread's own stack.
+    fn rt_thread_backtrace(thread: &Thread, out: *mut u32, capacity: u32) -> u32 {
+        // SAFETY: the buffer has that capacity.
+        backtrace(rt, &|_| thread.segments().last(), unsafe { slice::from_raw_parts_mut(out, capacity as usize) })
     }
+
+    /// The same for a continuation's stack, whether it is parked or runs.
+    fn rt_stack_backtrace(stack: &Stack, out: *mut u32, capacity: u32) -> u32 {
+        // SAFETY: the buffer has that capacity.
+        backtrace(rt, &|all| stack.own_segment(all), unsafe { slice::from_raw_parts_mut(out, capacity as usize) })
+    }
+}
+
+fn backtrace(runtime: &'static Runtime, find: &dyn Fn(&Threads) -> Option<Segment>, out: &mut [u32]) -> u32 {
+    let world = Locked::new(runtime, Some(runtime.current()));
+    world.threads.stop(runtime, Some(runtime.current()));
+    // SAFETY: the world is stopped, and a thread that has ended has no frames.
+    unsafe { runtime.code.backtrace(find(&world.threads).unwrap_or_default(), out) }
 }
 
 /// Names a thread in reports, by the start of a `byte[]`. It is the calling one, or has not been launched.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_thread_name(thread: &Thread, array: usize, length: u32) {
     // SAFETY: the module's contract.
-    let text = unsafe { elements::<u8>(array, length) };
-    let name: Name = core::array::from_fn(|index| text.get(index).copied().unwrap_or(0));
-    thread.name.set(name);
+    thread.name.set(Name::new(unsafe { elements(array, length) }));
 }
