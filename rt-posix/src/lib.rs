@@ -1,4 +1,4 @@
-//! The runtime on Linux, with no C library: start-up, memory, signals, clocks and files over raw system calls.
+//! The runtime on Linux, with no C library: start-up, threads, files, sockets and processes, by system calls.
 //!
 //! The `rt_` functions are imports of the Java half. They give a value, or a negative `errno`.
 #![no_std]
@@ -11,13 +11,18 @@ mod syscall;
 mod arch;
 mod cgroup;
 mod clock;
+mod events;
 mod files;
 mod limits;
+mod mapping;
 mod paths;
 mod platform;
+mod process;
 mod signals;
+mod sockets;
 mod start;
 mod system;
+mod terminal;
 mod threads;
 
 pub use platform::PLATFORM;

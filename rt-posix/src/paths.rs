@@ -3,7 +3,9 @@
 
 use core::mem::MaybeUninit;
 
-use linux_raw_sys::general::{AT_EMPTY_PATH, AT_FDCWD, stat, statfs, timespec};
+use linux_raw_sys::general::{
+    AT_EMPTY_PATH, AT_FDCWD, AT_NO_AUTOMOUNT, STATX_BASIC_STATS, STATX_BTIME, statfs, statx, timespec,
+};
 
 use crate::syscall::uninterrupted;
 
@@ -11,33 +13,67 @@ fn or_itself(path: *const u8, flags: u32) -> (*const u8, u32) {
     if path.is_null() { (c"".as_ptr().cast(), flags | AT_EMPTY_PATH) } else { (path, flags) }
 }
 
-/// Stores the fields of `stat` in one order for every ISA, which `FileStatus.java` names.
+/// A device's number as `stat` gives it.
+fn device(major: u32, minor: u32) -> u64 {
+    let (major, minor) = (u64::from(major), u64::from(minor));
+    (major & !0xfff) << 32 | (minor & !0xff) << 12 | (major & 0xfff) << 8 | minor & 0xff
+}
+
+/// Stores a file's attributes in the order that `FileStatus.java` names.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_status(directory: i32, path: *const u8, flags: u32, out: &mut MaybeUninit<[i64; 14]>) -> i32 {
-    let (path, flags) = or_itself(path, flags);
-    let mut status = MaybeUninit::<stat>::zeroed();
-    // SAFETY: the path is a C string, and the call stores one `stat`.
-    let result = uninterrupted(|| unsafe { syscall!(__NR_newfstatat, directory, path, status.as_mut_ptr(), flags) });
+unsafe extern "C" fn rt_status(directory: i32, path: *const u8, flags: u32, out: &mut MaybeUninit<[i64; 17]>) -> i32 {
+    let (path, flags) = or_itself(path, flags | AT_NO_AUTOMOUNT);
+    let mut status = MaybeUninit::<statx>::zeroed();
+    let wanted = STATX_BASIC_STATS | STATX_BTIME;
+    // SAFETY: the path is a C string, and the call stores one `statx`.
+    let result = uninterrupted(|| unsafe { syscall!(__NR_statx, directory, path, flags, wanted, status.as_mut_ptr()) });
     // SAFETY: it holds only integers, and began as zeros.
-    let status = unsafe { status.assume_init() };
+    let s = unsafe { status.assume_init() };
     macro_rules! longs {
-        ($($field:ident)*) => { [$(status.$field as i64),*] };
+        ($($value:expr),*) => { [$($value as i64),*] };
     }
-    out.write(longs!(st_mode st_ino st_dev st_rdev st_nlink st_uid st_gid st_size
-        st_atime st_atime_nsec st_mtime st_mtime_nsec st_ctime st_ctime_nsec));
+    out.write(longs!(
+        s.stx_mode,
+        s.stx_ino,
+        device(s.stx_dev_major, s.stx_dev_minor),
+        device(s.stx_rdev_major, s.stx_rdev_minor),
+        s.stx_nlink,
+        s.stx_uid,
+        s.stx_gid,
+        s.stx_size,
+        s.stx_atime.tv_sec,
+        s.stx_atime.tv_nsec,
+        s.stx_mtime.tv_sec,
+        s.stx_mtime.tv_nsec,
+        s.stx_ctime.tv_sec,
+        s.stx_ctime.tv_nsec,
+        s.stx_btime.tv_sec,
+        s.stx_btime.tv_nsec,
+        s.stx_mask & STATX_BTIME
+    ));
     result as i32
 }
 
-/// Stores the block size, and the numbers of all, free and usable blocks.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_space(path: *const u8, out: &mut MaybeUninit<[i64; 4]>) -> i32 {
+/// Stores the block size, the numbers of all, free and usable blocks, and the length of the longest name.
+fn space(out: &mut MaybeUninit<[i64; 5]>, call: impl Fn(*mut statfs) -> isize) -> i32 {
     let mut space = MaybeUninit::<statfs>::zeroed();
-    // SAFETY: Java passes a C string, and the call stores one `statfs`.
-    let result = uninterrupted(|| unsafe { syscall!(__NR_statfs, path, space.as_mut_ptr()) });
+    let result = uninterrupted(|| call(space.as_mut_ptr()));
     // SAFETY: it holds only integers, and began as zeros.
     let space = unsafe { space.assume_init() };
-    out.write([space.f_frsize, space.f_blocks, space.f_bfree, space.f_bavail]);
+    out.write([space.f_frsize, space.f_blocks, space.f_bfree, space.f_bavail, space.f_namelen]);
     result as i32
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_space(path: *const u8, out: &mut MaybeUninit<[i64; 5]>) -> i32 {
+    // SAFETY: Java passes a C string, and the call stores one `statfs`.
+    space(out, |space| unsafe { syscall!(__NR_statfs, path, space) })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_space_of(descriptor: i32, out: &mut MaybeUninit<[i64; 5]>) -> i32 {
+    // SAFETY: the call stores one `statfs`.
+    space(out, |space| unsafe { syscall!(__NR_fstatfs, descriptor, space) })
 }
 
 #[unsafe(no_mangle)]
@@ -71,50 +107,27 @@ unsafe extern "C" fn rt_set_owner(directory: i32, path: *const u8, user: u32, gr
     uninterrupted(|| unsafe { syscall!(__NR_fchownat, directory, path, user, group, flags) }) as i32
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_make_directory(path: *const u8, mode: u32) -> i32 {
-    // SAFETY: Java passes a C string.
-    unsafe { syscall!(__NR_mkdirat, AT_FDCWD, path, mode) as i32 }
-}
+imports! {
+    fn rt_make_directory(path: *const u8, mode: u32) -> i32 = __NR_mkdirat(AT_FDCWD, path, mode);
+    fn rt_make_node(path: *const u8, mode: u32, device: u64) -> i32
+        = __NR_mknodat(AT_FDCWD, path, mode, device) via uninterrupted;
+    fn rt_read_directory(descriptor: i32, buffer: *mut u8, bytes: usize) -> isize
+        = __NR_getdents64(descriptor, buffer, bytes) via uninterrupted;
+    fn rt_unlink(directory: i32, path: *const u8, flags: u32) -> i32 = __NR_unlinkat(directory, path, flags);
+    fn rt_rename(from_directory: i32, from: *const u8, to_directory: i32, to: *const u8) -> i32
+        = __NR_renameat(from_directory, from, to_directory, to);
+    fn rt_link(existing: *const u8, path: *const u8) -> i32
+        = __NR_linkat(AT_FDCWD, existing, AT_FDCWD, path, 0) via uninterrupted;
+    fn rt_symlink(target: *const u8, path: *const u8) -> i32 = __NR_symlinkat(target, AT_FDCWD, path);
+    fn rt_read_link(path: *const u8, buffer: *mut u8, bytes: usize) -> isize
+        = __NR_readlinkat(AT_FDCWD, path, buffer, bytes);
+    fn rt_working_directory(buffer: *mut u8, bytes: usize) -> isize = __NR_getcwd(buffer, bytes);
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_read_directory(descriptor: i32, buffer: *mut u8, bytes: usize) -> isize {
-    // SAFETY: Java passes a buffer of that many bytes.
-    uninterrupted(|| unsafe { syscall!(__NR_getdents64, descriptor, buffer, bytes) })
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_unlink(path: *const u8, flags: u32) -> i32 {
-    // SAFETY: Java passes a C string.
-    unsafe { syscall!(__NR_unlinkat, AT_FDCWD, path, flags) as i32 }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_rename(from: *const u8, to: *const u8) -> i32 {
-    // SAFETY: Java passes two C strings.
-    unsafe { syscall!(__NR_renameat, AT_FDCWD, from, AT_FDCWD, to) as i32 }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_link(existing: *const u8, path: *const u8) -> i32 {
-    // SAFETY: Java passes two C strings.
-    uninterrupted(|| unsafe { syscall!(__NR_linkat, AT_FDCWD, existing, AT_FDCWD, path, 0) }) as i32
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_symlink(target: *const u8, path: *const u8) -> i32 {
-    // SAFETY: Java passes two C strings.
-    unsafe { syscall!(__NR_symlinkat, target, AT_FDCWD, path) as i32 }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_read_link(path: *const u8, buffer: *mut u8, bytes: usize) -> isize {
-    // SAFETY: Java passes a C string, and a buffer of that many bytes.
-    unsafe { syscall!(__NR_readlinkat, AT_FDCWD, path, buffer, bytes) }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_working_directory(buffer: *mut u8, bytes: usize) -> isize {
-    // SAFETY: Java passes a buffer of that many bytes.
-    unsafe { syscall!(__NR_getcwd, buffer, bytes) }
+    fn rt_get_attribute(descriptor: i32, name: *const u8, value: *mut u8, bytes: usize) -> isize
+        = __NR_fgetxattr(descriptor, name, value, bytes);
+    fn rt_set_attribute(descriptor: i32, name: *const u8, value: *const u8, bytes: usize) -> i32
+        = __NR_fsetxattr(descriptor, name, value, bytes, 0);
+    fn rt_remove_attribute(descriptor: i32, name: *const u8) -> i32 = __NR_fremovexattr(descriptor, name);
+    fn rt_list_attributes(descriptor: i32, names: *mut u8, bytes: usize) -> isize
+        = __NR_flistxattr(descriptor, names, bytes);
 }

@@ -22,3 +22,30 @@ pub fn uninterrupted(mut call: impl FnMut() -> isize) -> isize {
         }
     }
 }
+
+/// Defines imports that are one system call each, whose arguments Java vouches for as each comment says.
+/// `via` names a function that makes the call, such as [`uninterrupted`].
+macro_rules! imports {
+    ($($(#[$note:meta])* fn $name:ident($($parameter:ident: $type:ty),*) -> $result:ty
+        = $number:ident($($argument:expr),*) $(via $caller:path)?;)*) => {$(
+        $(#[$note])*
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($parameter: $type),*) -> $result {
+            // SAFETY: each pointer is native memory that Java owns, of the size that the call uses.
+            let call = || unsafe { syscall!($number $(, $argument)*) };
+            $(let call = || $caller(call);)?
+            call() as $result
+        }
+    )*};
+}
+
+/// Makes a call that opens a descriptor. A JVM may use as many as the hard limit allows, so running out raises the
+/// soft limit.
+pub fn opening(mut call: impl FnMut() -> isize) -> isize {
+    let result = call();
+    if result != -(linux_raw_sys::errno::EMFILE as isize) {
+        return result;
+    }
+    crate::system::raise_descriptor_limit();
+    call()
+}

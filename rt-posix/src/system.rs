@@ -4,6 +4,7 @@ use core::mem::MaybeUninit;
 
 use linux_raw_sys::auxvec::AT_PAGESZ;
 use linux_raw_sys::ctypes::c_char;
+use linux_raw_sys::general::{RLIMIT_NOFILE, rlimit64};
 use linux_raw_sys::system::new_utsname;
 
 use crate::start::auxiliary;
@@ -28,19 +29,48 @@ extern "C" fn rt_page_size() -> i32 {
     auxiliary(AT_PAGESZ).unwrap_or(4096) as i32
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_user_id() -> u32 {
-    // SAFETY: it touches no memory.
-    unsafe { syscall!(__NR_getuid) as u32 }
+imports! {
+    fn rt_user_id() -> u32 = __NR_getuid();
+    fn rt_effective_user_id() -> u32 = __NR_geteuid();
+    fn rt_group_id() -> u32 = __NR_getgid();
+    fn rt_effective_group_id() -> u32 = __NR_getegid();
+}
+
+fn names() -> new_utsname {
+    let mut names = MaybeUninit::<new_utsname>::zeroed();
+    // SAFETY: the call stores one `new_utsname`, which holds only characters and began as zeros.
+    unsafe {
+        syscall!(__NR_uname, names.as_mut_ptr());
+        names.assume_init()
+    }
 }
 
 /// Stores a C string.
 #[unsafe(no_mangle)]
 extern "C" fn rt_kernel_release(out: &mut MaybeUninit<[c_char; 65]>) {
-    let mut names = MaybeUninit::<new_utsname>::zeroed();
-    // SAFETY: the call stores one `new_utsname`, which holds only characters and began as zeros.
-    out.write(unsafe {
-        syscall!(__NR_uname, names.as_mut_ptr());
-        names.assume_init().release
-    });
+    out.write(names().release);
+}
+
+/// Stores a C string.
+#[unsafe(no_mangle)]
+extern "C" fn rt_host_name(out: &mut MaybeUninit<[c_char; 65]>) {
+    out.write(names().nodename);
+}
+
+/// The most descriptors that the process may have, once it has asked for them.
+#[unsafe(no_mangle)]
+extern "C" fn rt_descriptor_limit() -> i32 {
+    raise_descriptor_limit().try_into().unwrap_or(i32::MAX)
+}
+
+pub fn raise_descriptor_limit() -> u64 {
+    let mut limit = rlimit64 { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the first call stores one `rlimit64`, and the second reads it.
+    unsafe {
+        if syscall!(__NR_prlimit64, 0, RLIMIT_NOFILE, 0, &raw mut limit) == 0 {
+            limit.rlim_cur = limit.rlim_max;
+            syscall!(__NR_prlimit64, 0, RLIMIT_NOFILE, &raw const limit, 0);
+        }
+    }
+    limit.rlim_max
 }

@@ -4,6 +4,7 @@
 use rt_core::native_memory::Allocator;
 #[cfg(feature = "posix")]
 use rt_posix::PLATFORM;
+use rt_zip as _;
 
 // SAFETY: start-up allocates nothing.
 #[global_allocator]

@@ -17,6 +17,8 @@ const FORMATS: [(&str, &str); 7] = [
 #[derive(Default)]
 pub struct HostedOptions {
     pub metadata: Options,
+    /// For `Universe::settings`.
+    pub library: Vec<(&'static str, String)>,
 }
 
 /// Each argument is what follows `-H`.
@@ -24,11 +26,36 @@ pub fn parse(arguments: &[String]) -> Result<HostedOptions> {
     let mut options = HostedOptions::default();
     for argument in arguments {
         let (name, value) = argument.strip_prefix(':').and_then(|option| option.split_once('=')).unwrap_or_default();
-        if !read_metadata_option(&mut options.metadata, name, value)? {
+        if !read_library_option(&mut options.library, argument)?
+            && !read_metadata_option(&mut options.metadata, name, value)?
+        {
             bail!("there is no option -H{argument}\n  fix: see docs/usage.md for the options that start with -H:");
         }
     }
     Ok(options)
+}
+
+/// Gives false if the option does not choose among the class library's data.
+fn read_library_option(settings: &mut Vec<(&'static str, String)>, argument: &str) -> Result<bool> {
+    let (key, value) = match argument.split_once('=').unwrap_or((argument, "")) {
+        (":IncludeLocales", tags) => ("locales", tags),
+        (":IncludeCharsets", names) => ("charsets", names),
+        (":+AddDateConversions", "") => ("dateConversions", "true"),
+        (":+AddCharacterNames", "") => ("characterNames", "true"),
+        // An image has all that its code can ask for, unless a list narrows that.
+        (":+IncludeAllLocales" | ":+AddAllCharsets", "") => return Ok(true),
+        _ => return Ok(false),
+    };
+    let items: Vec<&str> = value.split(',').map(str::trim).collect();
+    let is_name = |item: &&str| item.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:+".contains(c));
+    if let Some(item) = items.iter().find(|item| !is_name(item)) {
+        bail!("-H{argument} cannot read `{item}`\n  fix: separate the names with commas");
+    }
+    match settings.iter_mut().find(|setting| setting.0 == key) {
+        Some((_, list)) if value != "true" => *list = format!("{list},{}", items.join(",")),
+        _ => settings.push((key, items.join(","))),
+    }
+    Ok(true)
 }
 
 /// Gives false if the option is not about metadata.

@@ -55,6 +55,7 @@ fn analyze(
     progress: &Progress,
 ) -> Result<(Snapshot, Analysis)> {
     let hosted = hosted_options::parse(&options.hosted)?;
+    universe.settings.extend(hosted.library);
     let mut features = Features::new(universe.class_path(), &hosted.metadata)?;
     features.warnings.iter().for_each(|warning| progress.warn(warning));
     let boot = BootOptions {

@@ -8,6 +8,7 @@ mod arguments;
 mod calls;
 mod entries;
 mod files;
+mod library;
 mod registry;
 mod resources;
 mod rules;
@@ -39,6 +40,7 @@ pub struct Features {
     entries: entries::Entries,
     calls: calls::Calls,
     rules: rules::Rules,
+    library: library::Library,
     pub warnings: Vec<String>,
 }
 
@@ -51,6 +53,7 @@ impl Features {
             entries: entries::Entries::new(metadata.entries),
             calls: calls::Calls::default(),
             rules: rules::Rules::default(),
+            library: library::Library::default(),
             warnings: metadata.warnings,
         })
     }
@@ -68,13 +71,18 @@ impl Features {
 
 impl Feature for Features {
     fn watches(&self) -> fn(&Universe, MethodId) -> bool {
-        |universe, method| calls::Api::of(universe, method).is_some() || rules::is_trigger(universe, method)
+        |universe, method| {
+            calls::Api::of(universe, method).is_some()
+                || rules::is_trigger(universe, method)
+                || library::is_trigger(universe, method)
+        }
     }
 
     fn extend(&mut self, access: &mut Access) {
         self.entries.apply(&mut self.registry, access);
         self.calls.resolve(&mut self.registry, access);
         self.rules.apply(&mut self.registry, access);
+        self.library.apply(&mut self.registry, access);
         self.registry.store_member_lists(access);
     }
 

@@ -74,17 +74,12 @@ impl Registry {
         self.class(access, class);
         let universe = access.universe();
         let names_its_fields = universe.declared_field(class, "serialPersistentFields").is_some();
-        let (has_fields, has_id) =
-            (!has_own_encoding(universe, class), universe.declared_field(class, "serialVersionUID").is_some());
+        let has_fields = !has_own_encoding(universe, class);
         self.members(access, class, MemberKind::Field, None, &|_, field| match field.flags.has(Flags::STATIC) {
             true => matches!(&*field.name, "serialVersionUID" | "serialPersistentFields"),
             false => has_fields && (names_its_fields || !field.flags.has(Flags::TRANSIENT)),
         });
         OWN_HOOKS.into_iter().for_each(|hook| self.members(access, class, MemberKind::Method, Some(hook), ALL));
-        // The default id is a hash of all the members.
-        if !has_id {
-            self.members(access, class, MemberKind::Method, None, NONE);
-        }
     }
 }
 

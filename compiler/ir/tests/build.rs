@@ -6,7 +6,8 @@ use rimage_universe::Phase;
 
 #[test]
 fn checks_are_explicit_and_lead_to_the_handler() {
-    let source = "class A { static int f(int[] a, int i) { try { return a[i]; } catch (RuntimeException e) { return i; } } }";
+    let source =
+        "class A { static int f(int[] a, int i) { try { return a[i]; } catch (RuntimeException e) { return i; } } }";
     let mut universe = rimage_testkit::universe(&[("A", source)]);
     let class = universe.load("A").unwrap();
     let method = universe.declared_method(class, "f", "([II)I").unwrap();
@@ -36,7 +37,8 @@ fn checks_are_explicit_and_lead_to_the_handler() {
             return v1
         b7:
             throw v8
-    "#]].assert_eq(&display(&build(&universe, method, &code), &universe));
+    "#]]
+    .assert_eq(&display(&build(&universe, method, &code), &universe));
 }
 
 #[test]

@@ -65,6 +65,12 @@ fn builder_hook(name: &str) -> Option<Hook> {
             snapshot.allocate_instance(universe, supplier).map(Some)
         },
         "allocate" => allocate,
+        "construct" => construct,
+        "hasService" => |snapshot, universe, args| {
+            let list =
+                universe.class_path().resource(&format!("META-INF/services/{}", text(snapshot, universe, args[0])?));
+            Ok(Some(Const::Int(list.or_else(|error| defer(error.to_string()))?.is_some().into())))
+        },
         "findClass" => find_class,
         "jdkFile" => jdk_file,
         "jdkTable" => |snapshot, universe, args| {
@@ -154,6 +160,15 @@ fn allocate(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) ->
     snapshot.allocate_instance(universe, class).map(Some)
 }
 
+fn construct(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -> Answer {
+    let Some(constructor) = universe.declared_method(snapshot.class_for(args[0])?, "<init>", "()V") else {
+        return defer("a class has no constructor without parameters");
+    };
+    let object = allocate(snapshot, universe, args)?;
+    snapshot.run(universe, constructor, object.as_slice())?;
+    Ok(object)
+}
+
 fn find_class(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -> Answer {
     let name = text(snapshot, universe, args[0])?;
     let class = universe.load(&name.replace('.', "/")).ok().filter(|_| !name.contains('/'));
@@ -163,8 +178,11 @@ fn find_class(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) 
 
 fn jdk_file(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -> Answer {
     let path = universe.class_path().jdk().home().join(text(snapshot, universe, args[0])?);
-    let bytes = std::fs::read(&path).or_else(|error| defer(format!("it cannot read {}: {error}", path.display())))?;
-    Ok(Some(Const::Object(snapshot.new_bytes(universe, &bytes))))
+    match std::fs::read(&path) {
+        Ok(bytes) => Ok(Some(Const::Object(snapshot.new_bytes(universe, &bytes)))),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Some(Const::Null)),
+        Err(error) => defer(format!("it cannot read {}: {error}", path.display())),
+    }
 }
 
 fn jdk_table(snapshot: &Snapshot, universe: &mut Universe, args: &[Const]) -> Outcome<Vec<u8>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rimage_universe::{ClassId, Shape, Universe};
 
 use crate::Snapshot;
-use crate::policy::Trust;
+use crate::policy::{Trust, expands_tables};
 use crate::transaction::{Outcome, Undo, defer};
 
 /// Initializers nest on the host's stack.
@@ -60,6 +60,9 @@ impl Snapshot {
         self.transaction.initializing.push(class);
         if self.transaction.initializing.len() > MAX_NESTING {
             return defer("initializers nest too deeply");
+        }
+        if self.transaction.trust != Trust::Boot && expands_tables(universe, class) {
+            return defer("it expands the tables of a charset");
         }
 
         if matches!(universe[class].shape, Shape::Instance | Shape::Interface) {

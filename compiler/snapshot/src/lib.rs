@@ -17,6 +17,7 @@ mod objects;
 mod policy;
 mod reflection;
 mod reflection_hooks;
+mod serial_id;
 mod speculation;
 mod statics;
 mod strings;

@@ -57,6 +57,18 @@ const FIELDS: &[(&str, Compute)] = &[
     ("classFileVersion", |snapshot, universe, class| Const::Int(snapshot.declaration(universe, class).version as i32)),
     ("hasInitializer", |_, universe, class| flag(universe.class_initializer(class).is_some())),
     ("sealed", |snapshot, universe, class| flag(snapshot.declaration(universe, class).permitted_subclasses.is_some())),
+    ("defaultSerialId", |snapshot, universe, class| {
+        let is_serializable = universe.is_subtype(class, universe.known().serializable);
+        let id = || {
+            crate::serial_id::default_id(
+                universe,
+                class,
+                &snapshot.declaration(universe, class),
+                modifiers(universe, class),
+            )
+        };
+        Const::Long(is_serializable.then(id).unwrap_or_default())
+    }),
     ("enumValues", Snapshot::enum_values),
     ("classLoader", Snapshot::class_loader),
     ("module", Snapshot::module),

@@ -29,14 +29,28 @@ const DECREED: &[&str] = &[
     "java/lang/ThreadLocal",
     "java/lang/invoke/MethodHandles",
     "java/util/Arrays",
+    "java/util/Currency",
     "java/util/Locale",
+    "java/util/ResourceBundle",
     "java/util/Tripwire",
     "java/util/stream/Tripwire",
     "jdk/internal/util/random/RandomSupport",
+    "jdk/internal/vm/Continuation",
     "sun/nio/ch/Util",
+    "sun/nio/cs/GB18030",
     "sun/security/util/Debug",
     "sun/util/locale/BaseLocale",
+    "sun/util/locale/provider/LocaleProviderAdapter",
+    "sun/util/locale/provider/LocaleResources",
 ];
+
+/// Whether the initializer expands the tables of a charset, which an image holds in less space as they are.
+pub fn expands_tables(universe: &Universe, class: ClassId) -> bool {
+    let name = universe[class].name.strip_prefix("sun/nio/cs/").unwrap_or_default();
+    let is_coder =
+        name.ends_with("coder") && ["EUC_TW$", "GB18030$", "HKSCS$", "_0213$"].iter().any(|part| name.contains(part));
+    name.ends_with("Holder") || is_coder
+}
 
 /// The name of the top-level class that a class of the JDK is nested in.
 pub fn outermost(name: &str) -> &str {

@@ -61,7 +61,11 @@ impl Universe {
         if below.flags.has(Flags::PRIVATE | Flags::STATIC) || above.flags.has(Flags::PRIVATE | Flags::STATIC) {
             return false;
         }
-        if above.flags.has(Flags::PUBLIC | Flags::PROTECTED) || self.in_same_package(below.owner, above.owner) {
+        let is_runtime = self[below.owner].origin == Origin::Runtime;
+        if is_runtime
+            || above.flags.has(Flags::PUBLIC | Flags::PROTECTED)
+            || self.in_same_package(below.owner, above.owner)
+        {
             return true;
         }
         // A package-private method is overridden from outside its package through a method between the two.

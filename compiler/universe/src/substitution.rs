@@ -163,7 +163,10 @@ impl Universe {
             let found = self.find_field(target, &member.name, &Type::parse(&member.descriptor)?);
             match found.filter(|&field| self[field].flags.has(Flags::STATIC) == member.flags.has(Flags::STATIC)) {
                 Some(field) if annotations.has("Delete") => drop(self.deleted_fields.insert(field)),
-                Some(field) => annotations.add_marks_to(&mut self.fields[field].marks),
+                Some(field) => {
+                    annotations.add_marks_to(&mut self.fields[field].marks);
+                    self.fields[field].flags.0 |= member.flags.0 & Flags::VOLATILE.0;
+                }
                 None => self.note_absent(target, file, member),
             }
         } else if !annotations.has("Inject") && member.constant.is_none() {

@@ -275,6 +275,10 @@ impl Universe {
         std::mem::take(&mut self.errors)
     }
 
+    pub fn add_warning(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
     /// A table that the JDK computes. A failure to compute it becomes one of [`Universe::take_errors`].
     pub fn jdk_table(&mut self, group: &str, name: &str) -> Option<Vec<u8>> {
         self.class_path.jdk_table(group, name).unwrap_or_else(|error| {

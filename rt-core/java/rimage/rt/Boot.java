@@ -9,6 +9,7 @@ import java.lang.ref.Reference;
 import java.nio.charset.Charset;
 import jdk.internal.misc.VM;
 import rimage.rt.jdk.Modules;
+import rimage.rt.text.Charsets;
 
 /** Starts the JDK. The builder runs this initializer before any other, and the image begins where it ends. */
 final class Boot {
@@ -24,10 +25,12 @@ final class Boot {
         Target_System.setJavaLangAccess();
         Threads.boot(ClassLoader.getSystemClassLoader());
         Builder.initialize(Reference.class);
+        Builder.initialize(java.lang.reflect.AccessibleObject.class);
         Builder.initialize(Throw.class);
 
         Modules.boot();
-        Charset.defaultCharset();
+        Charsets.include(Charset.defaultCharset().name());
+        Charsets.include(System.getProperty("stdin.encoding"));
         Target_System.lineSeparator = System.getProperty("line.separator");
         System.setIn(Target_System.initialIn = new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
         System.setOut(standardStream(FileDescriptor.out, "stdout.encoding"));
@@ -38,6 +41,7 @@ final class Boot {
     private Boot() {}
 
     private static PrintStream standardStream(FileDescriptor descriptor, String encodingKey) {
+        Charsets.include(System.getProperty(encodingKey));
         return Target_System.newPrintStream(new FileOutputStream(descriptor), System.getProperty(encodingKey));
     }
 }

@@ -47,7 +47,13 @@ public final class Builder {
 
     public static native Class<?> primitiveClass(String name);
 
-    /** The contents of a file of the JDK, named from its home. */
+    /** An instance made by the constructor without parameters, whatever its access. */
+    public static native Object construct(Class<?> type);
+
+    /** Whether the class path lists providers of the service with this name. */
+    public static native boolean hasService(String name);
+
+    /** The contents of a file of the JDK, named from its home, or null if there is none. */
     public static native byte[] jdkFile(String path);
 
     /** What the program {@code rimage.tables.<group>} writes under {@code name}. It runs once for each JDK. */

@@ -112,6 +112,11 @@ public final class SystemProperties {
         return all;
     }
 
+    /** Whether an option of the run or of the build defines the property. */
+    public static boolean isGiven(String key) {
+        return fromOptions(key) != null || find(given, key) != null;
+    }
+
     static String constant(String key) {
         return find(CONSTANTS, key);
     }

@@ -11,4 +11,11 @@ public final class Unsupported {
         Builder.requireBoot("uses a feature that rimage does not support");
         return new UnsupportedFeatureError(what.concat(" is not supported by rimage"));
     }
+
+    /** For what an image could do, had it been built with the option. */
+    @DontInline
+    public static Error without(String what, String option) {
+        Builder.requireBoot("uses data that the image may lack");
+        return new UnsupportedFeatureError(what + " needs data that this image lacks: build it with " + option);
+    }
 }

@@ -2,6 +2,8 @@ package rimage.rt;
 
 import java.util.Map;
 import rimage.rt.posix.Environment;
+import rimage.rt.posix.LocalZone;
+import rimage.rt.posix.Localization;
 import rimage.rt.posix.Paths;
 
 /** What the runtime's core asks of a platform. Each platform has a class of this name. */
@@ -10,7 +12,9 @@ public final class Platform {
 
     /** The keys that {@link #property} can answer. */
     static final String[] PROPERTIES_OF_THE_RUN = {
-        "user.dir", "user.name", "user.home", "user.language", "user.country", "os.version", "java.io.tmpdir",
+        "user.dir", "user.name", "user.home", "os.version", "java.io.tmpdir",
+        "user.language", "user.script", "user.country", "user.variant",
+        "user.language.format", "user.script.format", "user.country.format", "user.variant.format",
     };
 
     private Platform() {}
@@ -32,7 +36,12 @@ public final class Platform {
 
     /** The ID of the machine's time zone. */
     public static String timeZone() {
-        return Environment.timeZone();
+        return LocalZone.id();
+    }
+
+    /** The machine's present offset from GMT, in seconds. */
+    public static int timeZoneOffset() {
+        return LocalZone.offset();
     }
 
     /** The default of a property of the run, or null. */
@@ -43,13 +52,9 @@ public final class Platform {
             return Environment.userName();
         } else if (key.equals("user.home")) {
             return Environment.userHome();
-        } else if (key.equals("user.language")) {
-            return "en";
-        } else if (key.equals("user.country")) {
-            return Environment.country();
         } else if (key.equals("os.version")) {
             return Environment.kernelRelease();
         }
-        return key.equals("java.io.tmpdir") ? "/tmp" : null;
+        return key.equals("java.io.tmpdir") ? "/tmp" : Localization.property(key);
     }
 }

@@ -6,19 +6,21 @@ import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
+import java.time.ZoneOffset;
 import java.time.zone.ZoneRulesProvider;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.TimeZone;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import rimage.rt.Builder;
 import rimage.rt.Platform;
-import rimage.rt.Unsupported;
 
 /** The JDK's time zone database, embedded once. Both of its readers decode it at run time, as they do on a JVM. */
 final class TimeZones {
     private static final byte[] DATABASE = Builder.jdkFile("lib/tzdb.dat");
+    private static final boolean HAS_PROVIDERS = Builder.hasService("java.time.zone.ZoneRulesProvider");
 
     private TimeZones() {}
 
@@ -35,13 +37,17 @@ final class TimeZones {
         @Alias
         private static ConcurrentMap<String, ZoneRulesProvider> ZONES;
 
-        /** Without the search for other providers. */
+        /** It searches for other providers only if the class path has one. */
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {
             PROVIDERS = new CopyOnWriteArrayList<>();
             ZONES = new ConcurrentHashMap<>(1024);
             ZoneRulesProvider.registerProvider((ZoneRulesProvider) (Object) new Target_TzdbZoneRulesProvider());
+            if (HAS_PROVIDERS) {
+                ServiceLoader.load(ZoneRulesProvider.class, ClassLoader.getSystemClassLoader())
+                        .forEach(ZoneRulesProvider::registerProvider);
+            }
         }
     }
 
@@ -79,14 +85,16 @@ final class TimeZones {
         @Alias
         private static native TimeZone getTimeZone(String id, boolean fallBackToGmt);
 
+        /** A name that the database lacks gives a zone with the machine's present offset. */
         @Substitute
         private static TimeZone setDefaultZone() {
             String id = System.getProperty("user.timezone", "");
             id = id.isEmpty() ? Platform.timeZone() : id;
             TimeZone zone = getTimeZone(id, false);
             if (zone == null) {
-                throw Unsupported.feature(
-                        "A default time zone that TZ or -Duser.timezone does not name (\"" + id + "\")");
+                int minutes = Platform.timeZoneOffset() / 60;
+                id = minutes == 0 ? "GMT" : "GMT" + ZoneOffset.ofTotalSeconds(minutes * 60);
+                zone = getTimeZone(id, true);
             }
             System.setProperty("user.timezone", id);
             return defaultTimeZone = zone;

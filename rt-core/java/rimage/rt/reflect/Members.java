@@ -10,6 +10,7 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Map;
 import jdk.internal.reflect.ConstructorAccessor;
@@ -278,8 +279,8 @@ final class Members {
         private static void initNative() {}
 
         @Substitute
-        private static boolean hasStaticInitializer(Class<?> type) {
-            return Mirror.from(type).hasInitializer;
+        private static long computeDefaultSUID(Class<?> type) {
+            return Proxy.isProxyClass(type) ? 0 : Mirror.from(type).defaultSerialId;
         }
     }
 }

@@ -66,6 +66,10 @@ final class Mirror {
     boolean sealed;
 
     @Inject
+    @Stable
+    long defaultSerialId;
+
+    @Inject
     MemberList fieldList;
 
     @Inject

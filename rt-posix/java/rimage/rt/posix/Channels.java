@@ -1,32 +1,38 @@
 package rimage.rt.posix;
 
+import com.oracle.svm.core.annotate.Delete;
+import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
-import java.io.FileDescriptor;
 import java.io.IOException;
-import rimage.rt.Imports;
+import rimage.rt.NativeMemory;
 
-/** The natives behind {@code FileChannel}. Mapping and locking are not among them. */
+/** The natives that all kinds of channel share. */
 final class Channels {
-    /** The results of {@code sun.nio.ch.IOStatus}. */
-    private static final int EOF = -1;
-    private static final int UNAVAILABLE = -2;
-    static final int UNSUPPORTED = -4;
-
     private Channels() {}
 
-    static long afterWrite(long result) throws IOException {
-        return result == -Errno.EAGAIN ? UNAVAILABLE : Errno.check(result);
+    /** A call that stores two descriptors has put them here. The first is the upper half of the result. */
+    static long pair(long address) {
+        return (long) NativeMemory.UNSAFE.getInt(address) << Integer.SIZE
+                | NativeMemory.UNSAFE.getInt(address + Integer.BYTES);
     }
 
-    static long afterRead(long result) throws IOException {
-        return result == 0 ? EOF : afterWrite(result);
+    static void close(int descriptor) throws IOException {
+        int result = descriptor == -1 ? 0 : Posix.close(descriptor);
+        // A connection that the peer has reset is closed all the same.
+        Errno.check(result == -Errno.ECONNRESET || result == -Errno.EINTR ? 0 : result);
     }
 
     @TargetClass(className = "sun.nio.ch.IOUtil")
     static final class Target_IOUtil {
+        private static final int DRAIN_SIZE = 128;
+
         @Substitute
         static void initIDs() {}
+
+        /** Nothing in the JDK calls it. */
+        @Delete
+        static native boolean randomBytes(byte[] bytes);
 
         @Substitute
         static int fdVal(Target_FileDescriptor descriptor) {
@@ -36,6 +42,50 @@ final class Channels {
         @Substitute
         static void setfdVal(Target_FileDescriptor descriptor, int value) {
             descriptor.fd = value;
+        }
+
+        @Substitute
+        static void configureBlocking(Target_FileDescriptor descriptor, boolean isBlocking) throws IOException {
+            Errno.check(Posix.setBlocking(descriptor.fd, isBlocking));
+        }
+
+        @Substitute
+        static long makePipe(boolean isBlocking) throws IOException {
+            long buffer = NativeMemory.buffer();
+            Errno.check(Posix.pipe(buffer));
+            long ends = pair(buffer);
+            Posix.setBlocking((int) ends, isBlocking);
+            Posix.setBlocking((int) (ends >>> Integer.SIZE), isBlocking);
+            return ends;
+        }
+
+        @Substitute
+        static int write1(int descriptor, byte value) throws IOException {
+            long buffer = NativeMemory.buffer();
+            NativeMemory.UNSAFE.putByte(buffer, value);
+            return (int) IoStatus.of(Posix.writeOnce(descriptor, buffer, 1));
+        }
+
+        /** Reads all that is there, and says whether there was any. */
+        @Substitute
+        static boolean drain(int descriptor) throws IOException {
+            for (boolean hadAny = false; ; hadAny = true) {
+                long count = IoStatus.of(Posix.read(descriptor, NativeMemory.buffer(), DRAIN_SIZE));
+                if (count < DRAIN_SIZE) {
+                    return hadAny || count > 0;
+                }
+            }
+        }
+
+        @Substitute
+        static int drain1(int descriptor) throws IOException {
+            long count = IoStatus.of(Posix.readOnce(descriptor, NativeMemory.buffer(), 1));
+            return count == IoStatus.UNAVAILABLE ? 0 : (int) count;
+        }
+
+        @Substitute
+        static int fdLimit() {
+            return Posix.descriptorLimit();
         }
 
         @Substitute
@@ -49,7 +99,14 @@ final class Channels {
         }
     }
 
-    /** It lets one thread wake another that is blocked on a channel. */
+    @TargetClass(Thread.class)
+    static final class Target_KernelThread {
+        /** Zero until the thread first blocks on a channel. */
+        @Inject
+        int channelThreadId;
+    }
+
+    /** It lets one platform thread wake another that is blocked on a channel. */
     @TargetClass(className = "sun.nio.ch.NativeThread")
     static final class Target_NativeThread {
         @Substitute
@@ -62,118 +119,50 @@ final class Channels {
 
         @Substitute
         private static long current0() {
-            return Thread.currentThread().threadId();
-        }
-
-        @Substitute
-        private static void signal0(long thread) {}
-    }
-
-    @TargetClass(className = "sun.nio.ch.FileDispatcherImpl")
-    static final class Target_FileDispatcherImpl {
-        @Substitute
-        static void init0() {}
-
-        /** The JDK then copies through a buffer, as after {@link #transferFrom0}. */
-        @Substitute
-        static long transferTo0(FileDescriptor from, long position, long count, FileDescriptor to, boolean append) {
-            return UNSUPPORTED;
-        }
-
-        @Substitute
-        static long transferFrom0(FileDescriptor from, FileDescriptor to, long position, long count, boolean append) {
-            return UNSUPPORTED;
-        }
-    }
-
-    /** Large transfers between files would go through a mapping. */
-    @TargetClass(className = "sun.nio.ch.FileChannelImpl")
-    static final class Target_FileChannelImpl {
-        @Substitute
-        private long transferToTrustedChannel(long position, long count, java.nio.channels.WritableByteChannel target) {
-            return UNSUPPORTED;
-        }
-
-        @Substitute
-        private long transferFromFileChannel(Target_FileChannelImpl source, long position, long count) {
-            return UNSUPPORTED;
-        }
-    }
-
-    @TargetClass(className = "sun.nio.ch.UnixFileDispatcherImpl")
-    static final class Target_UnixFileDispatcherImpl {
-        @Substitute
-        static int read0(Target_FileDescriptor file, long buffer, int bytes) throws IOException {
-            return (int) afterRead(Posix.read(file.fd, buffer, bytes));
-        }
-
-        @Substitute
-        static int pread0(Target_FileDescriptor file, long buffer, int bytes, long position) throws IOException {
-            return (int) afterRead(Posix.readAt(file.fd, buffer, bytes, position));
-        }
-
-        @Substitute
-        static long readv0(Target_FileDescriptor file, long vectors, int count) throws IOException {
-            return afterRead(Posix.readVectors(file.fd, vectors, count));
-        }
-
-        @Substitute
-        static int write0(Target_FileDescriptor file, long buffer, int bytes) throws IOException {
-            return (int) afterWrite(Posix.write(file.fd, buffer, bytes));
-        }
-
-        @Substitute
-        static int pwrite0(Target_FileDescriptor file, long buffer, int bytes, long position) throws IOException {
-            return (int) afterWrite(Posix.writeAt(file.fd, buffer, bytes, position));
-        }
-
-        @Substitute
-        static long writev0(Target_FileDescriptor file, long vectors, int count) throws IOException {
-            return afterWrite(Posix.writeVectors(file.fd, vectors, count));
-        }
-
-        @Substitute
-        static int force0(Target_FileDescriptor file, boolean metadata) throws IOException {
-            return (int) Errno.check(Posix.sync(file.fd));
-        }
-
-        /** A negative offset asks for the position. */
-        @Substitute
-        static long seek0(Target_FileDescriptor file, long offset) throws IOException {
-            return offset < 0 ? file.seek(0, Posix.SEEK_CUR) : file.seek(offset, Posix.SEEK_SET);
-        }
-
-        @Substitute
-        static int truncate0(Target_FileDescriptor file, long size) throws IOException {
-            return (int) Errno.check(Posix.truncate(file.fd, size));
-        }
-
-        @Substitute
-        static long size0(Target_FileDescriptor file) throws IOException {
-            return file.status().get(FileStatus.SIZE);
-        }
-
-        @Substitute
-        static int available0(Target_FileDescriptor file) throws IOException {
-            return file.available();
-        }
-
-        @Substitute
-        static boolean isOther0(Target_FileDescriptor file) throws IOException {
-            FileStatus status = file.status();
-            return !status.isRegular() && !status.isDirectory() && !status.isLink();
-        }
-
-        @Substitute
-        static void closeIntFD(int descriptor) throws IOException {
-            if (descriptor != -1) {
-                Errno.check(Posix.close(descriptor));
+            Target_KernelThread thread = (Target_KernelThread) (Object) Thread.currentThread();
+            if (thread.channelThreadId == 0) {
+                thread.channelThreadId = Posix.kernelThreadId();
             }
+            return thread.channelThreadId;
         }
 
         @Substitute
-        static long allocationGranularity0() {
-            return Imports.pageSize();
+        private static void signal0(long thread) {
+            Posix.wakeThread((int) thread);
+        }
+    }
+
+    @TargetClass(className = "sun.nio.ch.UnixDispatcher")
+    static final class Target_UnixDispatcher {
+        /** A socket without a peer. It takes a closing channel's place, so that a call that comes late ends at once. */
+        @Inject
+        private static int deadSocket;
+
+        @Substitute
+        static void init() throws IOException {
+            long buffer = NativeMemory.buffer();
+            Errno.check(Sockets.pair(Sockets.AF_UNIX, Sockets.SOCK_STREAM, buffer));
+            long ends = pair(buffer);
+            deadSocket = (int) ends;
+            Posix.close((int) (ends >>> Integer.SIZE));
+        }
+
+        @Substitute
+        private static void preClose0(Target_FileDescriptor descriptor) throws IOException {
+            Errno.check(Posix.duplicate(deadSocket, descriptor.fd));
+        }
+
+        @Substitute
+        private static void close0(Target_FileDescriptor descriptor) throws IOException {
+            Channels.close(descriptor.fd);
+        }
+    }
+
+    @TargetClass(className = "sun.nio.ch.PollSelectorImpl")
+    static final class Target_PollSelectorImpl {
+        @Substitute
+        private static int poll(long descriptors, int count, int millis) throws IOException {
+            return (int) IoStatus.of(Posix.poll(descriptors, count, millis));
         }
     }
 }

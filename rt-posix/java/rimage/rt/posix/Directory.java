@@ -1,5 +1,7 @@
 package rimage.rt.posix;
 
+import java.util.ArrayList;
+import java.util.List;
 import jdk.internal.misc.Unsafe;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
@@ -21,9 +23,11 @@ final class Directory {
     /** The directory's address, or a negative error number. */
     static long open(long path) {
         int descriptor = Posix.open(path, Posix.O_RDONLY | Posix.O_DIRECTORY, 0);
-        if (descriptor < 0) {
-            return descriptor;
-        }
+        return descriptor < 0 ? descriptor : adopt(descriptor);
+    }
+
+    /** Closing the directory closes the descriptor. */
+    static long adopt(int descriptor) {
         long directory = NativeMemory.allocate(ENTRIES + CAPACITY);
         Imports.fill(null, directory, ENTRIES, 0);
         NativeMemory.UNSAFE.putInt(directory + DESCRIPTOR, descriptor);
@@ -46,6 +50,29 @@ final class Directory {
         long entry = directory + ENTRIES + next;
         unsafe.putInt(directory + NEXT, next + unsafe.getChar(entry + RECORD_LENGTH));
         return entry + NAME;
+    }
+
+    /** The names but for {@code .} and {@code ..}, or null if the directory cannot be read. */
+    static String[] list(String name) {
+        long directory;
+        try (CString path = new CString(name)) {
+            directory = open(path.address);
+        }
+        if (directory < 0) {
+            return null;
+        }
+        try {
+            List<String> names = new ArrayList<>();
+            for (long address; (address = next(directory)) > 0; ) {
+                String entry = NativeMemory.decode(NativeMemory.bytes(address));
+                if (!entry.equals(".") && !entry.equals("..")) {
+                    names.add(entry);
+                }
+            }
+            return names.toArray(new String[0]);
+        } finally {
+            close(directory);
+        }
     }
 
     static int close(long directory) {

@@ -19,10 +19,14 @@ final class FileStatus {
     static final int ACCESSED = 8;
     static final int MODIFIED = 10;
     static final int CHANGED = 12;
-    private static final int FIELDS = 14;
+    static final int CREATED = 14;
+    /** Zero if the file system keeps no time of creation. */
+    static final int HAS_CREATED = 16;
+    private static final int FIELDS = 17;
 
     private static final int TYPE_BITS = 0170000;
     private static final int DIRECTORY = 0040000;
+    private static final int BLOCK_DEVICE = 0060000;
     private static final int REGULAR = 0100000;
     private static final int LINK = 0120000;
 
@@ -61,6 +65,10 @@ final class FileStatus {
 
     boolean isRegular() {
         return (fields[MODE] & TYPE_BITS) == REGULAR;
+    }
+
+    boolean isBlockDevice() {
+        return (fields[MODE] & TYPE_BITS) == BLOCK_DEVICE;
     }
 
     boolean isLink() {

@@ -52,6 +52,12 @@ final class NioFiles {
         @Alias
         long st_atime_sec, st_atime_nsec, st_mtime_sec, st_mtime_nsec, st_ctime_sec, st_ctime_nsec;
 
+        @Alias
+        long st_birthtime_sec, st_birthtime_nsec;
+
+        @Alias
+        boolean birthtime_available;
+
         /** Gives the error number. */
         int load(int directory, long path, int flags) {
             FileStatus status = new FileStatus(directory, path, flags);
@@ -69,6 +75,9 @@ final class NioFiles {
             st_mtime_nsec = status.get(FileStatus.MODIFIED + 1);
             st_ctime_sec = status.get(FileStatus.CHANGED);
             st_ctime_nsec = status.get(FileStatus.CHANGED + 1);
+            st_birthtime_sec = status.get(FileStatus.CREATED);
+            st_birthtime_nsec = status.get(FileStatus.CREATED + 1);
+            birthtime_available = status.get(FileStatus.HAS_CREATED) != 0;
             return status.errno;
         }
     }
@@ -81,10 +90,12 @@ final class NioFiles {
 
     @TargetClass(className = "sun.nio.fs.UnixNativeDispatcher")
     static final class Target_UnixNativeDispatcher {
-        /** No capabilities: neither extended attributes, nor birth times, nor {@code SecureDirectoryStream}. */
+        /** The bits that the JDK has for {@code openat}, extended attributes and times of creation. */
+        private static final int CAPABILITIES = 1 << 1 | 1 << 3 | 1 << 16;
+
         @Substitute
         private static int init() {
-            return 0;
+            return CAPABILITIES;
         }
 
         @Substitute
@@ -105,6 +116,16 @@ final class NioFiles {
         @Substitute
         private static int open0(long path, int flags, int mode) {
             return (int) check(Posix.open(path, flags, mode));
+        }
+
+        @Substitute
+        private static int openat0(int directory, long path, int flags, int mode) {
+            return (int) check(Posix.open(directory, path, flags, mode));
+        }
+
+        @Substitute
+        static int dup(int descriptor) {
+            return (int) check(Posix.duplicate(descriptor));
         }
 
         @Substitute
@@ -134,17 +155,32 @@ final class NioFiles {
 
         @Substitute
         private static void unlink0(long path) {
-            check(Posix.unlink(path, 0));
+            check(Posix.unlink(Posix.AT_FDCWD, path, 0));
+        }
+
+        @Substitute
+        private static void unlinkat0(int directory, long path, int flags) {
+            check(Posix.unlink(directory, path, flags));
         }
 
         @Substitute
         private static void rmdir0(long path) {
-            check(Posix.unlink(path, Posix.AT_REMOVEDIR));
+            check(Posix.unlink(Posix.AT_FDCWD, path, Posix.AT_REMOVEDIR));
         }
 
         @Substitute
         private static void rename0(long from, long to) {
-            check(Posix.rename(from, to));
+            check(Posix.rename(Posix.AT_FDCWD, from, Posix.AT_FDCWD, to));
+        }
+
+        @Substitute
+        private static void renameat0(int fromDirectory, long from, int toDirectory, long to) {
+            check(Posix.rename(fromDirectory, from, toDirectory, to));
+        }
+
+        @Substitute
+        private static void mknod0(long path, int mode, long device) {
+            check(Posix.makeNode(path, mode, device));
         }
 
         @Substitute
@@ -181,6 +217,11 @@ final class NioFiles {
         }
 
         @Substitute
+        private static void fstatat0(int directory, long path, int flags, Target_UnixFileAttributes attributes) {
+            check(-attributes.load(directory, path, flags));
+        }
+
+        @Substitute
         private static void statvfs0(long path, Target_UnixFileStoreAttributes attributes) {
             long buffer = NativeMemory.buffer();
             check(Posix.space(path, buffer));
@@ -190,10 +231,24 @@ final class NioFiles {
             attributes.f_bavail = NativeMemory.pointer(buffer, 3);
         }
 
-        /** As on a file system without extended attributes, which {@code Files.copy} allows for. */
+        @Substitute
+        private static int fgetxattr0(int descriptor, long name, long value, int size) {
+            return (int) check(Posix.getAttribute(descriptor, name, value, size));
+        }
+
+        @Substitute
+        private static void fsetxattr0(int descriptor, long name, long value, int size) {
+            check(Posix.setAttribute(descriptor, name, value, size));
+        }
+
+        @Substitute
+        private static void fremovexattr0(int descriptor, long name) {
+            check(Posix.removeAttribute(descriptor, name));
+        }
+
         @Substitute
         static int flistxattr(int descriptor, long list, int size) {
-            return (int) check(-Errno.ENOTSUP);
+            return (int) check(Posix.listAttributes(descriptor, list, size));
         }
 
         @Substitute
@@ -209,6 +264,11 @@ final class NioFiles {
         @Substitute
         private static void fchmod0(int descriptor, int mode) {
             check(Posix.setMode(descriptor, 0, mode));
+        }
+
+        @Substitute
+        private static void fchmodat0(int directory, long path, int mode, int flags) {
+            check(flags != 0 ? -Errno.ENOTSUP : Posix.setMode(directory, path, mode));
         }
 
         @Substitute
@@ -242,6 +302,13 @@ final class NioFiles {
         @Substitute
         private static long opendir0(long path) {
             return check(Directory.open(path));
+        }
+
+        @Substitute
+        static long fdopendir(int descriptor) {
+            FileStatus status = new FileStatus(descriptor, 0, 0);
+            check(status.errno != 0 || status.isDirectory() ? -status.errno : -Errno.ENOTDIR);
+            return Directory.adopt(descriptor);
         }
 
         @Substitute
@@ -289,33 +356,23 @@ final class NioFiles {
         return id == null ? -1 : Integer.parseUnsignedInt(id);
     }
 
+    /** An interruptible copy has a flag in native memory. */
+    static void checkCancelled(long flag) {
+        if (flag != 0 && NativeMemory.UNSAFE.getIntVolatile(null, flag) != 0) {
+            check(-Errno.ECANCELED);
+        }
+    }
+
     @TargetClass(className = "sun.nio.fs.UnixFileSystem")
     static final class Target_UnixFileSystem {
         @Substitute
         private static void bufferedCopy0(int to, int from, long buffer, int size, long cancelFlag) {
             for (long count; (count = check(Posix.read(from, buffer, size))) > 0; ) {
+                checkCancelled(cancelFlag);
                 for (long done = 0; done < count; ) {
                     done += check(Posix.write(to, buffer + done, count - done));
                 }
             }
-        }
-    }
-
-    @TargetClass(className = "sun.nio.fs.LinuxNativeDispatcher")
-    static final class Target_LinuxNativeDispatcher {
-        @Substitute
-        private static void init() {}
-
-        /** Advice may be ignored. */
-        @Substitute
-        static int posix_fadvise(int descriptor, long offset, long length, int advice) {
-            return 0;
-        }
-
-        /** The JDK then copies through a buffer. */
-        @Substitute
-        static int directCopy0(int to, int from, long cancelFlag) {
-            return Channels.UNSUPPORTED;
         }
     }
 }

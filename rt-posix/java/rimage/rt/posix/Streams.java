@@ -13,6 +13,16 @@ import java.io.RandomAccessFile;
 final class Streams {
     private Streams() {}
 
+    @TargetClass(className = "java.io.FileCleanable")
+    static final class Target_FileCleanable {
+        @Substitute
+        private static void cleanupClose0(int descriptor, long handle) throws IOException {
+            if (descriptor != -1) {
+                Errno.check(Posix.close(descriptor));
+            }
+        }
+    }
+
     @TargetClass(FileInputStream.class)
     static final class Target_FileInputStream {
         @Alias
@@ -38,7 +48,7 @@ final class Streams {
 
         @Substitute
         private long length0() throws IOException {
-            return fd.status().get(FileStatus.SIZE);
+            return fd.size();
         }
 
         @Substitute
@@ -138,7 +148,7 @@ final class Streams {
 
         @Substitute
         private long length0() throws IOException {
-            return fd.status().get(FileStatus.SIZE);
+            return fd.size();
         }
 
         @Substitute

@@ -130,6 +130,11 @@ final class Target_FileDescriptor {
         return FileStatus.of(number());
     }
 
+    long size() throws IOException {
+        FileStatus status = status();
+        return status.isBlockDevice() ? Errno.check(Posix.blockDeviceSize(fd)) : status.get(FileStatus.SIZE);
+    }
+
     int available() throws IOException {
         FileStatus status = status();
         int ready = status.isRegular() ? -1 : Posix.available(fd);

@@ -5,8 +5,6 @@ import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.io.File;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import rimage.rt.NativeMemory;
 import rimage.rt.SystemProperties;
 
@@ -111,32 +109,17 @@ final class Target_IoFileSystem {
     @Substitute
     private boolean delete0(File file) {
         try (CString path = new CString(file.getPath())) {
-            int result = Posix.unlink(path.address, 0);
-            return (result == -Errno.EISDIR ? Posix.unlink(path.address, Posix.AT_REMOVEDIR) : result) == 0;
+            int result = Posix.unlink(Posix.AT_FDCWD, path.address, 0);
+            if (result == -Errno.EISDIR) {
+                result = Posix.unlink(Posix.AT_FDCWD, path.address, Posix.AT_REMOVEDIR);
+            }
+            return result == 0;
         }
     }
 
     @Substitute
     private String[] list0(File file) {
-        long directory;
-        try (CString path = new CString(file.getPath())) {
-            directory = Directory.open(path.address);
-        }
-        if (directory < 0) {
-            return null;
-        }
-        try {
-            List<String> names = new ArrayList<>();
-            for (long entry; (entry = Directory.next(directory)) > 0; ) {
-                String name = NativeMemory.decode(NativeMemory.bytes(entry));
-                if (!name.equals(".") && !name.equals("..")) {
-                    names.add(name);
-                }
-            }
-            return names.toArray(new String[0]);
-        } finally {
-            Directory.close(directory);
-        }
+        return Directory.list(file.getPath());
     }
 
     @Substitute
@@ -149,7 +132,7 @@ final class Target_IoFileSystem {
     @Substitute
     private boolean rename0(File from, File to) {
         try (CString source = new CString(from.getPath()); CString target = new CString(to.getPath())) {
-            return Posix.rename(source.address, target.address) == 0;
+            return Posix.rename(Posix.AT_FDCWD, source.address, Posix.AT_FDCWD, target.address) == 0;
         }
     }
 
@@ -174,7 +157,13 @@ final class Target_IoFileSystem {
     }
 
     @Substitute
-    private long getNameMax0(String path) {
-        return NAME_MAX;
+    private long getNameMax0(String directory) {
+        if (directory == null) {
+            return NAME_MAX;
+        }
+        long buffer = NativeMemory.buffer();
+        try (CString path = new CString(directory)) {
+            return Posix.space(path.address, buffer) < 0 ? NAME_MAX : NativeMemory.pointer(buffer, 4);
+        }
     }
 }

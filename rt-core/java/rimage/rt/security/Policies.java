@@ -1,0 +1,116 @@
+package rimage.rt.security;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import com.oracle.svm.core.annotate.TargetElement;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.security.Provider;
+import java.security.Security;
+import java.util.Objects;
+import java.util.Properties;
+import javax.crypto.Cipher;
+import rimage.rt.JdkFiles;
+import rimage.rt.Unsupported;
+import rimage.rt.Words;
+
+/** The JDK's {@code java.security} file and its policy on key sizes. */
+final class Policies {
+    private static final byte[] MASTER_FILE = JdkFiles.properties("conf/security/java.security");
+    private static final String IN_EXCEPTIONS_KEY = "jdk.includeInExceptions";
+    private static final String IN_EXCEPTIONS = load(new Properties()).getProperty(IN_EXCEPTIONS_KEY, "");
+
+    private Policies() {}
+
+    private static Properties load(Properties properties) {
+        try {
+            properties.load(JdkFiles.open(MASTER_FILE));
+            return properties;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    @TargetClass(Security.class)
+    static final class Target_Security {
+        @Alias
+        static Properties props;
+    }
+
+    @TargetClass(className = "java.security.Security$SecPropLoader$LoadingMode")
+    static final class Target_LoadingMode {}
+
+    @TargetClass(value = Security.class, innerClass = "SecPropLoader")
+    static final class Target_SecPropLoader {
+        @Substitute
+        private static void loadMaster() {
+            load(Target_Security.props);
+        }
+
+        /** It would bring every protocol into every program that has a security property. */
+        @Substitute
+        private static void loadFromUrl(URL url, Target_LoadingMode mode) {
+            throw Unsupported.feature("Reading security properties from a URL that is not a file's");
+        }
+    }
+
+    @TargetClass(className = "sun.security.util.SecurityProperties")
+    static final class Target_SecurityProperties {
+        /** Exceptions ask how much they may tell, and should not bring in the security properties to learn it. */
+        @Substitute
+        static boolean includedInExceptions(String kind) {
+            for (String word : Words.of(System.getProperty(IN_EXCEPTIONS_KEY, IN_EXCEPTIONS), ',')) {
+                if (word.trim().equalsIgnoreCase(kind)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
+
+    @TargetClass(className = "javax.crypto.JceSecurity")
+    static final class Target_JceSecurity {
+        @Substitute
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {
+            String policy = Objects.requireNonNullElse(Security.getProperty("crypto.policy"), "unlimited");
+            if (!policy.equals("unlimited")) {
+                throw Unsupported.feature("The crypto.policy \"" + policy + "\"");
+            }
+        }
+
+        @Substitute
+        static boolean isRestricted() {
+            return false;
+        }
+
+        /** OpenJDK accepts any provider, after a search for its jar. */
+        @Substitute
+        static Exception getVerificationResult(Provider provider) {
+            return null;
+        }
+    }
+
+    @TargetClass(className = "javax.crypto.CryptoPermission")
+    static class Target_CryptoPermission {}
+
+    @TargetClass(className = "javax.crypto.CryptoAllPermission")
+    static final class Target_CryptoAllPermission extends Target_CryptoPermission {
+        @Alias
+        static Target_CryptoAllPermission INSTANCE;
+    }
+
+    @TargetClass(Cipher.class)
+    static final class Target_Cipher {
+        @Alias
+        private static native String[] tokenizeTransformation(String transformation);
+
+        @Substitute
+        private static Target_CryptoPermission getConfiguredPermission(String transformation) {
+            tokenizeTransformation(Objects.requireNonNull(transformation));
+            return Target_CryptoAllPermission.INSTANCE;
+        }
+    }
+}

@@ -1,0 +1,196 @@
+package rimage.rt.text;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.charset.spi.CharsetProvider;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import rimage.rt.Builder;
+import rimage.rt.Words;
+import rimage.rt.annotate.Optional;
+import sun.nio.cs.UTF_8;
+
+/**
+ * Charsets by name. The builder includes those that constants name, and all of them if a name may be anything.
+ * The tables of each are built on first use, at run time.
+ */
+public final class Charsets {
+    private static final boolean HAS_PROVIDERS = Builder.hasService("java.nio.charset.spi.CharsetProvider");
+
+    private static Charset[] included = {UTF_8.INSTANCE};
+    private static Charset latest = UTF_8.INSTANCE;
+
+    private Charsets() {}
+
+    /** Only for build time. */
+    private static final class Catalog {
+        /** Lines of a class, a tab, and its charset's names in lower case between spaces. */
+        static final String LINES = Builder.jdkText("Characters", "charsets");
+        static final Map<String, Charset> BY_CLASS = new HashMap<>();
+        static final Charset[] STANDARD = {
+            StandardCharsets.UTF_8, StandardCharsets.US_ASCII, StandardCharsets.ISO_8859_1,
+            StandardCharsets.UTF_16, StandardCharsets.UTF_16BE, StandardCharsets.UTF_16LE,
+            StandardCharsets.UTF_32, StandardCharsets.UTF_32BE, StandardCharsets.UTF_32LE,
+        };
+
+        static {
+            for (Charset charset : STANDARD) {
+                BY_CLASS.put(charset.getClass().getName(), charset);
+            }
+        }
+
+        private Catalog() {}
+
+        static Charset find(String name) {
+            int found = name.isEmpty() || name.contains(" ") ? -1 : LINES.indexOf(" " + name.toLowerCase(Locale.ROOT) + " ");
+            int start = LINES.lastIndexOf('\n', found) + 1;
+            return found < 0 ? null : instance(LINES.substring(start, LINES.indexOf('\t', start)));
+        }
+
+        static Charset instance(String className) {
+            Charset charset = BY_CLASS.get(className);
+            if (charset == null) {
+                BY_CLASS.put(className, charset = (Charset) Builder.construct(Builder.findClass(className)));
+            }
+            return charset;
+        }
+    }
+
+    /** At build time, makes a charset one that the image can find. */
+    public static void include(String name) {
+        if (!name.equals("UTF-8")) {
+            add(Catalog.find(name));
+        }
+    }
+
+    /** At build time, includes all charsets, or the standard ones and those of {@code -H:IncludeCharsets}. */
+    static void includeAll() {
+        String chosen = Builder.property("rimage.charsets");
+        for (Charset charset : Catalog.STANDARD) {
+            add(charset);
+        }
+        for (String entry : chosen == null ? Words.of(Catalog.LINES, '\n') : Words.of(chosen, ',')) {
+            add(chosen == null ? Catalog.instance(Words.at(entry, '\t', 0)) : Catalog.find(entry));
+        }
+    }
+
+    private static void add(Charset charset) {
+        if (charset != null && !Arrays.asList(included).contains(charset)) {
+            included = Arrays.copyOf(included, included.length + 1);
+            included[included.length - 1] = charset;
+        }
+    }
+
+    private static Charset find(String name) {
+        if (name.equals("UTF-8")) {
+            return UTF_8.INSTANCE;
+        } else if (Builder.isBuilding()) {
+            return Catalog.find(name);
+        }
+        Charset previous = latest;
+        if (((Target_Charset) (Object) previous).isCalled(name)) {
+            return previous;
+        }
+        for (Charset charset : included) {
+            if (((Target_Charset) (Object) charset).isCalled(name)) {
+                return latest = charset;
+            }
+        }
+        return null;
+    }
+
+    /** {@code equalsIgnoreCase} would need Unicode's case tables. */
+    private static boolean equalsIgnoringAsciiCase(String first, String second) {
+        boolean equal = first.length() == second.length();
+        for (int i = 0; equal && i < first.length(); i++) {
+            int lower = first.charAt(i) | 0x20;
+            equal = first.charAt(i) == second.charAt(i) || lower == (second.charAt(i) | 0x20) && lower >= 'a' && lower <= 'z';
+        }
+        return equal;
+    }
+
+    @TargetClass(Charset.class)
+    static final class Target_Charset {
+        @Alias
+        private String name;
+
+        @Alias
+        private String[] aliases;
+
+        @Alias
+        private static native void checkName(String name);
+
+        @Alias
+        private static native Charset lookupViaProviders(String name);
+
+        @Alias
+        private static native Iterator<CharsetProvider> providers();
+
+        @Alias
+        private static native void put(Iterator<Charset> charsets, Map<String, Charset> map);
+
+        @Substitute
+        private static Charset lookup(String wanted) {
+            if (wanted == null) {
+                throw new IllegalArgumentException("Null charset name");
+            }
+            Charset found = find(wanted);
+            found = found == null && HAS_PROVIDERS ? lookupViaProviders(wanted) : found;
+            if (found == null) {
+                checkName(wanted);
+            }
+            return found;
+        }
+
+        boolean isCalled(String wanted) {
+            boolean matches = equalsIgnoringAsciiCase(name, wanted);
+            for (int i = 0; !matches && i < aliases.length; i++) {
+                matches = equalsIgnoringAsciiCase(aliases[i], wanted);
+            }
+            return matches;
+        }
+
+        @Substitute
+        static SortedMap<String, Charset> availableCharsets() {
+            Builder.requireBoot("lists the charsets");
+            SortedMap<String, Charset> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+            put(Arrays.asList(included).iterator(), all);
+            if (HAS_PROVIDERS) {
+                providers().forEachRemaining(provider -> put(provider.charsets(), all));
+            }
+            return Collections.unmodifiableSortedMap(all);
+        }
+    }
+
+    /** Service loading finds it beside a program's own providers. Its charsets are among those included. */
+    @Optional
+    @TargetClass(className = "sun.nio.cs.ext.AbstractCharsetProvider")
+    static final class Target_AbstractCharsetProvider {
+        @Substitute
+        Charset charsetForName(String name) {
+            return null;
+        }
+
+        @Substitute
+        Iterator<Charset> charsets() {
+            return Collections.emptyIterator();
+        }
+    }
+
+    @TargetClass(className = "sun.nio.cs.StandardCharsets")
+    static final class Target_StandardCharsets {
+        @Substitute
+        private Charset lookup(String name) {
+            return find(name);
+        }
+    }
+}

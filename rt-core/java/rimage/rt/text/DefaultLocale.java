@@ -1,0 +1,109 @@
+package rimage.rt.text;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.util.Locale;
+import java.util.Optional;
+import rimage.rt.SystemProperties;
+import sun.util.locale.LocaleExtensions;
+import sun.util.locale.LocaleUtils;
+
+/** The default locale, which the run's properties name, and locales without the JDK's tables of soft references. */
+final class DefaultLocale {
+    private DefaultLocale() {}
+
+    /** {@code category} is a suffix of the properties' keys, or empty. */
+    private static Locale initial(String category) {
+        String extensions = property("user.extensions", category, "");
+        return Target_Locale.getInstance(property("user.language", category, "en"),
+                property("user.script", category, ""), property("user.country", category, ""),
+                property("user.variant", category, ""), Target_Locale.getDefaultExtensions(extensions).orElse(null));
+    }
+
+    private static String property(String key, String category, String fallback) {
+        String value = SystemProperties.initial(key.concat(category));
+        value = value == null ? SystemProperties.initial(key) : value;
+        return value == null ? fallback : value;
+    }
+
+    @TargetClass(Locale.class)
+    static final class Target_Locale {
+        @Alias
+        private static Locale defaultLocale;
+
+        @Alias
+        static native Locale getInstance(
+                String language, String script, String country, String variant, LocaleExtensions extensions);
+
+        @Alias
+        static native Optional<LocaleExtensions> getDefaultExtensions(String extensions);
+
+        @Alias
+        native Target_BaseLocale getBaseLocale();
+
+        /** The initializer calls it, at build time. The default is chosen when it is first asked for. */
+        @Substitute
+        private static Locale initDefault() {
+            return null;
+        }
+
+        @Substitute
+        private static Locale initDefault(Locale.Category category) {
+            return initial(category == Locale.Category.DISPLAY ? ".display" : ".format");
+        }
+
+        @Substitute
+        static Locale getDefault() {
+            if (defaultLocale == null) {
+                synchronized (Locale.class) {
+                    defaultLocale = defaultLocale == null ? initial("") : defaultLocale;
+                }
+            }
+            return defaultLocale;
+        }
+    }
+
+    /** Locales compare by value. */
+    @TargetClass(value = Locale.class, innerClass = "LocaleCache")
+    static final class Target_LocaleCache {
+        @Alias
+        Target_LocaleCache() {}
+
+        @Alias
+        native Locale apply(Object key);
+
+        @Substitute
+        static Locale cache(Object key) {
+            return new Target_LocaleCache().apply(key);
+        }
+    }
+
+    @TargetClass(className = "sun.util.locale.BaseLocale")
+    static final class Target_BaseLocale {
+        @Alias
+        private Target_BaseLocale(String language, String script, String region, String variant) {}
+
+        @Alias
+        static native String convertOldISOCodes(String language);
+
+        /** The parts stay interned, since the JDK compares them by identity. */
+        @Substitute
+        static Target_BaseLocale getInstance(String language, String script, String region, String variant) {
+            return new Target_BaseLocale(
+                    convertOldISOCodes(LocaleUtils.toLowerString(language == null ? "" : language)).intern(),
+                    Target_LocaleUtils.toTitleString(script == null ? "" : script).intern(),
+                    Target_LocaleUtils.toUpperString(region == null ? "" : region).intern(),
+                    variant == null ? "" : variant.intern());
+        }
+    }
+
+    @TargetClass(LocaleUtils.class)
+    static final class Target_LocaleUtils {
+        @Alias
+        static native String toUpperString(String text);
+
+        @Alias
+        static native String toTitleString(String text);
+    }
+}

@@ -1,0 +1,249 @@
+package rimage.rt.text;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.text.NumberFormat;
+import java.util.Currency;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.ResourceBundle;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.spi.CurrencyNameProvider;
+import jdk.internal.access.SharedSecrets;
+import sun.util.locale.provider.CalendarDataUtility;
+import sun.util.locale.provider.CurrencyNameProviderImpl;
+import sun.util.locale.provider.JRELocaleProviderAdapter;
+import sun.util.locale.provider.LocaleProviderAdapter;
+import sun.util.locale.provider.LocaleProviderAdapter.Type;
+import sun.util.locale.provider.LocaleResources;
+import sun.util.locale.provider.LocaleServiceProviderPool;
+import sun.util.resources.LocaleData;
+import sun.util.resources.OpenListResourceBundle;
+import sun.util.resources.TimeZoneNamesBundle;
+
+/**
+ * The data of the JDK's locale providers, in place of its 1,500 bundle classes. Each kind has a class of its own, so
+ * that an image holds only the kinds that its code can ask for.
+ */
+final class LocaleBundles {
+    private final Archive archive;
+    /** The JDK's name for the kind, which decides what locales it has. */
+    private final String category;
+    /** By the names of the bundles in a chain of parents. */
+    private final Map<String, OpenListResourceBundle> chains = new ConcurrentHashMap<>();
+    private final Map<String, OpenListResourceBundle> byLocale = new ConcurrentHashMap<>();
+
+    private LocaleBundles(String kind, String category) {
+        archive = new Archive("Locales", kind);
+        this.category = category;
+    }
+
+    private LocaleBundles(String kind) {
+        this(kind, kind);
+    }
+
+    private OpenListResourceBundle find(Type type, Locale locale) {
+        String provider = type == Type.CLDR ? "CLDR:" : "JRE:";
+        String request = provider.concat(locale.toString());
+        OpenListResourceBundle bundle = byLocale.get(request);
+        if (bundle != null) {
+            return bundle;
+        }
+        var adapter = (JRELocaleProviderAdapter) LocaleProviderAdapter.forType(type == Type.CLDR ? type : Type.JRE);
+        var tags = adapter.getLanguageTagSet(category);
+        List<Locale> candidates = adapter.getCandidateLocales("", locale);
+        String chain = "";
+        for (int i = candidates.size() - 1; i >= 0; i--) {
+            Locale candidate = candidates.get(i);
+            if (tags.isEmpty() || adapter.isSupportedProviderLocale(candidate, tags)) {
+                String name = provider.concat(Languages.suffix(candidate));
+                OpenListResourceBundle child = child(chain + name, name, candidate, bundle);
+                if (child != null) {
+                    bundle = child;
+                    chain += name;
+                }
+            }
+        }
+        byLocale.put(request, bundle);
+        return bundle;
+    }
+
+    private OpenListResourceBundle child(String chain, String name, Locale locale, ResourceBundle parent) {
+        OpenListResourceBundle bundle = chains.get(chain);
+        Object[][] contents = bundle == null ? archive.contents(name) : null;
+        if (contents != null) {
+            bundle = category.equals("TimeZoneNames") ? new ZoneBundle(contents) : new Bundle(contents);
+            SharedSecrets.getJavaUtilResourceBundleAccess().setParent(bundle, parent);
+            SharedSecrets.getJavaUtilResourceBundleAccess().setLocale(bundle, locale);
+            chains.put(chain, bundle);
+        }
+        return bundle;
+    }
+
+    private static final class Bundle extends OpenListResourceBundle {
+        private final Object[][] contents;
+
+        Bundle(Object[][] contents) {
+            this.contents = contents;
+        }
+
+        @Override
+        protected Object[][] getContents() {
+            return contents;
+        }
+    }
+
+    private static final class ZoneBundle extends TimeZoneNamesBundle {
+        private final Object[][] contents;
+
+        ZoneBundle(Object[][] contents) {
+            this.contents = contents;
+        }
+
+        @Override
+        protected Object[][] getContents() {
+            return contents;
+        }
+    }
+
+    private interface Numbers {
+        LocaleBundles KIND = new LocaleBundles("NumberData", "FormatData");
+    }
+
+    private interface Dates {
+        LocaleBundles KIND = new LocaleBundles("FormatData");
+    }
+
+    private interface Calendars {
+        LocaleBundles KIND = new LocaleBundles("CalendarData");
+    }
+
+    private interface CurrencySymbols {
+        LocaleBundles KIND = new LocaleBundles("CurrencySymbols", "CurrencyNames");
+    }
+
+    private interface CurrencyNames {
+        LocaleBundles KIND = new LocaleBundles("CurrencyNames");
+    }
+
+    private interface LocaleNames {
+        LocaleBundles KIND = new LocaleBundles("LocaleNames");
+    }
+
+    private interface ZoneNames {
+        LocaleBundles KIND = new LocaleBundles("TimeZoneNames");
+    }
+
+    private interface Collation {
+        LocaleBundles KIND = new LocaleBundles("CollationData");
+    }
+
+    private interface Boundaries {
+        LocaleBundles KIND = new LocaleBundles("BreakIteratorInfo");
+        LocaleBundles RULES = new LocaleBundles("BreakIteratorResources");
+    }
+
+    @TargetClass(LocaleData.class)
+    static final class Target_LocaleData {
+        @Alias
+        private Type type;
+
+        @Substitute
+        ResourceBundle getNumberFormatData(Locale locale) {
+            return Numbers.KIND.find(type, locale);
+        }
+
+        @Substitute
+        ResourceBundle getDateFormatData(Locale locale) {
+            return Dates.KIND.find(type, locale);
+        }
+
+        @Substitute
+        ResourceBundle getCalendarData(Locale locale) {
+            return Calendars.KIND.find(type, locale);
+        }
+
+        @Substitute
+        OpenListResourceBundle getCurrencyNames(Locale locale) {
+            return CurrencySymbols.KIND.find(type, locale);
+        }
+
+        @Substitute
+        OpenListResourceBundle getLocaleNames(Locale locale) {
+            return LocaleNames.KIND.find(type, locale);
+        }
+
+        @Substitute
+        TimeZoneNamesBundle getTimeZoneNames(Locale locale) {
+            return (TimeZoneNamesBundle) ZoneNames.KIND.find(type, locale);
+        }
+
+        @Substitute
+        ResourceBundle getCollationData(Locale locale) {
+            return Collation.KIND.find(type, locale);
+        }
+
+        @Substitute
+        ResourceBundle getBreakIteratorInfo(Locale locale) {
+            return Boundaries.KIND.find(type, locale);
+        }
+
+        @Substitute
+        ResourceBundle getBreakIteratorResources(Locale locale) {
+            return Boundaries.RULES.find(type, locale);
+        }
+    }
+
+    @TargetClass(LocaleResources.class)
+    static final class Target_LocaleResources {
+        @Alias
+        private Locale locale;
+
+        @Alias
+        private LocaleData localeData;
+
+        /** These lie with the dates, since a compact format needs their plural rules anyway. */
+        @Substitute
+        String[] getCNPatterns(NumberFormat.Style style) {
+            String width = style.equals(NumberFormat.Style.LONG) ? "long" : "short";
+            return localeData.getDateFormatData(locale).getStringArray(width + ".CompactNumberPatterns");
+        }
+    }
+
+    @TargetClass(CurrencyNameProviderImpl.class)
+    static final class Target_CurrencyNameProviderImpl {
+        @Alias
+        private Type type;
+
+        @Substitute
+        String getDisplayName(String code, Locale locale) {
+            ResourceBundle names = CurrencyNames.KIND.find(type, locale);
+            String key = code.toLowerCase(Locale.ROOT);
+            return names.containsKey(key) ? names.getString(key) : null;
+        }
+    }
+
+    /** The JDK has one getter for symbols and names, and every {@code DecimalFormat} can ask for a symbol. */
+    private static final class SymbolGetter
+            implements LocaleServiceProviderPool.LocalizedObjectGetter<CurrencyNameProvider, String> {
+        @Override
+        public String getObject(CurrencyNameProvider provider, Locale locale, String code, Object... unused) {
+            return provider.getSymbol(code, locale);
+        }
+    }
+
+    @TargetClass(Currency.class)
+    static final class Target_Currency {
+        @Alias
+        private String currencyCode;
+
+        @Substitute
+        String getSymbol(Locale locale) {
+            String symbol = LocaleServiceProviderPool.getPool(CurrencyNameProvider.class)
+                    .getLocalizedObject(new SymbolGetter(), CalendarDataUtility.findRegionOverride(locale), currencyCode);
+            return symbol != null ? symbol : currencyCode;
+        }
+    }
+}

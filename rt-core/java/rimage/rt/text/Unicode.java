@@ -1,0 +1,113 @@
+package rimage.rt.text;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.text.BreakIterator;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import rimage.rt.Builder;
+import rimage.rt.Unsupported;
+import rimage.rt.Words;
+import sun.text.RuleBasedBreakIterator;
+
+/** Case mapping and patterns without the locale providers and the larger of Unicode's tables. */
+final class Unicode {
+    /** The builder sets it if a text in the image names a character as a pattern does. */
+    private static boolean hasNames = "true".equals(Builder.property("rimage.characterNames"));
+
+    private Unicode() {}
+
+    private interface WordRules {
+        BreakIterator PROTOTYPE = new RuleBasedBreakIterator("words", Builder.jdkTable("Characters", "words"));
+    }
+
+    @TargetClass(className = "java.lang.ConditionalSpecialCasing")
+    static final class Target_ConditionalSpecialCasing {
+        @Alias
+        private static native boolean isCased(int codePoint);
+
+        /** Whether a sigma is the last cased letter of its word, but not the first. */
+        @Substitute
+        private static boolean isFinalCased(String text, int index, Locale locale) {
+            BreakIterator words = (BreakIterator) WordRules.PROTOTYPE.clone();
+            words.setText(text);
+            boolean follows = false;
+            for (int at = index; !follows && !words.isBoundary(at); at -= Character.charCount(text.codePointBefore(at))) {
+                follows = isCased(text.codePointBefore(at));
+            }
+            int at = index + Character.charCount(text.codePointAt(index));
+            for (; follows && at < text.length() && !words.isBoundary(at); at += Character.charCount(text.codePointAt(at))) {
+                if (isCased(text.codePointAt(at))) {
+                    return false;
+                }
+            }
+            return follows;
+        }
+    }
+
+    private static final class CombiningClasses {
+        /** For each run of characters, its first above the low byte, and its class in that. */
+        static final int[] RUNS;
+
+        static {
+            String[] runs = Words.of(Builder.jdkText("Characters", "combining"), ' ');
+            RUNS = new int[runs.length];
+            for (int i = 0; i < runs.length; i++) {
+                RUNS[i] = Integer.parseInt(runs[i]);
+            }
+        }
+
+        private CombiningClasses() {}
+    }
+
+    @TargetClass(className = "sun.text.Normalizer")
+    static final class Target_Normalizer {
+        /** Case mapping asks, and the JDK answers from 36 KB of normalization data. */
+        @Substitute
+        static int getCombiningClass(int codePoint) {
+            int found = Arrays.binarySearch(CombiningClasses.RUNS, codePoint << Byte.SIZE | 0xff);
+            return CombiningClasses.RUNS[Math.max(found >= 0 ? found : -found - 2, 0)] & 0xff;
+        }
+    }
+
+    @TargetClass(Pattern.class)
+    static final class Target_Pattern {
+        @Alias
+        private int[] temp;
+
+        @Alias
+        private int cursor, patternLength;
+
+        @Alias
+        private native int read();
+
+        @Alias
+        private native PatternSyntaxException error(String message);
+
+        /** Parses what follows {@code \N}, which any regular expression could have. The names take 175 KB. */
+        @Substitute
+        private int N() {
+            if (read() != '{') {
+                throw error("Illegal character name escape sequence");
+            }
+            int start = cursor;
+            while (read() != '}') {
+                if (cursor >= patternLength) {
+                    throw error("Unclosed character name escape sequence");
+                }
+            }
+            if (!hasNames) {
+                throw Unsupported.without("A \\N in a pattern that the build did not see", "-H:+AddCharacterNames");
+            }
+            String name = new String(temp, start, cursor - 1 - start);
+            try {
+                return Character.codePointOf(name);
+            } catch (IllegalArgumentException unknown) {
+                throw error("Unknown character name [" + name + "]");
+            }
+        }
+    }
+}

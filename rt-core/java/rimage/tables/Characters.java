@@ -1,0 +1,37 @@
+package rimage.tables;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.Locale;
+import java.util.TreeSet;
+import sun.text.Normalizer;
+
+/** The JDK's charsets, its rules for the boundaries of words, and the combining classes of Unicode. */
+final class Characters {
+    private Characters() {}
+
+    public static void main(String[] arguments) throws IOException {
+        Table tables = new Table(arguments);
+
+        StringBuilder charsets = new StringBuilder();
+        for (Charset charset : Charset.availableCharsets().values()) {
+            String names = charset.name() + " " + String.join(" ", new TreeSet<>(charset.aliases()));
+            charsets.append(charset.getClass().getName() + "\t " + names.toLowerCase(Locale.ROOT) + " \n");
+        }
+        tables.write("charsets", charsets);
+
+        try (InputStream rules = Object.class.getResourceAsStream("/sun/text/resources/WordBreakIteratorData")) {
+            tables.write("words", rules.readAllBytes());
+        }
+
+        // Where each run of one class starts, and that class.
+        StringBuilder runs = new StringBuilder();
+        for (int c = 0, previous = -1; c <= Character.MAX_CODE_POINT; c++) {
+            int combiningClass = Normalizer.getCombiningClass(c);
+            runs.append(combiningClass == previous ? "" : (c << Byte.SIZE | combiningClass) + " ");
+            previous = combiningClass;
+        }
+        tables.write("combining", runs);
+    }
+}

@@ -1,0 +1,67 @@
+package rimage.tables;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.util.ListResourceBundle;
+import java.util.Map;
+import java.util.PropertyResourceBundle;
+import java.util.ResourceBundle;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The bundles of messages in the JDK's modules: an archive for each base name. */
+final class Messages {
+    private static final Pattern BUNDLE =
+            Pattern.compile("([\\w/]+?)(?:_([a-z]{2}(?:_[A-Z]{2})?))?\\.(properties|class)");
+    private static final Pattern CLASS_OF_MESSAGES = Pattern.compile(".*(/res/|/resources/|Messages).*");
+    /** What {@link Locales} writes, and what needs a display. */
+    private static final Set<String> LEFT_OUT = Set.of("jdk.localedata", "java.desktop", "jdk.jconsole");
+
+    private Messages() {}
+
+    public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
+        Table tables = new Table(arguments);
+        Map<String, TableOfBundles> archives = new TreeMap<>();
+        for (Module module : ModuleLayer.boot().modules()) {
+            for (String file : LEFT_OUT.contains(module.getName()) ? Set.<String>of() : TableOfBundles.files(module.getName())) {
+                Matcher match = BUNDLE.matcher(file);
+                Map<String, Object> entries = match.matches() ? entries(module, file) : null;
+                if (entries != null && entries.values().stream().allMatch(String.class::isInstance)) {
+                    archives.computeIfAbsent(match.group(1).replace('/', '.'), _ -> new TableOfBundles())
+                            .add(":" + (match.group(2) == null ? "" : match.group(2)), entries);
+                }
+            }
+        }
+        for (Map.Entry<String, TableOfBundles> archive : archives.entrySet()) {
+            archive.getValue().write(tables, archive.getKey());
+        }
+        tables.write("names", String.join("\n", archives.keySet()));
+    }
+
+    /** Null if the file is no bundle. */
+    private static Map<String, Object> entries(Module module, String file)
+            throws IOException, ReflectiveOperationException {
+        ResourceBundle bundle;
+        if (file.endsWith(".properties")) {
+            try (InputStream in = Files.newInputStream(TableOfBundles.root(module.getName()).resolve(file))) {
+                bundle = new PropertyResourceBundle(in);
+            }
+        } else if (CLASS_OF_MESSAGES.matcher(file).matches() && !file.matches("sun/(text|util)/resources/.*")) {
+            Class<?> type = Class.forName(module, file.replace(".class", "").replace('/', '.'));
+            boolean isBundle = ListResourceBundle.class.isAssignableFrom(type)
+                    && !Modifier.isAbstract(type.getModifiers());
+            bundle = isBundle ? TableOfBundles.instance(type) : null;
+        } else {
+            return null;
+        }
+        Map<String, Object> entries = new TreeMap<>();
+        for (String key : bundle == null ? Set.<String>of() : bundle.keySet()) {
+            entries.put(key, bundle.getObject(key));
+        }
+        return bundle == null ? null : entries;
+    }
+}

@@ -1,0 +1,144 @@
+//! The recent input, with an index of where each three bytes occur.
+
+use super::Effort;
+
+pub const MIN_MATCH: usize = 3;
+pub const MAX_MATCH: usize = 258;
+/// How far back the format can refer. The window holds twice that.
+pub const HALF: usize = 1 << 15;
+pub const SIZE: usize = 2 * HALF;
+/// Matching waits for this much input, so that what it finds does not depend on how the input arrives.
+pub const MIN_LOOKAHEAD: usize = MAX_MATCH + MIN_MATCH + 1;
+pub const MAX_DISTANCE: usize = HALF - MIN_LOOKAHEAD;
+const HASHES: usize = 1 << 15;
+
+/// All zeros is an empty one. In the index, position zero stands for none.
+pub(super) struct Window {
+    /// Comparisons go by words, and may read past the input.
+    pub bytes: [u8; SIZE + MIN_LOOKAHEAD + 8],
+    /// By hash, the last position.
+    latest: [u16; HASHES],
+    /// By position, the one before it with the same hash.
+    earlier: [u16; HALF],
+    /// The next byte to encode.
+    pub at: usize,
+    /// Where the input ends.
+    pub end: usize,
+    /// Where the current block starts: negative once that has left the window.
+    pub block_start: isize,
+    /// How many positions before `at` are still to be indexed.
+    pub unindexed: usize,
+    /// Where the match that was found last starts.
+    pub match_start: usize,
+}
+
+impl Window {
+    pub fn clear(&mut self) {
+        self.clear_index();
+        (self.at, self.end, self.block_start, self.unindexed) = (0, 0, 0, 0);
+    }
+
+    pub fn clear_index(&mut self) {
+        self.latest.fill(0);
+    }
+
+    pub fn lookahead(&self) -> usize {
+        self.end - self.at
+    }
+
+    pub fn block_length(&self) -> usize {
+        (self.at as isize - self.block_start) as usize
+    }
+
+    /// Drops the older half of the bytes. [`Self::slide_index`] must follow before the next search.
+    pub fn slide_bytes(&mut self) {
+        self.bytes.copy_within(HALF..self.end, 0);
+        self.at -= HALF;
+        self.end -= HALF;
+        self.block_start -= HALF as isize;
+        self.match_start = self.match_start.wrapping_sub(HALF);
+        self.unindexed = self.unindexed.min(self.at);
+    }
+
+    pub fn slide_index(&mut self) {
+        for positions in [&mut self.latest, &mut self.earlier] {
+            positions.iter_mut().for_each(|position| *position = position.saturating_sub(HALF as u16));
+        }
+    }
+
+    /// Slides if matching has come near the end, and gives the number of bytes that can be appended.
+    pub fn make_room(&mut self) -> usize {
+        if self.at >= HALF + MAX_DISTANCE {
+            self.slide_bytes();
+            self.slide_index();
+        }
+        SIZE - self.end
+    }
+
+    pub fn append(&mut self, input: &[u8]) {
+        self.bytes[self.end..][..input.len()].copy_from_slice(input);
+        self.end += input.len();
+    }
+
+    /// Indexes the earlier positions that have three bytes by now.
+    pub fn catch_up(&mut self) {
+        while self.unindexed > 0 && self.lookahead() + self.unindexed >= MIN_MATCH {
+            self.index(self.at - self.unindexed);
+            self.unindexed -= 1;
+        }
+    }
+
+    /// Gives the position that had the same hash before.
+    #[inline]
+    pub fn index(&mut self, position: usize) -> usize {
+        let [a, b, c] = [0, 1, 2].map(|offset| usize::from(self.bytes[position % SIZE + offset]));
+        let previous = core::mem::replace(&mut self.latest[(a << 10 ^ b << 5 ^ c) % HASHES], position as u16);
+        self.earlier[position % HALF] = previous;
+        previous.into()
+    }
+
+    #[inline]
+    fn read<const N: usize>(&self, position: usize) -> [u8; N] {
+        core::array::from_fn(|offset| self.bytes[position + offset])
+    }
+
+    /// Follows the index from `candidate` for a match that is longer than `best`, and gives the best length.
+    #[inline]
+    pub fn longest_match(&mut self, mut candidate: usize, mut best: usize, effort: Effort) -> usize {
+        let at = self.at % SIZE;
+        let tries = if best >= effort.good.into() { effort.tries / 4 } else { effort.tries };
+        let enough = self.lookahead().min(effort.enough.into());
+        let oldest = at.saturating_sub(MAX_DISTANCE);
+        for _ in 0..tries {
+            // A longer match agrees in its last two bytes, which few candidates do.
+            let tail = (best - 1).min(MAX_MATCH);
+            let start = candidate % SIZE;
+            if self.read::<2>(start + tail) == self.read::<2>(at + tail) {
+                let length = self.common_length(start, at);
+                if length > best {
+                    (self.match_start, best) = (start, length);
+                    if length >= enough {
+                        break;
+                    }
+                }
+            }
+            candidate = self.earlier[start % HALF].into();
+            if candidate <= oldest {
+                break;
+            }
+        }
+        best.min(self.lookahead())
+    }
+
+    #[inline]
+    fn common_length(&self, a: usize, b: usize) -> usize {
+        let word = |position| u64::from_le_bytes(self.read(position));
+        for offset in (0..MAX_MATCH).step_by(8) {
+            let difference = word(a + offset) ^ word(b + offset);
+            if difference != 0 {
+                return (offset + difference.trailing_zeros() as usize / 8).min(MAX_MATCH);
+            }
+        }
+        MAX_MATCH
+    }
+}

@@ -1,0 +1,128 @@
+package rimage.rt.posix;
+
+import com.oracle.svm.core.annotate.Delete;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import com.oracle.svm.core.annotate.TargetElement;
+import java.io.ByteArrayInputStream;
+import java.io.FileDescriptor;
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.Proxy;
+import java.util.List;
+import java.util.Properties;
+import rimage.rt.Builder;
+import rimage.rt.NativeMemory;
+
+/** Which versions of IP this run has, and the JDK's other questions about the network's set-up. */
+final class Protocols {
+    private static final boolean HAS_IPV4 = canOpen(Sockets.AF_INET);
+    private static final boolean HAS_IPV6 = !Boolean.getBoolean("java.net.preferIPv4Stack")
+            && canOpen(Sockets.AF_INET6)
+            && !inheritsIPv4Socket()
+            && SystemFile.bytes(NetworkInterfaces.IPV6_TABLE).length > 0;
+
+    private Protocols() {}
+
+    static boolean hasIPv6() {
+        return HAS_IPV6;
+    }
+
+    private static boolean canOpen(int family) {
+        int socket = Sockets.open(family, Sockets.SOCK_STREAM, 0);
+        return socket >= 0 && Posix.close(socket) == 0;
+    }
+
+    /** The JDK could not use it as a socket of IPv6. */
+    private static boolean inheritsIPv4Socket() {
+        return SocketAddresses.loadLocal(0) == 0 && SocketAddresses.family(NativeMemory.buffer()) == Sockets.AF_INET;
+    }
+
+    @TargetClass(InetAddress.class)
+    static final class Target_InetAddress {
+        @Substitute
+        private static void init() {}
+
+        @Substitute
+        private static boolean isIPv4Available() {
+            return HAS_IPV4;
+        }
+
+        @Substitute
+        private static boolean isIPv6Supported() {
+            return HAS_IPV6;
+        }
+    }
+
+    @TargetClass(Inet4Address.class)
+    static final class Target_Inet4Address {
+        @Substitute
+        private static void init() {}
+    }
+
+    @TargetClass(className = "sun.net.NetProperties")
+    static final class Target_NetProperties {
+        /** An image has no JDK beside it, so the build reads the file. */
+        @Substitute
+        private static Properties loadDefaultProperties(Properties properties) throws IOException {
+            properties.load(new ByteArrayInputStream(Builder.jdkFile("conf/net.properties")));
+            return properties;
+        }
+    }
+
+    /** Its one provider is for the Sockets Direct Protocol, which Linux no longer has. */
+    @TargetClass(className = "sun.net.NetHooks")
+    static final class Target_NetHooks {
+        @Substitute
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {}
+
+        @Substitute
+        static void beforeTcpBind(FileDescriptor socket, InetAddress host, int port) {}
+
+        @Substitute
+        static void beforeTcpConnect(FileDescriptor socket, InetAddress host, int port) {}
+    }
+
+    @TargetClass(className = "sun.net.sdp.SdpSupport")
+    static final class Target_SdpSupport {
+        @Delete
+        private static native int create0();
+
+        @Delete
+        private static native void convert0(int socket);
+    }
+
+    @TargetClass(className = "sun.net.PortConfig")
+    static final class Target_PortConfig {
+        @Substitute
+        static int getLower0() {
+            return ephemeralPort(0);
+        }
+
+        @Substitute
+        static int getUpper0() {
+            return ephemeralPort(1);
+        }
+
+        private static int ephemeralPort(int end) {
+            List<String> range = SystemFile.words(SystemFile.text("/proc/sys/net/ipv4/ip_local_port_range"));
+            return range.size() == 2 ? (int) SystemFile.number(range.get(end)) : -1;
+        }
+    }
+
+    /** The system's proxies are those of GNOME. As on a JVM without its libraries, there are none. */
+    @TargetClass(className = "sun.net.spi.DefaultProxySelector")
+    static final class Target_DefaultProxySelector {
+        @Substitute
+        private static boolean init() {
+            return false;
+        }
+
+        @Substitute
+        private Proxy[] getSystemProxies(String protocol, String host) {
+            return null;
+        }
+    }
+}

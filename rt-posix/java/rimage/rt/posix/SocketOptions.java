@@ -1,0 +1,204 @@
+package rimage.rt.posix;
+
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.io.IOException;
+import rimage.rt.Imports;
+import rimage.rt.NativeMemory;
+
+/** The standard options of sockets, and membership of multicast groups. */
+final class SocketOptions {
+    private static final int SO_SNDBUF = 7;
+    private static final int SO_RCVBUF = 8;
+    private static final int SO_LINGER = 13;
+    private static final int MIN_RECEIVE_BUFFER = 1024;
+
+    private static final int IP_TOS = 1;
+    /** The bits of it that a program may set. */
+    private static final int TOS_MASK = 0xfe;
+    private static final int IP_MULTICAST_IF = 32;
+    private static final int IP_ADD_MEMBERSHIP = 35;
+    private static final int IP_DROP_MEMBERSHIP = 36;
+    private static final int IP_UNBLOCK_SOURCE = 37;
+    private static final int IP_BLOCK_SOURCE = 38;
+    private static final int IP_ADD_SOURCE_MEMBERSHIP = 39;
+    private static final int IP_DROP_SOURCE_MEMBERSHIP = 40;
+    private static final int IP_MULTICAST_ALL = 49;
+
+    private static final int IPV6_MULTICAST_IF = 17;
+    private static final int IPV6_MULTICAST_HOPS = 18;
+    private static final int IPV6_ADD_MEMBERSHIP = 20;
+    private static final int IPV6_DROP_MEMBERSHIP = 21;
+    private static final int IPV6_V6ONLY = 26;
+    private static final int IPV6_MULTICAST_ALL = 29;
+    private static final int MCAST_BLOCK_SOURCE = 43;
+    private static final int MCAST_UNBLOCK_SOURCE = 44;
+    private static final int MCAST_JOIN_SOURCE_GROUP = 46;
+    private static final int MCAST_LEAVE_SOURCE_GROUP = 47;
+
+    private SocketOptions() {}
+
+    /** Gives a new socket the options that the JDK expects of it. The result is 0 or a negative error number. */
+    static int setDefaults(int socket, boolean isIPv6, boolean isStream, boolean reuses) {
+        int result = isIPv6 ? Sockets.set(socket, Sockets.IPPROTO_IPV6, IPV6_V6ONLY, 0) : 0;
+        if (result == 0 && reuses) {
+            result = Sockets.set(socket, Sockets.SOL_SOCKET, Sockets.SO_REUSEADDR, 1);
+        }
+        if (result == 0 && !isStream) {
+            // A socket gets only the groups that it has joined. Not every kernel or emulator has these two.
+            Sockets.set(socket, Sockets.IPPROTO_IP, IP_MULTICAST_ALL, 0);
+            if (isIPv6) {
+                Sockets.set(socket, Sockets.IPPROTO_IPV6, IPV6_MULTICAST_ALL, 0);
+                result = Sockets.set(socket, Sockets.IPPROTO_IPV6, IPV6_MULTICAST_HOPS, 1);
+            }
+        }
+        return result;
+    }
+
+    /** Sets an {@code ip_mreq_source}, or without a source an {@code ip_mreq}. */
+    static int request4(int socket, int name, int group, int local, int source) {
+        long buffer = NativeMemory.buffer();
+        NativeMemory.UNSAFE.putInt(buffer, Integer.reverseBytes(group));
+        NativeMemory.UNSAFE.putInt(buffer + 4, Integer.reverseBytes(local));
+        NativeMemory.UNSAFE.putInt(buffer + 8, Integer.reverseBytes(source));
+        return Sockets.setOption(socket, Sockets.IPPROTO_IP, name, buffer, source == 0 ? 8 : 12);
+    }
+
+    /** Sets a {@code group_source_req}, or without a source an {@code ipv6_mreq}. */
+    static int request6(int socket, int name, byte[] group, int index, byte[] source) {
+        long buffer = NativeMemory.buffer();
+        if (source == null) {
+            NativeMemory.write(buffer, group, 0, group.length);
+            NativeMemory.UNSAFE.putInt(buffer + group.length, index);
+            return Sockets.setOption(socket, Sockets.IPPROTO_IPV6, name, buffer, group.length + Integer.BYTES);
+        }
+        int size = Long.BYTES + 2 * SocketAddresses.MAX_SIZE;
+        Imports.fill(null, buffer, size, 0);
+        NativeMemory.UNSAFE.putInt(buffer, index);
+        SocketAddresses.write(buffer + Long.BYTES, group, 0, 0);
+        SocketAddresses.write(buffer + Long.BYTES + SocketAddresses.MAX_SIZE, source, 0, 0);
+        return Sockets.setOption(socket, Sockets.IPPROTO_IPV6, name, buffer, size);
+    }
+
+    /** The JDK has its own exception for a kernel that cannot filter by source. */
+    static int membershipStatus(int result, boolean isAdding) throws IOException {
+        if (isAdding && (result == -Errno.ENOPROTOOPT || result == -Errno.ENOTSUP)) {
+            return IoStatus.UNAVAILABLE;
+        } else if (result < 0) {
+            throw Sockets.exception(-result, Errno.text(-result) + " (setsockopt failed)");
+        }
+        return 0;
+    }
+
+    @TargetClass(className = "sun.nio.ch.Net")
+    static final class Target_NetOptions {
+        @Substitute
+        private static boolean isReusePortAvailable0() {
+            return true;
+        }
+
+        @Substitute
+        private static boolean shouldSetBothIPv4AndIPv6Options0() {
+            return true;
+        }
+
+        @Substitute
+        private static boolean canIPv6SocketJoinIPv4Group0() {
+            return true;
+        }
+
+        @Substitute
+        private static boolean canJoin6WithIPv4Group0() {
+            return false;
+        }
+
+        @Substitute
+        private static boolean canUseIPv6OptionsWithIPv4LocalAddress0() {
+            return true;
+        }
+
+        @Substitute
+        private static int getIntOption0(Target_FileDescriptor socket, boolean converts, int level, int name)
+                throws IOException {
+            if (level == Sockets.SOL_SOCKET && name == SO_LINGER) {
+                long linger = NativeMemory.buffer();
+                Sockets.checkPlainly(Sockets.getOption(socket.fd, level, name, linger, SocketAddresses.room(8)));
+                return NativeMemory.UNSAFE.getInt(linger) == 0 ? -1 : NativeMemory.UNSAFE.getInt(linger + 4);
+            }
+            int value = (int) Sockets.checkPlainly(Sockets.get(socket.fd, level, name));
+            // Linux doubles the size of a buffer, for its own records.
+            boolean isDoubled = level == Sockets.SOL_SOCKET && (name == SO_SNDBUF || name == SO_RCVBUF);
+            return converts && isDoubled ? value / 2 : value;
+        }
+
+        @Substitute
+        private static void setIntOption0(
+                Target_FileDescriptor socket, boolean converts, int level, int name, int value, boolean isIPv6)
+                throws IOException {
+            if (level == Sockets.SOL_SOCKET && name == SO_LINGER) {
+                long linger = value < 0 ? 0 : (long) value << Integer.SIZE | 1;
+                Sockets.checkPlainly(Sockets.set(socket.fd, level, name, linger, Long.BYTES));
+                return;
+            }
+            if (converts && level == Sockets.SOL_SOCKET && name == SO_RCVBUF) {
+                value = Math.max(value, MIN_RECEIVE_BUFFER);
+            } else if (converts && level == Sockets.IPPROTO_IP && name == IP_TOS) {
+                value &= TOS_MASK;
+            }
+            Sockets.checkPlainly(Sockets.set(socket.fd, level, name, value));
+        }
+
+        @Substitute
+        private static int joinOrDrop4(boolean joins, Target_FileDescriptor socket, int group, int local, int source)
+                throws IOException {
+            int join = source == 0 ? IP_ADD_MEMBERSHIP : IP_ADD_SOURCE_MEMBERSHIP;
+            int drop = source == 0 ? IP_DROP_MEMBERSHIP : IP_DROP_SOURCE_MEMBERSHIP;
+            return membershipStatus(request4(socket.fd, joins ? join : drop, group, local, source), joins);
+        }
+
+        @Substitute
+        private static int blockOrUnblock4(
+                boolean blocks, Target_FileDescriptor socket, int group, int local, int source) throws IOException {
+            int name = blocks ? IP_BLOCK_SOURCE : IP_UNBLOCK_SOURCE;
+            return membershipStatus(request4(socket.fd, name, group, local, source), blocks);
+        }
+
+        @Substitute
+        private static int joinOrDrop6(
+                boolean joins, Target_FileDescriptor socket, byte[] group, int index, byte[] source)
+                throws IOException {
+            int join = source == null ? IPV6_ADD_MEMBERSHIP : MCAST_JOIN_SOURCE_GROUP;
+            int drop = source == null ? IPV6_DROP_MEMBERSHIP : MCAST_LEAVE_SOURCE_GROUP;
+            return membershipStatus(request6(socket.fd, joins ? join : drop, group, index, source), joins);
+        }
+
+        @Substitute
+        static int blockOrUnblock6(
+                boolean blocks, Target_FileDescriptor socket, byte[] group, int index, byte[] source)
+                throws IOException {
+            int name = blocks ? MCAST_BLOCK_SOURCE : MCAST_UNBLOCK_SOURCE;
+            return membershipStatus(request6(socket.fd, name, group, index, source), blocks);
+        }
+
+        @Substitute
+        static void setInterface4(Target_FileDescriptor socket, int local) throws IOException {
+            Sockets.check(Sockets.set(socket.fd, Sockets.IPPROTO_IP, IP_MULTICAST_IF, Integer.reverseBytes(local)));
+        }
+
+        @Substitute
+        static int getInterface4(Target_FileDescriptor socket) throws IOException {
+            long local = Sockets.check(Sockets.get(socket.fd, Sockets.IPPROTO_IP, IP_MULTICAST_IF));
+            return Integer.reverseBytes((int) local);
+        }
+
+        @Substitute
+        static void setInterface6(Target_FileDescriptor socket, int index) throws IOException {
+            Sockets.check(Sockets.set(socket.fd, Sockets.IPPROTO_IPV6, IPV6_MULTICAST_IF, index));
+        }
+
+        @Substitute
+        static int getInterface6(Target_FileDescriptor socket) throws IOException {
+            return (int) Sockets.check(Sockets.get(socket.fd, Sockets.IPPROTO_IPV6, IPV6_MULTICAST_IF));
+        }
+    }
+}
