@@ -18,12 +18,12 @@ enum Chore {
     Setup,
     /// Build rimage, then build and run an example for every target
     Demo,
-    /// Run the tests, with Java programs built for this machine
+    /// Check formatting and lints, and run the tests
     Test {
-        /// Also check formatting and lints, and build the programs for every target and level
+        /// Also the long runs: every program for every target and level, and real applications
         #[arg(long)]
         all: bool,
-        /// Run only the tests whose names contain this
+        /// Run only the tests whose names contain this, and no lints
         filter: Option<String>,
     },
     /// Time the benchmarks against HotSpot
@@ -45,14 +45,14 @@ fn main() -> ExitCode {
 
 fn perform(chore: Chore) -> Result<()> {
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
-    setup::install(matches!(chore, Chore::Setup | Chore::Test { all: true, .. }))?;
+    setup::install(matches!(chore, Chore::Setup | Chore::Test { .. }))?;
     match chore {
         Chore::Setup => Ok(()),
         Chore::Demo => Target::built_in().iter().try_for_each(|target| {
             run(cargo("run --release --locked --quiet -- run docs/examples/Hello.java --target").arg(&target.name))
         }),
         Chore::Test { all, filter } => {
-            if all {
+            if filter.is_none() {
                 lint()?;
             }
             let mut tests = cargo("test --release --locked --workspace --no-fail-fast --");

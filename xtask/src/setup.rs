@@ -10,8 +10,8 @@ use rimage_target::Target;
 
 use crate::{BARE_TARGET, run};
 
-/// `for_all_checks` adds what only `test --all` uses.
-pub fn install(for_all_checks: bool) -> Result<()> {
+/// `for_tests` adds what only the tests and the lints use.
+pub fn install(for_tests: bool) -> Result<()> {
     let mut packages = Vec::new();
     match Jdk::find(None) {
         Ok(_) => {}
@@ -24,7 +24,7 @@ pub fn install(for_all_checks: bool) -> Result<()> {
     if runners.any(|runner| output(runner, &["--version"]).is_none()) {
         packages.push("qemu-user");
     }
-    if for_all_checks && output("mvn", &["--version"]).is_none() {
+    if for_tests && output("mvn", &["--version"]).is_none() {
         packages.push("maven");
     }
     if !packages.is_empty() {
@@ -38,7 +38,7 @@ pub fn install(for_all_checks: bool) -> Result<()> {
             run(Command::new("rustup").args(["target", "add", triple]))?;
         }
     }
-    if for_all_checks && ["clippy", "fmt"].iter().any(|tool| output("cargo", &[tool, "--version"]).is_none()) {
+    if for_tests && ["clippy", "fmt"].iter().any(|tool| output("cargo", &[tool, "--version"]).is_none()) {
         run(Command::new("rustup").args(["component", "add", "clippy", "rustfmt"]))?;
     }
     Ok(())
