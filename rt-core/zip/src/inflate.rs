@@ -14,48 +14,59 @@ const WINDOW_BITS: i32 = 15;
 /// The most that one step reads or writes.
 const STEP: u32 = 256 << 10;
 
+struct Inflater {
+    stream: z_stream,
+    is_raw: bool,
+}
+
 /// Null if there is no memory.
 #[unsafe(no_mangle)]
-extern "C" fn rt_inflater_new(is_raw: u32) -> Option<Box<z_stream>> {
-    let mut stream = Box::<z_stream>::default();
+extern "C" fn rt_inflater_new(is_raw: u32) -> Option<Box<Inflater>> {
+    let mut inflater = Box::new(Inflater { stream: z_stream::default(), is_raw: is_raw != 0 });
     let bits = if is_raw != 0 { -WINDOW_BITS } else { WINDOW_BITS };
     // SAFETY: the stream has its defaults, and stays at this address.
-    let status = unsafe { inflateInit2_(&mut *stream, bits, zlibVersion(), size_of::<z_stream>() as i32) };
-    (status == Z_OK).then_some(stream)
+    let status = unsafe { inflateInit2_(&mut inflater.stream, bits, zlibVersion(), size_of::<z_stream>() as i32) };
+    (status == Z_OK).then_some(inflater)
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_inflater_free(mut stream: Box<z_stream>) {
+unsafe extern "C" fn rt_inflater_free(mut inflater: Box<Inflater>) {
     // SAFETY: Java passes a stream of `rt_inflater_new`, once.
-    unsafe { inflateEnd(&mut *stream) };
+    unsafe { inflateEnd(&mut inflater.stream) };
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_inflater_reset(stream: &mut z_stream) {
+unsafe extern "C" fn rt_inflater_reset(Inflater { stream, .. }: &mut Inflater) {
     // SAFETY: Java passes a stream of `rt_inflater_new`.
     unsafe { inflateReset(stream) };
 }
 
+/// For raw data zlib gives 0, and `zlib-rs` 1.
 #[unsafe(no_mangle)]
-extern "C" fn rt_inflater_checksum(stream: &z_stream) -> u32 {
-    stream.adler as u32
+extern "C" fn rt_inflater_checksum(inflater: &Inflater) -> u32 {
+    if inflater.is_raw { 0 } else { inflater.stream.adler as u32 }
 }
 
 /// Why the data is bad, as a C string, or null.
 #[unsafe(no_mangle)]
-extern "C" fn rt_inflater_message(stream: &z_stream) -> *const c_char {
+extern "C" fn rt_inflater_message(Inflater { stream, .. }: &Inflater) -> *const c_char {
     stream.msg
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_inflater_dictionary(stream: &mut z_stream, base: usize, offset: usize, length: u32) -> u32 {
+unsafe extern "C" fn rt_inflater_dictionary(
+    Inflater { stream, .. }: &mut Inflater,
+    base: usize,
+    offset: usize,
+    length: u32,
+) -> u32 {
     // SAFETY: Java passes a stream of `rt_inflater_new`, and has checked the range.
     (unsafe { inflateSetDictionary(stream, address(base, offset), length) } == Z_OK).into()
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_inflate(
-    stream: &mut z_stream,
+    Inflater { stream, .. }: &mut Inflater,
     input_base: usize,
     input_offset: usize,
     input_length: u32,

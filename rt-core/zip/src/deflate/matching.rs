@@ -101,16 +101,21 @@ impl Deflater {
     fn step_literally(&mut self) {
         self.block.add_literal(self.window.bytes[self.window.at]);
         self.window.at += 1;
+        self.held_length = 0;
     }
 
     /// Takes the match at this position, if there is one.
     #[inline]
     fn step_greedily(&mut self) {
-        let effort = self.effort;
-        let length = self.candidate().map_or(0, |candidate| self.window.longest_match(candidate, NO_MATCH, effort));
+        let (effort, least) = (self.effort, self.beaten_length);
+        let found = self.candidate().map(|candidate| self.window.longest_match(candidate, least, effort));
+        let length = found.unwrap_or(self.held_length);
         if length < MIN_MATCH {
-            return self.step_literally();
+            self.step_literally();
+            self.held_length = length;
+            return;
         }
+        self.held_length = 0;
         let at = self.window.at;
         self.block.add_match(at - self.window.match_start, length);
         self.window.at += length;
@@ -137,12 +142,12 @@ impl Deflater {
             self.window.at = at - 1 + held_length;
             let indexable = self.window.end.saturating_sub(MIN_MATCH - 1);
             (at + 1..self.window.at.min(indexable)).for_each(|position| _ = self.window.index(position));
-            (self.holds_byte, self.held_length) = (false, NO_MATCH);
+            (self.holds_byte, self.held_length, self.beaten_length) = (false, NO_MATCH, 0);
         } else {
             if self.holds_byte {
                 self.block.add_literal(self.window.bytes[at - 1]);
             }
-            (self.holds_byte, self.held_length) = (true, length.max(NO_MATCH));
+            (self.holds_byte, self.held_length, self.beaten_length) = (true, length, held_length);
             self.window.at += 1;
         }
     }

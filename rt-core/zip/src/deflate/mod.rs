@@ -126,6 +126,9 @@ pub struct Deflater {
     /// Lazy matching has yet to encode the byte before the window's position, where a match of this length starts.
     holds_byte: bool,
     held_length: usize,
+    /// What the last lazy step had to beat, or 0 if it took that match. Greedy steps after a change of level start
+    /// their searches from it, as zlib's do.
+    beaten_length: usize,
     /// How often the window slid at level 0, which leaves the index alone. Twice empties it.
     owed_slides: u8,
 }
@@ -148,7 +151,12 @@ impl Deflater {
         self.block.clear();
         self.pending.clear();
         (self.has_begun, self.has_ended, self.has_trailer) = (false, false, false);
-        (self.checksum, self.is_flush_open, self.holds_byte, self.held_length) = (1, true, false, NO_MATCH);
+        (self.checksum, self.is_flush_open) = (1, true);
+        self.forget_match();
+    }
+
+    fn forget_match(&mut self) {
+        (self.holds_byte, self.held_length, self.beaten_length) = (false, NO_MATCH, NO_MATCH);
     }
 
     /// The Adler-32 of the input so far, or before that of the dictionary.
@@ -178,7 +186,7 @@ impl Deflater {
         }
         self.window.unindexed = self.window.unindexed.min(MIN_MATCH - 1);
         self.window.block_start = self.window.at as isize;
-        (self.holds_byte, self.held_length) = (false, NO_MATCH);
+        self.forget_match();
         true
     }
 

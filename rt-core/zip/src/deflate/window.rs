@@ -110,12 +110,13 @@ impl Window {
         let enough = self.lookahead().min(effort.enough.into());
         let oldest = at.saturating_sub(MAX_DISTANCE);
         for _ in 0..tries {
-            // A longer match agrees in its last two bytes, which few candidates do.
-            let tail = (best - 1).min(MAX_MATCH);
+            // A longer match agrees in its last two bytes, which few candidates do. To beat 0, zlib thus wants the byte
+            // before the match to agree too.
+            let tail = best.min(MAX_MATCH);
             let start = candidate % SIZE;
-            if self.read::<2>(start + tail) == self.read::<2>(at + tail) {
+            if self.read::<2>((start + tail).max(1) - 1) == self.read::<2>((at + tail).max(1) - 1) {
                 let length = self.common_length(start, at);
-                if length > best {
+                if length > best && length >= MIN_MATCH {
                     (self.match_start, best) = (start, length);
                     if length >= enough {
                         break;
