@@ -141,7 +141,7 @@ final class Channels {
         @Substitute
         static void init() throws IOException {
             long buffer = NativeMemory.buffer();
-            Errno.check(Sockets.pair(Sockets.AF_UNIX, Sockets.SOCK_STREAM, buffer));
+            Errno.check(Sockets.pair(Abi.AF_UNIX, Abi.SOCK_STREAM, buffer));
             long ends = pair(buffer);
             deadSocket = (int) ends;
             Posix.close((int) (ends >>> Integer.SIZE));

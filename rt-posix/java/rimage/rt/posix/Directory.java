@@ -14,15 +14,11 @@ final class Directory {
     private static final int ENTRIES = 16;
     private static final int CAPACITY = 8192;
 
-    /** In a {@code linux_dirent64}. */
-    private static final int RECORD_LENGTH = 16;
-    private static final int NAME = 19;
-
     private Directory() {}
 
     /** The directory's address, or a negative error number. */
     static long open(long path) {
-        int descriptor = Posix.open(path, Posix.O_RDONLY | Posix.O_DIRECTORY, 0);
+        int descriptor = Posix.open(path, Abi.O_RDONLY | Abi.O_DIRECTORY, 0);
         return descriptor < 0 ? descriptor : adopt(descriptor);
     }
 
@@ -48,8 +44,8 @@ final class Directory {
             next = 0;
         }
         long entry = directory + ENTRIES + next;
-        unsafe.putInt(directory + NEXT, next + unsafe.getChar(entry + RECORD_LENGTH));
-        return entry + NAME;
+        unsafe.putInt(directory + NEXT, next + unsafe.getChar(entry + Abi.ENTRY_LENGTH));
+        return entry + Abi.ENTRY_NAME;
     }
 
     /** The names but for {@code .} and {@code ..}, or null if the directory cannot be read. */

@@ -35,7 +35,7 @@ final class DnsClient {
     /** Gives the queries whose replies were cut short. The kernel picks the port, and drops packets of others. */
     private List<DnsQuery> askByUdp(DnsConfiguration.Server server, List<DnsQuery> waiting) {
         List<DnsQuery> truncated = new ArrayList<>();
-        try (TimedSocket socket = connect(server, Sockets.SOCK_DGRAM)) {
+        try (TimedSocket socket = connect(server, Abi.SOCK_DGRAM)) {
             for (DnsQuery query : waiting) {
                 if (socket == null || socket.send(query.message()) < 0) {
                     return truncated;
@@ -64,7 +64,7 @@ final class DnsClient {
         byte[] framed = new byte[Short.BYTES + message.length];
         DnsQuery.putNumber(framed, 0, message.length);
         System.arraycopy(message, 0, framed, Short.BYTES, message.length);
-        try (TimedSocket socket = connect(server, Sockets.SOCK_STREAM)) {
+        try (TimedSocket socket = connect(server, Abi.SOCK_STREAM)) {
             byte[] length = socket == null || socket.send(framed) < 0 ? null : socket.receiveExactly(Short.BYTES);
             byte[] reply = length == null ? null : socket.receiveExactly(DnsQuery.number(length, 0));
             if (reply != null && query.isRepliedBy(reply)) {

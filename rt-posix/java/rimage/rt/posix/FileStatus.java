@@ -51,7 +51,7 @@ final class FileStatus {
 
     static FileStatus of(String path) {
         try (CString name = new CString(path)) {
-            return new FileStatus(Posix.AT_FDCWD, name.address, 0);
+            return new FileStatus(Abi.AT_FDCWD, name.address, 0);
         }
     }
 

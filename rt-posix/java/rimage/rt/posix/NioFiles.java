@@ -155,7 +155,7 @@ final class NioFiles {
 
         @Substitute
         private static void unlink0(long path) {
-            check(Posix.unlink(Posix.AT_FDCWD, path, 0));
+            check(Posix.unlink(Abi.AT_FDCWD, path, 0));
         }
 
         @Substitute
@@ -165,12 +165,12 @@ final class NioFiles {
 
         @Substitute
         private static void rmdir0(long path) {
-            check(Posix.unlink(Posix.AT_FDCWD, path, Posix.AT_REMOVEDIR));
+            check(Posix.unlink(Abi.AT_FDCWD, path, Abi.AT_REMOVEDIR));
         }
 
         @Substitute
         private static void rename0(long from, long to) {
-            check(Posix.rename(Posix.AT_FDCWD, from, Posix.AT_FDCWD, to));
+            check(Posix.rename(Abi.AT_FDCWD, from, Abi.AT_FDCWD, to));
         }
 
         @Substitute
@@ -203,12 +203,12 @@ final class NioFiles {
 
         @Substitute
         private static int stat0(long path, Target_UnixFileAttributes attributes) {
-            return attributes.load(Posix.AT_FDCWD, path, 0);
+            return attributes.load(Abi.AT_FDCWD, path, 0);
         }
 
         @Substitute
         private static void lstat0(long path, Target_UnixFileAttributes attributes) {
-            check(-attributes.load(Posix.AT_FDCWD, path, Posix.AT_SYMLINK_NOFOLLOW));
+            check(-attributes.load(Abi.AT_FDCWD, path, Abi.AT_SYMLINK_NOFOLLOW));
         }
 
         @Substitute
@@ -258,7 +258,7 @@ final class NioFiles {
 
         @Substitute
         private static void chmod0(long path, int mode) {
-            check(Posix.setMode(Posix.AT_FDCWD, path, mode));
+            check(Posix.setMode(Abi.AT_FDCWD, path, mode));
         }
 
         @Substitute
@@ -273,12 +273,12 @@ final class NioFiles {
 
         @Substitute
         private static void chown0(long path, int user, int group) {
-            check(Posix.setOwner(Posix.AT_FDCWD, path, user, group, 0));
+            check(Posix.setOwner(Abi.AT_FDCWD, path, user, group, 0));
         }
 
         @Substitute
         private static void lchown0(long path, int user, int group) {
-            check(Posix.setOwner(Posix.AT_FDCWD, path, user, group, Posix.AT_SYMLINK_NOFOLLOW));
+            check(Posix.setOwner(Abi.AT_FDCWD, path, user, group, Abi.AT_SYMLINK_NOFOLLOW));
         }
 
         @Substitute
@@ -294,8 +294,8 @@ final class NioFiles {
         @Substitute
         private static void utimensat0(int directory, long path, long accessed, long modified, int flags) {
             long second = 1_000_000_000;
-            long times = FileStatus.times(Math.floorDiv(accessed, second), Math.floorMod(accessed, second),
-                    Math.floorDiv(modified, second), Math.floorMod(modified, second));
+            // As on HotSpot, the kernel refuses a fraction of a second before 1970, and the JDK then sets 0.
+            long times = FileStatus.times(accessed / second, accessed % second, modified / second, modified % second);
             check(Posix.setTimes(directory, path, times, flags));
         }
 

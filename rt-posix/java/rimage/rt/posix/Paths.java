@@ -58,7 +58,7 @@ public final class Paths {
                 }
                 errno = length >= 0 ? Errno.ELOOP : (int) -length;
                 if (errno == Errno.EINVAL) {
-                    boolean isUsable = slash < 0 || new FileStatus(Posix.AT_FDCWD, text.address, 0).isDirectory();
+                    boolean isUsable = slash < 0 || new FileStatus(Abi.AT_FDCWD, text.address, 0).isDirectory();
                     errno = isUsable ? 0 : Errno.ENOTDIR;
                 }
             }

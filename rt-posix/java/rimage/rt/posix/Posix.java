@@ -6,25 +6,9 @@ import rimage.rt.annotate.Transition;
 
 /**
  * System calls, through the Rust runtime. A path is the address of a C string, and a negative result is an error
- * number. The constants are those of Linux on x86-64, as the JDK's own are; the runtime translates them.
+ * number. {@link Abi} has the constants that differ between systems.
  */
 final class Posix {
-    /** As a directory descriptor: the working directory. */
-    static final int AT_FDCWD = -100;
-    static final int AT_SYMLINK_NOFOLLOW = 0x100;
-    static final int AT_REMOVEDIR = 0x200;
-
-    static final int O_RDONLY = 0;
-    static final int O_WRONLY = 1;
-    static final int O_RDWR = 2;
-    static final int O_CREAT = 0100;
-    static final int O_EXCL = 0200;
-    static final int O_TRUNC = 01000;
-    static final int O_APPEND = 02000;
-    static final int O_DSYNC = 010000;
-    static final int O_DIRECTORY = 0200000;
-    static final int O_SYNC = 04010000;
-
     static final int SEEK_SET = 0;
     static final int SEEK_CUR = 1;
     static final int SEEK_END = 2;
@@ -40,13 +24,10 @@ final class Posix {
     static final int POLLHUP = 16;
     static final int POLLNVAL = 32;
 
-    /** As a time's nanoseconds: leave that time as it is. */
-    static final long UTIME_OMIT = (1L << 30) - 2;
-
     private Posix() {}
 
     static int open(long path, int flags, int mode) {
-        return open(AT_FDCWD, path, flags, mode);
+        return open(Abi.AT_FDCWD, path, flags, mode);
     }
 
     @Transition("rt_open")
@@ -155,7 +136,7 @@ final class Posix {
     @Transition("rt_make_node")
     static native int makeNode(long path, int mode, long device);
 
-    /** Stores {@code linux_dirent64} records, and gives their size in bytes. */
+    /** Stores entries as {@link Abi} describes them, and gives their size in bytes. */
     @Transition("rt_read_directory")
     static native long readDirectory(int descriptor, long buffer, long bytes);
 

@@ -17,7 +17,7 @@ import rimage.rt.NativeMemory;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.Transition;
 
-/** Starts and ends processes. {@link LinuxProcesses} describes them. */
+/** Starts and ends processes. {@link ProcessTable} describes them. */
 final class Processes {
     private static final int STREAMS = 3;
     private static final int SIGKILL = 9;
@@ -206,7 +206,7 @@ final class Processes {
         /** Gives when it started, or -1 if there is no such process. */
         @Substitute
         private static long isAlive0(long process) {
-            LinuxProcesses.Status status = LinuxProcesses.status(process);
+            ProcessTable.Status status = ProcessTable.status(process);
             return status == null ? -1 : status.started();
         }
 
@@ -216,7 +216,7 @@ final class Processes {
             if (process == ownId()) {
                 return parentId();
             }
-            LinuxProcesses.Status status = LinuxProcesses.status(process);
+            ProcessTable.Status status = ProcessTable.status(process);
             return status == null || started != 0 && status.started() != started ? -1 : status.parent();
         }
 
@@ -231,7 +231,7 @@ final class Processes {
         @Substitute
         private static int getProcessPids0(long parent, long[] ids, long[] parents, long[] starts) {
             int count = 0;
-            for (LinuxProcesses.Status status : LinuxProcesses.all()) {
+            for (ProcessTable.Status status : ProcessTable.all()) {
                 if (parent == 0 || status.parent() == parent) {
                     if (count < ids.length) {
                         ids[count] = status.id();

@@ -10,18 +10,17 @@ import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.Proxy;
-import java.util.List;
 import java.util.Properties;
 import rimage.rt.Builder;
 import rimage.rt.NativeMemory;
 
 /** Which versions of IP this run has, and the JDK's other questions about the network's set-up. */
 final class Protocols {
-    private static final boolean HAS_IPV4 = canOpen(Sockets.AF_INET);
+    private static final boolean HAS_IPV4 = canOpen(Abi.AF_INET);
     private static final boolean HAS_IPV6 = !Boolean.getBoolean("java.net.preferIPv4Stack")
-            && canOpen(Sockets.AF_INET6)
+            && canOpen(Abi.AF_INET6)
             && !inheritsIPv4Socket()
-            && SystemFile.bytes(NetworkInterfaces.IPV6_TABLE).length > 0;
+            && NetworkInterfaces.hasIPv6Address();
 
     private Protocols() {}
 
@@ -30,13 +29,13 @@ final class Protocols {
     }
 
     private static boolean canOpen(int family) {
-        int socket = Sockets.open(family, Sockets.SOCK_STREAM, 0);
+        int socket = Sockets.open(family, Abi.SOCK_STREAM, 0);
         return socket >= 0 && Posix.close(socket) == 0;
     }
 
     /** The JDK could not use it as a socket of IPv6. */
     private static boolean inheritsIPv4Socket() {
-        return SocketAddresses.loadLocal(0) == 0 && SocketAddresses.family(NativeMemory.buffer()) == Sockets.AF_INET;
+        return SocketAddresses.loadLocal(0) == 0 && Abi.family(NativeMemory.buffer()) == Abi.AF_INET;
     }
 
     @TargetClass(InetAddress.class)
@@ -92,24 +91,6 @@ final class Protocols {
 
         @Delete
         private static native void convert0(int socket);
-    }
-
-    @TargetClass(className = "sun.net.PortConfig")
-    static final class Target_PortConfig {
-        @Substitute
-        static int getLower0() {
-            return ephemeralPort(0);
-        }
-
-        @Substitute
-        static int getUpper0() {
-            return ephemeralPort(1);
-        }
-
-        private static int ephemeralPort(int end) {
-            List<String> range = SystemFile.words(SystemFile.text("/proc/sys/net/ipv4/ip_local_port_range"));
-            return range.size() == 2 ? (int) SystemFile.number(range.get(end)) : -1;
-        }
     }
 
     /** The system's proxies are those of GNOME. As on a JVM without its libraries, there are none. */

@@ -8,8 +8,6 @@ import java.util.Arrays;
 final class Reachability {
     private static final int ICMP = 1;
     private static final int ICMPV6 = 58;
-    private static final int IP_TTL = 2;
-    private static final int IPV6_UNICAST_HOPS = 16;
     private static final int ECHO_PORT = 7;
     private static final int RESEND_MILLIS = 1000;
 
@@ -22,13 +20,13 @@ final class Reachability {
     /** {@code local} is null for any interface, and {@code hops} zero for the default. */
     static boolean test(byte[] host, int scope, int millis, byte[] local, int localScope, int hops) throws IOException {
         boolean isIPv4 = host.length == Integer.BYTES;
-        try (TimedSocket socket = new TimedSocket(host, Sockets.SOCK_RAW, isIPv4 ? ICMP : ICMPV6, millis)) {
+        try (TimedSocket socket = new TimedSocket(host, Abi.SOCK_RAW, isIPv4 ? ICMP : ICMPV6, millis)) {
             if (socket.descriptor >= 0) {
                 prepare(socket, isIPv4, local, localScope, hops);
                 return socket.connect(host, scope, 0) == 0 && echoes(socket, isIPv4, millis);
             }
         }
-        try (TimedSocket socket = new TimedSocket(host, Sockets.SOCK_STREAM, 0, Math.max(millis, 1))) {
+        try (TimedSocket socket = new TimedSocket(host, Abi.SOCK_STREAM, 0, Math.max(millis, 1))) {
             Sockets.check(socket.descriptor);
             prepare(socket, isIPv4, local, localScope, hops);
             // Only a host that is there can refuse.
@@ -40,8 +38,8 @@ final class Reachability {
     private static void prepare(TimedSocket socket, boolean isIPv4, byte[] local, int scope, int hops)
             throws IOException {
         if (hops > 0) {
-            int level = isIPv4 ? Sockets.IPPROTO_IP : Sockets.IPPROTO_IPV6;
-            Sockets.set(socket.descriptor, level, isIPv4 ? IP_TTL : IPV6_UNICAST_HOPS, hops);
+            int level = isIPv4 ? Abi.IPPROTO_IP : Abi.IPPROTO_IPV6;
+            Sockets.set(socket.descriptor, level, isIPv4 ? Abi.IP_TTL : Abi.IPV6_UNICAST_HOPS, hops);
         }
         if (local != null) {
             Sockets.check(socket.bind(local, scope));

@@ -22,7 +22,6 @@ final class SocketAddresses {
     private static final int IPV6_ADDRESS = 8;
     private static final int SCOPE = 24;
     private static final int PATH = 2;
-    private static final int MAX_PATH = 106;
 
     private SocketAddresses() {}
 
@@ -33,15 +32,11 @@ final class SocketAddresses {
         return size;
     }
 
-    static int family(long address) {
-        return NativeMemory.UNSAFE.getChar(address);
-    }
-
     /** Lays out an address of 4 or 16 bytes at {@code at}, and gives the structure's size. */
     static int write(long at, byte[] host, int scope, int port) {
         boolean isIPv6 = host.length > Integer.BYTES;
         Imports.fill(null, at, IPV6_SIZE, 0);
-        NativeMemory.UNSAFE.putChar(at, (char) (isIPv6 ? Sockets.AF_INET6 : Sockets.AF_INET));
+        Abi.setFamily(at, isIPv6 ? Abi.AF_INET6 : Abi.AF_INET);
         NativeMemory.UNSAFE.putChar(at + PORT, Character.reverseBytes((char) port));
         NativeMemory.write(at + (isIPv6 ? IPV6_ADDRESS : IPV4_ADDRESS), host, 0, host.length);
         NativeMemory.UNSAFE.putInt(at + SCOPE, scope);
@@ -73,13 +68,13 @@ final class SocketAddresses {
     }
 
     static byte[] hostBytes(long at) {
-        boolean isIPv6 = family(at) == Sockets.AF_INET6;
+        boolean isIPv6 = Abi.family(at) == Abi.AF_INET6;
         return isIPv6 ? NativeMemory.bytes(at + IPV6_ADDRESS, 16) : NativeMemory.bytes(at + IPV4_ADDRESS, 4);
     }
 
     static InetAddress host() throws UnknownHostException {
         long at = NativeMemory.buffer();
-        int scope = family(at) == Sockets.AF_INET6 ? NativeMemory.UNSAFE.getInt(at + SCOPE) : 0;
+        int scope = Abi.family(at) == Abi.AF_INET6 ? NativeMemory.UNSAFE.getInt(at + SCOPE) : 0;
         return host(null, hostBytes(at), scope);
     }
 
@@ -91,14 +86,14 @@ final class SocketAddresses {
 
     /** Gives the structure's size. */
     static int writePath(byte[] path) throws SocketException {
-        if (path.length > MAX_PATH) {
+        if (path.length > Abi.MAX_SOCKET_PATH) {
             throw new SocketException("Unix domain path too long");
         }
         long at = NativeMemory.buffer();
         Imports.fill(null, at, MAX_SIZE, 0);
-        NativeMemory.UNSAFE.putChar(at, (char) Sockets.AF_UNIX);
+        Abi.setFamily(at, Abi.AF_UNIX);
         NativeMemory.write(at + PATH, path, 0, path.length);
-        return PATH + MAX_PATH + 2;
+        return PATH + Abi.MAX_SOCKET_PATH + 2;
     }
 
     /** The path that a call has stored after {@link #room}; empty for a socket without a name. */
@@ -121,12 +116,12 @@ final class SocketAddresses {
     static final class Target_NativeSocketAddress {
         @Substitute
         private static int AFINET() {
-            return Sockets.AF_INET;
+            return Abi.AF_INET;
         }
 
         @Substitute
         private static int AFINET6() {
-            return Sockets.AF_INET6;
+            return Abi.AF_INET6;
         }
 
         @Substitute
@@ -141,12 +136,12 @@ final class SocketAddresses {
 
         @Substitute
         private static int sizeofFamily() {
-            return Short.BYTES;
+            return Abi.FAMILY_SIZE;
         }
 
         @Substitute
         private static int offsetFamily() {
-            return 0;
+            return Abi.FAMILY_OFFSET;
         }
 
         @Substitute

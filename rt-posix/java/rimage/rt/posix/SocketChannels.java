@@ -171,7 +171,7 @@ final class SocketChannels {
 
         @Substitute
         private static int socket0() throws IOException {
-            return (int) Sockets.check(Sockets.open(Sockets.AF_UNIX, Sockets.SOCK_STREAM, 0));
+            return (int) Sockets.check(Sockets.open(Abi.AF_UNIX, Abi.SOCK_STREAM, 0));
         }
 
         @Substitute
@@ -256,15 +256,15 @@ final class SocketChannels {
 
         @Substitute
         private static int soType0(int socket) {
-            return (int) Math.max(Sockets.get(socket, Sockets.SOL_SOCKET, Sockets.SO_TYPE), NONE);
+            return (int) Math.max(Sockets.get(socket, Abi.SOL_SOCKET, Abi.SO_TYPE), NONE);
         }
 
         @Substitute
         private static int addressFamily(int socket) {
-            return switch (SocketAddresses.loadLocal(socket) < 0 ? 0 : SocketAddresses.family(NativeMemory.buffer())) {
-                case Sockets.AF_INET -> FAMILY_IPV4;
-                case Sockets.AF_INET6 -> FAMILY_IPV6;
-                case Sockets.AF_UNIX -> FAMILY_UNIX;
+            return switch (SocketAddresses.loadLocal(socket) < 0 ? 0 : Abi.family(NativeMemory.buffer())) {
+                case Abi.AF_INET -> FAMILY_IPV4;
+                case Abi.AF_INET6 -> FAMILY_IPV6;
+                case Abi.AF_UNIX -> FAMILY_UNIX;
                 default -> NONE;
             };
         }

@@ -9,27 +9,8 @@ import java.net.SocketException;
 import rimage.rt.NativeMemory;
 import rimage.rt.annotate.Transition;
 
-/** The system calls for sockets, with Linux's constants, and the exceptions that the JDK has for their errors. */
+/** The system calls for sockets, and the exceptions that the JDK has for their errors. */
 final class Sockets {
-    static final int AF_UNIX = 1;
-    static final int AF_INET = 2;
-    static final int AF_INET6 = 10;
-
-    static final int SOCK_STREAM = 1;
-    static final int SOCK_DGRAM = 2;
-    static final int SOCK_RAW = 3;
-
-    static final int MSG_OOB = 1;
-
-    static final int SOL_SOCKET = 1;
-    static final int SO_REUSEADDR = 2;
-    static final int SO_TYPE = 3;
-    static final int SO_ERROR = 4;
-
-    static final int IPPROTO_IP = 0;
-    static final int IPPROTO_TCP = 6;
-    static final int IPPROTO_IPV6 = 41;
-
     private Sockets() {}
 
     @Transition("rt_socket")
@@ -112,7 +93,7 @@ final class Sockets {
 
     /** The negative error number that a connection in progress ended with, or 0. */
     static int pendingError(int socket) {
-        return -Math.abs((int) get(socket, SOL_SOCKET, SO_ERROR));
+        return -Math.abs((int) get(socket, Abi.SOL_SOCKET, Abi.SO_ERROR));
     }
 
     static long check(long result) throws IOException {

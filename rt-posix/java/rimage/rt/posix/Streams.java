@@ -33,7 +33,7 @@ final class Streams {
 
         @Substitute
         private void open0(String name) throws FileNotFoundException {
-            fd.open(name, Posix.O_RDONLY);
+            fd.open(name, Abi.O_RDONLY);
         }
 
         @Substitute
@@ -83,7 +83,7 @@ final class Streams {
 
         @Substitute
         private void open0(String name, boolean append) throws FileNotFoundException {
-            fd.open(name, Posix.O_WRONLY | Posix.O_CREAT | (append ? Posix.O_APPEND : Posix.O_TRUNC));
+            fd.open(name, Abi.O_WRONLY | Abi.O_CREAT | (append ? Abi.O_APPEND : Abi.O_TRUNC));
         }
 
         @Substitute
@@ -112,8 +112,8 @@ final class Streams {
 
         @Substitute
         private void open0(String name, int mode) throws FileNotFoundException {
-            int sync = (mode & SYNC) != 0 ? Posix.O_SYNC : (mode & DATA_SYNC) != 0 ? Posix.O_DSYNC : 0;
-            fd.open(name, (mode & READ_WRITE) != 0 ? Posix.O_RDWR | Posix.O_CREAT | sync : Posix.O_RDONLY);
+            int sync = (mode & SYNC) != 0 ? Abi.O_SYNC : (mode & DATA_SYNC) != 0 ? Abi.O_DSYNC : 0;
+            fd.open(name, (mode & READ_WRITE) != 0 ? Abi.O_RDWR | Abi.O_CREAT | sync : Abi.O_RDONLY);
         }
 
         @Substitute

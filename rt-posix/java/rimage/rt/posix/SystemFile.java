@@ -13,7 +13,7 @@ final class SystemFile {
     static byte[] bytes(String file) {
         int descriptor;
         try (CString path = new CString(file)) {
-            descriptor = Posix.open(path.address, Posix.O_RDONLY, 0);
+            descriptor = Posix.open(path.address, Abi.O_RDONLY, 0);
         }
         byte[] bytes = {};
         if (descriptor < 0) {

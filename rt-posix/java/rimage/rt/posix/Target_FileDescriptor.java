@@ -49,7 +49,7 @@ final class Target_FileDescriptor {
         if (descriptor >= 0 && descriptor <= LAST_STANDARD) {
             int nowhere;
             try (CString path = new CString("/dev/null")) {
-                nowhere = Posix.open(path.address, Posix.O_WRONLY, 0);
+                nowhere = Posix.open(path.address, Abi.O_WRONLY, 0);
             }
             if (nowhere >= 0) {
                 Posix.duplicate(nowhere, descriptor);
@@ -81,7 +81,7 @@ final class Target_FileDescriptor {
             throw new FileNotFoundException(name + " (" + Errno.text(-descriptor) + ")");
         }
         fd = descriptor;
-        append = (flags & Posix.O_APPEND) != 0;
+        append = (flags & Abi.O_APPEND) != 0;
     }
 
     int read() throws IOException {

@@ -13,7 +13,7 @@ final class Target_FileSystemPreferences {
     @Substitute
     private static int chmod(String name, int mode) {
         try (CString path = new CString(name)) {
-            return -Posix.setMode(Posix.AT_FDCWD, path.address, mode);
+            return -Posix.setMode(Abi.AT_FDCWD, path.address, mode);
         }
     }
 
@@ -22,7 +22,7 @@ final class Target_FileSystemPreferences {
     private static int[] lockFile0(String name, int mode, boolean isShared) {
         int descriptor;
         try (CString path = new CString(name)) {
-            descriptor = Posix.open(path.address, isShared ? Posix.O_RDONLY : Posix.O_WRONLY | Posix.O_CREAT, mode);
+            descriptor = Posix.open(path.address, isShared ? Abi.O_RDONLY : Abi.O_WRONLY | Abi.O_CREAT, mode);
         }
         if (descriptor < 0) {
             return new int[] {0, -descriptor};

@@ -84,7 +84,7 @@ final class Target_IoFileSystem {
         int mode = (int) status.get(FileStatus.MODE);
         try (CString path = new CString(file.getPath())) {
             return status.errno == 0
-                    && Posix.setMode(Posix.AT_FDCWD, path.address, enable ? mode | bits : mode & ~bits) == 0;
+                    && Posix.setMode(Abi.AT_FDCWD, path.address, enable ? mode | bits : mode & ~bits) == 0;
         }
     }
 
@@ -96,7 +96,7 @@ final class Target_IoFileSystem {
     @Substitute
     private boolean createFileExclusively0(String name) throws IOException {
         try (CString path = new CString(name)) {
-            int descriptor = Posix.open(path.address, Posix.O_RDWR | Posix.O_CREAT | Posix.O_EXCL, 0666);
+            int descriptor = Posix.open(path.address, Abi.O_RDWR | Abi.O_CREAT | Abi.O_EXCL, 0666);
             if (descriptor == -Errno.EEXIST || name.equals("/")) {
                 return false;
             }
@@ -109,9 +109,9 @@ final class Target_IoFileSystem {
     @Substitute
     private boolean delete0(File file) {
         try (CString path = new CString(file.getPath())) {
-            int result = Posix.unlink(Posix.AT_FDCWD, path.address, 0);
+            int result = Posix.unlink(Abi.AT_FDCWD, path.address, 0);
             if (result == -Errno.EISDIR) {
-                result = Posix.unlink(Posix.AT_FDCWD, path.address, Posix.AT_REMOVEDIR);
+                result = Posix.unlink(Abi.AT_FDCWD, path.address, Abi.AT_REMOVEDIR);
             }
             return result == 0;
         }
@@ -132,15 +132,15 @@ final class Target_IoFileSystem {
     @Substitute
     private boolean rename0(File from, File to) {
         try (CString source = new CString(from.getPath()); CString target = new CString(to.getPath())) {
-            return Posix.rename(Posix.AT_FDCWD, source.address, Posix.AT_FDCWD, target.address) == 0;
+            return Posix.rename(Abi.AT_FDCWD, source.address, Abi.AT_FDCWD, target.address) == 0;
         }
     }
 
     @Substitute
     private boolean setLastModifiedTime0(File file, long millis) {
         try (CString path = new CString(file.getPath())) {
-            long times = FileStatus.times(0, Posix.UTIME_OMIT, millis / 1000, millis % 1000 * 1_000_000);
-            return Posix.setTimes(Posix.AT_FDCWD, path.address, times, 0) == 0;
+            long times = FileStatus.times(0, Abi.UTIME_OMIT, millis / 1000, millis % 1000 * 1_000_000);
+            return Posix.setTimes(Abi.AT_FDCWD, path.address, times, 0) == 0;
         }
     }
 

@@ -64,8 +64,8 @@ final class Target_Net {
     @Substitute
     private static int socket0(boolean isIPv6, boolean isStream, boolean reuses, boolean fastLoopback)
             throws IOException {
-        int family = isIPv6 ? Sockets.AF_INET6 : Sockets.AF_INET;
-        int socket = (int) Sockets.check(Sockets.open(family, isStream ? Sockets.SOCK_STREAM : Sockets.SOCK_DGRAM, 0));
+        int family = isIPv6 ? Abi.AF_INET6 : Abi.AF_INET;
+        int socket = (int) Sockets.check(Sockets.open(family, isStream ? Abi.SOCK_STREAM : Abi.SOCK_DGRAM, 0));
         int result = SocketOptions.setDefaults(socket, isIPv6, isStream, reuses);
         if (result < 0) {
             Posix.close(socket);
@@ -164,7 +164,7 @@ final class Target_Net {
     static int sendOOB(Target_FileDescriptor socket, byte value) throws IOException {
         long buffer = NativeMemory.buffer();
         NativeMemory.UNSAFE.putByte(buffer, value);
-        return (int) IoStatus.of(Sockets.send(socket.fd, buffer, 1, Sockets.MSG_OOB, 0, 0));
+        return (int) IoStatus.of(Sockets.send(socket.fd, buffer, 1, Abi.MSG_OOB, 0, 0));
     }
 
     /** Only the selector of Windows asks for it. */

@@ -20,7 +20,7 @@ final class TimedSocket implements AutoCloseable {
     private long deadline;
 
     TimedSocket(byte[] host, int kind, int protocol, long millis) {
-        descriptor = Sockets.open(host.length == Integer.BYTES ? Sockets.AF_INET : Sockets.AF_INET6, kind, protocol);
+        descriptor = Sockets.open(host.length == Integer.BYTES ? Abi.AF_INET : Abi.AF_INET6, kind, protocol);
         Posix.setBlocking(descriptor, false);
         allow(millis);
     }

@@ -192,7 +192,7 @@ final class LinuxFiles {
         @Substitute
         private static void socketpair(int[] ends) {
             long buffer = NativeMemory.buffer();
-            NioFiles.check(Sockets.pair(Sockets.AF_UNIX, Sockets.SOCK_STREAM, buffer));
+            NioFiles.check(Sockets.pair(Abi.AF_UNIX, Abi.SOCK_STREAM, buffer));
             ends[0] = NativeMemory.UNSAFE.getInt(buffer);
             ends[1] = NativeMemory.UNSAFE.getInt(buffer + Integer.BYTES);
         }

@@ -81,61 +81,61 @@ final class LinuxSocketOptions {
 
         @Substitute
         private static void setTcpKeepAliveProbes0(int socket, int value) throws SocketException {
-            check(Sockets.set(socket, Sockets.IPPROTO_TCP, TCP_KEEPCNT, value));
+            check(Sockets.set(socket, Abi.IPPROTO_TCP, TCP_KEEPCNT, value));
         }
 
         @Substitute
         private static int getTcpKeepAliveProbes0(int socket) throws SocketException {
-            return check(Sockets.get(socket, Sockets.IPPROTO_TCP, TCP_KEEPCNT));
+            return check(Sockets.get(socket, Abi.IPPROTO_TCP, TCP_KEEPCNT));
         }
 
         @Substitute
         private static void setTcpKeepAliveTime0(int socket, int value) throws SocketException {
-            check(Sockets.set(socket, Sockets.IPPROTO_TCP, TCP_KEEPIDLE, value));
+            check(Sockets.set(socket, Abi.IPPROTO_TCP, TCP_KEEPIDLE, value));
         }
 
         @Substitute
         private static int getTcpKeepAliveTime0(int socket) throws SocketException {
-            return check(Sockets.get(socket, Sockets.IPPROTO_TCP, TCP_KEEPIDLE));
+            return check(Sockets.get(socket, Abi.IPPROTO_TCP, TCP_KEEPIDLE));
         }
 
         @Substitute
         private static void setTcpKeepAliveIntvl0(int socket, int value) throws SocketException {
-            check(Sockets.set(socket, Sockets.IPPROTO_TCP, TCP_KEEPINTVL, value));
+            check(Sockets.set(socket, Abi.IPPROTO_TCP, TCP_KEEPINTVL, value));
         }
 
         @Substitute
         private static int getTcpKeepAliveIntvl0(int socket) throws SocketException {
-            return check(Sockets.get(socket, Sockets.IPPROTO_TCP, TCP_KEEPINTVL));
+            return check(Sockets.get(socket, Abi.IPPROTO_TCP, TCP_KEEPINTVL));
         }
 
         @Substitute
         private static void setQuickAck0(int socket, boolean isOn) throws SocketException {
-            check(Sockets.set(socket, Sockets.IPPROTO_TCP, TCP_QUICKACK, isOn ? 1 : 0));
+            check(Sockets.set(socket, Abi.IPPROTO_TCP, TCP_QUICKACK, isOn ? 1 : 0));
         }
 
         @Substitute
         private static boolean getQuickAck0(int socket) throws SocketException {
-            return check(Sockets.get(socket, Sockets.IPPROTO_TCP, TCP_QUICKACK)) != 0;
+            return check(Sockets.get(socket, Abi.IPPROTO_TCP, TCP_QUICKACK)) != 0;
         }
 
         @Substitute
         private static void setIpDontFragment0(int socket, boolean isOn, boolean isIPv6) throws SocketException {
             if (isIPv6) {
-                check(Sockets.set(socket, Sockets.IPPROTO_IPV6, IPV6_MTU_DISCOVER, isOn ? PMTUDISC_DO : 0));
+                check(Sockets.set(socket, Abi.IPPROTO_IPV6, IPV6_MTU_DISCOVER, isOn ? PMTUDISC_DO : 0));
             }
-            check(Sockets.set(socket, Sockets.IPPROTO_IP, IP_MTU_DISCOVER, isOn ? PMTUDISC_DO : 0));
+            check(Sockets.set(socket, Abi.IPPROTO_IP, IP_MTU_DISCOVER, isOn ? PMTUDISC_DO : 0));
         }
 
         @Substitute
         private static boolean getIpDontFragment0(int socket, boolean isIPv6) throws SocketException {
-            int level = isIPv6 ? Sockets.IPPROTO_IPV6 : Sockets.IPPROTO_IP;
+            int level = isIPv6 ? Abi.IPPROTO_IPV6 : Abi.IPPROTO_IP;
             return check(Sockets.get(socket, level, isIPv6 ? IPV6_MTU_DISCOVER : IP_MTU_DISCOVER)) == PMTUDISC_DO;
         }
 
         @Substitute
         private static int getIncomingNapiId0(int socket) throws SocketException {
-            return check(Sockets.get(socket, Sockets.SOL_SOCKET, SO_INCOMING_NAPI_ID));
+            return check(Sockets.get(socket, Abi.SOL_SOCKET, SO_INCOMING_NAPI_ID));
         }
 
         /** The user is the upper half, and the group the lower. */
@@ -143,7 +143,7 @@ final class LinuxSocketOptions {
         private static long getSoPeerCred0(int socket) throws SocketException {
             long buffer = NativeMemory.buffer();
             long size = SocketAddresses.room(CREDENTIALS_SIZE);
-            check(Sockets.getOption(socket, Sockets.SOL_SOCKET, SO_PEERCRED, buffer, size));
+            check(Sockets.getOption(socket, Abi.SOL_SOCKET, SO_PEERCRED, buffer, size));
             int user = NativeMemory.UNSAFE.getInt(buffer + 4);
             check(user == -1 ? -Errno.ENOTCONN : 0);
             return (long) user << Integer.SIZE | Integer.toUnsignedLong(NativeMemory.UNSAFE.getInt(buffer + 8));

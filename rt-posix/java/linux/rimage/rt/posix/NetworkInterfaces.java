@@ -21,7 +21,7 @@ import rimage.rt.annotate.Transition;
 /** The natives of {@code NetworkInterface}. As on HotSpot, only interfaces that have an address are seen. */
 final class NetworkInterfaces {
     /** A line for each address: its digits, the interface's index, the prefix's length, two more numbers, a name. */
-    static final String IPV6_TABLE = "/proc/net/if_inet6";
+    private static final String IPV6_TABLE = "/proc/net/if_inet6";
 
     private static final int SIOCGIFCONF = 0x8912;
     private static final int SIOCGIFFLAGS = 0x8913;
@@ -53,8 +53,8 @@ final class NetworkInterfaces {
 
     private static int query(int request, long structure) {
         // Any socket answers for all interfaces, and only one of IPv4 for their addresses.
-        int socket = Sockets.open(Sockets.AF_INET, Sockets.SOCK_DGRAM, 0);
-        socket = socket < 0 ? Sockets.open(Sockets.AF_UNIX, Sockets.SOCK_DGRAM, 0) : socket;
+        int socket = Sockets.open(Abi.AF_INET, Abi.SOCK_DGRAM, 0);
+        socket = socket < 0 ? Sockets.open(Abi.AF_UNIX, Abi.SOCK_DGRAM, 0) : socket;
         if (socket < 0) {
             return socket;
         }
@@ -77,6 +77,10 @@ final class NetworkInterfaces {
     static int indexOf(String name) {
         long answer = ask(SIOCGIFINDEX, name);
         return answer < 0 ? -1 : NativeMemory.UNSAFE.getInt(answer);
+    }
+
+    static boolean hasIPv6Address() {
+        return SystemFile.bytes(IPV6_TABLE).length > 0;
     }
 
     static boolean hasFlags(String name, int flags) throws SocketException {

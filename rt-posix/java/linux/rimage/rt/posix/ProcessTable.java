@@ -10,7 +10,7 @@ import jdk.internal.misc.Unsafe;
 import rimage.rt.NativeMemory;
 
 /** What {@code /proc} says of processes and of the machine's load. */
-final class LinuxProcesses {
+final class ProcessTable {
     /** Times in {@code /proc} count hundredths of a second. */
     private static final long MILLIS_PER_TICK = 10;
     /** The fields of {@code /proc/PID/stat}, from the one after the command's name. */
@@ -27,7 +27,7 @@ final class LinuxProcesses {
     /** {@code started} is in milliseconds since the epoch. */
     record Status(long id, long parent, long started, long cpuNanos) {}
 
-    private LinuxProcesses() {}
+    private ProcessTable() {}
 
     /** The number after a key that starts a line, or 0. */
     private static long figure(String file, String key) {

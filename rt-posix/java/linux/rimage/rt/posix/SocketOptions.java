@@ -3,10 +3,11 @@ package rimage.rt.posix;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.io.IOException;
+import java.util.List;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 
-/** The standard options of sockets, and membership of multicast groups. */
+/** The standard options of sockets, membership of multicast groups, and the range of ports. */
 final class SocketOptions {
     private static final int SO_SNDBUF = 7;
     private static final int SO_RCVBUF = 8;
@@ -40,16 +41,16 @@ final class SocketOptions {
 
     /** Gives a new socket the options that the JDK expects of it. The result is 0 or a negative error number. */
     static int setDefaults(int socket, boolean isIPv6, boolean isStream, boolean reuses) {
-        int result = isIPv6 ? Sockets.set(socket, Sockets.IPPROTO_IPV6, IPV6_V6ONLY, 0) : 0;
+        int result = isIPv6 ? Sockets.set(socket, Abi.IPPROTO_IPV6, IPV6_V6ONLY, 0) : 0;
         if (result == 0 && reuses) {
-            result = Sockets.set(socket, Sockets.SOL_SOCKET, Sockets.SO_REUSEADDR, 1);
+            result = Sockets.set(socket, Abi.SOL_SOCKET, Abi.SO_REUSEADDR, 1);
         }
         if (result == 0 && !isStream) {
             // A socket gets only the groups that it has joined. Not every kernel or emulator has these two.
-            Sockets.set(socket, Sockets.IPPROTO_IP, IP_MULTICAST_ALL, 0);
+            Sockets.set(socket, Abi.IPPROTO_IP, IP_MULTICAST_ALL, 0);
             if (isIPv6) {
-                Sockets.set(socket, Sockets.IPPROTO_IPV6, IPV6_MULTICAST_ALL, 0);
-                result = Sockets.set(socket, Sockets.IPPROTO_IPV6, IPV6_MULTICAST_HOPS, 1);
+                Sockets.set(socket, Abi.IPPROTO_IPV6, IPV6_MULTICAST_ALL, 0);
+                result = Sockets.set(socket, Abi.IPPROTO_IPV6, IPV6_MULTICAST_HOPS, 1);
             }
         }
         return result;
@@ -61,7 +62,7 @@ final class SocketOptions {
         NativeMemory.UNSAFE.putInt(buffer, Integer.reverseBytes(group));
         NativeMemory.UNSAFE.putInt(buffer + 4, Integer.reverseBytes(local));
         NativeMemory.UNSAFE.putInt(buffer + 8, Integer.reverseBytes(source));
-        return Sockets.setOption(socket, Sockets.IPPROTO_IP, name, buffer, source == 0 ? 8 : 12);
+        return Sockets.setOption(socket, Abi.IPPROTO_IP, name, buffer, source == 0 ? 8 : 12);
     }
 
     /** Sets a {@code group_source_req}, or without a source an {@code ipv6_mreq}. */
@@ -70,14 +71,14 @@ final class SocketOptions {
         if (source == null) {
             NativeMemory.write(buffer, group, 0, group.length);
             NativeMemory.UNSAFE.putInt(buffer + group.length, index);
-            return Sockets.setOption(socket, Sockets.IPPROTO_IPV6, name, buffer, group.length + Integer.BYTES);
+            return Sockets.setOption(socket, Abi.IPPROTO_IPV6, name, buffer, group.length + Integer.BYTES);
         }
         int size = Long.BYTES + 2 * SocketAddresses.MAX_SIZE;
         Imports.fill(null, buffer, size, 0);
         NativeMemory.UNSAFE.putInt(buffer, index);
         SocketAddresses.write(buffer + Long.BYTES, group, 0, 0);
         SocketAddresses.write(buffer + Long.BYTES + SocketAddresses.MAX_SIZE, source, 0, 0);
-        return Sockets.setOption(socket, Sockets.IPPROTO_IPV6, name, buffer, size);
+        return Sockets.setOption(socket, Abi.IPPROTO_IPV6, name, buffer, size);
     }
 
     /** The JDK has its own exception for a kernel that cannot filter by source. */
@@ -120,14 +121,14 @@ final class SocketOptions {
         @Substitute
         private static int getIntOption0(Target_FileDescriptor socket, boolean converts, int level, int name)
                 throws IOException {
-            if (level == Sockets.SOL_SOCKET && name == SO_LINGER) {
+            if (level == Abi.SOL_SOCKET && name == SO_LINGER) {
                 long linger = NativeMemory.buffer();
                 Sockets.checkPlainly(Sockets.getOption(socket.fd, level, name, linger, SocketAddresses.room(8)));
                 return NativeMemory.UNSAFE.getInt(linger) == 0 ? -1 : NativeMemory.UNSAFE.getInt(linger + 4);
             }
             int value = (int) Sockets.checkPlainly(Sockets.get(socket.fd, level, name));
             // Linux doubles the size of a buffer, for its own records.
-            boolean isDoubled = level == Sockets.SOL_SOCKET && (name == SO_SNDBUF || name == SO_RCVBUF);
+            boolean isDoubled = level == Abi.SOL_SOCKET && (name == SO_SNDBUF || name == SO_RCVBUF);
             return converts && isDoubled ? value / 2 : value;
         }
 
@@ -135,14 +136,14 @@ final class SocketOptions {
         private static void setIntOption0(
                 Target_FileDescriptor socket, boolean converts, int level, int name, int value, boolean isIPv6)
                 throws IOException {
-            if (level == Sockets.SOL_SOCKET && name == SO_LINGER) {
+            if (level == Abi.SOL_SOCKET && name == SO_LINGER) {
                 long linger = value < 0 ? 0 : (long) value << Integer.SIZE | 1;
                 Sockets.checkPlainly(Sockets.set(socket.fd, level, name, linger, Long.BYTES));
                 return;
             }
-            if (converts && level == Sockets.SOL_SOCKET && name == SO_RCVBUF) {
+            if (converts && level == Abi.SOL_SOCKET && name == SO_RCVBUF) {
                 value = Math.max(value, MIN_RECEIVE_BUFFER);
-            } else if (converts && level == Sockets.IPPROTO_IP && name == IP_TOS) {
+            } else if (converts && level == Abi.IPPROTO_IP && name == IP_TOS) {
                 value &= TOS_MASK;
             }
             Sockets.checkPlainly(Sockets.set(socket.fd, level, name, value));
@@ -182,23 +183,41 @@ final class SocketOptions {
 
         @Substitute
         static void setInterface4(Target_FileDescriptor socket, int local) throws IOException {
-            Sockets.check(Sockets.set(socket.fd, Sockets.IPPROTO_IP, IP_MULTICAST_IF, Integer.reverseBytes(local)));
+            Sockets.check(Sockets.set(socket.fd, Abi.IPPROTO_IP, IP_MULTICAST_IF, Integer.reverseBytes(local)));
         }
 
         @Substitute
         static int getInterface4(Target_FileDescriptor socket) throws IOException {
-            long local = Sockets.check(Sockets.get(socket.fd, Sockets.IPPROTO_IP, IP_MULTICAST_IF));
+            long local = Sockets.check(Sockets.get(socket.fd, Abi.IPPROTO_IP, IP_MULTICAST_IF));
             return Integer.reverseBytes((int) local);
         }
 
         @Substitute
         static void setInterface6(Target_FileDescriptor socket, int index) throws IOException {
-            Sockets.check(Sockets.set(socket.fd, Sockets.IPPROTO_IPV6, IPV6_MULTICAST_IF, index));
+            Sockets.check(Sockets.set(socket.fd, Abi.IPPROTO_IPV6, IPV6_MULTICAST_IF, index));
         }
 
         @Substitute
         static int getInterface6(Target_FileDescriptor socket) throws IOException {
-            return (int) Sockets.check(Sockets.get(socket.fd, Sockets.IPPROTO_IPV6, IPV6_MULTICAST_IF));
+            return (int) Sockets.check(Sockets.get(socket.fd, Abi.IPPROTO_IPV6, IPV6_MULTICAST_IF));
+        }
+    }
+
+    @TargetClass(className = "sun.net.PortConfig")
+    static final class Target_PortConfig {
+        @Substitute
+        static int getLower0() {
+            return ephemeralPort(0);
+        }
+
+        @Substitute
+        static int getUpper0() {
+            return ephemeralPort(1);
+        }
+
+        private static int ephemeralPort(int end) {
+            List<String> range = SystemFile.words(SystemFile.text("/proc/sys/net/ipv4/ip_local_port_range"));
+            return range.size() == 2 ? (int) SystemFile.number(range.get(end)) : -1;
         }
     }
 }
