@@ -31,6 +31,11 @@ enum Chore {
         /// Which to run [default: all]
         names: Vec<String>,
     },
+    /// List the JDK's native methods that have no implementation
+    Natives {
+        /// Which modules [default: the supported ones]
+        modules: Vec<String>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -59,6 +64,9 @@ fn perform(chore: Chore) -> Result<()> {
             run(tests.args(all.then_some("--include-ignored")).args(filter))
         }
         Chore::Bench { names } => run(cargo("run --release --locked --package qemu-tests --bin bench --").args(names)),
+        Chore::Natives { modules } => {
+            run(cargo("run --release --locked --quiet --package qemu-tests --bin natives --").args(modules))
+        }
     }
 }
 

@@ -21,6 +21,7 @@ pub struct Image {
 pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions, progress: &Progress) -> Result<Image> {
     let (snapshot, Analysis { mut program, .. }) = analyze(universe, target, &options.program, progress)?;
     let (classes, methods) = reached(universe, &program);
+    report_natives(universe, &program, progress);
     let dumps = progress
         .stage("Optimizing", || rimage_opt::optimize(universe, &snapshot, &mut program, &optimizer_options(options)));
     print!("{dumps}");
@@ -82,6 +83,20 @@ fn report(universe: &mut Universe, progress: &Progress) -> Result<()> {
     let errors: Vec<_> = universe.take_errors().iter().map(ToString::to_string).collect();
     anyhow::ensure!(errors.is_empty(), "{}", errors.join("\nerror: "));
     Ok(())
+}
+
+/// It is no error, since most programs that can reach such a method never call it.
+fn report_natives(universe: &Universe, program: &rimage_analysis::Program, progress: &Progress) {
+    let lacking = program.functions.keys().filter(|&&method| rimage_ir::is_unimplemented(universe, method));
+    let mut names: Vec<_> = lacking.map(|&method| universe.describe_method(method)).collect();
+    names.sort();
+    if !names.is_empty() {
+        progress.warn(&format!(
+            "these native methods are reachable but have no implementation, so a call throws UnsatisfiedLinkError \
+             (`rimage why` shows the path to one):\n  {}",
+            names.join("\n  ")
+        ));
+    }
 }
 
 /// How many classes have a reachable method, and how many methods there are.

@@ -14,7 +14,7 @@ mod text;
 mod tidy;
 mod verify;
 
-pub use build::{build, is_intrinsic};
+pub use build::{build, is_intrinsic, is_unimplemented};
 pub use cfg::Cfg;
 pub use evaluate::evaluate;
 pub use fact::{Classes, Fact, Range};

@@ -1,6 +1,6 @@
 //! Methods whose whole body is an operation, whatever the JDK gives them.
 
-use rimage_universe::{Cond, Kind, Method, MethodId, Storage, Universe};
+use rimage_universe::{Cond, Flags, Kind, Method, MethodId, Phase, Storage, Universe};
 
 use crate::{Binary, Check, Function, Op, Order, Terminator, Unary};
 
@@ -16,6 +16,14 @@ enum Intrinsic {
 
 pub fn is_intrinsic(universe: &Universe, method: MethodId) -> bool {
     classify(universe, &universe[method]).is_some()
+}
+
+/// Whether the method is native, and neither the runtime nor the compiler gives it a meaning at run time.
+pub fn is_unimplemented(universe: &Universe, method: MethodId) -> bool {
+    // Each call of a signature polymorphic method is linked to a method of its own.
+    let Method { owner, flags, .. } = &universe[method];
+    let is_polymorphic = flags.has(Flags::VARARGS) && universe[*owner].name.starts_with("java/lang/invoke/");
+    universe.lacks_body(method, Phase::Run) && !is_polymorphic && !is_intrinsic(universe, method)
 }
 
 pub(super) fn build(universe: &Universe, method: MethodId) -> Option<Function> {

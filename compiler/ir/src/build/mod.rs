@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Args, Block, Const, Function, Op, Pos, Position, Terminator, Value};
 use flow::{Flow, Locals};
-pub use intrinsic::is_intrinsic;
+pub use intrinsic::{is_intrinsic, is_unimplemented};
 
 pub fn build(universe: &Universe, method: MethodId, code: &Code) -> Function {
     if let Some(function) = intrinsic::build(universe, method) {
