@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rimage_ir::{Function, ObjId, Position};
 use rimage_universe::{ClassId, FieldId, MethodId, Universe};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Program;
 
@@ -61,7 +61,11 @@ impl Reasons {
     }
 
     /// The shortest path from an entry point to a class (`a.B`) or a member (`a.B.c`); `None` if it is not reached.
+    /// The query `*` lists every call.
     pub fn explain(&self, universe: &Universe, query: &str) -> Option<Vec<String>> {
+        if query == "*" {
+            return Some(self.all_calls(universe));
+        }
         let lookup = |name: &str| universe.loaded(&name.replace('.', "/"));
         let (class, member) = match lookup(query) {
             Some(class) => (class, None),
@@ -94,6 +98,36 @@ impl Reasons {
         Some(lines)
     }
 
+    /// Lines of a caller and its callee, between tabs. A dispatch adds the receiver's class and where that came from.
+    fn all_calls(&self, universe: &Universe) -> Vec<String> {
+        let (order, hops) = self.search(universe);
+        let explainer = Explainer { reasons: self, universe, hops };
+        let name = |method: MethodId| universe.describe_method(method);
+        let mut lines = Vec::new();
+        for caller in order {
+            let mut listed = FxHashSet::default();
+            let targets = self.calls[&caller].iter().flat_map(|call| self.targets(call.callee));
+            for (receiver, target) in targets.filter(|&(_, target)| listed.insert(target)) {
+                let origin = receiver.map(|class| {
+                    let maker = explainer.heap_path(self.classes[&class]).1.map(name).unwrap_or_default();
+                    format!("\t{}\t{maker}", universe.java_name(class))
+                });
+                lines.push(format!("{}\t{}{}", name(caller), name(target), origin.unwrap_or_default()));
+            }
+        }
+        lines
+    }
+
+    /// Each with its receiver's class, if the call is dispatched.
+    fn targets(&self, callee: Callee) -> Vec<(Option<ClassId>, MethodId)> {
+        match callee {
+            Callee::Method(method) => vec![(None, method)],
+            Callee::Dispatch(index) => {
+                self.receivers[index].iter().map(|&(class, target)| (Some(class), target)).collect()
+            }
+        }
+    }
+
     /// Breadth first from the roots: the methods in order, and how each was got to.
     fn search(&self, universe: &Universe) -> (Vec<MethodId>, FxHashMap<MethodId, Option<Hop>>) {
         let mut order: Vec<MethodId> = Program::ROOTS.iter().map(|&root| universe.helper(root)).collect();
@@ -101,13 +135,7 @@ impl Reasons {
         let mut next = 0;
         while let Some(&caller) = order.get(next) {
             for &Call { callee, position } in &self.calls[&caller] {
-                let targets: Vec<(Option<ClassId>, MethodId)> = match callee {
-                    Callee::Method(method) => vec![(None, method)],
-                    Callee::Dispatch(index) => {
-                        self.receivers[index].iter().map(|&(class, target)| (Some(class), target)).collect()
-                    }
-                };
-                for (receiver, target) in targets {
+                for (receiver, target) in self.targets(callee) {
                     if let Entry::Vacant(entry) = hops.entry(target) {
                         entry.insert(Some(Hop { caller, position, receiver }));
                         order.push(target);

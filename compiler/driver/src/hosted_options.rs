@@ -42,6 +42,10 @@ fn read_library_option(settings: &mut Vec<(&'static str, String)>, argument: &st
         (":IncludeCharsets", names) => ("charsets", names),
         (":+AddDateConversions", "") => ("dateConversions", "true"),
         (":+AddCharacterNames", "") => ("characterNames", "true"),
+        (":+AddDisplayNames", "") => ("localeNames", "true"),
+        (":+AddLogging", "") => ("logging", "true"),
+        (":+AddSecurityProviders", "") => ("securityProviders", "true"),
+        (":EnableURLProtocols", protocols) => ("urlProtocols", protocols),
         // An image has all that its code can ask for, unless a list narrows that.
         (":+IncludeAllLocales" | ":+AddAllCharsets", "") => return Ok(true),
         _ => return Ok(false),

@@ -1,12 +1,15 @@
-//! Chooses the parts of the JDK that it finds by name and that are too large to include always: charsets, messages,
-//! security services, and the data behind `%t` and `\N`. The packages `rimage.rt.text` and `security` hold them.
+//! Chooses the parts of the JDK that it finds by name and that are too large to include always: charsets, messages
+//! and security services. The packages `rimage.rt.text` and `security` hold them.
+
+mod parts;
+mod plugins;
 
 use std::collections::BTreeSet;
 
 use rimage_analysis::Access;
-use rimage_ir::{Const, ObjId};
-use rimage_snapshot::MemberKind;
-use rimage_universe::{MethodId, Origin, Universe};
+use rimage_ir::Const;
+use rimage_snapshot::{Described, MemberId, MemberKind};
+use rimage_universe::{ClassId, MethodId, Universe};
 
 use crate::arguments::{Arguments, Known};
 use crate::registry::{ALL, Registry};
@@ -24,27 +27,18 @@ const SETTLED_CHARSETS: &[(&str, &str)] = &[
     ("sun/security/ssl/AlpnExtension", "ISO-8859-1"),
 ];
 
-/// A format may be put together from pieces, so one that starts after an argument's index counts as well.
-fn has_date_conversion(text: &str) -> bool {
-    let mut specifiers = text.split('%').skip(1).chain(text.strip_prefix('$'));
-    specifiers
-        .any(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit() || "-<$".contains(c)).starts_with(['t', 'T']))
-}
-
-fn has_character_name(text: &str) -> bool {
-    text.contains("\\N{")
-}
-
 /// A method that makes a part matter.
 #[derive(Clone, Copy, PartialEq)]
 enum Trigger {
     CharsetByName,
     AllCharsets,
-    DateConversion,
-    CharacterName,
     Messages,
     /// It may ask the security providers for a kind of service.
     Engine,
+    AnyService,
+    Providers,
+    /// It makes an `IOException` again, with the same class.
+    IoExceptions,
 }
 
 fn trigger(universe: &Universe, method: MethodId) -> Option<Trigger> {
@@ -52,40 +46,40 @@ fn trigger(universe: &Universe, method: MethodId) -> Option<Trigger> {
     Some(match (&*universe[method.owner].name, &*method.name) {
         ("java/nio/charset/Charset", "forName" | "isSupported") => Trigger::CharsetByName,
         ("java/nio/charset/Charset", "availableCharsets") => Trigger::AllCharsets,
-        ("java/util/Formatter$FormatSpecifier", "printDateTime") => Trigger::DateConversion,
-        ("java/util/regex/Pattern", "N") => Trigger::CharacterName,
+        ("java/security/Provider$Service", "newInstance") => Trigger::AnyService,
+        ("sun/security/jca/ProviderConfig", "doLoadProvider") => Trigger::Providers,
+        ("sun/net/www/protocol/http/HttpURLConnection", "getChainedException") => Trigger::IoExceptions,
         (MESSAGES, "load") => Trigger::Messages,
         (owner, name) => service_kind(owner, name).map(|_| Trigger::Engine)?,
     })
 }
 
 pub fn is_trigger(universe: &Universe, method: MethodId) -> bool {
-    trigger(universe, method).is_some()
+    trigger(universe, method).is_some() || parts::is_trigger(universe, method) || plugins::is_trigger(universe, method)
 }
 
-/// A service's type is the simple name of the class that hands it out, with few exceptions.
+/// A service's type is the simple name of the class that hands it out.
 fn service_kind<'a>(owner: &'a str, method: &str) -> Option<&'a str> {
-    let packages = ["java/security/", "javax/crypto/", "javax/net/ssl/", "javax/security/", "javax/xml/crypto/"];
-    match (owner, method) {
-        ("javax/security/sasl/Sasl", "createSaslClient" | "getSaslClientFactories") => Some("SaslClientFactory"),
-        ("javax/security/sasl/Sasl", "createSaslServer" | "getSaslServerFactories") => Some("SaslServerFactory"),
-        ("org/ietf/jgss/GSSManager", "getInstance") => Some("GssApiMechanism"),
-        (_, "getInstance") if packages.iter().any(|package| owner.starts_with(package)) => owner.rsplit('/').next(),
-        _ => None,
-    }
+    let packages = ["java/security/", "javax/crypto/", "javax/net/ssl/", "javax/security/"];
+    let is_engine = method == "getInstance" && packages.iter().any(|package| owner.starts_with(package));
+    owner.rsplit('/').next().filter(|_| is_engine)
 }
 
 #[derive(Default)]
 pub struct Library {
-    /// Each with how many of the reached objects it has seen.
+    /// Each with how many of the reached objects, or of the instantiated classes, it has seen.
     triggers: Vec<(MethodId, Trigger, usize)>,
     seen_methods: usize,
-    /// The calls of the runtime that have been made, and the lines of the table of services that are registered.
+    parts: parts::Parts,
+    plugins: plugins::Plugins,
+    /// The calls of the runtime that have been made, and the kinds of service that are registered.
     done: BTreeSet<String>,
 }
 
 impl Library {
     pub fn apply(&mut self, registry: &mut Registry, access: &mut Access) {
+        self.parts.apply(access);
+        self.plugins.apply(registry, access);
         let new = &access.methods()[std::mem::replace(&mut self.seen_methods, access.methods().len())..];
         self.triggers.extend(new.iter().filter_map(|&method| Some((method, trigger(access.universe(), method)?, 0))));
         let mut arguments = Arguments::default();
@@ -95,10 +89,25 @@ impl Library {
             match trigger {
                 Trigger::CharsetByName => self.include_charsets(access, &mut arguments, method),
                 Trigger::AllCharsets => self.call(access, CHARSETS, "includeAll", None),
-                Trigger::DateConversion => enable_on_text(access, seen, has_date_conversion, "Formats", "hasDates"),
-                Trigger::CharacterName => enable_on_text(access, seen, has_character_name, "Unicode", "hasNames"),
                 Trigger::Messages => self.include_messages(access, seen),
-                Trigger::Engine => self.include_services(registry, access, method),
+                Trigger::Engine => {
+                    let universe = access.universe();
+                    let kind = service_kind(&universe[universe[method].owner].name, &universe[method].name);
+                    self.include_services(registry, access, format!("{} ", kind.unwrap_or_default()));
+                }
+                Trigger::AnyService if parts::is_called_by_application(access, method) => {
+                    self.include_services(registry, access, String::new())
+                }
+                Trigger::AnyService => {}
+                Trigger::Providers if self.done.insert("providers".into()) => {
+                    let providers = table(access, "Services", "providers");
+                    providers.lines().for_each(|line| include_last_word(registry, access, line));
+                }
+                Trigger::Providers => {}
+                Trigger::IoExceptions => {
+                    self.triggers[index].2 = access.instantiated().len();
+                    include_io_exceptions(registry, access, seen);
+                }
             }
         }
     }
@@ -128,41 +137,18 @@ impl Library {
         let names: BTreeSet<&str> = table.lines().collect();
         let texts =
             access.objects()[seen..].iter().filter_map(|&object| access.snapshot().text(access.universe(), object));
-        for name in texts.filter(|text| names.contains(&**text)).collect::<Vec<String>>() {
+        for name in
+            texts.map(|text| text.replace('/', ".")).filter(|text| names.contains(&**text)).collect::<Vec<String>>()
+        {
             self.call(access, MESSAGES, "include", Some(&name));
         }
     }
 
-    /// The JDK's own use of a kind gets only the providers of `java.base`: checking a certificate could ask for LDAP.
-    fn include_services(&mut self, registry: &mut Registry, access: &mut Access, engine: MethodId) {
-        let universe = access.universe();
-        let Some(kind) = service_kind(&universe[universe[engine].owner].name, &universe[engine].name) else { return };
-        let is_in_base = |origin: &Origin| matches!(origin, Origin::Jdk { module } if &**module == "java.base");
-        let takes_all =
-            access.callers(engine).iter().any(|&caller| !is_in_base(&universe[universe[caller].owner].origin));
-        let prefix = format!("{kind} ");
-        if !self.done.insert(format!("{prefix}{takes_all}")) {
-            return;
-        }
-        for line in table(access, "Services", "services").lines() {
-            let Some((provider, service)) = line.strip_prefix(&prefix).and_then(|rest| rest.split_once(' ')) else {
-                continue;
-            };
-            let universe = access.parts().0;
-            let [Ok(provider_class), service] = [provider, service].map(|name| universe.load(&name.replace('.', "/")))
-            else {
-                continue;
-            };
-            let is_added = !is_in_base(&universe[provider_class].origin);
-            if is_added && !takes_all {
-                continue;
-            }
-            for class in service.into_iter().chain(is_added.then_some(provider_class)) {
-                registry.class(access, class);
-                registry.members(access, class, MemberKind::Constructor, None, ALL);
-            }
-            if is_added {
-                self.call(access, "rimage/rt/security/SecurityProviders", "include", Some(provider));
+    /// The table has lines of a kind and a class.
+    fn include_services(&mut self, registry: &mut Registry, access: &mut Access, prefix: String) {
+        if self.done.insert(prefix.clone()) {
+            for line in table(access, "Services", "services").lines().filter(|line| line.starts_with(&prefix)) {
+                include_last_word(registry, access, line);
             }
         }
     }
@@ -188,18 +174,19 @@ fn table(access: &mut Access, group: &str, name: &str) -> String {
     String::from_utf8_lossy(&access.parts().0.jdk_table(group, name).unwrap_or_default()).into_owned()
 }
 
-/// Sets a flag of the runtime if a newly reached string or text file needs it.
-fn enable_on_text(access: &mut Access, seen: usize, is_needed_by: fn(&str) -> bool, class: &str, flag: &str) {
-    let (universe, snapshot) = (access.universe(), access.snapshot());
-    let matches = |&object: &ObjId| match snapshot.text(universe, object) {
-        Some(text) => is_needed_by(&text),
-        None if &*universe[snapshot.class_of(object)].name == "[B" => {
-            str::from_utf8(snapshot.array_bytes(object)).is_ok_and(|text| !text.contains('\0') && is_needed_by(text))
-        }
-        None => false,
-    };
-    if access.objects()[seen..].iter().any(matches) {
-        let (universe, snapshot) = access.parts();
-        snapshot.set_static(universe, &format!("rimage/rt/text/{class}"), flag, Const::Int(1));
+/// Lets the class whose name ends the line be found and constructed.
+fn include_last_word(registry: &mut Registry, access: &mut Access, line: &str) {
+    if let Ok(class) = access.parts().0.load(&line.rsplit(' ').next().unwrap_or_default().replace('.', "/")) {
+        registry.class(access, class);
+        registry.members(access, class, MemberKind::Constructor, None, ALL);
+    }
+}
+
+fn include_io_exceptions(registry: &mut Registry, access: &mut Access, seen: usize) {
+    let takes_message = |universe: &Universe, member: &Described| matches!(member.id, MemberId::Method(method) if &*universe[method].descriptor == "(Ljava/lang/String;)V");
+    let Some(base) = access.universe().loaded("java/io/IOException") else { return };
+    let classes = access.instantiated()[seen..].iter().copied();
+    for class in classes.filter(|&class| access.universe().is_subtype(class, base)).collect::<Vec<ClassId>>() {
+        registry.members(access, class, MemberKind::Constructor, None, &takes_message);
     }
 }

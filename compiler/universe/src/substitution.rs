@@ -150,7 +150,10 @@ impl Universe {
             for field in &file.fields {
                 self.substitute_field(target, &file, field)?;
             }
-            for index in 0..file.methods.len() {
+            // An original must be copied before its substitute replaces it.
+            let mut indices: Vec<usize> = (0..file.methods.len()).collect();
+            indices.sort_by_key(|&index| !file.methods[index].annotations.has("Original"));
+            for index in indices {
                 self.substitute_method(target, &file, index)?;
             }
         }
@@ -189,6 +192,15 @@ impl Universe {
                 Some(method) => annotations.add_marks_to(&mut self.methods[method].method.marks),
                 None => self.note_absent(target, file, member),
             }
+        } else if let Some(name) = annotations.value("Original", "value") {
+            let Some(original) = self.declared_method(target, name, &member.descriptor).filter(fits) else {
+                self.note_absent(target, file, member);
+                return Ok(());
+            };
+            self.add_file_method(target, file, index, true)?;
+            let copy = *self[target].methods.last().expect("a method was just added");
+            self.methods[copy].body = self.methods[original].body.clone();
+            self.methods[copy].method.flags.0 &= !Flags::NATIVE.0;
         } else if annotations.has("Substitute") || annotations.has("Delete") {
             match existing.filter(fits) {
                 Some(method) => self.replace_body(method, file, index),

@@ -29,6 +29,16 @@ public final class Words {
         return text.substring(start, end(text, separator, start));
     }
 
+    /** {@code equalsIgnoreCase} would need Unicode's case tables. */
+    public static boolean equalsIgnoringAsciiCase(String first, String second) {
+        boolean equal = first.length() == second.length();
+        for (int i = 0; equal && i < first.length(); i++) {
+            int lower = first.charAt(i) | 0x20;
+            equal = first.charAt(i) == second.charAt(i) || lower == (second.charAt(i) | 0x20) && lower >= 'a' && lower <= 'z';
+        }
+        return equal;
+    }
+
     /** Where the part that begins at {@code start} ends. */
     public static int end(String text, char separator, int start) {
         int end = text.indexOf(separator, start);

@@ -3,10 +3,13 @@ package rimage.tables;
 import java.io.IOException;
 import java.security.Provider;
 import java.security.Security;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
-/** The JDK's security providers and what they offer. */
+/** The JDK's security providers and the classes of the services that those of {@code java.base} offer. */
 final class Services {
     private Services() {}
 
@@ -16,10 +19,29 @@ final class Services {
         for (Provider provider : Security.getProviders()) {
             String type = provider.getClass().getName();
             providers.add(provider.getName() + " " + type);
-            provider.getServices().forEach(service -> services.add(service.getType() + " " + type + " " + service.getClassName()));
+            for (Provider.Service service : provider.getServices()) {
+                // SunEC writes some nested classes with a dot.
+                String name = service.getClassName().replaceAll("(\\.[A-Z]\\w*)\\.", "$1\\$");
+                if (provider.getClass().getModule() == Object.class.getModule()) {
+                    services.add(service.getType() + " " + name);
+                }
+            }
         }
         Table tables = new Table(arguments);
         tables.write("providers", String.join("\n", providers));
         tables.write("services", String.join("\n", services));
+        tables.write("digests", digests(Security.getProvider("SUN")));
+    }
+
+    /** Lines of a class, a tab, and its digest's names between spaces. */
+    private static String digests(Provider provider) {
+        Map<String, String> names = new TreeMap<>();
+        for (String key : new TreeSet<>(provider.stringPropertyNames())) {
+            String name = key.replaceFirst("^(Alg\\.Alias\\.)?MessageDigest\\.", "");
+            if (!name.equals(key) && !name.contains(" ")) {
+                names.merge(provider.getService("MessageDigest", name).getClassName(), name, (a, b) -> a + " " + b);
+            }
+        }
+        return names.entrySet().stream().map(entry -> entry.getKey() + "\t" + entry.getValue()).collect(Collectors.joining("\n"));
     }
 }

@@ -14,6 +14,7 @@ import java.util.Enumeration;
 import java.util.List;
 import java.util.Objects;
 import rimage.rt.Builder;
+import rimage.rt.Words;
 import sun.net.www.ParseUtil;
 
 /** A file or folder of the class path or of a JDK module. Its URL is {@code resource://MODULE/NAME}. */
@@ -164,7 +165,12 @@ final class Resource {
             if (resource == null) {
                 String host = url.getHost();
                 String module = host == null || host.isEmpty() || url.getPort() >= 0 ? null : host;
-                for (Resource found : all(module, ParseUtil.decode(url.getPath()).substring(url.getPath().isEmpty() ? 0 : 1))) {
+                String path = ParseUtil.decode(url.getPath()).substring(url.getPath().isEmpty() ? 0 : 1);
+                if (url.getProtocol().equals("jrt")) {
+                    module = Words.at(path, '/', 0);
+                    path = path.substring(Math.min(module.length() + 1, path.length()));
+                }
+                for (Resource found : all(module, path)) {
                     if (resource == null || found.entry == url.getPort()) {
                         resource = found;
                     }

@@ -18,12 +18,12 @@ final class UrlHandlers {
         @Substitute
         URLStreamHandler createURLStreamHandler(String protocol) {
             return (URLStreamHandler) switch (protocol) {
-                case "resource" -> new Resource.Handler();
+                case "resource", "jrt" -> new Resource.Handler();
                 case "file" -> new Target_FileHandler();
                 case "jar" -> new Target_JarHandler();
                 case "http" -> new Target_HttpHandler();
                 case "https" -> new Target_HttpsHandler();
-                case "ftp", "mailto", "jrt", "jmod" -> new ClosedHandler(protocol.equals("ftp") ? 21 : -1);
+                case "ftp", "mailto", "jmod" -> new ClosedHandler(protocol.equals("ftp") ? 21 : -1);
                 default -> (Object) null;
             };
         }

@@ -3,6 +3,8 @@ package rimage.rt.security;
 import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
+import com.oracle.svm.core.annotate.TargetElement;
+import java.io.File;
 import java.security.NoSuchAlgorithmException;
 import java.security.Provider;
 import java.security.SecureRandom;
@@ -12,7 +14,7 @@ import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 import sun.security.jca.Providers;
 
-/** The platform's entropy behind {@code new SecureRandom()}, which temporary files and random UUIDs need. */
+/** The platform's entropy behind every {@code SecureRandom}. The default one needs no security provider. */
 final class Entropy extends SecureRandomSpi {
     private static final long serialVersionUID = 1;
     private static final String ALGORITHM = "NativePRNG";
@@ -26,6 +28,10 @@ final class Entropy extends SecureRandomSpi {
 
     @Override
     protected void engineNextBytes(byte[] bytes) {
+        fill(bytes);
+    }
+
+    private static byte[] fill(byte[] bytes) {
         long buffer = NativeMemory.buffer();
         for (int done = 0, count; done < bytes.length; done += count) {
             count = Math.min(bytes.length - done, NativeMemory.BUFFER_SIZE);
@@ -34,18 +40,69 @@ final class Entropy extends SecureRandomSpi {
             }
             NativeMemory.read(buffer, bytes, done, count);
         }
+        return bytes;
     }
 
     @Override
     protected byte[] engineGenerateSeed(int length) {
-        byte[] seed = new byte[length];
-        engineNextBytes(seed);
-        return seed;
+        return fill(new byte[length]);
     }
 
     @Override
     public String toString() {
         return ALGORITHM;
+    }
+
+    @TargetClass(className = "sun.security.provider.NativePRNG$Variant")
+    static final class Target_Variant {}
+
+    /** The JDK opens devices, which a container or a board may lack. */
+    @TargetClass(className = "sun.security.provider.NativePRNG")
+    static final class Target_NativePRNG {
+        @Substitute
+        private static Target_RandomIO initIO(Target_Variant variant) {
+            return new Target_RandomIO(null, null);
+        }
+    }
+
+    @TargetClass(className = "sun.security.provider.NativePRNG$RandomIO")
+    static final class Target_RandomIO {
+        @Substitute
+        Target_RandomIO(File seedDevice, File device) {}
+
+        @Substitute
+        private byte[] implGenerateSeed(int length) {
+            return fill(new byte[length]);
+        }
+
+        @Substitute
+        private void implSetSeed(byte[] seed) {}
+
+        @Substitute
+        private void implNextBytes(byte[] bytes) {
+            fill(bytes);
+        }
+    }
+
+    /** The JDK opens a URL, and adds what it learns of the network and of temporary files. */
+    @TargetClass(className = "sun.security.provider.SeedGenerator")
+    static final class Target_SeedGenerator {
+        /** That of the digest which the JDK gives. */
+        private static final int ENTROPY_LENGTH = 20;
+
+        @Substitute
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {}
+
+        @Substitute
+        static void generateSeed(byte[] seed) {
+            fill(seed);
+        }
+
+        @Substitute
+        static byte[] getSystemEntropy() {
+            return fill(new byte[ENTROPY_LENGTH]);
+        }
     }
 
     @TargetClass(SecureRandomSpi.class)

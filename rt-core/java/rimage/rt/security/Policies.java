@@ -15,6 +15,8 @@ import javax.crypto.Cipher;
 import rimage.rt.JdkFiles;
 import rimage.rt.Unsupported;
 import rimage.rt.Words;
+import sun.net.www.ParseUtil;
+import sun.security.util.PropertyExpander;
 
 /** The JDK's {@code java.security} file and its policy on key sizes. */
 final class Policies {
@@ -24,7 +26,7 @@ final class Policies {
 
     private Policies() {}
 
-    private static Properties load(Properties properties) {
+    static Properties load(Properties properties) {
         try {
             properties.load(JdkFiles.open(MASTER_FILE));
             return properties;
@@ -49,10 +51,22 @@ final class Policies {
             load(Target_Security.props);
         }
 
-        /** It would bring every protocol into every program that has a security property. */
+        @Alias
+        private static native Exception loadExtraFromPath(String file, Target_LoadingMode mode) throws Exception;
+
+        /** The JDK's would bring every protocol and file system into each program that has a security property. */
         @Substitute
-        private static void loadFromUrl(URL url, Target_LoadingMode mode) {
-            throw Unsupported.feature("Reading security properties from a URL that is not a file's");
+        private static void loadExtraHelper(String location, Target_LoadingMode mode) throws Exception {
+            String file = PropertyExpander.expand(location);
+            if (file.startsWith("file:")) {
+                file = ParseUtil.decode(file.substring("file:".length()));
+            } else if (file.contains("://")) {
+                throw Unsupported.feature("Reading security properties from a URL that is not a file's");
+            }
+            Exception failure = loadExtraFromPath(file, mode);
+            if (failure != null) {
+                throw failure;
+            }
         }
     }
 

@@ -11,35 +11,30 @@ import java.security.ProviderException;
 import java.util.HashMap;
 import java.util.Map;
 import rimage.rt.Builder;
+import rimage.rt.Parts;
+import rimage.rt.Unsupported;
 import rimage.rt.Words;
+import rimage.rt.annotate.Optional;
+import rimage.rt.annotate.Original;
 import sun.security.jca.JCAUtil;
 import sun.security.jca.Providers;
 import sun.security.x509.AlgorithmId;
 
 /**
- * The JDK's security providers. Those of {@code java.base} are always listed. The builder adds another, and registers
- * the classes of a kind of service, once the program can ask for that kind.
+ * The JDK's security providers, all of which are listed. The builder registers the classes of a kind of service once
+ * the program can ask for that kind.
  */
 final class SecurityProviders {
-    /** From the name of each of the JDK's providers to its class's, which is empty if the image lacks it. */
+    /** From the name of each of the JDK's providers to its class's. */
     private static final Map<String, String> CLASS_NAMES = new HashMap<>();
 
     static {
         for (String line : Words.of(Builder.jdkText("Services", "providers"), '\n')) {
-            CLASS_NAMES.put(Words.at(line, ' ', 0), "");
+            CLASS_NAMES.put(Words.at(line, ' ', 0), Words.at(line, ' ', 1));
         }
     }
 
     private SecurityProviders() {}
-
-    /** The builder calls it. */
-    static void include(String className) {
-        for (String line : Words.of(Builder.jdkText("Services", "providers"), '\n')) {
-            if (Words.at(line, ' ', 1).equals(className)) {
-                CLASS_NAMES.put(Words.at(line, ' ', 0), className);
-            }
-        }
-    }
 
     private static Object construct(String className) throws ReflectiveOperationException {
         Constructor<?> constructor = Class.forName(className, true, ClassLoader.getSystemClassLoader()).getDeclaredConstructor();
@@ -63,10 +58,8 @@ final class SecurityProviders {
         private Provider doLoadProvider() {
             String className = CLASS_NAMES.getOrDefault(provName, provName);
             try {
-                if (!className.isEmpty()) {
-                    Provider provider = (Provider) construct(className);
-                    return argument.isEmpty() ? provider : provider.configure(argument);
-                }
+                Provider provider = (Provider) construct(className);
+                return argument.isEmpty() ? provider : provider.configure(argument);
             } catch (ReflectiveOperationException | ClassCastException | ExceptionInInitializerError failure) {
                 // As on a JVM, only a provider's own complaint is passed on.
                 if (failure.getCause() instanceof ProviderException complaint) {
@@ -104,11 +97,95 @@ final class SecurityProviders {
                 throw new InvalidParameterException("constructorParameter not used with " + service.getType() + " engines");
             }
             try {
-                return construct(service.getClassName());
+                // This provider writes some nested classes with a dot.
+                String name = service.getClassName();
+                int dot = name.lastIndexOf('.');
+                boolean isNested = name.charAt(name.lastIndexOf('.', dot - 1) + 1) <= 'Z';
+                return construct(isNested ? name.substring(0, dot) + '$' + name.substring(dot + 1) : name);
             } catch (ReflectiveOperationException failure) {
                 throw new NoSuchAlgorithmException(
                         "Error constructing " + service.getType() + " for " + service.getAlgorithm() + " using SunEC", failure);
             }
+        }
+    }
+
+    private static NoSuchAlgorithmException unsupported(Object service) {
+        return new NoSuchAlgorithmException(
+                "The provider " + ((Provider.Service) service).getProvider().getName() + " is not supported by rimage");
+    }
+
+    @Optional
+    @TargetClass(className = "com.sun.security.sasl.Provider$ProviderService")
+    static final class Target_SaslService {
+        @Original("newInstance")
+        private native Object construct(Object parameter);
+
+        @Substitute
+        Object newInstance(Object parameter) {
+            if (!Parts.sasl) {
+                throw Unsupported.without("This service of a security provider", "-H:+AddSecurityProviders");
+            }
+            return construct(parameter);
+        }
+    }
+
+    @Optional
+    @TargetClass(className = "org.jcp.xml.dsig.internal.dom.XMLDSigRI$ProviderService")
+    static final class Target_XmlSignatureService {
+        @Original("newInstance")
+        private native Object construct(Object parameter);
+
+        @Substitute
+        Object newInstance(Object parameter) {
+            if (!Parts.xmlSignatures) {
+                throw Unsupported.without("This service of a security provider", "-H:+AddSecurityProviders");
+            }
+            return construct(parameter);
+        }
+    }
+
+    @Optional
+    @TargetClass(className = "sun.security.jgss.SunProvider$ProviderService")
+    static final class Target_KerberosService {
+        @Substitute
+        Object newInstance(Object parameter) throws NoSuchAlgorithmException {
+            throw unsupported(this);
+        }
+    }
+
+    @Optional
+    @TargetClass(className = "com.sun.security.sasl.gsskerb.JdkSASL$ProviderService")
+    static final class Target_KerberosSaslService {
+        @Substitute
+        Object newInstance(Object parameter) throws NoSuchAlgorithmException {
+            throw unsupported(this);
+        }
+    }
+
+    @Optional
+    @TargetClass(className = "sun.security.provider.certpath.ldap.JdkLDAP$ProviderService")
+    static final class Target_LdapService {
+        @Substitute
+        Object newInstance(Object parameter) throws NoSuchAlgorithmException {
+            throw unsupported(this);
+        }
+    }
+
+    @Optional
+    @TargetClass(className = "sun.security.smartcardio.SunPCSC$ProviderService")
+    static final class Target_SmartCardService {
+        @Substitute
+        Object newInstance(Object parameter) throws NoSuchAlgorithmException {
+            throw unsupported(this);
+        }
+    }
+
+    @Optional
+    @TargetClass(className = "sun.security.pkcs11.SunPKCS11")
+    static final class Target_SunPKCS11 {
+        @Substitute
+        Provider configure(String configuration) {
+            throw Unsupported.feature("The provider SunPKCS11");
         }
     }
 }

@@ -108,16 +108,6 @@ public final class Charsets {
         return null;
     }
 
-    /** {@code equalsIgnoreCase} would need Unicode's case tables. */
-    private static boolean equalsIgnoringAsciiCase(String first, String second) {
-        boolean equal = first.length() == second.length();
-        for (int i = 0; equal && i < first.length(); i++) {
-            int lower = first.charAt(i) | 0x20;
-            equal = first.charAt(i) == second.charAt(i) || lower == (second.charAt(i) | 0x20) && lower >= 'a' && lower <= 'z';
-        }
-        return equal;
-    }
-
     @TargetClass(Charset.class)
     static final class Target_Charset {
         @Alias
@@ -152,9 +142,9 @@ public final class Charsets {
         }
 
         boolean isCalled(String wanted) {
-            boolean matches = equalsIgnoringAsciiCase(name, wanted);
+            boolean matches = Words.equalsIgnoringAsciiCase(name, wanted);
             for (int i = 0; !matches && i < aliases.length; i++) {
-                matches = equalsIgnoringAsciiCase(aliases[i], wanted);
+                matches = Words.equalsIgnoringAsciiCase(aliases[i], wanted);
             }
             return matches;
         }

@@ -1,10 +1,12 @@
 package rimage.rt.text;
 
 import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.util.Locale;
 import java.util.Optional;
+import rimage.rt.Builder;
 import rimage.rt.SystemProperties;
 import sun.util.locale.LocaleExtensions;
 import sun.util.locale.LocaleUtils;
@@ -14,11 +16,17 @@ final class DefaultLocale {
     private DefaultLocale() {}
 
     /** {@code category} is a suffix of the properties' keys, or empty. */
-    private static Locale initial(String category) {
-        String extensions = property("user.extensions", category, "");
+    private static Locale initial(String category, LocaleExtensions extensions) {
         return Target_Locale.getInstance(property("user.language", category, "en"),
                 property("user.script", category, ""), property("user.country", category, ""),
-                property("user.variant", category, ""), Target_Locale.getDefaultExtensions(extensions).orElse(null));
+                property("user.variant", category, ""), extensions);
+    }
+
+    /** Only for build time, since the JDK parses them with a regular expression. */
+    private static LocaleExtensions extensions(String category) {
+        String text = Builder.property("user.extensions".concat(category));
+        text = text == null ? Builder.property("user.extensions") : text;
+        return text == null ? null : Target_Locale.getDefaultExtensions(text).orElse(null);
     }
 
     private static String property(String key, String category, String fallback) {
@@ -31,6 +39,9 @@ final class DefaultLocale {
     static final class Target_Locale {
         @Alias
         private static Locale defaultLocale;
+
+        @Inject
+        private static LocaleExtensions initialExtensions, initialDisplayExtensions, initialFormatExtensions;
 
         @Alias
         static native Locale getInstance(
@@ -45,19 +56,23 @@ final class DefaultLocale {
         /** The initializer calls it, at build time. The default is chosen when it is first asked for. */
         @Substitute
         private static Locale initDefault() {
+            initialExtensions = extensions("");
+            initialDisplayExtensions = extensions(".display");
+            initialFormatExtensions = extensions(".format");
             return null;
         }
 
         @Substitute
         private static Locale initDefault(Locale.Category category) {
-            return initial(category == Locale.Category.DISPLAY ? ".display" : ".format");
+            return category == Locale.Category.DISPLAY ? initial(".display", initialDisplayExtensions)
+                    : initial(".format", initialFormatExtensions);
         }
 
         @Substitute
         static Locale getDefault() {
             if (defaultLocale == null) {
                 synchronized (Locale.class) {
-                    defaultLocale = defaultLocale == null ? initial("") : defaultLocale;
+                    defaultLocale = defaultLocale == null ? initial("", initialExtensions) : defaultLocale;
                 }
             }
             return defaultLocale;

@@ -9,14 +9,11 @@ import java.util.Calendar;
 import java.util.Date;
 import java.util.Formatter;
 import java.util.Locale;
-import rimage.rt.Builder;
+import rimage.rt.Parts;
 import rimage.rt.Unsupported;
 
 /** {@code Formatter}, which nearly every program reaches, apart from the locale providers and the calendars. */
 final class Formats {
-    /** The builder sets it if a text in the image holds a {@code %t} conversion. */
-    private static boolean hasDates = "true".equals(Builder.property("rimage.dateConversions"));
-
     private Formats() {}
 
     @TargetClass(Formatter.class)
@@ -87,7 +84,7 @@ final class Formats {
         private void printDateTime(Formatter formatter, Object argument, Locale locale) throws IOException {
             if (argument == null) {
                 print(formatter, "null", locale);
-            } else if (!hasDates) {
+            } else if (!Parts.dateConversions) {
                 throw Unsupported.without("A conversion of a date or time in a format that the build did not see",
                         "-H:+AddDateConversions");
             } else if (argument instanceof Long || argument instanceof Date) {

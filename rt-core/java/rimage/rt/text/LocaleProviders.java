@@ -18,6 +18,7 @@ import java.util.spi.LocaleServiceProvider;
 import rimage.rt.Builder;
 import rimage.rt.Unsupported;
 import rimage.rt.Words;
+import sun.util.calendar.CalendarSystem;
 import sun.util.cldr.CLDRLocaleProviderAdapter;
 import sun.util.locale.provider.FallbackLocaleProviderAdapter;
 import sun.util.locale.provider.JRELocaleProviderAdapter;
@@ -72,6 +73,36 @@ final class LocaleProviders {
             return type == LocaleProviderAdapter.Type.CLDR ? Adapters.CLDR
                     : type == LocaleProviderAdapter.Type.JRE ? Adapters.JRE : Adapters.FALLBACK;
         }
+    }
+
+    @TargetClass(className = "sun.util.calendar.JulianCalendar")
+    static final class Target_JulianCalendar {
+        @Alias
+        Target_JulianCalendar() {}
+    }
+
+    @TargetClass(className = "sun.util.calendar.LocalGregorianCalendar")
+    static final class Target_LocalGregorianCalendar {
+        @Alias
+        static native Target_LocalGregorianCalendar getLocalGregorianCalendar(String name);
+    }
+
+    @TargetClass(CalendarSystem.class)
+    static final class Target_CalendarSystem {
+        /** The JDK makes them by reflection. */
+        @Substitute
+        static CalendarSystem forName(String name) {
+            return (CalendarSystem) (name.equals("gregorian") ? CalendarSystem.getGregorianCalendar()
+                    : name.equals("julian") ? Julian.SYSTEM : name.equals("japanese") ? Japanese.SYSTEM : null);
+        }
+    }
+
+    private interface Julian {
+        Object SYSTEM = new Target_JulianCalendar();
+    }
+
+    private interface Japanese {
+        Object SYSTEM = Target_LocalGregorianCalendar.getLocalGregorianCalendar("japanese");
     }
 
     @TargetClass(JRELocaleProviderAdapter.class)

@@ -24,7 +24,7 @@ final class Messages {
     }
 
     static ResourceBundle load(String baseName, Locale locale) {
-        Archive archive = ARCHIVES.get(baseName);
+        Archive archive = ARCHIVES.get(baseName.replace('/', '.'));
         Object[][] contents = archive == null ? null : archive.contents(":".concat(Languages.suffix(locale)));
         return contents == null ? null : new Bundle(contents);
     }

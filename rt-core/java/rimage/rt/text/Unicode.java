@@ -9,15 +9,13 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import rimage.rt.Builder;
+import rimage.rt.Parts;
 import rimage.rt.Unsupported;
 import rimage.rt.Words;
 import sun.text.RuleBasedBreakIterator;
 
 /** Case mapping and patterns without the locale providers and the larger of Unicode's tables. */
 final class Unicode {
-    /** The builder sets it if a text in the image names a character as a pattern does. */
-    private static boolean hasNames = "true".equals(Builder.property("rimage.characterNames"));
-
     private Unicode() {}
 
     private interface WordRules {
@@ -99,7 +97,7 @@ final class Unicode {
                     throw error("Unclosed character name escape sequence");
                 }
             }
-            if (!hasNames) {
+            if (!Parts.characterNames) {
                 throw Unsupported.without("A \\N in a pattern that the build did not see", "-H:+AddCharacterNames");
             }
             String name = new String(temp, start, cursor - 1 - start);

@@ -1,0 +1,138 @@
+//! Sets the fields of `rimage.rt.Parts`, each of which lets a large part of the JDK into the image.
+
+use rimage_analysis::Access;
+use rimage_ir::{Const, ObjId};
+use rimage_universe::{MethodId, Origin, Universe};
+
+const PARTS: &str = "rimage/rt/Parts";
+
+/// When a reachable method shows that the program needs a part.
+#[derive(Clone, Copy)]
+enum Need {
+    Always,
+    ApplicationCalls,
+    /// A class calls it whose name starts with none of these.
+    OthersCall(&'static [&'static str]),
+    /// A string or a text file in the image passes this test.
+    Text(fn(&str) -> bool),
+}
+
+/// The parts, by their fields' names, that the method can call for.
+fn needs(universe: &Universe, method: MethodId) -> &'static [(&'static str, Need)] {
+    use Need::{Always, ApplicationCalls, OthersCall, Text};
+    let method = &universe[method];
+    let takes_text = method.descriptor.starts_with("(Ljava/lang/String;");
+    match (&*universe[method.owner].name, &*method.name) {
+        ("java/util/Formatter$FormatSpecifier", "printDateTime") => &[("dateConversions", Text(has_date_conversion))],
+        ("java/util/regex/Pattern", "N") => &[("characterNames", Text(has_character_name))],
+        ("java/util/Locale", "getDisplayName") => &[("localeNames", OthersCall(&["java/text/"]))],
+        ("java/util/TimeZone", "getDisplayName") => &[("zoneNames", OthersCall(&["java/util/Date"]))],
+        ("sun/util/locale/provider/TimeZoneNameUtility", "retrieveDisplayName") => {
+            &[("zoneNames", OthersCall(&["java/util/TimeZone"]))]
+        }
+        ("java/lang/System", "getLogger") => &[("logging", ApplicationCalls)],
+        ("java/lang/System$LoggerFinder", "accessProvider") | ("java/util/logging/LogManager", "getLogManager") => {
+            &[("logging", Always)]
+        }
+        ("java/net/URL", "<init>" | "of") | ("java/net/URI" | "java/io/File", "toURL") => {
+            &[("urlProtocols", ApplicationCalls)]
+        }
+        ("javax/xml/parsers/DocumentBuilder" | "javax/xml/parsers/SAXParser", "parse")
+        | ("org/xml/sax/InputSource" | "javax/xml/transform/stream/StreamSource", "<init>")
+            if takes_text =>
+        {
+            &[("urlProtocols", ApplicationCalls)]
+        }
+        ("java/net/HttpConnectSocketImpl", "doTunnel") | ("sun/security/provider/certpath/OCSP", "getOCSPBytes") => {
+            &[("urlProtocols", Always)]
+        }
+        ("sun/security/jca/Providers", "getProviderList" | "getFullProviderList")
+        | ("java/security/Security", "setProperty")
+        | ("java/security/MessageDigest", "getProvider") => &[("securityProviders", Always)],
+        ("java/security/Provider$Service", "newInstance") => {
+            &[("sasl", ApplicationCalls), ("xmlSignatures", ApplicationCalls)]
+        }
+        ("javax/security/sasl/Sasl", "loadFactory") => &[("sasl", Always)],
+        (owner, "getInstance") if owner.starts_with("javax/xml/crypto/") => &[("xmlSignatures", Always)],
+        _ => &[],
+    }
+}
+
+pub fn is_trigger(universe: &Universe, method: MethodId) -> bool {
+    !needs(universe, method).is_empty()
+}
+
+/// A format may be put together from pieces, so one that starts after an argument's index counts as well.
+fn has_date_conversion(text: &str) -> bool {
+    let mut specifiers = text.split('%').skip(1).chain(text.strip_prefix('$'));
+    specifiers
+        .any(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit() || "-<$".contains(c)).starts_with(['t', 'T']))
+}
+
+fn has_character_name(text: &str) -> bool {
+    text.contains("\\N{")
+}
+
+pub fn is_called_by_application(access: &Access, method: MethodId) -> bool {
+    let universe = access.universe();
+    access.callers(method).iter().any(|&caller| universe[universe[caller].owner].origin == Origin::Application)
+}
+
+/// The contents of a string, or of an array of bytes that is a text file.
+pub fn text_of(access: &Access, object: ObjId) -> Option<String> {
+    let (universe, snapshot) = (access.universe(), access.snapshot());
+    if &*universe[snapshot.class_of(object)].name != "[B" {
+        return snapshot.text(universe, object);
+    }
+    str::from_utf8(snapshot.array_bytes(object)).ok().filter(|text| !text.contains('\0')).map(str::to_owned)
+}
+
+struct Pending {
+    method: MethodId,
+    part: &'static str,
+    need: Need,
+    seen_objects: usize,
+}
+
+#[derive(Default)]
+pub struct Parts {
+    pending: Vec<Pending>,
+    included: Vec<&'static str>,
+    seen_methods: usize,
+}
+
+impl Parts {
+    pub fn apply(&mut self, access: &mut Access) {
+        for &method in &access.methods()[std::mem::replace(&mut self.seen_methods, access.methods().len())..] {
+            let needs = needs(access.universe(), method).iter();
+            self.pending.extend(needs.map(|&(part, need)| Pending { method, part, need, seen_objects: 0 }));
+        }
+        for pending in &mut self.pending {
+            if !self.included.contains(&pending.part) && pending.holds(access) {
+                self.included.push(pending.part);
+                let (universe, snapshot) = access.parts();
+                let parts = universe.load(PARTS).unwrap_or_else(|error| panic!("the runtime lacks {PARTS}: {error}"));
+                snapshot.initialize(universe, parts);
+                snapshot.set_static(universe, PARTS, pending.part, Const::Int(1));
+            }
+        }
+    }
+}
+
+impl Pending {
+    fn holds(&mut self, access: &Access) -> bool {
+        let universe = access.universe();
+        match self.need {
+            Need::Always => true,
+            Need::ApplicationCalls => is_called_by_application(access, self.method),
+            Need::OthersCall(known) => access
+                .callers(self.method)
+                .iter()
+                .any(|&caller| !known.iter().any(|prefix| universe[universe[caller].owner].name.starts_with(prefix))),
+            Need::Text(test) => {
+                let new = &access.objects()[std::mem::replace(&mut self.seen_objects, access.objects().len())..];
+                new.iter().filter_map(|&object| text_of(access, object)).any(|text| test(&text))
+            }
+        }
+    }
+}

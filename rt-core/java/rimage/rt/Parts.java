@@ -1,0 +1,30 @@
+package rimage.rt;
+
+/**
+ * Large parts of the JDK that much code can reach and few programs use. An image holds a part only if its field is
+ * true. The builder sets a field when it finds that the program needs the part, and so may a build option.
+ */
+public final class Parts {
+    /** The {@code %t} conversions of {@code Formatter}. */
+    public static boolean dateConversions = isChosen("dateConversions");
+    /** The {@code \N} of a regular expression. */
+    public static boolean characterNames = isChosen("characterNames");
+    /** The names of locales in all languages. */
+    public static boolean localeNames = isChosen("localeNames");
+    /** The names of time zones in all languages. */
+    public static boolean zoneNames;
+    /** The search for a logging framework, on behalf of the JDK's own classes. */
+    public static boolean logging = isChosen("logging") || Builder.hasService("java.lang.System$LoggerFinder");
+    /** Connections to {@code http}, {@code https} and {@code jar} URLs, and with them TLS. */
+    public static boolean urlProtocols = isChosen("urlProtocols");
+    /** The list of security providers, for a digest. */
+    public static boolean securityProviders = isChosen("securityProviders");
+    public static boolean sasl = securityProviders;
+    public static boolean xmlSignatures = securityProviders;
+
+    private Parts() {}
+
+    private static boolean isChosen(String part) {
+        return Builder.property("rimage.".concat(part)) != null;
+    }
+}
