@@ -4,7 +4,7 @@ use core::cell::UnsafeCell;
 use core::ffi::{CStr, c_char};
 use core::mem::MaybeUninit;
 use core::ops::Range;
-use core::sync::atomic::AtomicU32;
+use core::sync::atomic::{AtomicBool, AtomicU32};
 
 pub use rimage_abi::image::Header;
 use rimage_abi::sites::{PARTS, Tables};
@@ -74,6 +74,8 @@ pub(crate) struct Runtime {
     pub world: Lock<World>,
     /// One while the holder of the world's lock wants every other thread stopped.
     pub stopping: AtomicU32,
+    /// Whether the heap has pending references, for a look without the lock.
+    pub has_pending: AtomicBool,
     /// These two are never held across a safepoint.
     pub stacks: Lock<Stacks>,
     pub native_memory: Lock<NativeMemory>,
@@ -205,6 +207,7 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
         stack_slack: image.header.stack_slack as usize,
         world: Lock::new(World { heap, threads: Threads::default(), dormant_handler: None, handler: None }),
         stopping: AtomicU32::new(0),
+        has_pending: AtomicBool::new(false),
         stacks: Lock::new(Stacks::default()),
         native_memory: Lock::new(NativeMemory::new(platform)),
         main: Thread::default(),

@@ -153,6 +153,8 @@ impl Threads {
     /// A thread that is away and has no frames.
     pub fn create(&mut self, runtime: &Runtime) -> Option<&'static Thread> {
         let spare = self.spare.inspect(|spare| self.spare = spare.next.get());
+        // A permit that its last user left must not cut short the first park.
+        spare.iter().flat_map(|spare| &spare.parkers).for_each(|parker| parker.park(runtime.platform, Some(0)));
         spare.or_else(|| runtime.leak(Thread::default())).inspect(|thread| self.add(thread))
     }
 
@@ -255,9 +257,10 @@ impl Locked {
         result
     }
 
-    fn hand_over_references(&mut self) {
+    pub fn hand_over_references(&mut self) {
         let runtime = self.runtime;
         if self.heap.has_pending() {
+            runtime.has_pending.store(true, Relaxed);
             // If it cannot start now, the next collection tries again.
             if let Some(handler) = self.dormant_handler.take_if(|handler| launch(runtime, handler, 0)) {
                 self.handler = Some(handler);

@@ -64,6 +64,7 @@ natives! { rt;
     fn rt_hold_pending_references() {
         let mut world = Locked::new(rt, Some(rt.current()));
         rt.current().held.set(world.heap.take_pending());
+        rt.has_pending.store(false, Ordering::Relaxed);
     }
 
     fn rt_take_held() -> Ref {

@@ -1,6 +1,7 @@
 //! The life of threads, their safepoints, and parking.
 
 use core::slice;
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::elements;
 use crate::continuations::Stack;
@@ -57,9 +58,15 @@ natives! { rt;
         (!rt.options.manual_references).into()
     }
 
+    fn rt_references_are_due() -> u32 {
+        (rt.has_pending.load(Relaxed) && !rt.options.manual_references).into()
+    }
+
     /// Launches the thread once a collection finds a reference to enqueue, and unparks it whenever one does.
     fn rt_launch_for_references(thread: &'static Thread) {
-        Locked::new(rt, Some(rt.current())).dormant_handler = Some(thread);
+        let mut world = Locked::new(rt, Some(rt.current()));
+        world.dormant_handler = Some(thread);
+        world.hand_over_references();
     }
 
     /// A negative timeout means none.

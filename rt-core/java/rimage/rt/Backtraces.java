@@ -27,7 +27,7 @@ public final class Backtraces {
 
     @DontInline
     static int[] capture() {
-        Target_Thread thread = Threads.current();
+        Target_Thread thread = Threads.carrier();
         if (thread.backtraceBuffer == null) {
             thread.backtraceBuffer = new int[MAX_CAPTURED];
         }
@@ -43,6 +43,16 @@ public final class Backtraces {
             offsets = new int[2 * count];
         }
         return decode(Arrays.copyOf(offsets, count), null, Integer.MAX_VALUE);
+    }
+
+    /** The frames of a thread or of a continuation's stack, by its handle. All threads stop for a moment. */
+    static StackTraceElement[] ofAnother(long handle, boolean isStack) {
+        long buffer = NativeMemory.buffer();
+        int count = isStack ? ThreadImports.stackBacktrace(handle, buffer, MAX_CAPTURED)
+                : ThreadImports.threadBacktrace(handle, buffer, MAX_CAPTURED);
+        int[] offsets = new int[count];
+        Imports.copy(null, buffer, offsets, ArrayAccess.baseOffset(Integer.BYTES), (long) count * Integer.BYTES);
+        return decode(offsets, null);
     }
 
     static StackTraceElement[] decode(int[] offsets, Class<?> exception) {

@@ -51,13 +51,13 @@ public final class Imports {
     @Leaf("rt_page_size")
     public static native int pageSize();
 
-    @Leaf("rt_max_memory")
+    @Transition("rt_max_memory")
     public static native long maxMemory();
 
-    @Leaf("rt_total_memory")
+    @Transition("rt_total_memory")
     public static native long totalMemory();
 
-    @Leaf("rt_free_memory")
+    @Transition("rt_free_memory")
     public static native long freeMemory();
 
     /** The index in {@code argv} of the first argument that is not an option of the runtime. */
@@ -97,7 +97,4 @@ public final class Imports {
 
     @Transition("rt_exit")
     public static native void exit(int status);
-
-    @Transition("rt_sleep")
-    static native void sleep(long nanos);
 }

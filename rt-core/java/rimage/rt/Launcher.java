@@ -3,17 +3,34 @@ package rimage.rt;
 import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
-import java.util.Collection;
-import java.util.IdentityHashMap;
+import rimage.rt.annotate.DontInline;
 
-/** The life of the main thread. */
+/** Where the Rust runtime enters Java. */
 final class Launcher {
+    /** In place of a count of arguments. */
+    private static final int NEW_THREAD = -1;
+    private static final int NEW_STACK = -2;
+
     private Launcher() {}
 
-    /** The entry point of every image. Gives the exit code. */
+    /** Runs a thread or a continuation to its end. For the main thread it gives the exit code. */
     static int start(int argc, long argv, long envp) {
+        if (Threads.areMany() && argc == NEW_THREAD) {
+            Threads.run();
+            return 0;
+        } else if (Stack.areUsed() && argc == NEW_STACK) {
+            Stack.run();
+            return 0;
+        }
+        return runMain(argc, argv, envp);
+    }
+
+    /** Apart, so that its frame is not on every other stack. */
+    @DontInline
+    private static int runMain(int argc, long argv, long envp) {
         int status = 1;
         try {
+            Threads.startMain();
             Platform.start(envp);
             int first = Imports.firstArgument();
             if (first > 1 && !SystemProperties.define(NativeMemory.strings(argv, 1, first))) {
@@ -53,24 +70,4 @@ final class Target_Shutdown {
     /** The logger would bring service loading into every program that exits. */
     @Substitute
     private static void logRuntimeExit(int status) {}
-}
-
-@TargetClass(className = "java.lang.ApplicationShutdownHooks")
-final class Target_ApplicationShutdownHooks {
-    @Alias
-    private static IdentityHashMap<Thread, Thread> hooks;
-
-    /** With one thread, the hooks run one after another on the thread that shuts down. */
-    @Substitute
-    static void runHooks() {
-        Collection<Thread> pending = hooks.keySet();
-        hooks = null;
-        for (Thread hook : pending) {
-            try {
-                hook.run();
-            } catch (Throwable uncaught) {
-                Threads.reportUncaught(hook, uncaught);
-            }
-        }
-    }
 }

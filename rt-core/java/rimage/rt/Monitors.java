@@ -1,32 +1,96 @@
 package rimage.rt;
 
 import rimage.rt.annotate.DontInline;
+import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
 
 /**
- * Monitors, for one thread: none is ever contended, so the thread only lists what it holds, once for each entry.
- * The builder's interpreter keeps no such list.
+ * Thin locks. A thread lists the monitors that it holds, once for each entry, and while there is one thread that is
+ * all. With more, a bit in the object's status word keeps the others out, and {@link InflatedMonitor} queues them.
+ * The builder's interpreter does neither.
  */
 public final class Monitors {
+    static final int LOCKED = 1;
+    /** The owner may have listed it more than once. */
+    static final int REENTERED = 2;
+    /** The owner has to wake a blocked thread when it leaves. */
+    static final int CONTENDED = 4;
+    /** A thread may be waiting for a notification. */
+    static final int AWAITED = 8;
+
+    /** As in {@code rt-core/abi}. */
+    private static final long STATUS_OFFSET = 4;
+    private static final int FIRST_CAPACITY = 4;
+
     private Monitors() {}
+
+    @ForceInline
+    @NoStackCheck
+    static int status(Object object) {
+        return NativeMemory.UNSAFE.getIntVolatile(object, STATUS_OFFSET);
+    }
+
+    @ForceInline
+    @NoStackCheck
+    static boolean replaceStatus(Object object, int expected, int status) {
+        return NativeMemory.UNSAFE.compareAndSetInt(object, STATUS_OFFSET, expected, status);
+    }
+
+    /** Gives the earlier status. */
+    @NoStackCheck
+    static int changeStatus(Object object, int set, int cleared) {
+        int status;
+        do {
+            status = status(object);
+        } while (!replaceStatus(object, status, status & ~cleared | set));
+        return status;
+    }
+
+    @ForceInline
+    static boolean tryLock(Object object) {
+        int status = status(object);
+        return (status & LOCKED) == 0 && replaceStatus(object, status, status | LOCKED);
+    }
 
     /** If it throws, the monitor has not been entered. */
     static void enter(Object object) {
         Target_Thread thread = Threads.current();
         int count = thread.monitorCount;
-        Object[] held = thread.monitors;
-        if (count == held.length) {
-            held = grow(thread);
+        if (count == thread.monitorCapacity) {
+            grow(thread);
         }
-        ArrayAccess.setUnchecked(held, count, object);
+        if (Threads.areMany() && !tryLock(object)) {
+            lockSlowly(object);
+        }
+        ArrayAccess.setUnchecked(thread.monitors, count, object);
         thread.monitorCount = count + 1;
     }
 
     @DontInline
-    private static Object[] grow(Target_Thread thread) {
-        Object[] larger = new Object[thread.monitors.length * 2];
-        System.arraycopy(thread.monitors, 0, larger, 0, thread.monitors.length);
-        return thread.monitors = larger;
+    static void grow(Target_Thread thread) {
+        Object[] larger = new Object[Math.max(2 * thread.monitorCount, FIRST_CAPACITY)];
+        for (int i = 0; i < thread.monitorCount; i++) {
+            larger[i] = thread.monitors[i];
+        }
+        thread.monitors = larger;
+        thread.monitorCapacity = larger.length;
+    }
+
+    @DontInline
+    private static void lockSlowly(Object object) {
+        if (!holds(object)) {
+            InflatedMonitor.lock(object);
+        } else if ((status(object) & REENTERED) == 0) {
+            changeStatus(object, REENTERED, 0);
+        }
+    }
+
+    /** For the only thread, just before there is a second. */
+    static void lockAllHeld() {
+        Target_Thread thread = Threads.current();
+        for (int i = 0; i < thread.monitorCount; i++) {
+            changeStatus(thread.monitors[i], LOCKED | REENTERED, 0);
+        }
     }
 
     /** It runs while a {@code StackOverflowError} unwinds, and must not throw another. */
@@ -40,6 +104,20 @@ public final class Monitors {
         }
         ArrayAccess.setUnchecked(held, last, null);
         thread.monitorCount = last;
+        if (Threads.areMany()) {
+            int status = status(object);
+            if ((status & (REENTERED | CONTENDED)) != 0 || !replaceStatus(object, status, status & ~LOCKED)) {
+                unlockSlowly(object);
+            }
+        }
+    }
+
+    @DontInline
+    @NoStackCheck
+    private static void unlockSlowly(Object object) {
+        if ((status(object) & REENTERED) == 0 || !holds(object)) {
+            InflatedMonitor.unlock(object);
+        }
     }
 
     /** Only bytecode that no Java compiler wrote leaves monitors out of order. */
@@ -55,31 +133,45 @@ public final class Monitors {
         throw notOwner();
     }
 
+    @NoStackCheck
     static boolean holds(Object object) {
         Target_Thread thread = Threads.current();
         for (int i = thread.monitorCount - 1; i >= 0; i--) {
-            if (thread.monitors[i] == object) {
+            if (ArrayAccess.getUnchecked(thread.monitors, i) == object) {
                 return true;
             }
         }
         return false;
     }
 
-    /** No other thread can be waiting, so this is all that {@code notify} does. */
-    public static void checkOwner(Object object) {
+    public static void notify(Object object, boolean everyone) {
         Builder.requireLibrary("notifies a monitor");
-        if (!Builder.isBuilding() && !holds(object)) {
+        if (Builder.isBuilding()) {
+            return;
+        }
+        if (!holds(object)) {
             throw notOwner();
+        }
+        if (Threads.areMany() && (status(object) & AWAITED) != 0) {
+            InflatedMonitor.notify(object, everyone);
         }
     }
 
-    /** No other thread can notify, so the wait lasts its full time; 0 is forever. */
+    /** As {@code Object.wait}. */
     public static void await(Object object, long millis) throws InterruptedException {
-        checkOwner(object);
+        if (!holds(object)) {
+            throw notOwner();
+        }
+        long nanos = millis == 0 ? Parking.FOREVER : Parking.toNanos(millis);
+        if (!Threads.areMany()) {
+            Parking.sleep(nanos);
+        } else if (!Threads.current().interrupted && InflatedMonitor.await(object, nanos)) {
+            // An interrupt stays pending, since throwing would lose the notification.
+            return;
+        }
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        Threads.pause(millis == 0 || millis > Long.MAX_VALUE / 1_000_000 ? Long.MAX_VALUE : millis * 1_000_000);
     }
 
     @DontInline

@@ -18,9 +18,9 @@ public final class NativeMemory {
         return address;
     }
 
-    /** The thread's own buffer. Its contents last until the next use by anyone. */
+    /** The platform thread's own buffer. Its contents last until the next use, or until a virtual thread blocks. */
     public static long buffer() {
-        Target_Thread thread = Threads.current();
+        Target_Thread thread = Threads.carrier();
         if (thread.nativeBuffer == 0) {
             thread.nativeBuffer = allocate(BUFFER_SIZE);
         }

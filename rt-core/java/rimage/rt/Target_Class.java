@@ -106,6 +106,9 @@ public final class Target_Class {
     @Inject
     Throwable initializationFailure;
 
+    @Inject
+    ClassInitialization.Lock initializationLock;
+
     private Target_Class() {}
 
     @ForceInline

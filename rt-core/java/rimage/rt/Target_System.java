@@ -102,7 +102,10 @@ final class Target_System {
     @Substitute
     static Properties getProperties() {
         if (props == null) {
-            props = SystemProperties.allInitial();
+            Properties initial = SystemProperties.allInitial();
+            synchronized (SystemProperties.class) {
+                props = props == null ? initial : props;
+            }
         }
         return props;
     }

@@ -10,12 +10,10 @@ import rimage.rt.annotate.ForceInline;
 /** The JVM's part of a thread. */
 @TargetClass(Thread.class)
 public final class Target_Thread {
-    static final long MAIN_ID = 3;
-
     @Alias
     static Object NEW_THREAD_BINDINGS;
 
-    /** Not zero while the thread is alive. */
+    /** Not zero while a platform thread is alive. */
     @Alias
     long eetop;
 
@@ -31,6 +29,7 @@ public final class Target_Thread {
     @Alias
     ClassLoader contextClassLoader;
 
+    /** Null in a virtual thread. */
     @Alias
     FieldHolder holder;
 
@@ -40,7 +39,7 @@ public final class Target_Thread {
     @Alias
     Object interruptLock;
 
-    /** The monitors that it has entered, in that order. */
+    /** The monitors that it has entered, in that order. Null while the capacity is 0. */
     @Inject
     Object[] monitors;
 
@@ -48,7 +47,21 @@ public final class Target_Thread {
     int monitorCount;
 
     @Inject
-    boolean parkPermit;
+    int monitorCapacity;
+
+    /** What the Rust runtime knows it by, or 0. This field and the rest are a platform thread's only. */
+    @Inject
+    volatile long handle;
+
+    @Inject
+    Target_Thread previousThread;
+
+    @Inject
+    Target_Thread nextThread;
+
+    /** The continuation's stack that it runs on, or null. */
+    @Inject
+    Stack mountedStack;
 
     @Inject
     int[] backtraceBuffer;
@@ -60,10 +73,22 @@ public final class Target_Thread {
     @Inject
     Object[] scopedValues;
 
+    @Inject
+    boolean isReportingOutOfMemory;
+
     private Target_Thread() {}
 
     @TargetClass(value = Thread.class, innerClass = "FieldHolder")
     static final class FieldHolder {
+        @Alias
+        ThreadGroup group;
+
+        @Alias
+        long stackSize;
+
+        @Alias
+        boolean daemon;
+
         @Alias
         int threadStatus;
 
@@ -71,14 +96,23 @@ public final class Target_Thread {
         FieldHolder(ThreadGroup group, Runnable task, long stackSize, int priority, boolean daemon) {}
     }
 
-    /** What the constructor does for a thread that is already the current one, which Java cannot call again. */
-    void construct(ThreadGroup group, String name) {
-        this.holder = new FieldHolder(group, null, 0, Thread.NORM_PRIORITY, false);
-        this.tid = MAIN_ID;
+    /** What the constructor does, for the threads that the boot makes while there is no current one. */
+    void construct(long id, ThreadGroup group, String name, int priority, boolean daemon) {
+        this.holder = new FieldHolder(group, null, 0, priority, daemon);
+        this.tid = id;
         this.name = name;
         this.scopedValueBindings = NEW_THREAD_BINDINGS;
         this.interruptLock = new Object();
+        Monitors.grow(this);
     }
+
+    @ForceInline
+    Thread self() {
+        return (Thread) (Object) this;
+    }
+
+    @Alias
+    native void exit();
 
     @Substitute
     private static void registerNatives() {}
@@ -92,29 +126,69 @@ public final class Target_Thread {
     @Substitute
     @ForceInline
     static Target_Thread currentCarrierThread() {
-        return Threads.current();
+        return Threads.carrier();
+    }
+
+    @Substitute
+    void setCurrentThread(Target_Thread thread) {
+        ThreadImports.setCurrent(thread);
     }
 
     @Substitute
     private static Target_Thread[] getThreads() {
-        return new Target_Thread[] {Threads.current()};
+        Builder.requireBoot("lists the threads");
+        return Threads.all();
+    }
+
+    /** The JDK would go on to format frames that are formatted already. Null once the thread has ended. */
+    @Substitute
+    StackTraceElement[] asyncGetStackTrace() {
+        long own = handle;
+        StackTraceElement[] frames = own == 0 ? null : Backtraces.ofAnother(own, false);
+        // A handle is reused, so the frames may be those of a later thread.
+        return eetop == 0 ? null : frames;
+    }
+
+    @Substitute
+    private static StackTraceElement[][] dumpThreads(Target_Thread[] threads) {
+        StackTraceElement[][] traces = new StackTraceElement[threads.length][];
+        for (int i = 0; i < threads.length; i++) {
+            traces[i] = threads[i].asyncGetStackTrace();
+        }
+        return traces;
     }
 
     @Substitute
     private void start0() {
-        throw Unsupported.feature("Starting a thread");
+        Builder.requireBoot("starts a thread");
+        Threads.start(this);
     }
 
     @Substitute
-    private static void yield0() {}
+    private static void yield0() {
+        ThreadImports.letOthersRun();
+    }
 
     /** Without the event for the flight recorder. */
     @Substitute
     private static void sleepNanos(long nanos) throws InterruptedException {
+        if ((Object) Threads.current() instanceof Target_VirtualThread thread) {
+            thread.sleepNanos(nanos);
+        } else {
+            sleepNanos0(nanos);
+        }
+    }
+
+    @Substitute
+    private static void sleepNanos0(long nanos) throws InterruptedException {
+        if (nanos == 0) {
+            yield0();
+        } else {
+            Parking.sleep(nanos);
+        }
         if (Thread.interrupted()) {
             throw new InterruptedException("sleep interrupted");
         }
-        Threads.pause(nanos);
     }
 
     @Substitute
@@ -124,26 +198,31 @@ public final class Target_Thread {
 
     @Substitute
     private void interrupt0() {
-        parkPermit = true;
+        Parking.unpark(this);
+        Parking.wake(this);
     }
 
     @Substitute
     private static void clearInterruptEvent() {}
 
+    /** HotSpot too leaves priorities to the system, by default. */
     @Substitute
     private void setPriority0(int priority) {}
 
     @Substitute
-    private void setNativeName(String name) {}
+    private void setNativeName(String name) {
+        byte[] bytes = NativeMemory.encode(name);
+        ThreadImports.name(ThreadImports.self(), bytes, bytes.length);
+    }
 
     @Substitute
     static Object[] scopedValueCache() {
-        return Threads.current().scopedValues;
+        return Threads.carrier().scopedValues;
     }
 
     @Substitute
     static void setScopedValueCache(Object[] cache) {
-        Threads.current().scopedValues = cache;
+        Threads.carrier().scopedValues = cache;
     }
 
     /** HotSpot searches the stack for bindings that an overflow made it forget. The runtime forgets none. */

@@ -5,41 +5,235 @@ import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
+import jdk.internal.misc.Unsafe;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
+import rimage.rt.jdk.References;
 
-/** The main thread, which is the only one that runs. */
+/** The lives of platform threads. */
 public final class Threads {
-    /** JVMTI's bits, as {@code Thread.getState} reads them. */
-    private static final int ALIVE_AND_RUNNABLE = 0x5;
-    private static final int TERMINATED = 0x2;
-    private static final long LONGEST_SLEEP = 3_600_000_000_000L;
-
     private static final Target_Thread MAIN = (Target_Thread) Builder.allocate(Thread.class);
+    /** What the main thread becomes when {@code main} has returned, as on HotSpot. */
+    private static final Target_Thread SHUTDOWN = (Target_Thread) Builder.allocate(Thread.class);
+    private static final Target_Thread REFERENCE_HANDLER = (Target_Thread) Builder.allocate(Thread.class);
+    /** Guards the list of live threads, which is in the order of their start, and {@link #userThreads}. */
+    private static final Object LOCK = new Object();
+
+    /**
+     * Set before the second thread is made. If nothing that is reachable sets it, the analysis takes it for a constant,
+     * and all that it guards stays out of the image.
+     */
+    private static boolean areMany;
+
+    private static Target_Thread first = MAIN;
+    private static Target_Thread last = MAIN;
+    private static int userThreads = 1;
 
     private Threads() {}
 
-    /** A constant, so that what the runtime keeps in the thread is as near as a static field. */
+    @ForceInline
+    @NoStackCheck
+    public static boolean areMany() {
+        return areMany;
+    }
+
+    /** The thread that the program sees, which may be virtual. */
     @ForceInline
     @NoStackCheck
     static Target_Thread current() {
         Builder.requireBoot("asks for the current thread");
-        return MAIN;
+        return areMany ? ThreadImports.current() : MAIN;
+    }
+
+    /** The platform thread. Under a virtual thread it can change at any call that blocks. */
+    @ForceInline
+    @NoStackCheck
+    static Target_Thread carrier() {
+        Builder.requireBoot("asks for the current thread");
+        return areMany ? ThreadImports.carrier() : MAIN;
     }
 
     static void boot(ClassLoader contextLoader) {
-        Object system = new Target_ThreadGroup();
-        Object main = new Target_ThreadGroup((ThreadGroup) system, "main", Thread.MAX_PRIORITY, false);
-        MAIN.construct((ThreadGroup) main, "main");
+        ThreadGroup system = (ThreadGroup) (Object) new Target_ThreadGroup();
+        ThreadGroup main = (ThreadGroup) (Object) new Target_ThreadGroup(system, "main", Thread.MAX_PRIORITY, false);
+        MAIN.construct(Target_ThreadIdentifiers.next(), main, "main", Thread.NORM_PRIORITY, false);
         MAIN.contextClassLoader = contextLoader;
-        MAIN.monitors = new Object[8];
         MAIN.eetop = 1;
-        MAIN.holder.threadStatus = ALIVE_AND_RUNNABLE;
+        MAIN.holder.threadStatus = Parking.RUNNABLE;
+        SHUTDOWN.construct(Target_ThreadIdentifiers.next(), main, "DestroyJavaVM", Thread.NORM_PRIORITY, false);
+        REFERENCE_HANDLER.construct(Target_ThreadIdentifiers.next(), system, "Reference Handler", Thread.MAX_PRIORITY, true);
     }
 
+    static void startMain() {
+        MAIN.handle = ThreadImports.self();
+    }
+
+    /** Returns once every thread that is no daemon has ended. */
     static void endMain() {
-        MAIN.eetop = 0;
-        MAIN.holder.threadStatus = TERMINATED;
+        if (!areMany) {
+            MAIN.eetop = 0;
+            MAIN.holder.threadStatus = Parking.TERMINATED;
+            return;
+        }
+        SHUTDOWN.handle = MAIN.handle;
+        end(MAIN);
+        ThreadImports.bind(SHUTDOWN.handle, SHUTDOWN);
+        synchronized (LOCK) {
+            enlist(SHUTDOWN);
+            while (userThreads > 1) {
+                try {
+                    LOCK.wait();
+                } catch (InterruptedException ignored) {
+                    // Nothing can call off the wait.
+                }
+            }
+        }
+    }
+
+    /** Starts a thread of the runtime's own, in the group where HotSpot has them. */
+    public static void startService(String name, Runnable task) {
+        Thread thread = new Thread(REFERENCE_HANDLER.holder.group, task, name, 0, false);
+        thread.setDaemon(true);
+        thread.setContextClassLoader(null);
+        thread.start();
+    }
+
+    /** The caller holds the thread's monitor. */
+    static void start(Target_Thread thread) {
+        if (!areMany) {
+            ThreadImports.bind(MAIN.handle, MAIN);
+            Monitors.lockAllHeld();
+            areMany = true;
+        }
+        References.prepareHandler();
+        create(thread);
+        Imports.openStackReserve();
+        try {
+            enlist(thread);
+            if (ThreadImports.launch(thread.handle, Math.max(thread.holder.stackSize, 0)) != 0) {
+                return;
+            }
+            delist(thread);
+            thread.handle = 0;
+            thread.eetop = 0;
+            thread.holder.threadStatus = Parking.NEW;
+        } finally {
+            Imports.closeStackReserve();
+        }
+        throw cannotStart();
+    }
+
+    public static void startReferenceHandlerOnDemand() {
+        create(REFERENCE_HANDLER);
+        ThreadImports.launchForReferences(REFERENCE_HANDLER.handle);
+    }
+
+    /** All that can fail for want of heap happens here, in the starter, and not in the new thread. */
+    private static void create(Target_Thread thread) {
+        byte[] name = NativeMemory.encode(thread.name);
+        Monitors.grow(thread);
+        long handle = ThreadImports.create();
+        if (handle == 0) {
+            throw cannotStart();
+        }
+        thread.handle = handle;
+        ThreadImports.bind(handle, thread);
+        ThreadImports.name(handle, name, name.length);
+    }
+
+    private static OutOfMemoryError cannotStart() {
+        return new OutOfMemoryError(
+                "unable to create native thread: possibly out of memory or process/resource limits reached");
+    }
+
+    /** All that a new thread does. */
+    static void run() {
+        Target_Thread thread = carrier();
+        if (thread == REFERENCE_HANDLER) {
+            enlist(thread);
+            References.handleForever();
+        }
+        try {
+            thread.self().run();
+        } catch (Throwable uncaught) {
+            reportUncaught(thread.self(), uncaught);
+        }
+        end(thread);
+    }
+
+    private static void end(Target_Thread thread) {
+        try {
+            thread.exit();
+        } catch (Throwable ignored) {
+            // The thread ends all the same, as on HotSpot.
+        }
+        synchronized (thread) {
+            thread.holder.threadStatus = Parking.TERMINATED;
+            thread.eetop = 0;
+            thread.notifyAll();
+        }
+        delist(thread);
+        Imports.free(thread.nativeBuffer);
+        thread.nativeBuffer = 0;
+        thread.backtraceBuffer = null;
+        thread.scopedValues = null;
+        thread.handle = 0;
+    }
+
+    private static void enlist(Target_Thread thread) {
+        synchronized (LOCK) {
+            thread.previousThread = last;
+            if (last == null) {
+                first = thread;
+            } else {
+                last.nextThread = thread;
+            }
+            last = thread;
+            userThreads += thread.holder.daemon ? 0 : 1;
+            thread.eetop = 1;
+            thread.holder.threadStatus = Parking.RUNNABLE;
+        }
+    }
+
+    private static void delist(Target_Thread thread) {
+        synchronized (LOCK) {
+            Target_Thread previous = thread.previousThread;
+            Target_Thread next = thread.nextThread;
+            if (previous == null) {
+                first = next;
+            } else {
+                previous.nextThread = next;
+            }
+            if (next == null) {
+                last = previous;
+            } else {
+                next.previousThread = previous;
+            }
+            thread.previousThread = null;
+            thread.nextThread = null;
+            if (!thread.holder.daemon && --userThreads == 1) {
+                LOCK.notifyAll();
+            }
+        }
+    }
+
+    static Target_Thread[] all() {
+        synchronized (LOCK) {
+            int count = 0;
+            for (Target_Thread thread = first; thread != null; thread = thread.nextThread) {
+                count++;
+            }
+            Target_Thread[] alive = new Target_Thread[count];
+            count = 0;
+            for (Target_Thread thread = first; thread != null; thread = thread.nextThread) {
+                if (thread.eetop != 0) {
+                    alive[count++] = thread;
+                }
+            }
+            Target_Thread[] exact = new Target_Thread[count];
+            System.arraycopy(alive, 0, exact, 0, count);
+            return exact;
+        }
     }
 
     static void reportUncaught(Thread thread, Throwable uncaught) {
@@ -55,31 +249,6 @@ public final class Threads {
             }
         }
     }
-
-    /** Nothing can interrupt it once it has begun. */
-    static void pause(long nanos) {
-        for (long left = nanos; left > 0; left -= LONGEST_SLEEP) {
-            Imports.sleep(Math.min(left, LONGEST_SLEEP));
-        }
-    }
-
-    /** As {@code Unsafe.park}: a deadline in milliseconds, or a delay in nanoseconds with 0 for none. */
-    public static void park(boolean isAbsolute, long time) {
-        Target_Thread thread = current();
-        if (thread.parkPermit) {
-            thread.parkPermit = false;
-        } else if (!thread.interrupted && isAbsolute) {
-            pause(Math.clamp(time - System.currentTimeMillis(), 0, Long.MAX_VALUE / 1_000_000) * 1_000_000);
-        } else if (!thread.interrupted) {
-            pause(time == 0 ? Long.MAX_VALUE : time);
-        }
-    }
-
-    public static void unpark(Object thread) {
-        if (thread != null) {
-            ((Target_Thread) thread).parkPermit = true;
-        }
-    }
 }
 
 @TargetClass(ThreadGroup.class)
@@ -93,36 +262,22 @@ final class Target_ThreadGroup {
 
 @TargetClass(value = Thread.class, innerClass = "ThreadIdentifiers")
 final class Target_ThreadIdentifiers {
+    private static final long MAIN_ID = 3;
+
+    /** Its only element is the next identifier. */
     @Inject
-    private static long last;
+    private static long[] counter;
 
     /** The JDK counts at an address in the JVM. */
     @Substitute
     @TargetElement(name = "<clinit>")
     private static void initialize() {
-        last = Target_Thread.MAIN_ID;
+        counter = new long[] {MAIN_ID};
     }
 
     @Substitute
     static long next() {
         Builder.requireBoot("makes a thread");
-        return ++last;
-    }
-}
-
-@TargetClass(className = "jdk.internal.vm.ContinuationSupport")
-final class Target_ContinuationSupport {
-    @Substitute
-    private static boolean isSupported0() {
-        return false;
-    }
-}
-
-@TargetClass(className = "java.lang.ThreadBuilders")
-final class Target_ThreadBuilders {
-    @Substitute
-    static Thread newVirtualThread(
-            java.util.concurrent.Executor scheduler, String name, int characteristics, Runnable task) {
-        throw Unsupported.feature("A virtual thread");
+        return NativeMemory.UNSAFE.getAndAddLong(counter, Unsafe.ARRAY_LONG_BASE_OFFSET, 1);
     }
 }

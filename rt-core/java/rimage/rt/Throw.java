@@ -10,8 +10,6 @@ final class Throw {
     /** For when there is no room even for an error. */
     private static final OutOfMemoryError NO_ROOM = new OutOfMemoryError(HEAP_SPACE);
 
-    private static boolean reportingOutOfMemory;
-
     private Throw() {}
 
     static void nullPointer() {
@@ -73,14 +71,15 @@ final class Throw {
     }
 
     static void outOfMemory() {
-        if (reportingOutOfMemory) {
+        Target_Thread thread = Threads.carrier();
+        if (thread.isReportingOutOfMemory) {
             throw NO_ROOM;
         }
-        reportingOutOfMemory = true;
+        thread.isReportingOutOfMemory = true;
         try {
             throw new OutOfMemoryError(HEAP_SPACE);
         } finally {
-            reportingOutOfMemory = false;
+            thread.isReportingOutOfMemory = false;
         }
     }
 

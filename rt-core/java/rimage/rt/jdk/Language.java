@@ -41,13 +41,13 @@ final class Language {
         @Substitute
         @TargetElement(name = "notify")
         void notifyOne() {
-            Monitors.checkOwner(this);
+            Monitors.notify(this, false);
         }
 
         @Substitute
         @TargetElement(name = "notifyAll")
         void notifyEvery() {
-            Monitors.checkOwner(this);
+            Monitors.notify(this, true);
         }
 
         @Substitute
@@ -96,6 +96,7 @@ final class Language {
         @Substitute
         void gc() {
             Imports.collect();
+            References.catchUp();
         }
 
         /** Finalizers never run, as with HotSpot's {@code --finalization=disabled}. */

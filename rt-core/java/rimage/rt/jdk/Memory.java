@@ -9,8 +9,8 @@ import rimage.rt.ArrayAccess;
 import rimage.rt.Builder;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
+import rimage.rt.Parking;
 import rimage.rt.Target_Class;
-import rimage.rt.Threads;
 import rimage.rt.annotate.RunTimeOnly;
 
 /** The natives of {@code Unsafe} that are not single operations of the IR. */
@@ -104,12 +104,12 @@ final class Memory {
 
         @Substitute
         void park(boolean isAbsolute, long time) {
-            Threads.park(isAbsolute, time);
+            Parking.park(isAbsolute, time);
         }
 
         @Substitute
         void unpark(Object thread) {
-            Threads.unpark(thread);
+            Parking.unpark(thread);
         }
     }
 

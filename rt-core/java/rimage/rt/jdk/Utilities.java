@@ -98,10 +98,10 @@ final class Utilities {
         @Alias
         private static int NCPU;
 
-        /** It only decides how threads share a resize, and there is one thread. */
+        /** The boot needs the class. The count only bounds how many threads share a resize or the counter. */
         @Substitute
         private static void runtimeSetup() {
-            NCPU = 1;
+            NCPU = 32;
         }
 
         @Substitute

@@ -1,0 +1,127 @@
+package rimage.rt.posix;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import jdk.internal.misc.Signal;
+import rimage.rt.Builder;
+import rimage.rt.Threads;
+import rimage.rt.Words;
+import rimage.rt.annotate.Leaf;
+import rimage.rt.annotate.Transition;
+
+/** Hands signals to Java code, on a thread that starts with the first shutdown hook or handler. */
+final class Signals implements Runnable {
+    /** In the order of Linux's numbers, from 1. A slash parts the names of one signal. */
+    private static final String NAMES = "HUP INT QUIT ILL TRAP ABRT/IOT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT "
+            + "CHLD/CLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO/POLL PWR SYS";
+
+    private static boolean hasStarted;
+
+    private Signals() {}
+
+    /** Takes and gives what a signal does, as {@code Signal} numbers it. */
+    @Leaf("rt_signal_handle")
+    private static native long exchange(int signal, long action);
+
+    @Transition("rt_signal_wait")
+    private static native int await();
+
+    @Transition("rt_signal_raise")
+    private static native void raise(int signal);
+
+    /** From here on, a signal that ends the process runs the hooks first, unless the program handles it itself. */
+    static void start() {
+        Builder.requireBoot("handles signals");
+        synchronized (Signal.class) {
+            if (!hasStarted) {
+                Threads.startService("Signal Dispatcher", new Signals());
+                hasStarted = true;
+                Target_Terminator.setup();
+            }
+        }
+    }
+
+    @Override
+    public void run() {
+        while (true) {
+            int signal = await();
+            try {
+                // The signal may have come before `Signal.handle` has noted its handler.
+                synchronized (Signal.class) {
+                    Target_Signal.dispatch(signal);
+                }
+            } catch (RuntimeException | OutOfMemoryError lost) {
+                // There is no handler any more, or no room for its thread. The next signal may fare better.
+            }
+        }
+    }
+
+    @TargetClass(Signal.class)
+    static final class Target_Signal {
+        @Alias
+        static native void dispatch(int number);
+
+        @Substitute
+        private static int findSignal0(String name) {
+            String[] signals = Words.of(NAMES, ' ');
+            for (int i = 0; i < signals.length; i++) {
+                for (String known : Words.of(signals[i], '/')) {
+                    if (known.equals(name)) {
+                        return i + 1;
+                    }
+                }
+            }
+            return -1;
+        }
+
+        @Substitute
+        private static long handle0(int signal, long action) {
+            start();
+            return exchange(signal, action);
+        }
+
+        @Substitute
+        private static void raise0(int signal) {
+            raise(signal);
+        }
+    }
+
+    @TargetClass(className = "java.lang.Terminator")
+    static final class Target_Terminator {
+        @Alias
+        static native void setup();
+    }
+
+    @TargetClass(className = "java.lang.ApplicationShutdownHooks")
+    static final class Target_ApplicationShutdownHooks {
+        @Alias
+        static native void add(Thread hook);
+    }
+
+    @TargetClass(className = "java.lang.Shutdown")
+    static final class Target_Shutdown {
+        @Alias
+        static native void add(int slot, boolean evenDuringShutdown, Runnable hook);
+    }
+
+    @TargetClass(Runtime.class)
+    static final class Target_Runtime {
+        @Substitute
+        void addShutdownHook(Thread hook) {
+            start();
+            Target_ApplicationShutdownHooks.add(hook);
+        }
+    }
+
+    /** The JDK's {@code JavaLangAccess}. */
+    @TargetClass(className = "java.lang.System$1")
+    static final class Target_LangAccess {
+        /** The JDK's own hooks delete files and restore the terminal. */
+        @Substitute
+        void registerShutdownHook(int slot, boolean evenDuringShutdown, Runnable hook) {
+            start();
+            Target_Shutdown.add(slot, evenDuringShutdown, hook);
+        }
+    }
+}
