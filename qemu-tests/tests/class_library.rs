@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use qemu_tests::{Image, compile, run};
+use qemu_tests::{Image, compile, hotspot, run};
 
 fn build(source: &str, options: &[&str]) -> Image {
     Image::of_class(&compile(&[("Main", source)], &[]), "Main", options)
@@ -69,29 +69,84 @@ fn standard_input_can_be_read_to_its_end() {
 }
 
 #[test]
-fn an_unsupported_feature_fails_by_name_when_it_is_used() {
+fn a_part_that_the_image_lacks_fails_by_name_when_it_is_used() {
     let source = r#"
         class Main {
-            public static void main(String[] args) {
-                if (args.length > 0) new ClassLoader() {};
+            public static void main(String[] args) throws Exception {
+                switch (args[0]) {
+                    case "format" -> System.out.printf(args[1], 0L);
+                    case "digest" -> System.out.print(java.security.MessageDigest.getInstance(args[1]).getDigestLength());
+                    default -> java.nio.file.Path.of(java.net.URI.create(args[1]));
+                }
             }
         }"#;
     let image = build(source, &["-Ob"]);
-    run(&mut image.command()).succeeded();
-    let failed = run(image.command().arg("load"));
-    assert_eq!(failed.status.code(), Some(1));
-    assert!(failed.stderr.contains("Making a class loader is not supported by rimage"), "{}", failed.stderr);
+    assert_eq!(run(image.command().args(["digest", "SHA-1"])).succeeded().text(), "20");
+    for (arguments, message) in [
+        (&["format", "%tQ"][..], "build it with -H:+AddDateConversions"),
+        (&["-Djava.security.properties=more", "digest", "SHA-1"], "build it with -H:+AddSecurityProviders"),
+        (&["path", "jrt:/java.base"], "The jrt file system is not supported by rimage"),
+    ] {
+        let failed = run(image.command().args(arguments));
+        assert_eq!(failed.status.code(), Some(1));
+        assert!(failed.stderr.contains(message), "{}", failed.stderr);
+    }
+
+    let image = build(source, &["-Ob", "-H:+AddDateConversions", "-H:+AddSecurityProviders"]);
+    assert_eq!(run(image.command().args(["format", "%tQ"])).succeeded().text(), "0");
+    let more = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&more, "jdk.crypto.disabledAlgorithms=MessageDigest.SHA-1").unwrap();
+    let option = format!("-Djava.security.properties={}", more.path().display());
+    let refused = run(image.command().args([&option, "digest", "SHA-1"]));
+    assert!(refused.stderr.contains("SHA-1 is disabled"), "{}", refused.stderr);
+}
+
+#[test]
+fn the_jdk_sees_the_properties_of_the_run() {
+    let source = r#"
+        class Main {
+            public static void main(String[] args) {
+                System.out.printf("%s %,.1f", java.net.InetAddress.getLoopbackAddress().getClass().getSimpleName(), 1234.5);
+            }
+        }"#;
+    let classes = compile(&[("Main", source)], &[]);
+    let image = Image::of_class(&classes, "Main", &["-Ob"]);
+    for options in [&[][..], &["-Djava.net.preferIPv6Addresses=true", "-Duser.language=de"]] {
+        let expected = run(hotspot().args(options).arg("-cp").arg(&classes).arg("Main"));
+        run(image.command().args(options)).assert_same_as(&expected);
+    }
+}
+
+#[test]
+fn options_narrow_the_locales_and_charsets() {
+    let source = r#"
+        class Main {
+            public static void main(String[] args) {
+                for (String name : args) {
+                    System.out.print(java.time.Month.MAY.getDisplayName(java.time.format.TextStyle.FULL,
+                        java.util.Locale.of(name.substring(0, 2))) + java.nio.charset.Charset.isSupported(name.substring(2)));
+                }
+            }
+        }"#;
+    let image = build(source, &["-Ob", "-H:IncludeLocales=de", "-H:IncludeCharsets=KOI8-R"]);
+    let printed = run(image.command().args(["deKOI8-R", "enUTF-16", "frBig5"])).succeeded();
+    assert_eq!(printed.text(), "MaitrueMaytrueMayfalse");
 }
 
 /// One stray edge ties each of these to megabytes of the JDK.
 #[test]
-fn text_operations_stay_small() {
+fn common_operations_stay_small() {
     for (statement, limit) in [
-        ("System.out.println(args[0].toLowerCase())", 600_000),
-        (r#"System.out.printf("%d %s %.2f", args.length, args[0], 0.5)"#, 900_000),
-        ("System.out.println(args[0].matches(args[1]))", 1_500_000),
+        (r#"System.out.printf("%s %d %.2f%n", args[0].toLowerCase(), args.length, 0.5)"#, 900_000),
+        (r#"System.out.println(java.security.MessageDigest.getInstance("SHA-256").digest()[0])"#, 900_000),
+        (
+            "System.out.println(new java.util.Scanner(args[0]).nextInt() + args[0].replaceAll(args[1], args[2]))",
+            2_000_000,
+        ),
     ] {
-        let image = build(&format!("class Main {{ public static void main(String[] args) {{ {statement}; }} }}"), &[]);
+        let main =
+            format!("class Main {{ public static void main(String[] args) throws Exception {{ {statement}; }} }}");
+        let image = build(&main, &[]);
         assert!(image.bytes().len() <= limit, "{statement}: {}", image.log);
     }
 }

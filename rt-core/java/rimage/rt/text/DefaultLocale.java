@@ -35,6 +35,18 @@ final class DefaultLocale {
         return value == null ? fallback : value;
     }
 
+    static Target_Locale inside(Locale locale) {
+        return (Target_Locale) (Object) locale;
+    }
+
+    /** The country that the locale's {@code rg} keyword names, or null. */
+    static String regionOverride(Locale locale) {
+        String code = locale.getUnicodeLocaleType("rg");
+        boolean isCountry = code != null && code.length() == 6 && code.endsWith("zzzz")
+                && code.charAt(0) >= 'a' && code.charAt(1) >= 'a';
+        return isCountry ? Target_LocaleUtils.toUpperString(code.substring(0, 2)) : null;
+    }
+
     @TargetClass(Locale.class)
     static final class Target_Locale {
         @Alias
@@ -52,6 +64,9 @@ final class DefaultLocale {
 
         @Alias
         native Target_BaseLocale getBaseLocale();
+
+        @Alias
+        native LocaleExtensions getLocaleExtensions();
 
         /** The initializer calls it, at build time. The default is chosen when it is first asked for. */
         @Substitute

@@ -20,6 +20,7 @@ import rimage.rt.Unsupported;
 import rimage.rt.Words;
 import sun.util.calendar.CalendarSystem;
 import sun.util.cldr.CLDRLocaleProviderAdapter;
+import sun.util.locale.provider.CalendarDataUtility;
 import sun.util.locale.provider.FallbackLocaleProviderAdapter;
 import sun.util.locale.provider.JRELocaleProviderAdapter;
 import sun.util.locale.provider.LocaleProviderAdapter;
@@ -55,10 +56,12 @@ final class LocaleProviders {
 
         private Tags() {}
 
-        /** The empty tag stands for the root. */
+        /** The empty tag stands for the root, and the empty set for all locales. */
         static Set<String> of(String category) {
             Set<String> tags = new HashSet<>(List.of(Words.of(BY_CATEGORY.get(category), ' ')));
-            tags.add("");
+            if (!tags.isEmpty()) {
+                tags.add("");
+            }
             return tags;
         }
     }
@@ -103,6 +106,17 @@ final class LocaleProviders {
 
     private interface Japanese {
         Object SYSTEM = Target_LocalGregorianCalendar.getLocalGregorianCalendar("japanese");
+    }
+
+    @TargetClass(CalendarDataUtility.class)
+    static final class Target_CalendarDataUtility {
+        /** The locale with the region that its {@code rg} keyword names. A builder would bring in regular expressions. */
+        @Substitute
+        static Locale findRegionOverride(Locale locale) {
+            String region = DefaultLocale.regionOverride(locale);
+            return region == null ? locale : DefaultLocale.Target_Locale.getInstance(locale.getLanguage(),
+                    locale.getScript(), region, locale.getVariant(), DefaultLocale.inside(locale).getLocaleExtensions());
+        }
     }
 
     @TargetClass(JRELocaleProviderAdapter.class)
@@ -182,7 +196,7 @@ final class LocaleProviders {
         @Substitute
         List<Locale> getCandidateLocales(String baseName, Locale locale) {
             Objects.requireNonNull(baseName);
-            return new ArrayList<>(createCandidateList(((DefaultLocale.Target_Locale) (Object) locale).getBaseLocale()));
+            return new ArrayList<>(createCandidateList(DefaultLocale.inside(locale).getBaseLocale()));
         }
     }
 

@@ -57,10 +57,8 @@ final class NumberSymbols {
         private static String[] parts(Locale locale) {
             String language = Languages.current(locale.getLanguage());
             String numbering = locale.getUnicodeLocaleType("nu");
-            String override = locale.getUnicodeLocaleType("rg");
-            boolean hasRegion = numbering == null && override != null && override.length() == 6 && override.endsWith("zzzz");
-            String region = hasRegion ? DefaultLocale.Target_LocaleUtils.toUpperString(override.substring(0, 2))
-                    : locale.getCountry();
+            String override = numbering == null ? DefaultLocale.regionOverride(locale) : null;
+            String region = override == null ? locale.getCountry() : override;
             return new String[] {
                 Languages.includes(language) ? language : "", locale.getScript(), region, locale.getVariant(),
                 numbering == null ? "" : numbering,
