@@ -14,6 +14,7 @@ pub mod options;
 mod platform;
 pub mod report;
 pub mod runtime;
+mod space;
 mod stack;
 pub mod sync;
 mod threads;

@@ -31,6 +31,14 @@ impl Memory {
         Memory { base, shift: header.reference_shift, shapes: header.shapes as Ref, cards: header.cards as Ref }
     }
 
+    /// With the card table at this place, in place of the header's.
+    ///
+    /// # Safety
+    /// As for `new`.
+    pub unsafe fn with_cards(self, cards: Ref) -> Memory {
+        Memory { cards, ..self }
+    }
+
     #[inline]
     pub fn address(self, at: Ref) -> usize {
         self.base + at
@@ -154,6 +162,11 @@ impl Memory {
     #[inline]
     pub fn card(self, at: Ref) -> Ref {
         self.cards + at / CARD_SIZE
+    }
+
+    /// What compiled code adds to a shifted address. The base starts a card.
+    pub fn card_of_address_zero(self) -> usize {
+        self.address(self.cards) - self.base / CARD_SIZE
     }
 
     /// The cards that cover a range.

@@ -29,8 +29,17 @@ pub trait Platform: Sync {
     /// Zeroes memory that will not be needed soon, and gives it back to the system if there is one.
     ///
     /// # Safety
-    /// The range lies in a reservation, at multiples of 64 KiB from its start, and nothing needs its contents.
+    /// The range is whole pages of a reservation, and nothing needs its contents.
     unsafe fn discard(&self, address: usize, bytes: usize);
+
+    /// Copies the image's data into a reservation. A system that can should share the pages until they are written.
+    ///
+    /// # Safety
+    /// Both addresses start a page, and so many bytes, rounded up to pages, are valid at each.
+    unsafe fn copy_pages(&self, from: usize, to: usize, bytes: usize) {
+        // SAFETY: the caller vouches for both ranges, and a reservation does not overlap the image.
+        unsafe { core::ptr::copy_nonoverlapping(from as *const u8, to as *mut u8, bytes) }
+    }
 
     /// A hint that a reserved range is about to be used densely, or that it never will be.
     fn advise_large_pages(&self, address: usize, bytes: usize, are_wanted: bool);

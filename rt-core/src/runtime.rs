@@ -11,11 +11,12 @@ use rimage_abi::sites::{PARTS, Tables};
 use rimage_abi::thread::Thread as Pinned;
 
 use crate::continuations::Stacks;
-use crate::heap::{GRANULE, Heap, MIN_SIZE, Settings, default_size};
-use crate::memory::{Memory, Ref};
+use crate::heap::{GRANULE, Heap, Settings};
+use crate::memory::Memory;
 use crate::native_memory::NativeMemory;
 use crate::options::{MAX_STACK, MIN_STACK, Options};
 use crate::report::Line;
+use crate::space::{self, cannot_reserve};
 use crate::stack::Code;
 use crate::sync::Lock;
 use crate::threads::{Name, Thread, Threads, World};
@@ -29,8 +30,6 @@ const CONTINUATION_STACK: usize = 512 << 10;
 const STACK_RESERVE: usize = 32 << 10;
 /// The stack that the runtime's own functions may use.
 const NATIVE_STACK: usize = 32 << 10;
-/// The heap starts and ends on a boundary of large pages.
-const HEAP_ALIGNMENT: usize = 2 << 20;
 
 /// `argc`, `argv` and `envp`, as C's `main` gets them.
 #[derive(Clone, Copy)]
@@ -45,13 +44,11 @@ pub type Enter = unsafe extern "C" fn(*const Pinned, i32, *const *const c_char, 
 
 /// The symbols of `rimage_abi::symbol` that the image defines, as the platform crate finds them.
 pub struct Image {
-    /// The address of place zero.
-    pub base: usize,
     pub header: &'static Header,
     pub code: *const u8,
     pub sites: *const u8,
     pub enter: Enter,
-    /// The first address above the executable.
+    /// The first address above the executable. Based references have no use for it.
     pub end: usize,
 }
 
@@ -117,6 +114,9 @@ impl Runtime {
             Entry::Thread => other(-1),
             Entry::Continuation => other(-2),
         };
+        thread.pinned.base.set(self.memory.address(0));
+        thread.pinned.cards.set(self.memory.card_of_address_zero());
+        thread.pinned.code.set(self.code.start);
         // SAFETY: the caller of `start` vouched for the entry and the arguments.
         unsafe { (self.enter)(&thread.pinned, count, values, environment) }
     }
@@ -187,11 +187,10 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
         line.text("error: invalid option ").bytes(bad.argument).text(": ").text(bad.problem).exit(1)
     });
 
-    // SAFETY: the caller vouches for the image, and compiled code passes only valid references.
-    let memory = unsafe { Memory::new(image.base, image.header) };
-    let region = reserve_heap(platform, image, memory, &options);
+    // SAFETY: the caller vouches for the image.
+    let (memory, region) = unsafe { space::reserve(platform, image, &options) };
     let settings = Settings { obeys_memory_limit: options.max_heap.is_none(), ..options.heap };
-    // SAFETY: `reserve_heap` has just reserved the region, aligned and above the image, and the cards.
+    // SAFETY: `space::reserve` has just reserved the region, aligned and above the image, and the cards.
     let heap = unsafe { Heap::new(platform, memory, image.header, region, settings) };
     let heap = heap.unwrap_or_else(|| cannot_reserve(platform, "the collector's tables; try a smaller -Xmx"));
 
@@ -220,35 +219,4 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
     let size = runtime.stack_size(options.stack.unwrap_or(MAIN_STACK));
     let stack = platform.reserve(size).unwrap_or_else(|| cannot_reserve(platform, "the stack; try a smaller -Xss"));
     MainThread { stack: stack.as_ptr() as usize..stack.as_ptr() as usize + size, arguments }
-}
-
-fn cannot_reserve(platform: &dyn Platform, what: &str) -> ! {
-    Line::new(platform, Stream::Error).text("error: cannot reserve memory for ").text(what).exit(1)
-}
-
-/// Reserves the heap's region and the card table.
-fn reserve_heap(platform: &dyn Platform, image: &Image, memory: Memory, options: &Options) -> Range<Ref> {
-    let start = (image.end - image.base).next_multiple_of(HEAP_ALIGNMENT);
-    let largest = (1 << (32 + image.header.reference_shift)) - HEAP_ALIGNMENT - start;
-    let wanted = options.max_heap.unwrap_or(options.heap.initial_size).max(MIN_SIZE);
-    if wanted > largest {
-        let mut line = Line::new(platform, Stream::Error);
-        line.text("error: the largest heap of this image is -Xmx").number(largest >> 20, 10).text("m");
-        line.text(if image.header.reference_shift == 0 { "\n  fix: build it with --large-heap" } else { "" }).exit(1);
-    }
-    let default = || default_size(platform.physical_memory()).max(wanted).min(largest);
-    let mut size = options.max_heap.unwrap_or_else(default).next_multiple_of(GRANULE);
-
-    let cards = memory.cards(image.header.objects_start as Ref..start + size);
-    let cards = memory.address(cards.start) / GRANULE * GRANULE..memory.address(cards.end).next_multiple_of(GRANULE);
-    if !platform.reserve_at(cards.start, cards.len()) {
-        cannot_reserve(platform, "the card table");
-    }
-    while !platform.reserve_at(image.base + start, size) {
-        size = size / 2 / GRANULE * GRANULE;
-        if size < wanted {
-            cannot_reserve(platform, "the heap; try a smaller -Xmx");
-        }
-    }
-    start..start + size
 }

@@ -43,7 +43,6 @@ pub unsafe extern "C" fn start(stack: *const usize) -> ! {
         AUXILIARY_VECTOR.store(last.add(1).cast_mut().cast(), Ordering::Relaxed);
 
         let image = Image {
-            base: 0,
             header: &rimage_header,
             code: &raw const rimage_code,
             sites: &raw const rimage_sites,

@@ -1,5 +1,6 @@
 //! What methods and stubs share when they write Cranelift's IR: calls, the thread, and the space of references.
 
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{
@@ -8,10 +9,10 @@ use cranelift_codegen::ir::{
 };
 use cranelift_codegen::isa::{CallConv, TargetFrontendConfig};
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder};
+use rimage_abi::image::CARD_SHIFT;
 use rimage_abi::object::{ALIGNMENT, ARRAY_SIZE_BIAS, Shape};
 use rimage_abi::{symbol, thread};
 use rimage_ir::Pos;
-use rimage_target::References;
 use rimage_universe::{Kind, MethodId, Name, Universe};
 use rustc_hash::FxHashMap;
 
@@ -147,11 +148,12 @@ pub(crate) struct Emitter<'a> {
     pub builder: FunctionBuilder<'a>,
     pub notes: Notes,
     imported: FxHashMap<Callee, FuncRef>,
+    base: Option<Value>,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(shared: &'a Shared<'a>, builder: FunctionBuilder<'a>) -> Emitter<'a> {
-        Emitter { shared, builder, notes: Notes::default(), imported: FxHashMap::default() }
+        Emitter { shared, builder, notes: Notes::default(), imported: FxHashMap::default(), base: None }
     }
 
     pub fn finish(mut self, config: TargetFrontendConfig) -> Notes {
@@ -211,16 +213,51 @@ impl<'a> Emitter<'a> {
 
     /// The address of a place, or of an object that is not null.
     pub fn address(&mut self, reference: Value) -> Value {
-        match self.shared.target.references {
-            References::ZeroBased | References::Shifted => reference,
+        if !self.is_based() {
+            return reference;
         }
+        let base = self.base();
+        self.ins().iadd(base, reference)
+    }
+
+    fn is_based(&self) -> bool {
+        self.shared.target.references.is_based()
+    }
+
+    /// The address of place zero, loaded once at the function's entry.
+    fn base(&mut self) -> Value {
+        *self.base.get_or_insert_with(|| {
+            self.builder.ensure_inserted_block();
+            let entry = self.builder.func.layout.entry_block().expect("the current block is in the layout");
+            let mut cursor = FuncCursor::new(self.builder.func).at_first_insertion_point(entry);
+            let thread = cursor.ins().get_pinned_reg(I64);
+            cursor.ins().load(I64, ACCESS, thread, thread::BASE)
+        })
+    }
+
+    /// The address that an entry of the dispatch table stands for.
+    pub fn code_address(&mut self, entry: Value) -> Value {
+        if !self.is_based() {
+            return entry;
+        }
+        let code = self.take_from_thread(thread::CODE);
+        self.ins().iadd(code, entry)
+    }
+
+    /// The card of an address, as a value and a displacement.
+    pub fn card(&mut self, address: Value) -> (Value, i32) {
+        let index = self.ins().ushr_imm_u(address, i64::from(CARD_SHIFT));
+        if !self.is_based() {
+            return (index, self.shared.layout.cards as i32);
+        }
+        let cards = self.take_from_thread(thread::CARDS);
+        (self.ins().iadd(cards, index), 0)
     }
 
     /// As `address`, but null gives zero.
     pub fn address_or_zero(&mut self, reference: Value) -> Value {
-        match self.shared.target.references {
-            References::ZeroBased | References::Shifted => self.address(reference),
-        }
+        let address = self.address(reference);
+        if self.is_based() { self.ins().select(reference, address, reference) } else { address }
     }
 
     /// Turns the widened bits of a reference in memory into a place.
@@ -311,7 +348,7 @@ impl<'a> Emitter<'a> {
         self.ins().get_pinned_reg(I64)
     }
 
-    /// Reads a reference from the thread.
+    /// Reads a word from the thread.
     pub fn take_from_thread(&mut self, field: i32) -> Value {
         let thread = self.thread();
         self.ins().load(I64, ACCESS, thread, field)

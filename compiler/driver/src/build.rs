@@ -71,7 +71,7 @@ fn in_session<T: Send>(
     let progress = Progress::new(options.verbose);
     let mut target = options.target.as_deref().map_or_else(Target::host, Target::find)?;
     if options.large_heap {
-        target.references = rimage_target::References::Shifted;
+        target.references = target.references.shifted();
     }
     let threads = rayon::ThreadPoolBuilder::new().num_threads(options.parallelism.map_or(0, usize::from));
     threads.stack_size(STACK_SIZE).build()?.install(|| work(&target, &progress))

@@ -37,6 +37,7 @@ pub(crate) fn write(
         objects_end: heap.carded.end,
         image_heap_end: heap.end,
         first_objects: heap.first_objects.place,
+        data_end: layout.data.end,
         stack_slack: code.stack_slack,
         has_polls: code.has_polls.into(),
         ..layout.specials.header(universe, types)

@@ -20,7 +20,7 @@ pub use link::link;
 
 /// The section, not loaded, that holds `Target::to_embedded`.
 pub const TARGET_SECTION: &str = ".rimage.target";
-/// The section that code names places in by constants, and that must therefore be linked at the layout's address.
+/// The section that code names places in by constants. Unless references are based, it is linked at the layout's address.
 const DATA_SECTION: &str = ".rimage.data";
 const CODE_ALIGNMENT: u64 = 64;
 
@@ -122,11 +122,17 @@ pub fn write_object(
     }
 
     let data = file.add_section(Vec::new(), DATA_SECTION.into(), SectionKind::Data);
-    file.set_section_data(data, data::write(universe, snapshot, program, layout, code), 8);
+    let is_based = target.references.is_based();
+    let alignment = if is_based { target.page_size.into() } else { 8 };
+    file.set_section_data(data, data::write(universe, snapshot, program, layout, code), alignment);
     define(&mut file, symbol::HEADER, data, (0, 0), SymbolScope::Linkage);
     let places = (layout.dispatch.place - layout.data.start..).step_by(Dispatch::ENTRY_SIZE as usize);
     for (offset, method) in places.zip(&layout.dispatch.entries).filter_map(|(place, entry)| Some((place, (*entry)?))) {
         let start = code.methods.get(&method).ok_or_else(|| Error::MissingTarget(universe.describe_method(method)))?;
+        if is_based {
+            file.section_mut(data).data_mut()[offset as usize..][..4].copy_from_slice(&start.to_le_bytes());
+            continue;
+        }
         let flags = RelocationFlags::Elf { r_type: relocations.address };
         file.add_relocation(
             data,

@@ -17,8 +17,10 @@ pub fn link(object: &Path, runtime: &Path, output: &Path, target: &Target, symbo
     match target.format {
         Format::Elf => command.args(["-flavor", "gnu", "--gc-sections", "--undefined=_start"]),
     };
-    command.arg(format!("--image-base={:#x}", origins.image));
-    command.arg(format!("--section-start={DATA_SECTION}={:#x}", origins.data));
+    if !target.references.is_based() {
+        command.arg(format!("--image-base={:#x}", origins.image));
+        command.arg(format!("--section-start={DATA_SECTION}={:#x}", origins.data));
+    }
     command.args((!symbols).then_some("--strip-all")).args(&target.link_args);
     // A leading `./` keeps a name from being read as an option or a response file.
     let [object, runtime, output] = [object, runtime, output].map(|path| Path::new(".").join(path));

@@ -10,7 +10,7 @@ mod subtypes;
 mod types;
 mod uses;
 
-use rimage_abi::image::{CARD_SHIFT, Header};
+use rimage_abi::image::{BASED_DATA, CARD_SHIFT, Header};
 use rimage_analysis::Program;
 use rimage_snapshot::Snapshot;
 use rimage_target::Target;
@@ -75,7 +75,11 @@ pub struct Origins {
 }
 
 impl Origins {
+    /// With based references only `data` has a meaning.
     pub fn of(target: &Target) -> Origins {
+        if target.references.is_based() {
+            return Origins { cards: 0, image: 0, data: BASED_DATA };
+        }
         let image = CARDS + (1 << (32 + target.references.shift() - CARD_SHIFT));
         Origins { cards: CARDS, image, data: image + HEADERS_SIZE }
     }

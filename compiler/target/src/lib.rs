@@ -64,15 +64,28 @@ pub enum References {
     ZeroBased,
     /// The reference is an eighth of the address, so the heap may reach 32 GiB.
     Shifted,
+    /// The reference counts from a base that is chosen at start-up, so the image and its heap may lie anywhere.
+    Based,
+    /// It counts in eighths from such a base.
+    BasedShifted,
 }
 
 impl References {
     /// How far an address is shifted right to give the reference.
     pub fn shift(self) -> u32 {
         match self {
-            References::ZeroBased => 0,
-            References::Shifted => 3,
+            References::ZeroBased | References::Based => 0,
+            References::Shifted | References::BasedShifted => 3,
         }
+    }
+
+    pub fn is_based(self) -> bool {
+        matches!(self, References::Based | References::BasedShifted)
+    }
+
+    /// The same kind, for heaps of up to 32 GiB.
+    pub fn shifted(self) -> References {
+        if self.is_based() { References::BasedShifted } else { References::Shifted }
     }
 }
 

@@ -29,6 +29,11 @@ pub struct Thread {
     /// The `java.lang.Thread` that is running, which may be virtual, and the one that carries it.
     pub current: Cell<usize>,
     pub carrier: Cell<usize>,
+    /// The addresses of place zero, of the card of address zero, and of the image's code. They are the same in every
+    /// thread. Only code with based references reads them.
+    pub base: Cell<usize>,
+    pub cards: Cell<usize>,
+    pub code: Cell<usize>,
 }
 
 pub const ALLOCATION_TOP: i32 = offset_of!(Thread, allocation_top) as i32;
@@ -41,5 +46,8 @@ pub const RESULT: i32 = offset_of!(Thread, result) as i32;
 pub const EXCEPTION: i32 = offset_of!(Thread, exception) as i32;
 pub const CURRENT: i32 = offset_of!(Thread, current) as i32;
 pub const CARRIER: i32 = offset_of!(Thread, carrier) as i32;
+pub const BASE: i32 = offset_of!(Thread, base) as i32;
+pub const CARDS: i32 = offset_of!(Thread, cards) as i32;
+pub const CODE: i32 = offset_of!(Thread, code) as i32;
 
 const _: () = assert!(size_of::<usize>() == 8, "the compiler takes these offsets for those of every target");

@@ -6,7 +6,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Type};
-use rimage_abi::image::{CARD_DIRTY, CARD_SHIFT};
+use rimage_abi::image::CARD_DIRTY;
 use rimage_abi::object::{ARRAY_LENGTH_OFFSET, array_base};
 use rimage_analysis::World;
 use rimage_ir::{Const, Op, Order, Value};
@@ -202,9 +202,9 @@ impl Lowering<'_, '_> {
     fn mark_card(&mut self, location: &Location, value: Value) {
         if location.storage == Storage::Ref && location.has_card && self.function.as_const(value).is_none() {
             let slot = self.full_address(location);
-            let card = self.e.ins().ushr_imm_u(slot, i64::from(CARD_SHIFT));
+            let (card, displacement) = self.e.card(slot);
             let dirty = self.e.ins().iconst(I8, i64::from(CARD_DIRTY));
-            self.e.ins().store(ACCESS, dirty, card, self.layout.cards as i32);
+            self.e.ins().store(ACCESS, dirty, card, displacement);
         }
     }
 }

@@ -347,7 +347,7 @@ impl Lowering<'_, '_> {
         let type_number = self.e.type_of(args[0]);
         let entry = self.e.scaled(type_number, Dispatch::ENTRY_SIZE.ilog2());
         let code = self.e.ins().uload32(ACCESS, entry, row as i32);
-        let address = self.e.address(code);
+        let address = self.e.code_address(code);
         self.call(inst, Destination::Indirect(method, address), args)
     }
 

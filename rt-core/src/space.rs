@@ -1,0 +1,118 @@
+//! Reserves the space that references span: the heap's region and the card table, above the image's data.
+
+use core::ops::Range;
+
+use rimage_abi::image::{BASED_DATA, Header};
+
+use crate::heap::{GRANULE, MIN_SIZE, default_size};
+use crate::memory::{CARD_SIZE, Memory, Ref};
+use crate::options::Options;
+use crate::report::Line;
+use crate::runtime::Image;
+use crate::{Platform, Stream};
+
+/// At a fixed address, the heap starts and ends on a boundary of large pages.
+const HEAP_ALIGNMENT: usize = 2 << 20;
+
+pub(crate) fn cannot_reserve(platform: &dyn Platform, what: &str) -> ! {
+    Line::new(platform, Stream::Error).text("error: cannot reserve memory for ").text(what).exit(1)
+}
+
+/// Gives the space and the heap's region in it, or exits with a message. It takes less than the default if it must.
+///
+/// # Safety
+/// It is called once, with the running image, before any of its code.
+pub(crate) unsafe fn reserve(platform: &dyn Platform, image: &Image, options: &Options) -> (Memory, Range<Ref>) {
+    let header = image.header;
+    let is_based = header.cards == 0;
+    let start = if is_based {
+        (header.data_end as Ref).next_multiple_of(GRANULE)
+    } else {
+        image.end.next_multiple_of(HEAP_ALIGNMENT)
+    };
+    let largest = limit(header) - start;
+    let wanted = options.max_heap.unwrap_or(options.heap.initial_size).max(MIN_SIZE);
+    if wanted > largest {
+        let mut line = Line::new(platform, Stream::Error);
+        line.text("error: the largest heap of this image is -Xmx").number(largest >> 20, 10).text("m");
+        line.text(if header.reference_shift == 0 { "\n  fix: build it with --large-heap" } else { "" }).exit(1);
+    }
+    let default = || default_size(platform.physical_memory()).max(wanted).min(largest);
+    let mut size = options.max_heap.unwrap_or_else(default).next_multiple_of(GRANULE);
+    if !is_based {
+        // SAFETY: the image lies at base zero, and the cards and the region are reserved before the value is used.
+        let memory = unsafe { Memory::new(0, header) };
+        let cards = memory.cards(header.objects_start as Ref..start + size);
+        let cards = cards.start / GRANULE * GRANULE..cards.end.next_multiple_of(GRANULE);
+        if !platform.reserve_at(cards.start, cards.len()) {
+            cannot_reserve(platform, "the card table");
+        }
+    }
+    while size >= wanted {
+        // SAFETY: the caller vouches for the image, and for none of its code having run.
+        let found = unsafe {
+            if is_based {
+                beside_data(platform, header, size).or_else(|| with_copy_of_data(platform, header, start, size))
+            } else {
+                platform.reserve_at(start, size).then(|| (Memory::new(0, header), start..start + size))
+            }
+        };
+        if let Some(found) = found {
+            return found;
+        }
+        size = size / 2 / GRANULE * GRANULE;
+    }
+    cannot_reserve(platform, "the heap; try a smaller -Xmx")
+}
+
+/// Where the heap must end.
+fn limit(header: &Header) -> Ref {
+    (1 << (32 + header.reference_shift)) - HEAP_ALIGNMENT
+}
+
+/// The size of the card table for a space that ends at `end`. The collector reads it in words.
+fn cards_size(end: Ref) -> usize {
+    (end / CARD_SIZE).next_multiple_of(8)
+}
+
+/// Leaves the data where it is, if the platform's memory lies within reach above it, as on a board.
+///
+/// # Safety
+/// As for [`reserve`].
+unsafe fn beside_data(platform: &dyn Platform, header: &Header, size: usize) -> Option<(Memory, Range<Ref>)> {
+    let base = (core::ptr::from_ref(header) as usize).checked_sub(BASED_DATA as usize)?;
+    let block = platform.reserve(GRANULE + size)?;
+    let start = (block.as_ptr() as usize).checked_sub(base).map(|start| start.next_multiple_of(GRANULE));
+    let start = start.filter(|&start| start + size <= limit(header));
+    let cards = start.and_then(|start| platform.reserve(cards_size(start + size)));
+    let cards_place = cards.and_then(|cards| (cards.as_ptr() as usize).checked_sub(base));
+    // SAFETY: both blocks are fresh. They become the heap and its cards, or are given back unused.
+    unsafe {
+        if let Some((start, cards)) = start.zip(cards_place) {
+            return Some((Memory::new(base, header).with_cards(cards), start..start + size));
+        }
+        start.zip(cards).into_iter().for_each(|(start, cards)| platform.unreserve(cards, cards_size(start + size)));
+        platform.unreserve(block, GRANULE + size);
+    }
+    None
+}
+
+/// Makes the whole space in one reservation, anywhere.
+///
+/// # Safety
+/// As for [`reserve`].
+unsafe fn with_copy_of_data(
+    platform: &dyn Platform,
+    header: &Header,
+    start: Ref,
+    size: usize,
+) -> Option<(Memory, Range<Ref>)> {
+    let end = start + size;
+    let base = (platform.reserve(GRANULE + end + cards_size(end))?.as_ptr() as usize).next_multiple_of(GRANULE);
+    let (data, data_size) = (core::ptr::from_ref(header) as usize, (header.data_end - BASED_DATA) as usize);
+    // SAFETY: the data starts a page of the image, and the reservation has room for it, the heap and the cards.
+    unsafe {
+        platform.copy_pages(data, base + BASED_DATA as usize, data_size);
+        Some((Memory::new(base, header).with_cards(end), start..end))
+    }
+}
