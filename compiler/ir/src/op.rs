@@ -125,6 +125,8 @@ pub enum Binary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Order {
     Plain,
+    /// Only of a store: earlier accesses stay before it, but a later load may overtake it.
+    Release,
     Volatile,
 }
 
@@ -194,6 +196,8 @@ pub enum Op {
     RawExchange(Storage),
     /// A full memory barrier.
     Fence,
+    /// As `Fence`, except that a later load may overtake an earlier store.
+    WeakFence,
     /// `[ref]`: the object is reachable up to here.
     KeepAlive,
 

@@ -96,7 +96,9 @@ impl Verifier<'_> {
 fn operands_fit(op: Op, kinds: &[Kind]) -> bool {
     use Kind::{Int, Long, Ref};
     match op {
-        Op::Const(_) | Op::String(_) | Op::Mirror(_) | Op::Param | Op::Caught | Op::Fence => kinds.is_empty(),
+        Op::Const(_) | Op::String(_) | Op::Mirror(_) | Op::Param | Op::Caught | Op::Fence | Op::WeakFence => {
+            kinds.is_empty()
+        }
         Op::New(_) | Op::GetStatic(_) | Op::Initialize(_) => kinds.is_empty(),
         Op::Arith(Arith::Shl | Arith::Shr | Arith::Ushr) => matches!(kinds, [Int | Long, Int]),
         Op::Arith(_) | Op::Binary(_) | Op::ThreeWay { .. } => matches!(kinds, [a, b] if a == b && *a != Ref),

@@ -99,7 +99,8 @@ impl Writes {
             Op::PutField(field) | Op::PutStatic(field) => Locations::only(Location::Field(field)),
             Op::ArrayStore(storage) => Locations::only(Location::Element(storage)),
             Op::Call(_) | Op::CallVirtual(_) => self.calls.get(&op).copied().unwrap_or(Locations::ALL),
-            Op::RawLoad(_, Order::Volatile) | Op::RawStore(..) | Op::RawExchange(_) | Op::Fence => Locations::ALL,
+            Op::RawLoad(_, Order::Volatile) | Op::RawStore(..) | Op::RawExchange(_) => Locations::ALL,
+            Op::Fence | Op::WeakFence => Locations::ALL,
             Op::CallImport(_) | Op::Initialize(_) | Op::MonitorEnter | Op::MonitorExit => Locations::ALL,
             _ => Locations::default(),
         }

@@ -256,7 +256,7 @@ impl Snapshot {
             (Op::ArrayStore(_), &[array, index, value]) => self.store_element(object(array), int(index) as u32, value),
             (Op::RawStore(storage, _), &[base, offset, value]) => self.raw_store(base, offset, storage, value),
             (Op::Initialize(class), _) => self.ensure_initialized(universe, class),
-            (Op::Fence | Op::KeepAlive | Op::MonitorEnter | Op::MonitorExit, _) => Ok(()),
+            (Op::Fence | Op::WeakFence | Op::KeepAlive | Op::MonitorEnter | Op::MonitorExit, _) => Ok(()),
             _ => panic!("{op:?} does not take {args:?}"),
         }
     }

@@ -163,7 +163,8 @@ impl Lowering<'_, '_> {
         let Location { base, offset, storage, .. } = location;
         let value = *self.function[inst].args.last().expect("a store has a value");
         let publishes = storage == Storage::Ref && self.function.as_const(value).is_none() && !location.is_fresh;
-        if location.is_volatile && self.e.shared.is_threaded || publishes && self.is_weakly_ordered() {
+        let releases = publishes || matches!(self.function[inst].op, Op::RawStore(_, Order::Release));
+        if location.is_volatile && self.e.shared.is_threaded || releases && self.is_weakly_ordered() {
             let (address, bits) = (self.full_address(&location), self.bits_of(storage, value));
             match self.e.shared.target.isa {
                 // An exchange orders as much as the store and `mfence` of `atomic_store`, and costs less.
@@ -178,6 +179,16 @@ impl Lowering<'_, '_> {
             self.e.ins().store(ACCESS, stored, base, offset);
         }
         self.mark_card(&location, value);
+    }
+
+    pub(super) fn weak_fence(&mut self) {
+        if self.is_weakly_ordered() {
+            self.e.ins().fence();
+        } else if self.e.shared.is_threaded {
+            // The processor keeps that order itself. Any store stops Cranelift from reusing an earlier load.
+            let thread = self.e.thread();
+            self.e.ins().store(ACCESS, thread, thread, rimage_abi::thread::ARGUMENTS);
+        }
     }
 
     pub(super) fn exchange(&mut self, inst: Value) -> clif::Value {

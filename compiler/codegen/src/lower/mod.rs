@@ -401,6 +401,10 @@ impl Lowering<'_, '_> {
                 }
                 None
             }
+            Op::WeakFence => {
+                self.weak_fence();
+                None
+            }
             Op::Call(method) => {
                 let args = self.get_all(&data.args);
                 self.call(inst, Callee::Java(method), &args)

@@ -92,7 +92,8 @@ fn classify(universe: &Universe, method: &Method) -> Option<Intrinsic> {
 fn unsafe_intrinsic(method: &Method) -> Option<Intrinsic> {
     let name = &*method.name;
     match name {
-        "fullFence" | "loadFence" | "storeFence" | "storeStoreFence" => return Some(Intrinsic::Unsafe(Op::Fence)),
+        "fullFence" => return Some(Intrinsic::Unsafe(Op::Fence)),
+        "loadFence" | "storeFence" | "storeStoreFence" => return Some(Intrinsic::Unsafe(Op::WeakFence)),
         "throwException" => return Some(Intrinsic::Throw),
         _ if !method.descriptor.starts_with("(Ljava/lang/Object;J") => return None,
         _ => {}
@@ -113,6 +114,7 @@ fn unsafe_intrinsic(method: &Method) -> Option<Intrinsic> {
     let (storage, suffix) = types.into_iter().find_map(|(word, storage)| Some((storage, rest.strip_prefix(word)?)))?;
     let order = match suffix {
         "" | "Unaligned" => Order::Plain,
+        "Release" | "Opaque" if verb == "put" => Order::Release,
         "Volatile" => Order::Volatile,
         _ => return None,
     };
