@@ -204,6 +204,12 @@ final class InflatedMonitor {
         Monitors.changeStatus(object, AWAITED, 0);
         Parking.setStatus(me.thread, Parking.waitingStatus(nanos));
         unlock(object);
+        latch(object);
+        if (me.queue == waiting) {
+            // Waking a virtual thread can start a carrier, and so block on another monitor, which resets the status.
+            Parking.setStatus(me.thread, Parking.waitingStatus(nanos));
+        }
+        unlatch(bucket);
         for (long left = nanos; left != 0 && me.queue == waiting && !me.thread.interrupted; ) {
             suspend(me.thread, Parking.waitingStatus(nanos), left);
             left = Parking.timeLeft(start, nanos);

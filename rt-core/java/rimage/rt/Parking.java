@@ -15,6 +15,7 @@ public final class Parking {
     /** As a time to wait. */
     static final long FOREVER = -1;
     static final long NANOS_PER_MILLI = 1_000_000;
+    private static final long WAKING_NANOS = 200_000;
 
     /** A thread has two permits, since monitors and sleep must leave that of {@code LockSupport} alone. */
     private static final int PROGRAM = 0;
@@ -70,6 +71,13 @@ public final class Parking {
             suspend(left);
         }
         setStatus(thread, RUNNABLE);
+    }
+
+    /** For a caller that has stopped the world, and might do so again before any other thread has woken up. */
+    public static void letStoppedThreadsRun() {
+        if (Threads.areMany()) {
+            suspend(WAKING_NANOS);
+        }
     }
 
     /** Of a wait that began at {@code start}. */

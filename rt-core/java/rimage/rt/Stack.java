@@ -28,6 +28,11 @@ public abstract class Stack {
 
     protected abstract void body();
 
+    /** Whether many such stacks are reason enough for a full collection. Their objects are too small to cause one. */
+    protected boolean isOftenAbandoned() {
+        return true;
+    }
+
     @NoStackCheck
     static boolean areUsed() {
         return areUsed;
@@ -78,7 +83,10 @@ public abstract class Stack {
     /** Runs the body until it parks or ends, and throws what it throws. */
     public final void resume() {
         Builder.requireBoot("runs a continuation");
-        areUsed = true;
+        // A store each time would take the cache line from every other processor.
+        if (!areUsed) {
+            areUsed = true;
+        }
         if (owner.address == 0) {
             owner.address = take();
         }
@@ -101,8 +109,8 @@ public abstract class Stack {
         }
     }
 
-    private static long take() {
-        if (ThreadImports.stacksWantCollection() != 0) {
+    private long take() {
+        if (isOftenAbandoned() && ThreadImports.stacksWantCollection() != 0) {
             Imports.collect();
         }
         long address = ThreadImports.takeStack();

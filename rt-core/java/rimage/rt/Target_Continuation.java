@@ -105,4 +105,10 @@ final class ContinuationStack extends Stack {
     protected void body() {
         Target_Continuation.enter(continuation, false);
     }
+
+    /** The JDK keeps a list of virtual threads. */
+    @Override
+    protected boolean isOftenAbandoned() {
+        return false;
+    }
 }

@@ -11,6 +11,7 @@ import rimage.rt.Interning;
 import rimage.rt.Intrinsics;
 import rimage.rt.Monitors;
 import rimage.rt.NativeMemory;
+import rimage.rt.Parking;
 import rimage.rt.SystemProperties;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
@@ -97,6 +98,7 @@ final class Language {
         void gc() {
             Imports.collect();
             References.catchUp();
+            Parking.letStoppedThreadsRun();
         }
 
         /** Finalizers never run, as with HotSpot's {@code --finalization=disabled}. */
