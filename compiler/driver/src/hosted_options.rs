@@ -43,11 +43,12 @@ fn read_library_option(settings: &mut Vec<(&'static str, String)>, argument: &st
         (":+AddDateConversions", "") => ("dateConversions", "true"),
         (":+AddCharacterNames", "") => ("characterNames", "true"),
         (":+AddDisplayNames", "") => ("localeNames", "true"),
+        (":+AddAllCharsets", "") => ("allCharsets", "true"),
         (":+AddLogging", "") => ("logging", "true"),
         (":+AddSecurityProviders", "") => ("securityProviders", "true"),
         (":EnableURLProtocols", protocols) => ("urlProtocols", protocols),
-        // An image has all that its code can ask for, unless a list narrows that.
-        (":+IncludeAllLocales" | ":+AddAllCharsets", "") => return Ok(true),
+        // An image has all locales, unless a list narrows that.
+        (":+IncludeAllLocales", "") => return Ok(true),
         _ => return Ok(false),
     };
     let items: Vec<&str> = value.split(',').map(str::trim).collect();

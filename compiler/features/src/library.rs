@@ -7,7 +7,7 @@ mod plugins;
 use std::collections::BTreeSet;
 
 use rimage_analysis::Access;
-use rimage_ir::Const;
+use rimage_ir::{Const, Function};
 use rimage_snapshot::{Described, MemberId, MemberKind};
 use rimage_universe::{ClassId, MethodId, Universe};
 
@@ -23,14 +23,28 @@ const SETTLED_CHARSETS: &[(&str, &str)] = &[
     ("java/lang/IO", "UTF-8"),
     ("java/lang/Process", "UTF-8"),
     ("java/lang/ProcessImpl", "UTF-8"),
+    ("java/util/logging/FileHandler", "UTF-8"),
+    ("java/util/logging/Handler", "UTF-8"),
+    ("java/util/logging/SocketHandler", "UTF-8"),
+    ("java/util/logging/StreamHandler", "UTF-8"),
+    ("java/util/logging/XMLFormatter", "UTF-8"),
+    ("sun/net/NetworkClient", "ISO-8859-1"),
+    ("sun/net/www/http/HttpClient", "ISO-8859-1"),
+    ("sun/net/www/protocol/https/HttpsClient", "ISO-8859-1"),
     ("sun/nio/fs/Util", "UTF-8"),
     ("sun/security/ssl/AlpnExtension", "ISO-8859-1"),
 ];
 
+/// How many methods may hand a charset's name on.
+const MAX_WRAPPERS: u32 = 4;
+
 /// A method that makes a part matter.
 #[derive(Clone, Copy, PartialEq)]
 enum Trigger {
-    CharsetByName,
+    /// With the index of the argument.
+    CharsetByName(usize),
+    /// A logging configuration may name a charset.
+    LogEncodings,
     AllCharsets,
     Messages,
     /// It may ask the security providers for a kind of service.
@@ -44,7 +58,9 @@ enum Trigger {
 fn trigger(universe: &Universe, method: MethodId) -> Option<Trigger> {
     let method = &universe[method];
     Some(match (&*universe[method.owner].name, &*method.name) {
-        ("java/nio/charset/Charset", "forName" | "isSupported") => Trigger::CharsetByName,
+        ("java/nio/charset/Charset", "forName" | "isSupported") => Trigger::CharsetByName(0),
+        ("java/util/logging/Handler" | "java/util/logging/StreamHandler", "setEncoding") => Trigger::CharsetByName(1),
+        ("java/util/logging/LogManager", "getStringProperty") => Trigger::LogEncodings,
         ("java/nio/charset/Charset", "availableCharsets") => Trigger::AllCharsets,
         ("java/security/Provider$Service", "newInstance") => Trigger::AnyService,
         ("sun/security/jca/ProviderConfig", "doLoadProvider") => Trigger::Providers,
@@ -87,7 +103,8 @@ impl Library {
             let (method, trigger, seen) = self.triggers[index];
             self.triggers[index].2 = access.objects().len();
             match trigger {
-                Trigger::CharsetByName => self.include_charsets(access, &mut arguments, method),
+                Trigger::CharsetByName(name) => self.include_charsets(access, &mut arguments, method, name, 0),
+                Trigger::LogEncodings => self.include_log_encodings(access, seen),
                 Trigger::AllCharsets => self.call(access, CHARSETS, "includeAll", None),
                 Trigger::Messages => self.include_messages(access, seen),
                 Trigger::Engine => {
@@ -112,7 +129,14 @@ impl Library {
         }
     }
 
-    fn include_charsets(&mut self, access: &mut Access, arguments: &mut Arguments, lookup: MethodId) {
+    fn include_charsets(
+        &mut self,
+        access: &mut Access,
+        arguments: &mut Arguments,
+        lookup: MethodId,
+        index: usize,
+        depth: u32,
+    ) {
         for (view, call) in arguments.calls(access, lookup) {
             let (universe, position) = (access.universe(), view.function.positions[view.function[call].pos]);
             let caller = &*universe[universe[position.method].owner].name;
@@ -120,7 +144,13 @@ impl Library {
                 self.call(access, CHARSETS, "include", Some(name));
                 continue;
             }
-            let names = arguments.values(access, &view, view.function[call].args[0]);
+            let name = view.function[call].args[index];
+            let parameter = view.function[Function::ENTRY].params.iter().position(|&parameter| parameter == name);
+            if let Some(parameter) = parameter.filter(|_| depth < MAX_WRAPPERS && view.constant(name).is_none()) {
+                self.include_charsets(access, arguments, view.function.method, parameter, depth + 1);
+                continue;
+            }
+            let names = arguments.values(access, &view, name);
             if names.is_open {
                 self.call(access, CHARSETS, "includeAll", None);
             }
@@ -129,6 +159,16 @@ impl Library {
                     self.call(access, CHARSETS, "include", Some(name));
                 }
             }
+        }
+    }
+
+    /// The standard charsets, and those of the configurations that the image holds.
+    fn include_log_encodings(&mut self, access: &mut Access, seen: usize) {
+        self.call(access, CHARSETS, "includeStandard", None);
+        let texts: Vec<String> =
+            access.objects()[seen..].iter().filter_map(|&object| parts::text_of(access, object)).collect();
+        for (_, value) in texts.iter().flat_map(|text| text.lines()).filter_map(|line| line.split_once(".encoding")) {
+            self.call(access, CHARSETS, "include", Some(value.trim_matches([' ', '\t', '=', ':'])));
         }
     }
 

@@ -25,6 +25,7 @@ fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
     let method = &universe[method];
     Some(match (&*universe[method.owner].name, &*method.name) {
         ("java/io/ObjectOutputStream" | "java/io/ObjectInputStream", "<init>")
+        | ("javax/crypto/SealedObject" | "java/security/SignedObject", "<init>" | "getObject")
         | ("java/io/ObjectStreamClass", "lookup") => Rule::Serialization,
         ("java/util/concurrent/ForkJoinTask", "getException") => Rule::TaskExceptions,
         ("java/lang/invoke/VarForm", "resolveMemberName") => Rule::VarHandleMethods,

@@ -1,4 +1,4 @@
-// Formats in every locale of the JDK, and in made-up ones, and prints a digest for each kind and language.
+// Formats in the locales of the JDK, and in made-up ones, and prints a digest for each kind and language.
 // stress: 0
 import java.text.BreakIterator;
 import java.text.Collator;
@@ -27,6 +27,7 @@ import java.util.Random;
 import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 public class EveryLocale {
     static final ZonedDateTime TIME = Instant.ofEpochSecond(1_720_000_000L).atZone(ZoneId.of("Europe/Paris"));
@@ -76,20 +77,22 @@ public class EveryLocale {
                 + " " + BreakIterator.getAvailableLocales().length + " " + Calendar.getAvailableLocales().length);
         List<Locale> mixed = new ArrayList<>(all);
         mixed.addAll(madeUp(all));
+        // For the kinds that take milliseconds in each locale.
+        List<Locale> some = IntStream.range(0, all.size() / 12).mapToObj(i -> all.get(i * 12)).toList();
         Date date = Date.from(TIME.toInstant());
 
         digest("printf", mixed, l -> String.format(l, "%,.2f %,012d %e", -1234567.891, 9876543, 0.00012));
         digest("numbers", all, l -> NumberFormat.getInstance(l).format(-1234567.891) + NumberFormat.getPercentInstance(l).format(.25)
                 + NumberFormat.getIntegerInstance(l).format(1e7) + DecimalFormatSymbols.getInstance(l).getNaN());
-        digest("money", all, l -> NumberFormat.getCurrencyInstance(l).format(-1234.5) + Currency.getInstance("JPY").getSymbol(l)
+        digest("money", some, l -> NumberFormat.getCurrencyInstance(l).format(-1234.5) + Currency.getInstance("JPY").getSymbol(l)
                 + Currency.getInstance("CHF").getDisplayName(l));
-        digest("compact", all, l -> NumberFormat.getCompactNumberInstance(l, NumberFormat.Style.LONG).format(2_300_000));
-        digest("dates", all, l -> DateFormat.getDateTimeInstance(DateFormat.FULL, DateFormat.FULL, l).format(date)
+        digest("compact", some, l -> NumberFormat.getCompactNumberInstance(l, NumberFormat.Style.LONG).format(2_300_000));
+        digest("dates", some, l -> DateFormat.getDateTimeInstance(DateFormat.FULL, DateFormat.FULL, l).format(date)
                 + Arrays.toString(DateFormatSymbols.getInstance(l).getShortMonths()) + String.format(l, "%tB %<tp", date));
-        digest("java.time", all, l -> DateTimeFormatter.ofLocalizedDateTime(FormatStyle.LONG).withLocale(l).format(TIME)
+        digest("java.time", some, l -> DateTimeFormatter.ofLocalizedDateTime(FormatStyle.LONG).withLocale(l).format(TIME)
                 + DateTimeFormatter.ofPattern("QQQQ G B vvvv O", l).format(TIME) + DateTimeFormatter.ofLocalizedPattern("yMMM").withLocale(l).format(TIME));
         digest("weeks", all, l -> WeekFields.of(l) + Calendar.getInstance(l).getCalendarType());
-        digest("zones", all, l -> TimeZone.getTimeZone("Asia/Kathmandu").getDisplayName(l)
+        digest("zones", some, l -> TimeZone.getTimeZone("Asia/Kathmandu").getDisplayName(l)
                 + TimeZone.getTimeZone("America/Nuuk").getDisplayName(true, TimeZone.LONG, l));
         digest("names", all, l -> l.getDisplayName(l) + Locale.TRADITIONAL_CHINESE.getDisplayName(l));
         digest("lists", all, l -> ListFormat.getInstance(l, ListFormat.Type.OR, ListFormat.Style.FULL).format(List.of("a", "b", "c")));

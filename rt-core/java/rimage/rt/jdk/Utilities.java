@@ -3,7 +3,6 @@ package rimage.rt.jdk;
 import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
-import com.oracle.svm.core.annotate.TargetElement;
 import java.io.BufferedWriter;
 import java.util.HashMap;
 import java.util.List;
@@ -108,14 +107,6 @@ final class Utilities {
         static Class<?> comparableClassFor(Object key) {
             return selfComparableClass(key);
         }
-    }
-
-    @TargetClass(className = "java.math.BigInteger$RecursiveOp")
-    static final class Target_RecursiveOp {
-        /** It would size {@code parallelMultiply} by the common pool. Left at zero, no multiplication ever forks. */
-        @Substitute
-        @TargetElement(name = "<clinit>")
-        private static void initialize() {}
     }
 
     @TargetClass(BufferedWriter.class)

@@ -15,9 +15,12 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import rimage.rt.Builder;
+import rimage.rt.Unsupported;
 import rimage.rt.Words;
 import rimage.rt.annotate.Optional;
+import rimage.rt.annotate.Reset;
 import sun.nio.cs.UTF_8;
+import sun.util.locale.LocaleUtils;
 
 /**
  * Charsets by name. The builder includes those that constants name, and all of them if a name may be anything.
@@ -27,6 +30,8 @@ public final class Charsets {
     private static final boolean HAS_PROVIDERS = Builder.hasService("java.nio.charset.spi.CharsetProvider");
 
     private static Charset[] included = {UTF_8.INSTANCE};
+    /** The sorted hashes of all names in lower case, if a name may be anything but the image has only some charsets. */
+    private static int[] knownNames;
     private static Charset latest = UTF_8.INSTANCE;
 
     private Charsets() {}
@@ -45,6 +50,11 @@ public final class Charsets {
         static {
             for (Charset charset : STANDARD) {
                 BY_CLASS.put(charset.getClass().getName(), charset);
+            }
+            // The charsets of jdk.charsets get their aliases from the last instance of their provider.
+            Class<?> provider = Builder.findClass("sun.nio.cs.ext.ExtendedCharsets");
+            if (provider != null) {
+                Builder.construct(provider);
             }
         }
 
@@ -70,6 +80,21 @@ public final class Charsets {
         if (!name.equals("UTF-8")) {
             add(Catalog.find(name));
         }
+    }
+
+    /** At build time, includes the standard charsets, and makes the lookup of another one an error. */
+    static void includeStandard() {
+        if (Builder.property("rimage.allCharsets") != null || Builder.property("rimage.charsets") != null) {
+            includeAll();
+            return;
+        }
+        for (Charset charset : Catalog.STANDARD) {
+            add(charset);
+        }
+        String[] words = Words.of(Catalog.LINES, ' ');
+        knownNames = new int[words.length];
+        Arrays.setAll(knownNames, i -> words[i].hashCode());
+        Arrays.sort(knownNames);
     }
 
     /** At build time, includes all charsets, or the standard ones and those of {@code -H:IncludeCharsets}. */
@@ -104,6 +129,9 @@ public final class Charsets {
             if (((Target_Charset) (Object) charset).isCalled(name)) {
                 return latest = charset;
             }
+        }
+        if (knownNames != null && Arrays.binarySearch(knownNames, LocaleUtils.toLowerString(name).hashCode()) >= 0) {
+            throw Unsupported.without("The charset ".concat(name), "-H:+AddAllCharsets");
         }
         return null;
     }
@@ -174,6 +202,15 @@ public final class Charsets {
         Iterator<Charset> charsets() {
             return Collections.emptyIterator();
         }
+    }
+
+    @Optional
+    @TargetClass(className = "sun.nio.cs.ext.ExtendedCharsets")
+    static final class Target_ExtendedCharsets {
+        /** At run time only a coder makes a charset, which no one asks for its aliases. */
+        @Alias
+        @Reset
+        private static Target_ExtendedCharsets instance;
     }
 
     @TargetClass(className = "sun.nio.cs.StandardCharsets")
