@@ -24,11 +24,17 @@ fn embed() -> Result<()> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..").canonicalize()?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
-    let mut java_sources = Vec::new();
-    for folder in rimage_jdk::runtime_source_folders(&root) {
-        java_sources.extend(watched(&folder)?);
+    let mut halves = String::new();
+    for (platform, _) in rimage_jdk::PLATFORMS {
+        let mut sources = Vec::new();
+        for folder in rimage_jdk::runtime_source_folders(&root, platform) {
+            sources.extend(watched(&folder)?);
+        }
+        let list = out.join(platform).with_extension("rs");
+        make(&list, &root, &sources, |list| compile_java(&root, platform, &out.join(platform), list))?;
+        writeln!(halves, "({platform:?}, include!({list:?})),")?;
     }
-    make(&out.join("classes.rs"), &root, &java_sources, |list| compile_java(&root, &out.join("classes"), list))?;
+    fs::write(out.join("classes.rs"), format!("&[{halves}]"))?;
 
     let lock = watched(&root.join("rt-static/Cargo.lock"))?;
     make(&out.join("dependencies.zip"), &root, &lock, |archive| vendor(&root, &out.join("vendor"), archive))?;
@@ -67,12 +73,12 @@ fn make(product: &Path, root: &Path, inputs: &[PathBuf], recipe: impl FnOnce(&Pa
 }
 
 /// Writes to `list` a Rust expression that holds each class's name and bytes.
-fn compile_java(root: &Path, classes: &Path, list: &Path) -> Result<()> {
+fn compile_java(root: &Path, platform: &str, classes: &Path, list: &Path) -> Result<()> {
     if classes.exists() {
         fs::remove_dir_all(classes)?;
     }
     let jdk = Jdk::find(None).context("building rimage needs a JDK 25; `cargo xtask setup` installs one")?;
-    rimage_jdk::compile_runtime(&jdk, root, classes)?;
+    rimage_jdk::compile_runtime(&jdk, root, platform, classes)?;
     let mut entries = String::new();
     for file in files_under(classes)? {
         writeln!(entries, "({:?}, include_bytes!({file:?})),", file.strip_prefix(classes)?.with_extension(""))?;

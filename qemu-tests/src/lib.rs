@@ -2,6 +2,7 @@
 //!
 //! Everything here panics on failure, with the messages of the command that failed.
 
+pub mod matrix;
 mod process;
 mod program;
 

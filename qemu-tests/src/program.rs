@@ -4,6 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use rimage_target::{Runtime, Target};
+
 use crate::{Image, Outcome, compile, hotspot, own_path, run};
 
 pub struct Program {
@@ -30,6 +32,17 @@ impl Program {
 
     pub fn is_benchmark(&self) -> bool {
         self.group == "bench"
+    }
+
+    /// Bare metal runs only the groups that need no operating system. `// needs: system` and `// needs: linux` narrow it.
+    pub fn runs_on(&self, target: &Target) -> bool {
+        let is_portable = ["language", "classinit", "linking", "concurrency", "stress"].contains(&self.group.as_str());
+        match self.directive("needs")[..] {
+            ["linux"] => target.runtime.is_linux(),
+            [] if is_portable => true,
+            [] | ["system"] => target.runtime != Runtime::Bare,
+            _ => panic!("{} needs something unknown", self.name),
+        }
     }
 
     /// The words of a line such as `// run: -Xmx48m`.

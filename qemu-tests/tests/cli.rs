@@ -193,7 +193,96 @@ fn a_missing_main_class_is_an_error() {
     project.assert_fails("build -cp classes/app Main", &["wrong name: app/Main"]);
     project.jar("plain.jar", "", &[project.class("app/Main")]);
     project.assert_fails("build plain.jar", &["plain.jar has no Main-Class", "fix:"]);
-    project.assert_fails("build", &["no program", "fix:"]);
+}
+
+#[test]
+fn with_no_input_the_folders_only_program_is_built() {
+    let project = Project::new();
+    let classes = [project.class("app/Main"), project.class("lib/Greeting")];
+    project.assert_fails("build", &["no program", "build/libs", "fix:"]);
+    project.jar("build/libs/tool-plain.jar", "", &classes);
+    write(
+        &project.path("Notes.java"),
+        "class Notes { String text = \"void main()\"; /* void main() */ void main(int n) {} }",
+    );
+    project.assert_fails("build", &["no Main-Class", "build/libs/tool-plain.jar"]);
+
+    write(&project.path("src/main/java/app/Main.java"), MAIN);
+    write(&project.path("src/main/java/lib/Greeting.java"), greeting("from source"));
+    assert_eq!(project.run("run -Ob").succeeded().text(), "from source  null\n");
+    write(&project.path("Other.java"), "void main() {}");
+    project.assert_fails("build", &["several sources", "Other.java", "src/main/java/app/Main.java"]);
+
+    project.jar("target/tool.jar", "Main-Class: app.Main", &classes);
+    project.jar("target/original-tool.jar", "Main-Class: app.Main", &classes);
+    assert!(project.run("build -Ob").succeeded().stderr.contains("Built tool ("));
+    project.app_jar();
+    project.assert_fails("build", &["several runnable jars", "app.jar", "target/tool.jar"]);
+}
+
+#[test]
+fn an_image_refuses_a_cpu_older_than_its_march() {
+    let project = Project::new();
+    let cases = [
+        ("x86_64", "x86-64-v3", "max", "Nehalem", "avx avx2 bmi1 bmi2 lzcnt"),
+        ("x86_64", "compatibility", "Nehalem", "core2duo", "sse41 sse42 popcnt"),
+        ("aarch64", "armv8.1-a", "max", "cortex-a53", "lse"),
+    ];
+    for (isa, cpu, new, old, missing) in cases {
+        project.run(&format!("build classes -Ob --target {isa}-unknown-linux-none -march={cpu}")).succeeded();
+        let on = |model| run(Command::new(format!("qemu-{isa}")).args(["-cpu", model]).arg(project.path("main")));
+        assert_eq!(on(new).succeeded().text(), "hello  null\n");
+        let refusal = on(old);
+        assert_eq!(refusal.status.code(), Some(1));
+        assert!(refusal.stderr.contains(&format!("was built for: {missing}\n")), "{}", refusal.stderr);
+    }
+    project.run("run classes -Ob -march=native").succeeded();
+    let list = project.run("build -march=list --target aarch64-unknown-linux-none").succeeded();
+    assert!(list.text().contains("armv8.1-a"));
+    project.assert_fails("build classes -march=z80", &["z80", "compatibility"]);
+}
+
+#[test]
+fn a_container_image_holds_only_the_executable_for_each_architecture() {
+    let project = Project::new();
+    let targets = "--target x86_64-unknown-linux-none --target aarch64-unknown-linux-none";
+    project.assert_fails(&format!("build classes {targets}"), &["--emit oci"]);
+    project.assert_fails(&format!("build classes --emit oci {targets} --target x86_64-unknown-linux-musl"), &["same"]);
+    project.run(&format!("build classes -Ob --emit oci {targets} -o both.tar")).succeeded();
+    project.run("build classes -Ob --emit oci").succeeded();
+    let first = fs::read(project.path("main.oci.tar")).unwrap();
+    project.run("build classes -Ob --emit oci").succeeded();
+    assert!(first == fs::read(project.path("main.oci.tar")).unwrap());
+
+    let own = if cfg!(target_arch = "x86_64") { "amd64" } else { "arm64" };
+    let copies = [
+        ("oci-archive:both.tar", "amd64", "x86_64"),
+        ("oci-archive:both.tar", "arm64", "aarch64"),
+        ("oci-archive:main.oci.tar:latest", own, std::env::consts::ARCH),
+        ("docker-archive:main.oci.tar", own, std::env::consts::ARCH),
+    ];
+    for (source, architecture, isa) in copies {
+        let (copy, root) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let skopeo = |arguments: &[&str]| {
+            let mut skopeo = Command::new("skopeo");
+            skopeo.current_dir(&project.0).args(["--insecure-policy", "--override-arch", architecture]);
+            run(skopeo.args(arguments)).succeeded()
+        };
+        skopeo(&["copy", source, &format!("dir:{}", copy.path().display())]);
+        let entry_point = skopeo(&["inspect", "--config", "--format", "{{.Config.Entrypoint}}", source]);
+        assert_eq!(entry_point.text().trim(), "[/main]");
+        let layer = listing(copy.path()).into_iter().max_by_key(|file| file.metadata().unwrap().len()).unwrap();
+        run(Command::new("tar").arg("-xf").arg(layer).current_dir(&root)).succeeded();
+        let executable = root.path().join("main");
+        assert_eq!(listing(root.path()), std::slice::from_ref(&executable));
+        let mut command = Command::new(format!("qemu-{isa}"));
+        command.arg(executable);
+        if architecture == own {
+            command = Command::new("unshare");
+            command.args(["--map-root-user", "--root"]).arg(root.path()).arg("/main");
+        }
+        assert_eq!(run(&mut command).succeeded().text(), "hello  null\n");
+    }
 }
 
 #[test]

@@ -1,40 +1,79 @@
 //! Every program under `programs/`, on every target and at every level, against HotSpot.
 //!
-//! A test is named `group/Program/target/level`. Only this machine's `-O2` runs without `--include-ignored`.
+//! A test is named `group/Program/target/level`. Most run only with `--include-ignored`.
 
-use std::sync::Arc;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use libtest_mimic::{Arguments, Trial};
-use qemu_tests::Program;
+use qemu_tests::matrix::{self, Cell};
+use qemu_tests::{Program, target_folder, write};
 use rimage_target::Target;
+
+/// The groups whose small images test the compiler itself, and so run at every level.
+const COMPILER_GROUPS: [&str; 3] = ["language", "classinit", "linking"];
+
+static CELLS: Mutex<Vec<Cell>> = Mutex::new(Vec::new());
+
+/// The levels to build at, each with whether the quick run includes it.
+fn levels(program: &Program, target: &Target) -> &'static [(&'static str, bool)] {
+    let tests_compiler = COMPILER_GROUPS.contains(&program.group.as_str());
+    match (tests_compiler, target.runs_natively()) {
+        _ if !program.runs_on(target) => &[],
+        (_, true) if program.is_benchmark() => &[("O2", false)],
+        (_, false) if program.is_benchmark() => &[],
+        (true, true) => &[("O2", true), ("Ob", false), ("Os", false)],
+        (true, false) => &[("O2", true), ("Ob", false)],
+        (false, true) => &[("O2", true)],
+        (false, false) => &[("Ob", false)],
+    }
+}
 
 fn main() {
     let mut trials = Vec::new();
     for program in Program::all().into_iter().map(Arc::new) {
         for target in Target::built_in() {
-            let levels: &[_] = match (program.is_benchmark(), target.runs_natively()) {
-                (false, true) => &["-O2", "-Ob", "-Os"],
-                (false, false) => &["-O2", "-Ob"],
-                (true, true) => &["-O2"],
-                (true, false) => &[],
-            };
-            for &level in levels {
-                let name = format!("{}/{}/{}/{}", program.group, program.name, target.name, &level[1..]);
-                let is_quick = target.runs_natively() && level == "-O2" && !program.is_benchmark();
+            for &(level, is_quick) in levels(&program, &target) {
+                let name = format!("{}/{}/{}/{level}", program.group, program.name, target.name);
                 let (program, target) = (program.clone(), target.clone());
-                let trial = Trial::test(name, move || {
-                    check(&program, &target, level);
-                    Ok(())
-                });
+                let trial =
+                    Trial::test(name, move || record(&program, &target, level).map_or(Ok(()), |it| Err(it.into())));
                 trials.push(trial.with_ignored_flag(!is_quick));
             }
         }
     }
-    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+    let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
+    let mut cells = std::mem::take(&mut *CELLS.lock().unwrap());
+    if !cells.is_empty() {
+        cells.sort_by(|a, b| (&a.program, &a.level).cmp(&(&b.program, &b.level)));
+        let report = target_folder().join("test-results/programs.xml");
+        write(&report, matrix::junit_xml(&cells));
+        println!("{}\nAs JUnit XML: {}\n", matrix::table(&cells), report.display());
+    }
+    conclusion.exit();
+}
+
+/// Runs one test, and gives its failure.
+fn record(program: &Program, target: &Target, level: &str) -> Option<String> {
+    let start = Instant::now();
+    let failure = catch_unwind(AssertUnwindSafe(|| check(program, target, level))).err();
+    let failure = failure.map(|panic| panic.downcast_ref::<String>().cloned().unwrap_or_else(|| "it panicked".into()));
+    CELLS.lock().unwrap().push(Cell {
+        program: format!("{}/{}", program.group, program.name),
+        target: target.name.clone(),
+        level: level.into(),
+        time: start.elapsed(),
+        failure: failure.clone(),
+    });
+    failure
 }
 
 fn check(program: &Program, target: &Target, level: &str) {
-    let image = program.build(&["--target", &target.name, level, "--verify"]);
+    // The checks double the time of a build, which the large images of the other groups cannot afford.
+    let verify = COMPILER_GROUPS.contains(&program.group.as_str()).then_some("--verify");
+    let level = format!("-{level}");
+    let image = program.build(&["--target", &target.name, &level].into_iter().chain(verify).collect::<Vec<_>>());
     program.run_image(&image, &[]).assert_same_as(program.expected());
     if !program.is_benchmark() {
         let stress = format!("-XX:GCStress={}", program.directive("stress").first().unwrap_or(&"1"));

@@ -5,6 +5,7 @@
 #![no_std]
 
 mod continuations;
+pub mod cpu;
 pub mod dump;
 pub mod heap;
 pub mod memory;

@@ -44,6 +44,11 @@ pub trait Platform: Sync {
     /// A hint that a reserved range is about to be used densely, or that it never will be.
     fn advise_large_pages(&self, address: usize, bytes: usize, are_wanted: bool);
 
+    /// What an aarch64 CPU has, as a set of `rimage_abi::cpu`. It is asked only if the image needs something.
+    fn arm_features(&self) -> u32 {
+        0
+    }
+
     /// In bytes.
     fn physical_memory(&self) -> usize;
 

@@ -180,6 +180,7 @@ impl MainThread {
 /// # Safety
 /// It is called once, with the running image and the process's arguments.
 pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: Arguments) -> MainThread {
+    crate::cpu::require(platform, image.header.cpu_features);
     // SAFETY: `values` holds `count` strings, which live as long as the process.
     let text = |index| unsafe { CStr::from_ptr(*arguments.values.add(index)).to_bytes() };
     let options = Options::parse((1..arguments.count as usize).map(text)).unwrap_or_else(|bad| {

@@ -60,6 +60,12 @@ impl Platform for Linux {
         unsafe { syscall!(__NR_madvise, address, bytes, if are_wanted { MADV_HUGEPAGE } else { MADV_NOHUGEPAGE }) };
     }
 
+    fn arm_features(&self) -> u32 {
+        const HWCAP_ATOMICS: usize = 1 << 8;
+        let capabilities = crate::start::auxiliary(linux_raw_sys::auxvec::AT_HWCAP).unwrap_or(0);
+        if capabilities & HWCAP_ATOMICS != 0 { rt_core::cpu::LSE } else { 0 }
+    }
+
     fn physical_memory(&self) -> usize {
         let mut info = MaybeUninit::<sysinfo>::zeroed();
         // SAFETY: the kernel fills in the structure, for which zeros are valid too.

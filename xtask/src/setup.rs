@@ -24,8 +24,10 @@ pub fn install(for_tests: bool) -> Result<()> {
     if runners.any(|runner| output(runner, &["--version"]).is_none()) {
         packages.push("qemu-user");
     }
-    if for_tests && output("mvn", &["--version"]).is_none() {
-        packages.push("maven");
+    for (program, package) in [("mvn", "maven"), ("skopeo", "skopeo"), ("curl", "curl")] {
+        if for_tests && output(program, &["--version"]).is_none() {
+            packages.push(package);
+        }
     }
     if !packages.is_empty() {
         install_packages(&packages)?;

@@ -19,6 +19,12 @@ pub(crate) struct Jar {
     pub manifest: Manifest,
 }
 
+impl Manifest {
+    pub fn of_jar(path: &Path) -> Result<Manifest, Error> {
+        Ok(Jar::open(path)?.manifest)
+    }
+}
+
 impl Jar {
     pub fn open(path: &Path) -> Result<Jar, Error> {
         let file = File::open(path).map_err(|cause| Error::Io { path: path.into(), cause })?;

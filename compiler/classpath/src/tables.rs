@@ -23,7 +23,8 @@ impl ClassPath {
         let cache = rimage_jdk::cache_folder("tables")?;
         let failed = |cause: io::Error| Error::Tables { group: group.to_owned(), cause };
 
-        let identity = (fs::read(self.jdk.home().join("release")).map_err(failed)?, &program);
+        let release = |home: &Path| fs::read(home.join("release")).map_err(failed);
+        let identity = (release(self.jdk.home())?, release(self.jdk.tools_home())?, &program);
         let library_size = fs::metadata(self.jdk.image()).map_err(failed)?.len();
         let folder = cache.join(format!("{group}-{}", rimage_jdk::fingerprint((identity, library_size))));
         if !folder.is_dir() {

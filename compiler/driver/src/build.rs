@@ -1,7 +1,9 @@
 //! What surrounds the pipeline: inputs, threads, linking, the output files and the summary.
 
+use std::env;
+use std::fs::{self, File};
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{DecimalBytes, HumanCount};
@@ -9,40 +11,81 @@ use rimage_target::Target;
 
 use crate::cli::{BuildOptions, Emit, ProgramOptions};
 use crate::progress::Progress;
-use crate::{inputs, pipeline, runtime};
+use crate::{inputs, pipeline, runtime, targets};
 
 /// The stages recurse over class hierarchies, object graphs and nested initializers.
 const STACK_SIZE: usize = 256 << 20;
 
-/// Builds an executable and returns its path. Without `-o`, `default_output` chooses that from the program's name.
+/// Builds an executable or an archive, and returns its path. Without `-o`, `default_output` chooses that from a name.
 pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>) -> Result<PathBuf> {
-    in_session(&options.program, |target, progress| {
-        let mut application = inputs::open(&options.program, progress)?;
-        let output = options.output.clone().map_or_else(|| default_output(&application.name), Ok)?;
+    let targets = targets::chosen(&options.program)?;
+    let is_container = options.emit == Some(Emit::Oci);
+    if is_container {
+        check_container_targets(&targets)?;
+    }
+    ensure!(is_container || targets.len() == 1, "an executable has one target\n  fix: name one, or add --emit oci");
+    in_session(&options.program, |progress| {
+        let mut application = inputs::open(&options.program, &targets[0], progress)?;
+        let name = application.name.clone();
+        let file_name = if is_container { format!("{name}.oci.tar") } else { name.clone() };
+        let output = options.output.clone().map_or_else(|| default_output(&file_name), Ok)?;
         let staging = staging_folder(&output, &application.paths)?;
-        let archive = runtime::archive(target, progress)?;
-
-        let image = pipeline::compile(&mut application.universe, target, options, progress)?;
-        let (object, executable) = (staging.path().join("image.o"), staging.path().join("image"));
-        fs::write(&object, &image.object.bytes).with_context(|| format!("cannot write {}", object.display()))?;
-        progress.stage("Linking", || rimage_image::link(&object, &archive, &executable, target, options.symbols))?;
-        if options.emit == Some(Emit::Obj) {
-            publish(&object, &output.with_added_extension("o"))?;
+        let (object, product) = (staging.path().join("image.o"), staging.path().join("image"));
+        let (mut executables, mut contents) = (Vec::new(), Vec::new());
+        for (index, target) in targets.iter().enumerate() {
+            if index > 0 {
+                application = inputs::open(&options.program, target, progress)?;
+            }
+            let archive = runtime::archive(target, progress)?;
+            let image = pipeline::compile(&mut application.universe, target, options, progress)?;
+            fs::write(&object, &image.object.bytes).with_context(|| format!("cannot write {}", object.display()))?;
+            progress.stage("Linking", || rimage_image::link(&object, &archive, &product, target, options.symbols))?;
+            contents.push(describe(&image));
+            if is_container {
+                executables.push((target, fs::read(&product)?));
+                fs::remove_file(&product)?;
+            }
         }
-        publish(&executable, &output)?;
+        match options.emit {
+            Some(Emit::Obj) => publish(&object, &output.with_added_extension("o"))?,
+            Some(Emit::Oci) => (File::create(&product))
+                .and_then(|file| rimage_image::write_oci(&name, &executables, BufWriter::new(file)))
+                .with_context(|| format!("cannot write {}", output.display()))?,
+            None => {}
+        }
+        publish(&product, &output)?;
 
         let (size, seconds) = (DecimalBytes(fs::metadata(&output)?.len()), progress.elapsed().as_secs_f64());
-        eprintln!("Built {} ({size}) for {} in {seconds:.1} s", output.display(), target.name);
-        eprintln!(
-            "  {} classes and {} methods reached; {} of code; {} of heap in {} objects",
-            HumanCount(image.classes as u64),
-            HumanCount(image.methods as u64),
-            DecimalBytes(image.object.code_size as u64),
-            DecimalBytes(image.object.heap_size as u64),
-            HumanCount(image.object.heap_objects as u64),
-        );
+        let names: Vec<&str> = targets.iter().map(|target| target.name.as_str()).collect();
+        eprintln!("Built {} ({size}) for {} in {seconds:.1} s", output.display(), names.join(" and "));
+        contents.iter().for_each(|line| eprintln!("  {line}"));
         Ok(output)
     })
+}
+
+fn check_container_targets(targets: &[Target]) -> Result<()> {
+    for (index, target) in targets.iter().enumerate() {
+        let name = &target.name;
+        ensure!(
+            target.runtime.is_linux(),
+            "a container runs on Linux, and {name} does not\n  fix: name a Linux target"
+        );
+        if let Some(twin) = targets[..index].iter().find(|earlier| earlier.isa == target.isa) {
+            bail!("{} and {name} are for the same architecture\n  fix: name one target for each", twin.name);
+        }
+    }
+    Ok(())
+}
+
+fn describe(image: &pipeline::Image) -> String {
+    format!(
+        "{} classes and {} methods reached; {} of code; {} of heap in {} objects",
+        HumanCount(image.classes as u64),
+        HumanCount(image.methods as u64),
+        DecimalBytes(image.object.code_size as u64),
+        DecimalBytes(image.object.heap_size as u64),
+        HumanCount(image.object.heap_objects as u64),
+    )
 }
 
 /// Where `rimage run` keeps an executable: one for each working directory and program name.
@@ -56,25 +99,19 @@ pub fn why(mut options: ProgramOptions) -> Result<Vec<String>> {
     let query =
         query.context("name a program, and then a class or member, as in `rimage why app.jar java.util.HashMap`")?;
     let query = query.to_string_lossy();
-    in_session(&options, |target, progress| {
-        let mut application = inputs::open(&options, progress)?;
+    let [target] = &targets::chosen(&options)?[..] else { bail!("`rimage why` takes one target") };
+    in_session(&options, |progress| {
+        let mut application = inputs::open(&options, target, progress)?;
         let explanation = pipeline::explain(&mut application.universe, target, &options, progress, &query)?;
         explanation.with_context(|| format!("{query} is not reachable"))
     })
 }
 
 /// Runs `work` on the build's threads.
-fn in_session<T: Send>(
-    options: &ProgramOptions,
-    work: impl FnOnce(&Target, &Progress) -> Result<T> + Send,
-) -> Result<T> {
+fn in_session<T: Send>(options: &ProgramOptions, work: impl FnOnce(&Progress) -> Result<T> + Send) -> Result<T> {
     let progress = Progress::new(options.verbose);
-    let mut target = options.target.as_deref().map_or_else(Target::host, Target::find)?;
-    if options.large_heap {
-        target.references = target.references.shifted();
-    }
     let threads = rayon::ThreadPoolBuilder::new().num_threads(options.parallelism.map_or(0, usize::from));
-    threads.stack_size(STACK_SIZE).build()?.install(|| work(&target, &progress))
+    threads.stack_size(STACK_SIZE).build()?.install(|| work(&progress))
 }
 
 /// A folder beside the output, from which a finished file is renamed, so that none is ever seen half written.

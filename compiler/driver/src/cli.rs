@@ -42,14 +42,19 @@ pub enum TargetCommand {
     /// Print a target's spec, with all that it inherits
     Show { target: String },
     /// Install what a target needs, and build its runtime
-    Add { target: String },
+    Add {
+        target: String,
+        /// Take the class library of the target's system from this JDK 25, a folder or an archive [default: download it]
+        #[arg(long, value_name = "JDK")]
+        from: Option<PathBuf>,
+    },
 }
 
 /// What decides the reachable program.
 #[derive(Args)]
 #[command(args_override_self = true)]
 pub struct ProgramOptions {
-    /// Jars, folders of classes, .java files, and the main class's name
+    /// Jars, folders of classes, .java files, and the main class's name [default: this folder's only program]
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<OsString>,
     /// Jars and folders, separated by ':'; DIR/* means every jar in DIR [also -cp, -classpath]
@@ -58,9 +63,12 @@ pub struct ProgramOptions {
     /// A jar whose manifest names the main class [also -jar]
     #[arg(long, value_name = "FILE")]
     pub jar: Option<PathBuf>,
-    /// A name from `rimage target list`, or a spec file [default: this machine]
+    /// A name from `rimage target list`, or a spec file; with --emit oci there may be several [default: this machine]
     #[arg(long)]
-    pub target: Option<String>,
+    pub target: Vec<String>,
+    /// The oldest CPU to run on: a name from -march=list, compatibility or native [also -march]
+    #[arg(long, value_name = "CPU")]
+    pub march: Option<String>,
     /// Allow heaps of up to 32 GiB instead of 4, for a little speed and size
     #[arg(long)]
     pub large_heap: bool,
@@ -107,7 +115,7 @@ pub struct BuildOptions {
     /// Keep the symbol table, for debuggers and profilers
     #[arg(short = 'g')]
     pub symbols: bool,
-    /// What to write beside the executable
+    /// What to write beside the executable, or in its place
     #[arg(long, value_name = "KIND")]
     pub emit: Option<Emit>,
     /// Check the IR after every pass
@@ -138,6 +146,8 @@ pub enum Level {
 pub enum Emit {
     /// The object file, as FILE.o
     Obj,
+    /// An archive with a container image, in place of the executable
+    Oci,
 }
 
 fn property(text: &str) -> Result<(String, String), &'static str> {
@@ -161,6 +171,7 @@ fn respell(mut arguments: Vec<OsString>) -> Vec<OsString> {
         match argument.to_str() {
             Some("-cp" | "-classpath") => *argument = "--class-path".into(),
             Some("-jar") => *argument = "--jar".into(),
+            Some(option) if option.starts_with("-march=") => *argument = format!("-{option}").into(),
             _ => {}
         }
     }

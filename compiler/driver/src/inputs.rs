@@ -6,12 +6,14 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use rimage_classpath::{ClassPath, Jdk, Manifest, RuntimeClasses};
+use rimage_target::Target;
 use rimage_universe::{TopLevelClass, Universe};
 use tempfile::TempDir;
 
 use crate::cli::ProgramOptions;
+use crate::discover::{self, has_extension};
 use crate::progress::Progress;
-use crate::runtime;
+use crate::{runtime, target_jdk};
 
 pub struct Application {
     pub universe: Universe,
@@ -57,10 +59,19 @@ impl Inputs {
         }
         Ok(inputs)
     }
+
+    fn or_discovered(mut self, options: &ProgramOptions) -> Result<Inputs> {
+        if options.inputs.is_empty() && options.jar.is_none() && options.class_path.is_none() {
+            let program = discover::only_program()?;
+            eprintln!("Building {}", program.strip_prefix(".").unwrap_or(&program).display());
+            if has_extension(&program, "java") { &mut self.sources } else { &mut self.paths }.push(program);
+        }
+        Ok(self)
+    }
 }
 
-pub fn open(options: &ProgramOptions, progress: &Progress) -> Result<Application> {
-    let Inputs { sources, paths, main_class } = Inputs::sort(options)?;
+pub fn open(options: &ProgramOptions, target: &Target, progress: &Progress) -> Result<Application> {
+    let Inputs { sources, paths, main_class } = Inputs::sort(options)?.or_discovered(options)?;
     ensure!(
         main_class.is_some() || !sources.is_empty() || !paths.is_empty(),
         "there is no program to build\n  fix: name a jar, a .java file, a folder of classes, or -cp PATH and a main class"
@@ -70,8 +81,14 @@ pub fn open(options: &ProgramOptions, progress: &Progress) -> Result<Application
         None if sources.is_empty() && paths.is_empty() => vec![".".into()],
         None => Vec::new(),
     };
-    let runtime = options.runtime_classes.as_deref().map_or_else(|| Ok(runtime::classes()), RuntimeClasses::read)?;
-    let mut class_path = ClassPath::new(Jdk::find(options.jdk.as_deref())?, runtime)?;
+    let runtime =
+        options.runtime_classes.as_deref().map_or_else(|| Ok(runtime::classes(target)), RuntimeClasses::read)?;
+    let system = target_jdk::system_of(target);
+    let jdk = Jdk::find_for(system, options.jdk.as_deref())?.with_context(|| {
+        let name = &target.name;
+        format!("the target {name} needs the class library of a JDK 25 for {system}\n  fix: rimage target add {name}")
+    })?;
+    let mut class_path = ClassPath::new(jdk, runtime)?;
     let compiled = tempfile::tempdir().context("cannot create a temporary folder")?;
     if !sources.is_empty() {
         class_path.add(compiled.path())?;
@@ -112,10 +129,6 @@ pub fn open(options: &ProgramOptions, progress: &Progress) -> Result<Application
     Ok(Application { universe, name, paths, _compiled: compiled })
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
 /// The entries of `-cp`. As with `java`, an empty one is the working directory, and a missing one is left out.
 fn expand(class_path: &OsString, progress: &Progress) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
@@ -125,11 +138,7 @@ fn expand(class_path: &OsString, progress: &Progress) -> Result<Vec<PathBuf>> {
         if !path.exists() {
             progress.warn(&format!("the class path entry {} does not exist", path.display()));
         } else if folder.is_some() {
-            let listing = fs::read_dir(path).with_context(|| format!("cannot read {}", path.display()))?;
-            let mut jars: Vec<_> =
-                listing.flatten().map(|file| file.path()).filter(|file| has_extension(file, "jar")).collect();
-            jars.sort();
-            paths.extend(jars);
+            paths.extend(discover::files_in(path, "jar")?);
         } else {
             paths.push(path.into());
         }

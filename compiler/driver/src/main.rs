@@ -2,19 +2,21 @@
 
 mod build;
 mod cli;
+mod discover;
 mod exec;
 mod hosted_options;
 mod inputs;
 mod pipeline;
 mod progress;
 mod runtime;
+mod target_jdk;
 mod targets;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
-use cli::Command;
+use anyhow::{Result, bail};
+use cli::{BuildOptions, Command, Emit};
 
 fn main() -> ExitCode {
     match run(cli::parse()) {
@@ -28,6 +30,12 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<()> {
     match command {
+        Command::Build(options) if options.program.march.as_deref() == Some("list") => {
+            print(&targets::cpus(&options.program)?)
+        }
+        Command::Run { options: BuildOptions { emit: Some(Emit::Oci), .. }, .. } => {
+            bail!("`rimage run` cannot run an archive\n  fix: use `rimage build` with this --emit")
+        }
         Command::Build(options) => build::build(&options, |name| Ok(name.into())).map(drop),
         Command::Run { options, arguments } => exec::exec(&build::build(&options, build::cached_output)?, &arguments),
         Command::Exec { image, arguments } => exec::exec(&image, &arguments),

@@ -12,12 +12,16 @@ use rimage_target::Target;
 
 use crate::progress::Progress;
 
-const CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
+type Named<T> = &'static [(&'static str, T)];
+
+/// By platform, and then by name.
+const CLASSES: Named<Named<&[u8]>> = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
 const SOURCES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sources.zip"));
 const DEPENDENCIES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/dependencies.zip"));
 
-pub fn classes() -> RuntimeClasses {
-    RuntimeClasses::embedded(CLASSES)
+pub fn classes(target: &Target) -> RuntimeClasses {
+    let half = CLASSES.iter().find(|(platform, _)| *platform == target.runtime.feature());
+    RuntimeClasses::embedded(half.expect("every platform has a Java half").1)
 }
 
 /// The target's runtime archive, from the cache if it is there.

@@ -1,11 +1,37 @@
-//! `rimage target`.
+//! Which targets a build is for, and `rimage target`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use rimage_jdk::{Jdk, System};
 use rimage_target::Target;
 
-use crate::cli::TargetCommand;
+use crate::cli::{ProgramOptions, TargetCommand};
 use crate::progress::Progress;
-use crate::runtime;
+use crate::{runtime, target_jdk};
+
+/// The targets of a build, as its options adjust them. There is at least one.
+pub fn chosen(options: &ProgramOptions) -> Result<Vec<Target>> {
+    let mut targets = named(options)?;
+    for target in &mut targets {
+        if options.large_heap {
+            target.references = target.references.shifted();
+        }
+        options.march.iter().try_for_each(|cpu| target.select_cpu(cpu))?;
+    }
+    Ok(targets)
+}
+
+fn named(options: &ProgramOptions) -> Result<Vec<Target>, rimage_target::Error> {
+    if options.target.is_empty() {
+        return Ok(vec![Target::host()?]);
+    }
+    options.target.iter().map(|name| Target::find(name)).collect()
+}
+
+/// The lines that `-march=list` prints.
+pub fn cpus(options: &ProgramOptions) -> Result<Vec<String>> {
+    let cpus = named(options)?.into_iter().flat_map(|target| target.isa.cpus());
+    Ok(cpus.map(|(name, features)| format!("{name:16}{}", features.join(" ")).trim_end().to_owned()).collect())
+}
 
 /// Returns the lines to print.
 pub fn run(command: TargetCommand) -> Result<Vec<String>> {
@@ -20,8 +46,17 @@ pub fn run(command: TargetCommand) -> Result<Vec<String>> {
             Ok(targets.iter().map(line).collect())
         }
         TargetCommand::Show { target } => Ok(vec![Target::find(&target)?.to_json()]),
-        TargetCommand::Add { target } => {
+        TargetCommand::Add { target, from } => {
             let (target, progress) = (Target::find(&target)?, Progress::new(false));
+            let system = target_jdk::system_of(&target);
+            ensure!(
+                from.is_none() || system != System::HOST,
+                "{} uses this machine's JDK\n  fix: leave out --from, and name another JDK with `rimage build --jdk`",
+                target.name
+            );
+            if from.is_some() || Jdk::find_for(system, None)?.is_none() {
+                target_jdk::install(&target, from.as_deref())?;
+            }
             if !runtime::has_rust_library(&target)? {
                 progress.stage("Installing Rust's core library", || runtime::install_rust_library(&target))?;
             }

@@ -7,6 +7,7 @@ use rimage_codegen::Code;
 use rimage_ir::{Const, ObjId};
 use rimage_layout::Layout;
 use rimage_snapshot::Snapshot;
+use rimage_target::Target;
 use rimage_universe::{Shape, Storage, Universe};
 
 struct Writer<'a> {
@@ -23,10 +24,12 @@ pub(crate) fn write(
     program: &Program,
     layout: &Layout,
     code: &Code,
+    target: &Target,
 ) -> Vec<u8> {
     let Layout { types, subtypes, heap, .. } = layout;
     let mut writer = Writer { universe, snapshot, layout, bytes: vec![0; layout.data.len()] };
     let header = Header {
+        cpu_features: target.feature_set(),
         reference_shift: layout.reference_shift,
         cards: layout.cards,
         type_count: types.classes.len() as u32,

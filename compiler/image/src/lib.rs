@@ -2,6 +2,7 @@
 
 mod data;
 mod link;
+mod oci;
 mod sites;
 
 use object::write::{self, Relocation, SectionId, StandardSection, SymbolId, SymbolSection};
@@ -17,6 +18,7 @@ use rimage_target::{Format, Isa, Target};
 use rimage_universe::Universe;
 
 pub use link::link;
+pub use oci::write_oci;
 
 /// The section, not loaded, that holds `Target::to_embedded`.
 pub const TARGET_SECTION: &str = ".rimage.target";
@@ -124,7 +126,7 @@ pub fn write_object(
     let data = file.add_section(Vec::new(), DATA_SECTION.into(), SectionKind::Data);
     let is_based = target.references.is_based();
     let alignment = if is_based { target.page_size.into() } else { 8 };
-    file.set_section_data(data, data::write(universe, snapshot, program, layout, code), alignment);
+    file.set_section_data(data, data::write(universe, snapshot, program, layout, code, target), alignment);
     define(&mut file, symbol::HEADER, data, (0, 0), SymbolScope::Linkage);
     let places = (layout.dispatch.place - layout.data.start..).step_by(Dispatch::ENTRY_SIZE as usize);
     for (offset, method) in places.zip(&layout.dispatch.entries).filter_map(|(place, entry)| Some((place, (*entry)?))) {

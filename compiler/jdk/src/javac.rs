@@ -29,15 +29,23 @@ impl Jdk {
     }
 }
 
-/// The folders of the source tree at `root` that hold the Java half of the runtime.
-pub fn runtime_source_folders(root: &Path) -> [PathBuf; 2] {
-    [root.join("rt-core/java"), root.join("rt-posix/java")]
+/// Each platform, with the folders that it adds to the Java half of the runtime. They are compiled apart, since each has
+/// classes of the same names, whose constants `javac` copies into their users.
+pub const PLATFORMS: &[(&str, &[&str])] = &[
+    // Linux
+    ("posix", &["rt-posix/java"]),
+];
+
+/// The folders of the source tree at `root` that hold a platform's Java half of the runtime.
+pub fn runtime_source_folders(root: &Path, platform: &str) -> Vec<PathBuf> {
+    let own = PLATFORMS.iter().filter(|(name, _)| *name == platform).flat_map(|(_, folders)| *folders);
+    ["rt-core/java"].iter().chain(own).map(|folder| root.join(folder)).collect()
 }
 
-/// Compiles the Java half of the runtime into the folder `output`.
-pub fn compile_runtime(jdk: &Jdk, root: &Path, output: &Path) -> Result<(), Error> {
+/// Compiles a platform's Java half of the runtime into the folder `output`.
+pub fn compile_runtime(jdk: &Jdk, root: &Path, platform: &str, output: &Path) -> Result<(), Error> {
     let mut sources = Vec::new();
-    for folder in runtime_source_folders(root) {
+    for folder in runtime_source_folders(root, platform) {
         sources.extend(files_under(&folder)?.into_iter().filter(|file| file.extension() == Some("java".as_ref())));
     }
     let path = root.join("rt-core/java/javac.args");

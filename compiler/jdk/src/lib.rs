@@ -2,13 +2,15 @@
 
 mod cache;
 mod javac;
+mod system;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
 pub use cache::{cache_folder, fingerprint};
-pub use javac::{compile_runtime, files_under, runtime_source_folders};
+pub use javac::{PLATFORMS, compile_runtime, files_under, runtime_source_folders};
+pub use system::System;
 
 /// The release whose class library the runtime's substitutions are written against.
 pub const FEATURE_RELEASE: &str = "25";
@@ -39,6 +41,9 @@ pub enum Error {
 #[derive(Clone, Debug)]
 pub struct Jdk {
     home: PathBuf,
+    /// The JDK whose programs run here. It is another one if this is for another system.
+    tools_home: PathBuf,
+    system: System,
     version: String,
     modules: Vec<String>,
 }
@@ -53,10 +58,34 @@ impl Jdk {
         if let Some(home) = env::var_os("RIMAGE_JDK").filter(|home| !home.is_empty()) {
             return Jdk::open(Path::new(&home), "RIMAGE_JDK");
         }
-        candidates().find_map(|home| Jdk::open(&home, "the search").ok()).ok_or(Error::NotFound)
+        Jdk::search()
     }
 
-    fn open(home: &Path, source_name: &'static str) -> Result<Jdk, Error> {
+    fn search() -> Result<Jdk, Error> {
+        let mut found = candidates().filter_map(|home| Jdk::open(&home, "the search").ok());
+        found.find(|jdk| jdk.system == System::HOST).ok_or(Error::NotFound)
+    }
+
+    /// The class library for a system, with tools that run here. What [`Jdk::find`] takes serves only its own system;
+    /// another's library is the installed one, and `None` if there is none.
+    pub fn find_for(system: System, explicit: Option<&Path>) -> Result<Option<Jdk>, Error> {
+        let found = Jdk::find(explicit)?;
+        let tools_home = if found.system == System::HOST { found.home.clone() } else { Jdk::search()?.home };
+        let library = if found.system == system {
+            found
+        } else if system == System::HOST {
+            Jdk::open(&tools_home, "the search")?
+        } else {
+            match system.installed_home()? {
+                home if home.is_dir() => Jdk::open(&home, "`rimage target add`")?,
+                _ => return Ok(None),
+            }
+        };
+        Ok(Some(Jdk { tools_home, ..library }))
+    }
+
+    /// `source_name` says for errors what named the folder.
+    pub fn open(home: &Path, source_name: &'static str) -> Result<Jdk, Error> {
         let lacks = |missing| Error::NotAJdk { home: home.into(), source_name, missing };
         let release = fs::read_to_string(home.join("release")).map_err(|_| lacks("`release` file"))?;
         let value = |key: &str| {
@@ -68,12 +97,22 @@ impl Jdk {
             return Err(Error::WrongRelease { home: home.into(), source_name, version });
         }
         let modules = value("MODULES").ok_or_else(|| lacks("MODULES in its `release` file"))?;
-        let jdk = Jdk { home: home.into(), version, modules: modules.split_whitespace().map(Into::into).collect() };
+        let modules = modules.split_whitespace().map(Into::into).collect();
+        let system = System::of(home, value("OS_NAME")).ok_or_else(|| lacks("class library for Linux or macOS"))?;
+        let jdk = Jdk { home: home.into(), tools_home: home.into(), system, version, modules };
         if jdk.image().is_file() { Ok(jdk) } else { Err(lacks("lib/modules")) }
     }
 
     pub fn home(&self) -> &Path {
         &self.home
+    }
+
+    pub fn tools_home(&self) -> &Path {
+        &self.tools_home
+    }
+
+    pub fn system(&self) -> System {
+        self.system
     }
 
     /// As in the `java.version` property.
@@ -93,7 +132,7 @@ impl Jdk {
 
     /// A command that runs one of the JDK's programs, such as `java`.
     pub fn tool(&self, name: &str) -> Command {
-        Command::new(self.home.join("bin").join(name))
+        Command::new(self.tools_home.join("bin").join(name))
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! No other crate tests a target's name.
 
+mod cpu;
 mod spec;
 
 use std::path::PathBuf;
@@ -35,8 +36,8 @@ impl Isa {
     /// What a spec may list under `features`.
     pub fn features(self) -> &'static [&'static str] {
         match self {
-            Isa::X86_64 => &["sse3", "ssse3", "sse41", "sse42", "popcnt", "avx", "avx2", "bmi1", "bmi2", "lzcnt"],
-            Isa::Aarch64 => &["lse"],
+            Isa::X86_64 => rimage_abi::cpu::X86_64,
+            Isa::Aarch64 => rimage_abi::cpu::AARCH64,
         }
     }
 
@@ -93,15 +94,29 @@ impl References {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Runtime {
+    /// Linux, with no C library.
     Posix,
+    Darwin,
+    /// No operating system.
+    Bare,
 }
 
 impl Runtime {
-    /// The Cargo feature of the runtime archive that selects it.
+    /// The Cargo feature of the runtime archive that selects it, and the name of its Java half.
     pub fn feature(self) -> &'static str {
         match self {
             Runtime::Posix => "posix",
+            Runtime::Darwin => "darwin",
+            Runtime::Bare => "bare",
         }
+    }
+
+    pub fn is_linux(self) -> bool {
+        self == Runtime::Posix
+    }
+
+    pub fn is_darwin(self) -> bool {
+        self == Runtime::Darwin
     }
 }
 
@@ -138,6 +153,10 @@ pub enum Error {
     Invalid { spec: String, problem: String },
     #[error("no built-in target runs on this machine\n  fix: choose one with --target")]
     NoHost,
+    #[error("-march={name} names no CPU of {target}\n  fix: choose compatibility, native or one of {}", known.join(", "))]
+    UnknownCpu { name: String, target: String, known: Vec<&'static str> },
+    #[error("-march=native names this machine's CPU, which does not run code for {target}\n  fix: see -march=list")]
+    NotNative { target: String },
 }
 
 impl Target {
@@ -160,12 +179,19 @@ impl Target {
     pub fn runs_natively(&self) -> bool {
         let system = match self.runtime {
             Runtime::Posix => "linux",
+            Runtime::Darwin => "macos",
+            Runtime::Bare => return false,
         };
         system == std::env::consts::OS && self.isa.name() == std::env::consts::ARCH
     }
 
     pub fn has_feature(&self, feature: &str) -> bool {
         self.features.iter().any(|listed| listed == feature)
+    }
+
+    /// The features as a set of `rimage_abi::cpu`.
+    pub fn feature_set(&self) -> u32 {
+        self.isa.features().iter().enumerate().map(|(bit, feature)| u32::from(self.has_feature(feature)) << bit).sum()
     }
 
     /// The text that an image carries to say what it was built for.

@@ -14,10 +14,11 @@ use rimage_universe::Universe;
 static JDK: LazyLock<Jdk> = LazyLock::new(|| or_panic(Jdk::find(None)));
 
 static RUNTIME: LazyLock<PathBuf> = LazyLock::new(|| {
-    let folders = rimage_jdk::runtime_source_folders(root());
+    let platform = if jdk().system() == rimage_jdk::System::Darwin { "darwin" } else { "posix" };
+    let folders = rimage_jdk::runtime_source_folders(root(), platform);
     let files = folders.iter().flat_map(|folder| or_panic(rimage_jdk::files_under(folder)));
     let contents: Vec<_> = files.map(|file| (or_panic(fs::read(&file)), file)).collect();
-    cached(contents, |output| or_panic(rimage_jdk::compile_runtime(jdk(), root(), output)))
+    cached(contents, |output| or_panic(rimage_jdk::compile_runtime(jdk(), root(), platform, output)))
 });
 
 pub fn jdk() -> &'static Jdk {

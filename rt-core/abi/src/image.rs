@@ -32,6 +32,8 @@ macro_rules! header {
 }
 
 header! {
+    /// What the code needs, as a set of [`crate::cpu`].
+    cpu_features,
     reference_shift,
     /// The card of place zero, or zero if references are based.
     cards,

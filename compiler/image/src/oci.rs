@@ -1,0 +1,105 @@
+//! Packs executables as an archive in the OCI image layout: one image for each, holding nothing else.
+//!
+//! No clock, user or host name goes in, so equal executables give equal archives.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use rimage_target::{Isa, Target};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+const INDEX: &str = "application/vnd.oci.image.index.v1+json";
+const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
+const CONFIG: &str = "application/vnd.oci.image.config.v1+json";
+const LAYER: &str = "application/vnd.oci.image.layer.v1.tar+gzip";
+const TAG: &str = "latest";
+
+/// Contents by path in the archive.
+#[derive(Default)]
+struct Files(BTreeMap<String, Vec<u8>>);
+
+impl Files {
+    /// Stores a blob and gives its descriptor.
+    fn blob(&mut self, media_type: &str, bytes: Vec<u8>) -> Value {
+        let descriptor = json!({"mediaType": media_type, "digest": digest(&bytes), "size": bytes.len()});
+        self.0.insert(blob_path(&descriptor), bytes);
+        descriptor
+    }
+
+    fn document(&mut self, path: &str, document: Value) {
+        self.0.insert(path.into(), document.to_string().into());
+    }
+}
+
+fn digest(bytes: &[u8]) -> String {
+    format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
+}
+
+fn blob_path(descriptor: &Value) -> String {
+    format!("blobs/{}", descriptor["digest"].as_str().unwrap_or_default().replace(':', "/"))
+}
+
+fn append(archive: &mut tar::Builder<impl Write>, path: &str, mode: u32, bytes: &[u8]) -> io::Result<()> {
+    let mut header = tar::Header::new_gnu();
+    header.set_size(bytes.len() as u64);
+    header.set_mode(mode);
+    header.set_uid(0);
+    header.set_gid(0);
+    header.set_mtime(0);
+    archive.append_data(&mut header, path, bytes)
+}
+
+/// A repository's name has only lower-case letters and digits, with single separators between them.
+fn repository(name: &str) -> String {
+    let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "app".into() } else { words.join("-").to_ascii_lowercase() }
+}
+
+/// Each executable becomes `/name`, which is also the entry point. Its target is a Linux one, of an ISA of its own.
+pub fn write_oci(name: &str, executables: &[(&Target, Vec<u8>)], output: impl Write) -> io::Result<()> {
+    let mut files = Files::default();
+    let reference = format!("{}:{TAG}", repository(name));
+    let mut manifests = Vec::new();
+    for (target, executable) in executables {
+        let mut layer = tar::Builder::new(Vec::new());
+        append(&mut layer, name, 0o755, executable)?;
+        let layer = layer.into_inner()?;
+        let architecture = match target.isa {
+            Isa::X86_64 => "amd64",
+            Isa::Aarch64 => "arm64",
+        };
+        let config = json!({
+            "architecture": architecture,
+            "os": "linux",
+            "config": {"Entrypoint": [format!("/{name}")]},
+            "rootfs": {"type": "layers", "diff_ids": [digest(&layer)]},
+        });
+        let mut compressor = GzEncoder::new(Vec::new(), Compression::default());
+        compressor.write_all(&layer)?;
+        let (config, layer) = (files.blob(CONFIG, config.to_string().into()), files.blob(LAYER, compressor.finish()?));
+        if executables.len() == 1 {
+            // Docker's classic image store reads this file, and not the index.
+            let entry = json!({"Config": blob_path(&config), "RepoTags": [reference], "Layers": [blob_path(&layer)]});
+            files.document("manifest.json", json!([entry]));
+        }
+        let manifest = json!({"schemaVersion": 2, "mediaType": MANIFEST, "config": config, "layers": [layer]});
+        let mut descriptor = files.blob(MANIFEST, manifest.to_string().into());
+        descriptor["platform"] = json!({"architecture": architecture, "os": "linux"});
+        manifests.push(descriptor);
+    }
+    let index = |manifests: &[Value]| json!({"schemaVersion": 2, "mediaType": INDEX, "manifests": manifests});
+    let mut top = match &manifests[..] {
+        [only] => only.clone(),
+        several => files.blob(INDEX, index(several).to_string().into()),
+    };
+    top["annotations"] = json!({"org.opencontainers.image.ref.name": TAG, "io.containerd.image.name": reference});
+    files.document("index.json", index(&[top]));
+    files.document("oci-layout", json!({"imageLayoutVersion": "1.0.0"}));
+
+    let mut archive = tar::Builder::new(output);
+    files.0.iter().try_for_each(|(path, bytes)| append(&mut archive, path, 0o644, bytes))?;
+    archive.into_inner()?.flush()
+}

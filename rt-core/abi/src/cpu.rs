@@ -1,0 +1,6 @@
+//! The CPU features that generated code may use. In a set of them, a feature's bit is its index.
+
+pub const X86_64: &[&str] = &["sse3", "ssse3", "sse41", "sse42", "popcnt", "avx", "avx2", "bmi1", "bmi2", "lzcnt"];
+pub const AARCH64: &[&str] = &["lse"];
+/// The set that holds only `lse`.
+pub const LSE: u32 = 1;

@@ -1,0 +1,53 @@
+//! Refuses to start on a CPU that lacks a feature of the image's code. A fault would not always tell: an old x86 runs
+//! `lzcnt` as another instruction.
+
+pub use rimage_abi::cpu::LSE;
+use rimage_abi::cpu::{AARCH64, X86_64};
+
+use crate::report::Line;
+use crate::{Platform, Stream};
+
+/// Exits with a message unless the CPU has every feature in the set.
+pub(crate) fn require(platform: &dyn Platform, wanted: u32) {
+    #[cfg(target_arch = "x86_64")]
+    let missing = wanted & !x86_features(wanted);
+    #[cfg(not(target_arch = "x86_64"))]
+    let missing = if wanted == 0 { 0 } else { wanted & !platform.arm_features() };
+    if missing != 0 {
+        let mut line = Line::new(platform, Stream::Error);
+        line.text("error: this CPU lacks features that the image was built for:");
+        for (bit, name) in if cfg!(target_arch = "x86_64") { X86_64 } else { AARCH64 }.iter().enumerate() {
+            if missing >> bit & 1 != 0 {
+                line.text(" ").text(name);
+            }
+        }
+        line.text("\n  fix: build it with -march=compatibility, or run it on a newer CPU").exit(1);
+    }
+}
+
+/// Asks only about what is wanted, since `cpuid` traps in a virtual machine.
+#[cfg(target_arch = "x86_64")]
+fn x86_features(wanted: u32) -> u32 {
+    use core::arch::x86_64::{__cpuid, __cpuid_count};
+    const BASELINE: u32 = 5;
+
+    let bit = |word: u32, index: u32| word >> index & 1;
+    let basic = __cpuid(1).ecx;
+    let baseline = bit(basic, 0) | bit(basic, 9) << 1 | bit(basic, 19) << 2 | bit(basic, 20) << 3 | bit(basic, 23) << 4;
+    if wanted >> BASELINE == 0 {
+        return baseline;
+    }
+    let mut saved_state = 0u32;
+    if bit(basic, 27) != 0 {
+        // SAFETY: that bit says that the system has enabled the instruction, which only reads a register.
+        unsafe {
+            core::arch::asm!("xgetbv", in("ecx") 0, out("eax") saved_state, out("edx") _, options(nomem, nostack))
+        };
+    }
+    // AVX counts only if the system saves the wide registers.
+    let avx = bit(basic, 28) & bit(saved_state, 1) & bit(saved_state, 2);
+    let extended = if __cpuid(0).eax >= 7 { __cpuid_count(7, 0).ebx } else { 0 };
+    let lzcnt = bit(__cpuid(0x8000_0001).ecx, 5);
+    baseline
+        | (avx | (avx & bit(extended, 5)) << 1 | bit(extended, 3) << 2 | bit(extended, 8) << 3 | lzcnt << 4) << BASELINE
+}
