@@ -289,7 +289,12 @@ impl Lookup {
             (Api::Initialize(_), Some(class), _) => registry.initializer(access, class),
             (Api::Allocate(_), Some(class), _) => registry.allocator(access, class),
             (Api::Service(_), Some(class), _) => registry.service(access, class),
-            (Api::Proxy(_), ..) => drop(registry.proxy(access, &self.interfaces)),
+            (Api::Proxy(_), ..) => {
+                if let Some(class) = registry.proxy(access, &self.interfaces) {
+                    registry.members(access, class, MemberKind::Constructor, None, ALL);
+                    registry.members(access, class, MemberKind::Method, None, ALL);
+                }
+            }
             (Api::Resource { .. }, _, Some(name)) => {
                 registry.resources(access, &Pattern::Exact(name.trim_start_matches('/').to_owned()), None);
             }

@@ -139,7 +139,10 @@ fn support_object(registry: &mut Registry, access: &mut Access, object: ObjId) {
                 access.reach_mirror(class);
                 let declared = &access.universe()[class];
                 if declared.shape == Shape::Interface && declared.flags.has(Flags::ANNOTATION) {
-                    registry.members(access, class, MemberKind::Method, None, ALL);
+                    // `getMethods` also lists those of `Annotation`.
+                    for owner in [class].into_iter().chain(declared.interfaces.clone()) {
+                        registry.members(access, owner, MemberKind::Method, None, ALL);
+                    }
                     registry.proxy(access, &[class]);
                 }
             }

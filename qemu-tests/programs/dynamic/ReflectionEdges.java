@@ -94,6 +94,20 @@ public class ReflectionEdges {
         show("boot loader", () -> Class.forName("ReflectionEdges$Plain", false, null));
         show("delegation", () -> new ClassLoader(ReflectionEdges.class.getClassLoader()) {}.loadClass("ReflectionEdges$Plain"));
         show("package", () -> String.class.getPackage().getName() + " " + (Plain.class.getPackage() == Box.class.getPackage()));
+        show("package by name", () -> Package.getPackage("java.util") + " " + Package.getPackage("no.such") + " "
+                + Plain.class.getClassLoader().getDefinedPackage("java.util"));
+        show("annotation's methods", () -> sorted(Arrays.stream(Box.Lid.class.getDeclaredConstructors()[0].getParameterAnnotations())
+                .flatMap(Arrays::stream).findFirst().orElseThrow().annotationType().getMethods()));
+        show("no name", () -> new ClassLoader() { final Class<?> found = findLoadedClass(null); }.found);
+        show("assertion status", () -> new ClassLoader() { { setDefaultAssertionStatus(false); } }.getName());
+        show("library", () -> {
+            try {
+                System.loadLibrary("no-such-library");
+                return "loaded";
+            } catch (UnsatisfiedLinkError e) {
+                return System.mapLibraryName("absent");
+            }
+        });
         show("unsafe", () -> {
             Object unsafe = field(Class.forName("sun.misc.Unsafe"), "theUnsafe").get(null);
             return ((Plain) ((sun.misc.Unsafe) unsafe).allocateInstance(Plain.class)).one;

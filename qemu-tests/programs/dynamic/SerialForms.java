@@ -16,6 +16,7 @@ public class SerialForms {
         static void list(String... names) {}
     }
     static class Concrete extends Ünusual {}
+    static class Announced implements Serializable { static { System.out.println("initialized for its id"); } }
     public static class Manual implements Externalizable {
         int value;
         public Manual() {}
@@ -34,8 +35,8 @@ public class SerialForms {
     }
 
     public static void main(String[] args) throws Exception {
-        copy(new Concrete());
-        for (Class<?> type : List.of(Ünusual.class, Concrete.class, Manual.class, int[][].class, Concrete[].class)) {
+        copy(args.length == 0 ? new Concrete() : new Announced());
+        for (Class<?> type : List.of(Ünusual.class, Concrete.class, Manual.class, Announced.class, int[][].class, Concrete[].class)) {
             System.out.println(ObjectStreamClass.lookup(type).getSerialVersionUID());
         }
         int step = args.length + 3;

@@ -130,6 +130,13 @@ impl Universe {
         }
         let origin = hidden.map_or(Origin::Application, |&interface| self[interface].origin.clone());
         let class = self.define_subclass(&name, "java/lang/reflect/Proxy", origin, interfaces.to_vec())?;
+        let takes_handler = "(Ljava/lang/reflect/InvocationHandler;)V";
+        self.synthesize_member(class, "<init>", Signature::parse(takes_handler)?, Flags::PUBLIC, |code| {
+            code.load_arguments(..);
+            code.call("java/lang/reflect/Proxy", "<init>", takes_handler)?;
+            code.emit([Insn::Return(None)]);
+            Ok(())
+        })?;
         for (index, declarations) in (0..).zip(self.proxy_methods(interfaces)) {
             let (name, signature) = (self[declarations[0]].name.clone(), self.signature(declarations[0]));
             self.synthesize_member(class, &name, signature.clone(), Flags::PUBLIC | Flags::FINAL, |code| {

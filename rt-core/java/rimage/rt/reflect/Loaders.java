@@ -8,6 +8,8 @@ import java.io.File;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.nio.ByteBuffer;
@@ -15,6 +17,9 @@ import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.security.cert.Certificate;
 import java.util.Enumeration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import rimage.rt.Builder;
@@ -52,6 +57,16 @@ final class Loaders {
                     : new Target_Package(name, about[0], about[1], about[2], about[3], about[4], about[5], null, loader));
         }
         return (Package) packages.get(name);
+    }
+
+    /** A JVM knows the package of each class that it has loaded. A null name stands for all. */
+    private static void definePackages(Object loader, String name) {
+        Builder.requireBoot("asks for a package");
+        for (Class<?> type : Tables.classes) {
+            if (type.getClassLoader() == loader && !type.isArray() && (name == null || name.equals(type.getPackageName()))) {
+                packageOf(type);
+            }
+        }
     }
 
     private static final class BootPackages {
@@ -211,11 +226,15 @@ final class Loaders {
 
         @Substitute
         static Package getDefinedPackage(String name) {
+            if (!BootPackages.ALL.containsKey(name)) {
+                definePackages(null, name);
+            }
             return (Package) BootPackages.ALL.get(name);
         }
 
         @Substitute
         static Stream<Package> packages() {
+            definePackages(null, null);
             return BootPackages.ALL.values().stream().map(Package.class::cast);
         }
 
@@ -272,6 +291,9 @@ final class Loaders {
         ConcurrentHashMap<String, Object> packages;
 
         @Alias
+        Map<String, Boolean> classAssertionStatus, packageAssertionStatus;
+
+        @Alias
         static native ClassLoader getBuiltinAppClassLoader();
 
         @Alias
@@ -320,8 +342,29 @@ final class Loaders {
 
         @Substitute
         private Class<?> findLoadedClass0(String className) {
-            Class<?> found = Classes.inImage(className);
+            Class<?> found = className == null ? null : Classes.inImage(className);
             return found != null && (Object) found.getClassLoader() == this ? found : null;
+        }
+
+        @Substitute
+        Package getDefinedPackage(String packageName) {
+            if (!packages.containsKey(Objects.requireNonNull(packageName, "name cannot be null"))) {
+                definePackages(this, packageName);
+            }
+            return (Package) packages.get(packageName);
+        }
+
+        @Substitute
+        Stream<Package> packages() {
+            definePackages(this, null);
+            return packages.values().stream().map(Package.class::cast);
+        }
+
+        /** No option of the run enables assertions. */
+        @Substitute
+        private void initializeJavaAssertionMaps() {
+            classAssertionStatus = new HashMap<>();
+            packageAssertionStatus = new HashMap<>();
         }
 
         @Substitute
@@ -392,6 +435,30 @@ final class Loaders {
         @Substitute
         static <T> T asInterfaceInstance(Class<T> type, MethodHandle target) {
             throw Unsupported.feature("Defining a class at run time with MethodHandleProxies");
+        }
+    }
+
+    /** JMX and JavaBeans call through a class that this one defines, so as not to lend their own rights. */
+    @TargetClass(className = "sun.reflect.misc.MethodUtil")
+    static final class Target_MethodUtil {
+        @Substitute
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {}
+
+        @Substitute
+        static Object invoke(Method method, Object receiver, Object[] arguments) throws ReflectiveOperationException {
+            return Trampoline.invoke(method, receiver, arguments);
+        }
+    }
+
+    /** It has access to nothing of the program's that is not public. */
+    private static final class Trampoline {
+        static Object invoke(Method method, Object receiver, Object[] arguments) throws ReflectiveOperationException {
+            Class<?> owner = method.getDeclaringClass();
+            if (owner == Method.class || owner.getName().startsWith("java.lang.invoke.")) {
+                throw new InvocationTargetException(new UnsupportedOperationException("invocation not supported"));
+            }
+            return method.invoke(receiver, arguments);
         }
     }
 

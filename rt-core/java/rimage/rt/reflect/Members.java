@@ -280,6 +280,8 @@ final class Members {
 
         @Substitute
         private static long computeDefaultSUID(Class<?> type) {
+            // HotSpot's search for a static initializer runs it.
+            Classes.initializeIfAble(type);
             return Proxy.isProxyClass(type) ? 0 : Mirror.from(type).defaultSerialId;
         }
     }
