@@ -7,9 +7,10 @@ use linux_raw_sys::auxvec::AT_SYSINFO_EHDR;
 use linux_raw_sys::elf::{
     DT_HASH, DT_NULL, DT_STRTAB, DT_SYMTAB, Elf_Dyn, Elf_Ehdr, Elf_Phdr, Elf_Sym, PT_DYNAMIC, PT_LOAD,
 };
-use linux_raw_sys::general::{__kernel_timespec as Timespec, CLOCK_MONOTONIC, CLOCK_REALTIME};
+use linux_raw_sys::general::{
+    __kernel_timespec as Timespec, CLOCK_MONOTONIC, CLOCK_PROCESS_CPUTIME_ID, CLOCK_REALTIME, CLOCK_THREAD_CPUTIME_ID,
+};
 
-use crate::syscall::uninterrupted;
 use crate::{arch, start};
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
@@ -72,8 +73,14 @@ extern "C" fn rt_wall_clock_nanos() -> i64 {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn rt_sleep(nanos: i64) {
-    let mut left = Timespec { tv_sec: nanos / NANOS_PER_SECOND, tv_nsec: nanos % NANOS_PER_SECOND };
-    // SAFETY: the kernel reads the duration, and writes back what an interruption leaves of it.
-    uninterrupted(|| unsafe { syscall!(__NR_nanosleep, &raw const left, &raw mut left) });
+extern "C" fn rt_process_cpu_time() -> i64 {
+    now(CLOCK_PROCESS_CPUTIME_ID)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_thread_cpu_time(only_user: u32) -> i64 {
+    /// The kernel's encoding: the complement of a thread's id, 0 being the caller, above the bits for "of one thread"
+    /// and "in user mode".
+    const THREAD_USER_TIME: u32 = !0 << 3 | 4 | 1;
+    now(if only_user != 0 { THREAD_USER_TIME } else { CLOCK_THREAD_CPUTIME_ID })
 }

@@ -14,6 +14,7 @@
 
 mod cards;
 mod full;
+mod history;
 mod references;
 mod verify;
 mod young;
@@ -24,6 +25,7 @@ use rimage_abi::image::Header;
 use rimage_abi::thread::Thread;
 
 use self::cards::CardedSpace;
+use self::history::History;
 use crate::memory::{self, ALIGNMENT, CARD_SIZE, Memory, Ref, SLOT_SIZE, Table};
 use crate::report::Line;
 use crate::{Platform, Stream};
@@ -157,6 +159,7 @@ pub struct Heap<'a> {
     /// The first of the cleared references that Java has yet to take.
     pending: Ref,
     collections: Collections,
+    pub history: History,
 }
 
 impl<'a> Heap<'a> {
@@ -207,6 +210,7 @@ impl<'a> Heap<'a> {
             until_stress: settings.stress,
             pending: 0,
             collections: Collections::default(),
+            history: History::default(),
         };
         heap.lay_out(0);
         Some(heap)
@@ -296,11 +300,18 @@ impl<'a> Heap<'a> {
 
     #[inline(never)]
     fn pause(&mut self, mutators: &dyn Mutators, kind: &str, collect: &mut dyn FnMut(&mut Heap<'a>)) {
-        let start = self.settings.prints.then(|| (self.platform.nanoseconds(), self.used()));
+        let (start, used, young) = (self.platform.nanoseconds(), self.note_usage().used, self.collections.young);
         mutators.stop();
         collect(self);
-        if let Some((time, used)) = start {
-            let microseconds = (self.platform.nanoseconds() - time) as usize / 1000;
+        let nanoseconds = (self.platform.nanoseconds() - start) as usize;
+        self.history.collected = self.note_usage();
+        if self.collections.young == young {
+            self.history.full_nanoseconds += nanoseconds;
+        } else {
+            self.history.young_nanoseconds += nanoseconds;
+        }
+        if self.settings.prints {
+            let microseconds = nanoseconds / 1000;
             let mut line = Line::new(self.platform, Stream::Output);
             line.text("[GC ").text(kind).text(" ").number(used >> 10, 10).text("K->").number(self.used() >> 10, 10);
             line.text("K(").number(self.size() >> 10, 10).text("K) ").number(microseconds, 10).text("us]").end();

@@ -19,6 +19,7 @@ macro_rules! natives {
 
 mod memory;
 mod stacks;
+mod statistics;
 mod threads;
 
 use rimage_abi::object::array_base;

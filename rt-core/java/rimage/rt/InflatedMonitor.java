@@ -55,6 +55,14 @@ final class InflatedMonitor {
             return next == this;
         }
 
+        boolean holds(Target_Thread wanted) {
+            Waiter link = next;
+            while (link != this && link.thread != wanted) {
+                link = link.next;
+            }
+            return link != this;
+        }
+
         void join(Waiter queue, boolean atFront) {
             previous = atFront ? queue : queue.previous;
             next = previous.next;
@@ -142,6 +150,21 @@ final class InflatedMonitor {
         Monitors.changeStatus(object, set, monitor == null || monitor.waiting.isEmpty() ? AWAITED : 0);
         unlatch(bucket);
         Imports.closeStackReserve();
+    }
+
+    /** The object that the thread is queued for, or null. It searches the whole table, since few programs ask. */
+    static Object awaitedBy(Target_Thread thread) {
+        Object found = null;
+        Imports.openStackReserve();
+        for (int bucket = 0; bucket < BUCKETS && found == null; bucket++) {
+            latchBucket(bucket);
+            for (InflatedMonitor monitor = TABLE[bucket]; monitor != null; monitor = monitor.next) {
+                found = monitor.blocked.holds(thread) || monitor.waiting.holds(thread) ? monitor.object : found;
+            }
+            unlatch(bucket);
+        }
+        Imports.closeStackReserve();
+        return found;
     }
 
     /** True if the monitor was seen free. */
@@ -291,7 +314,10 @@ final class InflatedMonitor {
     /** Gives the object's bucket. */
     @DontInline
     private static int latch(Object object) {
-        int bucket = Imports.identityHash(object) & BUCKETS - 1;
+        return latchBucket(Imports.identityHash(object) & BUCKETS - 1);
+    }
+
+    private static int latchBucket(int bucket) {
         for (int tries = 0; !NativeMemory.UNSAFE.compareAndSetInt(LATCHES, latchOffset(bucket), 0, 1); tries++) {
             if (tries > SPINS / 10) {
                 ThreadImports.letOthersRun();

@@ -4,14 +4,27 @@ import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import rimage.rt.annotate.DontInline;
+import rimage.rt.annotate.RunDependent;
 
 /** Where the Rust runtime enters Java. */
-final class Launcher {
+public final class Launcher {
     /** In place of a count of arguments. */
     private static final int NEW_THREAD = -1;
     private static final int NEW_STACK = -2;
 
+    @RunDependent
+    private static long arguments, startNanos;
+
     private Launcher() {}
+
+    /** The leading arguments, which {@code main} does not get. */
+    public static String[] options() {
+        return NativeMemory.strings(arguments, 1, Imports.firstArgument());
+    }
+
+    public static long uptimeNanos() {
+        return System.nanoTime() - startNanos;
+    }
 
     /** Runs a thread or a continuation to its end. For the main thread it gives the exit code. */
     static int start(int argc, long argv, long envp) {
@@ -30,6 +43,8 @@ final class Launcher {
     private static int runMain(int argc, long argv, long envp) {
         int status = 1;
         try {
+            arguments = argv;
+            startNanos = System.nanoTime();
             Threads.startMain();
             Platform.start(envp);
             int first = Imports.firstArgument();

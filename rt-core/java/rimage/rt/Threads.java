@@ -17,7 +17,7 @@ public final class Threads {
     private static final Target_Thread SHUTDOWN = (Target_Thread) Builder.allocate(Thread.class);
     private static final Target_Thread REFERENCE_HANDLER = (Target_Thread) Builder.allocate(Thread.class);
     /** Guards the list of live threads, which is in the order of their start, and {@link #userThreads}. */
-    private static final Object LOCK = new Object();
+    static final Object LOCK = new Object();
 
     /**
      * Set before the second thread is made. If nothing that is reachable sets it, the analysis takes it for a constant,
@@ -190,6 +190,8 @@ public final class Threads {
             }
             last = thread;
             userThreads += thread.holder.daemon ? 0 : 1;
+            ThreadFacts.started++;
+            ThreadFacts.peak = Math.max(ThreadFacts.peak, ++ThreadFacts.live);
             thread.eetop = 1;
             thread.holder.threadStatus = Parking.RUNNABLE;
         }
@@ -211,6 +213,7 @@ public final class Threads {
             }
             thread.previousThread = null;
             thread.nextThread = null;
+            ThreadFacts.live--;
             if (!thread.holder.daemon && --userThreads == 1) {
                 LOCK.notifyAll();
             }

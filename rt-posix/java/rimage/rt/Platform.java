@@ -5,10 +5,12 @@ import rimage.rt.posix.Environment;
 import rimage.rt.posix.LocalZone;
 import rimage.rt.posix.Localization;
 import rimage.rt.posix.Paths;
+import rimage.rt.posix.ResourceUsage;
 
 /** What the runtime's core asks of a platform. Each platform has a class of this name. */
 public final class Platform {
     static final String OS_NAME = "Linux";
+    public static final String LIBRARY_SUFFIX = ".so";
 
     /** The keys that {@link #property} can answer. */
     static final String[] PROPERTIES_OF_THE_RUN = {
@@ -32,6 +34,15 @@ public final class Platform {
 
     static boolean isPropertyOfTheRun(String key) {
         return key.startsWith("user.") || key.equals("os.version") || key.equals("java.io.tmpdir");
+    }
+
+    public static String hostName() {
+        return Environment.hostName();
+    }
+
+    /** The processor time of the calling thread in nanoseconds, or the part of it that was not spent in the kernel. */
+    public static long threadTime(boolean onlyUser) {
+        return ResourceUsage.ofThread(onlyUser);
     }
 
     /** The ID of the machine's time zone. */

@@ -134,6 +134,14 @@ final class Classes {
         return mirror.allocator.run();
     }
 
+    @TargetClass(className = "sun.management.VMManagementImpl")
+    static final class Target_LoadedClasses {
+        @Substitute
+        long getTotalClassCount() {
+            return Tables.classes.length;
+        }
+    }
+
     @TargetClass(Unsafe.class)
     static final class Target_Unsafe {
         @Substitute

@@ -80,7 +80,7 @@ public final class Environment {
         return NativeMemory.decode(NativeMemory.bytes(buffer));
     }
 
-    static String hostName() {
+    public static String hostName() {
         long buffer = NativeMemory.buffer();
         Posix.hostName(buffer);
         return NativeMemory.decode(NativeMemory.bytes(buffer));

@@ -12,7 +12,7 @@ import rimage.rt.NativeMemory;
 /** What {@code /proc} says of processes and of the machine's load. */
 final class ProcessTable {
     /** Times in {@code /proc} count hundredths of a second. */
-    private static final long MILLIS_PER_TICK = 10;
+    static final long MILLIS_PER_TICK = 10;
     /** The fields of {@code /proc/PID/stat}, from the one after the command's name. */
     private static final int PARENT = 1;
     private static final int USER_TIME = 11;
@@ -22,21 +22,21 @@ final class ProcessTable {
     private static final int MAX_COMMAND_LINE = 4096;
 
     /** Read once: the kernel's figure moves with the clock, and a process's start must not. */
-    private static final long BOOT_MILLIS = figure("/proc/stat", "btime") * 1000;
+    private static final long BOOT_MILLIS = Math.max(figure("/proc/stat", "btime"), 0) * 1000;
 
     /** {@code started} is in milliseconds since the epoch. */
     record Status(long id, long parent, long started, long cpuNanos) {}
 
     private ProcessTable() {}
 
-    /** The number after a key that starts a line, or 0. */
-    private static long figure(String file, String key) {
+    /** The number after a key that starts a line, or -1. */
+    static long figure(String file, String key) {
         for (List<String> row : SystemFile.table(file)) {
             if (row.size() > 1 && row.getFirst().equals(key)) {
                 return SystemFile.number(row.get(1));
             }
         }
-        return 0;
+        return -1;
     }
 
     /** Null if there is no such process. */

@@ -1,0 +1,53 @@
+package rimage.rt;
+
+/** What one thread can find out about the platform threads. They go on running, so each answer is of one moment. */
+public final class ThreadFacts {
+    /** Guarded by the lock of the list of threads. */
+    static long started = 1;
+    static int live = 1;
+    static int peak = 1;
+
+    private ThreadFacts() {}
+
+    public static long startedCount() {
+        return started;
+    }
+
+    public static int peakCount() {
+        return peak;
+    }
+
+    public static void resetPeak() {
+        synchronized (Threads.LOCK) {
+            peak = live;
+        }
+    }
+
+    public static Thread[] all() {
+        return (Thread[]) (Object) Threads.all();
+    }
+
+    /** In JVMTI's bits. */
+    public static int status(Thread thread) {
+        return ((Target_Thread) (Object) thread).holder.threadStatus;
+    }
+
+    /** The object whose monitor the thread is blocked on or waits on, or null. */
+    public static Object awaitedMonitor(Thread thread) {
+        Object object = InflatedMonitor.awaitedBy((Target_Thread) (Object) thread);
+        return object instanceof ClassInitialization.Lock ? null : object;
+    }
+
+    /** Null unless a platform thread owns the monitor. One that waits on it still lists it. */
+    public static Thread ownerOf(Object object) {
+        for (Target_Thread thread : Threads.all()) {
+            Object[] held = thread.monitors;
+            for (int i = 0; held != null && i < held.length; i++) {
+                if (held[i] == object && InflatedMonitor.awaitedBy(thread) != object) {
+                    return thread.self();
+                }
+            }
+        }
+        return null;
+    }
+}

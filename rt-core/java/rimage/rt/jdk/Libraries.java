@@ -1,0 +1,63 @@
+package rimage.rt.jdk;
+
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.io.File;
+import rimage.rt.Platform;
+import rimage.rt.annotate.Original;
+
+/** Native libraries. An image loads none, and has the natives of some of the JDK's built in. */
+final class Libraries {
+    private Libraries() {}
+
+    static boolean isBuiltIn(String name) {
+        return name.equals("management") || name.equals("management_ext");
+    }
+
+    /** The error that callers expect, many of which then go on without the library. */
+    static Error cannotLoad(Object library) {
+        return new UnsatisfiedLinkError("Loading the native library " + library + " is not supported by rimage");
+    }
+
+    @TargetClass(className = "jdk.internal.loader.NativeLibrary")
+    static final class Target_NativeLibrary {}
+
+    @TargetClass(ClassLoader.class)
+    static final class Target_LibraryLoader {
+        @Substitute
+        static Target_NativeLibrary loadLibrary(Class<?> caller, File file) {
+            throw cannotLoad(file);
+        }
+
+        /** {@code Runtime} does not use the result. */
+        @Substitute
+        static Target_NativeLibrary loadLibrary(Class<?> caller, String name) {
+            if (caller == null || !caller.getModule().isNamed() || !isBuiltIn(name)) {
+                throw cannotLoad(name);
+            }
+            return null;
+        }
+    }
+
+    @TargetClass(Module.class)
+    static final class Target_NativeAccess {
+        @Original("ensureNativeAccess")
+        private native void warnOfNativeAccess(Class<?> owner, String method, Class<?> caller, boolean isJni);
+
+        /** Every named module is the JDK's, and a JVM grants access to those that need it. */
+        @Substitute
+        void ensureNativeAccess(Class<?> owner, String method, Class<?> caller, boolean isJni) {
+            if (!((Module) (Object) this).isNamed()) {
+                warnOfNativeAccess(owner, method, caller, isJni);
+            }
+        }
+    }
+
+    @TargetClass(System.class)
+    static final class Target_LibraryNames {
+        @Substitute
+        static String mapLibraryName(String name) {
+            return "lib".concat(name).concat(Platform.LIBRARY_SUFFIX);
+        }
+    }
+}

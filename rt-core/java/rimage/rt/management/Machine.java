@@ -1,0 +1,137 @@
+package rimage.rt.management;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import com.oracle.svm.core.annotate.TargetElement;
+import java.util.List;
+import rimage.rt.Launcher;
+import rimage.rt.Platform;
+import rimage.rt.Unsupported;
+
+/** What the management beans say of the runtime as a whole, and which of their optional parts it has. */
+final class Machine {
+    private Machine() {}
+
+    @TargetClass(className = "sun.management.VMManagementImpl")
+    static final class Target_VMManagementImpl {
+        /** Every other such flag stays false. */
+        @Alias
+        private static boolean currentThreadCpuTimeSupport;
+
+        /** That of the management interface in JDK 25. */
+        @Substitute
+        private static String getVersion0() {
+            return "4.0";
+        }
+
+        @Substitute
+        private static void initOptionalSupportFields() {
+            currentThreadCpuTimeSupport = true;
+        }
+
+        /** This and the next are asked once, for the state that the bean starts in. */
+        @Substitute
+        boolean isThreadCpuTimeEnabled() {
+            return true;
+        }
+
+        @Substitute
+        boolean isThreadAllocatedMemoryEnabled() {
+            return false;
+        }
+
+        @Substitute
+        long getUnloadedClassCount() {
+            return 0;
+        }
+
+        @Substitute
+        boolean getVerboseClass() {
+            return false;
+        }
+
+        /** The JDK would look up the machine's address, only to take the name from it again. */
+        @Substitute
+        String getVmId() {
+            return ProcessHandle.current().pid() + "@" + Platform.hostName();
+        }
+
+        @Substitute
+        String[] getVmArguments0() {
+            return Launcher.options();
+        }
+
+        @Substitute
+        long getStartupTime() {
+            return System.currentTimeMillis() - getUptime0();
+        }
+
+        @Substitute
+        private long getUptime0() {
+            return Launcher.uptimeNanos() / 1_000_000;
+        }
+
+        @Substitute
+        int getAvailableProcessors() {
+            return Runtime.getRuntime().availableProcessors();
+        }
+
+        /** An image has no compiler, and so no bean for one. */
+        @Substitute
+        String getCompilerName() {
+            return null;
+        }
+    }
+
+    @TargetClass(className = "sun.management.ClassLoadingImpl")
+    static final class Target_ClassLoadingImpl {
+        /** No class is loaded, so there is nothing to print. */
+        @Substitute
+        static void setVerboseClass(boolean isVerbose) {}
+    }
+
+    /** An image has none of HotSpot's flags. */
+    @TargetClass(className = "com.sun.management.internal.Flag")
+    static final class Target_Flag {
+        @Substitute
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {}
+
+        @Substitute
+        static Target_Flag getFlag(String name) {
+            return null;
+        }
+
+        @Substitute
+        static List<Target_Flag> getAllFlags() {
+            return List.of();
+        }
+    }
+
+    @TargetClass(className = "com.sun.management.internal.HotSpotDiagnostic")
+    static final class Target_HotSpotDiagnostic {
+        @Substitute
+        private void dumpHeap0(String file, boolean onlyLive) {
+            throw Unsupported.feature("A heap dump");
+        }
+    }
+
+    @TargetClass(className = "com.sun.management.internal.DiagnosticCommandImpl")
+    static final class Target_DiagnosticCommandImpl {
+        /** There are no diagnostic commands. */
+        @Substitute
+        static com.sun.management.DiagnosticCommandMBean getDiagnosticCommandMBean() {
+            return null;
+        }
+    }
+
+    @TargetClass(className = "jdk.management.jfr.internal.FlightRecorderMXBeanProvider")
+    static final class Target_FlightRecorderMXBeanProvider {
+        /** There is no flight recorder. */
+        @Substitute
+        List<?> getPlatformComponentList() {
+            return List.of();
+        }
+    }
+}

@@ -1,0 +1,204 @@
+package rimage.rt.management;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Delete;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.lang.management.ThreadInfo;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.locks.AbstractOwnableSynchronizer;
+import java.util.concurrent.locks.LockSupport;
+import rimage.rt.Platform;
+import rimage.rt.ThreadFacts;
+
+/** The bean for threads. Of its optional parts it has only the calling thread's processor time. */
+final class ThreadBean {
+    /** As a count or time of a thread's waits, which the runtime does not keep. */
+    private static final long UNKNOWN = -1;
+
+    private ThreadBean() {}
+
+    /** What a thread waits for, and who has that. Either may be null. */
+    private record Wait(Object lock, Thread owner) {
+        static Wait of(Thread thread) {
+            Object monitor = ThreadFacts.awaitedMonitor(thread);
+            if (monitor != null) {
+                return new Wait(monitor, ThreadFacts.ownerOf(monitor));
+            }
+            Object blocker = thread.getState() == Thread.State.RUNNABLE ? null : LockSupport.getBlocker(thread);
+            return new Wait(blocker, blocker instanceof Target_Ownable lock ? lock.exclusiveOwnerThread : null);
+        }
+    }
+
+    /** Null if there is no such thread. A negative depth has no limit. */
+    static ThreadInfo describe(long id, int depth) {
+        for (Thread thread : ThreadFacts.all()) {
+            if (thread.threadId() == id) {
+                int status = ThreadFacts.status(thread);
+                Wait wait = Wait.of(thread);
+                StackTraceElement[] frames = depth == 0 ? new StackTraceElement[0] : thread.getStackTrace();
+                frames = Arrays.copyOf(frames, depth < 0 ? frames.length : Math.min(depth, frames.length));
+                return (ThreadInfo) (Object) new Target_ThreadInfo(
+                        thread, status, wait.lock, wait.owner, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, frames);
+            }
+        }
+        return null;
+    }
+
+    /** The threads on a cycle of waits. They are not stopped for this, so only a wait that is seen twice counts. */
+    static Thread[] deadlocked(boolean onlyMonitors) {
+        Map<Thread, Wait> earlier = waits(onlyMonitors);
+        Map<Thread, Thread> owners = new LinkedHashMap<>();
+        waits(onlyMonitors).forEach((thread, wait) -> {
+            Wait before = earlier.get(thread);
+            if (before != null && before.lock == wait.lock && before.owner == wait.owner) {
+                owners.put(thread, wait.owner);
+            }
+        });
+        return owners.keySet().stream().filter(thread -> isOnCycle(thread, owners)).toArray(Thread[]::new);
+    }
+
+    private static Map<Thread, Wait> waits(boolean onlyMonitors) {
+        Map<Thread, Wait> waits = new LinkedHashMap<>();
+        for (Thread thread : ThreadFacts.all()) {
+            Wait wait = Wait.of(thread);
+            boolean isParked = !onlyMonitors && wait.lock == LockSupport.getBlocker(thread);
+            if (wait.owner != null && (isParked || thread.getState() == Thread.State.BLOCKED)) {
+                waits.put(thread, wait);
+            }
+        }
+        return waits;
+    }
+
+    private static boolean isOnCycle(Thread start, Map<Thread, Thread> owners) {
+        Thread next = owners.get(start);
+        for (int steps = 0; next != null && next != start && steps < owners.size(); steps++) {
+            next = owners.get(next);
+        }
+        return next == start;
+    }
+
+    @TargetClass(AbstractOwnableSynchronizer.class)
+    static final class Target_Ownable {
+        @Alias
+        Thread exclusiveOwnerThread;
+    }
+
+    @TargetClass(ThreadInfo.class)
+    static final class Target_ThreadInfo {
+        @Alias
+        Target_ThreadInfo(Thread thread, int status, Object lock, Thread owner, long blockedCount, long blockedTime,
+                long waitedCount, long waitedTime, StackTraceElement[] frames) {}
+    }
+
+    @TargetClass(className = "sun.management.VMManagementImpl")
+    static final class Target_ThreadCounts {
+        @Substitute
+        long getTotalThreadCount() {
+            return ThreadFacts.startedCount();
+        }
+
+        @Substitute
+        int getLiveThreadCount() {
+            return ThreadFacts.all().length;
+        }
+
+        @Substitute
+        int getPeakThreadCount() {
+            return ThreadFacts.peakCount();
+        }
+
+        @Substitute
+        int getDaemonThreadCount() {
+            return (int) Arrays.stream(ThreadFacts.all()).filter(Thread::isDaemon).count();
+        }
+    }
+
+    @TargetClass(className = "sun.management.ThreadImpl")
+    static final class Target_ThreadImpl {
+        @Substitute
+        private static Thread[] getThreads() {
+            return ThreadFacts.all();
+        }
+
+        @Substitute
+        private static void getThreadInfo1(long[] ids, int depth, ThreadInfo[] result) {
+            Arrays.setAll(result, index -> describe(ids[index], depth));
+        }
+
+        /** Null ids stand for all. One caller comes here without checking what is supported. */
+        @Substitute
+        private static ThreadInfo[] dumpThreads0(long[] ids, boolean monitors, boolean synchronizers, int depth) {
+            if (monitors || synchronizers) {
+                throw new UnsupportedOperationException("Listing a thread's locks is not supported by rimage");
+            }
+            long[] chosen = ids != null ? ids : Arrays.stream(getThreads()).mapToLong(Thread::threadId).toArray();
+            ThreadInfo[] result = new ThreadInfo[chosen.length];
+            getThreadInfo1(chosen, depth, result);
+            return result;
+        }
+
+        @Substitute
+        private static Thread[] findMonitorDeadlockedThreads0() {
+            return deadlocked(true);
+        }
+
+        /** The JDK refuses this unless a thread's synchronizers can be listed, which finding cycles does not need. */
+        @Substitute
+        long[] findDeadlockedThreads() {
+            Thread[] threads = deadlocked(false);
+            return threads.length == 0 ? null : Arrays.stream(threads).mapToLong(Thread::threadId).toArray();
+        }
+
+        @Substitute
+        private static void resetPeakThreadCount0() {
+            ThreadFacts.resetPeak();
+        }
+
+        /** The bean has refused every thread but the calling one, here and in the next three. */
+        @Substitute
+        private static long getThreadTotalCpuTime0(long id) {
+            return Platform.threadTime(false);
+        }
+
+        @Substitute
+        private static long getThreadUserCpuTime0(long id) {
+            return Platform.threadTime(true);
+        }
+
+        @Substitute
+        private static void getThreadTotalCpuTime1(long[] ids, long[] result) {
+            Arrays.fill(result, Platform.threadTime(false));
+        }
+
+        @Substitute
+        private static void getThreadUserCpuTime1(long[] ids, long[] result) {
+            Arrays.fill(result, Platform.threadTime(true));
+        }
+
+        /** The kernel always measures it. */
+        @Substitute
+        private static void setThreadCpuTimeEnabled0(boolean isEnabled) {}
+
+        /** The bean says that these are not supported before it comes to them. */
+        @Delete
+        private static native long getThreadAllocatedMemory0(long id);
+
+        @Delete
+        private static native void getThreadAllocatedMemory1(long[] ids, long[] result);
+
+        @Delete
+        private static native long getTotalThreadAllocatedMemory();
+
+        @Delete
+        private static native void setThreadAllocatedMemoryEnabled0(boolean isEnabled);
+
+        @Delete
+        private static native void setThreadContentionMonitoringEnabled0(boolean isEnabled);
+
+        @Delete
+        private static native void resetContentionTimes0(long id);
+    }
+}
