@@ -8,6 +8,8 @@
 //!
 //! A thread that returns to Java says so first, and then looks at `stopping`. So either it sees the request, or the
 //! stopper sees it in Java and waits. Releasing the lock lets the world go on.
+//!
+//! Those stores are swaps, because QEMU on an x86-64 host lets aarch64's `ldar` overtake an earlier `stlr`.
 
 use core::cell::Cell;
 use core::ops::{Deref, DerefMut, Range};
@@ -88,15 +90,15 @@ impl Thread {
     /// Also withdraws a request to stop, unless that is still in force.
     pub fn set_limit(&self, runtime: &Runtime, limit: usize) {
         self.limit.set(limit);
-        self.pinned.stack_limit.store(limit, SeqCst);
+        self.pinned.stack_limit.swap(limit, SeqCst);
         if runtime.stopping.load(SeqCst) != 0 {
-            self.pinned.stack_limit.store(STOP_REQUEST, SeqCst);
+            self.pinned.stack_limit.swap(STOP_REQUEST, SeqCst);
         }
     }
 
     #[inline(never)]
     pub fn leave_java(&self, runtime: &Runtime) {
-        self.state.store(AWAY, SeqCst);
+        self.state.swap(AWAY, SeqCst);
         if runtime.stopping.load(SeqCst) != 0 {
             runtime.platform.wake(&self.state, 1);
         }
@@ -105,7 +107,7 @@ impl Thread {
     #[inline(never)]
     pub fn return_to_java(&self, runtime: &Runtime) {
         loop {
-            self.state.store(IN_JAVA, SeqCst);
+            self.state.swap(IN_JAVA, SeqCst);
             if runtime.stopping.load(SeqCst) == 0 {
                 return;
             }
@@ -165,7 +167,7 @@ impl Threads {
             Some(previous) => previous.next.set(next),
             None => self.first = next,
         }
-        thread.state.store(AWAY, SeqCst);
+        thread.state.swap(AWAY, SeqCst);
         let Pinned { allocation_top, allocation_end, current, carrier, .. } = &thread.pinned;
         [allocation_top, allocation_end, current, carrier].iter().for_each(|word| word.set(0));
         thread.next.set(self.spare.replace(thread));
@@ -177,8 +179,8 @@ impl Threads {
         if others().next().is_none() {
             return;
         }
-        runtime.stopping.store(1, SeqCst);
-        others().for_each(|thread| thread.pinned.stack_limit.store(STOP_REQUEST, SeqCst));
+        runtime.stopping.swap(1, SeqCst);
+        others().for_each(|thread| _ = thread.pinned.stack_limit.swap(STOP_REQUEST, SeqCst));
         let mut spins = 0..SPINS;
         for thread in others() {
             while thread.state.load(SeqCst) == IN_JAVA {
@@ -288,7 +290,7 @@ impl Drop for Locked {
     #[inline(never)]
     fn drop(&mut self) {
         if self.runtime.stopping.load(Relaxed) != 0 {
-            self.runtime.stopping.store(0, SeqCst);
+            self.runtime.stopping.swap(0, SeqCst);
             self.runtime.platform.wake(&self.runtime.stopping, u32::MAX);
         }
     }

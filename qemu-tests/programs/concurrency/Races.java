@@ -1,5 +1,5 @@
 // Races platform and virtual threads on monitors, class initializers, interning, identity hashes and publication.
-// stress: 10
+// stress: 50
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
@@ -111,6 +111,7 @@ public class Races {
         int[][] seen = new int[2][rounds];
         race(2, id -> {
             for (int i = 0; i < rounds; i++) {
+                for (int spins = 0; i > 0 && spins < 200 && flags[1 - id].get(i - 1) == 0; ) spins++;
                 flags[id].set(i, 1);
                 seen[id][i] = flags[1 - id].get(i);
             }

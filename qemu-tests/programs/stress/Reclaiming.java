@@ -1,4 +1,5 @@
 // Checks that a program with one thread gets back direct memory, descriptors, interned strings and weak entries.
+// needs: linux
 // run: -Xmx16m
 // stress: 10000
 import java.io.*;

@@ -171,7 +171,13 @@ impl Lowering<'_, '_> {
                 Isa::X86_64 => {
                     _ = self.e.ins().atomic_rmw(bits_type(storage), ACCESS, AtomicRmwOp::Xchg, address, bits)
                 }
-                Isa::Aarch64 => _ = self.e.ins().atomic_store(ACCESS, bits, address),
+                Isa::Aarch64 => {
+                    self.e.ins().atomic_store(ACCESS, bits, address);
+                    // A processor keeps `stlr` before a later `ldar`, but QEMU on an x86-64 host does not.
+                    if location.is_volatile {
+                        self.e.ins().fence();
+                    }
+                }
             }
         } else {
             let is_float = matches!(storage, Storage::Float | Storage::Double);
