@@ -28,7 +28,11 @@ unsafe fn print(runtime: &Runtime, stream: Stream, thread: &Thread, frame_pointe
         for frame in unsafe { runtime.code.frames(segment) }.take(MOST_FRAMES) {
             let innermost = tables.site(frame.return_offset).and_then(|site| site.position);
             for position in core::iter::successors(innermost, |position| tables.caller(position.scope)) {
-                Line::new(runtime.platform, stream).frame(&tables.source(position)).end();
+                let source = tables.source(position);
+                // Only a crash can be the fault of the runtime's own frames.
+                if stream == Stream::Error || !source.class[0].starts_with(b"rimage.rt") {
+                    Line::new(runtime.platform, stream).frame(&source).end();
+                }
             }
         }
     }
