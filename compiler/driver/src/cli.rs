@@ -30,6 +30,8 @@ pub enum Command {
     /// Show the shortest path that makes a class or member reachable
     #[command(override_usage = "rimage why [OPTIONS] [INPUT]... <CLASS[.MEMBER]>")]
     Why(ProgramOptions),
+    /// Print the path of a jar of rimage.api, to compile a program against
+    Api,
     /// List, show and add targets
     #[command(subcommand)]
     Target(TargetCommand),

@@ -148,7 +148,8 @@ fn expand(class_path: &OsString, progress: &Progress) -> Result<Vec<PathBuf>> {
 
 /// As Java's source launcher does, this finds further sources in the tree of the first.
 fn compile(class_path: &ClassPath, sources: &[PathBuf], options: &ProgramOptions, output: &Path) -> Result<String> {
-    let mut arguments: Vec<OsString> = vec!["-proc:none".into(), "-cp".into(), env::join_paths(class_path.paths())?];
+    let paths = class_path.paths().map(PathBuf::from).chain([crate::runtime::api_jar()?]);
+    let mut arguments: Vec<OsString> = vec!["-proc:none".into(), "-cp".into(), env::join_paths(paths)?];
     arguments.extend(["--source-path".into(), source_root(&sources[0])?.into()]);
     arguments.extend(options.add_exports.iter().map(|export| format!("--add-exports={export}").into()));
     Ok(class_path.jdk().compile(sources, arguments, output)?)

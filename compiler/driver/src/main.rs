@@ -40,6 +40,7 @@ fn run(command: Command) -> Result<()> {
         Command::Run { options, arguments } => exec::exec(&build::build(&options, build::cached_output)?, &arguments),
         Command::Exec { image, arguments } => exec::exec(&image, &arguments),
         Command::Why(options) => print(&build::why(options)?),
+        Command::Api => print(&[runtime::api_jar()?.display().to_string()]),
         Command::Target(command) => print(&targets::run(command)?),
     }
 }

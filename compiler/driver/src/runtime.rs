@@ -1,7 +1,7 @@
 //! The embedded runtime: its Java classes, and the archive of its Rust half, built offline on a target's first use.
 
 use std::fs::{self, File};
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -22,6 +22,27 @@ const DEPENDENCIES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/dependenci
 pub fn classes(target: &Target) -> RuntimeClasses {
     let half = CLASSES.iter().find(|(platform, _)| *platform == target.runtime.feature());
     RuntimeClasses::embedded(half.expect("every platform has a Java half").1)
+}
+
+/// A jar in the cache with the classes that programs may call.
+pub fn api_jar() -> Result<PathBuf> {
+    // They are the same on every platform.
+    let classes: Vec<_> = CLASSES[0].1.iter().filter(|(name, _)| name.starts_with("rimage/api/")).collect();
+    let cache = cache_folder(&format!("api/{}", fingerprint(&classes)))?;
+    let path = cache.join("rimage-api.jar");
+    let write = || -> Result<()> {
+        let mut jar = zip::ZipWriter::new(tempfile::NamedTempFile::new_in(&cache)?);
+        for (name, bytes) in classes {
+            jar.start_file(format!("{name}.class"), zip::write::SimpleFileOptions::default())?;
+            jar.write_all(bytes)?;
+        }
+        jar.finish()?.persist(&path)?;
+        Ok(())
+    };
+    if !path.is_file() {
+        write().with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(path)
 }
 
 /// The target's runtime archive, from the cache if it is there.
