@@ -24,6 +24,7 @@ pub fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
         ("java/lang/Class", "desiredAssertionStatus")
         | ("jdk/internal/misc/Unsafe", "objectFieldOffset")
         | ("jdk/internal/misc/Unsafe", "arrayBaseOffset" | "arrayIndexScale")
+        | ("rimage/rt/jdk/ExactHandles", "hasType")
         | ("jdk/internal/invoke/MhUtil", "findVarHandle")
         | ("java/lang/invoke/MethodHandles$Lookup", "findVarHandle" | "findStaticVarHandle")
         | (

@@ -109,14 +109,10 @@ fn check_exact_type(code: &mut Assembler, mode: &str, site: &Signature) -> Linke
     code.own_field(VAR_HANDLE, "exact")?;
     code.emit([Insn::IfZero(Kind::Int, Cond::Eq, fine), code.argument(0).load()]);
     code.string(mode);
-    code.call(
-        "java/lang/invoke/VarHandle$AccessMode",
-        "valueFromMethodName",
-        "(Ljava/lang/String;)Ljava/lang/invoke/VarHandle$AccessMode;",
-    )?;
-    code.call(VAR_HANDLE, "accessModeType", "(Ljava/lang/invoke/VarHandle$AccessMode;)Ljava/lang/invoke/MethodType;")?;
-    code.method_type(site)?;
-    code.emit([Insn::If(Kind::Ref, Cond::Eq, fine)]);
+    code.string(&site.descriptor());
+    let descriptor = "(Ljava/lang/invoke/VarHandle;Ljava/lang/String;Ljava/lang/String;)Z";
+    code.call("rimage/rt/jdk/ExactHandles", "hasType", descriptor)?;
+    code.emit([Insn::IfZero(Kind::Int, Cond::Ne, fine)]);
     code.fail(
         &Failure::WrongMethodType
             .because(format!("the handle's method type is not that of {}", site.external_name(mode))),

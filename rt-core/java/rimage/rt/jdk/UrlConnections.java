@@ -2,6 +2,7 @@ package rimage.rt.jdk;
 
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
+import java.net.ContentHandler;
 import java.net.Proxy;
 import java.net.URI;
 import java.net.URL;
@@ -10,6 +11,7 @@ import java.nio.file.FileSystem;
 import java.util.Map;
 import rimage.rt.Parts;
 import rimage.rt.Unsupported;
+import rimage.rt.annotate.Optional;
 import rimage.rt.annotate.Original;
 
 /** Any code that opens a URL could open one that needs TLS, though most of it reads a resource or a file. */
@@ -70,6 +72,19 @@ final class UrlConnections {
         /** An image has no Kerberos. As on a JVM without it, the connection tries the server's next scheme. */
         @Substitute
         static Target_Negotiator getNegotiator(Target_HttpCallerInfo caller) {
+            return null;
+        }
+    }
+
+    /** Every {@code getContent} would bring in the sound system and the image decoders. */
+    @Optional
+    @TargetClass(className = "sun.awt.www.content.MultimediaContentHandlers")
+    static final class Target_MultimediaContentHandlers {
+        @Substitute
+        ContentHandler createContentHandler(String type) {
+            if (type.startsWith("audio/") || type.startsWith("image/")) {
+                throw Unsupported.feature("Decoding content of the type " + type);
+            }
             return null;
         }
     }

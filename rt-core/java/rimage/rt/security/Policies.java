@@ -107,6 +107,15 @@ final class Policies {
         }
     }
 
+    @TargetClass(className = "javax.crypto.JceSecurityManager")
+    static final class Target_JceSecurityManager {
+        /** Likewise, OpenJDK lets any class extend {@code Cipher}. */
+        @Substitute
+        boolean isCallerTrusted(Class<?> caller, Provider provider) {
+            return true;
+        }
+    }
+
     @TargetClass(className = "javax.crypto.CryptoPermission")
     static class Target_CryptoPermission {}
 
