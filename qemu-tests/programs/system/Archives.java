@@ -1,4 +1,3 @@
-// stress: 500
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;

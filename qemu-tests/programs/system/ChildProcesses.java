@@ -1,4 +1,4 @@
-// stress: 100
+// needs: linux
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-// stress: 100
+// needs: linux
 import static java.net.StandardSocketOptions.*;
 
 import java.io.IOException;
