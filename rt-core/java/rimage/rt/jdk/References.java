@@ -9,6 +9,7 @@ import java.lang.ref.Cleaner;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
 import rimage.rt.Builder;
 import rimage.rt.Parking;
 import rimage.rt.Stack;
@@ -141,6 +142,11 @@ public final class References {
 
         @Substitute
         Target_Reference(Object referent, Target_ReferenceQueue queue) {
+            // No object of the image ever dies. Other classes of reference serve the JDK's caches, which cannot tell.
+            if (Builder.isBuilding() && ((Object) getClass() == WeakReference.class
+                    || (Object) getClass() == PhantomReference.class || !getClass().getModule().isNamed())) {
+                Builder.requireLibrary("makes a reference");
+            }
             if (queue != null && !Builder.isBuilding()) {
                 if (!areQueued) {
                     areQueued = true;
