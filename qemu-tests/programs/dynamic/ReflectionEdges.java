@@ -23,6 +23,7 @@ public class ReflectionEdges {
     interface Greeter { default String greet() { return "hello"; } static int answer() { return 42; } }
     static class Plain implements Greeter { public int one = 1; public Plain() {} Plain(long wide) { one = (int) wide; } }
     abstract static class Vague { Vague() {} }
+    static class Parallel extends ClassLoader { static { registerAsParallelCapable(); } }
     static class Failing { static { if (true) throw new IllegalStateException("init"); } static void call() {} }
     static class Lazy { static { System.out.println("Lazy initialized"); } static int value = 3; }
     enum Coin { HEADS }
@@ -98,6 +99,8 @@ public class ReflectionEdges {
                 + Plain.class.getClassLoader().getDefinedPackage("java.util"));
         show("annotation's methods", () -> sorted(Arrays.stream(Box.Lid.class.getDeclaredConstructors()[0].getParameterAnnotations())
                 .flatMap(Arrays::stream).findFirst().orElseThrow().annotationType().getMethods()));
+        show("parallel", () -> ClassLoader.getSystemClassLoader().isRegisteredAsParallelCapable() + " "
+                + new Parallel().isRegisteredAsParallelCapable() + " " + new Parallel() {}.isRegisteredAsParallelCapable());
         show("no name", () -> new ClassLoader() { final Class<?> found = findLoadedClass(null); }.found);
         show("assertion status", () -> new ClassLoader() { { setDefaultAssertionStatus(false); } }.getName());
         show("library", () -> {

@@ -111,7 +111,9 @@ final class Frames {
         @Substitute
         <T> T walk(Function<? super Stream<StackWalker.StackFrame>, ? extends T> function) {
             Objects.requireNonNull(function);
-            return function.apply(frames().stream());
+            try (Stream<StackWalker.StackFrame> stream = frames().stream()) {
+                return function.apply(stream);
+            }
         }
 
         @Substitute

@@ -69,6 +69,14 @@ final class Loaders {
         }
     }
 
+    static boolean isParallel(Class<?> loader) {
+        return loader.getModule().isNamed() || ParallelLoaders.ALL.containsKey(loader);
+    }
+
+    private static final class ParallelLoaders {
+        static final ConcurrentHashMap<Class<?>, Object> ALL = new ConcurrentHashMap<>();
+    }
+
     private static final class BootPackages {
         static final ConcurrentHashMap<String, Object> ALL = new ConcurrentHashMap<>();
         static final ConcurrentHashMap<?, ?> VALUES = new ConcurrentHashMap<>();
@@ -316,9 +324,28 @@ final class Loaders {
         @Substitute
         private static void registerNatives() {}
 
+        /** The JDK's own loaders all are, and leave no trace in their initializers. */
         @Substitute
-        static boolean registerAsParallelCapable() {
-            return true;
+        private static boolean registerAsParallelCapable(Class<?> caller) {
+            if (caller == null || !ClassLoader.class.isAssignableFrom(caller)) {
+                throw new IllegalCallerException(caller + " not a subclass of ClassLoader");
+            }
+            if (!caller.getModule().isNamed() && isParallel(caller.getSuperclass())) {
+                Builder.requireBoot("registers a class loader");
+                ParallelLoaders.ALL.put(caller, caller);
+            }
+            return isParallel(caller);
+        }
+
+        @Substitute
+        boolean isRegisteredAsParallelCapable() {
+            return isParallel(getClass());
+        }
+
+        @Substitute
+        static Class<?> defineClass0(ClassLoader loader, Class<?> lookup, String className, byte[] bytes, int offset,
+                int length, ProtectionDomain domain, boolean initialize, int flags, Object data) {
+            throw cannotDefine(className);
         }
 
         @Substitute
