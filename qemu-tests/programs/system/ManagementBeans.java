@@ -79,7 +79,8 @@ public class ManagementBeans {
         }
         for (ThreadInfo info : threads.getThreadInfo(Arrays.stream(threads.findDeadlockedThreads()).sorted().toArray(), 2)) {
             System.out.println(info.getThreadName() + " " + info.getThreadState() + " on " + info.getLockInfo().getClassName()
-                    + " of " + info.getLockOwnerName() + ", frames " + info.getStackTrace().length);
+                    + " of " + info.getLockOwnerName() + ", frames " + info.getStackTrace().length + ", counted "
+                    + ((info.getThreadState() == Thread.State.BLOCKED ? info.getBlockedCount() : info.getWaitedCount()) > 0));
         }
         System.out.println("threads " + threads.findMonitorDeadlockedThreads() + " " + threads.getThreadInfo(1L << 40) + " "
                 + (threads.getTotalStartedThreadCount() >= started + 2) + " " + (threads.getPeakThreadCount() >= 3) + " "

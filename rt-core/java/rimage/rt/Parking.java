@@ -97,6 +97,11 @@ public final class Parking {
     static void setStatus(Target_Thread thread, int status) {
         Target_Thread.FieldHolder holder = thread.holder;
         if (holder != null && holder.threadStatus != TERMINATED) {
+            if (status == BLOCKED && holder.threadStatus != BLOCKED) {
+                holder.blockedCount++;
+            } else if (status == WAITING || status == TIMED_WAITING) {
+                holder.waitedCount++;
+            }
             holder.threadStatus = status;
         }
     }

@@ -92,6 +92,10 @@ public final class Target_Thread {
         @Alias
         int threadStatus;
 
+        /** How often the status became that. */
+        @Inject
+        long blockedCount, waitedCount;
+
         @Alias
         FieldHolder(ThreadGroup group, Runnable task, long stackSize, int priority, boolean daemon) {}
     }

@@ -32,6 +32,14 @@ public final class ThreadFacts {
         return ((Target_Thread) (Object) thread).holder.threadStatus;
     }
 
+    public static long blockedCount(Thread thread) {
+        return ((Target_Thread) (Object) thread).holder.blockedCount;
+    }
+
+    public static long waitedCount(Thread thread) {
+        return ((Target_Thread) (Object) thread).holder.waitedCount;
+    }
+
     /** The object whose monitor the thread is blocked on or waits on, or null. */
     public static Object awaitedMonitor(Thread thread) {
         Object object = InflatedMonitor.awaitedBy((Target_Thread) (Object) thread);

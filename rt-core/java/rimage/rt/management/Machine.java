@@ -117,6 +117,14 @@ final class Machine {
         }
     }
 
+    @TargetClass(className = "jdk.internal.vm.ThreadSnapshot")
+    static final class Target_ThreadSnapshot {
+        @Substitute
+        private static Target_ThreadSnapshot create(Thread thread) {
+            throw Unsupported.feature("A thread dump to a file");
+        }
+    }
+
     @TargetClass(className = "com.sun.management.internal.DiagnosticCommandImpl")
     static final class Target_DiagnosticCommandImpl {
         /** There are no diagnostic commands. */

@@ -15,7 +15,7 @@ import rimage.rt.ThreadFacts;
 
 /** The bean for threads. Of its optional parts it has only the calling thread's processor time. */
 final class ThreadBean {
-    /** As a count or time of a thread's waits, which the runtime does not keep. */
+    /** As the time of a thread's waits, which is not measured. */
     private static final long UNKNOWN = -1;
 
     private ThreadBean() {}
@@ -40,8 +40,8 @@ final class ThreadBean {
                 Wait wait = Wait.of(thread);
                 StackTraceElement[] frames = depth == 0 ? new StackTraceElement[0] : thread.getStackTrace();
                 frames = Arrays.copyOf(frames, depth < 0 ? frames.length : Math.min(depth, frames.length));
-                return (ThreadInfo) (Object) new Target_ThreadInfo(
-                        thread, status, wait.lock, wait.owner, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, frames);
+                return (ThreadInfo) (Object) new Target_ThreadInfo(thread, status, wait.lock, wait.owner,
+                        ThreadFacts.blockedCount(thread), UNKNOWN, ThreadFacts.waitedCount(thread), UNKNOWN, frames);
             }
         }
         return null;
