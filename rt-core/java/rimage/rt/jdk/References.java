@@ -248,8 +248,8 @@ public final class References {
             if (millis < 0) {
                 throw new IllegalArgumentException("Negative timeout value");
             }
-            catchUp();
             synchronized (lock) {
+                catchUp();
                 return millis == 0 ? remove0() : remove0(millis);
             }
         }

@@ -1,0 +1,88 @@
+//! What HotSpot cannot be asked about threads: rimage's own API, which threads exist, and signals from outside.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use qemu_tests::{Image, compile, own_path, rimage, run};
+use rimage_target::Target;
+
+fn build(name: &str, options: &[&str]) -> Image {
+    let source = own_path(&format!("fixtures/threads/{name}.java"));
+    Image::build([&[source.to_str().unwrap(), "--verify"], options].concat())
+}
+
+#[test]
+fn continuations_nest_travel_and_are_collected() {
+    let expected = "frames [suspend, walk, walk, walk, lambda]
+in order [0, 1, 2, 3, 4, 5, 6]
+the continuation has ended
+no continuation is running
+/ by zero
+cannot suspend while holding a monitor
+cannot suspend while binding a scoped value
+the continuation is running
+nested [-, 0, -, 1, -, 2, overflow]
+abandoned 20000
+travelled [main, platform, virtual]
+";
+    for target in Target::built_in() {
+        let image = build("Generators", &["--target", &target.name]);
+        for options in [&["-Xmx32m"][..], &["-Xmx32m", "-XX:GCStress=500", "-XX:+VerifyGC"]] {
+            assert_eq!(run(image.command().args(options)).succeeded().text(), expected);
+        }
+    }
+}
+
+#[test]
+fn references_get_a_thread_only_among_others_and_only_by_default() {
+    let image = build("Handling", &[]);
+    assert_eq!(
+        run(image.command().arg("60000")).succeeded().text(),
+        "automatic true, manual false, threads 1\nthreads 2\nautomatic true, manual false, threads 3\n"
+    );
+    assert_eq!(
+        run(image.command().args(["-XX:-AutomaticReferenceHandling", "50"])).succeeded().text(),
+        "automatic false, manual true, threads 1\nthreads 2\nautomatic false, manual true, threads 2\n"
+    );
+}
+
+#[test]
+fn files_buffers_and_continuations_need_no_second_thread() {
+    let source = r#"
+        class Lone {
+            public static void main(String[] args) throws Exception {
+                synchronized (args) { new java.io.FileInputStream(args[0]).read(); }
+                new java.util.WeakHashMap<>().put(java.nio.ByteBuffer.allocateDirect(1), args[0].intern());
+                new rimage.api.Continuation(rimage.api.Continuation::suspend).resume();
+            }
+        }"#;
+    let jar = run(&mut rimage("api")).succeeded();
+    let classes = compile(&[("Lone", source)], &["-cp", jar.text().trim_end()]);
+    let why = |query| run(rimage("why").arg("-cp").arg(&classes).args(["Lone", query]));
+    assert!(why("rimage.rt.Monitors.enter").text().contains("Launcher"));
+    for absent in ["rimage.rt.Threads.start", "rimage.rt.InflatedMonitor.lock"] {
+        let answer = why(absent);
+        assert!(format!("{}{}", answer.text(), answer.stderr).contains("not reachable"), "{}", answer.text());
+    }
+}
+
+#[test]
+fn signals_dump_threads_and_run_hooks() {
+    let image = build("Service", &[]);
+    for (signal, code, hook) in [("TERM", 143, None), ("TERM", 143, Some("hook")), ("HUP", 129, Some("hook"))] {
+        // A signal that the test itself ignores, as under `nohup`, would stay ignored.
+        let mut command = Command::new("env");
+        command.arg("--default-signal").arg(image.path()).args(hook).stdout(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let send = |signal| run(Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", child.id()))).succeeded();
+        assert_eq!(lines.next().unwrap(), "ready");
+        send("QUIT");
+        let dump: Vec<_> = lines.by_ref().take_while(|line| !line.contains("Service.main")).collect();
+        let worker = dump.iter().position(|line| line == "\"worker\"").expect("the worker is listed");
+        assert!(dump[worker + 1].contains("Service.work(Service.java:6)"), "{dump:?}");
+        send(signal);
+        assert_eq!(lines.any(|line| line == "hook"), hook.is_some());
+        assert_eq!(child.wait().unwrap().code(), Some(code));
+    }
+}
