@@ -119,5 +119,5 @@ fn a_program_that_only_uses_files_stays_small() {
             }
         }"#;
     let image = Image::of_class(&compile(&[("Main", source)], &[]), "Main", &[]);
-    assert!(image.bytes().len() <= 900_000, "{}", image.log);
+    assert!(image.bytes().len() <= 750_000, "{}", image.log);
 }

@@ -1,3 +1,4 @@
+// stress: 10
 // needs: linux
 import java.io.File;
 import java.io.FileInputStream;

@@ -93,6 +93,19 @@ public class FileFeatures {
             pipe.source().close();
         }
         show("contents", () -> Files.readString(other).hashCode());
+        try (var growing = new java.io.FileInputStream(other.toFile()) {
+            int appends = 3;
+
+            @Override
+            public int read(byte[] bytes, int start, int length) throws IOException {
+                if (appends-- > 0) {
+                    Files.writeString(other, "more", APPEND);
+                }
+                return super.read(bytes, start, length);
+            }
+        }) {
+            show("growing", () -> growing.readAllBytes().length - Files.size(other));
+        }
         show("of unknown size", () -> Files.size(Files.copy(Path.of("/proc/version"), folder.resolve("version"))) > 0);
     }
 

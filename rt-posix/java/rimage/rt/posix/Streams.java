@@ -7,11 +7,45 @@ import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.RandomAccessFile;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.SeekableByteChannel;
+import java.util.Arrays;
 
 /** The natives of the file streams of {@code java.io}. */
 final class Streams {
     private Streams() {}
+
+    /**
+     * In place of the JDK's {@code readAllBytes} for files, one of whose errors would bring in {@code Formatter}.
+     * If the stream {@code hasSize}, {@code readNBytes} stops there, and the file may have grown since.
+     */
+    static byte[] readAll(InputStream in, boolean hasSize) throws IOException {
+        byte[] all = in.readNBytes(Integer.MAX_VALUE);
+        for (int next; hasSize && (next = in.read()) >= 0; ) {
+            byte[] rest = in.readNBytes(Integer.MAX_VALUE);
+            int end = all.length;
+            all = Arrays.copyOf(all, (int) Math.min(end + 1L + rest.length, Integer.MAX_VALUE));
+            all[end] = (byte) next;
+            System.arraycopy(rest, 0, all, end + 1, rest.length);
+        }
+        return all;
+    }
+
+    @TargetClass(className = "sun.nio.ch.ChannelInputStream")
+    static final class Target_ChannelInputStream {
+        @Alias
+        private ReadableByteChannel ch;
+
+        @Alias
+        private native boolean isOther() throws IOException;
+
+        @Substitute
+        byte[] readAllBytes() throws IOException {
+            return readAll((InputStream) (Object) this, ch instanceof SeekableByteChannel && !isOther());
+        }
+    }
 
     @TargetClass(className = "java.io.FileCleanable")
     static final class Target_FileCleanable {
@@ -34,6 +68,14 @@ final class Streams {
         @Substitute
         private void open0(String name) throws FileNotFoundException {
             fd.open(name, Abi.O_RDONLY);
+        }
+
+        @Alias
+        private native boolean isRegularFile();
+
+        @Substitute
+        byte[] readAllBytes() throws IOException {
+            return readAll((InputStream) (Object) this, isRegularFile());
         }
 
         @Substitute
