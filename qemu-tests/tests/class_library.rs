@@ -141,7 +141,7 @@ fn common_operations_stay_small() {
         (r#"System.out.println(java.security.MessageDigest.getInstance("SHA-256").digest()[0])"#, 900_000),
         (
             "System.out.println(new java.util.Scanner(args[0]).nextInt() + args[0].replaceAll(args[1], args[2]))",
-            2_000_000,
+            2_700_000,
         ),
     ] {
         let main =

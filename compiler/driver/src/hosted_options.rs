@@ -44,6 +44,7 @@ fn read_library_option(settings: &mut Vec<(&'static str, String)>, argument: &st
         (":+AddCharacterNames", "") => ("characterNames", "true"),
         (":+AddDisplayNames", "") => ("localeNames", "true"),
         (":+AddAllCharsets", "") => ("allCharsets", "true"),
+        (":+AddCanonicalPatterns", "") => ("canonicalPatterns", "true"),
         (":+AddLogging", "") => ("logging", "true"),
         (":+AddSecurityProviders", "") => ("securityProviders", "true"),
         (":EnableURLProtocols", protocols) => ("urlProtocols", protocols),

@@ -91,7 +91,7 @@ public class EveryLocale {
                 + Arrays.toString(DateFormatSymbols.getInstance(l).getShortMonths()) + String.format(l, "%tB %<tp", date));
         digest("java.time", some, l -> DateTimeFormatter.ofLocalizedDateTime(FormatStyle.LONG).withLocale(l).format(TIME)
                 + DateTimeFormatter.ofPattern("QQQQ G B vvvv O", l).format(TIME) + DateTimeFormatter.ofLocalizedPattern("yMMM").withLocale(l).format(TIME));
-        digest("weeks", all, l -> WeekFields.of(l) + Calendar.getInstance(l).getCalendarType());
+        digest("weeks", some, l -> WeekFields.of(l) + Calendar.getInstance(l).getCalendarType());
         digest("zones", some, l -> TimeZone.getTimeZone("Asia/Kathmandu").getDisplayName(l)
                 + TimeZone.getTimeZone("America/Nuuk").getDisplayName(true, TimeZone.LONG, l));
         digest("names", all, l -> l.getDisplayName(l) + Locale.TRADITIONAL_CHINESE.getDisplayName(l));

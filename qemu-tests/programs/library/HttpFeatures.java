@@ -71,7 +71,7 @@ public class HttpFeatures {
     }
 
     public static void main(String[] args) throws Exception {
-        Path folder = Files.createDirectory(Path.of("site")).toAbsolutePath();
+        Path folder = Files.createDirectories(Path.of("site")).toAbsolutePath();
         Files.writeString(folder.resolve("a.json"), "[1]");
         HttpServer server = serve(folder);
         Authenticator guest = new Authenticator() {

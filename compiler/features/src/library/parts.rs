@@ -4,7 +4,10 @@ use rimage_analysis::Access;
 use rimage_ir::{Const, ObjId};
 use rimage_universe::{MethodId, Origin, Universe};
 
+use crate::arguments::Arguments;
+
 const PARTS: &str = "rimage/rt/Parts";
+const CANON_EQ: i32 = 0x80;
 
 /// When a reachable method shows that the program needs a part.
 #[derive(Clone, Copy)]
@@ -13,18 +16,22 @@ enum Need {
     ApplicationCalls,
     /// A class calls it whose name starts with none of these.
     OthersCall(&'static [&'static str]),
+    /// The second argument may have this bit.
+    Flag(i32),
     /// A string or a text file in the image passes this test.
     Text(fn(&str) -> bool),
 }
 
 /// The parts, by their fields' names, that the method can call for.
 fn needs(universe: &Universe, method: MethodId) -> &'static [(&'static str, Need)] {
-    use Need::{Always, ApplicationCalls, OthersCall, Text};
+    use Need::{Always, ApplicationCalls, Flag, OthersCall, Text};
     let method = &universe[method];
     let takes_text = method.descriptor.starts_with("(Ljava/lang/String;");
     match (&*universe[method.owner].name, &*method.name) {
         ("java/util/Formatter$FormatSpecifier", "printDateTime") => &[("dateConversions", Text(has_date_conversion))],
         ("java/util/regex/Pattern", "N") => &[("characterNames", Text(has_character_name))],
+        ("java/util/regex/Pattern", "compile") if method.params.len() == 2 => &[("canonicalPatterns", Flag(CANON_EQ))],
+        ("java/util/regex/Pattern", "normalize") => &[("canonicalPatterns", Text(has_canonical_flag))],
         ("java/util/Locale", "getDisplayName") => &[("localeNames", OthersCall(&["java/text/"]))],
         ("java/util/TimeZone", "getDisplayName") => &[("zoneNames", OthersCall(&["java/util/Date"]))],
         ("sun/util/locale/provider/TimeZoneNameUtility", "retrieveDisplayName") => {
@@ -71,6 +78,10 @@ fn has_date_conversion(text: &str) -> bool {
 
 fn has_character_name(text: &str) -> bool {
     text.contains("\\N{")
+}
+
+fn has_canonical_flag(text: &str) -> bool {
+    text.split("(?").skip(1).any(|rest| rest.trim_start_matches(|c| "idmsuxU".contains(c)).starts_with('c'))
 }
 
 pub fn is_called_by_application(access: &Access, method: MethodId) -> bool {
@@ -129,6 +140,9 @@ impl Pending {
                 .callers(self.method)
                 .iter()
                 .any(|&caller| !known.iter().any(|prefix| universe[universe[caller].owner].name.starts_with(prefix))),
+            Need::Flag(bit) => Arguments::default().calls(access, self.method).iter().any(|(view, call)| {
+                !matches!(view.constant(view.function[*call].args[1]), Some(Const::Int(flags)) if flags & bit == 0)
+            }),
             Need::Text(test) => {
                 let new = &access.objects()[std::mem::replace(&mut self.seen_objects, access.objects().len())..];
                 new.iter().filter_map(|&object| text_of(access, object)).any(|text| test(&text))

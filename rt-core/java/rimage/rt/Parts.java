@@ -9,6 +9,8 @@ public final class Parts {
     public static boolean dateConversions = isChosen("dateConversions");
     /** The {@code \N} of a regular expression. */
     public static boolean characterNames = isChosen("characterNames");
+    /** Normalization for a regular expression with {@code CANON_EQ}. */
+    public static boolean canonicalPatterns = isChosen("canonicalPatterns");
     /** The names of locales in all languages. */
     public static boolean localeNames = isChosen("localeNames");
     /** The names of time zones in all languages. */

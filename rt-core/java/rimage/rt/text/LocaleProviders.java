@@ -8,6 +8,7 @@ import java.text.spi.NumberFormatProvider;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -75,6 +76,18 @@ final class LocaleProviders {
             }
             return type == LocaleProviderAdapter.Type.CLDR ? Adapters.CLDR
                     : type == LocaleProviderAdapter.Type.JRE ? Adapters.JRE : Adapters.FALLBACK;
+        }
+
+        /** Without streams. Three of the tags name locales that no tag can spell. */
+        @Substitute
+        static Locale[] toLocaleArray(Set<String> tags) {
+            Set<Locale> locales = new LinkedHashSet<>();
+            for (String tag : tags) {
+                boolean isLegacy = tag.equals("ja-JP-JP") || tag.equals("no-NO-NY") || tag.equals("th-TH-TH");
+                locales.add(isLegacy ? Locale.of(tag.substring(0, 2), tag.substring(3, 5), tag.substring(6))
+                        : Locale.forLanguageTag(tag));
+            }
+            return locales.toArray(new Locale[0]);
         }
     }
 

@@ -6,12 +6,14 @@ import com.oracle.svm.core.annotate.TargetClass;
 import java.text.BreakIterator;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import rimage.rt.Builder;
 import rimage.rt.Parts;
 import rimage.rt.Unsupported;
 import rimage.rt.Words;
+import rimage.rt.annotate.Original;
 import sun.text.RuleBasedBreakIterator;
 
 /** Case mapping and patterns without the locale providers and the larger of Unicode's tables. */
@@ -71,6 +73,24 @@ final class Unicode {
         }
     }
 
+    private static Error lacksNormalization() {
+        return Unsupported.without("Canonical equivalence in a pattern that the build did not see", "-H:+AddCanonicalPatterns");
+    }
+
+    @TargetClass(className = "java.util.regex.Pattern$NFCCharProperty")
+    static final class Target_NFCCharProperty {
+        @Original("match")
+        private native boolean matchNormalized(Matcher matcher, int index, CharSequence text);
+
+        @Substitute
+        boolean match(Matcher matcher, int index, CharSequence text) {
+            if (!Parts.canonicalPatterns) {
+                throw lacksNormalization();
+            }
+            return matchNormalized(matcher, index, text);
+        }
+    }
+
     @TargetClass(Pattern.class)
     static final class Target_Pattern {
         @Alias
@@ -85,6 +105,19 @@ final class Unicode {
         @Alias
         private native PatternSyntaxException error(String message);
 
+        @Original("normalize")
+        private static native String expandEquivalents(String pattern);
+
+        /** An initializer that comes here runs at run time, so that the build sees its call and its flags. */
+        @Substitute
+        private static String normalize(String pattern) {
+            Builder.requireBoot("compiles a pattern with CANON_EQ");
+            if (!Parts.canonicalPatterns) {
+                throw lacksNormalization();
+            }
+            return expandEquivalents(pattern);
+        }
+
         /** Parses what follows {@code \N}, which any regular expression could have. The names take 175 KB. */
         @Substitute
         private int N() {
@@ -97,7 +130,7 @@ final class Unicode {
                     throw error("Unclosed character name escape sequence");
                 }
             }
-            if (!Parts.characterNames) {
+            if (!Builder.isBuilding() && !Parts.characterNames) {
                 throw Unsupported.without("A \\N in a pattern that the build did not see", "-H:+AddCharacterNames");
             }
             String name = new String(temp, start, cursor - 1 - start);
