@@ -82,6 +82,9 @@ public class ManagementBeans {
                     + " of " + info.getLockOwnerName() + ", frames " + info.getStackTrace().length + ", counted "
                     + ((info.getThreadState() == Thread.State.BLOCKED ? info.getBlockedCount() : info.getWaitedCount()) > 0));
         }
+        for (ThreadInfo info : threads.getThreadInfo(new long[] {first.threadId(), second.threadId()}, true, false)) {
+            System.out.println("holds " + Arrays.stream(info.getLockedMonitors()).map(LockInfo::getClassName).toList());
+        }
         System.out.println("threads " + threads.findMonitorDeadlockedThreads() + " " + threads.getThreadInfo(1L << 40) + " "
                 + (threads.getTotalStartedThreadCount() >= started + 2) + " " + (threads.getPeakThreadCount() >= 3) + " "
                 + (threads.getDaemonThreadCount() == threads.getThreadCount() - 1) + " "

@@ -1,5 +1,8 @@
 package rimage.rt;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /** What one thread can find out about the platform threads. They go on running, so each answer is of one moment. */
 public final class ThreadFacts {
     /** Guarded by the lock of the list of threads. */
@@ -44,6 +47,20 @@ public final class ThreadFacts {
     public static Object awaitedMonitor(Thread thread) {
         Object object = InflatedMonitor.awaitedBy((Target_Thread) (Object) thread);
         return object instanceof ClassInitialization.Lock ? null : object;
+    }
+
+    /** The objects whose monitors the thread owns, the latest first and once for each entry. */
+    public static Object[] heldMonitors(Thread thread) {
+        Object[] listed = ((Target_Thread) (Object) thread).monitors;
+        Object awaited = InflatedMonitor.awaitedBy((Target_Thread) (Object) thread);
+        List<Object> held = new ArrayList<>();
+        for (int i = listed == null ? 0 : listed.length; i > 0; i--) {
+            Object object = listed[i - 1];
+            if (object != null && object != awaited && !(object instanceof ClassInitialization.Lock)) {
+                held.add(object);
+            }
+        }
+        return held.toArray();
     }
 
     /** Null unless a platform thread owns the monitor. One that waits on it still lists it. */

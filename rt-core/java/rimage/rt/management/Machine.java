@@ -17,7 +17,7 @@ final class Machine {
     static final class Target_VMManagementImpl {
         /** Every other such flag stays false. */
         @Alias
-        private static boolean currentThreadCpuTimeSupport;
+        private static boolean currentThreadCpuTimeSupport, objectMonitorUsageSupport;
 
         /** That of the management interface in JDK 25. */
         @Substitute
@@ -28,6 +28,7 @@ final class Machine {
         @Substitute
         private static void initOptionalSupportFields() {
             currentThreadCpuTimeSupport = true;
+            objectMonitorUsageSupport = true;
         }
 
         /** This and the next are asked once, for the state that the bean starts in. */

@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 import rimage.rt.Platform;
 import rimage.rt.ThreadFacts;
 
-/** The bean for threads. Of its optional parts it has only the calling thread's processor time. */
+/** The bean for threads. Of its optional parts it has the calling thread's processor time, and lists of monitors. */
 final class ThreadBean {
     /** As the time of a thread's waits, which is not measured. */
     private static final long UNKNOWN = -1;
@@ -33,15 +33,20 @@ final class ThreadBean {
     }
 
     /** Null if there is no such thread. A negative depth has no limit. */
-    static ThreadInfo describe(long id, int depth) {
+    static ThreadInfo describe(long id, int depth, boolean withMonitors) {
         for (Thread thread : ThreadFacts.all()) {
             if (thread.threadId() == id) {
                 int status = ThreadFacts.status(thread);
                 Wait wait = Wait.of(thread);
                 StackTraceElement[] frames = depth == 0 ? new StackTraceElement[0] : thread.getStackTrace();
                 frames = Arrays.copyOf(frames, depth < 0 ? frames.length : Math.min(depth, frames.length));
+                Object[] monitors = withMonitors ? ThreadFacts.heldMonitors(thread) : new Object[0];
+                // The runtime does not know which frame entered a monitor.
+                int[] depths = new int[monitors.length];
+                Arrays.fill(depths, -1);
                 return (ThreadInfo) (Object) new Target_ThreadInfo(thread, status, wait.lock, wait.owner,
-                        ThreadFacts.blockedCount(thread), UNKNOWN, ThreadFacts.waitedCount(thread), UNKNOWN, frames);
+                        ThreadFacts.blockedCount(thread), UNKNOWN, ThreadFacts.waitedCount(thread), UNKNOWN, frames,
+                        monitors, depths, null);
             }
         }
         return null;
@@ -90,7 +95,8 @@ final class ThreadBean {
     static final class Target_ThreadInfo {
         @Alias
         Target_ThreadInfo(Thread thread, int status, Object lock, Thread owner, long blockedCount, long blockedTime,
-                long waitedCount, long waitedTime, StackTraceElement[] frames) {}
+                long waitedCount, long waitedTime, StackTraceElement[] frames, Object[] monitors, int[] depths,
+                Object[] synchronizers) {}
     }
 
     @TargetClass(className = "sun.management.VMManagementImpl")
@@ -125,19 +131,17 @@ final class ThreadBean {
 
         @Substitute
         private static void getThreadInfo1(long[] ids, int depth, ThreadInfo[] result) {
-            Arrays.setAll(result, index -> describe(ids[index], depth));
+            Arrays.setAll(result, index -> describe(ids[index], depth, false));
         }
 
         /** Null ids stand for all. One caller comes here without checking what is supported. */
         @Substitute
         private static ThreadInfo[] dumpThreads0(long[] ids, boolean monitors, boolean synchronizers, int depth) {
-            if (monitors || synchronizers) {
-                throw new UnsupportedOperationException("Listing a thread's locks is not supported by rimage");
+            if (synchronizers) {
+                throw new UnsupportedOperationException("Listing a thread's synchronizers is not supported by rimage");
             }
             long[] chosen = ids != null ? ids : Arrays.stream(getThreads()).mapToLong(Thread::threadId).toArray();
-            ThreadInfo[] result = new ThreadInfo[chosen.length];
-            getThreadInfo1(chosen, depth, result);
-            return result;
+            return Arrays.stream(chosen).mapToObj(id -> describe(id, depth, monitors)).toArray(ThreadInfo[]::new);
         }
 
         @Substitute
