@@ -2,6 +2,8 @@
 //!
 //! Everything here panics on failure, with the messages of the command that failed.
 
+pub mod accounts;
+pub mod jars;
 pub mod matrix;
 mod process;
 mod program;

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use rimage_abi::image::{BASED_DATA, Header};
+use rimage_abi::image::Header;
 
 use crate::heap::{GRANULE, MIN_SIZE, default_size};
 use crate::memory::{CARD_SIZE, Memory, Ref};
@@ -57,12 +57,26 @@ pub(crate) unsafe fn reserve(platform: &dyn Platform, image: &Image, options: &O
                 platform.reserve_at(start, size).then(|| (Memory::new(0, header), start..start + size))
             }
         };
-        if let Some(found) = found {
-            return found;
+        if let Some((memory, region)) = found {
+            make_blanks(platform, header, memory);
+            return (memory, region);
         }
         size = size / 2 / GRANULE * GRANULE;
     }
     cannot_reserve(platform, "the heap; try a smaller -Xmx")
+}
+
+/// Makes the arrays of zeros that the file leaves out. A based space already has their memory.
+fn make_blanks(platform: &dyn Platform, header: &Header, memory: Memory) {
+    for index in 0..header.blank_count as usize {
+        let [place, type_number, length] = memory.read::<[u32; 3]>(header.blanks as Ref + index * 12);
+        // The granule that the data starts in has the executable's headers before it.
+        let end = || header.data_start as Ref / GRANULE * GRANULE - GRANULE;
+        if index == 0 && header.cards != 0 && !platform.reserve_at(place as Ref, end() - place as Ref) {
+            cannot_reserve(platform, "the image's empty arrays");
+        }
+        memory.initialize(place as Ref, type_number, length);
+    }
 }
 
 /// Where the heap must end.
@@ -80,7 +94,8 @@ fn cards_size(end: Ref) -> usize {
 /// # Safety
 /// As for [`reserve`].
 unsafe fn beside_data(platform: &dyn Platform, header: &Header, size: usize) -> Option<(Memory, Range<Ref>)> {
-    let base = (core::ptr::from_ref(header) as usize).checked_sub(BASED_DATA as usize)?;
+    let base = (core::ptr::from_ref(header) as usize).checked_sub(header.data_start as usize);
+    let base = base.filter(|_| header.blank_count == 0)?;
     let block = platform.reserve(GRANULE + size)?;
     let start = (block.as_ptr() as usize).checked_sub(base).map(|start| start.next_multiple_of(GRANULE));
     let start = start.filter(|&start| start + size <= limit(header));
@@ -109,10 +124,10 @@ unsafe fn with_copy_of_data(
 ) -> Option<(Memory, Range<Ref>)> {
     let end = start + size;
     let base = (platform.reserve(GRANULE + end + cards_size(end))?.as_ptr() as usize).next_multiple_of(GRANULE);
-    let (data, data_size) = (core::ptr::from_ref(header) as usize, (header.data_end - BASED_DATA) as usize);
+    let (data, data_size) = (core::ptr::from_ref(header) as usize, (header.data_end - header.data_start) as usize);
     // SAFETY: the data starts a page of the image, and the reservation has room for it, the heap and the cards.
     unsafe {
-        platform.copy_pages(data, base + BASED_DATA as usize, data_size);
+        platform.copy_pages(data, base + header.data_start as usize, data_size);
         Some((Memory::new(base, header).with_cards(end), start..end))
     }
 }

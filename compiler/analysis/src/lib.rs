@@ -7,13 +7,15 @@
 //!    [`flows::Flows`], and skips the branches and the calls that those rule out.
 //! 3. One thread applies what they found, in a fixed order, and scans the snapshot through the fields that are read.
 //!
-//! At each fixed point a [`Feature`] may add what the program finds by name. At the last one each body is cut down to what its last evaluation saw.
+//! At each fixed point a [`Feature`] may add what the program finds by name. Once nothing is added, the result proves
+//! more initializers safe. At the end each body is cut down to what its last evaluation saw.
 
 mod evaluate;
 mod feature;
 mod flows;
 mod heap;
 mod program;
+mod proofs;
 mod reasons;
 mod solver;
 mod state;
@@ -29,22 +31,31 @@ pub use reasons::Reasons;
 pub struct Analysis {
     pub program: Program,
     pub reasons: Reasons,
+    /// The snapshot's objects that the program can reach.
+    pub objects: Vec<rimage_ir::ObjId>,
 }
 
 /// The universe has its main class set.
-pub fn analyze(universe: &mut Universe, snapshot: &mut Snapshot, feature: Option<&mut dyn Feature>) -> Analysis {
+pub fn analyze(universe: &mut Universe, snapshot: &mut Snapshot, mut feature: Option<&mut dyn Feature>) -> Analysis {
     let watches = feature.as_ref().map_or((|_, _| false) as fn(&Universe, _) -> bool, |feature| feature.watches());
     let mut solver = solver::Solver::new(universe, snapshot, watches);
-    solver.solve();
-    if let Some(feature) = feature {
-        loop {
+    let settle = |solver: &mut solver::Solver, feature: &mut Option<&mut dyn Feature>| {
+        solver.solve();
+        while let Some(feature) = feature {
             let before = solver.extent();
-            feature.extend(&mut Access(&mut solver));
+            feature.extend(&mut Access(solver));
             solver.solve();
             if solver.extent() == before {
                 break;
             }
         }
+    };
+    settle(&mut solver, &mut feature);
+    if let Some(assumed) = solver.commit_proven() {
+        settle(&mut solver, &mut feature);
+        solver.check_never_written(&assumed);
+    }
+    if let Some(feature) = feature {
         feature.finish(&mut Access(&mut solver));
     }
     solver.finish()

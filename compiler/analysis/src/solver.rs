@@ -279,8 +279,7 @@ impl<'a> Solver<'a> {
 
     pub fn finish(mut self) -> Analysis {
         self.snapshot.fill_intern_table(self.universe, &self.heap.objects);
-        let written = self.flows.fields.iter().filter(|(_, flow)| flow.is_written || flow.is_open);
-        self.world.written_fields = written.map(|(&field, _)| field).collect();
+        self.world.written_fields = self.written_fields().collect();
         let (universe, snapshot, flows) = (&*self.universe, &*self.snapshot, &self.flows);
         let bodies: Vec<&Body> = self.bodies.values().map(|(body, _)| body).collect();
         let strengthened: Vec<_> = bodies
@@ -296,7 +295,7 @@ impl<'a> Solver<'a> {
             program.functions.insert(function.method, function);
         }
         self.reasons.receivers = self.flows.dispatches.into_iter().map(|dispatch| dispatch.receivers).collect();
-        Analysis { program, reasons: self.reasons }
+        Analysis { program, reasons: self.reasons, objects: self.heap.objects }
     }
 }
 

@@ -248,7 +248,7 @@ impl<'a> Emitter<'a> {
     pub fn card(&mut self, address: Value) -> (Value, i32) {
         let index = self.ins().ushr_imm_u(address, i64::from(CARD_SHIFT));
         if !self.is_based() {
-            return (index, self.shared.layout.cards as i32);
+            return (index, self.shared.layout.origins.cards as i32);
         }
         let cards = self.take_from_thread(thread::CARDS);
         (self.ins().iadd(cards, index), 0)

@@ -39,8 +39,17 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             let archive = runtime::archive(target, progress)?;
             let image = pipeline::compile(&mut application.universe, target, options, progress)?;
             fs::write(&object, &image.object.bytes).with_context(|| format!("cannot write {}", object.display()))?;
-            progress.stage("Linking", || rimage_image::link(&object, &archive, &product, target, options.symbols))?;
+            progress.stage("Linking", || {
+                rimage_image::link(&object, image.object.origins, &archive, &product, target, options.symbols)
+            })?;
             contents.push(describe(&image));
+            if let Some(csv) = image.initialization_csv {
+                let (staged, report) =
+                    (staging.path().join("report"), output.with_added_extension("initialization.csv"));
+                fs::write(&staged, csv).with_context(|| format!("cannot write {}", report.display()))?;
+                publish(&staged, &report)?;
+                contents.push(format!("the initialization of each class is in {}", report.display()));
+            }
             if is_container {
                 executables.push((target, fs::read(&product)?));
                 fs::remove_file(&product)?;

@@ -77,18 +77,17 @@ pub struct ProgramOptions {
     /// The folder of a JDK 25 [default: RIMAGE_JDK, JAVA_HOME, PATH, the usual install folders]
     #[arg(long, value_name = "DIR")]
     pub jdk: Option<PathBuf>,
-    /// Give a system property a value in the executable
-    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = property)]
-    pub properties: Vec<(String, String)>,
     /// Let the program use a package that its JDK module does not export
     #[arg(long, value_name = "MODULE/PACKAGE=ALL-UNNAMED")]
     pub add_exports: Vec<String>,
     /// Let the program reflect on the private members of a JDK package
     #[arg(long, value_name = "MODULE/PACKAGE=ALL-UNNAMED")]
     pub add_opens: Vec<String>,
-    /// An option as native-image spells it, such as -H:ConfigurationFileDirectories=DIR or -H:Preserve=all
-    #[arg(short = 'H', value_name = ":NAME=VALUE")]
-    pub hosted: Vec<String>,
+    #[command(flatten)]
+    pub shared: SharedOptions,
+    /// Let the image heap hold user.home, user.dir, user.name, an environment variable, or a static field's key or seed
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub allow_in_image_heap: Vec<String>,
     /// List the program's reachable reflective calls whose arguments are not constants
     #[arg(long)]
     pub list_unresolved: bool,
@@ -101,6 +100,29 @@ pub struct ProgramOptions {
     /// Take the compiled Java half of the runtime from this folder
     #[arg(long, value_name = "DIR", hide = true)]
     pub runtime_classes: Option<PathBuf>,
+}
+
+/// The options that a jar's `native-image.properties` may give as well.
+#[derive(Args, Clone)]
+pub struct SharedOptions {
+    /// Give a system property a value in the executable
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = property)]
+    pub properties: Vec<(String, String)>,
+    /// An option as native-image spells it, such as -H:ConfigurationFileDirectories=DIR or -H:Preserve=all
+    #[arg(short = 'H', value_name = ":NAME=VALUE")]
+    pub hosted: Vec<String>,
+    /// Initialize these classes and packages while building, even if they read files or properties [default: all]
+    #[arg(long, value_name = "NAMES", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    pub initialize_at_build_time: Vec<String>,
+    /// Initialize these classes and packages only when the executable runs [default: all]
+    #[arg(long, value_name = "NAMES", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    pub initialize_at_run_time: Vec<String>,
+    /// Say when these classes are initialized, why, and by whom
+    #[arg(long, value_name = "CLASSES", value_delimiter = ',')]
+    pub trace_class_initialization: Vec<String>,
+    /// Say where the instances of these classes in the image heap were made
+    #[arg(long, value_name = "CLASSES", value_delimiter = ',')]
+    pub trace_object_instantiation: Vec<String>,
 }
 
 #[derive(Args)]
@@ -120,6 +142,9 @@ pub struct BuildOptions {
     /// What to write beside the executable, or in its place
     #[arg(long, value_name = "KIND")]
     pub emit: Option<Emit>,
+    /// Print the bytes of the image heap, by type and by static field
+    #[arg(long)]
+    pub print_heap: bool,
     /// Check the IR after every pass
     #[arg(long, hide = true)]
     pub verify: bool,

@@ -19,12 +19,17 @@ pub struct HostedOptions {
     pub metadata: Options,
     /// For `Universe::settings`.
     pub library: Vec<(&'static str, String)>,
+    pub prints_initialization: bool,
+    pub detects_directories: bool,
 }
 
 /// Each argument is what follows `-H`.
 pub fn parse(arguments: &[String]) -> Result<HostedOptions> {
     let mut options = HostedOptions::default();
     for argument in arguments {
+        if read_flag(&mut options, argument) {
+            continue;
+        }
         let (name, value) = argument.strip_prefix(':').and_then(|option| option.split_once('=')).unwrap_or_default();
         if !read_library_option(&mut options.library, argument)?
             && !read_metadata_option(&mut options.metadata, name, value)?
@@ -33,6 +38,20 @@ pub fn parse(arguments: &[String]) -> Result<HostedOptions> {
         }
     }
     Ok(options)
+}
+
+/// Gives false if the option is none of these flags.
+fn read_flag(options: &mut HostedOptions, argument: &str) -> bool {
+    let Some((sign @ (":+" | ":-"), name)) = argument.split_at_checked(2) else { return false };
+    let flag = match name {
+        "PrintClassInitialization" => &mut options.prints_initialization,
+        "DetectUserDirectoriesInImageHeap" => &mut options.detects_directories,
+        // No option of rimage is locked.
+        "UnlockExperimentalVMOptions" => return true,
+        _ => return false,
+    };
+    *flag = sign == ":+";
+    true
 }
 
 /// Gives false if the option does not choose among the class library's data.

@@ -3,12 +3,15 @@
 mod build;
 mod cli;
 mod discover;
+mod embedded_options;
 mod exec;
 mod hosted_options;
 mod inputs;
 mod pipeline;
 mod progress;
+mod reports;
 mod runtime;
+mod settings;
 mod target_jdk;
 mod targets;
 

@@ -8,31 +8,38 @@ use rimage_target::Target;
 use rimage_universe::Universe;
 
 use crate::cli::{BuildOptions, Level, ProgramOptions};
-use crate::hosted_options;
 use crate::progress::Progress;
+use crate::reports;
+use crate::settings::Settings;
 
 pub struct Image {
     pub object: rimage_image::Object,
     /// How many the analysis reached.
     pub classes: usize,
     pub methods: usize,
+    /// If it was asked for.
+    pub initialization_csv: Option<String>,
 }
 
 pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions, progress: &Progress) -> Result<Image> {
-    let (snapshot, Analysis { mut program, .. }) = analyze(universe, target, &options.program, progress)?;
+    let (snapshot, Analysis { mut program, .. }, initialization_csv) =
+        analyze(universe, target, &options.program, progress)?;
     let (classes, methods) = reached(universe, &program);
     report_natives(universe, &program, progress);
     let dumps = progress
         .stage("Optimizing", || rimage_opt::optimize(universe, &snapshot, &mut program, &optimizer_options(options)));
     print!("{dumps}");
     let layout = progress.stage("Laying out", || rimage_layout::Layout::new(universe, &snapshot, &program, target))?;
+    if options.print_heap {
+        eprint!("{}", reports::heap(&rimage_layout::Usage::of(universe, &snapshot, &layout.heap)));
+    }
     let code = progress.stage("Generating code", || {
         rimage_codegen::compile(universe, &program, &layout, target, &codegen_options(options))
     })?;
     let object = progress.stage("Writing the image", || {
         rimage_image::write_object(universe, &snapshot, &program, &layout, &code, target)
     })?;
-    Ok(Image { object, classes, methods })
+    Ok(Image { object, classes, methods, initialization_csv })
 }
 
 /// The path from the entry point to a class or member, if there is one.
@@ -43,7 +50,7 @@ pub fn explain(
     progress: &Progress,
     query: &str,
 ) -> Result<Option<Vec<String>>> {
-    let (snapshot, analysis) = analyze(universe, target, options, progress)?;
+    let (snapshot, analysis, _) = analyze(universe, target, options, progress)?;
     let deferral = universe.loaded(&query.replace('.', "/")).and_then(|class| snapshot.deferral(class));
     let note = deferral.map(|reason| format!("{query} is initialized at run time, because {reason}"));
     Ok(analysis.reasons.explain(universe, query).map(|path| path.into_iter().chain(note).collect()))
@@ -54,33 +61,39 @@ fn analyze(
     target: &Target,
     options: &ProgramOptions,
     progress: &Progress,
-) -> Result<(Snapshot, Analysis)> {
-    let hosted = hosted_options::parse(&options.hosted)?;
+) -> Result<(Snapshot, Analysis, Option<String>)> {
+    let Settings { properties, hosted, initialization } = Settings::new(universe.class_path(), options, progress)?;
     universe.settings.extend(hosted.library);
     let mut features = Features::new(universe.class_path(), &hosted.metadata)?;
     features.warnings.iter().for_each(|warning| progress.warn(warning));
-    let boot = BootOptions {
-        os_arch: target.isa.java_name().into(),
-        page_size: target.page_size,
-        properties: options.properties.clone(),
-    };
+    let boot = BootOptions { os_arch: target.isa.java_name().into(), page_size: target.page_size, properties };
     let snapshot = progress.stage("Booting the class library", || Snapshot::boot(universe, &boot));
-    report(universe, progress)?;
+    report(universe, Vec::new(), progress)?;
     let mut snapshot = snapshot?;
+    if initialization.choices.is_empty() {
+        snapshot.choose(universe, initialization.clone());
+    } else {
+        progress.stage("Initializing the chosen classes", || snapshot.choose(universe, initialization.clone()));
+        eprint!("{}", snapshot.take_output());
+        report(universe, snapshot.take_errors(), progress)?;
+    }
     let analysis =
         progress.stage("Analyzing", || rimage_analysis::analyze(universe, &mut snapshot, Some(&mut features)));
-    report(universe, progress)?;
+    eprint!("{}{}", snapshot.take_output(), reports::traces(universe, &snapshot, &initialization, &analysis.objects));
+    let hazards = snapshot.hazards(|field| analysis.program.world.written_fields.contains(&field));
+    report(universe, [snapshot.take_errors(), hazards].concat(), progress)?;
     features.take_error().map_or(Ok(()), Err)?;
     if options.list_unresolved {
         features.unresolved().iter().for_each(|call| progress.warn(&format!("unresolved: {call}")));
     }
-    Ok((snapshot, analysis))
+    let csv = hosted.prints_initialization.then(|| reports::initialization_csv(universe, &snapshot));
+    Ok((snapshot, analysis, csv))
 }
 
-/// Prints what loading classes has warned of, and fails if it met a file that it could not use.
-fn report(universe: &mut Universe, progress: &Progress) -> Result<()> {
+/// Prints what loading classes has warned of, and fails if it met a file that it could not use, or on other errors.
+fn report(universe: &mut Universe, others: Vec<String>, progress: &Progress) -> Result<()> {
     universe.take_warnings().iter().for_each(|warning| progress.warn(warning));
-    let errors: Vec<_> = universe.take_errors().iter().map(ToString::to_string).collect();
+    let errors: Vec<_> = universe.take_errors().iter().map(ToString::to_string).chain(others).collect();
     anyhow::ensure!(errors.is_empty(), "{}", errors.join("\nerror: "));
     Ok(())
 }

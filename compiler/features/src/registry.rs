@@ -39,7 +39,6 @@ pub struct Registry {
     pub serializable: FxHashSet<ClassId>,
     pub services: FxHashSet<ClassId>,
     /// Each service of the JDK's modules, with its providers. Read on first use.
-    pub jdk_providers: Option<BTreeMap<String, Vec<String>>>,
     pub resources: BTreeMap<(String, Container), ObjId>,
     proxies: BTreeSet<ObjId>,
     pub error: Option<rimage_classpath::Error>,
@@ -71,7 +70,6 @@ impl Registry {
             granted: FxHashSet::default(),
             serializable: FxHashSet::default(),
             services: FxHashSet::default(),
-            jdk_providers: None,
             resources: BTreeMap::new(),
             proxies: BTreeSet::new(),
             error: None,
@@ -252,14 +250,14 @@ impl Registry {
     }
 
     /// The hashes that tell what the image lacks from what does not exist: of all classes, or of all other files.
-    fn known_names(&mut self, access: &Access, of_classes: bool) -> BTreeSet<i32> {
-        let class_path = access.universe().class_path();
+    fn known_names(&mut self, access: &mut Access, of_classes: bool) -> BTreeSet<i32> {
         let mut hashes = BTreeSet::new();
         if !of_classes {
-            hashes.extend(
-                self.jdk_providers(access).keys().map(|service| string_hash(&crate::services::file_name(service))),
-            );
+            let (universe, snapshot) = access.parts();
+            let services = snapshot.jdk_providers(universe).keys();
+            hashes.extend(services.map(|service| string_hash(&rimage_snapshot::service_file(service))));
         }
+        let class_path = access.universe().class_path();
         for (container, names) in self.files.application.iter().chain(self.files.jdk(class_path)) {
             for name in names.iter().filter(|name| !self.excluded_resources.iter().any(|pattern| pattern.matches(name)))
             {

@@ -31,7 +31,10 @@ pub(crate) fn write(
     let header = Header {
         cpu_features: target.feature_set(),
         reference_shift: layout.reference_shift,
-        cards: layout.cards,
+        cards: layout.origins.cards,
+        blanks: heap.blank_headers.place,
+        blank_count: heap.blank_headers.words.len() as u32 / 3,
+        data_start: layout.data.start,
         type_count: types.classes.len() as u32,
         shapes: types.shapes.place,
         roots_start: heap.roots.start,
@@ -46,7 +49,8 @@ pub(crate) fn write(
         ..layout.specials.header(universe, types)
     };
     writer.words(layout.data.start, &header.words());
-    for table in [&types.reference_lists, &types.shapes, &subtypes.ranges, &subtypes.marks, &heap.first_objects] {
+    let of_heap = [&heap.first_objects, &heap.blank_headers];
+    for table in [&types.reference_lists, &types.shapes, &subtypes.ranges, &subtypes.marks].into_iter().chain(of_heap) {
         writer.words(table.place, &table.words);
     }
     writer.bytes(subtypes.rows_place, &subtypes.rows);

@@ -12,7 +12,7 @@ use object::{
 use rimage_abi::symbol;
 use rimage_analysis::Program;
 use rimage_codegen::Code;
-use rimage_layout::{Dispatch, Layout};
+use rimage_layout::{Dispatch, Layout, Origins};
 use rimage_snapshot::Snapshot;
 use rimage_target::{Format, Isa, Target};
 use rimage_universe::Universe;
@@ -47,6 +47,7 @@ pub struct Object {
     pub sites_size: usize,
     pub heap_size: usize,
     pub heap_objects: usize,
+    pub origins: Origins,
 }
 
 /// The ELF relocations of an ISA.
@@ -155,6 +156,7 @@ pub fn write_object(
         code_size: code.text.len(),
         sites_size,
         heap_size: (layout.heap.end - layout.heap.carded.start) as usize,
+        origins: layout.origins,
         heap_objects: layout.heap.objects.len(),
     })
 }

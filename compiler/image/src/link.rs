@@ -10,9 +10,15 @@ use rimage_target::{Format, Target};
 use crate::{DATA_SECTION, Error};
 
 /// The executable keeps its function names if `symbols` is set.
-pub fn link(object: &Path, runtime: &Path, output: &Path, target: &Target, symbols: bool) -> Result<(), Error> {
+pub fn link(
+    object: &Path,
+    origins: Origins,
+    runtime: &Path,
+    output: &Path,
+    target: &Target,
+    symbols: bool,
+) -> Result<(), Error> {
     let linker = find_linker().ok_or(Error::NoLinker)?;
-    let origins = Origins::of(target);
     let mut command = Command::new(&linker);
     match target.format {
         Format::Elf => command.args(["-flavor", "gnu", "--gc-sections", "--undefined=_start"]),

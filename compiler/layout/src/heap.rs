@@ -1,7 +1,8 @@
 //! The places of static fields and of the objects that the image starts with.
 //!
 //! Objects with references come first, under cards, with the mirrors at their head in the order of their type
-//! numbers. Arrays of primitives follow, and the collector never looks at them.
+//! numbers. Arrays of primitives follow, and the collector never looks at them. Equal strings share one array. Large
+//! arrays of zeros lie below the image's data, and take no room in the file.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -23,6 +24,8 @@ pub struct Heap {
     pub roots: Range<u32>,
     /// In ascending order of place.
     pub objects: Vec<(ObjId, u32)>,
+    /// The place, the type number and the length of each array of zeros, from which the runtime makes it.
+    pub blank_headers: Table,
     /// The objects under cards.
     pub carded: Range<u32>,
     /// The end of all objects.
@@ -36,72 +39,99 @@ pub struct Heap {
     static_places: FxHashMap<FieldId, u32>,
 }
 
-/// Finds the objects that code can get at.
-struct Walk<'a> {
-    universe: &'a Universe,
-    snapshot: &'a Snapshot,
-    world: &'a World,
-    kept_fields: FxHashMap<ClassId, Vec<FieldId>>,
-    seen: FxHashSet<ObjId>,
-    found: Vec<ObjId>,
+/// A smaller array of zeros is not worth a page of its own.
+const MIN_BLANK: u64 = 4096;
+
+pub(crate) fn size(universe: &Universe, snapshot: &Snapshot, object: ObjId) -> u64 {
+    let class = &universe[snapshot.class_of(object)];
+    match class.shape {
+        Shape::Array { element, .. } => array_size(snapshot.length(object), element.size().ilog2()),
+        _ => class.instance_size.into(),
+    }
 }
 
-impl Walk<'_> {
-    fn reach(&mut self, objects: impl IntoIterator<Item = ObjId>) {
-        self.found.extend(objects.into_iter().filter(|&object| self.seen.insert(object)));
+/// What an array refers to, or an instance in those fields.
+pub(crate) fn references(universe: &Universe, snapshot: &Snapshot, object: ObjId, fields: &[FieldId]) -> Vec<ObjId> {
+    match universe[snapshot.class_of(object)].shape {
+        Shape::Array { element: Storage::Ref, .. } => {
+            (0..snapshot.length(object)).filter_map(|at| snapshot.element(object, at).object()).collect()
+        }
+        _ => fields.iter().filter_map(|&field| snapshot.field(universe, object, field).object()).collect(),
     }
+}
 
-    fn finish(&mut self) -> Result<(), Error> {
-        let Walk { universe, snapshot, world, .. } = *self;
+/// What code can get at, before anything has a place.
+pub(crate) struct Contents {
+    fields: BTreeSet<FieldId>,
+    kept_fields: FxHashMap<ClassId, Vec<FieldId>>,
+    stored: Vec<ObjId>,
+    blanks: Vec<ObjId>,
+    /// The arrays of strings that are equal to an earlier one, with that one.
+    twins: FxHashMap<ObjId, ObjId>,
+}
+
+impl Contents {
+    pub fn new(universe: &Universe, snapshot: &Snapshot, world: &World, uses: &Uses) -> Result<Contents, Error> {
+        let exposed = world.exposed_fields.iter().filter(|&&field| universe[field].flags.has(Flags::STATIC));
+        let fields: BTreeSet<FieldId> = uses.statics.iter().chain(exposed).copied().collect();
+        let held = |&field: &FieldId| {
+            let value =
+                || snapshot.static_value(universe, field).object().filter(|_| world.read_fields.contains(&field));
+            snapshot.static_cell(field).or_else(value)
+        };
+        let roots = world.mirrors.values().chain(&uses.objects).copied().chain(fields.iter().filter_map(held));
+        let mut seen = FxHashSet::default();
+        let mut found: Vec<ObjId> = roots.filter(|&object| seen.insert(object)).collect();
+        let (mut kept_fields, mut texts, mut twins) =
+            (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
         let mut scanned = 0;
-        while let Some(&object) = self.found.get(scanned) {
+        while let Some(&object) = found.get(scanned) {
             scanned += 1;
             let class = snapshot.class_of(object);
             if !world.mirrors.contains_key(&class) {
                 return Err(Error::NotInstantiated(universe.java_name(class)));
             }
-            match universe[class].shape {
-                Shape::Array { element: Storage::Ref, .. } => {
-                    self.reach((0..snapshot.length(object)).filter_map(|at| snapshot.element(object, at).object()));
-                }
-                Shape::Array { .. } => {}
-                _ => {
-                    let is_kept =
-                        |field: &FieldId| world.read_fields.contains(field) || world.exposed_fields.contains(field);
-                    let kept = || universe.instance_fields(class).filter(is_kept).collect();
-                    let fields = self.kept_fields.entry(class).or_insert_with(kept).iter();
-                    let held: Vec<_> = fields.filter_map(|&it| snapshot.field(universe, object, it).object()).collect();
-                    self.reach(held);
-                }
+            let is_kept = |field: &FieldId| world.read_fields.contains(field) || world.exposed_fields.contains(field);
+            let kept: &Vec<_> =
+                kept_fields.entry(class).or_insert_with(|| universe.instance_fields(class).filter(is_kept).collect());
+            let next = references(universe, snapshot, object, kept);
+            if let (true, &[bytes]) = (class == universe.known().string, &next[..]) {
+                let first = *texts.entry(snapshot.array_bytes(bytes)).or_insert(bytes);
+                twins.extend((first != bytes).then_some((bytes, first)));
             }
+            found.extend(next.into_iter().filter(|&object| seen.insert(object)));
         }
-        Ok(())
+        found.retain(|object| !twins.contains_key(object));
+        let is_blank = |&object: &ObjId| {
+            matches!(universe[snapshot.class_of(object)].shape, Shape::Array { element, .. } if element != Storage::Ref)
+                && size(universe, snapshot, object) >= MIN_BLANK
+                && snapshot.identity_hash(object).is_none()
+                && snapshot.array_bytes(object).iter().all(|&byte| byte == 0)
+        };
+        let (blanks, stored) = found.into_iter().partition(is_blank);
+        Ok(Contents { fields, kept_fields, stored, blanks, twins })
+    }
+
+    /// The room that the arrays of zeros take.
+    pub fn blank_size(&self, universe: &Universe, snapshot: &Snapshot) -> u64 {
+        self.blanks.iter().map(|&object| size(universe, snapshot, object)).sum()
     }
 }
 
 impl Heap {
+    /// The arrays of zeros go into `blank_places`.
     pub(crate) fn new(
         universe: &Universe,
         snapshot: &Snapshot,
-        world: &World,
+        contents: Contents,
         types: &Types,
-        uses: &Uses,
+        blank_places: &mut Places,
         places: &mut Places,
-    ) -> Result<Heap, Error> {
-        let exposed = world.exposed_fields.iter().filter(|&&field| universe[field].flags.has(Flags::STATIC));
-        let fields: BTreeSet<FieldId> = uses.statics.iter().chain(exposed).copied().collect();
+    ) -> Heap {
+        let Contents { fields, kept_fields, mut stored, blanks, twins } = contents;
+        // The walk began with the mirrors.
+        stored[..types.classes.len()].sort_by_key(|&mirror| snapshot.mirrored(mirror).and_then(|it| types.number(it)));
         let storage = |field: FieldId| universe[field].ty.storage;
-
-        let (kept_fields, seen) = Default::default();
-        let mut walk = Walk { universe, snapshot, world, kept_fields, seen, found: Vec::new() };
-        walk.reach(types.classes.iter().map(|class| world.mirrors[class]));
-        walk.reach(uses.objects.iter().copied());
-        for &field in &fields {
-            let value =
-                || snapshot.static_value(universe, field).object().filter(|_| world.read_fields.contains(&field));
-            walk.reach(snapshot.static_cell(field).or_else(value));
-        }
-        walk.finish()?;
 
         let own = fields.iter().copied().filter(|&field| snapshot.static_cell(field).is_none());
         let (references, mut primitives): (Vec<_>, Vec<_>) = own.partition(|&field| storage(field) == Storage::Ref);
@@ -113,11 +143,8 @@ impl Heap {
             .collect();
 
         let shape = |object| universe[snapshot.class_of(object)].shape;
-        let size = |object| match shape(object) {
-            Shape::Array { element, .. } => array_size(snapshot.length(object), element.size().ilog2()),
-            _ => universe[snapshot.class_of(object)].instance_size.into(),
-        };
-        let (plain, carded): (Vec<_>, Vec<_>) = (walk.found.into_iter())
+        let size = |object| size(universe, snapshot, object);
+        let (plain, carded): (Vec<_>, Vec<_>) = (stored.into_iter())
             .partition(|&object| matches!(shape(object), Shape::Array { element, .. } if element != Storage::Ref));
         let start = places.take(0, CARD_SIZE);
         let (mut objects, mut first_objects) = (Vec::new(), Vec::new());
@@ -129,11 +156,17 @@ impl Heap {
         let carded = start..places.take(0, 1);
         objects.extend(plain.into_iter().map(|object| (object, places.take(size(object), ALIGNMENT))));
 
-        let object_places: FxHashMap<_, _> = objects.iter().copied().collect();
+        let blanks: Vec<_> = blanks.into_iter().map(|it| (it, blank_places.take(size(it), ALIGNMENT))).collect();
+        let header = |&(array, place): &(ObjId, u32)| {
+            [place, types.number(snapshot.class_of(array)).expect("it has a mirror"), snapshot.length(array)]
+        };
+
+        let mut object_places: FxHashMap<_, _> = objects.iter().chain(&blanks).copied().collect();
+        twins.iter().for_each(|(&twin, first)| _ = object_places.insert(twin, object_places[first]));
         let in_cell = |&field: &FieldId| {
             Some((field, object_places[&snapshot.static_cell(field)?] + array_base(storage(field).size())))
         };
-        Ok(Heap {
+        Heap {
             static_places: statics.iter().copied().chain(fields.iter().filter_map(in_cell)).collect(),
             statics,
             roots,
@@ -142,9 +175,14 @@ impl Heap {
             end: places.take(0, 1),
             first_objects: places.table(first_objects),
             mirror_size: universe[universe.known().class].instance_size,
-            kept_fields: walk.kept_fields,
+            blank_headers: places.table(blanks.iter().flat_map(header).collect()),
+            kept_fields,
             object_places,
-        })
+        }
+    }
+
+    pub fn holds(&self, object: ObjId) -> bool {
+        self.object_places.contains_key(&object)
     }
 
     /// The place of an object that code or another such object refers to.

@@ -8,9 +8,10 @@ mod heap;
 mod specials;
 mod subtypes;
 mod types;
+mod usage;
 mod uses;
 
-use rimage_abi::image::{BASED_DATA, CARD_SHIFT, Header};
+use rimage_abi::image::{CARD_SHIFT, Header, LARGEST_PAGE};
 use rimage_analysis::Program;
 use rimage_snapshot::Snapshot;
 use rimage_target::Target;
@@ -21,10 +22,11 @@ pub use heap::Heap;
 pub use specials::Specials;
 pub use subtypes::{Subtypes, TypeTest};
 pub use types::Types;
+pub use usage::{Row, Usage};
 use uses::Uses;
 
 /// Room for the executable's own headers: a page of the largest size in memory, which is a kilobyte in the file.
-const HEADERS_SIZE: u32 = (64 << 10) + 1024;
+const HEADERS_SIZE: u32 = LARGEST_PAGE + 1024;
 /// Nothing is mapped below the card table, so that an access through null faults.
 const CARDS: u32 = 8 << 20;
 /// Code adds places to registers as signed 32-bit displacements.
@@ -65,31 +67,33 @@ impl Places {
     }
 }
 
-/// The places that the target alone decides.
+/// Where the parts of the space begin. With based references only the last two have a meaning.
+#[derive(Clone, Copy)]
 pub struct Origins {
     /// The card of place zero.
     pub cards: u32,
     /// Where the executable begins.
     pub image: u32,
+    /// The arrays of zeros, which end at the executable or at the data.
+    pub blanks: u32,
     pub data: u32,
 }
 
 impl Origins {
-    /// With based references only `data` has a meaning.
-    pub fn of(target: &Target) -> Origins {
+    fn new(target: &Target, blank_size: u64) -> Origins {
+        let room = blank_size.next_multiple_of(LARGEST_PAGE.into()).min(DATA_LIMIT.into()) as u32;
         if target.references.is_based() {
-            return Origins { cards: 0, image: 0, data: BASED_DATA };
+            return Origins { cards: 0, image: 0, blanks: LARGEST_PAGE, data: LARGEST_PAGE + room };
         }
-        let image = CARDS + (1 << (32 + target.references.shift() - CARD_SHIFT));
-        Origins { cards: CARDS, image, data: image + HEADERS_SIZE }
+        let blanks = CARDS + (1 << (32 + target.references.shift() - CARD_SHIFT));
+        Origins { cards: CARDS, image: blanks + room, blanks, data: blanks + room + HEADERS_SIZE }
     }
 }
 
 pub struct Layout {
     /// The image's data, which begins with its header.
     pub data: std::ops::Range<u32>,
-    /// The card of place zero.
-    pub cards: u32,
+    pub origins: Origins,
     pub reference_shift: u32,
     pub specials: Specials,
     pub types: Types,
@@ -100,22 +104,22 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(universe: &Universe, snapshot: &Snapshot, program: &Program, target: &Target) -> Result<Layout, Error> {
-        let Origins { cards, data, .. } = Origins::of(target);
-        let mut places = Places { next: data.into() };
-        let header = places.take(size_of::<Header>() as u64, 8);
-
         let uses = Uses::of(program);
+        let contents = heap::Contents::new(universe, snapshot, &program.world, &uses)?;
+        let origins = Origins::new(target, contents.blank_size(universe, snapshot));
+        let [mut blank_places, mut places] = [origins.blanks, origins.data].map(|start| Places { next: start.into() });
+        let header = places.take(size_of::<Header>() as u64, 8);
         let specials = Specials::new(universe);
         let types = Types::new(universe, &program.world, &specials, &mut places);
         let subtypes = Subtypes::new(universe, &types, &uses, &mut places);
         let dispatch = Dispatch::new(&program.world, &types, &uses, &mut places);
-        let heap = Heap::new(universe, snapshot, &program.world, &types, &uses, &mut places)?;
+        let heap = Heap::new(universe, snapshot, contents, &types, &mut blank_places, &mut places);
         if places.next > DATA_LIMIT.into() {
             return Err(Error::TooLarge);
         }
         Ok(Layout {
             data: header..places.next as u32,
-            cards,
+            origins,
             reference_shift: target.references.shift(),
             specials,
             types,

@@ -1,15 +1,19 @@
 //! Guesses, without a profile, how often code runs, and counts the calls of each method.
 //!
 //! Heat is logarithmic. A loop or a recursion adds to it, and each call loses some, so that it fades with distance.
+//! In a large program nearly all code lies in some cycle of calls and would be hot, so only the methods that
+//! [`crate::ranking`] puts first keep their heat, within a budget of code.
 
 use cranelift_entity::EntityRef;
 use rayon::prelude::*;
-use rimage_ir::{Block, Cfg, Function, Loops, Op};
+use rimage_ir::{Block, Cfg, Function, Inst, Loops, Op};
 use rimage_universe::{MethodId, Origin};
 use rustc_hash::FxHashMap;
 
 use crate::cold::cold_blocks;
 use crate::context::{Bodies, Context};
+use crate::inlining::cost;
+use crate::ranking;
 
 const PER_LOOP: i32 = 3;
 /// A program's own loops say more about where its time goes than those of the class library, most of which are short.
@@ -18,6 +22,10 @@ const PER_CALL: i32 = 1;
 /// A call with more targets tells less about each.
 const FEW_TARGETS: usize = 24;
 const MAX: i32 = 16;
+
+/// How much code, by [`cost`], may be hot and how much may be warm: so much, plus this fraction of the program.
+const HOT_BUDGET: (usize, usize) = (12_000, 40);
+const WARM_BUDGET: (usize, usize) = (30_000, 10);
 
 /// From here on, speed is worth some size.
 pub const WARM: i32 = 4;
@@ -58,7 +66,7 @@ impl BlockHeat {
     }
 }
 
-fn per_loop(context: &Context, method: MethodId) -> i32 {
+pub fn per_loop(context: &Context, method: MethodId) -> i32 {
     let is_own = context.universe[context.universe[method].owner].origin == Origin::Application;
     if is_own { PER_APPLICATION_LOOP } else { PER_LOOP }
 }
@@ -91,7 +99,23 @@ impl Heat {
                 }
             }
         }
+        heat.keep_within_budget(context, bodies);
         heat
+    }
+
+    fn keep_within_budget(&mut self, context: &Context, bodies: &Bodies) {
+        let total: usize = bodies.values().map(cost).sum();
+        let [mut hot, mut warm] = [HOT_BUDGET, WARM_BUDGET].map(|(fixed, fraction)| fixed + total / fraction);
+        if total <= hot {
+            return;
+        }
+        for method in ranking::by_frequency(context, bodies) {
+            let Some(heat) = self.methods.get_mut(&method).filter(|heat| **heat > 0) else { continue };
+            let size = cost(&bodies[&method]);
+            *heat = if hot > 0 { *heat } else { (*heat).min(if warm > 0 { WARM } else { 0 }) };
+            hot = hot.saturating_sub(if *heat > WARM { size } else { 0 });
+            warm = warm.saturating_sub(size);
+        }
     }
 
     pub fn has_one_call(&self, method: MethodId) -> bool {
@@ -104,17 +128,7 @@ fn edges(context: &Context, function: &Function) -> Vec<Edge> {
     let mut edges = Vec::new();
     for (block, data) in function.blocks.iter() {
         for inst in data.insts.iter().map(|&value| &function[value]) {
-            let mut targets: Vec<MethodId> = match inst.op {
-                Op::Call(callee) => vec![callee],
-                Op::CallVirtual(method) => context
-                    .receivers(&function[inst.args[0]].fact.classes, method)
-                    .iter()
-                    .map(|receiver| receiver.1)
-                    .collect(),
-                _ => continue,
-            };
-            targets.sort_unstable();
-            targets.dedup();
+            let targets = targets(context, function, inst);
             let loss = PER_CALL * if targets.len() > FEW_TARGETS { 3 } else { 1 };
             edges.extend(targets.iter().map(|&callee| {
                 let recursion = if callee == function.method { per_loop(context, callee) } else { 0 };
@@ -124,4 +138,18 @@ fn edges(context: &Context, function: &Function) -> Vec<Edge> {
         }
     }
     edges
+}
+
+/// The methods that an instruction can call, each once.
+pub fn targets(context: &Context, function: &Function, inst: &Inst) -> Vec<MethodId> {
+    let mut targets = match inst.op {
+        Op::Call(callee) => vec![callee],
+        Op::CallVirtual(method) => {
+            context.receivers(&function[inst.args[0]].fact.classes, method).iter().map(|receiver| receiver.1).collect()
+        }
+        _ => Vec::new(),
+    };
+    targets.sort_unstable();
+    targets.dedup();
+    targets
 }

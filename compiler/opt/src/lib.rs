@@ -12,6 +12,7 @@ mod inlining;
 mod loads;
 mod passes;
 mod peeling;
+mod ranking;
 mod scalars;
 mod writes;
 

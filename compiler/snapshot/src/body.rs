@@ -6,6 +6,7 @@ use rimage_universe::{Code, MethodId, Phase, Universe};
 
 use crate::Snapshot;
 use crate::hooks::{self, Hook};
+use crate::policy::Trust;
 use crate::transaction::{Outcome, defer};
 
 /// An index into [`Bodies::steps`].
@@ -42,13 +43,21 @@ pub struct Step {
     pub result: Register,
     /// Where an exception goes.
     pub landing: Option<Address>,
+    /// Zero if it is not known.
+    pub line: u16,
 }
 
 /// The registers of a frame hold the arguments, then the constants, then a scratch value and the other values.
 #[derive(Clone, Copy)]
 pub enum Body {
-    Steps { entry: Address, constants: (u32, u32), registers: u32 },
+    Steps {
+        entry: Address,
+        constants: (u32, u32),
+        registers: u32,
+    },
     Hook(Hook),
+    /// A hook that only a chosen initializer may call.
+    Privileged(Hook),
 }
 
 /// The steps of every method that has run.
@@ -61,16 +70,23 @@ pub struct Bodies {
     by_method: SecondaryMap<MethodId, Option<Body>>,
 }
 
+fn needs_the_run(universe: &Universe, method: MethodId) -> Outcome<Body> {
+    defer(format!("it calls {}, which needs the run", universe.describe_method(method)))
+}
+
 impl Snapshot {
     #[inline]
     pub(crate) fn body(&mut self, universe: &mut Universe, method: MethodId) -> Outcome<Body> {
-        match self.bodies.by_method[method] {
-            Some(body) => Ok(body),
+        let body = match self.bodies.by_method[method] {
+            Some(body) => body,
             None => {
                 let body = self.make_body(universe, method)?;
-                self.bodies.by_method[method] = Some(body);
-                Ok(body)
+                *self.bodies.by_method[method].insert(body)
             }
+        };
+        match body {
+            Body::Privileged(_) if self.transaction.trust != Trust::Chosen => needs_the_run(universe, method),
+            _ => Ok(body),
         }
     }
 
@@ -78,10 +94,13 @@ impl Snapshot {
         if let Some(hook) = hooks::find(universe, method) {
             return Ok(Body::Hook(hook));
         }
+        if let Some(hook) = hooks::find_privileged(universe, method) {
+            return Ok(Body::Privileged(hook));
+        }
         let function = if rimage_ir::is_intrinsic(universe, method) {
             rimage_ir::build(universe, method, &Code::default())
         } else if universe.lacks_body(method, Phase::Build) || universe[method].import.is_some() {
-            return defer(format!("it calls {}, which needs the run", universe.describe_method(method)));
+            return needs_the_run(universe, method);
         } else {
             let code = universe.code(method, Phase::Build);
             rimage_ir::build(universe, method, &code)
@@ -154,7 +173,7 @@ impl Writer<'_> {
         for &value in &function[block].insts {
             let inst = &function[value];
             let result = if inst.kind.is_some() { self.registers.of(value) } else { self.scratch };
-            self.push(Action::Op(inst.op), inst.args.iter(), result);
+            self.push(Action::Op(inst.op), inst.args.iter(), result, function.positions[inst.pos].line);
         }
         let terminator = &function[block].terminator;
         let mut params: &[Value] = &[];
@@ -185,13 +204,13 @@ impl Writer<'_> {
             Terminator::Throw(_) => Action::Throw,
             Terminator::Unreachable => Action::Unreachable,
         };
-        self.push(action, terminator.operands().iter().chain(params), self.scratch);
+        self.push(action, terminator.operands().iter().chain(params), self.scratch, 0);
     }
 
-    fn push<'v>(&mut self, action: Action, operands: impl Iterator<Item = &'v Value>, result: Register) {
+    fn push<'v>(&mut self, action: Action, operands: impl Iterator<Item = &'v Value>, result: Register, line: u16) {
         let first = self.bodies.operands.len() as u32;
         self.bodies.operands.extend(operands.map(|&value| self.registers.of(value)));
         let operands = (first, self.bodies.operands.len() as u32);
-        self.bodies.steps.push(Step { action, operands, result, landing: None });
+        self.bodies.steps.push(Step { action, operands, result, landing: None, line });
     }
 }

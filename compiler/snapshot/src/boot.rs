@@ -6,6 +6,7 @@ use cranelift_entity::SecondaryMap;
 use rimage_universe::{ClassId, FieldId, Universe};
 
 use crate::Snapshot;
+use crate::choices::{Choice, Choices, Time};
 use crate::heap::Heap;
 use crate::mirrors::Mirrors;
 use crate::policy::Trust;
@@ -25,6 +26,18 @@ impl Default for BootOptions {
     fn default() -> BootOptions {
         BootOptions { os_arch: "amd64".to_owned(), page_size: 4096, properties: Vec::new() }
     }
+}
+
+/// What the user says about class initialization.
+#[derive(Clone, Debug, Default)]
+pub struct InitializationOptions {
+    pub choices: Vec<Choice>,
+    /// The leaks that the image heap may hold, by name.
+    pub allowed: Vec<String>,
+    pub detects_directories: bool,
+    /// Binary names.
+    pub traced_classes: Vec<String>,
+    pub traced_instances: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -65,7 +78,7 @@ impl Snapshot {
 
         let heap = Heap::new();
         let mut snapshot = Snapshot {
-            transaction: Transaction::new(heap.watermark(), Trust::Boot),
+            transaction: Transaction::new(&heap, Trust::Boot),
             heap,
             statics: Default::default(),
             strings: Strings::new(universe)?,
@@ -76,6 +89,17 @@ impl Snapshot {
             bodies: Default::default(),
             stack: Default::default(),
             changes: Default::default(),
+            jdk_providers: None,
+            is_choosing: false,
+            written_fields: None,
+            choices: Default::default(),
+            attempt: Default::default(),
+            host: Default::default(),
+            hazards: Default::default(),
+            sites: Default::default(),
+            record: Default::default(),
+            assumed_constant: Default::default(),
+            errors: Default::default(),
         };
 
         let given_field = required_field(universe, "rimage/rt/SystemProperties", "given")?;
@@ -87,6 +111,30 @@ impl Snapshot {
             .transact(universe, Trust::Boot, |snapshot, universe| snapshot.ensure_initialized(universe, boot))
             .map_err(|deferral| Error::Boot(deferral.0.to_string()))?;
         Ok(snapshot)
+    }
+
+    /// Takes the user's choices, and initializes the classes that are named for build time.
+    /// [`Snapshot::take_errors`] reports what fails.
+    pub fn choose(&mut self, universe: &mut Universe, options: InitializationOptions) {
+        (self.hazards.allowed, self.hazards.detects_directories) = (options.allowed, options.detects_directories);
+        (self.record.traced_classes, self.record.traced_instances) = (options.traced_classes, options.traced_instances);
+        for choice in options.choices.iter().filter(|choice| choice.time == Time::Run) {
+            if universe.loaded(&choice.name.replace('.', "/")).is_some_and(|class| self.is_committed(class)) {
+                let Choice { name, source, .. } = choice;
+                universe.add_warning(format!(
+                    "--initialize-at-run-time={name} (from {source}) has no effect: the JDK cannot start without that class"
+                ));
+            }
+        }
+        match Choices::new(universe, &options.choices) {
+            Ok((choices, named)) => {
+                self.choices = choices;
+                if !named.is_empty() {
+                    self.initialize_chosen(universe, &named);
+                }
+            }
+            Err(conflict) => self.errors.push(conflict),
+        }
     }
 
     pub(crate) fn store_fixed_properties(&mut self, universe: &mut Universe) {

@@ -22,15 +22,20 @@ pub struct Object {
     pub hash: u32,
     /// The class that a mirror stands for.
     pub mirrored: Option<ClassId>,
-    /// The application class whose initializer made it, unless it is known never to change.
+    /// The class whose initializer made it, if that was the application's or ran for a chosen class, and unless it is
+    /// known never to change.
     pub maker: Option<ClassId>,
+    /// Where it was made, if that was recorded.
+    pub site: u32,
+    /// Whether a chosen class reaches it.
+    pub is_kept: bool,
     start: usize,
 }
 
 pub struct Heap {
     objects: PrimaryMap<ObjId, Object>,
     bytes: Vec<u8>,
-    hash_state: u32,
+    pub hash_state: u32,
 }
 
 impl Heap {
@@ -63,7 +68,8 @@ impl Heap {
     fn allocate(&mut self, class: ClassId, element: Option<Storage>, length: u32, size: u32) -> ObjId {
         let start = self.bytes.len();
         self.bytes.resize(start + size as usize, 0);
-        self.objects.push(Object { class, element, length, size, hash: 0, mirrored: None, maker: None, start })
+        let (hash, mirrored, maker, site, is_kept) = Default::default();
+        self.objects.push(Object { class, element, length, size, hash, mirrored, maker, site, is_kept, start })
     }
 
     /// The same sequence in every build.

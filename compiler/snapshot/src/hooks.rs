@@ -3,13 +3,24 @@
 use rimage_ir::Const;
 use rimage_universe::{FieldId, Flags, MethodId, Shape, Universe};
 
-use crate::Snapshot;
 use crate::initialization::State;
 use crate::policy::Trust;
 use crate::transaction::{Outcome, defer};
+use crate::{Snapshot, host};
 
-type Answer = Outcome<Option<Const>>;
+pub type Answer = Outcome<Option<Const>>;
 pub type Hook = fn(&mut Snapshot, &mut Universe, &[Const]) -> Answer;
+
+/// The hooks that only a chosen initializer may call.
+pub fn find_privileged(universe: &Universe, method: MethodId) -> Option<Hook> {
+    match &universe[method].import {
+        Some(import) => host::import_hook(&import.symbol),
+        None if &*universe[universe[method].owner].name == "rimage/rt/Builder" => {
+            host::builder_hook(&universe[method].name)
+        }
+        None => None,
+    }
+}
 
 pub fn find(universe: &Universe, method: MethodId) -> Option<Hook> {
     let method = &universe[method];
@@ -32,6 +43,7 @@ fn import_hook(symbol: &str) -> Option<Hook> {
         "rt_fill" => fill,
         "rt_mismatch" => mismatch,
         "rt_identity_hash" => |snapshot, _, args| {
+            snapshot.transaction.hashed.extend(args[0].object().filter(|&object| snapshot.heap[object].hash == 0));
             Ok(Some(Const::Int(args[0].object().map_or(0, |object| snapshot.heap.identity_hash(object)) as i32)))
         },
         _ => return None,
@@ -42,8 +54,9 @@ fn import_hook(symbol: &str) -> Option<Hook> {
 fn builder_hook(name: &str) -> Option<Hook> {
     Some(match name {
         "requireBoot" => {
-            |snapshot, universe, args| require(snapshot.transaction.trust == Trust::Boot, snapshot, universe, args)
+            |snapshot, universe, args| require(snapshot.transaction.trust.is_privileged(), snapshot, universe, args)
         }
+        "refuse" => |snapshot, universe, args| require(false, snapshot, universe, args),
         "requireLibrary" => {
             |snapshot, universe, args| require(snapshot.speculating().is_none(), snapshot, universe, args)
         }
@@ -141,6 +154,9 @@ fn require(allowed: bool, snapshot: &Snapshot, universe: &Universe, args: &[Cons
 fn property(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -> Answer {
     let key = text(snapshot, universe, args[0])?;
     let is_builder_fact = key.starts_with("rimage.");
+    if !is_builder_fact && snapshot.transaction.trust == Trust::Chosen {
+        return snapshot.chosen_property(universe, key);
+    }
     if !is_builder_fact && !matches!(snapshot.transaction.trust, Trust::Boot | Trust::Decree) {
         return defer(format!("it reads the system property {key}"));
     }

@@ -1,10 +1,12 @@
-//! Class initialization (JVMS 5.5) at build time. Each class is decided once: committed, or left to the run.
+//! Class initialization (JVMS 5.5) at build time. Each class is committed, or left to the run.
 
 use std::sync::Arc;
 
-use rimage_universe::{ClassId, Shape, Universe};
+use rimage_universe::{ClassId, FieldId, Shape, Universe};
+use rustc_hash::FxHashSet;
 
 use crate::Snapshot;
+use crate::choices::Time;
 use crate::policy::{Trust, expands_tables};
 use crate::transaction::{Outcome, Undo, defer};
 
@@ -17,20 +19,71 @@ pub enum State {
     Untried,
     Initializing,
     Initialized,
-    /// With the reason.
-    RunTime(Arc<str>),
+    RunTime(Arc<str>, Option<Obstacle>),
+}
+
+/// A cause of a deferral that the analysis may remove.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Obstacle {
+    /// The initializer reads this field, which is not final.
+    Field(FieldId),
+    /// It needs this class, which is initialized at run time.
+    Class(ClassId),
 }
 
 impl Snapshot {
-    /// Initializes the class in the image if no one could tell the difference. The answer never changes.
+    /// Initializes the class in the image if that was chosen, or if no one could tell the difference. The answer stands
+    /// until [`Snapshot::commit_proven`].
     pub fn initialize(&mut self, universe: &mut Universe, class: ClassId) -> bool {
-        if self.classes[class] == State::Untried {
+        while self.classes[class] == State::Untried {
             let trust = Trust::of(universe, class);
-            let outcome =
-                self.transact(universe, trust, |snapshot, universe| snapshot.ensure_initialized(universe, class));
-            debug_assert_eq!(outcome.is_ok(), self.is_committed(class));
+            _ = self.transact(universe, trust, |snapshot, universe| snapshot.ensure_initialized(universe, class));
+            if !self.initialize_awaited(universe) {
+                break;
+            }
         }
         self.is_committed(class)
+    }
+
+    /// Initializes the chosen class that the last transaction gave way to, if it did.
+    pub(crate) fn initialize_awaited(&mut self, universe: &mut Universe) -> bool {
+        self.transaction.awaited.take().map(|class| self.initialize_chosen(universe, &[class])).is_some()
+    }
+
+    /// Tries again those of the classes that were deferred for reading a field which nothing writes, and those that
+    /// needed them. Gives the fields that are now taken for constants.
+    pub fn commit_proven(
+        &mut self,
+        universe: &mut Universe,
+        classes: &[ClassId],
+        written: FxHashSet<FieldId>,
+    ) -> Vec<FieldId> {
+        self.written_fields = Some(written);
+        let mut is_progress = true;
+        while std::mem::take(&mut is_progress) {
+            for &class in classes {
+                let is_clear = match self.classes[class] {
+                    State::RunTime(_, Some(Obstacle::Field(field))) => self.is_never_written(field),
+                    State::RunTime(_, Some(Obstacle::Class(needed))) => self.is_committed(needed),
+                    _ => false,
+                };
+                if is_clear {
+                    self.classes[class] = State::Untried;
+                    if self.initialize(universe, class) {
+                        is_progress = true;
+                        self.record.proven_late.insert(class);
+                        let mirror = self.mirror(universe, class);
+                        self.changes.objects.push(mirror);
+                    }
+                }
+            }
+        }
+        self.written_fields = None;
+        std::mem::take(&mut self.assumed_constant)
+    }
+
+    pub(crate) fn is_never_written(&self, field: FieldId) -> bool {
+        self.written_fields.as_ref().is_some_and(|written| !written.contains(&field))
     }
 
     pub fn is_committed(&self, class: ClassId) -> bool {
@@ -39,7 +92,7 @@ impl Snapshot {
 
     /// Why the class is initialized at run time, with the Java frames that led there on further lines.
     pub fn deferral(&self, class: ClassId) -> Option<&str> {
-        if let State::RunTime(reason) = &self.classes[class] { Some(reason) } else { None }
+        if let State::RunTime(reason, _) = &self.classes[class] { Some(reason) } else { None }
     }
 
     #[inline]
@@ -47,28 +100,42 @@ impl Snapshot {
         match self.classes[class] {
             State::Initialized => Ok(()),
             State::Initializing => self.check_cycle(universe, class),
-            State::Untried => self.run_initializer(universe, class),
-            State::RunTime(_) => {
+            _ if self.transaction.trust == Trust::Chosen => self.initialize_for_chosen(universe, class),
+            State::Untried => match self.choices.verdict(universe, class) {
+                None => self.run_initializer(universe, class),
+                Some((Time::Run, words)) => {
+                    self.classes[class] = State::RunTime(format!("of {words}").into(), None);
+                    self.ensure_initialized(universe, class)
+                }
+                Some((Time::Build, _)) => {
+                    self.transaction.awaited = Some(class).filter(|_| !self.is_choosing);
+                    defer(format!("it needs {}, whose initializer needs it", universe.java_name(class)))
+                }
+            },
+            State::RunTime(..) => {
+                self.transaction.obstacle = Some(Obstacle::Class(class));
                 defer(format!("it needs {}, which is initialized at run time", universe.java_name(class)))
             }
         }
     }
 
-    fn run_initializer(&mut self, universe: &mut Universe, class: ClassId) -> Outcome<()> {
-        self.classes[class] = State::Initializing;
-        self.transaction.log.push(Undo::Initialization(class));
+    pub(crate) fn run_initializer(&mut self, universe: &mut Universe, class: ClassId) -> Outcome<()> {
+        let old = std::mem::replace(&mut self.classes[class], State::Initializing);
+        self.transaction.log.push(Undo::Initialization { class, old });
         self.transaction.initializing.push(class);
+        self.trace_initialization(universe, class);
         if self.transaction.initializing.len() > MAX_NESTING {
             return defer("initializers nest too deeply");
         }
-        if self.transaction.trust != Trust::Boot && expands_tables(universe, class) {
+        let is_privileged = self.transaction.trust.is_privileged();
+        if !is_privileged && expands_tables(universe, class) {
             return defer("it expands the tables of a charset");
         }
 
         if matches!(universe[class].shape, Shape::Instance | Shape::Interface) {
             let outer = (self.transaction.trust, self.transaction.budget);
             let initializer = universe.class_initializer(class);
-            if initializer.is_some() && self.transaction.trust != Trust::Boot {
+            if initializer.is_some() && !is_privileged {
                 self.transaction.trust = Trust::of(universe, class);
                 self.transaction.budget = self.transaction.trust.budget();
             }
@@ -82,7 +149,9 @@ impl Snapshot {
                 self.run(universe, initializer, &[])?;
                 self.check_survivors(universe)?;
             }
-            (self.transaction.trust, self.transaction.budget) = outer;
+            if !is_privileged {
+                (self.transaction.trust, self.transaction.budget) = outer;
+            }
         }
 
         self.transaction.initializing.pop();

@@ -2,20 +2,17 @@
 //!
 //! There is one thread, so monitors do nothing.
 
-use std::fmt::Write;
-
 use rimage_ir::{Check, Const, ObjId, Op};
 use rimage_universe::{Arith, ClassId, Cond, Mark, MethodId, Shape, Storage, Universe};
 use smallvec::SmallVec;
 
 use crate::Snapshot;
-use crate::body::{Action, Address, Body, Step};
+use crate::body::{Action, Address, Body, Register, Step};
+use crate::sites::Position;
 use crate::transaction::{Outcome, defer};
 
 /// Code that goes deeper is left to the run, where the real stack decides whether it overflows.
 const MAX_FRAMES: usize = 2_000;
-/// How many frames a deferral names.
-const REPORTED_FRAMES: usize = 12;
 
 #[derive(Clone, Copy)]
 struct Frame {
@@ -24,11 +21,13 @@ struct Frame {
     base: usize,
     /// The step that it runs. In a caller, that is the call.
     address: Address,
+    /// The site of its callers' frames, once that has been asked for.
+    callers: Option<u32>,
 }
 
 #[derive(Default)]
 pub struct Stack {
-    /// Only the frames beneath the innermost have their `address` up to date.
+    /// The innermost has the `address` of its last operation.
     frames: Vec<Frame>,
     registers: Vec<Const>,
 }
@@ -49,7 +48,7 @@ impl Snapshot {
     pub(crate) fn run(&mut self, universe: &mut Universe, method: MethodId, args: &[Const]) -> Outcome<Option<Const>> {
         let floor = self.stack.frames.len();
         let mut frame = match self.body(universe, method)? {
-            Body::Hook(hook) => return hook(self, universe, args),
+            Body::Hook(hook) | Body::Privileged(hook) => return hook(self, universe, args),
             Body::Steps { entry, constants, registers } => {
                 self.push_frame(method, args, entry, constants, registers)?
             }
@@ -58,13 +57,17 @@ impl Snapshot {
         let mut in_flight = Const::Null;
         loop {
             if self.transaction.budget.steps == 0 {
-                return defer("it takes too long");
+                self.renew_steps()?;
             }
             self.transaction.budget.steps -= 1;
 
             let Step { action, operands: (first, end), result, .. } = self.bodies.steps[frame.address as usize];
             let sources = &self.bodies.operands[first as usize..end as usize];
             let registers = &mut self.stack.registers[frame.base..];
+            if let Some(next) = quick_step(action, sources, result, registers, frame.address) {
+                frame.address = next;
+                continue;
+            }
             operands.clear();
             for &source in sources {
                 operands.push(registers[source as usize]);
@@ -76,6 +79,7 @@ impl Snapshot {
                     frame.address += 1;
                 }
                 Action::Op(op) => {
+                    self.stack.frames.last_mut().expect("a step runs in a frame").address = frame.address;
                     let (callee, args) = match self.execute(universe, op, &operands)? {
                         Effect::Value(value) => {
                             self.finish_step(&mut frame, Some(value));
@@ -94,12 +98,11 @@ impl Snapshot {
                         }
                     };
                     match self.body(universe, callee)? {
-                        Body::Hook(hook) => {
+                        Body::Hook(hook) | Body::Privileged(hook) => {
                             let value = hook(self, universe, args)?;
                             self.finish_step(&mut frame, value);
                         }
                         Body::Steps { entry, constants, registers } => {
-                            *self.stack.frames.last_mut().expect("a step runs in a frame") = frame;
                             frame = self.push_frame(callee, args, entry, constants, registers)?;
                         }
                     }
@@ -110,7 +113,7 @@ impl Snapshot {
                     }
                     frame.address = target;
                 }
-                Action::If { then, otherwise } => frame.address = if int(operands[0]) != 0 { then } else { otherwise },
+                Action::If { .. } => unreachable!("it is a quick step"),
                 Action::Switch { first, end, default } => {
                     let cases = &self.bodies.cases[first as usize..end as usize];
                     let found = cases.binary_search_by_key(&int(operands[0]), |case| case.0);
@@ -150,7 +153,7 @@ impl Snapshot {
         if self.stack.frames.len() == MAX_FRAMES {
             return defer("it recurses too deeply");
         }
-        let frame = Frame { method, base: self.stack.registers.len(), address: entry };
+        let frame = Frame { method, base: self.stack.registers.len(), address: entry, callers: None };
         self.stack.registers.extend_from_slice(args);
         self.stack.registers.extend_from_slice(&self.bodies.constants[constants.0 as usize..constants.1 as usize]);
         self.stack.registers.resize(frame.base + registers as usize, Const::Null);
@@ -186,14 +189,32 @@ impl Snapshot {
         message.map_or(name.clone(), |message| format!("{name}: {message}"))
     }
 
-    /// Empties the stack after an abort, and lists its innermost frames.
+    /// Empties the stack after an abort, and gives its trace.
     pub(crate) fn unwind_all(&mut self, universe: &Universe) -> String {
-        let mut text = String::new();
-        for frame in self.stack.frames.drain(..).rev().take(REPORTED_FRAMES) {
-            _ = write!(text, "\n  in {}", universe.describe_method(frame.method));
-        }
+        let text = self.trace_here(universe);
+        self.stack.frames.clear();
         self.stack.registers.clear();
         text
+    }
+
+    /// Where each frame stands, innermost first.
+    pub(crate) fn positions(&self) -> Vec<Position> {
+        self.stack
+            .frames
+            .iter()
+            .rev()
+            .map(|frame| (frame.method, self.bodies.steps[frame.address as usize].line))
+            .collect()
+    }
+
+    /// The site of the running operation.
+    pub(crate) fn site(&mut self) -> u32 {
+        let frames = &mut self.stack.frames;
+        let known = frames.iter().rposition(|frame| frame.callers.is_some()).unwrap_or(0);
+        frames[known..].iter_mut().fold(0, |callers, frame| {
+            let position = (frame.method, self.bodies.steps[frame.address as usize].line);
+            self.sites.at(position, *frame.callers.get_or_insert(callers))
+        })
     }
 
     /// The caller of the caller-sensitive method that is running.
@@ -207,10 +228,6 @@ impl Snapshot {
     fn execute(&mut self, universe: &mut Universe, op: Op, args: &[Const]) -> Outcome<Effect> {
         let flag = |value: bool| Const::Int(value.into());
         let value = match (op, args) {
-            // The commonest steps, spared the general evaluator.
-            (Op::Arith(Arith::Add), &[Const::Int(a), Const::Int(b)]) => Const::Int(a.wrapping_add(b)),
-            (Op::Compare(Cond::Eq), &[a @ (Const::Int(_) | Const::Null | Const::Object(_)), b]) => flag(a == b),
-            (Op::Compare(Cond::Ne), &[a @ (Const::Int(_) | Const::Null | Const::Object(_)), b]) => flag(a != b),
             (Op::Arith(_) | Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::ThreeWay { .. } | Op::Select, _) => {
                 rimage_ir::evaluate(op, args).expect("checks precede what can fail")
             }
@@ -298,6 +315,44 @@ impl Snapshot {
     pub(crate) fn class_for(&self, mirror: Const) -> Outcome<ClassId> {
         mirror.object().and_then(|mirror| self.mirrored(mirror)).map_or_else(|| defer("a class is null"), Ok)
     }
+}
+
+/// Runs the commonest steps straight from the registers, if they need no heap and cannot fail. Gives the next address.
+#[inline(always)]
+fn quick_step(
+    action: Action,
+    sources: &[Register],
+    result: Register,
+    registers: &mut [Const],
+    at: Address,
+) -> Option<Address> {
+    let operand = |index: usize| &registers[sources[index] as usize];
+    let value = match action {
+        Action::If { then, otherwise } => return Some(if *operand(0) == Const::Int(0) { otherwise } else { then }),
+        Action::Jump(target) if sources.is_empty() => return Some(target),
+        Action::Op(Op::Check(Check::NonNull)) => return (!matches!(operand(0), Const::Null)).then_some(at + 1),
+        Action::Op(Op::Check(Check::Bounds)) => {
+            return ((int(*operand(0)) as u32) < int(*operand(1)) as u32).then_some(at + 1);
+        }
+        Action::Op(Op::Compare(cond)) => i32::from(match (operand(0), operand(1), cond) {
+            (Const::Int(a), Const::Int(b), Cond::Lt) => a < b,
+            (Const::Int(a), Const::Int(b), Cond::Le) => a <= b,
+            (Const::Int(a), Const::Int(b), Cond::Gt) => a > b,
+            (Const::Int(a), Const::Int(b), Cond::Ge) => a >= b,
+            (a @ (Const::Int(_) | Const::Null | Const::Object(_)), b, Cond::Eq) => a == b,
+            (a @ (Const::Int(_) | Const::Null | Const::Object(_)), b, Cond::Ne) => a != b,
+            _ => return None,
+        }),
+        Action::Op(Op::Arith(arith)) => match (operand(0), operand(1), arith) {
+            (Const::Int(a), Const::Int(b), Arith::Add) => a.wrapping_add(*b),
+            (Const::Int(a), Const::Int(b), Arith::Sub) => a.wrapping_sub(*b),
+            (Const::Int(a), Const::Int(b), Arith::And) => a & b,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    registers[result as usize] = Const::Int(value);
+    Some(at + 1)
 }
 
 #[inline]

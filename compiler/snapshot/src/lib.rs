@@ -2,33 +2,46 @@
 //!
 //! Invariants:
 //! - Java code runs only inside a transaction, which commits whole or leaves no trace.
-//! - Nothing of the build machine is visible to that code: what has no build-time meaning aborts the transaction.
+//! - Nothing of the build machine is visible to that code, unless the user has chosen its class for build time. What has
+//!   no build-time meaning aborts the transaction.
 //! - Objects have the target's layout, so offsets that `Unsafe` hands out hold at run time.
 
 mod body;
 mod boot;
+mod choices;
+mod chosen;
 mod heap;
 mod hooks;
+mod host;
 mod initialization;
 mod interpreter;
 mod memory;
 mod mirrors;
 mod objects;
 mod policy;
+mod record;
 mod reflection;
 mod reflection_hooks;
 mod serial_id;
+mod services;
+mod sites;
 mod speculation;
 mod statics;
 mod strings;
 mod transaction;
 
+use std::collections::BTreeMap;
+
 use cranelift_entity::SecondaryMap;
 use rimage_ir::{Const, ObjId};
 use rimage_universe::{ClassId, FieldId, Mark, Universe};
+use rustc_hash::FxHashSet;
 
-pub use boot::{BootOptions, Error};
+pub use boot::{BootOptions, Error, InitializationOptions};
+pub use choices::{Choice, Time};
+pub use record::{Decision, Kind};
 pub use reflection::{Described, MemberId, MemberKind, Needs, string_hash};
+pub use services::service_file;
 pub use transaction::Changes;
 
 /// The state of the Java program before `main`.
@@ -44,6 +57,20 @@ pub struct Snapshot {
     stack: interpreter::Stack,
     transaction: transaction::Transaction,
     changes: Changes,
+    jdk_providers: Option<BTreeMap<String, Vec<String>>>,
+    choices: choices::Choices,
+    /// Whether chosen classes are being initialized. The next two belong to the present attempt at that.
+    is_choosing: bool,
+    attempt: chosen::Attempt,
+    host: host::Host,
+    hazards: chosen::Hazards,
+    sites: sites::Sites,
+    record: record::Record,
+    /// While the analysis's result proves initializers safe: the fields that the program writes, and the others that
+    /// those initializers have read.
+    written_fields: Option<FxHashSet<FieldId>>,
+    assumed_constant: Vec<FieldId>,
+    errors: Vec<String>,
 }
 
 impl Snapshot {
@@ -56,7 +83,7 @@ impl Snapshot {
     }
 
     pub fn element(&self, array: ObjId, index: u32) -> Const {
-        self.heap.element(array, index)
+        self.hazards.note(self.heap.element(array, index))
     }
 
     /// The elements of a primitive array, little endian.
@@ -72,8 +99,22 @@ impl Snapshot {
         } else if field == self.mirrors.initialized {
             Const::Int(self.mirrored(object).is_some_and(|class| self.is_committed(class)).into())
         } else {
-            self.heap.read(object, declared.offset, declared.ty.storage)
+            self.hazards.note(self.heap.read(object, declared.offset, declared.ty.storage))
         }
+    }
+
+    /// The chosen initializers that have failed since the last call.
+    pub fn take_errors(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.errors)
+    }
+
+    pub fn add_error(&mut self, message: String) {
+        self.errors.push(message);
+    }
+
+    /// What the program can see of the snapshot but must not, once the analysis knows which fields it writes.
+    pub fn hazards(&self, is_written: impl Fn(FieldId) -> bool) -> Vec<String> {
+        self.hazards.errors(is_written)
     }
 
     /// The identity hash, if build-time code asked for it.

@@ -29,7 +29,7 @@ impl Snapshot {
         Ok(self.adopt(copy))
     }
 
-    fn spend(&mut self, bytes: u64) -> Outcome<()> {
+    pub(crate) fn spend(&mut self, bytes: u64) -> Outcome<()> {
         let Some(left) = self.transaction.budget.bytes.checked_sub(bytes) else {
             return defer("it allocates too much");
         };
@@ -37,14 +37,19 @@ impl Snapshot {
         Ok(())
     }
 
-    fn adopt(&mut self, object: ObjId) -> Const {
-        self.heap[object].maker = self.speculating();
+    pub(crate) fn adopt(&mut self, object: ObjId) -> Const {
+        let is_chosen = self.transaction.trust == Trust::Chosen;
+        self.heap[object].maker =
+            if is_chosen { self.transaction.initializing.last().copied() } else { self.speculating() };
+        if is_chosen || !self.record.traced_instances.is_empty() {
+            self.heap[object].site = self.site();
+        }
         Const::Object(object)
     }
 
     #[inline]
     fn check_not_of_the_run(&self, universe: &Universe, field: FieldId) -> Outcome<()> {
-        if universe[field].marks.has(Mark::RunDependent) && self.transaction.trust != Trust::Boot {
+        if universe[field].marks.has(Mark::RunDependent) && !self.transaction.trust.is_privileged() {
             return defer(format!("it uses {}, which belongs to the run", universe.describe_field(field)));
         }
         Ok(())
@@ -57,7 +62,13 @@ impl Snapshot {
         let declared = &universe[field];
         let value = self.heap.read(object, declared.offset, declared.ty.storage);
         self.check_field_read(universe, object, field, value)?;
-        Ok(value)
+        Ok(self.noted(value))
+    }
+
+    /// What any other code learns from a hazard may end up in the image.
+    #[inline]
+    fn noted(&self, value: Const) -> Const {
+        if self.transaction.trust == Trust::Chosen { value } else { self.hazards.note(value) }
     }
 
     #[inline]
@@ -80,7 +91,10 @@ impl Snapshot {
         self.check_not_of_the_run(universe, field)?;
         let value = self.load_static(universe, field);
         self.check_static_read(universe, field, value)?;
-        Ok(value)
+        // What an image leaves out of the JDK is all there in the builder.
+        let is_part =
+            || self.transaction.trust == Trust::Chosen && &*universe[universe[field].owner].name == "rimage/rt/Parts";
+        Ok(if value == Const::Int(0) && is_part() { Const::Int(1) } else { self.noted(value) })
     }
 
     pub(crate) fn put_static(&mut self, universe: &Universe, field: FieldId, value: Const) -> Outcome<()> {
@@ -96,7 +110,7 @@ impl Snapshot {
     #[inline]
     pub(crate) fn load_element(&self, array: ObjId, index: u32) -> Outcome<Const> {
         self.check_contents_read(array)?;
-        Ok(self.heap.element(array, index))
+        Ok(self.noted(self.heap.element(array, index)))
     }
 
     #[inline]
@@ -110,8 +124,12 @@ impl Snapshot {
 
     /// The place that an `Unsafe` base and offset name, for reading `size` bytes.
     pub(crate) fn readable(&self, base: Const, offset: Const, size: u32) -> Outcome<(ObjId, u32)> {
-        let (Const::Object(object), Const::Long(offset)) = (base, offset) else {
-            return defer("it uses native memory");
+        let (object, offset) = match (base, offset) {
+            (Const::Object(object), Const::Long(offset)) => (object, offset),
+            _ => match self.native_place(offset) {
+                Some((block, offset)) => (block, offset.into()),
+                None => return defer("it uses native memory"),
+            },
         };
         let Some(offset) = u32::try_from(offset).ok().filter(|&offset| {
             offset >= HEADER_SIZE && offset.checked_add(size).is_some_and(|end| end <= self.heap[object].size)

@@ -6,6 +6,8 @@ use rimage_universe::{ClassId, Origin, Universe};
 pub enum Trust {
     /// The boot, which sets up the very state that belongs to the run.
     Boot,
+    /// An initializer that the user has chosen for build time, and all that it runs.
+    Chosen,
     /// A listed class. The system properties that it reads are fixed in the image.
     Decree,
     /// The JDK, the runtime and lambdas: anything goes that does not depend on the run.
@@ -68,8 +70,15 @@ impl Trust {
         }
     }
 
+    /// Whether it covers all that runs beneath it, and may use what belongs to the run.
+    #[inline]
+    pub fn is_privileged(self) -> bool {
+        matches!(self, Trust::Boot | Trust::Chosen)
+    }
+
     pub fn budget(self) -> Budget {
         match self {
+            Trust::Chosen => Budget { steps: crate::chosen::STEPS_PER_SLICE, bytes: 4 << 30 },
             Trust::Application(_) => Budget { steps: 3_000_000, bytes: 4 << 20 },
             Trust::Boot | Trust::Decree | Trust::Library => Budget { steps: 50_000_000, bytes: 64 << 20 },
         }

@@ -1,11 +1,12 @@
 //! The natives of `rimage.rt.reflect.Reflector`, through which build-time code reflects on the whole class path.
 
 use rimage_ir::Const;
-use rimage_universe::{ClassId, Invocation};
+use rimage_universe::{ClassId, Invocation, Universe};
 
-use crate::hooks::{Hook, text};
+use crate::hooks::{Answer, Hook, text};
+use crate::policy::Trust;
 use crate::transaction::{Outcome, defer};
-use crate::{MemberId, MemberKind};
+use crate::{MemberId, MemberKind, Snapshot};
 
 pub fn find(name: &str) -> Option<Hook> {
     Some(match name {
@@ -43,11 +44,43 @@ pub fn find(name: &str) -> Option<Hook> {
             };
             match bytes {
                 Ok(Some(bytes)) => Ok(Some(Const::Object(snapshot.new_bytes(universe, &bytes)))),
+                Ok(None) if snapshot.transaction.trust == Trust::Chosen => Ok(Some(Const::Null)),
                 // It may be a folder, or be spelled in a way that only the run resolves.
                 Ok(None) => defer(format!("it does not find the resource {name}")),
                 Err(error) => defer(error.to_string()),
             }
         },
+        "resources" => resources,
+        "providers" => |snapshot, universe, args| {
+            snapshot
+                .providers(universe, snapshot.class_for(args[0])?)
+                .map(Some)
+                .or_else(|error| defer(error.to_string()))
+        },
         _ => return None,
     })
+}
+
+/// The files of that name: in the JDK's modules, and then in each jar and folder of the class path.
+fn resources(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -> Answer {
+    let (name, class_path) = (text(snapshot, universe, args[0])?, universe.class_path());
+    let modules = class_path.jdk().modules().iter().map(|it| (Some(it.clone()), 0, class_path.jdk_resource(it, &name)));
+    let entries = (0..class_path.paths().count()).map(|index| (None, index, class_path.read_at(index, &name)));
+    let mut found = Vec::new();
+    for (module, entry, bytes) in modules.chain(entries).collect::<Vec<_>>() {
+        let Some(bytes) = bytes.or_else(|error| defer(error.to_string()))? else { continue };
+        let fields = [
+            ("name", args[0]),
+            ("module", snapshot.optional_text(universe, module.as_deref())),
+            ("entry", Const::Int(entry as i32)),
+            ("bytes", Const::Object(snapshot.new_bytes(universe, &bytes))),
+        ];
+        found.push(Const::Object(snapshot.new_object(universe, "rimage/rt/reflect/Resource", &fields)));
+    }
+    let is_inside =
+        |file: &String| name.is_empty() || file.strip_prefix(&name).is_some_and(|rest| rest.starts_with('/'));
+    if found.is_empty() && universe.class_path().list().unwrap_or_default().iter().flatten().any(is_inside) {
+        return defer(format!("it asks for the folder {name}/ of the class path"));
+    }
+    Ok(Some(snapshot.new_array(universe, "rimage/rt/reflect/Resource", found)))
 }

@@ -11,6 +11,7 @@ use rimage_universe::{ClassId, FieldId, Flags, Mark, Origin, Storage, Universe};
 use rustc_hash::FxHashSet;
 
 use crate::Snapshot;
+use crate::initialization::Obstacle;
 use crate::policy::{Trust, outermost};
 use crate::transaction::{Outcome, defer};
 
@@ -87,6 +88,15 @@ impl Snapshot {
         if is_cache || is_class_fact || is_constant(universe, field, value) {
             return Ok(());
         }
+        self.check_never_written(universe, field)
+    }
+
+    fn check_never_written(&mut self, universe: &Universe, field: FieldId) -> Outcome<()> {
+        if self.is_never_written(field) {
+            self.assumed_constant.push(field);
+            return Ok(());
+        }
+        self.transaction.obstacle = Some(Obstacle::Field(field));
         defer(format!("it reads {}, which other code can change", universe.describe_field(field)))
     }
 
@@ -108,7 +118,7 @@ impl Snapshot {
         if is_cache(universe, field) || is_constant(universe, field, value) {
             return Ok(());
         }
-        defer(format!("it reads {}, which other code can change", universe.describe_field(field)))
+        self.check_never_written(universe, field)
     }
 
     pub(crate) fn check_static_write(&self, universe: &Universe, field: FieldId) -> Outcome<()> {

@@ -19,7 +19,12 @@ impl Snapshot {
     pub fn static_value(&self, universe: &Universe, field: FieldId) -> Const {
         let declared = &universe[field];
         let value = self.stored_static(field).filter(|_| !declared.marks.has(Mark::Reset));
-        value.unwrap_or(Const::zero(declared.ty.storage.kind()))
+        self.hazards.note(value.unwrap_or(Const::zero(declared.ty.storage.kind())))
+    }
+
+    /// The static fields that hold an object.
+    pub fn static_objects(&self, universe: &Universe) -> impl Iterator<Item = (FieldId, ObjId)> {
+        self.statics.values.keys().filter_map(|field| Some((field, self.static_value(universe, field).object()?)))
     }
 
     /// Gives the field its `ConstantValue`.

@@ -92,7 +92,7 @@ impl Snapshot {
         array
     }
 
-    fn new_string(&mut self, universe: &Universe, text: &[u16]) -> ObjId {
+    pub(crate) fn new_string(&mut self, universe: &Universe, text: &[u16]) -> ObjId {
         let (coder, bytes) = match text.iter().map(|&unit| u8::try_from(unit)).collect::<Result<Vec<u8>, _>>() {
             Ok(bytes) => (LATIN1, bytes),
             Err(_) => (UTF16, text.iter().flat_map(|unit| unit.to_le_bytes()).collect()),

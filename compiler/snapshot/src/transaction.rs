@@ -10,7 +10,8 @@ use rimage_ir::{Const, ObjId};
 use rimage_universe::{ClassId, FieldId, MethodId, Universe};
 
 use crate::Snapshot;
-use crate::initialization::State;
+use crate::heap::{Heap, Object};
+use crate::initialization::{Obstacle, State};
 use crate::policy::{Budget, Trust};
 
 /// Why code cannot run at build time.
@@ -35,7 +36,7 @@ pub struct Changes {
 pub enum Undo {
     Bytes { object: ObjId, offset: u32, old: smallvec::SmallVec<[u8; 8]> },
     Static { field: FieldId, old: Option<Const> },
-    Initialization(ClassId),
+    Initialization { class: ClassId, old: State },
 }
 
 pub struct Transaction {
@@ -52,12 +53,22 @@ pub struct Transaction {
     pub budget: Budget,
     /// The caller of the outermost frame.
     pub caller: Option<ClassId>,
+    /// The chosen class that must be initialized before the transaction can be tried again.
+    pub awaited: Option<ClassId>,
+    pub obstacle: Option<Obstacle>,
+    /// The state of the identity hashes at the start, and the objects that have got one since.
+    hash_state: u32,
+    pub hashed: Vec<ObjId>,
 }
 
 impl Transaction {
-    pub fn new(watermark: ObjId, trust: Trust) -> Transaction {
+    pub fn new(heap: &Heap, trust: Trust) -> Transaction {
         Transaction {
-            watermark,
+            watermark: heap.watermark(),
+            awaited: None,
+            obstacle: None,
+            hash_state: heap.hash_state,
+            hashed: Vec::new(),
             log: Vec::new(),
             exposed: Vec::new(),
             properties: BTreeSet::new(),
@@ -97,6 +108,9 @@ impl Snapshot {
             }
             snapshot.run(universe, method, args)
         });
+        if self.initialize_awaited(universe) {
+            return self.try_call(universe, method, args, caller);
+        }
         result.map_err(|deferral| deferral.0)
     }
 
@@ -118,7 +132,7 @@ impl Snapshot {
         trust: Trust,
         work: impl FnOnce(&mut Snapshot, &mut Universe) -> Outcome<T>,
     ) -> Outcome<T> {
-        self.transaction = Transaction::new(self.heap.watermark(), trust);
+        self.transaction = Transaction::new(&self.heap, trust);
         match work(self, universe) {
             Ok(result) => {
                 self.commit();
@@ -135,8 +149,10 @@ impl Snapshot {
     /// To be called before bytes of an object change.
     #[inline]
     pub(crate) fn log_store(&mut self, object: ObjId, offset: u32, size: u32) {
-        // A mirror outlives the transaction that made it.
-        if object < self.transaction.watermark || self.heap[object].mirrored.is_some() {
+        // A mirror outlives the transaction that made it, as may all else that the builder makes for a chosen one.
+        let outlives =
+            |it: &Object| it.mirrored.is_some() || self.transaction.trust == Trust::Chosen && it.maker.is_none();
+        if object < self.transaction.watermark || outlives(&self.heap[object]) {
             let old = self.heap.bytes(object, offset, size).into();
             self.transaction.log.push(Undo::Bytes { object, offset, old });
         }
@@ -144,34 +160,52 @@ impl Snapshot {
 
     /// Logs every later store to an object that outlives the transaction.
     pub(crate) fn keep_after_abort(&mut self) {
-        self.transaction.watermark = self.heap.watermark();
+        if self.transaction.trust != Trust::Chosen {
+            self.transaction.watermark = self.heap.watermark();
+        }
     }
 
-    fn commit(&mut self) {
+    pub(crate) fn commit(&mut self) {
         for undo in self.transaction.log.drain(..) {
             match undo {
                 Undo::Bytes { object, .. } => self.changes.objects.push(object),
                 Undo::Static { field, .. } => self.changes.statics.push(field),
-                Undo::Initialization(_) => {}
+                Undo::Initialization { .. } => {}
             }
         }
         self.changes.exposed.append(&mut self.transaction.exposed);
         self.properties.fixed.append(&mut self.transaction.properties);
     }
 
-    fn roll_back(&mut self, reason: &Arc<str>) {
-        while let Some(undo) = self.transaction.log.pop() {
-            match undo {
-                Undo::Bytes { object, offset, old } => {
-                    self.heap.bytes_mut(object, offset, old.len() as u32).copy_from_slice(&old);
-                }
-                Undo::Static { field, old } => self.statics.values[field] = old,
-                Undo::Initialization(class) => self.classes[class] = State::Untried,
+    pub(crate) fn undo(&mut self, undo: Undo) {
+        match undo {
+            Undo::Bytes { object, offset, old } => {
+                self.heap.bytes_mut(object, offset, old.len() as u32).copy_from_slice(&old);
             }
+            Undo::Static { field, old } => self.statics.values[field] = old,
+            Undo::Initialization { class, old } => self.classes[class] = old,
+        }
+    }
+
+    /// The same code then draws the same identity hashes again.
+    pub(crate) fn undo_all(&mut self) {
+        while let Some(undo) = self.transaction.log.pop() {
+            self.undo(undo);
+        }
+        self.transaction.hashed.drain(..).for_each(|object| self.heap[object].hash = 0);
+        self.heap.hash_state = self.transaction.hash_state;
+    }
+
+    fn roll_back(&mut self, reason: &Arc<str>) {
+        self.undo_all();
+        if self.transaction.awaited.is_some() {
+            return;
         }
         // Each of these was waiting for the step that failed. Those that had finished may yet commit alone.
-        for class in self.transaction.initializing.drain(..) {
-            self.classes[class] = State::RunTime(reason.clone());
+        let mut obstacle = self.transaction.obstacle;
+        while let Some(class) = self.transaction.initializing.pop() {
+            self.classes[class] = State::RunTime(reason.clone(), obstacle);
+            obstacle = Some(Obstacle::Class(class));
         }
     }
 }

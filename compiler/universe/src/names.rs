@@ -14,6 +14,14 @@ impl Universe {
         }
     }
 
+    /// As `Class.getTypeName()`, which spells an array as source code does.
+    pub fn source_name(&self, class: ClassId) -> String {
+        match self[class].shape {
+            Shape::Array { component, .. } => self.source_name(component) + "[]",
+            _ => self.java_name(class),
+        }
+    }
+
     /// `java.lang.String.indexOf(int, int)`
     pub fn describe_method(&self, method: MethodId) -> String {
         let method = &self[method];

@@ -1,14 +1,14 @@
 //! Where things lie in the space that references span.
 //!
-//! From the bottom: the card table, the image's data (this header, tables, statics, the image heap), the rest of the
+//! From the bottom: the card table, the image's large arrays of zeros, the image's data (this header, tables, statics, the image heap), the rest of the
 //! executable, and the collected heap. A place is an offset from the base of that space. A reference in a register is
 //! a place too; in memory it is 32 bits, shifted right by the header's `reference_shift`.
 //!
 //! The base is zero unless references are based. Then the runtime chooses it, the space holds no code, and the card
 //! table follows the heap.
 
-/// The place of the data if references are based: a multiple of every page size.
-pub const BASED_DATA: u32 = 64 << 10;
+/// A multiple of every page size. With based references, the data's place is a multiple of it.
+pub const LARGEST_PAGE: u32 = 64 << 10;
 
 /// A card covers `1 << CARD_SHIFT` bytes.
 pub const CARD_SHIFT: u32 = 9;
@@ -50,8 +50,12 @@ header! {
     image_heap_end,
     /// For each card of the first kind, the place of the object that holds its first byte, divided by the alignment.
     first_objects,
-    /// The end of the image's data.
+    /// The place of this header, and the end of the data.
+    data_start,
     data_end,
+    /// Three words for each array of zeros, in ascending order: its place, its type number and its length.
+    blanks,
+    blank_count,
     /// How many bytes of stack Java code may use beyond the limit that it last checked.
     stack_slack,
     /// Whether the code stops at safepoints, which it does if it can start a thread.

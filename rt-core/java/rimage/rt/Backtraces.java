@@ -37,12 +37,28 @@ public final class Backtraces {
     /** Every frame of the current thread, however deep. */
     @DontInline
     public static StackTraceElement[] wholeStack() {
+        if (Builder.isBuilding()) {
+            return buildTimeStack();
+        }
         int[] offsets = new int[MAX_CAPTURED];
         int count;
         while ((count = Imports.backtrace(offsets, offsets.length)) == offsets.length) {
             offsets = new int[2 * count];
         }
         return decode(Arrays.copyOf(offsets, count), null, Integer.MAX_VALUE);
+    }
+
+    private static StackTraceElement[] buildTimeStack() {
+        String[] parts = Builder.frames();
+        int start = 0;
+        while (start < parts.length && parts[start].startsWith("rimage.rt.")) {
+            start += 4;
+        }
+        StackTraceElement[] frames = new StackTraceElement[(parts.length - start) / 4];
+        for (int i = 0, at = start; i < frames.length; i++, at += 4) {
+            frames[i] = new StackTraceElement(parts[at], parts[at + 1], parts[at + 2], Integer.parseInt(parts[at + 3]));
+        }
+        return frames;
     }
 
     /** The frames of a thread or of a continuation's stack, by its handle. All threads stop for a moment. */

@@ -15,9 +15,16 @@ public final class Builder {
         return false;
     }
 
-    /** Leaves the running initializer to run time, unless it is the boot. {@code deed} follows "it" in the reason. */
+    /**
+     * Leaves the running initializer to run time, unless it is the boot or runs for a class that the user has
+     * chosen for build time. {@code deed} follows "it" in the reason.
+     */
     @ForceInline
     public static void requireBoot(String deed) {}
+
+    /** Ends the running initializer, whoever's it is. */
+    @ForceInline
+    public static void refuse(String deed) {}
 
     /** Leaves the running initializer to run time if it is the application's. */
     @ForceInline
@@ -25,9 +32,21 @@ public final class Builder {
 
     /**
      * A system property given to the build, or one of the builder's own under {@code rimage.}. Any other key becomes
-     * fixed in the image, which only the boot and the classes committed by decree may cause.
+     * fixed in the image, which only the boot, chosen classes and those committed by decree may cause.
      */
     public static native String property(String key);
+
+    /** A variable of the builder's environment, or null. This and the next three are for chosen classes only. */
+    public static native String variable(String name);
+
+    /** Names and values by turns. */
+    public static native String[] environment();
+
+    /** Tells the builder that a thread was started, which never runs. */
+    public static native void noteStart(Object thread);
+
+    /** The class, method, file and line of each frame, innermost first. */
+    public static native String[] frames();
 
     public static native String intern(String text);
 

@@ -159,6 +159,7 @@ public final class Monitors {
 
     /** As {@code Object.wait}. */
     public static void await(Object object, long millis) throws InterruptedException {
+        Builder.refuse("waits for another thread");
         if (!holds(object)) {
             throw notOwner();
         }

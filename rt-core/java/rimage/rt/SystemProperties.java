@@ -15,6 +15,8 @@ import rimage.rt.annotate.RunDependent;
  * the defaults. Each is computed when it is asked for, and the {@code Properties} object only if the program needs it.
  */
 public final class SystemProperties {
+    private static final String IMAGE_CODE = "org.graalvm.nativeimage.imagecode";
+
     /** Keys and values that are the same for every run of an image. */
     private static final String[] CONSTANTS = constants();
 
@@ -42,6 +44,8 @@ public final class SystemProperties {
         values.put("java.vm.specification.name", "Java Virtual Machine Specification");
         values.put("java.vm.specification.vendor", values.get("java.specification.vendor"));
         values.put("java.vm.specification.version", values.get("java.specification.version"));
+        values.put(IMAGE_CODE, "runtime");
+        values.put("org.graalvm.nativeimage.kind", "executable");
         values.put("java.class.path", "");
         values.put("sun.arch.data.model", "64");
         values.put("sun.cpu.endian", "little");
@@ -92,7 +96,7 @@ public final class SystemProperties {
         Builder.requireBoot("reads the system properties");
         Properties all = new Properties();
         for (String key : Platform.PROPERTIES_OF_THE_RUN) {
-            String value = Platform.property(key);
+            String value = Builder.isBuilding() ? initial(key) : Platform.property(key);
             if (value != null) {
                 all.put(key, value);
             }
@@ -101,6 +105,9 @@ public final class SystemProperties {
             for (int i = 0; i < pairs.length; i += 2) {
                 all.put(pairs[i], pairs[i + 1]);
             }
+        }
+        if (Builder.isBuilding()) {
+            all.put(IMAGE_CODE, initial(IMAGE_CODE));
         }
         for (int i = 0; options != null && i < options.length; i++) {
             if (options[i].startsWith("-D")) {

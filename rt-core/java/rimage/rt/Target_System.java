@@ -6,7 +6,11 @@ import com.oracle.svm.core.annotate.TargetClass;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Properties;
+import rimage.rt.annotate.BuildTimeOnly;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.RunDependent;
 import rimage.rt.annotate.Stable;
@@ -85,6 +89,26 @@ final class Target_System {
     @Substitute
     static int identityHashCode(Object object) {
         return object == null ? 0 : Imports.identityHash(object);
+    }
+
+    /** The JDK would take in the whole environment, and the builder could not tell which value was wanted. */
+    @Substitute
+    @BuildTimeOnly
+    static String getenv(String name) {
+        Builder.requireBoot("reads the environment variable ".concat(name));
+        return Builder.variable(name);
+    }
+
+    @Substitute
+    @BuildTimeOnly
+    static Map<String, String> getenv() {
+        Builder.requireBoot("reads the environment");
+        String[] pairs = Builder.environment();
+        Map<String, String> variables = new HashMap<>();
+        for (int i = 0; i < pairs.length; i += 2) {
+            variables.put(pairs[i], pairs[i + 1]);
+        }
+        return Collections.unmodifiableMap(variables);
     }
 
     @Substitute

@@ -165,7 +165,14 @@ public final class Target_Thread {
     @Substitute
     private void start0() {
         Builder.requireBoot("starts a thread");
-        Threads.start(this);
+        if (!Builder.isBuilding()) {
+            Threads.start(this);
+        } else if (!((Object) this instanceof java.util.concurrent.ForkJoinWorkerThread)) {
+            // A pool's worker is not missed: the thread that waits for a task runs it.
+            Builder.noteStart(this);
+            eetop = 1;
+            holder.threadStatus = Parking.RUNNABLE;
+        }
     }
 
     @Substitute

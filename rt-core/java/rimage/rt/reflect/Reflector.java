@@ -15,4 +15,10 @@ final class Reflector {
 
     /** From that module of the JDK or, for null, the class path. Null if there is no such file. */
     static native byte[] resource(String module, String name);
+
+    /** Every file of that name. */
+    static native Resource[] resources(String name);
+
+    /** Null if there are none. */
+    static native ServiceProvider[] providers(Class<?> service);
 }

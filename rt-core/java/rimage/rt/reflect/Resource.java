@@ -50,7 +50,7 @@ final class Resource {
         if (name == null) {
             return found;
         }
-        Resource[] resources = Tables.resources;
+        Resource[] resources = Builder.isBuilding() ? Reflector.resources(name) : Tables.resources;
         int low = 0;
         for (int high = resources.length; low < high;) {
             int middle = (low + high) >>> 1;
@@ -69,7 +69,7 @@ final class Resource {
                 found.add(resource);
             }
         }
-        if (!isAccountedFor && exists(name)) {
+        if (!isAccountedFor && !Builder.isBuilding() && exists(name)) {
             throw Missing.resource(ANYWHERE.equals(module) || JDK.equals(module) ? null : module, name);
         }
         return found;

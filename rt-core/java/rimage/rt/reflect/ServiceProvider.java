@@ -22,8 +22,8 @@ final class ServiceProvider {
 
     private static ServiceProvider[] of(Class<?> service) {
         Builder.requireBoot("loads the providers of a service");
-        ServiceProvider[] providers = Mirror.from(service).providers;
-        if (providers == null && Tables.holds(Tables.knownFiles, "META-INF/services/" + service.getName())) {
+        ServiceProvider[] providers = Builder.isBuilding() ? Reflector.providers(service) : Mirror.from(service).providers;
+        if (providers == null && !Builder.isBuilding() && Tables.holds(Tables.knownFiles, "META-INF/services/" + service.getName())) {
             throw Missing.type(service.getName(), "load the providers of", "");
         }
         return providers == null ? NONE : providers;

@@ -3,6 +3,7 @@ package rimage.rt.posix;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.util.Arrays;
+import rimage.rt.Builder;
 import rimage.rt.NativeMemory;
 import rimage.rt.annotate.RunDependent;
 
@@ -51,6 +52,10 @@ public final class Environment {
 
     /** The empty string if it is not set. Unlike {@code System.getenv}, it needs no hash table. */
     static String variable(String name) {
+        if (Builder.isBuilding()) {
+            Builder.requireBoot("reads the environment variable ".concat(name));
+            return "";
+        }
         byte[][] parts = variables();
         for (int i = 0; i < parts.length; i += 2) {
             if (NativeMemory.decode(parts[i]).equals(name)) {

@@ -1,0 +1,35 @@
+//! Commits the initializers that were deferred only for reading a field which, it turns out, nothing writes.
+//!
+//! The analysis has already taken in all that such an initializer does, so its result only adds objects of known
+//! classes. The class's fields fold in the optimizer, and no longer make the image smaller.
+
+use rimage_universe::{ClassId, FieldId, Origin};
+
+use crate::solver::Solver;
+
+impl Solver<'_> {
+    pub fn written_fields(&self) -> impl Iterator<Item = FieldId> {
+        self.flows.fields.iter().filter(|(_, flow)| flow.is_written || flow.is_open).map(|(&field, _)| field)
+    }
+
+    /// Gives the fields that the proofs rest on, or `None` if there is no proof.
+    pub fn commit_proven(&mut self) -> Option<Vec<FieldId>> {
+        let is_own = |class: &ClassId| self.universe[*class].origin == Origin::Application;
+        let classes: Vec<ClassId> = self.world.initializers.keys().copied().filter(is_own).collect();
+        let written = self.written_fields().collect();
+        let assumed = self.snapshot.commit_proven(self.universe, &classes, written);
+        classes.iter().any(|&class| self.snapshot.is_committed(class)).then_some(assumed)
+    }
+
+    /// A `Field` that such an initializer has stored can still make a field writable.
+    pub fn check_never_written(&mut self, assumed: &[FieldId]) {
+        if let Some(field) = self.written_fields().filter(|field| assumed.contains(field)).min() {
+            let owner = self.universe.java_name(self.universe[field].owner);
+            self.snapshot.add_error(format!(
+                "an initializer was proven safe because nothing writes {}, but what it stored can write that field\n  \
+                 fix: add --initialize-at-run-time={owner}",
+                self.universe.describe_field(field)
+            ));
+        }
+    }
+}

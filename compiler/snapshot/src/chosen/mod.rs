@@ -1,0 +1,216 @@
+//! Runs the initializers that the user has chosen for build time. They may do nearly anything, so afterwards the builder
+//! keeps only what their static fields reach, and undoes the rest. Every other class is then as if it had not been used.
+//!
+//! A class that they use is initialized for them in passing. If it could have committed alone, what it made must be the
+//! same objects that the image will hold. Then the builder undoes everything, commits that class, and starts again.
+
+mod hazards;
+mod leaks;
+mod seeds;
+mod survivors;
+
+use rimage_universe::{ClassId, Origin, Universe};
+use rustc_hash::FxHashSet;
+
+pub use hazards::Hazards;
+use survivors::Survivors;
+
+use crate::Snapshot;
+use crate::choices::Time;
+use crate::host::Host;
+use crate::initialization::State;
+use crate::policy::Trust;
+use crate::transaction::{Outcome, Transaction, Undo, defer};
+
+/// The steps are handed out in slices. An attempt ends after the first if it has met classes that are still undecided,
+/// so that a long initializer is not run twice for their sake.
+pub const STEPS_PER_SLICE: u64 = 30_000_000;
+const MAX_SLICES: u64 = 400;
+
+/// What one run of chosen initializers has met.
+#[derive(Default)]
+pub struct Attempt {
+    /// The classes that are initialized only for the attempt.
+    passing: FxHashSet<ClassId>,
+    /// Those of them that have not been tried alone, in order.
+    undecided: Vec<ClassId>,
+    /// The properties that the application has read, each with the classes between it and a chosen initializer.
+    properties: Vec<(String, Vec<ClassId>)>,
+    slices: u64,
+    must_repeat: bool,
+}
+
+impl Snapshot {
+    /// A failure is reported by [`Snapshot::take_errors`].
+    pub(crate) fn initialize_chosen(&mut self, universe: &mut Universe, classes: &[ClassId]) {
+        self.is_choosing = true;
+        let mut probe = None;
+        loop {
+            self.transaction = Transaction::new(&self.heap, Trust::Chosen);
+            (self.attempt, self.host) = (Attempt::default(), Host::new(probe.is_none()));
+            let outcome = classes.iter().try_for_each(|&class| self.ensure_initialized(universe, class));
+            if let (Err(cause), false) = (&outcome, self.attempt.must_repeat) {
+                self.fail_chosen(universe, classes, &cause.0);
+                break;
+            }
+            let survivors = outcome.is_ok().then(|| Survivors::find(self, universe));
+            let settled = survivors.filter(|survivors| !self.depends_on_undecided(universe, survivors));
+            let is_settled = settled.is_some();
+            match settled {
+                Some(survivors) if self.host.has_drawn && probe.is_none() => {
+                    probe = Some(seeds::Probe::new(self, universe, &survivors));
+                }
+                Some(survivors) => break self.keep(universe, &survivors, probe.as_ref()),
+                None => {}
+            }
+            self.unwind_all(universe);
+            self.undo_all();
+            if !is_settled {
+                std::mem::take(&mut self.attempt.undecided)
+                    .into_iter()
+                    .for_each(|it| _ = self.initialize(universe, it));
+            }
+        }
+        self.host = Host::default();
+        self.is_choosing = false;
+    }
+
+    fn fail_chosen(&mut self, universe: &Universe, classes: &[ClassId], cause: &str) {
+        let initializing = std::mem::take(&mut self.transaction.initializing);
+        let culprit = *initializing.iter().rfind(|&&class| self.is_chosen(class)).unwrap_or(&classes[0]);
+        let (name, trace) = (universe.java_name(culprit), self.trace_here(universe));
+        self.record.output += &String::from_utf8_lossy(&self.host.output);
+        self.errors.push(format!(
+            "{name} cannot be initialized at build time: {cause}{trace}\n  chosen by: {}\n  fix: {}",
+            self.choices.for_build_time(culprit).unwrap_or_default(),
+            self.run_time_advice(universe, culprit),
+        ));
+        self.unwind_all(universe);
+        self.undo_all();
+        for &class in classes.iter().chain(&initializing) {
+            if self.classes[class] == State::Untried {
+                self.classes[class] = State::RunTime(cause.into(), None);
+            }
+        }
+    }
+
+    /// Naming a class for both times would be a conflict.
+    fn run_time_advice(&self, universe: &Universe, class: ClassId) -> String {
+        let name = universe.java_name(class);
+        if self.choices.for_build_time(class).is_some_and(|words| words.contains(&format!("={name} "))) {
+            format!("take {name} out of --initialize-at-build-time")
+        } else {
+            format!("add --initialize-at-run-time={name}")
+        }
+    }
+
+    pub(crate) fn is_chosen(&self, class: ClassId) -> bool {
+        self.choices.for_build_time(class).is_some()
+    }
+
+    /// For a class that is not initialized, and that an attempt needs.
+    pub(crate) fn initialize_for_chosen(&mut self, universe: &mut Universe, class: ClassId) -> Outcome<()> {
+        let is_undecided = self.classes[class] == State::Untried;
+        let is_chosen = match self.choices.verdict(universe, class) {
+            Some((Time::Run, words)) => {
+                return defer(format!("it needs {}, which is left to run time by {words}", universe.java_name(class)));
+            }
+            verdict => verdict.is_some(),
+        };
+        let is_passing = !is_chosen && (!is_undecided || universe.class_initializer(class).is_some());
+        if is_passing {
+            self.pass(class, is_undecided);
+        }
+        self.run_initializer(universe, class)?;
+        let parents = universe.initialized_before(class);
+        match parents.into_iter().find(|parent| self.attempt.passing.contains(parent)) {
+            Some(parent) if is_chosen && self.attempt.undecided.contains(&parent) => self.attempt.must_repeat = true,
+            Some(parent) if is_chosen => {
+                let (parent, heir) = (universe.java_name(parent), universe.java_name(class));
+                return defer(format!(
+                    "{parent}, a supertype of {heir}, is initialized at run time, unless you add \
+                     --initialize-at-build-time={parent}"
+                ));
+            }
+            Some(_) if !is_passing => self.pass(class, true),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn pass(&mut self, class: ClassId, is_undecided: bool) {
+        self.attempt.passing.insert(class);
+        self.attempt.undecided.extend(is_undecided.then_some(class));
+    }
+
+    pub(crate) fn note_property(&mut self, universe: &Universe, key: String) {
+        const GETTERS: [&str; 4] = ["java/lang/System", "java/lang/Boolean", "java/lang/Integer", "java/lang/Long"];
+        let is_getter =
+            |it: &ClassId| universe[*it].origin == Origin::Runtime || GETTERS.contains(&&*universe[*it].name);
+        let owners = self.positions().into_iter().map(|position| universe[position.0].owner);
+        let mut readers = owners.skip_while(is_getter).peekable();
+        if readers.peek().is_some_and(|&class| universe[class].origin == Origin::Application || self.is_chosen(class))
+            && self.transaction.initializing.last().is_some_and(|&class| self.is_chosen(class))
+        {
+            let between: Vec<ClassId> = readers.take_while(|&class| !self.is_chosen(class)).collect();
+            self.attempt.must_repeat |= between.iter().any(|class| self.attempt.undecided.contains(class));
+            self.attempt.properties.push((key, between));
+        }
+    }
+
+    /// A property is fixed in the image unless it was read on behalf of a class that starts afresh, and will read it again.
+    fn fix_properties(&mut self, universe: &Universe) {
+        let changed = self.transaction.log.iter().filter_map(|undo| match *undo {
+            Undo::Static { field, .. } => Some(universe[field].owner),
+            _ => None,
+        });
+        let afresh: FxHashSet<ClassId> = changed.chain(self.attempt.passing.iter().copied()).collect();
+        let is_afresh = |class: &ClassId| afresh.contains(class) && universe[*class].origin == Origin::Application;
+        let kept = self.attempt.properties.drain(..).filter(|(_, between)| !between.iter().any(is_afresh));
+        self.transaction.properties.extend(kept.map(|(key, _)| key));
+    }
+
+    /// For the end of the transaction's steps.
+    #[cold]
+    pub(crate) fn renew_steps(&mut self) -> Outcome<()> {
+        if self.transaction.trust != Trust::Chosen {
+            return defer("it takes too long");
+        }
+        self.attempt.slices += 1;
+        self.attempt.must_repeat |= self.attempt.slices == 1 && !self.attempt.undecided.is_empty();
+        if self.attempt.must_repeat || self.attempt.slices == MAX_SLICES {
+            return defer(format!("it takes more than {} steps", MAX_SLICES * STEPS_PER_SLICE));
+        }
+        self.transaction.budget.steps = STEPS_PER_SLICE;
+        Ok(())
+    }
+
+    fn depends_on_undecided(&self, universe: &Universe, survivors: &Survivors) -> bool {
+        let undecided: FxHashSet<ClassId> = self.attempt.undecided.iter().copied().collect();
+        self.attempt.must_repeat
+            || survivors.objects().any(|id| {
+                let object = &self.heap[id];
+                let classes = [Some(object.class), object.maker, hazards::host_of(universe, object.class)];
+                classes.iter().flatten().any(|class| undecided.contains(class))
+            })
+    }
+
+    fn keep(&mut self, universe: &mut Universe, survivors: &Survivors, probe: Option<&seeds::Probe>) {
+        self.find_hazards(universe, survivors, probe);
+        self.fix_properties(universe);
+        survivors.objects().for_each(|object| self.heap[object].is_kept = true);
+        let mut lasting = Vec::new();
+        while let Some(undo) = self.transaction.log.pop() {
+            let lasts = match undo {
+                Undo::Bytes { object, .. } => self.heap[object].is_kept,
+                Undo::Static { field, .. } => self.is_chosen(universe[field].owner),
+                Undo::Initialization { class, .. } => !self.attempt.passing.contains(&class),
+            };
+            if lasts { lasting.push(undo) } else { self.undo(undo) }
+        }
+        self.transaction.log = lasting;
+        self.record.passing.extend(&self.attempt.passing);
+        self.record.output += &String::from_utf8_lossy(&self.host.output);
+        self.commit();
+    }
+}
