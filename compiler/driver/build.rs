@@ -12,7 +12,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use rimage_jdk::{Jdk, files_under};
 
-const RUST_CRATES: [&str; 5] = ["rt-static", "rt-core", "rt-core/abi", "rt-core/zip", "rt-posix"];
+const RUST_CRATES: [&str; 6] = ["rt-static", "rt-bare", "rt-core", "rt-core/abi", "rt-core/zip", "rt-posix"];
 
 fn main() {
     if let Err(error) = embed() {

@@ -21,8 +21,8 @@ unsafe fn print(runtime: &Runtime, stream: Stream, thread: &Thread, frame_pointe
     Line::new(runtime.platform, stream).text("\"").bytes(name).text("\"").end();
     let stack = thread.limit.get().saturating_sub(runtime.stack_margin())..thread.pinned.entry_frame.get();
     let interrupted = frame_pointer.filter(|pointer| stack.contains(pointer) && pointer.is_multiple_of(8)).unwrap_or(0);
-    for Segment { exit_frame, entry_frame } in thread.segments() {
-        let segment = Segment { exit_frame: if exit_frame == 0 { interrupted } else { exit_frame }, entry_frame };
+    for segment @ Segment { exit_frame, .. } in thread.segments() {
+        let segment = Segment { exit_frame: if exit_frame == 0 { interrupted } else { exit_frame }, ..segment };
         let tables = &runtime.code.tables;
         // SAFETY: the walk starts within the stack and only goes up it, as far as the entry.
         for frame in unsafe { runtime.code.frames(segment) }.take(MOST_FRAMES) {

@@ -17,7 +17,9 @@ pub mod report;
 pub mod runtime;
 mod space;
 mod stack;
+pub mod switch;
 pub mod sync;
 mod threads;
+pub mod unpaged;
 
 pub use platform::{Platform, Stream, ThreadMain};

@@ -11,11 +11,12 @@ use talc::source::Manual;
 
 use crate::Platform;
 use crate::runtime::runtime;
+use crate::unpaged::UNPAGED;
 
 /// Each block is preceded by its size, padded to keep the alignment.
 const PREFIX: usize = 16;
-const LARGE: usize = 128 << 10;
-const ARENA: usize = 4 * LARGE;
+const LARGE: usize = if UNPAGED { 16 << 10 } else { 128 << 10 };
+pub(crate) const ARENA: usize = 4 * LARGE;
 
 pub struct NativeMemory {
     platform: &'static dyn Platform,
@@ -30,7 +31,7 @@ impl NativeMemory {
     pub fn allocate(&mut self, bytes: usize) -> Option<NonNull<u8>> {
         let layout = Layout::from_size_align(bytes.checked_add(PREFIX)?, PREFIX).ok()?;
         let start = if layout.size() >= LARGE {
-            self.platform.reserve(layout.size())?
+            self.platform.reserve_dirty(layout.size())?
         } else {
             loop {
                 // SAFETY: the size is not zero.
@@ -38,7 +39,7 @@ impl NativeMemory {
                     break start;
                 }
                 // SAFETY: the reservation is fresh, and is never used for anything else.
-                unsafe { self.arenas.claim(self.platform.reserve(ARENA)?.as_ptr(), ARENA)? };
+                unsafe { self.arenas.claim(self.platform.reserve_dirty(ARENA)?.as_ptr(), ARENA)? };
             }
         };
         // SAFETY: the block is aligned and starts with room for the prefix.

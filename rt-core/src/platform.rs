@@ -17,10 +17,16 @@ pub trait Platform: Sync {
     /// Zeroed memory anywhere, aligned to at least 16 bytes. It should cost nothing until it is touched.
     fn reserve(&self, bytes: usize) -> Option<NonNull<u8>>;
 
+    /// As `reserve`, with any contents.
+    fn reserve_dirty(&self, bytes: usize) -> Option<NonNull<u8>> {
+        self.reserve(bytes)
+    }
+
     /// Takes back memory.
     ///
     /// # Safety
-    /// The range is one whole reservation, and nothing uses it any more.
+    /// The range is one whole reservation, or an aligned end of one if the platform is unpaged, and
+    /// nothing uses it any more.
     unsafe fn unreserve(&self, start: NonNull<u8>, bytes: usize);
 
     /// As `reserve`, at an address that is a multiple of 64 KiB. It fails rather than replace anything.
@@ -78,4 +84,18 @@ pub trait Platform: Sync {
 
     /// Wakes up to `count` threads that wait on the word.
     fn wake(&self, word: &AtomicU32, count: u32);
+
+    /// The most that one reservation can get. This and what follows is asked only of an [unpaged](crate::unpaged)
+    /// platform.
+    fn largest_free(&self) -> usize {
+        0
+    }
+
+    /// Whether the image will run again, so that a run must change only a copy of its data.
+    fn runs_again(&self) -> bool {
+        false
+    }
+
+    /// Returns after the other threads that are ready have had their turn.
+    fn let_others_run(&self) {}
 }

@@ -20,16 +20,40 @@ use crate::space::{self, cannot_reserve};
 use crate::stack::Code;
 use crate::sync::Lock;
 use crate::threads::{Name, Thread, Threads, World};
+use crate::unpaged::{self, UNPAGED};
 use crate::{Platform, Stream};
 
-const MAIN_STACK: usize = 8 << 20;
-const THREAD_STACK: usize = 2 << 20;
-/// Address space is the cost of a continuation's stack, and a program may have a million.
-const CONTINUATION_STACK: usize = 512 << 10;
 /// The stack that code may use when it must not overflow, as while it builds a `StackOverflowError`.
 const STACK_RESERVE: usize = 32 << 10;
 /// The stack that the runtime's own functions may use.
 const NATIVE_STACK: usize = 32 << 10;
+
+/// What Java code may use of each kind of stack.
+#[derive(Clone, Copy)]
+pub(crate) struct StackSizes {
+    pub main: usize,
+    pub thread: usize,
+    pub continuation: usize,
+}
+
+impl StackSizes {
+    /// Address space is the cost of a continuation's stack, and a program may have a million.
+    pub const PAGED: StackSizes = StackSizes { main: 8 << 20, thread: 2 << 20, continuation: 512 << 10 };
+
+    fn of(platform: &dyn Platform, options: &Options) -> StackSizes {
+        let default = || if UNPAGED { unpaged::stack_sizes(platform) } else { StackSizes::PAGED };
+        options.stack.map_or_else(default, |size| StackSizes { main: size, thread: size, continuation: size })
+    }
+}
+
+/// How far a stack's limit is from its end.
+fn stack_margin(slack: usize) -> usize {
+    2 * slack + STACK_RESERVE + NATIVE_STACK
+}
+
+fn stack_size(usable: usize, slack: usize) -> usize {
+    (usable + stack_margin(slack)).next_multiple_of(if UNPAGED { 16 } else { GRANULE })
+}
 
 /// `argc`, `argv` and `envp`, as C's `main` gets them.
 #[derive(Clone, Copy)]
@@ -68,9 +92,12 @@ pub(crate) struct Runtime {
     pub has_polls: bool,
     enter: Enter,
     stack_slack: usize,
+    stack_sizes: StackSizes,
     pub world: Lock<World>,
     /// One while the holder of the world's lock wants every other thread stopped.
     pub stopping: AtomicU32,
+    /// Whether the running thread is to let others run at its next poll.
+    pub is_slice_over: AtomicBool,
     /// Whether the heap has pending references, for a look without the lock.
     pub has_pending: AtomicBool,
     /// These two are never held across a safepoint.
@@ -137,23 +164,18 @@ impl Runtime {
         self.stack_slack + STACK_RESERVE
     }
 
-    /// How far a stack's limit is from its end.
     pub fn stack_margin(&self) -> usize {
-        self.stack_reserve() + self.stack_slack + NATIVE_STACK
-    }
-
-    fn stack_size(&self, usable: usize) -> usize {
-        (usable + self.stack_margin()).next_multiple_of(GRANULE)
+        stack_margin(self.stack_slack)
     }
 
     /// Zero asks for the default.
     pub fn thread_stack_size(&self, wanted: usize) -> usize {
-        let default = self.options.stack.unwrap_or(THREAD_STACK);
-        self.stack_size(if wanted == 0 { default } else { wanted.clamp(MIN_STACK, MAX_STACK) })
+        let usable = if wanted == 0 { self.stack_sizes.thread } else { wanted.clamp(MIN_STACK, MAX_STACK) };
+        stack_size(usable, self.stack_slack)
     }
 
     pub fn continuation_stack_size(&self) -> usize {
-        self.stack_size(self.options.stack.unwrap_or(CONTINUATION_STACK))
+        stack_size(self.stack_sizes.continuation, self.stack_slack)
     }
 }
 
@@ -178,7 +200,7 @@ impl MainThread {
 /// Reads the options and sets up the heap, or exits with a message.
 ///
 /// # Safety
-/// It is called once, with the running image and the process's arguments.
+/// It gets the running image and the process's arguments. No earlier run goes on afterwards.
 pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: Arguments) -> MainThread {
     crate::cpu::require(platform, image.header.cpu_features);
     // SAFETY: `values` holds `count` strings, which live as long as the process.
@@ -188,8 +210,16 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
         line.text("error: invalid option ").bytes(bad.argument).text(": ").text(bad.problem).exit(1)
     });
 
+    let (stack_sizes, stack_slack) = (StackSizes::of(platform, &options), image.header.stack_slack as usize);
+    let size = stack_size(stack_sizes.main, stack_slack);
     // SAFETY: the caller vouches for the image.
-    let (memory, region) = unsafe { space::reserve(platform, image, &options) };
+    let (memory, region) = unsafe {
+        if UNPAGED {
+            unpaged::space::reserve(platform, image.header, &options, size)
+        } else {
+            space::reserve(platform, image, &options)
+        }
+    };
     let settings = Settings { obeys_memory_limit: options.max_heap.is_none(), ..options.heap };
     // SAFETY: `space::reserve` has just reserved the region, aligned and above the image, and the cards.
     let heap = unsafe { Heap::new(platform, memory, image.header, region, settings) };
@@ -204,20 +234,22 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
         options,
         has_polls: image.header.has_polls != 0,
         enter: image.enter,
-        stack_slack: image.header.stack_slack as usize,
+        stack_slack,
+        stack_sizes,
         world: Lock::new(World { heap, threads: Threads::default(), dormant_handler: None, handler: None }),
         stopping: AtomicU32::new(0),
+        is_slice_over: AtomicBool::new(false),
         has_pending: AtomicBool::new(false),
         stacks: Lock::new(Stacks::default()),
         native_memory: Lock::new(NativeMemory::new(platform)),
         main: Thread::default(),
     };
-    // SAFETY: nothing has borrowed the global yet.
+    // SAFETY: nothing borrows the global.
     let runtime: &'static Runtime = unsafe { (*RUNTIME.0.get()).write(runtime) };
     runtime.main.name.set(Name::new(b"main"));
     runtime.world.lock(platform).threads.add(&runtime.main);
 
-    let size = runtime.stack_size(options.stack.unwrap_or(MAIN_STACK));
-    let stack = platform.reserve(size).unwrap_or_else(|| cannot_reserve(platform, "the stack; try a smaller -Xss"));
+    let stack =
+        platform.reserve_dirty(size).unwrap_or_else(|| cannot_reserve(platform, "the stack; try a smaller -Xss"));
     MainThread { stack: stack.as_ptr() as usize..stack.as_ptr() as usize + size, arguments }
 }

@@ -67,7 +67,7 @@ pub(crate) unsafe fn reserve(platform: &dyn Platform, image: &Image, options: &O
 }
 
 /// Makes the arrays of zeros that the file leaves out. A based space already has their memory.
-fn make_blanks(platform: &dyn Platform, header: &Header, memory: Memory) {
+pub(crate) fn make_blanks(platform: &dyn Platform, header: &Header, memory: Memory) {
     for index in 0..header.blank_count as usize {
         let [place, type_number, length] = memory.read::<[u32; 3]>(header.blanks as Ref + index * 12);
         // The granule that the data starts in has the executable's headers before it.
@@ -80,12 +80,12 @@ fn make_blanks(platform: &dyn Platform, header: &Header, memory: Memory) {
 }
 
 /// Where the heap must end.
-fn limit(header: &Header) -> Ref {
+pub(crate) fn limit(header: &Header) -> Ref {
     (1 << (32 + header.reference_shift)) - HEAP_ALIGNMENT
 }
 
 /// The size of the card table for a space that ends at `end`. The collector reads it in words.
-fn cards_size(end: Ref) -> usize {
+pub(crate) fn cards_size(end: Ref) -> usize {
     (end / CARD_SIZE).next_multiple_of(8)
 }
 

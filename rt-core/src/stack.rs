@@ -9,6 +9,7 @@ use rimage_abi::thread::Thread;
 
 use crate::heap::Visitor;
 use crate::memory::{Memory, Ref};
+use crate::unpaged::UNPAGED;
 
 /// The image's compiled code.
 #[derive(Clone, Copy)]
@@ -24,6 +25,14 @@ pub struct Segment {
     /// Zero if there are none.
     pub exit_frame: usize,
     pub entry_frame: usize,
+    /// What to add to an address in the frames while they are copied out of their stack.
+    pub displacement: usize,
+}
+
+impl Segment {
+    fn locate(self, address: usize) -> usize {
+        if UNPAGED && address != 0 { address.wrapping_add(self.displacement) } else { address }
+    }
 }
 
 /// A frame that is waiting for a call to return.
@@ -110,12 +119,12 @@ impl Iterator for Frames {
     fn next(&mut self) -> Option<Frame> {
         let callee = self.rest.exit_frame;
         // SAFETY: by the contract of `frames`, this is null or a live frame record.
-        let [pointer, return_address] = *unsafe { (callee as *const [usize; 2]).as_ref() }?;
+        let [pointer, return_address] = *unsafe { (self.rest.locate(callee) as *const [usize; 2]).as_ref() }?;
         // The second test ends the walk of a stack that a crash has damaged.
         if pointer >= self.rest.entry_frame || pointer <= callee {
             return None;
         }
         self.rest.exit_frame = pointer;
-        Some(Frame { pointer, return_offset: return_address.wrapping_sub(self.code) as u32 })
+        Some(Frame { pointer: self.rest.locate(pointer), return_offset: return_address.wrapping_sub(self.code) as u32 })
     }
 }

@@ -24,6 +24,7 @@ use crate::memory::Ref;
 use crate::runtime::{Entry, Runtime};
 use crate::stack::Segment;
 use crate::sync::{Guard, Parker, SPINS};
+use crate::unpaged::UNPAGED;
 
 const AWAY: u32 = 0;
 const IN_JAVA: u32 = 1;
@@ -74,7 +75,11 @@ impl Thread {
 
     /// The Java frames on the current stack. There are none unless the thread is in the runtime.
     pub fn segment(&self) -> Segment {
-        Segment { exit_frame: self.pinned.exit_frame.get(), entry_frame: self.pinned.entry_frame.get() }
+        Segment {
+            exit_frame: self.pinned.exit_frame.get(),
+            entry_frame: self.pinned.entry_frame.get(),
+            displacement: 0,
+        }
     }
 
     /// Innermost first.
@@ -84,14 +89,17 @@ impl Thread {
 
     /// The frames on each of those, and lastly on its own stack.
     pub fn segments(&self) -> impl Iterator<Item = Segment> + use<> {
-        [self.segment()].into_iter().chain(self.mounted_stacks().map(Stack::saved_segment))
+        let mut holders = self.mounted_stacks();
+        let segments = [self.segment()].into_iter().chain(self.mounted_stacks().map(Stack::saved_segment));
+        segments
+            .map(move |segment| if UNPAGED { holders.next().map_or(segment, |it| it.locate(segment)) } else { segment })
     }
 
     /// Also withdraws a request to stop, unless that is still in force.
     pub fn set_limit(&self, runtime: &Runtime, limit: usize) {
         self.limit.set(limit);
         self.pinned.stack_limit.swap(limit, SeqCst);
-        if runtime.stopping.load(SeqCst) != 0 {
+        if runtime.stopping.load(SeqCst) != 0 || UNPAGED && runtime.is_slice_over.load(SeqCst) {
             self.pinned.stack_limit.swap(STOP_REQUEST, SeqCst);
         }
     }

@@ -1,6 +1,8 @@
 //! Joins `rt-core` and one platform crate into the archive that images are linked with.
 #![no_std]
 
+#[cfg(feature = "bare")]
+use rt_bare::PLATFORM;
 use rt_core::native_memory::Allocator;
 #[cfg(feature = "posix")]
 use rt_posix::PLATFORM;

@@ -8,9 +8,6 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use rimage_target::Target;
 
-/// `rt-core` must build for a machine with no operating system.
-const BARE_TARGET: &str = "aarch64-unknown-none";
-
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
@@ -74,7 +71,8 @@ fn lint() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo("fmt --manifest-path rt-static/Cargo.toml --check"))?;
     run(&mut cargo("clippy --locked --workspace --all-targets -- --deny warnings"))?;
-    run(cargo("build --locked --package rt-core --target").arg(BARE_TARGET))?;
+    // On the build machine this crate is empty.
+    run(&mut cargo("clippy --locked --package rt-bare --target aarch64-unknown-none -- --deny warnings"))?;
     Target::built_in().iter().try_for_each(|target| {
         let mut clippy = cargo("clippy --locked --manifest-path rt-static/Cargo.toml --target-dir target/rt-static");
         clippy.args(["--target", &target.rust_target, "--features", target.runtime.feature()]);

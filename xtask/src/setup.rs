@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use rimage_jdk::Jdk;
 use rimage_target::Target;
 
-use crate::{BARE_TARGET, run};
+use crate::run;
 
 /// `for_tests` adds what only the tests and the lints use.
 pub fn install(for_tests: bool) -> Result<()> {
@@ -19,10 +19,9 @@ pub fn install(for_tests: bool) -> Result<()> {
         Err(error) => return Err(error.into()),
     }
     let targets = Target::built_in();
-    let mut runners =
-        targets.iter().filter(|target| !target.runs_natively()).filter_map(|target| target.runner.first());
-    if runners.any(|runner| output(runner, &["--version"]).is_none()) {
-        packages.push("qemu-user");
+    let runners = targets.iter().filter(|target| !target.runs_natively()).filter_map(|target| target.runner.first());
+    for runner in runners.filter(|runner| output(runner, &["--version"]).is_none()) {
+        packages.push(if runner.starts_with("qemu-system") { "qemu-system-arm" } else { "qemu-user" });
     }
     for (program, package) in [("mvn", "maven"), ("skopeo", "skopeo"), ("curl", "curl")] {
         if for_tests && output(program, &["--version"]).is_none() {
@@ -33,7 +32,7 @@ pub fn install(for_tests: bool) -> Result<()> {
         install_packages(&packages)?;
     }
 
-    let triples: BTreeSet<_> = targets.iter().map(|target| target.rust_target.as_str()).chain([BARE_TARGET]).collect();
+    let triples: BTreeSet<_> = targets.iter().map(|target| target.rust_target.as_str()).collect();
     for triple in triples {
         let folder = output("rustc", &["--print", "target-libdir", "--target", triple]);
         if !folder.is_some_and(|folder| Path::new(&folder).is_dir()) {

@@ -24,10 +24,20 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
         check_container_targets(&targets)?;
     }
     ensure!(is_container || targets.len() == 1, "an executable has one target\n  fix: name one, or add --emit oci");
+    let is_library = options.emit == Some(Emit::Staticlib);
+    ensure!(
+        !is_library || targets[0].board.is_some(),
+        "a static library is for firmware, and {} has an operating system\n  fix: add --target aarch64-unknown-none",
+        targets[0].name
+    );
     in_session(&options.program, |progress| {
         let mut application = inputs::open(&options.program, &targets[0], progress)?;
         let name = application.name.clone();
-        let file_name = if is_container { format!("{name}.oci.tar") } else { name.clone() };
+        let file_name = match options.emit {
+            Some(Emit::Oci) => format!("{name}.oci.tar"),
+            Some(Emit::Staticlib) => format!("lib{name}.a"),
+            _ => name.clone(),
+        };
         let output = options.output.clone().map_or_else(|| default_output(&file_name), Ok)?;
         let staging = staging_folder(&output, &application.paths)?;
         let (object, product) = (staging.path().join("image.o"), staging.path().join("image"));
@@ -40,6 +50,9 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             let image = pipeline::compile(&mut application.universe, target, options, progress)?;
             fs::write(&object, &image.object.bytes).with_context(|| format!("cannot write {}", object.display()))?;
             progress.stage("Linking", || {
+                if is_library {
+                    return rimage_image::write_library(&object, &archive, &product);
+                }
                 rimage_image::link(&object, image.object.origins, &archive, &product, target, options.symbols)
             })?;
             contents.push(describe(&image));
@@ -60,6 +73,11 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             Some(Emit::Oci) => (File::create(&product))
                 .and_then(|file| rimage_image::write_oci(&name, &executables, BufWriter::new(file)))
                 .with_context(|| format!("cannot write {}", output.display()))?,
+            Some(Emit::Staticlib) => {
+                let (staged, header) = (staging.path().join("header"), output.with_file_name("rimage.h"));
+                fs::write(&staged, rimage_image::FIRMWARE_HEADER).context("cannot write rimage.h")?;
+                publish(&staged, &header)?;
+            }
             None => {}
         }
         publish(&product, &output)?;

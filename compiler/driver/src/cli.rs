@@ -175,6 +175,8 @@ pub enum Emit {
     Obj,
     /// An archive with a container image, in place of the executable
     Oci,
+    /// A static library for firmware, in place of the executable, and rimage.h beside it
+    Staticlib,
 }
 
 fn property(text: &str) -> Result<(String, String), &'static str> {

@@ -18,10 +18,10 @@ pub fn exec(image: &Path, arguments: &[OsString]) -> Result<()> {
     if target.runs_natively() {
         bail!("cannot run {}: {}", image.display(), Command::new(path).args(arguments).exec());
     }
-    let Some((runner, options)) = target.runner.split_first() else {
+    let Some(runner) = target.runner.first() else {
         bail!("{} is built for {}, which names no runner for this machine", image.display(), target.name);
     };
-    let cause = Command::new(runner).args(options).arg(path).args(arguments).exec();
+    let cause = Command::new(runner).args(&target.runner_command(&path, arguments)?[1..]).exec();
     bail!("cannot run {runner}, which runs images for {}: {cause}\n  fix: install it, and put it on PATH", target.name)
 }
 

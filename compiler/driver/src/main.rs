@@ -36,7 +36,7 @@ fn run(command: Command) -> Result<()> {
         Command::Build(options) if options.program.march.as_deref() == Some("list") => {
             print(&targets::cpus(&options.program)?)
         }
-        Command::Run { options: BuildOptions { emit: Some(Emit::Oci), .. }, .. } => {
+        Command::Run { options: BuildOptions { emit: Some(Emit::Oci | Emit::Staticlib), .. }, .. } => {
             bail!("`rimage run` cannot run an archive\n  fix: use `rimage build` with this --emit")
         }
         Command::Build(options) => build::build(&options, |name| Ok(name.into())).map(drop),

@@ -1,6 +1,8 @@
 //! Writes a compiled program as one object file, and links that with the runtime archive.
 
+mod board;
 mod data;
+mod library;
 mod link;
 mod oci;
 mod sites;
@@ -17,6 +19,7 @@ use rimage_snapshot::Snapshot;
 use rimage_target::{Format, Isa, Target};
 use rimage_universe::Universe;
 
+pub use library::{FIRMWARE_HEADER, write_library};
 pub use link::link;
 pub use oci::write_oci;
 
@@ -38,6 +41,14 @@ pub enum Error {
     LinkerDidNotStart { linker: std::path::PathBuf, cause: std::io::Error },
     #[error("the linker failed:\n{0}")]
     LinkerFailed(String),
+    #[error(
+        "the image leaves too little of the RAM of {0} free\n  fix: raise `ram-size` in its spec, or build with -Os"
+    )]
+    DoesNotFit(String),
+    #[error("internal error: cannot rewrite the library's symbols: {0}")]
+    Library(#[from] object::build::Error),
+    #[error("cannot write {}: {cause}", path.display())]
+    Io { path: std::path::PathBuf, cause: std::io::Error },
 }
 
 pub struct Object {

@@ -1,13 +1,13 @@
 //! Links an image's object file with the runtime archive, using lld.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use rimage_layout::Origins;
 use rimage_target::{Format, Target};
 
-use crate::{DATA_SECTION, Error};
+use crate::{DATA_SECTION, Error, board};
 
 /// The executable keeps its function names if `symbols` is set.
 pub fn link(
@@ -18,16 +18,32 @@ pub fn link(
     target: &Target,
     symbols: bool,
 ) -> Result<(), Error> {
-    let linker = find_linker().ok_or(Error::NoLinker)?;
-    let mut command = Command::new(&linker);
+    let mut command = linker()?;
     match target.format {
         Format::Elf => command.args(["-flavor", "gnu", "--gc-sections", "--undefined=_start"]),
     };
+    if let Some(board) = &target.board {
+        let script = Path::new(".").join(output).with_added_extension("ld");
+        fs::write(&script, board::linker_script(board)).map_err(|cause| Error::Io { path: script.clone(), cause })?;
+        command.arg("--script").arg(script);
+    }
     if !target.references.is_based() {
         command.arg(format!("--image-base={:#x}", origins.image));
         command.arg(format!("--section-start={DATA_SECTION}={:#x}", origins.data));
     }
     command.args((!symbols).then_some("--strip-all")).args(&target.link_args);
+    run(command, object, runtime, output).map_err(|error| match error {
+        Error::LinkerFailed(text) if text.contains(board::DOES_NOT_FIT) => Error::DoesNotFit(target.name.clone()),
+        other => other,
+    })
+}
+
+pub(crate) fn linker() -> Result<Command, Error> {
+    find_linker().map(Command::new).ok_or(Error::NoLinker)
+}
+
+pub(crate) fn run(mut command: Command, object: &Path, runtime: &Path, output: &Path) -> Result<(), Error> {
+    let linker = command.get_program().into();
     // A leading `./` keeps a name from being read as an option or a response file.
     let [object, runtime, output] = [object, runtime, output].map(|path| Path::new(".").join(path));
     command.arg("-o").args([output, object, runtime]);

@@ -34,6 +34,8 @@ impl Jdk {
 pub const PLATFORMS: &[(&str, &[&str])] = &[
     // Linux
     ("posix", &["rt-posix/java"]),
+    // Linux's, with what differs substituted
+    ("bare", &["rt-posix/java", "rt-bare/java"]),
 ];
 
 /// The folders of the source tree at `root` that hold a platform's Java half of the runtime.

@@ -2,12 +2,16 @@
 //!
 //! No other crate tests a target's name.
 
+mod board;
 mod cpu;
+mod runner;
 mod spec;
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+
+pub use crate::board::Board;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -139,8 +143,11 @@ pub struct Target {
     pub rust_target: String,
     pub rust_flags: Vec<String>,
     pub link_args: Vec<String>,
-    /// The command that runs an image on another kind of machine. The image and its arguments follow it.
+    /// The command that runs an image on another kind of machine; see [`Target::runner_command`].
     pub runner: Vec<String>,
+    /// Just if the runtime is `bare`.
+    #[serde(flatten)]
+    pub board: Option<Board>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -157,6 +164,8 @@ pub enum Error {
     UnknownCpu { name: String, target: String, known: Vec<&'static str> },
     #[error("-march=native names this machine's CPU, which does not run code for {target}\n  fix: see -march=list")]
     NotNative { target: String },
+    #[error("cannot run an image of {target}: {problem}")]
+    CannotRun { target: String, problem: String },
 }
 
 impl Target {

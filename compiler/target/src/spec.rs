@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{Error, Target};
+use crate::{Board, Error, Isa, Runtime, Target, board};
 
 macro_rules! built_in {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../../targets/", $name, ".json")))),*] };
 }
 
-const BUILT_IN: &[(&str, &str)] = built_in!["aarch64-unknown-linux-none", "linux-none", "x86_64-unknown-linux-none"];
+const BUILT_IN: &[(&str, &str)] =
+    built_in!["aarch64-unknown-linux-none", "aarch64-unknown-none", "linux-none", "x86_64-unknown-linux-none"];
 
 /// The keys that describe one spec, and so are not inherited.
 const OWN_KEYS: [&str; 3] = ["abstract", "aliases", "description"];
@@ -96,6 +97,7 @@ impl Source {
         if keys.optional("abstract")? == Some(true) {
             return Ok(None);
         }
+        let runtime = keys.required("runtime")?;
         let target = Target {
             name: self.name(),
             description: keys.optional("description")?.unwrap_or_default(),
@@ -105,14 +107,16 @@ impl Source {
             format: keys.required("format")?,
             references: keys.required("references")?,
             page_size: keys.required("page-size")?,
-            runtime: keys.required("runtime")?,
+            runtime,
             rust_target: keys.required("rust-target")?,
             rust_flags: keys.optional("rust-flags")?.unwrap_or_default(),
             link_args: keys.optional("link-args")?.unwrap_or_default(),
             runner: keys.optional("runner")?.unwrap_or_default(),
+            board: (runtime == Runtime::Bare).then(|| Board::read(&mut keys)).transpose()?,
         };
         if let Some(key) = keys.values.keys().next() {
-            return Err(self.invalid(format!("`{key}` is not a key of a target spec")));
+            let unless = if board::KEYS.contains(&key.as_str()) { " unless its `runtime` is bare" } else { "" };
+            return Err(self.invalid(format!("`{key}` is not a key of a target spec{unless}")));
         }
         validate(&target).map_err(|problem| self.invalid(problem))?;
         Ok(Some(target))
@@ -120,18 +124,18 @@ impl Source {
 }
 
 /// The keys of a spec that have not been read yet.
-struct Keys<'a> {
+pub(crate) struct Keys<'a> {
     source: &'a Source,
     values: Map<String, Value>,
 }
 
 impl Keys<'_> {
-    fn optional<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, Error> {
+    pub(crate) fn optional<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, Error> {
         let value = self.values.remove(key).map(serde_json::from_value).transpose();
         value.map_err(|error| self.source.invalid(format!("`{key}`: {error}")))
     }
 
-    fn required<T: DeserializeOwned>(&mut self, key: &str) -> Result<T, Error> {
+    pub(crate) fn required<T: DeserializeOwned>(&mut self, key: &str) -> Result<T, Error> {
         self.optional(key)?.ok_or_else(|| self.source.invalid(format!("`{key}` is missing")))
     }
 }
@@ -152,7 +156,13 @@ fn validate(target: &Target) -> Result<(), String> {
     if !target.rust_target.strip_prefix(isa).is_some_and(is_triple) {
         return Err(format!("`rust-target`: {} is not a Rust triple for {isa}", target.rust_target));
     }
-    Ok(())
+    let Some(board) = target.board else { return Ok(()) };
+    if target.isa != Isa::Aarch64 {
+        return Err("`isa`: the bare runtime is for aarch64".into());
+    } else if !target.references.is_based() {
+        return Err("`references`: the bare runtime needs based or based-shifted".into());
+    }
+    board.validate()
 }
 
 pub(crate) fn resolve(name: &str) -> Result<Target, Error> {

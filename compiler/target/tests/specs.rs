@@ -105,8 +105,46 @@ fn broken_inheritance_is_reported() {
         .assert_eq(&error(&[("a.json", r#"{ "inherits": "b.json" }"#), ("b.json", r#"{ "inherits": "a.json" }"#)]));
     expect![[r#"
         the target spec a.json is invalid: `inherits`: there is no target named windows
-          fix: name a .json spec file or one of aarch64-unknown-linux-none, x86_64-unknown-linux-none"#]]
+          fix: name a .json spec file or one of aarch64-unknown-linux-none, aarch64-unknown-none, x86_64-unknown-linux-none"#]]
     .assert_eq(&error(&[("a.json", r#"{ "inherits": "windows" }"#)]));
     expect!["the target spec a.json is invalid: `isa` is missing"]
         .assert_eq(&error(&[("a.json", r#"{ "inherits": "linux-none" }"#)]));
+}
+
+fn board(keys: &str) -> Result<Target, String> {
+    resolve(&[("board.json", &format!(r#"{{ "inherits": "aarch64-unknown-none", {keys} }}"#))])
+}
+
+#[test]
+fn a_bad_board_names_the_key() {
+    for (keys, problem) in [
+        (r#""ram-size": "lots""#, r#"`ram-size`: "lots" is no number of bytes"#),
+        (r#""ram-size": "512k""#, "`ram-size`: 0x80000 is less than 1m"),
+        (r#""ram-size": "0xfffffffffffff000""#, "`ram-size`: RAM must lie below 0x8000000000"),
+        (r#""ram-start": 100"#, "`ram-start`: 0x64 is not a multiple of 4096"),
+        (r#""ram-start": 0"#, "`uart`: 0x9000000 lies in the RAM that `ram-start` and `ram-size` map"),
+        (r#""uart": "pl011""#, "`uart`: invalid type: string \"pl011\", expected an object with a `kind`"),
+        (r#""uart": { "kind": "pl011", "address": 3 }"#, "`uart`: 0x3 is not a multiple of 4"),
+        (r#""interrupts": { "kind": "gic-v3", "distributor": 0 }"#, "`interrupts`: missing field `redistributor`"),
+        (r#""power-off": "plug""#, "`power-off`: unknown variant `plug`"),
+        (r#""references": "zero-based""#, "`references`: the bare runtime needs based"),
+        (r#""runtime": "posix""#, "is not a key of a target spec unless its `runtime` is bare"),
+    ] {
+        let error = board(keys).unwrap_err();
+        assert!(error.contains(problem), "{error}");
+    }
+}
+
+#[test]
+fn a_runner_gets_the_ram_the_arguments_and_the_image() {
+    let command = |keys, arguments: &[&str]| {
+        let arguments: Vec<_> = arguments.iter().map(Into::into).collect();
+        let words = board(keys).unwrap().runner_command("a,b".as_ref(), &arguments).map_err(|error| error.to_string());
+        words.map(|words| words.join(" ".as_ref()).into_string().unwrap()).unwrap_or_else(|error| error)
+    };
+    let line = command(r#""ram-start": "0x4080_0000", "ram-size": "1536k""#, &["a b,", "", "{image}"]);
+    assert!(line.contains(" -m 10M ") && line.ends_with("arg=image a%20b%2C %00 %7Bimage%7D -kernel a,b"), "{line}");
+    assert!(command(r#""ram-start": "0x20000000""#, &[]).contains("`runner` emulates RAM from 0x40000000"));
+    assert!(command(r#""semihosting": false"#, &["a"]).contains("`semihosting` is false"));
+    assert_eq!(command(r#""runner": ["flash", "-v"]"#, &["a b"]), "flash -v a,b a b");
 }

@@ -1,6 +1,7 @@
 //! Every layout that the compiler and the runtime share.
 #![no_std]
 
+pub mod board;
 pub mod cpu;
 pub mod image;
 pub mod object;

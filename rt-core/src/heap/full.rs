@@ -16,6 +16,7 @@ use super::cards::{CLEAN, REMEMBERED};
 use super::references::{Special, Specials};
 use super::{Heap, Mutators, Pass};
 use crate::memory::{ALIGNMENT, CARD_SIZE, Memory, Ref, SLOT_SIZE, Table};
+use crate::unpaged::UNPAGED;
 
 const WORD_BITS: usize = u64::BITS as usize;
 /// How many bytes of an array are scanned before what they refer to.
@@ -265,6 +266,11 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: boo
     let (memory, start) = (heap.memory, heap.region.start);
     let used = [start..heap.old.top, heap.survivors.used(), heap.eden.used()];
     let marks = Marks { start, words: heap.marks };
+    let clear_marks = || used.iter().flat_map(|range| marks.words_of(range)).for_each(|word| marks.words.set(word, 0));
+    if UNPAGED {
+        // Zeroing the whole table would slow every start.
+        clear_marks();
+    }
     let image = heap.image;
     let scan_image = |visit: &mut dyn FnMut(Ref)| image.scan(memory, CARD_DIRTY | REMEMBERED, REMEMBERED, visit);
 
@@ -315,7 +321,9 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: boo
         memory.copy(start, start + shift, old.top - shift - start);
     }
     memory.fill(memory.cards(start..old.top.max(heap.old.top)), CLEAN);
-    used.iter().flat_map(|range| marks.words_of(range)).for_each(|word| marks.words.set(word, 0));
+    if !UNPAGED {
+        clear_marks();
+    }
     heap.old = old;
     marker.has_kept_soft
 }

@@ -16,6 +16,7 @@ mod cards;
 mod full;
 mod history;
 mod references;
+mod shrink;
 mod verify;
 mod young;
 
@@ -28,12 +29,14 @@ use self::cards::CardedSpace;
 use self::history::History;
 use crate::memory::{self, ALIGNMENT, CARD_SIZE, Memory, Ref, SLOT_SIZE, Table};
 use crate::report::Line;
+use crate::unpaged::UNPAGED;
 use crate::{Platform, Stream};
 
 const MIB: usize = 1 << 20;
 /// The region's ends are multiples of this, which is the largest page size.
 pub const GRANULE: usize = 64 << 10;
 pub const MIN_SIZE: usize = 4 * GRANULE;
+pub(crate) const TABLE_BYTES_PER_CARD: usize = 20;
 /// What a thread takes from eden at a time. It is zeroed then, so it should fit the first-level cache.
 const PIECE: usize = 16 << 10;
 const FIRST_EDEN: usize = 2 * MIB;
@@ -166,8 +169,8 @@ impl<'a> Heap<'a> {
     /// `None` if the platform has no room for the side tables.
     ///
     /// # Safety
-    /// `region`, and the cards of it and of the image, are zeroed memory that belongs to the heap. The region lies
-    /// above the image, has at least [`MIN_SIZE`] bytes, and its ends are multiples of [`GRANULE`].
+    /// `region`, and the cards of it and of the image, belong to the heap. They are zeroed, but for an unpaged
+    /// region. That lies above the image, has at least [`MIN_SIZE`] bytes, and its ends are multiples of [`GRANULE`].
     pub unsafe fn new(
         platform: &'a dyn Platform,
         memory: Memory,
@@ -177,8 +180,8 @@ impl<'a> Heap<'a> {
     ) -> Option<Heap<'a>> {
         let cards = region.len() / CARD_SIZE;
         let image = header.objects_start as Ref..header.objects_end as Ref;
-        let tables = platform.reserve(cards * 20)?.cast::<u64>().as_ptr();
-        // SAFETY: the reservation is zeroed, aligned, and holds two words and a `u32` for each card, which the three
+        let tables = platform.reserve_dirty(cards * TABLE_BYTES_PER_CARD)?.cast::<u64>().as_ptr();
+        // SAFETY: the reservation is aligned, and holds two words and a `u32` for each card, which the three
         // tables divide. The image's table has an entry for each of its cards, by the contract of `Memory`.
         let (marks, destinations, first_objects, image_first_objects) = unsafe {
             let image =
@@ -195,7 +198,7 @@ impl<'a> Heap<'a> {
             image: CardedSpace::new(image, image_first_objects),
             old: CardedSpace::new(region.start..region.start, first_objects),
             old_limit: 0,
-            untouched: region.start,
+            untouched: if UNPAGED { region.end } else { region.start },
             young_start: region.end,
             survivors: Space::default(),
             spare_survivors: Space::default(),
@@ -456,7 +459,7 @@ impl<'a> Heap<'a> {
 
         let keep = self.old_limit.min(self.young_start).next_multiple_of(GRANULE);
         let touched = self.untouched.next_multiple_of(GRANULE).min(self.young_start / GRANULE * GRANULE);
-        if keep < touched && self.settings.stress == 0 {
+        if !UNPAGED && keep < touched && self.settings.stress == 0 {
             // SAFETY: the range is free space within the region, between multiples of the granule.
             unsafe { self.platform.discard(self.memory.address(keep), touched - keep) };
             if touched >= self.untouched {

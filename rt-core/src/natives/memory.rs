@@ -6,9 +6,10 @@ use core::sync::atomic::{AtomicU32, Ordering, fence};
 use rimage_abi::object::HASH_SHIFT;
 
 use crate::memory::{self, Ref, SLOT_SIZE, STATUS_OFFSET};
-use crate::native_memory::NativeMemory;
+use crate::native_memory::{ARENA, NativeMemory};
 use crate::runtime::Runtime;
 use crate::threads::{Locked, Thread};
+use crate::unpaged::with_room;
 
 static HASHES_DRAWN: AtomicU32 = AtomicU32::new(0);
 
@@ -83,6 +84,12 @@ natives! { rt;
     /// Null if there is no room.
     fn rt_allocate(bytes: usize) -> Option<NonNull<u8>> {
         rt.native_memory.lock(rt.platform).allocate(bytes)
+    }
+
+    /// Gives 1 if an allocation of so many bytes can now succeed, for which the heap may have shrunk.
+    fn rt_make_room(bytes: usize) -> u32 {
+        let is_free = || (rt.platform.largest_free() >= bytes.saturating_add(ARENA)).then_some(());
+        with_room(rt, bytes, is_free).is_some().into()
     }
 
     /// Null if there is no room, and then the old block remains.

@@ -8,6 +8,7 @@ use crate::continuations::Stack;
 use crate::memory::Ref;
 use crate::report::{FATAL_EXIT_CODE, Line};
 use crate::threads::Thread;
+use crate::unpaged::{UNPAGED, with_room};
 
 natives! { rt;
     fn rimage_throw(thread: &Thread, exception: Ref) -> ! {
@@ -45,12 +46,18 @@ natives! { rt;
         rt.stacks.lock(rt.platform).free(rt, stack);
     }
 
-    fn rt_stack_resume(stack: &'static Stack) {
+    /// Gives 0 if there is no memory to set aside the frames that are in its way.
+    fn rt_stack_resume(stack: &'static Stack) -> u32 {
+        let claim = || rt.stacks.lock(rt.platform).slots.claim(rt, stack);
+        if UNPAGED && with_room(rt, 2 * rt.continuation_stack_size(), claim).is_none() {
+            return 0;
+        }
         // A collection must not see the switch half done.
         let thread = rt.current();
         thread.return_to_java(rt);
         // SAFETY: this is a transition, and Java resumes a stack only while it is not mounted.
         unsafe { stack.resume(rt, thread) };
+        1
     }
 
     fn rt_stack_park() {

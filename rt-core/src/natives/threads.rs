@@ -8,6 +8,7 @@ use crate::continuations::Stack;
 use crate::runtime::Runtime;
 use crate::stack::Segment;
 use crate::threads::{self, Locked, Name, Thread, Threads};
+use crate::unpaged::{UNPAGED, with_room};
 
 natives! { rt;
     fn rimage_leave_java(thread: &Thread) {
@@ -21,6 +22,10 @@ natives! { rt;
     }
 
     fn rimage_poll(thread: &Thread) -> u32 {
+        if UNPAGED && rt.is_slice_over.swap(false, Relaxed) {
+            thread.leave_java(rt);
+            rt.platform.let_others_run();
+        }
         thread.return_to_java(rt);
         thread.set_limit(rt, thread.limit.get());
         (thread.pinned.exit_frame.get() < thread.limit.get()).into()
@@ -32,7 +37,7 @@ natives! { rt;
 
     /// Null if there is no memory.
     fn rt_thread_create() -> Option<&'static Thread> {
-        Locked::new(rt, Some(rt.current())).threads.create(rt)
+        with_room(rt, size_of::<Thread>(), || Locked::new(rt, Some(rt.current())).threads.create(rt))
     }
 
     /// Gives a thread its `java.lang.Thread`. It is the calling one, or has not been launched.
@@ -47,7 +52,7 @@ natives! { rt;
 
     /// Gives 1 if it has started. If not, the thread is gone.
     fn rt_thread_launch(thread: &'static Thread, stack_size: usize) -> u32 {
-        let has_started = threads::launch(rt, thread, stack_size);
+        let has_started = launch(rt, thread, stack_size);
         if !has_started {
             Locked::new(rt, Some(rt.current())).threads.remove(thread);
         }
@@ -64,8 +69,10 @@ natives! { rt;
 
     /// Launches the thread once a collection finds a reference to enqueue, and unparks it whenever one does.
     fn rt_launch_for_references(thread: &'static Thread) {
+        // A collection could not make room for the stack, so an unpaged platform starts it now.
+        let has_started = UNPAGED && launch(rt, thread, 0);
         let mut world = Locked::new(rt, Some(rt.current()));
-        world.dormant_handler = Some(thread);
+        *if has_started { &mut world.handler } else { &mut world.dormant_handler } = Some(thread);
         world.hand_over_references();
     }
 
@@ -89,6 +96,11 @@ natives! { rt;
         // SAFETY: the buffer has that capacity.
         backtrace(rt, &|all| stack.own_segment(all), unsafe { slice::from_raw_parts_mut(out, capacity as usize) })
     }
+}
+
+fn launch(runtime: &'static Runtime, thread: &'static Thread, stack_size: usize) -> bool {
+    let attempt = || threads::launch(runtime, thread, stack_size).then_some(());
+    with_room(runtime, runtime.thread_stack_size(stack_size), attempt).is_some()
 }
 
 fn backtrace(runtime: &'static Runtime, find: &dyn Fn(&Threads) -> Option<Segment>, out: &mut [u32]) -> u32 {

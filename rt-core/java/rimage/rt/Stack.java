@@ -95,9 +95,11 @@ public abstract class Stack {
         Target_Thread carrier = Threads.carrier();
         Stack outer = carrier.mountedStack;
         carrier.mountedStack = this;
-        ThreadImports.resumeStack(owner.address);
+        int hasRun = ThreadImports.resumeStack(owner.address);
         carrier.mountedStack = outer;
-        if (isDone) {
+        if (hasRun == 0) {
+            throw new OutOfMemoryError("unable to reserve a stack for a continuation");
+        } else if (isDone) {
             long address = owner.address;
             owner.address = 0;
             ThreadImports.freeStack(address);

@@ -66,8 +66,9 @@ final class ThreadImports {
     @Leaf("rt_stacks_want_collection")
     static native int stacksWantCollection();
 
+    /** Gives 0, and runs nothing, if there is no memory to set aside the frames that are in its way. */
     @Transition("rt_stack_resume")
-    static native void resumeStack(long stack);
+    static native int resumeStack(long stack);
 
     @Transition("rt_stack_park")
     static native void parkStack();

@@ -2,18 +2,22 @@
 //!
 //! Frames cannot move, so a stack keeps its address. Stacks are slots in large reservations, without guard pages:
 //! the stack check guards them. A [`Stack`] holds the context of whichever side is not running, and a switch swaps
-//! that with the thread's.
+//! that with the thread's. Where memory is not paged on demand, stacks take turns in a few [`shared`] slots.
 //!
 //! A parked stack is alive as long as its owner in the heap is. A young collection visits only the stacks that have
 //! run lately, since the others can refer to nothing young.
 
-use core::arch::naked_asm;
+pub(crate) mod shared;
+
 use core::cell::Cell;
 
+use self::shared::{Residence, Slots};
 use crate::heap::{GRANULE, Pass, Visitor, YOUNG_COLLECTIONS_TO_OLD};
 use crate::runtime::{Entry, Runtime, runtime};
 use crate::stack::Segment;
+use crate::switch::{Begin, Between, switch};
 use crate::threads::{Thread, Threads};
+use crate::unpaged::UNPAGED;
 
 const SLOTS_PER_RESERVATION: usize = 64;
 /// How many free stacks keep their pages.
@@ -36,7 +40,8 @@ type Link = Option<&'static Stack>;
 /// Only the thread that runs it, or that has stopped the world, uses a stack that is taken.
 #[derive(Default)]
 pub(crate) struct Stack {
-    start: usize,
+    start: Cell<usize>,
+    residence: Residence,
     state: Cell<State>,
     stack_pointer: Cell<usize>,
     segment: Cell<Segment>,
@@ -63,6 +68,7 @@ pub(crate) struct Stacks {
     taken_at_collection: usize,
     /// The slots of the latest reservation that have no stack yet.
     unused: core::ops::Range<usize>,
+    pub slots: Slots,
 }
 
 impl Stacks {
@@ -87,12 +93,12 @@ impl Stacks {
 
     fn create(&mut self, runtime: &Runtime) -> Link {
         let size = runtime.continuation_stack_size();
-        if self.unused.is_empty() {
+        if !UNPAGED && self.unused.is_empty() {
             let start = runtime.platform.reserve(size * SLOTS_PER_RESERVATION)?.as_ptr() as usize;
             self.unused = start..start + size * SLOTS_PER_RESERVATION;
             runtime.platform.advise_large_pages(start, self.unused.len(), false);
         }
-        self.all = Some(runtime.leak(Stack { start: self.unused.start, next: self.all, ..Stack::default() })?);
+        self.all = Some(runtime.leak(Stack { start: self.unused.start.into(), next: self.all, ..Stack::default() })?);
         self.unused.start += size;
         self.all
     }
@@ -101,12 +107,15 @@ impl Stacks {
     pub fn free(&mut self, runtime: &Runtime, stack: &'static Stack) {
         stack.state.set(State::Free);
         self.taken -= 1;
-        if self.warm_count < WARM_STACKS {
+        if UNPAGED {
+            stack.vacate(runtime);
+        }
+        if UNPAGED || self.warm_count < WARM_STACKS {
             self.warm_count += 1;
             stack.next_free.set(self.warm.replace(stack));
         } else {
             // SAFETY: the slot is a whole number of granules into its reservation, and its frames are dead.
-            unsafe { runtime.platform.discard(stack.start, runtime.continuation_stack_size()) };
+            unsafe { runtime.platform.discard(stack.start.get(), runtime.continuation_stack_size()) };
             stack.next_free.set(self.cold.replace(stack));
         }
     }
@@ -118,7 +127,7 @@ impl Stacks {
         let mut update = |stack: &Stack| {
             if stack.state.get() == State::Parked {
                 // SAFETY: no thread can resume it while the world is stopped.
-                unsafe { runtime.code.update_roots(stack.segment.get(), visit) };
+                unsafe { runtime.code.update_roots(stack.locate(stack.segment.get()), visit) };
             }
         };
         match pass {
@@ -170,7 +179,7 @@ impl Stack {
     /// Its own frames, wherever it is. The world is stopped.
     pub fn own_segment(&self, threads: &Threads) -> Option<Segment> {
         if self.state.get() == State::Parked {
-            return Some(self.segment.get());
+            return Some(self.locate(self.segment.get()));
         }
         let mut mounted = threads.iter().flat_map(|thread| thread.mounted_stacks().zip(thread.segments()));
         mounted.find(|&(stack, _)| core::ptr::eq(stack, self)).map(|(_, segment)| segment)
@@ -183,20 +192,21 @@ impl Stack {
     pub unsafe fn trace(&self, runtime: &Runtime, visit: Visitor) {
         if !self.is_marked.replace(true) && self.state.get() == State::Parked {
             // SAFETY: no thread can resume it while the world is stopped.
-            unsafe { runtime.code.update_roots(self.segment.get(), visit) };
+            unsafe { runtime.code.update_roots(self.locate(self.segment.get()), visit) };
         }
     }
 
     /// Runs the stack until it parks or its entry returns.
     ///
     /// # Safety
-    /// `thread` is the calling one, in Java and with its exit frame set. The stack is taken and not mounted.
+    /// `thread` is the calling one, in Java and with its exit frame set. The stack is taken and not mounted,
+    /// and has claimed its slot if that is shared.
     pub unsafe fn resume(&'static self, runtime: &Runtime, thread: &Thread) {
         let is_new = self.state.replace(State::Mounted) == State::Empty;
         if is_new {
-            self.stack_pointer.set(self.start + runtime.continuation_stack_size());
+            self.stack_pointer.set(self.start.get() + runtime.continuation_stack_size());
             self.segment.take();
-            self.limit.set(self.start + runtime.stack_margin());
+            self.limit.set(self.start.get() + runtime.stack_margin());
             self.reserve_users.set(0);
         }
         self.outer.set(thread.mounted.replace(Some(self)));
@@ -227,14 +237,15 @@ impl Stack {
 
     /// # Safety
     /// The saved context is that of a suspended `swap`, or with `begin` the top of an unused stack.
-    unsafe fn swap(&self, runtime: &Runtime, thread: &Thread, begin: Option<unsafe extern "C" fn() -> !>) {
+    unsafe fn swap(&self, runtime: &Runtime, thread: &Thread, begin: Option<Begin>) {
         let segment = self.segment.replace(thread.segment());
         thread.pinned.exit_frame.set(segment.exit_frame);
         thread.pinned.entry_frame.set(segment.entry_frame);
         thread.reserve_users.swap(&self.reserve_users);
         thread.set_limit(runtime, self.limit.replace(thread.limit.get()));
+        let between = UNPAGED.then_some(shared::settle_stacks as Between);
         // SAFETY: the caller vouches for the context. Nothing here uses `thread` afterwards.
-        unsafe { switch(self.stack_pointer.as_ptr(), begin) };
+        unsafe { switch(self.stack_pointer.as_ptr(), self.stack_pointer.get(), begin, between) };
     }
 }
 
@@ -248,53 +259,6 @@ unsafe extern "C" fn begin() -> ! {
         thread.mounted.get().inspect(|stack| stack.leave(runtime, thread, State::Empty));
     }
     unreachable!()
-}
-
-/// Pushes the registers that a callee must keep, and exchanges the stack pointer with the saved one. Then calls
-/// `begin` if there is one, and otherwise pops the registers that were pushed there and returns.
-#[unsafe(naked)]
-unsafe extern "C" fn switch(saved: *mut usize, begin: Option<unsafe extern "C" fn() -> !>) {
-    #[cfg(target_arch = "x86_64")]
-    naked_asm!(
-        "push rbp; push rbx; push r12; push r13; push r14; push r15",
-        "mov rax, [rdi]; mov [rdi], rsp; mov rsp, rax",
-        "test rsi, rsi; jz 2f",
-        "xor ebp, ebp; call rsi",
-        "2: pop r15; pop r14; pop r13; pop r12; pop rbx; pop rbp",
-        "ret",
-    );
-    #[cfg(target_arch = "aarch64")]
-    naked_asm!(
-        "stp x29, x30, [sp, -160]!",
-        "stp x19, x20, [sp, 16]",
-        "stp x21, x22, [sp, 32]",
-        "stp x23, x24, [sp, 48]",
-        "stp x25, x26, [sp, 64]",
-        "stp x27, x28, [sp, 80]",
-        "stp d8, d9, [sp, 96]",
-        "stp d10, d11, [sp, 112]",
-        "stp d12, d13, [sp, 128]",
-        "stp d14, d15, [sp, 144]",
-        "ldr x2, [x0]",
-        "mov x3, sp",
-        "str x3, [x0]",
-        "mov sp, x2",
-        "cbz x1, 2f",
-        "mov x29, 0",
-        "blr x1",
-        "2:",
-        "ldp x19, x20, [sp, 16]",
-        "ldp x21, x22, [sp, 32]",
-        "ldp x23, x24, [sp, 48]",
-        "ldp x25, x26, [sp, 64]",
-        "ldp x27, x28, [sp, 80]",
-        "ldp d8, d9, [sp, 96]",
-        "ldp d10, d11, [sp, 112]",
-        "ldp d12, d13, [sp, 128]",
-        "ldp d14, d15, [sp, 144]",
-        "ldp x29, x30, [sp], 160",
-        "ret",
-    );
 }
 
 const _: () = assert!(GRANULE.is_multiple_of(16), "the top of a slot is aligned for a stack");

@@ -1,0 +1,56 @@
+//! The command that runs an image on another kind of machine.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use crate::board::Bytes;
+use crate::{Error, Target};
+
+const IMAGE: &str = "{image}";
+const ARGUMENTS: &str = "{arguments}";
+/// It goes on with an address and `}`.
+const RAM_FROM: &str = "{ram-from=";
+
+impl Target {
+    /// The runner's words. Unless one of them is `{image}`, the image and its arguments follow them.
+    pub fn runner_command(&self, image: &Path, arguments: &[OsString]) -> Result<Vec<OsString>, Error> {
+        let cannot = |problem: String| Error::CannotRun { target: self.name.clone(), problem };
+        let names_image = self.runner.iter().any(|word| word == IMAGE);
+        if !arguments.is_empty() && self.board.is_some_and(|board| !board.semihosting) {
+            return Err(cannot("its `semihosting` is false, so an image gets no arguments".into()));
+        } else if !arguments.is_empty() && names_image && !self.runner.iter().any(|word| word.contains(ARGUMENTS)) {
+            return Err(cannot(format!("its `runner` has no {ARGUMENTS}, so an image gets none")));
+        }
+        let line = arguments.iter().fold("image".to_owned(), |line, argument| line + " " + &escape(argument));
+        let mut words = Vec::new();
+        for word in &self.runner {
+            let text = self.with_ram(word).map_err(cannot)?.replace(ARGUMENTS, &line);
+            words.push(if word == IMAGE { image.into() } else { text.into() });
+        }
+        if !names_image {
+            words.extend([image.into()].into_iter().chain(arguments.iter().cloned()));
+        }
+        Ok(words)
+    }
+
+    /// Puts in the mebibytes that an emulator needs from an address to the end of the board's RAM.
+    fn with_ram(&self, word: &str) -> Result<String, String> {
+        let Some((before, rest)) = word.split_once(RAM_FROM) else { return Ok(word.into()) };
+        let parsed = rest.split_once('}').and_then(|(address, after)| Some((Bytes::parse(address)?, after)));
+        let Some(((address, after), board)) = parsed.zip(self.board) else {
+            return Err(format!("its `runner` has {word}, which needs an address and a board"));
+        };
+        let start = board.ram_start;
+        let gap = start.0.checked_sub(address.0).ok_or_else(|| {
+            format!("its `runner` emulates RAM from {address}, and `ram-start` is {start}\n  fix: give it a `runner`")
+        })?;
+        Ok(format!("{before}{}{after}", (gap + board.ram_size.0).div_ceil(1 << 20)))
+    }
+}
+
+/// As the runtime reads a semihosting command line. The result also has nothing that QEMU's options give a meaning.
+fn escape(argument: &OsStr) -> String {
+    let bytes = if argument.is_empty() { &[0] } else { argument.as_encoded_bytes() };
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-+_.:/=".contains(&byte);
+    bytes.iter().map(|&byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
+}

@@ -1,0 +1,35 @@
+//! The runtime on aarch64 with no operating system: memory from one region, and threads that take turns on one core.
+//!
+//! All that it needs of the machine is a [`firmware::Firmware`]. In an executable, [`board`] starts the hardware and
+//! supplies that. In a static library the user's firmware does, and the linker drops `board`.
+//!
+//! The Java half is Linux's, and the `rt_` functions here are its imports. They give a value or a negative error number.
+#![no_std]
+#![cfg(target_os = "none")]
+
+mod absent;
+mod board;
+mod firmware;
+mod free_list;
+mod platform;
+mod streams;
+mod system;
+mod threads;
+
+pub use platform::PLATFORM;
+
+core::arch::global_asm!(include_str!("../../rt-core/src/aarch64.s"), options(raw));
+
+/// A static that only the one core uses, and never from an interrupt handler.
+struct OneCore<T>(T);
+
+// SAFETY: threads switch only where the runtime says so, so no two accesses overlap.
+unsafe impl<T> Sync for OneCore<T> {}
+
+impl<T> core::ops::Deref for OneCore<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
