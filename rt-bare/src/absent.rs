@@ -29,9 +29,16 @@ answer! {
     NO_NETWORK =>
         rt_accept rt_bind rt_connect rt_epoll_control rt_epoll_create rt_epoll_wait rt_event_create rt_get_option
         rt_listen rt_local_address rt_peer_address rt_poll rt_query_interface rt_receive rt_send rt_set_option
-        rt_shutdown rt_socket rt_socket_pair;
+        rt_shutdown rt_socket;
     NO_PROCESSES => rt_signal_process rt_signal_raise rt_signal_wait rt_spawn rt_wait_process rt_wake_thread;
     CANNOT_HANDLE => rt_signal_handle;
     // The JDK lays out a buffer by this before it asks for the poll, which then fails.
     16 => rt_epoll_event_size;
+}
+
+/// Stores two invalid descriptors. An initializer that every channel needs makes a pair, and must not fail.
+#[unsafe(no_mangle)]
+extern "C" fn rt_socket_pair(_family: i32, _kind: i32, ends: &mut core::mem::MaybeUninit<[i32; 2]>) -> i32 {
+    ends.write([-1; 2]);
+    0
 }

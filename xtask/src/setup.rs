@@ -23,7 +23,9 @@ pub fn install(for_tests: bool) -> Result<()> {
     for runner in runners.filter(|runner| output(runner, &["--version"]).is_none()) {
         packages.push(if runner.starts_with("qemu-system") { "qemu-system-arm" } else { "qemu-user" });
     }
-    for (program, package) in [("mvn", "maven"), ("skopeo", "skopeo"), ("curl", "curl")] {
+    for (program, package) in
+        [("mvn", "maven"), ("skopeo", "skopeo"), ("curl", "curl"), ("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu")]
+    {
         if for_tests && output(program, &["--version"]).is_none() {
             packages.push(package);
         }
