@@ -45,9 +45,9 @@ fn the_default_board_has_arguments_streams_memory_a_date_and_entropy() {
     assert_eq!(echo.stderr, format!("[{}]", arguments.join(", ")));
     assert_eq!((echo.stdout, echo.status.code()), ((0..=255).collect(), Some(201)));
 
-    let mut piped = Command::new("sh");
-    piped.args(["-c", r#"printf '%0300d\n' 0 | "$0" exec "$1" line"#]).arg(rimage("exec").get_program());
-    assert_eq!(run(piped.arg(image.path())).succeeded().text(), "300\n");
+    let script = r#"printf '%0300d\n' 0 | tee "$1.txt" | "$0" exec "$1" line; "$0" exec "$1" count < "$1.txt""#;
+    let fed = run(Command::new("sh").args(["-c", script]).arg(rimage("exec").get_program()).arg(image.path()));
+    assert_eq!((fed.succeeded().text(), number(&["count"])), ("300\n301\n", 0));
 
     assert!((1900..2048).contains(&number(&["heap"])));
     assert_eq!(number(&["-Xmx48m", "heap"]), 48);

@@ -2,6 +2,9 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::io::Seek;
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
@@ -21,8 +24,16 @@ pub fn exec(image: &Path, arguments: &[OsString]) -> Result<()> {
     let Some(runner) = target.runner.first() else {
         bail!("{} is built for {}, which names no runner for this machine", image.display(), target.name);
     };
-    let cause = Command::new(runner).args(&target.runner_command(&path, arguments)?[1..]).exec();
+    let cause = Command::new(runner).args(&target.runner_command(&path, arguments, input_size())?[1..]).exec();
     bail!("cannot run {runner}, which runs images for {}: {cause}\n  fix: install it, and put it on PATH", target.name)
+}
+
+/// How much is left of standard input, if that is a file or `/dev/null`.
+fn input_size() -> Option<u64> {
+    let mut input = fs::File::from(std::io::stdin().as_fd().try_clone_to_owned().ok()?);
+    let (facts, null) = (input.metadata().ok()?, fs::metadata("/dev/null").ok()?);
+    let has_size = facts.is_file() || facts.file_type() == null.file_type() && facts.rdev() == null.rdev();
+    has_size.then(|| facts.len().saturating_sub(input.stream_position().unwrap_or(0)))
 }
 
 fn target_of(image: &Path) -> Result<Target> {

@@ -13,7 +13,14 @@ const RAM_FROM: &str = "{ram-from=";
 
 impl Target {
     /// The runner's words. Unless one of them is `{image}`, the image and its arguments follow them.
-    pub fn runner_command(&self, image: &Path, arguments: &[OsString]) -> Result<Vec<OsString>, Error> {
+    ///
+    /// A UART's input has no end. So the name on a board's command line carries `input_size`, if that is known.
+    pub fn runner_command(
+        &self,
+        image: &Path,
+        arguments: &[OsString],
+        input_size: Option<u64>,
+    ) -> Result<Vec<OsString>, Error> {
         let cannot = |problem: String| Error::CannotRun { target: self.name.clone(), problem };
         let names_image = self.runner.iter().any(|word| word == IMAGE);
         if !arguments.is_empty() && self.board.is_some_and(|board| !board.semihosting) {
@@ -21,7 +28,8 @@ impl Target {
         } else if !arguments.is_empty() && names_image && !self.runner.iter().any(|word| word.contains(ARGUMENTS)) {
             return Err(cannot(format!("its `runner` has no {ARGUMENTS}, so an image gets none")));
         }
-        let line = arguments.iter().fold("image".to_owned(), |line, argument| line + " " + &escape(argument));
+        let name = input_size.map_or("image".to_owned(), |size| format!("input={size}"));
+        let line = arguments.iter().fold(name, |line, argument| line + " " + &escape(argument));
         let mut words = Vec::new();
         for word in &self.runner {
             let text = self.with_ram(word).map_err(cannot)?.replace(ARGUMENTS, &line);

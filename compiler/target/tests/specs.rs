@@ -139,7 +139,8 @@ fn a_bad_board_names_the_key() {
 fn a_runner_gets_the_ram_the_arguments_and_the_image() {
     let command = |keys, arguments: &[&str]| {
         let arguments: Vec<_> = arguments.iter().map(Into::into).collect();
-        let words = board(keys).unwrap().runner_command("a,b".as_ref(), &arguments).map_err(|error| error.to_string());
+        let words =
+            board(keys).unwrap().runner_command("a,b".as_ref(), &arguments, None).map_err(|error| error.to_string());
         words.map(|words| words.join(" ".as_ref()).into_string().unwrap()).unwrap_or_else(|error| error)
     };
     let line = command(r#""ram-start": "0x4080_0000", "ram-size": "1536k""#, &["a b,", "", "{image}"]);

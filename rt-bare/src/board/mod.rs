@@ -6,15 +6,18 @@ mod timer;
 mod uart;
 
 use core::arch::{asm, global_asm};
+use core::cell::Cell;
+use core::ffi::CStr;
 use core::sync::atomic::Ordering::SeqCst;
 
 use rimage_abi::board::{Board, PowerOff};
+use rt_core::options::parse_number;
 use rt_core::report::{FATAL_EXIT_CODE, Line};
 use rt_core::{Stream, dump};
 
-use crate::PLATFORM;
-use crate::firmware::{self, Firmware, HAS_STARTED, NO_INPUT_YET, rimage_header};
+use crate::firmware::{self, END_OF_INPUT, Firmware, HAS_STARTED, NO_INPUT_YET, rimage_header};
 use crate::platform::instruction_set_field;
+use crate::{OneCore, PLATFORM};
 
 global_asm!(
     include_str!("reset.s"),
@@ -31,6 +34,9 @@ unsafe extern "C" {
     /// The end of the image.
     static rimage_bss_end: u8;
 }
+
+/// A UART's input has no end, unless `rimage exec` names its size in place of the program.
+static INPUT_LEFT: OneCore<Cell<Option<usize>>> = OneCore(Cell::new(None));
 
 /// A device's register of 32 bits.
 #[derive(Clone, Copy)]
@@ -56,6 +62,11 @@ unsafe extern "C" fn boot() -> ! {
     let free = &raw const rimage_bss_end as usize..BOARD.ram_end as usize;
     // SAFETY: nothing else uses the RAM above the image.
     let (count, values, memory) = unsafe { semihosting::arguments(free.clone()) };
+    if count != 0 {
+        // SAFETY: the first value is a C string.
+        let name = unsafe { CStr::from_ptr(*values) };
+        INPUT_LEFT.set(name.to_bytes().strip_prefix(b"input=").and_then(parse_number));
+    }
     let epoch_offset = semihosting::seconds().map_or(0, |it| it * 1_000_000_000 - timer::nanoseconds() as i64);
     let firmware = Firmware {
         memory,
@@ -80,7 +91,11 @@ unsafe extern "C" fn write(stream: i32, bytes: *const u8, count: usize) {
 }
 
 extern "C" fn read() -> i32 {
-    uart::read().map_or(NO_INPUT_YET, i32::from)
+    if INPUT_LEFT.get() == Some(0) {
+        return END_OF_INPUT;
+    }
+    let byte = uart::read().inspect(|_| INPUT_LEFT.update(|left| left.map(|left| left - 1)));
+    byte.map_or(NO_INPUT_YET, i32::from)
 }
 
 unsafe extern "C" fn entropy(bytes: *mut u8, count: usize) -> i32 {
