@@ -62,10 +62,10 @@ pub fn seconds() -> Option<i64> {
 
 /// Returns if there is no host.
 pub fn exit(code: i32) {
-    // SAFETY: the host only reads the block.
-    ERROR
-        .get()
-        .inspect(|_| _ = unsafe { rimage_semihost(EXIT, [APPLICATION_EXIT, usize::from(code as u8)].as_mut_ptr()) });
+    if ERROR.get().is_some() {
+        // SAFETY: the host only reads the block.
+        unsafe { rimage_semihost(EXIT, [APPLICATION_EXIT, usize::from(code as u8)].as_mut_ptr()) };
+    }
 }
 
 /// Puts `argv` at the start of free memory, and gives `argc`, `argv` and the first address above it.
