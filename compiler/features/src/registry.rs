@@ -6,7 +6,7 @@ use rimage_analysis::Access;
 use rimage_ir::{Const, ObjId};
 use rimage_metadata::Pattern;
 use rimage_snapshot::{Described, MemberId, MemberKind, string_hash};
-use rimage_universe::{ClassId, Flags, Invocation, Shape, Universe};
+use rimage_universe::{ClassId, Flags, Invocation, MethodId, Shape, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::files::{Container, Files, folders_of};
@@ -36,6 +36,8 @@ pub struct Registry {
     queries: FxHashMap<(ClassId, MemberKind), Query>,
     changed_queries: BTreeSet<(ClassId, MemberKind)>,
     granted: FxHashSet<MemberId>,
+    /// With constructors, in the order of their granting.
+    pub granted_methods: Vec<MethodId>,
     pub serializable: FxHashSet<ClassId>,
     pub services: FxHashSet<ClassId>,
     /// Each service of the JDK's modules, with its providers. Read on first use.
@@ -68,6 +70,7 @@ impl Registry {
             queries: FxHashMap::default(),
             changed_queries: BTreeSet::new(),
             granted: FxHashSet::default(),
+            granted_methods: Vec::new(),
             serializable: FxHashSet::default(),
             services: FxHashSet::default(),
             resources: BTreeMap::new(),
@@ -179,6 +182,7 @@ impl Registry {
         let initializes = match member {
             MemberId::Field(field) => universe[field].flags.has(Flags::STATIC),
             MemberId::Method(method) => {
+                self.granted_methods.push(method);
                 universe[method].is_static() || member.kind(universe) == MemberKind::Constructor
             }
         };

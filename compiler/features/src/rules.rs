@@ -19,6 +19,8 @@ enum Rule {
     FrameClasses,
     /// Any of the program's classes that it holds the mirror of may be a service.
     Services,
+    /// Any method or constructor that can be invoked may also be run on an object of a subclass, without dispatch.
+    SpecialCalls,
 }
 
 fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
@@ -31,6 +33,8 @@ fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
         ("java/lang/invoke/VarForm", "resolveMemberName") => Rule::VarHandleMethods,
         ("rimage/rt/reflect/Frames", "classNamed") => Rule::FrameClasses,
         ("java/util/ServiceLoader", "newLookupIterator") => Rule::Services,
+        ("java/lang/invoke/MethodHandles$Lookup", "findSpecial" | "unreflectSpecial")
+        | ("sun/reflect/ReflectionFactory", "newConstructorForSerialization") => Rule::SpecialCalls,
         _ => return None,
     })
 }
@@ -52,6 +56,10 @@ impl Rules {
     pub fn apply(&mut self, registry: &mut Registry, access: &mut Access) {
         self.activate(access);
         for (rule, seen) in &mut self.active {
+            if *rule == Rule::SpecialCalls {
+                allow_special_calls(registry, access, seen);
+                continue;
+            }
             for class in unseen_classes(access, *rule, seen) {
                 apply_rule(registry, access, *rule, class);
             }
@@ -73,6 +81,15 @@ impl Rules {
             if self.active.iter().all(|active| active.0 != rule) && holds() {
                 self.active.push((rule, 0));
             }
+        }
+    }
+}
+
+fn allow_special_calls(registry: &Registry, access: &mut Access, seen: &mut usize) {
+    let (universe, snapshot) = access.parts();
+    for &method in &registry.granted_methods[std::mem::replace(seen, registry.granted_methods.len())..] {
+        if !universe[method].flags.has(Flags::ABSTRACT) {
+            snapshot.grant_special(universe, method);
         }
     }
 }
