@@ -1,6 +1,7 @@
 //! Embeds the runtime: its compiled Java half, and the sources of its Rust half with their dependencies.
+//! Also embeds the tracing agent.
 //!
-//! Each of the three products is made again only if its own inputs have changed.
+//! Each product is made again only if its own inputs have changed.
 
 use std::fmt::Write as _;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -35,6 +36,13 @@ fn embed() -> Result<()> {
         writeln!(halves, "({platform:?}, include!({list:?})),")?;
     }
     fs::write(out.join("classes.rs"), format!("&[{halves}]"))?;
+
+    let mut agent_sources = [watched(&root.join("Cargo.toml"))?, watched(&root.join("Cargo.lock"))?].concat();
+    for folder in ["compiler/agent", "compiler/recording"] {
+        agent_sources.extend(watched(&root.join(folder).join("Cargo.toml"))?);
+        agent_sources.extend(watched(&root.join(folder).join("src"))?);
+    }
+    make(&out.join("agent"), &root, &agent_sources, |library| build_agent(&root, &out, library))?;
 
     let lock = watched(&root.join("rt-static/Cargo.lock"))?;
     make(&out.join("dependencies.zip"), &root, &lock, |archive| vendor(&root, &out.join("vendor"), archive))?;
@@ -84,6 +92,20 @@ fn compile_java(root: &Path, platform: &str, classes: &Path, list: &Path) -> Res
         writeln!(entries, "({:?}, include_bytes!({file:?})),", file.strip_prefix(classes)?.with_extension(""))?;
     }
     Ok(fs::write(list, format!("&[{entries}]"))?)
+}
+
+/// Cargo cannot depend on a cdylib, so a second cargo builds it, in a folder that all profiles share.
+fn build_agent(root: &Path, out: &Path, library: &Path) -> Result<()> {
+    let (target, folder) = (env::var("TARGET")?, out.ancestors().nth(4).unwrap_or(out).join("embedded-agent"));
+    let mut cargo = Command::new(env::var("CARGO")?);
+    // Under clippy, the wrapper would lint in place of compiling.
+    cargo.current_dir(root).env_remove("RUSTC_WORKSPACE_WRAPPER").env("CARGO_BUILD_BUILD_DIR", &folder);
+    cargo.args(["build", "--locked", "--package", "rimage-agent", "--profile", "agent", "--target", &target]);
+    let run = cargo.arg("--target-dir").arg(&folder).output()?;
+    ensure!(run.status.success(), "cannot build the agent:\n{}", String::from_utf8_lossy(&run.stderr));
+    let suffix = if env::var("CARGO_CFG_TARGET_VENDOR")? == "apple" { "dylib" } else { "so" };
+    fs::copy(folder.join(target).join("agent/librimage_agent").with_extension(suffix), library)?;
+    Ok(())
 }
 
 fn vendor(root: &Path, folder: &Path, archive: &Path) -> Result<()> {

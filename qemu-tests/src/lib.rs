@@ -7,6 +7,7 @@ pub mod jars;
 pub mod matrix;
 mod process;
 mod program;
+pub mod traced;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

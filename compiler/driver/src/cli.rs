@@ -30,6 +30,11 @@ pub enum Command {
     /// Show the shortest path that makes a class or member reachable
     #[command(override_usage = "rimage why [OPTIONS] [INPUT]... <CLASS[.MEMBER]>")]
     Why(ProgramOptions),
+    /// Run a command, and record as metadata what its JVMs look up by name
+    Agent(crate::agent::AgentOptions),
+    /// Merge and filter metadata, or give it conditions
+    #[command(subcommand)]
+    Configure(crate::configure::ConfigureCommand),
     /// Print the path of a jar of rimage.api, to compile a program against
     Api,
     /// List, show and add targets

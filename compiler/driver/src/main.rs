@@ -1,7 +1,9 @@
 //! The `rimage` command. Only this crate prints, and progress and errors go to standard error.
 
+mod agent;
 mod build;
 mod cli;
+mod configure;
 mod discover;
 mod embedded_options;
 mod exec;
@@ -43,6 +45,9 @@ fn run(command: Command) -> Result<()> {
         Command::Run { options, arguments } => exec::exec(&build::build(&options, build::cached_output)?, &arguments),
         Command::Exec { image, arguments } => exec::exec(&image, &arguments),
         Command::Why(options) => print(&build::why(options)?),
+        Command::Agent(options) if options.path => print(&[agent::library()?.display().to_string()]),
+        Command::Agent(options) => agent::trace(&options),
+        Command::Configure(command) => configure::run(command),
         Command::Api => print(&[runtime::api_jar()?.display().to_string()]),
         Command::Target(command) => print(&targets::run(command)?),
     }

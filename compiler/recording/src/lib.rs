@@ -1,0 +1,51 @@
+//! Reachability metadata as a set of facts, which the tracing agent and `rimage configure` merge, filter and write.
+//!
+//! A fact keeps the spelling that it has in a file. What it means for an image is the business of `rimage-metadata`.
+
+mod facts;
+mod filter;
+mod folder;
+mod origins;
+mod read;
+mod write;
+
+use std::fmt::{self, Display};
+use std::path::Path;
+use std::{fs, io};
+
+pub use facts::{Fact, Facts, Flag, Method, Type, Use, literal_glob};
+pub use filter::Filter;
+pub use folder::{Folder, Products, Start, write_atomically};
+pub use origins::{CallTree, Conditions};
+pub use read::FILE_NAMES;
+
+pub const METADATA_FILE: &str = "reachability-metadata.json";
+pub const PARTIAL_FILE: &str = "partial-config-with-origins.json";
+const ORIGINS_FILE: &str = "configuration-with-origins.txt";
+const PATTERNS_FILE: &str = "resource-config.json";
+
+/// A message that names the file.
+#[derive(Debug)]
+pub struct Error(pub String);
+
+impl Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl Error {
+    fn io(deed: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+        move |cause| Error(format!("cannot {deed} {}: {cause}", path.display()))
+    }
+
+    fn malformed(file: impl Display) -> impl FnOnce(String) -> Error {
+        move |cause| Error(format!("{file}: {cause}\n  fix: correct the file, or generate it again"))
+    }
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
+    fs::read(path).map_err(Error::io("read", path))
+}
