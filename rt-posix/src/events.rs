@@ -4,8 +4,7 @@ use linux_raw_sys::general::{
     __kernel_timespec as Timespec, _NSIG, EFD_CLOEXEC, EPOLL_CLOEXEC, IN_CLOEXEC, epoll_event, pollfd,
 };
 
-use crate::signals;
-use crate::syscall::opening;
+use crate::shared::{opening, signals};
 
 /// The JDK's choice: `SIGRTMAX - 2`.
 const WAKE_UP: u32 = _NSIG - 2;

@@ -8,7 +8,7 @@ use linux_raw_sys::general::{
 };
 use linux_raw_sys::ioctl::{BLKGETSIZE64, FIONREAD};
 
-use crate::syscall::{opening, uninterrupted};
+use crate::shared::{opening, uninterrupted};
 
 /// The `open` flags that differ between ISAs: x86-64's value, which Java uses everywhere, and this ISA's.
 const OPEN_FLAGS: [(u32, u32); 4] =

@@ -7,7 +7,7 @@ use linux_raw_sys::general::{
     AT_EMPTY_PATH, AT_FDCWD, AT_NO_AUTOMOUNT, STATX_BASIC_STATS, STATX_BTIME, statfs, statx, timespec,
 };
 
-use crate::syscall::uninterrupted;
+use crate::shared::uninterrupted;
 
 fn or_itself(path: *const u8, flags: u32) -> (*const u8, u32) {
     if path.is_null() { (c"".as_ptr().cast(), flags | AT_EMPTY_PATH) } else { (path, flags) }

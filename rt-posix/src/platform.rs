@@ -11,7 +11,7 @@ use linux_raw_sys::general::{
 use linux_raw_sys::system::sysinfo;
 use rt_core::{Platform, Stream, ThreadMain};
 
-use crate::syscall::uninterrupted;
+use crate::shared::uninterrupted;
 use crate::{clock, limits, threads};
 
 pub struct Linux;

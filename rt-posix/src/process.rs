@@ -5,31 +5,16 @@
 
 use core::mem::{MaybeUninit, offset_of};
 
-use linux_raw_sys::errno::{EACCES, ELOOP, ENODEV, ENOENT, ENOEXEC, ENOTDIR, ESTALE, ETIMEDOUT};
 use linux_raw_sys::general::{
     _NSIG, CLD_EXITED, CLONE_SETTLS, CLONE_VFORK, CLONE_VM, F_DUPFD_CLOEXEC, O_CLOEXEC, P_PID, SIG_SETMASK, SIGCHLD,
     WEXITED, WNOWAIT, siginfo_t,
 };
 
-use crate::syscall::{opening, uninterrupted};
+use crate::shared::{opening, uninterrupted};
+use crate::shared::command::{Command, STANDARD_STREAMS};
 use crate::{arch, system};
 
-const STANDARD_STREAMS: i32 = 3;
 const SIG_IGN: usize = 1;
-
-/// What to start. `Processes.java` lays it out. Each list ends with null.
-#[repr(C)]
-struct Command {
-    /// The files to try, in order.
-    candidates: *const *const u8,
-    /// The word before the first is free, for a shell's name.
-    arguments: *mut *const u8,
-    environment: *const *const u8,
-    /// Null for this process's own.
-    directory: *const u8,
-    /// What becomes the child's standard input, output and error.
-    streams: [i32; 3],
-}
 
 /// The child's stack, and above it what its thread pointer points at.
 #[repr(C, align(16))]
@@ -85,7 +70,7 @@ unsafe extern "C" fn run_child() -> ! {
         let Launch { command, report, .. } = *(arch::thread_pointer() as *const Launch);
         let report = syscall!(__NR_fcntl, report, F_DUPFD_CLOEXEC, STANDARD_STREAMS).max(report as isize);
         let errno = match prepare(command, report as i32) {
-            Ok(()) => execute(command),
+            Ok(()) => command.search(|file, arguments| -syscall!(__NR_execve, file, arguments, command.environment) as u32),
             Err(errno) => errno,
         };
         syscall!(__NR_write, report, &raw const errno, size_of::<u32>());
@@ -149,32 +134,6 @@ unsafe fn restore_signals() {
         }
         syscall!(__NR_rt_sigprocmask, SIG_SETMASK, &raw const none, 0, size_of::<u64>());
     }
-}
-
-/// Returns only on failure, with the error that `execvp` would report.
-///
-/// # Safety
-/// This is the child.
-unsafe fn execute(command: &Command) -> u32 {
-    let (mut errno, mut was_denied) = (ENOENT, false);
-    // SAFETY: the lists are as `Command` says, and nothing else uses them.
-    unsafe {
-        for file in (0..).map(|index| *command.candidates.add(index)).take_while(|file| !file.is_null()) {
-            errno = -syscall!(__NR_execve, file, command.arguments, command.environment) as u32;
-            match errno {
-                // A file without a header is a shell script.
-                ENOEXEC => {
-                    let shell = c"/bin/sh".as_ptr().cast();
-                    command.arguments.sub(1).cast::<[*const u8; 2]>().write([shell, file]);
-                    return -syscall!(__NR_execve, shell, command.arguments.sub(1), command.environment) as u32;
-                }
-                EACCES => was_denied = true,
-                ENOENT | ENOTDIR | ELOOP | ESTALE | ENODEV | ETIMEDOUT => {}
-                _ => return errno,
-            }
-        }
-    }
-    if was_denied { EACCES } else { errno }
 }
 
 /// Waits for a child to end, and gives its exit code, or 128 more than the signal that killed it.

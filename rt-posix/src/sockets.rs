@@ -2,7 +2,7 @@
 
 use linux_raw_sys::general::O_CLOEXEC as SOCK_CLOEXEC;
 
-use crate::syscall::opening;
+use crate::shared::opening;
 
 imports! {
     fn rt_socket(family: i32, kind: u32, protocol: i32) -> i32

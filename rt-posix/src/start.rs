@@ -6,7 +6,8 @@ use core::sync::atomic::{AtomicPtr, Ordering};
 use rt_core::Platform;
 use rt_core::runtime::{self, Arguments, Enter, Header, Image, MainThread};
 
-use crate::{PLATFORM, arch, signals, threads};
+use crate::shared::signals;
+use crate::{PLATFORM, arch, threads};
 
 unsafe extern "C" {
     static rimage_header: Header;

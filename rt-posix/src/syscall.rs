@@ -13,18 +13,8 @@ pub fn padded<const N: usize>(arguments: [usize; N]) -> [usize; 6] {
     core::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0))
 }
 
-/// Repeats a call for as long as signals interrupt it.
-pub fn uninterrupted(mut call: impl FnMut() -> isize) -> isize {
-    loop {
-        let result = call();
-        if result != -(linux_raw_sys::errno::EINTR as isize) {
-            return result;
-        }
-    }
-}
-
 /// Defines imports that are one system call each, whose arguments Java vouches for as each comment says.
-/// `via` names a function that makes the call, such as [`uninterrupted`].
+/// `via` names a function that makes the call, such as `uninterrupted`.
 macro_rules! imports {
     ($($(#[$note:meta])* fn $name:ident($($parameter:ident: $type:ty),*) -> $result:ty
         = $number:ident($($argument:expr),*) $(via $caller:path)?;)*) => {$(
@@ -37,15 +27,4 @@ macro_rules! imports {
             call() as $result
         }
     )*};
-}
-
-/// Makes a call that opens a descriptor. A JVM may use as many as the hard limit allows, so running out raises the
-/// soft limit.
-pub fn opening(mut call: impl FnMut() -> isize) -> isize {
-    let result = call();
-    if result != -(linux_raw_sys::errno::EMFILE as isize) {
-        return result;
-    }
-    crate::system::raise_descriptor_limit();
-    call()
 }

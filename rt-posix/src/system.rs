@@ -8,7 +8,7 @@ use linux_raw_sys::general::{RLIMIT_NOFILE, rlimit64};
 use linux_raw_sys::system::new_utsname;
 
 use crate::start::auxiliary;
-use crate::syscall::uninterrupted;
+use crate::shared::uninterrupted;
 
 /// Fills a buffer with random bytes, and gives zero.
 #[unsafe(no_mangle)]

@@ -2,15 +2,12 @@
 
 use core::sync::atomic::{AtomicU64, Ordering};
 
-use linux_raw_sys::general::{
-    SA_ONSTACK, SA_RESTART, SA_RESTORER, SA_SIGINFO, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGPIPE, SIGQUIT, SIGSEGV,
-    SIGTERM, SIGTRAP, SIGXFSZ,
-};
 use rt_core::report::Line;
 use rt_core::sync::Parker;
 use rt_core::{Platform, Stream};
 
-use crate::{PLATFORM, arch};
+use crate::PLATFORM;
+use crate::os::{self, SA_RESTART, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGPIPE, SIGQUIT, SIGSEGV, SIGTERM, SIGTRAP, SIGXFSZ, exchange_handler};
 
 const CRASHES: [(u32, &str); 5] =
     [(SIGSEGV, "SIGSEGV"), (SIGBUS, "SIGBUS"), (SIGILL, "SIGILL"), (SIGFPE, "SIGFPE"), (SIGTRAP, "SIGTRAP")];
@@ -32,29 +29,18 @@ pub type Handler = unsafe extern "C" fn(u32, *const usize, *const usize);
 static PENDING: AtomicU64 = AtomicU64::new(0);
 static DISPATCHER: Parker = Parker::new();
 
-/// Gives the earlier handler, or `None` if the kernel refuses. Without a new one it only asks.
-#[inline(never)]
-fn exchange(signal: u32, handler: Option<usize>, flags: u32) -> Option<usize> {
-    // The kernel's `sigaction`: the handler, the flags, what the handler returns to, and a mask.
-    let flags = (flags | SA_SIGINFO | SA_ONSTACK | SA_RESTORER) as usize;
-    let action = handler.map(|handler| [handler, flags, arch::return_from_signal as *const () as usize, 0]);
-    let (new, mut old) = (action.as_ref().map_or(core::ptr::null(), core::ptr::from_ref), [0usize; 4]);
-    // SAFETY: both structures are complete, and callers pass a `Handler` or one of the kernel's two constants.
-    (unsafe { syscall!(__NR_rt_sigaction, signal, new, old.as_mut_ptr(), 8) } == 0).then_some(old[0])
-}
-
 /// With `restarts` unset, the signal makes a blocked system call fail with `EINTR`.
 pub fn set_handler(signal: u32, handler: Handler, restarts: bool) {
-    exchange(signal, Some(handler as usize), if restarts { SA_RESTART } else { 0 });
+    exchange_handler(signal, Some(handler as usize), if restarts { SA_RESTART } else { 0 });
 }
 
 /// As under `nohup`, or in a background job.
 fn is_ignored(signal: u32) -> bool {
-    exchange(signal, None, 0) == Some(IGNORE as usize)
+    exchange_handler(signal, None, 0) == Some(IGNORE as usize)
 }
 
 /// # Safety
-/// The runtime has started, and the thread has its `Local`.
+/// The runtime has started, and the thread has a stack for handlers.
 pub unsafe fn install() {
     CRASHES.iter().for_each(|&(signal, _)| set_handler(signal, crashed, false));
     HARMLESS.iter().for_each(|&signal| set_handler(signal, do_nothing, true));
@@ -63,9 +49,8 @@ pub unsafe fn install() {
 }
 
 unsafe extern "C" fn crashed(signal: u32, info: *const usize, context: *const usize) {
-    // SAFETY: the third word of a `siginfo_t` is the address, and the context has those registers.
-    let [address, pc, frame] =
-        unsafe { [*info.add(2), *context.add(arch::CONTEXT_PC), *context.add(arch::CONTEXT_FP)] };
+    // SAFETY: they are this handler's arguments.
+    let [address, pc, frame] = unsafe { os::interruption(info, context) };
     let name = CRASHES.iter().find(|crash| crash.0 == signal).map_or("a signal", |crash| crash.1);
     let mut line = Line::new(&PLATFORM, Stream::Error);
     line.text("fatal error: ")
@@ -79,9 +64,9 @@ unsafe extern "C" fn crashed(signal: u32, info: *const usize, context: *const us
     unsafe { rt_core::dump::exit_after_crash(frame) }
 }
 
-unsafe extern "C" fn dump(_: u32, _: *const usize, context: *const usize) {
-    // SAFETY: handlers are installed after the start, and the context has that register.
-    unsafe { rt_core::dump::dump_threads(*context.add(arch::CONTEXT_FP)) }
+unsafe extern "C" fn dump(_: u32, info: *const usize, context: *const usize) {
+    // SAFETY: handlers are installed after the start, and they are this one's arguments.
+    unsafe { rt_core::dump::dump_threads(os::interruption(info, context)[2]) }
 }
 
 pub extern "C" fn do_nothing(_: u32, _: *const usize, _: *const usize) {}
@@ -107,7 +92,7 @@ extern "C" fn rt_signal_handle(signal: u32, action: isize) -> isize {
     }
     let in_java = tell_java as Handler as usize;
     let handler = if matches!(action, DEFAULT | IGNORE) { action as usize } else { in_java };
-    match exchange(signal, Some(handler), SA_RESTART) {
+    match exchange_handler(signal, Some(handler), SA_RESTART) {
         None => REFUSED,
         Some(old) if old == in_java => RUN_JAVA,
         Some(old) if old == DEFAULT as usize || old == terminate as Handler as usize => DEFAULT,
@@ -131,6 +116,5 @@ extern "C" fn rt_signal_wait() -> u32 {
 
 #[unsafe(no_mangle)]
 extern "C" fn rt_signal_raise(signal: u32) {
-    // SAFETY: neither call touches memory.
-    unsafe { syscall!(__NR_kill, syscall!(__NR_getpid), signal) };
+    os::signal_own_process(signal);
 }
