@@ -36,6 +36,7 @@ pub const PLATFORMS: &[(&str, &[&str])] = &[
     ("posix", &["rt-posix/java"]),
     // Linux's, with what differs substituted
     ("bare", &["rt-posix/java", "rt-bare/java"]),
+    ("darwin", &["rt-posix/java/rimage", "rt-darwin/java"]),
 ];
 
 /// The folders of the source tree at `root` that hold a platform's Java half of the runtime.

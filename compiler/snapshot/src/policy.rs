@@ -40,6 +40,7 @@ const DECREED: &[&str] = &[
     "jdk/internal/vm/Continuation",
     "sun/nio/ch/Util",
     "sun/nio/cs/GB18030",
+    "sun/nio/fs/MacOSXFileSystem",
     "sun/security/util/Debug",
     "sun/util/locale/BaseLocale",
     "sun/util/locale/provider/LocaleProviderAdapter",

@@ -4,13 +4,14 @@ import java.util.Map;
 import rimage.rt.posix.Environment;
 import rimage.rt.posix.LocalZone;
 import rimage.rt.posix.Localization;
+import rimage.rt.posix.OperatingSystem;
 import rimage.rt.posix.Paths;
 import rimage.rt.posix.ResourceUsage;
 
 /** What the runtime's core asks of a platform. Each platform has a class of this name. */
 public final class Platform {
-    static final String OS_NAME = "Linux";
-    public static final String LIBRARY_SUFFIX = ".so";
+    static final String OS_NAME = OperatingSystem.NAME;
+    public static final String LIBRARY_SUFFIX = OperatingSystem.LIBRARY_SUFFIX;
 
     /** The keys that {@link #property} can answer. */
     static final String[] PROPERTIES_OF_THE_RUN = {
@@ -66,6 +67,6 @@ public final class Platform {
         } else if (key.equals("os.version")) {
             return Environment.kernelRelease();
         }
-        return key.equals("java.io.tmpdir") ? "/tmp" : Localization.property(key);
+        return key.equals("java.io.tmpdir") ? OperatingSystem.temporaryFolder() : Localization.property(key);
     }
 }

@@ -9,11 +9,6 @@ import rimage.rt.annotate.RunDependent;
 
 /** The process's environment variables and its user. */
 public final class Environment {
-    /** The fields of a line of {@code /etc/passwd} or {@code /etc/group}. */
-    static final int NAME = 0;
-    static final int ID = 2;
-    private static final int HOME = 5;
-
     @RunDependent
     private static long envp;
 
@@ -66,12 +61,12 @@ public final class Environment {
     }
 
     public static String userName() {
-        String name = findAccount("/etc/passwd", ID, Integer.toUnsignedString(Posix.userId()), NAME);
+        String name = Accounts.name(false, Posix.userId());
         return name == null ? "?" : name;
     }
 
     public static String userHome() {
-        String home = findAccount("/etc/passwd", ID, Integer.toUnsignedString(Posix.userId()), HOME);
+        String home = Accounts.home(Posix.userId());
         if (home != null && home.length() >= 2) {
             return home;
         }
@@ -89,32 +84,6 @@ public final class Environment {
         long buffer = NativeMemory.buffer();
         Posix.hostName(buffer);
         return NativeMemory.decode(NativeMemory.bytes(buffer));
-    }
-
-    /** The field {@code wanted} of the first line whose field {@code key} is {@code value}, or null. */
-    static String findAccount(String file, int key, String value, int wanted) {
-        String text = SystemFile.text(file);
-        for (int start = 0, end; start < text.length(); start = end + 1) {
-            end = text.indexOf('\n', start);
-            end = end < 0 ? text.length() : end;
-            String line = text.substring(start, end);
-            if (value.equals(field(line, key))) {
-                return field(line, wanted);
-            }
-        }
-        return null;
-    }
-
-    private static String field(String line, int index) {
-        int start = 0;
-        for (int i = 0; i < index; i++) {
-            start = line.indexOf(':', start) + 1;
-            if (start == 0) {
-                return null;
-            }
-        }
-        int end = line.indexOf(':', start);
-        return line.substring(start, end < 0 ? line.length() : end);
     }
 
     @TargetClass(jdk.internal.misc.VM.class)

@@ -1,6 +1,7 @@
 package rimage.rt.posix;
 
 import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Delete;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.nio.file.FileSystem;
@@ -100,7 +101,7 @@ final class NioFiles {
 
         @Substitute
         private static boolean fchmodatNoFollowSupported0() {
-            return false;
+            return OperatingSystem.LINKS_HAVE_MODES;
         }
 
         @Substitute
@@ -198,7 +199,7 @@ final class NioFiles {
         private static byte[] realpath0(long path) {
             Paths.Resolved resolved = Paths.resolve(NativeMemory.bytes(path), false);
             check(-resolved.errno());
-            return resolved.path();
+            return OperatingSystem.asSpelled(resolved.path());
         }
 
         @Substitute
@@ -268,7 +269,7 @@ final class NioFiles {
 
         @Substitute
         private static void fchmodat0(int directory, long path, int mode, int flags) {
-            check(flags != 0 ? -Errno.ENOTSUP : Posix.setMode(directory, path, mode));
+            check(flags != 0 ? OperatingSystem.setLinkMode(directory, path, mode) : Posix.setMode(directory, path, mode));
         }
 
         @Substitute
@@ -324,36 +325,53 @@ final class NioFiles {
 
         @Substitute
         static byte[] getpwuid(int user) {
-            return accountName("/etc/passwd", user);
+            return accountName(false, user);
         }
 
         @Substitute
         static byte[] getgrgid(int group) {
-            return accountName("/etc/group", group);
+            return accountName(true, group);
         }
 
         @Substitute
         private static int getpwnam0(long name) {
-            return accountId("/etc/passwd", name);
+            return accountId(false, name);
         }
 
         @Substitute
         private static int getgrnam0(long name) {
-            return accountId("/etc/group", name);
+            return accountId(true, name);
         }
     }
 
-    static byte[] accountName(String file, int id) {
-        String name = Environment.findAccount(file, Environment.ID, Integer.toUnsignedString(id), Environment.NAME);
+    static byte[] accountName(boolean isGroup, int id) {
+        String name = Accounts.name(isGroup, id);
         check(name == null ? -Errno.ENOENT : 0);
         return NativeMemory.encode(name);
     }
 
     /** -1 if there is no such account. */
-    static int accountId(String file, long address) {
-        String name = NativeMemory.decode(NativeMemory.bytes(address));
-        String id = Environment.findAccount(file, Environment.NAME, name, Environment.ID);
-        return id == null ? -1 : Integer.parseUnsignedInt(id);
+    static int accountId(boolean isGroup, long name) {
+        return Accounts.id(isGroup, NativeMemory.decode(NativeMemory.bytes(name)));
+    }
+
+    /** Only Linux's table of mounts used these. */
+    @TargetClass(className = "sun.nio.fs.UnixNativeDispatcher")
+    static final class Target_MountStreams {
+        @Delete
+        static native void rewind(long stream);
+
+        @Delete
+        static native int getlinelen(long stream);
+    }
+
+    @TargetClass(className = "sun.nio.fs.UnixMountEntry")
+    static final class Target_UnixMountEntry {
+        @Alias
+        byte[] name, dir, fstype, opts;
+
+        @Alias
+        Target_UnixMountEntry() {}
     }
 
     /** An interruptible copy has a flag in native memory. */

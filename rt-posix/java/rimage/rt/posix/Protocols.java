@@ -20,7 +20,7 @@ final class Protocols {
     private static final boolean HAS_IPV6 = !Boolean.getBoolean("java.net.preferIPv4Stack")
             && canOpen(Abi.AF_INET6)
             && !inheritsIPv4Socket()
-            && NetworkInterfaces.hasIPv6Address();
+            && InterfaceTable.hasIPv6Address();
 
     private Protocols() {}
 
@@ -93,7 +93,7 @@ final class Protocols {
         private static native void convert0(int socket);
     }
 
-    /** The system's proxies are those of GNOME. As on a JVM without its libraries, there are none. */
+    /** The system's proxies are known only to GNOME's or Apple's libraries, which an image does not load. */
     @TargetClass(className = "sun.net.spi.DefaultProxySelector")
     static final class Target_DefaultProxySelector {
         @Substitute

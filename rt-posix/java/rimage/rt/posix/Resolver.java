@@ -9,17 +9,12 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.net.spi.InetAddressResolver.LookupPolicy;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 
-/** Names and addresses without libc: the hosts file first, then DNS. The messages of its errors are glibc's. */
+/** The natives that turn names into addresses and back, over the system's {@link HostNames}. */
 final class Resolver {
-    private static final String UNKNOWN = "Name or service not known";
-    private static final String NO_ADDRESS = "No address associated with hostname";
-    private static final String TEMPORARY = "Temporary failure in name resolution";
-
     private Resolver() {}
 
     static long randomBits() {
@@ -35,57 +30,16 @@ final class Resolver {
         boolean wantsIPv4 = (policy & LookupPolicy.IPV4) != 0;
         boolean wantsIPv6 = (policy & LookupPolicy.IPV6) != 0;
         List<InetAddress> found = new ArrayList<>();
-        for (List<String> row : hosts()) {
-            Host host = row.size() > 1 && hasName(row, name) ? Host.parse(row.getFirst()) : null;
-            if (host != null && (host.isIPv4() ? wantsIPv4 : wantsIPv6)) {
-                add(found, name, host);
-            }
-        }
-        if (found.isEmpty() && isLocalhost(name)) {
-            // RFC 6761. A container may have no hosts file.
-            add(found, name, Host.parse(wantsIPv4 ? "127.0.0.1" : "::1"));
-        }
-        if (found.isEmpty()) {
-            for (byte[] address : search(name, wantsIPv4, wantsIPv6)) {
-                add(found, name, new Host(address, 0));
-            }
+        for (Host host : HostNames.addresses(name, wantsIPv4, wantsIPv6)) {
+            add(found, name, host);
         }
         return ordered(found, policy);
     }
 
-    static String name(byte[] address) throws UnknownHostException {
-        for (List<String> row : hosts()) {
-            Host host = row.size() > 1 ? Host.parse(row.getFirst()) : null;
-            if (host != null && Arrays.equals(host.address(), address)) {
-                return row.get(1);
-            }
-        }
-        if (Arrays.equals(address, Host.parse(address.length == Integer.BYTES ? "127.0.0.1" : "::1").address())) {
-            return "localhost";
-        }
-        DnsQuery query = DnsQuery.ofAddress(address);
-        new DnsClient().ask(query);
-        if (query.names.isEmpty()) {
-            throw new UnknownHostException();
-        }
-        return query.names.getFirst();
-    }
-
-    private static List<List<String>> hosts() {
-        return SystemFile.table(System.getProperty("rimage.net.hosts", "/etc/hosts"));
-    }
-
-    private static boolean hasName(List<String> row, String name) {
-        for (int i = 1; i < row.size(); i++) {
-            if (row.get(i).equalsIgnoreCase(name)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static boolean isLocalhost(String name) {
-        return name.equalsIgnoreCase("localhost") || name.equalsIgnoreCase("localhost.");
+    /** What follows the first dot of the machine's name, or null. */
+    static String ownDomain() {
+        String name = Environment.hostName();
+        return name.indexOf('.') < 0 ? null : name.substring(name.indexOf('.') + 1);
     }
 
     private static void add(List<InetAddress> found, String name, Host host) throws UnknownHostException {
@@ -111,31 +65,6 @@ final class Resolver {
         return ordered;
     }
 
-    /** Tries the name in each domain of the search list, until one has addresses. */
-    private static List<byte[]> search(String name, boolean wantsIPv4, boolean wantsIPv6) throws UnknownHostException {
-        DnsClient client = new DnsClient();
-        String failure = UNKNOWN;
-        for (String candidate : client.configuration.candidates(name)) {
-            DnsQuery[] queries = DnsQuery.ofName(candidate, wantsIPv4, wantsIPv6);
-            boolean wasHeard = client.ask(queries);
-            List<byte[]> addresses = new ArrayList<>();
-            for (DnsQuery query : queries) {
-                addresses.addAll(query.addresses);
-                if (query.state == DnsQuery.OPEN) {
-                    failure = TEMPORARY;
-                } else if (query.state == DnsQuery.ANSWERED && failure == UNKNOWN) {
-                    failure = NO_ADDRESS;
-                }
-            }
-            if (!addresses.isEmpty()) {
-                return addresses;
-            } else if (!wasHeard) {
-                break;
-            }
-        }
-        throw new UnknownHostException(name + ": " + failure);
-    }
-
     /** An address as a file of the system gives it. */
     record Host(byte[] address, int scope) {
         /** Null unless it is a literal. That of IPv6 may end with {@code %} and an interface. */
@@ -147,7 +76,7 @@ final class Resolver {
                     : Target_IPAddressUtil.textToNumericFormatV6(literal);
             String zone = percent < 0 ? "0" : text.substring(percent + 1);
             int scope = (int) SystemFile.number(zone);
-            return address == null ? null : new Host(address, scope < 0 ? NetworkInterfaces.indexOf(zone) : scope);
+            return address == null ? null : new Host(address, scope < 0 ? InterfaceTable.indexOf(zone) : scope);
         }
 
         boolean isIPv4() {
@@ -178,7 +107,7 @@ final class Resolver {
 
         @Substitute
         String getHostByAddr(byte[] address) throws UnknownHostException {
-            return name(address);
+            return HostNames.name(address);
         }
 
         @Substitute
@@ -201,7 +130,7 @@ final class Resolver {
 
         @Substitute
         String getHostByAddr(byte[] address) throws UnknownHostException {
-            return name(address);
+            return HostNames.name(address);
         }
 
         @Substitute
@@ -215,7 +144,7 @@ final class Resolver {
     static final class Target_ResolverConfigurationImpl {
         @Substitute
         static String fallbackDomain0() {
-            return DnsConfiguration.ownDomain();
+            return ownDomain();
         }
     }
 }

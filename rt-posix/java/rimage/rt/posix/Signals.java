@@ -12,10 +12,6 @@ import rimage.rt.annotate.Transition;
 
 /** Hands signals to Java code, on a thread that starts with the first shutdown hook or handler. */
 final class Signals implements Runnable {
-    /** In the order of Linux's numbers, from 1. A slash parts the names of one signal. */
-    private static final String NAMES = "HUP INT QUIT ILL TRAP ABRT/IOT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT "
-            + "CHLD/CLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO/POLL PWR SYS";
-
     private static boolean hasStarted;
 
     private Signals() {}
@@ -64,7 +60,7 @@ final class Signals implements Runnable {
 
         @Substitute
         private static int findSignal0(String name) {
-            String[] signals = Words.of(NAMES, ' ');
+            String[] signals = Words.of(Abi.SIGNALS, ' ');
             for (int i = 0; i < signals.length; i++) {
                 for (String known : Words.of(signals[i], '/')) {
                     if (known.equals(name)) {

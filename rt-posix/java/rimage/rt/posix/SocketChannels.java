@@ -12,7 +12,6 @@ import java.net.PortUnreachableException;
 import java.nio.channels.spi.AbstractSelectableChannel;
 import java.util.Random;
 import java.util.function.Consumer;
-import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 
 /** The natives that move data over sockets, and those of Unix domain sockets and inherited channels. */
@@ -100,12 +99,9 @@ final class SocketChannels {
 
     @TargetClass(className = "sun.nio.ch.DatagramChannelImpl")
     static final class Target_DatagramChannelImpl {
-        /** Connecting to an address of no family ends the association. */
         @Substitute
         private static void disconnect0(Target_FileDescriptor socket, boolean isIPv6) throws IOException {
-            long address = NativeMemory.buffer();
-            Imports.fill(null, address, SocketAddresses.IPV6_SIZE, 0);
-            Sockets.check(Sockets.connect(socket.fd, address, SocketAddresses.IPV6_SIZE));
+            Sockets.check(SocketAbi.disconnect(socket.fd));
         }
 
         @Substitute

@@ -49,7 +49,7 @@ final class Target_IoFileSystem {
     private String canonicalize0(String path) throws IOException {
         Paths.Resolved resolved = Paths.resolve(NativeMemory.encode(path), true);
         Errno.check(-resolved.errno());
-        return NativeMemory.decode(resolved.path());
+        return NativeMemory.decode(OperatingSystem.asSpelled(resolved.path()));
     }
 
     @Substitute
@@ -110,7 +110,7 @@ final class Target_IoFileSystem {
     private boolean delete0(File file) {
         try (CString path = new CString(file.getPath())) {
             int result = Posix.unlink(Abi.AT_FDCWD, path.address, 0);
-            if (result == -Errno.EISDIR) {
+            if (result == -Errno.NOT_UNLINKABLE) {
                 result = Posix.unlink(Abi.AT_FDCWD, path.address, Abi.AT_REMOVEDIR);
             }
             return result == 0;

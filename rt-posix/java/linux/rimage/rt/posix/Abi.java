@@ -58,6 +58,10 @@ final class Abi {
     /** The longest path that HotSpot gives a Unix domain socket. */
     static final int MAX_SOCKET_PATH = 106;
 
+    /** In the order of their numbers, from 1. A slash parts the names of one signal. */
+    static final String SIGNALS = "HUP INT QUIT ILL TRAP ABRT/IOT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT "
+            + "CHLD/CLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO/POLL PWR SYS";
+
     private Abi() {}
 
     static int family(long address) {

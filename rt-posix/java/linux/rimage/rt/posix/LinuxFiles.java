@@ -1,6 +1,5 @@
 package rimage.rt.posix;
 
-import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Delete;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
@@ -99,46 +98,28 @@ final class LinuxFiles {
             }
         }
 
-        /** These, and the two of {@link Target_MountStreams}, served the table of mounts. */
+        /** These served the table of mounts. */
         @Delete
         private static native long setmntent0(long path, long mode);
 
         @Delete
-        static native int getmntent0(long stream, Target_UnixMountEntry entry, long buffer, int size);
+        static native int getmntent0(long stream, NioFiles.Target_UnixMountEntry entry, long buffer, int size);
 
         @Delete
         static native void endmntent(long stream);
-    }
-
-    @TargetClass(className = "sun.nio.fs.UnixNativeDispatcher")
-    static final class Target_MountStreams {
-        @Delete
-        static native void rewind(long stream);
-
-        @Delete
-        static native int getlinelen(long stream);
-    }
-
-    @TargetClass(className = "sun.nio.fs.UnixMountEntry")
-    static final class Target_UnixMountEntry {
-        @Alias
-        byte[] name, dir, fstype, opts;
-
-        @Alias
-        Target_UnixMountEntry() {}
     }
 
     @TargetClass(className = "sun.nio.fs.LinuxFileSystem")
     static final class Target_LinuxFileSystem {
         /** The JDK reads the table through libc's streams. */
         @Substitute
-        List<Target_UnixMountEntry> getMountEntries(String table) {
-            List<Target_UnixMountEntry> entries = new ArrayList<>();
+        List<NioFiles.Target_UnixMountEntry> getMountEntries(String table) {
+            List<NioFiles.Target_UnixMountEntry> entries = new ArrayList<>();
             String text = new String(SystemFile.bytes(table), StandardCharsets.ISO_8859_1);
             for (String line : SystemFile.split(text, "\n")) {
                 List<String> words = SystemFile.words(line);
                 if (words.size() >= 4 && !line.startsWith("#")) {
-                    Target_UnixMountEntry entry = new Target_UnixMountEntry();
+                    NioFiles.Target_UnixMountEntry entry = new NioFiles.Target_UnixMountEntry();
                     entry.name = unescape(words.get(0));
                     entry.dir = unescape(words.get(1));
                     entry.fstype = unescape(words.get(2));

@@ -5,7 +5,6 @@ import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
 import java.net.SocketException;
-import java.util.Objects;
 import rimage.rt.NativeMemory;
 
 /** The natives of {@code jdk.net.ExtendedSocketOptions}. */
@@ -24,26 +23,6 @@ final class LinuxSocketOptions {
     private static final int CREDENTIALS_SIZE = 12;
 
     private LinuxSocketOptions() {}
-
-    static int check(long result) throws SocketException {
-        if (result == -Errno.ENOPROTOOPT) {
-            throw new UnsupportedOperationException("unsupported socket option");
-        }
-        return (int) Sockets.checkPlainly(result);
-    }
-
-    @TargetClass(className = "sun.net.ext.ExtendedSocketOptions")
-    static final class Target_ExtendedSocketOptions {
-        @Alias
-        static Target_ExtendedSocketOptions instance;
-
-        /** The initializer of the public class registers the instance. The JDK finds that class by name. */
-        @Substitute
-        static Target_ExtendedSocketOptions getInstance() {
-            Objects.requireNonNull(jdk.net.ExtendedSocketOptions.TCP_KEEPIDLE);
-            return instance;
-        }
-    }
 
     @TargetClass(className = "jdk.net.ExtendedSocketOptions$PlatformSocketOptions")
     static final class Target_PlatformSocketOptions {
@@ -81,61 +60,61 @@ final class LinuxSocketOptions {
 
         @Substitute
         private static void setTcpKeepAliveProbes0(int socket, int value) throws SocketException {
-            check(Sockets.set(socket, Abi.IPPROTO_TCP, TCP_KEEPCNT, value));
+            SocketOptions.check(Sockets.set(socket, Abi.IPPROTO_TCP, TCP_KEEPCNT, value));
         }
 
         @Substitute
         private static int getTcpKeepAliveProbes0(int socket) throws SocketException {
-            return check(Sockets.get(socket, Abi.IPPROTO_TCP, TCP_KEEPCNT));
+            return SocketOptions.check(Sockets.get(socket, Abi.IPPROTO_TCP, TCP_KEEPCNT));
         }
 
         @Substitute
         private static void setTcpKeepAliveTime0(int socket, int value) throws SocketException {
-            check(Sockets.set(socket, Abi.IPPROTO_TCP, TCP_KEEPIDLE, value));
+            SocketOptions.check(Sockets.set(socket, Abi.IPPROTO_TCP, TCP_KEEPIDLE, value));
         }
 
         @Substitute
         private static int getTcpKeepAliveTime0(int socket) throws SocketException {
-            return check(Sockets.get(socket, Abi.IPPROTO_TCP, TCP_KEEPIDLE));
+            return SocketOptions.check(Sockets.get(socket, Abi.IPPROTO_TCP, TCP_KEEPIDLE));
         }
 
         @Substitute
         private static void setTcpKeepAliveIntvl0(int socket, int value) throws SocketException {
-            check(Sockets.set(socket, Abi.IPPROTO_TCP, TCP_KEEPINTVL, value));
+            SocketOptions.check(Sockets.set(socket, Abi.IPPROTO_TCP, TCP_KEEPINTVL, value));
         }
 
         @Substitute
         private static int getTcpKeepAliveIntvl0(int socket) throws SocketException {
-            return check(Sockets.get(socket, Abi.IPPROTO_TCP, TCP_KEEPINTVL));
+            return SocketOptions.check(Sockets.get(socket, Abi.IPPROTO_TCP, TCP_KEEPINTVL));
         }
 
         @Substitute
         private static void setQuickAck0(int socket, boolean isOn) throws SocketException {
-            check(Sockets.set(socket, Abi.IPPROTO_TCP, TCP_QUICKACK, isOn ? 1 : 0));
+            SocketOptions.check(Sockets.set(socket, Abi.IPPROTO_TCP, TCP_QUICKACK, isOn ? 1 : 0));
         }
 
         @Substitute
         private static boolean getQuickAck0(int socket) throws SocketException {
-            return check(Sockets.get(socket, Abi.IPPROTO_TCP, TCP_QUICKACK)) != 0;
+            return SocketOptions.check(Sockets.get(socket, Abi.IPPROTO_TCP, TCP_QUICKACK)) != 0;
         }
 
         @Substitute
         private static void setIpDontFragment0(int socket, boolean isOn, boolean isIPv6) throws SocketException {
             if (isIPv6) {
-                check(Sockets.set(socket, Abi.IPPROTO_IPV6, IPV6_MTU_DISCOVER, isOn ? PMTUDISC_DO : 0));
+                SocketOptions.check(Sockets.set(socket, Abi.IPPROTO_IPV6, IPV6_MTU_DISCOVER, isOn ? PMTUDISC_DO : 0));
             }
-            check(Sockets.set(socket, Abi.IPPROTO_IP, IP_MTU_DISCOVER, isOn ? PMTUDISC_DO : 0));
+            SocketOptions.check(Sockets.set(socket, Abi.IPPROTO_IP, IP_MTU_DISCOVER, isOn ? PMTUDISC_DO : 0));
         }
 
         @Substitute
         private static boolean getIpDontFragment0(int socket, boolean isIPv6) throws SocketException {
             int level = isIPv6 ? Abi.IPPROTO_IPV6 : Abi.IPPROTO_IP;
-            return check(Sockets.get(socket, level, isIPv6 ? IPV6_MTU_DISCOVER : IP_MTU_DISCOVER)) == PMTUDISC_DO;
+            return SocketOptions.check(Sockets.get(socket, level, isIPv6 ? IPV6_MTU_DISCOVER : IP_MTU_DISCOVER)) == PMTUDISC_DO;
         }
 
         @Substitute
         private static int getIncomingNapiId0(int socket) throws SocketException {
-            return check(Sockets.get(socket, Abi.SOL_SOCKET, SO_INCOMING_NAPI_ID));
+            return SocketOptions.check(Sockets.get(socket, Abi.SOL_SOCKET, SO_INCOMING_NAPI_ID));
         }
 
         /** The user is the upper half, and the group the lower. */
@@ -143,9 +122,9 @@ final class LinuxSocketOptions {
         private static long getSoPeerCred0(int socket) throws SocketException {
             long buffer = NativeMemory.buffer();
             long size = SocketAddresses.room(CREDENTIALS_SIZE);
-            check(Sockets.getOption(socket, Abi.SOL_SOCKET, SO_PEERCRED, buffer, size));
+            SocketOptions.check(Sockets.getOption(socket, Abi.SOL_SOCKET, SO_PEERCRED, buffer, size));
             int user = NativeMemory.UNSAFE.getInt(buffer + 4);
-            check(user == -1 ? -Errno.ENOTCONN : 0);
+            SocketOptions.check(user == -1 ? -Errno.ENOTCONN : 0);
             return (long) user << Integer.SIZE | Integer.toUnsignedLong(NativeMemory.UNSAFE.getInt(buffer + 8));
         }
     }

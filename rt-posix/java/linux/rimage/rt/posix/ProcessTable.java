@@ -103,8 +103,7 @@ final class ProcessTable {
             String folder = "/proc/" + process;
             FileStatus owner = FileStatus.of(folder);
             if (owner.errno == 0) {
-                String id = Long.toString(owner.get(FileStatus.USER));
-                user = Environment.findAccount("/etc/passwd", Environment.ID, id, Environment.NAME);
+                user = Accounts.name(false, (int) owner.get(FileStatus.USER));
             }
 
             // Each word ends with a zero. HotSpot stops at an empty one.

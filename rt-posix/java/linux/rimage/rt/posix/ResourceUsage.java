@@ -2,9 +2,7 @@ package rimage.rt.posix;
 
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import rimage.rt.annotate.Leaf;
 
 /** What the management beans say of the machine's memory and processors. A figure that is not known is -1. */
@@ -13,9 +11,6 @@ public final class ResourceUsage {
     private static final int IDLE = 4;
     private static final int WAITING = 5;
     private static final int LAST_COLUMN = 8;
-
-    /** By what was measured, the busy and total nanoseconds at the last query. */
-    private static final Map<String, long[]> LAST_TIMES = new HashMap<>();
 
     private ResourceUsage() {}
 
@@ -44,16 +39,6 @@ public final class ResourceUsage {
             }
         }
         return null;
-    }
-
-    /** The busy share of the time since the last query. */
-    static synchronized double load(String subject, long[] times) {
-        if (times == null) {
-            return -1;
-        }
-        long[] last = LAST_TIMES.getOrDefault(subject, new long[2]);
-        LAST_TIMES.put(subject, times);
-        return times[1] == last[1] ? 0 : Math.clamp((double) (times[0] - last[0]) / (times[1] - last[1]), 0, 1);
     }
 
     @TargetClass(className = "com.sun.management.internal.OperatingSystemImpl")
@@ -106,17 +91,17 @@ public final class ResourceUsage {
         @Substitute
         private double getProcessCpuLoad0() {
             long[] times = times("cpu");
-            return load("process", times == null ? null : new long[] {processNanos(), times[1]});
+            return Loads.since("process", times == null ? null : new long[] {processNanos(), times[1]});
         }
 
         @Substitute
         private double getCpuLoad0() {
-            return load("cpu", times("cpu"));
+            return Loads.since("cpu", times("cpu"));
         }
 
         @Substitute
         private double getSingleCpuLoad0(int processor) {
-            return load("cpu" + processor, times("cpu" + processor));
+            return Loads.since("cpu" + processor, times("cpu" + processor));
         }
 
         @Substitute

@@ -1,41 +1,19 @@
 package rimage.rt.posix;
 
+import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.io.IOException;
-import java.util.List;
+import java.net.SocketException;
+import java.util.Objects;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 
 /** The standard options of sockets, membership of multicast groups, and the range of ports. */
-final class SocketOptions {
-    private static final int SO_SNDBUF = 7;
-    private static final int SO_RCVBUF = 8;
-    private static final int SO_LINGER = 13;
+final class SocketOptions extends SocketAbi {
     private static final int MIN_RECEIVE_BUFFER = 1024;
-
-    private static final int IP_TOS = 1;
-    /** The bits of it that a program may set. */
+    /** The bits of {@code IP_TOS} that a program may set. */
     private static final int TOS_MASK = 0xfe;
-    private static final int IP_MULTICAST_IF = 32;
-    private static final int IP_ADD_MEMBERSHIP = 35;
-    private static final int IP_DROP_MEMBERSHIP = 36;
-    private static final int IP_UNBLOCK_SOURCE = 37;
-    private static final int IP_BLOCK_SOURCE = 38;
-    private static final int IP_ADD_SOURCE_MEMBERSHIP = 39;
-    private static final int IP_DROP_SOURCE_MEMBERSHIP = 40;
-    private static final int IP_MULTICAST_ALL = 49;
-
-    private static final int IPV6_MULTICAST_IF = 17;
-    private static final int IPV6_MULTICAST_HOPS = 18;
-    private static final int IPV6_ADD_MEMBERSHIP = 20;
-    private static final int IPV6_DROP_MEMBERSHIP = 21;
-    private static final int IPV6_V6ONLY = 26;
-    private static final int IPV6_MULTICAST_ALL = 29;
-    private static final int MCAST_BLOCK_SOURCE = 43;
-    private static final int MCAST_UNBLOCK_SOURCE = 44;
-    private static final int MCAST_JOIN_SOURCE_GROUP = 46;
-    private static final int MCAST_LEAVE_SOURCE_GROUP = 47;
 
     private SocketOptions() {}
 
@@ -45,23 +23,15 @@ final class SocketOptions {
         if (result == 0 && reuses) {
             result = Sockets.set(socket, Abi.SOL_SOCKET, Abi.SO_REUSEADDR, 1);
         }
-        if (result == 0 && !isStream) {
-            // A socket gets only the groups that it has joined. Not every kernel or emulator has these two.
-            Sockets.set(socket, Abi.IPPROTO_IP, IP_MULTICAST_ALL, 0);
-            if (isIPv6) {
-                Sockets.set(socket, Abi.IPPROTO_IPV6, IPV6_MULTICAST_ALL, 0);
-                result = Sockets.set(socket, Abi.IPPROTO_IPV6, IPV6_MULTICAST_HOPS, 1);
-            }
-        }
-        return result;
+        return result == 0 && !isStream ? prepareDatagrams(socket, isIPv6) : result;
     }
 
     /** Sets an {@code ip_mreq_source}, or without a source an {@code ip_mreq}. */
     static int request4(int socket, int name, int group, int local, int source) {
         long buffer = NativeMemory.buffer();
         NativeMemory.UNSAFE.putInt(buffer, Integer.reverseBytes(group));
-        NativeMemory.UNSAFE.putInt(buffer + 4, Integer.reverseBytes(local));
-        NativeMemory.UNSAFE.putInt(buffer + 8, Integer.reverseBytes(source));
+        NativeMemory.UNSAFE.putInt(buffer + REQUEST_SOURCE, Integer.reverseBytes(source));
+        NativeMemory.UNSAFE.putInt(buffer + (source == 0 ? 4 : REQUEST_INTERFACE), Integer.reverseBytes(local));
         return Sockets.setOption(socket, Abi.IPPROTO_IP, name, buffer, source == 0 ? 8 : 12);
     }
 
@@ -91,6 +61,27 @@ final class SocketOptions {
         return 0;
     }
 
+    /** For the extended options. */
+    static int check(long result) throws SocketException {
+        if (result == -Errno.ENOPROTOOPT) {
+            throw new UnsupportedOperationException("unsupported socket option");
+        }
+        return (int) Sockets.checkPlainly(result);
+    }
+
+    @TargetClass(className = "sun.net.ext.ExtendedSocketOptions")
+    static final class Target_ExtendedSocketOptions {
+        @Alias
+        static Target_ExtendedSocketOptions instance;
+
+        /** The initializer of the public class registers the instance. The JDK finds that class by name. */
+        @Substitute
+        static Target_ExtendedSocketOptions getInstance() {
+            Objects.requireNonNull(jdk.net.ExtendedSocketOptions.TCP_KEEPIDLE);
+            return instance;
+        }
+    }
+
     @TargetClass(className = "sun.nio.ch.Net")
     static final class Target_NetOptions {
         @Substitute
@@ -100,7 +91,7 @@ final class SocketOptions {
 
         @Substitute
         private static boolean shouldSetBothIPv4AndIPv6Options0() {
-            return true;
+            return !IPV6_OPTIONS_COVER_IPV4;
         }
 
         @Substitute
@@ -110,7 +101,7 @@ final class SocketOptions {
 
         @Substitute
         private static boolean canJoin6WithIPv4Group0() {
-            return false;
+            return IPV6_OPTIONS_COVER_IPV4;
         }
 
         @Substitute
@@ -127,9 +118,8 @@ final class SocketOptions {
                 return NativeMemory.UNSAFE.getInt(linger) == 0 ? -1 : NativeMemory.UNSAFE.getInt(linger + 4);
             }
             int value = (int) Sockets.checkPlainly(Sockets.get(socket.fd, level, name));
-            // Linux doubles the size of a buffer, for its own records.
-            boolean isDoubled = level == Abi.SOL_SOCKET && (name == SO_SNDBUF || name == SO_RCVBUF);
-            return converts && isDoubled ? value / 2 : value;
+            boolean isBuffer = level == Abi.SOL_SOCKET && (name == SO_SNDBUF || name == SO_RCVBUF);
+            return converts && isBuffer ? value / BUFFER_FACTOR : value;
         }
 
         @Substitute
@@ -146,7 +136,8 @@ final class SocketOptions {
             } else if (converts && level == Abi.IPPROTO_IP && name == IP_TOS) {
                 value &= TOS_MASK;
             }
-            Sockets.checkPlainly(Sockets.set(socket.fd, level, name, value));
+            int result = converts ? set(socket.fd, level, name, value) : Sockets.set(socket.fd, level, name, value);
+            Sockets.checkPlainly(result);
         }
 
         @Substitute
@@ -160,6 +151,9 @@ final class SocketOptions {
         @Substitute
         private static int blockOrUnblock4(
                 boolean blocks, Target_FileDescriptor socket, int group, int local, int source) throws IOException {
+            if (!FILTERS_SOURCES) {
+                return IoStatus.UNAVAILABLE;
+            }
             int name = blocks ? IP_BLOCK_SOURCE : IP_UNBLOCK_SOURCE;
             return membershipStatus(request4(socket.fd, name, group, local, source), blocks);
         }
@@ -168,6 +162,9 @@ final class SocketOptions {
         private static int joinOrDrop6(
                 boolean joins, Target_FileDescriptor socket, byte[] group, int index, byte[] source)
                 throws IOException {
+            if (source != null && !FILTERS_SOURCES) {
+                return IoStatus.UNAVAILABLE;
+            }
             int join = source == null ? IPV6_ADD_MEMBERSHIP : MCAST_JOIN_SOURCE_GROUP;
             int drop = source == null ? IPV6_DROP_MEMBERSHIP : MCAST_LEAVE_SOURCE_GROUP;
             return membershipStatus(request6(socket.fd, joins ? join : drop, group, index, source), joins);
@@ -177,6 +174,9 @@ final class SocketOptions {
         static int blockOrUnblock6(
                 boolean blocks, Target_FileDescriptor socket, byte[] group, int index, byte[] source)
                 throws IOException {
+            if (!FILTERS_SOURCES) {
+                return IoStatus.UNAVAILABLE;
+            }
             int name = blocks ? MCAST_BLOCK_SOURCE : MCAST_UNBLOCK_SOURCE;
             return membershipStatus(request6(socket.fd, name, group, index, source), blocks);
         }
@@ -213,11 +213,6 @@ final class SocketOptions {
         @Substitute
         static int getUpper0() {
             return ephemeralPort(1);
-        }
-
-        private static int ephemeralPort(int end) {
-            List<String> range = SystemFile.words(SystemFile.text("/proc/sys/net/ipv4/ip_local_port_range"));
-            return range.size() == 2 ? (int) SystemFile.number(range.get(end)) : -1;
         }
     }
 }

@@ -14,85 +14,30 @@ import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import rimage.rt.Imports;
-import rimage.rt.NativeMemory;
-import rimage.rt.annotate.Transition;
 
 /** The natives of {@code NetworkInterface}. As on HotSpot, only interfaces that have an address are seen. */
 final class NetworkInterfaces {
-    /** A line for each address: its digits, the interface's index, the prefix's length, two more numbers, a name. */
-    private static final String IPV6_TABLE = "/proc/net/if_inet6";
-
-    private static final int SIOCGIFCONF = 0x8912;
-    private static final int SIOCGIFFLAGS = 0x8913;
-    private static final int SIOCGIFBRDADDR = 0x8919;
-    private static final int SIOCGIFNETMASK = 0x891b;
-    private static final int SIOCGIFMTU = 0x8921;
-    private static final int SIOCGIFHWADDR = 0x8927;
-    private static final int SIOCGIFINDEX = 0x8933;
-
     private static final int IFF_UP = 1;
-    private static final int IFF_BROADCAST = 2;
-    private static final int IFF_LOOPBACK = 8;
+    static final int IFF_BROADCAST = 2;
+    static final int IFF_LOOPBACK = 8;
     private static final int IFF_POINTOPOINT = 0x10;
     private static final int IFF_RUNNING = 0x40;
-    private static final int IFF_MULTICAST = 0x1000;
-
-    /** An {@code ifreq} is a name, then the answer. */
-    private static final int NAME_SIZE = 16;
-    private static final int REQUEST_SIZE = 40;
-    private static final int HARDWARE_ADDRESS_SIZE = 6;
 
     /** Newest first, which is HotSpot's order for interfaces, and for the addresses of each. */
     private final List<Target_NetworkInterface> found = new ArrayList<>();
 
     private NetworkInterfaces() {}
 
-    @Transition("rt_query_interface")
-    private static native int query(int socket, int request, long structure);
-
-    private static int query(int request, long structure) {
-        // Any socket answers for all interfaces, and only one of IPv4 for their addresses.
-        int socket = Sockets.open(Abi.AF_INET, Abi.SOCK_DGRAM, 0);
-        socket = socket < 0 ? Sockets.open(Abi.AF_UNIX, Abi.SOCK_DGRAM, 0) : socket;
-        if (socket < 0) {
-            return socket;
-        }
-        int result = query(socket, request, structure);
-        Posix.close(socket);
-        return result;
-    }
-
-    /** Gives the address of the answer, or a negative error number. */
-    private static long ask(int request, String name) {
-        byte[] bytes = NativeMemory.encode(name);
-        long buffer = NativeMemory.buffer();
-        Imports.fill(null, buffer, REQUEST_SIZE, 0);
-        NativeMemory.write(buffer, bytes, 0, Math.min(bytes.length, NAME_SIZE - 1));
-        int result = query(request, buffer);
-        return result < 0 ? result : buffer + NAME_SIZE;
-    }
-
-    /** -1 if there is no such interface. */
-    static int indexOf(String name) {
-        long answer = ask(SIOCGIFINDEX, name);
-        return answer < 0 ? -1 : NativeMemory.UNSAFE.getInt(answer);
-    }
-
-    static boolean hasIPv6Address() {
-        return SystemFile.bytes(IPV6_TABLE).length > 0;
-    }
-
     static boolean hasFlags(String name, int flags) throws SocketException {
-        return (NativeMemory.UNSAFE.getChar(Sockets.checkPlainly(ask(SIOCGIFFLAGS, name))) & flags) == flags;
+        return (InterfaceTable.flags(name) & flags) == flags;
     }
 
     static List<Target_NetworkInterface> all() throws SocketException {
         NetworkInterfaces interfaces = new NetworkInterfaces();
         try {
-            interfaces.addIPv4();
+            InterfaceTable.listIPv4(interfaces);
             if (Protocols.hasIPv6()) {
-                interfaces.addIPv6();
+                InterfaceTable.listIPv6(interfaces);
             }
         } catch (UnknownHostException e) {
             throw new AssertionError("an address has 4 or 16 bytes", e);
@@ -100,40 +45,10 @@ final class NetworkInterfaces {
         return interfaces.found;
     }
 
-    private void addIPv4() throws SocketException, UnknownHostException {
-        // An `ifconf` is the size of a list and its address. Without one, the kernel gives the size that it needs.
-        long configuration = NativeMemory.buffer();
-        Imports.fill(null, configuration, 2 * Long.BYTES, 0);
-        if (query(SIOCGIFCONF, configuration) < 0) {
-            return;
-        }
-        int size = Math.max(NativeMemory.UNSAFE.getInt(configuration), NativeMemory.BUFFER_SIZE / 8);
-        long list = NativeMemory.allocate(size);
-        try {
-            NativeMemory.UNSAFE.putInt(configuration, size);
-            NativeMemory.UNSAFE.putLong(configuration + Long.BYTES, list);
-            Sockets.checkPlainly(query(SIOCGIFCONF, configuration));
-            long end = list + NativeMemory.UNSAFE.getInt(configuration);
-            for (long entry = list; entry < end; entry += REQUEST_SIZE) {
-                addIPv4(NativeMemory.decode(NativeMemory.bytes(entry)), SocketAddresses.hostBytes(entry + NAME_SIZE));
-            }
-        } finally {
-            Imports.free(list);
-        }
-    }
-
-    private void addIPv4(String name, byte[] address) throws SocketException, UnknownHostException {
-        long mask = ask(SIOCGIFNETMASK, name);
-        if (mask < 0) {
-            // It has gone since the list was made.
-            return;
-        }
-        int prefix = 0;
-        for (byte part : SocketAddresses.hostBytes(mask)) {
-            prefix += Integer.bitCount(part & 0xff);
-        }
-        long answer = hasFlags(name, IFF_BROADCAST) ? ask(SIOCGIFBRDADDR, name) : -1;
-        InetAddress broadcast = answer < 0 ? null : InetAddress.getByAddress(SocketAddresses.hostBytes(answer));
+    /** The broadcast address may be null. */
+    void addIPv4(String name, byte[] address, byte[] mask, byte[] broadcastBytes) throws UnknownHostException {
+        int prefix = prefix(mask);
+        InetAddress broadcast = broadcastBytes == null ? null : InetAddress.getByAddress(broadcastBytes);
 
         // An alias such as eth0:1 is a child of its device, and both have the address.
         int colon = name.indexOf(':');
@@ -149,17 +64,19 @@ final class NetworkInterfaces {
         }
     }
 
-    private void addIPv6() throws UnknownHostException {
-        for (List<String> row : SystemFile.table(IPV6_TABLE)) {
-            byte[] bytes = new byte[16];
-            for (int i = 0; i < bytes.length; i++) {
-                bytes[i] = (byte) Integer.parseInt(row.get(0), 2 * i, 2 * i + 2, 16);
-            }
-            Target_NetworkInterface device = findOrAdd(found, row.get(5));
-            Inet6Address address = Inet6Address.getByAddress(null, bytes, Integer.parseInt(row.get(1), 16));
-            ((Target_Inet6Address) (Object) address).holder6.scope_ifname = device;
-            device.add(address, Integer.parseInt(row.get(2), 16), null);
+    void addIPv6(String name, byte[] bytes, int prefix) throws UnknownHostException {
+        Target_NetworkInterface device = findOrAdd(found, name);
+        Inet6Address address = Inet6Address.getByAddress(null, bytes, device.index);
+        ((Target_Inet6Address) (Object) address).holder6.scope_ifname = device;
+        device.add(address, prefix, null);
+    }
+
+    static int prefix(byte[] mask) {
+        int prefix = 0;
+        for (byte part : mask) {
+            prefix += Integer.bitCount(part & 0xff);
         }
+        return prefix;
     }
 
     private static Target_NetworkInterface findOrAdd(List<Target_NetworkInterface> interfaces, String name) {
@@ -168,7 +85,8 @@ final class NetworkInterfaces {
                 return known;
             }
         }
-        Target_NetworkInterface added = new Target_NetworkInterface(name, indexOf(name), new InetAddress[0]);
+        int index = InterfaceTable.indexOf(name);
+        Target_NetworkInterface added = new Target_NetworkInterface(name, index, new InetAddress[0]);
         added.displayName = name;
         added.bindings = new Target_InterfaceAddress[0];
         added.childs = new Target_NetworkInterface[0];
@@ -333,19 +251,17 @@ final class NetworkInterfaces {
 
         @Substitute
         private static boolean supportsMulticast0(String name, int index) throws SocketException {
-            return hasFlags(name, IFF_MULTICAST);
+            return hasFlags(name, InterfaceTable.IFF_MULTICAST);
         }
 
         @Substitute
         private static int getMTU0(String name, int index) throws SocketException {
-            return NativeMemory.UNSAFE.getInt(Sockets.checkPlainly(ask(SIOCGIFMTU, name)));
+            return InterfaceTable.mtu(name);
         }
 
-        /** The answer is a {@code sockaddr}, whose data follows its family. */
         @Substitute
         private static byte[] getMacAddr0(byte[] address, String name, int index) throws SocketException {
-            long answer = Sockets.checkPlainly(ask(SIOCGIFHWADDR, name));
-            byte[] bytes = NativeMemory.bytes(answer + Short.BYTES, HARDWARE_ADDRESS_SIZE);
+            byte[] bytes = InterfaceTable.hardwareAddress(name);
             return Arrays.equals(bytes, new byte[bytes.length]) ? null : bytes;
         }
     }

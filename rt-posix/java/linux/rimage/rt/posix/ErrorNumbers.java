@@ -1,9 +1,7 @@
 package rimage.rt.posix;
 
-import java.io.IOException;
-
 /** Linux's error numbers, and the texts that HotSpot gets for them from glibc. */
-final class Errno {
+class ErrorNumbers {
     static final int ENOENT = 2;
     static final int EINTR = 4;
     static final int EBADF = 9;
@@ -32,9 +30,11 @@ final class Errno {
     static final int EHOSTUNREACH = 113;
     static final int EINPROGRESS = 115;
     static final int ECANCELED = 125;
+    /** What {@code unlink} says of a directory. */
+    static final int NOT_UNLINKABLE = EISDIR;
 
     /** By number from 1, each after its separator, if files or sockets have it. One string is the smallest form. */
-    private static final String TEXTS = ""
+    static final String TEXTS = ""
             + "|Operation not permitted|No such file or directory|No such process|Interrupted system call"
             + "|Input/output error|No such device or address|Argument list too long|Exec format error"
             + "|Bad file descriptor|No child processes|Resource temporarily unavailable|Cannot allocate memory"
@@ -57,26 +57,4 @@ final class Errno {
             + "|Too many references: cannot splice|Connection timed out|Connection refused|Host is down"
             + "|No route to host|Operation already in progress|Operation now in progress|Stale file handle"
             + "|Structure needs cleaning|||||Disk quota exceeded|No medium found||Operation canceled|";
-
-    private Errno() {}
-
-    static String text(int errno) {
-        int start = 0;
-        for (int number = 1; start + 1 < TEXTS.length(); number++) {
-            int end = TEXTS.indexOf('|', start + 1);
-            if (number == errno && end > start + 1) {
-                return TEXTS.substring(start + 1, end);
-            }
-            start = end;
-        }
-        return "Unknown error " + errno;
-    }
-
-    /** Gives a system call's result unless it is an error. */
-    static long check(long result) throws IOException {
-        if (result < 0) {
-            throw new IOException(text((int) -result));
-        }
-        return result;
-    }
 }

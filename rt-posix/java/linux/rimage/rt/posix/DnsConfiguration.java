@@ -42,17 +42,11 @@ final class DnsConfiguration {
         setOptions(SystemFile.words(Environment.variable("RES_OPTIONS")));
         String localDomains = Environment.variable("LOCALDOMAIN");
         if (!localDomains.isEmpty() || domains == null) {
-            domains = SystemFile.words(localDomains.isEmpty() ? Objects.toString(ownDomain(), "") : localDomains);
+            domains = SystemFile.words(localDomains.isEmpty() ? Objects.toString(Resolver.ownDomain(), "") : localDomains);
         }
         if (servers.isEmpty()) {
             addServer("127.0.0.1");
         }
-    }
-
-    /** What follows the first dot of the machine's name, or null. */
-    static String ownDomain() {
-        String name = Environment.hostName();
-        return name.indexOf('.') < 0 ? null : name.substring(name.indexOf('.') + 1);
     }
 
     /** Beyond glibc, {@code [address]:port} names another port, as on OpenBSD. */

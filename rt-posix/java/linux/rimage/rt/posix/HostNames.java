@@ -1,0 +1,96 @@
+package rimage.rt.posix;
+
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import rimage.rt.posix.Resolver.Host;
+
+/** Names and addresses without libc: the hosts file first, then DNS. The messages of its errors are glibc's. */
+final class HostNames {
+    private static final String UNKNOWN = "Name or service not known";
+    private static final String NO_ADDRESS = "No address associated with hostname";
+    private static final String TEMPORARY = "Temporary failure in name resolution";
+
+    private HostNames() {}
+
+    static List<Host> addresses(String name, boolean wantsIPv4, boolean wantsIPv6) throws UnknownHostException {
+        List<Host> found = new ArrayList<>();
+        for (List<String> row : hosts()) {
+            Host host = row.size() > 1 && hasName(row, name) ? Host.parse(row.getFirst()) : null;
+            if (host != null && (host.isIPv4() ? wantsIPv4 : wantsIPv6)) {
+                found.add(host);
+            }
+        }
+        if (found.isEmpty() && isLocalhost(name)) {
+            // RFC 6761. A container may have no hosts file.
+            found.add(Host.parse(wantsIPv4 ? "127.0.0.1" : "::1"));
+        }
+        if (found.isEmpty()) {
+            for (byte[] address : search(name, wantsIPv4, wantsIPv6)) {
+                found.add(new Host(address, 0));
+            }
+        }
+        return found;
+    }
+
+    static String name(byte[] address) throws UnknownHostException {
+        for (List<String> row : hosts()) {
+            Host host = row.size() > 1 ? Host.parse(row.getFirst()) : null;
+            if (host != null && Arrays.equals(host.address(), address)) {
+                return row.get(1);
+            }
+        }
+        if (Arrays.equals(address, Host.parse(address.length == Integer.BYTES ? "127.0.0.1" : "::1").address())) {
+            return "localhost";
+        }
+        DnsQuery query = DnsQuery.ofAddress(address);
+        new DnsClient().ask(query);
+        if (query.names.isEmpty()) {
+            throw new UnknownHostException();
+        }
+        return query.names.getFirst();
+    }
+
+    private static List<List<String>> hosts() {
+        return SystemFile.table(System.getProperty("rimage.net.hosts", "/etc/hosts"));
+    }
+
+    private static boolean hasName(List<String> row, String name) {
+        for (int i = 1; i < row.size(); i++) {
+            if (row.get(i).equalsIgnoreCase(name)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isLocalhost(String name) {
+        return name.equalsIgnoreCase("localhost") || name.equalsIgnoreCase("localhost.");
+    }
+
+    /** Tries the name in each domain of the search list, until one has addresses. */
+    private static List<byte[]> search(String name, boolean wantsIPv4, boolean wantsIPv6) throws UnknownHostException {
+        DnsClient client = new DnsClient();
+        String failure = UNKNOWN;
+        for (String candidate : client.configuration.candidates(name)) {
+            DnsQuery[] queries = DnsQuery.ofName(candidate, wantsIPv4, wantsIPv6);
+            boolean wasHeard = client.ask(queries);
+            List<byte[]> addresses = new ArrayList<>();
+            for (DnsQuery query : queries) {
+                addresses.addAll(query.addresses);
+                if (query.state == DnsQuery.OPEN) {
+                    failure = TEMPORARY;
+                } else if (query.state == DnsQuery.ANSWERED && failure == UNKNOWN) {
+                    failure = NO_ADDRESS;
+                }
+            }
+            if (!addresses.isEmpty()) {
+                return addresses;
+            } else if (!wasHeard) {
+                break;
+            }
+        }
+        throw new UnknownHostException(name + ": " + failure);
+    }
+}

@@ -1,0 +1,123 @@
+package rimage.rt.posix;
+
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.util.List;
+import rimage.rt.Imports;
+import rimage.rt.NativeMemory;
+import rimage.rt.annotate.Transition;
+
+/** What the kernel says of its network interfaces. */
+final class InterfaceTable {
+    static final int IFF_MULTICAST = 0x1000;
+
+    /** A line for each address: its digits, the interface's index, the prefix's length, two more numbers, a name. */
+    private static final String IPV6_TABLE = "/proc/net/if_inet6";
+
+    private static final int SIOCGIFCONF = 0x8912;
+    private static final int SIOCGIFFLAGS = 0x8913;
+    private static final int SIOCGIFBRDADDR = 0x8919;
+    private static final int SIOCGIFNETMASK = 0x891b;
+    private static final int SIOCGIFMTU = 0x8921;
+    private static final int SIOCGIFHWADDR = 0x8927;
+    private static final int SIOCGIFINDEX = 0x8933;
+
+    /** An {@code ifreq} is a name, then the answer. */
+    private static final int NAME_SIZE = 16;
+    private static final int REQUEST_SIZE = 40;
+    private static final int HARDWARE_ADDRESS_SIZE = 6;
+
+    private InterfaceTable() {}
+
+    @Transition("rt_query_interface")
+    private static native int query(int socket, int request, long structure);
+
+    private static int query(int request, long structure) {
+        // Any socket answers for all interfaces, and only one of IPv4 for their addresses.
+        int socket = Sockets.open(Abi.AF_INET, Abi.SOCK_DGRAM, 0);
+        socket = socket < 0 ? Sockets.open(Abi.AF_UNIX, Abi.SOCK_DGRAM, 0) : socket;
+        if (socket < 0) {
+            return socket;
+        }
+        int result = query(socket, request, structure);
+        Posix.close(socket);
+        return result;
+    }
+
+    /** Gives the address of the answer, or a negative error number. */
+    private static long ask(int request, String name) {
+        byte[] bytes = NativeMemory.encode(name);
+        long buffer = NativeMemory.buffer();
+        Imports.fill(null, buffer, REQUEST_SIZE, 0);
+        NativeMemory.write(buffer, bytes, 0, Math.min(bytes.length, NAME_SIZE - 1));
+        int result = query(request, buffer);
+        return result < 0 ? result : buffer + NAME_SIZE;
+    }
+
+    /** -1 if there is no such interface. */
+    static int indexOf(String name) {
+        long answer = ask(SIOCGIFINDEX, name);
+        return answer < 0 ? -1 : NativeMemory.UNSAFE.getInt(answer);
+    }
+
+    static boolean hasIPv6Address() {
+        return SystemFile.bytes(IPV6_TABLE).length > 0;
+    }
+
+    static int flags(String name) throws SocketException {
+        return NativeMemory.UNSAFE.getChar(Sockets.checkPlainly(ask(SIOCGIFFLAGS, name)));
+    }
+
+    static int mtu(String name) throws SocketException {
+        return NativeMemory.UNSAFE.getInt(Sockets.checkPlainly(ask(SIOCGIFMTU, name)));
+    }
+
+    /** The answer is a {@code sockaddr}, whose data follows its family. */
+    static byte[] hardwareAddress(String name) throws SocketException {
+        return NativeMemory.bytes(Sockets.checkPlainly(ask(SIOCGIFHWADDR, name)) + Short.BYTES, HARDWARE_ADDRESS_SIZE);
+    }
+
+    static void listIPv4(NetworkInterfaces to) throws SocketException, UnknownHostException {
+        // An `ifconf` is the size of a list and its address. Without one, the kernel gives the size that it needs.
+        long configuration = NativeMemory.buffer();
+        Imports.fill(null, configuration, 2 * Long.BYTES, 0);
+        if (query(SIOCGIFCONF, configuration) < 0) {
+            return;
+        }
+        int size = Math.max(NativeMemory.UNSAFE.getInt(configuration), NativeMemory.BUFFER_SIZE / 8);
+        long list = NativeMemory.allocate(size);
+        try {
+            NativeMemory.UNSAFE.putInt(configuration, size);
+            NativeMemory.UNSAFE.putLong(configuration + Long.BYTES, list);
+            Sockets.checkPlainly(query(SIOCGIFCONF, configuration));
+            long end = list + NativeMemory.UNSAFE.getInt(configuration);
+            for (long entry = list; entry < end; entry += REQUEST_SIZE) {
+                add(to, NativeMemory.decode(NativeMemory.bytes(entry)), SocketAddresses.hostBytes(entry + NAME_SIZE));
+            }
+        } finally {
+            Imports.free(list);
+        }
+    }
+
+    private static void add(NetworkInterfaces to, String name, byte[] address)
+            throws SocketException, UnknownHostException {
+        long mask = ask(SIOCGIFNETMASK, name);
+        if (mask < 0) {
+            // It has gone since the list was made.
+            return;
+        }
+        byte[] maskBytes = SocketAddresses.hostBytes(mask);
+        long broadcast = (flags(name) & NetworkInterfaces.IFF_BROADCAST) != 0 ? ask(SIOCGIFBRDADDR, name) : -1;
+        to.addIPv4(name, address, maskBytes, broadcast < 0 ? null : SocketAddresses.hostBytes(broadcast));
+    }
+
+    static void listIPv6(NetworkInterfaces to) throws UnknownHostException {
+        for (List<String> row : SystemFile.table(IPV6_TABLE)) {
+            byte[] bytes = new byte[16];
+            for (int i = 0; i < bytes.length; i++) {
+                bytes[i] = (byte) Integer.parseInt(row.get(0), 2 * i, 2 * i + 2, 16);
+            }
+            to.addIPv6(row.get(5), bytes, Integer.parseInt(row.get(2), 16));
+        }
+    }
+}
