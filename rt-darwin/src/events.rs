@@ -24,7 +24,8 @@ imports! {
 
 #[unsafe(no_mangle)]
 extern "C" fn rt_queue_change(queue: i32, descriptor: i32, filter: i32, flags: u32) -> i32 {
-    let change = Event { descriptor: descriptor as usize, filter: filter as i16, flags: flags as u16, ..Event::blank() };
+    let change =
+        Event { descriptor: descriptor as usize, filter: filter as i16, flags: flags as u16, ..Event::blank() };
     // SAFETY: the call reads one change, and has no room for events.
     uninterrupted(|| unsafe { call!(kevent(queue, Some(&change), 1, null_mut(), 0, None)) }) as i32
 }

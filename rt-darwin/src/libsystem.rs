@@ -19,8 +19,17 @@ unsafe extern "C" {
     pub fn mincore(address: usize, bytes: usize, out: *mut u8) -> i32;
     pub safe static mach_task_self_: u32;
     pub fn mach_vm_remap(
-        task: u32, to: &mut u64, bytes: u64, mask: u64, flags: i32, source_task: u32, from: u64, copies: i32,
-        access: &mut i32, most_access: &mut i32, inheritance: u32,
+        task: u32,
+        to: &mut u64,
+        bytes: u64,
+        mask: u64,
+        flags: i32,
+        source_task: u32,
+        from: u64,
+        copies: i32,
+        access: &mut i32,
+        most_access: &mut i32,
+        inheritance: u32,
     ) -> i32;
 
     pub fn pthread_attr_init(attributes: &mut ThreadAttributes) -> i32;
@@ -28,7 +37,10 @@ unsafe extern "C" {
     pub fn pthread_attr_setstacksize(attributes: &mut ThreadAttributes, bytes: usize) -> i32;
     pub fn pthread_attr_setdetachstate(attributes: &mut ThreadAttributes, state: i32) -> i32;
     pub fn pthread_create(
-        thread: &mut Handle, attributes: &ThreadAttributes, main: unsafe extern "C" fn(usize) -> usize, argument: usize,
+        thread: &mut Handle,
+        attributes: &ThreadAttributes,
+        main: unsafe extern "C" fn(usize) -> usize,
+        argument: usize,
     ) -> i32;
     pub safe fn pthread_self() -> Handle;
     pub fn pthread_get_stackaddr_np(thread: Handle) -> usize;
@@ -43,7 +55,12 @@ unsafe extern "C" {
     pub safe fn sched_yield() -> i32;
     pub fn os_sync_wait_on_address(word: *mut u32, value: u64, size: usize, flags: u32) -> i32;
     pub fn os_sync_wait_on_address_with_timeout(
-        word: *mut u32, value: u64, size: usize, flags: u32, clock: u32, nanos: u64,
+        word: *mut u32,
+        value: u64,
+        size: usize,
+        flags: u32,
+        clock: u32,
+        nanos: u64,
     ) -> i32;
     pub fn os_sync_wake_by_address_any(word: *mut u32, size: usize, flags: u32) -> i32;
     pub fn os_sync_wake_by_address_all(word: *mut u32, size: usize, flags: u32) -> i32;
@@ -109,7 +126,11 @@ unsafe extern "C" {
     pub fn poll(descriptors: *mut u8, count: u32, millis: i32) -> i32;
     pub fn kqueue() -> i32;
     pub fn kevent(
-        queue: i32, changes: Option<&Event>, change_count: i32, events: *mut Event, event_count: i32,
+        queue: i32,
+        changes: Option<&Event>,
+        change_count: i32,
+        events: *mut Event,
+        event_count: i32,
         timeout: Option<&Time>,
     ) -> i32;
 
@@ -135,7 +156,13 @@ unsafe extern "C" {
     pub fn freeaddrinfo(list: *const AddressInfo);
     pub safe fn gai_strerror(error: i32) -> Path;
     pub fn getnameinfo(
-        address: *const u8, size: u32, name: *mut u8, bytes: u32, service: *mut u8, service_bytes: u32, flags: i32,
+        address: *const u8,
+        size: u32,
+        name: *mut u8,
+        bytes: u32,
+        service: *mut u8,
+        service_bytes: u32,
+        flags: i32,
     ) -> i32;
     pub fn getpwuid_r(user: u32, record: *mut u8, buffer: *mut u8, bytes: usize, found: &mut usize) -> i32;
     pub fn getpwnam_r(name: Path, record: *mut u8, buffer: *mut u8, bytes: usize, found: &mut usize) -> i32;
@@ -143,7 +170,11 @@ unsafe extern "C" {
     pub fn getgrnam_r(name: Path, record: *mut u8, buffer: *mut u8, bytes: usize, found: &mut usize) -> i32;
 
     pub fn posix_spawn(
-        process: &mut i32, file: Path, actions: &Handle, attributes: &Handle, arguments: *const Path,
+        process: &mut i32,
+        file: Path,
+        actions: &Handle,
+        attributes: &Handle,
+        arguments: *const Path,
         environment: *const Path,
     ) -> i32;
     pub fn posix_spawnattr_init(attributes: &mut Handle) -> i32;

@@ -45,7 +45,10 @@ unsafe fn spawn(command: &Command, sources: [i32; 3]) -> i32 {
             posix_spawn_file_actions_adddup2(&mut actions, sources[0], 0),
             posix_spawn_file_actions_adddup2(&mut actions, sources[1], 1),
             posix_spawn_file_actions_adddup2(&mut actions, sources[2], 2),
-            command.directory.as_ref().map_or(0, |_| posix_spawn_file_actions_addchdir_np(&mut actions, command.directory)),
+            command
+                .directory
+                .as_ref()
+                .map_or(0, |_| posix_spawn_file_actions_addchdir_np(&mut actions, command.directory)),
         ];
         let error = errors.into_iter().find(|&error| error != 0).unwrap_or_else(|| {
             command.search(|file, arguments| {

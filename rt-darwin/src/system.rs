@@ -68,7 +68,8 @@ extern "C" fn rt_processor_ticks(out: &mut [i64; 2]) -> i32 {
         HOST.store(mach_host_self(), Ordering::Relaxed);
     }
     // SAFETY: as above.
-    let ticks = words(|out, count| unsafe { host_statistics(HOST.load(Ordering::Relaxed), HOST_CPU_LOAD_INFO, out, count) });
+    let ticks =
+        words(|out, count| unsafe { host_statistics(HOST.load(Ordering::Relaxed), HOST_CPU_LOAD_INFO, out, count) });
     let Some([user, system, idle, nice]) = ticks.map(|ticks| ticks.map(i64::from)) else { return -1 };
     *out = [user + system + nice, user + system + nice + idle];
     0

@@ -78,7 +78,8 @@ pub unsafe fn spawn(stack_size: usize, main: ThreadMain, argument: usize) -> boo
         start.cast::<Start>().write((main, argument));
         pthread_attr_init(&mut attributes);
         pthread_attr_setdetachstate(&mut attributes, PTHREAD_CREATE_DETACHED);
-        let has_started = pthread_attr_setstacksize(&mut attributes, (SIGSTKSZ + stack_size).next_multiple_of(PAGE)) == 0
+        let has_started = pthread_attr_setstacksize(&mut attributes, (SIGSTKSZ + stack_size).next_multiple_of(PAGE))
+            == 0
             && holding_dumps(|| pthread_create(&mut 0, &attributes, begin, start.as_ptr() as usize)) == 0;
         pthread_attr_destroy(&mut attributes);
         if !has_started {
@@ -136,7 +137,9 @@ pub fn wait(word: &AtomicU32, expected: u32, nanoseconds: Option<u64>) {
     unsafe {
         match nanoseconds.map(|nanos| nanos.clamp(1, LONGEST_WAIT)) {
             None => os_sync_wait_on_address(word, value, size, 0),
-            Some(nanos) => os_sync_wait_on_address_with_timeout(word, value, size, 0, OS_CLOCK_MACH_ABSOLUTE_TIME, nanos),
+            Some(nanos) => {
+                os_sync_wait_on_address_with_timeout(word, value, size, 0, OS_CLOCK_MACH_ABSOLUTE_TIME, nanos)
+            }
         }
     };
 }

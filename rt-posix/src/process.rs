@@ -10,8 +10,8 @@ use linux_raw_sys::general::{
     WEXITED, WNOWAIT, siginfo_t,
 };
 
-use crate::shared::{opening, uninterrupted};
 use crate::shared::command::{Command, STANDARD_STREAMS};
+use crate::shared::{opening, uninterrupted};
 use crate::{arch, system};
 
 const SIG_IGN: usize = 1;
@@ -70,7 +70,9 @@ unsafe extern "C" fn run_child() -> ! {
         let Launch { command, report, .. } = *(arch::thread_pointer() as *const Launch);
         let report = syscall!(__NR_fcntl, report, F_DUPFD_CLOEXEC, STANDARD_STREAMS).max(report as isize);
         let errno = match prepare(command, report as i32) {
-            Ok(()) => command.search(|file, arguments| -syscall!(__NR_execve, file, arguments, command.environment) as u32),
+            Ok(()) => {
+                command.search(|file, arguments| -syscall!(__NR_execve, file, arguments, command.environment) as u32)
+            }
             Err(errno) => errno,
         };
         syscall!(__NR_write, report, &raw const errno, size_of::<u32>());

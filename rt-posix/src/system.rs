@@ -7,8 +7,8 @@ use linux_raw_sys::ctypes::c_char;
 use linux_raw_sys::general::{RLIMIT_NOFILE, rlimit64};
 use linux_raw_sys::system::new_utsname;
 
-use crate::start::auxiliary;
 use crate::shared::uninterrupted;
+use crate::start::auxiliary;
 
 /// Fills a buffer with random bytes, and gives zero.
 #[unsafe(no_mangle)]

@@ -4,6 +4,8 @@
 #[cfg(feature = "bare")]
 use rt_bare::PLATFORM;
 use rt_core::native_memory::Allocator;
+#[cfg(feature = "darwin")]
+use rt_darwin::PLATFORM;
 #[cfg(feature = "posix")]
 use rt_posix::PLATFORM;
 use rt_zip as _;

@@ -2,6 +2,7 @@
 //!
 //! Each class of the Java package `rimage.tables` is a program that writes a group of tables into a folder. It runs on
 //! the JDK, as part of `java.base`, the first time that a build wants one of its tables; the folder is then cached.
+//! That JDK is this machine's, so the program is also told where the target's class library is.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -55,6 +56,7 @@ impl ClassPath {
         let mut java = self.jdk.tool("java");
         java.env_clear().current_dir(work.path()).args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]);
         java.args(["--patch-module=java.base=classes", &format!("{PACKAGE}{group}"), "output"]);
+        java.arg(std::path::absolute(self.jdk.image())?);
         let run = java.output()?;
         if !run.status.success() {
             return Err(io::Error::other(format!("java failed:\n{}", String::from_utf8_lossy(&run.stderr).trim_end())));

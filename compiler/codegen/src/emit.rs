@@ -359,7 +359,12 @@ impl<'a> Emitter<'a> {
             let name = UserExternalName::new(0, self.notes.callees.len() as u32);
             self.notes.callees.push(callee);
             let name = ExternalName::user(self.builder.func.declare_imported_user_function(name));
-            let signature = self.builder.import_signature(callee.signature(self.shared.universe));
+            let mut signature = callee.signature(self.shared.universe);
+            // Apple packs the arguments that go on the stack.
+            if signature.call_conv == CallConv::SystemV && self.shared.target.runtime.is_darwin() {
+                signature.call_conv = CallConv::AppleAarch64;
+            }
+            let signature = self.builder.import_signature(signature);
             self.builder.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
         })
     }

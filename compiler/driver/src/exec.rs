@@ -9,9 +9,13 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use goblin::elf::Elf;
+use goblin::mach::MachO;
 use rimage_target::Target;
+
+/// At the start of a runner's word, the folder of the cache.
+const CACHE: &str = "{cache}/";
 
 /// Returns only on failure.
 pub fn exec(image: &Path, arguments: &[OsString]) -> Result<()> {
@@ -24,7 +28,22 @@ pub fn exec(image: &Path, arguments: &[OsString]) -> Result<()> {
     let Some(runner) = target.runner.first() else {
         bail!("{} is built for {}, which names no runner for this machine", image.display(), target.name);
     };
-    let cause = Command::new(runner).args(&target.runner_command(&path, arguments, input_size())?[1..]).exec();
+    let mut words = target.runner_command(&path, arguments, input_size())?;
+    for (word, original) in words.iter_mut().zip(&target.runner) {
+        if let Some(name) = original.strip_prefix(CACHE) {
+            let file = rimage_jdk::cache_folder("")?.join(name);
+            ensure!(
+                file.exists(),
+                "{} is built for {}, and its runner {} is not installed\n  \
+                 fix: run the image on such a machine, or `cargo xtask setup` in rimage's sources",
+                image.display(),
+                target.name,
+                file.display()
+            );
+            *word = file.into();
+        }
+    }
+    let cause = Command::new(&words[0]).args(&words[1..]).exec();
     bail!("cannot run {runner}, which runs images for {}: {cause}\n  fix: install it, and put it on PATH", target.name)
 }
 
@@ -38,11 +57,19 @@ fn input_size() -> Option<u64> {
 
 fn target_of(image: &Path) -> Result<Target> {
     let bytes = fs::read(image).with_context(|| format!("cannot read {}", image.display()))?;
-    let spec = Elf::parse(&bytes).ok().and_then(|elf| {
-        let mut sections = elf.section_headers.iter();
-        let section =
-            sections.find(|section| elf.shdr_strtab.get_at(section.sh_name) == Some(rimage_image::TARGET_SECTION))?;
-        str::from_utf8(bytes.get(section.file_range()?)?).ok()
-    });
+    let spec = spec_in_elf(&bytes).or_else(|| spec_in_mach_o(&bytes)).and_then(|text| str::from_utf8(text).ok());
     Ok(Target::from_embedded(spec.with_context(|| format!("{} is not an image built by rimage", image.display()))?)?)
+}
+
+fn spec_in_elf(bytes: &[u8]) -> Option<&[u8]> {
+    let elf = Elf::parse(bytes).ok()?;
+    let mut sections = elf.section_headers.iter();
+    let section = sections.find(|it| elf.shdr_strtab.get_at(it.sh_name) == Some(rimage_image::TARGET_SECTION))?;
+    bytes.get(section.file_range()?)
+}
+
+fn spec_in_mach_o(bytes: &[u8]) -> Option<&[u8]> {
+    let file = MachO::parse(bytes, 0).ok()?;
+    let mut sections = file.segments.iter().flat_map(|segment| segment.sections().unwrap_or_default());
+    sections.find(|it| it.0.name().is_ok_and(|name| name == rimage_image::MACH_O_TARGET_SECTION)).map(|it| it.1)
 }

@@ -4,6 +4,7 @@ mod board;
 mod data;
 mod library;
 mod link;
+mod macho;
 mod oci;
 mod sites;
 
@@ -21,6 +22,7 @@ use rimage_universe::Universe;
 
 pub use library::{FIRMWARE_HEADER, write_library};
 pub use link::link;
+pub use macho::MACH_O_TARGET_SECTION;
 pub use oci::write_oci;
 
 /// The section, not loaded, that holds `Target::to_embedded`.
@@ -70,11 +72,16 @@ struct Relocations {
 
 fn define(file: &mut write::Object, name: &str, section: SectionId, range: (u32, u32), scope: SymbolScope) -> SymbolId {
     let is_code = section == file.section_id(StandardSection::Text);
+    let kind = match (file.format(), is_code) {
+        (BinaryFormat::Elf, _) if !is_code || range.1 == 0 => SymbolKind::Label,
+        (_, true) => SymbolKind::Text,
+        (_, false) => SymbolKind::Data,
+    };
     file.add_symbol(write::Symbol {
         name: name.into(),
         value: range.0.into(),
         size: range.1.into(),
-        kind: if is_code && range.1 != 0 { SymbolKind::Text } else { SymbolKind::Label },
+        kind: kind,
         scope,
         weak: false,
         section: SymbolSection::Section(section),
@@ -105,9 +112,8 @@ pub fn write_object(
     code: &Code,
     target: &Target,
 ) -> Result<Object, Error> {
-    let format = match target.format {
-        Format::Elf => BinaryFormat::Elf,
-    };
+    let is_mach_o = target.format == Format::MachO;
+    let format = if is_mach_o { BinaryFormat::MachO } else { BinaryFormat::Elf };
     let (architecture, relocations) = match target.isa {
         Isa::X86_64 => (
             Architecture::X86_64,
@@ -128,14 +134,19 @@ pub fn write_object(
         define(&mut file, &function.name, text, (function.offset, function.size), SymbolScope::Compilation);
     }
     for (offset, name) in &code.native_calls {
-        let (symbol, flags) = (import(&mut file, name), RelocationFlags::Elf { r_type: relocations.call });
+        let symbol = import(&mut file, name);
+        let flags = if is_mach_o { macho::CALL } else { RelocationFlags::Elf { r_type: relocations.call } };
         file.add_relocation(
             text,
             Relocation { offset: (*offset).into(), symbol, addend: relocations.call_addend, flags },
         )?;
     }
 
-    let data = file.add_section(Vec::new(), DATA_SECTION.into(), SectionKind::Data);
+    let data = if is_mach_o {
+        macho::add_data_section(&mut file)
+    } else {
+        file.add_section(Vec::new(), DATA_SECTION.into(), SectionKind::Data)
+    };
     let is_based = target.references.is_based();
     let alignment = if is_based { target.page_size.into() } else { 8 };
     file.set_section_data(data, data::write(universe, snapshot, program, layout, code, target), alignment);
@@ -159,7 +170,11 @@ pub fn write_object(
     file.set_section_data(constants, sites, 4);
     define(&mut file, symbol::SITES, constants, (0, 0), SymbolScope::Linkage);
 
-    let description = file.add_section(Vec::new(), TARGET_SECTION.into(), SectionKind::Other);
+    let description = if is_mach_o {
+        macho::add_target_section(&mut file)
+    } else {
+        file.add_section(Vec::new(), TARGET_SECTION.into(), SectionKind::Other)
+    };
     file.set_section_data(description, target.to_embedded().into_bytes(), 1);
 
     Ok(Object {

@@ -7,7 +7,7 @@ use std::{env, fs};
 use rimage_layout::Origins;
 use rimage_target::{Format, Target};
 
-use crate::{DATA_SECTION, Error, board};
+use crate::{DATA_SECTION, Error, board, macho};
 
 /// The executable keeps its function names if `symbols` is set.
 pub fn link(
@@ -18,10 +18,11 @@ pub fn link(
     target: &Target,
     symbols: bool,
 ) -> Result<(), Error> {
+    if target.format == Format::MachO {
+        return macho::link(object, runtime, output, target, symbols);
+    }
     let mut command = linker()?;
-    match target.format {
-        Format::Elf => command.args(["-flavor", "gnu", "--gc-sections", "--undefined=_start"]),
-    };
+    command.args(["-flavor", "gnu", "--gc-sections", "--undefined=_start"]);
     if let Some(board) = &target.board {
         let script = Path::new(".").join(output).with_added_extension("ld");
         fs::write(&script, board::linker_script(board)).map_err(|cause| Error::Io { path: script.clone(), cause })?;

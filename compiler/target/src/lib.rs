@@ -59,6 +59,7 @@ impl Isa {
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
     Elf,
+    MachO,
 }
 
 /// How a 32-bit reference becomes an address.

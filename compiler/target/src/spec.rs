@@ -6,14 +6,19 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{Board, Error, Isa, Runtime, Target, board};
+use crate::{Board, Error, Format, Isa, Runtime, Target, board};
 
 macro_rules! built_in {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../../targets/", $name, ".json")))),*] };
 }
 
-const BUILT_IN: &[(&str, &str)] =
-    built_in!["aarch64-unknown-linux-none", "aarch64-unknown-none", "linux-none", "x86_64-unknown-linux-none"];
+const BUILT_IN: &[(&str, &str)] = built_in![
+    "aarch64-apple-darwin",
+    "aarch64-unknown-linux-none",
+    "aarch64-unknown-none",
+    "linux-none",
+    "x86_64-unknown-linux-none"
+];
 
 /// The keys that describe one spec, and so are not inherited.
 const OWN_KEYS: [&str; 3] = ["abstract", "aliases", "description"];
@@ -155,6 +160,15 @@ fn validate(target: &Target) -> Result<(), String> {
     let is_triple = |rest: &str| rest.starts_with('-') && rest.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
     if !target.rust_target.strip_prefix(isa).is_some_and(is_triple) {
         return Err(format!("`rust-target`: {} is not a Rust triple for {isa}", target.rust_target));
+    }
+    if target.runtime.is_darwin() != (target.format == Format::MachO) {
+        return Err("`format`: the darwin runtime needs mach-o, and no other can use it".into());
+    } else if target.runtime.is_darwin() && target.isa != Isa::Aarch64 {
+        return Err("`isa`: the darwin runtime is for aarch64".into());
+    } else if target.runtime.is_darwin() && !target.references.is_based() {
+        return Err("`references`: the darwin runtime needs based or based-shifted".into());
+    } else if target.runtime.is_darwin() && target.page_size != 16384 {
+        return Err("`page-size`: the darwin runtime needs 16384".into());
     }
     let Some(board) = target.board else { return Ok(()) };
     if target.isa != Isa::Aarch64 {

@@ -7,7 +7,10 @@ use rt_core::sync::Parker;
 use rt_core::{Platform, Stream};
 
 use crate::PLATFORM;
-use crate::os::{self, SA_RESTART, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGPIPE, SIGQUIT, SIGSEGV, SIGTERM, SIGTRAP, SIGXFSZ, exchange_handler};
+use crate::os::{
+    self, SA_RESTART, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGPIPE, SIGQUIT, SIGSEGV, SIGTERM, SIGTRAP, SIGXFSZ,
+    exchange_handler,
+};
 
 const CRASHES: [(u32, &str); 5] =
     [(SIGSEGV, "SIGSEGV"), (SIGBUS, "SIGBUS"), (SIGILL, "SIGILL"), (SIGFPE, "SIGFPE"), (SIGTRAP, "SIGTRAP")];

@@ -21,19 +21,21 @@ final class Locales {
     private static final Map<String, String> NEW_CODES = Map.of("iw", "he", "in", "id", "ji", "yi");
 
     private final Map<String, TableOfBundles> kinds = new TreeMap<>();
+    private final TableOfClasses library;
 
-    private Locales() {}
+    private Locales(TableOfClasses library) {
+        this.library = library;
+    }
 
     public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
         Table tables = new Table(arguments);
-        Locales locales = new Locales();
+        Locales locales = new Locales(new TableOfClasses(arguments));
         for (String name : List.of("java.base", "jdk.localedata")) {
-            Module module = ModuleLayer.boot().findModule(name).orElse(null);
-            for (String file : module == null ? List.<String>of() : TableOfBundles.files(name)) {
+            for (String file : locales.library.files(name)) {
                 Matcher match = BUNDLE.matcher(file);
                 // The JDK looks for a root bundle in java.base only.
                 if (match.matches() && (match.group(2) == null || match.group(4) != null)) {
-                    locales.add(Class.forName(module, file.replace(".class", "").replace('/', '.')), match);
+                    locales.add(locales.library.load(file), match);
                 }
             }
         }
@@ -51,7 +53,7 @@ final class Locales {
             case "FormatData" -> {
                 Map<String, Object> entries = TableOfBundles.contents(type);
                 if (name.equals("JRE:")) {
-                    Class<?> supplement = Class.forName("sun.text.resources.JavaTimeSupplementary");
+                    Class<?> supplement = library.loadClass("sun.text.resources.JavaTimeSupplementary");
                     TableOfBundles.contents(supplement).forEach(entries::putIfAbsent);
                 }
                 split(name, entries, NUMBER_KEY.asMatchPredicate(), "NumberData", "FormatData");

@@ -2,8 +2,8 @@ package rimage.tables;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.module.ResolvedModule;
 import java.lang.reflect.Modifier;
-import java.nio.file.Files;
 import java.util.ListResourceBundle;
 import java.util.Map;
 import java.util.PropertyResourceBundle;
@@ -26,10 +26,11 @@ final class Messages {
     public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
         Table tables = new Table(arguments);
         Map<String, TableOfBundles> archives = new TreeMap<>();
-        for (Module module : ModuleLayer.boot().modules()) {
-            for (String file : LEFT_OUT.contains(module.getName()) ? Set.<String>of() : TableOfBundles.files(module.getName())) {
+        TableOfClasses library = new TableOfClasses(arguments);
+        for (String module : library.bootModules().modules().stream().map(ResolvedModule::name).sorted().toList()) {
+            for (String file : LEFT_OUT.contains(module) ? Set.<String>of() : library.files(module)) {
                 Matcher match = BUNDLE.matcher(file);
-                Map<String, Object> entries = match.matches() ? entries(module, file) : null;
+                Map<String, Object> entries = match.matches() ? entries(library, module, file) : null;
                 if (entries != null && entries.values().stream().allMatch(String.class::isInstance)) {
                     archives.computeIfAbsent(match.group(1).replace('/', '.'), _ -> new TableOfBundles())
                             .add(":" + (match.group(2) == null ? "" : match.group(2)), entries);
@@ -43,15 +44,15 @@ final class Messages {
     }
 
     /** Null if the file is no bundle. */
-    private static Map<String, Object> entries(Module module, String file)
+    private static Map<String, Object> entries(TableOfClasses library, String module, String file)
             throws IOException, ReflectiveOperationException {
         ResourceBundle bundle;
         if (file.endsWith(".properties")) {
-            try (InputStream in = Files.newInputStream(TableOfBundles.root(module.getName()).resolve(file))) {
+            try (InputStream in = library.open(module, file)) {
                 bundle = new PropertyResourceBundle(in);
             }
         } else if (CLASS_OF_MESSAGES.matcher(file).matches() && !file.matches("sun/(text|util)/resources/.*")) {
-            Class<?> type = Class.forName(module, file.replace(".class", "").replace('/', '.'));
+            Class<?> type = library.load(file);
             boolean isBundle = ListResourceBundle.class.isAssignableFrom(type)
                     && !Modifier.isAbstract(type.getModifiers());
             bundle = isBundle ? TableOfBundles.instance(type) : null;

@@ -1,9 +1,10 @@
 package rimage.tables;
 
 import java.io.IOException;
+import java.lang.module.Configuration;
 import java.lang.module.ModuleDescriptor;
-import java.lang.module.ModuleFinder;
 import java.lang.module.ModuleReference;
+import java.lang.module.ResolvedModule;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
@@ -17,11 +18,12 @@ final class Modules {
 
     public static void main(String[] arguments) throws IOException {
         Table tables = new Table(arguments);
-        ModuleLayer boot = ModuleLayer.boot();
-        tables.write("layer", list(boot.modules().stream().map(Module::getName).toList()));
-        for (ModuleReference reference : ModuleFinder.ofSystem().findAll()) {
+        TableOfClasses library = new TableOfClasses(arguments);
+        Configuration boot = library.bootModules();
+        tables.write("layer", list(boot.modules().stream().map(ResolvedModule::name).toList()));
+        for (ModuleReference reference : library.findAll()) {
             ModuleDescriptor module = reference.descriptor();
-            Collection<String> reads = boot.configuration().findModule(module.name())
+            Collection<String> reads = boot.findModule(module.name())
                     .map(resolved -> resolved.reads().stream().map(other -> other.name()).toList())
                     .orElseGet(() -> module.requires().stream().map(ModuleDescriptor.Requires::name).toList());
             tables.write(module.name() + ".packageTable", packages(module));
@@ -46,9 +48,7 @@ final class Modules {
         module.opens().forEach(open -> opens.put(open.source(), targets(open.targets())));
         StringBuilder text = new StringBuilder(";");
         for (String name : new TreeSet<>(module.packages())) {
-            if (!name.equals(Modules.class.getPackageName())) {
-                text.append(name + ":" + exports.getOrDefault(name, "") + ":" + opens.getOrDefault(name, "") + ";");
-            }
+            text.append(name + ":" + exports.getOrDefault(name, "") + ":" + opens.getOrDefault(name, "") + ";");
         }
         return text.toString();
     }

@@ -2,11 +2,7 @@ package rimage.tables;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.ByteBuffer;
-import java.nio.file.FileSystems;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -16,7 +12,6 @@ import java.util.Map;
 import java.util.ResourceBundle;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 
@@ -29,18 +24,6 @@ final class TableOfBundles {
 
     private final SortedMap<String, Map<String, Object>> bundles = new TreeMap<>();
     private final Map<String, Integer> keys = new LinkedHashMap<>();
-
-    static Path root(String module) {
-        return FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/modules", module);
-    }
-
-    /** The files of a module of the JDK, named from its root. */
-    static List<String> files(String module) throws IOException {
-        Path root = root(module);
-        try (Stream<Path> paths = Files.walk(root)) {
-            return paths.filter(Files::isRegularFile).map(path -> root.relativize(path).toString()).sorted().toList();
-        }
-    }
 
     /** The entries of a bundle that has {@code getContents}, in its order. */
     static Map<String, Object> contents(Class<?> type) throws ReflectiveOperationException {

@@ -72,8 +72,8 @@ final class Absent {
     }
 
     /** Asking a name server would be reported as a temporary failure. */
-    @TargetClass(className = "rimage.rt.posix.Resolver")
-    static final class Target_Resolver {
+    @TargetClass(className = "rimage.rt.posix.HostNames")
+    static final class Target_HostNames {
         @Substitute
         private static List<byte[]> search(String name, boolean wantsIPv4, boolean wantsIPv6)
                 throws UnknownHostException {

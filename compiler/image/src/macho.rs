@@ -1,0 +1,41 @@
+//! What is particular to Mach-O: its sections, and the link against a list of libSystem's names.
+
+use std::fs;
+use std::path::Path;
+
+use object::write::{Object, SectionId};
+use object::{RelocationFlags, SectionFlags, SectionKind, macho};
+use rimage_target::Target;
+
+use crate::Error;
+use crate::link::{linker, run};
+
+/// The section that holds `Target::to_embedded`.
+pub const MACH_O_TARGET_SECTION: &str = "__rimage_target";
+const LIB_SYSTEM: &str = include_str!("../../../rt-darwin/libSystem.tbd");
+
+pub(crate) const CALL: RelocationFlags =
+    RelocationFlags::MachO { r_type: macho::ARM64_RELOC_BRANCH26, r_pcrel: true, r_length: 2 };
+
+pub(crate) fn add_data_section(file: &mut Object) -> SectionId {
+    file.add_section("__DATA".into(), "__rimage_data".into(), SectionKind::Data)
+}
+
+pub(crate) fn add_target_section(file: &mut Object) -> SectionId {
+    let section = file.add_section("__TEXT".into(), MACH_O_TARGET_SECTION.into(), SectionKind::ReadOnlyData);
+    file.section_mut(section).flags = SectionFlags::MachO { flags: macho::S_ATTR_NO_DEAD_STRIP };
+    section
+}
+
+/// lld signs the result, so nothing may change it afterwards.
+pub(crate) fn link(object: &Path, runtime: &Path, output: &Path, target: &Target, symbols: bool) -> Result<(), Error> {
+    let library = Path::new(".").join(output).with_added_extension("tbd");
+    fs::write(&library, LIB_SYSTEM).map_err(|cause| Error::Io { path: library.clone(), cause })?;
+    let mut command = linker()?;
+    command.args(["-flavor", "darwin", "-arch", "arm64", "-dead_strip", "-fixup_chains", "-adhoc_codesign"]);
+    // The UUID is a hash in as many pieces as lld has threads. No debug map may name the files of this build.
+    command.args(["--threads=1", "-S", "-no_exported_symbols"]);
+    command.args(if symbols { &[][..] } else { &["-x", "-no_function_starts"] });
+    command.args(&target.link_args).arg(library);
+    run(command, object, runtime, output)
+}

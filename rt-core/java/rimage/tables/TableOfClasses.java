@@ -1,0 +1,116 @@
+package rimage.tables;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.module.Configuration;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleFinder;
+import java.lang.module.ModuleReader;
+import java.lang.module.ModuleReference;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import jdk.internal.jimage.BasicImageReader;
+
+/**
+ * The class library that the tables are for. It may be another system's, with other modules and packages than the JDK
+ * that runs these programs. Only classes that hold data can be loaded from it.
+ */
+final class TableOfClasses extends ClassLoader implements ModuleFinder {
+    private final BasicImageReader image;
+    private final Map<String, List<String>> files = new HashMap<>();
+    private final Map<String, ModuleReference> modules = new TreeMap<>();
+    private final Map<String, String> modulesOfPackages = new HashMap<>();
+
+    /** The second argument is its {@code lib/modules}. */
+    TableOfClasses(String[] arguments) throws IOException {
+        image = BasicImageReader.open(Path.of(arguments[1]));
+        for (String entry : image.getEntryNames()) {
+            String[] parts = entry.split("/", 3);
+            if (parts.length == 3 && !parts[1].equals("modules") && !parts[1].equals("packages")) {
+                files.computeIfAbsent(parts[1], _ -> new ArrayList<>()).add(parts[2]);
+            }
+        }
+        for (String name : files.keySet()) {
+            ModuleDescriptor descriptor = ModuleDescriptor.read(open(name, "module-info.class"), () -> packages(name));
+            descriptor.packages().forEach(contained -> modulesOfPackages.put(contained, name));
+            modules.put(name, new ModuleReference(descriptor, null) {
+                @Override
+                public ModuleReader open() {
+                    throw new UnsupportedOperationException("resolution reads only descriptors");
+                }
+            });
+        }
+    }
+
+    /** For a descriptor that does not list them. */
+    private Set<String> packages(String module) {
+        return Set.copyOf(files(module).stream().filter(file -> file.endsWith(".class") && file.contains("/"))
+                .map(TableOfClasses::packageOf).toList());
+    }
+
+    private static String packageOf(String file) {
+        return file.substring(0, Math.max(file.lastIndexOf('/'), 0)).replace('/', '.');
+    }
+
+    /** The files of a module, named from its root; none if there is no such module. */
+    List<String> files(String module) {
+        return files.getOrDefault(module, List.of()).stream().sorted().toList();
+    }
+
+    /** Null if there is no such file. */
+    InputStream open(String module, String file) {
+        byte[] bytes = image.getResource("/" + module + "/" + file);
+        return bytes == null ? null : new ByteArrayInputStream(bytes);
+    }
+
+    /** The modules that a program on the class path gets: those that export an API, and all that they need or use. */
+    Configuration bootModules() {
+        List<String> roots = modules.values().stream().map(ModuleReference::descriptor)
+                .filter(module -> module.exports().stream().anyMatch(export -> !export.isQualified()))
+                .map(ModuleDescriptor::name).filter(name -> !name.startsWith("jdk.incubator.")).toList();
+        return Configuration.empty().resolveAndBind(this, ModuleFinder.of(), roots);
+    }
+
+    Class<?> load(String file) throws ClassNotFoundException {
+        return loadClass(file.replace(".class", "").replace('/', '.'));
+    }
+
+    @Override
+    public Optional<ModuleReference> find(String name) {
+        return Optional.ofNullable(modules.get(name));
+    }
+
+    @Override
+    public Set<ModuleReference> findAll() {
+        return Set.copyOf(modules.values());
+    }
+
+    @Override
+    public InputStream getResourceAsStream(String file) {
+        return open(modulesOfPackages.get(packageOf(file)), file);
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolves) throws ClassNotFoundException {
+        Class<?> loaded = name.startsWith("java.") ? super.loadClass(name, resolves) : findLoadedClass(name);
+        if (loaded != null) {
+            return loaded;
+        }
+        try (InputStream in = getResourceAsStream(name.replace('.', '/') + ".class")) {
+            if (in == null) {
+                throw new ClassNotFoundException(name);
+            }
+            byte[] bytes = in.readAllBytes();
+            return defineClass(name, bytes, 0, bytes.length);
+        } catch (IOException e) {
+            throw new ClassNotFoundException(name, e);
+        }
+    }
+}
