@@ -1,5 +1,6 @@
 //! The project's chores. Each installs what it lacks first.
 
+mod darwin;
 mod setup;
 
 use std::process::{Command, ExitCode};
@@ -11,7 +12,7 @@ use rimage_target::Target;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
-    /// Install JDK 25, QEMU, Maven and Rust's libraries for other targets, as far as they are missing
+    /// Install JDK 25, QEMU, Maven, the loader for macOS images and the libraries of other targets, as far as they are missing
     Setup,
     /// Build rimage, then build and run an example for every target
     Demo,
@@ -48,6 +49,9 @@ fn main() -> ExitCode {
 fn perform(chore: Chore) -> Result<()> {
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
     setup::install(matches!(chore, Chore::Setup | Chore::Test { .. }))?;
+    if matches!(chore, Chore::Setup | Chore::Demo | Chore::Test { .. }) {
+        darwin::install()?;
+    }
     match chore {
         Chore::Setup => Ok(()),
         Chore::Demo => Target::built_in().iter().try_for_each(|target| {
@@ -56,6 +60,10 @@ fn perform(chore: Chore) -> Result<()> {
         Chore::Test { all, filter } => {
             if filter.is_none() {
                 lint()?;
+            }
+            if all && filter.is_none() {
+                // rimage itself must build on a Mac.
+                run(cargo("check --locked --package rimage --package qemu-tests --target").arg(darwin::TARGET))?;
             }
             let mut tests = cargo("test --release --locked --workspace --no-fail-fast --");
             run(tests.args(all.then_some("--include-ignored")).args(filter))
@@ -71,8 +79,13 @@ fn lint() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo("fmt --manifest-path rt-static/Cargo.toml --check"))?;
     run(&mut cargo("clippy --locked --workspace --all-targets -- --deny warnings"))?;
-    // On the build machine this crate is empty.
+    // On the build machine these two crates are empty.
     run(&mut cargo("clippy --locked --package rt-bare --target aarch64-unknown-none -- --deny warnings"))?;
+    run(cargo("clippy --locked --package rt-darwin --target").args([darwin::TARGET, "--", "--deny", "warnings"]))?;
+    run(cargo("fmt --all --check --manifest-path").arg(darwin::LOADER_MANIFEST))?;
+    if darwin::is_emulated() {
+        run(darwin::for_loader("clippy").args(["--", "--deny", "warnings"]))?;
+    }
     Target::built_in().iter().try_for_each(|target| {
         let mut clippy = cargo("clippy --locked --manifest-path rt-static/Cargo.toml --target-dir target/rt-static");
         clippy.args(["--target", &target.rust_target, "--features", target.runtime.feature()]);

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use rimage_jdk::Jdk;
 use rimage_target::Target;
 
-use crate::run;
+use crate::{darwin, run};
 
 /// `for_tests` adds what only the tests and the lints use.
 pub fn install(for_tests: bool) -> Result<()> {
@@ -30,12 +30,15 @@ pub fn install(for_tests: bool) -> Result<()> {
             packages.push(package);
         }
     }
+    if darwin::lacks_library()? && output("python3", &["-m", "pip", "--version"]).is_none() {
+        packages.push("python3-pip");
+    }
     if !packages.is_empty() {
         install_packages(&packages)?;
     }
 
     let triples: BTreeSet<_> = targets.iter().map(|target| target.rust_target.as_str()).collect();
-    for triple in triples {
+    for triple in triples.into_iter().chain(darwin::is_emulated().then_some(darwin::LOADER_TARGET)) {
         let folder = output("rustc", &["--print", "target-libdir", "--target", triple]);
         if !folder.is_some_and(|folder| Path::new(&folder).is_dir()) {
             run(Command::new("rustup").args(["target", "add", triple]))?;

@@ -99,6 +99,16 @@ fn errors_name_the_file_and_the_key() {
 }
 
 #[test]
+fn macos_takes_only_what_it_can_run() {
+    let problem = |keys: &str| {
+        resolve(&[("mac.json", &format!(r#"{{ "inherits": "aarch64-apple-darwin", {keys} }}"#))]).unwrap_err()
+    };
+    for (key, value) in [("format", r#""elf""#), ("references", r#""zero-based""#), ("page-size", "4096")] {
+        assert!(problem(&format!(r#""{key}": {value}"#)).contains(&format!("`{key}`: the darwin runtime needs")));
+    }
+}
+
+#[test]
 fn broken_inheritance_is_reported() {
     let error = |files| resolve(files).unwrap_err();
     expect!["the target spec a.json is invalid: `inherits` leads back to it"]

@@ -8,6 +8,10 @@ import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleFinder;
 import java.lang.module.ModuleReader;
 import java.lang.module.ModuleReference;
+import java.net.URI;
+import java.net.URL;
+import java.net.URLConnection;
+import java.net.URLStreamHandler;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import jdk.internal.jimage.BasicImageReader;
 
 /**
@@ -23,6 +28,10 @@ import jdk.internal.jimage.BasicImageReader;
  * that runs these programs. Only classes that hold data can be loaded from it.
  */
 final class TableOfClasses extends ClassLoader implements ModuleFinder {
+    /** The code that bundles extend or call. It works only as part of the running JDK. */
+    private static final Pattern RUNNING =
+            Pattern.compile("java\\..*|sun\\.util\\.(locale\\.provider\\..*|resources\\.(LocaleData|\\w+Bundle))");
+
     private final BasicImageReader image;
     private final Map<String, List<String>> files = new HashMap<>();
     private final Map<String, ModuleReference> modules = new TreeMap<>();
@@ -30,6 +39,8 @@ final class TableOfClasses extends ClassLoader implements ModuleFinder {
 
     /** The second argument is its {@code lib/modules}. */
     TableOfClasses(String[] arguments) throws IOException {
+        Object.class.getModule().addExports("sun.util.locale.provider", getUnnamedModule());
+        Object.class.getModule().addExports("sun.util.resources", getUnnamedModule());
         image = BasicImageReader.open(Path.of(arguments[1]));
         for (String entry : image.getEntryNames()) {
             String[] parts = entry.split("/", 3);
@@ -97,9 +108,28 @@ final class TableOfClasses extends ClassLoader implements ModuleFinder {
         return open(modulesOfPackages.get(packageOf(file)), file);
     }
 
+    /** A class's module asks for its files in this way. */
+    @Override
+    protected URL findResource(String module, String file) throws IOException {
+        return URL.of(URI.create("library:/" + file), new URLStreamHandler() {
+            @Override
+            protected URLConnection openConnection(URL address) {
+                return new URLConnection(address) {
+                    @Override
+                    public void connect() {}
+
+                    @Override
+                    public InputStream getInputStream() {
+                        return getResourceAsStream(file);
+                    }
+                };
+            }
+        });
+    }
+
     @Override
     protected Class<?> loadClass(String name, boolean resolves) throws ClassNotFoundException {
-        Class<?> loaded = name.startsWith("java.") ? super.loadClass(name, resolves) : findLoadedClass(name);
+        Class<?> loaded = RUNNING.matcher(name).matches() ? super.loadClass(name, resolves) : findLoadedClass(name);
         if (loaded != null) {
             return loaded;
         }

@@ -161,6 +161,12 @@ public final class References {
             Reference.reachabilityFence(this);
         }
 
+        /** Later updates of JDK 25 do this in a native method. */
+        @Substitute
+        Object get() {
+            return referent;
+        }
+
         @Substitute
         private boolean refersTo0(Object object) {
             return referent == object;
