@@ -78,6 +78,12 @@ fn an_uncaught_exception_is_reported_as_on_hotspot() {
     for target in Target::built_in() {
         let outcome = run(&mut Image::of_class(&classes, "Crash", &["--target", &target.name]).command());
         outcome.assert_same_as(&expected);
-        assert_eq!(outcome.stderr, expected.stderr);
+        // Another system's class library has its own line numbers, or none.
+        let is_foreign = |line: &str| target.runtime.is_darwin() && line.contains("at java.base/");
+        let lines = |text: &str| {
+            let cut = |line: &str| line.split_once('(').filter(|_| is_foreign(line)).map_or(line, |it| it.0).to_owned();
+            text.split('\n').map(cut).collect::<Vec<_>>()
+        };
+        assert_eq!(lines(&outcome.stderr), lines(&expected.stderr));
     }
 }

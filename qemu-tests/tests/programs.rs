@@ -24,6 +24,8 @@ fn levels(program: &Program, target: &Target) -> &'static [(&'static str, bool)]
         (_, true) if program.is_benchmark() => &[("O2", false)],
         (_, false) if program.is_benchmark() => &[],
         (true, true) => &[("O2", true), ("Ob", false), ("Os", false)],
+        // The other emulated targets already test the same code generator.
+        (true, false) if target.runtime.is_darwin() && program.group != "classinit" => &[("O2", false)],
         (true, false) => &[("O2", true), ("Ob", false)],
         (false, true) => &[("O2", true)],
         (false, false) => &[("Ob", false)],
