@@ -32,6 +32,25 @@ pub fn install() -> Result<()> {
     if lacks_library()? { install_library() } else { Ok(()) }
 }
 
+/// Checks that rimage itself compiles for a Mac. Its build script links the agent, for which empty libraries stand in
+/// for Apple's SDK.
+pub fn check_as_host() -> Result<()> {
+    const EMPTY: &str =
+        "--- !tapi-tbd\ntbd-version: 4\ntargets: [ arm64-macos ]\ninstall-name: /usr/lib/libSystem.B.dylib\n...\n";
+    if !is_emulated() {
+        return Ok(());
+    }
+    let folder = std::path::absolute("target/darwin-sdk")?;
+    fs::create_dir_all(&folder)?;
+    ["System", "c", "m", "iconv"]
+        .iter()
+        .try_for_each(|name| fs::write(folder.join(format!("lib{name}.tbd")), EMPTY))?;
+    let search = format!("-Lnative={}", folder.display());
+    let flags = ["-Clinker=rust-lld", &search, "-Clink-arg=-undefined", "-Clink-arg=dynamic_lookup"].join("\x1f");
+    let mut check = cargo("check --locked --package rimage --package qemu-tests --target");
+    run(check.arg(TARGET).env("CARGO_ENCODED_RUSTFLAGS", flags))
+}
+
 /// A command of Cargo's for the loader.
 pub fn for_loader(subcommand: &str) -> Command {
     let mut cargo = cargo(subcommand);

@@ -62,8 +62,7 @@ fn perform(chore: Chore) -> Result<()> {
                 lint()?;
             }
             if all && filter.is_none() {
-                // rimage itself must build on a Mac.
-                run(cargo("check --locked --package rimage --package qemu-tests --target").arg(darwin::TARGET))?;
+                darwin::check_as_host()?;
             }
             let mut tests = cargo("test --release --locked --workspace --no-fail-fast --");
             run(tests.args(all.then_some("--include-ignored")).args(filter))
