@@ -77,8 +77,8 @@ impl Project {
             ("app/beside.txt", "beside"),
             ("data/a b.txt", "first"),
             ("data/deep/c.txt", "second"),
-            ("Words.properties", "word=yes"),
-            ("Words_de.properties", "word=ja"),
+            ("Vocabulary.properties", "word=yes"),
+            ("Vocabulary_de.properties", "word=ja"),
             ("META-INF/services/app.Main$Shape", "\u{feff}# shapes\r\n\r\n  app.Main$Square # four\r\n"),
         ];
         resources.iter().chain(files).for_each(|(name, text)| write(&project.classes().join(name), text));
@@ -124,7 +124,7 @@ fn without_metadata_a_lookup_names_its_entry_and_what_is_absent_is_absent() {
     assert_missing(&image, "query app.Main$Square sides", r#"{"type": "app.Main$Square"}"#);
     assert_missing(&image, "proxy app.Main$Shape", r#"{"type": {"proxy": ["app.Main$Shape"]}}"#);
     assert_missing(&image, "resource data/deep/c.txt", r#"{"glob": "data/deep/c.txt"}"#);
-    assert_missing(&image, "bundle Words de", r#"{"glob": "Words.properties"}"#);
+    assert_missing(&image, "bundle Vocabulary de", r#"{"glob": "Vocabulary.properties"}"#);
     project.assert_as_on_hotspot(&image, &["class app.Absent", "resource absent.txt", "constant"]);
     assert_eq!(output(&image, &["service"]), "[4]\n");
     assert!(image.log.contains("(Main.java:28) calls java.lang.Class.forName(java.lang.String)"), "{}", image.log);
@@ -140,8 +140,8 @@ const COMMANDS: &[&str] = &[
     "proxy app.Main$Shape",
     "resource data/deep/c.txt ../a%20b.txt",
     "resource data/ .",
-    "bundle Words de",
-    "bundle Words fr",
+    "bundle Vocabulary de",
+    "bundle Vocabulary fr",
 ];
 
 fn assert_registered(project: &Project, image: &Image) {
@@ -161,7 +161,7 @@ fn the_current_format_on_the_class_path() {
                 {"type": {"proxy": ["app.Main$Shape"]}},
                 {"type": "app.NotThere"}
             ],
-            "resources": [{"glob": "data/**/*.txt"}, {"bundle": "Words"}]
+            "resources": [{"glob": "data/**/*.txt"}, {"bundle": "Vocabulary"}]
         }"#,
     );
     assert_registered(&project, &project.build(&[]));
@@ -185,7 +185,7 @@ fn the_older_formats_from_options() {
     let image = project.build(&[
         &format!("-H:ConfigurationFileDirectories={}", folder.display()),
         "-H:DynamicProxyConfigurationResources=elsewhere/proxies.json",
-        "-H:IncludeResourceBundles=Words",
+        "-H:IncludeResourceBundles=Vocabulary",
     ]);
     assert_registered(&project, &image);
     assert!(image.log.contains("predefined-classes-config.json is ignored"), "{}", image.log);

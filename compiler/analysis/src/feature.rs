@@ -19,6 +19,9 @@ pub trait Feature {
     /// Called at each fixed point. The analysis ends when a call adds nothing.
     fn extend(&mut self, access: &mut Access);
 
+    /// Called when a call of `extend` first adds nothing. If it gives true, the analysis goes on.
+    fn conclude(&mut self, access: &mut Access) -> bool;
+
     /// Called once at the end. It may store only objects that are reached, and new arrays of reached classes.
     fn finish(&mut self, access: &mut Access);
 }
@@ -62,6 +65,11 @@ impl Access<'_, '_> {
         self.0.world.read_fields.contains(&field)
     }
 
+    /// The fields that are read or written.
+    pub fn accessed_fields(&self) -> Vec<FieldId> {
+        self.0.world.read_fields.iter().copied().chain(self.0.written_fields()).collect()
+    }
+
     /// Whether the type or a subtype has instances, or is initialized at run time.
     pub fn is_used(&self, class: ClassId) -> bool {
         self.0.flows.subtypes.contains_key(&class) || self.0.world.initializers.contains_key(&class)
@@ -69,6 +77,11 @@ impl Access<'_, '_> {
 
     pub fn body(&self, method: MethodId) -> &Function {
         &self.0.body(method).function
+    }
+
+    /// The method, and those that were inlined into it.
+    pub fn ingredients(&self, method: MethodId) -> Vec<MethodId> {
+        self.0.simplifier.ingredients(method)
     }
 
     /// The methods that call this one, directly or not.

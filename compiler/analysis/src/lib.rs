@@ -51,6 +51,9 @@ pub fn analyze(universe: &mut Universe, snapshot: &mut Snapshot, mut feature: Op
         }
     };
     settle(&mut solver, &mut feature);
+    if feature.as_mut().is_some_and(|feature| feature.conclude(&mut Access(&mut solver))) {
+        settle(&mut solver, &mut feature);
+    }
     if let Some(assumed) = solver.commit_proven() {
         settle(&mut solver, &mut feature);
         solver.check_never_written(&assumed);

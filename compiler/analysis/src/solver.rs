@@ -30,7 +30,7 @@ pub struct Solver<'a> {
     /// Those with a body, in the order in which they got it.
     pub methods: Vec<MethodId>,
     evaluations: usize,
-    simplifier: Simplifier,
+    pub simplifier: Simplifier,
     /// Each with the inputs that it is registered for.
     bodies: FxHashMap<MethodId, (Body, FxHashSet<Input>)>,
     /// Reached, and still without a body.

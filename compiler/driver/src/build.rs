@@ -42,6 +42,7 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
         let staging = staging_folder(&output, &application.paths)?;
         let (object, product) = (staging.path().join("image.o"), staging.path().join("image"));
         let (mut executables, mut contents) = (Vec::new(), Vec::new());
+        let mut finished = None;
         for (index, target) in targets.iter().enumerate() {
             if index > 0 {
                 application = inputs::open(&options.program, target, progress)?;
@@ -63,6 +64,7 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
                 publish(&staged, &report)?;
                 contents.push(format!("the initialization of each class is in {}", report.display()));
             }
+            finished = Some(image.snapshot);
             if is_container {
                 executables.push((target, fs::read(&product)?));
                 fs::remove_file(&product)?;
@@ -81,6 +83,8 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             None => {}
         }
         publish(&product, &output)?;
+        finished
+            .map_or(Ok(()), |snapshot| pipeline::announce(&mut application.universe, snapshot, &output, progress))?;
 
         let (size, seconds) = (DecimalBytes(fs::metadata(&output)?.len()), progress.elapsed().as_secs_f64());
         let names: Vec<&str> = targets.iter().map(|target| target.name.as_str()).collect();

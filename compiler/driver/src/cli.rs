@@ -122,6 +122,9 @@ pub struct SharedOptions {
     /// Initialize these classes and packages only when the executable runs [default: all]
     #[arg(long, value_name = "NAMES", num_args = 0..=1, require_equals = true, default_missing_value = "")]
     pub initialize_at_run_time: Vec<String>,
+    /// Run these implementations of org.graalvm.nativeimage.hosted.Feature
+    #[arg(long, value_name = "CLASSES", value_delimiter = ',')]
+    pub features: Vec<String>,
     /// Say when these classes are initialized, why, and by whom
     #[arg(long, value_name = "CLASSES", value_delimiter = ',')]
     pub trace_class_initialization: Vec<String>,

@@ -114,7 +114,7 @@ pub fn open(options: &ProgramOptions, target: &Target, progress: &Progress) -> R
         (None, None, _) => (main_class_of_folder(&paths[0])?, None),
     };
     let paths = sources.into_iter().chain(class_path.paths().map(Into::into)).collect();
-    let mut universe = Universe::new(class_path)?;
+    let mut universe = crate::pipeline::universe(class_path, target, options)?;
     for (kind, entries) in [("exports", &exports), ("opens", &opens)] {
         let entries: Vec<_> = entries.iter().map(|entry| entry.strip_suffix("=ALL-UNNAMED").unwrap_or(entry)).collect();
         for entry in &entries {

@@ -1,11 +1,13 @@
 //! The stages, in order.
 
+use std::path::Path;
+
 use anyhow::Result;
 use rimage_analysis::Analysis;
 use rimage_features::Features;
-use rimage_snapshot::{BootOptions, Snapshot};
+use rimage_snapshot::{Argument, BootOptions, Judge, Snapshot};
 use rimage_target::Target;
-use rimage_universe::Universe;
+use rimage_universe::{ClassPath, Patches, Universe};
 
 use crate::cli::{BuildOptions, Level, ProgramOptions};
 use crate::progress::Progress;
@@ -14,6 +16,7 @@ use crate::settings::Settings;
 
 pub struct Image {
     pub object: rimage_image::Object,
+    pub snapshot: Snapshot,
     /// How many the analysis reached.
     pub classes: usize,
     pub methods: usize,
@@ -39,7 +42,7 @@ pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions,
     let object = progress.stage("Writing the image", || {
         rimage_image::write_object(universe, &snapshot, &program, &layout, &code, target)
     })?;
-    Ok(Image { object, classes, methods, initialization_csv })
+    Ok(Image { object, snapshot, classes, methods, initialization_csv })
 }
 
 /// The path from the entry point to a class or member, if there is one.
@@ -62,11 +65,12 @@ fn analyze(
     options: &ProgramOptions,
     progress: &Progress,
 ) -> Result<(Snapshot, Analysis, Option<String>)> {
-    let Settings { properties, hosted, initialization } = Settings::new(universe.class_path(), options, progress)?;
+    let Settings { properties, features: feature_names, hosted, initialization } =
+        Settings::new(universe.class_path(), options, progress)?;
     universe.settings.extend(hosted.library);
     let mut features = Features::new(universe.class_path(), &hosted.metadata)?;
     features.warnings.iter().for_each(|warning| progress.warn(warning));
-    let boot = BootOptions { os_arch: target.isa.java_name().into(), page_size: target.page_size, properties };
+    let boot = boot_options(target, properties);
     let snapshot = progress.stage("Booting the class library", || Snapshot::boot(universe, &boot));
     report(universe, Vec::new(), progress)?;
     let mut snapshot = snapshot?;
@@ -74,6 +78,11 @@ fn analyze(
         snapshot.choose(universe, initialization.clone());
     } else {
         progress.stage("Initializing the chosen classes", || snapshot.choose(universe, initialization.clone()));
+        eprint!("{}", snapshot.take_output());
+        report(universe, snapshot.take_errors(), progress)?;
+    }
+    if !feature_names.is_empty() {
+        progress.stage("Starting the features", || features.start(universe, &mut snapshot, &feature_names));
         eprint!("{}", snapshot.take_output());
         report(universe, snapshot.take_errors(), progress)?;
     }
@@ -88,6 +97,32 @@ fn analyze(
     }
     let csv = hosted.prints_initialization.then(|| reports::initialization_csv(universe, &snapshot));
     Ok((snapshot, analysis, csv))
+}
+
+fn boot_options(target: &Target, properties: Vec<(String, String)>) -> BootOptions {
+    BootOptions { os_arch: target.isa.java_name().into(), page_size: target.page_size, properties }
+}
+
+/// With the substitutions of the libraries on the class path. Their conditions are Java code, and run in a universe
+/// that is then thrown away.
+pub fn universe(class_path: ClassPath, target: &Target, options: &ProgramOptions) -> Result<Universe> {
+    let patches = Patches::find(&class_path)?;
+    let mut universe = Universe::new(class_path)?;
+    if patches.is_empty() {
+        return Ok(universe);
+    }
+    let snapshot = Snapshot::boot(&mut universe, &boot_options(target, options.shared.properties.clone()))?;
+    let patches = patches.settle(&mut Judge { universe: &mut universe, snapshot }).map_err(anyhow::Error::msg)?;
+    Ok(Universe::with_patches(universe.into_class_path(), patches)?)
+}
+
+/// Runs the last phases of users' features.
+pub fn announce(universe: &mut Universe, mut snapshot: Snapshot, image: &Path, progress: &Progress) -> Result<()> {
+    if universe.loaded("rimage/hosted/Session").is_some() {
+        snapshot.call_hosted(universe, "a feature", "afterImageWrite", &[Argument::Text(&image.display().to_string())]);
+        eprint!("{}", snapshot.take_output());
+    }
+    report(universe, snapshot.take_errors(), progress)
 }
 
 /// Prints what loading classes has warned of, and fails if it met a file that it could not use, or on other errors.

@@ -24,10 +24,13 @@ pub fn classes(target: &Target) -> RuntimeClasses {
     RuntimeClasses::embedded(half.expect("every platform has a Java half").1)
 }
 
+const API_PACKAGES: [&str; 3] = ["rimage/api/", "org/graalvm/nativeimage/", "com/oracle/svm/core/annotate/"];
+
 /// A jar in the cache with the classes that programs may call.
 pub fn api_jar() -> Result<PathBuf> {
     // They are the same on every platform.
-    let classes: Vec<_> = CLASSES[0].1.iter().filter(|(name, _)| name.starts_with("rimage/api/")).collect();
+    let classes: Vec<_> =
+        CLASSES[0].1.iter().filter(|(name, _)| API_PACKAGES.iter().any(|it| name.starts_with(it))).collect();
     let cache = cache_folder(&format!("api/{}", fingerprint(&classes)))?;
     let path = cache.join("rimage-api.jar");
     let write = || -> Result<()> {

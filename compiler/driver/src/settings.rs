@@ -11,6 +11,7 @@ use crate::progress::Progress;
 
 pub struct Settings {
     pub properties: Vec<(String, String)>,
+    pub features: Vec<String>,
     pub hosted: HostedOptions,
     pub initialization: InitializationOptions,
 }
@@ -21,7 +22,9 @@ impl Settings {
         sources.push(("the command line".into(), options.shared.clone()));
         let (mut properties, mut hosted, mut initialization) =
             (Vec::new(), Vec::new(), InitializationOptions::default());
+        let mut features = Vec::new();
         for (source, shared) in sources {
+            features.extend(shared.features);
             properties.extend(shared.properties);
             hosted.extend(shared.hosted);
             initialization.traced_classes.extend(shared.trace_class_initialization);
@@ -39,6 +42,6 @@ impl Settings {
         let hosted = hosted_options::parse(&hosted)?;
         initialization.allowed.clone_from(&options.allow_in_image_heap);
         initialization.detects_directories = hosted.detects_directories;
-        Ok(Settings { properties, hosted, initialization })
+        Ok(Settings { properties, features, hosted, initialization })
     }
 }

@@ -24,7 +24,6 @@ impl Entries {
     }
 
     pub fn apply(&mut self, registry: &mut Registry, access: &mut Access) {
-        self.note_reached_classes(access);
         for (condition, entry) in std::mem::take(&mut self.pending) {
             if let Condition::Reachable(name) | Condition::Reached(name) = &condition {
                 let Some(class) = access.universe().loaded(name).filter(|&class| self.is_reachable(access, class))
@@ -57,7 +56,11 @@ impl Entries {
         }
     }
 
-    fn note_reached_classes(&mut self, access: &Access) {
+    pub fn add(&mut self, entries: Vec<(Condition, Entry)>) {
+        self.pending.extend(entries);
+    }
+
+    pub fn note_reached_classes(&mut self, access: &Access) {
         let universe = access.universe();
         let methods = &access.methods()[std::mem::replace(&mut self.seen_methods, access.methods().len())..];
         let objects = &access.objects()[std::mem::replace(&mut self.seen_objects, access.objects().len())..];
@@ -76,7 +79,12 @@ impl Entries {
     fn is_reachable(&self, access: &Access, class: ClassId) -> bool {
         let has_folded =
             access.universe()[class].origin == Origin::Application && access.snapshot().is_committed(class);
-        self.reached.contains(&class) || access.is_used(class) || has_folded
+        self.is_in_use(access, class) || has_folded
+    }
+
+    /// Unlike `is_reachable`, it leaves out what only a feature has initialized.
+    pub fn is_in_use(&self, access: &Access, class: ClassId) -> bool {
+        self.reached.contains(&class) || access.is_used(class) || access.snapshot().is_wanted(class)
     }
 
     /// An entry for a class that the class path lacks is normal: it is there so that the lookup can fail.

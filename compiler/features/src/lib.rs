@@ -15,9 +15,11 @@ mod rules;
 mod serialization;
 mod services;
 mod sources;
+mod user_features;
 
 use rimage_analysis::{Access, Feature};
 use rimage_classpath::ClassPath;
+use rimage_snapshot::Snapshot;
 use rimage_universe::{MethodId, Universe};
 
 use registry::Registry;
@@ -41,6 +43,7 @@ pub struct Features {
     calls: calls::Calls,
     rules: rules::Rules,
     library: library::Library,
+    user_features: user_features::UserFeatures,
     pub warnings: Vec<String>,
 }
 
@@ -54,8 +57,14 @@ impl Features {
             calls: calls::Calls::default(),
             rules: rules::Rules::default(),
             library: library::Library::default(),
+            user_features: user_features::UserFeatures::default(),
             warnings: metadata.warnings,
         })
+    }
+
+    /// Makes the users' features with these class names, and runs them up to the analysis.
+    pub fn start(&mut self, universe: &mut Universe, snapshot: &mut Snapshot, names: &[String]) {
+        self.user_features.start(universe, snapshot, names);
     }
 
     /// The program's reachable reflective calls whose arguments are not all constants, sorted.
@@ -79,11 +88,18 @@ impl Feature for Features {
     }
 
     fn extend(&mut self, access: &mut Access) {
+        self.entries.note_reached_classes(access);
+        self.user_features.during_analysis(&self.entries, access);
+        user_features::grant_requests(&mut self.entries, &mut self.registry, access);
         self.entries.apply(&mut self.registry, access);
         self.calls.resolve(&mut self.registry, access);
         self.rules.apply(&mut self.registry, access);
         self.library.apply(&mut self.registry, access);
         self.registry.store_member_lists(access);
+    }
+
+    fn conclude(&mut self, access: &mut Access) -> bool {
+        self.user_features.after_analysis(access)
     }
 
     fn finish(&mut self, access: &mut Access) {

@@ -26,13 +26,21 @@ impl Registry {
                 found.extend(folders.chain([name]).map(|name| (name.to_owned(), container.clone())));
             }
         }
-        found.into_iter().for_each(|key| self.resource(access, key));
+        found.into_iter().for_each(|key| self.resource(access, key, None));
     }
 
-    fn resource(&mut self, access: &mut Access, key: (String, Container)) {
+    /// Adds a file that is not on the class path, as if its first entry held it.
+    pub fn given_resource(&mut self, access: &mut Access, name: String, contents: Vec<u8>) {
+        let key = (name, Container::Entry(0));
+        self.resources.remove(&key);
+        self.resource(access, key, Some(contents));
+    }
+
+    fn resource(&mut self, access: &mut Access, key: (String, Container), given: Option<Vec<u8>>) {
         if !self.resources.contains_key(&key) {
             let (name, container) = &key;
-            let contents = container.read(access.universe().class_path(), name);
+            let contents =
+                given.map_or_else(|| container.read(access.universe().class_path(), name), |it| Ok(Some(it)));
             let contents = contents.unwrap_or_else(|error| {
                 self.error = Some(error);
                 None

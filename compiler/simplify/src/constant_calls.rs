@@ -24,6 +24,8 @@ pub fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
         ("java/lang/Class", "desiredAssertionStatus")
         | ("jdk/internal/misc/Unsafe", "objectFieldOffset")
         | ("jdk/internal/misc/Unsafe", "arrayBaseOffset" | "arrayIndexScale")
+        | ("org/graalvm/nativeimage/ImageSingletons", "lookup" | "contains")
+        | ("org/graalvm/nativeimage/Platform", "includedIn")
         | ("rimage/rt/jdk/ExactHandles", "hasType")
         | ("jdk/internal/invoke/MhUtil", "findVarHandle")
         | ("java/lang/invoke/MethodHandles$Lookup", "findVarHandle" | "findStaticVarHandle")

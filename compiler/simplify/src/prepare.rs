@@ -27,12 +27,26 @@ pub struct Simplifier {
     watches: fn(&Universe, MethodId) -> bool,
     /// `None` while the method is being simplified.
     bodies: FxHashMap<MethodId, Option<Arc<Function>>>,
+    /// What was inlined into each method. Folding may leave no other trace of it.
+    inlined: FxHashMap<MethodId, Vec<MethodId>>,
     depth: usize,
 }
 
 impl Simplifier {
     pub fn new(watches: fn(&Universe, MethodId) -> bool) -> Simplifier {
-        Simplifier { watches, bodies: FxHashMap::default(), depth: 0 }
+        Simplifier { watches, bodies: FxHashMap::default(), inlined: FxHashMap::default(), depth: 0 }
+    }
+
+    /// The method, and all that went into its body, directly or not.
+    pub fn ingredients(&self, method: MethodId) -> Vec<MethodId> {
+        let (mut found, mut next) = (vec![method], 0);
+        while let Some(&host) = found.get(next) {
+            for callee in self.inlined.get(&host).into_iter().flatten() {
+                found.extend((!found.contains(callee)).then_some(*callee));
+            }
+            next += 1;
+        }
+        found
     }
 
     /// The bodies of the methods, in their order.
@@ -87,6 +101,7 @@ impl Simplifier {
                 let limit = if builder.universe[method].marks.has(Mark::ForceInline) { FORCED_SIZE } else { TINY_SIZE };
                 if callee.size() <= limit && !never_returns {
                     sites.push((index, callee));
+                    self.inlined.entry(function.method).or_default().push(method);
                 }
             }
             changed |= !sites.is_empty();

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rimage_ir::{Block, Cfg, Const, Function, Op, Terminator, Value};
-use rimage_universe::{Code, MethodId, Phase, Universe};
+use rimage_universe::{Code, Mark, MethodId, Phase, Universe};
 
 use crate::Snapshot;
 use crate::hooks::{self, Hook};
@@ -86,6 +86,9 @@ impl Snapshot {
         };
         match body {
             Body::Privileged(_) if self.transaction.trust != Trust::Chosen => needs_the_run(universe, method),
+            _ if universe[method].marks.has(Mark::Patched) && !self.transaction.trust.is_privileged() => {
+                defer(format!("it calls {}, which a library substitutes", universe.describe_method(method)))
+            }
             _ => Ok(body),
         }
     }

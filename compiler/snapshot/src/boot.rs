@@ -56,6 +56,9 @@ pub struct Properties {
     pub fixed: BTreeSet<String>,
     /// `rimage.rt.SystemProperties.fixed`
     fixed_field: FieldId,
+    /// Keys and values by turns, and `rimage.rt.SystemProperties.given`.
+    given: Vec<String>,
+    given_field: FieldId,
 }
 
 pub fn required_class(universe: &mut Universe, name: &str) -> Result<ClassId, Error> {
@@ -75,6 +78,7 @@ impl Snapshot {
         values.insert("rimage.pageSize".to_owned(), options.page_size.to_string());
         values.extend(universe.settings.iter().map(|(key, value)| (format!("rimage.{key}"), value.clone())));
         let fixed_field = required_field(universe, "rimage/rt/SystemProperties", "fixed")?;
+        let given_field = required_field(universe, "rimage/rt/SystemProperties", "given")?;
 
         let heap = Heap::new();
         let mut snapshot = Snapshot {
@@ -85,12 +89,17 @@ impl Snapshot {
             reflection: Default::default(),
             mirrors: Mirrors::new(universe)?,
             classes: SecondaryMap::new(),
-            properties: Properties { values, fixed: BTreeSet::new(), fixed_field },
+            properties: Properties { values, fixed: BTreeSet::new(), fixed_field, given: given.clone(), given_field },
             bodies: Default::default(),
             stack: Default::default(),
             changes: Default::default(),
             jdk_providers: None,
             is_choosing: false,
+            is_replacing: false,
+            reachable: None,
+            backstage: Default::default(),
+            values: Default::default(),
+            requests: Vec::new(),
             written_fields: None,
             choices: Default::default(),
             attempt: Default::default(),
@@ -102,7 +111,6 @@ impl Snapshot {
             errors: Default::default(),
         };
 
-        let given_field = required_field(universe, "rimage/rt/SystemProperties", "given")?;
         snapshot.store_texts(universe, given_field, given.iter().map(String::as_str));
         snapshot.store_fixed_properties(universe);
 
@@ -126,14 +134,34 @@ impl Snapshot {
                 ));
             }
         }
-        match Choices::new(universe, &options.choices) {
-            Ok((choices, named)) => {
-                self.choices = choices;
-                if !named.is_empty() {
-                    self.initialize_chosen(universe, &named);
-                }
+        if !options.choices.is_empty() {
+            self.add_choices(universe, options.choices);
+        }
+    }
+
+    /// For before the analysis.
+    pub(crate) fn add_choices(&mut self, universe: &mut Universe, more: Vec<Choice>) {
+        let (choices, named) = match Choices::new(universe, [self.choices.all.clone(), more].concat()) {
+            Ok(both) => both,
+            Err(conflict) => return self.errors.push(conflict),
+        };
+        self.choices = choices;
+        for class in self.classes.keys() {
+            if self.deferral(class).is_some() && matches!(self.choices.verdict(universe, class), Some((Time::Build, _)))
+            {
+                self.classes[class] = Default::default();
             }
-            Err(conflict) => self.errors.push(conflict),
+        }
+        self.initialize_chosen(universe, &named);
+    }
+
+    /// As `-D` does, unless that has.
+    pub(crate) fn give_property(&mut self, universe: &mut Universe, key: String, value: String) {
+        if !self.properties.values.contains_key(&key) {
+            self.properties.values.insert(key.clone(), value.clone());
+            self.properties.given.extend([key, value]);
+            let given = self.properties.given.clone();
+            self.store_texts(universe, self.properties.given_field, given.iter().map(String::as_str));
         }
     }
 

@@ -36,6 +36,7 @@ pub type Verdict = (Time, Arc<str>);
 
 #[derive(Default)]
 pub struct Choices {
+    pub all: Vec<Choice>,
     /// By internal name.
     given: FxHashMap<String, Choice>,
     /// The superclasses of those chosen for build time.
@@ -52,8 +53,8 @@ fn conflict(subject: String, build: &str, run: &str) -> String {
 
 impl Choices {
     /// Also gives the classes that are named for build time, which are initialized whether or not they are reachable.
-    pub fn new(universe: &mut Universe, choices: &[Choice]) -> Result<(Choices, Vec<ClassId>), String> {
-        let mut all = Choices::default();
+    pub fn new(universe: &mut Universe, choices: Vec<Choice>) -> Result<(Choices, Vec<ClassId>), String> {
+        let (mut all, choices) = (Choices { all: choices.clone(), ..Choices::default() }, &choices);
         for choice in choices {
             let first = all.given.entry(choice.name.replace('.', "/")).or_insert_with(|| choice.clone());
             if first.time != choice.time {
@@ -118,6 +119,9 @@ impl Choices {
     /// `None` if the builder is to decide.
     pub fn verdict(&mut self, universe: &mut Universe, class: ClassId) -> Option<Verdict> {
         let declared = &universe[class];
+        if &*declared.name == "rimage/hosted/Kept" {
+            return self.verdicts.entry(class).or_insert_with(|| Some((Time::Build, "the runtime".into()))).clone();
+        }
         // Lambdas and proxies have no state of their own to choose about.
         if self.given.is_empty() || declared.is_hidden || !matches!(declared.shape, Shape::Instance | Shape::Interface)
         {

@@ -29,6 +29,8 @@ pub struct Object {
     pub site: u32,
     /// Whether a chosen class reaches it.
     pub is_kept: bool,
+    /// Whether privileged code made it.
+    pub is_privileged: bool,
     start: usize,
 }
 
@@ -68,8 +70,20 @@ impl Heap {
     fn allocate(&mut self, class: ClassId, element: Option<Storage>, length: u32, size: u32) -> ObjId {
         let start = self.bytes.len();
         self.bytes.resize(start + size as usize, 0);
-        let (hash, mirrored, maker, site, is_kept) = Default::default();
-        self.objects.push(Object { class, element, length, size, hash, mirrored, maker, site, is_kept, start })
+        let (hash, mirrored, maker, site, is_kept, is_privileged) = Default::default();
+        self.objects.push(Object {
+            class,
+            element,
+            length,
+            size,
+            hash,
+            mirrored,
+            maker,
+            site,
+            is_kept,
+            is_privileged,
+            start,
+        })
     }
 
     /// The same sequence in every build.

@@ -18,7 +18,7 @@ pub fn find_privileged(universe: &Universe, method: MethodId) -> Option<Hook> {
         None if &*universe[universe[method].owner].name == "rimage/rt/Builder" => {
             host::builder_hook(&universe[method].name)
         }
-        None => None,
+        None => crate::hosted::hook(&universe[universe[method].owner].name, &universe[method].name),
     }
 }
 

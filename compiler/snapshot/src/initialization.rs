@@ -35,10 +35,14 @@ impl Snapshot {
     /// Initializes the class in the image if that was chosen, or if no one could tell the difference. The answer stands
     /// until [`Snapshot::commit_proven`].
     pub fn initialize(&mut self, universe: &mut Universe, class: ClassId) -> bool {
+        if self.reachable.is_some() && !self.is_choosing {
+            self.record.wanted.insert(class);
+        }
         while self.classes[class] == State::Untried {
             let trust = Trust::of(universe, class);
             _ = self.transact(universe, trust, |snapshot, universe| snapshot.ensure_initialized(universe, class));
             if !self.initialize_awaited(universe) {
+                self.replace_objects(universe);
                 break;
             }
         }
@@ -84,6 +88,11 @@ impl Snapshot {
 
     pub(crate) fn is_never_written(&self, field: FieldId) -> bool {
         self.written_fields.as_ref().is_some_and(|written| !written.contains(&field))
+    }
+
+    /// Whether the analysis has asked for the class's initialization. It is recorded only for features.
+    pub fn is_wanted(&self, class: ClassId) -> bool {
+        self.record.wanted.contains(&class)
     }
 
     pub fn is_committed(&self, class: ClassId) -> bool {
@@ -143,7 +152,7 @@ impl Snapshot {
                 self.ensure_initialized(universe, predecessor)?;
             }
             for field in universe[class].fields.clone() {
-                self.prepare_static(universe, field);
+                self.fill_constant(universe, field);
             }
             if let Some(initializer) = initializer {
                 self.run(universe, initializer, &[])?;

@@ -13,6 +13,7 @@ mod chosen;
 mod heap;
 mod hooks;
 mod host;
+mod hosted;
 mod initialization;
 mod interpreter;
 mod memory;
@@ -39,6 +40,7 @@ use rustc_hash::FxHashSet;
 
 pub use boot::{BootOptions, Error, InitializationOptions};
 pub use choices::{Choice, Time};
+pub use hosted::{Argument, Judge, Reachable, Request};
 pub use record::{Decision, Kind};
 pub use reflection::{Described, MemberId, MemberKind, Needs, string_hash};
 pub use services::service_file;
@@ -63,6 +65,12 @@ pub struct Snapshot {
     is_choosing: bool,
     attempt: chosen::Attempt,
     host: host::Host,
+    backstage: chosen::Backstage,
+    values: hosted::Values,
+    is_replacing: bool,
+    requests: Vec<Request>,
+    /// `None` until features have been told that the analysis begins.
+    reachable: Option<Reachable>,
     hazards: chosen::Hazards,
     sites: sites::Sites,
     record: record::Record,
@@ -91,6 +99,11 @@ impl Snapshot {
         self.heap.element_bytes(array)
     }
 
+    pub fn prepare_field(&mut self, universe: &mut Universe, object: ObjId, field: FieldId) {
+        self.fill_lazy_field(universe, object, field);
+        self.compute_for_image(universe, Some(object), field);
+    }
+
     /// What the image holds in a field. Call [`Snapshot::prepare_field`] first.
     pub fn field(&self, universe: &Universe, object: ObjId, field: FieldId) -> Const {
         let declared = &universe[field];
@@ -99,7 +112,7 @@ impl Snapshot {
         } else if field == self.mirrors.initialized {
             Const::Int(self.mirrored(object).is_some_and(|class| self.is_committed(class)).into())
         } else {
-            self.hazards.note(self.heap.read(object, declared.offset, declared.ty.storage))
+            self.for_image(universe, Some(object), field, self.heap.read(object, declared.offset, declared.ty.storage))
         }
     }
 

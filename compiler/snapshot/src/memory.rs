@@ -2,7 +2,7 @@
 
 use rimage_abi::object::HEADER_SIZE;
 use rimage_ir::{Const, ObjId};
-use rimage_universe::{ClassId, FieldId, Mark, Shape, Storage, Universe};
+use rimage_universe::{ClassId, Field, FieldId, Mark, Shape, Storage, Universe};
 
 use crate::Snapshot;
 use crate::policy::Trust;
@@ -44,11 +44,19 @@ impl Snapshot {
         if is_chosen || !self.record.traced_instances.is_empty() {
             self.heap[object].site = self.site();
         }
+        self.heap[object].is_privileged = is_chosen;
         Const::Object(object)
     }
 
     #[inline]
     fn check_not_of_the_run(&self, universe: &Universe, field: FieldId) -> Outcome<()> {
+        let Field { marks, owner, .. } = universe[field];
+        let is_foreign = || self.transaction.initializing.last() != Some(&owner);
+        if (marks.has(Mark::Patched) || marks.has(Mark::Transformed) && is_foreign())
+            && !self.transaction.trust.is_privileged()
+        {
+            return defer(format!("it uses {}, which differs in the image", universe.describe_field(field)));
+        }
         if universe[field].marks.has(Mark::RunDependent) && !self.transaction.trust.is_privileged() {
             return defer(format!("it uses {}, which belongs to the run", universe.describe_field(field)));
         }
@@ -58,7 +66,7 @@ impl Snapshot {
     #[inline]
     pub(crate) fn get_field(&mut self, universe: &mut Universe, object: ObjId, field: FieldId) -> Outcome<Const> {
         self.check_not_of_the_run(universe, field)?;
-        self.prepare_field(universe, object, field);
+        self.fill_lazy_field(universe, object, field);
         let declared = &universe[field];
         let value = self.heap.read(object, declared.offset, declared.ty.storage);
         self.check_field_read(universe, object, field, value)?;
@@ -99,7 +107,8 @@ impl Snapshot {
 
     pub(crate) fn put_static(&mut self, universe: &Universe, field: FieldId, value: Const) -> Outcome<()> {
         // A class may give its own fields the values that they start the run with.
-        if self.transaction.initializing.last() != Some(&universe[field].owner) {
+        let is_patched = self.speculating().is_some() && universe[field].marks.has(Mark::Patched);
+        if is_patched || self.transaction.initializing.last() != Some(&universe[field].owner) {
             self.check_not_of_the_run(universe, field)?;
         }
         self.check_static_write(universe, field)?;

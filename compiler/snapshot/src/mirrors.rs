@@ -164,7 +164,7 @@ impl Snapshot {
 
     /// Fills the field if it is one that is computed on first use.
     #[inline]
-    pub fn prepare_field(&mut self, universe: &mut Universe, object: ObjId, field: FieldId) {
+    pub(crate) fn fill_lazy_field(&mut self, universe: &mut Universe, object: ObjId, field: FieldId) {
         if let Some(class) = self.mirrored(object)
             && let Some(&compute) = self.mirrors.computations.get(&field)
             && self.mirrors.computed.insert((object, field))

@@ -28,6 +28,7 @@ pub struct Decision {
 pub struct Record {
     /// The classes that were initialized only for chosen ones.
     pub passing: FxHashSet<ClassId>,
+    pub wanted: FxHashSet<ClassId>,
     pub proven_late: FxHashSet<ClassId>,
     /// What chosen initializers have printed.
     pub output: String,

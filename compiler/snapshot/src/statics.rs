@@ -19,7 +19,7 @@ impl Snapshot {
     pub fn static_value(&self, universe: &Universe, field: FieldId) -> Const {
         let declared = &universe[field];
         let value = self.stored_static(field).filter(|_| !declared.marks.has(Mark::Reset));
-        self.hazards.note(value.unwrap_or(Const::zero(declared.ty.storage.kind())))
+        self.for_image(universe, None, field, value.unwrap_or(Const::zero(declared.ty.storage.kind())))
     }
 
     /// The static fields that hold an object.
@@ -27,8 +27,13 @@ impl Snapshot {
         self.statics.values.keys().filter_map(|field| Some((field, self.static_value(universe, field).object()?)))
     }
 
-    /// Gives the field its `ConstantValue`.
     pub fn prepare_static(&mut self, universe: &mut Universe, field: FieldId) {
+        self.fill_constant(universe, field);
+        self.compute_for_image(universe, None, field);
+    }
+
+    /// Gives the field its `ConstantValue`.
+    pub(crate) fn fill_constant(&mut self, universe: &mut Universe, field: FieldId) {
         if let (None, Some(literal)) = (self.statics.values[field], universe[field].constant) {
             self.statics.values[field] = Some(self.literal(universe, literal));
         }
@@ -44,7 +49,7 @@ impl Snapshot {
     }
 
     pub(crate) fn load_static(&mut self, universe: &mut Universe, field: FieldId) -> Const {
-        self.prepare_static(universe, field);
+        self.fill_constant(universe, field);
         self.stored_static(field).unwrap_or(Const::zero(universe[field].ty.storage.kind()))
     }
 

@@ -169,7 +169,10 @@ impl Snapshot {
         for undo in self.transaction.log.drain(..) {
             match undo {
                 Undo::Bytes { object, .. } => self.changes.objects.push(object),
-                Undo::Static { field, .. } => self.changes.statics.push(field),
+                Undo::Static { field, .. } => {
+                    self.changes.statics.push(field);
+                    self.values.unreplaced.push(field);
+                }
                 Undo::Initialization { .. } => {}
             }
         }

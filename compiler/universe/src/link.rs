@@ -12,6 +12,11 @@ use crate::*;
 impl Universe {
     /// The method's body in a phase. Both phases get the same `Arc` unless a substitution tells them apart.
     pub fn code(&mut self, method: MethodId, phase: Phase) -> Arc<Code> {
+        let code = self.linked_code(method, phase);
+        if phase == Phase::Run { self.with_accessors(code) } else { code }
+    }
+
+    fn linked_code(&mut self, method: MethodId, phase: Phase) -> Arc<Code> {
         let entry = &self.methods[method];
         let slot = if entry.phase_bodies.iter().any(Option::is_some) { phase as usize } else { 0 };
         if let Some(code) = &entry.linked[slot] {
@@ -54,7 +59,7 @@ impl Universe {
     fn link_bytecode(&mut self, method: MethodId, file: &Arc<ClassFile>, index: usize) -> Linked<Code> {
         let class = self[method].owner;
         let is_substitute = file.name != self[class].name;
-        let is_checked = self[class].origin == Origin::Application && !is_substitute;
+        let is_checked = self[class].origin == Origin::Application && !is_substitute && !file.is_patch;
         let site = Site { method, class, file: file.clone(), is_checked };
         let member = &file.methods[index];
         let attribute = member.code.as_ref().expect("only a method with code has a bytecode body");

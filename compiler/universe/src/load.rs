@@ -142,6 +142,7 @@ impl Universe {
             self.distrust_rewritten_finals(id, &file);
         }
         self.apply_substitutions(id)?;
+        self.apply_patches(id)?;
         self.lay_out(id);
         Ok(id)
     }
@@ -157,7 +158,10 @@ impl Universe {
             Source::Jdk { module } => (Origin::Jdk { module: module.clone() }, self.class_path.jdk().home()),
             Source::Application(path) => (Origin::Application, path.as_path()),
         };
-        let file = ClassFile::parse(&bytes, || format!("{name}.class in {}", place.display()))?;
+        let mut file = ClassFile::parse(&bytes, || format!("{name}.class in {}", place.display()))?;
+        if origin == Origin::Application {
+            self.patches.rename_in(&mut file, &bytes);
+        }
         Ok(Some((Arc::new(file), origin)))
     }
 

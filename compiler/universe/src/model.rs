@@ -148,6 +148,10 @@ pub enum Mark {
     CallerSensitive,
     /// Method: it has no stack check, so it must be shallow.
     NoStackCheck,
+    /// Field or method: a library's substitution makes it differ between the builder and the image.
+    Patched,
+    /// Field: a feature computes what the image holds in it.
+    Transformed,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -46,14 +46,22 @@ impl Substitutions {
     }
 }
 
-fn invalid(file: &ClassFile, cause: String) -> Error {
+pub(crate) fn invalid(file: &ClassFile, cause: String) -> Error {
     Error::Substitution { substitution: file.name.replace('/', "."), cause }
 }
 
+/// The internal name of a substitution's target. `provided` is the binary name that its provider gave.
+pub(crate) fn target_of(file: &ClassFile, provided: Option<String>) -> Option<Name> {
+    let by_literal = file.annotations.value("TargetClass", "value").and_then(|class| Type::parse(class).ok());
+    let by_name = provided.or(file.annotations.value("TargetClass", "className").map(ToString::to_string));
+    let outer = by_name.map(|name| name.replace('.', "/")).or(by_literal.map(|class| class.name.to_string()))?;
+    Some(file.annotations.values("TargetClass", "innerClass").fold(outer, |outer, inner| outer + "$" + inner).into())
+}
+
 #[derive(Default)]
-struct Renames {
+pub(crate) struct Renames {
     /// From a substitution to its target.
-    classes: FxHashMap<Name, Name>,
+    pub classes: FxHashMap<Name, Name>,
     /// From a substitution's name and the name and descriptor of its member, to the member's name in the target.
     members: FxHashMap<(Name, Name, Name), Name>,
 }
@@ -62,29 +70,27 @@ impl Renames {
     fn collect(files: &[ClassFile]) -> Result<Renames, Error> {
         let mut renames = Renames::default();
         for file in files.iter().filter(|file| file.annotations.has("TargetClass")) {
-            let by_literal = file.annotations.value("TargetClass", "value").and_then(|class| Type::parse(class).ok());
-            let by_name = file.annotations.value("TargetClass", "className").map(|name| name.replace('.', "/"));
-            let outer = by_name.or(by_literal.map(|class| class.name.to_string()));
-            let outer = outer.ok_or_else(|| invalid(file, "it names no target".into()))?;
-            let target =
-                file.annotations.values("TargetClass", "innerClass").fold(outer, |outer, inner| outer + "$" + inner);
-            renames.classes.insert(file.name.clone(), target.into());
-            for member in file.fields.iter().chain(&file.methods) {
-                let name = match member.annotations.value("TargetElement", "name") {
-                    Some(name) => name.clone(),
-                    // javac numbers lambda bodies within each class, so the target may use the same names.
-                    None if member.flags.has(Flags::SYNTHETIC) => {
-                        format!("{}${}", member.name, file.name.replace('/', "_")).into()
-                    }
-                    None => continue,
-                };
-                renames.members.insert((file.name.clone(), member.name.clone(), member.descriptor.clone()), name);
-            }
+            let target = target_of(file, None).ok_or_else(|| invalid(file, "it names no target".into()))?;
+            // javac numbers lambda bodies within each class, so the target may use the same names.
+            renames.add(file, target, |member| member.flags.has(Flags::SYNTHETIC));
         }
         Ok(renames)
     }
 
-    fn apply(&self, file: &mut ClassFile) {
+    /// The members that are the substitution's own get names that the target cannot have.
+    pub fn add(&mut self, file: &ClassFile, target: Name, is_own: impl Fn(&Member) -> bool) {
+        self.classes.insert(file.name.clone(), target);
+        for member in file.fields.iter().chain(&file.methods) {
+            let name = match member.annotations.value("TargetElement", "name") {
+                Some(name) => name.clone(),
+                None if is_own(member) => format!("{}${}", member.name, file.name.replace('/', "_")).into(),
+                None => continue,
+            };
+            self.members.insert((file.name.clone(), member.name.clone(), member.descriptor.clone()), name);
+        }
+    }
+
+    pub fn apply(&self, file: &mut ClassFile) {
         for constant in &mut file.pool.0 {
             match constant {
                 Constant::Class(name) => self.class(name),
@@ -240,7 +246,7 @@ impl Universe {
         }
     }
 
-    fn note_absent(&mut self, target: ClassId, file: &ClassFile, member: &Member) {
+    pub(crate) fn note_absent(&mut self, target: ClassId, file: &ClassFile, member: &Member) {
         if !member.annotations.has("Optional") {
             let kind = if member.flags.has(Flags::STATIC) { "static" } else { "instance" };
             let (class, version) = (self.java_name(target), self.class_path.jdk().version());

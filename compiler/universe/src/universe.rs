@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::classfile::ClassFile;
 use crate::descriptor::{OBJECT, STRING};
 use crate::field_layout::FieldLayout;
+use crate::patches::Applied;
 use crate::substitution::Substitutions;
 use crate::synthetic::Synthetics;
 use crate::*;
@@ -78,6 +79,7 @@ pub struct Universe {
     /// The outcome of every attempt to load, so that a failure repeats. A class that is loading reads as circular.
     pub(crate) by_name: FxHashMap<Name, Result<ClassId, LinkError>>,
     pub(crate) substitutions: Substitutions,
+    pub(crate) patches: Applied,
     pub(crate) deleted_fields: FxHashSet<FieldId>,
     pub(crate) selections: FxHashMap<(ClassId, MethodId), MethodId>,
     pub(crate) synthetics: Synthetics,
@@ -93,10 +95,21 @@ pub struct Universe {
 }
 
 impl Universe {
+    /// Without libraries' substitutions.
     pub fn new(class_path: ClassPath) -> Result<Universe, Error> {
+        Universe::with_patches(class_path, Patches::default())
+    }
+
+    pub fn into_class_path(self) -> ClassPath {
+        self.class_path
+    }
+
+    /// The patches have been settled.
+    pub fn with_patches(class_path: ClassPath, patches: Patches) -> Result<Universe, Error> {
         let unset = ClassId::reserved_value();
         let mut universe = Universe {
             substitutions: Substitutions::read(&class_path)?,
+            patches: patches.prepare(&class_path)?,
             class_path,
             classes: PrimaryMap::new(),
             methods: PrimaryMap::new(),

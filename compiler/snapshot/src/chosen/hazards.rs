@@ -78,7 +78,7 @@ impl Hazards {
 }
 
 /// The class whose code a lambda's class runs.
-pub fn host_of(universe: &Universe, class: ClassId) -> Option<ClassId> {
+fn host_of(universe: &Universe, class: ClassId) -> Option<ClassId> {
     universe[class].is_hidden.then(|| universe.loaded(universe[class].name.split_once("$$Lambda")?.0))?
 }
 

@@ -4,14 +4,19 @@
 //! A class that they use is initialized for them in passing. If it could have committed alone, what it made must be the
 //! same objects that the image will hold. Then the builder undoes everything, commits that class, and starts again.
 
+mod backstage;
 mod hazards;
 mod leaks;
 mod seeds;
 mod survivors;
 
+use std::sync::Arc;
+
+use rimage_ir::Const;
 use rimage_universe::{ClassId, Origin, Universe};
 use rustc_hash::FxHashSet;
 
+pub use backstage::Backstage;
 pub use hazards::Hazards;
 use survivors::Survivors;
 
@@ -20,7 +25,7 @@ use crate::choices::Time;
 use crate::host::Host;
 use crate::initialization::State;
 use crate::policy::Trust;
-use crate::transaction::{Outcome, Transaction, Undo, defer};
+use crate::transaction::{Deferral, Outcome, Transaction, Undo, defer};
 
 /// The steps are handed out in slices. An attempt ends after the first if it has met classes that are still undecided,
 /// so that a long initializer is not run twice for their sake.
@@ -37,67 +42,84 @@ pub struct Attempt {
     /// The properties that the application has read, each with the classes between it and a chosen initializer.
     properties: Vec<(String, Vec<ClassId>)>,
     slices: u64,
-    must_repeat: bool,
+    is_cut_short: bool,
 }
+
+/// Why privileged code has not committed.
+pub struct Failure {
+    pub cause: Arc<str>,
+    pub trace: String,
+    /// The innermost last.
+    initializing: Vec<ClassId>,
+}
+
+type Work<'a> = &'a dyn Fn(&mut Snapshot, &mut Universe) -> Outcome<Option<Const>>;
 
 impl Snapshot {
     /// A failure is reported by [`Snapshot::take_errors`].
     pub(crate) fn initialize_chosen(&mut self, universe: &mut Universe, classes: &[ClassId]) {
-        self.is_choosing = true;
-        let mut probe = None;
-        loop {
-            self.transaction = Transaction::new(&self.heap, Trust::Chosen);
-            (self.attempt, self.host) = (Attempt::default(), Host::new(probe.is_none()));
-            let outcome = classes.iter().try_for_each(|&class| self.ensure_initialized(universe, class));
-            if let (Err(cause), false) = (&outcome, self.attempt.must_repeat) {
-                self.fail_chosen(universe, classes, &cause.0);
-                break;
-            }
-            let survivors = outcome.is_ok().then(|| Survivors::find(self, universe));
-            let settled = survivors.filter(|survivors| !self.depends_on_undecided(universe, survivors));
-            let is_settled = settled.is_some();
-            match settled {
-                Some(survivors) if self.host.has_drawn && probe.is_none() => {
-                    probe = Some(seeds::Probe::new(self, universe, &survivors));
-                }
-                Some(survivors) => break self.keep(universe, &survivors, probe.as_ref()),
-                None => {}
-            }
-            self.unwind_all(universe);
-            self.undo_all();
-            if !is_settled {
-                std::mem::take(&mut self.attempt.undecided)
-                    .into_iter()
-                    .for_each(|it| _ = self.initialize(universe, it));
-            }
-        }
-        self.host = Host::default();
-        self.is_choosing = false;
-    }
-
-    fn fail_chosen(&mut self, universe: &Universe, classes: &[ClassId], cause: &str) {
-        let initializing = std::mem::take(&mut self.transaction.initializing);
+        let outcome = self.run_privileged(universe, &|snapshot, universe| {
+            classes.iter().try_for_each(|&class| snapshot.ensure_initialized(universe, class)).map(|()| None)
+        });
+        let Err(Failure { cause, trace, initializing }) = outcome else { return self.grant_requests(universe) };
         let culprit = *initializing.iter().rfind(|&&class| self.is_chosen(class)).unwrap_or(&classes[0]);
-        let (name, trace) = (universe.java_name(culprit), self.trace_here(universe));
-        self.record.output += &String::from_utf8_lossy(&self.host.output);
         self.errors.push(format!(
-            "{name} cannot be initialized at build time: {cause}{trace}\n  chosen by: {}\n  fix: {}",
+            "{} cannot be initialized at build time: {cause}{trace}\n  chosen by: {}\n  fix: {}",
+            universe.java_name(culprit),
             self.choices.for_build_time(culprit).unwrap_or_default(),
             self.run_time_advice(universe, culprit),
         ));
-        self.unwind_all(universe);
-        self.undo_all();
         for &class in classes.iter().chain(&initializing) {
             if self.classes[class] == State::Untried {
-                self.classes[class] = State::RunTime(cause.into(), None);
+                self.classes[class] = State::RunTime(cause.clone(), None);
             }
         }
+    }
+
+    pub(crate) fn run_privileged(&mut self, universe: &mut Universe, work: Work) -> Result<Option<Const>, Failure> {
+        self.is_choosing = true;
+        let mut probe = None;
+        let result = loop {
+            self.transaction = Transaction::new(&self.heap, Trust::Chosen);
+            (self.attempt, self.host) = (Attempt::default(), Host::new(probe.is_none()));
+            self.restore_backstage(universe);
+            let outcome = work(self, universe);
+            let trace = self.unwind_all(universe);
+            match outcome {
+                Err(_) if self.attempt.is_cut_short => {}
+                Err(Deferral(cause)) => {
+                    self.undo_all();
+                    break Err(Failure {
+                        cause,
+                        trace,
+                        initializing: std::mem::take(&mut self.transaction.initializing),
+                    });
+                }
+                Ok(_) if self.host.has_drawn && probe.is_none() => {
+                    probe = Some(seeds::Probe::new(self, universe, &Survivors::find(self, universe)));
+                }
+                Ok(result) if self.attempt.undecided.is_empty() => {
+                    self.keep(universe, &Survivors::find(self, universe), probe.as_ref());
+                    break Ok(result);
+                }
+                Ok(_) => {}
+            }
+            self.undo_all();
+            std::mem::take(&mut self.attempt.undecided)
+                .into_iter()
+                .for_each(|class| _ = self.initialize(universe, class));
+        };
+        self.record.output += &String::from_utf8_lossy(&std::mem::take(&mut self.host).output);
+        self.is_choosing = false;
+        result
     }
 
     /// Naming a class for both times would be a conflict.
     fn run_time_advice(&self, universe: &Universe, class: ClassId) -> String {
         let name = universe.java_name(class);
-        if self.choices.for_build_time(class).is_some_and(|words| words.contains(&format!("={name} "))) {
+        if universe[class].origin == Origin::Runtime {
+            "change the feature that does this".into()
+        } else if self.choices.for_build_time(class).is_some_and(|words| words.contains(&format!("={name} "))) {
             format!("take {name} out of --initialize-at-build-time")
         } else {
             format!("add --initialize-at-run-time={name}")
@@ -124,7 +146,7 @@ impl Snapshot {
         self.run_initializer(universe, class)?;
         let parents = universe.initialized_before(class);
         match parents.into_iter().find(|parent| self.attempt.passing.contains(parent)) {
-            Some(parent) if is_chosen && self.attempt.undecided.contains(&parent) => self.attempt.must_repeat = true,
+            Some(parent) if is_chosen && self.attempt.undecided.contains(&parent) => {}
             Some(parent) if is_chosen => {
                 let (parent, heir) = (universe.java_name(parent), universe.java_name(class));
                 return defer(format!(
@@ -153,7 +175,6 @@ impl Snapshot {
             && self.transaction.initializing.last().is_some_and(|&class| self.is_chosen(class))
         {
             let between: Vec<ClassId> = readers.take_while(|&class| !self.is_chosen(class)).collect();
-            self.attempt.must_repeat |= between.iter().any(|class| self.attempt.undecided.contains(class));
             self.attempt.properties.push((key, between));
         }
     }
@@ -177,32 +198,23 @@ impl Snapshot {
             return defer("it takes too long");
         }
         self.attempt.slices += 1;
-        self.attempt.must_repeat |= self.attempt.slices == 1 && !self.attempt.undecided.is_empty();
-        if self.attempt.must_repeat || self.attempt.slices == MAX_SLICES {
+        self.attempt.is_cut_short = self.attempt.slices == 1 && !self.attempt.undecided.is_empty();
+        if self.attempt.is_cut_short || self.attempt.slices == MAX_SLICES {
             return defer(format!("it takes more than {} steps", MAX_SLICES * STEPS_PER_SLICE));
         }
         self.transaction.budget.steps = STEPS_PER_SLICE;
         Ok(())
     }
 
-    fn depends_on_undecided(&self, universe: &Universe, survivors: &Survivors) -> bool {
-        let undecided: FxHashSet<ClassId> = self.attempt.undecided.iter().copied().collect();
-        self.attempt.must_repeat
-            || survivors.objects().any(|id| {
-                let object = &self.heap[id];
-                let classes = [Some(object.class), object.maker, hazards::host_of(universe, object.class)];
-                classes.iter().flatten().any(|class| undecided.contains(class))
-            })
-    }
-
     fn keep(&mut self, universe: &mut Universe, survivors: &Survivors, probe: Option<&seeds::Probe>) {
         self.find_hazards(universe, survivors, probe);
         self.fix_properties(universe);
         survivors.objects().for_each(|object| self.heap[object].is_kept = true);
+        self.save_backstage(universe);
         let mut lasting = Vec::new();
         while let Some(undo) = self.transaction.log.pop() {
             let lasts = match undo {
-                Undo::Bytes { object, .. } => self.heap[object].is_kept,
+                Undo::Bytes { object, .. } => self.heap[object].is_kept || self.heap[object].is_privileged,
                 Undo::Static { field, .. } => self.is_chosen(universe[field].owner),
                 Undo::Initialization { class, .. } => !self.attempt.passing.contains(&class),
             };
@@ -210,7 +222,7 @@ impl Snapshot {
         }
         self.transaction.log = lasting;
         self.record.passing.extend(&self.attempt.passing);
-        self.record.output += &String::from_utf8_lossy(&self.host.output);
+        self.requests.append(&mut self.host.requests);
         self.commit();
     }
 }

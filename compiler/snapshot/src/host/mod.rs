@@ -44,6 +44,7 @@ pub struct Host {
     pub disclosed: Vec<Disclosure>,
     pub output: Vec<u8>,
     pub started: Vec<ObjId>,
+    pub requests: Vec<crate::Request>,
     pub blocks: FxHashSet<ObjId>,
     pub files: files::Files,
     inflaters: FxHashMap<i64, inflation::Inflater>,

@@ -5,8 +5,13 @@ use cafebabe::descriptors::FieldType;
 
 use crate::{CallKind, Import, Mark, Marks, Name};
 
-const PACKAGES: [&str; 4] =
-    ["com/oracle/svm/core/annotate/", "rimage/rt/annotate/", "jdk/internal/vm/annotation/", "jdk/internal/reflect/"];
+const PACKAGES: [&str; 5] = [
+    "com/oracle/svm/core/annotate/",
+    "org/graalvm/nativeimage/",
+    "rimage/rt/annotate/",
+    "jdk/internal/vm/annotation/",
+    "jdk/internal/reflect/",
+];
 
 const MARKS: [(&str, Mark); 8] = [
     ("Stable", Mark::Stable),
@@ -21,7 +26,7 @@ const MARKS: [(&str, Mark); 8] = [
 
 struct Annotation {
     simple_name: Name,
-    /// Strings, and class literals as descriptors. An array gives one pair for each of its items.
+    /// Strings, enum constants, booleans as digits, and class literals as descriptors. An array gives one pair for each of its items.
     elements: Vec<(Name, Name)>,
 }
 
@@ -45,11 +50,14 @@ impl Annotations {
                     single => std::slice::from_ref(single),
                 };
                 for item in items {
-                    if let AnnotationElementValue::StringConstant(text)
-                    | AnnotationElementValue::ClassLiteral { class_name: text } = item
-                    {
-                        elements.push((Name::from(&*element.name), Name::from(&**text)));
-                    }
+                    let value = match item {
+                        AnnotationElementValue::StringConstant(text)
+                        | AnnotationElementValue::EnumConstant { const_name: text, .. }
+                        | AnnotationElementValue::ClassLiteral { class_name: text } => Name::from(&**text),
+                        AnnotationElementValue::BooleanConstant(flag) => flag.to_string().into(),
+                        _ => continue,
+                    };
+                    elements.push((Name::from(&*element.name), value));
                 }
             }
             Some(Annotation { simple_name, elements })

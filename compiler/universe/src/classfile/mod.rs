@@ -41,6 +41,10 @@ pub(crate) struct ClassFile {
     pub is_record: bool,
     /// The packages that a `module-info` exports to all modules.
     pub exports: Vec<Name>,
+    /// Whether it is a library's substitution or uses one, and so may reach what is private to a target.
+    pub is_patch: bool,
+    /// Of such a substitution: what its fields were called before they were renamed.
+    pub field_names: Vec<Name>,
 }
 
 pub(crate) struct Member {
@@ -109,6 +113,8 @@ impl ClassFile {
             Member::new(method.access_flags.bits(), &method.name, method.descriptor.to_string(), &method.attributes)
         });
         let mut file = ClassFile {
+            is_patch: false,
+            field_names: Vec::new(),
             version: parsed.major_version,
             pool,
             flags: Flags(parsed.access_flags.bits()),

@@ -124,7 +124,8 @@ public final class SystemProperties {
         return fromOptions(key) != null || find(given, key) != null;
     }
 
-    static String constant(String key) {
+    /** What is the same for every run, or null. */
+    public static String constant(String key) {
         return find(CONSTANTS, key);
     }
 

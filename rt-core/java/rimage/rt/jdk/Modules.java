@@ -33,6 +33,11 @@ public final class Modules {
         }
     }
 
+    /** The runtime's classes count as part of {@code java.base}, and programs may use these. */
+    private static boolean isApi(String packageName) {
+        return packageName.equals("rimage.api") || packageName.startsWith("org.graalvm.nativeimage");
+    }
+
     static boolean lists(String list, String name) {
         return list != null && name != null && list.contains("," + name + ",");
     }
@@ -148,7 +153,7 @@ public final class Modules {
 
         @Substitute
         private boolean implIsExportedOrOpen(String packageName, Target_Module other, boolean open) {
-            if (name == null) {
+            if (name == null || !open && isApi(packageName) && name.equals("java.base")) {
                 return true;
             }
             String access = access(packageName);

@@ -5,7 +5,7 @@ import org.graalvm.nativeimage.MissingReflectionRegistrationError;
 import rimage.rt.annotate.DontInline;
 
 /** The errors for what exists but is not in the image. Each message ends with the metadata that would add it. */
-final class Missing {
+public final class Missing {
     private Missing() {}
 
     /** {@code extra} is further JSON keys, each with a comma in front. */
@@ -37,7 +37,7 @@ final class Missing {
                 + list + "\" list in META-INF/native-image/reachability-metadata.json, and build again:\n\n  " + entry + "\n");
     }
 
-    private static String names(Class<?>[] types) {
+    public static String names(Class<?>[] types) {
         StringJoiner list = new StringJoiner(", ", "[", "]");
         for (Class<?> type : types) {
             list.add(quoted(type.getTypeName()));
@@ -45,7 +45,7 @@ final class Missing {
         return list.toString();
     }
 
-    private static String quoted(String text) {
+    public static String quoted(String text) {
         StringBuilder json = new StringBuilder("\"");
         for (char c : text.toCharArray()) {
             if (c < ' ') {

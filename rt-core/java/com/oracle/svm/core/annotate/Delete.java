@@ -7,7 +7,7 @@ import java.lang.annotation.Target;
 
 /** Removes the target's member: code that uses it fails. */
 @Retention(RetentionPolicy.RUNTIME)
-@Target({ElementType.FIELD, ElementType.METHOD, ElementType.CONSTRUCTOR})
+@Target({ElementType.TYPE, ElementType.FIELD, ElementType.METHOD, ElementType.CONSTRUCTOR})
 public @interface Delete {
     String value() default "";
 }

@@ -4,6 +4,7 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import java.util.function.Function;
 
 /** Makes a final class a patch of another class. A reference to the patch means that class. */
 @Retention(RetentionPolicy.RUNTIME)
@@ -14,6 +15,14 @@ public @interface TargetClass {
     /** The binary name, for a class that the patch cannot see. */
     String className() default "";
 
+    /** Computes the binary name. */
+    Class<? extends Function<TargetClass, String>> classNameProvider() default NoClassNameProvider.class;
+
     /** The simple names that lead from the named class to a nested one. */
     String[] innerClass() default {};
+
+    /** Each is a {@code BooleanSupplier}, or a {@code Predicate} of the target's name. The patch applies if all hold. */
+    Class<?>[] onlyWith() default {};
+
+    interface NoClassNameProvider extends Function<TargetClass, String> {}
 }

@@ -9,5 +9,10 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.FIELD, ElementType.METHOD, ElementType.CONSTRUCTOR})
 public @interface TargetElement {
+    String CONSTRUCTOR_NAME = "<init>";
+
     String name() default "";
+
+    /** Each is a {@code BooleanSupplier}, or a {@code Predicate} of the target class. The member counts if all hold. */
+    Class<?>[] onlyWith() default {};
 }

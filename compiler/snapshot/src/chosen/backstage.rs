@@ -1,0 +1,71 @@
+//! The state that the application's classes have for privileged code alone. It is put in place before each attempt and
+//! taken away afterwards, so that such code sees one unbroken run while the image sees none of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rimage_ir::{Const, ObjId};
+use rimage_universe::{ClassId, FieldId, Origin, Universe};
+
+use crate::Snapshot;
+use crate::choices::Time;
+use crate::initialization::State;
+use crate::transaction::Undo;
+
+#[derive(Default)]
+pub struct Backstage {
+    initialized: BTreeSet<ClassId>,
+    statics: BTreeMap<FieldId, Const>,
+    /// Of objects that committed initializers have made.
+    contents: BTreeMap<ObjId, Vec<u8>>,
+}
+
+/// The JDK's classes are set up again for each attempt.
+fn has_backstage(universe: &Universe, class: ClassId) -> bool {
+    universe[class].origin == Origin::Application || universe[class].name.starts_with("rimage/hosted/")
+}
+
+impl Snapshot {
+    pub(super) fn restore_backstage(&mut self, universe: &mut Universe) {
+        let backstage = std::mem::take(&mut self.backstage);
+        for &class in &backstage.initialized {
+            let old = std::mem::replace(&mut self.classes[class], State::Initialized);
+            self.transaction.log.push(Undo::Initialization { class, old });
+            if !matches!(self.choices.verdict(universe, class), Some((Time::Build, _))) {
+                self.attempt.passing.insert(class);
+            }
+        }
+        for (&field, &value) in &backstage.statics {
+            self.choices.verdict(universe, universe[field].owner);
+            self.store_static(field, value);
+        }
+        for (&object, bytes) in &backstage.contents {
+            self.log_store(object, 0, bytes.len() as u32);
+            self.heap.bytes_mut(object, 0, bytes.len() as u32).copy_from_slice(bytes);
+        }
+        self.backstage = backstage;
+    }
+
+    /// For just before the attempt's changes are undone.
+    pub(super) fn save_backstage(&mut self, universe: &Universe) {
+        let mut saved = Backstage::default();
+        saved.initialized.extend(self.attempt.passing.iter().filter(|&&class| has_backstage(universe, class)));
+        for undo in &self.transaction.log {
+            match *undo {
+                Undo::Static { field, .. } => {
+                    let owner = universe[field].owner;
+                    let value =
+                        self.stored_static(field).filter(|_| has_backstage(universe, owner) && !self.is_chosen(owner));
+                    saved.statics.extend(value.map(|value| (field, value)));
+                }
+                Undo::Bytes { object: id, .. } => {
+                    let object = &self.heap[id];
+                    if object.maker.is_some() && !object.is_privileged && !object.is_kept {
+                        saved.contents.entry(id).or_insert_with(|| self.heap.bytes(id, 0, object.size).to_vec());
+                    }
+                }
+                Undo::Initialization { .. } => {}
+            }
+        }
+        self.backstage = saved;
+    }
+}

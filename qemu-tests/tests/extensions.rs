@@ -1,0 +1,76 @@
+//! What libraries bring for `native-image`: features, and substitutions of their own.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use qemu_tests::{Image, compile, compile_fixture, copy_folder, rimage, run};
+
+fn api() -> String {
+    run(&mut rimage("api")).succeeded().text().trim_end().to_owned()
+}
+
+fn fixture(name: &str) -> PathBuf {
+    compile_fixture(name, &["-cp", &api()])
+}
+
+fn refusal(classes: &Path, arguments: &[&str]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let outcome = run(rimage("build").current_dir(&folder).arg("-cp").arg(classes).args(arguments));
+    assert_eq!(outcome.status.code(), Some(1), "{}", outcome.stderr);
+    outcome.stderr
+}
+
+#[test]
+fn features_run_in_order_and_shape_the_image() {
+    let classes = fixture("features");
+    let image = Image::of_class(&classes, "Featured", &["-Ob", "--features=Featured$Main"]);
+    let journal = image.log.lines().find(|line| line.starts_with("[1:")).unwrap_or_else(|| panic!("{}", image.log));
+    assert_eq!(
+        journal,
+        "[1:required, 2:registration, 3:Shape, 4:Square, 5:Square.sides, 6:settings, 7:hello, 8:Triangle, \
+         9:Triangle.sides, 10:after truefalsetrue] image"
+    );
+    let outcome = run(image.command().args(["Featured$Plugin", "Featured$Shape", "made.txt"])).succeeded();
+    assert_eq!(
+        outcome.text(),
+        "ran 3 4 [Greeting[text=hello]]\nbuilt [Secret[text=***], plain] 20 []0\n7 made\nblue truefalsefalsetrue\n"
+    );
+    assert!(!image.bytes().windows(14).any(|window| window == b"never asks for"));
+
+    let failure = refusal(&classes, &["Featured", "--features=Featured$Failing"]);
+    assert!(
+        failure.contains("no luck") && failure.contains("at Featured$Failing.beforeAnalysis(Featured.java:"),
+        "{failure}"
+    );
+    assert!(refusal(&classes, &["Featured", "--features=Typo"]).contains("no Feature named Typo"));
+}
+
+#[test]
+fn a_librarys_substitutions_change_what_runs_in_the_image() {
+    let classes = tempfile::tempdir().unwrap();
+    copy_folder(&fixture("substitutions"), classes.path());
+    fs::remove_dir_all(classes.path().join("com")).unwrap();
+    let image = Image::of_class(classes.path(), "Patched", &["--verify", "--initialize-at-build-time=Patched$Frozen"]);
+    let expected = [
+        "patched|patched 30 1|patched 31 2|kept",
+        "accessed set|inner|32",
+        "UnsupportedFeatureError|UnsupportedFeatureError",
+        "replaced|spared|-1",
+        "original|null|[]|null|NEW",
+        "true|8|3|42|0",
+    ];
+    assert_eq!(run(&mut image.command()).succeeded().text().lines().collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_substitution_whose_target_is_gone_fails_the_build() {
+    let cases = [
+        (r#"@TargetClass(className = "no.Such") class Patch {}"#, "there is no class no.Such"),
+        ("@TargetClass(Main.class) class Patch { @Substitute void gone() {} }", "Main has no instance member gone"),
+    ];
+    for (patch, message) in cases {
+        let source = format!("import com.oracle.svm.core.annotate.*; class Main {{ void main() {{}} }} {patch}");
+        let failure = refusal(&compile(&[("Main", &source)], &["-cp", &api()]), &["Main"]);
+        assert!(failure.contains("the substitution Patch") && failure.contains(message), "{failure}");
+    }
+}

@@ -1,0 +1,138 @@
+package rimage.hosted;
+
+import com.oracle.svm.core.annotate.RecomputeFieldValue.Kind;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import jdk.internal.misc.Unsafe;
+import org.graalvm.nativeimage.Platform;
+import org.graalvm.nativeimage.hosted.Feature;
+import org.graalvm.nativeimage.hosted.FieldValueTransformer;
+import rimage.rt.Builder;
+
+/** The builder's ways into the code of users and libraries. It calls each static method here by its name. */
+final class Hosted {
+    private static Session session;
+
+    private Hosted() {}
+
+    /** Makes the features with these names, and those that they require. */
+    static void start(String[] names, String[] classPath) throws ReflectiveOperationException {
+        session = new Session(classPath);
+        for (String name : names) {
+            Class<?> type = Builder.findClass(name);
+            if (type == null || !Feature.class.isAssignableFrom(type)) {
+                throw new ClassNotFoundException("the class path has no Feature named " + name);
+            }
+            session.add(type.asSubclass(Feature.class));
+        }
+    }
+
+    static void afterRegistration() {
+        session.features.forEach(feature -> feature.afterRegistration(session));
+    }
+
+    static void duringSetup() {
+        session.features.forEach(feature -> feature.duringSetup(session));
+    }
+
+    static void beforeAnalysis() {
+        session.features.forEach(feature -> feature.beforeAnalysis(session));
+    }
+
+    /** Gives whether a feature wants to be called again even if the analysis finds nothing new. */
+    static boolean duringAnalysis() {
+        session.wantsIteration = false;
+        session.handlers.callDue();
+        session.features.forEach(feature -> feature.duringAnalysis(session));
+        return session.wantsIteration || session.handlers.haveNew();
+    }
+
+    /** The analysis looks once more afterwards, so these phases may still change objects of the image heap. */
+    static void afterAnalysis() {
+        session.features.forEach(feature -> feature.afterAnalysis(session));
+        session.features.forEach(feature -> feature.onAnalysisExit(session));
+        session.features.forEach(feature -> feature.beforeUniverseBuilding(session));
+        session.features.forEach(feature -> feature.beforeCompilation(session));
+        session.features.forEach(feature -> feature.afterCompilation(session));
+        session.features.forEach(feature -> feature.beforeHeapLayout(session));
+    }
+
+    static void afterImageWrite(String path) {
+        session.imagePath = path;
+        session.features.forEach(feature -> feature.afterHeapLayout(session));
+        session.features.forEach(feature -> feature.beforeImageWrite(session));
+        session.features.forEach(feature -> feature.afterImageWrite(session));
+        session.features.forEach(Feature::cleanup);
+    }
+
+    static Object replace(Object[] objects) {
+        Object[] replacements = objects.clone();
+        for (int i = 0; i < objects.length; i++) {
+            for (Function<Object, Object> replacer : session.replacers) {
+                replacements[i] = Objects.requireNonNull(replacer.apply(replacements[i]), "an object replacer gave null");
+            }
+            // An object that is kept would also keep what features do to it later.
+            replacements[i] = replacements[i] == objects[i] ? null : replacements[i];
+        }
+        return Kept.result = replacements;
+    }
+
+    static Object transform(Class<?> owner, String name, Object receiver, Object original) throws NoSuchFieldException {
+        return Kept.result = session.transformers.get(owner.getDeclaredField(name)).transform(receiver, original);
+    }
+
+    /** For {@code @RecomputeFieldValue}. With {@code FromAlias}, the class is the substitution. */
+    static Object recompute(String kind, Class<?> type, String name, Object receiver, Object original)
+            throws ReflectiveOperationException {
+        Unsafe unsafe = Unsafe.getUnsafe();
+        return Kept.result = switch (Kind.valueOf(kind)) {
+            case Reset -> null;
+            case NewInstance -> Builder.construct(type);
+            case NewInstanceWhenNotNull -> original == null ? null : Builder.construct(type);
+            case FromAlias -> accessible(type, name).get(null);
+            case FieldOffset -> {
+                Field field = type.getDeclaredField(name);
+                boolean isStatic = Modifier.isStatic(field.getModifiers());
+                yield like(original, isStatic ? unsafe.staticFieldOffset(field) : unsafe.objectFieldOffset(field));
+            }
+            case StaticFieldBase -> unsafe.staticFieldBase(type.getDeclaredField(name));
+            case ArrayBaseOffset -> like(original, unsafe.arrayBaseOffset(type));
+            case ArrayIndexScale -> like(original, unsafe.arrayIndexScale(type));
+            case ArrayIndexShift -> like(original, Integer.numberOfTrailingZeros(unsafe.arrayIndexScale(type)));
+            case Custom -> ((FieldValueTransformer) Builder.construct(type)).transform(receiver, original);
+            // The builder's offsets are the image's already.
+            case None, Manual, AtomicFieldUpdaterOffset, TranslateFieldOffset -> original;
+        };
+    }
+
+    private static Field accessible(Class<?> type, String name) throws NoSuchFieldException {
+        Field field = type.getDeclaredField(name);
+        field.setAccessible(true);
+        return field;
+    }
+
+    private static Object like(Object original, long number) {
+        return original instanceof Integer ? (Object) (int) number : (Object) number;
+    }
+
+    /** For {@code onlyWith} and {@code @Platforms}. A member's predicate gets the target, and a class's its name. */
+    @SuppressWarnings("unchecked")
+    static boolean holds(Class<?> condition, String target, boolean isOfMember) {
+        if (Platform.class.isAssignableFrom(condition)) {
+            return Platform.includedIn(condition.asSubclass(Platform.class));
+        }
+        Object instance = Builder.construct(condition);
+        return instance instanceof BooleanSupplier supplier ? supplier.getAsBoolean()
+                : ((Predicate<Object>) instance).test(isOfMember ? Builder.findClass(target) : target);
+    }
+
+    @SuppressWarnings("unchecked")
+    static String targetName(Class<?> provider, Class<?> substitution) {
+        return ((Function<TargetClass, String>) Builder.construct(provider)).apply(substitution.getAnnotation(TargetClass.class));
+    }
+}

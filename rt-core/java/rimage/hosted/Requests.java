@@ -1,0 +1,110 @@
+package rimage.hosted;
+
+import java.io.Serializable;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.Set;
+import rimage.rt.Builder;
+import rimage.rt.reflect.Missing;
+
+/** What build-time code asks the builder to add to the image. Most of it is written as reachability metadata. */
+public final class Requests {
+    public static final String SERIALIZABLE = ", \"serializable\": true";
+
+    private Requests() {}
+
+    /** A whole {@code reachability-metadata.json}. */
+    private static native void addMetadata(String json);
+
+    private static native void addContents(String name, byte[] contents);
+
+    private static native void addChoice(String name, boolean isForBuildTime);
+
+    private static native void addProperty(String key, String value);
+
+    private static boolean isBuilding() {
+        if (!Builder.isBuilding()) {
+            throw new IllegalStateException("org.graalvm.nativeimage.hosted works only while the image is built");
+        }
+        return true;
+    }
+
+    public static void choose(String name, boolean isForBuildTime) {
+        if (isBuilding()) {
+            addChoice(name, isForBuildTime);
+        }
+    }
+
+    public static void property(String key, String value) {
+        if (isBuilding()) {
+            addProperty(key, value);
+        }
+    }
+
+    public static void contents(String name, byte[] contents) {
+        if (isBuilding()) {
+            addContents(name, contents);
+        }
+    }
+
+    public static void resource(Module module, String kind, String name) {
+        String place = module == null || !module.isNamed() ? "" : ", \"module\": " + Missing.quoted(module.getName());
+        if (isBuilding()) {
+            addMetadata("{\"resources\": [{\"" + kind + "\": " + Missing.quoted(name) + place + "}]}");
+        }
+    }
+
+    /** {@code extra} is further JSON keys, each with a comma in front. */
+    public static void entry(String type, String extra) {
+        if (isBuilding()) {
+            addMetadata("{\"reflection\": [{\"type\": " + type + extra + "}]}");
+        }
+    }
+
+    public static String name(Class<?> type) {
+        return Missing.quoted(type.getTypeName());
+    }
+
+    public static void type(String name, String extra) {
+        entry(Missing.quoted(name), extra);
+    }
+
+    public static void type(Class<?> type, String extra) {
+        if (Proxy.isProxyClass(type)) {
+            proxy(type.getInterfaces(), extra);
+        } else {
+            entry(name(type), extra);
+        }
+    }
+
+    public static void proxy(Class<?>[] interfaces, String extra) {
+        entry("{\"proxy\": " + Missing.names(interfaces) + "}", extra);
+    }
+
+    public static void method(Executable method) {
+        String name = Missing.quoted(method instanceof Constructor ? "<init>" : method.getName());
+        String parameters = Missing.names(method.getParameterTypes());
+        type(method.getDeclaringClass(), ", \"methods\": [{\"name\": " + name + ", \"parameterTypes\": " + parameters + "}]");
+    }
+
+    public static void field(Field field) {
+        type(field.getDeclaringClass(), ", \"fields\": [{\"name\": " + Missing.quoted(field.getName()) + "}]");
+    }
+
+    /** The class, and the declared types of its serialized fields in turn. */
+    public static void associatedClasses(Class<?> type, Set<Class<?>> seen) {
+        if (type == null || !Serializable.class.isAssignableFrom(type) || !seen.add(type)) {
+            return;
+        }
+        type(type, SERIALIZABLE);
+        associatedClasses(type.isArray() ? type.getComponentType() : type.getSuperclass(), seen);
+        for (Field field : type.getDeclaredFields()) {
+            if ((field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0) {
+                associatedClasses(field.getType(), seen);
+            }
+        }
+    }
+}
