@@ -15,6 +15,9 @@ use crate::options::{Origins, Recording};
 
 /// The agent's native method and the hooked method lie above the caller.
 const HOOK_FRAMES: usize = 2;
+/// Enough to find most callers, and to hold most stacks.
+const FEW_FRAMES: usize = 3;
+const MANY_FRAMES: usize = 128;
 
 pub struct Tracer {
     pub jvmti: Jvmti,
@@ -43,7 +46,7 @@ impl Tracer {
 
     pub fn hooked_call<'a>(&self, vm: Vm<'a>, hook: &Hook, arguments: Arguments<'a>) -> Option<()> {
         if hook.audience == Audience::ExplicitLoad {
-            let frame = self.jvmti.stack(HOOK_FRAMES).next()?;
+            let frame = self.jvmti.stack(HOOK_FRAMES, 1).next()?;
             self.callers.asks_for_class(vm, frame, || vm.jni.text(arguments[0]?))?.then_some(())?;
         }
         self.record(vm, hook.audience, || (hook.handler)(vm, arguments))
@@ -52,7 +55,7 @@ impl Tracer {
     /// Notes the facts of a lookup that the current thread makes, if it counts.
     pub fn record(&self, vm: Vm, audience: Audience, facts: impl FnOnce() -> Option<Vec<Fact>>) -> Option<()> {
         let depth = if audience == Audience::NativeCode { 0 } else { HOOK_FRAMES };
-        let caller = self.callers.find(vm, self.jvmti.stack(depth), audience)?;
+        let caller = self.callers.find(vm, self.jvmti.stack(depth, FEW_FRAMES), audience)?;
         let counts_for_jdk = match &caller.method {
             Some((_, method)) => self.interest(method, audience)?,
             None => (self.launcher != Some(thread::current().id())).then_some(true)?,
@@ -65,10 +68,13 @@ impl Tracer {
             Origins::None => Vec::new(),
             Origins::Caller => caller.method.iter().map(|(id, _)| *id).collect(),
             Origins::Stack => {
-                let methods = self.jvmti.stack(depth.saturating_sub(1)).map(|frame| frame.method);
-                methods.filter(|&method| self.callers.method(vm, method).is_some()).collect()
+                self.jvmti.stack(depth.saturating_sub(1), MANY_FRAMES).map(|frame| frame.method).collect()
             }
         };
+        // The methods' names are fetched now, since the thread that writes cannot ask the JVM.
+        if !self.findings.lock().ok()?.facts.contains_key(&stack) {
+            stack.iter().for_each(|&method| drop(self.callers.method(vm, method)));
+        }
         let mut findings = self.findings.lock().ok()?;
         if !(caller.is_loading_bundle && facts.iter().all(|fact| findings.is_part_of_bundle(fact))) {
             findings.add(stack, facts);

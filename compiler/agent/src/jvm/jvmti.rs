@@ -192,10 +192,11 @@ impl Jvmti {
         }
     }
 
-    /// The current thread's frames from that depth outwards. They are fetched as they are needed, in growing batches.
-    pub fn stack(self, mut depth: usize) -> impl Iterator<Item = Frame> {
-        let mut size = 3;
+    /// The current thread's frames from that depth outwards. They are fetched as they are needed, in batches that
+    /// start at that size and grow.
+    pub fn stack(self, mut depth: usize, mut size: usize) -> impl Iterator<Item = Frame> {
         let batch = move || {
+            (size > 0).then_some(())?;
             let (mut frames, mut count) = (vec![Frame::default(); size], 0);
             let (start, room, buffer) = (depth as i32, size as i32, frames.as_mut_ptr());
             // SAFETY: GetStackTrace stores at most that many frames, and their number. Null is the current thread.
@@ -203,8 +204,8 @@ impl Jvmti {
                 jvmti!(self, 104, (None => Option<Object>, start => i32, room => i32, buffer => *mut Frame, &mut count => *mut i32))?
             };
             frames.truncate(count as usize);
-            (depth, size) = (depth + frames.len(), size * 4);
-            Some(frames).filter(|frames| !frames.is_empty())
+            (depth, size) = (depth + frames.len(), if count == room { size * 4 } else { 0 });
+            Some(frames)
         };
         std::iter::from_fn(batch).flatten()
     }

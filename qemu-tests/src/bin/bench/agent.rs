@@ -15,7 +15,7 @@ pub fn report() {
         ("Default", "config-output-dir=out", "1"),
         ("Default", "config-output-dir=out", "100000"),
         ("With conditions", conditional, "1"),
-        ("With conditions", conditional, "10000"),
+        ("With conditions", conditional, "2000"),
     ] {
         let (mut traced, mut plain) = (Vec::new(), Vec::new());
         for _ in 0..RUNS {
