@@ -311,7 +311,7 @@ fn bad_input_stops_the_jvm_before_the_program_runs() {
         assert!(outcome.status.code() == Some(1) && outcome.stderr.contains(message), "{options}: {}", outcome.stderr);
     }
     for (subcommand, arguments, message) in [
-        ("agent", "--merge-dir merged -- ./absent", "cannot run ./absent"),
+        ("agent", "--output-dir broken -- ./absent", "cannot run ./absent"),
         ("configure", "generate --input-dir=absent --output-dir=out", "cannot read the folder absent"),
         (
             "configure",
@@ -322,5 +322,5 @@ fn bad_input_stops_the_jvm_before_the_program_runs() {
         let outcome = run(program.rimage(subcommand).args(arguments.split(' ')));
         assert!(!outcome.status.success() && outcome.stderr.contains(message), "{arguments}: {}", outcome.stderr);
     }
-    assert!(!program.path("out").exists());
+    assert!(!program.path("out").exists() && program.path("broken/reachability-metadata.json").exists());
 }

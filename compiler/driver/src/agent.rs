@@ -2,12 +2,14 @@
 
 use std::env::{self, consts::DLL_SUFFIX};
 use std::ffi::OsString;
+use std::fs::Permissions;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{ArgGroup, Args};
 use rimage_jdk::{cache_folder, fingerprint};
 use rimage_recording::{Filter, Folder, Start};
@@ -54,6 +56,7 @@ pub fn library() -> Result<PathBuf> {
     let write = || -> Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(&cache)?;
         file.write_all(LIBRARY)?;
+        file.as_file().set_permissions(Permissions::from_mode(0o755))?;
         file.persist(&path)?;
         Ok(())
     };
@@ -68,6 +71,8 @@ pub fn trace(options: &AgentOptions) -> Result<()> {
     let start = if options.output_dir.is_some() { Start::Replace } else { Start::Merge };
     let folder = options.output_dir.as_ref().or(options.merge_dir.as_ref()).context("no folder is given")?;
     let (program, arguments) = options.command.split_first().context("no command is given")?;
+    // A mistyped command must not cost the folder its metadata.
+    ensure!(exists(Path::new(program)), "cannot run {}: there is no such program", program.display());
     let is_shared = !folder.contains("{pid}") && !folder.contains("{datetime}");
     let key = if is_shared || start == Start::Merge { "config-merge-dir" } else { "config-output-dir" };
     let mut agent_options = vec![path_option(key, Path::new(folder))?];
@@ -90,6 +95,14 @@ pub fn trace(options: &AgentOptions) -> Result<()> {
     shared.iter().try_for_each(|folder| fcntl_setfd(folder, FdFlags::empty()))?;
     let cause = Command::new(program).args(arguments).env(VARIABLE, variable).exec();
     bail!("cannot run {}: {cause}", program.display())
+}
+
+fn exists(program: &Path) -> bool {
+    match env::var_os("PATH") {
+        _ if program.components().count() > 1 => program.is_file(),
+        Some(folders) => env::split_paths(&folders).any(|folder| folder.join(program).is_file()),
+        None => true,
+    }
 }
 
 /// A child may run in another folder.
