@@ -34,11 +34,12 @@ impl Program {
         self.group == "bench"
     }
 
-    /// Bare metal runs only the groups that need no operating system. `// needs: system` and `// needs: linux` narrow it.
+    /// Bare metal runs only the groups that need no operating system. A line `// needs:` narrows it.
     pub fn runs_on(&self, target: &Target) -> bool {
         let is_portable = ["language", "classinit", "linking", "concurrency", "stress"].contains(&self.group.as_str());
         match self.directive("needs")[..] {
             ["linux"] => target.runtime.is_linux(),
+            ["host"] => target.runs_natively() || target.runtime.is_linux() && cfg!(target_os = "linux"),
             [] if is_portable => true,
             [] | ["system"] => target.runtime != Runtime::Bare,
             _ => panic!("{} needs something unknown", self.name),

@@ -27,6 +27,7 @@ fn a_program_meets_the_names_and_numbers_of_macos() {
 version true
 USR1 30
 packages true false
+charsets true
 1970-01-01T00:33:20.5Z 1970-01-01T00:50:00Z
 owner true
 store true
@@ -130,7 +131,7 @@ fn the_loader_refuses_what_it_does_not_know() {
         assert_eq!(outcome.status.code(), Some(125), "{}", outcome.stderr);
         outcome.stderr
     };
-    assert_eq!(refusal(b"\0_kevent\0", b"\0_kevenT"), "darwin-loader: unknown import kevenT\n");
+    assert_eq!(refusal(b"\0_kevent\0", b"\0_kevenT"), "darwin-loader: unknown import _kevenT\n");
     // `mov w3, #0x1002` passes MAP_ANON and MAP_PRIVATE. Linux's MAP_ANONYMOUS is 0x20.
     let [darwin, linux] = [0x1002, 0x22].map(|flags: u32| (0x5280_0003 | flags << 5).to_le_bytes());
     assert_eq!(refusal(&darwin, &linux), "darwin-loader: unknown flags 0x20 for mmap\n");

@@ -12,7 +12,7 @@ use rimage_target::Target;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
-    /// Install JDK 25, QEMU, Maven, the loader for macOS images and the libraries of other targets, as far as they are missing
+    /// Install what is missing of JDK 25, QEMU, Maven, the loader for macOS images and other targets' libraries
     Setup,
     /// Build rimage, then build and run an example for every target
     Demo,
@@ -83,7 +83,7 @@ fn lint() -> Result<()> {
     run(cargo("clippy --locked --package rt-darwin --target").args([darwin::TARGET, "--", "--deny", "warnings"]))?;
     run(cargo("fmt --all --check --manifest-path").arg(darwin::LOADER_MANIFEST))?;
     if darwin::is_emulated() {
-        run(darwin::for_loader("clippy").args(["--", "--deny", "warnings"]))?;
+        run(darwin::for_loader("clippy --no-deps").args(["--", "--deny", "warnings"]))?;
     }
     Target::built_in().iter().try_for_each(|target| {
         let mut clippy = cargo("clippy --locked --manifest-path rt-static/Cargo.toml --target-dir target/rt-static");

@@ -86,14 +86,34 @@ impl Workspace {
             }
             other => Err(fail(format!("it needs {other:?}"))),
         });
+        let mut bytes = code.buffer.data().to_vec();
+        if shared.target.runtime.is_darwin() && self.context.func.signature.call_conv == isa::CallConv::PreserveAll {
+            leave_x18_alone(&mut bytes);
+        }
         Ok(Compiled {
             name,
-            bytes: code.buffer.data().to_vec(),
+            bytes,
             alignment: code.buffer.alignment.max(notes.alignment),
             calls: calls.collect::<Result<_, _>>()?,
             sites: sites(code, &notes),
             frame_size: code.buffer.frame_layout().map_or(0, |frame| frame.frame_to_fp_offset) + FRAME_RECORD_SIZE,
         })
+    }
+}
+
+/// Apple reserves x18. Cranelift never allocates it, and yet a function that preserves all registers pushes and pops it.
+/// This puts the zero register in its place.
+fn leave_x18_alone(code: &mut [u8]) {
+    const REGISTER: u32 = 31;
+    /// `stp _, _, [sp, #-16]!` and `ldp _, _, [sp], #16`, with their registers at these bits.
+    const PAIRS: [u32; 2] = [0xa9bf_03e0, 0xa8c1_03e0];
+    const FIELDS: [u32; 2] = [0, 10];
+    for bytes in code.as_chunks_mut().0 {
+        let word = u32::from_le_bytes(*bytes);
+        let is_pair = PAIRS.contains(&FIELDS.iter().fold(word, |word, field| word & !(REGISTER << field)));
+        if let Some(field) = FIELDS.iter().find(|&field| is_pair && word >> field & REGISTER == 18) {
+            *bytes = (word | REGISTER << field).to_le_bytes();
+        }
     }
 }
 

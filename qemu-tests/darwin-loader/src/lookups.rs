@@ -135,8 +135,8 @@ stand_ins! {
 
     fn getnameinfo(address: *const u8, size: u32, out: *mut u8, room: u32, service: Text, _: u32, flags: i32) -> i32 {
         require("getnameinfo", service.is_null() && flags == d::NI_NAMEREQD && u32::from(*address) == size);
-        let is_it = |host| l::memcmp((&socket_address(host) as *const d::sockaddr_storage).cast(), address.cast(), size as _) == 0;
-        let found = hosts().into_iter().find(|host| is_it(host.0) && host.1.len() < room as usize);
+        let is_same = |known: d::sockaddr_storage| l::memcmp((&raw const known).cast(), address.cast(), size as _) == 0;
+        let found = hosts().into_iter().find(|host| is_same(socket_address(host.0)) && host.1.len() < room as usize);
         let Some((_, name)) = found else { return d::EAI_NONAME };
         out.copy_from(format!("{name}\0").as_ptr(), name.len() + 1);
         0

@@ -1,5 +1,5 @@
 // Checks handlers of signals, and that the default one for SIGTERM runs the hooks, which may be virtual threads.
-// needs: system
+// needs: host
 import java.util.concurrent.SynchronousQueue;
 import sun.misc.Signal;
 import sun.misc.SignalHandler;

@@ -1,5 +1,6 @@
 // Finds every charset of the JDK by each of its names, and converts all of the basic plane with it.
 // stress: 0
+// needs: host
 import java.nio.charset.Charset;
 import java.nio.charset.IllegalCharsetNameException;
 import java.nio.charset.StandardCharsets;

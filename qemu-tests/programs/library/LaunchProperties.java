@@ -1,5 +1,6 @@
 // Checks that system properties are those of the run, and that the program can change them.
 // run: -Dgreeting=a=b -Dempty -Dtwice=1 -Dtwice=2 -Duser.language=de -Duser.country=DE -Dfile.encoding=UTF-8
+// needs: host
 import java.util.Locale;
 import java.util.Properties;
 

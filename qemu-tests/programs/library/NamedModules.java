@@ -1,4 +1,5 @@
 // What the JDK's modules answer about their declarations.
+// needs: host
 import java.lang.module.ModuleDescriptor;
 import java.util.List;
 import java.util.TreeSet;

@@ -14,14 +14,22 @@ final class Characters {
     public static void main(String[] arguments) throws IOException {
         Table tables = new Table(arguments);
 
+        TableOfClasses library = new TableOfClasses(arguments);
         StringBuilder charsets = new StringBuilder();
         for (Charset charset : Charset.availableCharsets().values()) {
             String names = charset.name() + " " + String.join(" ", new TreeSet<>(charset.aliases()));
-            charsets.append(charset.getClass().getName() + "\t " + names.toLowerCase(Locale.ROOT) + " \n");
+            // Each system keeps another choice of charsets in java.base, and the rest in jdk.charsets.
+            for (String folder : new String[] {"sun/nio/cs/", "sun/nio/cs/ext/"}) {
+                String type = folder + charset.getClass().getSimpleName();
+                if (library.getResourceAsStream(type + ".class") != null) {
+                    charsets.append(type.replace('/', '.') + "\t " + names.toLowerCase(Locale.ROOT) + " \n");
+                    break;
+                }
+            }
         }
         tables.write("charsets", charsets);
 
-        try (InputStream rules = Object.class.getResourceAsStream("/sun/text/resources/WordBreakIteratorData")) {
+        try (InputStream rules = library.getResourceAsStream("sun/text/resources/WordBreakIteratorData")) {
             tables.write("words", rules.readAllBytes());
         }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import rimage.rt.Launcher;
 import rimage.rt.Platform;
 import rimage.rt.Unsupported;
+import rimage.rt.annotate.Optional;
 
 /** What the management beans say of the runtime as a whole, and which of their optional parts it has. */
 final class Machine {
@@ -132,6 +133,16 @@ final class Machine {
         @Substitute
         static com.sun.management.DiagnosticCommandMBean getDiagnosticCommandMBean() {
             return null;
+        }
+    }
+
+    @TargetClass(className = "sun.management.VMManagementImpl")
+    static final class Target_AheadOfTimeCache {
+        /** Nothing is being recorded. */
+        @Optional
+        @Substitute
+        boolean endAOTRecording() {
+            return false;
         }
     }
 
