@@ -28,6 +28,8 @@ version true
 USR1 30
 packages true false
 charsets true
+self true
+locales true true
 1970-01-01T00:33:20.5Z 1970-01-01T00:50:00Z
 owner true
 store true

@@ -14,6 +14,13 @@ const PACKAGE: &str = "rimage/tables/";
 /// What the programs share.
 const LIBRARY: &str = "Table";
 
+const LOCALE_MODULE: &str = "jdk.localedata";
+/// These list that module's locales, of which `jlink` may have kept only some. The programs run with the target's.
+const LOCALE_LISTS: [&str; 2] = [
+    "sun/util/resources/cldr/provider/CLDRLocaleDataMetaInfo.class",
+    "sun/util/resources/provider/NonBaseLocaleDataMetaInfo.class",
+];
+
 impl ClassPath {
     /// The table that the program `group` calls `name`, if it writes one.
     pub fn jdk_table(&self, group: &str, name: &str) -> Result<Option<Vec<u8>>, Error> {
@@ -25,7 +32,7 @@ impl ClassPath {
         let failed = |cause: io::Error| Error::Tables { group: group.to_owned(), cause };
 
         let release = |home: &Path| fs::read(home.join("release")).map_err(failed);
-        let identity = (release(self.jdk.home())?, release(self.jdk.tools_home())?, &program);
+        let identity = (release(self.jdk.home())?, release(self.jdk.tools_home())?, &program, LOCALE_LISTS);
         let library_size = fs::metadata(self.jdk.image()).map_err(failed)?.len();
         let folder = cache.join(format!("{group}-{}", rimage_jdk::fingerprint((identity, library_size))));
         if !folder.is_dir() {
@@ -52,9 +59,19 @@ impl ClassPath {
             fs::write(classes.join(class).with_added_extension("class"), bytes)?;
         }
 
+        let lists = work.path().join("lists");
+        fs::create_dir(&lists)?;
+        for name in LOCALE_LISTS {
+            if let Some(bytes) = self.jdk_resource(LOCALE_MODULE, name).map_err(io::Error::other)? {
+                let file = lists.join(name);
+                fs::create_dir_all(file.parent().unwrap_or(&lists)).and_then(|()| fs::write(&file, bytes))?;
+            }
+        }
+
         // With no environment, neither the user's locale nor JAVA_TOOL_OPTIONS can change the tables.
         let mut java = self.jdk.tool("java");
         java.env_clear().current_dir(work.path()).args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]);
+        java.arg(format!("--patch-module={LOCALE_MODULE}=lists"));
         java.args(["--patch-module=java.base=classes", &format!("{PACKAGE}{group}"), "output"]);
         java.arg(std::path::absolute(self.jdk.image())?);
         let run = java.output()?;

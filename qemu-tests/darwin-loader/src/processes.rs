@@ -67,8 +67,13 @@ pub unsafe fn table(only: Option<i32>) -> Vec<u8> {
 
 /// As `KERN_PROCARGS2` has them.
 pub fn arguments(id: i32) -> Option<Vec<u8>> {
-    let executable = fs::read_link(format!("/proc/{id}/exe")).ok()?.into_os_string().into_vec();
-    let words = fs::read(format!("/proc/{id}/cmdline")).ok()?;
+    let mut executable = fs::read_link(format!("/proc/{id}/exe")).ok()?.into_os_string().into_vec();
+    let mut words = fs::read(format!("/proc/{id}/cmdline")).ok()?;
+    if id as u32 == std::process::id() {
+        // The image takes the loader's place.
+        words.drain(..=words.iter().position(|&byte| byte == 0)?);
+        executable = words.split(|&byte| byte == 0).next()?.into();
+    }
     let count = words.iter().filter(|&&byte| byte == 0).count() as i32;
     Some([&count.to_ne_bytes()[..], &executable, &[0; 3], &words, b"PATH=/bin\0"].concat())
 }

@@ -1,5 +1,6 @@
 // Checks reflection's messages and corners, and constants that reach a lookup through wrappers, merges and tables.
 // stress: 50
+// needs: host
 import java.lang.annotation.*;
 import java.lang.reflect.*;
 import java.util.*;

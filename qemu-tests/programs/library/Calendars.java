@@ -1,5 +1,6 @@
 // Checks calendars, chronologies, the names of zones, and the parts of java.text that have data of their own.
 // stress: 20000
+// needs: host
 import java.net.IDN;
 import java.text.*;
 import java.time.*;

@@ -1,5 +1,6 @@
 // Formats in the locales of the JDK, and in made-up ones, and prints a digest for each kind and language.
 // stress: 0
+// needs: host
 import java.text.BreakIterator;
 import java.text.Collator;
 import java.text.DateFormat;

@@ -1,5 +1,6 @@
 // Checks formatting, parsing, scanning, case mapping and charsets, in every locale whose number symbols an image has.
 // stress: 500
+// needs: host
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.StringReader;
