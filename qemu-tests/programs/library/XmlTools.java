@@ -1,5 +1,6 @@
 // Checks XML beyond parsing: DTDs, schemas, encodings, files, XInclude, XPath's functions, serializers, StAX and signatures.
 // stress: 20000
+// needs: host
 import java.io.*;
 import java.nio.file.*;
 import java.util.*;
