@@ -61,6 +61,18 @@ pub fn compile_fixture(folder: &str, options: &[&str]) -> PathBuf {
     compile(&names.zip(texts.iter().map(String::as_str)).collect::<Vec<_>>(), options)
 }
 
+/// Writes a folder's files as a jar, which appears all at once.
+pub fn write_jar(path: &Path, folder: &Path) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    let mut jar = zip::ZipWriter::new(tempfile::NamedTempFile::new_in(path.parent().unwrap()).unwrap());
+    for file in rimage_jdk::files_under(folder).unwrap() {
+        let name = file.strip_prefix(folder).unwrap().to_str().unwrap();
+        jar.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut jar, &fs::read(&file).unwrap()).unwrap();
+    }
+    jar.finish().unwrap().persist(path).unwrap();
+}
+
 /// An executable, alone in a temporary folder.
 pub struct Image {
     folder: TempDir,

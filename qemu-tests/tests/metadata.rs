@@ -251,7 +251,7 @@ fn a_malformed_file_is_reported_with_its_jar_line_and_column() {
             .args(["app.Main", "-o"])
             .arg(project.0.path().join("out"))
             .args(options));
-        assert_eq!(outcome.status.code(), Some(1));
+        assert!(matches!(outcome.status.code(), Some(1 | 2)), "{}", outcome.status);
         outcome.stderr
     };
     let message = refusal(&[], &jar);

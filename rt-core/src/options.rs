@@ -1,9 +1,12 @@
 //! The run-time options, which are the leading arguments of an image.
 
+pub use rimage_abi::image::limit::{MAX_STACK, MIN_STACK};
+use rimage_abi::image::limit::{MIN_HEAP, MIN_YOUNG};
+use rimage_abi::image::{Header, flag};
+
 use crate::heap::{MIN_SIZE, Settings};
 
-pub const MIN_STACK: usize = 64 << 10;
-pub const MAX_STACK: usize = 1 << 30;
+const _: () = assert!(MIN_HEAP >= MIN_SIZE);
 
 const UNKNOWN: &str = "the -XX options are +PrintGC, +VerifyGC, -AutomaticReferenceHandling and GCStress=N";
 
@@ -25,16 +28,38 @@ pub struct BadOption<'a> {
 }
 
 impl Options {
+    /// What the build has chosen.
+    fn defaults(header: &Header) -> Options {
+        let bytes = |kibibytes: u32| (kibibytes != 0).then_some((kibibytes as usize) << 10);
+        let has = |flag: u32| header.default_flags & flag != 0;
+        Options {
+            max_heap: bytes(header.default_max_heap),
+            heap: Settings {
+                initial_size: (header.default_initial_heap as usize) << 10,
+                young_size: bytes(header.default_young_size),
+                prints: has(flag::PRINTS_COLLECTIONS),
+                verifies: has(flag::VERIFIES_HEAP),
+                ..Settings::default()
+            },
+            stack: bytes(header.default_stack),
+            manual_references: has(flag::MANUAL_REFERENCES),
+            count: 0,
+        }
+    }
+
     /// Reads options up to the first argument that is none. `-D` is left to the Java half.
-    pub fn parse<'a>(arguments: impl Iterator<Item = &'a [u8]>) -> Result<Options, BadOption<'a>> {
-        let mut options = Options::default();
+    pub fn parse<'a>(header: &Header, arguments: impl Iterator<Item = &'a [u8]>) -> Result<Options, BadOption<'a>> {
+        let mut options = Options::defaults(header);
+        if header.default_flags & flag::TAKES_NO_OPTIONS != 0 {
+            return Ok(options);
+        }
         let mut initial_argument: &[u8] = &[];
         for argument in arguments {
             let bad = |problem| BadOption { argument, problem };
             let size = |text| parse_size(text).ok_or(bad("expected a size, such as 512k, 64m or 2g"));
             match argument {
                 [b'-', b'X', b'm', b'x', text @ ..] => match size(text)? {
-                    bytes if bytes < MIN_SIZE => return Err(bad("the heap needs at least 256k")),
+                    bytes if bytes < MIN_HEAP => return Err(bad("the heap needs at least 256k")),
                     bytes => options.max_heap = Some(bytes),
                 },
                 [b'-', b'X', b'm', b's', text @ ..] => {
@@ -42,7 +67,7 @@ impl Options {
                     initial_argument = argument;
                 }
                 [b'-', b'X', b'm', b'n', text @ ..] => match size(text)? {
-                    ..0x1_0000 => return Err(bad("the young space needs at least 64k")),
+                    ..MIN_YOUNG => return Err(bad("the young space needs at least 64k")),
                     bytes => options.heap.young_size = Some(bytes),
                 },
                 [b'-', b'X', b's', b's', text @ ..] => match size(text)? {
@@ -65,8 +90,12 @@ impl Options {
             }
             options.count += 1;
         }
-        if options.max_heap.is_some_and(|max| options.heap.initial_size > max) {
-            return Err(BadOption { argument: initial_argument, problem: "the initial heap is larger than -Xmx" });
+        if let Some(max) = options.max_heap.filter(|&max| options.heap.initial_size > max) {
+            // Only the build's default gives way.
+            if !initial_argument.is_empty() {
+                return Err(BadOption { argument: initial_argument, problem: "the initial heap is larger than -Xmx" });
+            }
+            options.heap.initial_size = max;
         }
         Ok(options)
     }

@@ -205,7 +205,7 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
     crate::cpu::require(platform, image.header.cpu_features);
     // SAFETY: `values` holds `count` strings, which live as long as the process.
     let text = |index| unsafe { CStr::from_ptr(*arguments.values.add(index)).to_bytes() };
-    let options = Options::parse((1..arguments.count as usize).map(text)).unwrap_or_else(|bad| {
+    let options = Options::parse(image.header, (1..arguments.count as usize).map(text)).unwrap_or_else(|bad| {
         let mut line = Line::new(platform, Stream::Error);
         line.text("error: invalid option ").bytes(bad.argument).text(": ").text(bad.problem).exit(1)
     });

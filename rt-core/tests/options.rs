@@ -4,7 +4,7 @@ use rt_core::heap::Settings;
 use rt_core::options::Options;
 
 fn parse(line: &str) -> Result<Options, String> {
-    let options = Options::parse(line.split(' ').map(str::as_bytes));
+    let options = Options::parse(&Default::default(), line.split(' ').map(str::as_bytes));
     options.map_err(|bad| format!("{}: {}", String::from_utf8_lossy(bad.argument), bad.problem))
 }
 

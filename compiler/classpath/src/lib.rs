@@ -1,4 +1,4 @@
-//! Class files and resources by name, from the runtime, the JDK, and the program's jars and folders, in that order.
+//! Class files and resources by name, from the runtime, the JDK, the module path and the class path, in that order.
 //!
 //! Nothing here parses a class file.
 
@@ -6,10 +6,11 @@ mod jar;
 mod library;
 mod listing;
 mod manifest;
+mod modules;
 mod tables;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -17,6 +18,7 @@ use std::{fs, io};
 use jar::Jar;
 use library::Library;
 pub use manifest::Manifest;
+pub use modules::{ALL_UNNAMED, Grant, Loader, MODULE_TABLES, Module, Modules, Right, Roots};
 pub use rimage_jdk::Jdk;
 
 #[derive(Debug, thiserror::Error)]
@@ -31,6 +33,8 @@ pub enum Error {
     BadLibrary { path: PathBuf, cause: String },
     #[error("cannot compute the JDK's tables of {group}: {cause}")]
     Tables { group: String, cause: io::Error },
+    #[error("cannot resolve the modules: {0}")]
+    Modules(String),
 }
 
 /// The class files of the runtime's Java half, by internal name.
@@ -77,30 +81,54 @@ struct Entry {
     canonical: PathBuf,
     /// `None` for a folder.
     jar: Option<Jar>,
+    /// `None` on the class path.
+    module: Option<Arc<str>>,
+}
+
+impl Entry {
+    fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        match &self.jar {
+            Some(jar) => jar.read(name),
+            None => read_in_folder(&self.path, name),
+        }
+    }
 }
 
 pub struct ClassPath {
     jdk: Jdk,
     library: Library,
     runtime: RuntimeClasses,
+    modules: Modules,
     entries: Vec<Entry>,
+    /// The files that do not count as configuration, each with its jar or folder.
+    excluded_configuration: BTreeSet<(PathBuf, String)>,
 }
 
 impl ClassPath {
+    /// It starts with the modules that a program on the class path has.
     pub fn new(jdk: Jdk, runtime: RuntimeClasses) -> Result<ClassPath, Error> {
-        Ok(ClassPath { library: Library::open(&jdk)?, jdk, runtime, entries: Vec::new() })
+        let mut class_path = ClassPath {
+            library: Library::open(&jdk)?,
+            jdk,
+            runtime,
+            modules: Modules::default(),
+            entries: Vec::new(),
+            excluded_configuration: BTreeSet::new(),
+        };
+        class_path.resolve(&Roots::default())?;
+        Ok(class_path)
     }
 
     /// Appends a folder, or a jar and those of its manifest's `Class-Path` that exist. Returns a jar's manifest.
     pub fn add(&mut self, path: &Path) -> Result<Option<Manifest>, Error> {
         let canonical = path.canonicalize().map_err(|cause| Error::Io { path: path.into(), cause })?;
-        if let Some(entry) = self.entries.iter().find(|entry| entry.canonical == canonical) {
+        if let Some(entry) = self.entries.iter().find(|entry| entry.module.is_none() && entry.canonical == canonical) {
             return Ok(entry.jar.as_ref().map(|jar| jar.manifest.clone()));
         }
         let jar = if canonical.is_dir() { None } else { Some(Jar::open(path)?) };
         let manifest = jar.as_ref().map(|jar| jar.manifest.clone());
         let folder = canonical.parent().unwrap_or(&canonical).to_owned();
-        self.entries.push(Entry { path: path.into(), canonical, jar });
+        self.entries.push(Entry { path: path.into(), canonical, jar, module: None });
         for listed in manifest.iter().flat_map(Manifest::class_path) {
             let listed = folder.join(listed);
             if listed.exists() {
@@ -133,34 +161,41 @@ impl ClassPath {
         if let Some(found) = self.library.find(&file)? {
             return Ok(Some(found));
         }
-        // Only the JDK may define classes under `java`.
-        let found = if name.starts_with("java/") { None } else { self.find(&file)? };
-        Ok(found.map(|(path, bytes)| ClassBytes { bytes, source: Source::Application(path.into()) }))
+        let found = self.find_class(&file)?;
+        Ok(found
+            .map(|(index, bytes)| ClassBytes { bytes, source: Source::Application(self.entries[index].path.clone()) }))
     }
 
-    /// Finds a file among the program's jars and folders.
+    /// The index in [`ClassPath::paths`] of the jar or folder that the program's class of that name comes from.
+    pub fn entry_of(&self, class: &str) -> Option<usize> {
+        Some(self.find_class(&format!("{class}.class")).ok()??.0)
+    }
+
+    /// A module's package hides the class path's of the same name, and only the JDK may define classes under `java`.
+    fn find_class(&self, file: &str) -> Result<Option<(usize, Vec<u8>)>, Error> {
+        let owner = self.modules.owner_of_file(file).map(|module| &module.name);
+        self.find(file, |entry| entry.module.as_ref() == owner && !file.starts_with("java/"))
+    }
+
+    /// Finds a file among the program's jars and folders, as its class loader would.
     pub fn resource(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
-        Ok(self.find(name)?.map(|(_, bytes)| bytes))
+        let shows = |entry: &Entry| entry.module.as_ref().is_none_or(|module| !self.modules.encapsulates(module, name));
+        Ok(self.find(name, shows)?.map(|(_, bytes)| bytes))
     }
 
-    /// Finds a file in one of the JDK's modules.
-    pub fn jdk_resource(&self, module: &str, name: &str) -> Result<Option<Vec<u8>>, Error> {
-        self.library.read(module, name)
+    /// Finds a file in a module of the JDK or of the module path.
+    pub fn module_resource(&self, module: &str, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        match self.modules.named(module).map(|module| &module.location) {
+            Some(Some(_)) => Ok(self.find(name, |entry| entry.module.as_deref() == Some(module))?.map(|found| found.1)),
+            Some(None) => self.library.read(module, name),
+            None => Ok(None),
+        }
     }
 
-    /// The JDK module that holds a package, such as `java/lang`.
-    pub fn module_of(&self, package: &str) -> Option<Arc<str>> {
-        self.library.module_of(package)
-    }
-
-    fn find(&self, name: &str) -> Result<Option<(&Path, Vec<u8>)>, Error> {
-        for entry in &self.entries {
-            let bytes = match &entry.jar {
-                Some(jar) => jar.read(name)?,
-                None => read_in_folder(&entry.path, name)?,
-            };
-            if let Some(bytes) = bytes {
-                return Ok(Some((&entry.path, bytes)));
+    fn find(&self, name: &str, is_searched: impl Fn(&Entry) -> bool) -> Result<Option<(usize, Vec<u8>)>, Error> {
+        for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| is_searched(entry)) {
+            if let Some(bytes) = entry.read(name)? {
+                return Ok(Some((index, bytes)));
             }
         }
         Ok(None)

@@ -2,30 +2,24 @@
 
 use std::borrow::Cow;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use jimage_rs::JImage;
-use rustc_hash::FxHashMap;
 
 use crate::{ClassBytes, Error, Jdk, Source};
 
 pub(crate) struct Library {
     path: PathBuf,
     image: JImage,
-    /// `java.base` comes first, so most searches end after one probe.
-    modules: Vec<Arc<str>>,
-    /// Made on first use, since it takes a pass over every name.
-    packages: OnceLock<FxHashMap<String, Arc<str>>>,
+    /// Those that are resolved. `java.base` comes first, so most searches end after one probe.
+    pub modules: Vec<Arc<str>>,
 }
 
 impl Library {
     pub fn open(jdk: &Jdk) -> Result<Library, Error> {
         let path = jdk.image();
         match JImage::open(&path) {
-            Ok(image) => {
-                let modules = jdk.modules().iter().map(|name| name.as_str().into()).collect();
-                Ok(Library { path, image, modules, packages: OnceLock::new() })
-            }
+            Ok(image) => Ok(Library { path, image, modules: Vec::new() }),
             Err(cause) => Err(Error::BadLibrary { path, cause: cause.to_string() }),
         }
     }
@@ -56,18 +50,5 @@ impl Library {
         files
             .map(|name| (name.module.to_string(), joined(&name.parent, "/", &joined(&name.base, ".", &name.extension))))
             .collect()
-    }
-
-    pub fn module_of(&self, package: &str) -> Option<Arc<str>> {
-        let packages = self.packages.get_or_init(|| {
-            let mut packages = FxHashMap::default();
-            for name in self.image.resource_names_iter().flatten() {
-                if name.extension == "class" && !name.parent.is_empty() && !packages.contains_key(&*name.parent) {
-                    packages.insert(name.parent.into_owned(), name.module.into());
-                }
-            }
-            packages
-        });
-        packages.get(package).cloned()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{ClassPath, Error, read_in_folder};
+use crate::{ClassPath, Error};
 
 impl ClassPath {
     /// For each jar and folder in search order, the names of its files in name order.
@@ -24,19 +24,34 @@ impl ClassPath {
 
     /// Reads a file from the jar or folder with that index in [`ClassPath::paths`].
     pub fn read_at(&self, index: usize, name: &str) -> Result<Option<Vec<u8>>, Error> {
-        match &self.entries[index].jar {
-            Some(jar) => jar.read(name),
-            None => read_in_folder(&self.entries[index].path, name),
-        }
+        self.entries[index].read(name)
     }
 
-    /// The manifest of the jar that holds the class with that internal name.
+    /// The module that the jar or folder with that index is. `None` on the class path.
+    pub fn module_at(&self, index: usize) -> Option<&str> {
+        self.entries.get(index)?.module.as_deref()
+    }
+
+    /// `None` for a folder.
+    pub fn manifest_at(&self, index: usize) -> Option<&crate::Manifest> {
+        self.entries[index].jar.as_ref().map(|jar| &jar.manifest)
+    }
+
+    /// The manifest that describes the package of the class with that internal name. A module's describes none.
     pub fn manifest_for(&self, class: &str) -> Option<&crate::Manifest> {
-        let (path, _) = self.find(&format!("{class}.class")).ok()??;
-        self.entries.iter().find(|entry| entry.path == path)?.jar.as_ref().map(|jar| &jar.manifest)
+        self.manifest_at(self.entry_of(class).filter(|&index| self.module_at(index).is_none())?)
     }
 
-    /// The module and name of every file in the JDK's class library, sorted.
+    /// Stops a file from counting as metadata or as options. It stays a resource. False if it was excluded already.
+    pub fn exclude_configuration(&mut self, index: usize, name: &str) -> bool {
+        self.excluded_configuration.insert((self.entries[index].canonical.clone(), name.to_owned()))
+    }
+
+    pub fn is_excluded_configuration(&self, index: usize, name: &str) -> bool {
+        self.excluded_configuration.contains(&(self.entries[index].canonical.clone(), name.to_owned()))
+    }
+
+    /// The module and name of every file in the JDK's resolved modules, sorted.
     pub fn list_jdk(&self) -> Vec<(String, String)> {
         let mut names = self.library.names();
         names.sort_unstable();

@@ -4,9 +4,11 @@
 //! the JDK, as part of `java.base`, the first time that a build wants one of its tables; the folder is then cached.
 //! That JDK is this machine's, so the program is also told where the target's class library is.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::Path;
+use std::process::Output;
 
 use crate::{ClassPath, Error};
 
@@ -24,19 +26,16 @@ const LOCALE_LISTS: [&str; 2] = [
 impl ClassPath {
     /// The table that the program `group` calls `name`, if it writes one.
     pub fn jdk_table(&self, group: &str, name: &str) -> Result<Option<Vec<u8>>, Error> {
-        let is_needed = |class: &str| {
-            class.strip_prefix(PACKAGE).is_some_and(|class| class.starts_with(group) || class.starts_with(LIBRARY))
-        };
-        let program: Vec<_> = self.runtime_classes().filter(|(class, _)| is_needed(class)).collect();
+        let program = self.table_classes(group);
         let cache = rimage_jdk::cache_folder("tables")?;
         let failed = |cause: io::Error| Error::Tables { group: group.to_owned(), cause };
 
         let release = |home: &Path| fs::read(home.join("release")).map_err(failed);
         let identity = (release(self.jdk.home())?, release(self.jdk.tools_home())?, &program, LOCALE_LISTS);
         let library_size = fs::metadata(self.jdk.image()).map_err(failed)?.len();
-        let folder = cache.join(format!("{group}-{}", rimage_jdk::fingerprint((identity, library_size))));
+        let folder = cache.join(format!("{group}-{}", rimage_jdk::fingerprint((identity, library_size, self.limit()))));
         if !folder.is_dir() {
-            self.write_tables(group, &program, &cache, &folder).map_err(failed)?;
+            self.write_tables(group, &cache, &folder).map_err(failed)?;
         }
         match fs::read(folder.join(name)) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
@@ -44,7 +43,20 @@ impl ClassPath {
         }
     }
 
-    fn write_tables(&self, group: &str, program: &[(&str, &[u8])], cache: &Path, folder: &Path) -> io::Result<()> {
+    fn table_classes(&self, group: &str) -> Vec<(&str, &[u8])> {
+        let is_needed = |class: &str| {
+            class.strip_prefix(PACKAGE).is_some_and(|class| class.starts_with(group) || class.starts_with(LIBRARY))
+        };
+        self.runtime_classes().filter(|(class, _)| is_needed(class)).collect()
+    }
+
+    /// Locales, charsets and security providers come as services, and so only `--limit-modules` can leave them out.
+    fn limit(&self) -> Option<String> {
+        let is_limited = !self.modules.roots.limited.is_empty();
+        is_limited.then(|| self.library.modules.join(","))
+    }
+
+    fn write_tables(&self, group: &str, cache: &Path, folder: &Path) -> io::Result<()> {
         // Builds that start together wait for the first, and then find its tables.
         let lock = File::create(cache.join(group).with_extension("lock"))?;
         lock.lock()?;
@@ -52,32 +64,41 @@ impl ClassPath {
             return Ok(());
         }
         let work = tempfile::tempdir_in(cache)?;
-        let (classes, output) = (work.path().join("classes"), work.path().join("output"));
+        let limit = self.limit().map(|list| [format!("--limit-modules={list}"), format!("-Dmodules={list}")]);
+        let run = self.run_table_program(group, work.path(), limit.iter().flatten())?;
+        if !run.status.success() {
+            return Err(io::Error::other(format!("java failed:\n{}", String::from_utf8_lossy(&run.stderr).trim_end())));
+        }
+        fs::rename(work.path().join("output"), folder)
+    }
+
+    /// The program writes into the folder `output` in `work`. The options are for `java`.
+    pub(crate) fn run_table_program(
+        &self,
+        group: &str,
+        work: &Path,
+        options: impl IntoIterator<Item: AsRef<OsStr>>,
+    ) -> io::Result<Output> {
+        let classes = work.join("classes");
         fs::create_dir_all(classes.join(PACKAGE))?;
-        fs::create_dir(&output)?;
-        for (class, bytes) in program {
+        fs::create_dir(work.join("output"))?;
+        for (class, bytes) in self.table_classes(group) {
             fs::write(classes.join(class).with_added_extension("class"), bytes)?;
         }
-
-        let lists = work.path().join("lists");
-        fs::create_dir(&lists)?;
+        let lists = work.join("lists");
         for name in LOCALE_LISTS {
-            if let Some(bytes) = self.jdk_resource(LOCALE_MODULE, name).map_err(io::Error::other)? {
+            if let Some(bytes) = self.module_resource(LOCALE_MODULE, name).map_err(io::Error::other)? {
                 let file = lists.join(name);
                 fs::create_dir_all(file.parent().unwrap_or(&lists)).and_then(|()| fs::write(&file, bytes))?;
             }
         }
 
-        // With no environment, neither the user's locale nor JAVA_TOOL_OPTIONS can change the tables.
+        // Neither the user's locale nor JAVA_TOOL_OPTIONS may change the tables, and a file's name may be in any script.
         let mut java = self.jdk.tool("java");
-        java.env_clear().current_dir(work.path()).args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]);
-        java.arg(format!("--patch-module={LOCALE_MODULE}=lists"));
-        java.args(["--patch-module=java.base=classes", &format!("{PACKAGE}{group}"), "output"]);
-        java.arg(std::path::absolute(self.jdk.image())?);
-        let run = java.output()?;
-        if !run.status.success() {
-            return Err(io::Error::other(format!("java failed:\n{}", String::from_utf8_lossy(&run.stderr).trim_end())));
-        }
-        fs::rename(output, folder)
+        java.env_clear().env("LC_ALL", "C.UTF-8").current_dir(work);
+        java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Duser.language=en", "-Duser.country=US"]);
+        java.args(lists.exists().then(|| format!("--patch-module={LOCALE_MODULE}=lists")));
+        java.args(options).args(["--patch-module=java.base=classes", &format!("{PACKAGE}{group}"), "output"]);
+        java.arg(std::path::absolute(self.jdk.image())?).output()
     }
 }

@@ -10,8 +10,9 @@ use indicatif::{DecimalBytes, HumanCount};
 use rimage_target::Target;
 
 use crate::cli::{BuildOptions, Emit, ProgramOptions};
+use crate::inputs::Application;
 use crate::progress::Progress;
-use crate::{inputs, pipeline, runtime, targets};
+use crate::{arguments, inputs, pipeline, runtime, sbom, statistics, targets};
 
 /// The stages recurse over class hierarchies, object graphs and nested initializers.
 const STACK_SIZE: usize = 256 << 20;
@@ -19,78 +20,136 @@ const STACK_SIZE: usize = 256 << 20;
 /// Builds an executable or an archive, and returns its path. Without `-o`, `default_output` chooses that from a name.
 pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>) -> Result<PathBuf> {
     let targets = targets::chosen(&options.program)?;
-    let is_container = options.emit == Some(Emit::Oci);
+    let [is_container, is_library] = [Emit::Oci, Emit::Staticlib].map(|kind| options.emit.contains(&kind));
     if is_container {
         check_container_targets(&targets)?;
     }
     ensure!(is_container || targets.len() == 1, "an executable has one target\n  fix: name one, or add --emit oci");
-    let is_library = options.emit == Some(Emit::Staticlib);
     ensure!(
         !is_library || targets[0].board.is_some(),
         "a static library is for firmware, and {} has an operating system\n  fix: add --target aarch64-unknown-none",
         targets[0].name
     );
+    ensure!(
+        targets.len() == 1 || !options.emit.contains(&Emit::Sbom) && options.statistics.is_none(),
+        "a bill of materials or a file of figures describes one executable\n  fix: name one target"
+    );
     in_session(&options.program, |progress| {
-        let mut application = inputs::open(&options.program, &targets[0], progress)?;
+        let mut application = inputs::open(options, 0, progress)?;
+        if options.program.verbose {
+            arguments::listing(&application.options.program.given).iter().for_each(|line| eprintln!("{line}"));
+        }
         let name = application.name.clone();
-        let file_name = match options.emit {
-            Some(Emit::Oci) => format!("{name}.oci.tar"),
-            Some(Emit::Staticlib) => format!("lib{name}.a"),
+        let file_name = match (is_container, is_library) {
+            (true, _) => format!("{name}.oci.tar"),
+            (_, true) => format!("lib{name}.a"),
             _ => name.clone(),
         };
-        let output = options.output.clone().map_or_else(|| default_output(&file_name), Ok)?;
+        let output = chosen_output(&options.program, &file_name).map_or_else(|| default_output(&file_name), Ok)?;
         let staging = staging_folder(&output, &application.paths)?;
         let (object, product) = (staging.path().join("image.o"), staging.path().join("image"));
-        let (mut executables, mut contents) = (Vec::new(), Vec::new());
+        let (mut executables, mut summary) = (Vec::new(), Vec::new());
         let mut finished = None;
         for (index, target) in targets.iter().enumerate() {
             if index > 0 {
-                application = inputs::open(&options.program, target, progress)?;
+                application = inputs::open(options, index, progress)?;
             }
-            let archive = runtime::archive(target, progress)?;
-            let image = pipeline::compile(&mut application.universe, target, options, progress)?;
-            fs::write(&object, &image.object.bytes).with_context(|| format!("cannot write {}", object.display()))?;
-            progress.stage("Linking", || {
-                if is_library {
-                    return rimage_image::write_library(&object, &archive, &product);
-                }
-                rimage_image::link(&object, image.object.origins, &archive, &product, target, options.symbols)
-            })?;
-            contents.push(describe(&image));
-            if let Some(csv) = image.initialization_csv {
-                let (staged, report) =
-                    (staging.path().join("report"), output.with_added_extension("initialization.csv"));
-                fs::write(&staged, csv).with_context(|| format!("cannot write {}", report.display()))?;
-                publish(&staged, &report)?;
-                contents.push(format!("the initialization of each class is in {}", report.display()));
-            }
-            finished = Some(image.snapshot);
+            let image = compile_and_link(&mut application, &object, &product, progress)?;
+            summary.push(describe(&image));
             if is_container {
                 executables.push((target, fs::read(&product)?));
                 fs::remove_file(&product)?;
             }
+            finished = Some(image);
         }
-        match options.emit {
-            Some(Emit::Obj) => publish(&object, &output.with_added_extension("o"))?,
-            Some(Emit::Oci) => (File::create(&product))
+        let image = finished.expect("a build has a target");
+        if is_container {
+            (File::create(&product))
                 .and_then(|file| rimage_image::write_oci(&name, &executables, BufWriter::new(file)))
-                .with_context(|| format!("cannot write {}", output.display()))?,
-            Some(Emit::Staticlib) => {
-                let (staged, header) = (staging.path().join("header"), output.with_file_name("rimage.h"));
-                fs::write(&staged, rimage_image::FIRMWARE_HEADER).context("cannot write rimage.h")?;
-                publish(&staged, &header)?;
-            }
-            None => {}
+                .with_context(|| format!("cannot write {}", output.display()))?;
+        }
+
+        let size = fs::metadata(&product)?.len();
+        let title = output.file_name().unwrap_or_default().to_string_lossy();
+        let write = |path: &Path, text: &[u8]| {
+            let staging = staging_folder(path, &application.paths)?;
+            fs::write(staging.path().join("file"), text).with_context(|| format!("cannot write {}", path.display()))?;
+            publish(&staging.path().join("file"), path)
+        };
+        if let Some(csv) = &image.initialization_csv {
+            let report = output.with_added_extension("initialization.csv");
+            write(&report, csv.as_bytes())?;
+            summary.push(format!("the initialization of each class is in {}", report.display()));
+        }
+        if options.emit.contains(&Emit::Sbom) {
+            let list = sbom::write(&application, &image.contents, &title, &product)?;
+            write(&output.with_added_extension("sbom.json"), list.as_bytes())?;
+        }
+        if let Some(path) = &options.statistics {
+            // As for native-image, a relative path starts beside the executable.
+            let figures = statistics::write(&application, &image, &title, size, progress.elapsed());
+            write(&output.with_file_name("").join(path), figures.as_bytes())?;
+        }
+        if is_library {
+            write(&output.with_file_name("rimage.h"), rimage_image::FIRMWARE_HEADER.as_ref())?;
+        }
+        if options.emit.contains(&Emit::Obj) {
+            publish(&object, &output.with_added_extension("o"))?;
         }
         publish(&product, &output)?;
-        finished
-            .map_or(Ok(()), |snapshot| pipeline::announce(&mut application.universe, snapshot, &output, progress))?;
+        pipeline::announce(&mut application.universe, image.snapshot, &output, progress)?;
 
-        let (size, seconds) = (DecimalBytes(fs::metadata(&output)?.len()), progress.elapsed().as_secs_f64());
-        let names: Vec<&str> = targets.iter().map(|target| target.name.as_str()).collect();
-        eprintln!("Built {} ({size}) for {} in {seconds:.1} s", output.display(), names.join(" and "));
-        contents.iter().for_each(|line| eprintln!("  {line}"));
+        if !options.program.silent {
+            let (size, seconds) = (DecimalBytes(size), progress.elapsed().as_secs_f64());
+            let names: Vec<&str> = targets.iter().map(|target| target.name.as_str()).collect();
+            eprintln!("Built {} ({size}) for {} in {seconds:.1} s", output.display(), names.join(" and "));
+            summary.iter().for_each(|line| eprintln!("  {line}"));
+        }
         Ok(output)
+    })
+}
+
+fn compile_and_link(
+    application: &mut Application,
+    object: &Path,
+    product: &Path,
+    progress: &Progress,
+) -> Result<pipeline::Image> {
+    let Application { universe, target, options, .. } = application;
+    let archive = runtime::archive(target, progress)?;
+    let image = pipeline::compile(universe, target, options, progress)?;
+    fs::write(object, &image.object.bytes).with_context(|| format!("cannot write {}", object.display()))?;
+    progress.stage("Linking", || {
+        if options.emit.contains(&Emit::Staticlib) {
+            return rimage_image::write_library(object, &archive, product);
+        }
+        rimage_image::link(object, image.object.origins, &archive, product, target, options.symbols)
+    })?;
+    Ok(image)
+}
+
+/// What `-o`, `-H:Name` and `-H:Path` on the command line say, from left to right.
+fn chosen_output(options: &ProgramOptions, default_name: &str) -> Option<PathBuf> {
+    let mut output: Option<PathBuf> = None;
+    for argument in options.given.iter().filter(|argument| argument.embedding.is_none()) {
+        let (Some(value), before) = (argument.values.first(), output.as_deref().unwrap_or(default_name.as_ref()))
+        else {
+            continue;
+        };
+        output = Some(match &*argument.id {
+            "output" => value.into(),
+            "image_name" => before.with_file_name("").join(value),
+            "image_folder" => Path::new(value).join(before.file_name().unwrap_or_default()),
+            _ => continue,
+        });
+    }
+    output
+}
+
+/// All the options that a build would have.
+pub fn dry_run(options: &BuildOptions) -> Result<Vec<String>> {
+    in_session(&options.program, |progress| {
+        Ok(arguments::listing(&inputs::open(options, 0, progress)?.options.program.given))
     })
 }
 
@@ -125,22 +184,25 @@ pub fn cached_output(name: &str) -> Result<PathBuf> {
 }
 
 /// The path to the class or member that the last input names.
-pub fn why(mut options: ProgramOptions) -> Result<Vec<String>> {
-    let query = options.inputs.pop().filter(|_| !options.inputs.is_empty() || options.jar.is_some());
+pub fn why(options: BuildOptions) -> Result<Vec<String>> {
+    let mut given = options.program.given;
     let query =
-        query.context("name a program, and then a class or member, as in `rimage why app.jar java.util.HashMap`")?;
-    let query = query.to_string_lossy();
-    let [target] = &targets::chosen(&options)?[..] else { bail!("`rimage why` takes one target") };
-    in_session(&options, |progress| {
-        let mut application = inputs::open(&options, target, progress)?;
-        let explanation = pipeline::explain(&mut application.universe, target, &options, progress, &query)?;
+        given.iter().rposition(|argument| argument.is(arguments::INPUTS)).map(|last| given.remove(last).value());
+    let has_program = given.iter().any(|it| [arguments::INPUTS, "jar", "module", "main_class"].contains(&&*it.id));
+    let query = (query.filter(|_| has_program))
+        .context("name a program, and then a class or member, as in `rimage why app.jar java.util.HashMap`")?;
+    let options = arguments::parse(given)?;
+    ensure!(targets::chosen(&options.program)?.len() == 1, "`rimage why` takes one target");
+    in_session(&options.program, |progress| {
+        let Application { universe, target, options, .. } = &mut inputs::open(&options, 0, progress)?;
+        let explanation = pipeline::explain(universe, target, &options.program, progress, &query)?;
         explanation.with_context(|| format!("{query} is not reachable"))
     })
 }
 
 /// Runs `work` on the build's threads.
 fn in_session<T: Send>(options: &ProgramOptions, work: impl FnOnce(&Progress) -> Result<T> + Send) -> Result<T> {
-    let progress = Progress::new(options.verbose);
+    let progress = if options.silent { Progress::silent() } else { Progress::new(options.verbose) };
     let threads = rayon::ThreadPoolBuilder::new().num_threads(options.parallelism.map_or(0, usize::from));
     threads.stack_size(STACK_SIZE).build()?.install(|| work(&progress))
 }

@@ -1,10 +1,19 @@
 //! The command line. Options that `java` or `native-image` also have keep their spelling.
+//!
+//! A new option of the build is a field here. It then works on both command lines, in argument files and in jars.
+//! If `spellings` lists it as not implemented, remove that row.
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::arguments::{self, Argument};
+
+const FURTHER: &str = "@FILE stands for the arguments in a file. -ea, -da, -esa and -dsa choose assertions, as for java.\n\
+    The other spellings of native-image are accepted too.";
 
 /// Compiles Java programs into small native executables.
 #[derive(Parser)]
@@ -29,7 +38,19 @@ pub enum Command {
     },
     /// Show the shortest path that makes a class or member reachable
     #[command(override_usage = "rimage why [OPTIONS] [INPUT]... <CLASS[.MEMBER]>")]
-    Why(ProgramOptions),
+    Why(BuildOptions),
+    /// Set up a folder that stands in for GraalVM's, for GRAALVM_HOME
+    Home {
+        folder: PathBuf,
+        /// The folder of a JDK 25 [default: as for a build]
+        #[arg(long, value_name = "DIR")]
+        jdk: Option<PathBuf>,
+    },
+    /// Build an executable, from a command line of GraalVM's native-image
+    NativeImage {
+        #[arg(value_name = "ARGS")]
+        arguments: Vec<OsString>,
+    },
     /// Run a command, and record as metadata what its JVMs look up by name
     Agent(crate::agent::AgentOptions),
     /// Merge and filter metadata, or give it conditions
@@ -61,15 +82,30 @@ pub enum TargetCommand {
 #[derive(Args)]
 #[command(args_override_self = true)]
 pub struct ProgramOptions {
+    /// What all the options were parsed from, in order.
+    #[arg(skip)]
+    pub given: Vec<Argument>,
     /// Jars, folders of classes, .java files, and the main class's name [default: this folder's only program]
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<OsString>,
     /// Jars and folders, separated by ':'; DIR/* means every jar in DIR [also -cp, -classpath]
     #[arg(long, value_name = "PATH")]
-    pub class_path: Option<OsString>,
+    pub class_path: Vec<OsString>,
     /// A jar whose manifest names the main class [also -jar]
     #[arg(long, value_name = "FILE")]
     pub jar: Option<PathBuf>,
+    /// Modules, and folders of modules, separated by ':'
+    #[arg(short = 'p', long, value_name = "PATH")]
+    pub module_path: Vec<OsString>,
+    /// The main module
+    #[arg(short, long, value_name = "MODULE[/CLASS]")]
+    pub module: Option<String>,
+    /// Further modules to resolve, or ALL-DEFAULT, ALL-SYSTEM or ALL-MODULE-PATH
+    #[arg(long, value_name = "MODULES", value_delimiter = ',')]
+    pub add_modules: Vec<String>,
+    /// Leave out all modules but these, what they require, and those named with -m and --add-modules
+    #[arg(long, value_name = "MODULES")]
+    pub limit_modules: Option<String>,
     /// A name from `rimage target list`, or a spec file; with --emit oci there may be several [default: this machine]
     #[arg(long)]
     pub target: Vec<String>,
@@ -82,14 +118,41 @@ pub struct ProgramOptions {
     /// The folder of a JDK 25 [default: RIMAGE_JDK, JAVA_HOME, PATH, the usual install folders]
     #[arg(long, value_name = "DIR")]
     pub jdk: Option<PathBuf>,
-    /// Let the program use a package that its JDK module does not export
-    #[arg(long, value_name = "MODULE/PACKAGE=ALL-UNNAMED")]
+    /// Let modules, or ALL-UNNAMED for the class path, use a package that is not exported to them
+    #[arg(long, value_name = "MODULE/PACKAGE=MODULES")]
     pub add_exports: Vec<String>,
-    /// Let the program reflect on the private members of a JDK package
-    #[arg(long, value_name = "MODULE/PACKAGE=ALL-UNNAMED")]
+    /// Let them reflect on the private members of a package
+    #[arg(long, value_name = "MODULE/PACKAGE=MODULES")]
     pub add_opens: Vec<String>,
+    /// Let a module use others that it does not require
+    #[arg(long, value_name = "MODULE=MODULES")]
+    pub add_reads: Vec<String>,
+    /// Let these modules call restricted methods without a warning
+    #[arg(long, value_name = "MODULES", value_delimiter = ',')]
+    pub enable_native_access: Vec<String>,
     #[command(flatten)]
     pub shared: SharedOptions,
+    /// Ignore the metadata and options in the matching files of the matching jars
+    #[arg(long, num_args = 2, value_names = ["JAR_REGEX", "FILE_REGEX"])]
+    pub exclude_config: Vec<String>,
+    /// Fail if reachable code of these classes and packages names a missing class or member [default: all]
+    #[arg(long, value_name = "NAMES", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    pub link_at_build_time: Vec<String>,
+    /// The same, for these jars and folders
+    #[arg(long, value_name = "PATH")]
+    pub link_at_build_time_paths: Vec<OsString>,
+    /// Give code that runs at build time an environment variable, which the executable may then hold
+    #[arg(short = 'E', value_name = "NAME[=VALUE]")]
+    pub variables: Vec<String>,
+    /// Give ${NAME} a value in jars' native-image.properties
+    #[arg(short = 'V', value_name = "NAME=VALUE", value_parser = property)]
+    pub placeholders: Vec<(String, String)>,
+    /// What -ea and its kin become
+    #[arg(long, hide = true)]
+    pub assertions: Vec<String>,
+    /// What -H:Class becomes
+    #[arg(long, hide = true)]
+    pub main_class: Vec<String>,
     /// Let the image heap hold user.home, user.dir, user.name, an environment variable, or a static field's key or seed
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub allow_in_image_heap: Vec<String>,
@@ -99,16 +162,19 @@ pub struct ProgramOptions {
     /// How many threads build [default: one for each processor]
     #[arg(long, value_name = "N")]
     pub parallelism: Option<NonZeroUsize>,
-    /// Print each stage and its time, even if standard error is not a terminal
+    /// Print all options, and each stage with its time, even if standard error is not a terminal
     #[arg(long)]
     pub verbose: bool,
+    /// Print only warnings and errors
+    #[arg(long)]
+    pub silent: bool,
     /// Take the compiled Java half of the runtime from this folder
     #[arg(long, value_name = "DIR", hide = true)]
     pub runtime_classes: Option<PathBuf>,
 }
 
-/// The options that a jar's `native-image.properties` may give as well.
-#[derive(Args, Clone)]
+/// What decides the program's state at build time.
+#[derive(Args)]
 pub struct SharedOptions {
     /// Give a system property a value in the executable
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = property)]
@@ -134,7 +200,7 @@ pub struct SharedOptions {
 }
 
 #[derive(Args)]
-#[command(args_override_self = true)]
+#[command(args_override_self = true, after_help = FURTHER)]
 pub struct BuildOptions {
     #[command(flatten)]
     pub program: ProgramOptions,
@@ -149,7 +215,25 @@ pub struct BuildOptions {
     pub symbols: bool,
     /// What to write beside the executable, or in its place
     #[arg(long, value_name = "KIND")]
-    pub emit: Option<Emit>,
+    pub emit: Vec<Emit>,
+    /// The default of a run-time option, such as -R:MaxHeapSize=64m
+    #[arg(short = 'R', value_name = ":NAME=VALUE")]
+    pub run_defaults: Vec<String>,
+    /// Print all options, with those that jars bring, and build nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// What -H:Name becomes
+    #[arg(long, hide = true)]
+    pub image_name: Vec<String>,
+    /// What -H:Path becomes
+    #[arg(long, hide = true)]
+    pub image_folder: Vec<PathBuf>,
+    /// Keep the main class's package in the default name, as native-image does
+    #[arg(long, hide = true)]
+    pub qualified_name: bool,
+    /// What -H:BuildOutputJSONFile becomes
+    #[arg(long, hide = true)]
+    pub statistics: Option<PathBuf>,
     /// Print the bytes of the image heap, by type and by static field
     #[arg(long)]
     pub print_heap: bool,
@@ -185,6 +269,8 @@ pub enum Emit {
     Oci,
     /// A static library for firmware, in place of the executable, and rimage.h beside it
     Staticlib,
+    /// A CycloneDX list of what the executable holds, as FILE.sbom.json
+    Sbom,
 }
 
 fn property(text: &str) -> Result<(String, String), &'static str> {
@@ -194,23 +280,26 @@ fn property(text: &str) -> Result<(String, String), &'static str> {
     }
 }
 
-pub fn parse() -> Command {
-    Command::parse_from(respell(std::env::args_os().collect()))
-}
-
-/// Rewrites what clap cannot parse: Java's long options with one dash, and options meant for the program that is run.
-fn respell(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    if matches!(&arguments[..], [_, command, image, ..] if command == "exec" && !image.as_encoded_bytes().starts_with(b"-"))
-    {
-        arguments.insert(2, "--".into());
-    }
-    for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
-        match argument.to_str() {
-            Some("-cp" | "-classpath") => *argument = "--class-path".into(),
-            Some("-jar") => *argument = "--jar".into(),
-            Some(option) if option.starts_with("-march=") => *argument = format!("-{option}").into(),
-            _ => {}
+pub fn parse() -> Result<Command> {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    let mut given = Vec::new();
+    match (words.get(1).and_then(|word| word.to_str()), words.get(2)) {
+        (Some("build" | "run" | "why"), _) => {
+            let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+            given = arguments::of_command_line(words[2..end].to_vec())?;
+            words.splice(2..end, given.iter().flat_map(|argument| argument.words.clone()));
         }
+        // What follows is not for clap to read.
+        (Some("native-image"), _) => words.insert(2, "--".into()),
+        (Some("exec"), Some(image)) if !image.as_encoded_bytes().starts_with(b"-") => words.insert(2, "--".into()),
+        _ => {}
     }
-    arguments
+    let mut command = Command::parse_from(words);
+    if let Command::Build(options) | Command::Run { options, .. } | Command::Why(options) = &mut command {
+        // After `--`, the words of `build` and `why` are inputs, whatever they look like.
+        let read = given.iter().filter(|argument| argument.is(arguments::INPUTS)).count();
+        given.extend(options.program.inputs[read..].iter().cloned().map(Argument::input));
+        options.program.given = given;
+    }
+    Ok(command)
 }

@@ -18,6 +18,8 @@ static NOT_CODE: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"(?s-u)//[^\n]*|/\*.*?\*/|"""(?:\\.|.)*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"#));
 static MAIN: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\bvoid\s+main\s*\(\s*(\)|[^,)]*\bString\b[^,)]*\))"));
 
+static MODULE: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\bmodule\s+([^{};()]+)\{"));
+
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
@@ -68,6 +70,15 @@ fn main_sources() -> Result<Vec<PathBuf>> {
         }
     }
     Ok(found)
+}
+
+/// The module that a tree of sources declares, if it declares one.
+pub fn module_name(root: &Path) -> Result<Option<String>> {
+    let Ok(text) = fs::read(root.join("module-info.java")) else { return Ok(None) };
+    let code = NOT_CODE.replace_all(&text, b" ");
+    let found =
+        MODULE.captures(&code).with_context(|| format!("{}/module-info.java names no module", root.display()))?;
+    Ok(Some(String::from_utf8_lossy(&found[1]).split_whitespace().collect()))
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {

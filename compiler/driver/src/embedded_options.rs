@@ -1,42 +1,180 @@
 //! The options that jars bring along, in `META-INF/native-image/**/native-image.properties`.
 
-use anyhow::{Context, Result};
-use clap::Parser;
-use rimage_classpath::ClassPath;
+use std::collections::HashMap;
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::cli::SharedOptions;
-use crate::hosted_options;
-use crate::progress::Progress;
+use anyhow::{Context, Result, bail, ensure};
+use rimage_classpath::{ClassPath, Roots};
+use rimage_metadata::Pattern;
+
+use crate::arguments::{self, Argument, Embedding, bad};
+use crate::cli::BuildOptions;
 
 const FOLDER: &str = "META-INF/native-image/";
 const FILE: &str = "/native-image.properties";
 
-#[derive(Parser)]
-#[command(no_binary_name = true, disable_help_flag = true)]
-struct Embedded {
-    #[command(flatten)]
-    options: SharedOptions,
+/// What is for the user alone to say: which files the build reads and writes, and which secrets the image may hold.
+const RESERVED: &[&str] = &[
+    arguments::INPUTS,
+    "class_path",
+    "jar",
+    "module_path",
+    "module",
+    "limit_modules",
+    "jdk",
+    "runtime_classes",
+    "target",
+    "emit",
+    "image_folder",
+    "statistics",
+    "allow_in_image_heap",
+    "dry_run",
+    "help",
+];
+
+/// Resolves the modules, and gives the options with each jar's after the argument that names it.
+///
+/// A jar's options may exclude another's or add a module, which has options of its own. Both only ever grow.
+pub fn complete(options: &BuildOptions, mut roots: Roots, class_path: &mut ClassPath) -> Result<BuildOptions> {
+    loop {
+        class_path.resolve(&roots)?;
+        let listings = class_path.list()?;
+        exclude(&options.program.given, &listings, class_path)?;
+        let mut files = read(options, &listings, class_path);
+        let embedded: Vec<Argument> = files.iter().flat_map(|file| file.1.iter().flatten().cloned()).collect();
+        if exclude(&embedded, &listings, class_path)? {
+            files = read(options, &listings, class_path);
+        }
+        let complete = arguments::parse(splice(&options.program.given, files, class_path)?)?;
+        let mut added = crate::modules::added(&complete.program);
+        added.retain(|module| !roots.added.contains(module));
+        if added.is_empty() {
+            return Ok(complete);
+        }
+        roots.added.extend(added);
+    }
 }
 
-/// Each option with the file that holds it, in the order of the class path.
-pub fn read(class_path: &ClassPath, progress: &Progress) -> Result<Vec<(String, SharedOptions)>> {
-    let mut found = Vec::new();
-    for (index, (names, path)) in class_path.list()?.iter().zip(class_path.paths()).enumerate() {
-        for name in names.iter().filter(|name| name.starts_with(FOLDER) && name.ends_with(FILE)) {
-            let source = format!("{}{}/{name}", path.display(), if path.is_dir() { "" } else { "!" });
-            let bytes = class_path.read_at(index, name)?.unwrap_or_default();
-            let properties = java_properties::read(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
-                .with_context(|| format!("cannot read {source}"))?;
-            for argument in properties.get("Args").into_iter().flat_map(|arguments| arguments.split_whitespace()) {
-                let argument = argument.replace("${.}", &name[..name.len() - FILE.len()]);
-                match Embedded::try_parse_from([&argument]) {
-                    Ok(Embedded { options }) if hosted_options::parse(&options.hosted).is_ok() => {
-                        found.push((source.clone(), options))
-                    }
-                    _ => progress.warn(&format!("{source} has the option {argument}, which rimage does not apply")),
-                }
+/// Applies `--exclude-config`, and says whether that has changed anything.
+fn exclude(given: &[Argument], listings: &[Vec<String>], class_path: &mut ClassPath) -> Result<bool> {
+    // As `Matcher.find`. Maven's plugin writes quotes around a pattern, which only an argument file removes.
+    let search = |regex: &OsString| {
+        let regex = regex.to_string_lossy();
+        let regex = regex.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(&regex);
+        Pattern::java_regex(regex).and_then(|_| Pattern::java_regex(&format!(".*(?:{regex}).*"))).map_err(bad)
+    };
+    let paths: Vec<PathBuf> = class_path.paths().map(std::path::absolute).collect::<Result<_, _>>()?;
+    let mut has_changed = false;
+    for argument in given.iter().filter(|argument| argument.is("exclude_config")) {
+        let [jars, files] = &argument.values[..] else { continue };
+        let (jars, files) = (search(jars)?, search(files)?);
+        for index in (0..paths.len()).filter(|&index| jars.matches(&paths[index].to_string_lossy())) {
+            let names = listings[index].iter().filter(|name| name.ends_with(".json") || name.ends_with(FILE));
+            for name in names.filter(|name| files.matches(&format!("/{name}"))) {
+                has_changed |= class_path.exclude_configuration(index, name);
             }
         }
     }
-    Ok(found)
+    Ok(has_changed)
+}
+
+/// For each file, the index of its jar or folder and what it holds. A fault counts only if the file is not excluded.
+type Files = Vec<(usize, Result<Vec<Argument>>)>;
+
+fn read(options: &BuildOptions, listings: &[Vec<String>], class_path: &ClassPath) -> Files {
+    let mut files = Vec::new();
+    for (index, (names, path)) in listings.iter().zip(class_path.paths()).enumerate() {
+        let names = names.iter().filter(|name| name.starts_with(FOLDER) && name.ends_with(FILE));
+        for name in names.filter(|name| !class_path.is_excluded_configuration(index, name)) {
+            let file = format!("{}{}/{name}", path.display(), if path.is_dir() { "" } else { "!" });
+            let embedding = Arc::new(Embedding { file, entry: path.into() });
+            let mut placeholders: HashMap<_, _> = options.program.placeholders.iter().cloned().collect();
+            placeholders.insert(".".into(), name[..name.len() - FILE.len()].into());
+            let bytes = class_path.read_at(index, name).map_err(anyhow::Error::from);
+            let found = bytes.and_then(|bytes| parse(&bytes.unwrap_or_default(), &placeholders, &embedding));
+            let explain = |cause: anyhow::Error| {
+                let (jar, file) = (path.file_name().unwrap_or_default().display(), &embedding.file);
+                bad(format!("in {file}: {cause:#}\n  to ignore that file, add --exclude-config '{jar}' '{name}'"))
+            };
+            files.push((index, found.map_err(explain)));
+        }
+    }
+    files
+}
+
+fn parse(bytes: &[u8], placeholders: &HashMap<String, String>, embedding: &Arc<Embedding>) -> Result<Vec<Argument>> {
+    let properties = java_properties::read(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
+    let words = |key: &str| properties.get(key).into_iter().flat_map(|value| value.split_whitespace());
+    let name = properties.get("ImageName").map(|name| name.trim()).filter(|name| !name.is_empty());
+    let words = (name.into_iter().map(|name| format!("-H:Name={name}")))
+        .chain(words("JavaArgs").map(|word| format!("-J{word}")))
+        .chain(words("Args").map(str::to_owned));
+    let words = words.map(|word| fill(&word, placeholders)).collect::<Result<Vec<String>>>()?;
+    let mut found = arguments::group(join_builder_options(words))?;
+    for argument in &mut found {
+        let (spelled, value) = (&argument.spelled, argument.value());
+        ensure!(!argument.id.is_empty() || argument.words.is_empty(), "there is no option {spelled}");
+        ensure!(!RESERVED.contains(&&*argument.id), "{spelled} can only be given on the command line");
+        ensure!(
+            !argument.is("output") && !argument.is("image_name")
+                || Path::new(&value).file_name() == Some(value.as_ref()),
+            "{spelled} names a folder, which only the command line can"
+        );
+        ensure!(
+            !argument.is("variables") || value.contains('='),
+            "{spelled} would let the image hold a variable of the builder, which only the command line can"
+        );
+        argument.embedding = Some(embedding.clone());
+    }
+    Ok(arguments::parse(found)?.program.given)
+}
+
+/// `JavaArgs` may write an option of the module system and its value as two words.
+fn join_builder_options(words: Vec<String>) -> Vec<OsString> {
+    let (mut words, mut joined) = (words.into_iter(), Vec::new());
+    while let Some(word) = words.next() {
+        let value = (word.starts_with("-J--add-") && !word.contains('=')).then(|| words.next()).flatten();
+        joined.push(value.map_or(word.clone(), |value| format!("{word}={}", value.trim_start_matches("-J"))).into());
+    }
+    joined
+}
+
+fn fill(mut word: &str, placeholders: &HashMap<String, String>) -> Result<String> {
+    let mut filled = String::new();
+    while let Some((before, rest)) = word.split_once("${") {
+        let (key, after) = rest.split_once('}').with_context(|| format!("{word} has a ${{ without an end"))?;
+        let Some(value) = placeholders.get(key) else { bail!("${{{key}}} has no value\n  fix: add -V{key}=VALUE") };
+        filled.extend([before, value]);
+        word = after;
+    }
+    Ok(filled + word)
+}
+
+/// A jar that no argument names, such as one from a manifest's `Class-Path`, goes with the one before it.
+fn splice(given: &[Argument], files: Files, class_path: &ClassPath) -> Result<Vec<Argument>> {
+    let mut places: HashMap<PathBuf, usize> = HashMap::new();
+    for (index, argument) in given.iter().enumerate().rev() {
+        if [arguments::INPUTS, "jar", "class_path", "module_path"].contains(&&*argument.id) {
+            let paths = argument.values.iter().flat_map(env::split_paths).map(|path| Path::new(".").join(path));
+            let paths = paths.map(|path| if path.ends_with("*") { path.with_file_name("") } else { path });
+            places.extend(paths.filter_map(|path| Some((path.canonicalize().ok()?, index + 1))));
+        }
+    }
+    let place = |path: &Path| places.get(&Path::new(".").join(path).canonicalize().ok()?).copied();
+    let mut last = 0;
+    let of_entry = |path: &Path| {
+        last = place(path).or_else(|| place(path.parent()?)).unwrap_or(last);
+        last
+    };
+    let entries: Vec<usize> = class_path.paths().map(of_entry).collect();
+
+    let mut placed: Vec<(usize, Vec<Argument>)> = (1..).zip(given.iter().map(|it| vec![it.clone()])).collect();
+    for (index, arguments) in files {
+        placed.push((entries[index], arguments?));
+    }
+    placed.sort_by_key(|(place, _)| *place);
+    Ok(placed.into_iter().flat_map(|(_, arguments)| arguments).collect())
 }

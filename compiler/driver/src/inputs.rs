@@ -5,24 +5,28 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use rimage_classpath::{ClassPath, Jdk, Manifest, RuntimeClasses};
+use rimage_classpath::{ClassPath, Jdk, Manifest, Roots, RuntimeClasses};
 use rimage_target::Target;
 use rimage_universe::{TopLevelClass, Universe};
 use tempfile::TempDir;
 
-use crate::cli::ProgramOptions;
+use crate::arguments::{self, Argument, bad};
+use crate::cli::{BuildOptions, ProgramOptions};
 use crate::discover::{self, has_extension};
 use crate::progress::Progress;
-use crate::{runtime, target_jdk};
+use crate::{embedded_options, modules, runtime, target_jdk, targets};
 
 pub struct Application {
     pub universe: Universe,
+    /// With those that its jars bring.
+    pub options: BuildOptions,
+    pub target: Target,
     /// The executable's default name.
     pub name: String,
     /// The sources, jars and folders that the build reads.
     pub paths: Vec<PathBuf>,
     /// Holds the classes of `.java` inputs, which are read as the analysis reaches them.
-    _compiled: TempDir,
+    pub compiled: TempDir,
 }
 
 /// The positional inputs, by what they are.
@@ -40,7 +44,7 @@ impl Inputs {
             let (path, text) = (Path::new(input), input.to_string_lossy());
             // After -cp a plain word is a class, even if a folder has the same name.
             let is_folder =
-                path.is_dir() && (options.class_path.is_none() || text.contains('/') || text.starts_with('.'));
+                path.is_dir() && (options.class_path.is_empty() || text.contains('/') || text.starts_with('.'));
             if is_folder || has_extension(path, "jar") || has_extension(path, "zip") {
                 inputs.paths.push(path.into());
             } else if has_extension(path, "java") {
@@ -61,7 +65,8 @@ impl Inputs {
     }
 
     fn or_discovered(mut self, options: &ProgramOptions) -> Result<Inputs> {
-        if options.inputs.is_empty() && options.jar.is_none() && options.class_path.is_none() {
+        let ids = [arguments::INPUTS, "jar", "class_path", "module_path", "module", "main_class"];
+        if !options.given.iter().any(|argument| ids.contains(&&*argument.id)) {
             let program = discover::only_program()?;
             eprintln!("Building {}", program.strip_prefix(".").unwrap_or(&program).display());
             if has_extension(&program, "java") { &mut self.sources } else { &mut self.paths }.push(program);
@@ -70,17 +75,62 @@ impl Inputs {
     }
 }
 
-pub fn open(options: &ProgramOptions, target: &Target, progress: &Progress) -> Result<Application> {
-    let Inputs { sources, paths, main_class } = Inputs::sort(options)?.or_discovered(options)?;
-    ensure!(
-        main_class.is_some() || !sources.is_empty() || !paths.is_empty(),
-        "there is no program to build\n  fix: name a jar, a .java file, a folder of classes, or -cp PATH and a main class"
-    );
-    let libraries = match &options.class_path {
-        Some(class_path) => expand(class_path, progress)?,
-        None if sources.is_empty() && paths.is_empty() => vec![".".into()],
-        None => Vec::new(),
-    };
+/// For the target with that index.
+pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result<Application> {
+    let program = &options.program;
+    let inputs = Inputs::sort(program)?.or_discovered(program)?;
+    let mut libraries = Vec::new();
+    for class_path in &program.class_path {
+        libraries.extend(expand(class_path, progress)?);
+    }
+    if program.class_path.is_empty() && program.module.is_none() && inputs.sources.is_empty() && inputs.paths.is_empty()
+    {
+        libraries.push(".".into());
+    }
+
+    let mut class_path = library(program, &targets::chosen(program)?[index])?;
+    let mut roots = modules::roots(program, progress);
+    let compiled = tempfile::tempdir().context("cannot create a temporary folder")?;
+    if let Some(source) = inputs.sources.first() {
+        match discover::module_name(&source_root(source)?)? {
+            Some(module) => {
+                roots.module_path.insert(0, compiled.path().into());
+                roots.main = Some(module);
+            }
+            None => drop(class_path.add(compiled.path())?),
+        }
+    }
+    let manifests = inputs.paths.iter().chain(&libraries).map(|path| class_path.add(path));
+    let manifest = manifests.collect::<Result<Vec<_>, _>>()?.into_iter().take(inputs.paths.len()).next().flatten();
+    if !inputs.sources.is_empty() {
+        let compile = || compile(&class_path, &inputs.sources, program, &roots, compiled.path());
+        let warnings = progress.stage("Compiling Java sources", compile)?;
+        if !warnings.is_empty() {
+            eprintln!("{warnings}");
+        }
+    }
+
+    let mut options = embedded_options::complete(options, roots, &mut class_path)?;
+    for argument in &options.program.given {
+        argument.warning.iter().for_each(|warning| progress.warn(&format!("{warning} (from {})", argument.source())));
+    }
+    let (main_class, is_from_manifest) =
+        main_class(&options.program, &inputs, manifest.as_ref(), &class_path, compiled.path())?;
+    modules::grant(&options.program, manifest.as_ref().filter(|_| is_from_manifest), &mut class_path, progress)?;
+    if let Some(module) = options.program.module.as_ref().and_then(|main| main.split('/').next()) {
+        let properties = [("jdk.module.main", module), ("jdk.module.main.class", &main_class)];
+        options.program.shared.properties.extend(properties.map(|(key, value)| (key.into(), value.into())));
+    }
+    let name = default_name(&options, inputs.paths.first().filter(|_| is_from_manifest), &main_class);
+    let target = targets::chosen(&options.program)?.swap_remove(index);
+    let paths = inputs.sources.into_iter().chain(class_path.paths().map(Into::into)).collect();
+    let mut universe = crate::pipeline::universe(class_path, &target, &options.program)?;
+    universe.set_main_class(&main_class)?;
+    Ok(Application { universe, options, target, name, paths, compiled })
+}
+
+/// The JDK and the runtime.
+fn library(options: &ProgramOptions, target: &Target) -> Result<ClassPath> {
     let runtime =
         options.runtime_classes.as_deref().map_or_else(|| Ok(runtime::classes(target)), RuntimeClasses::read)?;
     let system = target_jdk::system_of(target);
@@ -88,45 +138,58 @@ pub fn open(options: &ProgramOptions, target: &Target, progress: &Progress) -> R
         let name = &target.name;
         format!("the target {name} needs the class library of a JDK 25 for {system}\n  fix: rimage target add {name}")
     })?;
-    let mut class_path = ClassPath::new(jdk, runtime)?;
-    let compiled = tempfile::tempdir().context("cannot create a temporary folder")?;
-    if !sources.is_empty() {
-        class_path.add(compiled.path())?;
-    }
-    let manifests = paths.iter().chain(&libraries).map(|path| class_path.add(path)).collect::<Result<Vec<_>, _>>()?;
-    if !sources.is_empty() {
-        let warnings =
-            progress.stage("Compiling Java sources", || compile(&class_path, &sources, options, compiled.path()))?;
-        if !warnings.is_empty() {
-            eprintln!("{warnings}");
-        }
-    }
+    Ok(ClassPath::new(jdk, runtime)?)
+}
 
-    let (mut exports, mut opens) = (options.add_exports.clone(), options.add_opens.clone());
-    let (main_class, name) = match (main_class, sources.first(), manifests.first()) {
-        (Some(main_class), ..) => (main_class, None),
-        (None, Some(source), _) => (main_class_of_source(source, compiled.path())?, None),
-        (None, None, Some(Some(manifest))) => {
-            exports.extend(manifest.attribute("Add-Exports").unwrap_or_default().split_whitespace().map(Into::into));
-            opens.extend(manifest.attribute("Add-Opens").unwrap_or_default().split_whitespace().map(Into::into));
-            (main_class_of_jar(&paths[0], manifest)?, paths[0].file_stem().map(|stem| stem.to_string_lossy().into()))
-        }
-        (None, None, _) => (main_class_of_folder(&paths[0])?, None),
+/// Also says whether the jar is started as by `java -jar`.
+fn main_class(
+    options: &ProgramOptions,
+    inputs: &Inputs,
+    manifest: Option<&Manifest>,
+    class_path: &ClassPath,
+    compiled: &Path,
+) -> Result<(String, bool)> {
+    let option = |is_embedded: bool| {
+        let fits = |argument: &&Argument| argument.is("main_class") && argument.embedding.is_some() == is_embedded;
+        options.given.iter().rfind(fits).map(Argument::value)
     };
-    let paths = sources.into_iter().chain(class_path.paths().map(Into::into)).collect();
-    let mut universe = crate::pipeline::universe(class_path, target, options)?;
-    for (kind, entries) in [("exports", &exports), ("opens", &opens)] {
-        let entries: Vec<_> = entries.iter().map(|entry| entry.strip_suffix("=ALL-UNNAMED").unwrap_or(entry)).collect();
-        for entry in &entries {
-            let (module, package) = (entry.split_once('/'))
-                .with_context(|| format!("the export {entry} does not have the form MODULE/PACKAGE"))?;
-            universe.add_export(module, package);
-        }
-        universe.settings.push((kind, entries.join(" ")));
-    }
-    universe.set_main_class(&main_class)?;
-    let name = name.unwrap_or_else(|| main_class.rsplit('.').next().unwrap_or_default().to_lowercase());
-    Ok(Application { universe, name, paths, _compiled: compiled })
+    let named = inputs.main_class.clone().or_else(|| option(false));
+    let class = if let Some(module) = &options.module {
+        ensure!(inputs.main_class.is_none(), bad(format!("-m {module} and a main class cannot both be given")));
+        let named = named.filter(|_| !module.contains('/'));
+        modules::main_class(&named.map_or(module.clone(), |class| format!("{module}/{class}")), class_path)?
+    } else if let Some(class) = named {
+        class
+    } else if let Some(source) = inputs.sources.first() {
+        main_class_of_source(source, compiled)?
+    } else if let Some(class) = manifest.and_then(Manifest::main_class) {
+        return Ok((class.replace('/', "."), true));
+    } else if let Some(class) = option(true) {
+        class
+    } else if let Some(path) = inputs.paths.first() {
+        let jar = path.display();
+        ensure!(
+            manifest.is_none(),
+            "{jar} has no Main-Class in its manifest\n  fix: name the main class after the jar"
+        );
+        main_class_of_folder(path)?
+    } else {
+        bail!(
+            "there is no program to build\n  fix: name a jar, a .java file, a folder of classes, -m MODULE, or -cp PATH \
+             and a main class"
+        );
+    };
+    Ok((class, false))
+}
+
+fn default_name(options: &BuildOptions, jar: Option<&PathBuf>, main_class: &str) -> String {
+    let names =
+        |argument: &&Argument| argument.embedding.is_some() && (argument.is("output") || argument.is("image_name"));
+    let embedded = options.program.given.iter().rfind(names).map(Argument::value);
+    let of_jar = jar.and_then(|jar| jar.file_stem()).map(|stem| stem.display().to_string());
+    let module = options.program.module.as_deref().filter(|module| !module.contains('/'));
+    let class = if options.qualified_name { main_class } else { main_class.rsplit('.').next().unwrap_or_default() };
+    embedded.or(of_jar).unwrap_or_else(|| module.unwrap_or(class).to_lowercase())
 }
 
 /// The entries of `-cp`. As with `java`, an empty one is the working directory, and a missing one is left out.
@@ -146,13 +209,34 @@ fn expand(class_path: &OsString, progress: &Progress) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// As Java's source launcher does, this finds further sources in the tree of the first.
-fn compile(class_path: &ClassPath, sources: &[PathBuf], options: &ProgramOptions, output: &Path) -> Result<String> {
-    let paths = class_path.paths().map(PathBuf::from).chain([crate::runtime::api_jar()?]);
+/// As Java's source launcher does, this finds further sources in the tree of the first, which may be a module.
+fn compile(
+    class_path: &ClassPath,
+    sources: &[PathBuf],
+    options: &ProgramOptions,
+    roots: &Roots,
+    output: &Path,
+) -> Result<String> {
+    let (paths, root) = (class_path.paths().map(PathBuf::from).chain([runtime::api_jar()?]), source_root(&sources[0])?);
     let mut arguments: Vec<OsString> = vec!["-proc:none".into(), "-cp".into(), env::join_paths(paths)?];
-    arguments.extend(["--source-path".into(), source_root(&sources[0])?.into()]);
-    arguments.extend(options.add_exports.iter().map(|export| format!("--add-exports={export}").into()));
-    Ok(class_path.jdk().compile(sources, arguments, output)?)
+    arguments.extend(["--source-path".into(), root.clone().into()]);
+    let module_path: Vec<_> = roots.module_path.iter().filter(|path| *path != output).collect();
+    if !module_path.is_empty() {
+        arguments.extend(["--module-path".into(), env::join_paths(module_path)?]);
+    }
+    let mut lists = vec![("add-exports", options.add_exports.clone()), ("add-reads", options.add_reads.clone())];
+    lists.push(("add-modules", roots.added.iter().filter(|module| *module != "ALL-DEFAULT").cloned().collect()));
+    lists.push(("limit-modules", options.limit_modules.iter().cloned().collect()));
+    let mut sources = sources.to_vec();
+    if let Some(module) = discover::module_name(&root)? {
+        // The runtime's API is on the class path, and a module must hold every package that it exports.
+        lists.push(("add-reads", vec![format!("{module}=ALL-UNNAMED")]));
+        sources = rimage_jdk::files_under(&root)?.into_iter().filter(|file| has_extension(file, "java")).collect();
+    }
+    for (option, values) in lists {
+        arguments.extend(values.iter().map(|value| format!("--{option}={value}").into()));
+    }
+    Ok(class_path.jdk().compile(&sources, arguments, output)?)
 }
 
 /// The folder above the source's package folders, or its own folder if it does not lie in those.
@@ -183,13 +267,6 @@ fn main_class_of_source(source: &Path, compiled: &Path) -> Result<String> {
     let classes = top_level_classes(compiled)?.into_iter().filter(|class| class.source_file.as_deref() == file_name);
     let best = classes.min_by_key(|class| (!class.declares_main, class.binary_name.rsplit('.').next() != stem));
     Ok(best.with_context(|| format!("{} declares no class", source.display()))?.binary_name)
-}
-
-fn main_class_of_jar(jar: &Path, manifest: &Manifest) -> Result<String> {
-    let name = manifest.main_class().with_context(|| {
-        format!("{} has no Main-Class in its manifest\n  fix: name the main class after the jar", jar.display())
-    })?;
-    Ok(name.replace('/', "."))
 }
 
 fn main_class_of_folder(folder: &Path) -> Result<String> {

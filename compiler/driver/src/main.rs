@@ -1,19 +1,31 @@
 //! The `rimage` command. Only this crate prints, and progress and errors go to standard error.
 
 mod agent;
+mod argument_files;
+mod arguments;
 mod build;
 mod cli;
 mod configure;
+mod contents;
 mod discover;
 mod embedded_options;
 mod exec;
+mod home;
 mod hosted_options;
 mod inputs;
+mod linkage;
+mod log4j;
+mod modules;
+mod native_image;
 mod pipeline;
 mod progress;
 mod reports;
+mod run_defaults;
 mod runtime;
+mod sbom;
 mod settings;
+mod spellings;
+mod statistics;
 mod target_jdk;
 mod targets;
 
@@ -22,14 +34,21 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use cli::{BuildOptions, Command, Emit};
+use native_image::Request;
+
+/// The exit codes for a bad option. Any other failure's is 1.
+const BAD_OPTION: u8 = 2;
+const BAD_OPTION_OF_NATIVE_IMAGE: u8 = 20;
 
 fn main() -> ExitCode {
-    match run(cli::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
+    let command = cli::parse();
+    let is_native_image = matches!(command, Ok(Command::NativeImage { .. }));
+    let Err(error) = command.and_then(run) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    match error.is::<arguments::BadOption>() {
+        true if is_native_image => BAD_OPTION_OF_NATIVE_IMAGE.into(),
+        true => BAD_OPTION.into(),
+        false => ExitCode::FAILURE,
     }
 }
 
@@ -38,13 +57,21 @@ fn run(command: Command) -> Result<()> {
         Command::Build(options) if options.program.march.as_deref() == Some("list") => {
             print(&targets::cpus(&options.program)?)
         }
-        Command::Run { options: BuildOptions { emit: Some(Emit::Oci | Emit::Staticlib), .. }, .. } => {
+        Command::Build(options) | Command::Run { options, .. } if options.dry_run => print(&build::dry_run(&options)?),
+        Command::Run { options: BuildOptions { emit, .. }, .. }
+            if emit.contains(&Emit::Oci) || emit.contains(&Emit::Staticlib) =>
+        {
             bail!("`rimage run` cannot run an archive\n  fix: use `rimage build` with this --emit")
         }
         Command::Build(options) => build::build(&options, |name| Ok(name.into())).map(drop),
         Command::Run { options, arguments } => exec::exec(&build::build(&options, build::cached_output)?, &arguments),
         Command::Exec { image, arguments } => exec::exec(&image, &arguments),
         Command::Why(options) => print(&build::why(options)?),
+        Command::Home { folder, jdk } => print(&home::set_up(&folder, jdk.as_deref())?),
+        Command::NativeImage { arguments } => match native_image::read(arguments)? {
+            Request::Print(lines) => print(&lines),
+            Request::Build(options) => run(Command::Build(*options)),
+        },
         Command::Agent(options) if options.path => print(&[agent::library()?.display().to_string()]),
         Command::Agent(options) => agent::trace(&options),
         Command::Configure(command) => configure::run(command),

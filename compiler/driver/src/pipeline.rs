@@ -10,13 +10,15 @@ use rimage_target::Target;
 use rimage_universe::{ClassPath, Patches, Universe};
 
 use crate::cli::{BuildOptions, Level, ProgramOptions};
+use crate::contents::Contents;
 use crate::progress::Progress;
-use crate::reports;
 use crate::settings::Settings;
+use crate::{linkage, log4j, reports, run_defaults};
 
 pub struct Image {
     pub object: rimage_image::Object,
     pub snapshot: Snapshot,
+    pub contents: Contents,
     /// How many the analysis reached.
     pub classes: usize,
     pub methods: usize,
@@ -25,7 +27,8 @@ pub struct Image {
 }
 
 pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions, progress: &Progress) -> Result<Image> {
-    let (snapshot, Analysis { mut program, .. }, initialization_csv) =
+    let defaults = run_defaults::parse(&options.run_defaults).map_err(crate::arguments::bad)?;
+    let (snapshot, Analysis { mut program, .. }, contents, initialization_csv) =
         analyze(universe, target, &options.program, progress)?;
     let (classes, methods) = reached(universe, &program);
     report_natives(universe, &program, progress);
@@ -40,9 +43,9 @@ pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions,
         rimage_codegen::compile(universe, &program, &layout, target, &codegen_options(options))
     })?;
     let object = progress.stage("Writing the image", || {
-        rimage_image::write_object(universe, &snapshot, &program, &layout, &code, target)
+        rimage_image::write_object(universe, &snapshot, &program, &layout, &code, target, &defaults)
     })?;
-    Ok(Image { object, snapshot, classes, methods, initialization_csv })
+    Ok(Image { object, snapshot, contents, classes, methods, initialization_csv })
 }
 
 /// The path from the entry point to a class or member, if there is one.
@@ -53,7 +56,7 @@ pub fn explain(
     progress: &Progress,
     query: &str,
 ) -> Result<Option<Vec<String>>> {
-    let (snapshot, analysis, _) = analyze(universe, target, options, progress)?;
+    let (snapshot, analysis, ..) = analyze(universe, target, options, progress)?;
     let deferral = universe.loaded(&query.replace('.', "/")).and_then(|class| snapshot.deferral(class));
     let note = deferral.map(|reason| format!("{query} is initialized at run time, because {reason}"));
     Ok(analysis.reasons.explain(universe, query).map(|path| path.into_iter().chain(note).collect()))
@@ -64,9 +67,8 @@ fn analyze(
     target: &Target,
     options: &ProgramOptions,
     progress: &Progress,
-) -> Result<(Snapshot, Analysis, Option<String>)> {
-    let Settings { properties, features: feature_names, hosted, initialization } =
-        Settings::new(universe.class_path(), options, progress)?;
+) -> Result<(Snapshot, Analysis, Contents, Option<String>)> {
+    let Settings { properties, features: feature_names, hosted, initialization } = Settings::new(options)?;
     universe.settings.extend(hosted.library);
     let mut features = Features::new(universe.class_path(), &hosted.metadata)?;
     features.warnings.iter().for_each(|warning| progress.warn(warning));
@@ -90,13 +92,17 @@ fn analyze(
         progress.stage("Analyzing", || rimage_analysis::analyze(universe, &mut snapshot, Some(&mut features)));
     eprint!("{}{}", snapshot.take_output(), reports::traces(universe, &snapshot, &initialization, &analysis.objects));
     let hazards = snapshot.hazards(|field| analysis.program.world.written_fields.contains(&field));
-    report(universe, [snapshot.take_errors(), hazards].concat(), progress)?;
+    let unlinked = linkage::check(universe, &analysis.program, options);
+    report(universe, [snapshot.take_errors(), hazards, unlinked].concat(), progress)?;
     features.take_error().map_or(Ok(()), Err)?;
     if options.list_unresolved {
         features.unresolved().iter().for_each(|call| progress.warn(&format!("unresolved: {call}")));
     }
     let csv = hosted.prints_initialization.then(|| reports::initialization_csv(universe, &snapshot));
-    Ok((snapshot, analysis, csv))
+    let contents =
+        Contents::new(universe, &analysis.program, features.entries_with_resources(universe, &snapshot).collect());
+    log4j::warnings(universe, &contents).iter().for_each(|warning| progress.warn(warning));
+    Ok((snapshot, analysis, contents, csv))
 }
 
 fn boot_options(target: &Target, properties: Vec<(String, String)>) -> BootOptions {

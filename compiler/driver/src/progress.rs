@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, stderr};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 pub struct Progress {
     start: Instant,
@@ -15,11 +15,18 @@ impl Progress {
         Progress { start: Instant::now(), lists_stages: verbose || stderr().is_terminal() }
     }
 
+    /// It shows only warnings.
+    pub fn silent() -> Progress {
+        Progress { start: Instant::now(), lists_stages: false }
+    }
+
     /// Runs `work` under a spinner, and then lists the stage with its time.
     pub fn stage<T>(&self, title: &str, work: impl FnOnce() -> T) -> T {
         let style = ProgressStyle::with_template("{spinner} {msg:<48} {elapsed:>6}").expect("the template is valid");
         let spinner = ProgressBar::new_spinner().with_style(style).with_message(title.to_owned());
-        if !spinner.is_hidden() {
+        if !self.lists_stages {
+            spinner.set_draw_target(ProgressDrawTarget::hidden());
+        } else if !spinner.is_hidden() {
             spinner.enable_steady_tick(Duration::from_millis(100));
         }
         let outcome = work();

@@ -1,13 +1,10 @@
-//! Merges the options that jars bring along with those of the command line, which come last.
+//! Turns the options into what the stages take.
 
 use anyhow::Result;
-use rimage_classpath::ClassPath;
 use rimage_snapshot::{Choice, InitializationOptions, Time};
 
 use crate::cli::ProgramOptions;
-use crate::embedded_options;
 use crate::hosted_options::{self, HostedOptions};
-use crate::progress::Progress;
 
 pub struct Settings {
     pub properties: Vec<(String, String)>,
@@ -17,31 +14,41 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(class_path: &ClassPath, options: &ProgramOptions, progress: &Progress) -> Result<Settings> {
-        let mut sources = embedded_options::read(class_path, progress)?;
-        sources.push(("the command line".into(), options.shared.clone()));
-        let (mut properties, mut hosted, mut initialization) =
-            (Vec::new(), Vec::new(), InitializationOptions::default());
-        let mut features = Vec::new();
-        for (source, shared) in sources {
-            features.extend(shared.features);
-            properties.extend(shared.properties);
-            hosted.extend(shared.hosted);
-            initialization.traced_classes.extend(shared.trace_class_initialization);
-            initialization.traced_instances.extend(shared.trace_object_instantiation);
-            for (time, lists) in
-                [(Time::Build, shared.initialize_at_build_time), (Time::Run, shared.initialize_at_run_time)]
-            {
-                // Only an empty list means everything, and not a comma too many.
-                let names =
-                    lists.iter().flat_map(|list| list.split(',').filter(|it| list.is_empty() || !it.trim().is_empty()));
-                let choice = |name: &str| Choice { name: name.trim().into(), time, source: source.clone() };
-                initialization.choices.extend(names.map(choice));
-            }
-        }
-        let hosted = hosted_options::parse(&hosted)?;
-        initialization.allowed.clone_from(&options.allow_in_image_heap);
-        initialization.detects_directories = hosted.detects_directories;
-        Ok(Settings { properties, features, hosted, initialization })
+    pub fn new(options: &ProgramOptions) -> Result<Settings> {
+        let shared = &options.shared;
+        let mut hosted = hosted_options::parse(&shared.hosted)?;
+        hosted.library.extend((!options.assertions.is_empty()).then(|| ("assertions", options.assertions.join(" "))));
+        let variables = options.variables.iter().filter_map(|variable| variable.split_once('='));
+        let variable_names = options.variables.iter().filter_map(|variable| variable.split('=').next());
+        let initialization = InitializationOptions {
+            choices: choices(options),
+            allowed: options.allow_in_image_heap.iter().cloned().chain(variable_names.map(Into::into)).collect(),
+            detects_directories: hosted.detects_directories,
+            variables: variables.map(|(name, value)| (name.into(), value.into())).collect(),
+            traced_classes: shared.trace_class_initialization.clone(),
+            traced_instances: shared.trace_object_instantiation.clone(),
+        };
+        Ok(Settings {
+            properties: shared.properties.clone(),
+            features: shared.features.clone(),
+            hosted,
+            initialization,
+        })
     }
+}
+
+fn choices(options: &ProgramOptions) -> Vec<Choice> {
+    let mut choices = Vec::new();
+    for argument in &options.given {
+        let time = match &*argument.id {
+            "initialize_at_build_time" => Time::Build,
+            "initialize_at_run_time" => Time::Run,
+            _ => continue,
+        };
+        // Only an empty list means everything, and not a comma too many.
+        let list = argument.value();
+        let names = list.split(',').map(str::trim).filter(|name| list.is_empty() || !name.is_empty());
+        choices.extend(names.map(|name| Choice { name: name.into(), time, source: argument.source().into() }));
+    }
+    choices
 }

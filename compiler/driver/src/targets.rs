@@ -24,7 +24,14 @@ fn named(options: &ProgramOptions) -> Result<Vec<Target>, rimage_target::Error> 
     if options.target.is_empty() {
         return Ok(vec![Target::host()?]);
     }
-    options.target.iter().map(|name| Target::find(name)).collect()
+    // As native-image names them.
+    let own = |name| match name {
+        "linux-amd64" => "x86_64-unknown-linux-none",
+        "linux-aarch64" => "aarch64-unknown-linux-none",
+        "darwin-aarch64" | "macos-aarch64" => "aarch64-apple-darwin",
+        own => own,
+    };
+    options.target.iter().map(|name| Target::find(own(name.as_str()))).collect()
 }
 
 /// The lines that `-march=list` prints.

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use rimage_classpath::{ClassPath, Error};
 
-/// A jar or folder by its index on the class path, or a module of the JDK.
+/// A jar or folder by its index among those of the program, or a module of the JDK.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Container {
     Module(String),
@@ -39,12 +39,14 @@ impl Files {
         })
     }
 
-    /// The JDK module of that name, or else the class path. A jar's module name means nothing there.
+    /// The module of that name, or else all the program's jars and folders: on the class path a jar is no module.
     pub fn in_module(&self, class_path: &ClassPath, module: Option<&str>) -> &[Listing] {
-        let Some(module) = module.filter(|module| class_path.jdk().modules().iter().any(|known| known == module))
-        else {
+        let Some(module) = module.filter(|module| class_path.modules().named(module).is_some()) else {
             return &self.application;
         };
+        if let Some(index) = (0..self.application.len()).find(|&index| class_path.module_at(index) == Some(module)) {
+            return &self.application[index..=index];
+        }
         let listings = self.jdk(class_path);
         let found = listings.iter().find(|listing| matches!(&listing.0, Container::Module(name) if name == module));
         found.map_or(&[], std::slice::from_ref)
@@ -54,7 +56,7 @@ impl Files {
 impl Container {
     pub fn read(&self, class_path: &ClassPath, name: &str) -> Result<Option<Vec<u8>>, Error> {
         match self {
-            Container::Module(module) => class_path.jdk_resource(module, name),
+            Container::Module(module) => class_path.module_resource(module, name),
             Container::Entry(index) => class_path.read_at(*index, name),
         }
     }

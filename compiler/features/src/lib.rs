@@ -72,6 +72,16 @@ impl Features {
         self.calls.unresolved.iter().cloned().collect()
     }
 
+    /// The indices of the jars and folders of which the image holds a file.
+    pub fn entries_with_resources(&self, universe: &Universe, snapshot: &Snapshot) -> impl Iterator<Item = usize> {
+        self.registry.resources.iter().filter_map(move |((_, container), &resource)| match container {
+            files::Container::Entry(index) if snapshot.named_field(universe, resource, "isFolder").is_zero() => {
+                Some(*index)
+            }
+            _ => None,
+        })
+    }
+
     /// The first file on the class path that could not be read.
     pub fn take_error(&mut self) -> Option<Error> {
         self.registry.error.take().map(Error::from)

@@ -40,7 +40,6 @@ pub struct Registry {
     pub granted_methods: Vec<MethodId>,
     pub serializable: FxHashSet<ClassId>,
     pub services: FxHashSet<ClassId>,
-    /// Each service of the JDK's modules, with its providers. Read on first use.
     pub resources: BTreeMap<(String, Container), ObjId>,
     proxies: BTreeSet<ObjId>,
     pub error: Option<rimage_classpath::Error>,
@@ -257,16 +256,21 @@ impl Registry {
     fn known_names(&mut self, access: &mut Access, of_classes: bool) -> BTreeSet<i32> {
         let mut hashes = BTreeSet::new();
         if !of_classes {
-            let (universe, snapshot) = access.parts();
-            let services = snapshot.jdk_providers(universe).keys();
-            hashes.extend(services.map(|service| string_hash(&rimage_snapshot::service_file(service))));
+            let provided = access.universe().class_path().modules().iter().flat_map(|module| module.provides());
+            hashes.extend(provided.map(|(service, _)| string_hash(&rimage_snapshot::service_file(service))));
         }
         let class_path = access.universe().class_path();
+        let is_hidden = |container: &Container, file: &str| {
+            let owner = class_path.modules().owner_of_file(file).map(|module| &*module.name);
+            matches!(container, Container::Entry(index) if class_path.module_at(*index) != owner)
+        };
         for (container, names) in self.files.application.iter().chain(self.files.jdk(class_path)) {
             for name in names.iter().filter(|name| !self.excluded_resources.iter().any(|pattern| pattern.matches(name)))
             {
                 match name.strip_suffix(".class") {
-                    Some(class) if of_classes => hashes.extend([string_hash(&class.replace('/', "."))]),
+                    Some(class) if of_classes && !is_hidden(container, name) => {
+                        hashes.extend([string_hash(&class.replace('/', "."))])
+                    }
                     None if !of_classes => hashes.extend([string_hash(name)]),
                     _ => {}
                 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use rimage_analysis::Access;
-use rimage_ir::Const;
 use rimage_metadata::Pattern;
 use rimage_snapshot::MemberKind;
 
@@ -31,7 +30,9 @@ impl Registry {
 
     /// Adds a file that is not on the class path, as if its first entry held it.
     pub fn given_resource(&mut self, access: &mut Access, name: String, contents: Vec<u8>) {
-        let key = (name, Container::Entry(0));
+        let class_path = access.universe().class_path();
+        let modules = (0..).take_while(|&index| class_path.module_at(index).is_some()).count();
+        let key = (name, Container::Entry(modules));
         self.resources.remove(&key);
         self.resource(access, key, Some(contents));
     }
@@ -49,17 +50,10 @@ impl Registry {
             let bytes = contents.unwrap_or_else(|| self.listing(container, name));
             let (universe, snapshot) = access.parts();
             let (module, index) = match container {
-                Container::Module(module) => (Some(module.as_str()), 0),
-                Container::Entry(index) => (None, *index as i32),
+                Container::Module(module) => (Some(module.clone()), 0),
+                Container::Entry(index) => (universe.class_path().module_at(*index).map(str::to_owned), *index),
             };
-            let fields = [
-                ("name", snapshot.optional_text(universe, Some(name))),
-                ("module", snapshot.optional_text(universe, module)),
-                ("entry", Const::Int(index)),
-                ("isFolder", Const::Int(is_folder.into())),
-                ("bytes", Const::Object(snapshot.new_bytes(universe, &bytes))),
-            ];
-            let object = snapshot.new_object(universe, "rimage/rt/reflect/Resource", &fields);
+            let object = snapshot.new_resource(universe, name, (module.as_deref(), index), &bytes, is_folder);
             access.reach(object);
             self.resources.insert(key.clone(), object);
         }
@@ -78,6 +72,14 @@ impl Registry {
     /// Adds the bundle in every locale that it has, as classes or as properties.
     pub fn bundle(&mut self, access: &mut Access, name: &str, module: Option<&str>) {
         let base = name.replace('.', "/");
+        // A module's bundle may come from the providers of this service.
+        let service = base.rsplit_once('/').map(|(package, name)| format!("{package}/spi/{name}Provider"));
+        if let Some(service) = service.and_then(|service| access.parts().0.load(&service).ok())
+            && access.universe().module_of(service).is_some_and(|module| module.location.is_some())
+        {
+            self.class(access, service);
+            self.service(access, service);
+        }
         let listings = self.files.in_module(access.universe().class_path(), module);
         let is_variant =
             |file: &&str| file[base.len()..].starts_with(['_', '.']) && !file[base.len()..].contains(['/', '$']);

@@ -45,10 +45,12 @@ pub fn read(class_path: &ClassPath, files: &Files, options: &Options) -> Result<
     let roots = options.resource_roots.iter().map(|root| root.trim_matches('/')).chain(["META-INF/native-image"]);
     let roots: Vec<String> = roots.map(|root| format!("{root}/")).collect();
     let mut unfound: Vec<&String> = options.resources.iter().map(|resource| &resource.1).collect();
-    for ((container, names), path) in files.application.iter().zip(class_path.paths()) {
+    for (index, ((container, names), path)) in files.application.iter().zip(class_path.paths()).enumerate() {
         let usual = roots.iter().flat_map(|root| starting_with(names, root)).map(|name| (file_name(name), name));
+        let counts =
+            |(kind, name): &(&str, &str)| is_metadata_file(kind) && !class_path.is_excluded_configuration(index, name);
         let named = options.resources.iter().map(|(kind, name)| (*kind, name.as_str()));
-        for (kind, name) in usual.filter(|(kind, _)| is_metadata_file(kind)).chain(named) {
+        for (kind, name) in usual.filter(counts).chain(named) {
             if let Some(bytes) = container.read(class_path, name)? {
                 metadata.read(
                     kind,
@@ -104,11 +106,8 @@ fn preserved(class_path: &ClassPath, files: &Files, preserve: &Preserve) -> Resu
     let (listings, what): (Vec<&Listing>, String) = match preserve {
         Preserve::ClassPath => (files.application.iter().collect(), "the class path".to_owned()),
         Preserve::Module(module) => {
-            let listings = files.in_module(class_path, Some(module)).iter();
-            (
-                listings.filter(|listing| listing.0 == Container::Module(module.clone())).collect(),
-                format!("the module {module}"),
-            )
+            let listings = class_path.modules().named(module).map(|_| files.in_module(class_path, Some(module)));
+            (listings.into_iter().flatten().collect(), format!("the module {module}"))
         }
         Preserve::Package(package) => {
             (files.application.iter().chain(files.jdk(class_path)).collect(), format!("the package {package}"))

@@ -10,6 +10,17 @@ use rimage_snapshot::Snapshot;
 use rimage_target::Target;
 use rimage_universe::{Shape, Storage, Universe};
 
+/// The options that a run has unless it is given others. Sizes are in KiB, and zero leaves one to the runtime.
+#[derive(Clone, Copy, Default)]
+pub struct RunDefaults {
+    pub max_heap: u32,
+    pub initial_heap: u32,
+    pub young_size: u32,
+    pub stack: u32,
+    /// A set of [`rimage_abi::image::flag`].
+    pub flags: u32,
+}
+
 struct Writer<'a> {
     universe: &'a Universe,
     snapshot: &'a Snapshot,
@@ -25,6 +36,7 @@ pub(crate) fn write(
     layout: &Layout,
     code: &Code,
     target: &Target,
+    defaults: &RunDefaults,
 ) -> Vec<u8> {
     let Layout { types, subtypes, heap, .. } = layout;
     let mut writer = Writer { universe, snapshot, layout, bytes: vec![0; layout.data.len()] };
@@ -46,6 +58,11 @@ pub(crate) fn write(
         data_end: layout.data.end,
         stack_slack: code.stack_slack,
         has_polls: code.has_polls.into(),
+        default_max_heap: defaults.max_heap,
+        default_initial_heap: defaults.initial_heap,
+        default_young_size: defaults.young_size,
+        default_stack: defaults.stack,
+        default_flags: defaults.flags,
         ..layout.specials.header(universe, types)
     };
     writer.words(layout.data.start, &header.words());

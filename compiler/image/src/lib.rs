@@ -20,6 +20,7 @@ use rimage_snapshot::Snapshot;
 use rimage_target::{Format, Isa, Target};
 use rimage_universe::Universe;
 
+pub use data::RunDefaults;
 pub use library::{FIRMWARE_HEADER, write_library};
 pub use link::link;
 pub use macho::MACH_O_TARGET_SECTION;
@@ -111,6 +112,7 @@ pub fn write_object(
     layout: &Layout,
     code: &Code,
     target: &Target,
+    defaults: &RunDefaults,
 ) -> Result<Object, Error> {
     let is_mach_o = target.format == Format::MachO;
     let format = if is_mach_o { BinaryFormat::MachO } else { BinaryFormat::Elf };
@@ -149,7 +151,7 @@ pub fn write_object(
     };
     let is_based = target.references.is_based();
     let alignment = if is_based { target.page_size.into() } else { 8 };
-    file.set_section_data(data, data::write(universe, snapshot, program, layout, code, target), alignment);
+    file.set_section_data(data, data::write(universe, snapshot, program, layout, code, target, defaults), alignment);
     define(&mut file, symbol::HEADER, data, (0, 0), SymbolScope::Linkage);
     let places = (layout.dispatch.place - layout.data.start..).step_by(Dispatch::ENTRY_SIZE as usize);
     for (offset, method) in places.zip(&layout.dispatch.entries).filter_map(|(place, entry)| Some((place, (*entry)?))) {

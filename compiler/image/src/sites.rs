@@ -35,7 +35,11 @@ pub(crate) fn write(universe: &Universe, program: &Program, sites: &[Site]) -> V
             class: universe.java_name(universe[method].owner),
             method: universe[method].name.to_string(),
             file: class.source_file.as_deref().map(str::to_owned),
-            module: if let Origin::Jdk { module } = &class.origin { Some(module.to_string()) } else { None },
+            module: universe.module_of(universe[method].owner).and_then(|module| match class.origin {
+                Origin::Jdk { .. } => Some(module.name.to_string()),
+                Origin::Application => Some(format!("{}@{}", module.name, module.version())),
+                Origin::Runtime => None,
+            }),
         }
     };
     encode(&sites.iter().map(|site| (site, frames(site))).collect::<Vec<_>>(), names)

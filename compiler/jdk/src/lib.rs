@@ -132,7 +132,9 @@ impl Jdk {
 
     /// A command that runs one of the JDK's programs, such as `java`.
     pub fn tool(&self, name: &str) -> Command {
-        Command::new(self.tools_home.join("bin").join(name))
+        // The command may be run in another folder.
+        let home = std::path::absolute(&self.tools_home).unwrap_or_else(|_| self.tools_home.clone());
+        Command::new(home.join("bin").join(name))
     }
 }
 

@@ -35,6 +35,8 @@ pub struct InitializationOptions {
     /// The leaks that the image heap may hold, by name.
     pub allowed: Vec<String>,
     pub detects_directories: bool,
+    /// What build-time code finds in the environment, over the builder's own variables.
+    pub variables: BTreeMap<String, String>,
     /// Binary names.
     pub traced_classes: Vec<String>,
     pub traced_instances: Vec<String>,
@@ -54,6 +56,8 @@ pub struct Properties {
     pub values: BTreeMap<String, String>,
     /// The keys that committed initializers have read.
     pub fixed: BTreeSet<String>,
+    /// The environment variables given to the build.
+    pub variables: BTreeMap<String, String>,
     /// `rimage.rt.SystemProperties.fixed`
     fixed_field: FieldId,
     /// Keys and values by turns, and `rimage.rt.SystemProperties.given`.
@@ -89,11 +93,17 @@ impl Snapshot {
             reflection: Default::default(),
             mirrors: Mirrors::new(universe)?,
             classes: SecondaryMap::new(),
-            properties: Properties { values, fixed: BTreeSet::new(), fixed_field, given: given.clone(), given_field },
+            properties: Properties {
+                values,
+                fixed: BTreeSet::new(),
+                variables: BTreeMap::new(),
+                fixed_field,
+                given: given.clone(),
+                given_field,
+            },
             bodies: Default::default(),
             stack: Default::default(),
             changes: Default::default(),
-            jdk_providers: None,
             is_choosing: false,
             is_replacing: false,
             reachable: None,
@@ -124,6 +134,7 @@ impl Snapshot {
     /// Takes the user's choices, and initializes the classes that are named for build time.
     /// [`Snapshot::take_errors`] reports what fails.
     pub fn choose(&mut self, universe: &mut Universe, options: InitializationOptions) {
+        self.properties.variables = options.variables;
         (self.hazards.allowed, self.hazards.detects_directories) = (options.allowed, options.detects_directories);
         (self.record.traced_classes, self.record.traced_instances) = (options.traced_classes, options.traced_instances);
         for choice in options.choices.iter().filter(|choice| choice.time == Time::Run) {

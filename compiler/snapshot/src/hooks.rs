@@ -80,9 +80,11 @@ fn builder_hook(name: &str) -> Option<Hook> {
         "allocate" => allocate,
         "construct" => construct,
         "hasService" => |snapshot, universe, args| {
-            let list =
-                universe.class_path().resource(&format!("META-INF/services/{}", text(snapshot, universe, args[0])?));
-            Ok(Some(Const::Int(list.or_else(|error| defer(error.to_string()))?.is_some().into())))
+            let (service, class_path) = (text(snapshot, universe, args[0])?, universe.class_path());
+            let list = class_path.resource(&crate::service_file(&service)).or_else(|error| defer(error.to_string()))?;
+            let mut own = class_path.modules().iter().filter(|module| module.location.is_some());
+            let is_provided = own.any(|module| module.provides().any(|provided| provided.0 == service));
+            Ok(Some(Const::Int((list.is_some() || is_provided).into())))
         },
         "findClass" => find_class,
         "jdkFile" => jdk_file,
@@ -96,8 +98,7 @@ fn builder_hook(name: &str) -> Option<Hook> {
         },
         "module" => |snapshot, universe, args| {
             let name = text(snapshot, universe, args[0])?;
-            let exists = universe.class_path().jdk().modules().contains(&name);
-            Ok(Some(if exists { snapshot.named_module(universe, &name) } else { Const::Null }))
+            Ok(Some(snapshot.named_module(universe, &name)))
         },
         "primitiveClass" => |snapshot, universe, args| {
             let class = universe.load(&text(snapshot, universe, args[0])?).ok();

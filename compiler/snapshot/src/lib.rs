@@ -6,6 +6,7 @@
 //!   no build-time meaning aborts the transaction.
 //! - Objects have the target's layout, so offsets that `Unsafe` hands out hold at run time.
 
+mod assertions;
 mod body;
 mod boot;
 mod choices;
@@ -30,8 +31,6 @@ mod speculation;
 mod statics;
 mod strings;
 mod transaction;
-
-use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
 use rimage_ir::{Const, ObjId};
@@ -59,7 +58,6 @@ pub struct Snapshot {
     stack: interpreter::Stack,
     transaction: transaction::Transaction,
     changes: Changes,
-    jdk_providers: Option<BTreeMap<String, Vec<String>>>,
     choices: choices::Choices,
     /// Whether chosen classes are being initialized. The next two belong to the present attempt at that.
     is_choosing: bool,

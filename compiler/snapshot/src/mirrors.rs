@@ -2,8 +2,9 @@
 //! holds only the facts that its code asks for.
 
 use cranelift_entity::SecondaryMap;
+use rimage_classpath::{Loader, MODULE_TABLES};
 use rimage_ir::{Const, ObjId};
-use rimage_universe::{ClassId, FieldId, Flags, Name, Origin, Shape, Storage, Universe};
+use rimage_universe::{ClassId, FieldId, Flags, Name, Shape, Storage, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Snapshot;
@@ -69,40 +70,11 @@ const FIELDS: &[(&str, Compute)] = &[
         };
         Const::Long(is_serializable.then(id).unwrap_or_default())
     }),
+    ("assertionsEnabled", |_, universe, class| flag(crate::assertions::are_enabled(universe, class))),
     ("enumValues", Snapshot::enum_values),
     ("classLoader", Snapshot::class_loader),
     ("module", Snapshot::module),
 ];
-
-/// The JDK's modules that the boot loader defines; the platform loader stands for the others.
-const BOOT_MODULES: &[&str] = &[
-    "java.base",
-    "java.datatransfer",
-    "java.desktop",
-    "java.instrument",
-    "java.logging",
-    "java.management",
-    "java.management.rmi",
-    "java.naming",
-    "java.prefs",
-    "java.rmi",
-    "java.security.sasl",
-    "java.xml",
-    "jdk.incubator.vector",
-    "jdk.internal.vm.ci",
-    "jdk.jfr",
-    "jdk.management",
-    "jdk.management.agent",
-    "jdk.management.jfr",
-    "jdk.naming.rmi",
-    "jdk.net",
-    "jdk.nio.mapmode",
-    "jdk.sctp",
-    "jdk.unsupported",
-];
-
-/// The fields of a named module that hold its tables of the same names.
-const MODULE_TABLES: [&str; 4] = ["packageTable", "readTable", "useTable", "declarationTable"];
 
 pub struct Mirrors {
     objects: SecondaryMap<ClassId, Option<ObjId>>,
@@ -113,6 +85,7 @@ pub struct Mirrors {
     module_tables: Vec<FieldId>,
     module_name: FieldId,
     module_loader: FieldId,
+    module_is_own: FieldId,
     unnamed_module: FieldId,
     platform_loader: FieldId,
     application_loader: FieldId,
@@ -134,6 +107,7 @@ impl Mirrors {
             initialized: required_field(universe, "java/lang/Class", "initialized")?,
             module_name: required_field(universe, "java/lang/Module", "name")?,
             module_loader: required_field(universe, "java/lang/Module", "loader")?,
+            module_is_own: required_field(universe, "java/lang/Module", "isOwn")?,
             unnamed_module: required_field(universe, "java/lang/ClassLoader", "unnamedModule")?,
             platform_loader: required_field(universe, "jdk/internal/loader/ClassLoaders", "PLATFORM_LOADER")?,
             application_loader: required_field(universe, "jdk/internal/loader/ClassLoaders", "APP_LOADER")?,
@@ -178,8 +152,8 @@ impl Snapshot {
 
     fn fill_module_table(&mut self, universe: &mut Universe, module: ObjId, field: FieldId) {
         let Some((name, _)) = self.mirrors.modules.iter().find(|&(_, &object)| object == module) else { return };
-        let table = universe.jdk_table("Modules", &format!("{name}.{}", universe[field].name));
-        let text = self.optional_text(universe, table.as_deref().map(String::from_utf8_lossy).as_deref());
+        let table = universe.class_path().modules().named(name).map(|it| it.table(&universe[field].name).to_owned());
+        let text = self.optional_text(universe, table.as_deref());
         self.heap.write(module, universe[field].offset, Storage::Ref, text);
     }
 
@@ -225,43 +199,39 @@ impl Snapshot {
     }
 
     fn class_loader(&mut self, universe: &mut Universe, class: ClassId) -> Const {
-        match universe[class].origin.clone() {
-            Origin::Application => self.load_static(universe, self.mirrors.application_loader),
-            Origin::Jdk { module } => self.module_loader(universe, &module),
-            Origin::Runtime => Const::Null,
-        }
+        let loader = universe.module_of(class).map_or(Loader::Application, |module| module.loader);
+        self.loader(universe, loader)
     }
 
-    fn module_loader(&mut self, universe: &mut Universe, name: &str) -> Const {
-        if BOOT_MODULES.contains(&name) {
-            Const::Null
-        } else {
-            self.load_static(universe, self.mirrors.platform_loader)
+    fn loader(&mut self, universe: &mut Universe, loader: Loader) -> Const {
+        match loader {
+            Loader::Application => self.load_static(universe, self.mirrors.application_loader),
+            Loader::Platform => self.load_static(universe, self.mirrors.platform_loader),
+            Loader::Boot => Const::Null,
         }
     }
 
     fn module(&mut self, universe: &mut Universe, class: ClassId) -> Const {
-        match universe[class].origin.clone() {
-            Origin::Jdk { module } => self.named_module(universe, &module),
-            Origin::Runtime => self.named_module(universe, "java.base"),
-            Origin::Application => {
-                let loader =
-                    self.class_loader(universe, class).object().expect("the boot makes the application's loader");
-                self.heap.read(loader, universe[self.mirrors.unnamed_module].offset, Storage::Ref)
-            }
+        if let Some(name) = universe.module_of(class).map(|module| module.name.clone()) {
+            return self.named_module(universe, &name);
         }
+        let loader = self.class_loader(universe, class).object().expect("the boot makes the application's loader");
+        self.heap.read(loader, universe[self.mirrors.unnamed_module].offset, Storage::Ref)
     }
 
-    /// A module of the JDK. It starts with a name and a loader, and gets each of its tables when that is first read.
+    /// Null unless it is resolved. It starts with a name and a loader, and gets each table when that is first read.
     pub fn named_module(&mut self, universe: &mut Universe, name: &str) -> Const {
         if let Some(&module) = self.mirrors.modules.get(name) {
             return Const::Object(module);
         }
-        let loader = self.module_loader(universe, name);
+        let Some(declared) = universe.class_path().modules().named(name) else { return Const::Null };
+        let (loader, is_own) = (declared.loader, declared.location.is_some());
+        let loader = self.loader(universe, loader);
         let module = self.heap.new_instance(universe, universe[self.mirrors.module_name].owner);
         let text = self.optional_text(universe, Some(name));
         self.heap.write(module, universe[self.mirrors.module_name].offset, Storage::Ref, text);
         self.heap.write(module, universe[self.mirrors.module_loader].offset, Storage::Ref, loader);
+        self.heap.write(module, universe[self.mirrors.module_is_own].offset, Storage::Boolean, flag(is_own));
         self.mirrors.modules.insert(name.into(), module);
         self.keep_after_abort();
         Const::Object(module)

@@ -1,6 +1,6 @@
 //! The natives of `rimage.rt.reflect.Reflector`, through which build-time code reflects on the whole class path.
 
-use rimage_ir::Const;
+use rimage_ir::{Const, ObjId};
 use rimage_universe::{ClassId, Invocation, Universe};
 
 use crate::hooks::{Answer, Hook, text};
@@ -40,7 +40,7 @@ pub fn find(name: &str) -> Option<Hook> {
             let (name, class_path) = (text(snapshot, universe, args[1])?, universe.class_path());
             let bytes = match args[0] {
                 Const::Null => class_path.resource(&name),
-                module => class_path.jdk_resource(&text(snapshot, universe, module)?, &name),
+                module => class_path.module_resource(&text(snapshot, universe, module)?, &name),
             };
             match bytes {
                 Ok(Some(bytes)) => Ok(Some(Const::Object(snapshot.new_bytes(universe, &bytes)))),
@@ -61,21 +61,41 @@ pub fn find(name: &str) -> Option<Hook> {
     })
 }
 
+impl Snapshot {
+    /// A `rimage.rt.reflect.Resource` in a module, or else in the class path's entry with that index.
+    pub fn new_resource(
+        &mut self,
+        universe: &mut Universe,
+        name: &str,
+        (module, entry): (Option<&str>, usize),
+        bytes: &[u8],
+        is_folder: bool,
+    ) -> ObjId {
+        let is_encapsulated =
+            !is_folder && module.is_some_and(|it| universe.class_path().modules().encapsulates(it, name));
+        let fields = [
+            ("name", self.optional_text(universe, Some(name))),
+            ("module", self.optional_text(universe, module)),
+            ("entry", Const::Int(if module.is_some() { 0 } else { entry as i32 })),
+            ("isFolder", Const::Int(is_folder.into())),
+            ("isEncapsulated", Const::Int(is_encapsulated.into())),
+            ("bytes", Const::Object(self.new_bytes(universe, bytes))),
+        ];
+        self.new_object(universe, "rimage/rt/reflect/Resource", &fields)
+    }
+}
+
 /// The files of that name: in the JDK's modules, and then in each jar and folder of the class path.
 fn resources(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -> Answer {
     let (name, class_path) = (text(snapshot, universe, args[0])?, universe.class_path());
-    let modules = class_path.jdk().modules().iter().map(|it| (Some(it.clone()), 0, class_path.jdk_resource(it, &name)));
-    let entries = (0..class_path.paths().count()).map(|index| (None, index, class_path.read_at(index, &name)));
+    let of_jdk = class_path.modules().iter().filter(|module| module.location.is_none());
+    let of_jdk = of_jdk.map(|it| (Some(it.name.to_string()), 0, class_path.module_resource(&it.name, &name)));
+    let entries = (0..class_path.paths().count())
+        .map(|index| (class_path.module_at(index).map(str::to_owned), index, class_path.read_at(index, &name)));
     let mut found = Vec::new();
-    for (module, entry, bytes) in modules.chain(entries).collect::<Vec<_>>() {
+    for (module, entry, bytes) in of_jdk.chain(entries).collect::<Vec<_>>() {
         let Some(bytes) = bytes.or_else(|error| defer(error.to_string()))? else { continue };
-        let fields = [
-            ("name", args[0]),
-            ("module", snapshot.optional_text(universe, module.as_deref())),
-            ("entry", Const::Int(entry as i32)),
-            ("bytes", Const::Object(snapshot.new_bytes(universe, &bytes))),
-        ];
-        found.push(Const::Object(snapshot.new_object(universe, "rimage/rt/reflect/Resource", &fields)));
+        found.push(Const::Object(snapshot.new_resource(universe, &name, (module.as_deref(), entry), &bytes, false)));
     }
     let is_inside =
         |file: &String| name.is_empty() || file.strip_prefix(&name).is_some_and(|rest| rest.starts_with('/'));

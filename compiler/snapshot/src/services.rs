@@ -1,9 +1,8 @@
 //! Finds the providers of a service, for `ServiceLoader` at build time and in the image.
 
-use std::collections::BTreeMap;
-
+use rimage_classpath::Module;
 use rimage_ir::Const;
-use rimage_universe::{ClassId, Declaration, Flags, Invocation, MethodId, Universe};
+use rimage_universe::{ClassId, Flags, Invocation, MethodId, Universe};
 
 use crate::Snapshot;
 
@@ -12,47 +11,45 @@ pub fn service_file(service: &str) -> String {
     format!("META-INF/services/{}", service.replace('/', "."))
 }
 
-impl Snapshot {
-    /// By service, what the JDK's modules provide.
-    pub fn jdk_providers(&mut self, universe: &Universe) -> &BTreeMap<String, Vec<String>> {
-        self.jdk_providers.get_or_insert_with(|| {
-            let class_path = universe.class_path();
-            let modules = class_path.jdk().modules().iter();
-            let descriptors = modules.filter_map(|module| class_path.jdk_resource(module, "module-info.class").ok()?);
-            let mut providers: BTreeMap<String, Vec<String>> = BTreeMap::new();
-            for (service, classes) in
-                descriptors.filter_map(|bytes| Declaration::parse(&bytes)).flat_map(|module| module.provides)
-            {
-                providers.entry(service.to_string()).or_default().extend(classes.iter().map(ToString::to_string));
-            }
-            providers
-        })
-    }
+/// The providers that modules declare, in the order of their loaders. The JDK's keep the order of its modules.
+fn declared_providers(universe: &Universe, service: &str) -> Vec<String> {
+    let (class_path, service) = (universe.class_path(), service.replace('/', "."));
+    let place = |module: &Module| class_path.jdk().modules().iter().position(|name| **name == *module.name);
+    let mut modules: Vec<&Module> = class_path.modules().iter().collect();
+    modules.sort_by_cached_key(|module| (module.loader, place(module)));
+    let provided = modules.into_iter().flat_map(Module::provides).filter(|provided| provided.0 == service);
+    provided.flat_map(|provided| provided.1).map(|provider| provider.replace('.', "/")).collect()
+}
 
-    /// An array of the JDK's providers and then those of the class path in its order, each once. Null if there are none.
+impl Snapshot {
+    /// An array of the modules' providers and then those of the class path in its order, each once. Null if there are none.
     pub fn providers(&mut self, universe: &mut Universe, service: ClassId) -> Result<Const, rimage_classpath::Error> {
         let name = universe[service].name.clone();
-        let mut names: Vec<String> = self.jdk_providers(universe).get(&*name).cloned().unwrap_or_default();
-        let in_modules = names.len();
+        let mut names = declared_providers(universe, &name);
         for index in 0..universe.class_path().paths().count() {
             let bytes = universe.class_path().read_at(index, &service_file(&name))?;
             let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
             let lines = text.trim_start_matches('\u{feff}').split(['\r', '\n']);
             for provider in lines.filter_map(|line| line.split('#').next()).map(|line| line.trim().replace('.', "/")) {
-                names.extend((!provider.is_empty() && !names.contains(&provider)).then_some(provider));
+                // A class in a module provides only what the module declares.
+                let is_unnamed = universe.class_path().modules().owner_of_file(&provider).is_none();
+                names.extend((is_unnamed && !provider.is_empty() && !names.contains(&provider)).then_some(provider));
             }
         }
         if names.is_empty() {
             return Ok(Const::Null);
         }
         let mut providers = Vec::new();
-        for (index, name) in names.iter().enumerate() {
-            let (class, factory, fault) = match factory(universe, service, name, index < in_modules) {
-                Ok((class, method)) => (Some(class), self.invoker(universe, Invocation::Call(method)), None),
-                Err(fault) => (None, Const::Null, Some(fault)),
+        for name in &names {
+            let (class, product, factory, fault) = match factory(universe, service, name) {
+                Ok((class, product, method)) => {
+                    (Some(class), Some(product), self.invoker(universe, Invocation::Call(method)), None)
+                }
+                Err(fault) => (None, None, Const::Null, Some(fault)),
             };
             let fields = [
                 ("type", self.optional_mirror(universe, class)),
+                ("product", self.optional_mirror(universe, product)),
                 ("factory", factory),
                 ("fault", self.optional_text(universe, fault.as_deref())),
             ];
@@ -62,13 +59,8 @@ impl Snapshot {
     }
 }
 
-/// The provider's class and what makes an instance, or the message of the `ServiceConfigurationError`.
-fn factory(
-    universe: &mut Universe,
-    service: ClassId,
-    name: &str,
-    is_in_module: bool,
-) -> Result<(ClassId, MethodId), String> {
+/// The provider's class, the type that it makes and what makes one, or the message of the `ServiceConfigurationError`.
+fn factory(universe: &mut Universe, service: ClassId, name: &str) -> Result<(ClassId, ClassId, MethodId), String> {
     let shown = name.replace('/', ".");
     let class = universe.load(name).map_err(|_| format!("Provider {shown} not found"))?;
     let find = |name: &str, is_static: bool| {
@@ -80,10 +72,16 @@ fn factory(
                 && method.flags.has(Flags::PUBLIC)
         })
     };
-    match (find("provider", true).filter(|_| is_in_module), find("<init>", false)) {
-        (Some(method), _) => Ok((class, method)),
+    let is_in_explicit_module = universe.module_of(class).is_some_and(|module| !module.is_automatic());
+    match (find("provider", true).filter(|_| is_in_explicit_module), find("<init>", false)) {
+        (Some(method), _) => {
+            let product = universe[method].result.clone().and_then(|result| universe.load(&result.name).ok());
+            let product = product.filter(|&product| universe.is_subtype(product, service));
+            Ok((class, product.ok_or(format!("{shown}.provider() return type not a subtype"))?, method))
+        }
         _ if !universe.is_subtype(class, service) => Err(format!("{shown} not a subtype")),
         _ if universe[class].flags.has(Flags::ABSTRACT) => Err(format!("Provider {shown} could not be instantiated")),
-        (_, constructor) => Ok((class, constructor.ok_or(format!("{shown} Unable to get public no-arg constructor"))?)),
+        (_, Some(constructor)) => Ok((class, class, constructor)),
+        (_, None) => Err(format!("{shown} Unable to get public no-arg constructor")),
     }
 }

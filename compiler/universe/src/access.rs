@@ -1,5 +1,7 @@
 //! Access control (JVMS 5.4.4), and the checks on a class's supertypes. Only the program's own classes are checked.
 
+use rimage_classpath::Module;
+
 use crate::classfile::ClassFile;
 use crate::descriptor::package_of;
 use crate::error::Linked;
@@ -15,44 +17,41 @@ impl Universe {
         same_runtime_package(&self[a], &self[b])
     }
 
-    /// Lets the program use a package of a JDK module that does not export it, as `java --add-exports` does.
-    pub fn add_export(&mut self, module: &str, package: &str) {
-        self.exported_packages(&module.into()).push(package.replace('.', "/").into());
+    /// `None` is the unnamed module. One package is never in two modules, so it tells where the program's classes are.
+    pub fn module_of(&self, class: ClassId) -> Option<&Module> {
+        let (modules, class) = (self.class_path.modules(), &self[self.element_class(class)]);
+        match &class.origin {
+            Origin::Jdk { module } => modules.named(module),
+            Origin::Runtime => modules.named("java.base"),
+            Origin::Application => modules.owner(package_of(&class.name)),
+        }
     }
 
-    fn exported_packages(&mut self, module: &Name) -> &mut Vec<Name> {
-        self.exports.entry(module.clone()).or_insert_with(|| {
-            let bytes = self.class_path.jdk_resource(module, "module-info.class").map_err(Error::from);
-            let label = || format!("the descriptor of the module {module}");
-            let file = bytes.and_then(|bytes| bytes.map(|bytes| ClassFile::parse(&bytes, label)).transpose());
-            let file = file.unwrap_or_else(|error| {
-                self.errors.push(error);
-                None
-            });
-            file.map_or(Vec::new(), |file| file.exports)
-        })
-    }
-
-    /// Fails if `class` is a public class in a package that its module keeps to itself.
-    fn check_exported(&mut self, accessor: &str, class: ClassId) -> Linked<()> {
-        let (Origin::Jdk { module }, name) = (self[class].origin.clone(), self[class].name.clone()) else {
-            return Ok(());
-        };
-        let package = package_of(&name);
-        if package.is_empty() || self.exported_packages(&module).iter().any(|exported| **exported == *package) {
+    /// Gives HotSpot's message if the module of the program's class `accessor` may not use the public `class`.
+    fn check_modules(&self, accessor: &str, class: ClassId) -> Result<(), String> {
+        if self[class].origin == Origin::Runtime || matches!(self[class].shape, Shape::Primitive(_)) {
             return Ok(());
         }
-        let (accessor, class, package) = (accessor.replace('/', "."), self.java_name(class), package.replace('/', "."));
-        Err(Failure::IllegalAccess.because(format!(
-            "class {accessor} (in unnamed module) cannot access class {class} (in module {module}) because module \
-             {module} does not export {package} to unnamed module"
-        )))
+        let (modules, package) = (self.class_path.modules(), package_of(&self[class].name));
+        let (user, owner) = (modules.owner(package_of(accessor)), self.module_of(class));
+        let reads = modules.reads(user, owner);
+        if reads && owner.is_none_or(|owner| modules.exports(owner, package, user)) {
+            return Ok(());
+        }
+        let [user, owner] =
+            [user, owner].map(|module| module.map_or("unnamed module".into(), |it| format!("module {}", it.name)));
+        let cause = match reads {
+            true => format!("{owner} does not export {} to {user}", package.replace('/', ".")),
+            false => format!("{user} does not read {owner}"),
+        };
+        let (accessor, class) = (accessor.replace('/', "."), self.java_name(class));
+        Err(format!("class {accessor} (in {user}) cannot access class {class} (in {owner}) because {cause}"))
     }
 
     pub(crate) fn check_class_access(&mut self, accessor: ClassId, class: ClassId) -> Linked<()> {
         let class = self.element_class(class);
         if self[class].flags.has(Flags::PUBLIC) {
-            return self.check_exported(&self[accessor].name.clone(), class);
+            return self.check_modules(&self[accessor].name, class).map_err(|it| Failure::IllegalAccess.because(it));
         }
         if self.in_same_package(accessor, class) {
             return Ok(());
@@ -124,7 +123,9 @@ impl Universe {
                 _ => self.check_permitted(class, supertype)?,
             }
             if flags.has(Flags::PUBLIC) {
-                self.check_exported(&class.name, supertype)?;
+                let check = if as_interface { "superinterface check" } else { "superclass access check" };
+                self.check_modules(&class.name, supertype)
+                    .map_err(|cause| Failure::IllegalAccess.because(format!("{check} failed: {cause}")))?;
             } else if !same_runtime_package(class, &self[supertype]) {
                 let role = if as_interface { "superinterface" } else { "superclass" };
                 return Err(Failure::IllegalAccess.because(format!("class {name} cannot access its {role} {other}")));

@@ -38,6 +38,29 @@ impl Universe {
         code
     }
 
+    /// The references in a method's code that do not resolve, each with its line.
+    pub fn unresolved_references(&mut self, method: MethodId) -> Vec<(u16, LinkError)> {
+        use Failure::*;
+        const KINDS: [Failure; 6] =
+            [NoClassDefFound, NoSuchField, NoSuchMethod, IllegalAccess, IncompatibleClassChange, Instantiation];
+        let error = |universe: &Universe, insn: &Insn| {
+            let &Insn::Fail { thrower, message } = insn else { return None };
+            let failure = KINDS.into_iter().find(|&failure| universe.thrower(failure) == thrower)?;
+            Some(failure.because(String::from_utf16_lossy(&universe[message])))
+        };
+        let (code, mut found) = (self.code(method, Phase::Run), Vec::new());
+        for (insn, &line) in code.insns.iter().zip(&code.lines) {
+            let error = match *insn {
+                Insn::InvokeStatic(test) if self.is_failing_type_test(test) => {
+                    self.code(test, Phase::Run).insns.iter().find_map(|insn| error(self, insn))
+                }
+                _ => error(self, insn),
+            };
+            found.extend(error.map(|error| (line, error)));
+        }
+        found
+    }
+
     pub(crate) fn fail(&mut self, error: &LinkError) -> Insn {
         Insn::Fail { thrower: self.thrower(error.failure), message: self.intern_str(&error.message) }
     }

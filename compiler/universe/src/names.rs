@@ -1,7 +1,7 @@
 //! Classes and members as people read them.
 
 use crate::descriptor::Signature;
-use crate::{ClassId, FieldId, MethodId, Origin, Shape, Type, Universe};
+use crate::{ClassId, FieldId, MethodId, Shape, Type, Universe};
 
 impl Universe {
     /// As `Class.getName()`.
@@ -52,10 +52,12 @@ impl Universe {
 
     /// As HotSpot ends its errors about two classes: `A and B are in unnamed module of loader 'app'`.
     pub(crate) fn whereabouts(&self, first: ClassId, second: ClassId) -> String {
-        let module = |class: ClassId| match &self[class].origin {
-            Origin::Jdk { module } => format!("module {module} of loader 'bootstrap'"),
-            Origin::Runtime => "module java.base of loader 'bootstrap'".to_owned(),
-            Origin::Application => "unnamed module of loader 'app'".to_owned(),
+        let module = |class: ClassId| match self.module_of(class) {
+            Some(module) if module.location.is_some() && !module.version().is_empty() => {
+                format!("module {}@{} of loader 'app'", module.name, module.version())
+            }
+            Some(module) => format!("module {} of loader '{}'", module.name, module.loader.name()),
+            None => "unnamed module of loader 'app'".to_owned(),
         };
         let (a, b) = (self.java_name(first), self.java_name(second));
         match (module(first), module(second)) {

@@ -35,6 +35,7 @@ impl Substitutions {
                 Some(target) if file.annotations.has("Optional") || class_path.class(target)?.is_some() => {
                     substitutions.by_target.entry(target.clone()).or_default().push(Arc::new(file));
                 }
+                Some(target) if class_path.may_lack(target) => {}
                 Some(target) => return Err(invalid(&file, format!("there is no class {target}"))),
             }
         }

@@ -83,8 +83,6 @@ pub struct Universe {
     pub(crate) deleted_fields: FxHashSet<FieldId>,
     pub(crate) selections: FxHashMap<(ClassId, MethodId), MethodId>,
     pub(crate) synthetics: Synthetics,
-    /// For each JDK module that the program has touched, the packages that it may use.
-    pub(crate) exports: FxHashMap<Name, Vec<Name>>,
     known: Known,
     helpers: Vec<MethodId>,
     throwers: Vec<MethodId>,
@@ -110,6 +108,7 @@ impl Universe {
         let mut universe = Universe {
             substitutions: Substitutions::read(&class_path)?,
             patches: patches.prepare(&class_path)?,
+            settings: class_path.modules().settings(),
             class_path,
             classes: PrimaryMap::new(),
             methods: PrimaryMap::new(),
@@ -120,7 +119,6 @@ impl Universe {
             deleted_fields: FxHashSet::default(),
             selections: FxHashMap::default(),
             synthetics: Synthetics::default(),
-            exports: FxHashMap::default(),
             known: Known {
                 object: unset,
                 string: unset,
@@ -132,7 +130,6 @@ impl Universe {
             },
             helpers: Vec::new(),
             throwers: Vec::new(),
-            settings: Vec::new(),
             warnings: Vec::new(),
             errors: Vec::new(),
         };

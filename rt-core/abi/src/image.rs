@@ -70,4 +70,28 @@ header! {
     /// The type whose instances own a continuation's stack, and the offset of the field with the stack's address.
     stack_owner,
     stack_address,
+    /// What `-Xmx`, `-Xms`, `-Xmn` and `-Xss` are unless a run gives them, in KiB. Zero leaves one to the runtime.
+    default_max_heap,
+    default_initial_heap,
+    default_young_size,
+    default_stack,
+    /// A set of [`flag`].
+    default_flags,
+}
+
+/// What a build can turn on for every run.
+pub mod flag {
+    pub const PRINTS_COLLECTIONS: u32 = 1;
+    pub const VERIFIES_HEAP: u32 = 2;
+    pub const MANUAL_REFERENCES: u32 = 4;
+    /// Every argument is the program's.
+    pub const TAKES_NO_OPTIONS: u32 = 8;
+}
+
+/// The limits of the options' sizes, in bytes.
+pub mod limit {
+    pub const MIN_HEAP: usize = 256 << 10;
+    pub const MIN_YOUNG: usize = 64 << 10;
+    pub const MIN_STACK: usize = 64 << 10;
+    pub const MAX_STACK: usize = 1 << 30;
 }

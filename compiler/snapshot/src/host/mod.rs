@@ -132,19 +132,23 @@ pub fn import_hook(symbol: &str) -> Option<Hook> {
     })
 }
 
+fn variables(snapshot: &Snapshot) -> std::collections::BTreeMap<String, String> {
+    let own = env::vars_os().map(|(name, value)| (name.display().to_string(), value.display().to_string()));
+    own.chain(snapshot.properties.variables.clone()).collect()
+}
+
 /// The natives of `rimage.rt.Builder` that only a chosen initializer may call.
 pub fn builder_hook(name: &str) -> Option<Hook> {
     Some(match name {
         "variable" => |snapshot, universe, args| {
             let name = text(snapshot, universe, args[0])?;
-            let value = env::var_os(&name).map(|value| value.display().to_string());
+            let value = variables(snapshot).remove(&name);
             value.iter().for_each(|value| snapshot.host.disclose(&name, value));
             value.map_or(Ok(Some(Const::Null)), |value| snapshot.fresh_text(universe, &value).map(Some))
         },
         "environment" => |snapshot, universe, _| {
             let mut texts = Vec::new();
-            for (name, value) in env::vars_os() {
-                let (name, value) = (name.display().to_string(), value.display().to_string());
+            for (name, value) in variables(snapshot) {
                 if value.len() >= MIN_UNNAMED_VALUE {
                     snapshot.host.disclose(&name, &value);
                 }

@@ -64,8 +64,6 @@ pub struct Declaration {
     pub enclosing_method: Option<(Name, Name)>,
     /// By index in the constant pool.
     pub constants: BTreeMap<u16, AnnotationConstant>,
-    /// In a module's descriptor: each service with its providers.
-    pub provides: Vec<(Name, Vec<Name>)>,
 }
 
 impl Declaration {
@@ -189,16 +187,6 @@ impl Parser<'_> {
                 if let Constant::NameAndType(name, descriptor) = pool.get(reader.u16()?) {
                     self.found.enclosing_method = Some((name.clone(), descriptor.clone()));
                 }
-            }
-            "Module" => {
-                reader.take(6)?;
-                list(reader, |reader| reader.take(6))?;
-                // Exports, and then opens.
-                for _ in 0..2 {
-                    list(reader, |reader| reader.take(4).and_then(|_| list(reader, Reader::u16)))?;
-                }
-                list(reader, Reader::u16)?;
-                self.found.provides = list(reader, |reader| Some((class(pool, reader)?, classes(reader)?)))?;
             }
             _ => {}
         }

@@ -39,8 +39,6 @@ pub(crate) struct ClassFile {
     /// `None` unless the class is sealed.
     pub permitted_subclasses: Option<Vec<Name>>,
     pub is_record: bool,
-    /// The packages that a `module-info` exports to all modules.
-    pub exports: Vec<Name>,
     /// Whether it is a library's substitution or uses one, and so may reach what is private to a target.
     pub is_patch: bool,
     /// Of such a substitution: what its fields were called before they were renamed.
@@ -131,7 +129,6 @@ impl ClassFile {
             nest_members: Vec::new(),
             permitted_subclasses: None,
             is_record: false,
-            exports: Vec::new(),
         };
         file.read_attributes(&parsed.attributes);
         file
@@ -156,10 +153,6 @@ impl ClassFile {
                             simple_name: own.inner_name.as_deref().map(name),
                             flags: Flags(own.access_flags.bits()),
                         });
-                }
-                AttributeData::Module(module) => {
-                    let unqualified = module.exports.iter().filter(|export| export.exports_to.is_empty());
-                    self.exports = unqualified.map(|export| name(&export.package_name)).collect();
                 }
                 _ => {}
             }

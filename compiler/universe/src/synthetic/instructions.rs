@@ -84,6 +84,10 @@ impl Universe {
         })
     }
 
+    pub(crate) fn is_failing_type_test(&self, method: MethodId) -> bool {
+        ["checkCast$", "instanceOf$"].iter().any(|prefix| self[method].name.starts_with(prefix))
+    }
+
     /// What a call of `method` runs on a class that has no usable implementation of it.
     pub(crate) fn failing_override(&mut self, receiver: ClassId, method: MethodId, error: &LinkError) -> MethodId {
         self.infallible(receiver, &self[method].name.clone(), self.signature(method), Flags::PUBLIC, |code| {

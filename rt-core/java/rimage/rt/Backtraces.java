@@ -4,6 +4,7 @@ import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.util.Arrays;
 import rimage.rt.annotate.DontInline;
+import rimage.rt.jdk.Modules;
 
 /** Turns the stack into the frames that HotSpot shows. Those of the runtime's own classes are left out. */
 public final class Backtraces {
@@ -20,6 +21,7 @@ public final class Backtraces {
 
     /** The bits of {@code StackTraceElement.format} that drop the loader's name and the module's version. */
     private static final byte SHORT_FORMAT = 0x3;
+    private static final byte WITHOUT_LOADER = 0x1;
 
     private static final String JDK_VERSION = SystemProperties.constant("java.version");
 
@@ -123,6 +125,14 @@ public final class Backtraces {
     private static StackTraceElement frame(int position, String owner, String method) {
         String module = text(position, MODULE);
         int line = Imports.positionLine(position);
+        // A module of the module path is written NAME@VERSION.
+        if (Modules.ANY_OWN && module != null && module.indexOf('@') >= 0) {
+            String version = module.substring(module.indexOf('@') + 1);
+            StackTraceElement own = new StackTraceElement("app", Words.at(module, '@', 0),
+                    version.isEmpty() ? null : version, owner, method, text(position, FILE), line == 0 ? -1 : line);
+            ((Target_StackTraceElement) (Object) own).format = WITHOUT_LOADER;
+            return own;
+        }
         StackTraceElement frame = new StackTraceElement(module == null ? "app" : null, module,
                 module == null ? null : JDK_VERSION, owner, method, text(position, FILE), line == 0 ? -1 : line);
         ((Target_StackTraceElement) (Object) frame).format = SHORT_FORMAT;

@@ -81,7 +81,7 @@ public final class Builder {
     /** Such a table, decoded from UTF-8. */
     public static native String jdkText(String group, String name);
 
-    /** A module of the JDK, or null. */
+    /** A module of the boot layer, or null. */
     public static native Module module(String name);
 
     /** The compiler then assumes that {@code Unsafe} reads and writes the field. */

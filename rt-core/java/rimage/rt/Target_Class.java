@@ -80,6 +80,10 @@ public final class Target_Class {
     @Stable
     private boolean record;
 
+    @Inject
+    @Stable
+    private boolean assertionsEnabled;
+
     /** Local or anonymous. */
     @Inject
     @Stable
@@ -224,7 +228,7 @@ public final class Target_Class {
 
     @Substitute
     boolean desiredAssertionStatus() {
-        return false;
+        return assertionsEnabled;
     }
 
     @Substitute

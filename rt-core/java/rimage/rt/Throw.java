@@ -3,6 +3,7 @@ package rimage.rt;
 import java.lang.invoke.WrongMethodTypeException;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.NoStackCheck;
+import rimage.rt.jdk.Modules;
 
 /** The exceptions that the JVM itself throws, with HotSpot's messages. Compiled code calls these; none returns. */
 final class Throw {
@@ -43,7 +44,7 @@ final class Throw {
     }
 
     private static String place(Class<?> type) {
-        String module = type.getModule().getName();
+        String module = Modules.title(type.getModule());
         ClassLoader loader = type.getClassLoader();
         return (module == null ? "unnamed module" : "module " + module)
                 + " of loader '" + (loader == null ? "bootstrap" : loader.getName()) + "'";

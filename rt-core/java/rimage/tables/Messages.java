@@ -2,7 +2,6 @@ package rimage.tables;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.module.ResolvedModule;
 import java.lang.reflect.Modifier;
 import java.util.ListResourceBundle;
 import java.util.Map;
@@ -19,7 +18,7 @@ final class Messages {
             Pattern.compile("([\\w/]+?)(?:_([a-z]{2}(?:_[A-Z]{2})?))?\\.(properties|class)");
     private static final Pattern CLASS_OF_MESSAGES = Pattern.compile(".*(/res/|/resources/|Messages).*");
     /** What {@link Locales} writes, and what needs a display. */
-    private static final Set<String> LEFT_OUT = Set.of("jdk.localedata", "java.desktop", "jdk.jconsole");
+    private static final Set<String> LEFT_OUT = Set.of("jdk.localedata", "java.desktop", "jdk.jconsole", "jdk.hotspot.agent");
 
     private Messages() {}
 
@@ -27,7 +26,7 @@ final class Messages {
         Table tables = new Table(arguments);
         Map<String, TableOfBundles> archives = new TreeMap<>();
         TableOfClasses library = new TableOfClasses(arguments);
-        for (String module : library.bootModules().modules().stream().map(ResolvedModule::name).sorted().toList()) {
+        for (String module : library.findAll().stream().map(it -> it.descriptor().name()).sorted().toList()) {
             for (String file : LEFT_OUT.contains(module) ? Set.<String>of() : library.files(module)) {
                 Matcher match = BUNDLE.matcher(file);
                 Map<String, Object> entries = match.matches() ? entries(library, module, file) : null;

@@ -3,7 +3,6 @@ package rimage.tables;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.module.Configuration;
 import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleFinder;
 import java.lang.module.ModuleReader;
@@ -48,6 +47,8 @@ final class TableOfClasses extends ClassLoader implements ModuleFinder {
                 files.computeIfAbsent(parts[1], _ -> new ArrayList<>()).add(parts[2]);
             }
         }
+        // A build with --limit-modules names those that are left.
+        Optional.ofNullable(System.getProperty("modules")).ifPresent(it -> files.keySet().retainAll(List.of(it.split(","))));
         for (String name : files.keySet()) {
             ModuleDescriptor descriptor = ModuleDescriptor.read(open(name, "module-info.class"), () -> packages(name));
             descriptor.packages().forEach(contained -> modulesOfPackages.put(contained, name));
@@ -79,14 +80,6 @@ final class TableOfClasses extends ClassLoader implements ModuleFinder {
     InputStream open(String module, String file) {
         byte[] bytes = image.getResource("/" + module + "/" + file);
         return bytes == null ? null : new ByteArrayInputStream(bytes);
-    }
-
-    /** The modules that a program on the class path gets: those that export an API, and all that they need or use. */
-    Configuration bootModules() {
-        List<String> roots = modules.values().stream().map(ModuleReference::descriptor)
-                .filter(module -> module.exports().stream().anyMatch(export -> !export.isQualified()))
-                .map(ModuleDescriptor::name).filter(name -> !name.startsWith("jdk.incubator.")).toList();
-        return Configuration.empty().resolveAndBind(this, ModuleFinder.of(), roots);
     }
 
     Class<?> load(String file) throws ClassNotFoundException {

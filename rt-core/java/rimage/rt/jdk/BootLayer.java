@@ -33,7 +33,7 @@ final class BootLayer {
         static final Target_ModuleLayer LAYER = (Target_ModuleLayer) Builder.allocate(ModuleLayer.class);
 
         static {
-            for (String name : Words.of(Builder.jdkText("Modules", "layer"), ',')) {
+            for (String name : Words.of(Builder.property("rimage.layer"), ',')) {
                 BY_NAME.put(name, Builder.module(name));
             }
             LAYER.parents = List.of(ModuleLayer.empty());
@@ -57,36 +57,42 @@ final class BootLayer {
             if (!Words.at(entry, ':', 1).isEmpty()) {
                 exports.add(access().newExports(Set.of(), name, targets(Words.at(entry, ':', 1))));
             }
-            if (!Words.at(entry, ':', 2).isEmpty()) {
+            if (!Words.at(entry, ':', 2).isEmpty() && !entry.endsWith("!")) {
                 opens.add(access().newOpens(Set.of(), name, targets(Words.at(entry, ':', 2))));
             }
         }
 
         Set<ModuleDescriptor.Requires> requires = new HashSet<>();
         Set<ModuleDescriptor.Provides> provides = new HashSet<>();
-        ModuleDescriptor.Version version = null;
+        Set<ModuleDescriptor.Modifier> modifiers = Set.of();
         String mainClass = null;
         for (String line : Words.of(module.declarationTable, ';')) {
             String name = Words.at(line, ' ', 1);
             String list = Words.at(line, ' ', 2);
             switch (Words.at(line, ' ', 0)) {
-                case "version" -> version = ModuleDescriptor.Version.parse(name);
+                case "modifiers" -> modifiers = among(ModuleDescriptor.Modifier.values(), name);
                 case "main" -> mainClass = name;
-                case "requires" -> requires.add(access().newRequires(modifiers(list), name, null));
+                case "requires" -> requires.add(access().newRequires(
+                        among(ModuleDescriptor.Requires.Modifier.values(), list), name, version(Words.at(line, ' ', 3))));
                 default -> provides.add(access().newProvides(name, List.of(Words.of(list, ','))));
             }
         }
-        return access().newModuleDescriptor(module.name, version, Set.of(), Set.copyOf(requires), Set.copyOf(exports),
-                Set.copyOf(opens), targets(module.useTable), Set.copyOf(provides), Set.copyOf(packages), mainClass, 0);
+        return access().newModuleDescriptor(module.name, version(module.versionText), modifiers, Set.copyOf(requires),
+                Set.copyOf(exports), Set.copyOf(opens), targets(module.useTable), Set.copyOf(provides),
+                Set.copyOf(packages), mainClass, 0);
+    }
+
+    private static ModuleDescriptor.Version version(String text) {
+        return text.isEmpty() ? null : ModuleDescriptor.Version.parse(text);
     }
 
     private static Set<String> targets(String list) {
         return list.equals("*") ? Set.of() : Set.of(Words.of(list, ','));
     }
 
-    private static Set<ModuleDescriptor.Requires.Modifier> modifiers(String list) {
-        Set<ModuleDescriptor.Requires.Modifier> modifiers = new HashSet<>();
-        for (ModuleDescriptor.Requires.Modifier modifier : ModuleDescriptor.Requires.Modifier.values()) {
+    private static <E extends Enum<E>> Set<E> among(E[] all, String list) {
+        Set<E> modifiers = new HashSet<>();
+        for (E modifier : all) {
             if (Modules.lists(list, modifier.name())) {
                 modifiers.add(modifier);
             }
@@ -113,7 +119,8 @@ final class BootLayer {
         Map<String, Set<String>> graph = new HashMap<>();
         Members.BY_NAME.forEach((name, module) -> {
             graph.put(name, targets(((Target_Module) (Object) module).readTable));
-            finder.references.put(name, new ModuleReference(module.getDescriptor(), URI.create("jrt:/" + name)) {
+            URI location = URI.create(Modules.isOwn(module) ? "resource://" + name + "/" : "jrt:/" + name);
+            finder.references.put(name, new ModuleReference(module.getDescriptor(), location) {
                 @Override
                 public ModuleReader open() {
                     throw Unsupported.feature("Reading the files of the module " + name);

@@ -32,7 +32,7 @@ final class Libraries {
         /** {@code Runtime} does not use the result. */
         @Substitute
         static Target_NativeLibrary loadLibrary(Class<?> caller, String name) {
-            if (caller == null || !caller.getModule().isNamed() || !isBuiltIn(name)) {
+            if (caller == null || !Modules.isOfJdk(caller.getModule()) || !isBuiltIn(name)) {
                 throw cannotLoad(name);
             }
             return null;
@@ -44,10 +44,10 @@ final class Libraries {
         @Original("ensureNativeAccess")
         private native void warnOfNativeAccess(Class<?> owner, String method, Class<?> caller, boolean isJni);
 
-        /** Every named module is the JDK's, and a JVM grants access to those that need it. */
+        /** A JVM grants access to those of the JDK's modules that need it. */
         @Substitute
         void ensureNativeAccess(Class<?> owner, String method, Class<?> caller, boolean isJni) {
-            if (!((Module) (Object) this).isNamed()) {
+            if (!Modules.isOfJdk((Module) (Object) this)) {
                 warnOfNativeAccess(owner, method, caller, isJni);
             }
         }

@@ -13,24 +13,68 @@ import rimage.rt.Words;
 import rimage.rt.annotate.Stable;
 
 /**
- * What named modules answer about access. The module system never starts: each module of the JDK holds its part of
- * the resolved graph as texts, which the builder fills from {@code rimage.tables.Modules} only if code reads them.
+ * What named modules answer about access. The module system never starts: each module holds its part of the resolved
+ * graph as texts, which the builder fills from {@code rimage.tables.Modules} only if code reads them.
  * A list of names is written {@code ,a,b,}.
  */
 public final class Modules {
+    /** The list of the modules from the module path, or null. */
+    private static final String OWN = Builder.property("rimage.ownModules");
+
+    /** Without any, all that only they need folds away. */
+    public static final boolean ANY_OWN = OWN != null;
+
     private Modules() {}
 
-    /** Applies the build's {@code --add-exports} and {@code --add-opens}. */
+    /** Applies the build's {@code --add-exports} and its kin, each written {@code RIGHT/MODULE/PACKAGE/TARGET}. */
     public static void boot() {
-        for (Grant.Kind kind : new Grant.Kind[] {Grant.Kind.EXPORTS, Grant.Kind.OPENS}) {
-            String packages = Builder.property(kind == Grant.Kind.OPENS ? "rimage.opens" : "rimage.exports");
-            for (String entry : Words.of(packages == null ? "" : packages, ' ')) {
-                Target_Module module = (Target_Module) (Object) Builder.module(Words.at(entry, '/', 0));
-                if (module != null) {
-                    module.grant(kind, Words.at(entry, '/', 1), Target_Module.ALL_UNNAMED_MODULE);
-                }
+        for (String entry : Words.of(Builder.property("rimage.grants"), ' ')) {
+            Target_Module module = named(Words.at(entry, '/', 1));
+            String subject = Words.at(entry, '/', 2);
+            Target_Module target = named(Words.at(entry, '/', 3));
+            switch (Words.at(entry, '/', 0)) {
+                case "Reads" -> module.grant(Grant.Kind.READS, subject, target);
+                case "Exports" -> module.grant(Grant.Kind.EXPORTS, subject, target);
+                case "Opens" -> module.grant(Grant.Kind.OPENS, subject, target);
+                default -> module.enableNativeAccess = true;
             }
         }
+    }
+
+    private static Target_Module named(String name) {
+        return name.equals("ALL-UNNAMED") ? Target_Module.ALL_UNNAMED_MODULE : of(Builder.module(name));
+    }
+
+    private static Target_Module of(Module module) {
+        return (Target_Module) (Object) module;
+    }
+
+    /** Whether it comes from the module path. */
+    public static boolean isOwn(Module module) {
+        return ANY_OWN && of(module).isOwn;
+    }
+
+    public static boolean isOwn(String module) {
+        return ANY_OWN && lists(OWN, module);
+    }
+
+    public static boolean isOfJdk(Module module) {
+        return module.isNamed() && !isOwn(module);
+    }
+
+    /** As HotSpot's errors name it. Null for an unnamed module. */
+    public static String title(Module module) {
+        return isOwn(module) && !of(module).versionText.isEmpty()
+                ? module.getName() + "@" + of(module).versionText : module.getName();
+    }
+
+    /** Whether a named module lets code in {@code caller} have its resource of that name. */
+    public static boolean shows(Module module, String resource, Module caller) {
+        if (caller == module || caller == Object.class.getModule() || resource.endsWith(".class")) {
+            return true;
+        }
+        String folder = resource.substring(0, Math.max(resource.lastIndexOf('/'), 0)).replace('/', '.');
+        return of(module).access(folder) == null || module.isOpen(folder, caller);
     }
 
     /** The runtime's classes count as part of {@code java.base}, and programs may use these. */
@@ -73,11 +117,26 @@ public final class Modules {
         @Alias
         private ClassLoader loader;
 
-        /** Null for a module of the JDK, as are the tables for any other. */
+        @Alias
+        boolean enableNativeAccess;
+
+        /** Null for a module of the boot layer, as are the tables for any other. */
         @Alias
         private ModuleDescriptor descriptor;
 
-        /** {@code ;PACKAGE:EXPORTED:OPEN;...}, where a part is {@code *}, a list of modules, or empty. */
+        @Inject
+        @Stable
+        boolean isOwn;
+
+        /** Empty if it has no version. */
+        @Inject
+        @Stable
+        String versionText;
+
+        /**
+         * {@code ;PACKAGE:EXPORTED:OPEN;...}, where a part is {@code *}, a list of modules, or empty. It is {@code !} if
+         * the package is open only because the whole module is.
+         */
         @Inject
         @Stable
         String packageTable;
@@ -87,7 +146,7 @@ public final class Modules {
         @Stable
         String readTable;
 
-        /** The list of the services that it uses. */
+        /** The list of the services that it uses, or {@code *} in an automatic module. */
         @Inject
         @Stable
         String useTable;
@@ -148,7 +207,8 @@ public final class Modules {
         @Substitute
         boolean canUse(Class<?> service) {
             Objects.requireNonNull(service);
-            return name == null || lists(useTable, service.getName()) || grants(Grant.Kind.USES, service.getName(), this);
+            return name == null || ANY_OWN && "*".equals(useTable) || lists(useTable, service.getName())
+                    || grants(Grant.Kind.USES, service.getName(), this);
         }
 
         @Substitute
@@ -192,7 +252,7 @@ public final class Modules {
         }
 
         /** {@code EXPORTED:OPEN} from the table, or null if the module has no such package. */
-        private String access(String packageName) {
+        String access(String packageName) {
             if (descriptor != null) {
                 return descriptor.packages().contains(packageName) ? ":" : null;
             }
@@ -203,7 +263,7 @@ public final class Modules {
         }
 
         private static boolean admits(String targets, Target_Module other) {
-            return targets.equals("*") || lists(targets, other.name);
+            return targets.equals("*") || targets.equals("!") || lists(targets, other.name);
         }
 
         private boolean grants(Grant.Kind kind, String subject, Target_Module other) {

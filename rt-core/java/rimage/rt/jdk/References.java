@@ -144,7 +144,7 @@ public final class References {
         Target_Reference(Object referent, Target_ReferenceQueue queue) {
             // No object of the image ever dies. Other classes of reference serve the JDK's caches, which cannot tell.
             if (Builder.isBuilding() && ((Object) getClass() == WeakReference.class
-                    || (Object) getClass() == PhantomReference.class || !getClass().getModule().isNamed())) {
+                    || (Object) getClass() == PhantomReference.class || !Modules.isOfJdk(getClass().getModule()))) {
                 Builder.requireLibrary("makes a reference");
             }
             if (queue != null && !Builder.isBuilding()) {

@@ -86,6 +86,10 @@ final class Classes {
     /** As {@link #find}, among the classes that one of the JDK's own loaders can see. */
     static Class<?> findThrough(ClassLoader loader, String name) {
         Class<?> found = find(name);
+        // Only the boot loader does not hand a package over to the loader of its module.
+        if (found != null && loader != null && found.getModule().isNamed()) {
+            return found;
+        }
         for (ClassLoader next = loader; found != null && found.getClassLoader() != next; next = next.getParent()) {
             if (next == null) {
                 return null;

@@ -22,9 +22,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import jdk.internal.reflect.Reflection;
 import rimage.rt.Builder;
 import rimage.rt.Unsupported;
 import rimage.rt.annotate.DontInline;
+import rimage.rt.jdk.Modules;
 import sun.net.www.ParseUtil;
 
 /**
@@ -70,7 +72,7 @@ final class Loaders {
     }
 
     static boolean isParallel(Class<?> loader) {
-        return loader.getModule().isNamed() || ParallelLoaders.ALL.containsKey(loader);
+        return Modules.isOfJdk(loader.getModule()) || ParallelLoaders.ALL.containsKey(loader);
     }
 
     private static final class ParallelLoaders {
@@ -119,7 +121,10 @@ final class Loaders {
 
         @Substitute
         InputStream getResourceAsStream(String resource) {
-            return Resource.open(name, resource.startsWith("/") ? resource.substring(1) : resource);
+            String path = resource.startsWith("/") ? resource.substring(1) : resource;
+            Module self = (Module) (Object) this;
+            boolean isRefused = Resource.mayHide(self, path) && !Resource.shows(self, path, Reflection.getCallerClass());
+            return isRefused ? null : Resource.open(name, path);
         }
     }
 
@@ -170,7 +175,8 @@ final class Loaders {
 
         @Substitute
         Class<?> findClass(String module, String name) {
-            return loadClassOrNull(name, false);
+            Class<?> found = loadClassOrNull(name, false);
+            return found != null && Objects.equals(found.getModule().getName(), module) ? found : null;
         }
 
         @Substitute
@@ -330,7 +336,7 @@ final class Loaders {
             if (caller == null || !ClassLoader.class.isAssignableFrom(caller)) {
                 throw new IllegalCallerException(caller + " not a subclass of ClassLoader");
             }
-            if (!caller.getModule().isNamed() && isParallel(caller.getSuperclass())) {
+            if (!Modules.isOfJdk(caller.getModule()) && isParallel(caller.getSuperclass())) {
                 Builder.requireBoot("registers a class loader");
                 ParallelLoaders.ALL.put(caller, caller);
             }

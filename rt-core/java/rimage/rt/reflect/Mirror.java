@@ -12,6 +12,7 @@ import java.net.URL;
 import java.security.ProtectionDomain;
 import java.util.Objects;
 import java.util.StringJoiner;
+import jdk.internal.reflect.Reflection;
 import rimage.rt.Builder;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.Reset;
@@ -329,12 +330,18 @@ final class Mirror {
 
     @Substitute
     URL getResource(String name) {
-        return Resource.url(Resource.first(Resource.moduleOf(type()), resolveName(name)));
+        String path = resolveName(name);
+        Module module = type().getModule();
+        boolean isRefused = Resource.mayHide(module, path) && !Resource.shows(module, path, Reflection.getCallerClass());
+        return isRefused ? null : Resource.url(Resource.first(Resource.moduleOf(type()), path));
     }
 
     @Substitute
     InputStream getResourceAsStream(String name) {
-        return Resource.open(Resource.moduleOf(type()), resolveName(name));
+        String path = resolveName(name);
+        Module module = type().getModule();
+        boolean isRefused = Resource.mayHide(module, path) && !Resource.shows(module, path, Reflection.getCallerClass());
+        return isRefused ? null : Resource.open(Resource.moduleOf(type()), path);
     }
 
     @Alias

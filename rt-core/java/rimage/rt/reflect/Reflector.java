@@ -13,7 +13,7 @@ final class Reflector {
     /** Null unless the list is valid. */
     static native ProxyClass proxy(Class<?>[] interfaces);
 
-    /** From that module of the JDK or, for null, the class path. Null if there is no such file. */
+    /** From that module or, for null, the class path. Null if there is no such file. */
     static native byte[] resource(String module, String name);
 
     /** Every file of that name. */

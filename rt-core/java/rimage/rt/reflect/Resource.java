@@ -15,13 +15,14 @@ import java.util.List;
 import java.util.Objects;
 import rimage.rt.Builder;
 import rimage.rt.Words;
+import rimage.rt.jdk.Modules;
 import sun.net.www.ParseUtil;
 
-/** A file or folder of the class path or of a JDK module. Its URL is {@code resource://MODULE/NAME}. */
+/** A file or folder of the class path or of a module. Its URL is {@code resource://MODULE/NAME}. */
 final class Resource {
-    /** In place of a module's name: the JDK's modules and then the class path. */
+    /** In place of a module's name: what the modules show to class loaders, and then the class path. */
     static final String ANYWHERE = "*";
-    /** In place of a module's name: all the JDK's modules. */
+    /** In place of a module's name: what the JDK's modules show to class loaders. */
     static final String JDK = "+";
 
     /** Without a slash at either end. */
@@ -31,6 +32,8 @@ final class Resource {
     /** Tells apart the jars and folders that hold one name. */
     private int entry;
     private boolean isFolder;
+    /** Whether it lies in a package that its module has not opened to all. */
+    private boolean isEncapsulated;
     /** For a folder, the names in it, a line each. */
     private byte[] bytes;
     private Class<?>[] conditions;
@@ -40,6 +43,19 @@ final class Resource {
     /** Where a class looks for resources. */
     static String moduleOf(Class<?> type) {
         return type.getModule().isNamed() ? type.getModule().getName() : ANYWHERE;
+    }
+
+    /** Whether it matters who asks. An image that holds no such resource then needs neither the caller nor any table. */
+    static boolean mayHide(Module module, String path) {
+        if (!module.isNamed() || Builder.isBuilding()) {
+            return module.isNamed();
+        }
+        Resource found = first(module.getName(), path);
+        return found != null && found.isEncapsulated;
+    }
+
+    static boolean shows(Module module, String path, Class<?> caller) {
+        return caller == null || Modules.shows(module, path, caller.getModule());
     }
 
     /** All of that name in the order of the search; a null {@code module} is the class path. */
@@ -81,7 +97,10 @@ final class Resource {
     }
 
     private boolean isIn(String wanted) {
-        return ANYWHERE.equals(wanted) || (JDK.equals(wanted) ? module != null : Objects.equals(module, wanted));
+        if (JDK.equals(wanted)) {
+            return module != null && !isEncapsulated && !Modules.isOwn(module);
+        }
+        return ANYWHERE.equals(wanted) ? !isEncapsulated : Objects.equals(module, wanted);
     }
 
     /** Without {@code .} and {@code ..}; null for a name that is absolute or leaves the root. */

@@ -8,12 +8,16 @@ import java.util.NoSuchElementException;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import rimage.rt.Builder;
+import rimage.rt.annotate.Original;
+import rimage.rt.jdk.Modules;
 
 /** One provider of a service. The builder has read the module descriptors and {@code META-INF/services}. */
 final class ServiceProvider {
     private static final ServiceProvider[] NONE = {};
 
     private Class<?> type;
+    /** The type again, or the result of its static {@code provider} method. */
+    private Class<?> product;
     private Invoker factory;
     /** Set, in place of the others, if the provider is listed but cannot be used. */
     private String fault;
@@ -29,7 +33,10 @@ final class ServiceProvider {
         return providers == null ? NONE : providers;
     }
 
-    private boolean isVisibleTo(ClassLoader loader) {
+    private boolean isVisibleTo(ClassLoader loader, ModuleLayer layer) {
+        if (layer != null) {
+            return layer != ModuleLayer.empty() && type != null && type.getModule().isNamed();
+        }
         ClassLoader own = type == null ? ClassLoader.getSystemClassLoader() : type.getClassLoader();
         for (ClassLoader next = loader; next != null; next = next.getParent()) {
             if (next == own) {
@@ -43,7 +50,7 @@ final class ServiceProvider {
         @Override
         @SuppressWarnings("unchecked")
         public Class<? extends S> type() {
-            return (Class<? extends S>) provider.type;
+            return (Class<? extends S>) provider.product;
         }
 
         @Override
@@ -60,18 +67,21 @@ final class ServiceProvider {
     private static final class Search<S> implements Iterator<ServiceLoader.Provider<S>> {
         private final Class<S> service;
         private final ClassLoader loader;
+        /** If it is not null, it counts in place of the loader. */
+        private final ModuleLayer layer;
         private final ServiceProvider[] providers;
         private int next;
 
-        Search(Class<S> service, ClassLoader loader) {
+        Search(Class<S> service, ClassLoader loader, ModuleLayer layer) {
             this.service = service;
             this.loader = loader;
+            this.layer = layer;
             providers = of(service);
         }
 
         @Override
         public boolean hasNext() {
-            while (next < providers.length && !providers[next].isVisibleTo(loader)) {
+            while (next < providers.length && !providers[next].isVisibleTo(loader, layer)) {
                 next++;
             }
             if (next < providers.length && providers[next].fault != null) {
@@ -100,14 +110,20 @@ final class ServiceProvider {
         @Alias
         private ClassLoader loader;
 
-        /** The boot layer is the only one, and holds the JDK's modules. */
+        @Original("checkCaller")
+        private static native void checkUse(Class<?> caller, Class<?> service);
+
         @Substitute
         private Iterator<ServiceLoader.Provider<S>> newLookupIterator() {
-            return new Search<>(service, layer != null ? ClassLoader.getPlatformClassLoader() : loader);
+            return new Search<>(service, loader, layer);
         }
 
         /** The JDK's modules declare what they use, and the class path need not. */
         @Substitute
-        private static void checkCaller(Class<?> caller, Class<?> service) {}
+        private static void checkCaller(Class<?> caller, Class<?> service) {
+            if (Modules.ANY_OWN && caller != null && !Modules.isOfJdk(caller.getModule())) {
+                checkUse(caller, service);
+            }
+        }
     }
 }

@@ -10,6 +10,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.ResourceBundle;
 import java.util.ServiceLoader;
+import rimage.rt.annotate.Original;
+import rimage.rt.jdk.Modules;
 import sun.util.resources.Bundles;
 
 /** The bundles that the JDK's modules load for their messages. An image has each one whose base name it holds. */
@@ -53,16 +55,23 @@ final class Messages {
 
     @TargetClass(ResourceBundle.class)
     static final class Target_ResourceBundle {
-        /** For named modules, which are the JDK's. */
+        @Original("loadBundle")
+        private static native ResourceBundle search(Target_CacheKey key, List<String> formats,
+                ResourceBundle.Control control, Module module, Module caller);
+
+        @Original("getServiceLoader")
+        private static native ServiceLoader<?> providers(Module module, String baseName);
+
+        /** For named modules. The JDK's have their bundles in archives. */
         @Substitute
         private static ResourceBundle loadBundle(Target_CacheKey key, List<String> formats,
                 ResourceBundle.Control control, Module module, Module caller) {
-            return load(key.getName(), key.getLocale());
+            return Modules.isOwn(module) ? search(key, formats, control, module, caller) : load(key.getName(), key.getLocale());
         }
 
         @Substitute
         private static ServiceLoader<?> getServiceLoader(Module module, String baseName) {
-            return null;
+            return Modules.isOwn(module) ? providers(module, baseName) : null;
         }
     }
 

@@ -1,0 +1,69 @@
+//! `rimage native-image`: where its command line differs from that of `rimage build`.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs;
+
+use anyhow::{Result, ensure};
+use rimage_jdk::Jdk;
+
+use crate::argument_files::words_of_variable;
+use crate::arguments::{self, Argument, INPUTS, bad};
+use crate::cli::BuildOptions;
+
+const VARIABLE: &str = "NATIVE_IMAGE_OPTIONS";
+
+pub enum Request {
+    Print(Vec<String>),
+    Build(Box<BuildOptions>),
+}
+
+pub fn read(words: Vec<OsString>) -> Result<Request> {
+    let prepended = words_of_variable(&env::var_os(VARIABLE).unwrap_or_default().to_string_lossy());
+    let prepended = prepended.ok_or_else(|| bad(format!("{VARIABLE} has a quote that is not closed")))?;
+    let mut given = arguments::of_command_line(prepended)?;
+    if let Some(input) = given.iter().find(|argument| argument.is(INPUTS)) {
+        return Err(bad(format!("{VARIABLE} may hold only options, and not {}", input.spelled)));
+    }
+    given.extend(arguments::of_command_line(words)?);
+
+    let asks = |spellings: &[&str]| given.iter().any(|argument| spellings.contains(&&*argument.spelled));
+    if asks(&["--version"]) {
+        let jdk = given.iter().rfind(|argument| argument.is("jdk")).map(Argument::value);
+        return Ok(Request::Print(version(&Jdk::find(jdk.as_ref().map(AsRef::as_ref))?)));
+    }
+    if asks(&["--help", "-h", "--help-extra", "--expert-options", "--expert-options-all"]) {
+        return Ok(Request::Print(vec![arguments::help()]));
+    }
+    let has = |ids: &[&str]| given.iter().any(|argument| ids.contains(&&*argument.id));
+    ensure!(
+        has(&[INPUTS, "jar", "module", "class_path", "main_class", "march"]),
+        bad("there is no program to build\n  fix: name a main class, -jar FILE or -m MODULE, or see --help")
+    );
+
+    // A word that is no option is never a file.
+    let mut roles = ["--main-class", "--image-name"].into_iter().skip(has(&["jar", "module"]).into());
+    let mut inputs = Vec::new();
+    for input in given.extract_if(.., |argument| argument.is(INPUTS)) {
+        let role = roles.next().ok_or_else(|| bad(format!("{} is one name too many", input.spelled)))?;
+        inputs.push((format!("{role}={}", input.value()), input.spelled));
+    }
+    for (word, spelled) in inputs.into_iter().chain([("--qualified-name".into(), String::new())]) {
+        given.extend(
+            arguments::group(vec![word.into()])?.into_iter().map(|it| Argument { spelled: spelled.clone(), ..it }),
+        );
+    }
+    Ok(Request::Build(Box::new(arguments::parse(given)?)))
+}
+
+/// Build tools read the JDK's version from the first line, and look for the words `GraalVM Runtime Environment`.
+fn version(jdk: &Jdk) -> Vec<String> {
+    let release = fs::read_to_string(jdk.home().join("release")).unwrap_or_default();
+    let date = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION_DATE=")).unwrap_or_default();
+    let (own, jdk) = (env!("CARGO_PKG_VERSION"), jdk.version());
+    vec![
+        format!("native-image {jdk} {}", date.trim_matches('"')).trim_end().into(),
+        format!("Not the GraalVM Runtime Environment but rimage {own} (class library of OpenJDK {jdk})"),
+        format!("Not Substrate VM but the runtime of rimage {own} (serial gc, compressed references)"),
+    ]
+}

@@ -1,0 +1,64 @@
+//! GraalVM's own Maven plugin, and real releases of Log4j. Maven fetches those, so only the full run includes these tests.
+
+use std::process::Command;
+
+use libtest_mimic::{Arguments, Trial};
+use qemu_tests::{Image, compile, copy_folder, jars, own_path, rimage, run};
+
+fn main() {
+    let tests: [(&str, fn()); 2] = [
+        ("the_maven_plugin_traces_tests_and_builds", the_maven_plugin_traces_tests_and_builds),
+        ("only_vulnerable_releases_of_log4j_are_flagged", only_vulnerable_releases_of_log4j_are_flagged),
+    ];
+    let trial = |(name, test): (&str, fn())| {
+        Trial::test(name, move || {
+            test();
+            Ok(())
+        })
+    };
+    libtest_mimic::run(&Arguments::from_args(), tests.map(|test| trial(test).with_ignored_flag(true)).into()).exit();
+}
+
+fn the_maven_plugin_traces_tests_and_builds() {
+    let (project, home) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    copy_folder(&own_path("fixtures/maven"), project.path());
+    run(rimage("home").arg(home.path())).succeeded();
+    let maven = |line: &str| {
+        let mut maven = Command::new("mvn");
+        maven.current_dir(&project).env("GRAALVM_HOME", home.path()).env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1");
+        let outcome = run(maven.args(["--batch-mode", "--strict-checksums"]).args(line.split(' ')));
+        assert!(outcome.status.success(), "{}{}", outcome.text(), outcome.stderr);
+        outcome.text().to_owned()
+    };
+    let log = maven("-Dagent=true test native:metadata-copy");
+    assert!(log.contains("1 tests successful") && log.contains("0 tests failed"), "{log}");
+    maven("-DskipTests -DskipNativeTests package");
+    let greeting = run(Command::new(project.path().join("target/greeter")).arg("{name: Grace, visits: 2}"));
+    assert_eq!(greeting.succeeded().text(), "Hello, Grace: {\"name\":\"Grace\",\"visits\":3}\n");
+}
+
+/// These programs are only built.
+fn only_vulnerable_releases_of_log4j_are_flagged() {
+    let of_2 = "new org.apache.logging.log4j.core.lookup.JndiLookup().lookup(null, args[0]);
+        new org.apache.logging.log4j.core.lookup.StrSubstitutor().replace(args[0]);
+        org.apache.logging.log4j.core.appender.db.jdbc.DataSourceConnectionSource.createConnectionSource(args[0]);";
+    let of_1 = "new org.apache.log4j.net.SocketNode(new java.net.Socket(), null).run();";
+    let log4j_2 =
+        |version: &str| ["core", "api"].map(|part| format!("org.apache.logging.log4j:log4j-{part}:{version}")).into();
+    let cases: [(Vec<String>, &str, &[&str]); 6] = [
+        (log4j_2("2.14.1"), of_2, &["CVE-2021-44228", "CVE-2021-45105", "CVE-2021-44832"]),
+        (log4j_2("2.17.0"), of_2, &["CVE-2021-44832"]),
+        (log4j_2("2.12.4"), of_2, &[]),
+        (log4j_2("2.3.2"), of_2, &[]),
+        (vec!["log4j:log4j:1.2.17".into()], of_1, &["CVE-2019-17571"]),
+        (vec!["ch.qos.reload4j:reload4j:1.2.26".into()], of_1, &[]),
+    ];
+    for (artifacts, calls, flaws) in cases {
+        let jars = jars::class_path(&artifacts.iter().map(String::as_str).collect::<Vec<_>>());
+        let source = format!("class Main {{ void main(String[] args) {{ {calls} }} }}");
+        let classes = compile(&[("Main", &source)], &["-proc:none", "-cp", &jars]);
+        let log = Image::build(["-Ob", "-cp", &format!("{}:{jars}", classes.display()), "Main"]).log;
+        let is_exact = log.matches("vulnerable").count() == flaws.len() && flaws.iter().all(|flaw| log.contains(flaw));
+        assert!(is_exact, "{artifacts:?}\n{log}");
+    }
+}
