@@ -50,8 +50,13 @@ impl Platform for Bare {
     fn advise_large_pages(&self, _: usize, _: usize, _: bool) {}
 
     fn arm_features(&self) -> u32 {
-        const ATOMIC: u32 = 20;
-        if instruction_set_field(ATOMIC) >= 2 { rt_core::cpu::LSE } else { 0 }
+        use rt_core::cpu::{AES, CARRYLESS, LSE, SHA256};
+        // The fields AES, SHA2 and Atomic, each with the least value that promises the feature.
+        let features = [(4, 1, AES), (4, 2, CARRYLESS), (12, 1, SHA256), (20, 2, LSE)];
+        features
+            .into_iter()
+            .map(|(field, least, feature)| u32::from(instruction_set_field(field) >= least) * feature)
+            .sum()
     }
 
     fn physical_memory(&self) -> usize {

@@ -1,8 +1,8 @@
 //! Refuses to start on a CPU that lacks a feature of the image's code. A fault would not always tell: an old x86 runs
 //! `lzcnt` as another instruction.
 
-pub use rimage_abi::cpu::LSE;
 use rimage_abi::cpu::{AARCH64, X86_64};
+pub use rimage_abi::cpu::{AES, CARRYLESS, LSE, SHA256};
 
 use crate::report::Line;
 use crate::{Platform, Stream};

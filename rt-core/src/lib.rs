@@ -8,6 +8,7 @@ mod continuations;
 pub mod cpu;
 pub mod dump;
 pub mod heap;
+mod kernels;
 pub mod memory;
 pub mod native_memory;
 mod natives;

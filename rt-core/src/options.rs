@@ -81,6 +81,7 @@ impl Options {
                     b"AutomaticReferenceHandling" => options.manual_references = *sign == b'-',
                     _ => return Err(bad(UNKNOWN)),
                 },
+                _ if argument.starts_with(b"-XX:ProfilesDumpFile=") => {}
                 [b'-', b'X', b'X', b':', option @ ..] => {
                     let period = parse_number(option.strip_prefix(b"GCStress=").ok_or(bad(UNKNOWN))?);
                     options.heap.stress = period.ok_or(bad("expected a number, such as 1 or 100"))?;

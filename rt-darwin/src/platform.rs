@@ -64,7 +64,8 @@ impl Platform for Darwin {
 
     /// Every Apple CPU has them.
     fn arm_features(&self) -> u32 {
-        rt_core::cpu::LSE
+        use rt_core::cpu::{AES, CARRYLESS, LSE, SHA256};
+        AES | CARRYLESS | LSE | SHA256
     }
 
     fn physical_memory(&self) -> usize {

@@ -4,3 +4,8 @@ pub const X86_64: &[&str] = &["sse3", "ssse3", "sse41", "sse42", "popcnt", "avx"
 pub const AARCH64: &[&str] = &["lse"];
 /// The set that holds only `lse`.
 pub const LSE: u32 = 1;
+
+/// What only the runtime's own code uses, and only where it finds it. These follow the others in a set.
+pub const AES: u32 = 1 << 16;
+pub const CARRYLESS: u32 = 1 << 17;
+pub const SHA256: u32 = 1 << 18;

@@ -166,7 +166,9 @@ unsafe extern "C" fn rt_mismatch(a: usize, a_offset: usize, b: usize, b_offset: 
         // SAFETY: the module's contract.
         return (0..bytes).find(|&at| unsafe { *a.add(at) != *b.add(at) }).map_or(-1, |at| at as isize);
     }
-    let mut at = 0;
+    // SAFETY: the module's contract.
+    let chunks = |start: *const u8| unsafe { core::slice::from_raw_parts(start.cast::<[u8; 16]>(), bytes / 16) };
+    let mut at = (chunks(a).iter().zip(chunks(b)).take_while(|(a, b)| a == b).count() * 16).min(bytes - 8);
     loop {
         // SAFETY: the module's contract; `at` is never beyond the last whole word.
         let difference = unsafe { a.add(at).cast::<u64>().read_unaligned() ^ b.add(at).cast::<u64>().read_unaligned() };

@@ -15,6 +15,10 @@ import rimage.rt.annotate.Stable;
 final class Checksums {
     /** How much one leaf call reads, so that a collection need not wait long. */
     private static final int STEP = 1 << 20;
+    /** Folding takes whole groups, and leaves a block. */
+    private static final int BLOCK = 16;
+    private static final int GROUP = 4 * BLOCK;
+    private static final int WORTH_FOLDING = 2 * GROUP;
 
     private Checksums() {}
 
@@ -24,7 +28,19 @@ final class Checksums {
     @Leaf("rt_adler32")
     private static native int adler32Step(int checksum, Object base, long offset, int length);
 
+    /** Gives 0 if the CPU cannot. */
+    @Leaf("rt_fold_crc32")
+    private static native int foldCrc32(int checksum, Object base, long offset, int blocks, byte[] folded);
+
     static int crc32(int checksum, Object base, long offset, int length) {
+        for (int whole; length >= WORTH_FOLDING; offset += whole, length -= whole) {
+            byte[] folded = new byte[BLOCK];
+            whole = Math.min(length, STEP) / GROUP * GROUP;
+            if (foldCrc32(checksum, base, offset, whole / BLOCK, folded) == 0) {
+                break;
+            }
+            checksum = crc32Step(~0, folded, Unsafe.ARRAY_BYTE_BASE_OFFSET, BLOCK);
+        }
         for (; length > 0; offset += STEP, length -= STEP) {
             checksum = crc32Step(checksum, base, offset, Math.min(length, STEP));
         }

@@ -1,0 +1,33 @@
+//! Natives that stand for the class library's hottest loops. All are leaves.
+//!
+//! They share one contract: an array arrives as its address, and Java has checked every range. One that needs a feature
+//! of the CPU says whether it has done its work. If not, the JDK's own code does it.
+
+#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
+mod arch;
+mod crypto;
+mod numbers;
+mod text;
+
+use core::slice;
+
+use rimage_abi::object::array_base;
+
+/// # Safety
+/// The array holds at least `start + length` `T`s, and stays put while the result is in use.
+unsafe fn range<'a, T>(array: usize, start: u32, length: u32) -> &'a [T] {
+    // SAFETY: the caller vouches for the elements.
+    unsafe { slice::from_raw_parts(element(array, start), length as usize) }
+}
+
+/// # Safety
+/// As for [`range`], and nothing else in use overlaps it.
+unsafe fn range_mut<'a, T>(array: usize, start: u32, length: u32) -> &'a mut [T] {
+    // SAFETY: the caller vouches for the elements.
+    unsafe { slice::from_raw_parts_mut(element(array, start), length as usize) }
+}
+
+fn element<T>(array: usize, index: u32) -> *mut T {
+    (array + array_base(size_of::<T>() as u32) as usize + index as usize * size_of::<T>()) as *mut T
+}

@@ -1,0 +1,92 @@
+//! The instructions that `crypto` needs, on x86-64.
+
+use core::arch::x86_64::*;
+use core::mem::transmute;
+
+use rimage_abi::cpu::{AES, CARRYLESS, SHA256};
+
+use super::crypto::ROUND_CONSTANTS;
+
+pub fn features() -> u32 {
+    let (basic, extended) = (__cpuid(1).ecx, if __cpuid(0).eax >= 7 { __cpuid_count(7, 0).ebx } else { 0 });
+    (basic >> 25 & 1) * AES | (basic >> 1 & 1) * CARRYLESS | (extended >> 29 & 1) * SHA256
+}
+
+#[derive(Clone, Copy)]
+pub struct Block(__m128i);
+
+impl From<u128> for Block {
+    fn from(bits: u128) -> Block {
+        // SAFETY: both are any sixteen bytes.
+        Block(unsafe { transmute::<u128, __m128i>(bits) })
+    }
+}
+
+impl From<Block> for u128 {
+    fn from(block: Block) -> u128 {
+        // SAFETY: both are any sixteen bytes.
+        unsafe { transmute::<__m128i, u128>(block.0) }
+    }
+}
+
+fn load(words: &[u32; 4]) -> __m128i {
+    // SAFETY: both are any sixteen bytes.
+    unsafe { transmute::<[u32; 4], __m128i>(*words) }
+}
+
+impl Block {
+    pub fn from_big_endian(words: &[u32; 4]) -> Block {
+        Block(load(&words.map(u32::swap_bytes)))
+    }
+
+    pub fn xor(self, other: Block) -> Block {
+        // SAFETY: every x86-64 has SSE2.
+        Block(unsafe { _mm_xor_si128(self.0, other.0) })
+    }
+
+    /// The carry-less products of the low halves, and of the high ones.
+    #[inline]
+    #[target_feature(enable = "pclmulqdq")]
+    pub fn multiply_halves(self, other: Block) -> [Block; 2] {
+        [Block(_mm_clmulepi64_si128::<0x00>(self.0, other.0)), Block(_mm_clmulepi64_si128::<0x11>(self.0, other.0))]
+    }
+}
+
+#[target_feature(enable = "aes")]
+pub fn encipher<const N: usize>(mut blocks: [Block; N], keys: &[Block]) -> [Block; N] {
+    let [first, middle @ .., last] = keys else { return blocks };
+    blocks.iter_mut().for_each(|block| *block = block.xor(*first));
+    for key in middle {
+        blocks.iter_mut().for_each(|block| block.0 = _mm_aesenc_si128(block.0, key.0));
+    }
+    blocks.iter_mut().for_each(|block| block.0 = _mm_aesenclast_si128(block.0, last.0));
+    blocks
+}
+
+/// The equivalent inverse cipher of FIPS 197.
+#[target_feature(enable = "aes")]
+pub fn decipher(block: Block, keys: &[Block], last: Block) -> Block {
+    let [first, middle @ ..] = keys else { return block };
+    let state = middle.iter().fold(block.xor(*first).0, |state, key| _mm_aesdec_si128(state, key.0));
+    Block(_mm_aesdeclast_si128(state, last.0))
+}
+
+#[target_feature(enable = "sha,ssse3")]
+pub fn sha256(state: &mut [u32; 8], block: &[[[u8; 4]; 4]; 4]) {
+    let [a, b, c, d, e, f, g, h] = *state;
+    let before = [load(&[f, e, b, a]), load(&[h, g, d, c])];
+    let [mut abef, mut cdgh] = before;
+    let mut schedule = block.map(|words| load(&words.map(u32::from_be_bytes)));
+    for constants in &ROUND_CONSTANTS {
+        let [oldest, old, new, newest] = schedule;
+        let inputs = _mm_add_epi32(oldest, load(constants));
+        cdgh = _mm_sha256rnds2_epu32(cdgh, abef, inputs);
+        abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_shuffle_epi32::<0x0e>(inputs));
+        let partial = _mm_add_epi32(_mm_sha256msg1_epu32(oldest, old), _mm_alignr_epi8::<4>(newest, new));
+        schedule = [old, new, newest, _mm_sha256msg2_epu32(partial, newest)];
+    }
+    let after = [_mm_add_epi32(abef, before[0]), _mm_add_epi32(cdgh, before[1])];
+    // SAFETY: both are any 32 bytes.
+    let [f, e, b, a, h, g, d, c] = unsafe { transmute::<[__m128i; 2], [u32; 8]>(after) };
+    *state = [a, b, c, d, e, f, g, h];
+}
