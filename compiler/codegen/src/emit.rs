@@ -2,7 +2,7 @@
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F32, F64, I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I8X16, I32, I64};
 use cranelift_codegen::ir::{
     AbiParam, Block, BlockArg, BlockCall, ExceptionTableData, ExceptionTableItem, ExtFuncData, ExternalName, FuncRef,
     InstBuilder, MemFlagsData, Signature, SourceLoc, StackSlot, TrapCode, Type, UserExternalName, Value,
@@ -29,6 +29,7 @@ pub(crate) fn machine_type(kind: Kind) -> Type {
         Kind::Long | Kind::Ref => I64,
         Kind::Float => F32,
         Kind::Double => F64,
+        Kind::Vector => I8X16,
     }
 }
 

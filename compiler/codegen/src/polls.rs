@@ -5,7 +5,7 @@
 
 use rimage_abi::symbol;
 use rimage_analysis::Program;
-use rimage_ir::{Block, Cfg, Const, Function, Loop, Loops, Op, Terminator, Value};
+use rimage_ir::{Block, Cfg, Const, Function, Lanes, Loop, Loops, Op, Terminator, Value};
 use rimage_universe::{Arith, Universe};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,8 +60,8 @@ fn walks_an_array(function: &Function, cfg: &Cfg, it: &Loop) -> bool {
     };
     let mut on_every_turn =
         it.blocks.iter().filter(|&&block| cfg.dominates(block, latch)).flat_map(|&block| insts(block));
-    !it.blocks.iter().any(calls)
-        && on_every_turn.any(|inst| matches!(inst.op, Op::ArrayLoad(_) | Op::ArrayStore(_)) && is_counter(inst.args[1]))
+    let indexes = |op| matches!(op, Op::ArrayLoad(_) | Op::ArrayStore(_) | Op::Vector(Lanes::Load | Lanes::Store, _));
+    !it.blocks.iter().any(calls) && on_every_turn.any(|inst| indexes(inst.op) && is_counter(inst.args[1]))
 }
 
 /// The constant that `value` adds to `base`, if that is all it does.

@@ -210,6 +210,8 @@ pub struct BuildOptions {
     /// What to optimize for
     #[arg(short = 'O', value_name = "LEVEL", default_value = "2")]
     pub level: Level,
+    #[command(flatten)]
+    pub profiles: crate::profiles::ProfileOptions,
     /// Keep the symbol table, for debuggers and profilers
     #[arg(short = 'g')]
     pub symbols: bool,

@@ -18,6 +18,7 @@ mod log4j;
 mod modules;
 mod native_image;
 mod pipeline;
+mod profiles;
 mod progress;
 mod reports;
 mod run_defaults;
@@ -39,6 +40,11 @@ use native_image::Request;
 /// The exit codes for a bad option. Any other failure's is 1.
 const BAD_OPTION: u8 = 2;
 const BAD_OPTION_OF_NATIVE_IMAGE: u8 = 20;
+
+/// A fifth of a build's time goes to glibc's allocator.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let command = cli::parse();

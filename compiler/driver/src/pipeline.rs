@@ -28,12 +28,16 @@ pub struct Image {
 
 pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions, progress: &Progress) -> Result<Image> {
     let defaults = run_defaults::parse(&options.run_defaults).map_err(crate::arguments::bad)?;
-    let (snapshot, Analysis { mut program, .. }, contents, initialization_csv) =
+    let optimizer =
+        rimage_opt::Options { profile: options.profiles.prepare(universe, target)?, ..optimizer_options(options) };
+    let (mut snapshot, Analysis { mut program, .. }, contents, initialization_csv) =
         analyze(universe, target, &options.program, progress)?;
     let (classes, methods) = reached(universe, &program);
     report_natives(universe, &program, progress);
-    let dumps = progress
-        .stage("Optimizing", || rimage_opt::optimize(universe, &snapshot, &mut program, &optimizer_options(options)));
+    if options.profiles.pgo_instrument {
+        rimage_opt::instrument(universe, &mut snapshot, &mut program);
+    }
+    let dumps = progress.stage("Optimizing", || rimage_opt::optimize(universe, &snapshot, &mut program, &optimizer));
     print!("{dumps}");
     let layout = progress.stage("Laying out", || rimage_layout::Layout::new(universe, &snapshot, &program, target))?;
     if options.print_heap {
@@ -167,6 +171,7 @@ fn optimizer_options(options: &BuildOptions) -> rimage_opt::Options {
     };
     rimage_opt::Options {
         level,
+        profile: None,
         disabled: options.disable_pass.clone(),
         verify: options.verify,
         dump: options.dump_ir.clone(),

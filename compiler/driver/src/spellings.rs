@@ -137,7 +137,6 @@ const UNWRITTEN: &[&str] = &[
 
 const UNIMPLEMENTED: &[(&str, &str)] = &[
     ("--shared", "it builds no shared libraries"),
-    ("--pgo*", "it does not optimize with profiles"),
     ("--enable-monitoring*", "an image has no heap dumps, flight recorder or remote management"),
     ("--gc=*", "it has one collector, which --gc=serial names"),
     ("--libc=*", "its targets are those of `rimage target list`"),

@@ -79,7 +79,7 @@ macro_rules! convert {
             Kind::Long => Const::Long($value as i64),
             Kind::Float => float($value as f32),
             Kind::Double => double($value as f64),
-            Kind::Ref => return None,
+            Kind::Ref | Kind::Vector => return None,
         }
     };
 }

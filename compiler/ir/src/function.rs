@@ -130,6 +130,8 @@ pub struct BlockData {
     pub terminator: Terminator,
     /// Seldom runs. The optimizer's last pass sets it on every such block.
     pub cold: bool,
+    /// How often it runs for each run of the function, if a profile has told.
+    pub runs: Option<f32>,
 }
 
 #[derive(Clone, Debug)]
@@ -140,6 +142,8 @@ pub struct Function {
     /// May hold blocks that cannot be reached.
     pub blocks: PrimaryMap<Block, BlockData>,
     pub positions: PrimaryMap<Pos, Position>,
+    /// Set by the optimizer if the function's size matters more than its speed.
+    pub is_tepid: bool,
 }
 
 impl Function {
@@ -150,8 +154,8 @@ impl Function {
 
     /// A function with an empty entry block.
     pub fn new(method: MethodId, first_line: u16) -> Function {
-        let mut function =
-            Function { method, insts: PrimaryMap::new(), blocks: PrimaryMap::new(), positions: PrimaryMap::new() };
+        let (insts, blocks, positions) = Default::default();
+        let mut function = Function { method, insts, blocks, positions, is_tepid: false };
         function.positions.push(Position { method, line: first_line, caller: None });
         function.add_block();
         function

@@ -31,6 +31,7 @@ impl Const {
             Kind::Float => Const::Float(0),
             Kind::Double => Const::Double(0),
             Kind::Ref => Const::Null,
+            Kind::Vector => unreachable!("a vector is never constant"),
         }
     }
 
@@ -121,6 +122,30 @@ pub enum Binary {
     MulHighUnsigned,
 }
 
+/// An operation on a vector, which does to each lane what the scalar operation does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lanes {
+    /// `[array, index]`: the elements from that index on.
+    Load,
+    /// `[array, index, vector]`
+    Store,
+    /// `[scalar]`: that value, truncated, in every lane.
+    Splat,
+    /// Each lane's own number.
+    Numbers,
+    /// `[vector]`; gives that lane of an `Int` or `Long` vector.
+    Extract(u8),
+    /// `[a, b]`. A shift count is one `Int`.
+    Arith(Arith),
+    Unary(Unary),
+    Binary(Binary),
+}
+
+impl Lanes {
+    /// The size of a vector in bytes.
+    pub const SIZE: u32 = 16;
+}
+
 /// How a raw access is ordered against others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Order {
@@ -194,6 +219,8 @@ pub enum Op {
     RawStore(Storage, Order),
     /// `[base, offset, expected, new]` on an `Int`, `Long` or `Ref`; gives the value found.
     RawExchange(Storage),
+    /// With the type of the lanes.
+    Vector(Lanes, Storage),
     /// A full memory barrier.
     Fence,
     /// As `Fence`, except that a later load may overtake an earlier store.
@@ -238,6 +265,9 @@ impl Op {
     /// Whether the result depends on the operands alone, and nothing else happens.
     pub fn is_pure(self) -> bool {
         use Op::*;
+        if let Vector(lanes, _) = self {
+            return !matches!(lanes, Lanes::Load | Lanes::Store);
+        }
         matches!(
             self,
             Arith(_)

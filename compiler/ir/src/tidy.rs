@@ -162,7 +162,7 @@ fn skip_empty_blocks(function: &mut Function, order: &[Block]) {
     // Successors come first, so one step sees through a whole chain.
     for &block in order.iter().rev() {
         let forwarding = |through: Block| match &function[through] {
-            BlockData { params, insts, terminator: Terminator::Jump(target, args), cold: false }
+            BlockData { params, insts, terminator: Terminator::Jump(target, args), cold: false, .. }
                 if params.is_empty() && insts.is_empty() =>
             {
                 Some((*target, args))
@@ -214,6 +214,7 @@ fn join_blocks(function: &mut Function, aliases: &mut [Value]) {
             let absorbed = std::mem::take(&mut function[target]);
             function[block].insts.extend(absorbed.insts);
             function[block].terminator = absorbed.terminator;
+            function[block].runs = function[block].runs.or(absorbed.runs);
             function[block].cold |= absorbed.cold && block != Function::ENTRY;
         }
     }

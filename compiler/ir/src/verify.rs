@@ -5,7 +5,7 @@
 use cranelift_entity::EntityRef;
 use rimage_universe::{Arith, Kind};
 
-use crate::{Block, Cfg, Check, Function, Op, Terminator, Value};
+use crate::{Block, Cfg, Check, Function, Lanes, Op, Terminator, Value};
 
 /// Where a value is defined: parameters have index 0, and instructions follow.
 type Place = (Block, usize);
@@ -94,7 +94,7 @@ impl Verifier<'_> {
 }
 
 fn operands_fit(op: Op, kinds: &[Kind]) -> bool {
-    use Kind::{Int, Long, Ref};
+    use Kind::{Int, Long, Ref, Vector};
     match op {
         Op::Const(_) | Op::String(_) | Op::Mirror(_) | Op::Param | Op::Caught | Op::Fence | Op::WeakFence => {
             kinds.is_empty()
@@ -118,6 +118,15 @@ fn operands_fit(op: Op, kinds: &[Kind]) -> bool {
         Op::RawLoad(..) => kinds == [Ref, Long],
         Op::RawStore(storage, _) => kinds == [Ref, Long, storage.kind()],
         Op::RawExchange(storage) => kinds == [Ref, Long, storage.kind(), storage.kind()],
+        Op::Vector(lanes, storage) => match lanes {
+            Lanes::Load => kinds == [Ref, Int],
+            Lanes::Store => kinds == [Ref, Int, Vector],
+            Lanes::Splat => kinds == [storage.kind()],
+            Lanes::Numbers => kinds.is_empty(),
+            Lanes::Extract(_) | Lanes::Unary(_) => kinds == [Vector],
+            Lanes::Arith(Arith::Shl | Arith::Shr | Arith::Ushr) => kinds == [Vector, Int],
+            Lanes::Arith(_) | Lanes::Binary(_) => kinds == [Vector, Vector],
+        },
         Op::CallVirtual(_) => matches!(kinds, [Ref, ..]),
         Op::Call(_) | Op::CallImport(_) => true,
     }

@@ -4,6 +4,8 @@ use cranelift_entity::EntityRef;
 use rimage_ir::{Cfg, Function, Op, Terminator};
 
 use crate::context::Context;
+use crate::heat::{BlockHeat, WARM};
+use crate::profile;
 
 /// By block.
 pub fn cold_blocks(function: &Function, cfg: &Cfg) -> Vec<bool> {
@@ -25,8 +27,13 @@ pub fn cold_blocks(function: &Function, cfg: &Cfg) -> Vec<bool> {
     cold
 }
 
-pub fn run(_: &Context, function: &mut Function) -> bool {
-    let cold = cold_blocks(function, &Cfg::new(function));
+/// Leaves for the back end which blocks to lay out apart, and whether the function is worth making fast.
+pub fn run(context: &Context, function: &mut Function) -> bool {
+    let heat = BlockHeat::new(context, function);
+    function.is_tepid = function.blocks.keys().all(|block| heat.of(block).is_none_or(|heat| heat < WARM));
+    let cfg = Cfg::new(function);
+    profile::arrange_branches(function, &cfg);
+    let cold = cold_blocks(function, &cfg);
     if !cold[Function::ENTRY.index()] {
         function.blocks.values_mut().zip(cold).for_each(|(block, cold)| block.cold = cold);
     }

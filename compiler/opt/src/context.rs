@@ -1,18 +1,24 @@
 //! What a pass may know of the rest of the program. It is shared by all workers and never changes under them.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, RwLock};
 
+use rayon::prelude::*;
 use rimage_analysis::World;
 use rimage_ir::{Classes, Const, Function, ObjId};
 use rimage_simplify::{Oracle, constant_field};
 use rimage_snapshot::Snapshot;
 use rimage_universe::{ClassId, FieldId, MethodId, Universe};
+use rustc_hash::FxHashMap;
 
 use crate::heat::Heat;
+use crate::inlining::cost;
+use crate::profile::Measured;
 use crate::writes::Writes;
 use crate::{Level, Options};
 
 pub type Bodies = BTreeMap<MethodId, Function>;
+pub type Receivers = Arc<[(ClassId, MethodId)]>;
 
 pub struct Context<'a> {
     pub universe: &'a Universe,
@@ -21,8 +27,12 @@ pub struct Context<'a> {
     pub options: &'a Options,
     pub writes: Writes,
     pub heat: Heat,
+    pub measured: Option<Measured>,
     /// What inlining reads, once it is frozen.
     bodies: Option<&'a Bodies>,
+    costs: FxHashMap<MethodId, usize>,
+    /// Answers of [`Context::receivers`] that took a search.
+    cones: RwLock<FxHashMap<(MethodId, Classes), Receivers>>,
 }
 
 impl<'a> Context<'a> {
@@ -35,10 +45,12 @@ impl<'a> Context<'a> {
     ) -> Self {
         let writes =
             if options.level == Level::Quick { Writes::default() } else { Writes::new(universe, world, bodies) };
-        Context { universe, snapshot, world, options, writes, heat: Heat::default(), bodies: None }
+        let (heat, costs, cones) = Default::default();
+        Context { universe, snapshot, world, options, writes, heat, measured: None, bodies: None, costs, cones }
     }
 
     pub fn freeze(&mut self, bodies: &'a Bodies) {
+        self.costs = bodies.par_iter().map(|(&method, body)| (method, cost(body))).collect();
         self.heat = Heat::new(self, bodies);
         self.bodies = Some(bodies);
     }
@@ -47,26 +59,25 @@ impl<'a> Context<'a> {
         self.bodies?.get(&method)
     }
 
-    /// The classes among `classes` that a call of the method can meet, each with its target.
-    pub fn receivers(&self, classes: &Classes, method: MethodId) -> Vec<(ClassId, MethodId)> {
-        self.each_receiver(classes, method).collect()
+    /// The [`cost`] of a frozen body.
+    pub fn cost(&self, method: MethodId) -> Option<usize> {
+        self.costs.get(&method).copied()
     }
 
-    fn each_receiver<'b>(
-        &'b self,
-        classes: &'b Classes,
-        method: MethodId,
-    ) -> Box<dyn Iterator<Item = (ClassId, MethodId)> + 'b> {
-        let Some(table) = self.world.dispatch.get(&method) else { return Box::new(std::iter::empty()) };
-        match classes {
-            Classes::OneOf(set) => Box::new(set.iter().filter_map(|class| Some((*class, *table.get(class)?)))),
-            _ => Box::new(
-                table
-                    .iter()
-                    .map(|(&class, &target)| (class, target))
-                    .filter(|entry| classes.contains(self.universe, entry.0)),
-            ),
+    /// The classes among `classes` that a call of the method can meet, each with its target.
+    pub fn receivers(&self, classes: &Classes, method: MethodId) -> Receivers {
+        let Some(table) = self.world.dispatch.get(&method) else { return Arc::default() };
+        if let Classes::OneOf(set) = classes {
+            return set.iter().filter_map(|class| Some((*class, *table.get(class)?))).collect();
         }
+        let key = (method, classes.clone());
+        let known = self.cones.read().expect("no worker has panicked").get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let all = table.iter().map(|(&class, &target)| (class, target));
+            let receivers: Receivers = all.filter(|entry| classes.contains(self.universe, entry.0)).collect();
+            self.cones.write().expect("no worker has panicked").insert(key, receivers.clone());
+            receivers
+        })
     }
 }
 
@@ -100,7 +111,8 @@ impl Oracle for &Context<'_> {
     }
 
     fn target(&mut self, receivers: &Classes, method: MethodId) -> Option<MethodId> {
-        let mut targets = self.each_receiver(receivers, method).map(|receiver| receiver.1);
+        let receivers = self.receivers(receivers, method);
+        let mut targets = receivers.iter().map(|receiver| receiver.1);
         targets.next().filter(|&first| targets.all(|target| target == first))
     }
 }

@@ -8,7 +8,6 @@ use rimage_universe::{ClassId, Kind, MethodId};
 
 use crate::context::Context;
 use crate::heat::{BlockHeat, HOT, WARM};
-use crate::inlining::cost;
 
 /// A test pays only if some target is about this small.
 const SMALL_TARGET: usize = 45;
@@ -28,7 +27,7 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
         for index in (0..function[block].insts.len()).rev() {
             let call = &function[function[block].insts[index]];
             let Op::CallVirtual(method) = call.op else { continue };
-            let mut tested = context.receivers(&function[call.args[0]].fact.classes, method);
+            let mut tested = context.receivers(&function[call.args[0]].fact.classes, method).to_vec();
             let classes_of = |target: MethodId| tested.iter().filter(|receiver| receiver.1 == target).count();
             // The commonest target goes untested, and within the limit it is among any few.
             let Some(last) =
@@ -37,9 +36,9 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
                 continue;
             };
             tested.retain(|receiver| receiver.1 != last);
-            let is_small = |target: MethodId| context.body(target).is_some_and(|body| cost(body) <= SMALL_TARGET);
+            let is_small = |target: MethodId| context.cost(target).is_some_and(|cost| cost <= SMALL_TARGET);
             if tested.len() <= max_tests && (is_small(last) || tested.iter().any(|receiver| is_small(receiver.1))) {
-                let snippet = snippet(function, call, &tested, last);
+                let snippet = snippet(function, call, &tested, Op::Call(last), &[]);
                 expand(function, block, index, &snippet);
                 changed = true;
             }
@@ -48,21 +47,27 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     changed
 }
 
-fn snippet(function: &Function, call: &Inst, tested: &[(ClassId, MethodId)], last: MethodId) -> Function {
-    let mut snippet = Function::new(last, 0);
+/// Code that tests for each class and calls its target, and otherwise does `last`. `shares` may say how many of the
+/// calls have each of those classes.
+pub fn snippet(function: &Function, call: &Inst, tested: &[(ClassId, MethodId)], last: Op, shares: &[f32]) -> Function {
+    let mut snippet = Function::new(function.method, 0);
     let args: Vec<Value> =
         call.args.iter().map(|&arg| snippet.add_param(Function::ENTRY, function.kind(arg))).collect();
-    let mut block = Function::ENTRY;
+    let (mut block, mut rest) = (Function::ENTRY, 1.0);
     let mut calls = Vec::new();
-    for &(class, target) in tested {
+    for (index, &(class, target)) in tested.iter().enumerate() {
         let condition = snippet.append(block, Op::HasClass(class), &args[..1], Some(Kind::Int), Function::START);
         let (then, otherwise) = (snippet.add_block(), snippet.add_block());
         snippet[block].terminator = Terminator::If { condition, then, otherwise };
-        calls.push((then, target));
+        if let Some(&share) = shares.get(index) {
+            rest -= share;
+            (snippet[then].runs, snippet[otherwise].runs) = (Some(share), Some(f32::max(rest, 0.0)));
+        }
+        calls.push((then, Op::Call(target)));
         block = otherwise;
     }
-    for (block, target) in calls.into_iter().chain([(block, last)]) {
-        let result = snippet.append(block, Op::Call(target), &args, call.kind, Function::START);
+    for (block, op) in calls.into_iter().chain([(block, last)]) {
+        let result = snippet.append(block, op, &args, call.kind, Function::START);
         snippet[result].fact = call.fact.clone();
         snippet[block].terminator = Terminator::Return(call.kind.and(Some(result)));
     }

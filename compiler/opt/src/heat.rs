@@ -1,4 +1,4 @@
-//! Guesses, without a profile, how often code runs, and counts the calls of each method.
+//! Guesses how often code runs unless a profile says, and counts the calls of each method.
 //!
 //! Heat is logarithmic. A loop or a recursion adds to it, and each call loses some, so that it fades with distance.
 //! In a large program nearly all code lies in some cycle of calls and would be hot, so only the methods that
@@ -12,7 +12,6 @@ use rustc_hash::FxHashMap;
 
 use crate::cold::cold_blocks;
 use crate::context::{Bodies, Context};
-use crate::inlining::cost;
 use crate::ranking;
 
 const PER_LOOP: i32 = 3;
@@ -30,6 +29,8 @@ const WARM_BUDGET: (usize, usize) = (30_000, 10);
 /// From here on, speed is worth some size.
 pub const WARM: i32 = 4;
 pub const HOT: i32 = 8;
+/// It counts for more than [`HOT`] only where a profile has found it.
+pub const SCORCHING: i32 = 12;
 
 #[derive(Default)]
 pub struct Heat {
@@ -43,6 +44,8 @@ pub struct BlockHeat {
     base: i32,
     /// `None` for a cold block.
     gains: Vec<Option<i32>>,
+    /// What a profile says in place of `base` and the gains.
+    measured: Option<Vec<i32>>,
 }
 
 impl BlockHeat {
@@ -53,12 +56,18 @@ impl BlockHeat {
             (!cold[block.index()]).then(|| per_loop(context, function.method) * i32::from(loops.depth(block)))
         };
         let base = context.heat.methods.get(&function.method).copied().unwrap_or(0);
-        BlockHeat { base, gains: function.blocks.keys().map(gain).collect() }
+        let measured = context.measured.as_ref().and_then(|measured| measured.heat(function, &cfg));
+        BlockHeat { base, gains: function.blocks.keys().map(gain).collect(), measured }
     }
 
     /// `None` for a cold block.
     pub fn of(&self, block: Block) -> Option<i32> {
-        self.gains[block.index()].map(|gain| self.base + gain)
+        let gain = self.gains[block.index()]?;
+        Some(self.measured.as_ref().map_or(self.base + gain, |heats| heats[block.index()]))
+    }
+
+    pub fn is_measured(&self) -> bool {
+        self.measured.is_some()
     }
 
     pub fn is_in_loop(&self, block: Block) -> bool {
@@ -104,14 +113,14 @@ impl Heat {
     }
 
     fn keep_within_budget(&mut self, context: &Context, bodies: &Bodies) {
-        let total: usize = bodies.values().map(cost).sum();
+        let total: usize = bodies.keys().filter_map(|&method| context.cost(method)).sum();
         let [mut hot, mut warm] = [HOT_BUDGET, WARM_BUDGET].map(|(fixed, fraction)| fixed + total / fraction);
         if total <= hot {
             return;
         }
         for method in ranking::by_frequency(context, bodies) {
             let Some(heat) = self.methods.get_mut(&method).filter(|heat| **heat > 0) else { continue };
-            let size = cost(&bodies[&method]);
+            let size = context.cost(method).unwrap_or(0);
             *heat = if hot > 0 { *heat } else { (*heat).min(if warm > 0 { WARM } else { 0 }) };
             hot = hot.saturating_sub(if *heat > WARM { size } else { 0 });
             warm = warm.saturating_sub(size);

@@ -4,17 +4,19 @@ use rimage_ir::{Block, Function, Inst, Op, Terminator, Value};
 use rimage_simplify::inline;
 use rimage_universe::{Mark, MethodId};
 
-use crate::Level;
 use crate::context::Context;
-use crate::heat::{BlockHeat, HOT, WARM};
+use crate::heat::{BlockHeat, HOT, SCORCHING, WARM};
+use crate::{Level, boxes, profile, scalars};
 
 /// A function past this cost takes in only what is no larger than the call.
 const MAX_COST: usize = 900;
+const MAX_MEASURED_COST: usize = 2000;
 /// The largest callee that moves into its only caller.
 const ONLY_CALL_COST: usize = 250;
 const FORCED_COST: usize = 120;
 const WARM_COST: usize = 20;
 const HOT_COST: usize = 45;
+const SCORCHING_COST: usize = 150;
 /// Allowed on top for a call in a loop, and again for one whose callee may see through a new object.
 const BONUS: usize = 45;
 
@@ -48,19 +50,37 @@ struct Site<'a> {
     heat: i32,
 }
 
+/// Other passes know these methods, and may remove a call of one.
+fn waits(context: &Context, method: MethodId) -> bool {
+    boxes::makes_box(context.universe, method) || scalars::is_monitor_helper(context.universe, method)
+}
+
 pub fn run(context: &Context, function: &mut Function) -> bool {
-    if !function.insts.values().any(|inst| matches!(inst.op, Op::Call(_))) {
+    inline_calls(context, function, |method| !waits(context, method))
+}
+
+/// Inlines what [`run`] leaves for last.
+pub fn run_last(context: &Context, function: &mut Function) -> bool {
+    inline_calls(context, function, |method| waits(context, method))
+}
+
+fn inline_calls(context: &Context, function: &mut Function, is_wanted: impl Fn(MethodId) -> bool) -> bool {
+    let is_wanted = |inst: &Inst| matches!(inst.op, Op::Call(method) if is_wanted(method));
+    if !function.insts.values().any(is_wanted) {
         return false;
     }
+    profile::fill_gaps(function);
     let heat = BlockHeat::new(context, function);
     let mut sites: Vec<Site> = Vec::new();
     for (block, data) in function.blocks.iter() {
-        sites.extend((0..data.insts.len()).filter_map(|index| consider(context, function, &heat, block, index)));
+        let calls = (0..data.insts.len()).filter(|&index| is_wanted(&function[data.insts[index]]));
+        sites.extend(calls.filter_map(|index| consider(context, function, &heat, block, index)));
     }
+    let max_cost = if heat.is_measured() { MAX_MEASURED_COST } else { MAX_COST };
     sites.sort_by_key(|site| (-site.heat, site.growth));
     let mut total = cost(function);
     sites.retain(|site| {
-        let fits = site.growth == 0 || total + site.growth <= MAX_COST;
+        let fits = site.growth == 0 || total + site.growth <= max_cost;
         total += if fits { site.growth } else { 0 };
         fits
     });
@@ -102,13 +122,14 @@ fn consider<'a>(
     };
     let bonus = BONUS * (usize::from(heat.is_in_loop(block)) + usize::from(takes_new_object || gives_new_object()));
     let for_speed = match heat.of(block).filter(|_| level == Level::Speed) {
+        Some(SCORCHING..) if heat.is_measured() => SCORCHING_COST + bonus,
         Some(HOT..) if marks.has(Mark::ForceInline) => FORCED_COST,
         Some(HOT..) => HOT_COST + bonus,
         Some(WARM..) => WARM_COST + bonus / 3,
         _ => 0,
     };
     let for_size = if is_only_call && level != Level::Quick && heat.of(block).is_some() { ONLY_CALL_COST } else { 0 };
-    let (cost, call_cost) = (cost(callee), instruction_cost(call));
+    let (cost, call_cost) = (context.cost(method)?, instruction_cost(call));
     (cost <= call_cost.max(for_speed).max(for_size)).then(|| Site {
         block,
         index,

@@ -3,8 +3,10 @@
 //! First every function is simplified on its own. Those bodies are then frozen, and each function that is still
 //! called inlines from them, so no result depends on the order in which workers finish.
 
+mod boxes;
 mod cold;
 mod context;
+mod counted;
 mod guards;
 mod heat;
 mod initialization;
@@ -12,6 +14,7 @@ mod inlining;
 mod loads;
 mod passes;
 mod peeling;
+mod profile;
 mod ranking;
 mod scalars;
 mod writes;
@@ -27,6 +30,7 @@ use rustc_hash::FxHashSet;
 
 use context::Context;
 pub use passes::optional_passes;
+pub use profile::{Profile, instrument};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {
@@ -42,6 +46,7 @@ pub enum Level {
 #[derive(Default)]
 pub struct Options {
     pub level: Level,
+    pub profile: Option<Profile>,
     /// Names from [`optional_passes`].
     pub disabled: Vec<String>,
     /// Verifies the IR after each pass, and panics at a fault.
@@ -54,6 +59,7 @@ pub struct Options {
 pub fn optimize(universe: &Universe, snapshot: &Snapshot, program: &mut Program, options: &Options) -> String {
     let mut bodies = std::mem::take(&mut program.functions);
     let mut context = Context::new(universe, snapshot, &program.world, options, &bodies);
+    context.measured = options.profile.as_ref().map(|profile| profile::apply(&context, profile, &mut bodies));
     let mut dumps: String = bodies.par_iter_mut().map(|(_, body)| passes::prepare(&context, body)).collect();
     context.freeze(&bodies);
 
@@ -75,7 +81,7 @@ pub fn optimize(universe: &Universe, snapshot: &Snapshot, program: &mut Program,
                         if selectors.insert((method, classes.clone())) {
                             let receivers = context.receivers(classes, method);
                             wave.extend(receivers.iter().map(|receiver| receiver.1));
-                            dispatch.entry(method).or_default().extend(receivers);
+                            dispatch.entry(method).or_default().extend(receivers.iter().copied());
                         }
                     }
                     op => wave.extend(op.helper().map(|helper| universe.helper(helper))),

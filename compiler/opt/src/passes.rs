@@ -4,7 +4,7 @@ use rimage_ir::{Function, display, tidy, verify};
 use rimage_simplify::{fold, make_selects, thread_jumps};
 
 use crate::context::Context;
-use crate::{Level, cold, guards, initialization, inlining, loads, peeling, scalars};
+use crate::{Level, boxes, cold, counted, guards, initialization, inlining, loads, peeling, scalars};
 
 /// Takes a tidy function, and returns whether it changed it.
 type Run = fn(&Context, &mut Function) -> bool;
@@ -22,6 +22,9 @@ const SPEED: &[Level] = &[Level::Speed];
 
 const FOLD: Pass = Pass { name: "fold", run: |mut context, function| fold(function, &mut context), levels: ALL };
 const INLINE: Pass = Pass { name: "inline", run: inlining::run, levels: ALL };
+const INLINE_LAST: Pass = Pass { name: "inline-last", run: inlining::run_last, levels: THOROUGH };
+const BOXES: Pass = Pass { name: "boxes", run: boxes::run, levels: THOROUGH };
+const COUNTED: Pass = Pass { name: "counted", run: counted::run, levels: SPEED };
 const THREAD_JUMPS: Pass = Pass { name: "thread-jumps", run: |_, function| thread_jumps(function), levels: THOROUGH };
 const LOADS: Pass = Pass { name: "loads", run: loads::run, levels: THOROUGH };
 const SCALARS: Pass = Pass { name: "scalars", run: scalars::run, levels: THOROUGH };
@@ -35,11 +38,12 @@ const COLD: Pass = Pass { name: "cold", run: cold::run, levels: &[] };
 const LOCAL: &[Pass] = &[FOLD, THREAD_JUMPS, LOADS];
 
 /// Follows each round of inlining. A forwarded load or a dissolved object can reveal a receiver's class.
-const AFTER_INLINING: &[Pass] = &[THREAD_JUMPS, LOADS, SCALARS];
+const AFTER_INLINING: &[Pass] = &[THREAD_JUMPS, LOADS, BOXES, SCALARS];
 
 /// `loads` follows `peel`, since the first turn of a loop holds the loads that the others repeat. `selects` follows
-/// all threading, which needs branches. `initialization` follows `peel`, so that folding has seen repeated ones.
-const LATE: &[Pass] = &[PEEL, LOADS, SELECTS, INITIALIZATION, COLD];
+/// all threading, which needs branches. `counted` needs loops with nothing left in them that does not vary.
+/// `initialization` follows `peel`, so that folding has seen repeated ones.
+const LATE: &[Pass] = &[INLINE_LAST, PEEL, LOADS, SELECTS, COUNTED, INITIALIZATION, COLD];
 
 const TABLES: [&[Pass]; 4] = [LOCAL, &[INLINE, GUARDS], AFTER_INLINING, LATE];
 

@@ -1,21 +1,75 @@
-//! Dissolves an object that never leaves the function: its fields become SSA values, and it is not allocated.
+//! Dissolves an object that never leaves the function: its fields become SSA values, and it is not allocated or locked.
+//! So do the elements of a short array that is indexed only by constants.
 
 use std::collections::BTreeMap;
 
 use cranelift_entity::EntityRef;
-use rimage_ir::{Args, Const, Function, Op, Terminator, Value};
+use rimage_ir::{Const, Function, Inst, Op, Value};
 use rimage_simplify::Variables;
-use rimage_universe::FieldId;
+use rimage_universe::{FieldId, Helper, MethodId, Storage, Universe};
 use rustc_hash::FxHashMap;
 
+use crate::boxes::remove_instructions;
 use crate::context::Context;
 use crate::loads::make_copy;
 
+const MAX_LENGTH: i32 = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Slot {
+    Field(FieldId),
+    Element(i32),
+}
+
+/// What an instruction does with its first operand, if that does not let it escape.
+#[derive(Clone, Copy)]
+enum Use {
+    Read(Slot),
+    Write(Slot, Value),
+    Lock,
+}
+
+pub fn is_monitor_helper(universe: &Universe, method: MethodId) -> bool {
+    method == universe.helper(Helper::MonitorEnter) || method == universe.helper(Helper::MonitorExit)
+}
+
+fn short_length(function: &Function, array: Value) -> Option<i32> {
+    let Op::NewArray(_) = function[array].op else { return None };
+    if let Const::Int(length @ 0..=MAX_LENGTH) = function.as_const(function[array].args[0])? {
+        Some(length)
+    } else {
+        None
+    }
+}
+
+fn use_of(universe: &Universe, function: &Function, inst: &Inst) -> Option<Use> {
+    // A store of a narrower element truncates it.
+    let element = |storage: Storage| match function.as_const(inst.args[1])? {
+        Const::Int(index) if storage.size() >= 4 && (0..short_length(function, inst.args[0])?).contains(&index) => {
+            Some(Slot::Element(index))
+        }
+        _ => None,
+    };
+    match inst.op {
+        Op::GetField(field) => Some(Use::Read(Slot::Field(field))),
+        Op::PutField(field) => Some(Use::Write(Slot::Field(field), inst.args[1])),
+        Op::ArrayLoad(storage) => element(storage).map(Use::Read),
+        Op::ArrayStore(storage) => element(storage).map(|slot| Use::Write(slot, inst.args[2])),
+        Op::Call(method) if is_monitor_helper(universe, method) => Some(Use::Lock),
+        _ => None,
+    }
+}
+
 pub fn run(context: &Context, function: &mut Function) -> bool {
-    let mut is_local: Vec<bool> = function.insts.values().map(|inst| matches!(inst.op, Op::New(_))).collect();
-    for inst in function.insts.values() {
-        let holder = usize::from(matches!(inst.op, Op::GetField(_) | Op::PutField(_)));
-        inst.args[holder..].iter().for_each(|arg| is_local[arg.index()] = false);
+    let is_candidate =
+        |value: Value| matches!(function[value].op, Op::New(_)) || short_length(function, value).is_some();
+    let mut is_local: Vec<bool> = function.insts.keys().map(is_candidate).collect();
+    if !is_local.contains(&true) {
+        return false;
+    }
+    let uses: Vec<Option<Use>> = function.insts.values().map(|inst| use_of(context.universe, function, inst)).collect();
+    for (inst, usage) in function.insts.values().zip(&uses) {
+        inst.args[usize::from(usage.is_some())..].iter().for_each(|arg| is_local[arg.index()] = false);
     }
     for block in function.blocks.values() {
         block.terminator.operands().iter().for_each(|operand| is_local[operand.index()] = false);
@@ -23,63 +77,49 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     if !is_local.contains(&true) {
         return false;
     }
-    let is_local = |value: Value| is_local.get(value.index()) == Some(&true);
+    let local_uses: FxHashMap<Value, (Value, Use)> = (function.insts.iter().zip(uses))
+        .filter_map(|((value, inst), usage)| Some((value, (*inst.args.first()?, usage?))))
+        .filter(|(_, (object, _))| is_local[object.index()])
+        .collect();
 
-    // Each field that is read becomes a variable, named by the zero that it starts with.
-    let mut fields: BTreeMap<Value, Vec<(FieldId, Value)>> = BTreeMap::new();
+    // Each slot that is read becomes a variable, named by the zero that it starts with.
+    let mut slots: BTreeMap<Value, Vec<(Slot, Value)>> = BTreeMap::new();
     for value in function.insts.keys() {
-        if let Op::GetField(field) = function[value].op
-            && is_local(function[value].args[0])
-        {
-            let read = fields.entry(function[value].args[0]).or_default();
-            if read.iter().all(|known| known.0 != field) {
-                read.push((field, function.constant(Const::zero(context.universe[field].ty.storage.kind()))));
+        if let Some(&(object, Use::Read(slot))) = local_uses.get(&value) {
+            let read = slots.entry(object).or_default();
+            if read.iter().all(|known| known.0 != slot) {
+                read.push((slot, function.constant(Const::zero(function.kind(value)))));
             }
         }
     }
-    let variable = |object: Value, field: FieldId| Some(fields.get(&object)?.iter().find(|known| known.0 == field)?.1);
-    let assignments = |function: &Function, value: Value| -> Vec<(Value, Value)> {
-        match (function[value].op, function[value].args.as_slice()) {
-            (Op::PutField(field), &[object, stored]) => {
-                variable(object, field).map(|variable| (variable, stored)).into_iter().collect()
-            }
-            _ => fields.get(&value).into_iter().flatten().map(|&(_, zero)| (zero, zero)).collect(),
+    let variable = |object: Value, slot: Slot| Some(slots.get(&object)?.iter().find(|known| known.0 == slot)?.1);
+    let assignments = |value: Value| -> Vec<(Value, Value)> {
+        match local_uses.get(&value) {
+            Some(&(object, Use::Write(slot, stored))) => Vec::from_iter(variable(object, slot).zip(Some(stored))),
+            _ => slots.get(&value).into_iter().flatten().map(|&(_, zero)| (zero, zero)).collect(),
         }
     };
 
     let mut variables = Variables::new(function);
     for block in variables.blocks() {
-        for (variable, assigned) in function[block].insts.iter().flat_map(|&value| assignments(function, value)) {
+        for (variable, assigned) in function[block].insts.iter().flat_map(|&value| assignments(value)) {
             variables.define(variable, block, assigned);
         }
     }
     for block in variables.blocks() {
         let mut current: FxHashMap<Value, Value> = FxHashMap::default();
-        let insts = std::mem::take(&mut function[block].insts);
-        for &value in &insts {
-            current.extend(assignments(function, value));
-            match (function[value].op, function[value].args.first().copied()) {
-                (Op::PutField(_), Some(object)) if is_local(object) => continue,
-                (Op::New(_), _) if is_local(value) => continue,
-                (Op::GetField(field), Some(object)) => {
-                    if let Some(variable) = variable(object, field) {
-                        let source = current
-                            .get(&variable)
-                            .copied()
-                            .unwrap_or_else(|| variables.on_entry(function, variable, block));
-                        make_copy(function, value, source);
-                    }
-                }
-                _ => {}
+        for value in function[block].insts.clone() {
+            current.extend(assignments(value));
+            if let Some(&(object, Use::Read(slot))) = local_uses.get(&value) {
+                let variable = variable(object, slot).expect("a slot that is read has a variable");
+                let source = current.get(&variable).copied();
+                let source = source.unwrap_or_else(|| variables.on_entry(function, variable, block));
+                make_copy(function, value, source);
             }
-            function[block].insts.push(value);
-        }
-        if let Terminator::Try { normal, .. } = function[block].terminator
-            && insts.last().copied().is_some_and(is_local)
-        {
-            function[block].terminator = Terminator::Jump(normal, Args::new());
         }
     }
     variables.finish(function);
-    true
+    remove_instructions(function, |value| {
+        is_local[value.index()] || matches!(local_uses.get(&value), Some((_, Use::Write(..) | Use::Lock)))
+    })
 }

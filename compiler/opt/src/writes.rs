@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use rimage_analysis::World;
-use rimage_ir::{Cfg, Function, Op, Order, Terminator};
+use rimage_ir::{Cfg, Function, Lanes, Op, Order, Terminator};
 use rimage_universe::{FieldId, Flags, MethodId, Storage, Universe};
 use rustc_hash::FxHashMap;
 
@@ -97,7 +97,7 @@ impl Writes {
                 Locations::ALL
             }
             Op::PutField(field) | Op::PutStatic(field) => Locations::only(Location::Field(field)),
-            Op::ArrayStore(storage) => Locations::only(Location::Element(storage)),
+            Op::ArrayStore(storage) | Op::Vector(Lanes::Store, storage) => Locations::only(Location::Element(storage)),
             Op::Call(_) | Op::CallVirtual(_) => self.calls.get(&op).copied().unwrap_or(Locations::ALL),
             Op::RawLoad(_, Order::Volatile) | Op::RawStore(..) | Op::RawExchange(_) => Locations::ALL,
             Op::Fence | Op::WeakFence => Locations::ALL,

@@ -12,6 +12,7 @@ fn split_after(function: &mut Function, block: Block, index: usize) -> Block {
         insts: data.insts.split_off(index + 1),
         terminator: std::mem::take(&mut data.terminator),
         cold: data.cold,
+        runs: data.runs,
     };
     function.blocks.push(rest)
 }
@@ -53,7 +54,8 @@ pub fn inline(function: &mut Function, block: Block, index: usize, callee: &Func
             (other, _) => other,
         };
         let (params, insts) = (data.params.iter().map(value).collect(), data.insts.iter().map(value).collect());
-        function.blocks.push(BlockData { params, insts, terminator, cold: data.cold });
+        let runs = data.runs.zip(function[block].runs).map(|(own, of_call)| own * of_call);
+        function.blocks.push(BlockData { params, insts, terminator, cold: data.cold, runs });
     }
     function[block].terminator = Terminator::Jump(Block::new(first_block), args);
     if let Some(handler) = handler {

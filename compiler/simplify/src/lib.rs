@@ -7,6 +7,7 @@ mod branches;
 mod constant_calls;
 mod duplicate;
 mod fold;
+mod formats;
 mod inline;
 mod oracle;
 mod prepare;
@@ -14,7 +15,7 @@ mod variables;
 
 pub use branches::{make_selects, thread_jumps};
 pub use duplicate::Duplicator;
-pub use fold::fold;
+pub use fold::{fold, negated, swapped};
 pub use inline::{expand, inline};
 pub use oracle::{CallResult, Oracle, constant_field, is_constant_field};
 pub use prepare::Simplifier;

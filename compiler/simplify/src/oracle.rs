@@ -33,6 +33,11 @@ pub trait Oracle {
         None
     }
 
+    /// A static method that does the same as this one for such arguments, with less code.
+    fn specialize(&mut self, _method: MethodId, _args: &[Option<Const>]) -> Option<MethodId> {
+        None
+    }
+
     /// `args` has `None` for an argument that is not constant.
     fn call(&mut self, _method: MethodId, _args: &[Option<Const>], _caller: ClassId) -> Option<CallResult> {
         None

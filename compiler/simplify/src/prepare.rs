@@ -10,7 +10,9 @@ use rimage_snapshot::Snapshot;
 use rimage_universe::{ClassId, Code, FieldId, Flags, Mark, MethodId, Phase, Universe};
 use rustc_hash::FxHashMap;
 
-use crate::{CallResult, Oracle, constant_calls, constant_field, fold, inline, is_constant_field, make_selects};
+use crate::{
+    CallResult, Oracle, constant_calls, constant_field, fold, formats, inline, is_constant_field, make_selects,
+};
 
 /// A callee with more bytecode instructions is not even looked at.
 const TINY_BYTECODE: usize = 24;
@@ -116,6 +118,7 @@ impl Simplifier {
         // A call that may still fold must stay a call.
         if marks.has(Mark::DontInline)
             || constant_calls::rule(universe, method).is_some()
+            || formats::takes_format(universe, method)
             || (self.watches)(universe, method)
         {
             return None;
@@ -198,6 +201,10 @@ impl Oracle for Builder<'_> {
 
     fn bind_caller(&mut self, method: MethodId, caller: ClassId) -> Option<MethodId> {
         self.universe.bind_caller(method, caller)
+    }
+
+    fn specialize(&mut self, method: MethodId, args: &[Option<Const>]) -> Option<MethodId> {
+        formats::specialize(self.universe, self.snapshot, method, args)
     }
 
     fn call(&mut self, method: MethodId, args: &[Option<Const>], caller: ClassId) -> Option<CallResult> {

@@ -36,6 +36,8 @@ helpers! {
     ThrowOutOfMemory = "Throw" "outOfMemory" "()V",
     MonitorEnter = "Monitors" "enter" "(Ljava/lang/Object;)V",
     MonitorExit = "Monitors" "exit" "(Ljava/lang/Object;)V",
+    /// Counts the class of a virtual call's receiver, in an image that writes a profile.
+    NoteReceiver = "Profiler" "note" "(Ljava/lang/Object;II)V",
     /// True if the caller is to run the initializer. Throws if an earlier attempt failed.
     BeginInitialization = "ClassInitialization" "begin" "(Ljava/lang/Class;)Z",
     FinishInitialization = "ClassInitialization" "finish" "(Ljava/lang/Class;)V",

@@ -32,6 +32,8 @@ pub enum Kind {
     Float,
     Double,
     Ref,
+    /// Sixteen bytes of array elements. Only the optimizer makes such values.
+    Vector,
 }
 
 impl Kind {

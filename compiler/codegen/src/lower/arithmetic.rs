@@ -22,17 +22,7 @@ impl Lowering<'_, '_> {
             Op::Arith(op) if is_float(kind) => self.float_arith(op, kind, args[0], args[1]),
             Op::Arith(op) => self.integer_arith(inst, op, args[0], args[1]),
             Op::Unary(op) => self.unary(op, kind, args[0]),
-            Op::Binary(op) => {
-                let (ins, a, b) = (self.e.ins(), args[0], args[1]);
-                match (op, is_float(kind)) {
-                    (Binary::Min, true) => ins.fmin(a, b),
-                    (Binary::Max, true) => ins.fmax(a, b),
-                    (Binary::Min, false) => ins.smin(a, b),
-                    (Binary::Max, false) => ins.smax(a, b),
-                    (Binary::MulHigh, _) => ins.smulhi(a, b),
-                    (Binary::MulHighUnsigned, _) => ins.umulhi(a, b),
-                }
-            }
+            Op::Binary(op) => self.binary(op, kind, args[0], args[1]),
             Op::Compare(cond) => {
                 let condition = self.compare(cond, kind, args[0], args[1]);
                 self.truth(inst, condition)
@@ -53,6 +43,18 @@ impl Lowering<'_, '_> {
         }
     }
 
+    pub(super) fn binary(&mut self, op: Binary, kind: Kind, a: clif::Value, b: clif::Value) -> clif::Value {
+        let ins = self.e.ins();
+        match (op, is_float(kind)) {
+            (Binary::Min, true) => ins.fmin(a, b),
+            (Binary::Max, true) => ins.fmax(a, b),
+            (Binary::Min, false) => ins.smin(a, b),
+            (Binary::Max, false) => ins.smax(a, b),
+            (Binary::MulHigh, _) => ins.smulhi(a, b),
+            (Binary::MulHighUnsigned, _) => ins.umulhi(a, b),
+        }
+    }
+
     fn compare(&mut self, cond: Cond, kind: Kind, a: clif::Value, b: clif::Value) -> clif::Value {
         let (integer, float) = match cond {
             Cond::Eq => (IntCC::Equal, FloatCC::Equal),
@@ -65,7 +67,7 @@ impl Lowering<'_, '_> {
         if is_float(kind) { self.e.ins().fcmp(float, a, b) } else { self.e.ins().icmp(integer, a, b) }
     }
 
-    fn float_arith(&mut self, op: Arith, kind: Kind, a: clif::Value, b: clif::Value) -> clif::Value {
+    pub(super) fn float_arith(&mut self, op: Arith, kind: Kind, a: clif::Value, b: clif::Value) -> clif::Value {
         match op {
             Arith::Add => self.e.ins().fadd(a, b),
             Arith::Sub => self.e.ins().fsub(a, b),
@@ -99,14 +101,23 @@ impl Lowering<'_, '_> {
         let may_overflow = if self.function.as_const(args[1]).is_some() { b_minimum == -1 } else { b_minimum < 0 };
         let ins = self.e.ins();
         match op {
-            Arith::Add => ins.iadd(a, b),
-            Arith::Sub => ins.isub(a, b),
-            Arith::Mul => ins.imul(a, b),
             Arith::Div if is_unsigned => ins.udiv(a, b),
             Arith::Div if may_overflow => self.wrapping_division(self.function.kind(inst), a, b),
             Arith::Div => ins.sdiv(a, b),
             Arith::Rem if is_unsigned => ins.urem(a, b),
             Arith::Rem => ins.srem(a, b),
+            _ => self.total_arith(op, a, b),
+        }
+    }
+
+    /// Any operation on integers or their vectors but a division.
+    pub(super) fn total_arith(&mut self, op: Arith, a: clif::Value, b: clif::Value) -> clif::Value {
+        let ins = self.e.ins();
+        match op {
+            Arith::Div | Arith::Rem => unreachable!("{op:?} can trap"),
+            Arith::Add => ins.iadd(a, b),
+            Arith::Sub => ins.isub(a, b),
+            Arith::Mul => ins.imul(a, b),
             Arith::And => ins.band(a, b),
             Arith::Or => ins.bor(a, b),
             Arith::Xor => ins.bxor(a, b),
@@ -131,7 +142,7 @@ impl Lowering<'_, '_> {
         result
     }
 
-    fn unary(&mut self, op: Unary, kind: Kind, value: clif::Value) -> clif::Value {
+    pub(super) fn unary(&mut self, op: Unary, kind: Kind, value: clif::Value) -> clif::Value {
         let ins = self.e.ins();
         let count = match op {
             Unary::Negate if is_float(kind) => return ins.fneg(value),

@@ -11,7 +11,7 @@ use rimage_abi::object::{ARRAY_LENGTH_OFFSET, array_base};
 use rimage_analysis::World;
 use rimage_ir::{Const, Op, Order, Value};
 use rimage_target::Isa;
-use rimage_universe::{FieldId, Flags, Kind, Storage};
+use rimage_universe::{Arith, FieldId, Flags, Kind, Storage};
 
 use super::Lowering;
 use crate::emit::{ACCESS, machine_type};
@@ -30,7 +30,7 @@ struct Location {
 }
 
 /// The integer type of a value's bits in memory.
-fn bits_type(storage: Storage) -> Type {
+pub(super) fn bits_type(storage: Storage) -> Type {
     Type::int_with_byte_size(storage.size() as u16).expect("a value takes one to eight bytes")
 }
 
@@ -54,7 +54,9 @@ impl Lowering<'_, '_> {
                 };
             }
             Op::GetField(id) | Op::PutField(id) => (field(id), self.universe[id].offset),
-            Op::ArrayLoad(storage) | Op::ArrayStore(storage) => ((storage, false), array_base(storage.size())),
+            Op::ArrayLoad(storage) | Op::ArrayStore(storage) | Op::Vector(_, storage) => {
+                ((storage, false), array_base(storage.size()))
+            }
             Op::RawLoad(storage, order) | Op::RawStore(storage, order) => ((storage, order == Order::Volatile), 0),
             Op::RawExchange(storage) => ((storage, true), 0),
             _ => ((Storage::Int, false), ARRAY_LENGTH_OFFSET),
@@ -63,7 +65,7 @@ impl Lowering<'_, '_> {
         let mut location =
             Location { base: object, offset: offset as i32, storage, is_volatile, has_card: !is_fresh, is_fresh };
         let (start, displacement) = match data.op {
-            Op::ArrayLoad(_) | Op::ArrayStore(_) => {
+            Op::ArrayLoad(_) | Op::ArrayStore(_) | Op::Vector(..) => {
                 (self.e.address(object), Some((data.args[1], storage.size().ilog2())))
             }
             Op::RawLoad(..) | Op::RawStore(..) | Op::RawExchange(_) => {
@@ -72,7 +74,14 @@ impl Lowering<'_, '_> {
             _ => (self.e.address(object), None),
         };
         location.base = start;
-        let Some((index, shift)) = displacement else { return location };
+        let Some((mut index, shift)) = displacement else { return location };
+        // An index is within bounds, so a sum with a natural number has not wrapped.
+        if let (Op::Arith(Arith::Add), &[base, step]) = (self.function[index].op, &self.function[index].args[..])
+            && let Some(Const::Int(step @ -0x1000..0x1000)) = self.function.as_const(step)
+            && self.function[base].fact.range.min >= 0
+        {
+            (index, location.offset) = (base, location.offset + (step << shift));
+        }
         match self.function.as_const(index) {
             Some(Const::Int(index @ 0..0x100_0000)) => location.offset += index << shift,
             _ => {
@@ -87,6 +96,12 @@ impl Lowering<'_, '_> {
             }
         }
         location
+    }
+
+    /// The address of a vector's first element, as a value and a displacement.
+    pub(super) fn elements(&mut self, inst: Value) -> (clif::Value, i32) {
+        let location = self.location(inst);
+        (location.base, location.offset)
     }
 
     fn is_weakly_ordered(&self) -> bool {

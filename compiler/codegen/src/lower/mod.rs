@@ -4,6 +4,7 @@ mod allocation;
 mod arithmetic;
 mod checks;
 mod memory;
+mod vectors;
 
 use std::borrow::Cow;
 
@@ -59,7 +60,8 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool)
     let shared = e.shared;
     let cfg = Cfg::new(function);
     let loops = Loops::new(function, &cfg);
-    if !shared.options.size && loops.all.iter().any(|it| !function[it.header].cold) {
+    let is_small = shared.options.size || function.is_tepid;
+    if !is_small && loops.all.iter().any(|it| !function[it.header].cold) {
         e.notes.alignment = LOOP_ALIGNMENT;
     }
     let (mut function, mut polls) = (Cow::Borrowed(function), FxHashMap::default());
@@ -71,7 +73,7 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool)
     let mut use_counts: SecondaryMap<Value, u32> = SecondaryMap::new();
     for &block in &cfg.order {
         let data = &function[block];
-        let allocates_inline = !data.cold && (!shared.options.size || loops.depth(block) > 0);
+        let allocates_inline = !data.cold && (!is_small || loops.depth(block) > 0);
         for &inst in &data.insts {
             collects[inst] = match function[inst].op {
                 _ if polls.contains_key(&inst) => Collects::InSlowPath,
@@ -394,6 +396,7 @@ impl Lowering<'_, '_> {
                 None
             }
             Op::RawExchange(_) => Some(self.exchange(inst)),
+            Op::Vector(lanes, storage) => self.vector(inst, lanes, storage),
             Op::Fence => {
                 match self.polls.get(&inst) {
                     Some(&poll) => self.poll(inst, poll),

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Folder, Outcome};
 
 /// The condition that holds exactly when `cond` does not, for operands that cannot be NaN.
-pub(super) fn negated(cond: Cond) -> Cond {
+pub fn negated(cond: Cond) -> Cond {
     match cond {
         Cond::Eq => Cond::Ne,
         Cond::Ne => Cond::Eq,
@@ -19,7 +19,7 @@ pub(super) fn negated(cond: Cond) -> Cond {
 }
 
 /// The same comparison with its operands exchanged.
-pub(super) fn swapped(cond: Cond) -> Cond {
+pub fn swapped(cond: Cond) -> Cond {
     match cond {
         Cond::Lt => Cond::Gt,
         Cond::Gt => Cond::Lt,

@@ -38,7 +38,7 @@ impl Folder<'_> {
         let mut orderings = self.knowledge.orderings(a, b);
         let (first, second) = (self.fact(a), self.fact(b));
         match self.function.kind(a) {
-            Kind::Float | Kind::Double => return None,
+            Kind::Float | Kind::Double | Kind::Vector => return None,
             Kind::Long => {}
             Kind::Int => {
                 let (first, second) = (first.range, second.range);

@@ -15,6 +15,7 @@ use rimage_universe::{Cond, Kind};
 use rustc_hash::FxHashMap;
 
 use crate::Oracle;
+pub use algebra::{negated, swapped};
 use knowledge::Knowledge;
 
 /// Returns whether anything changed.

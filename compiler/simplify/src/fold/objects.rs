@@ -97,11 +97,9 @@ impl Folder<'_> {
         let args: SmallVec<[Option<Const>; 4]> = inst.args.iter().map(|&arg| self.function.as_const(arg)).collect();
         let caller = self.oracle.universe()[self.function.positions[inst.pos].method].owner;
         let Some(result) = self.oracle.call(method, &args, caller) else {
+            let other = self.oracle.specialize(method, &args).or_else(|| self.oracle.bind_caller(method, caller));
             let args = self.function[value].args.clone();
-            return self
-                .oracle
-                .bind_caller(method, caller)
-                .map_or(Outcome::Keep, |bound| self.rewrite(value, Op::Call(bound), &args));
+            return other.map_or(Outcome::Keep, |other| self.rewrite(value, Op::Call(other), &args));
         };
         let constant = result.value.map(|constant| self.constant(constant));
         let Some(class) = result.initializes.filter(|&class| !self.oracle.is_committed(class)) else {

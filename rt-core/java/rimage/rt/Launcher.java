@@ -62,6 +62,9 @@ public final class Launcher {
         } catch (Throwable ignored) {
             // As on a JVM, nothing that goes wrong this late changes the exit code.
         }
+        if (Profiler.IS_ON) {
+            Profiler.write();
+        }
         return status;
     }
 
@@ -79,6 +82,9 @@ final class Target_Shutdown {
 
     @Substitute
     static void halt0(int status) {
+        if (Profiler.IS_ON) {
+            Profiler.write();
+        }
         Imports.exit(status);
     }
 

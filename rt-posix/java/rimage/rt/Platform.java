@@ -7,6 +7,7 @@ import rimage.rt.posix.Localization;
 import rimage.rt.posix.OperatingSystem;
 import rimage.rt.posix.Paths;
 import rimage.rt.posix.ResourceUsage;
+import rimage.rt.posix.WholeFiles;
 
 /** What the runtime's core asks of a platform. Each platform has a class of this name. */
 public final class Platform {
@@ -35,6 +36,10 @@ public final class Platform {
 
     static boolean isPropertyOfTheRun(String key) {
         return key.startsWith("user.") || key.equals("os.version") || key.equals("java.io.tmpdir");
+    }
+
+    static void replaceFile(String path, byte[] bytes) {
+        WholeFiles.replace(path, bytes);
     }
 
     public static String hostName() {

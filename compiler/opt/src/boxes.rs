@@ -1,0 +1,65 @@
+//! Takes the number out of a box that was just made, and makes no box that nothing else uses.
+
+use cranelift_entity::EntityRef;
+use rimage_ir::{Args, Function, Op, Terminator, Value};
+use rimage_universe::{MethodId, Universe};
+
+use crate::context::Context;
+use crate::loads::make_copy;
+
+/// Whether it is a `valueOf` with a cache. The others only allocate, which `scalars` sees through.
+pub fn makes_box(universe: &Universe, method: MethodId) -> bool {
+    let method = &universe[method];
+    &*method.name == "valueOf"
+        && matches!(
+            (&*universe[method.owner].name, &*method.descriptor),
+            ("java/lang/Integer", "(I)Ljava/lang/Integer;")
+                | ("java/lang/Long", "(J)Ljava/lang/Long;")
+                | ("java/lang/Short", "(S)Ljava/lang/Short;")
+                | ("java/lang/Character", "(C)Ljava/lang/Character;")
+        )
+}
+
+pub fn run(context: &Context, function: &mut Function) -> bool {
+    let universe = context.universe;
+    let box_class = |function: &Function, value: Value| match function[value].op {
+        Op::Call(method) if makes_box(universe, method) => Some(universe[method].owner),
+        _ => None,
+    };
+    let boxes: Vec<Value> = function.insts.keys().filter(|&value| box_class(function, value).is_some()).collect();
+    if boxes.is_empty() {
+        return false;
+    }
+    let mut changed = false;
+    for &value in &boxes {
+        // The analysis cannot know that the cache is full.
+        changed |= !std::mem::replace(&mut function[value].fact.non_null, true);
+    }
+    for value in function.insts.keys() {
+        if let (Op::GetField(field), &[holder]) = (function[value].op, &function[value].args[..])
+            && box_class(function, holder) == Some(universe[field].owner)
+        {
+            make_copy(function, value, function[holder].args[0]);
+            changed = true;
+        }
+    }
+    let mut is_unused = vec![false; function.insts.len()];
+    boxes.iter().for_each(|value| is_unused[value.index()] = true);
+    let operands = function.blocks.values().flat_map(|block| block.terminator.operands());
+    operands.chain(function.insts.values().flat_map(|inst| &inst.args)).for_each(|it| is_unused[it.index()] = false);
+    remove_instructions(function, |value| is_unused[value.index()]) || changed
+}
+
+/// Removes instructions whose results are unused, with the edges to their handlers. Returns whether there were any.
+pub fn remove_instructions(function: &mut Function, is_doomed: impl Fn(Value) -> bool) -> bool {
+    let size = function.size();
+    for block in function.blocks.values_mut() {
+        if let Terminator::Try { normal, .. } = block.terminator
+            && block.insts.last().is_some_and(|&last| is_doomed(last))
+        {
+            block.terminator = Terminator::Jump(normal, Args::new());
+        }
+        block.insts.retain(|&value| !is_doomed(value));
+    }
+    function.size() < size
+}

@@ -1,0 +1,308 @@
+//! Makes the fast loop work on vectors, if the loop has no branches and walks arrays whose elements have one size.
+//!
+//! Each instruction is done for several turns before the next. Floating-point sums stay scalar, as their order matters.
+
+use rimage_ir::{Args, Binary, Const, Function, Lanes, Op, Terminator, Unary, Value};
+use rimage_universe::{Arith, Cond, Kind, Storage};
+use rustc_hash::FxHashMap;
+
+use super::shape::Counted;
+use super::{Ahead, copy_param};
+
+/// How many vectors one turn of the fast loop works through.
+const COPIES: i32 = 2;
+
+/// A parameter that only gathers a value from each turn.
+struct Reduction {
+    index: usize,
+    op: Op,
+    operand: Value,
+}
+
+pub struct Vectors {
+    /// The loads and stores, in order.
+    accesses: Vec<Value>,
+    reductions: Vec<Reduction>,
+    /// Of one element, in bytes.
+    size: u32,
+    /// The step of every index: 1 or -1.
+    direction: i32,
+}
+
+fn storage_of(op: Op) -> Option<Storage> {
+    if let Op::ArrayLoad(storage) | Op::ArrayStore(storage) = op { Some(storage) } else { None }
+}
+
+/// The loop's instructions, if it is one straight path once the predictable checks are gone.
+fn straight_path(function: &Function, shape: &Counted) -> Option<Vec<Value>> {
+    let (mut path, mut block) = (function[shape.blocks[0]].insts.clone(), shape.body);
+    while block != shape.blocks[0] {
+        path.extend(&function[block].insts);
+        block = match function[block].terminator {
+            Terminator::Jump(next, ref args) if args.is_empty() || block == shape.latch => next,
+            Terminator::Try { normal, .. } if shape.checks.contains(path.last()?) => normal,
+            _ => return None,
+        };
+    }
+    path.retain(|value| !shape.checks.contains(value));
+    Some(path)
+}
+
+/// Reads an index as a value plus a constant.
+fn split_index(function: &Function, index: Value) -> (Value, i64) {
+    match (function[index].op, function[index].args.last().and_then(|&last| function.as_const(last))) {
+        (Op::Arith(Arith::Add), Some(Const::Int(offset))) => (function[index].args[0], offset.into()),
+        _ => (index, 0),
+    }
+}
+
+impl Vectors {
+    pub fn new(function: &Function, shape: &Counted) -> Option<Vectors> {
+        let mut accesses = straight_path(function, shape)?;
+        accesses.retain(|&value| !function[value].op.is_pure());
+        let first = &function[*accesses.first()?];
+        let (size, direction) = (storage_of(first.op)?.size(), shape.step(first.args[1])?);
+        let mut vectors = Vectors { accesses, reductions: Vec::new(), size, direction };
+
+        let updates = function[shape.latch].terminator.operands();
+        for (index, &param) in function[shape.blocks[0]].params.iter().enumerate() {
+            let op = function[updates[index]].op;
+            let gathers = matches!(op, Op::Arith(Arith::Add | Arith::And | Arith::Or | Arith::Xor) | Op::Binary(_))
+                && matches!((function.kind(param), size), (Kind::Int, 4) | (Kind::Long, 8))
+                && vectors.lanes_for(op, function.kind(param)).is_some();
+            match function[updates[index]].args[..] {
+                _ if shape.step(param).is_some() => {}
+                [own, operand] | [operand, own] if own == param && gathers => {
+                    vectors.reductions.push(Reduction { index, op, operand });
+                }
+                _ => return None,
+            }
+        }
+
+        let mut known = FxHashMap::default();
+        let mut can_widen = |value: Value| vectors.can_widen(function, shape, value, &mut known);
+        let fits = vectors.accesses.iter().map(|&access| &function[access]).all(|inst| {
+            storage_of(inst.op).is_some_and(|storage| storage != Storage::Ref && storage.size() == size)
+                && !shape.is_inside(inst.args[0])
+                && shape.step(inst.args[1]) == Some(direction)
+                && inst.args.get(2).is_none_or(|&stored| can_widen(stored))
+        });
+        let fits = fits && direction.abs() == 1 && vectors.reductions.iter().all(|it| can_widen(it.operand));
+        let surely_clash = |(first, second): (Value, Value)| {
+            let [(a, a_offset), (b, b_offset)] = [first, second].map(|it| split_index(function, function[it].args[1]));
+            let distance = (b_offset - a_offset) * i64::from(direction);
+            function[first].args[0] == function[second].args[0]
+                && a == b
+                && (1..vectors.lanes().into()).contains(&distance)
+        };
+        (fits && !vectors.rivals(function).into_iter().any(surely_clash)).then_some(vectors)
+    }
+
+    fn lanes(&self) -> i32 {
+        (Lanes::SIZE / self.size) as i32
+    }
+
+    /// How many turns of the original one turn of the fast loop makes.
+    pub fn turns(&self) -> u32 {
+        (self.lanes() * COPIES) as u32
+    }
+
+    /// The pairs of accesses, in their order, that may touch the same element and of which one writes.
+    fn rivals(&self, function: &Function) -> Vec<(Value, Value)> {
+        let all = self.accesses.iter().enumerate();
+        let pairs = all.flat_map(|(at, &first)| self.accesses[at + 1..].iter().map(move |&second| (first, second)));
+        let are_rivals = |&(first, second): &(Value, Value)| {
+            let (first, second) = (&function[first], &function[second]);
+            storage_of(first.op) == storage_of(second.op)
+                && (first.kind.is_none() || second.kind.is_none())
+                && first.args[1] != second.args[1]
+        };
+        pairs.filter(are_rivals).collect()
+    }
+
+    /// The type of the lanes that hold values of a kind. Narrow lanes hold only the low bits of an `Int`.
+    fn storage(&self, kind: Kind) -> Option<Storage> {
+        Some(match (kind, self.size) {
+            (Kind::Int, 1) => Storage::Byte,
+            (Kind::Int, 2) => Storage::Short,
+            (Kind::Int, 4) => Storage::Int,
+            (Kind::Float, 4) => Storage::Float,
+            (Kind::Long, 8) => Storage::Long,
+            (Kind::Double, 8) => Storage::Double,
+            _ => return None,
+        })
+    }
+
+    /// Only those for which the low bits of the operands decide the low bits of the result work on narrow lanes.
+    fn lanes_for(&self, op: Op, kind: Kind) -> Option<Lanes> {
+        use Arith::*;
+        let is_real = matches!(kind, Kind::Float | Kind::Double);
+        match op {
+            Op::Arith(arith @ (Add | Sub | And | Or | Xor)) => Some(Lanes::Arith(arith)),
+            Op::Arith(Mul) if self.size > 1 => Some(Lanes::Arith(Mul)),
+            Op::Arith(Div) if is_real => Some(Lanes::Arith(Div)),
+            Op::Arith(shift @ (Shl | Shr | Ushr)) if self.size >= 4 => Some(Lanes::Arith(shift)),
+            Op::Unary(unary @ (Unary::Negate | Unary::Abs | Unary::Sqrt)) => Some(Lanes::Unary(unary)),
+            Op::Binary(binary @ (Binary::Min | Binary::Max)) if self.size >= 4 => Some(Lanes::Binary(binary)),
+            _ => None,
+        }
+    }
+
+    /// Whether the operation leaves a lane's bits as they are.
+    fn is_transparent(&self, op: Op) -> bool {
+        match op {
+            Op::Unary(Unary::Narrow(storage)) => storage != Storage::Boolean && storage.size() >= self.size,
+            _ => matches!(op, Op::Unary(Unary::Reinterpret(_))),
+        }
+    }
+
+    fn can_widen(
+        &self,
+        function: &Function,
+        shape: &Counted,
+        value: Value,
+        known: &mut FxHashMap<Value, bool>,
+    ) -> bool {
+        if let Some(&answer) = known.get(&value) {
+            return answer;
+        }
+        let (inst, kind) = (&function[value], function.kind(value));
+        let mut can_widen = |arg: Value| self.can_widen(function, shape, arg, known);
+        let answer = self.storage(kind).is_some()
+            && match (shape.step(value), self.lanes_for(inst.op, kind)) {
+                (Some(step), _) if step == 0 || step == self.direction => true,
+                (_, Some(Lanes::Arith(Arith::Shl | Arith::Shr | Arith::Ushr))) => {
+                    can_widen(inst.args[0]) && shape.step(inst.args[1]) == Some(0)
+                }
+                (_, Some(_)) => inst.args.iter().all(|&arg| can_widen(arg)),
+                _ => matches!(inst.op, Op::ArrayLoad(_)) || self.is_transparent(inst.op) && can_widen(inst.args[0]),
+            };
+        known.insert(value, answer);
+        answer
+    }
+
+    pub fn build(&self, ahead: &mut Ahead, end: Value) {
+        self.rule_out_clashes(ahead);
+        let (shape, originals) = (ahead.shape, ahead.function[ahead.shape.blocks[0]].params.clone());
+        let mut starts = ahead.starts.clone();
+        for &Reduction { index, op, .. } in &self.reductions {
+            let kind = ahead.function.kind(starts[index]);
+            // The others are not changed by gathering the first value again.
+            let counts_twice = matches!(op, Op::Arith(Arith::Add | Arith::Xor));
+            let first = if counts_twice { ahead.function.constant(Const::zero(kind)) } else { starts[index] };
+            starts[index] = self.emit(ahead, Lanes::Splat, kind, &[first]);
+        }
+        let header = ahead.function.add_block();
+        let param = |&original: &Value| match shape.step(original) {
+            Some(_) => copy_param(ahead.function, header, original),
+            None => ahead.function.add_param(header, Kind::Vector),
+        };
+        let mut params: Args = originals.iter().map(param).collect();
+        ahead.function[header].runs = ahead.function[shape.blocks[0]].runs;
+        ahead.function[ahead.block].terminator = Terminator::Jump(header, starts);
+        ahead.block = header;
+        for _ in 0..COPIES {
+            self.turn(ahead, &originals, &mut params);
+        }
+        let (again, done) = (ahead.jump_block(header, params.clone()), ahead.function.add_block());
+        ahead.repeat_until(params[shape.counter], end, again, done);
+
+        ahead.block = done;
+        for &Reduction { index, op, .. } in &self.reductions {
+            let kind = ahead.function.kind(originals[index]);
+            let storage = self.storage(kind).expect("a reduction fits the lanes");
+            params[index] = (0..self.lanes() as u8).fold(ahead.starts[index], |total, lane| {
+                let part = ahead.emit(Op::Vector(Lanes::Extract(lane), storage), &[params[index]], kind);
+                ahead.emit(op, &[total, part], kind)
+            });
+        }
+        ahead.function[done].terminator = Terminator::Jump(shape.blocks[0], params);
+    }
+
+    /// An access must not touch what an earlier one in the loop's body touches fewer turns later than there are lanes.
+    fn rule_out_clashes(&self, ahead: &mut Ahead) {
+        for (first, second) in self.rivals(ahead.function) {
+            let [first, second] = [first, second].map(|access| ahead.function[access].args.clone());
+            let (a, b) = (ahead.at_start(first[1]), ahead.at_start(second[1]));
+            let distance =
+                if self.direction > 0 { ahead.arith(Arith::Sub, b, a) } else { ahead.arith(Arith::Sub, a, b) };
+            let (zero, lanes) = (ahead.int(0), ahead.int(self.lanes()));
+            let tests =
+                [(Cond::Eq, [first[0], second[0]]), (Cond::Gt, [distance, zero]), (Cond::Lt, [distance, lanes])];
+            let [same, ahead_of, near] = tests.map(|(cond, args)| ahead.emit(Op::Compare(cond), &args, Kind::Int));
+            let overlaps = ahead.arith(Arith::And, ahead_of, near);
+            let clashes = ahead.arith(Arith::And, same, overlaps);
+            ahead.require(Cond::Eq, clashes, zero);
+        }
+    }
+
+    fn emit(&self, ahead: &mut Ahead, lanes: Lanes, kind: Kind, args: &[Value]) -> Value {
+        ahead.emit(Op::Vector(lanes, self.storage(kind).expect("the value fits the lanes")), args, Kind::Vector)
+    }
+
+    /// The least that a value with the loop's direction is in the turns from these parameters on.
+    fn lowest(&self, ahead: &mut Ahead, value: Value, params: &[Value]) -> Value {
+        let first = ahead.with_params(value, params);
+        let offset = ahead.int(if self.direction > 0 { 0 } else { 1 - self.lanes() });
+        ahead.arith(Arith::Add, first, offset)
+    }
+
+    /// Works through one vector, and advances the parameters.
+    fn turn(&self, ahead: &mut Ahead, originals: &[Value], params: &mut Args) {
+        let mut widened = FxHashMap::default();
+        for &access in &self.accesses {
+            let inst = ahead.function[access].clone();
+            let storage = storage_of(inst.op).expect("it accesses an array");
+            let index = self.lowest(ahead, inst.args[1], params);
+            if let Some(&stored) = inst.args.get(2) {
+                let args = [inst.args[0], index, self.widen(ahead, stored, params, &mut widened)];
+                ahead.function.append(ahead.block, Op::Vector(Lanes::Store, storage), &args, None, inst.pos);
+            } else {
+                let loaded = ahead.emit(Op::Vector(Lanes::Load, storage), &[inst.args[0], index], Kind::Vector);
+                widened.insert(access, loaded);
+            }
+        }
+        for &Reduction { index, op, operand } in &self.reductions {
+            let (kind, operand) = (ahead.function.kind(operand), self.widen(ahead, operand, params, &mut widened));
+            let lanes = self.lanes_for(op, kind).expect("a reduction has a vector form");
+            params[index] = self.emit(ahead, lanes, kind, &[params[index], operand]);
+        }
+        for (param, &original) in params.iter_mut().zip(originals) {
+            if let Some(step) = ahead.shape.step(original) {
+                let step = ahead.int(step * self.lanes());
+                *param = ahead.arith(Arith::Add, *param, step);
+                ahead.function[*param].fact = ahead.function[original].fact.clone();
+            }
+        }
+    }
+
+    fn widen(&self, ahead: &mut Ahead, value: Value, params: &[Value], widened: &mut FxHashMap<Value, Value>) -> Value {
+        if let Some(&vector) = widened.get(&value) {
+            return vector;
+        }
+        let (inst, kind) = (ahead.function[value].clone(), ahead.function.kind(value));
+        let vector = match (ahead.shape.step(value), self.lanes_for(inst.op, kind)) {
+            (Some(0), _) => {
+                let scalar = ahead.with_params(value, params);
+                self.emit(ahead, Lanes::Splat, kind, &[scalar])
+            }
+            (Some(step), _) if step == self.direction => {
+                let lowest = self.lowest(ahead, value, params);
+                let args =
+                    [self.emit(ahead, Lanes::Splat, kind, &[lowest]), self.emit(ahead, Lanes::Numbers, kind, &[])];
+                self.emit(ahead, Lanes::Arith(Arith::Add), kind, &args)
+            }
+            (_, Some(lanes @ Lanes::Arith(Arith::Shl | Arith::Shr | Arith::Ushr))) => {
+                let args = [self.widen(ahead, inst.args[0], params, widened), ahead.with_params(inst.args[1], params)];
+                self.emit(ahead, lanes, kind, &args)
+            }
+            (_, Some(lanes)) => {
+                let args: Args = inst.args.iter().map(|&arg| self.widen(ahead, arg, params, widened)).collect();
+                self.emit(ahead, lanes, kind, &args)
+            }
+            (_, None) => self.widen(ahead, inst.args[0], params, widened),
+        };
+        widened.insert(value, vector);
+        vector
+    }
+}

@@ -1,0 +1,72 @@
+package rimage.rt;
+
+/** Writes the profile of an image built with {@code --pgo-instrument}. The compiler fills in the three arrays. */
+final class Profiler {
+    static final boolean IS_ON = Builder.property("rimage.profiling") != null;
+
+    private static final String OPTION = "-XX:ProfilesDumpFile=";
+    /** How many classes a virtual call keeps counts of. */
+    private static final int SLOTS = 4;
+    /** In the outline, these stand for the next count, and for the classes and counts of the next call. */
+    private static final byte COUNT = 1;
+    private static final byte RECEIVERS = 2;
+
+    /** Threads update them without order, and so may lose a few. */
+    private static long[] counts = {};
+    private static Class<?>[] classes = {};
+    /** The text of the profile, without its numbers. */
+    private static byte[] outline = {};
+
+    private Profiler() {}
+
+    /** A class without a slot wears down the rarest one's count, and then takes its place. */
+    static void note(Object receiver, int firstCount, int firstClass) {
+        long[] counts = Profiler.counts;
+        Class<?>[] classes = Profiler.classes;
+        int rarest = 0;
+        for (int slot = 0; slot < SLOTS && firstClass < classes.length; slot++) {
+            if (classes[firstClass + slot] == receiver.getClass()) {
+                counts[firstCount + slot]++;
+                return;
+            }
+            rarest = counts[firstCount + slot] < counts[firstCount + rarest] ? slot : rarest;
+        }
+        if (firstClass < classes.length && --counts[firstCount + rarest] <= 0) {
+            classes[firstClass + rarest] = receiver.getClass();
+            counts[firstCount + rarest] = 1;
+        }
+    }
+
+    static void write() {
+        long[] numbers = counts.clone();
+        Class<?>[] receivers = classes;
+        byte[] template = outline;
+        // This is also what keeps the analysis from taking the arrays for constants.
+        classes = new Class<?>[0];
+        counts = numbers.clone();
+        outline = new byte[0];
+
+        StringBuilder text = new StringBuilder();
+        int count = 0;
+        int receiver = 0;
+        for (byte letter : template) {
+            if (letter == COUNT) {
+                text.append('\t').append(Math.max(numbers[count++], 0));
+            } else if (letter != RECEIVERS) {
+                text.append((char) letter);
+            }
+            for (int slot = 0; letter == RECEIVERS && slot < SLOTS; slot++, count++, receiver++) {
+                if (receivers[receiver] != null && numbers[count] > 0) {
+                    text.append('\t').append(receivers[receiver].getName()).append('\t').append(numbers[count]);
+                }
+            }
+        }
+        String path = "default.iprof";
+        for (String option : Launcher.options()) {
+            path = option.startsWith(OPTION) ? option.substring(OPTION.length()) : path;
+        }
+        if (template.length > 0) {
+            Platform.replaceFile(path, NativeMemory.encode(text.toString()));
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package rimage.rt.text;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.math.BigInteger;
+import java.util.Formattable;
+import java.util.Formatter;
+import java.util.IllegalFormatConversionException;
+import java.util.Locale;
+import java.util.MissingFormatArgumentException;
+
+/** The compiler calls these for a {@code String.format} whose constant format has only bare %s, %d, %n and %%. */
+final class PlainFormats {
+    private PlainFormats() {}
+
+    /** For a format without %d. */
+    static String texts(String format, Object[] arguments) {
+        return format(format, arguments, '0');
+    }
+
+    static String numbers(String format, Object[] arguments) {
+        return format(format, arguments, NumberSymbols.of(Locale.getDefault(Locale.Category.FORMAT)).zero);
+    }
+
+    private static String format(String format, Object[] arguments, char zero) {
+        for (int i = 0; arguments != null && i < arguments.length; i++) {
+            if (arguments[i] instanceof Formattable) {
+                return new Formatter().format(format, arguments).toString();
+            }
+        }
+        StringBuilder text = new StringBuilder();
+        int start = 0;
+        int used = 0;
+        for (int at; (at = format.indexOf('%', start)) >= 0; start = at + 2) {
+            text.append(format, start, at);
+            char conversion = format.charAt(at + 1);
+            if (conversion == '%' || conversion == 'n') {
+                text.append(conversion == '%' ? "%" : System.lineSeparator());
+            } else if (arguments != null && used == arguments.length) {
+                throw new MissingFormatArgumentException(format.substring(at, at + 2));
+            } else {
+                append(text, conversion, arguments == null ? null : arguments[used++], zero);
+            }
+        }
+        return text.append(format, start, format.length()).toString();
+    }
+
+    private static void append(StringBuilder text, char conversion, Object argument, char zero) {
+        if (conversion == 's' || argument == null) {
+            text.append(argument);
+            return;
+        }
+        if (!(argument instanceof Integer || argument instanceof Long || argument instanceof Short
+                || argument instanceof Byte || argument instanceof BigInteger)) {
+            throw new IllegalFormatConversionException(conversion, argument.getClass());
+        }
+        String digits = argument.toString();
+        for (int i = 0; i < digits.length(); i++) {
+            char digit = digits.charAt(i);
+            text.append(digit == '-' ? digit : (char) (digit - '0' + zero));
+        }
+    }
+
+    @TargetClass(IllegalFormatConversionException.class)
+    static final class Target_IllegalFormatConversionException {
+        @Alias
+        private char c;
+
+        @Alias
+        private Class<?> arg;
+
+        /** The JDK's would bring in {@code Formatter} after all. */
+        @Substitute
+        String getMessage() {
+            return c + " != " + arg.getName();
+        }
+    }
+}
