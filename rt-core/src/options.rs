@@ -1,5 +1,7 @@
 //! The run-time options, which are the leading arguments of an image.
 
+use core::cell::Cell;
+
 pub use rimage_abi::image::limit::{MAX_STACK, MIN_STACK};
 use rimage_abi::image::limit::{MIN_HEAP, MIN_YOUNG};
 use rimage_abi::image::{Header, flag};
@@ -50,9 +52,6 @@ impl Options {
     /// Reads options up to the first argument that is none. `-D` is left to the Java half.
     pub fn parse<'a>(header: &Header, arguments: impl Iterator<Item = &'a [u8]>) -> Result<Options, BadOption<'a>> {
         let mut options = Options::defaults(header);
-        if header.default_flags & flag::TAKES_NO_OPTIONS != 0 {
-            return Ok(options);
-        }
         let mut initial_argument: &[u8] = &[];
         for argument in arguments {
             let bad = |problem| BadOption { argument, problem };
@@ -100,6 +99,28 @@ impl Options {
         }
         Ok(options)
     }
+}
+
+/// How many of the first arguments may be options, once any that stand among the program's have been moved there.
+pub fn gather<'a, T: Copy>(header: &Header, arguments: &[Cell<T>], text: impl Fn(T) -> &'a [u8]) -> usize {
+    if header.default_flags & flag::OPTIONS_ANYWHERE == 0 {
+        return if header.default_flags & flag::TAKES_NO_OPTIONS == 0 { arguments.len() } else { 0 };
+    }
+    let mut count = 0;
+    for (index, argument) in arguments.iter().enumerate() {
+        let is_option = match text(argument.get()) {
+            [b'-', b'X', b'm', b'x' | b's' | b'n', ..]
+            | [b'-', b'X', b's', b's', ..]
+            | [b'-', b'X', b'X', b':', ..] => true,
+            [b'-', b'D', _, rest @ ..] => rest.contains(&b'='),
+            _ => false,
+        };
+        if is_option {
+            arguments.iter().take(index + 1).skip(count).fold(argument.get(), |carried, slot| slot.replace(carried));
+            count += 1;
+        }
+    }
+    count
 }
 
 #[inline(never)]

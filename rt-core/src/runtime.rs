@@ -203,12 +203,17 @@ impl MainThread {
 /// It gets the running image and the process's arguments. No earlier run goes on afterwards.
 pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: Arguments) -> MainThread {
     crate::cpu::require(platform, image.header.cpu_features);
-    // SAFETY: `values` holds `count` strings, which live as long as the process.
-    let text = |index| unsafe { CStr::from_ptr(*arguments.values.add(index)).to_bytes() };
-    let options = Options::parse(image.header, (1..arguments.count as usize).map(text)).unwrap_or_else(|bad| {
-        let mut line = Line::new(platform, Stream::Error);
-        line.text("error: invalid option ").bytes(bad.argument).text(": ").text(bad.problem).exit(1)
-    });
+    let (rest, length) = (arguments.values.wrapping_add(1), (arguments.count as usize).saturating_sub(1));
+    // SAFETY: so many pointers follow the program's name, and nothing else uses them meanwhile. A process may reorder them.
+    let values: &[core::cell::Cell<_>] = unsafe { core::slice::from_raw_parts(rest.cast(), length) };
+    // SAFETY: each points to a string that lives as long as the process.
+    let text = |value: *const c_char| unsafe { CStr::from_ptr(value).to_bytes() };
+    let count = crate::options::gather(image.header, values, text);
+    let options = Options::parse(image.header, values.iter().take(count).map(|value| text(value.get())))
+        .unwrap_or_else(|bad| {
+            let mut line = Line::new(platform, Stream::Error);
+            line.text("error: invalid option ").bytes(bad.argument).text(": ").text(bad.problem).exit(1)
+        });
 
     let (stack_sizes, stack_slack) = (StackSizes::of(platform, &options), image.header.stack_slack as usize);
     let size = stack_size(stack_sizes.main, stack_slack);

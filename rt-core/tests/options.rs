@@ -1,5 +1,8 @@
 //! The run-time options.
 
+use std::cell::Cell;
+
+use rimage_abi::image::{Header, flag};
 use rt_core::heap::Settings;
 use rt_core::options::Options;
 
@@ -50,4 +53,12 @@ fn a_bad_option_is_named() {
     ] {
         assert_eq!(parse(line), Err(error.to_owned()));
     }
+}
+
+#[test]
+fn options_may_be_gathered_from_among_the_arguments() {
+    let header = Header { default_flags: flag::OPTIONS_ANYWHERE, ..Header::default() };
+    let arguments = ["-Dplain", "-Da=b", "one", "-Xlint", "-Xmx1g", "two"].map(Cell::new);
+    assert_eq!(rt_core::options::gather(&header, &arguments, str::as_bytes), 2);
+    assert_eq!(arguments.map(Cell::into_inner), ["-Da=b", "-Xmx1g", "-Dplain", "one", "-Xlint", "two"]);
 }

@@ -76,6 +76,11 @@ impl Argument {
         }
     }
 
+    fn unwritten(spelled: String) -> Argument {
+        let warning = Some(format!("{spelled} asks for a report that rimage does not write"));
+        Argument { spelled, warning, ..Argument::default() }
+    }
+
     pub fn is(&self, id: &str) -> bool {
         self.id == id
     }
@@ -107,8 +112,7 @@ pub fn group(words: Vec<OsString>) -> Result<Vec<Argument>> {
             Meaning::Respelled(option) => option.into(),
             Meaning::Needless => continue,
             Meaning::Unwritten => {
-                let warning = Some(format!("{spelled} asks for a report that rimage does not write"));
-                arguments.push(Argument { spelled, warning, ..Argument::default() });
+                arguments.push(Argument::unwritten(spelled));
                 continue;
             }
             Meaning::Unimplemented(reason) => {
@@ -131,6 +135,7 @@ pub fn group(words: Vec<OsString>) -> Result<Vec<Argument>> {
             argument.words.push(value);
         }
         match &*argument.id {
+            "emit" if argument.value().starts_with("build-report") => argument = Argument::unwritten(argument.spelled),
             "hosted" => drop(hosted_options::parse(&[argument.value()]).map_err(bad)?),
             "run_defaults" => drop(run_defaults::parse(&[argument.value()]).map_err(bad)?),
             _ => {}

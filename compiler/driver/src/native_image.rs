@@ -48,11 +48,13 @@ pub fn read(words: Vec<OsString>) -> Result<Request> {
         let role = roles.next().ok_or_else(|| bad(format!("{} is one name too many", input.spelled)))?;
         inputs.push((format!("{role}={}", input.value()), input.spelled));
     }
-    for (word, spelled) in inputs.into_iter().chain([("--qualified-name".into(), String::new())]) {
+    for (word, spelled) in inputs {
         given.extend(
             arguments::group(vec![word.into()])?.into_iter().map(|it| Argument { spelled: spelled.clone(), ..it }),
         );
     }
+    let defaults = arguments::group(["--qualified-name", "-R:+ParseRuntimeOptions"].map(Into::into).into())?;
+    given.splice(..0, defaults.into_iter().map(|argument| Argument { spelled: String::new(), ..argument }));
     Ok(Request::Build(Box::new(arguments::parse(given)?)))
 }
 

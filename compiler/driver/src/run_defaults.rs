@@ -15,6 +15,12 @@ pub fn parse(arguments: &[String]) -> Result<RunDefaults> {
             ":MinHeapSize" => defaults.initial_heap = size(0, usize::MAX)?,
             ":MaxNewSize" => defaults.young_size = size(limit::MIN_YOUNG, usize::MAX)?,
             ":StackSize" => defaults.stack = size(limit::MIN_STACK, limit::MAX_STACK)?,
+            ":+ParseRuntimeOptions" => {
+                defaults.flags = defaults.flags & !flag::TAKES_NO_OPTIONS | flag::OPTIONS_ANYWHERE
+            }
+            ":-ParseRuntimeOptions" => {
+                defaults.flags = defaults.flags & !flag::OPTIONS_ANYWHERE | flag::TAKES_NO_OPTIONS
+            }
             _ => {
                 let (bit, is_set) = match argument.split_at_checked(2) {
                     Some((sign @ (":+" | ":-"), "PrintGC")) => (flag::PRINTS_COLLECTIONS, sign == ":+"),
@@ -22,7 +28,6 @@ pub fn parse(arguments: &[String]) -> Result<RunDefaults> {
                     Some((sign @ (":+" | ":-"), "AutomaticReferenceHandling")) => {
                         (flag::MANUAL_REFERENCES, sign == ":-")
                     }
-                    Some((sign @ (":+" | ":-"), "ParseRuntimeOptions")) => (flag::TAKES_NO_OPTIONS, sign == ":-"),
                     _ => bail!(
                         "rimage does not implement -R{argument}: an image has MaxHeapSize, MinHeapSize, MaxNewSize, \
                          StackSize, PrintGC, VerifyGC and AutomaticReferenceHandling"

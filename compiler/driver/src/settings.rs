@@ -19,7 +19,9 @@ impl Settings {
         let mut hosted = hosted_options::parse(&shared.hosted)?;
         hosted.library.extend((!options.assertions.is_empty()).then(|| ("assertions", options.assertions.join(" "))));
         let variables = options.variables.iter().filter_map(|variable| variable.split_once('='));
+        // A name with a dot would allow a static field or a property of the builder, and a jar may give -E.
         let variable_names = options.variables.iter().filter_map(|variable| variable.split('=').next());
+        let variable_names = variable_names.filter(|name| !name.contains('.'));
         let initialization = InitializationOptions {
             choices: choices(options),
             allowed: options.allow_in_image_heap.iter().cloned().chain(variable_names.map(Into::into)).collect(),

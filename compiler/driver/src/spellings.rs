@@ -122,7 +122,6 @@ const NEEDLESS_FLAGS: &[&str] = &[
 
 const UNWRITTEN: &[&str] = &[
     "--diagnostics-mode",
-    "--emit=build-report*",
     "-H:+BuildReport",
     "-H:+Dashboard*",
     "-H:Dashboard*",

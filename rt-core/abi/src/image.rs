@@ -86,6 +86,8 @@ pub mod flag {
     pub const MANUAL_REFERENCES: u32 = 4;
     /// Every argument is the program's.
     pub const TAKES_NO_OPTIONS: u32 = 8;
+    /// Options may stand among the program's arguments.
+    pub const OPTIONS_ANYWHERE: u32 = 16;
 }
 
 /// The limits of the options' sizes, in bytes.
