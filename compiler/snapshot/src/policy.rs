@@ -38,6 +38,7 @@ const DECREED: &[&str] = &[
     "java/util/stream/Tripwire",
     "jdk/internal/util/random/RandomSupport",
     "jdk/internal/vm/Continuation",
+    "sun/misc/Unsafe",
     "sun/nio/ch/Util",
     "sun/nio/cs/GB18030",
     "sun/nio/fs/MacOSXFileSystem",

@@ -11,6 +11,7 @@ import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 import rimage.rt.Parking;
 import rimage.rt.Target_Class;
+import rimage.rt.annotate.Optional;
 import rimage.rt.annotate.RunTimeOnly;
 
 /** The natives of {@code Unsafe} that are not single operations of the IR. */
@@ -113,9 +114,16 @@ final class Memory {
         }
     }
 
-    @TargetClass(className = "jdk.internal.misc.ScopedMemoryAccess")
-    static final class Target_ScopedMemoryAccess {
+    @Optional
+    @TargetClass(className = "sun.misc.Unsafe", innerClass = "MemoryAccessOption")
+    static final class Target_MemoryAccessOption {
+        @Alias
+        static Target_MemoryAccessOption ALLOW;
+
+        /** The warning is about later JDKs, which an image never meets, and it would cost every access a check. */
         @Substitute
-        private static void registerNatives() {}
+        private static Target_MemoryAccessOption defaultValue() {
+            return ALLOW;
+        }
     }
 }
