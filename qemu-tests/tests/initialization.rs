@@ -151,6 +151,26 @@ fn a_chosen_class_reads_the_build_machine_and_its_libraries_start_afresh() {
 }
 
 #[test]
+fn a_chosen_package_may_probe_and_log_and_leaves_to_the_run_what_needs_it() {
+    let project = Project::new();
+    fs::remove_file(project.path("classes/whole/Service$Optional.class")).unwrap();
+    let settings = "handlers=whole.Service$Printer\nwhole.level=FINE\nshared.level=FINER\n";
+    write(&project.path("logging.properties"), settings);
+    project.build("whole.Service", "--initialize-at-build-time=whole -H:+PrintClassInitialization").succeeded();
+    let configuration = &*format!("-Djava.util.logging.config.file={}", project.path("logging.properties").display());
+    let expected = run(hotspot().current_dir(&project.0).args([configuration, "-cp", "classes", "whole.Service"]));
+    project.run(&[configuration]).assert_same_as(&expected.succeeded());
+    project.assert_decided("whole.Service", "BUILD_TIME", "the command line");
+    project.assert_decided("whole.Service$Broken", "RERUN", "it throws java.lang.IllegalStateException");
+    project.assert_decided("whole.Service$Adapter", "RUN_TIME", "NoClassDefFoundError");
+    project.assert_decided("whole.Service$Identity", "RUN_TIME", "needs the run");
+    project.assert_decided("whole.Service$Pool", "RUN_TIME", "it counts the processors");
+    fs::remove_file(project.path("image")).unwrap();
+    let named = "--initialize-at-build-time=whole.Service$Identity";
+    project.assert_refused("whole.Service", named, &["cannot be initialized at build time", "needs the run"]);
+}
+
+#[test]
 fn choices_follow_the_hierarchy_and_conflicts_name_both_sources() {
     let project = Project::new();
     let file = "classes/META-INF/native-image/app/native-image.properties";

@@ -9,6 +9,9 @@ use crate::hooks::{self, Hook};
 use crate::policy::Trust;
 use crate::transaction::{Outcome, defer};
 
+/// Ends the reason for a call that the builder cannot answer.
+pub const NEEDS_THE_RUN: &str = "which needs the run";
+
 /// An index into [`Bodies::steps`].
 pub type Address = u32;
 /// Relative to the frame's first register.
@@ -71,7 +74,7 @@ pub struct Bodies {
 }
 
 fn needs_the_run(universe: &Universe, method: MethodId) -> Outcome<Body> {
-    defer(format!("it calls {}, which needs the run", universe.describe_method(method)))
+    defer(format!("it calls {}, {NEEDS_THE_RUN}", universe.describe_method(method)))
 }
 
 impl Snapshot {

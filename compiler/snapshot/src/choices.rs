@@ -145,6 +145,11 @@ impl Choices {
         verdict
     }
 
+    /// Whether an option names the class itself, and not only its package.
+    pub fn is_named(&self, universe: &Universe, class: ClassId) -> bool {
+        self.given.contains_key(&*universe[class].name)
+    }
+
     /// Who chose build time for a class that [`Choices::verdict`] has been asked about.
     pub fn for_build_time(&self, class: ClassId) -> Option<&str> {
         match self.verdicts.get(&class)? {

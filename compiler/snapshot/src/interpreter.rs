@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use crate::Snapshot;
 use crate::body::{Action, Address, Body, Register, Step};
+use crate::policy::Trust;
 use crate::sites::Position;
 use crate::transaction::{Outcome, defer};
 
@@ -53,8 +54,32 @@ impl Snapshot {
                 self.push_frame(method, args, entry, constants, registers)?
             }
         };
+        let (depth, mut in_flight) = (self.transaction.initializing.len(), Const::Null);
+        loop {
+            let deferral = match self.resume(universe, floor, frame, in_flight) {
+                Err(deferral) if self.transaction.trust == Trust::Chosen => deferral,
+                outcome => return outcome,
+            };
+            // An exception that leaves an initializer goes on from the step that needed its class.
+            let Some((exception, top)) = self.transaction.thrown.take() else { return Err(deferral) };
+            let Some(catcher) = self.catcher(floor, top).filter(|_| self.transaction.initializing.len() > depth) else {
+                self.transaction.thrown = Some((exception, floor));
+                return Err(deferral);
+            };
+            in_flight = Const::Object(self.fail_initializers(universe, depth, exception, deferral)?);
+            frame = self.land(catcher);
+        }
+    }
+
+    /// Runs until the frame at `floor` returns.
+    fn resume(
+        &mut self,
+        universe: &mut Universe,
+        floor: usize,
+        mut frame: Frame,
+        mut in_flight: Const,
+    ) -> Outcome<Option<Const>> {
         let mut operands = Operands::new();
-        let mut in_flight = Const::Null;
         loop {
             if self.transaction.budget.steps == 0 {
                 self.renew_steps()?;
@@ -170,23 +195,35 @@ impl Snapshot {
 
     /// Gives the frame that catches, at its landing block. With none, the frames stay for the report.
     fn unwind(&mut self, universe: &Universe, floor: usize, exception: ObjId) -> Outcome<Frame> {
-        let callers = &self.stack.frames[floor..self.stack.frames.len() - 1];
-        let landing =
-            |(depth, frame): (usize, &Frame)| Some((depth, self.bodies.steps[frame.address as usize].landing?));
-        let Some((depth, address)) = callers.iter().enumerate().rev().find_map(landing) else {
+        let Some(catcher) = self.catcher(floor, self.stack.frames.len() - 1) else {
+            self.transaction.thrown = Some((exception, floor));
             return defer(format!("it throws {}", self.describe_exception(universe, exception)));
         };
-        let catcher = floor + depth;
+        Ok(self.land(catcher))
+    }
+
+    /// The index of the innermost frame in this range that stands at a step with a handler, and the landing block.
+    fn catcher(&self, floor: usize, top: usize) -> Option<(usize, Address)> {
+        let landing = |at: usize| Some((at, self.bodies.steps[self.stack.frames[at].address as usize].landing?));
+        (floor..top).rev().find_map(landing)
+    }
+
+    fn land(&mut self, (catcher, address): (usize, Address)) -> Frame {
         self.stack.registers.truncate(self.stack.frames[catcher + 1].base);
         self.stack.frames.truncate(catcher + 1);
-        Ok(Frame { address, ..self.stack.frames[catcher] })
+        Frame { address, ..self.stack.frames[catcher] }
     }
 
     fn describe_exception(&self, universe: &Universe, exception: ObjId) -> String {
         let name = universe.java_name(self.class_of(exception));
         let field = universe.declared_field(universe.known().throwable, "detailMessage");
         let message = field.and_then(|field| self.text(universe, self.field(universe, exception, field).object()?));
-        message.map_or(name.clone(), |message| format!("{name}: {message}"))
+        let cause = self.named_field(universe, exception, "cause").object().filter(|&cause| cause != exception);
+        match (message, cause) {
+            (Some(message), _) => format!("{name}: {message}"),
+            (None, Some(cause)) => format!("{name}, caused by {}", universe.java_name(self.class_of(cause))),
+            (None, None) => name,
+        }
     }
 
     /// Empties the stack after an abort, and gives its trace.

@@ -56,6 +56,8 @@ pub struct Transaction {
     /// The chosen class that must be initialized before the transaction can be tried again.
     pub awaited: Option<ClassId>,
     pub obstacle: Option<Obstacle>,
+    /// The exception that is the cause of the deferral under way, and how many frames it has yet to pass.
+    pub thrown: Option<(ObjId, usize)>,
     /// The state of the identity hashes at the start, and the objects that have got one since.
     hash_state: u32,
     pub hashed: Vec<ObjId>,
@@ -67,6 +69,7 @@ impl Transaction {
             watermark: heap.watermark(),
             awaited: None,
             obstacle: None,
+            thrown: None,
             hash_state: heap.hash_state,
             hashed: Vec::new(),
             log: Vec::new(),

@@ -2,9 +2,11 @@
 //! taken away afterwards, so that such code sees one unbroken run while the image sees none of it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rimage_ir::{Const, ObjId};
 use rimage_universe::{ClassId, FieldId, Origin, Universe};
+use rustc_hash::FxHashMap;
 
 use crate::Snapshot;
 use crate::choices::Time;
@@ -14,6 +16,7 @@ use crate::transaction::Undo;
 #[derive(Default)]
 pub struct Backstage {
     initialized: BTreeSet<ClassId>,
+    failed: FxHashMap<ClassId, Arc<str>>,
     statics: BTreeMap<FieldId, Const>,
     /// Of objects that committed initializers have made.
     contents: BTreeMap<ObjId, Vec<u8>>,
@@ -29,11 +32,13 @@ impl Snapshot {
         let backstage = std::mem::take(&mut self.backstage);
         for &class in &backstage.initialized {
             let old = std::mem::replace(&mut self.classes[class], State::Initialized);
+            let is_left_to_run = matches!(old, State::RunTime(..));
             self.transaction.log.push(Undo::Initialization { class, old });
-            if !matches!(self.choices.verdict(universe, class), Some((Time::Build, _))) {
+            if is_left_to_run || !matches!(self.choices.verdict(universe, class), Some((Time::Build, _))) {
                 self.attempt.passing.insert(class);
             }
         }
+        self.attempt.failed.clone_from(&backstage.failed);
         for (&field, &value) in &backstage.statics {
             self.choices.verdict(universe, universe[field].owner);
             self.store_static(field, value);
@@ -47,8 +52,9 @@ impl Snapshot {
 
     /// For just before the attempt's changes are undone.
     pub(super) fn save_backstage(&mut self, universe: &Universe) {
-        let mut saved = Backstage::default();
-        saved.initialized.extend(self.attempt.passing.iter().filter(|&&class| has_backstage(universe, class)));
+        let mut saved = Backstage { failed: self.attempt.failed.clone(), ..Backstage::default() };
+        let is_ready = |class: &&ClassId| has_backstage(universe, **class) && !self.attempt.failed.contains_key(class);
+        saved.initialized.extend(self.attempt.passing.iter().filter(is_ready));
         for undo in &self.transaction.log {
             match *undo {
                 Undo::Static { field, .. } => {

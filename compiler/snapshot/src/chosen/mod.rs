@@ -5,6 +5,7 @@
 //! same objects that the image will hold. Then the builder undoes everything, commits that class, and starts again.
 
 mod backstage;
+mod failures;
 mod hazards;
 mod leaks;
 mod seeds;
@@ -14,13 +15,14 @@ use std::sync::Arc;
 
 use rimage_ir::Const;
 use rimage_universe::{ClassId, Origin, Universe};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use backstage::Backstage;
 pub use hazards::Hazards;
 use survivors::Survivors;
 
 use crate::Snapshot;
+use crate::body::NEEDS_THE_RUN;
 use crate::choices::Time;
 use crate::host::Host;
 use crate::initialization::State;
@@ -39,6 +41,8 @@ pub struct Attempt {
     passing: FxHashSet<ClassId>,
     /// Those of them that have not been tried alone, in order.
     undecided: Vec<ClassId>,
+    /// Those of them whose initializer has thrown, with the reason.
+    failed: FxHashMap<ClassId, Arc<str>>,
     /// The properties that the application has read, each with the classes between it and a chosen initializer.
     properties: Vec<(String, Vec<ClassId>)>,
     slices: u64,
@@ -51,6 +55,7 @@ pub struct Failure {
     pub trace: String,
     /// The innermost last.
     initializing: Vec<ClassId>,
+    lacks_class: bool,
 }
 
 type Work<'a> = &'a dyn Fn(&mut Snapshot, &mut Universe) -> Outcome<Option<Const>>;
@@ -61,8 +66,19 @@ impl Snapshot {
         let outcome = self.run_privileged(universe, &|snapshot, universe| {
             classes.iter().try_for_each(|&class| snapshot.ensure_initialized(universe, class)).map(|()| None)
         });
-        let Err(Failure { cause, trace, initializing }) = outcome else { return self.grant_requests(universe) };
-        let culprit = *initializing.iter().rfind(|&&class| self.is_chosen(class)).unwrap_or(&classes[0]);
+        let Err(Failure { cause, trace, initializing, lacks_class }) = outcome else {
+            return self.grant_requests(universe);
+        };
+        // A whole package often has classes for an optional library, and some that ask for sockets or the process.
+        let is_named = initializing.iter().any(|&class| self.choices.is_named(universe, class));
+        let is_spared = !is_named && (lacks_class || cause.ends_with(NEEDS_THE_RUN));
+        if is_spared && initializing.first() == classes.first() {
+            let reason: Arc<str> = format!("{cause}{trace}").into();
+            initializing.iter().for_each(|&class| self.classes[class] = State::RunTime(reason.clone(), None));
+            return;
+        }
+        let is_culprit = |class: &&ClassId| self.choices.for_build_time(**class).is_some();
+        let culprit = *initializing.iter().rfind(is_culprit).unwrap_or(&classes[0]);
         self.errors.push(format!(
             "{} cannot be initialized at build time: {cause}{trace}\n  chosen by: {}\n  fix: {}",
             universe.java_name(culprit),
@@ -88,12 +104,11 @@ impl Snapshot {
             match outcome {
                 Err(_) if self.attempt.is_cut_short => {}
                 Err(Deferral(cause)) => {
+                    let thrown = self.transaction.thrown.map(|(exception, _)| self.class_of(exception));
+                    let lacks_class = thrown.is_some_and(|it| &*universe[it].name == "java/lang/NoClassDefFoundError");
                     self.undo_all();
-                    break Err(Failure {
-                        cause,
-                        trace,
-                        initializing: std::mem::take(&mut self.transaction.initializing),
-                    });
+                    let initializing = std::mem::take(&mut self.transaction.initializing);
+                    break Err(Failure { cause, trace, initializing, lacks_class });
                 }
                 Ok(_) if self.host.has_drawn && probe.is_none() => {
                     probe = Some(seeds::Probe::new(self, universe, &Survivors::find(self, universe)));
@@ -126,18 +141,22 @@ impl Snapshot {
         }
     }
 
+    /// Whether it is chosen for build time, and has not been left to run time after all.
     pub(crate) fn is_chosen(&self, class: ClassId) -> bool {
         self.choices.for_build_time(class).is_some()
+            && !self.attempt.passing.contains(&class)
+            && !matches!(self.classes[class], State::RunTime(..))
     }
 
     /// For a class that is not initialized, and that an attempt needs.
     pub(crate) fn initialize_for_chosen(&mut self, universe: &mut Universe, class: ClassId) -> Outcome<()> {
+        self.check_usable(universe, class)?;
         let is_undecided = self.classes[class] == State::Untried;
         let is_chosen = match self.choices.verdict(universe, class) {
             Some((Time::Run, words)) => {
                 return defer(format!("it needs {}, which is left to run time by {words}", universe.java_name(class)));
             }
-            verdict => verdict.is_some(),
+            verdict => verdict.is_some() && is_undecided,
         };
         let is_passing = !is_chosen && (!is_undecided || universe.class_initializer(class).is_some());
         if is_passing {
@@ -163,6 +182,21 @@ impl Snapshot {
     fn pass(&mut self, class: ClassId, is_undecided: bool) {
         self.attempt.passing.insert(class);
         self.attempt.undecided.extend(is_undecided.then_some(class));
+    }
+
+    /// A package's class that sizes a pool by the builder's one processor would hold back every run.
+    pub(crate) fn check_not_sizing(&self, universe: &Universe) -> Outcome<()> {
+        let is_getter =
+            |it: &ClassId| &*universe[*it].name == "java/lang/Runtime" || universe[*it].origin == Origin::Runtime;
+        let reader = self.positions().into_iter().map(|position| universe[position.0].owner).find(|it| !is_getter(it));
+        let initializing = &self.transaction.initializing;
+        if reader.is_some_and(|class| self.choices.for_build_time(class).is_some())
+            && !initializing.is_empty()
+            && !initializing.iter().any(|&class| self.choices.is_named(universe, class))
+        {
+            return defer(format!("it counts the processors, {NEEDS_THE_RUN}"));
+        }
+        Ok(())
     }
 
     pub(crate) fn note_property(&mut self, universe: &Universe, key: String) {
@@ -222,6 +256,9 @@ impl Snapshot {
         }
         self.transaction.log = lasting;
         self.record.passing.extend(&self.attempt.passing);
+        for (class, reason) in self.attempt.failed.drain() {
+            self.classes[class] = State::RunTime(reason, None);
+        }
         self.requests.append(&mut self.host.requests);
         self.commit();
     }

@@ -1,7 +1,7 @@
 //! The objects that the static fields of chosen classes reach, each with a shortest path to it.
 
 use rimage_ir::{Const, ObjId};
-use rimage_universe::{ClassId, FieldId, Flags, Storage, Universe};
+use rimage_universe::{ClassId, FieldId, Flags, Mark, Storage, Universe};
 use rustc_hash::FxHashMap;
 
 use crate::Snapshot;
@@ -126,7 +126,9 @@ impl Survivors {
                     self.follow(snapshot, universe, snapshot.heap.element(id, index), Edge::Element(holder, index));
                 }
             }
-            for field in universe.instance_fields(object.class).filter(|&it| universe[it].ty.storage == Storage::Ref) {
+            let is_held =
+                |it: &FieldId| universe[*it].ty.storage == Storage::Ref && !universe[*it].marks.has(Mark::Reset);
+            for field in universe.instance_fields(object.class).filter(is_held) {
                 let value = snapshot.heap.read(id, universe[field].offset, Storage::Ref);
                 self.follow(snapshot, universe, value, Edge::Field(holder, field));
             }

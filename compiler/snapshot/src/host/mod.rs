@@ -114,7 +114,8 @@ pub fn import_hook(symbol: &str) -> Option<Hook> {
             std::thread::sleep(Duration::from_nanos(nanoseconds));
             Ok(None)
         },
-        "rt_processor_count" | "rt_kernel_thread_id" => |_, _, _| int(1),
+        "rt_processor_count" => |snapshot, universe, _| snapshot.check_not_sizing(universe).and(int(1)),
+        "rt_kernel_thread_id" => |_, _, _| int(1),
         "rt_page_size" => |snapshot, _, _| int(snapshot.properties.values["rimage.pageSize"].parse().unwrap_or(4096)),
         "rt_max_memory" | "rt_total_memory" | "rt_free_memory" => |_, _, _| long(1 << 30),
         "rt_collect" | "rt_free" | "rt_yield" => |_, _, _| Ok(None),

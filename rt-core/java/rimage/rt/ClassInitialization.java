@@ -77,7 +77,17 @@ final class ClassInitialization {
         state.initializationFailure = failure;
         state.initializationLock.failedThread = Threads.current().name;
         release(state);
+        return asError(failure);
+    }
+
+    @NoStackCheck
+    private static Throwable asError(Throwable failure) {
         return failure instanceof Error ? failure : wrap(failure);
+    }
+
+    /** For the builder, which keeps the states itself. */
+    private static void throwUnusable(Class<?> type) {
+        throw new NoClassDefFoundError("Could not initialize class ".concat(type.getName()));
     }
 
     @DontInline

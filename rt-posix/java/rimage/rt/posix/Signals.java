@@ -105,6 +105,10 @@ final class Signals implements Runnable {
     static final class Target_Runtime {
         @Substitute
         void addShutdownHook(Thread hook) {
+            // The JDK's classes start afresh in the image, and add theirs again.
+            if (Builder.isBuilding() && hook.getClass() != Thread.class && hook.getClass().getClassLoader() == null) {
+                return;
+            }
             start();
             Target_ApplicationShutdownHooks.add(hook);
         }
