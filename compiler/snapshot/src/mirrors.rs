@@ -180,9 +180,7 @@ impl Snapshot {
             Shape::Array { .. } => vec![universe.known().cloneable, universe.known().serializable],
             _ => universe[class].interfaces.clone(),
         };
-        let mirrors: Vec<_> = interfaces.into_iter().map(|interface| self.mirror(universe, interface)).collect();
-        let array_class = universe.array_of(universe.known().class);
-        Const::Object(self.heap.array_of(universe, array_class, &mirrors))
+        self.mirror_array(universe, &interfaces)
     }
 
     /// A `Supplier` that calls the enum's `values()`, and so initializes it no earlier than the JVM would.

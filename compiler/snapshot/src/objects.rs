@@ -41,9 +41,15 @@ impl Snapshot {
         Const::Object(array)
     }
 
+    /// Equal lists share one array, so the runtime hands out only copies.
     pub fn mirror_array(&mut self, universe: &mut Universe, classes: &[ClassId]) -> Const {
+        if let Some(&known) = self.reflection.mirror_arrays.get(classes) {
+            return known;
+        }
         let mirrors: Vec<Const> = classes.iter().map(|&class| self.optional_mirror(universe, Some(class))).collect();
-        self.new_array(universe, "java/lang/Class", mirrors)
+        let array = self.new_array(universe, "java/lang/Class", mirrors);
+        self.reflection.mirror_arrays.insert(classes.to_vec(), array);
+        array
     }
 
     pub fn named_field(&self, universe: &Universe, object: ObjId, name: &str) -> Const {

@@ -54,6 +54,7 @@ pub struct Reflection {
     invokers: FxHashMap<Invocation, ObjId>,
     proxies: FxHashMap<Vec<ClassId>, ObjId>,
     needs: FxHashMap<ObjId, Needs>,
+    pub(crate) mirror_arrays: FxHashMap<Vec<ClassId>, Const>,
 }
 
 impl MemberId {

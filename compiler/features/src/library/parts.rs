@@ -27,6 +27,10 @@ fn needs(universe: &Universe, method: MethodId) -> &'static [(&'static str, Need
     use Need::{Always, ApplicationCalls, Flag, OthersCall, Text};
     let method = &universe[method];
     let takes_text = method.descriptor.starts_with("(Ljava/lang/String;");
+    let takes_url = || {
+        let is_jdk = matches!(universe[method.owner].origin, Origin::Jdk { .. });
+        is_jdk && method.descriptor.split(')').next().is_some_and(|params| params.contains("Ljava/net/URL;"))
+    };
     match (&*universe[method.owner].name, &*method.name) {
         ("java/util/Formatter$FormatSpecifier", "printDateTime") => &[("dateConversions", Text(has_date_conversion))],
         ("java/util/regex/Pattern", "N") => &[("characterNames", Text(has_character_name))],
@@ -42,7 +46,11 @@ fn needs(universe: &Universe, method: MethodId) -> &'static [(&'static str, Need
             &[("logging", Always)]
         }
         ("java/net/URL", "<init>" | "of") | ("java/net/URI" | "java/io/File", "toURL") => {
-            &[("urlProtocols", ApplicationCalls)]
+            &[("makesUrls", ApplicationCalls)]
+        }
+        ("java/net/URL", "openConnection" | "openStream" | "getContent") => &[("opensUrls", ApplicationCalls)],
+        (owner, _) if !matches!(owner, "java/net/URL" | "java/security/CodeSource") && takes_url() => {
+            &[("opensUrls", ApplicationCalls)]
         }
         ("javax/xml/parsers/DocumentBuilder" | "javax/xml/parsers/SAXParser", "parse")
         | ("org/xml/sax/InputSource" | "javax/xml/transform/stream/StreamSource", "<init>")
@@ -71,7 +79,9 @@ pub fn is_trigger(universe: &Universe, method: MethodId) -> bool {
 
 /// A format may be put together from pieces, so one that starts after an argument's index counts as well.
 fn has_date_conversion(text: &str) -> bool {
-    let mut specifiers = text.split('%').skip(1).chain(text.strip_prefix('$'));
+    // Kotlin names its receivers `$this...`.
+    let piece = text.strip_prefix('$').filter(|rest| !rest.starts_with("this"));
+    let mut specifiers = text.split('%').skip(1).chain(piece);
     specifiers
         .any(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit() || "-<$".contains(c)).starts_with(['t', 'T']))
 }

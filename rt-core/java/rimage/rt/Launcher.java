@@ -92,3 +92,11 @@ final class Target_Shutdown {
     @Substitute
     private static void logRuntimeExit(int status) {}
 }
+
+@TargetClass(className = "jdk.internal.misc.VM")
+final class Target_VM {
+    @Substitute
+    static String[] getRuntimeArguments() {
+        return Launcher.options();
+    }
+}

@@ -18,13 +18,19 @@ public final class Parts {
     /** The search for a logging framework, on behalf of the JDK's own classes. */
     public static boolean logging = isChosen("logging") || Builder.hasService("java.lang.System$LoggerFinder");
     /** Connections to {@code http}, {@code https} and {@code jar} URLs, and with them TLS. */
-    public static boolean urlProtocols = isChosen("urlProtocols");
+    private static boolean urlProtocols = isChosen("urlProtocols");
+    /** Either alone is no sign: every library that converts text makes URLs, and every resource is opened by one. */
+    private static boolean makesUrls, opensUrls;
     /** The list of security providers, for a digest. */
     public static boolean securityProviders = isChosen("securityProviders");
     public static boolean sasl = securityProviders;
     public static boolean xmlSignatures = securityProviders;
 
     private Parts() {}
+
+    public static boolean hasUrlProtocols() {
+        return urlProtocols || makesUrls && opensUrls;
+    }
 
     private static boolean isChosen(String part) {
         return Builder.property("rimage.".concat(part)) != null;

@@ -18,4 +18,11 @@ public final class Unsupported {
         Builder.requireBoot("uses data that the image may lack");
         return new UnsupportedFeatureError(what + " needs data that this image lacks: build it with " + option);
     }
+
+    /** For what needs something outside the image, which an option of the run names. */
+    @DontInline
+    public static Error unlessRunWith(String what, String option) {
+        Builder.requireBoot("uses data that the image lacks");
+        return new UnsupportedFeatureError(what + " needs data that no image has: run it with " + option);
+    }
 }

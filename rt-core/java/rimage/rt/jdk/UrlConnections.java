@@ -4,11 +4,8 @@ import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.net.ContentHandler;
 import java.net.Proxy;
-import java.net.URI;
 import java.net.URL;
 import java.net.URLConnection;
-import java.nio.file.FileSystem;
-import java.util.Map;
 import rimage.rt.Parts;
 import rimage.rt.Unsupported;
 import rimage.rt.annotate.Optional;
@@ -29,7 +26,7 @@ final class UrlConnections {
 
         @Substitute
         URLConnection openConnection(URL url, Proxy proxy) {
-            if (!Parts.urlProtocols) {
+            if (!Parts.hasUrlProtocols()) {
                 throw lacking(url);
             }
             return connect(url, proxy);
@@ -43,7 +40,7 @@ final class UrlConnections {
 
         @Substitute
         URLConnection openConnection(URL url, Proxy proxy) {
-            if (!Parts.urlProtocols) {
+            if (!Parts.hasUrlProtocols()) {
                 throw lacking(url);
             }
             return connectSecurely(url, proxy);
@@ -57,7 +54,7 @@ final class UrlConnections {
 
         @Substitute
         URLConnection openConnection(URL url) {
-            if (!Parts.urlProtocols) {
+            if (!Parts.hasUrlProtocols()) {
                 throw lacking(url);
             }
             return connect(url);
@@ -86,20 +83,6 @@ final class UrlConnections {
                 throw Unsupported.feature("Decoding content of the type " + type);
             }
             return null;
-        }
-    }
-
-    /** Every {@code Path.of(URI)} can reach it, and it reads a file that an image does not have. */
-    @TargetClass(className = "jdk.internal.jrtfs.JrtFileSystemProvider")
-    static final class Target_JrtFileSystemProvider {
-        @Substitute
-        private FileSystem getTheFileSystem() {
-            throw Unsupported.feature("The jrt file system");
-        }
-
-        @Substitute
-        FileSystem newFileSystem(URI uri, Map<String, ?> environment) {
-            return getTheFileSystem();
         }
     }
 }
