@@ -10,15 +10,44 @@ const COPY: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
 
 pub const GSON: &[&str] = &["com.google.code.gson:gson:2.13.1"];
 pub const GUAVA: &[&str] = &["com.google.guava:guava:33.5.0-jre", "com.google.guava:failureaccess:1.0.3"];
+pub const GUAVA_TESTLIB: &[&str] = &[
+    "com.google.guava:guava-testlib:33.5.0-jre",
+    "org.jspecify:jspecify:1.0.0",
+    "junit:junit:4.13.2",
+    "org.hamcrest:hamcrest-core:1.3",
+];
 pub const H2: &[&str] = &["com.h2database:h2:2.3.232"];
 pub const JACKSON: &[&str] = &[
     "com.fasterxml.jackson.core:jackson-databind:2.22.4",
     "com.fasterxml.jackson.core:jackson-core:2.22.4",
     "com.fasterxml.jackson.core:jackson-annotations:2.22",
 ];
+pub const KOTLIN: &[&str] =
+    &["org.jetbrains.kotlin:kotlin-stdlib:2.2.21", "org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.10.2"];
+/// It also needs [`KOTLIN`].
+pub const KOTLIN_COMPILER: &[&str] = &[
+    "org.jetbrains.kotlin:kotlin-compiler-embeddable:2.2.21",
+    "org.jetbrains.kotlin:kotlin-daemon-embeddable:2.2.21",
+    "org.jetbrains.kotlin:kotlin-script-runtime:2.2.21",
+    "org.jetbrains.kotlin:kotlin-reflect:1.6.10",
+    "org.jetbrains:annotations:13.0",
+];
+pub const LANG_SOURCES: &[&str] = &["org.apache.commons:commons-lang3:3.18.0:jar:sources"];
 pub const LOGBACK: &[&str] =
     &["ch.qos.logback:logback-classic:1.5.38", "ch.qos.logback:logback-core:1.5.38", "org.slf4j:slf4j-api:2.0.17"];
+pub const NETTY: &[&str] = &[
+    "io.netty:netty-buffer:4.2.21.Final",
+    "io.netty:netty-codec-base:4.2.21.Final",
+    "io.netty:netty-codec-compression:4.2.21.Final",
+    "io.netty:netty-codec-http:4.2.21.Final",
+    "io.netty:netty-common:4.2.21.Final",
+    "io.netty:netty-handler:4.2.21.Final",
+    "io.netty:netty-resolver:4.2.21.Final",
+    "io.netty:netty-transport:4.2.21.Final",
+    "io.netty:netty-transport-native-unix-common:4.2.21.Final",
+];
 pub const PICOCLI: &[&str] = &["info.picocli:picocli:4.7.7"];
+pub const RHINO: &[&str] = &["org.mozilla:rhino:1.8.0"];
 
 /// The jars of these artifacts, joined by `:`.
 pub fn class_path(artifacts: &[&str]) -> String {
@@ -29,7 +58,8 @@ fn jar(artifact: &str) -> PathBuf {
     static MAVEN: Mutex<()> = Mutex::new(());
     let _alone = MAVEN.lock();
     let folder = target_folder().join("jars");
-    let jar = folder.join(artifact.split(':').skip(1).collect::<Vec<_>>().join("-") + ".jar");
+    let name: Vec<&str> = artifact.split(':').skip(1).filter(|&part| part != "jar").collect();
+    let jar = folder.join(name.join("-") + ".jar");
     if !jar.is_file() {
         let mut maven = Command::new("mvn");
         maven.args(["--batch-mode", "--quiet", "--strict-checksums", COPY, &format!("-Dartifact={artifact}")]);

@@ -3,8 +3,11 @@
 //! Everything here panics on failure, with the messages of the command that failed.
 
 pub mod accounts;
+pub mod closure;
+pub mod figures;
 pub mod jars;
 pub mod matrix;
+pub mod npm;
 mod process;
 mod program;
 pub mod traced;

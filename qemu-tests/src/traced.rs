@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
-use crate::{Image, compile_fixture, hotspot, jars, rimage, run, write};
+use crate::{Image, compile_fixture, hotspot, jars, own_path, rimage, run, write};
 
 pub static AGENT: LazyLock<PathBuf> =
     LazyLock::new(|| run(rimage("agent").arg("--path")).succeeded().text().trim_end().into());
@@ -24,6 +24,13 @@ impl Traced {
         let mut traced = Traced::of(&compile_fixture(&format!("traced/{name}"), &["-cp", &jars]));
         traced.class_path.extend([":", &jars].into_iter().filter(|_| !jars.is_empty()));
         traced
+    }
+
+    /// `app.Tool`: a picocli tool with Jackson, Gson and Logback.
+    pub fn tool() -> Traced {
+        let tool = Traced::fixture("tool", &[jars::PICOCLI, jars::JACKSON, jars::GSON, jars::LOGBACK].concat());
+        fs::copy(own_path("fixtures/applications/logback.xml"), tool.path("resources/logback.xml")).unwrap();
+        tool
     }
 
     /// The class path also has the subfolder `resources`.

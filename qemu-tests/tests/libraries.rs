@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::Command;
 
 use libtest_mimic::{Arguments, Trial};
-use qemu_tests::{Image, Outcome, compile_fixture, hotspot, jars, rimage, run, write};
+use qemu_tests::figures::median_time;
+use qemu_tests::{Image, Outcome, compile_fixture, hotspot, jars, own_path, rimage, run, write};
 use rimage_target::Target;
 
 fn main() {
@@ -41,11 +42,18 @@ fn jackson_parses_a_configuration_at_build_time() {
         |arguments: &[&str]| run(hotspot().current_dir(&folder).args(["-cp", &class_path]).args(arguments));
     write(&data, qemu_tests::accounts::json(15_000_000));
     let expected = on_hotspot(&["Staff", "id0", "id20001", "absent"]);
-    build_in(folder.path(), &class_path, &["Staff", "--initialize-at-build-time=Staff"]).succeeded();
+    let build = build_in(folder.path(), &class_path, &["Staff", "--initialize-at-build-time=Staff"]).succeeded();
     run(Command::new(&image).args(["id0", "id20001", "absent"])).assert_same_as(&expected);
     let bytes = fs::read(&image).unwrap();
     assert!(bytes.len() < 28_000_000, "{} bytes", bytes.len());
     assert!(!bytes.windows(9).any(|window| window == b"fasterxml"));
+    let hello = Image::build([own_path("../docs/examples/Hello.java")]);
+    let [lookup, greeting] = [&image, &hello.path()].map(|image| median_time(201, Command::new(image).arg("id20001")));
+    let growth = (bytes.len() - hello.bytes().len()) as f64 / 1e6;
+    eprintln!(
+        "15 MB of JSON: {growth:.1} MB, built in {:.0?}; a lookup {lookup:.2?}, hello world {greeting:.2?}",
+        build.time
+    );
 
     write(&data, qemu_tests::accounts::json(10_000));
     build_in(folder.path(), &class_path, &["-Ob", "Staff$Export", "--initialize-at-build-time=Staff"]).succeeded();

@@ -10,6 +10,17 @@ use rimage_target::Target;
 
 use crate::{darwin, run};
 
+/// Each program, and its package.
+const TEST_TOOLS: [(&str, &str); 7] = [
+    ("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu"),
+    ("curl", "curl"),
+    ("mvn", "maven"),
+    ("npm", "npm"),
+    ("skopeo", "skopeo"),
+    ("valgrind", "valgrind"),
+    ("wrk", "wrk"),
+];
+
 /// `for_tests` adds what only the tests and the lints use.
 pub fn install(for_tests: bool) -> Result<()> {
     let mut packages = Vec::new();
@@ -23,10 +34,8 @@ pub fn install(for_tests: bool) -> Result<()> {
     for runner in runners.filter(|runner| output(runner, &["--version"]).is_none()) {
         packages.push(if runner.starts_with("qemu-system") { "qemu-system-arm" } else { "qemu-user" });
     }
-    for (program, package) in
-        [("mvn", "maven"), ("skopeo", "skopeo"), ("curl", "curl"), ("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu")]
-    {
-        if for_tests && output(program, &["--version"]).is_none() {
+    for (program, package) in TEST_TOOLS {
+        if for_tests && Command::new(program).arg("--version").output().is_err() {
             packages.push(package);
         }
     }

@@ -1,14 +1,14 @@
 //! What the tracing agent costs: the Jackson program on HotSpot, with it and without.
 
+use qemu_tests::run;
 use qemu_tests::traced::Traced;
-use qemu_tests::{jars, run};
 
 use crate::RUNS;
 
 pub const NAME: &str = "Agent";
 
 pub fn report() {
-    let program = Traced::fixture("jackson", jars::JACKSON);
+    let program = Traced::tool();
     let conditional = "config-output-dir=out,experimental-conditional-config-filter-file=user.json";
     println!("| Agent | Round trips | Traced (s) | Plain (s) | Ratio |\n|---|---:|---:|---:|---:|");
     for (mode, options, trips) in [
