@@ -196,6 +196,7 @@ fn the_runtime_needs_other_modules_only_in_its_support_for_them() {
         }
     }
     expect![[r#"
+        rimage.rt.jdk.Loggers java.logging
         rimage.rt.management.Heap java.management
         rimage.rt.management.Heap jdk.management
         rimage.rt.management.Machine jdk.management
