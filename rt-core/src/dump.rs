@@ -38,6 +38,17 @@ unsafe fn print(runtime: &Runtime, stream: Stream, thread: &Thread, frame_pointe
     }
 }
 
+/// If the instruction that has faulted is a null check, the code to call for it. The call returns to `pc + 1`.
+///
+/// # Safety
+/// The runtime has started.
+pub unsafe fn thrower_for_fault(pc: usize) -> Option<usize> {
+    // SAFETY: the caller's contract.
+    let runtime = unsafe { runtime() };
+    let offset = u32::try_from(pc.checked_sub(runtime.code.start)? + 1).ok()?;
+    runtime.code.tables.site(offset).map(|_| runtime.throws_null)
+}
+
 /// Prints the calling thread, which has crashed with this frame pointer, and exits.
 ///
 /// # Safety

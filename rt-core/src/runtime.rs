@@ -89,6 +89,8 @@ pub(crate) struct Runtime {
     pub memory: Memory,
     pub code: Code,
     pub options: Options,
+    /// The address of the code that throws `NullPointerException`.
+    pub(crate) throws_null: usize,
     pub has_polls: bool,
     enter: Enter,
     stack_slack: usize,
@@ -237,6 +239,7 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
         memory,
         code: Code { start: image.code as usize, tables: Tables::new(sites), memory },
         options,
+        throws_null: image.code as usize + image.header.throws_null as usize,
         has_polls: image.header.has_polls != 0,
         enter: image.enter,
         stack_slack,

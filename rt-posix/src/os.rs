@@ -29,6 +29,8 @@ pub unsafe fn interruption(info: *const usize, context: *const usize) -> [usize;
     unsafe { [*info.add(2), *context.add(arch::CONTEXT_PC), *context.add(arch::CONTEXT_FP)] }
 }
 
+pub use arch::resume_with_call;
+
 pub fn signal_own_process(signal: u32) {
     // SAFETY: neither call touches memory.
     unsafe { syscall!(__NR_kill, syscall!(__NR_getpid), signal) };

@@ -22,6 +22,10 @@ use crate::stubs::Stub;
 /// Checks come before an access, so none traps. No load may move, since a call can move its object.
 pub(crate) const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
 
+/// Cranelift's own trap codes lie above these, and `unreachable` has the one below.
+pub(crate) const FIRST_FAULT: u8 = 2;
+const LAST_FAULT: u8 = 240;
+
 /// A reference is held as its object's place, which saves decoding it at each use.
 pub(crate) fn machine_type(kind: Kind) -> Type {
     match kind {
@@ -139,6 +143,8 @@ pub(crate) struct Notes {
     pub callees: Vec<Callee>,
     /// Indexed by the source locations.
     pub sites: Vec<SiteNote>,
+    /// Of the accesses that stand for null checks. Indexed by their trap codes, from [`FIRST_FAULT`].
+    pub faults: Vec<(MethodId, Pos)>,
     /// The area that holds the slots of references.
     pub slots: Option<StackSlot>,
     pub alignment: u32,
@@ -202,6 +208,15 @@ impl<'a> Emitter<'a> {
 
     pub fn unreachable(&mut self) {
         self.ins().trap(TrapCode::unwrap_user(1));
+    }
+
+    /// For an access that throws `NullPointerException` at that position if it faults. `None` if the codes have run out.
+    pub fn faulting(&mut self, position: (MethodId, Pos)) -> Option<MemFlagsData> {
+        let faults = &mut self.notes.faults;
+        let index = faults.iter().rposition(|&known| known == position).unwrap_or(faults.len());
+        let code = (FIRST_FAULT..=LAST_FAULT).nth(index)?;
+        faults.extend((index == faults.len()).then_some(position));
+        Some(MemFlagsData::new().with_trap_code(Some(TrapCode::unwrap_user(code))))
     }
 
     pub fn int(&mut self, value: u32) -> Value {

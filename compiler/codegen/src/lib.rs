@@ -8,6 +8,7 @@ mod liveness;
 mod lower;
 mod machine;
 mod polls;
+mod shorten;
 mod spills;
 mod stack_checks;
 mod stubs;
@@ -45,11 +46,12 @@ pub struct Error {
     cause: String,
 }
 
-/// A call that the runtime may find on the stack.
+/// A call that the runtime may find on the stack, or a null check that it turns into one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Site {
-    /// Where the call returns to.
+    /// Where the call returns to, or the second byte of the instruction that faults.
     pub offset: u32,
+    pub is_fault: bool,
     /// How far below the frame pointer each live reference lies, in bytes, farthest first.
     pub roots: Vec<u32>,
     pub handler: Option<Handler>,

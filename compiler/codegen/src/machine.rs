@@ -7,9 +7,10 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CompiledCode, Context, FinalizedMachExceptionHandler, FinalizedRelocTarget};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rimage_abi::sites::{Handler, SLOT_SIZE};
-use rimage_target::Target;
+use rimage_target::{Isa, Target};
 
-use crate::emit::{Callee, Emitter, Notes};
+use crate::emit::{Callee, Emitter, FIRST_FAULT, Notes};
+use crate::shorten::{Offsets, shorten};
 use crate::{Error, Options, Shared, Site};
 
 /// The saved frame pointer and the return address.
@@ -27,6 +28,7 @@ impl Machine {
             ("enable_pinned_reg", "true"),
             ("preserve_frame_pointers", "true"),
             ("unwind_info", "false"),
+            ("machine_code_cfg_info", "true"),
             ("enable_verifier", verify),
             ("regalloc_checker", verify),
         ] {
@@ -80,13 +82,17 @@ impl Workspace {
 
         let code = self.context.compiled_code().expect("it has just been compiled");
         let names = self.context.func.params.user_named_funcs();
+        let frame_size = code.buffer.frame_layout().map_or(0, |frame| frame.frame_to_fp_offset);
+        let (mut bytes, offsets) = match shared.target.isa {
+            Isa::X86_64 => shorten(code.buffer.data(), &code.bb_starts, frame_size),
+            Isa::Aarch64 => (code.buffer.data().to_vec(), Offsets::default()),
+        };
         let calls = code.buffer.relocs().iter().map(|relocation| match &relocation.target {
             FinalizedRelocTarget::ExternalName(ExternalName::User(callee)) => {
-                Ok((relocation.offset, notes.callees[names[*callee].index as usize]))
+                Ok((offsets.get(relocation.offset), notes.callees[names[*callee].index as usize]))
             }
             other => Err(fail(format!("it needs {other:?}"))),
         });
-        let mut bytes = code.buffer.data().to_vec();
         if shared.target.runtime.is_darwin() && self.context.func.signature.call_conv == isa::CallConv::PreserveAll {
             leave_x18_alone(&mut bytes);
         }
@@ -95,8 +101,8 @@ impl Workspace {
             bytes,
             alignment: code.buffer.alignment.max(notes.alignment),
             calls: calls.collect::<Result<_, _>>()?,
-            sites: sites(code, &notes),
-            frame_size: code.buffer.frame_layout().map_or(0, |frame| frame.frame_to_fp_offset) + FRAME_RECORD_SIZE,
+            sites: sites(code, &notes, &offsets),
+            frame_size: frame_size + FRAME_RECORD_SIZE,
         })
     }
 }
@@ -118,7 +124,7 @@ fn leave_x18_alone(code: &mut [u8]) {
 }
 
 /// Matches the calls that Cranelift emitted with their notes, which their source locations index.
-fn sites(code: &CompiledCode, notes: &Notes) -> Vec<Site> {
+fn sites(code: &CompiledCode, notes: &Notes, offsets: &Offsets) -> Vec<Site> {
     let locations = code.buffer.get_srclocs_sorted();
     let frame = code.buffer.frame_layout().expect("Cranelift reports the frame of a whole function");
     let slots_distance = notes.slots.map_or(0, |slots| frame.frame_to_fp_offset - frame.stackslots[slots].offset);
@@ -127,12 +133,18 @@ fn sites(code: &CompiledCode, notes: &Notes) -> Vec<Site> {
         let note = notes.sites.get(location.loc.bits() as usize).filter(|_| location.start < call.ret_addr)?;
         let handler = call.exception_handlers.iter().find_map(|handler| match *handler {
             FinalizedMachExceptionHandler::Default(landing) => {
-                Some(Handler { landing, frame_size: call.frame_offset? })
+                Some(Handler { landing: offsets.get(landing), frame_size: call.frame_offset? })
             }
             _ => None,
         });
         let roots = note.slots.iter().map(|slot| slots_distance - slot * SLOT_SIZE).collect();
-        Some(Site { offset: call.ret_addr, roots, handler, position: note.position })
+        Some(Site { offset: offsets.get(call.ret_addr), roots, handler, position: note.position, is_fault: false })
     });
-    sites.collect()
+    let faults = code.buffer.traps().iter().filter_map(|trap| {
+        let position = Some(*notes.faults.get(usize::from(trap.code.as_raw().get().checked_sub(FIRST_FAULT)?))?);
+        Some(Site { offset: offsets.get(trap.offset) + 1, position, is_fault: true, ..Site::default() })
+    });
+    let mut sites: Vec<Site> = sites.chain(faults).collect();
+    sites.sort_by_key(|site| site.offset);
+    sites
 }

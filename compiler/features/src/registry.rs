@@ -41,6 +41,8 @@ pub struct Registry {
     pub serializable: FxHashSet<ClassId>,
     pub services: FxHashSet<ClassId>,
     pub resources: BTreeMap<(String, Container), ObjId>,
+    /// The size of them all.
+    pub resource_bytes: usize,
     proxies: BTreeSet<ObjId>,
     pub error: Option<rimage_classpath::Error>,
 }
@@ -72,6 +74,7 @@ impl Registry {
             granted_methods: Vec::new(),
             serializable: FxHashSet::default(),
             services: FxHashSet::default(),
+            resource_bytes: 0,
             resources: BTreeMap::new(),
             proxies: BTreeSet::new(),
             error: None,

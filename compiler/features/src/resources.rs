@@ -1,13 +1,27 @@
 //! Puts files, folders and bundles into the image.
 
 use std::collections::BTreeSet;
+use std::io::Read;
 
+use flate2::Compression;
+use flate2::read::DeflateEncoder;
 use rimage_analysis::Access;
+use rimage_ir::Const;
 use rimage_metadata::Pattern;
 use rimage_snapshot::MemberKind;
 
 use crate::files::{Container, folders_of, starting_with};
 use crate::registry::{ALL, Registry};
+
+/// Up to so many bytes, resources are stored as they are, since the code to inflate them has a size too.
+const STORED_TOTAL: usize = 128 << 10;
+
+/// `None` if that saves too little for the time that reading it then takes.
+fn deflate(bytes: &[u8]) -> Option<Vec<u8>> {
+    let mut deflated = Vec::new();
+    DeflateEncoder::new(bytes, Compression::default()).read_to_end(&mut deflated).ok()?;
+    (deflated.len() + 256 < bytes.len() / 4 * 3).then_some(deflated)
+}
 
 impl Registry {
     /// Adds the matching files and folders of the module, or of the class path, with the folders that lead to them.
@@ -53,7 +67,13 @@ impl Registry {
                 Container::Module(module) => (Some(module.clone()), 0),
                 Container::Entry(index) => (universe.class_path().module_at(*index).map(str::to_owned), *index),
             };
-            let object = snapshot.new_resource(universe, name, (module.as_deref(), index), &bytes, is_folder);
+            self.resource_bytes += bytes.len();
+            let deflated = (self.resource_bytes > STORED_TOTAL).then(|| deflate(&bytes)).flatten();
+            let stored = deflated.as_ref().unwrap_or(&bytes);
+            let object = snapshot.new_resource(universe, name, (module.as_deref(), index), stored, is_folder);
+            if deflated.is_some() {
+                snapshot.set_field(universe, object, "inflatedSize", Const::Int(bytes.len() as i32));
+            }
             access.reach(object);
             self.resources.insert(key.clone(), object);
         }

@@ -5,10 +5,10 @@ use rimage_abi::object::{ARRAY_LENGTH_OFFSET, HASH_SHIFT, STATUS_OFFSET, array_b
 use rimage_analysis::Program;
 use rimage_codegen::Code;
 use rimage_ir::{Const, ObjId};
-use rimage_layout::Layout;
+use rimage_layout::{Layout, Slot};
 use rimage_snapshot::Snapshot;
 use rimage_target::Target;
-use rimage_universe::{Shape, Storage, Universe};
+use rimage_universe::{Helper, Shape, Storage, Universe};
 
 /// The options that a run has unless it is given others. Sizes are in KiB, and zero leaves one to the runtime.
 #[derive(Clone, Copy, Default)]
@@ -38,7 +38,7 @@ pub(crate) fn write(
     target: &Target,
     defaults: &RunDefaults,
 ) -> Vec<u8> {
-    let Layout { types, subtypes, heap, .. } = layout;
+    let Layout { types, subtypes, heap, mirrors, .. } = layout;
     let mut writer = Writer { universe, snapshot, layout, bytes: vec![0; layout.data.len()] };
     let header = Header {
         cpu_features: target.feature_set(),
@@ -57,6 +57,7 @@ pub(crate) fn write(
         first_objects: heap.first_objects.place,
         data_end: layout.data.end,
         stack_slack: code.stack_slack,
+        throws_null: code.methods.get(&universe.helper(Helper::ThrowNullPointer)).copied().unwrap_or(0),
         has_polls: code.has_polls.into(),
         default_max_heap: defaults.max_heap,
         default_initial_heap: defaults.initial_heap,
@@ -76,10 +77,11 @@ pub(crate) fn write(
         writer.value(place, universe[field].ty.storage, snapshot.static_value(universe, field));
     }
     heap.objects.iter().for_each(|&(object, place)| writer.object(object, place));
-    let field = universe.declared_field(universe.known().class, "typeNumber");
-    let offset = universe[field.expect("the runtime injects Class.typeNumber")].offset;
+    for (&mirror, &record) in &mirrors.records {
+        writer.words(heap.reference(mirror) + mirrors.record_offset, &[record]);
+    }
     for number in 0..types.classes.len() as u32 {
-        writer.words(heap.carded.start + number * heap.mirror_size + offset, &[number]);
+        writer.words(heap.carded.start + number * heap.mirror_size + mirrors.type_number_offset, &[number]);
     }
     writer.bytes
 }
@@ -112,11 +114,11 @@ impl Writer<'_> {
         self.words(place + STATUS_OFFSET, &[snapshot.identity_hash(object).unwrap_or(0) << HASH_SHIFT]);
         let Shape::Array { element, .. } = universe[class].shape else {
             for &field in &layout.heap.kept_fields[&class] {
-                self.value(
-                    place + universe[field].offset,
-                    universe[field].ty.storage,
-                    snapshot.field(universe, object, field),
-                );
+                let place = match layout.mirrors.slot(universe, field).expect("a field that is read has a slot") {
+                    Slot::Own(offset) => place + offset,
+                    Slot::Shared(offset) => layout.mirrors.records[&object] + offset,
+                };
+                self.value(place, universe[field].ty.storage, snapshot.field(universe, object, field));
             }
             return;
         };

@@ -137,8 +137,10 @@ fn encode<M: Copy + Ord>(sites: &[(&Site, Frames<M>)], names: impl Fn(M) -> Name
     }
 
     let mut scopes = FxHashMap::default();
-    let sites: Vec<_> =
-        sites.iter().filter(|(site, frames)| site.handler.is_some() || site.roots.len() + frames.len() > 0).collect();
+    let sites: Vec<_> = sites
+        .iter()
+        .filter(|(site, frames)| site.is_fault || site.handler.is_some() || site.roots.len() + frames.len() > 0)
+        .collect();
     for run in sites.chunks(RUN_LENGTH) {
         let (mut offset, mut last_scope) = (run[0].0.offset, 0);
         let start = [offset, parts.end(Part::Sites)];
@@ -199,7 +201,7 @@ mod tests {
             let roots = (1..random(60)).rev().filter(|_| random(9) == 0).map(|slot| slot * SLOT_SIZE).collect();
             let handler = (random(4) == 0).then(|| Handler { landing: random(200_000), frame_size: random(40) * 16 });
             let frames: Frames<u32> = (0..random(4)).map(|_| (random(40), random(3) * random(30_000))).collect();
-            written.push((Site { offset, roots, handler, position: None }, frames));
+            written.push((Site { offset, roots, handler, position: None, is_fault: true }, frames));
         }
         let bytes = encode(&written.iter().map(|(site, frames)| (site, frames.clone())).collect::<Vec<_>>(), names);
 

@@ -42,7 +42,8 @@ pub struct Heap {
 /// A smaller array of zeros is not worth a page of its own.
 const MIN_BLANK: u64 = 4096;
 
-pub(crate) fn size(universe: &Universe, snapshot: &Snapshot, object: ObjId) -> u64 {
+/// For any object but a mirror.
+fn size(universe: &Universe, snapshot: &Snapshot, object: ObjId) -> u64 {
     let class = &universe[snapshot.class_of(object)];
     match class.shape {
         Shape::Array { element, .. } => array_size(snapshot.length(object), element.size().ilog2()),
@@ -125,6 +126,7 @@ impl Heap {
         snapshot: &Snapshot,
         contents: Contents,
         types: &Types,
+        mirror_size: u32,
         blank_places: &mut Places,
         places: &mut Places,
     ) -> Heap {
@@ -143,7 +145,8 @@ impl Heap {
             .collect();
 
         let shape = |object| universe[snapshot.class_of(object)].shape;
-        let size = |object| size(universe, snapshot, object);
+        let size =
+            |object| snapshot.mirrored(object).map_or_else(|| size(universe, snapshot, object), |_| mirror_size.into());
         let (plain, carded): (Vec<_>, Vec<_>) = (stored.into_iter())
             .partition(|&object| matches!(shape(object), Shape::Array { element, .. } if element != Storage::Ref));
         let start = places.take(0, CARD_SIZE);
@@ -174,11 +177,15 @@ impl Heap {
             carded,
             end: places.take(0, 1),
             first_objects: places.table(first_objects),
-            mirror_size: universe[universe.known().class].instance_size,
+            mirror_size,
             blank_headers: places.table(blanks.iter().flat_map(header).collect()),
             kept_fields,
             object_places,
         }
+    }
+
+    pub fn size_of(&self, universe: &Universe, snapshot: &Snapshot, object: ObjId) -> u64 {
+        snapshot.mirrored(object).map_or_else(|| size(universe, snapshot, object), |_| self.mirror_size.into())
     }
 
     pub fn holds(&self, object: ObjId) -> bool {

@@ -5,6 +5,7 @@
 
 mod dispatch;
 mod heap;
+mod mirrors;
 mod specials;
 mod subtypes;
 mod types;
@@ -19,6 +20,7 @@ use rimage_universe::Universe;
 
 pub use dispatch::Dispatch;
 pub use heap::Heap;
+pub use mirrors::{Mirrors, Slot};
 pub use specials::Specials;
 pub use subtypes::{Subtypes, TypeTest};
 pub use types::Types;
@@ -96,6 +98,7 @@ pub struct Layout {
     pub origins: Origins,
     pub reference_shift: u32,
     pub specials: Specials,
+    pub mirrors: Mirrors,
     pub types: Types,
     pub subtypes: Subtypes,
     pub dispatch: Dispatch,
@@ -110,10 +113,11 @@ impl Layout {
         let [mut blank_places, mut places] = [origins.blanks, origins.data].map(|start| Places { next: start.into() });
         let header = places.take(size_of::<Header>() as u64, 8);
         let specials = Specials::new(universe);
-        let types = Types::new(universe, &program.world, &specials, &mut places);
+        let mirrors = Mirrors::new(universe, snapshot, &program.world, &mut places);
+        let types = Types::new(universe, &program.world, &specials, &mirrors, &mut places);
         let subtypes = Subtypes::new(universe, &types, &uses, &mut places);
         let dispatch = Dispatch::new(&program.world, &types, &uses, &mut places);
-        let heap = Heap::new(universe, snapshot, contents, &types, &mut blank_places, &mut places);
+        let heap = Heap::new(universe, snapshot, contents, &types, mirrors.size, &mut blank_places, &mut places);
         if places.next > DATA_LIMIT.into() {
             return Err(Error::TooLarge);
         }
@@ -122,6 +126,7 @@ impl Layout {
             origins,
             reference_shift: target.references.shift(),
             specials,
+            mirrors,
             types,
             subtypes,
             dispatch,

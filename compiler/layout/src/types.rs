@@ -12,7 +12,7 @@ use rimage_analysis::World;
 use rimage_universe::{ClassId, Shape, Storage, Universe};
 use rustc_hash::FxHashMap;
 
-use crate::{Places, Specials, Table};
+use crate::{Mirrors, Places, Slot, Specials, Table};
 
 /// The step of a path that leads from `Object` to the arrays.
 const ARRAYS: u32 = u32::MAX;
@@ -45,13 +45,19 @@ fn with_prefix(paths: &[Vec<u32>], prefix: &[u32]) -> Range<u32> {
 }
 
 impl Types {
-    pub(crate) fn new(universe: &Universe, world: &World, specials: &Specials, places: &mut Places) -> Types {
+    pub(crate) fn new(
+        universe: &Universe,
+        world: &World,
+        specials: &Specials,
+        mirrors: &Mirrors,
+        places: &mut Places,
+    ) -> Types {
         let mut sorted: Vec<_> = world.mirrors.keys().map(|&class| (path(universe, class), class)).collect();
         sorted.sort_unstable();
         let (paths, classes): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
 
         let mut reference_lists = places.table(Vec::new());
-        let shapes = classes.iter().map(|&class| shape(universe, class, specials, &mut reference_lists));
+        let shapes = classes.iter().map(|&class| shape(universe, class, specials, mirrors, &mut reference_lists));
         let shapes = shapes.flat_map(|shape| [shape.size, shape.references]).collect();
         places.take(reference_lists.words.len() as u64 * 4, 1);
         Types {
@@ -75,14 +81,22 @@ impl Types {
     }
 }
 
-fn shape(universe: &Universe, class: ClassId, specials: &Specials, lists: &mut Table) -> object::Shape {
+fn shape(
+    universe: &Universe,
+    class: ClassId,
+    specials: &Specials,
+    mirrors: &Mirrors,
+    lists: &mut Table,
+) -> object::Shape {
     match universe[class].shape {
         Shape::Array { element, .. } => object::Shape::array(element.size(), element == Storage::Ref),
         Shape::Interface | Shape::Primitive(_) => object::Shape::default(),
         Shape::Instance => {
-            let size = universe[class].instance_size;
-            let fields = universe.instance_fields(class).map(|field| &universe[field]);
-            let mut offsets: Vec<_> = fields.filter(|it| it.ty.storage == Storage::Ref).map(|it| it.offset).collect();
+            let size = if class == universe.known().class { mirrors.size } else { universe[class].instance_size };
+            let fields = universe.instance_fields(class).filter(|&field| universe[field].ty.storage == Storage::Ref);
+            // A shared record refers only to objects of the image, which never move.
+            let own = |field| if let Slot::Own(offset) = mirrors.slot(universe, field)? { Some(offset) } else { None };
+            let mut offsets: Vec<_> = fields.filter_map(own).collect();
             let bits = offsets.iter().map(|offset| 1u32.checked_shl((offset - HEADER_SIZE) / REFERENCE_SIZE));
             let shape = match bits.sum() {
                 Some(bitmap) => object::Shape::instance(size, bitmap),

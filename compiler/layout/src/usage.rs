@@ -6,7 +6,7 @@ use rimage_universe::{Origin, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Heap;
-use crate::heap::{references, size};
+use crate::heap::references;
 
 pub struct Row {
     pub name: String,
@@ -25,7 +25,7 @@ impl Usage {
     pub fn of(universe: &Universe, snapshot: &Snapshot, heap: &Heap) -> Usage {
         let row = |name: String, objects: &[ObjId]| Row {
             name,
-            bytes: objects.iter().map(|&object| size(universe, snapshot, object)).sum(),
+            bytes: objects.iter().map(|&object| heap.size_of(universe, snapshot, object)).sum(),
             objects: objects.len() as u64,
         };
         let mut unclaimed: FxHashSet<ObjId> = heap.objects.iter().map(|placed| placed.0).collect();

@@ -19,7 +19,7 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     let heat = BlockHeat::new(context, function);
     let mut changed = false;
     for block in function.blocks.keys() {
-        let max_tests = match heat.of(block) {
+        let max_tests = match heat.within_budget(block) {
             Some(HOT..) => 2,
             Some(WARM..) => 1,
             _ => continue,

@@ -6,7 +6,7 @@
 
 use cranelift_entity::EntityRef;
 use rayon::prelude::*;
-use rimage_ir::{Block, Cfg, Function, Inst, Loops, Op};
+use rimage_ir::{Block, Cfg, Function, Inst, Loop, Loops, Op};
 use rimage_universe::{MethodId, Origin};
 use rustc_hash::FxHashMap;
 
@@ -37,11 +37,14 @@ pub struct Heat {
     methods: FxHashMap<MethodId, i32>,
     /// Direct calls count 1, and any virtual call 2.
     calls: FxHashMap<MethodId, u32>,
+    /// The methods that the budget has no room for, each with the most heat that its calls can have.
+    limits: FxHashMap<MethodId, i32>,
 }
 
 /// The heat of each block of one function.
 pub struct BlockHeat {
     base: i32,
+    limit: i32,
     /// `None` for a cold block.
     gains: Vec<Option<i32>>,
     /// What a profile says in place of `base` and the gains.
@@ -57,13 +60,31 @@ impl BlockHeat {
         };
         let base = context.heat.methods.get(&function.method).copied().unwrap_or(0);
         let measured = context.measured.as_ref().and_then(|measured| measured.heat(function, &cfg));
-        BlockHeat { base, gains: function.blocks.keys().map(gain).collect(), measured }
+        let limit = context.heat.limits.get(&function.method).copied().filter(|_| measured.is_none());
+        BlockHeat {
+            base,
+            limit: limit.unwrap_or(i32::MAX),
+            gains: function.blocks.keys().map(gain).collect(),
+            measured,
+        }
     }
 
     /// `None` for a cold block.
     pub fn of(&self, block: Block) -> Option<i32> {
         let gain = self.gains[block.index()]?;
         Some(self.measured.as_ref().map_or(self.base + gain, |heats| heats[block.index()]))
+    }
+
+    /// For what concerns calls. A loop without any costs little to make fast, and is not held to the budget.
+    pub fn within_budget(&self, block: Block) -> Option<i32> {
+        self.of(block).map(|heat| heat.min(self.limit))
+    }
+
+    /// Whether the loop calls anything outside its cold blocks.
+    pub fn has_calls(&self, function: &Function, cycle: &Loop) -> bool {
+        let usual = cycle.blocks.iter().filter(|&&block| self.of(block).is_some());
+        let mut ops = usual.flat_map(|&block| &function[block].insts).map(|&value| function[value].op);
+        ops.any(|op| matches!(op, Op::Call(_) | Op::CallVirtual(_) | Op::CallImport(_)))
     }
 
     pub fn is_measured(&self) -> bool {
@@ -119,6 +140,9 @@ impl Heat {
             return;
         }
         for method in ranking::by_frequency(context, bodies) {
+            if hot == 0 {
+                self.limits.insert(method, if warm > 0 { WARM } else { WARM - 1 });
+            }
             let Some(heat) = self.methods.get_mut(&method).filter(|heat| **heat > 0) else { continue };
             let size = context.cost(method).unwrap_or(0);
             *heat = if hot > 0 { *heat } else { (*heat).min(if warm > 0 { WARM } else { 0 }) };

@@ -121,7 +121,7 @@ fn consider<'a>(
         callee.blocks.values().any(|block| matches!(block.terminator, Terminator::Return(Some(result)) if matches!(callee[result].op, Op::New(_))))
     };
     let bonus = BONUS * (usize::from(heat.is_in_loop(block)) + usize::from(takes_new_object || gives_new_object()));
-    let for_speed = match heat.of(block).filter(|_| level == Level::Speed) {
+    let for_speed = match heat.within_budget(block).filter(|_| level == Level::Speed) {
         Some(SCORCHING..) if heat.is_measured() => SCORCHING_COST + bonus,
         Some(HOT..) if marks.has(Mark::ForceInline) => FORCED_COST,
         Some(HOT..) => HOT_COST + bonus,

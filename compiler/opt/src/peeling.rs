@@ -23,8 +23,10 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     let heat = BlockHeat::new(context, function);
     loops.retain(|cycle| {
         let size: usize = cycle.blocks.iter().map(|&block| function[block].insts.len()).sum();
+        let own_heat =
+            if heat.has_calls(function, cycle) { heat.within_budget(cycle.header) } else { heat.of(cycle.header) };
         cycle.is_innermost
-            && heat.of(cycle.header).is_some_and(|heat| heat >= WARM)
+            && own_heat.is_some_and(|heat| heat >= WARM)
             && size <= MAX_SIZE
             && repeats_work(context, function, &cfg, cycle)
     });

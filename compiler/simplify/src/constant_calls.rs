@@ -21,7 +21,7 @@ pub fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
         ("java/lang/Class", "forName") => Rule::ForName,
         ("jdk/internal/misc/Unsafe", "ensureClassInitialized")
         | ("java/lang/invoke/MethodHandles$Lookup", "ensureInitialized") => Rule::Initialize,
-        ("java/lang/Class", "desiredAssertionStatus")
+        ("java/lang/Class", "desiredAssertionStatus" | "getName" | "getSimpleName")
         | ("jdk/internal/misc/Unsafe", "objectFieldOffset")
         | ("jdk/internal/misc/Unsafe", "arrayBaseOffset" | "arrayIndexScale")
         | ("org/graalvm/nativeimage/ImageSingletons", "lookup" | "contains")

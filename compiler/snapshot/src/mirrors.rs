@@ -14,8 +14,16 @@ type Compute = fn(&mut Snapshot, &mut Universe, ClassId) -> Const;
 
 /// The fields of `java.lang.Class` that the VM fills, the injected ones included.
 const FIELDS: &[(&str, Compute)] = &[
-    ("name", |snapshot, universe, class| snapshot.optional_text(universe, Some(&universe.java_name(class)))),
-    ("simpleName", |snapshot, universe, class| snapshot.optional_text(universe, Some(&simple_name(universe, class)))),
+    ("name", |snapshot, universe, class| {
+        let name = component(universe, class).is_none().then(|| universe.java_name(class));
+        snapshot.optional_text(universe, name.as_deref())
+    }),
+    ("simpleName", |snapshot, universe, class| {
+        let name = simple_name(universe, class);
+        let is_derived = component(universe, class).is_some() || universe.java_name(class).ends_with(&name);
+        snapshot.optional_text(universe, (!is_derived).then_some(&name))
+    }),
+    ("simpleLength", |_, universe, class| Const::Int(simple_name(universe, class).encode_utf16().count() as i32)),
     ("packageName", |snapshot, universe, class| snapshot.optional_text(universe, Some(&package_name(universe, class)))),
     ("modifiers", |_, universe, class| Const::Int(modifiers(universe, class).into())),
     ("primitive", |_, universe, class| flag(matches!(universe[class].shape, Shape::Primitive(_)))),

@@ -170,6 +170,11 @@ pub enum Error {
 }
 
 impl Target {
+    /// Whether an access through null faults, and the runtime then throws `NullPointerException`.
+    pub fn faults_on_null(&self) -> bool {
+        self.runtime == Runtime::Posix && !self.references.is_based()
+    }
+
     /// A built-in target by name or alias, or a spec file if `name` ends in `.json`.
     pub fn find(name: &str) -> Result<Target, Error> {
         spec::resolve(name)

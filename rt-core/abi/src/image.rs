@@ -60,6 +60,8 @@ header! {
     stack_slack,
     /// Whether the code stops at safepoints, which it does if it can start a thread.
     has_polls,
+    /// The offset of the code that throws `NullPointerException`, where a null check that has faulted goes on.
+    throws_null,
     /// The offsets of three fields of `java.lang.ref.Reference`.
     referent,
     discovered,

@@ -174,7 +174,7 @@ const fn crc32_factors(distance: u32) -> u128 {
     const fn power(mut exponent: u32) -> u128 {
         let mut remainder = 1u32 << 31;
         while exponent > 0 {
-            remainder = remainder >> 1 ^ (remainder & 1) * 0xedb8_8320;
+            remainder = remainder >> 1 ^ (remainder & 1).wrapping_neg() & 0xedb8_8320;
             exponent -= 1;
         }
         (remainder as u128) << 1

@@ -9,7 +9,7 @@ use super::crypto::ROUND_CONSTANTS;
 
 pub fn features() -> u32 {
     let (basic, extended) = (__cpuid(1).ecx, if __cpuid(0).eax >= 7 { __cpuid_count(7, 0).ebx } else { 0 });
-    (basic >> 25 & 1) * AES | (basic >> 1 & 1) * CARRYLESS | (extended >> 29 & 1) * SHA256
+    (basic >> 25 & 1) * AES + (basic >> 1 & 1) * CARRYLESS + (extended >> 29 & 1) * SHA256
 }
 
 #[derive(Clone, Copy)]

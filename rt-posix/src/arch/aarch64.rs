@@ -9,6 +9,16 @@ pub const VDSO_CLOCK_GETTIME: &CStr = c"__kernel_clock_gettime";
 /// Word indices into a `ucontext_t`, which has x0 at word 23, and after x30 the stack pointer.
 pub const CONTEXT_FP: usize = 23 + 29;
 pub const CONTEXT_PC: usize = 23 + 32;
+const CONTEXT_LINK: usize = 23 + 30;
+
+/// Makes the interrupted code go on as if it had called `function`.
+///
+/// # Safety
+/// The context is a running handler's, and its function has saved its own return address.
+pub unsafe fn resume_with_call(context: *mut usize, function: usize, return_address: usize) {
+    // SAFETY: the caller vouches for the context.
+    unsafe { (*context.add(CONTEXT_LINK), *context.add(CONTEXT_PC)) = (return_address, function) };
+}
 
 #[unsafe(naked)]
 #[unsafe(no_mangle)]

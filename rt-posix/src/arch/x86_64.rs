@@ -9,6 +9,20 @@ pub const VDSO_CLOCK_GETTIME: &CStr = c"__vdso_clock_gettime";
 /// Word indices into a `ucontext_t`, whose registers start at word 5.
 pub const CONTEXT_FP: usize = 5 + 10;
 pub const CONTEXT_PC: usize = 5 + 16;
+const CONTEXT_STACK: usize = 5 + 15;
+
+/// Makes the interrupted code go on as if it had called `function`.
+///
+/// # Safety
+/// The context is a running handler's, and its stack has room for a call.
+pub unsafe fn resume_with_call(context: *mut usize, function: usize, return_address: usize) {
+    // SAFETY: the caller vouches for the context and the stack.
+    unsafe {
+        *context.add(CONTEXT_STACK) -= size_of::<usize>();
+        *(*context.add(CONTEXT_STACK) as *mut usize) = return_address;
+        *context.add(CONTEXT_PC) = function;
+    }
+}
 
 #[unsafe(naked)]
 #[unsafe(no_mangle)]

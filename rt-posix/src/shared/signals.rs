@@ -54,6 +54,12 @@ pub unsafe fn install() {
 unsafe extern "C" fn crashed(signal: u32, info: *const usize, context: *const usize) {
     // SAFETY: they are this handler's arguments.
     let [address, pc, frame] = unsafe { os::interruption(info, context) };
+    #[cfg(not(target_vendor = "apple"))]
+    // SAFETY: handlers are installed after the start.
+    if let (SIGSEGV, Some(thrower)) = (signal, unsafe { rt_core::dump::thrower_for_fault(pc) }) {
+        // SAFETY: the context is this handler's, and Java code keeps nothing below its stack pointer.
+        return unsafe { os::resume_with_call(context.cast_mut(), thrower, pc + 1) };
+    }
     let name = CRASHES.iter().find(|crash| crash.0 == signal).map_or("a signal", |crash| crash.1);
     let mut line = Line::new(&PLATFORM, Stream::Error);
     line.text("fatal error: ")

@@ -1,11 +1,12 @@
-//! Checks and type tests. A check is a compare and a branch to a cold block that calls its helper.
+//! Checks and type tests. A check is a compare and a branch to a cold block that calls its helper. Where the runtime
+//! can turn a fault into that call, a null check without a handler in its own function is only a load.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use rimage_abi::thread;
-use rimage_ir::{Check, Op, Pos, Value};
-use rimage_layout::TypeTest;
+use rimage_ir::{Check, Inst, Op, Pos, Value};
+use rimage_layout::{Slot, TypeTest};
 use rimage_universe::{ClassId, Helper, Shape};
 
 use super::Lowering;
@@ -13,6 +14,30 @@ use crate::emit::{ACCESS, Callee};
 use crate::stubs::Stub;
 
 impl Lowering<'_, '_> {
+    /// Gives false if the instruction is not such a check.
+    pub(super) fn check_by_fault(&mut self, inst: Value, next: Option<Value>) -> bool {
+        let data = &self.function[inst];
+        let applies =
+            data.op == Op::Check(Check::NonNull) && self.landing.is_none() && self.e.shared.target.faults_on_null();
+        let Some(access) = applies.then(|| self.e.faulting((self.function.method, data.pos))).flatten() else {
+            return false;
+        };
+        let loads_from_it = |next: &Inst| {
+            let is_load = match next.op {
+                Op::GetField(field) => matches!(self.layout.mirrors.slot(self.universe, field), Some(Slot::Own(_))),
+                op => matches!(op, Op::ArrayLength | Op::CallVirtual(_)),
+            };
+            is_load && next.args[0] == data.args[0]
+        };
+        if next.is_some_and(|next| loads_from_it(&self.function[next])) {
+            self.next_access = access;
+        } else {
+            let object = self.get(data.args[0]);
+            self.e.ins().load(I32, access, object, 0);
+        }
+        true
+    }
+
     pub(super) fn check(&mut self, inst: Value, check: Check) {
         let data = &self.function[inst];
         let args = self.get_all(&data.args);
@@ -53,7 +78,7 @@ impl Lowering<'_, '_> {
     }
 
     fn throw_with(&mut self, helper: Helper, pos: Pos, args: &[clif::Value]) {
-        if args.is_empty() {
+        if args.is_empty() || self.is_small {
             self.e.call_at(self.site_at(pos), Callee::Java(self.universe.helper(helper)), args, None);
         } else {
             self.e.call_slow_path(self.site_at(pos), Stub::Fail { helper, catches: false }, args);
@@ -153,11 +178,9 @@ impl Lowering<'_, '_> {
 
     /// The number of the type that a mirror stands for, widened.
     pub(super) fn mirrored_type(&mut self, mirror: Value) -> clif::Value {
-        let field = self.universe.declared_field(self.universe.known().class, "typeNumber");
-        let offset = self.universe[field.expect("the runtime injects Class.typeNumber")].offset;
         let mirror = self.get(mirror);
         let address = self.e.address(mirror);
-        self.e.ins().uload32(ACCESS, address, offset as i32)
+        self.e.ins().uload32(ACCESS, address, self.layout.mirrors.type_number_offset as i32)
     }
 
     pub(super) fn type_query(&mut self, inst: Value) -> clif::Value {

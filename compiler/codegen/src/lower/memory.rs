@@ -10,6 +10,7 @@ use rimage_abi::image::CARD_DIRTY;
 use rimage_abi::object::{ARRAY_LENGTH_OFFSET, array_base};
 use rimage_analysis::World;
 use rimage_ir::{Const, Op, Order, Value};
+use rimage_layout::Slot;
 use rimage_target::Isa;
 use rimage_universe::{Arith, FieldId, Flags, Kind, Storage};
 
@@ -53,7 +54,17 @@ impl Lowering<'_, '_> {
                     is_fresh: false,
                 };
             }
-            Op::GetField(id) | Op::PutField(id) => (field(id), self.universe[id].offset),
+            Op::GetField(id) | Op::PutField(id) => match self.layout.mirrors.slot(self.universe, id) {
+                Some(Slot::Own(offset)) => (field(id), offset),
+                Some(Slot::Shared(offset)) => {
+                    let mirror = self.get(data.args[0]);
+                    let address = self.e.address(mirror);
+                    let record = self.e.ins().uload32(ACCESS, address, self.layout.mirrors.record_offset as i32);
+                    let (base, offset, storage) = (self.e.address(record), offset as i32, field(id).0);
+                    return Location { base, offset, storage, is_volatile: false, has_card: false, is_fresh: false };
+                }
+                None => unreachable!("a field that code uses has a slot"),
+            },
             Op::ArrayLoad(storage) | Op::ArrayStore(storage) | Op::Vector(_, storage) => {
                 ((storage, false), array_base(storage.size()))
             }
@@ -142,27 +153,27 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn load(&mut self, inst: Value) -> clif::Value {
-        let location = self.location(inst);
+        let (location, access) = (self.location(inst), std::mem::replace(&mut self.next_access, ACCESS));
         let Location { base, offset, storage, .. } = location;
         // Whoever sees that a class is initialized must also see what its initializer wrote.
         let acquires =
             self.is_weakly_ordered() && self.function[inst].op == Op::GetField(World::initialized_field(self.universe));
         let value = if location.is_volatile || acquires {
             let address = self.full_address(&location);
-            let bits = self.e.ins().atomic_load(bits_type(storage), ACCESS, address);
+            let bits = self.e.ins().atomic_load(bits_type(storage), access, address);
             self.widen(storage, bits)
         } else {
             let ins = self.e.ins();
             match storage {
-                Storage::Boolean => ins.uload8(I32, ACCESS, base, offset),
-                Storage::Byte => ins.sload8(I32, ACCESS, base, offset),
-                Storage::Char => ins.uload16(I32, ACCESS, base, offset),
-                Storage::Short => ins.sload16(I32, ACCESS, base, offset),
+                Storage::Boolean => ins.uload8(I32, access, base, offset),
+                Storage::Byte => ins.sload8(I32, access, base, offset),
+                Storage::Char => ins.uload16(I32, access, base, offset),
+                Storage::Short => ins.sload16(I32, access, base, offset),
                 Storage::Ref => {
-                    let bits = ins.uload32(ACCESS, base, offset);
+                    let bits = ins.uload32(access, base, offset);
                     self.e.decode(bits)
                 }
-                _ => ins.load(machine_type(storage.kind()), ACCESS, base, offset),
+                _ => ins.load(machine_type(storage.kind()), access, base, offset),
             }
         };
         if let Op::RawLoad(Storage::Boolean, _) = self.function[inst].op {

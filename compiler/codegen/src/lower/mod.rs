@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, StackSlotData, StackSlotKind};
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind};
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{Switch, Variable};
 use rimage_abi::sites::SLOT_SIZE;
@@ -52,6 +52,10 @@ struct Lowering<'a, 'e> {
     landing: Option<clif::Block>,
     /// The object that was allocated at the latest safepoint. Stores into it need no barrier.
     fresh: Option<Value>,
+    /// How the next load from an object is flagged. It may stand for the null check before it.
+    next_access: MemFlagsData,
+    /// Whether size matters more than speed.
+    is_small: bool,
     /// The blocks that call a helper without arguments. Checks on one line share them.
     failures: FxHashMap<(Helper, Position), (clif::Block, Pos)>,
 }
@@ -104,6 +108,8 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool)
         exit: None,
         landing: None,
         fresh: None,
+        next_access: ACCESS,
+        is_small,
         failures: FxHashMap::default(),
     };
     lowering.declare(&cfg);
@@ -228,7 +234,7 @@ impl Lowering<'_, '_> {
     fn body(&mut self, block: Block, use_counts: &SecondaryMap<Value, u32>) {
         let (function, spills) = (self.function, self.spills);
         let data = &function[block];
-        for &inst in &data.insts {
+        for (index, &inst) in data.insts.iter().enumerate() {
             self.make_moves(spills.before.get(&inst));
             if let (Op::InstanceOf(class), &Terminator::If { condition, then, otherwise }) =
                 (function[inst].op, &data.terminator)
@@ -241,6 +247,9 @@ impl Lowering<'_, '_> {
                 return self.fill_edges(block, [then, otherwise].into_iter().zip(targets));
             }
             self.landing = landing_of(function, block, inst).map(|landing| self.lowered(landing));
+            if self.check_by_fault(inst, data.insts.get(index + 1).copied()) {
+                continue;
+            }
             if let Some(result) = self.instruction(inst) {
                 self.define(inst, result);
             }
@@ -346,7 +355,8 @@ impl Lowering<'_, '_> {
     fn call_virtual(&mut self, inst: Value, method: MethodId, args: &[clif::Value]) -> Option<clif::Value> {
         // Without a row no receiver gets here, and any place will do.
         let row = self.layout.dispatch.row(method).unwrap_or(0);
-        let type_number = self.e.type_of(args[0]);
+        let (address, access) = (self.e.address(args[0]), std::mem::replace(&mut self.next_access, ACCESS));
+        let type_number = self.e.ins().uload32(access, address, 0);
         let entry = self.e.scaled(type_number, Dispatch::ENTRY_SIZE.ilog2());
         let code = self.e.ins().uload32(ACCESS, entry, row as i32);
         let address = self.e.code_address(code);

@@ -30,18 +30,13 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     }
     let heat = BlockHeat::new(context, function);
     let is_own = context.universe[context.universe[function.method].owner].origin == Origin::Application;
-    let calls = |&block: &Block| {
-        let is_call =
-            |&value: &Value| matches!(function[value].op, Op::Call(_) | Op::CallVirtual(_) | Op::CallImport(_));
-        heat.of(block).is_some() && function[block].insts.iter().any(is_call)
-    };
     let is_short = |header: Block| {
         let before = cfg.idom(header).and_then(|before| function[before].runs);
         before.zip(function[header].runs).is_some_and(|(before, inside)| inside < before * FEW_TURNS)
     };
     loops.retain(|cycle| {
         heat.of(cycle.header).is_some_and(|heat| heat >= if is_own { WARM } else { HOT })
-            && !cycle.blocks.iter().any(calls)
+            && !heat.has_calls(function, cycle)
             && !is_short(cycle.header)
     });
     let shapes: Vec<Counted> = loops.iter().filter_map(|cycle| Counted::new(function, &cfg, cycle)).collect();

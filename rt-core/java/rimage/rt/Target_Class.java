@@ -5,6 +5,7 @@ import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.util.function.Supplier;
+import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
 import rimage.rt.annotate.RunDependent;
@@ -16,6 +17,7 @@ import rimage.rt.annotate.Stable;
  */
 @TargetClass(Class.class)
 public final class Target_Class {
+    /** Null for an array type. */
     @Alias
     @Stable
     private String name;
@@ -33,9 +35,14 @@ public final class Target_Class {
     @Alias
     private Object[] enumConstants;
 
+    /** Null if it follows from the component type, or is the end of the name. */
     @Inject
     @Stable
     private String simpleName;
+
+    @Inject
+    @Stable
+    private char simpleLength;
 
     @Inject
     @Stable
@@ -150,12 +157,25 @@ public final class Target_Class {
 
     @Substitute
     String getName() {
-        return name;
+        return name != null ? name : arrayName();
+    }
+
+    @DontInline
+    private String arrayName() {
+        String part = componentType.getName();
+        if (!componentType.isPrimitive()) {
+            return componentType.isArray() ? "[".concat(part) : "[L".concat(part).concat(";");
+        }
+        int letter = part.equals("long") ? 'J' : part.equals("boolean") ? 'Z' : part.charAt(0) - 'a' + 'A';
+        return "[" + (char) letter;
     }
 
     @Substitute
     String getSimpleName() {
-        return simpleName;
+        if (componentType != null) {
+            return componentType.getSimpleName().concat("[]");
+        }
+        return simpleName != null ? simpleName : name.substring(name.length() - simpleLength);
     }
 
     @Substitute
@@ -173,7 +193,7 @@ public final class Target_Class {
             return name;
         }
         String start = prefix.getCanonicalName();
-        return start == null ? null : componentType != null ? start + "[]" : start + "." + simpleName;
+        return start == null ? null : componentType != null ? start + "[]" : start + "." + getSimpleName();
     }
 
     @Substitute
@@ -208,7 +228,7 @@ public final class Target_Class {
 
     @Substitute
     private String getSimpleBinaryName0() {
-        return enclosingClass == null || simpleName.isEmpty() ? null : simpleName;
+        return enclosingClass == null || simpleLength == 0 ? null : getSimpleName();
     }
 
     @Substitute

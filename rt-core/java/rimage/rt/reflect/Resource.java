@@ -16,6 +16,7 @@ import java.util.Objects;
 import rimage.rt.Builder;
 import rimage.rt.Words;
 import rimage.rt.jdk.Modules;
+import rimage.rt.jdk.Zip;
 import sun.net.www.ParseUtil;
 
 /** A file or folder of the class path or of a module. Its URL is {@code resource://MODULE/NAME}. */
@@ -36,9 +37,15 @@ final class Resource {
     private boolean isEncapsulated;
     /** For a folder, the names in it, a line each. */
     private byte[] bytes;
+    /** The size of the file if those bytes are deflated, and otherwise zero. */
+    private int inflatedSize;
     private Class<?>[] conditions;
 
     private Resource() {}
+
+    private byte[] contents() {
+        return inflatedSize == 0 ? bytes : Zip.inflate(bytes, 0, inflatedSize);
+    }
 
     /** Where a class looks for resources. */
     static String moduleOf(Class<?> type) {
@@ -132,7 +139,7 @@ final class Resource {
             contents = Reflector.resource(ANYWHERE.equals(module) ? null : module, name);
         } else {
             Resource resource = first(module, name);
-            contents = resource == null ? null : resource.bytes;
+            contents = resource == null ? null : resource.contents();
         }
         return contents == null ? null : new ByteArrayInputStream(contents);
     }
@@ -209,12 +216,12 @@ final class Resource {
         @Override
         public InputStream getInputStream() throws IOException {
             connect();
-            return new ByteArrayInputStream(resource.bytes);
+            return new ByteArrayInputStream(resource.contents());
         }
 
         @Override
         public long getContentLengthLong() {
-            return resource() == null ? -1 : resource.bytes.length;
+            return resource() == null ? -1 : Math.max(resource.bytes.length, resource.inflatedSize);
         }
 
         @Override
