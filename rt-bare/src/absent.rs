@@ -20,7 +20,8 @@ pub(crate) use answer;
 
 answer! {
     NO_FILES =>
-        rt_access rt_advise rt_block_device_size rt_copy_descriptor rt_copy_range rt_duplicate rt_get_attribute rt_link
+        rt_access rt_advise rt_block_device_size rt_copy_descriptor rt_copy_range rt_dump_heap rt_duplicate
+        rt_get_attribute rt_link
         rt_list_attributes rt_load_pages rt_lock_range rt_make_directory rt_make_node rt_map_file rt_open rt_pipe
         rt_read_at rt_read_directory rt_read_link rt_read_vectors rt_remove_attribute rt_rename rt_resident_pages
         rt_send_file rt_set_attribute rt_set_blocking rt_set_direct rt_set_echo rt_set_mode rt_set_owner rt_set_times
@@ -30,7 +31,8 @@ answer! {
         rt_accept rt_bind rt_connect rt_epoll_control rt_epoll_create rt_epoll_wait rt_event_create rt_get_option
         rt_listen rt_local_address rt_peer_address rt_poll rt_query_interface rt_receive rt_send rt_set_option
         rt_shutdown rt_socket;
-    NO_PROCESSES => rt_signal_process rt_signal_raise rt_signal_wait rt_spawn rt_wait_process rt_wake_thread;
+    NO_PROCESSES =>
+        rt_sample_thread rt_signal_process rt_signal_raise rt_signal_wait rt_spawn rt_wait_process rt_wake_thread;
     CANNOT_HANDLE => rt_signal_handle;
     // The JDK lays out a buffer by this before it asks for the poll, which then fails.
     16 => rt_epoll_event_size;

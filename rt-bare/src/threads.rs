@@ -240,7 +240,7 @@ pub extern "C" fn rt_yield() {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn rt_thread_cpu_time(_only_user: u32) -> u64 {
+extern "C" fn rt_thread_cpu_time(_caller: u32, _only_user: u32) -> u64 {
     end_turn();
     running().nanoseconds_run.get()
 }

@@ -10,6 +10,7 @@ pub mod dump;
 pub mod heap;
 mod kernels;
 pub mod memory;
+pub mod monitoring;
 pub mod native_memory;
 mod natives;
 pub mod options;

@@ -10,7 +10,8 @@ use crate::heap::{MIN_SIZE, Settings};
 
 const _: () = assert!(MIN_HEAP >= MIN_SIZE);
 
-const UNKNOWN: &str = "the -XX options are +PrintGC, +VerifyGC, -AutomaticReferenceHandling and GCStress=N";
+const UNKNOWN: &str = "the -XX options are +PrintGC, +VerifyGC, -AutomaticReferenceHandling, GCStress=N and those \
+                       that --enable-monitoring builds in";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -74,6 +75,8 @@ impl Options {
                     bytes @ MIN_STACK..=MAX_STACK => options.stack = Some(bytes),
                     _ => return Err(bad("a stack takes from 64k to 1g")),
                 },
+                [b'-', b'X', b'X', b':', b'+' | b'-', b'H', ..] | [b'-', b'X', b'X', b':', b'F' | b'H' | b'S', ..]
+                    if header.default_flags & flag::HAS_MONITORING != 0 => {}
                 [b'-', b'X', b'X', b':', sign @ (b'+' | b'-'), flag @ ..] => match flag {
                     b"PrintGC" => options.heap.prints = *sign == b'+',
                     b"VerifyGC" => options.heap.verifies = *sign == b'+',

@@ -48,6 +48,8 @@ pub(crate) struct Thread {
     pub parkers: [Parker; 2],
     /// For reports; cut short if it is long.
     pub name: Cell<Name>,
+    /// What it had allocated at the flight recorder's last sample.
+    pub allocated_at_sample: Cell<usize>,
     next: Cell<Option<&'static Thread>>,
     previous: Cell<Option<&'static Thread>>,
 }
@@ -71,6 +73,10 @@ impl Default for Name {
 impl Thread {
     pub fn address(&self) -> usize {
         core::ptr::from_ref(self) as usize
+    }
+
+    pub fn is_in_java(&self) -> bool {
+        self.state.load(Relaxed) == IN_JAVA
     }
 
     /// The Java frames on the current stack. There are none unless the thread is in the runtime.
@@ -147,6 +153,7 @@ pub(crate) struct World {
 pub(crate) struct Threads {
     first: Option<&'static Thread>,
     spare: Option<&'static Thread>,
+    pub allocated_by_ended: usize,
 }
 
 impl Threads {
@@ -176,8 +183,11 @@ impl Threads {
             None => self.first = next,
         }
         thread.state.swap(AWAY, SeqCst);
-        let Pinned { allocation_top, allocation_end, current, carrier, .. } = &thread.pinned;
-        [allocation_top, allocation_end, current, carrier].iter().for_each(|word| word.set(0));
+        thread.pinned.drop_piece();
+        self.allocated_by_ended += thread.pinned.granted.take();
+        [&thread.pinned.current, &thread.pinned.carrier, &thread.allocated_at_sample]
+            .iter()
+            .for_each(|word| word.set(0));
         thread.next.set(self.spare.replace(thread));
     }
 
@@ -215,10 +225,7 @@ impl Mutators for Roots<'_> {
 
     fn stop(&self) {
         self.threads.stop(self.runtime, Some(self.me));
-        for thread in self.threads.iter() {
-            thread.pinned.allocation_top.set(0);
-            thread.pinned.allocation_end.set(0);
-        }
+        self.threads.iter().for_each(|thread| thread.pinned.drop_piece());
     }
 
     fn update_roots(&self, pass: Pass, visit: Visitor) {

@@ -48,7 +48,8 @@ fn a_bad_option_is_named() {
         ("-XX:GCStress=often", "-XX:GCStress=often: expected a number, such as 1 or 100"),
         (
             "-XX:+UseG1GC",
-            "-XX:+UseG1GC: the -XX options are +PrintGC, +VerifyGC, -AutomaticReferenceHandling and GCStress=N",
+            "-XX:+UseG1GC: the -XX options are +PrintGC, +VerifyGC, -AutomaticReferenceHandling, GCStress=N and those \
+             that --enable-monitoring builds in",
         ),
     ] {
         assert_eq!(parse(line), Err(error.to_owned()));

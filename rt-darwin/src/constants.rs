@@ -28,6 +28,7 @@ pub const SIGSEGV: u32 = 11;
 pub const SIGPIPE: u32 = 13;
 pub const SIGTERM: u32 = 15;
 pub const SIGIO: u32 = 23;
+pub const SIGPROF: u32 = 27;
 pub const SIGXFSZ: u32 = 25;
 pub const SA_ONSTACK: u32 = 0x1;
 pub const SA_RESTART: u32 = 0x2;

@@ -4,6 +4,7 @@ pub use crate::constants::*;
 use crate::layouts::{Action, Blank, Context, SignalInfo};
 use crate::libsystem::{getpid, kill, sigaction};
 pub use crate::system::raise_descriptor_limit;
+pub use crate::threads::signal_thread;
 
 /// Gives the earlier handler, or `None` if the kernel refuses. Without a new one it only asks.
 #[inline(never)]

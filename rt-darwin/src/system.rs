@@ -43,14 +43,19 @@ fn words<const N: usize>(ask: impl FnOnce(*mut u32, &mut u32) -> i32) -> Option<
     (ask(words.as_mut_ptr(), &mut (N as u32)) == 0).then_some(words)
 }
 
+/// Of the thread with this port, 0 being the caller. It gives zero for one that has ended.
 #[unsafe(no_mangle)]
-extern "C" fn rt_thread_cpu_time(only_user: u32) -> i64 {
-    if only_user == 0 {
+extern "C" fn rt_thread_cpu_time(port: u32, only_user: u32) -> i64 {
+    if port == 0 && only_user == 0 {
         return now(CLOCK_THREAD_CPUTIME_ID);
     }
+    let port = if port == 0 { rt_kernel_thread_id() } else { port };
     // SAFETY: the call stores no more words than it is told.
-    let info = words::<10>(|out, count| unsafe { thread_info(rt_kernel_thread_id(), THREAD_BASIC_INFO, out, count) });
-    info.map_or(-1, |[seconds, micros, ..]| (i64::from(seconds) * 1_000_000 + i64::from(micros)) * 1000)
+    let info =
+        words::<10>(|out, count| unsafe { thread_info(port, THREAD_BASIC_INFO, out, count) }).unwrap_or_default();
+    // The time in user mode is followed by that in the kernel.
+    let nanos = |at: usize| (i64::from(info[at]) * 1_000_000 + i64::from(info[at + 1])) * 1000;
+    nanos(0) + if only_user == 0 { nanos(2) } else { 0 }
 }
 
 /// The size of the process's address space, or -1.

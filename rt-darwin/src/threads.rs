@@ -165,9 +165,16 @@ pub extern "C" fn rt_kernel_thread_id() -> u32 {
 #[unsafe(no_mangle)]
 extern "C" fn rt_wake_thread(port: u32) -> i32 {
     signals::set_handler(WAKE_UP, signals::do_nothing, false);
+    // SAFETY: the signal's handler does nothing.
+    unsafe { signal_thread(port, WAKE_UP) }
+}
+
+/// # Safety
+/// The signal has a handler that may run on any thread.
+pub unsafe fn signal_thread(port: u32, signal: u32) -> i32 {
     holding_dumps(|| match pthread_from_mach_thread_np(port) {
         0 => -(ESRCH as i32),
-        // SAFETY: libSystem checks that the thread is still on its list, and the signal's handler does nothing.
-        thread => -unsafe { pthread_kill(thread, WAKE_UP) },
+        // SAFETY: libSystem checks that the thread is still on its list.
+        thread => -unsafe { pthread_kill(thread, signal) },
     })
 }

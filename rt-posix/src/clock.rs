@@ -8,7 +8,7 @@ use linux_raw_sys::elf::{
     DT_HASH, DT_NULL, DT_STRTAB, DT_SYMTAB, Elf_Dyn, Elf_Ehdr, Elf_Phdr, Elf_Sym, PT_DYNAMIC, PT_LOAD,
 };
 use linux_raw_sys::general::{
-    __kernel_timespec as Timespec, CLOCK_MONOTONIC, CLOCK_PROCESS_CPUTIME_ID, CLOCK_REALTIME, CLOCK_THREAD_CPUTIME_ID,
+    __kernel_timespec as Timespec, CLOCK_MONOTONIC, CLOCK_PROCESS_CPUTIME_ID, CLOCK_REALTIME,
 };
 
 use crate::{arch, start};
@@ -77,10 +77,12 @@ extern "C" fn rt_process_cpu_time() -> i64 {
     now(CLOCK_PROCESS_CPUTIME_ID)
 }
 
+/// Of the thread with this kernel's id, 0 being the caller. It gives zero for one that has ended.
 #[unsafe(no_mangle)]
-extern "C" fn rt_thread_cpu_time(only_user: u32) -> i64 {
-    /// The kernel's encoding: the complement of a thread's id, 0 being the caller, above the bits for "of one thread"
-    /// and "in user mode".
-    const THREAD_USER_TIME: u32 = !0 << 3 | 4 | 1;
-    now(if only_user != 0 { THREAD_USER_TIME } else { CLOCK_THREAD_CPUTIME_ID })
+extern "C" fn rt_thread_cpu_time(thread: u32, only_user: u32) -> i64 {
+    // The kernel's encoding of a clock: the complement of the id, above these bits.
+    const OF_ONE_THREAD: u32 = 4;
+    const USER_TIME: u32 = 1;
+    const SCHEDULED_TIME: u32 = 2;
+    now(!thread << 3 | OF_ONE_THREAD | if only_user != 0 { USER_TIME } else { SCHEDULED_TIME })
 }

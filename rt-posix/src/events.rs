@@ -50,6 +50,6 @@ imports! {
 #[unsafe(no_mangle)]
 extern "C" fn rt_wake_thread(thread: i32) -> i32 {
     signals::set_handler(WAKE_UP, signals::do_nothing, false);
-    // SAFETY: neither call touches memory, and the signal has a handler that does nothing.
-    unsafe { syscall!(__NR_tgkill, syscall!(__NR_getpid), thread, WAKE_UP) as i32 }
+    // SAFETY: the signal has a handler that does nothing.
+    unsafe { crate::os::signal_thread(thread as u32, WAKE_UP) }
 }

@@ -3,7 +3,7 @@
 pub use linux_raw_sys::errno::{EACCES, EINTR, ELOOP, EMFILE, ENODEV, ENOENT, ENOEXEC, ENOTDIR, ESTALE, ETIMEDOUT};
 use linux_raw_sys::general::{SA_ONSTACK, SA_RESTORER, SA_SIGINFO};
 pub use linux_raw_sys::general::{
-    SA_RESTART, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGPIPE, SIGQUIT, SIGSEGV, SIGTERM, SIGTRAP, SIGXFSZ,
+    SA_RESTART, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGPIPE, SIGPROF, SIGQUIT, SIGSEGV, SIGTERM, SIGTRAP, SIGXFSZ,
 };
 
 use crate::arch;
@@ -34,4 +34,11 @@ pub use arch::resume_with_call;
 pub fn signal_own_process(signal: u32) {
     // SAFETY: neither call touches memory.
     unsafe { syscall!(__NR_kill, syscall!(__NR_getpid), signal) };
+}
+
+/// # Safety
+/// The signal has a handler that may run on any thread.
+pub unsafe fn signal_thread(thread: u32, signal: u32) -> i32 {
+    // SAFETY: neither call touches memory.
+    unsafe { syscall!(__NR_tgkill, syscall!(__NR_getpid), thread, signal) as i32 }
 }

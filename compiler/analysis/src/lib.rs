@@ -26,7 +26,7 @@ use rimage_universe::Universe;
 
 pub use feature::{Access, Feature, View};
 pub use program::{Program, World};
-pub use reasons::Reasons;
+pub use reasons::{Reason, Reasons};
 
 pub struct Analysis {
     pub program: Program,

@@ -46,6 +46,13 @@ pub struct Reasons {
     contents: FxHashMap<MethodId, Vec<MethodId>>,
 }
 
+/// The last step on the way to a method or a class.
+#[derive(Default)]
+pub struct Reason {
+    pub from: Option<MethodId>,
+    pub how: String,
+}
+
 /// The last call on a shortest path to a method.
 #[derive(Clone, Copy)]
 struct Hop {
@@ -96,6 +103,27 @@ impl Reasons {
         lines.splice(0..0, origin.into_iter().flat_map(|method| explainer.path(method)));
         lines.push(format!("so {subject}"));
         Some(lines)
+    }
+
+    /// Every method, after its caller; and every class with instances.
+    pub fn all(&self, universe: &Universe) -> (Vec<(MethodId, Reason)>, FxHashMap<ClassId, Reason>) {
+        /// A way through a long list would repeat itself.
+        const MOST_STEPS: usize = 8;
+        let (order, hops) = self.search(universe);
+        let explainer = Explainer { reasons: self, universe, hops };
+        let of_class = |(&class, &cause): (&ClassId, &Cause)| {
+            let (mut steps, from) = explainer.heap_path(cause);
+            if steps.len() > MOST_STEPS {
+                steps.splice(MOST_STEPS / 2..steps.len() - MOST_STEPS / 2, ["...".to_owned()]);
+            }
+            (class, Reason { from, how: if steps.is_empty() { "makes an instance".into() } else { steps.join(", ") } })
+        };
+        let of_method = |method: MethodId| {
+            let Some(hop) = explainer.hops[&method] else { return Reason { from: None, how: "an entry point".into() } };
+            let receiver = hop.receiver.map(|class| format!(" on a {}", universe.java_name(class))).unwrap_or_default();
+            Reason { from: Some(hop.caller), how: format!("called{}{receiver}", explainer.place(hop.position)) }
+        };
+        (order.into_iter().map(|it| (it, of_method(it))).collect(), self.classes.iter().map(of_class).collect())
     }
 
     /// Lines of a caller and its callee, between tabs. A dispatch adds the receiver's class and where that came from.
@@ -165,16 +193,19 @@ impl Explainer<'_> {
                 let story: Vec<String> = origin.into_iter().chain(steps).collect();
                 lines.push(format!("    on a {}: {}", universe.java_name(class), story.join(", ")));
             }
-            let place = match (&universe[universe[hop.position.method].owner].source_file, hop.position.line) {
-                (Some(file), line @ 1..) => format!(" at {file}:{line}"),
-                _ => String::new(),
-            };
-            lines.push(format!("calls {}{place}", universe.describe_method(method)));
+            lines.push(format!("calls {}{}", universe.describe_method(method), self.place(hop.position)));
             method = hop.caller;
         }
         lines.push(universe.describe_method(method));
         lines.reverse();
         lines
+    }
+
+    fn place(&self, position: Position) -> String {
+        match (&self.universe[self.universe[position.method].owner].source_file, position.line) {
+            (Some(file), line @ 1..) => format!(" at {file}:{line}"),
+            _ => String::new(),
+        }
     }
 
     /// The steps through the snapshot that end in `cause`, and the method that they start from.

@@ -156,11 +156,28 @@ pub(crate) struct Emitter<'a> {
     pub notes: Notes,
     imported: FxHashMap<Callee, FuncRef>,
     base: Option<Value>,
+    /// Of all instructions but calls.
+    location: SourceLoc,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(shared: &'a Shared<'a>, builder: FunctionBuilder<'a>) -> Emitter<'a> {
-        Emitter { shared, builder, notes: Notes::default(), imported: FxHashMap::default(), base: None }
+        Emitter {
+            shared,
+            builder,
+            notes: Notes::default(),
+            imported: FxHashMap::default(),
+            base: None,
+            location: SourceLoc::default(),
+        }
+    }
+
+    /// The instructions that follow belong to this position.
+    pub fn move_to(&mut self, pos: Pos) {
+        if self.shared.options.positions {
+            self.location = crate::details::source_location(pos);
+            self.builder.set_srcloc(self.location);
+        }
     }
 
     pub fn finish(mut self, config: TargetFrontendConfig) -> Notes {
@@ -445,7 +462,7 @@ impl<'a> Emitter<'a> {
             };
             self.builder.inst_results(call).first().copied()
         };
-        self.builder.set_srcloc(SourceLoc::default());
+        self.builder.set_srcloc(self.location);
         result
     }
 }

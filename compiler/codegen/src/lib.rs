@@ -3,6 +3,7 @@
 //! Every Java method uses Cranelift's `tail` convention and keeps a frame pointer. The pinned register holds the
 //! thread. Cranelift does not know that objects move, so [`spills`] decides where references wait out a collection.
 
+mod details;
 mod emit;
 mod liveness;
 mod lower;
@@ -24,6 +25,7 @@ use rimage_layout::Layout;
 use rimage_target::Target;
 use rimage_universe::{MethodId, Name, Universe};
 
+pub use crate::details::{Details, Location};
 use crate::emit::Callee;
 use crate::machine::{Machine, Workspace};
 use crate::stack_checks::StackChecks;
@@ -37,6 +39,10 @@ pub struct Options {
     pub size: bool,
     /// Check Cranelift's input and its register allocation.
     pub verify: bool,
+    /// Note the source position of every instruction in [`Details`].
+    pub positions: bool,
+    /// Note the rest of [`Details`] too.
+    pub debug: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -63,6 +69,9 @@ pub struct Symbol {
     pub name: String,
     pub offset: u32,
     pub size: u32,
+    /// `None` for a stub. Stubs come after all methods.
+    pub method: Option<MethodId>,
+    pub details: Details,
 }
 
 /// The program's code, as one block in which every call of Java code is already resolved.
@@ -75,6 +84,8 @@ pub struct Code {
     pub entry: u32,
     /// For debuggers and profilers.
     pub symbols: Vec<Symbol>,
+    /// What the unwind information of all symbols shares, if they have any.
+    pub common_unwind: Option<cranelift_codegen::gimli::write::CommonInformationEntry>,
     /// The calls of the runtime archive: where the linker is to patch each, and the symbol.
     pub native_calls: Vec<(u32, Name)>,
     /// In ascending order.
@@ -126,5 +137,6 @@ pub fn compile(
         wanted.extend(calls.filter_map(|call| if let Callee::Stub(stub) = call.1 { Some(stub) } else { None }));
         scanned = compiled.len();
     }
-    Ok(Code { stack_slack, has_polls: is_threaded, ..text::join(&shared, compiled)? })
+    let common_unwind = shared.machine.common_unwind();
+    Ok(Code { stack_slack, common_unwind, has_polls: is_threaded, ..text::join(&shared, compiled)? })
 }

@@ -11,7 +11,7 @@ use rimage_target::{Isa, Target};
 
 use crate::emit::{Callee, Emitter, FIRST_FAULT, Notes};
 use crate::shorten::{Offsets, shorten};
-use crate::{Error, Options, Shared, Site};
+use crate::{Details, Error, Options, Shared, Site};
 
 /// The saved frame pointer and the return address.
 const FRAME_RECORD_SIZE: u32 = 16;
@@ -27,7 +27,7 @@ impl Machine {
             ("opt_level", if options.quick { "none" } else { "speed" }),
             ("enable_pinned_reg", "true"),
             ("preserve_frame_pointers", "true"),
-            ("unwind_info", "false"),
+            ("unwind_info", if options.debug { "true" } else { "false" }),
             ("machine_code_cfg_info", "true"),
             ("enable_verifier", verify),
             ("regalloc_checker", verify),
@@ -40,6 +40,10 @@ impl Machine {
         }
         isa.finish(settings::Flags::new(flags)).map(Machine).map_err(|error| fail(&error))
     }
+
+    pub fn common_unwind(&self) -> Option<cranelift_codegen::gimli::write::CommonInformationEntry> {
+        self.0.create_systemv_cie().filter(|_| self.0.flags().unwind_info())
+    }
 }
 
 /// A function's code. Offsets count from its start.
@@ -50,6 +54,7 @@ pub(crate) struct Compiled {
     /// Where each direct call is to be patched.
     pub calls: Vec<(u32, Callee)>,
     pub sites: Vec<Site>,
+    pub details: Details,
     /// The stack that it takes, apart from the arguments that it passes there.
     pub frame_size: u32,
 }
@@ -75,6 +80,9 @@ impl Workspace {
         let fail = |cause: String| Error { what: name.describe(shared.universe), cause };
         self.context.clear();
         self.context.func.signature = name.signature(shared.universe);
+        if shared.options.debug {
+            self.context.func.collect_debug_info();
+        }
         let mut emitter = Emitter::new(shared, FunctionBuilder::new(&mut self.context.func, &mut self.builder));
         build(&mut emitter);
         let notes = emitter.finish(isa.frontend_config());
@@ -103,6 +111,7 @@ impl Workspace {
             calls: calls.collect::<Result<_, _>>()?,
             sites: sites(code, &notes, &offsets),
             frame_size: frame_size + FRAME_RECORD_SIZE,
+            details: if shared.options.positions { Details::of(code, &notes, isa) } else { Details::default() },
         })
     }
 }

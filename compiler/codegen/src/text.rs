@@ -27,7 +27,14 @@ pub(crate) fn join(shared: &Shared, functions: Vec<Compiled>) -> Result<Code, Er
         code.text.resize(start as usize, 0);
         code.text.extend_from_slice(&function.bytes);
         let name = function.name.describe(shared.universe);
-        code.symbols.push(Symbol { name, offset: start, size: function.bytes.len() as u32 });
+        let method = if let Callee::Java(method) = function.name { Some(method) } else { None };
+        code.symbols.push(Symbol {
+            name,
+            offset: start,
+            size: function.bytes.len() as u32,
+            method,
+            details: function.details,
+        });
         calls.extend(function.calls.into_iter().map(|(offset, callee)| (start + offset, function.name, callee)));
         for mut site in function.sites {
             site.offset += start;

@@ -31,8 +31,11 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
         targets[0].name
     );
     ensure!(
-        targets.len() == 1 || !options.emit.contains(&Emit::Sbom) && options.statistics.is_none(),
-        "a bill of materials or a file of figures describes one executable\n  fix: name one target"
+        targets.len() == 1
+            || !options.emit.contains(&Emit::Sbom)
+                && !options.emit.contains(&Emit::Report)
+                && options.statistics.is_none(),
+        "a report, a bill of materials or a file of figures describes one executable\n  fix: name one target"
     );
     in_session(&options.program, |progress| {
         let mut application = inputs::open(options, 0, progress)?;
@@ -62,7 +65,7 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             }
             finished = Some(image);
         }
-        let image = finished.expect("a build has a target");
+        let mut image = finished.expect("a build has a target");
         if is_container {
             (File::create(&product))
                 .and_then(|file| rimage_image::write_oci(&name, &executables, BufWriter::new(file)))
@@ -80,6 +83,12 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             let report = output.with_added_extension("initialization.csv");
             write(&report, csv.as_bytes())?;
             summary.push(format!("the initialization of each class is in {}", report.display()));
+        }
+        if let Some(report) = image.report.take() {
+            let [json, page] = report.write(&title, &targets[0].name, size);
+            write(&output.with_added_extension("report.json"), json.as_bytes())?;
+            write(&output.with_added_extension("report.html"), page.as_bytes())?;
+            summary.push(format!("the report is {}", output.with_added_extension("report.html").display()));
         }
         if options.emit.contains(&Emit::Sbom) {
             let list = sbom::write(&application, &image.contents, &title, &product)?;

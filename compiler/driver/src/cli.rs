@@ -39,6 +39,13 @@ pub enum Command {
     /// Show the shortest path that makes a class or member reachable
     #[command(override_usage = "rimage why [OPTIONS] [INPUT]... <CLASS[.MEMBER]>")]
     Why(BuildOptions),
+    /// Show an executable's target, and its bytes by package and by type
+    Inspect {
+        image: PathBuf,
+        /// Print JSON, with every row
+        #[arg(long)]
+        json: bool,
+    },
     /// Set up a folder that stands in for GraalVM's, for GRAALVM_HOME
     Home {
         folder: PathBuf,
@@ -130,6 +137,9 @@ pub struct ProgramOptions {
     /// Let these modules call restricted methods without a warning
     #[arg(long, value_name = "MODULES", value_delimiter = ',')]
     pub enable_native_access: Vec<String>,
+    /// Build in the run-time options of these tools [default: all]
+    #[arg(long, value_name = "TOOLS", value_delimiter = ',', num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub enable_monitoring: Vec<crate::monitoring::Monitoring>,
     #[command(flatten)]
     pub shared: SharedOptions,
     /// Ignore the metadata and options in the matching files of the matching jars
@@ -212,7 +222,7 @@ pub struct BuildOptions {
     pub level: Level,
     #[command(flatten)]
     pub profiles: crate::profiles::ProfileOptions,
-    /// Keep the symbol table, for debuggers and profilers
+    /// Add symbols and debug information, for debuggers and profilers
     #[arg(short = 'g')]
     pub symbols: bool,
     /// What to write beside the executable, or in its place
@@ -273,6 +283,8 @@ pub enum Emit {
     Staticlib,
     /// A CycloneDX list of what the executable holds, as FILE.sbom.json
     Sbom,
+    /// What takes the room and why, as FILE.report.html and FILE.report.json
+    Report,
 }
 
 fn property(text: &str) -> Result<(String, String), &'static str> {

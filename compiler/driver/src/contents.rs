@@ -13,6 +13,8 @@ pub struct Contents {
     /// The jars and folders that resources come from, by index.
     pub entries_with_resources: BTreeSet<usize>,
     pub fields: usize,
+    /// The name, the size and the source of each.
+    pub resources: Vec<(String, u64, String)>,
 }
 
 impl Contents {
@@ -22,6 +24,6 @@ impl Contents {
         let owners = methods.iter().map(|&method| universe[method].owner);
         let classes = owners.chain(program.world.mirrors.keys().copied()).collect();
         let fields = program.world.read_fields.union(&program.world.written_fields).count();
-        Contents { methods, classes, entries_with_resources, fields }
+        Contents { methods, classes, entries_with_resources, fields, resources: Vec::new() }
     }
 }

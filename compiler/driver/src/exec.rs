@@ -55,7 +55,7 @@ fn input_size() -> Option<u64> {
     has_size.then(|| facts.len().saturating_sub(input.stream_position().unwrap_or(0)))
 }
 
-fn target_of(image: &Path) -> Result<Target> {
+pub fn target_of(image: &Path) -> Result<Target> {
     let bytes = fs::read(image).with_context(|| format!("cannot read {}", image.display()))?;
     let spec = spec_in_elf(&bytes).or_else(|| spec_in_mach_o(&bytes)).and_then(|text| str::from_utf8(text).ok());
     Ok(Target::from_embedded(spec.with_context(|| format!("{} is not an image built by rimage", image.display()))?)?)

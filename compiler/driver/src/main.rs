@@ -13,9 +13,11 @@ mod exec;
 mod home;
 mod hosted_options;
 mod inputs;
+mod inspect;
 mod linkage;
 mod log4j;
 mod modules;
+mod monitoring;
 mod native_image;
 mod pipeline;
 mod profiles;
@@ -25,6 +27,7 @@ mod run_defaults;
 mod runtime;
 mod sbom;
 mod settings;
+mod size_report;
 mod spellings;
 mod statistics;
 mod target_jdk;
@@ -73,6 +76,7 @@ fn run(command: Command) -> Result<()> {
         Command::Run { options, arguments } => exec::exec(&build::build(&options, build::cached_output)?, &arguments),
         Command::Exec { image, arguments } => exec::exec(&image, &arguments),
         Command::Why(options) => print(&build::why(options)?),
+        Command::Inspect { image, json } => print(&inspect::inspect(&image, json)?),
         Command::Home { folder, jdk } => print(&home::set_up(&folder, jdk.as_deref())?),
         Command::NativeImage { arguments } => match native_image::read(arguments)? {
             Request::Print(lines) => print(&lines),

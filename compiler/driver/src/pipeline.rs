@@ -9,10 +9,12 @@ use rimage_snapshot::{Argument, BootOptions, Judge, Snapshot};
 use rimage_target::Target;
 use rimage_universe::{ClassPath, Patches, Universe};
 
-use crate::cli::{BuildOptions, Level, ProgramOptions};
+use crate::cli::{BuildOptions, Emit, Level, ProgramOptions};
 use crate::contents::Contents;
+use crate::monitoring::{self, Monitoring};
 use crate::progress::Progress;
 use crate::settings::Settings;
+use crate::size_report::Report;
 use crate::{linkage, log4j, reports, run_defaults};
 
 pub struct Image {
@@ -24,14 +26,19 @@ pub struct Image {
     pub methods: usize,
     /// If it was asked for.
     pub initialization_csv: Option<String>,
+    pub report: Option<Report>,
 }
 
 pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions, progress: &Progress) -> Result<Image> {
-    let defaults = run_defaults::parse(&options.run_defaults).map_err(crate::arguments::bad)?;
+    let mut defaults = run_defaults::parse(&options.run_defaults).map_err(crate::arguments::bad)?;
+    if monitoring::has_options(&options.program.enable_monitoring) {
+        defaults.flags |= rimage_abi::image::flag::HAS_MONITORING;
+    }
     let optimizer =
         rimage_opt::Options { profile: options.profiles.prepare(universe, target)?, ..optimizer_options(options) };
-    let (mut snapshot, Analysis { mut program, .. }, contents, initialization_csv) =
+    let (mut snapshot, Analysis { mut program, reasons, .. }, contents, initialization_csv) =
         analyze(universe, target, &options.program, progress)?;
+    let reasons = options.emit.contains(&Emit::Report).then_some(reasons);
     let (classes, methods) = reached(universe, &program);
     report_natives(universe, &program, progress);
     if options.profiles.pgo_instrument {
@@ -49,7 +56,8 @@ pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions,
     let object = progress.stage("Writing the image", || {
         rimage_image::write_object(universe, &snapshot, &program, &layout, &code, target, &defaults)
     })?;
-    Ok(Image { object, snapshot, contents, classes, methods, initialization_csv })
+    let report = reasons.map(|reasons| Report::new(universe, &snapshot, &reasons, &layout, &code, &contents.resources));
+    Ok(Image { object, snapshot, contents, classes, methods, initialization_csv, report })
 }
 
 /// The path from the entry point to a class or member, if there is one.
@@ -74,6 +82,7 @@ fn analyze(
 ) -> Result<(Snapshot, Analysis, Contents, Option<String>)> {
     let Settings { properties, features: feature_names, hosted, initialization } = Settings::new(options)?;
     universe.settings.extend(hosted.library);
+    monitoring::prepare(&options.enable_monitoring, universe, target)?;
     let mut features = Features::new(universe.class_path(), &hosted.metadata)?;
     features.warnings.iter().for_each(|warning| progress.warn(warning));
     let boot = boot_options(target, properties);
@@ -103,8 +112,9 @@ fn analyze(
         features.unresolved().iter().for_each(|call| progress.warn(&format!("unresolved: {call}")));
     }
     let csv = hosted.prints_initialization.then(|| reports::initialization_csv(universe, &snapshot));
-    let contents =
+    let mut contents =
         Contents::new(universe, &analysis.program, features.entries_with_resources(universe, &snapshot).collect());
+    contents.resources = features.resources(universe, &snapshot);
     log4j::warnings(universe, &contents).iter().for_each(|warning| progress.warn(warning));
     Ok((snapshot, analysis, contents, csv))
 }
@@ -182,6 +192,8 @@ fn codegen_options(options: &BuildOptions) -> rimage_codegen::Options {
     rimage_codegen::Options {
         quick: options.level == Level::Quick,
         size: options.level == Level::Size,
+        positions: options.symbols || Monitoring::Jfr.is_among(&options.program.enable_monitoring),
+        debug: options.symbols,
         verify: options.verify,
     }
 }

@@ -11,7 +11,7 @@ use rimage_universe::Universe;
 /// How many lines each table of the heap has, before one for the rest.
 const HEAP_LINES: usize = 20;
 
-fn kind_name(kind: Kind) -> &'static str {
+pub fn kind_name(kind: Kind) -> &'static str {
     match kind {
         Kind::BuildTime => "BUILD_TIME",
         Kind::RunTime => "RUN_TIME",

@@ -35,6 +35,8 @@ const RESPELLED: &[(&str, &str)] = &[
     ("--enable-https", "-H:EnableURLProtocols=https"),
     ("--enable-url-protocols=*", "-H:EnableURLProtocols=*"),
     ("--enable-sbom=export", "--emit=sbom"),
+    ("--emit=build-report*", "--emit=report"),
+    ("-H:+BuildReport", "--emit=report"),
     ("--delay-class-initialization-to-runtime=*", "--initialize-at-run-time=*"),
     ("-H:Class=*", "--main-class=*"),
     ("-H:Name=*", "--image-name=*"),
@@ -122,7 +124,6 @@ const NEEDLESS_FLAGS: &[&str] = &[
 
 const UNWRITTEN: &[&str] = &[
     "--diagnostics-mode",
-    "-H:+BuildReport",
     "-H:+Dashboard*",
     "-H:Dashboard*",
     "-H:+GenerateBuildArtifactsFile",
@@ -136,7 +137,6 @@ const UNWRITTEN: &[&str] = &[
 
 const UNIMPLEMENTED: &[(&str, &str)] = &[
     ("--shared", "it builds no shared libraries"),
-    ("--enable-monitoring*", "an image has no heap dumps, flight recorder or remote management"),
     ("--gc=*", "it has one collector, which --gc=serial names"),
     ("--libc=*", "its targets are those of `rimage target list`"),
     ("--force-fallback", "an image never starts a JVM"),

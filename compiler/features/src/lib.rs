@@ -8,6 +8,7 @@ mod arguments;
 mod calls;
 mod entries;
 mod files;
+mod flight_recorder;
 mod library;
 mod registry;
 mod resources;
@@ -43,6 +44,7 @@ pub struct Features {
     calls: calls::Calls,
     rules: rules::Rules,
     library: library::Library,
+    flight_recorder: flight_recorder::FlightRecorder,
     user_features: user_features::UserFeatures,
     pub warnings: Vec<String>,
 }
@@ -57,6 +59,7 @@ impl Features {
             calls: calls::Calls::default(),
             rules: rules::Rules::default(),
             library: library::Library::default(),
+            flight_recorder: flight_recorder::FlightRecorder::default(),
             user_features: user_features::UserFeatures::default(),
             warnings: metadata.warnings,
         })
@@ -82,6 +85,24 @@ impl Features {
         })
     }
 
+    /// The name, the size and the source of each file that is registered as a resource.
+    pub fn resources(&self, universe: &Universe, snapshot: &Snapshot) -> Vec<(String, u64, String)> {
+        let is_file = |&(_, &resource): &(_, &_)| snapshot.named_field(universe, resource, "isFolder").is_zero();
+        let describe = |((name, container), &resource): (&(String, _), _)| {
+            let size = snapshot.named_field(universe, resource, "bytes").object().map_or(0, |it| snapshot.length(it));
+            let source = match container {
+                files::Container::Module(module) => Some(module.clone()),
+                files::Container::Entry(index) => universe
+                    .class_path()
+                    .paths()
+                    .nth(*index)
+                    .and_then(|path| Some(path.file_name()?.display().to_string())),
+            };
+            (name.clone(), size.into(), source.unwrap_or_else(|| "the class path".into()))
+        };
+        self.registry.resources.iter().filter(is_file).map(describe).collect()
+    }
+
     /// The first file on the class path that could not be read.
     pub fn take_error(&mut self) -> Option<Error> {
         self.registry.error.take().map(Error::from)
@@ -105,6 +126,7 @@ impl Feature for Features {
         self.calls.resolve(&mut self.registry, access);
         self.rules.apply(&mut self.registry, access);
         self.library.apply(&mut self.registry, access);
+        self.flight_recorder.apply(&mut self.registry, access);
         self.registry.store_member_lists(access);
     }
 

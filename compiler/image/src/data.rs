@@ -64,6 +64,7 @@ pub(crate) fn write(
         default_young_size: defaults.young_size,
         default_stack: defaults.stack,
         default_flags: defaults.flags,
+        class_name: universe.declared_field(universe.known().class, "name").map_or(0, |field| universe[field].offset),
         ..layout.specials.header(universe, types)
     };
     writer.words(layout.data.start, &header.words());

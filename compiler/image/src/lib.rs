@@ -2,11 +2,15 @@
 
 mod board;
 mod data;
+mod dwarf;
+mod inspect;
 mod library;
 mod link;
 mod macho;
+mod monitoring;
 mod oci;
 mod sites;
+mod statics;
 
 use object::write::{self, Relocation, SectionId, StandardSection, SymbolId, SymbolSection};
 use object::{
@@ -21,6 +25,7 @@ use rimage_target::{Format, Isa, Target};
 use rimage_universe::Universe;
 
 pub use data::RunDefaults;
+pub use inspect::{Inspection, inspect};
 pub use library::{FIRMWARE_HEADER, write_library};
 pub use link::link;
 pub use macho::MACH_O_TARGET_SECTION;
@@ -36,6 +41,8 @@ const CODE_ALIGNMENT: u64 = 64;
 pub enum Error {
     #[error("internal error: cannot write the object file: {0}")]
     Object(#[from] write::Error),
+    #[error("internal error: cannot write the debug information: {0}")]
+    Dwarf(#[from] gimli::write::Error),
     #[error("internal error: a virtual call can reach {0}, which is not in the program")]
     MissingTarget(String),
     #[error("cannot find the linker lld\n  fix: install Rust, whose toolchain has it, or put ld.lld on PATH")]
@@ -62,6 +69,17 @@ pub struct Object {
     pub heap_size: usize,
     pub heap_objects: usize,
     pub origins: Origins,
+}
+
+/// All that an object file is made from.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub universe: &'a Universe,
+    pub snapshot: &'a Snapshot,
+    pub program: &'a Program,
+    pub layout: &'a Layout,
+    pub code: &'a Code,
+    pub target: &'a Target,
 }
 
 /// The ELF relocations of an ISA.
@@ -152,7 +170,7 @@ pub fn write_object(
     let is_based = target.references.is_based();
     let alignment = if is_based { target.page_size.into() } else { 8 };
     file.set_section_data(data, data::write(universe, snapshot, program, layout, code, target, defaults), alignment);
-    define(&mut file, symbol::HEADER, data, (0, 0), SymbolScope::Linkage);
+    let data_start = define(&mut file, symbol::HEADER, data, (0, 0), SymbolScope::Linkage);
     let places = (layout.dispatch.place - layout.data.start..).step_by(Dispatch::ENTRY_SIZE as usize);
     for (offset, method) in places.zip(&layout.dispatch.entries).filter_map(|(place, entry)| Some((place, (*entry)?))) {
         let start = code.methods.get(&method).ok_or_else(|| Error::MissingTarget(universe.describe_method(method)))?;
@@ -167,7 +185,14 @@ pub fn write_object(
         )?;
     }
 
-    let sites = sites::write(universe, program, &code.sites);
+    let subject = Subject { universe, snapshot, program, layout, code, target };
+    // lld leaves no DWARF in a Mach-O executable.
+    if code.common_unwind.is_some() && !is_mach_o {
+        dwarf::add(&mut file, subject, [code_start, data_start])?;
+    }
+
+    let mut sites = sites::write(universe, program, &code.sites);
+    monitoring::append(subject, &mut sites);
     let (constants, sites_size) = (file.section_id(StandardSection::ReadOnlyData), sites.len());
     file.set_section_data(constants, sites, 4);
     define(&mut file, symbol::SITES, constants, (0, 0), SymbolScope::Linkage);

@@ -12,13 +12,14 @@ use crate::link::{linker, run};
 
 /// The section that holds `Target::to_embedded`.
 pub const MACH_O_TARGET_SECTION: &str = "__rimage_target";
+pub(crate) const DATA_SECTION: &str = "__rimage_data";
 const LIB_SYSTEM: &str = include_str!("../../../rt-darwin/libSystem.tbd");
 
 pub(crate) const CALL: RelocationFlags =
     RelocationFlags::MachO { r_type: macho::ARM64_RELOC_BRANCH26, r_pcrel: true, r_length: 2 };
 
 pub(crate) fn add_data_section(file: &mut Object) -> SectionId {
-    file.add_section("__DATA".into(), "__rimage_data".into(), SectionKind::Data)
+    file.add_section("__DATA".into(), DATA_SECTION.into(), SectionKind::Data)
 }
 
 pub(crate) fn add_target_section(file: &mut Object) -> SectionId {

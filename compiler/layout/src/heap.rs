@@ -197,6 +197,11 @@ impl Heap {
         self.object_places[&object]
     }
 
+    /// Of all the static fields that code accesses, in no order.
+    pub fn static_places(&self) -> impl Iterator<Item = (FieldId, u32)> {
+        self.static_places.iter().map(|(&field, &place)| (field, place))
+    }
+
     /// The place of a static field that code accesses.
     pub fn static_place(&self, field: FieldId) -> u32 {
         self.static_places[&field]

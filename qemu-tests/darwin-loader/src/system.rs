@@ -157,10 +157,15 @@ stand_ins! {
     }
 
     fn thread_info(thread: i32, flavor: i32, out: *mut d::thread_basic_info, words: &u32) -> i32 {
-        require("thread_info", thread == l::gettid() && flavor == d::THREAD_BASIC_INFO);
-        let mut usage: l::rusage = zeroed();
-        l::getrusage(l::RUSAGE_THREAD, &mut usage);
-        let user_time = d::time_value_t { seconds: usage.ru_utime.tv_sec as _, microseconds: usage.ru_utime.tv_usec as _ };
-        mach_answer(d::thread_basic_info { user_time, ..zeroed() }, out, words)
+        require("thread_info", flavor == d::THREAD_BASIC_INFO);
+        // Linux's clocks of one thread: 1 is its time in user mode, and 2 all of it.
+        let micros = |kind: i32| {
+            let mut time = zeroed();
+            (l::clock_gettime(!thread << 3 | 4 | kind, &mut time) == 0).then(|| time.tv_sec * 1_000_000 + time.tv_nsec / 1000)
+        };
+        let (Some(user), Some(all)) = (micros(1), micros(2)) else { return d::KERN_INVALID_ARGUMENT };
+        let [user_time, system_time] = [user.min(all), (all - user).max(0)]
+            .map(|micros| d::time_value_t { seconds: (micros / 1_000_000) as _, microseconds: (micros % 1_000_000) as _ });
+        mach_answer(d::thread_basic_info { user_time, system_time, ..zeroed() }, out, words)
     }
 }

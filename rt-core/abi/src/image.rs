@@ -27,6 +27,10 @@ macro_rules! header {
             pub fn words(&self) -> [u32; size_of::<Header>() / 4] {
                 [$(self.$field),*]
             }
+
+            pub fn from_words(mut next: impl FnMut() -> Option<u32>) -> Option<Header> {
+                Some(Header { $($field: next()?),* })
+            }
         }
     };
 }
@@ -79,6 +83,8 @@ header! {
     default_stack,
     /// A set of [`flag`].
     default_flags,
+    /// The offset of `Class.name`, for `rimage inspect`.
+    class_name,
 }
 
 /// What a build can turn on for every run.
@@ -90,6 +96,8 @@ pub mod flag {
     pub const TAKES_NO_OPTIONS: u32 = 8;
     /// Options may stand among the program's arguments.
     pub const OPTIONS_ANYWHERE: u32 = 16;
+    /// The Java half reads the `-XX` options of heap dumps and the flight recorder, known by their first letter.
+    pub const HAS_MONITORING: u32 = 32;
 }
 
 /// The limits of the options' sizes, in bytes.

@@ -4,6 +4,7 @@
 pub mod board;
 pub mod cpu;
 pub mod image;
+pub mod monitoring;
 pub mod object;
 pub mod sites;
 pub mod symbol;

@@ -95,6 +95,27 @@ impl<'a> Tables<'a> {
         Tables { parts }
     }
 
+    /// The address after the last byte.
+    pub fn end(&self) -> usize {
+        self.parts[PARTS - 1].as_ptr_range().end as usize
+    }
+
+    /// The code offset of every site, in ascending order.
+    pub fn offsets(&self) -> impl Iterator<Item = u32> {
+        self.parts[Part::Index as usize].as_chunks::<8>().0.iter().flat_map(|run| {
+            let run = u64::from_le_bytes(*run);
+            let (mut reader, mut offset) = (self.read(Part::Sites, (run >> 32) as u32), run as u32);
+            (0..RUN_LENGTH).map_while(move |_| {
+                let step = (!reader.0.is_empty()).then(|| reader.unsigned())?;
+                let _change = (step & 1 != 0).then(|| reader.signed());
+                let details = reader.unsigned();
+                (0..(details >> 1 & 1) + (details & 1) * 2).for_each(|_| _ = reader.unsigned());
+                offset = offset.wrapping_add(step >> 1);
+                Some(offset)
+            })
+        })
+    }
+
     fn read(&self, part: Part, offset: u32) -> Reader<'a> {
         Reader(self.parts[part as usize].get(offset as usize..).unwrap_or_default())
     }

@@ -27,6 +27,9 @@ pub const RETURN_TO_JAVA: &str = "rimage_return_to_java";
 pub const POLL: &str = "rimage_poll";
 /// A program needs polls only if it calls this import.
 pub const CREATE_THREAD: &str = "rt_thread_create";
+/// An image gets a part of the tables of [`crate::monitoring`] if it calls one of these imports.
+pub const DUMP_HEAP: &str = "rt_dump_heap";
+pub const RECORDER_TABLES: &str = "rt_recorder_tables";
 /// Imports that the compiler turns into a load from the thread.
 pub const CURRENT_THREAD: &str = "rt_current_thread";
 pub const CARRIER_THREAD: &str = "rt_carrier_thread";

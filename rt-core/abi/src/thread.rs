@@ -34,6 +34,22 @@ pub struct Thread {
     pub base: Cell<usize>,
     pub cards: Cell<usize>,
     pub code: Cell<usize>,
+    /// How many bytes the heap has given it, with what is left of its piece.
+    pub granted: Cell<usize>,
+}
+
+impl Thread {
+    /// The size of all the objects that it has made.
+    pub fn allocated(&self) -> usize {
+        self.granted.get() - (self.allocation_end.get() - self.allocation_top.get())
+    }
+
+    /// Gives up the rest of its piece.
+    pub fn drop_piece(&self) {
+        self.granted.set(self.allocated());
+        self.allocation_top.set(0);
+        self.allocation_end.set(0);
+    }
 }
 
 pub const ALLOCATION_TOP: i32 = offset_of!(Thread, allocation_top) as i32;

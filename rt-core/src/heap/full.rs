@@ -14,7 +14,7 @@ use rimage_abi::image::CARD_DIRTY;
 
 use super::cards::{CLEAN, REMEMBERED};
 use super::references::{Special, Specials};
-use super::{Heap, Mutators, Pass};
+use super::{Heap, Mutators, Pass, Step};
 use crate::memory::{ALIGNMENT, CARD_SIZE, Memory, Ref, SLOT_SIZE, Table};
 use crate::unpaged::UNPAGED;
 
@@ -292,12 +292,15 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: boo
     });
     scan_image(&mut |slot| marker.mark_from(memory.load(slot)));
     marker.recover_from_overflow(&used);
+    heap.observe(Step::Marked, 0);
     marker.clear_references(&mut heap.pending);
+    heap.observe(Step::ClearedReferences, 0);
 
     // Under stress the bottom changes every time, so that even the oldest objects move.
     let has_room = heap.region.len() - heap.used() >= CARD_SIZE;
     let shift = if heap.settings.stress != 0 && has_room { heap.collections.full % 5 * 5 * ALIGNMENT } else { 0 };
     let plan = Plan::new(marks, heap.destinations, &used, start + shift);
+    heap.observe(Step::Planned, 0);
     heap.update_roots(mutators, Pass::Relocate, &mut |object| plan.destination(object));
     scan_image(&mut |slot| plan.update(memory, slot));
 

@@ -27,6 +27,7 @@ use rimage_abi::thread::Thread;
 
 use self::cards::CardedSpace;
 use self::history::History;
+pub use self::history::Step;
 use crate::memory::{self, ALIGNMENT, CARD_SIZE, Memory, Ref, SLOT_SIZE, Table};
 use crate::report::Line;
 use crate::unpaged::UNPAGED;
@@ -260,6 +261,7 @@ impl<'a> Heap<'a> {
     pub fn allocate(&mut self, mutators: &dyn Mutators, type_number: u32, length: u32) -> Ref {
         let shape = self.memory.shape(type_number);
         let size = memory::size(shape, length);
+        let (thread, allocated) = (mutators.current(), mutators.current().allocated());
         let Some(object) = self.find_room(mutators, size) else {
             self.exhausted = true;
             return 0;
@@ -269,11 +271,14 @@ impl<'a> Heap<'a> {
             self.memory.dirty(object..object + size);
         }
         self.memory.initialize(object, type_number, length);
+        thread.granted.set(allocated + size + (thread.allocation_end.get() - thread.allocation_top.get()));
+        self.observe(Step::Allocated, type_number);
         object
     }
 
     /// Collects the whole heap.
     pub fn collect(&mut self, mutators: &dyn Mutators) {
+        self.observe(Step::Requested, 0);
         self.pause(mutators, "full", &mut |heap| _ = heap.collect_full(mutators, 0, false));
     }
 
@@ -304,8 +309,11 @@ impl<'a> Heap<'a> {
     #[inline(never)]
     fn pause(&mut self, mutators: &dyn Mutators, kind: &str, collect: &mut dyn FnMut(&mut Heap<'a>)) {
         let (start, used, young) = (self.platform.nanoseconds(), self.note_usage().used, self.collections.young);
+        self.observe(Step::Stopping, 0);
         mutators.stop();
+        self.observe(Step::Stopped, 0);
         collect(self);
+        self.observe(Step::Collected, 0);
         let nanoseconds = (self.platform.nanoseconds() - start) as usize;
         self.history.collected = self.note_usage();
         if self.collections.young == young {

@@ -11,7 +11,7 @@ use rimage_abi::image::CARD_DIRTY;
 
 use super::cards::{CLEAN, CardedSpace, REMEMBERED};
 use super::references::{Special, Specials};
-use super::{Heap, Mutators, Pass, Space};
+use super::{Heap, Mutators, Pass, Space, Step};
 use crate::memory::{ALIGNMENT, Memory, Ref, STATUS_OFFSET};
 
 /// No type number has this bit. The rest of the word is a [`Link`].
@@ -153,8 +153,10 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators) {
     heap.update_roots(mutators, Pass::Young, &mut |root| {
         if root >= copier.young_start { copier.copy(root) } else { root }
     });
+    heap.observe(Step::CopiedRoots, 0);
     // Cards come before copies, whose scan dirties cards that must not be visited or cleaned again.
     let copier = copier.scan_cards(heap.image, REMEMBERED).scan_cards(heap.old, CLEAN).scan_copies();
+    heap.observe(Step::CopiedAll, 0);
     copier.resolve_weak_references(&mut heap.pending);
     (heap.spare_survivors, heap.old) = (copier.survivors, copier.old);
 }

@@ -18,6 +18,7 @@ macro_rules! natives {
 }
 
 mod memory;
+mod monitoring;
 mod stacks;
 mod statistics;
 mod threads;

@@ -2,7 +2,7 @@
 
 use core::mem::MaybeUninit;
 
-use crate::threads::Locked;
+use crate::threads::{Locked, Thread};
 
 natives! { rt;
     /// Stores them in the order that `management/Heap.java` names.
@@ -24,6 +24,13 @@ natives! { rt;
             history.full_nanoseconds,
             (*heap.prints()).into(),
         ]);
+    }
+
+    /// What a thread has allocated; or for null, what all have that ever ran.
+    fn rt_allocated_bytes(thread: Option<&Thread>) -> usize {
+        let threads = &Locked::new(rt, Some(rt.current())).threads;
+        let total = || threads.iter().map(|thread| thread.pinned.allocated()).sum::<usize>() + threads.allocated_by_ended;
+        thread.map_or_else(total, |thread| thread.pinned.allocated())
     }
 
     fn rt_reset_heap_peak() {

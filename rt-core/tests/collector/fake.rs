@@ -143,8 +143,7 @@ impl Mutators for Roots {
     }
 
     fn stop(&self) {
-        self.thread.allocation_top.set(0);
-        self.thread.allocation_end.set(0);
+        self.thread.drop_piece();
     }
 
     fn update_roots(&self, _: Pass, visit: Visitor) {

@@ -3,6 +3,7 @@
 //! A call's result here is a value, or a negative `errno`.
 
 pub mod command;
+mod monitoring;
 pub mod signals;
 
 use crate::os;

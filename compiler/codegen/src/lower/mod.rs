@@ -235,6 +235,9 @@ impl Lowering<'_, '_> {
         let (function, spills) = (self.function, self.spills);
         let data = &function[block];
         for (index, &inst) in data.insts.iter().enumerate() {
+            if function.as_const(inst).is_none() {
+                self.e.move_to(function[inst].pos);
+            }
             self.make_moves(spills.before.get(&inst));
             if let (Op::InstanceOf(class), &Terminator::If { condition, then, otherwise }) =
                 (function[inst].op, &data.terminator)
@@ -262,6 +265,11 @@ impl Lowering<'_, '_> {
     }
 
     fn define(&mut self, value: Value, lowered: clif::Value) {
+        if self.e.shared.options.debug
+            && let Some(index) = self.function[Function::ENTRY].params.iter().position(|&param| param == value)
+        {
+            self.e.builder.set_val_label(lowered, crate::details::argument_label(index));
+        }
         match self.variables[value] {
             Some(variable) => self.e.builder.def_var(variable, lowered),
             None => self.values[value] = Some(lowered),

@@ -22,6 +22,24 @@ public final class Launcher {
         return NativeMemory.strings(arguments, 1, Imports.firstArgument());
     }
 
+    /** The executable's name, and the arguments of {@code main}. */
+    public static String[] programAndArguments() {
+        int count = 0;
+        while (NativeMemory.pointer(arguments, count) != 0) {
+            count++;
+        }
+        String[] words = NativeMemory.strings(arguments, Imports.firstArgument() - 1, count);
+        if (words.length > 0) {
+            words[0] = NativeMemory.strings(arguments, 0, 1)[0];
+        }
+        return words;
+    }
+
+    /** What {@code System.nanoTime} was when the run began. */
+    public static long startNanos() {
+        return startNanos;
+    }
+
     public static long uptimeNanos() {
         return System.nanoTime() - startNanos;
     }
@@ -50,6 +68,9 @@ public final class Launcher {
             int first = Imports.firstArgument();
             if (first > 1 && !SystemProperties.define(NativeMemory.strings(argv, 1, first))) {
                 return status;
+            }
+            if ((Monitoring.DUMPS_HEAP || Monitoring.RECORDS) && !Monitoring.start()) {
+                Runtime.getRuntime().exit(status);
             }
             invokeMain(NativeMemory.strings(argv, first, argc));
             status = 0;

@@ -3,6 +3,7 @@ package rimage.rt;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
+import rimage.rt.jfr.ThreadEvents;
 
 /**
  * Thin locks. A thread lists the monitors that it holds, once for each entry, and while there is one thread that is
@@ -79,9 +80,23 @@ public final class Monitors {
     @DontInline
     private static void lockSlowly(Object object) {
         if (!holds(object)) {
+            long start = Monitoring.RECORDS ? ThreadEvents.now() : 0;
             InflatedMonitor.lock(object);
+            if (Monitoring.RECORDS) {
+                noteEntry(start, object);
+            }
         } else if ((status(object) & REENTERED) == 0) {
             changeStatus(object, REENTERED, 0);
+        }
+    }
+
+    /** The caller has the lock and has yet to list it, so no overflow may leave this. */
+    @NoStackCheck
+    private static void noteEntry(long start, Object object) {
+        try {
+            ThreadEvents.entered(start, object);
+        } catch (StackOverflowError noRoom) {
+            // The event is lost.
         }
     }
 
@@ -164,13 +179,18 @@ public final class Monitors {
             throw notOwner();
         }
         long nanos = millis == 0 ? Parking.FOREVER : Parking.toNanos(millis);
+        long start = Monitoring.RECORDS ? ThreadEvents.now() : 0;
+        boolean isNotified = false;
         if (!Threads.areMany()) {
             Parking.sleep(nanos);
-        } else if (!Threads.current().interrupted && InflatedMonitor.await(object, nanos)) {
-            // An interrupt stays pending, since throwing would lose the notification.
-            return;
+        } else {
+            isNotified = !Threads.current().interrupted && InflatedMonitor.await(object, nanos);
         }
-        if (Thread.interrupted()) {
+        if (Monitoring.RECORDS) {
+            ThreadEvents.waited(start, object, millis, !isNotified && !Threads.current().interrupted);
+        }
+        // After a notification an interrupt stays pending, since throwing would lose that.
+        if (!isNotified && Thread.interrupted()) {
             throw new InterruptedException();
         }
     }

@@ -1,6 +1,7 @@
 package rimage.rt;
 
 import rimage.rt.jdk.References;
+import rimage.rt.jfr.ThreadEvents;
 
 /** How a platform thread sleeps and is woken, and what {@code Thread.getState} says meanwhile. */
 public final class Parking {
@@ -34,9 +35,13 @@ public final class Parking {
         } else {
             nanos = time == 0 ? FOREVER : time;
         }
+        long start = Monitoring.RECORDS ? ThreadEvents.now() : 0;
         setStatus(thread, waitingStatus(nanos));
         ThreadImports.park(PROGRAM, nanos);
         setStatus(thread, RUNNABLE);
+        if (Monitoring.RECORDS) {
+            ThreadEvents.parked(start, isAbsolute, time);
+        }
     }
 
     public static void unpark(Object thread) {

@@ -6,6 +6,7 @@ import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.util.Objects;
 import rimage.rt.annotate.ForceInline;
+import rimage.rt.jfr.ThreadEvents;
 
 /** The JVM's part of a thread. */
 @TargetClass(Thread.class)
@@ -52,6 +53,10 @@ public final class Target_Thread {
     /** What the Rust runtime knows it by, or 0. This field and the rest are a platform thread's only. */
     @Inject
     volatile long handle;
+
+    /** What the system knows it by, or 0 until it runs beside another. */
+    @Inject
+    int kernelId;
 
     @Inject
     Target_Thread previousThread;
@@ -180,13 +185,20 @@ public final class Target_Thread {
         ThreadImports.letOthersRun();
     }
 
-    /** Without the event for the flight recorder. */
+    /** The JDK's event would bring its class into every image. */
     @Substitute
     private static void sleepNanos(long nanos) throws InterruptedException {
-        if ((Object) Threads.current() instanceof Target_VirtualThread thread) {
-            thread.sleepNanos(nanos);
-        } else {
-            sleepNanos0(nanos);
+        long start = Monitoring.RECORDS ? ThreadEvents.now() : 0;
+        try {
+            if ((Object) Threads.current() instanceof Target_VirtualThread thread) {
+                thread.sleepNanos(nanos);
+            } else {
+                sleepNanos0(nanos);
+            }
+        } finally {
+            if (Monitoring.RECORDS) {
+                ThreadEvents.slept(start, nanos);
+            }
         }
     }
 

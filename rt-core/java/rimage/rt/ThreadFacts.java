@@ -2,6 +2,7 @@ package rimage.rt;
 
 import java.util.ArrayList;
 import java.util.List;
+import rimage.rt.annotate.Transition;
 
 /** What one thread can find out about the platform threads. They go on running, so each answer is of one moment. */
 public final class ThreadFacts {
@@ -28,6 +29,43 @@ public final class ThreadFacts {
 
     public static Thread[] all() {
         return (Thread[]) (Object) Threads.all();
+    }
+
+    @Transition("rt_allocated_bytes")
+    private static native long allocatedBytes(long handle);
+
+    /** The size of all the objects that the thread has made, or -1 unless it is alive. */
+    public static long allocatedBytes(Thread thread) {
+        long handle = handle(thread);
+        long bytes = handle == 0 ? -1 : allocatedBytes(handle);
+        // A handle is reused, so the figure may be a later thread's.
+        return thread.isAlive() ? bytes : -1;
+    }
+
+    /** That of all threads, with those that have ended. */
+    public static long totalAllocatedBytes() {
+        return allocatedBytes(0);
+    }
+
+    /** Its processor time in nanoseconds, or -1 unless it is alive. */
+    public static long time(Thread thread, boolean onlyUser) {
+        boolean isCaller = thread == Thread.currentThread();
+        int id = isCaller ? 0 : kernelId(thread);
+        long nanos = isCaller || id != 0 ? Platform.threadTime(id, onlyUser) : 0;
+        return thread.isAlive() ? nanos : -1;
+    }
+
+    public static long handle(Thread thread) {
+        return ((Target_Thread) (Object) thread).handle;
+    }
+
+    public static int kernelId(Thread thread) {
+        return ((Target_Thread) (Object) thread).kernelId;
+    }
+
+    /** Unlike {@code getThreadGroup}, it knows that of a thread that has ended. */
+    public static ThreadGroup group(Thread thread) {
+        return ((Target_Thread) (Object) thread).holder.group;
     }
 
     /** In JVMTI's bits. */

@@ -9,6 +9,7 @@ import jdk.internal.misc.Unsafe;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
 import rimage.rt.jdk.References;
+import rimage.rt.jfr.ThreadEvents;
 
 /** The lives of platform threads. */
 public final class Threads {
@@ -76,6 +77,7 @@ public final class Threads {
             return;
         }
         SHUTDOWN.handle = MAIN.handle;
+        SHUTDOWN.kernelId = MAIN.kernelId;
         end(MAIN);
         ThreadImports.bind(SHUTDOWN.handle, SHUTDOWN);
         synchronized (LOCK) {
@@ -102,6 +104,7 @@ public final class Threads {
     static void start(Target_Thread thread) {
         if (!areMany) {
             ThreadImports.bind(MAIN.handle, MAIN);
+            MAIN.kernelId = Platform.kernelThreadId();
             Monitors.lockAllHeld();
             areMany = true;
         }
@@ -110,7 +113,11 @@ public final class Threads {
         Imports.openStackReserve();
         try {
             enlist(thread);
+            long time = Monitoring.RECORDS ? ThreadEvents.now() : 0;
             if (ThreadImports.launch(thread.handle, Math.max(thread.holder.stackSize, 0)) != 0) {
+                if (Monitoring.RECORDS) {
+                    ThreadEvents.started(time, thread.self());
+                }
                 return;
             }
             delist(thread);
@@ -149,6 +156,7 @@ public final class Threads {
     /** All that a new thread does. */
     static void run() {
         Target_Thread thread = carrier();
+        thread.kernelId = Platform.kernelThreadId();
         if (thread == REFERENCE_HANDLER) {
             enlist(thread);
             References.handleForever();
@@ -162,6 +170,9 @@ public final class Threads {
     }
 
     private static void end(Target_Thread thread) {
+        if (Monitoring.RECORDS) {
+            ThreadEvents.ending(thread.self());
+        }
         try {
             thread.exit();
         } catch (Throwable ignored) {

@@ -4,6 +4,7 @@ import java.lang.invoke.WrongMethodTypeException;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.NoStackCheck;
 import rimage.rt.jdk.Modules;
+import rimage.rt.management.HeapDumps;
 
 /** The exceptions that the JVM itself throws, with HotSpot's messages. Compiled code calls these; none returns. */
 final class Throw {
@@ -78,6 +79,9 @@ final class Throw {
         }
         thread.isReportingOutOfMemory = true;
         try {
+            if (Monitoring.DUMPS_HEAP) {
+                HeapDumps.onOutOfMemory();
+            }
             throw new OutOfMemoryError(HEAP_SPACE);
         } finally {
             thread.isReportingOutOfMemory = false;

@@ -1,11 +1,13 @@
 package rimage.rt;
 
+import java.io.IOException;
 import java.util.Map;
 import rimage.rt.posix.Environment;
 import rimage.rt.posix.LocalZone;
 import rimage.rt.posix.Localization;
 import rimage.rt.posix.OperatingSystem;
 import rimage.rt.posix.Paths;
+import rimage.rt.posix.Probes;
 import rimage.rt.posix.ResourceUsage;
 import rimage.rt.posix.WholeFiles;
 
@@ -46,9 +48,33 @@ public final class Platform {
         return Environment.hostName();
     }
 
-    /** The processor time of the calling thread in nanoseconds, or the part of it that was not spent in the kernel. */
-    public static long threadTime(boolean onlyUser) {
-        return ResourceUsage.ofThread(onlyUser);
+    public static int processId() {
+        return Probes.processId();
+    }
+
+    /** What the system knows the calling thread by. */
+    static int kernelThreadId() {
+        return Probes.kernelThreadId();
+    }
+
+    /** A thread's processor time in nanoseconds, or the part that was not spent in the kernel. 0 is the caller. */
+    static long threadTime(int kernelId, boolean onlyUser) {
+        return ResourceUsage.ofThread(kernelId, onlyUser);
+    }
+
+    /** Whether that takes any thread but the caller. */
+    public static boolean timesOtherThreads() {
+        return true;
+    }
+
+    /** Gives the size of the file, which must be new. */
+    public static long dumpHeap(String path) throws IOException {
+        return Probes.dumpHeap(path);
+    }
+
+    /** Fills in the flight recorder's sample at that address, by interrupting the thread. */
+    public static void sample(long sample, int kernelId) {
+        Probes.sample(sample, kernelId);
     }
 
     /** The ID of the machine's time zone. */

@@ -34,6 +34,12 @@ final class Absent {
             addLinuxProperties(properties);
             properties.put("os.name", "none");
         }
+
+        /** The scheduler has no identifiers for its threads. */
+        @Substitute
+        static boolean timesOtherThreads() {
+            return false;
+        }
     }
 
     @TargetClass(className = "rimage.rt.posix.Errno")

@@ -9,12 +9,14 @@ import rimage.rt.Builder;
 import rimage.rt.Imports;
 import rimage.rt.Interning;
 import rimage.rt.Intrinsics;
+import rimage.rt.Monitoring;
 import rimage.rt.Monitors;
 import rimage.rt.NativeMemory;
 import rimage.rt.Parking;
 import rimage.rt.SystemProperties;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
+import rimage.rt.jfr.ThreadEvents;
 
 /** The natives of {@code java.lang} that need no state of the runtime's own. */
 final class Language {
@@ -96,7 +98,11 @@ final class Language {
 
         @Substitute
         void gc() {
+            long start = Monitoring.RECORDS ? ThreadEvents.now() : 0;
             Imports.collect();
+            if (Monitoring.RECORDS) {
+                ThreadEvents.collected(start);
+            }
             References.catchUp();
             Parking.letStoppedThreadsRun();
         }

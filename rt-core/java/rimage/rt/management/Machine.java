@@ -4,6 +4,7 @@ import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
+import java.io.IOException;
 import java.util.List;
 import rimage.rt.Launcher;
 import rimage.rt.Platform;
@@ -18,7 +19,8 @@ final class Machine {
     static final class Target_VMManagementImpl {
         /** Every other such flag stays false. */
         @Alias
-        private static boolean currentThreadCpuTimeSupport, objectMonitorUsageSupport;
+        private static boolean currentThreadCpuTimeSupport, otherThreadCpuTimeSupport, objectMonitorUsageSupport,
+                threadAllocatedMemorySupport;
 
         /** That of the management interface in JDK 25. */
         @Substitute
@@ -29,7 +31,9 @@ final class Machine {
         @Substitute
         private static void initOptionalSupportFields() {
             currentThreadCpuTimeSupport = true;
+            otherThreadCpuTimeSupport = Platform.timesOtherThreads();
             objectMonitorUsageSupport = true;
+            threadAllocatedMemorySupport = true;
         }
 
         /** This and the next are asked once, for the state that the bean starts in. */
@@ -40,7 +44,7 @@ final class Machine {
 
         @Substitute
         boolean isThreadAllocatedMemoryEnabled() {
-            return false;
+            return true;
         }
 
         @Substitute
@@ -113,9 +117,10 @@ final class Machine {
 
     @TargetClass(className = "com.sun.management.internal.HotSpotDiagnostic")
     static final class Target_HotSpotDiagnostic {
+        /** Only a collected heap can be walked, so a dump has only live objects. */
         @Substitute
-        private void dumpHeap0(String file, boolean onlyLive) {
-            throw Unsupported.feature("A heap dump");
+        private void dumpHeap0(String file, boolean onlyLive) throws IOException {
+            Platform.dumpHeap(file);
         }
     }
 
@@ -148,7 +153,7 @@ final class Machine {
 
     @TargetClass(className = "jdk.management.jfr.internal.FlightRecorderMXBeanProvider")
     static final class Target_FlightRecorderMXBeanProvider {
-        /** There is no flight recorder. */
+        /** The flight recorder has no bean, which would bring it into every image with an MBean server. */
         @Substitute
         List<?> getPlatformComponentList() {
             return List.of();

@@ -10,10 +10,9 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import java.util.concurrent.locks.LockSupport;
-import rimage.rt.Platform;
 import rimage.rt.ThreadFacts;
 
-/** The bean for threads. Of its optional parts it has the calling thread's processor time, and lists of monitors. */
+/** The bean for threads. Of its optional parts it has processor time, allocated bytes and lists of monitors. */
 final class ThreadBean {
     /** As the time of a thread's waits, which is not measured. */
     private static final long UNKNOWN = -1;
@@ -32,24 +31,36 @@ final class ThreadBean {
         }
     }
 
-    /** Null if there is no such thread. A negative depth has no limit. */
-    static ThreadInfo describe(long id, int depth, boolean withMonitors) {
+    /** The live platform thread with this identifier, of which 0 is the caller's; or null. */
+    static Thread find(long id) {
+        if (id == 0) {
+            return Thread.currentThread().isVirtual() ? null : Thread.currentThread();
+        }
         for (Thread thread : ThreadFacts.all()) {
             if (thread.threadId() == id) {
-                int status = ThreadFacts.status(thread);
-                Wait wait = Wait.of(thread);
-                StackTraceElement[] frames = depth == 0 ? new StackTraceElement[0] : thread.getStackTrace();
-                frames = Arrays.copyOf(frames, depth < 0 ? frames.length : Math.min(depth, frames.length));
-                Object[] monitors = withMonitors ? ThreadFacts.heldMonitors(thread) : new Object[0];
-                // The runtime does not know which frame entered a monitor.
-                int[] depths = new int[monitors.length];
-                Arrays.fill(depths, -1);
-                return (ThreadInfo) (Object) new Target_ThreadInfo(thread, status, wait.lock, wait.owner,
-                        ThreadFacts.blockedCount(thread), UNKNOWN, ThreadFacts.waitedCount(thread), UNKNOWN, frames,
-                        monitors, depths, null);
+                return thread;
             }
         }
         return null;
+    }
+
+    /** Null if there is no such thread. A negative depth has no limit. */
+    static ThreadInfo describe(long id, int depth, boolean withMonitors) {
+        Thread thread = find(id);
+        if (thread == null) {
+            return null;
+        }
+        int status = ThreadFacts.status(thread);
+        Wait wait = Wait.of(thread);
+        StackTraceElement[] frames = depth == 0 ? new StackTraceElement[0] : thread.getStackTrace();
+        frames = Arrays.copyOf(frames, depth < 0 ? frames.length : Math.min(depth, frames.length));
+        Object[] monitors = withMonitors ? ThreadFacts.heldMonitors(thread) : new Object[0];
+        // The runtime does not know which frame entered a monitor.
+        int[] depths = new int[monitors.length];
+        Arrays.fill(depths, -1);
+        return (ThreadInfo) (Object) new Target_ThreadInfo(thread, status, wait.lock, wait.owner,
+                ThreadFacts.blockedCount(thread), UNKNOWN, ThreadFacts.waitedCount(thread), UNKNOWN, frames,
+                monitors, depths, null);
     }
 
     /** The threads on a cycle of waits. They are not stopped for this, so only a wait that is seen twice counts. */
@@ -161,44 +172,53 @@ final class ThreadBean {
             ThreadFacts.resetPeak();
         }
 
-        /** The bean has refused every thread but the calling one, here and in the next three. */
         @Substitute
         private static long getThreadTotalCpuTime0(long id) {
-            return Platform.threadTime(false);
+            Thread thread = find(id);
+            return thread == null ? -1 : ThreadFacts.time(thread, false);
         }
 
         @Substitute
         private static long getThreadUserCpuTime0(long id) {
-            return Platform.threadTime(true);
+            Thread thread = find(id);
+            return thread == null ? -1 : ThreadFacts.time(thread, true);
+        }
+
+        @Substitute
+        private static long getThreadAllocatedMemory0(long id) {
+            Thread thread = find(id);
+            return thread == null ? -1 : ThreadFacts.allocatedBytes(thread);
         }
 
         @Substitute
         private static void getThreadTotalCpuTime1(long[] ids, long[] result) {
-            Arrays.fill(result, Platform.threadTime(false));
+            Arrays.setAll(result, index -> getThreadTotalCpuTime0(ids[index]));
         }
 
         @Substitute
         private static void getThreadUserCpuTime1(long[] ids, long[] result) {
-            Arrays.fill(result, Platform.threadTime(true));
+            Arrays.setAll(result, index -> getThreadUserCpuTime0(ids[index]));
         }
+
+        @Substitute
+        private static void getThreadAllocatedMemory1(long[] ids, long[] result) {
+            Arrays.setAll(result, index -> getThreadAllocatedMemory0(ids[index]));
+        }
+
+        @Substitute
+        private static long getTotalThreadAllocatedMemory() {
+            return ThreadFacts.totalAllocatedBytes();
+        }
+
+        /** The heap always counts it. */
+        @Substitute
+        private static void setThreadAllocatedMemoryEnabled0(boolean isEnabled) {}
 
         /** The kernel always measures it. */
         @Substitute
         private static void setThreadCpuTimeEnabled0(boolean isEnabled) {}
 
         /** The bean says that these are not supported before it comes to them. */
-        @Delete
-        private static native long getThreadAllocatedMemory0(long id);
-
-        @Delete
-        private static native void getThreadAllocatedMemory1(long[] ids, long[] result);
-
-        @Delete
-        private static native long getTotalThreadAllocatedMemory();
-
-        @Delete
-        private static native void setThreadAllocatedMemoryEnabled0(boolean isEnabled);
-
         @Delete
         private static native void setThreadContentionMonitoringEnabled0(boolean isEnabled);
 

@@ -17,7 +17,7 @@ public final class ResourceUsage {
     static native long processNanos();
 
     @Leaf("rt_thread_cpu_time")
-    public static native long ofThread(boolean onlyUser);
+    public static native long ofThread(int kernelId, boolean onlyUser);
 
     @Transition("rt_virtual_size")
     static native long virtualSize();

@@ -18,7 +18,7 @@ public final class ResourceUsage {
     static native long processNanos();
 
     @Leaf("rt_thread_cpu_time")
-    public static native long ofThread(boolean onlyUser);
+    public static native long ofThread(int kernelId, boolean onlyUser);
 
     static long memory(String file, String key) {
         long kilobytes = ProcessTable.figure(file, key);

@@ -1,0 +1,44 @@
+//! `--enable-monitoring`, which builds in the options and signals that make a run record or dump.
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use rimage_target::Target;
+use rimage_universe::Universe;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Monitoring {
+    /// Heap dumps on SIGUSR1 and on OutOfMemoryError
+    Heapdump,
+    /// The flight recorder
+    Jfr,
+    /// Thread dumps on SIGQUIT, which every image has
+    Threaddump,
+    /// All of these
+    All,
+}
+
+impl Monitoring {
+    pub fn is_among(self, chosen: &[Monitoring]) -> bool {
+        chosen.contains(&self) || chosen.contains(&Monitoring::All)
+    }
+}
+
+/// Tells `rimage.rt.Monitoring` what was chosen.
+pub fn prepare(chosen: &[Monitoring], universe: &mut Universe, target: &Target) -> Result<()> {
+    for (part, setting) in [(Monitoring::Heapdump, "heapDumps"), (Monitoring::Jfr, "flightRecorder")] {
+        if part.is_among(chosen) {
+            ensure!(
+                target.board.is_none(),
+                "monitoring writes files, and {} has none\n  fix: leave out --enable-monitoring",
+                target.name
+            );
+            universe.settings.push((setting, String::new()));
+        }
+    }
+    Ok(())
+}
+
+/// Whether the image takes the run-time options of either part.
+pub fn has_options(chosen: &[Monitoring]) -> bool {
+    Monitoring::Heapdump.is_among(chosen) || Monitoring::Jfr.is_among(chosen)
+}

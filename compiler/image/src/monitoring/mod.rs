@@ -1,0 +1,31 @@
+//! Encodes the tables that `rimage_abi::monitoring` describes.
+
+mod code;
+mod heap;
+
+use rimage_abi::monitoring::{CODE_PART, HEAP_PART, PARTS};
+use rimage_abi::symbol;
+
+use crate::Subject;
+
+/// Appends the parts that the code asks for to the tables of calls.
+pub(crate) fn append(subject: Subject, sites: &mut Vec<u8>) {
+    let mut words = vec![0; PARTS];
+    let parts: [(_, _, fn(Subject) -> Vec<u32>); PARTS] =
+        [(HEAP_PART, symbol::DUMP_HEAP, heap::write), (CODE_PART, symbol::RECORDER_TABLES, code::write)];
+    for (part, import, write) in parts {
+        if subject.code.native_calls.iter().any(|(_, name)| **name == *import) {
+            words[part] = words.len() as u32;
+            words.extend(write(subject));
+        }
+    }
+    if words.len() > PARTS {
+        sites.resize(sites.len().next_multiple_of(4), 0);
+        sites.extend(words.into_iter().flat_map(u32::to_le_bytes));
+    }
+}
+
+/// Padded with zeros.
+fn as_words(bytes: &[u8]) -> impl Iterator<Item = u32> {
+    bytes.chunks(4).map(|chunk| u32::from_le_bytes(std::array::from_fn(|index| chunk.get(index).copied().unwrap_or(0))))
+}

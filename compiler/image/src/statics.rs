@@ -1,0 +1,30 @@
+//! The static fields that a debugger or a heap dump can show.
+
+use std::collections::BTreeMap;
+
+use rimage_analysis::Program;
+use rimage_layout::Layout;
+use rimage_snapshot::Snapshot;
+use rimage_universe::{FieldId, Flags, Universe};
+
+pub(crate) enum Static {
+    At(u32),
+    /// The reference, as a slot would hold it, of a field that the compiler has folded into its users.
+    Constant(u64),
+}
+
+pub(crate) fn all(
+    universe: &Universe,
+    snapshot: &Snapshot,
+    program: &Program,
+    layout: &Layout,
+) -> BTreeMap<FieldId, Static> {
+    let is_fixed =
+        |field: &FieldId| universe[*field].flags.has(Flags::FINAL) || !program.world.written_fields.contains(field);
+    let folded =
+        snapshot.static_objects(universe).filter(|(field, object)| is_fixed(field) && layout.heap.holds(*object));
+    let reference = |object| Static::Constant((layout.heap.reference(object) >> layout.reference_shift).into());
+    let mut all: BTreeMap<_, _> = folded.map(|(field, object)| (field, reference(object))).collect();
+    all.extend(layout.heap.static_places().map(|(field, place)| (field, Static::At(place))));
+    all
+}

@@ -1,0 +1,55 @@
+package rimage.rt;
+
+import rimage.rt.jfr.RecorderOptions;
+import rimage.rt.management.HeapDumps;
+
+/** What {@code --enable-monitoring} builds in. The flags are constants, so nothing behind one reaches another image. */
+public final class Monitoring {
+    public static final boolean DUMPS_HEAP = Builder.property("rimage.heapDumps") != null;
+    public static final boolean RECORDS = Builder.property("rimage.flightRecorder") != null;
+
+    private static final String FLAG = "-XX:";
+
+    private Monitoring() {}
+
+    /** Acts on the options that the Rust runtime has left. False if one is bad, which it has reported. */
+    static boolean start() {
+        for (String option : Launcher.options()) {
+            String problem = option.startsWith(FLAG) ? take(option.substring(FLAG.length())) : null;
+            if (problem != null) {
+                System.err.println("error: invalid option " + option + ": " + problem);
+                return false;
+            }
+        }
+        if (DUMPS_HEAP) {
+            HeapDumps.handleSignal();
+        }
+        return !RECORDS || RecorderOptions.startRecordings();
+    }
+
+    /** Gives what is wrong with the option, or null. */
+    private static String take(String option) {
+        if (option.startsWith("HeapDump") || option.startsWith("HeapDump", 1)) {
+            return DUMPS_HEAP ? HeapDumps.take(option) : "it needs a build with --enable-monitoring=heapdump";
+        } else if (option.startsWith("StartFlightRecording") || option.startsWith("FlightRecorder")) {
+            return RECORDS ? RecorderOptions.take(option) : "it needs a build with --enable-monitoring=jfr";
+        }
+        // The Rust runtime leaves options by their first letter, and has read the others.
+        boolean isLeft = option.startsWith("+H") || option.startsWith("-H") || "FHS".indexOf(option.charAt(0)) >= 0;
+        return isLeft ? "there is no such option" : null;
+    }
+
+    /** The code offsets that the calling thread's frames return to. */
+    public static int[] frames() {
+        return Backtraces.capture();
+    }
+
+    public static int typeNumber(Class<?> type) {
+        return ((Target_Class) (Object) type).typeNumber;
+    }
+
+    /** Whether the object is a lock that the program knows nothing of. */
+    public static boolean isInternalLock(Object object) {
+        return object instanceof ClassInitialization.Lock || object == Threads.LOCK;
+    }
+}

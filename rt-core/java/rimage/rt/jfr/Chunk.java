@@ -1,0 +1,128 @@
+package rimage.rt.jfr;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+
+/**
+ * One file of a recording: a header, and then events, among which are checkpoints with constants and the metadata.
+ * After each {@link #flush} the header describes a whole chunk, which a stream can read while more is written.
+ */
+final class Chunk {
+    private static final int HEADER_SIZE = 68;
+    private static final int STATE_POSITION = 64;
+    /** "FLR\0", and version 2.1. */
+    private static final long MAGIC = 0x464c5200_0002_0001L;
+    private static final int METADATA = 0;
+    private static final int CHECKPOINT = 1;
+    /** The header's states. Any other counts the flushes. */
+    private static final int FINISHED = 0;
+    private static final int UPDATING = 0xff;
+    private static final int COMPRESSED_INTEGERS = 1;
+    private static final int FINAL = 2;
+    /** The kind of checkpoint at which a stream hands over its events. */
+    private static final int FLUSHES = 1;
+    private static final int BUFFER_SIZE = 64 << 10;
+
+    private final RandomAccessFile file;
+    private final Pools pools;
+    private final long start;
+    private final Bytes buffer = new Bytes();
+    private long written = HEADER_SIZE;
+    private long checkpointPosition;
+    private long metadataPosition;
+    private long writtenMetadata;
+    private int flushes;
+
+    /** The JDK's description of all types, and a number that tells it from earlier ones. */
+    record Metadata(long id, byte[] bytes) {}
+
+    Chunk(String path, long start, int stackDepth) throws IOException {
+        this.file = new RandomAccessFile(path, "rw");
+        this.pools = new Pools(stackDepth);
+        this.start = start;
+        file.setLength(0);
+        writeHeader(start, 1, 0);
+    }
+
+    long size() {
+        return written + buffer.size;
+    }
+
+    void add(Entry entry) throws IOException {
+        for (int i = 0; i < entry.constants.size(); i++) {
+            pools.add(entry.constants.get(i));
+        }
+        buffer.event(entry);
+        if (buffer.size >= BUFFER_SIZE) {
+            writeBuffer();
+        }
+    }
+
+    void flush(Metadata metadata, long now) throws IOException {
+        describe(metadata, now);
+        writeHeader(now, ++flushes % (UPDATING - 1) + 1, 0);
+    }
+
+    /** No chunk follows a final one in its folder. */
+    void finish(Metadata metadata, long now, boolean isFinal) throws IOException {
+        try (file) {
+            describe(metadata, now);
+            writeHeader(now, FINISHED, isFinal ? FINAL : 0);
+        }
+    }
+
+    private void describe(Metadata metadata, long now) throws IOException {
+        if (metadata.id() != writtenMetadata) {
+            Bytes event = begin(METADATA, now);
+            event.number(metadata.id());
+            event.raw(metadata.bytes(), metadata.bytes().length);
+            metadataPosition = size();
+            writtenMetadata = metadata.id();
+            buffer.event(event);
+        }
+        Bytes event = begin(CHECKPOINT, now);
+        event.number(checkpointPosition == 0 ? 0 : checkpointPosition - size());
+        event.raw(FLUSHES, 1);
+        pools.drainTo(event);
+        checkpointPosition = size();
+        buffer.event(event);
+        writeBuffer();
+    }
+
+    private static Bytes begin(int type, long now) {
+        Bytes event = new Bytes();
+        event.number(type);
+        event.number(now);
+        event.number(0);
+        return event;
+    }
+
+    private void writeBuffer() throws IOException {
+        file.seek(written);
+        file.write(buffer.bytes, 0, buffer.size);
+        written += buffer.size;
+        buffer.size = 0;
+    }
+
+    /** A reader takes the header only if it sees the same state before and after. */
+    private void writeHeader(long now, int state, int flags) throws IOException {
+        Bytes header = new Bytes();
+        for (long field : new long[] {
+            MAGIC, written, checkpointPosition, metadataPosition, Clock.epochNanos(start), now - start, start, Clock.FREQUENCY,
+        }) {
+            header.raw(field, Long.BYTES);
+        }
+        header.raw(UPDATING << 24 | COMPRESSED_INTEGERS | flags, Integer.BYTES);
+        if (written > HEADER_SIZE) {
+            writeState(UPDATING);
+        }
+        file.seek(0);
+        file.write(header.bytes, 0, header.size);
+        writeState(state);
+    }
+
+    private void writeState(int state) throws IOException {
+        file.seek(STATE_POSITION);
+        file.write(state);
+    }
+}

@@ -1,0 +1,225 @@
+package rimage.rt.jfr;
+
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import jdk.jfr.internal.JVM;
+import jdk.jfr.internal.Options;
+
+/**
+ * Carries events to the current chunk, or keeps the newest of them in memory while there is none.
+ *
+ * <p>A thread pushes its event on a list without taking a lock, since it may be inside the code of monitors or of the
+ * scheduler. The list is drained under {@link #LOCK}: by the {@link Sampler}, at a flush, and by a thread whose own
+ * events have filled it. An event of the runtime's that finds it full is lost, and counted.
+ */
+final class Recorder {
+    static final Object LOCK = new Object();
+    static volatile boolean isRecording;
+
+    private static final AtomicReference<Entry> NEWEST = new AtomicReference<>();
+    /** The weight of that list, and the bytes lost since the last report. */
+    private static final AtomicLong WAITING = new AtomicLong();
+    private static final AtomicLong LOST = new AtomicLong();
+
+    /** The rest is guarded by the lock. */
+    private static final ArrayDeque<Entry> KEPT = new ArrayDeque<>();
+    private static long keptWeight;
+    private static long totalLost;
+    private static Chunk chunk;
+    private static Chunk.Metadata metadata = new Chunk.Metadata(0, null);
+    private static long chunkStart;
+    /** When the oldest event in memory may have been made. */
+    private static long keptSince;
+    private static boolean isFinal;
+    private static volatile boolean isChunkFull;
+    /** The most that may wait, and the most that may be kept. */
+    private static volatile long memorySize;
+    private static long maxChunkSize;
+
+    private Recorder() {}
+
+    /** Null is an event that was not wanted. */
+    static void push(Entry entry) {
+        if (entry == null) {
+            return;
+        } else if (WAITING.get() > memorySize || entry.size > Bytes.LARGEST_EVENT - 4) {
+            lose(entry.size);
+            return;
+        }
+        WAITING.addAndGet(entry.weight());
+        do {
+            entry.next = NEWEST.get();
+        } while (!NEWEST.compareAndSet(entry.next, entry));
+    }
+
+    /** For a caller that may block and write files. It leaves most of the room to those who may not. */
+    static void commit(Entry entry) {
+        while (WAITING.get() > memorySize / 16) {
+            catchUp();
+        }
+        push(entry);
+    }
+
+    static void lose(long bytes) {
+        LOST.addAndGet(bytes);
+    }
+
+    /** Drains the list, and has the JDK start another chunk if this one is full. */
+    static void catchUp() {
+        boolean wasFull = isChunkFull;
+        synchronized (LOCK) {
+            drain();
+        }
+        if (isChunkFull && !wasFull) {
+            synchronized (JVM.CHUNK_ROTATION_MONITOR) {
+                JVM.CHUNK_ROTATION_MONITOR.notifyAll();
+            }
+        }
+    }
+
+    static boolean isChunkFull() {
+        return isChunkFull;
+    }
+
+    private static void drain() {
+        Journal.read();
+        Entry oldest = null;
+        long weight = 0;
+        for (Entry entry = NEWEST.getAndSet(null), older; entry != null; entry = older) {
+            older = entry.next;
+            entry.next = oldest;
+            oldest = entry;
+            weight += entry.weight();
+        }
+        WAITING.addAndGet(-weight);
+        for (Entry entry = oldest, newer; entry != null; entry = newer) {
+            newer = entry.next;
+            entry.next = null;
+            store(entry);
+        }
+        long lost = chunk == null ? 0 : LOST.getAndSet(0);
+        Entry report = lost == 0 ? null : BuiltIn.DataLoss.at(Clock.ticks());
+        if (report != null) {
+            report.number(lost);
+            report.number(totalLost += lost);
+            store(report);
+        }
+        isChunkFull = chunk != null && chunk.size() > maxChunkSize;
+    }
+
+    /** The caller holds the lock. */
+    static void store(Entry entry) {
+        if (chunk != null) {
+            try {
+                chunk.add(entry);
+            } catch (IOException failure) {
+                abandon(failure);
+            }
+        } else if (isRecording) {
+            KEPT.add(entry);
+            for (keptWeight += entry.weight(); keptWeight > memorySize && KEPT.size() > 1; ) {
+                keptWeight -= KEPT.peek().weight();
+                lose(KEPT.remove().size);
+            }
+        }
+    }
+
+    /** Events go to memory until the JDK starts another chunk. */
+    private static void abandon(IOException failure) {
+        System.err.println("[warning][jfr] Could not write a chunk of the recording: " + failure.getMessage());
+        lose(chunk == null ? 0 : chunk.size());
+        chunk = null;
+    }
+
+    static void describe(byte[] types) {
+        synchronized (LOCK) {
+            metadata = new Chunk.Metadata(metadata.id() + 1, types);
+        }
+    }
+
+    /** Ends the chunk, and starts one with what is in memory unless the path is null. */
+    static void rotate(String path) {
+        int stackDepth = Options.getStackDepth();
+        long memory = Options.getMemorySize();
+        long largestChunk = Options.getMaxChunkSize();
+        synchronized (LOCK) {
+            memorySize = memory;
+            maxChunkSize = largestChunk;
+            boolean wasInMemory = isRecording && chunk == null;
+            chunkStart = finishChunk();
+            keptSince = wasInMemory ? keptSince : chunkStart;
+            try {
+                chunk = path == null ? null : new Chunk(path, keptSince, stackDepth);
+            } catch (IOException failure) {
+                abandon(failure);
+            }
+            while (chunk != null && !KEPT.isEmpty()) {
+                keptWeight -= KEPT.peek().weight();
+                store(KEPT.remove());
+            }
+            drain();
+        }
+    }
+
+    /** Gives the time at which it ended. */
+    private static long finishChunk() {
+        drain();
+        long now = Clock.ticks();
+        try {
+            if (chunk != null) {
+                chunk.finish(metadata, now, isFinal);
+            }
+        } catch (IOException failure) {
+            abandon(failure);
+        }
+        chunk = null;
+        isFinal = isChunkFull = false;
+        return now;
+    }
+
+    static void flush() {
+        synchronized (LOCK) {
+            drain();
+            try {
+                if (chunk != null) {
+                    chunk.flush(metadata, Clock.ticks());
+                }
+            } catch (IOException failure) {
+                abandon(failure);
+            }
+        }
+    }
+
+    static void markFinal() {
+        synchronized (LOCK) {
+            isFinal = true;
+        }
+    }
+
+    static long chunkStartNanos() {
+        synchronized (LOCK) {
+            return Clock.epochNanos(chunkStart);
+        }
+    }
+
+    static void begin() {
+        synchronized (LOCK) {
+            isRecording = true;
+            Journal.read();
+        }
+        Sampler.wake();
+    }
+
+    static void end() {
+        synchronized (LOCK) {
+            finishChunk();
+            isRecording = false;
+            drain();
+            KEPT.clear();
+            keptWeight = 0;
+            LOST.set(0);
+        }
+    }
+}

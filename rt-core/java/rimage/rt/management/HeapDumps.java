@@ -1,0 +1,68 @@
+package rimage.rt.management;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import jdk.internal.misc.Signal;
+import rimage.rt.Platform;
+
+/** The heap dumps that a run makes by itself: on a signal, and on its first {@code OutOfMemoryError}. */
+public final class HeapDumps {
+    private static final String PATH = "HeapDumpPath=";
+    private static final String ON_ERROR = "HeapDumpOnOutOfMemoryError";
+
+    private static final AtomicBoolean AWAITS_ERROR = new AtomicBoolean();
+    private static final AtomicInteger COUNT = new AtomicInteger();
+    private static String path = "";
+
+    private HeapDumps() {}
+
+    /** Gives what is wrong with the option, or null. */
+    public static String take(String option) {
+        if (option.startsWith(PATH)) {
+            path = option.substring(PATH.length());
+        } else if (option.equals("+" + ON_ERROR) || option.equals("-" + ON_ERROR)) {
+            AWAITS_ERROR.set(option.startsWith("+"));
+        } else {
+            return "the options of heap dumps are +" + ON_ERROR + " and " + PATH + "PATH";
+        }
+        return null;
+    }
+
+    public static void handleSignal() {
+        Signal.handle(new Signal("USR1"), signal -> dump());
+    }
+
+    /** It allocates a little, from the room that the heap keeps for handling the error. */
+    public static void onOutOfMemory() {
+        if (AWAITS_ERROR.getAndSet(false)) {
+            try {
+                System.out.println("java.lang.OutOfMemoryError: Java heap space");
+                dump();
+            } catch (OutOfMemoryError taken) {
+                // Another thread has used up that room. The next error may fare better.
+                AWAITS_ERROR.set(true);
+            }
+        }
+    }
+
+    /** With HotSpot's names and messages. */
+    private static void dump() {
+        String pid = Long.toString(Platform.processId());
+        String name = path.replace("%p", pid);
+        if (name.isEmpty() || new File(name).isDirectory()) {
+            name = (name.isEmpty() ? "" : name + "/") + "java_pid" + pid + ".hprof";
+        }
+        int earlier = COUNT.getAndIncrement();
+        name = earlier == 0 ? name : name + "." + earlier;
+        System.out.println("Dumping heap to " + name + " ...");
+        String outcome;
+        try {
+            outcome = "Heap dump file created [" + Platform.dumpHeap(name) + " bytes]";
+        } catch (IOException failure) {
+            outcome = "Unable to create " + name + ": " + failure.getMessage();
+        }
+        System.out.println(outcome);
+    }
+}
