@@ -48,7 +48,7 @@ fn main() -> ExitCode {
 
 fn perform(chore: Chore) -> Result<()> {
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
-    setup::install(matches!(chore, Chore::Setup | Chore::Test { .. }))?;
+    setup::install(matches!(chore, Chore::Setup | Chore::Test { .. }), matches!(chore, Chore::Test { all: true, .. }))?;
     if matches!(chore, Chore::Setup | Chore::Demo | Chore::Test { .. }) {
         darwin::install()?;
     }

@@ -11,9 +11,10 @@ use rimage_target::Target;
 use crate::{darwin, run};
 
 /// Each program, and its package.
-const TEST_TOOLS: [(&str, &str); 7] = [
+const TEST_TOOLS: [(&str, &str); 8] = [
     ("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu"),
     ("curl", "curl"),
+    ("gdb", "gdb"),
     ("mvn", "maven"),
     ("npm", "npm"),
     ("skopeo", "skopeo"),
@@ -21,8 +22,11 @@ const TEST_TOOLS: [(&str, &str); 7] = [
     ("wrk", "wrk"),
 ];
 
-/// `for_tests` adds what only the tests and the lints use.
-pub fn install(for_tests: bool) -> Result<()> {
+/// Those that are large, and that only the long runs use.
+const LARGE_TOOLS: [(&str, &str); 2] = [("chromium", "chromium"), ("llvm-dwarfdump", "llvm")];
+
+/// `for_tests` adds what only the tests and the lints use, and `for_all` what only the long runs do.
+pub fn install(for_tests: bool, for_all: bool) -> Result<()> {
     let mut packages = Vec::new();
     match Jdk::find(None) {
         Ok(_) => {}
@@ -34,7 +38,7 @@ pub fn install(for_tests: bool) -> Result<()> {
     for runner in runners.filter(|runner| output(runner, &["--version"]).is_none()) {
         packages.push(if runner.starts_with("qemu-system") { "qemu-system-arm" } else { "qemu-user" });
     }
-    for (program, package) in TEST_TOOLS {
+    for (program, package) in TEST_TOOLS.into_iter().chain(LARGE_TOOLS.into_iter().filter(|_| for_all)) {
         if for_tests && Command::new(program).arg("--version").output().is_err() {
             packages.push(package);
         }

@@ -109,6 +109,11 @@ impl Access<'_, '_> {
         self.0.reach_object(object, Cause::Metadata);
     }
 
+    /// Keeps the stores to a field that no code may read.
+    pub fn read(&mut self, field: FieldId) {
+        self.0.read_field(field, Cause::Metadata);
+    }
+
     pub fn reach_mirror(&mut self, class: ClassId) {
         self.0.reach_mirror(class, Cause::Metadata);
     }

@@ -148,6 +148,8 @@ pub(crate) struct Notes {
     /// The area that holds the slots of references.
     pub slots: Option<StackSlot>,
     pub alignment: u32,
+    /// Indexed by the value labels: a copy of an argument, and which argument that is.
+    pub arguments: Vec<(Value, usize)>,
 }
 
 pub(crate) struct Emitter<'a> {
@@ -169,6 +171,14 @@ impl<'a> Emitter<'a> {
             imported: FxHashMap::default(),
             base: None,
             location: SourceLoc::default(),
+        }
+    }
+
+    /// Each copy has a label of its own, since Cranelift ends a label's range where its next value is defined.
+    pub fn note_argument(&mut self, copy: Value, index: usize) {
+        if !self.notes.arguments.contains(&(copy, index)) {
+            self.builder.set_val_label(copy, cranelift_entity::EntityRef::new(self.notes.arguments.len()));
+            self.notes.arguments.push((copy, index));
         }
     }
 

@@ -104,6 +104,8 @@ impl Workspace {
         if shared.target.runtime.is_darwin() && self.context.func.signature.call_conv == isa::CallConv::PreserveAll {
             leave_x18_alone(&mut bytes);
         }
+        let moved = |offset| offsets.get(offset).min(bytes.len() as u32);
+        let details = shared.options.positions.then(|| Details::of(code, &notes, isa, shared.target.isa, &moved));
         Ok(Compiled {
             name,
             bytes,
@@ -111,7 +113,7 @@ impl Workspace {
             calls: calls.collect::<Result<_, _>>()?,
             sites: sites(code, &notes, &offsets),
             frame_size: frame_size + FRAME_RECORD_SIZE,
-            details: if shared.options.positions { Details::of(code, &notes, isa) } else { Details::default() },
+            details: details.unwrap_or_default(),
         })
     }
 }

@@ -135,7 +135,7 @@ pub fn group(words: Vec<OsString>) -> Result<Vec<Argument>> {
             argument.words.push(value);
         }
         match &*argument.id {
-            "emit" if argument.value().starts_with("build-report") => argument = Argument::unwritten(argument.spelled),
+            "emit" if argument.value().starts_with("build-report=") => argument = Argument::unwritten(argument.spelled),
             "hosted" => drop(hosted_options::parse(&[argument.value()]).map_err(bad)?),
             "run_defaults" => drop(run_defaults::parse(&[argument.value()]).map_err(bad)?),
             _ => {}

@@ -284,6 +284,7 @@ pub enum Emit {
     /// A CycloneDX list of what the executable holds, as FILE.sbom.json
     Sbom,
     /// What takes the room and why, as FILE.report.html and FILE.report.json
+    #[value(alias = "build-report")]
     Report,
 }
 

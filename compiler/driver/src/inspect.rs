@@ -23,7 +23,7 @@ pub fn inspect(image: &Path, as_json: bool) -> Result<Vec<String>> {
     let package = |name: String| if name.is_empty() { "(unnamed package)".into() } else { name };
     let packages = found.code_by_package.into_iter().map(|(name, bytes)| (package(name), bytes, 0));
     let packages = sorted(packages.chain([("(native runtime)".into(), found.code_size - java, 0)]));
-    let types = sorted(found.heap_by_type.into_iter().map(|(name, row)| (source_name(&name), row.0, row.1)));
+    let types = sorted(found.heap_by_type.into_iter().map(|(name, row)| (name, row.0, row.1)));
     let mut parts = vec![
         ("code".to_owned(), found.code_size, 0),
         ("image heap".into(), found.heap_size, 0),
@@ -62,16 +62,4 @@ fn table(title: &str, rows: &[Row]) -> Vec<String> {
     };
     let rows = shown.iter().chain((!rest.is_empty()).then_some(&others)).map(line);
     [String::new(), title.into()].into_iter().chain(rows).collect()
-}
-
-/// `[B` as `byte[]`.
-fn source_name(name: &str) -> String {
-    let element = name.trim_start_matches('[');
-    let brackets = "[]".repeat(name.len() - element.len());
-    let primitives = ["boolean", "byte", "char", "short", "int", "long", "float", "double"];
-    match "ZBCSIJFD".find(element).filter(|_| element.len() == 1) {
-        _ if brackets.is_empty() => name.into(),
-        Some(index) => format!("{}{brackets}", primitives[index]),
-        None => format!("{}{brackets}", element.strip_prefix('L').unwrap_or(element).trim_end_matches(';')),
-    }
 }

@@ -35,7 +35,6 @@ const RESPELLED: &[(&str, &str)] = &[
     ("--enable-https", "-H:EnableURLProtocols=https"),
     ("--enable-url-protocols=*", "-H:EnableURLProtocols=*"),
     ("--enable-sbom=export", "--emit=sbom"),
-    ("--emit=build-report*", "--emit=report"),
     ("-H:+BuildReport", "--emit=report"),
     ("--delay-class-initialization-to-runtime=*", "--initialize-at-run-time=*"),
     ("-H:Class=*", "--main-class=*"),

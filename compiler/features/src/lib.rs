@@ -9,6 +9,7 @@ mod calls;
 mod entries;
 mod files;
 mod flight_recorder;
+mod heap_dumps;
 mod library;
 mod registry;
 mod resources;
@@ -127,6 +128,7 @@ impl Feature for Features {
         self.rules.apply(&mut self.registry, access);
         self.library.apply(&mut self.registry, access);
         self.flight_recorder.apply(&mut self.registry, access);
+        heap_dumps::apply(access);
         self.registry.store_member_lists(access);
     }
 

@@ -40,6 +40,12 @@ pub(crate) fn write(
 ) -> Vec<u8> {
     let Layout { types, subtypes, heap, mirrors, .. } = layout;
     let mut writer = Writer { universe, snapshot, layout, bytes: vec![0; layout.data.len()] };
+    let of_class =
+        |name| match universe.declared_field(universe.known().class, name).and_then(|it| mirrors.slot(universe, it)) {
+            Some(Slot::Own(offset)) => offset,
+            Some(Slot::Shared(offset)) => mirrors.record_offset << 16 | offset,
+            None => 0,
+        };
     let header = Header {
         cpu_features: target.feature_set(),
         reference_shift: layout.reference_shift,
@@ -64,7 +70,8 @@ pub(crate) fn write(
         default_young_size: defaults.young_size,
         default_stack: defaults.stack,
         default_flags: defaults.flags,
-        class_name: universe.declared_field(universe.known().class, "name").map_or(0, |field| universe[field].offset),
+        class_name: of_class("name"),
+        class_component: of_class("componentType"),
         ..layout.specials.header(universe, types)
     };
     writer.words(layout.data.start, &header.words());

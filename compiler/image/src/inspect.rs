@@ -9,7 +9,7 @@ use rimage_abi::sites::Tables;
 
 use crate::{DATA_SECTION, macho};
 
-/// No method is inlined more deeply, so a longer chain is a damaged one.
+/// No method is inlined and no array nested more deeply, so a longer chain is a damaged one.
 const DEEPEST: usize = 1000;
 
 pub struct Inspection {
@@ -21,7 +21,7 @@ pub struct Inspection {
     pub tables_size: u64,
     /// Estimated: the code before each call counts for the method that makes it. The rest is the runtime's.
     pub code_by_package: BTreeMap<String, u64>,
-    /// Bytes and objects, by the name that `Class.getName` gives.
+    /// Bytes and objects.
     pub heap_by_type: BTreeMap<String, (u64, u64)>,
 }
 
@@ -92,9 +92,21 @@ impl Data<'_> {
         Some(size).filter(|&size| size != 0)
     }
 
+    /// `field` is as the header gives it. Null gives `None`.
+    fn of_mirror(&self, mirror: u64, field: u32) -> Option<u64> {
+        let holder = if field >> 16 == 0 { mirror } else { self.word(mirror + u64::from(field >> 16))?.into() };
+        self.load(holder + u64::from(field & 0xffff)).filter(|&object| field != 0 && object != 0)
+    }
+
     fn type_name(&self, number: u32) -> Option<String> {
         let first = self.header.objects_start.into();
-        let string = self.load(first + u64::from(number) * self.size(first)? + u64::from(self.header.class_name))?;
+        let mirror = first + u64::from(number) * self.size(first)?;
+        let types = std::iter::successors(Some(mirror), |&it| self.of_mirror(it, self.header.class_component));
+        let (dimensions, element) = types.take(DEEPEST).enumerate().last()?;
+        Some(self.text(self.of_mirror(element, self.header.class_name)?)? + &"[]".repeat(dimensions))
+    }
+
+    fn text(&self, string: u64) -> Option<String> {
         let value = HEADER_SIZE + self.shape_of(string)?.references.trailing_zeros() * REFERENCE_SIZE;
         let array = self.load(string + u64::from(value))?;
         let length = self.word(array + u64::from(ARRAY_LENGTH_OFFSET))? as usize;

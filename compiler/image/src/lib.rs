@@ -19,10 +19,10 @@ use object::{
 use rimage_abi::symbol;
 use rimage_analysis::Program;
 use rimage_codegen::Code;
-use rimage_layout::{Dispatch, Layout, Origins};
+use rimage_layout::{Dispatch, Layout, Origins, Slot};
 use rimage_snapshot::Snapshot;
 use rimage_target::{Format, Isa, Target};
-use rimage_universe::Universe;
+use rimage_universe::{ClassId, Field, Flags, Universe};
 
 pub use data::RunDefaults;
 pub use inspect::{Inspection, inspect};
@@ -80,6 +80,27 @@ pub(crate) struct Subject<'a> {
     pub layout: &'a Layout,
     pub code: &'a Code,
     pub target: &'a Target,
+}
+
+impl<'a> Subject<'a> {
+    /// The fields that the class declares and that its instances hold, with their offsets. Nothing is stored in one
+    /// that is never read.
+    fn own_fields(self, class: ClassId) -> impl Iterator<Item = (&'a Field, u32)> {
+        let Subject { universe, program, layout, .. } = self;
+        let is_held = |&&id: &&_| program.world.read_fields.contains(&id) && !universe[id].flags.has(Flags::STATIC);
+        universe[class].fields.iter().filter(is_held).filter_map(|&field| {
+            match layout.mirrors.slot(universe, field)? {
+                Slot::Own(offset) => Some((&universe[field], offset)),
+                Slot::Shared(_) => None,
+            }
+        })
+    }
+
+    /// Those, and then those of each superclass.
+    fn fields(self, class: ClassId) -> impl Iterator<Item = (&'a Field, u32)> {
+        let ancestry = std::iter::successors(Some(class), |&class| self.universe[class].superclass);
+        ancestry.flat_map(move |class| self.own_fields(class))
+    }
 }
 
 /// The ELF relocations of an ISA.

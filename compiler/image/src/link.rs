@@ -9,7 +9,10 @@ use rimage_target::{Format, Target};
 
 use crate::{DATA_SECTION, Error, board, macho};
 
-/// The executable keeps its function names if `symbols` is set.
+/// What Rust's `core` brings describes mostly code that the link drops, and would not pass a verifier.
+const OWN_DEBUG_SECTIONS: &str = "OVERWRITE_SECTIONS { /DISCARD/ : { *.a:*(.debug_*) } }";
+
+/// The executable keeps its function names and debug information if `symbols` is set.
 pub fn link(
     object: &Path,
     origins: Origins,
@@ -26,6 +29,11 @@ pub fn link(
     if let Some(board) = &target.board {
         let script = Path::new(".").join(output).with_added_extension("ld");
         fs::write(&script, board::linker_script(board)).map_err(|cause| Error::Io { path: script.clone(), cause })?;
+        command.arg("--script").arg(script);
+    }
+    if symbols {
+        let script = Path::new(".").join(output).with_added_extension("debug.ld");
+        fs::write(&script, OWN_DEBUG_SECTIONS).map_err(|cause| Error::Io { path: script.clone(), cause })?;
         command.arg("--script").arg(script);
     }
     if !target.references.is_based() {

@@ -25,6 +25,7 @@ pub(crate) fn all(
         snapshot.static_objects(universe).filter(|(field, object)| is_fixed(field) && layout.heap.holds(*object));
     let reference = |object| Static::Constant((layout.heap.reference(object) >> layout.reference_shift).into());
     let mut all: BTreeMap<_, _> = folded.map(|(field, object)| (field, reference(object))).collect();
-    all.extend(layout.heap.static_places().map(|(field, place)| (field, Static::At(place))));
+    let placed = layout.heap.static_places().filter(|(field, _)| program.world.read_fields.contains(field));
+    all.extend(placed.map(|(field, place)| (field, Static::At(place))));
     all
 }

@@ -22,6 +22,7 @@ public class ManagementBeans {
         system();
         memory();
         threads();
+        usage();
         server();
     }
 
@@ -47,6 +48,31 @@ public class ManagementBeans {
                 .mapToLong(pool -> pool.getPeakUsage().getUsed()).sum();
         System.out.println("heap " + (full.getUsed() >= 16 << 20) + " " + (full.getMax() <= 64 << 20) + " "
                 + (memory.getHeapMemoryUsage().getUsed() < 16 << 20) + " " + (collections() > before) + " " + (peak >= 16 << 20));
+    }
+
+    static volatile Object sink;
+
+    /** What another thread has used, while it lives and after. */
+    static void usage() throws InterruptedException {
+        var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long total = threads.getTotalThreadAllocatedBytes();
+        var hasWorked = new java.util.concurrent.CountDownLatch(1);
+        var mayEnd = new java.util.concurrent.Semaphore(0);
+        Thread worker = Thread.ofPlatform().start(() -> {
+            for (int i = 0; i < 200; i++) sink = new byte[i == 0 ? 4_000_000 : 30_000];
+            while (threads.getCurrentThreadCpuTime() < 50_000_000) Thread.onSpinWait();
+            hasWorked.countDown();
+            mayEnd.acquireUninterruptibly();
+        });
+        hasWorked.await();
+        long[] ids = {worker.threadId(), 1L << 40};
+        long[] bytes = threads.getThreadAllocatedBytes(ids), nanos = threads.getThreadCpuTime(ids);
+        System.out.println("usage " + (bytes[0] >= 9_970_000 && bytes[0] < 10_500_000) + " " + bytes[1] + " " + (nanos[0] >= 49_000_000)
+                + " " + nanos[1] + " " + (threads.getThreadUserTime(ids[0]) >= 0));
+        mayEnd.release();
+        worker.join();
+        System.out.println("ended " + threads.getThreadAllocatedBytes(ids[0]) + " " + threads.getThreadCpuTime(ids[0]) + " "
+                + (threads.getTotalThreadAllocatedBytes() - total >= 9_970_000));
     }
 
     /** One thread holds a monitor and wants a lock, and the other the reverse. */

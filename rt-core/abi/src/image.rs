@@ -83,8 +83,10 @@ header! {
     default_stack,
     /// A set of [`flag`].
     default_flags,
-    /// The offset of `Class.name`, for `rimage inspect`.
+    /// For `rimage inspect`: the offsets of two fields of `Class`, or zero. If one is in a shared record, the upper
+    /// half is the offset of the mirror's word with that record's place.
     class_name,
+    class_component,
 }
 
 /// What a build can turn on for every run.

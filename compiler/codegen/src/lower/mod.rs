@@ -264,12 +264,18 @@ impl Lowering<'_, '_> {
         self.terminator(block);
     }
 
-    fn define(&mut self, value: Value, lowered: clif::Value) {
+    /// Tells a debugger where the value is, if it is an argument.
+    fn noted(&mut self, value: Value, lowered: clif::Value) -> clif::Value {
         if self.e.shared.options.debug
             && let Some(index) = self.function[Function::ENTRY].params.iter().position(|&param| param == value)
         {
-            self.e.builder.set_val_label(lowered, crate::details::argument_label(index));
+            self.e.note_argument(lowered, index);
         }
+        lowered
+    }
+
+    fn define(&mut self, value: Value, lowered: clif::Value) {
+        self.noted(value, lowered);
         match self.variables[value] {
             Some(variable) => self.e.builder.def_var(variable, lowered),
             None => self.values[value] = Some(lowered),
@@ -290,7 +296,10 @@ impl Lowering<'_, '_> {
             (Some(Const::Double(bits)), _) => self.e.ins().f64const(Ieee64::with_bits(bits)),
             (Some(Const::Null), _) => self.e.long(0),
             (Some(Const::Object(object)), _) => self.e.long(self.layout.heap.reference(object)),
-            (None, Some(variable)) => self.e.builder.use_var(variable),
+            (None, Some(variable)) => {
+                let lowered = self.e.builder.use_var(variable);
+                self.noted(value, lowered)
+            }
             (None, None) => self.values[value].expect("a definition comes before its uses"),
         }
     }

@@ -7,8 +7,8 @@ mod methods;
 mod types;
 
 use gimli::write::{
-    Address, AttributeValue, DwarfUnit, EndianVec, FrameTable, RelocateWriter, Relocation, RelocationTarget, Sections,
-    UnitEntryId,
+    Address, AttributeValue, DwarfUnit, EndianVec, FrameDescriptionEntry, FrameTable, RelocateWriter, Relocation,
+    RelocationTarget, Sections, UnitEntryId,
 };
 use gimli::{DwAt, DwTag, Encoding, Format, LittleEndian};
 use object::write::{self, SymbolId};
@@ -123,7 +123,9 @@ fn frames(code: &Code) -> FrameTable {
     let mut table = FrameTable::default();
     let Some(common) = code.common_unwind.clone().map(|common| table.add_cie(common)) else { return table };
     for symbol in &code.symbols {
-        symbol.details.unwind.iter().for_each(|info| table.add_fde(common, info.to_fde(code_address(symbol.offset))));
+        let mut entry = FrameDescriptionEntry::new(code_address(symbol.offset), symbol.size);
+        symbol.details.unwind.iter().for_each(|(offset, rule)| entry.add_instruction(*offset, rule.clone()));
+        table.add_fde(common, entry);
     }
     table
 }

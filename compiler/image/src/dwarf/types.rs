@@ -49,6 +49,7 @@ impl Writer<'_> {
             Key::Object(class) => {
                 let bytes = match universe[class].shape {
                     Shape::Array { element, .. } => array_base(element.size()),
+                    _ if class == universe.known().class => self.subject.layout.mirrors.size,
                     _ => universe[class].instance_size,
                 };
                 let attributes = [self.name(&universe.source_name(class)), size(bytes)];
@@ -109,11 +110,11 @@ impl Writer<'_> {
                 self.member(entry, "data", elements, array_base(element.size()));
                 continue;
             }
-            let mut fields: Vec<_> = universe.instance_fields(class).map(|field| &universe[field]).collect();
-            fields.sort_by_key(|field| field.offset);
-            for field in fields {
+            let mut fields: Vec<_> = self.subject.fields(class).collect();
+            fields.sort_by_key(|field| field.1);
+            for (field, offset) in fields {
                 let ty = self.stored_type(field.ty.storage, self.class_of(&field.ty));
-                self.member(entry, &field.name, ty, field.offset);
+                self.member(entry, &field.name, ty, offset);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rimage_abi::monitoring::{HEAP_HEADER_WORDS, NO_TRACE, OBJECT_TYPE};
 use rimage_abi::object::ALIGNMENT;
-use rimage_universe::{ClassId, Field, FieldId, Flags, Shape, Storage, Universe};
+use rimage_universe::{ClassId, Field, FieldId, Shape, Storage, Universe};
 use rustc_hash::FxHashMap;
 
 use super::as_words;
@@ -42,10 +42,6 @@ fn ancestry(universe: &Universe, class: ClassId) -> impl Iterator<Item = ClassId
     std::iter::successors(Some(class), |&class| universe[class].superclass)
 }
 
-fn own_fields(universe: &Universe, class: ClassId) -> impl Iterator<Item = &Field> {
-    universe[class].fields.iter().map(|&field| &universe[field]).filter(|field| !field.flags.has(Flags::STATIC))
-}
-
 #[derive(Default)]
 struct Records<'a> {
     bytes: Vec<u8>,
@@ -76,16 +72,16 @@ impl<'a> Records<'a> {
 
     fn class(
         &mut self,
-        universe: &'a Universe,
+        subject: Subject<'a>,
         class: ClassId,
         ids: &BTreeMap<ClassId, u32>,
         statics: &[(FieldId, Static)],
     ) {
+        let universe = subject.universe;
         let (id, parent) = (ids[&class], universe[class].superclass.map_or(0, |parent| ids[&parent]));
         let name = self.string(&universe[class].name);
         self.record(LOAD_CLASS, &big_endian(&[name, id, NO_TRACE, name]));
-        let size =
-            ancestry(universe, class).flat_map(|it| own_fields(universe, it)).map(|it| it.ty.storage.size()).sum();
+        let size = subject.fields(class).map(|(field, _)| field.ty.storage.size()).sum();
         self.classes.extend([ROOT_STICKY_CLASS].into_iter().chain(id.to_be_bytes()).chain([CLASS_DUMP]));
         // It has no loader, signers, protection domain or constant pool, and two words are reserved.
         self.classes.extend(big_endian(&[id, NO_TRACE, parent, 0, 0, 0, 0, 0, size]));
@@ -102,8 +98,8 @@ impl<'a> Records<'a> {
             };
             self.classes.extend(&bits.to_be_bytes()[8 - size as usize..]);
         }
-        self.classes.extend((own_fields(universe, class).count() as u16).to_be_bytes());
-        own_fields(universe, class).for_each(|field| self.field(field));
+        self.classes.extend((subject.own_fields(class).count() as u16).to_be_bytes());
+        subject.own_fields(class).for_each(|(field, _)| self.field(field));
     }
 }
 
@@ -135,7 +131,7 @@ pub(super) fn write(subject: Subject) -> Vec<u32> {
     let ids = class_ids(subject, statics.keys().copied());
     let mut records = Records::default();
     records.record(STACK_TRACE, &big_endian(&[NO_TRACE, 0, 0]));
-    ids.keys().for_each(|&class| records.class(universe, class, &ids, statics.get(&class).map_or(&[], Vec::as_slice)));
+    ids.keys().for_each(|&class| records.class(subject, class, &ids, statics.get(&class).map_or(&[], Vec::as_slice)));
     let (segment, classes) = ((records.bytes.len() + RECORD_HEADER) as u32, std::mem::take(&mut records.classes));
     records.record(SEGMENT, &classes);
     let patches = records.patches.iter().flat_map(|&[position, place, size]| [segment + position, place, size]);
@@ -144,12 +140,12 @@ pub(super) fn write(subject: Subject) -> Vec<u32> {
     let (mut types, mut lists) = (Vec::new(), Vec::new());
     for &class in &layout.types.classes {
         let list = (lists_start + lists.len()) as u32;
-        let fields: Vec<_> = ancestry(universe, class).flat_map(|it| own_fields(universe, it)).collect();
-        lists.extend(fields.iter().map(|field| field.offset << 4 | field.ty.storage.size()).chain([0]));
+        let fields: Vec<_> = subject.fields(class).collect();
+        lists.extend(fields.iter().map(|(field, offset)| offset << 4 | field.ty.storage.size()).chain([0]));
         types.extend(match universe[class].shape {
             Shape::Primitive(_) => [0, 0],
             Shape::Array { element, .. } => [list, basic_type(element).into()],
-            _ => [list, fields.iter().map(|field| field.ty.storage.size()).sum()],
+            _ => [list, fields.iter().map(|(field, _)| field.ty.storage.size()).sum()],
         });
     }
     let header = [lists_start + lists.len(), records.bytes.len(), records.patches.len()].map(|word| word as u32);

@@ -8,10 +8,12 @@ use rimage_abi::symbol;
 
 use crate::Subject;
 
+type Write = fn(Subject) -> Vec<u32>;
+
 /// Appends the parts that the code asks for to the tables of calls.
 pub(crate) fn append(subject: Subject, sites: &mut Vec<u8>) {
     let mut words = vec![0; PARTS];
-    let parts: [(_, _, fn(Subject) -> Vec<u32>); PARTS] =
+    let parts: [(_, _, Write); PARTS] =
         [(HEAP_PART, symbol::DUMP_HEAP, heap::write), (CODE_PART, symbol::RECORDER_TABLES, code::write)];
     for (part, import, write) in parts {
         if subject.code.native_calls.iter().any(|(_, name)| **name == *import) {

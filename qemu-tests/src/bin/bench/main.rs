@@ -1,8 +1,9 @@
 //! Times the programs in `programs/bench` against HotSpot, whole process against whole process, and measures
-//! the use of memory and the cost of the tracing agent.
+//! the use of memory and the cost of the tracing agent and the flight recorder.
 
 mod agent;
 mod memory;
+mod recorder;
 
 use std::env;
 use std::process::ExitCode;
@@ -15,13 +16,14 @@ fn main() -> ExitCode {
     let names: Vec<_> = env::args().skip(1).collect();
     let mut benchmarks: Vec<_> = Program::all().into_iter().filter(Program::is_benchmark).collect();
     let mut of_memory = if names.is_empty() { memory::BENCHMARKS.to_vec() } else { Vec::new() };
-    for argument in
-        names.iter().filter(|&name| name != agent::NAME && !benchmarks.iter().any(|program| program.name == *name))
-    {
+    for argument in names.iter().filter(|&name| {
+        ![agent::NAME, recorder::NAME].contains(&&**name) && !benchmarks.iter().any(|program| program.name == *name)
+    }) {
         let Some(benchmark) = memory_benchmark(argument) else {
             eprintln!("error: there is no benchmark {argument}");
             eprintln!(
-                "  fix: name a program in qemu-tests/programs/bench, Agent, Parked[=THREADS], Pauses[=MB] or Churn[=SECONDS]"
+                "  fix: name a program in qemu-tests/programs/bench, Agent, Recorder, \
+                 Parked[=THREADS], Pauses[=MB] or Churn[=SECONDS]"
             );
             return ExitCode::FAILURE;
         };
@@ -38,6 +40,10 @@ fn main() -> ExitCode {
     if names.is_empty() || names.iter().any(|name| name == agent::NAME) {
         println!();
         agent::report();
+    }
+    if names.is_empty() || names.iter().any(|name| name == recorder::NAME) {
+        println!();
+        recorder::report();
     }
     ExitCode::SUCCESS
 }
