@@ -54,7 +54,8 @@ fn recordings(options: &[&str]) {
     let image = Image::of_class(&classes, "Recorded", &[&["--enable-monitoring=jfr"], options].concat());
     assert!(!image.log.contains("warning"), "{}", image.log);
     let start = "-XX:StartFlightRecording=filename=tour.jfr,name=Tour,jdk.ExecuteVMOperation#threshold=0ms,\
-                 jdk.SafepointBegin#enabled=true,jdk.SafepointBegin#threshold=0ms,jdk.SafepointEnd#enabled=true";
+                 jdk.SafepointBegin#enabled=true,jdk.SafepointBegin#threshold=0ms,\
+                 jdk.SafepointEnd#enabled=true,jdk.SafepointEnd#threshold=0ms";
     let small = "-XX:FlightRecorderOptions=maxchunksize=1m,memorysize=1m,repository=chunks";
     assert_eq!(run(image.command().args(["-Dcolor=red", start, "tour"])).succeeded().stderr, "");
     let api = run(image.command().args([small, "api"])).succeeded();

@@ -53,6 +53,7 @@ impl Options {
     /// Reads options up to the first argument that is none. `-D` is left to the Java half.
     pub fn parse<'a>(header: &Header, arguments: impl Iterator<Item = &'a [u8]>) -> Result<Options, BadOption<'a>> {
         let mut options = Options::defaults(header);
+        let has_monitoring = header.default_flags & flag::HAS_MONITORING != 0;
         let mut initial_argument: &[u8] = &[];
         for argument in arguments {
             let bad = |problem| BadOption { argument, problem };
@@ -75,19 +76,19 @@ impl Options {
                     bytes @ MIN_STACK..=MAX_STACK => options.stack = Some(bytes),
                     _ => return Err(bad("a stack takes from 64k to 1g")),
                 },
-                [b'-', b'X', b'X', b':', b'+' | b'-', b'H', ..] | [b'-', b'X', b'X', b':', b'F' | b'H' | b'S', ..]
-                    if header.default_flags & flag::HAS_MONITORING != 0 => {}
                 [b'-', b'X', b'X', b':', sign @ (b'+' | b'-'), flag @ ..] => match flag {
                     b"PrintGC" => options.heap.prints = *sign == b'+',
                     b"VerifyGC" => options.heap.verifies = *sign == b'+',
                     b"AutomaticReferenceHandling" => options.manual_references = *sign == b'-',
+                    _ if has_monitoring => {}
                     _ => return Err(bad(UNKNOWN)),
                 },
                 _ if argument.starts_with(b"-XX:ProfilesDumpFile=") => {}
-                [b'-', b'X', b'X', b':', option @ ..] => {
-                    let period = parse_number(option.strip_prefix(b"GCStress=").ok_or(bad(UNKNOWN))?);
-                    options.heap.stress = period.ok_or(bad("expected a number, such as 1 or 100"))?;
-                }
+                [b'-', b'X', b'X', b':', option @ ..] => match option.strip_prefix(b"GCStress=").map(parse_number) {
+                    Some(period) => options.heap.stress = period.ok_or(bad("expected a number, such as 1 or 100"))?,
+                    None if has_monitoring => {}
+                    None => return Err(bad(UNKNOWN)),
+                },
                 [b'-', b'D', _, ..] => {}
                 _ => break,
             }

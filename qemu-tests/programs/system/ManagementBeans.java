@@ -50,8 +50,6 @@ public class ManagementBeans {
                 + (memory.getHeapMemoryUsage().getUsed() < 16 << 20) + " " + (collections() > before) + " " + (peak >= 16 << 20));
     }
 
-    static volatile Object sink;
-
     /** What another thread has used, while it lives and after. */
     static void usage() throws InterruptedException {
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();

@@ -98,7 +98,7 @@ pub mod flag {
     pub const TAKES_NO_OPTIONS: u32 = 8;
     /// Options may stand among the program's arguments.
     pub const OPTIONS_ANYWHERE: u32 = 16;
-    /// The Java half reads the `-XX` options of heap dumps and the flight recorder, known by their first letter.
+    /// The Java half reads the `-XX` options that the runtime does not know.
     pub const HAS_MONITORING: u32 = 32;
 }
 

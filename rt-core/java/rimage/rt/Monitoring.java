@@ -1,5 +1,6 @@
 package rimage.rt;
 
+import java.util.List;
 import rimage.rt.jfr.RecorderOptions;
 import rimage.rt.management.HeapDumps;
 
@@ -9,6 +10,9 @@ public final class Monitoring {
     public static final boolean RECORDS = Builder.property("rimage.flightRecorder") != null;
 
     private static final String FLAG = "-XX:";
+    /** Those of options.rs. */
+    private static final List<String> OF_EVERY_IMAGE =
+            List.of("PrintGC", "VerifyGC", "AutomaticReferenceHandling", "GCStress", "ProfilesDumpFile");
 
     private Monitoring() {}
 
@@ -34,9 +38,8 @@ public final class Monitoring {
         } else if (option.startsWith("StartFlightRecording") || option.startsWith("FlightRecorder")) {
             return RECORDS ? RecorderOptions.take(option) : "it needs a build with --enable-monitoring=jfr";
         }
-        // The Rust runtime leaves options by their first letter, and has read the others.
-        boolean isLeft = option.startsWith("+H") || option.startsWith("-H") || "FHS".indexOf(option.charAt(0)) >= 0;
-        return isLeft ? "there is no such option" : null;
+        String name = Words.at(option.startsWith("+") || option.startsWith("-") ? option.substring(1) : option, '=', 0);
+        return OF_EVERY_IMAGE.contains(name) ? null : "there is no such option";
     }
 
     /** The code offsets that the calling thread's frames return to. */
