@@ -111,7 +111,10 @@ fn recordings(options: &[&str]) {
         assert_refused(&image, "-XX:SurvivorRatio=8", "there is no such option");
         run(image.command().args(["-XX:GCStress=500", "-XX:StartFlightRecording=filename=stress.jfr", "tour"]))
             .succeeded();
-        assert!(tool(&["summary", "stress.jfr"]).text().contains("acme.Order"));
+        run(image.command().args(["-Xmx16m", "-XX:StartFlightRecording=filename=full.jfr", "exhaust"])).succeeded();
+        for (file, item) in [("stress.jfr", "virtual"), ("full.jfr", "squeezed")] {
+            assert!(tool(&["print", "--events", "acme.Order", file]).text().contains(&format!("item = \"{item}\"")));
+        }
     }
 }
 

@@ -62,6 +62,7 @@ class Bytes {
 
     /** The size that leads an event counts itself. It takes one byte if it can, and otherwise four. */
     final void event(Bytes body) {
+        reserve(body.size + 4);
         if (body.size + 1 < 0x80) {
             raw(body.size + 1, 1);
         } else {

@@ -49,9 +49,7 @@ final class Chunk {
     }
 
     void add(Entry entry) throws IOException {
-        for (int i = 0; i < entry.constants.size(); i++) {
-            pools.add(entry.constants.get(i));
-        }
+        pools.add(entry.constants);
         buffer.event(entry);
         if (buffer.size >= BUFFER_SIZE) {
             writeBuffer();
@@ -76,17 +74,23 @@ final class Chunk {
             Bytes event = begin(METADATA, now);
             event.number(metadata.id());
             event.raw(metadata.bytes(), metadata.bytes().length);
-            metadataPosition = size();
+            metadataPosition = append(event);
             writtenMetadata = metadata.id();
-            buffer.event(event);
         }
         Bytes event = begin(CHECKPOINT, now);
         event.number(checkpointPosition == 0 ? 0 : checkpointPosition - size());
         event.raw(FLUSHES, 1);
-        pools.drainTo(event);
-        checkpointPosition = size();
-        buffer.event(event);
+        pools.writeTo(event);
+        checkpointPosition = append(event);
+        pools.clear();
         writeBuffer();
+    }
+
+    /** Gives its position. If the heap is full, nothing has changed. */
+    private long append(Bytes event) {
+        long position = size();
+        buffer.event(event);
+        return position;
     }
 
     private static Bytes begin(int type, long now) {

@@ -1,8 +1,10 @@
 package rimage.rt.jfr;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import rimage.rt.ThreadFacts;
@@ -15,11 +17,15 @@ final class Pools {
     private static final Map<String, Long> SYMBOLS = new HashMap<>();
 
     private final Map<String, Pool> pools = new LinkedHashMap<>();
+    /** The same, for loops that may not allocate. */
+    private final List<Pool> all = new ArrayList<>(16);
     private final int stackDepth;
 
     private static final class Pool extends Bytes {
         final Set<Long> written = new HashSet<>();
         int count;
+        /** How much of it is whole constants. */
+        int wholeSize, wholeCount;
     }
 
     Pools(int stackDepth) {
@@ -28,7 +34,11 @@ final class Pools {
 
     /** Gives the pool, ready for the constant's fields; or null if it has that constant. */
     private Pool begin(String type, long id) {
-        Pool pool = pools.computeIfAbsent(type, unused -> new Pool());
+        Pool pool = pools.get(type);
+        if (pool == null) {
+            all.add(pool = new Pool());
+            pools.put(type, pool);
+        }
         if (!pool.written.add(id)) {
             return null;
         }
@@ -37,8 +47,30 @@ final class Pools {
         return pool;
     }
 
-    /** One of {@link Entry#constants}. */
-    void add(Object constant) {
+    /** If the heap or the stack runs out, no constant stays half written. */
+    void add(List<Object> constants) {
+        try {
+            for (int i = 0; i < constants.size(); i++) {
+                add(constants.get(i));
+            }
+        } catch (VirtualMachineError noRoom) {
+            for (int i = 0; i < all.size(); i++) {
+                Pool pool = all.get(i);
+                pool.size = pool.wholeSize;
+                pool.count = pool.wholeCount;
+                // Writing one again does no harm.
+                pool.written.clear();
+            }
+            throw noRoom;
+        }
+        for (int i = 0; i < all.size(); i++) {
+            Pool pool = all.get(i);
+            pool.wholeSize = pool.size;
+            pool.wholeCount = pool.count;
+        }
+    }
+
+    private void add(Object constant) {
         switch (constant) {
             case Entry.Trace trace -> trace(trace);
             case Entry.Word word -> word(word);
@@ -49,17 +81,23 @@ final class Pools {
         }
     }
 
-    /** Writes those that are new since the last call. */
-    void drainTo(Bytes checkpoint) {
+    /** Writes those that are new since {@link #clear}. */
+    void writeTo(Bytes checkpoint) {
         checkpoint.number(pools.values().stream().filter(pool -> pool.count > 0).count());
         pools.forEach((type, pool) -> {
             if (pool.count > 0) {
                 checkpoint.number(BuiltIn.typeId(type));
                 checkpoint.number(pool.count);
                 checkpoint.raw(pool.bytes, pool.size);
-                pool.count = pool.size = 0;
             }
         });
+    }
+
+    void clear() {
+        for (int i = 0; i < all.size(); i++) {
+            Pool pool = all.get(i);
+            pool.count = pool.size = pool.wholeCount = pool.wholeSize = 0;
+        }
     }
 
     private long word(Entry.Word word) {

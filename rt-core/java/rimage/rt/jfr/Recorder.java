@@ -40,11 +40,17 @@ final class Recorder {
 
     private Recorder() {}
 
-    /** Null is an event that was not wanted. */
+    /** For a caller that may not block. */
     static void push(Entry entry) {
-        if (entry == null) {
-            return;
-        } else if (WAITING.get() > memorySize || entry.size > Bytes.LARGEST_EVENT - 4) {
+        if (WAITING.get() > memorySize) {
+            lose(entry.size);
+        } else {
+            enlist(entry);
+        }
+    }
+
+    private static void enlist(Entry entry) {
+        if (entry.size > Bytes.LARGEST_EVENT - 4) {
             lose(entry.size);
             return;
         }
@@ -56,10 +62,10 @@ final class Recorder {
 
     /** For a caller that may block and write files. It leaves most of the room to those who may not. */
     static void commit(Entry entry) {
-        while (WAITING.get() > memorySize / 16) {
+        if (WAITING.get() > memorySize / 16) {
             catchUp();
         }
-        push(entry);
+        enlist(entry);
     }
 
     static void lose(long bytes) {
@@ -111,6 +117,14 @@ final class Recorder {
 
     /** The caller holds the lock. */
     static void store(Entry entry) {
+        try {
+            storeOrThrow(entry);
+        } catch (VirtualMachineError noRoom) {
+            lose(entry.size);
+        }
+    }
+
+    private static void storeOrThrow(Entry entry) {
         if (chunk != null) {
             try {
                 chunk.add(entry);
