@@ -156,11 +156,15 @@ fn a_chosen_package_may_probe_and_log_and_leaves_to_the_run_what_needs_it() {
     fs::remove_file(project.path("classes/whole/Service$Optional.class")).unwrap();
     let settings = "handlers=whole.Service$Printer\nwhole.level=FINE\nshared.level=FINER\n";
     write(&project.path("logging.properties"), settings);
-    project.build("whole.Service", "--initialize-at-build-time=whole -H:+PrintClassInitialization").succeeded();
+    let own_options = "classes/META-INF/native-image/whole/native-image.properties";
+    write(&project.path(own_options), "Args=--initialize-at-build-time=whole");
+    project.build("whole.Service", "-H:+PrintClassInitialization").succeeded();
     let configuration = &*format!("-Djava.util.logging.config.file={}", project.path("logging.properties").display());
     let expected = run(hotspot().current_dir(&project.0).args([configuration, "-cp", "classes", "whole.Service"]));
     project.run(&[configuration]).assert_same_as(&expected.succeeded());
-    project.assert_decided("whole.Service", "BUILD_TIME", "the command line");
+    project.assert_decided("whole.Service", "BUILD_TIME", own_options);
+    project.assert_decided("whole.Service$Keeper", "R", "it would keep an instance of lib.Library");
+    project.assert_decided("whole.Service$KeepersHeir", "R", "it needs whole.Service$Keeper");
     project.assert_decided("whole.Service$Broken", "RERUN", "it throws java.lang.IllegalStateException");
     project.assert_decided("whole.Service$Adapter", "RUN_TIME", "NoClassDefFoundError");
     project.assert_decided("whole.Service$Identity", "RUN_TIME", "needs the run");

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::process::Command;
 
 use libtest_mimic::{Arguments, Trial};
-use qemu_tests::figures::median_time;
 use qemu_tests::{Image, Outcome, compile_fixture, hotspot, jars, own_path, rimage, run, write};
 use rimage_target::Target;
 
@@ -48,7 +47,10 @@ fn jackson_parses_a_configuration_at_build_time() {
     assert!(bytes.len() < 28_000_000, "{} bytes", bytes.len());
     assert!(!bytes.windows(9).any(|window| window == b"fasterxml"));
     let hello = Image::build([own_path("../docs/examples/Hello.java")]);
-    let [lookup, greeting] = [&image, &hello.path()].map(|image| median_time(201, Command::new(image).arg("id20001")));
+    // In turns, so that both meet the same load on the machine.
+    let time = |image: &Path| run(Command::new(image).arg("id20001")).succeeded().time;
+    let (lookups, greetings): (Vec<_>, Vec<_>) = (0..501).map(|_| (time(&image), time(&hello.path()))).unzip();
+    let [lookup, greeting] = [lookups, greetings].map(|mut times| *times.select_nth_unstable(250).1);
     let growth = (bytes.len() - hello.bytes().len()) as f64 / 1e6;
     eprintln!(
         "15 MB of JSON: {growth:.1} MB, built in {:.0?}; a lookup {lookup:.2?}, hello world {greeting:.2?}",

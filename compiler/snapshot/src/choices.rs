@@ -150,6 +150,12 @@ impl Choices {
         self.given.contains_key(&*universe[class].name)
     }
 
+    /// Whether the class is chosen for build time only as part of a package, and not by the user.
+    pub fn is_by_jar_package(&self, universe: &Universe, class: ClassId) -> bool {
+        let is_from_jar = self.for_build_time(class).is_some_and(|words| words.contains("native-image.properties"));
+        is_from_jar && !self.is_named(universe, class)
+    }
+
     /// Who chose build time for a class that [`Choices::verdict`] has been asked about.
     pub fn for_build_time(&self, class: ClassId) -> Option<&str> {
         match self.verdicts.get(&class)? {

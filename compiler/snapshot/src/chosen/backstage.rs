@@ -32,9 +32,8 @@ impl Snapshot {
         let backstage = std::mem::take(&mut self.backstage);
         for &class in &backstage.initialized {
             let old = std::mem::replace(&mut self.classes[class], State::Initialized);
-            let is_left_to_run = matches!(old, State::RunTime(..));
             self.transaction.log.push(Undo::Initialization { class, old });
-            if is_left_to_run || !matches!(self.choices.verdict(universe, class), Some((Time::Build, _))) {
+            if !matches!(self.choices.verdict(universe, class), Some((Time::Build, _))) {
                 self.attempt.passing.insert(class);
             }
         }
@@ -53,7 +52,12 @@ impl Snapshot {
     /// For just before the attempt's changes are undone.
     pub(super) fn save_backstage(&mut self, universe: &Universe) {
         let mut saved = Backstage { failed: self.attempt.failed.clone(), ..Backstage::default() };
-        let is_ready = |class: &&ClassId| has_backstage(universe, **class) && !self.attempt.failed.contains_key(class);
+        // A chosen class that is left to run time runs again in each attempt, which thereby learns that it needs it.
+        let is_ready = |&&class: &&ClassId| {
+            has_backstage(universe, class)
+                && !self.attempt.failed.contains_key(&class)
+                && self.choices.for_build_time(class).is_none()
+        };
         saved.initialized.extend(self.attempt.passing.iter().filter(is_ready));
         for undo in &self.transaction.log {
             match *undo {

@@ -220,6 +220,12 @@ impl Snapshot {
         Survivors::of_fields(self, universe, &changed.filter(|&field| seen.insert(field)).collect::<Vec<_>>())
     }
 
+    pub(super) fn first_stranger(&self, universe: &Universe, survivors: &Survivors) -> Option<String> {
+        let doubles = self.doubles(universe);
+        let mut made = survivors.objects().filter(|&object| self.heap[object].maker.is_some());
+        made.find_map(|object| Some(self.stranger(universe, object, &doubles)?.what))
+    }
+
     /// An object that belongs to a class which starts afresh at run time.
     fn stranger(&self, universe: &Universe, object: ObjId, doubles: &Survivors) -> Option<Fault> {
         let class = self.class_of(object);

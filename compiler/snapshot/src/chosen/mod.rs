@@ -9,6 +9,7 @@ mod failures;
 mod hazards;
 mod leaks;
 mod seeds;
+mod sparing;
 mod survivors;
 
 use std::sync::Arc;
@@ -45,6 +46,10 @@ pub struct Attempt {
     failed: FxHashMap<ClassId, Arc<str>>,
     /// The properties that the application has read, each with the classes between it and a chosen initializer.
     properties: Vec<(String, Vec<ClassId>)>,
+    /// One of them that was chosen, and has been left to run time after all.
+    spared_before: Option<ClassId>,
+    /// False for a feature's code.
+    is_for_initializer: bool,
     slices: u64,
     is_cut_short: bool,
 }
@@ -64,6 +69,7 @@ impl Snapshot {
     /// A failure is reported by [`Snapshot::take_errors`].
     pub(crate) fn initialize_chosen(&mut self, universe: &mut Universe, classes: &[ClassId]) {
         let outcome = self.run_privileged(universe, &|snapshot, universe| {
+            snapshot.attempt.is_for_initializer = true;
             classes.iter().try_for_each(|&class| snapshot.ensure_initialized(universe, class)).map(|()| None)
         });
         let Err(Failure { cause, trace, initializing, lacks_class }) = outcome else {
@@ -114,7 +120,10 @@ impl Snapshot {
                     probe = Some(seeds::Probe::new(self, universe, &Survivors::find(self, universe)));
                 }
                 Ok(result) if self.attempt.undecided.is_empty() => {
-                    self.keep(universe, &Survivors::find(self, universe), probe.as_ref());
+                    let survivors = Survivors::find(self, universe);
+                    if !self.spare(universe, &survivors) {
+                        self.keep(universe, &survivors, probe.as_ref());
+                    }
                     break Ok(result);
                 }
                 Ok(_) => {}
@@ -163,9 +172,13 @@ impl Snapshot {
             self.pass(class, is_undecided);
         }
         self.run_initializer(universe, class)?;
+        if !is_undecided && self.choices.for_build_time(class).is_some() {
+            self.attempt.spared_before.get_or_insert(class);
+        }
         let parents = universe.initialized_before(class);
         match parents.into_iter().find(|parent| self.attempt.passing.contains(parent)) {
             Some(parent) if is_chosen && self.attempt.undecided.contains(&parent) => {}
+            Some(_) if is_chosen && self.attempt.spared_before.is_some() && self.may_spare(universe) => {}
             Some(parent) if is_chosen => {
                 let (parent, heir) = (universe.java_name(parent), universe.java_name(class));
                 return defer(format!(
@@ -255,6 +268,10 @@ impl Snapshot {
             if lasts { lasting.push(undo) } else { self.undo(undo) }
         }
         self.transaction.log = lasting;
+        self.finish_attempt();
+    }
+
+    fn finish_attempt(&mut self) {
         self.record.passing.extend(&self.attempt.passing);
         for (class, reason) in self.attempt.failed.drain() {
             self.classes[class] = State::RunTime(reason, None);
