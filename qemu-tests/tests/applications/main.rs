@@ -52,6 +52,8 @@ fn closure() {
     write(&compiler.program.path("small.js"), "alert(1 + 1);");
     let built = compiler.build(&["-O2"]);
     run(compiler.command(&built).args(closure::arguments())).assert_same_as(&expected);
+    // Its libraries make URLs, and none opens one.
+    assert!(!built.image.bytes().windows(11).any(|window| window == b"ClientHello"), "the image holds TLS");
     compiler.report(&built, &["--js", "small.js"]);
 }
 

@@ -2,7 +2,7 @@
 
 use rimage_analysis::Access;
 use rimage_ir::{Const, ObjId};
-use rimage_universe::{MethodId, Origin, Universe};
+use rimage_universe::{Flags, MethodId, Origin, Universe};
 
 use crate::arguments::Arguments;
 
@@ -28,8 +28,8 @@ fn needs(universe: &Universe, method: MethodId) -> &'static [(&'static str, Need
     let method = &universe[method];
     let takes_text = method.descriptor.starts_with("(Ljava/lang/String;");
     let takes_url = || {
-        let is_jdk = matches!(universe[method.owner].origin, Origin::Jdk { .. });
-        is_jdk && method.descriptor.split(')').next().is_some_and(|params| params.contains("Ljava/net/URL;"))
+        let is_api = matches!(universe[method.owner].origin, Origin::Jdk { .. }) && method.flags.has(Flags::PUBLIC);
+        is_api && method.descriptor.split(')').next().is_some_and(|params| params.contains("Ljava/net/URL;"))
     };
     match (&*universe[method.owner].name, &*method.name) {
         ("java/util/Formatter$FormatSpecifier", "printDateTime") => &[("dateConversions", Text(has_date_conversion))],
