@@ -43,26 +43,35 @@ pub struct Subtypes {
 struct Finder<'a> {
     universe: &'a Universe,
     types: &'a Types,
-    implementers: FxHashMap<ClassId, Vec<u32>>,
+    /// By an interface and a number of dimensions.
+    implementers: FxHashMap<(ClassId, u8), Vec<u32>>,
+}
+
+/// The type that is left when all dimensions are taken off, and their number.
+fn innermost(universe: &Universe, class: ClassId) -> (ClassId, u8) {
+    let Shape::Array { component, .. } = universe[class].shape else { return (class, 0) };
+    let (element, dimensions) = innermost(universe, component);
+    (element, dimensions + 1)
 }
 
 impl<'a> Finder<'a> {
     fn new(universe: &'a Universe, types: &'a Types) -> Finder<'a> {
-        let mut implementers: FxHashMap<ClassId, Vec<u32>> = FxHashMap::default();
+        let mut implementers: FxHashMap<(ClassId, u8), Vec<u32>> = FxHashMap::default();
         for (&class, number) in types.classes.iter().zip(0..) {
-            let mut pending = vec![class];
-            if matches!(universe[class].shape, Shape::Array { .. }) {
-                pending.extend([universe.known().cloneable, universe.known().serializable]);
-            }
-            while let Some(supertype) = pending.pop() {
+            let (element, dimensions) = innermost(universe, class);
+            let of_arrays = [universe.known().cloneable, universe.known().serializable];
+            let mut pending = vec![(element, dimensions)];
+            pending.extend((0..dimensions).flat_map(|fewer| of_arrays.map(|interface| (interface, fewer))));
+            while let Some(key @ (supertype, dimensions)) = pending.pop() {
                 if universe[supertype].shape == Shape::Interface {
-                    let numbers = implementers.entry(supertype).or_default();
+                    let numbers = implementers.entry(key).or_default();
                     if numbers.last() == Some(&number) {
                         continue;
                     }
                     numbers.push(number);
                 }
-                pending.extend(universe[supertype].interfaces.iter().chain(&universe[supertype].superclass));
+                let parents = universe[supertype].interfaces.iter().chain(&universe[supertype].superclass);
+                pending.extend(parents.map(|&parent| (parent, dimensions)));
             }
         }
         Finder { universe, types, implementers }
@@ -70,13 +79,11 @@ impl<'a> Finder<'a> {
 
     /// In ascending order.
     fn subtypes(&self, class: ClassId) -> Vec<u32> {
-        match self.universe[class].shape {
-            Shape::Instance | Shape::Primitive(_) => self.types.subtree(self.universe, class).collect(),
-            Shape::Interface => self.implementers.get(&class).cloned().unwrap_or_default(),
-            Shape::Array { .. } => {
-                let fits = |&number: &u32| self.universe.is_subtype(self.types.classes[number as usize], class);
-                self.types.arrays.clone().filter(fits).collect()
+        match innermost(self.universe, class) {
+            key if self.universe[key.0].shape == Shape::Interface => {
+                self.implementers.get(&key).cloned().unwrap_or_default()
             }
+            _ => self.types.subtree(self.universe, class).collect(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Sets the fields of `rimage.rt.Parts`, each of which lets a large part of the JDK into the image.
 
+use flate2::read::DeflateDecoder;
 use rimage_analysis::Access;
 use rimage_ir::{Const, ObjId};
 use rimage_universe::{Flags, MethodId, Origin, Universe};
@@ -49,6 +50,8 @@ fn needs(universe: &Universe, method: MethodId) -> &'static [(&'static str, Need
             &[("makesUrls", ApplicationCalls)]
         }
         ("java/net/URL", "openConnection" | "openStream" | "getContent") => &[("opensUrls", ApplicationCalls)],
+        // A URL's own tiny methods are inlined, and leave calls of its handler.
+        ("java/net/URLStreamHandler", name) if name != "openConnection" => &[],
         (owner, _) if !matches!(owner, "java/net/URL" | "java/security/CodeSource") && takes_url() => {
             &[("opensUrls", ApplicationCalls)]
         }
@@ -99,13 +102,18 @@ pub fn is_called_by_application(access: &Access, method: MethodId) -> bool {
     access.callers(method).iter().any(|&caller| universe[universe[caller].owner].origin == Origin::Application)
 }
 
-/// The contents of a string, or of an array of bytes that is a text file.
+/// The contents of a string, or of a text file: an array of bytes, or a resource that is deflated.
 pub fn text_of(access: &Access, object: ObjId) -> Option<String> {
     let (universe, snapshot) = (access.universe(), access.snapshot());
-    if &*universe[snapshot.class_of(object)].name != "[B" {
-        return snapshot.text(universe, object);
-    }
-    str::from_utf8(snapshot.array_bytes(object)).ok().filter(|text| !text.contains('\0')).map(str::to_owned)
+    let field = |name: &str| snapshot.named_field(universe, object, name);
+    let text = match &*universe[snapshot.class_of(object)].name {
+        "[B" => str::from_utf8(snapshot.array_bytes(object)).ok()?.to_owned(),
+        "rimage/rt/reflect/Resource" if !field("inflatedSize").is_zero() => {
+            std::io::read_to_string(DeflateDecoder::new(snapshot.array_bytes(field("bytes").object()?))).ok()?
+        }
+        _ => return snapshot.text(universe, object),
+    };
+    (!text.contains('\0')).then_some(text)
 }
 
 struct Pending {
