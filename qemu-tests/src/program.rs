@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::OnceLock;
 
 use rimage_target::{Runtime, Target};
@@ -52,7 +53,7 @@ impl Program {
         line.unwrap_or_default().split_whitespace().collect()
     }
 
-    fn classes(&self) -> PathBuf {
+    pub fn classes(&self) -> PathBuf {
         compile(&[(&self.name, &self.source)], &self.directive("javac"))
     }
 
@@ -64,15 +65,14 @@ impl Program {
         run(image.command().args(self.directive("run")).args(options))
     }
 
-    pub fn run_on_hotspot(&self) -> Outcome {
-        let empty = tempfile::tempdir().unwrap();
+    pub fn on_hotspot(&self) -> Command {
         let mut java = hotspot();
-        java.current_dir(&empty).args(self.directive("java")).args(self.directive("run"));
-        run(java.arg("-cp").arg(self.classes()).arg(&self.name))
+        java.args(self.directive("java")).args(self.directive("run")).arg("-cp").arg(self.classes()).arg(&self.name);
+        java
     }
 
-    /// The first run on HotSpot.
+    /// What it does on HotSpot, in an empty folder.
     pub fn expected(&self) -> &Outcome {
-        self.expected.get_or_init(|| self.run_on_hotspot())
+        self.expected.get_or_init(|| run(self.on_hotspot().current_dir(&tempfile::tempdir().unwrap())))
     }
 }
