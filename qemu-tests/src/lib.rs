@@ -4,6 +4,7 @@
 
 pub mod accounts;
 pub mod closure;
+mod dice;
 pub mod figures;
 pub mod jars;
 pub mod matrix;
@@ -18,6 +19,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
 
+pub use dice::Dice;
 pub use process::{Outcome, run};
 pub use program::Program;
 pub use rimage_testkit::{compile, copy_folder, jdk, write};

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use qemu_tests::{Image, Outcome, compile, compile_fixture, copy_folder, hotspot, rimage, run, write};
+use qemu_tests::{Dice, Image, Outcome, compile, compile_fixture, copy_folder, hotspot, rimage, run, write};
 use tempfile::TempDir;
 
 /// The body of a key that protects nothing: P-256's private value 1, in PKCS #8.
@@ -244,18 +244,6 @@ fn leaks_fail_the_build_unless_they_are_allowed_by_name() {
     assert_eq!(project.run(&[]).text(), "Bearer s3cret\n");
 }
 
-/// A xorshift generator.
-struct Dice(u64);
-
-impl Dice {
-    fn below(&mut self, bound: u64) -> u64 {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        (self.0 >> 11) % bound
-    }
-}
-
 /// A class of nested classes whose initializers read and write each other, print and fail, and a method that uses them.
 fn random_graph(name: &str, dice: &mut Dice) -> String {
     let count = 2 + dice.below(5);
@@ -288,7 +276,7 @@ fn random_graph(name: &str, dice: &mut Dice) -> String {
     source += "static void run() {\n";
     for _ in 0..2 * count {
         let class = dice.below(count);
-        let expression = ["C#.F", "C#.v", "C#.A[0]", "C#.get()", "C#.F", "++C#.v", "++C#.A[0]"][dice.below(7) as usize];
+        let expression = ["C#.F", "C#.v", "C#.A[0]", "C#.get()", "C#.F", "++C#.v", "++C#.A[0]"][dice.below(7)];
         let expression = expression.replace('#', &class.to_string());
         _ = writeln!(source, "try {{ Graphs.show({expression}); }} catch (LinkageError e) {{ Graphs.show(e); }}");
     }
@@ -297,7 +285,7 @@ fn random_graph(name: &str, dice: &mut Dice) -> String {
 
 #[test]
 fn five_hundred_random_graphs_of_initializers_behave_as_on_hotspot() {
-    let mut dice = Dice(0x2545_f491_4f6c_dd1d);
+    let mut dice = Dice::new(1);
     let names: Vec<String> = (0..500).map(|index| format!("G{index}")).collect();
     let calls: String = names.iter().map(|name| format!("{name}.run();")).collect();
     let mut source = format!(

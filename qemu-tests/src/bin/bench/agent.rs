@@ -3,7 +3,7 @@
 use qemu_tests::run;
 use qemu_tests::traced::Traced;
 
-use crate::RUNS;
+const RUNS: usize = 3;
 
 pub const NAME: &str = "Agent";
 
