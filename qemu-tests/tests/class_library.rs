@@ -85,7 +85,7 @@ fn a_part_that_the_image_lacks_fails_by_name_when_it_is_used() {
     for (arguments, message) in [
         (&["format", "%tQ"][..], "build it with -H:+AddDateConversions"),
         (&["-Djava.security.properties=more", "digest", "SHA-1"], "build it with -H:+AddSecurityProviders"),
-        (&["path", "jrt:/java.base"], "The jrt file system is not supported by rimage"),
+        (&["path", "jrt:/java.base"], "run it with -Djava.home=JDK"),
     ] {
         let failed = run(image.command().args(arguments));
         assert_eq!(failed.status.code(), Some(1));

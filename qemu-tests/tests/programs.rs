@@ -35,13 +35,14 @@ fn levels(program: &Program, target: &Target) -> &'static [(&'static str, bool)]
 fn main() {
     let mut trials = Vec::new();
     for program in Program::all().into_iter().map(Arc::new) {
+        let is_slow = !program.directive("slow").is_empty();
         for target in Target::built_in() {
             for &(level, is_quick) in levels(&program, &target) {
                 let name = format!("{}/{}/{}/{level}", program.group, program.name, target.name);
                 let (program, target) = (program.clone(), target.clone());
                 let trial =
                     Trial::test(name, move || record(&program, &target, level).map_or(Ok(()), |it| Err(it.into())));
-                trials.push(trial.with_ignored_flag(!is_quick));
+                trials.push(trial.with_ignored_flag(!is_quick || is_slow));
             }
         }
     }

@@ -8,6 +8,7 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use rimage_target::Target;
+use setup::Needs;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -24,7 +25,7 @@ enum Chore {
         /// Run only the tests whose names contain this, and no lints
         filter: Option<String>,
     },
-    /// Time the benchmarks against HotSpot
+    /// Measure images against HotSpot, GraalVM and C
     Bench {
         /// Which to run [default: all]
         names: Vec<String>,
@@ -48,7 +49,11 @@ fn main() -> ExitCode {
 
 fn perform(chore: Chore) -> Result<()> {
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
-    setup::install(matches!(chore, Chore::Setup | Chore::Test { .. }), matches!(chore, Chore::Test { all: true, .. }))?;
+    setup::install(match chore {
+        Chore::Test { all: false, .. } => Needs::QuickTests,
+        Chore::Setup | Chore::Test { .. } | Chore::Bench { .. } => Needs::Everything,
+        _ => Needs::Building,
+    })?;
     if matches!(chore, Chore::Setup | Chore::Demo | Chore::Test { .. }) {
         darwin::install()?;
     }

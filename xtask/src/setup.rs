@@ -10,23 +10,33 @@ use rimage_target::Target;
 
 use crate::{darwin, run};
 
-/// Each program, and its package.
-const TEST_TOOLS: [(&str, &str); 8] = [
-    ("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu"),
-    ("curl", "curl"),
-    ("gdb", "gdb"),
-    ("mvn", "maven"),
-    ("npm", "npm"),
-    ("skopeo", "skopeo"),
-    ("valgrind", "valgrind"),
-    ("wrk", "wrk"),
+/// What a chore needs. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Needs {
+    Building,
+    QuickTests,
+    /// The long tests and the benchmarks.
+    Everything,
+}
+
+/// Each program, its packages, and what first needs it.
+const TOOLS: [(&str, &str, Needs); 13] = [
+    ("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu libc6-dev-arm64-cross", Needs::QuickTests),
+    ("curl", "curl", Needs::QuickTests),
+    ("gdb", "gdb", Needs::QuickTests),
+    ("script", "bsdutils", Needs::QuickTests),
+    ("skopeo", "skopeo", Needs::QuickTests),
+    ("unshare", "util-linux", Needs::QuickTests),
+    ("chromium", "chromium", Needs::Everything),
+    ("llvm-dwarfdump", "llvm", Needs::Everything),
+    ("mvn", "maven", Needs::Everything),
+    ("npm", "npm", Needs::Everything),
+    ("time", "time", Needs::Everything),
+    ("valgrind", "valgrind", Needs::Everything),
+    ("wrk", "wrk", Needs::Everything),
 ];
 
-/// Those that are large, and that only the long runs use.
-const LARGE_TOOLS: [(&str, &str); 2] = [("chromium", "chromium"), ("llvm-dwarfdump", "llvm")];
-
-/// `for_tests` adds what only the tests and the lints use, and `for_all` what only the long runs do.
-pub fn install(for_tests: bool, for_all: bool) -> Result<()> {
+pub fn install(needs: Needs) -> Result<()> {
     let mut packages = Vec::new();
     match Jdk::find(None) {
         Ok(_) => {}
@@ -38,9 +48,9 @@ pub fn install(for_tests: bool, for_all: bool) -> Result<()> {
     for runner in runners.filter(|runner| output(runner, &["--version"]).is_none()) {
         packages.push(if runner.starts_with("qemu-system") { "qemu-system-arm" } else { "qemu-user" });
     }
-    for (program, package) in TEST_TOOLS.into_iter().chain(LARGE_TOOLS.into_iter().filter(|_| for_all)) {
-        if for_tests && Command::new(program).arg("--version").output().is_err() {
-            packages.push(package);
+    for (program, names, _) in TOOLS.into_iter().filter(|tool| tool.2 <= needs) {
+        if Command::new(program).arg("--version").output().is_err() {
+            packages.extend(names.split(' '));
         }
     }
     if darwin::lacks_library()? && output("python3", &["-m", "pip", "--version"]).is_none() {
@@ -57,7 +67,9 @@ pub fn install(for_tests: bool, for_all: bool) -> Result<()> {
             run(Command::new("rustup").args(["target", "add", triple]))?;
         }
     }
-    if for_tests && ["clippy", "fmt"].iter().any(|tool| output("cargo", &[tool, "--version"]).is_none()) {
+    if needs >= Needs::QuickTests
+        && ["clippy", "fmt"].iter().any(|tool| output("cargo", &[tool, "--version"]).is_none())
+    {
         run(Command::new("rustup").args(["component", "add", "clippy", "rustfmt"]))?;
     }
     Ok(())

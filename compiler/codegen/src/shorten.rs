@@ -160,7 +160,7 @@ impl Reader<'_> {
                 *earlier = if merged.is_empty() { std::mem::take(earlier) } else { Bytes::new() };
                 Piece::Plain(merged)
             } else {
-                Piece::Plain(self.from_frame_pointer(&inst, &decoder, bytes))
+                Piece::Plain(self.relative_to_frame(&inst, &decoder, bytes))
             };
             pieces.push((at, piece));
             if inst.code() == Code::Jmp_rm64 {
@@ -183,7 +183,7 @@ impl Reader<'_> {
     }
 
     /// An operand at `rsp` needs one byte more than one at `rbp`. Only a move is surely in the function's body.
-    fn from_frame_pointer(&self, inst: &Instruction, decoder: &Decoder, mut bytes: Bytes) -> Bytes {
+    fn relative_to_frame(&self, inst: &Instruction, decoder: &Decoder, mut bytes: Bytes) -> Bytes {
         let is_move =
             matches!(inst.code(), Code::Mov_r32_rm32 | Code::Mov_rm32_r32 | Code::Mov_r64_rm64 | Code::Mov_rm64_r64);
         let displacement = i8::try_from(i64::from(inst.memory_displacement32() as i32) - i64::from(self.frame_size));

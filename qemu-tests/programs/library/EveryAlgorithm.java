@@ -1,6 +1,7 @@
 // Checks the security providers: makes every service of each, and uses every digest, MAC, cipher and kind of key pair.
 // stress: 200000
 // needs: linux
+// slow: a large image
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;

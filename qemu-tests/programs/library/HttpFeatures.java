@@ -1,5 +1,6 @@
 // Checks HTTP on loopback beyond plain requests: authentication, cookies, a proxy, files, charsets, failures and WebSockets.
 // stress: 5000
+// slow: a large image
 import com.sun.net.httpserver.*;
 import java.io.*;
 import java.net.*;

@@ -1,5 +1,6 @@
 // Checks what the JDK finds by a name in its settings: log handlers, formatters, filters, bundles and JDBC drivers.
 // stress: 5000
+// slow: a large image
 import java.io.*;
 import java.nio.file.*;
 import java.sql.*;

@@ -1,6 +1,7 @@
 // Checks XML beyond parsing: DTDs, schemas, encodings, files, XInclude, XPath's functions, serializers, StAX and signatures.
 // stress: 20000
 // needs: host
+// slow: a large image
 import java.io.*;
 import java.nio.file.*;
 import java.util.*;

@@ -1,3 +1,4 @@
+// slow: a large image
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
