@@ -70,7 +70,7 @@ fn recordings(options: &[&str]) {
     expect![[r#"
         An order | [Acme, Shop] | [startTime, duration, eventThread, stackTrace, item, isPaid, tiny, letter, small, count, large, rate, clerk, kind, price]
         true | true | -3 | 8364 | -300 | -5 | -9223372036854775807 | 1.5 | -2.25 | main | main | [I
-        order tour main | 89 | (Ljava/lang/String;)V | 8
+        order tour main | 90 | (Ljava/lang/String;)V | 8
         large | true
         virtual | true | light
         periodic | 1

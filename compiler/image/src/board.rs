@@ -21,7 +21,7 @@ PHDRS {{ all PT_LOAD; }}
 SECTIONS {{
   . = {start:#x};
   .text : {{ KEEP(*(.text.{RESET})) *(.text .text.*) }} :all
-  .rodata : ALIGN(8) {{ {BOARD} = .; {words} *(.rodata .rodata.* .got) }}
+  .rodata : ALIGN(8) {{ *(.rodata .rodata.* .got) . = ALIGN(8); {BOARD} = .; {words} }}
   .data : {{ *({DATA_SECTION}) *(.data .data.*) }}
   .bss : ALIGN(16) {{ rimage_bss_start = .; *(.bss .bss.*) . = ALIGN(16); rimage_bss_end = .; }}
   /DISCARD/ : {{ *(.eh_frame .eh_frame_hdr) }}

@@ -28,12 +28,13 @@ pub struct Inspection {
 /// `None` if the file is damaged, or is of another version's making.
 pub fn inspect(bytes: &[u8]) -> Option<Inspection> {
     let file = object::File::parse(bytes).ok()?;
-    let section = |names: [&str; 2]| names.into_iter().find_map(|name| file.section_by_name(name)?.data().ok());
-    let (code, constants) = (section([".text", "__text"])?, section([".rodata", "__const"])?);
-    let bytes = section([DATA_SECTION, macho::DATA_SECTION])?;
+    let section = |names: &[&str]| names.iter().find_map(|name| file.section_by_name(name)?.data().ok());
+    let (code, constants) = (section(&[".text", "__text"])?, section(&[".rodata", "__const"])?);
+    // On a board the image's data starts the section of all data.
+    let bytes = section(&[DATA_SECTION, macho::DATA_SECTION, ".data"])?;
     let mut words = bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word));
     let data = Data { bytes, header: Header::from_words(|| words.next())? };
-    let heap_size = data.header.image_heap_end.checked_sub(data.header.objects_start)?.into();
+    let heap_size = data.header.image_heap_end.checked_sub(data.header.objects_start).filter(|&size| size != 0)?.into();
     Some(Inspection {
         code_size: code.len() as u64,
         constants_size: constants.len() as u64,

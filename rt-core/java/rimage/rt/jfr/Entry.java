@@ -25,7 +25,12 @@ final class Entry extends Bytes {
     }
 
     /** A thread of which only the identifier is left. */
-    record Stranger(long id, boolean isVirtual) {}
+    record Stranger(long id, boolean isVirtual) {
+        /** Its own constant, so that it does not hide one that has the thread's name. */
+        long key() {
+            return id | 1L << 55;
+        }
+    }
 
     Entry(PlatformEventType type, long start) {
         number(type.getId());
@@ -45,7 +50,7 @@ final class Entry extends Bytes {
     void thread(Object thread) {
         switch (thread) {
             case Thread known -> constant(known.threadId(), known);
-            case Stranger stranger -> constant(stranger.id(), stranger);
+            case Stranger stranger -> constant(stranger.key(), stranger);
             case null, default -> number(0);
         }
     }

@@ -76,7 +76,7 @@ final class Pools {
             case Entry.Word word -> word(word);
             case Integer number -> type(number);
             case Thread thread -> thread(thread);
-            case Entry.Stranger(long id, boolean isVirtual) -> thread(id, "", 0, 0, isVirtual);
+            case Entry.Stranger stranger -> thread(stranger.key(), stranger.id(), "", 0, 0, stranger.isVirtual());
             default -> throw new InternalError(constant.getClass().getName());
         }
     }
@@ -120,11 +120,12 @@ final class Pools {
     private void thread(Thread thread) {
         boolean isVirtual = thread.isVirtual();
         long group = isVirtual ? 0 : group(ThreadFacts.group(thread));
-        thread(thread.threadId(), thread.getName(), isVirtual ? 0 : ThreadFacts.kernelId(thread), group, isVirtual);
+        long id = thread.threadId();
+        thread(id, id, thread.getName(), isVirtual ? 0 : ThreadFacts.kernelId(thread), group, isVirtual);
     }
 
-    private void thread(long id, String name, long kernelId, long group, boolean isVirtual) {
-        Pool pool = begin("java.lang.Thread", id);
+    private void thread(long key, long id, String name, long kernelId, long group, boolean isVirtual) {
+        Pool pool = begin("java.lang.Thread", key);
         if (pool != null) {
             pool.string(isVirtual ? null : name);
             pool.number(kernelId);
