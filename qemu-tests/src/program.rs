@@ -73,6 +73,9 @@ impl Program {
 
     /// What it does on HotSpot, in an empty folder.
     pub fn expected(&self) -> &Outcome {
-        self.expected.get_or_init(|| run(self.on_hotspot().current_dir(&tempfile::tempdir().unwrap())))
+        self.expected.get_or_init(|| {
+            let empty = tempfile::tempdir().unwrap();
+            run(self.on_hotspot().current_dir(empty.path()))
+        })
     }
 }
