@@ -1,4 +1,4 @@
-//! What a flight recording with the default settings costs, against an image without the recorder.
+//! What a flight recording with the default settings costs, and what it costs to have the recorder built in.
 
 use qemu_tests::Program;
 
@@ -10,18 +10,18 @@ const PROGRAMS: [&str; 3] = ["AllocTree", "AstInterp", "Contention"];
 const RUNS: usize = 9;
 
 pub fn report() {
-    println!("| Benchmark | Recorded (s) | Plain (s) | Ratio |\n|---|---:|---:|---:|");
+    println!("| Benchmark | Recording (s) | Same image, not recording (s) | Ratio | Without the recorder (s) |");
+    println!("|---|---:|---:|---:|---:|");
     for program in Program::all().iter().filter(|it| it.is_benchmark() && PROGRAMS.contains(&&*it.name)) {
         let (with, without) = (program.build(&["--enable-monitoring=jfr"]), program.build(&[]));
-        let (mut recorded, mut plain) = (Vec::new(), Vec::new());
+        let mut times = [const { Vec::new() }; 3];
         for _ in 0..RUNS {
-            let expected = program.run_image(&without, &[]);
-            let outcome = program.run_image(&with, &["-XX:StartFlightRecording=filename=bench.jfr"]);
-            outcome.assert_same_as(&expected);
-            recorded.push(outcome.time);
-            plain.push(expected.time);
+            let recording = program.run_image(&with, &["-XX:StartFlightRecording=filename=bench.jfr"]);
+            let outcomes = [recording, program.run_image(&with, &[]), program.run_image(&without, &[])];
+            outcomes[0].assert_same_as(&outcomes[2]);
+            times.iter_mut().zip(outcomes).for_each(|(times, outcome)| times.push(outcome.time));
         }
-        let [recorded, plain] = [recorded, plain].map(|mut times| times.select_nth_unstable(RUNS / 2).1.as_secs_f64());
-        println!("| {} | {recorded:.2} | {plain:.2} | {:.3} |", program.name, recorded / plain);
+        let [recording, idle, plain] = times.map(|mut times| times.select_nth_unstable(RUNS / 2).1.as_secs_f64());
+        println!("| {} | {recording:.2} | {idle:.2} | {:.3} | {plain:.2} |", program.name, recording / idle);
     }
 }
