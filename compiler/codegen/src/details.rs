@@ -58,9 +58,13 @@ fn positions(code: &CompiledCode, notes: &Notes, moved: Moved) -> Vec<(u32, Pos)
         0 => Some(notes.sites.get(bits as usize)?.position?.1),
         _ => Some(Pos::new((bits & !POSITION) as usize >> 1)),
     };
-    let mut positions: Vec<(u32, Pos)> = Vec::new();
+    let (mut positions, mut located_end) = (Vec::<(u32, Pos)>::new(), u32::MAX);
     for range in code.buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default()) {
-        let (start, Some(pos)) = (moved(range.start), position(range.loc.bits())) else { continue };
+        // What Cranelift rewrites or repeats has no location. It goes with its own block, and not with the one before.
+        let block = code.bb_starts[..code.bb_starts.partition_point(|&start| start <= range.start)].last().copied();
+        let start = block.filter(|&block| block >= located_end).unwrap_or(range.start);
+        located_end = range.end;
+        let (start, Some(pos)) = (moved(start), position(range.loc.bits())) else { continue };
         // Shortening joins instructions.
         if start < moved(range.end) && positions.last().is_none_or(|last| last.0 < start && last.1 != pos) {
             positions.push((start, pos));
