@@ -48,6 +48,7 @@ pub const NETTY: &[&str] = &[
 ];
 pub const PICOCLI: &[&str] = &["info.picocli:picocli:4.7.7"];
 pub const RHINO: &[&str] = &["org.mozilla:rhino:1.8.0"];
+pub const SQLITE: &[&str] = &["org.xerial:sqlite-jdbc:3.50.3.0"];
 
 /// The jars of these artifacts, joined by `:`.
 pub fn class_path(artifacts: &[&str]) -> String {

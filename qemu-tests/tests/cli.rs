@@ -147,7 +147,7 @@ fn a_manifest_brings_its_class_path_and_a_multi_release_jar_answers_for_25() {
 #[test]
 fn run_and_exec_pass_arguments_and_the_exit_code_on_every_target() {
     let project = Project::new();
-    for target in Target::built_in() {
+    for target in Target::self_contained() {
         let ran = project.run(&format!("run classes -Ob -Dmood=built --target {} -o image -- one -cp", target.name));
         assert_eq!((ran.text(), ran.status.code()), ("hello one|-cp built\n", Some(2)), "{}", ran.stderr);
         let again = project.run("exec image -Dmood=run --help -- -jar");

@@ -26,7 +26,7 @@ const WORDS: &str = r#"
 
 #[test]
 fn hello_world_is_at_most_one_megabyte_on_every_target() {
-    for target in Target::built_in() {
+    for target in Target::self_contained() {
         let image = Image::of_class(&compile(&[("Hello", HELLO)], &[]), "Hello", &["--target", &target.name]);
         assert_eq!(run(&mut image.command()).succeeded().text(), "Hello, world!\n");
         assert!(image.bytes().len() <= 1_000_000, "{}", image.log);
@@ -75,7 +75,7 @@ fn an_uncaught_exception_is_reported_as_on_hotspot() {
     {
         assert!(expected.stderr.contains(part), "{}", expected.stderr);
     }
-    for target in Target::built_in() {
+    for target in Target::self_contained() {
         let outcome = run(&mut Image::of_class(&classes, "Crash", &["--target", &target.name]).command());
         outcome.assert_same_as(&expected);
         // Another system's class library has its own line numbers, or none.

@@ -101,7 +101,7 @@ fn gson_pretty_prints_as_on_hotspot() {
     let expected = [whole, cut].map(|file| (run(hotspot().args(["-cp", &class_path, "PrettyPrint"]).arg(&file)), file));
     assert_eq!(expected.each_ref().map(|(outcome, _)| outcome.status.code()), [Some(0), Some(2)]);
 
-    for target in Target::built_in().into_iter().filter(|target| target.runtime.is_linux()) {
+    for target in Target::self_contained().into_iter().filter(|target| target.runtime.is_linux()) {
         let image = Image::build(["-cp", &class_path, "PrettyPrint", "--target", &target.name]);
         for (expected, file) in &expected {
             let outcome = run(image.command().arg(file));

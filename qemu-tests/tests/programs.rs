@@ -9,7 +9,7 @@ use std::time::Instant;
 use libtest_mimic::{Arguments, Trial};
 use qemu_tests::matrix::{self, Cell};
 use qemu_tests::{Program, target_folder, write};
-use rimage_target::Target;
+use rimage_target::{Runtime, Target};
 
 /// The groups whose small images test the compiler itself, and so run at every level.
 const COMPILER_GROUPS: [&str; 3] = ["language", "classinit", "linking"];
@@ -21,6 +21,12 @@ fn levels(program: &Program, target: &Target) -> &'static [(&'static str, bool)]
     let tests_compiler = COMPILER_GROUPS.contains(&program.group.as_str());
     match (tests_compiler, target.runs_natively()) {
         _ if !program.runs_on(target) => &[],
+        // They differ from the static targets only in how the process and its threads start.
+        (_, is_native) if target.runtime == Runtime::Glibc => match (program.group.as_str(), is_native) {
+            ("classinit", true) => &[("Ob", true)],
+            ("classinit", false) | ("language" | "concurrency" | "network", true) => &[("Ob", false)],
+            _ => &[],
+        },
         (_, true) if program.is_benchmark() => &[("O2", false)],
         (_, false) if program.is_benchmark() => &[],
         (true, true) => &[("O2", true), ("Ob", false), ("Os", false)],

@@ -25,7 +25,7 @@ nested [-, 0, -, 1, -, 2, overflow]
 abandoned 20000
 travelled [main, platform, virtual]
 ";
-    for target in Target::built_in() {
+    for target in Target::self_contained() {
         let image = build("Generators", &["--target", &target.name]);
         for options in [&["-Xmx32m"][..], &["-Xmx32m", "-XX:GCStress=500", "-XX:+VerifyGC"]] {
             assert_eq!(run(image.command().args(options)).succeeded().text(), expected);

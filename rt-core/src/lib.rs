@@ -7,6 +7,7 @@
 mod continuations;
 pub mod cpu;
 pub mod dump;
+pub mod foreign;
 pub mod heap;
 mod kernels;
 pub mod memory;

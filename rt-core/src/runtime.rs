@@ -30,7 +30,7 @@ const NATIVE_STACK: usize = 32 << 10;
 
 /// What Java code may use of each kind of stack.
 #[derive(Clone, Copy)]
-pub(crate) struct StackSizes {
+pub struct StackSizes {
     pub main: usize,
     pub thread: usize,
     pub continuation: usize,
@@ -76,12 +76,14 @@ pub struct Image {
     pub end: usize,
 }
 
-/// Why Java is entered. `Launcher.start` gets the last two as a negative argument count.
+/// Why Java is entered. `Launcher.start` gets all but the first as a negative argument count.
 #[derive(Clone, Copy)]
 pub(crate) enum Entry {
     Main(Arguments),
     Thread,
     Continuation,
+    /// The address of a [`crate::foreign::Call`], and what `CallsIn.run` is to do with it.
+    Foreign(usize, usize),
 }
 
 pub(crate) struct Runtime {
@@ -142,6 +144,7 @@ impl Runtime {
             Entry::Main(arguments) => arguments,
             Entry::Thread => other(-1),
             Entry::Continuation => other(-2),
+            Entry::Foreign(call, request) => Arguments { count: -3, values: call as _, environment: request as _ },
         };
         thread.pinned.base.set(self.memory.address(0));
         thread.pinned.cards.set(self.memory.card_of_address_zero());

@@ -27,6 +27,8 @@ pub struct Segment {
     pub entry_frame: usize,
     /// What to add to an address in the frames while they are copied out of their stack.
     pub displacement: usize,
+    /// If C called these frames: the address, further down the stack, of the segment that called C. Otherwise zero.
+    pub beneath: usize,
 }
 
 impl Segment {
@@ -95,7 +97,7 @@ impl Code {
     /// The segment is the calling thread's, and no Rust frame below it has anything to drop.
     pub unsafe fn unwind(&self, segment: Segment, thread: &Thread, exception: Ref) {
         // SAFETY: the frames wait for this call.
-        for frame in unsafe { self.frames(segment) } {
+        for frame in unsafe { self.frames(Segment { beneath: 0, ..segment }) } {
             let handler = self.tables.site(frame.return_offset).and_then(|site| site.handler);
             let Some(Handler { landing, frame_size }) = handler else { continue };
             let (target, stack) = (self.start + landing as usize, frame.pointer - frame_size as usize);
@@ -117,6 +119,19 @@ impl Iterator for Frames {
     type Item = Frame;
 
     fn next(&mut self) -> Option<Frame> {
+        loop {
+            if let frame @ Some(_) = self.next_in_segment() {
+                return frame;
+            }
+            // SAFETY: by the contract of `frames`, this is null or a live segment.
+            let beneath = *unsafe { (self.rest.locate(self.rest.beneath) as *const Segment).as_ref() }?;
+            self.rest = Segment { displacement: self.rest.displacement, ..beneath };
+        }
+    }
+}
+
+impl Frames {
+    fn next_in_segment(&mut self) -> Option<Frame> {
         let callee = self.rest.exit_frame;
         // SAFETY: by the contract of `frames`, this is null or a live frame record.
         let [pointer, return_address] = *unsafe { (self.rest.locate(callee) as *const [usize; 2]).as_ref() }?;

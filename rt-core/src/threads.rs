@@ -38,6 +38,8 @@ pub(crate) struct Thread {
     state: AtomicU32,
     /// The limit of the current stack, while no stop is requested.
     pub limit: Cell<usize>,
+    /// See [`Segment::beneath`].
+    pub beneath: Cell<usize>,
     /// How many callers have opened the reserve of the current stack.
     pub reserve_users: Cell<u32>,
     /// The continuation's stack that it runs on, if it is not on its own.
@@ -85,6 +87,7 @@ impl Thread {
             exit_frame: self.pinned.exit_frame.get(),
             entry_frame: self.pinned.entry_frame.get(),
             displacement: 0,
+            beneath: self.beneath.get(),
         }
     }
 

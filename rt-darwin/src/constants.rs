@@ -40,6 +40,8 @@ pub const SIGSTKSZ: usize = 0x20000;
 
 pub const PROT_READ: i32 = 1;
 pub const PROT_WRITE: i32 = 2;
+pub const PROT_EXEC: i32 = 4;
+pub const MAP_JIT: i32 = 0x800;
 pub const MAP_SHARED: i32 = 0x1;
 pub const MAP_PRIVATE: i32 = 0x2;
 pub const MAP_FIXED: i32 = 0x10;

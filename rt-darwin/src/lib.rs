@@ -14,6 +14,7 @@ mod constants;
 mod directories;
 mod events;
 mod files;
+mod foreign;
 mod layouts;
 mod libsystem;
 mod lookups;

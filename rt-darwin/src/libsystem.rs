@@ -17,6 +17,9 @@ unsafe extern "C" {
     pub fn msync(address: usize, bytes: usize, flags: i32) -> i32;
     pub fn madvise(address: usize, bytes: usize, advice: i32) -> i32;
     pub fn mincore(address: usize, bytes: usize, out: *mut u8) -> i32;
+    pub fn pthread_jit_write_protect_np(is_protected: i32);
+    pub fn sys_icache_invalidate(address: usize, bytes: usize);
+    pub fn dlsym(library: isize, name: Path) -> usize;
     pub safe static mach_task_self_: u32;
     pub fn mach_vm_remap(
         task: u32,

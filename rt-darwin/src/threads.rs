@@ -100,6 +100,8 @@ unsafe extern "C" fn begin(start: usize) -> usize {
         pthread_sigmask(SIG_UNBLOCK, &DUMP_MASK, None);
         main(argument, bottom + SIGSTKSZ..top);
         pthread_sigmask(SIG_BLOCK, &u32::MAX, None);
+        // A destructor of C's may still call Java, as a new thread.
+        set_local(0);
     }
     0
 }

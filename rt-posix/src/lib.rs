@@ -2,6 +2,8 @@
 //!
 //! The `rt_` functions are imports of the Java half. They give a value, or a negative `errno`.
 #![no_std]
+// glibc takes over the start of the process and of its threads.
+#![cfg_attr(feature = "glibc", allow(dead_code))]
 
 #[macro_use]
 mod syscall;
@@ -13,6 +15,9 @@ mod cgroup;
 mod clock;
 mod events;
 mod files;
+mod foreign;
+#[cfg(feature = "glibc")]
+mod glibc;
 mod limits;
 mod mapping;
 mod os;

@@ -11,7 +11,11 @@ use linux_raw_sys::general::{
 use linux_raw_sys::system::sysinfo;
 use rt_core::{Platform, Stream, ThreadMain};
 
+#[cfg(feature = "glibc")]
+use crate::glibc::threads::{set_thread_local, spawn, thread_local};
 use crate::shared::uninterrupted;
+#[cfg(not(feature = "glibc"))]
+use crate::threads::{set_thread_local, spawn, thread_local};
 use crate::{clock, limits, threads};
 
 pub struct Linux;
@@ -55,6 +59,12 @@ impl Platform for Linux {
         }
     }
 
+    #[cfg(feature = "glibc")]
+    unsafe fn copy_pages(&self, from: usize, to: usize, bytes: usize) {
+        // SAFETY: the contracts are the same, and this precedes all Java code.
+        unsafe { crate::glibc::copy_pages(from, to, bytes) }
+    }
+
     fn advise_large_pages(&self, address: usize, bytes: usize, are_wanted: bool) {
         // SAFETY: this advice changes no contents.
         unsafe { syscall!(__NR_madvise, address, bytes, if are_wanted { MADV_HUGEPAGE } else { MADV_NOHUGEPAGE }) };
@@ -88,15 +98,15 @@ impl Platform for Linux {
 
     unsafe fn spawn(&self, stack_size: usize, main: ThreadMain, argument: usize) -> bool {
         // SAFETY: the contracts are the same.
-        unsafe { threads::spawn(stack_size, main, argument) }
+        unsafe { spawn(stack_size, main, argument) }
     }
 
     fn thread_local(&self) -> usize {
-        threads::local().value.get()
+        thread_local()
     }
 
     fn set_thread_local(&self, value: usize) {
-        threads::local().value.set(value);
+        set_thread_local(value);
     }
 
     fn wait(&self, word: &AtomicU32, expected: u32, timeout: Option<u64>) {

@@ -21,7 +21,25 @@ unsafe extern "C" {
 
 static AUXILIARY_VECTOR: AtomicPtr<[usize; 2]> = AtomicPtr::new(core::ptr::null_mut());
 
+#[cfg(feature = "glibc")]
+pub use crate::glibc::auxiliary;
+
+/// The image that this runtime is linked into.
+pub fn image() -> Image {
+    // SAFETY: the image defines the symbols with these types.
+    unsafe {
+        Image {
+            header: &rimage_header,
+            code: &raw const rimage_code,
+            sites: &raw const rimage_sites,
+            enter: core::mem::transmute::<*const u8, Enter>(&raw const rimage_enter),
+            end: &raw const _end as usize,
+        }
+    }
+}
+
 /// An entry of the kernel's auxiliary vector.
+#[cfg(not(feature = "glibc"))]
 pub fn auxiliary(key: u32) -> Option<usize> {
     let vector = AUXILIARY_VECTOR.load(Ordering::Relaxed);
     // SAFETY: `start` stored the vector before any other code ran, and a zero key ends it.
@@ -33,7 +51,7 @@ pub fn auxiliary(key: u32) -> Option<usize> {
 /// `stack` is the stack pointer that the kernel started the process with.
 pub unsafe extern "C" fn start(stack: *const usize) -> ! {
     // SAFETY: the kernel puts there the argument count, then the arguments and the environment, each ending with a
-    // null, and then the auxiliary vector. The symbols are those of the image that this runtime is linked into.
+    // null, and then the auxiliary vector.
     unsafe {
         let values = stack.add(1).cast::<*const c_char>();
         let environment = values.add(*stack + 1);
@@ -43,14 +61,7 @@ pub unsafe extern "C" fn start(stack: *const usize) -> ! {
         }
         AUXILIARY_VECTOR.store(last.add(1).cast_mut().cast(), Ordering::Relaxed);
 
-        let image = Image {
-            header: &rimage_header,
-            code: &raw const rimage_code,
-            sites: &raw const rimage_sites,
-            enter: core::mem::transmute::<*const u8, Enter>(&raw const rimage_enter),
-            end: &raw const _end as usize,
-        };
-        let main = runtime::start(&PLATFORM, &image, Arguments { count: *stack as i32, values, environment });
+        let main = runtime::start(&PLATFORM, &image(), Arguments { count: *stack as i32, values, environment });
         threads::adopt_main();
         signals::install();
         arch::run_on_stack(&main, main.stack.end, run)

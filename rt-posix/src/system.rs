@@ -25,7 +25,7 @@ unsafe extern "C" fn rt_random(buffer: *mut u8, bytes: usize) -> i32 {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn rt_page_size() -> i32 {
+pub extern "C" fn rt_page_size() -> i32 {
     auxiliary(AT_PAGESZ).unwrap_or(4096) as i32
 }
 

@@ -32,6 +32,14 @@ pub fn local() -> &'static Local {
     unsafe { &*(arch::thread_pointer() as *const Local) }
 }
 
+pub fn thread_local() -> usize {
+    local().value.get()
+}
+
+pub fn set_thread_local(value: usize) {
+    local().value.set(value);
+}
+
 /// Gives the mapping's `Local`.
 fn map(stack_size: usize, main: Option<(ThreadMain, usize)>) -> Option<&'static Local> {
     let mapping = PLATFORM.reserve(SIGNAL_STACK + stack_size)?.as_ptr() as usize;

@@ -3,6 +3,7 @@
 //! The stack check serves as the first kind. A loop that steps through an array needs none, since the array's length
 //! bounds it, as it does a copy.
 
+use rimage_abi::foreign::ACCEPT_CALLS;
 use rimage_abi::symbol;
 use rimage_analysis::Program;
 use rimage_ir::{Block, Cfg, Const, Function, Lanes, Loop, Loops, Op, Terminator, Value};
@@ -18,9 +19,10 @@ pub(crate) enum Poll {
 pub(crate) fn starts_threads(universe: &Universe, program: &Program) -> bool {
     let mut insts = program.functions.values().flat_map(|function| function.insts.values());
     insts.any(|inst| match inst.op {
-        Op::CallImport(method) => {
-            universe[method].import.as_ref().is_some_and(|it| *it.symbol == *symbol::CREATE_THREAD)
-        }
+        Op::CallImport(method) => universe[method]
+            .import
+            .as_ref()
+            .is_some_and(|it| [symbol::CREATE_THREAD, ACCEPT_CALLS].contains(&&*it.symbol)),
         _ => false,
     })
 }

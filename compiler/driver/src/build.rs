@@ -46,9 +46,15 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
         let file_name = match (is_container, is_library) {
             (true, _) => format!("{name}.oci.tar"),
             (_, true) => format!("lib{name}.a"),
+            _ if application.native.exports.is_some() => format!("{name}.so"),
             _ => name.clone(),
         };
-        let output = chosen_output(&options.program, &file_name).map_or_else(|| default_output(&file_name), Ok)?;
+        let mut output = chosen_output(&options.program, &file_name).map_or_else(|| default_output(&file_name), Ok)?;
+        if application.native.exports.is_some()
+            && !output.file_name().unwrap_or_default().to_string_lossy().contains(".so")
+        {
+            output.add_extension("so");
+        }
         let staging = staging_folder(&output, &application.paths)?;
         let (object, product) = (staging.path().join("image.o"), staging.path().join("image"));
         let (mut executables, mut summary) = (Vec::new(), Vec::new());
@@ -102,6 +108,11 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
         if is_library {
             write(&output.with_file_name("rimage.h"), rimage_image::FIRMWARE_HEADER.as_ref())?;
         }
+        if application.native.exports.is_some() {
+            let (path, text) = crate::native_code::header(&output, &application.entry_points);
+            write(&path, text.as_bytes())?;
+            write(&output.with_file_name("graal_isolate.h"), rimage_image::ISOLATE_HEADER.as_ref())?;
+        }
         if options.emit.contains(&Emit::Obj) {
             publish(&object, &output.with_added_extension("o"))?;
         }
@@ -124,14 +135,16 @@ fn compile_and_link(
     product: &Path,
     progress: &Progress,
 ) -> Result<pipeline::Image> {
-    let Application { universe, target, options, .. } = application;
+    let Application { universe, target, options, native, .. } = application;
     let archive = runtime::archive(target, progress)?;
     let image = pipeline::compile(universe, target, options, progress)?;
     fs::write(object, &image.object.bytes).with_context(|| format!("cannot write {}", object.display()))?;
     progress.stage("Linking", || {
+        let others = native.link_args(&object.with_file_name(""), target)?;
         if options.emit.contains(&Emit::Staticlib) {
-            return rimage_image::write_library(object, &archive, product);
+            return rimage_image::write_library(object, &archive, product, &others);
         }
+        let target = &Target { link_args: [&target.link_args[..], &others].concat(), ..target.clone() };
         rimage_image::link(object, image.object.origins, &archive, product, target, options.symbols)
     })?;
     Ok(image)
@@ -168,6 +181,10 @@ fn check_container_targets(targets: &[Target]) -> Result<()> {
         ensure!(
             target.runtime.is_linux(),
             "a container runs on Linux, and {name} does not\n  fix: name a Linux target"
+        );
+        ensure!(
+            !target.runtime.loads_libraries(),
+            "a container holds no glibc, which {name} needs\n  fix: name a static target"
         );
         if let Some(twin) = targets[..index].iter().find(|earlier| earlier.isa == target.isa) {
             bail!("{} and {name} are for the same architecture\n  fix: name one target for each", twin.name);

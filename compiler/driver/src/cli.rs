@@ -142,6 +142,8 @@ pub struct ProgramOptions {
     pub enable_monitoring: Vec<crate::monitoring::Monitoring>,
     #[command(flatten)]
     pub shared: SharedOptions,
+    #[command(flatten)]
+    pub native: crate::native_code::NativeOptions,
     /// Ignore the metadata and options in the matching files of the matching jars
     #[arg(long, num_args = 2, value_names = ["JAR_REGEX", "FILE_REGEX"])]
     pub exclude_config: Vec<String>,

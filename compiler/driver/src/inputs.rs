@@ -27,6 +27,9 @@ pub struct Application {
     pub paths: Vec<PathBuf>,
     /// Holds the classes of `.java` inputs, which are read as the analysis reaches them.
     pub compiled: TempDir,
+    pub native: rimage_image::NativeCode,
+    /// Empty unless it is a shared library.
+    pub entry_points: Vec<rimage_universe::EntryPoint>,
 }
 
 /// The positional inputs, by what they are.
@@ -114,8 +117,21 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     for argument in &options.program.given {
         argument.warning.iter().for_each(|warning| progress.warn(&format!("{warning} (from {})", argument.source())));
     }
-    let (main_class, is_from_manifest) =
-        main_class(&options.program, &inputs, manifest.as_ref(), &class_path, compiled.path())?;
+    let is_shared = options.program.native.is_shared;
+    let (main_class, is_from_manifest) = if is_shared {
+        // It only names the library.
+        let first = inputs.sources.iter().chain(&inputs.paths).chain(&libraries).find_map(|path| path.file_stem());
+        (
+            inputs
+                .main_class
+                .clone()
+                .or(first.map(|stem| stem.to_string_lossy().replace('.', "-")))
+                .unwrap_or("image".into()),
+            false,
+        )
+    } else {
+        main_class(&options.program, &inputs, manifest.as_ref(), &class_path, compiled.path())?
+    };
     modules::grant(&options.program, manifest.as_ref().filter(|_| is_from_manifest), &mut class_path, progress)?;
     if let Some(module) = options.program.module.as_ref().and_then(|main| main.split('/').next()) {
         let properties = [("jdk.module.main", module), ("jdk.module.main.class", &main_class)];
@@ -125,8 +141,14 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     let target = targets::chosen(&options.program)?.swap_remove(index);
     let paths = inputs.sources.into_iter().chain(class_path.paths().map(Into::into)).collect();
     let mut universe = crate::pipeline::universe(class_path, &target, &options.program)?;
-    universe.set_main_class(&main_class)?;
-    Ok(Application { universe, options, target, name, paths, compiled })
+    let mut native = crate::native_code::prepare(&options.program.native, &mut universe, &target)?;
+    let entry_points = if is_shared {
+        universe.set_entry_points()?
+    } else {
+        universe.set_main_class(&main_class).map(|()| Vec::new())?
+    };
+    native.exports = is_shared.then(|| entry_points.iter().map(|it| it.name.clone()).collect());
+    Ok(Application { universe, options, target, name, paths, compiled, native, entry_points })
 }
 
 /// The JDK and the runtime.

@@ -18,6 +18,7 @@ mod linkage;
 mod log4j;
 mod modules;
 mod monitoring;
+mod native_code;
 mod native_image;
 mod pipeline;
 mod profiles;

@@ -41,6 +41,7 @@ pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions,
     let reasons = options.emit.contains(&Emit::Report).then_some(reasons);
     let (classes, methods) = reached(universe, &program);
     report_natives(universe, &program, progress);
+    crate::native_code::warning(universe, &program, target).inspect(|warning| progress.warn(warning));
     if options.profiles.pgo_instrument {
         rimage_opt::instrument(universe, &mut snapshot, &mut program);
     }
@@ -156,6 +157,7 @@ fn report(universe: &mut Universe, others: Vec<String>, progress: &Progress) -> 
 /// It is no error, since most programs that can reach such a method never call it.
 fn report_natives(universe: &Universe, program: &rimage_analysis::Program, progress: &Progress) {
     let lacking = program.functions.keys().filter(|&&method| rimage_ir::is_unimplemented(universe, method));
+    let lacking = lacking.filter(|&&method| !universe.is_bound_at_run_time(method));
     let mut names: Vec<_> = lacking.map(|&method| universe.describe_method(method)).collect();
     names.sort();
     if !names.is_empty() {

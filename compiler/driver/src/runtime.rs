@@ -20,11 +20,12 @@ const SOURCES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sources.zip"));
 const DEPENDENCIES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/dependencies.zip"));
 
 pub fn classes(target: &Target) -> RuntimeClasses {
-    let half = CLASSES.iter().find(|(platform, _)| *platform == target.runtime.feature());
+    let half = CLASSES.iter().find(|(platform, _)| *platform == target.runtime.java_half());
     RuntimeClasses::embedded(half.expect("every platform has a Java half").1)
 }
 
-const API_PACKAGES: [&str; 3] = ["rimage/api/", "org/graalvm/nativeimage/", "com/oracle/svm/core/annotate/"];
+const API_PACKAGES: [&str; 4] =
+    ["rimage/api/", "org/graalvm/word/", "org/graalvm/nativeimage/", "com/oracle/svm/core/annotate/"];
 
 /// A jar in the cache with the classes that programs may call.
 pub fn api_jar() -> Result<PathBuf> {

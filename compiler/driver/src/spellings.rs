@@ -135,7 +135,6 @@ const UNWRITTEN: &[&str] = &[
 ];
 
 const UNIMPLEMENTED: &[(&str, &str)] = &[
-    ("--shared", "it builds no shared libraries"),
     ("--gc=*", "it has one collector, which --gc=serial names"),
     ("--libc=*", "its targets are those of `rimage target list`"),
     ("--force-fallback", "an image never starts a JVM"),

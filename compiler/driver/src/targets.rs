@@ -22,7 +22,9 @@ pub fn chosen(options: &ProgramOptions) -> Result<Vec<Target>> {
 
 fn named(options: &ProgramOptions) -> Result<Vec<Target>, rimage_target::Error> {
     if options.target.is_empty() {
-        return Ok(vec![Target::host()?]);
+        let host = Target::host()?;
+        let needs_glibc = options.native.is_shared && host.runtime.is_linux();
+        return Ok(vec![if needs_glibc { crate::native_code::dynamic_twin(host.isa) } else { host }]);
     }
     // As native-image names them.
     let own = |name| match name {

@@ -34,6 +34,7 @@ fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
         ("rimage/rt/reflect/Frames", "classNamed") => Rule::FrameClasses,
         ("java/util/ServiceLoader", "newLookupIterator") => Rule::Services,
         ("java/lang/invoke/MethodHandles$Lookup", "findSpecial" | "unreflectSpecial")
+        | ("rimage/rt/reflect/NativeMember", "invokeSpecial")
         | ("sun/reflect/ReflectionFactory", "newConstructorForSerialization") => Rule::SpecialCalls,
         _ => return None,
     })
@@ -130,18 +131,23 @@ fn apply_rule(registry: &mut Registry, access: &mut Access, rule: Rule, class: C
             );
         }
         Rule::VarHandleMethods if extends("java/lang/invoke/VarHandle") => {
-            registry.inherited_members(
-                access,
-                class,
-                MemberKind::Method,
-                None,
-                &|universe: &Universe, member: &Described| {
-                    let takes_handle =
-                        |method: MethodId| universe[method].descriptor.starts_with("(Ljava/lang/invoke/VarHandle;");
-                    member.flags.has(Flags::STATIC)
-                        && matches!(member.id, MemberId::Method(method) if takes_handle(method))
-                },
-            );
+            let is_of_segment = access.universe()[class].name.ends_with("/SegmentVarHandle");
+            let others = rimage_universe::segment_accessors().filter(|_| is_of_segment);
+            let others: Vec<_> = others.filter_map(|name| access.parts().0.load(&name).ok()).collect();
+            for class in others.into_iter().chain([class]) {
+                registry.inherited_members(
+                    access,
+                    class,
+                    MemberKind::Method,
+                    None,
+                    &|universe: &Universe, member: &Described| {
+                        let takes_handle =
+                            |method: MethodId| universe[method].descriptor.starts_with("(Ljava/lang/invoke/VarHandle;");
+                        member.flags.has(Flags::STATIC)
+                            && matches!(member.id, MemberId::Method(method) if takes_handle(method))
+                    },
+                );
+            }
         }
         _ => {}
     }

@@ -8,6 +8,7 @@ mod library;
 mod link;
 mod macho;
 mod monitoring;
+mod native;
 mod oci;
 mod sites;
 mod statics;
@@ -29,6 +30,7 @@ pub use inspect::{Inspection, inspect};
 pub use library::{FIRMWARE_HEADER, write_library};
 pub use link::link;
 pub use macho::MACH_O_TARGET_SECTION;
+pub use native::{ISOLATE_HEADER, NativeCode};
 pub use oci::write_oci;
 
 /// The section, not loaded, that holds `Target::to_embedded`.
@@ -49,6 +51,8 @@ pub enum Error {
     NoLinker,
     #[error("cannot run the linker {}: {cause}", linker.display())]
     LinkerDidNotStart { linker: std::path::PathBuf, cause: std::io::Error },
+    #[error("cannot link with {}: {problem}", path.display())]
+    BadObject { path: std::path::PathBuf, problem: String },
     #[error("the linker failed:\n{0}")]
     LinkerFailed(String),
     #[error(

@@ -13,9 +13,9 @@ use crate::link::{linker, run};
 /// Declares what the library exports.
 pub const FIRMWARE_HEADER: &str = include_str!("../../../rt-bare/include/rimage.h");
 
-pub fn write_library(object: &Path, runtime: &Path, output: &Path) -> Result<(), Error> {
+pub fn write_library(object: &Path, runtime: &Path, output: &Path, others: &[String]) -> Result<(), Error> {
     let mut command = linker()?;
-    command.args(["-flavor", "gnu", "--relocatable", "--gc-sections", "--strip-debug"]);
+    command.args(["-flavor", "gnu", "--relocatable", "--gc-sections", "--strip-debug"]).args(others);
     command.args(FIRMWARE_EXPORTS.map(|name| format!("--undefined={name}")));
     run(command, object, runtime, output)?;
     let io = |cause| Error::Io { path: output.into(), cause };

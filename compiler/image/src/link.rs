@@ -52,10 +52,14 @@ pub(crate) fn linker() -> Result<Command, Error> {
 }
 
 pub(crate) fn run(mut command: Command, object: &Path, runtime: &Path, output: &Path) -> Result<(), Error> {
-    let linker = command.get_program().into();
     // A leading `./` keeps a name from being read as an option or a response file.
     let [object, runtime, output] = [object, runtime, output].map(|path| Path::new(".").join(path));
     command.arg("-o").args([output, object, runtime]);
+    finish(command)
+}
+
+pub(crate) fn finish(mut command: Command) -> Result<(), Error> {
+    let linker = command.get_program().into();
     let result = command.output().map_err(|cause| Error::LinkerDidNotStart { linker, cause })?;
     if result.status.success() {
         Ok(())

@@ -101,23 +101,34 @@ impl References {
 pub enum Runtime {
     /// Linux, with no C library.
     Posix,
+    /// Linux, in a process that glibc starts.
+    Glibc,
     Darwin,
     /// No operating system.
     Bare,
 }
 
 impl Runtime {
-    /// The Cargo feature of the runtime archive that selects it, and the name of its Java half.
+    /// The Cargo feature of the runtime archive that selects it.
     pub fn feature(self) -> &'static str {
         match self {
             Runtime::Posix => "posix",
+            Runtime::Glibc => "glibc",
             Runtime::Darwin => "darwin",
             Runtime::Bare => "bare",
         }
     }
 
+    pub fn java_half(self) -> &'static str {
+        if self.is_linux() { Runtime::Posix } else { self }.feature()
+    }
+
+    pub fn loads_libraries(self) -> bool {
+        matches!(self, Runtime::Glibc | Runtime::Darwin)
+    }
+
     pub fn is_linux(self) -> bool {
-        self == Runtime::Posix
+        matches!(self, Runtime::Posix | Runtime::Glibc)
     }
 
     pub fn is_darwin(self) -> bool {
@@ -185,15 +196,20 @@ impl Target {
         spec::built_in()
     }
 
+    /// Those of them that need nothing but their system.
+    pub fn self_contained() -> Vec<Target> {
+        Target::built_in().into_iter().filter(|target| target.runtime != Runtime::Glibc).collect()
+    }
+
     /// The default target.
     pub fn host() -> Result<Target, Error> {
-        Target::built_in().into_iter().find(Target::runs_natively).ok_or(Error::NoHost)
+        Target::self_contained().into_iter().find(Target::runs_natively).ok_or(Error::NoHost)
     }
 
     /// Whether this machine runs the target's images without the runner.
     pub fn runs_natively(&self) -> bool {
         let system = match self.runtime {
-            Runtime::Posix => "linux",
+            Runtime::Posix | Runtime::Glibc => "linux",
             Runtime::Darwin => "macos",
             Runtime::Bare => return false,
         };

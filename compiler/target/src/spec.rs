@@ -14,9 +14,11 @@ macro_rules! built_in {
 
 const BUILT_IN: &[(&str, &str)] = built_in![
     "aarch64-apple-darwin",
+    "aarch64-unknown-linux-gnu",
     "aarch64-unknown-linux-none",
     "aarch64-unknown-none",
     "linux-none",
+    "x86_64-unknown-linux-gnu",
     "x86_64-unknown-linux-none"
 ];
 
@@ -165,8 +167,8 @@ fn validate(target: &Target) -> Result<(), String> {
         return Err("`format`: the darwin runtime needs mach-o, and no other can use it".into());
     } else if target.runtime.is_darwin() && target.isa != Isa::Aarch64 {
         return Err("`isa`: the darwin runtime is for aarch64".into());
-    } else if target.runtime.is_darwin() && !target.references.is_based() {
-        return Err("`references`: the darwin runtime needs based or based-shifted".into());
+    } else if target.runtime.loads_libraries() && !target.references.is_based() {
+        return Err(format!("`references`: the {} runtime needs based or based-shifted", target.runtime.feature()));
     } else if target.runtime.is_darwin() && target.page_size != 16384 {
         return Err("`page-size`: the darwin runtime needs 16384".into());
     }

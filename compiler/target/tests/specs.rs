@@ -115,7 +115,7 @@ fn broken_inheritance_is_reported() {
         .assert_eq(&error(&[("a.json", r#"{ "inherits": "b.json" }"#), ("b.json", r#"{ "inherits": "a.json" }"#)]));
     expect![[r#"
         the target spec a.json is invalid: `inherits`: there is no target named windows
-          fix: name a .json spec file or one of aarch64-apple-darwin, aarch64-unknown-linux-none, aarch64-unknown-none, x86_64-unknown-linux-none"#]]
+          fix: name a .json spec file or one of aarch64-apple-darwin, aarch64-unknown-linux-gnu, aarch64-unknown-linux-none, aarch64-unknown-none, x86_64-unknown-linux-gnu, x86_64-unknown-linux-none"#]]
     .assert_eq(&error(&[("a.json", r#"{ "inherits": "windows" }"#)]));
     expect!["the target spec a.json is invalid: `isa` is missing"]
         .assert_eq(&error(&[("a.json", r#"{ "inherits": "linux-none" }"#)]));

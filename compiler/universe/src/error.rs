@@ -2,6 +2,9 @@
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// A misuse of GraalVM's interface to C.
+    #[error("{0}")]
+    NativeInterface(String),
     #[error(transparent)]
     ClassPath(#[from] rimage_classpath::Error),
     #[error("{file} is not a valid class file: {cause}\n  fix: compile it again, or replace the jar")]

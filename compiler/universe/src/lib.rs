@@ -33,5 +33,6 @@ pub use helper::Helper;
 pub use model::*;
 pub use patches::{Conditions, Patches, Recomputation};
 pub use rimage_classpath::ClassPath;
-pub use synthetic::Invocation;
+pub use synthetic::native::{EntryPoint, NATIVE_CODE};
+pub use synthetic::{Invocation, segment_accessors};
 pub use universe::{Known, Universe};

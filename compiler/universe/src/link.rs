@@ -28,6 +28,7 @@ impl Universe {
             Body::Import => Ok(self.import_code(method)),
             Body::Abstract => Err(Failure::AbstractMethod.because(format!("'{}'", self.external_name(method)))),
             Body::Deleted => Err(unsupported(&self.describe_method(method))),
+            Body::Lacking if self.is_bound_at_run_time(method) => self.native_code(method),
             Body::Lacking if self[self[method].owner].origin == Origin::Application => {
                 Err(Failure::UnsatisfiedLink.because(format!("'{}'", self.external_name(method))))
             }

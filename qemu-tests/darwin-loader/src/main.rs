@@ -12,6 +12,7 @@
 mod translate;
 
 mod files;
+mod foreign;
 mod image;
 mod kqueue;
 mod lookups;
@@ -33,6 +34,8 @@ fn find(name: &str) -> Option<usize> {
         translate::find,
         files::find,
         files::find_variadic,
+        foreign::find,
+        foreign::find_others,
         kqueue::find,
         lookups::find,
         memory::find,

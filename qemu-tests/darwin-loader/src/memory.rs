@@ -32,6 +32,10 @@ fn on_pages(address: usize, bytes: usize, call: impl FnOnce(*mut c_void, usize) 
 
 stand_ins! {
     fn mmap(address: usize, bytes: usize, access: i32, flags: i32, descriptor: i32, offset: i64) -> isize {
+        if flags & d::MAP_JIT != 0 {
+            require("MAP_JIT", address == 0 && descriptor == -1);
+            return crate::foreign::map_jit(bytes, access, flags);
+        }
         let access = linux_flags("mmap's access", access, pairs![PROT_READ, PROT_WRITE]);
         let flags = linux_flags("mmap", flags, pairs![MAP_SHARED, MAP_PRIVATE, MAP_FIXED, MAP_ANON]);
         let is_fixed = flags & l::MAP_FIXED != 0;

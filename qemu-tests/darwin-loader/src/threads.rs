@@ -128,10 +128,9 @@ stand_ins! {
         if is_alive { darwin_error(l::pthread_kill(thread as _, signals::linux_signal(signal))) } else { d::ESRCH }
     }
 
-    fn pthread_key_create(key: &mut d::pthread_key_t, destructor: usize) -> i32 {
-        require("pthread_key_create", destructor == 0);
+    fn pthread_key_create(key: &mut d::pthread_key_t, destructor: Option<unsafe extern "C" fn(*mut c_void)>) -> i32 {
         let mut own = 0;
-        let error = l::pthread_key_create(&mut own, None);
+        let error = l::pthread_key_create(&mut own, destructor);
         *key = (FIRST_KEY + own as usize) as _;
         darwin_error(error)
     }

@@ -23,7 +23,7 @@ fn main() {
     let here: [(&str, fn()); 6] =
         [("closure", closure), ("guava", guava), ("h2", h2), ("javac", javac), ("kotlin", kotlin), ("rhino", rhino)];
     let mut trials = Vec::from(here.map(|(name, test)| trial(name, test)));
-    for target in Target::built_in().into_iter().filter(|it| it.runtime.is_linux() || it.runtime.is_darwin()) {
+    for target in Target::self_contained().into_iter().filter(|it| it.runtime.is_linux() || it.runtime.is_darwin()) {
         for (name, test) in [("netty", netty::test as fn(&Target)), ("tool", tool)] {
             let target = target.clone();
             trials.push(trial(&format!("{name}/{}", target.name), move || test(&target)));

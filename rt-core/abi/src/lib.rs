@@ -3,6 +3,7 @@
 
 pub mod board;
 pub mod cpu;
+pub mod foreign;
 pub mod image;
 pub mod monitoring;
 pub mod object;

@@ -241,6 +241,7 @@ impl Stack {
         let segment = self.segment.replace(thread.segment());
         thread.pinned.exit_frame.set(segment.exit_frame);
         thread.pinned.entry_frame.set(segment.entry_frame);
+        thread.beneath.set(segment.beneath);
         thread.reserve_users.swap(&self.reserve_users);
         thread.set_limit(runtime, self.limit.replace(thread.limit.get()));
         let between = UNPAGED.then_some(shared::settle_stacks as Between);

@@ -42,7 +42,7 @@ extern "C" fn rimage_remainder(dividend: f64, divisor: f64) -> f64 {
 
 /// # Safety
 /// `array` is the address of a Java array of at least `length` `T`s, which stays put while the result is in use.
-unsafe fn elements<'a, T>(array: usize, length: u32) -> &'a mut [T] {
+pub(crate) unsafe fn elements<'a, T>(array: usize, length: u32) -> &'a mut [T] {
     let first = array + array_base(size_of::<T>() as u32) as usize;
     // SAFETY: the caller vouches for the elements.
     unsafe { core::slice::from_raw_parts_mut(first as *mut T, length as usize) }

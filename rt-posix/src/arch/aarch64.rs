@@ -20,6 +20,7 @@ pub unsafe fn resume_with_call(context: *mut usize, function: usize, return_addr
     unsafe { (*context.add(CONTEXT_LINK), *context.add(CONTEXT_PC)) = (return_address, function) };
 }
 
+#[cfg(not(feature = "glibc"))]
 #[unsafe(naked)]
 #[unsafe(no_mangle)]
 unsafe extern "C" fn _start() {

@@ -24,6 +24,7 @@ pub unsafe fn resume_with_call(context: *mut usize, function: usize, return_addr
     }
 }
 
+#[cfg(not(feature = "glibc"))]
 #[unsafe(naked)]
 #[unsafe(no_mangle)]
 unsafe extern "C" fn _start() {

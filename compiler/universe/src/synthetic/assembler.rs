@@ -85,6 +85,12 @@ impl<'u> Assembler<'u> {
         label
     }
 
+    /// Takes back the instructions that `write` has emitted if it fails.
+    pub fn all_or_nothing(&mut self, write: impl FnOnce(&mut Self) -> Linked<()>) -> Linked<()> {
+        let start = self.code.insns.len();
+        write(self).inspect_err(|_| self.code.insns.truncate(start))
+    }
+
     pub fn catch_all(&mut self, start: Label, end: Label, target: Label) {
         self.code.handlers.push(Handler { start, end, target, class: None });
     }

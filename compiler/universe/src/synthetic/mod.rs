@@ -11,6 +11,7 @@ mod instructions;
 mod lambda;
 mod launch;
 mod method_handle;
+pub(crate) mod native;
 mod records;
 mod reflection;
 mod switches;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 pub(crate) use assembler::Assembler;
 pub use reflection::Invocation;
 use rustc_hash::FxHashMap;
+pub use var_handle::segment_accessors;
 
 use crate::classfile::{Behavior, Constant, Dynamic, MemberRef};
 use crate::descriptor::Signature;

@@ -5,6 +5,7 @@
 //! mode. On a constant handle all of that inlines down to one `Unsafe` operation.
 
 use super::Assembler;
+use super::assembler::mirror;
 use super::convert::Rules;
 use crate::classfile::{Invoke, MemberRef};
 use crate::descriptor::Signature;
@@ -61,11 +62,13 @@ impl Universe {
             match code.universe[handle].name.strip_prefix("java/lang/invoke/") {
                 Some("LazyInitializingVarHandle") => forward_to_target(code, mode),
                 Some("IndirectVarHandle") => code.access_through_handles(&name, &signature),
-                Some("SegmentVarHandle") => Err(unsupported("a VarHandle of a memory segment")),
+                Some("SegmentVarHandle") => dispatch_on_form(code, &name, &signature),
                 _ => call_implementation(code, handle, &name, &signature),
             }
         })?;
-        self.mark(adapter, Mark::ForceInline);
+        if !self[handle].name.ends_with("/SegmentVarHandle") {
+            self.mark(adapter, Mark::ForceInline);
+        }
         Ok(adapter)
     }
 }
@@ -83,10 +86,38 @@ fn forward_to_target(code: &mut Assembler, mode: MethodId) -> Linked<()> {
     Ok(())
 }
 
+/// The classes that implement the access modes of a segment's handles. A handle's form names one of them.
+pub fn segment_accessors() -> impl Iterator<Item = String> {
+    let wide = ["Ints", "Longs", "Doubles", "Floats", "Shorts", "Chars"].into_iter();
+    let names =
+        wide.flat_map(|name| [format!("{name}Aligned"), name.into()]).chain(["Bytes".into(), "Booleans".into()]);
+    names.map(|name| format!("java/lang/invoke/VarHandleSegmentAs{name}"))
+}
+
+fn dispatch_on_form(code: &mut Assembler, mode: &str, site: &Signature) -> Linked<()> {
+    let form = code.universe.load("java/lang/invoke/VarForm")?;
+    let field =
+        code.universe.declared_field(form, "implClass").ok_or_else(|| Failure::NoSuchField.because("implClass"))?;
+    for name in segment_accessors() {
+        let (class, next) = (code.universe.load(&name)?, code.label());
+        code.own_field(VAR_HANDLE, "vform")?;
+        code.emit([Insn::GetField(field), mirror(class), Insn::If(Kind::Ref, Cond::Ne, next)]);
+        // The site may be wrong for this class and right for the one that it meets.
+        if let Err(error) = code.all_or_nothing(|code| call_implementation(code, class, mode, site)) {
+            code.fail(&error);
+        }
+        code.bind(next);
+    }
+    code.fail(&unsupported("this VarHandle of a memory segment"));
+    Ok(())
+}
+
 fn call_implementation(code: &mut Assembler, handle: ClassId, mode: &str, site: &Signature) -> Linked<()> {
     let universe = &*code.universe;
-    let mut methods = universe.lineage(handle).flat_map(|class| &universe[class].methods).copied();
-    let implementation = methods.find(|&method| universe[method].is_static() && *universe[method].name == *mode);
+    let methods = universe.lineage(handle).flat_map(|class| &universe[class].methods).copied();
+    let overloads = methods.filter(|&method| universe[method].is_static() && *universe[method].name == *mode);
+    // Only the JDK's adapters call the one that takes a segment's second offset.
+    let implementation = overloads.min_by_key(|&method| universe[method].params.len());
     let implementation = implementation.ok_or_else(|| Failure::UnsupportedOperation.because(mode))?;
     let Signature { params, result } = universe.signature(implementation);
     if params.len() != 1 + site.params.len() {

@@ -15,13 +15,20 @@ import org.graalvm.nativeimage.hosted.FieldValueTransformer;
 import rimage.rt.Builder;
 
 /** The builder's ways into the code of users and libraries. It calls each static method here by its name. */
-final class Hosted {
+public final class Hosted {
     private static Session session;
+    private static boolean hasStarted;
 
     private Hosted() {}
 
+    /** False for the classes that the command line chooses for build time, which precede the features. */
+    public static boolean hasStarted() {
+        return hasStarted;
+    }
+
     /** Makes the features with these names, and those that they require. */
     static void start(String[] names, String[] classPath) throws ReflectiveOperationException {
+        hasStarted = true;
         session = new Session(classPath);
         for (String name : names) {
             Class<?> type = Builder.findClass(name);

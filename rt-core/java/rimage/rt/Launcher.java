@@ -5,12 +5,15 @@ import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.RunDependent;
+import rimage.rt.foreign.Call;
+import rimage.rt.foreign.CallsIn;
 
 /** Where the Rust runtime enters Java. */
 public final class Launcher {
     /** In place of a count of arguments. */
     private static final int NEW_THREAD = -1;
     private static final int NEW_STACK = -2;
+    private static final int FROM_C = -3;
 
     @RunDependent
     private static long arguments, startNanos;
@@ -52,6 +55,8 @@ public final class Launcher {
         } else if (Stack.areUsed() && argc == NEW_STACK) {
             Stack.run();
             return 0;
+        } else if (NativeThreads.acceptCalls() && argc == FROM_C) {
+            return CallsIn.run(argv, envp);
         }
         return runMain(argc, argv, envp);
     }
@@ -86,6 +91,7 @@ public final class Launcher {
         if (Profiler.IS_ON) {
             Profiler.write();
         }
+        Call.exitIfUsed(status);
         return status;
     }
 
@@ -106,6 +112,7 @@ final class Target_Shutdown {
         if (Profiler.IS_ON) {
             Profiler.write();
         }
+        Call.exitIfUsed(status);
         Imports.exit(status);
     }
 

@@ -78,6 +78,10 @@ public final class Target_Thread {
     @Inject
     Object[] scopedValues;
 
+    /** Whether C started it. */
+    @Inject
+    boolean isAttached;
+
     @Inject
     boolean isReportingOutOfMemory;
 

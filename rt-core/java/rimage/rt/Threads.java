@@ -100,8 +100,20 @@ public final class Threads {
         thread.start();
     }
 
-    /** The caller holds the thread's monitor. */
-    static void start(Target_Thread thread) {
+    static long nextId() {
+        return Target_ThreadIdentifiers.next();
+    }
+
+    static ThreadGroup mainGroup() {
+        return SHUTDOWN.holder.group;
+    }
+
+    static boolean isOwn(Target_Thread thread) {
+        return thread == MAIN || thread == REFERENCE_HANDLER;
+    }
+
+    /** Must precede every second thread. */
+    static void becomeMany() {
         if (!areMany) {
             ThreadImports.bind(MAIN.handle, MAIN);
             MAIN.kernelId = Platform.kernelThreadId();
@@ -109,6 +121,11 @@ public final class Threads {
             areMany = true;
         }
         References.prepareHandler();
+    }
+
+    /** The caller holds the thread's monitor. */
+    static void start(Target_Thread thread) {
+        becomeMany();
         create(thread);
         Imports.openStackReserve();
         try {
@@ -169,7 +186,7 @@ public final class Threads {
         end(thread);
     }
 
-    private static void end(Target_Thread thread) {
+    static void end(Target_Thread thread) {
         if (Monitoring.RECORDS) {
             ThreadEvents.ending(thread.self());
         }
@@ -191,7 +208,7 @@ public final class Threads {
         thread.handle = 0;
     }
 
-    private static void enlist(Target_Thread thread) {
+    static void enlist(Target_Thread thread) {
         synchronized (LOCK) {
             thread.previousThread = last;
             if (last == null) {

@@ -5,8 +5,9 @@ import com.oracle.svm.core.annotate.TargetClass;
 import java.io.File;
 import rimage.rt.Platform;
 import rimage.rt.annotate.Original;
+import rimage.rt.foreign.JniLibraries;
 
-/** Native libraries. An image loads none, and has the natives of some of the JDK's built in. */
+/** Native libraries. An image loads none of the JDK's, and has the natives of some built in. */
 final class Libraries {
     private Libraries() {}
 
@@ -26,13 +27,16 @@ final class Libraries {
     static final class Target_LibraryLoader {
         @Substitute
         static Target_NativeLibrary loadLibrary(Class<?> caller, File file) {
-            throw cannotLoad(file);
+            JniLibraries.load(file);
+            return null;
         }
 
         /** {@code Runtime} does not use the result. */
         @Substitute
         static Target_NativeLibrary loadLibrary(Class<?> caller, String name) {
-            if (caller == null || !Modules.isOfJdk(caller.getModule()) || !isBuiltIn(name)) {
+            if (caller == null || !Modules.isOfJdk(caller.getModule())) {
+                JniLibraries.load(name);
+            } else if (!isBuiltIn(name)) {
                 throw cannotLoad(name);
             }
             return null;

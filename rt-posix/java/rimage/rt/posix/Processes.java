@@ -11,9 +11,13 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import jdk.internal.misc.Unsafe;
+import rimage.hosted.Hosted;
+import rimage.rt.Builder;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
+import rimage.rt.annotate.BuildTimeOnly;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.Transition;
 
@@ -175,6 +179,18 @@ final class Processes {
 
         @Delete
         private static native void init();
+
+        /** Features probe the machine with commands such as {@code uname}, and go on without one that is missing. */
+        @Substitute
+        @BuildTimeOnly
+        static Process start(String[] command, Map<String, String> environment, String folder,
+                ProcessBuilder.Redirect[] redirects, boolean mergesErrors) throws IOException {
+            Builder.requireBoot("starts a process");
+            if (!Hosted.hasStarted()) {
+                Builder.refuse("starts a process");
+            }
+            throw new IOException("rimage starts no process at build time");
+        }
 
         @Substitute
         private int forkAndExec(int mechanism, byte[] helper, byte[] program, byte[] arguments, int argumentCount,

@@ -1,0 +1,84 @@
+//! The options for C code: objects to link with, and building a shared library.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use rimage_analysis::Program;
+use rimage_image::NativeCode;
+use rimage_target::{Isa, Runtime, Target};
+use rimage_universe::{EntryPoint, Insn, NATIVE_CODE, Origin, Phase, Universe};
+
+#[derive(Args)]
+pub struct NativeOptions {
+    /// Build a shared library of the @CEntryPoint methods, with C headers beside it
+    #[arg(long = "shared", id = "is_shared")]
+    pub is_shared: bool,
+    /// Link with a C object, archive or library, for java.lang.foreign, JNI and @CFunction to call
+    #[arg(long, value_name = "FILE")]
+    pub link: Vec<PathBuf>,
+}
+
+/// The target with glibc that is nearest to this one.
+pub fn dynamic_twin(isa: Isa) -> Target {
+    let is_twin = |target: &Target| target.runtime == Runtime::Glibc && target.isa == isa;
+    Target::built_in().into_iter().find(is_twin).expect("every ISA has one")
+}
+
+/// Reads the objects, and tells the runtime's Java half what it can reach.
+pub fn prepare(options: &NativeOptions, universe: &mut Universe, target: &Target) -> Result<NativeCode> {
+    let twin = dynamic_twin(target.isa).name;
+    ensure!(
+        !options.is_shared || target.runtime == Runtime::Glibc,
+        "a shared library needs glibc, which {} does not have\n  fix: add --target {twin}",
+        target.name
+    );
+    let code = NativeCode::read(&options.link, target)?;
+    let convention = if target.runtime.is_darwin() { "apple" } else { target.isa.name() };
+    universe.settings.extend([("convention", convention.into()), ("dynamicTarget", twin)]);
+    if target.runtime.loads_libraries() || !code.symbols.is_empty() {
+        let kind = if target.runtime.loads_libraries() { "dynamic" } else { "static" };
+        universe.settings.extend([(NATIVE_CODE, kind.into()), ("linkedSymbols", code.symbols.join(" "))]);
+    }
+    Ok(code)
+}
+
+/// For a program that loads a library, in an image that cannot.
+pub fn warning(universe: &mut Universe, program: &Program, target: &Target) -> Option<String> {
+    if universe.can_call_native_code() {
+        return None;
+    }
+    let methods = program.functions.values().flat_map(|function| function.positions.values()).map(|at| at.method);
+    let own: BTreeSet<_> =
+        methods.filter(|&method| universe[universe[method].owner].origin == Origin::Application).collect();
+    let mut callers = BTreeSet::new();
+    for method in own {
+        let code = universe.code(method, Phase::Run);
+        let loads = |insn: &Insn| {
+            let (Insn::InvokeStatic(callee) | Insn::InvokeVirtual(callee) | Insn::InvokeDirect(callee)) = *insn else {
+                return false;
+            };
+            matches!(&*universe[universe[callee].owner].name, "java/lang/System" | "java/lang/Runtime")
+                && matches!(&*universe[callee].name, "load" | "loadLibrary")
+        };
+        callers.extend(code.insns.iter().any(loads).then(|| universe.describe_method(method)));
+    }
+    let (first, name, twin) = (callers.first()?, &target.name, dynamic_twin(target.isa).name);
+    Some(format!(
+        "{first} may load a native library, which throws UnsatisfiedLinkError in an image for {name}\n  \
+         fix: if the program needs the library, build it with --target {twin}"
+    ))
+}
+
+/// The header of the library with that path, and its own path.
+pub fn header(library: &Path, entry_points: &[EntryPoint]) -> (PathBuf, String) {
+    let stem = library.file_stem().unwrap_or_default().to_string_lossy();
+    let guard = format!("RIMAGE_{}_H", stem.to_ascii_uppercase().replace(|it: char| !it.is_ascii_alphanumeric(), "_"));
+    let declarations: String = entry_points.iter().map(|it| it.declaration.clone() + "\n").collect();
+    let text = format!(
+        "#ifndef {guard}\n#define {guard}\n\n#include <stdbool.h>\n#include <stddef.h>\n#include \"graal_isolate.h\"\n\n\
+         #ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{declarations}\n#ifdef __cplusplus\n}}\n#endif\n#endif\n"
+    );
+    (library.with_extension("h"), text)
+}

@@ -1,0 +1,31 @@
+package org.graalvm.nativeimage;
+
+import rimage.rt.foreign.Slots;
+import rimage.rt.foreign.Word;
+
+/** A handle is one more than an index. */
+final class HandleTable implements ObjectHandles {
+    static final ObjectHandles GLOBAL = new HandleTable();
+
+    private final Slots slots = new Slots();
+
+    @Override
+    public ObjectHandle create(Object object) {
+        return Word.of(object == null ? 0 : slots.add(object) + 1);
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public <T> T get(ObjectHandle handle) {
+        Object object = slots.get((int) Word.bitsOf(handle) - 1);
+        if (object == null && Word.bitsOf(handle) != 0) {
+            throw new IllegalArgumentException("Invalid handle");
+        }
+        return (T) object;
+    }
+
+    @Override
+    public void destroy(ObjectHandle handle) {
+        slots.remove((int) Word.bitsOf(handle) - 1);
+    }
+}

@@ -1,0 +1,70 @@
+package rimage.rt.foreign;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import rimage.rt.Builder;
+import rimage.rt.Imports;
+import rimage.rt.Words;
+
+/** Binds and calls the methods that have {@code @CFunction}, and serves the rest of GraalVM's interface to C. */
+public final class CFunctions {
+    private static final Map<String, Bound> BOUND = new ConcurrentHashMap<>();
+
+    private record Bound(long function, String kinds) {}
+
+    private CFunctions() {}
+
+    /** What the compiler makes such a method call. The libraries are those of {@code @CLibrary}. */
+    static Object call(String key, String symbol, String libraries, Object[] arguments) {
+        Builder.refuse("calls a C function");
+        Bound bound = BOUND.get(key);
+        if (bound == null) {
+            bound = new Bound(find(symbol, libraries), Kinds.ofMethod(key.substring(key.indexOf('('))));
+            BOUND.put(key, bound);
+        }
+        long[] bits = new long[arguments.length];
+        for (int i = 0; i < bits.length; i++) {
+            bits[i] = Word.toC(arguments[i], bound.kinds.charAt(i));
+        }
+        return Word.toJava(Call.invoke(bound.function, bound.kinds, bits), bound.kinds.charAt(bits.length));
+    }
+
+    private static long find(String symbol, String libraries) {
+        long function = Symbols.standard(symbol);
+        for (String library : Words.of(libraries, ' ')) {
+            function = function != 0 ? function : Symbols.inLibrary(Symbols.open(System.mapLibraryName(library)), symbol);
+        }
+        if (function == 0) {
+            throw new UnsatisfiedLinkError("There is no C function " + symbol + ": name its library with @CLibrary or --link");
+        }
+        return function;
+    }
+
+    /** C may free what this gives, so it uses C's allocator where there is one. A size of 0 frees. */
+    public static long reallocate(long address, long bytes) {
+        long result = 0;
+        if (bytes == 0 && Native.LOADS_LIBRARIES) {
+            call("free(J)V", "free", "", new Object[] {address});
+        } else if (Native.LOADS_LIBRARIES) {
+            result = (Long) call("realloc(JJ)J", "realloc", "", new Object[] {address, bytes});
+        } else if (bytes == 0) {
+            Imports.free(address);
+        } else {
+            result = address == 0 ? Imports.allocate(bytes) : Imports.reallocate(address, bytes);
+        }
+        if (result == 0 && bytes != 0) {
+            throw new OutOfMemoryError("Unable to allocate " + bytes + " bytes");
+        }
+        return result;
+    }
+
+    /** With a zero at the end, in the runtime's native memory. */
+    public static long copy(byte[] bytes) {
+        return Texts.toC(bytes);
+    }
+
+    /** The address that C knows the isolate by. */
+    public static long isolate() {
+        return Native.fixedThunk(0);
+    }
+}

@@ -1,0 +1,97 @@
+package rimage.rt.foreign;
+
+import static rimage.rt.NativeMemory.UNSAFE;
+
+/** Steps through the places of a C function's scalar arguments. */
+final class Cursor {
+    private long integers;
+    private long integersEnd;
+    private long floats;
+    private long floatsEnd;
+    private int floatSize = Long.BYTES;
+    private long stack;
+    /** Apple gives a named argument on the stack only its own size. */
+    private boolean isPacked;
+    /** Whether a {@code float} has been promoted to a {@code double}. */
+    private boolean isVariadic;
+
+    private Cursor() {}
+
+    static Cursor of(long call) {
+        Cursor cursor = ofArray(UNSAFE.getLong(call + Call.STACK));
+        cursor.integers = call;
+        cursor.integersEnd = call + Call.INTEGER_REGISTERS * Long.BYTES;
+        cursor.floats = call + Call.FLOATS;
+        cursor.floatsEnd = cursor.floats + Call.FLOAT_REGISTERS * Long.BYTES;
+        cursor.isPacked = Native.IS_APPLE;
+        return cursor;
+    }
+
+    /** Each value starts eight bytes. */
+    static Cursor ofArray(long address) {
+        Cursor cursor = new Cursor();
+        cursor.stack = address;
+        return cursor;
+    }
+
+    /** {@code list} is what a function gets for a parameter of the type {@code va_list}. */
+    static Cursor ofList(long list) {
+        Cursor cursor = ofArray(list);
+        if (Native.IS_X86) {
+            long saved = UNSAFE.getLong(list + 16);
+            cursor.integers = saved + UNSAFE.getInt(list);
+            cursor.floats = saved + UNSAFE.getInt(list + 4);
+            cursor.integersEnd = saved + Call.INTEGER_REGISTERS * Long.BYTES;
+            cursor.floatsEnd = cursor.integersEnd + Call.FLOAT_REGISTERS * 16;
+            cursor.stack = UNSAFE.getLong(list + 8);
+        } else if (!Native.IS_APPLE) {
+            cursor.stack = UNSAFE.getLong(list);
+            cursor.integersEnd = UNSAFE.getLong(list + 8);
+            cursor.floatsEnd = UNSAFE.getLong(list + 16);
+            cursor.integers = cursor.integersEnd + UNSAFE.getInt(list + 24);
+            cursor.floats = cursor.floatsEnd + UNSAFE.getInt(list + 28);
+        }
+        cursor.floatSize = 16;
+        return cursor.variadic();
+    }
+
+    /** Goes on with the optional arguments. No named one was on the stack. */
+    Cursor variadic() {
+        if (Native.IS_APPLE) {
+            integers = integersEnd;
+            floats = floatsEnd;
+        }
+        isPacked = false;
+        isVariadic = true;
+        return this;
+    }
+
+    private boolean hasRegister(char kind) {
+        return Kinds.isFloat(kind) ? floats < floatsEnd : integers < integersEnd;
+    }
+
+    private int room(char kind) {
+        return isPacked && !hasRegister(kind) ? Kinds.size(kind) : Long.BYTES;
+    }
+
+    private long advance(char kind) {
+        if (hasRegister(kind)) {
+            return Kinds.isFloat(kind) ? (floats += floatSize) - floatSize : (integers += Long.BYTES) - Long.BYTES;
+        }
+        int room = room(kind);
+        stack = (stack + room - 1 & -room) + room;
+        return stack - room;
+    }
+
+    long next(char kind) {
+        if (isVariadic && kind == 'F') {
+            return Float.floatToRawIntBits((float) UNSAFE.getDouble(advance(kind)));
+        }
+        return Kinds.read(advance(kind), kind);
+    }
+
+    void put(char kind, long bits) {
+        int room = room(kind);
+        Kinds.write(advance(kind), room, bits);
+    }
+}

@@ -1,0 +1,49 @@
+package rimage.rt.foreign;
+
+import rimage.rt.Builder;
+import rimage.rt.Words;
+import rimage.rt.annotate.Leaf;
+import rimage.rt.annotate.Transition;
+
+/** What the build says of the target, and the Rust runtime's functions for calls between Java and C. */
+final class Native {
+    private static final String CONVENTION = Builder.property("rimage.convention");
+    private static final String KIND = Builder.property("rimage.nativeCode");
+
+    static final boolean IS_X86 = "x86_64".equals(CONVENTION);
+    static final boolean IS_APPLE = "apple".equals(CONVENTION);
+    /** Whether the process has a dynamic linker. */
+    static final boolean LOADS_LIBRARIES = "dynamic".equals(KIND);
+    /** The sorted names that the objects given at link time define. */
+    static final String[] LINKED = Words.of(KIND == null ? "" : Builder.property("rimage.linkedSymbols"), ' ');
+    static final boolean HAS_LINKED = LINKED.length > 0;
+    static final String FIX = "build the image with --target " + Builder.property("rimage.dynamicTarget");
+
+    private Native() {}
+
+    /** Gives 0, and calls nothing, if too little stack is left. */
+    @Transition("rt_call_out")
+    static native int callOut(long call);
+
+    /** It first adds the address of each object to the word at the corresponding address. */
+    @Leaf("rt_call_out_with_objects")
+    static native int callOutWithObjects(long call, Object[] objects, long[] words, int count);
+
+    /** 0 if there is no C library. */
+    @Leaf("rt_errno_address")
+    static native long errnoAddress();
+
+    /** The address of {@code dlsym}. */
+    @Leaf("rt_symbol_finder")
+    static native long symbolFinder();
+
+    @Leaf("rt_linked_symbol")
+    static native long linkedSymbol(int index);
+
+    @Leaf("rt_fixed_thunk")
+    static native long fixedThunk(int number);
+
+    /** The first of {@link Upcall#THUNKS_AT_ONCE} new thunks, or 0 if no memory can be made executable. */
+    @Leaf("rt_make_thunks")
+    static native long makeThunks(int firstNumber);
+}

@@ -1,0 +1,45 @@
+//! What differs when the process has glibc, which then starts it and its threads. System calls stay the runtime's own.
+
+mod imports;
+mod library;
+mod start;
+pub mod threads;
+
+use linux_raw_sys::general::{MAP_ANONYMOUS, MAP_FIXED, MAP_PRIVATE, MREMAP_DONTUNMAP, MREMAP_FIXED, MREMAP_MAYMOVE};
+use linux_raw_sys::general::{PROT_READ, PROT_WRITE};
+
+pub fn auxiliary(key: u32) -> Option<usize> {
+    Some(imports::getauxval(key as usize)).filter(|&value| value != 0)
+}
+
+/// As `Platform::copy_pages`. From Linux 5.13 on it maps the file's pages a second time.
+///
+/// # Safety
+/// As there, and nothing has written to the image's data.
+pub unsafe fn copy_pages(from: usize, to: usize, bytes: usize) {
+    const FLAGS: u32 = MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP;
+    // The header stays in use where it is, and other data shares the last page.
+    let page = crate::system::rt_page_size() as usize;
+    let middle = (bytes / page).saturating_sub(1) * page;
+    // SAFETY: the caller vouches for both ranges. A failed move may leave a hole, which is mapped again.
+    unsafe {
+        let copy = |start: usize, end: usize| ((to + start) as *mut u8).copy_from((from + start) as _, end - start);
+        if middle != 0 && syscall!(__NR_mremap, from + page, middle, middle, FLAGS, to + page) >= 0 {
+            copy(0, page);
+            return copy(page + middle, bytes);
+        }
+        syscall!(__NR_mmap, to, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1isize, 0);
+        copy(0, bytes);
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_errno_address() -> *mut i32 {
+    imports::__errno_location()
+}
+
+/// The address of `dlsym`, through which Java finds the rest.
+#[unsafe(no_mangle)]
+extern "C" fn rt_symbol_finder() -> usize {
+    imports::dlsym as *const () as usize
+}
