@@ -1,6 +1,7 @@
 //! The project's chores. Each installs what it lacks first.
 
 mod darwin;
+mod dist;
 mod setup;
 
 use std::process::{Command, ExitCode};
@@ -29,6 +30,18 @@ enum Chore {
     Bench {
         /// Which to run [default: all]
         names: Vec<String>,
+    },
+    /// Write target/dist/rimage-*.tar.gz, which needs only a JDK
+    Dist {
+        /// Whose runtimes it holds [default: all]
+        #[arg(long)]
+        target: Vec<String>,
+        /// Try it outside the checkout, for this machine and for aarch64
+        #[arg(long)]
+        check: bool,
+        /// Also try `cargo install --git` of the last commit, which compiles everything again
+        #[arg(long)]
+        check_install: bool,
     },
     /// List the JDK's native methods that have no implementation
     Natives {
@@ -68,11 +81,19 @@ fn perform(chore: Chore) -> Result<()> {
             }
             if all && filter.is_none() {
                 darwin::check_as_host()?;
+                dist::check_tarball(&dist::pack(&[])?)?;
             }
             let mut tests = cargo("test --release --locked --workspace --no-fail-fast --");
             run(tests.args(all.then_some("--include-ignored")).args(filter))
         }
         Chore::Bench { names } => run(cargo("run --release --locked --package qemu-tests --bin bench --").args(names)),
+        Chore::Dist { target, check, check_install } => {
+            let tarball = dist::pack(&target)?;
+            if check {
+                dist::check_tarball(&tarball)?;
+            }
+            if check_install { dist::check_cargo_install() } else { Ok(()) }
+        }
         Chore::Natives { modules } => {
             run(cargo("run --release --locked --quiet --package qemu-tests --bin natives --").args(modules))
         }

@@ -1,7 +1,7 @@
 //! A jar, read entry by entry. A multi-release jar answers as it would on JDK 25.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -12,6 +12,8 @@ use crate::{Error, Manifest};
 
 /// The releases whose folders under `META-INF/versions` count, as in `java.util.jar.JarFile`.
 const RELEASES: std::ops::RangeInclusive<u32> = 8..=25;
+
+pub(crate) const MANIFEST: &str = "META-INF/MANIFEST.MF";
 
 pub(crate) struct Jar {
     path: PathBuf,
@@ -30,8 +32,11 @@ impl Jar {
         let file = File::open(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
         let archive = ZipArchive::new(BufReader::new(file))
             .map_err(|cause| Error::BadJar { path: path.into(), cause: cause.to_string() })?;
+        // As for `JarFile`, the case of this name does not matter.
+        let manifest = archive.file_names_raw().filter(|name| name.eq_ignore_ascii_case(MANIFEST.as_bytes())).last();
+        let manifest = String::from_utf8_lossy(manifest.unwrap_or(MANIFEST.as_bytes())).into_owned();
         let mut jar = Jar { path: path.into(), archive: Mutex::new(archive), manifest: Manifest::default() };
-        jar.manifest = Manifest::parse(&jar.read_entry("META-INF/MANIFEST.MF")?.unwrap_or_default());
+        jar.manifest = Manifest::parse(&jar.read_entry(&manifest)?.unwrap_or_default());
         Ok(jar)
     }
 
@@ -60,12 +65,19 @@ impl Jar {
     fn read_entry(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
         let bad = |cause: ZipError| Error::BadJar { path: self.path.clone(), cause: format!("{name}: {cause}") };
         let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut entry = match archive.by_name(name) {
+        let entry = match archive.by_name(name) {
             Err(ZipError::FileNotFound) => return Ok(None),
             entry => entry.map_err(bad)?,
         };
-        let mut bytes = Vec::new();
-        entry.read_to_end(&mut bytes).map_err(|cause| bad(cause.into()))?;
-        Ok(Some(bytes))
+        // Inflating stops at the size that the entry declares.
+        let size = entry.size();
+        match rimage_input::read_within(entry.take(size.saturating_add(1)), size, crate::size_limit(name)) {
+            Ok(bytes) if bytes.len() as u64 == size => Ok(Some(bytes)),
+            Ok(_) => Err(bad(io::Error::other("it has another size than it declares").into())),
+            Err(cause) if cause.kind() == ErrorKind::FileTooLarge => {
+                Err(Error::Io { path: format!("{}!/{name}", self.path.display()).into(), cause })
+            }
+            Err(cause) => Err(bad(cause.into())),
+        }
     }
 }

@@ -208,5 +208,14 @@ fn read_in_folder(folder: &Path, name: &str) -> Result<Option<Vec<u8>>, Error> {
     if leaves_folder || !path.is_file() {
         return Ok(None);
     }
-    fs::read(&path).map(Some).map_err(|cause| Error::Io { path, cause })
+    rimage_input::read(&path, size_limit(name)).map(Some).map_err(|cause| Error::Io { path, cause })
+}
+
+/// The most bytes that the file of that name in a jar or folder may have.
+fn size_limit(name: &str) -> u64 {
+    let is_parsed = name.ends_with(".class")
+        || name.eq_ignore_ascii_case(jar::MANIFEST)
+        || name.starts_with("META-INF/services/")
+        || name.starts_with("META-INF/native-image/");
+    if is_parsed { rimage_input::LARGEST_PARSED } else { rimage_input::LARGEST_RESOURCE }
 }

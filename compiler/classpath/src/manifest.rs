@@ -11,6 +11,7 @@ pub struct Manifest {
 
 impl Manifest {
     pub(crate) fn parse(bytes: &[u8]) -> Manifest {
+        let bytes = rimage_input::as_utf8(bytes);
         // Lines are joined as bytes: a line may end in the middle of a character.
         let mut lines: Vec<Vec<u8>> = Vec::new();
         let unified = bytes.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));

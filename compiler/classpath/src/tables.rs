@@ -5,10 +5,9 @@
 //! That JDK is this machine's, so the program is also told where the target's class library is.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::Output;
+use std::{fs, io};
 
 use crate::{ClassPath, Error};
 
@@ -34,13 +33,7 @@ impl ClassPath {
         let identity = (release(self.jdk.home())?, release(self.jdk.tools_home())?, &program, LOCALE_LISTS);
         let library_size = fs::metadata(self.jdk.image()).map_err(failed)?.len();
         let folder = cache.join(format!("{group}-{}", rimage_jdk::fingerprint((identity, library_size, self.limit()))));
-        if !folder.is_dir() {
-            self.write_tables(group, &cache, &folder).map_err(failed)?;
-        }
-        match fs::read(folder.join(name)) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-            bytes => bytes.map(Some).map_err(failed),
-        }
+        rimage_jdk::cached(&folder, name, |output| self.write_tables(group, output).map_err(failed))
     }
 
     fn table_classes(&self, group: &str) -> Vec<(&str, &[u8])> {
@@ -56,20 +49,14 @@ impl ClassPath {
         is_limited.then(|| self.library.modules.join(","))
     }
 
-    fn write_tables(&self, group: &str, cache: &Path, folder: &Path) -> io::Result<()> {
-        // Builds that start together wait for the first, and then find its tables.
-        let lock = File::create(cache.join(group).with_extension("lock"))?;
-        lock.lock()?;
-        if folder.is_dir() {
-            return Ok(());
-        }
-        let work = tempfile::tempdir_in(cache)?;
+    fn write_tables(&self, group: &str, output: &Path) -> io::Result<()> {
+        let work = tempfile::tempdir_in(output.with_file_name(""))?;
         let limit = self.limit().map(|list| [format!("--limit-modules={list}"), format!("-Dmodules={list}")]);
         let run = self.run_table_program(group, work.path(), limit.iter().flatten())?;
         if !run.status.success() {
             return Err(io::Error::other(format!("java failed:\n{}", String::from_utf8_lossy(&run.stderr).trim_end())));
         }
-        fs::rename(work.path().join("output"), folder)
+        fs::rename(work.path().join("output"), output)
     }
 
     /// The program writes into the folder `output` in `work`. The options are for `java`.

@@ -2,8 +2,7 @@
 
 use std::env::{self, consts::DLL_SUFFIX};
 use std::ffi::OsString;
-use std::fs::Permissions;
-use std::io::Write;
+use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{self, Path, PathBuf};
@@ -11,7 +10,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{ArgGroup, Args};
-use rimage_jdk::{cache_folder, fingerprint};
+use rimage_jdk::{cache_folder, cached, fingerprint};
 use rimage_recording::{Filter, Folder, Start};
 use rustix::io::{FdFlags, fcntl_setfd};
 
@@ -51,19 +50,14 @@ pub struct AgentOptions {
 
 /// The library in the cache, under the name that `-agentlib:native-image-agent` looks for.
 pub fn library() -> Result<PathBuf> {
-    let cache = cache_folder(&format!("agent/{}", fingerprint(LIBRARY)))?;
-    let path = cache.join(format!("libnative-image-agent{DLL_SUFFIX}"));
-    let write = || -> Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(&cache)?;
-        file.write_all(LIBRARY)?;
-        file.as_file().set_permissions(Permissions::from_mode(0o755))?;
-        file.persist(&path)?;
-        Ok(())
-    };
-    if !path.is_file() {
-        write().with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(path)
+    let (folder, name) =
+        (cache_folder("agent")?.join(fingerprint(LIBRARY)), format!("libnative-image-agent{DLL_SUFFIX}"));
+    cached(&folder, &name, |output| {
+        let path = output.join(&name);
+        (fs::write(&path, LIBRARY).and_then(|()| fs::set_permissions(&path, Permissions::from_mode(0o755))))
+            .with_context(|| format!("cannot write {}", path.display()))
+    })?;
+    Ok(folder.join(name))
 }
 
 /// Runs the command in place of this process, and so returns only on failure.
@@ -97,7 +91,8 @@ pub fn trace(options: &AgentOptions) -> Result<()> {
     bail!("cannot run {}: {cause}", program.display())
 }
 
-fn exists(program: &Path) -> bool {
+/// Whether it is a file, or a program on `PATH`.
+pub fn exists(program: &Path) -> bool {
     match env::var_os("PATH") {
         _ if program.components().count() > 1 => program.is_file(),
         Some(folders) => env::split_paths(&folders).any(|folder| folder.join(program).is_file()),

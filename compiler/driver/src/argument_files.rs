@@ -1,7 +1,6 @@
 //! Takes `@FILE` and variables such as `NATIVE_IMAGE_OPTIONS` apart, by the rules of the `java` launcher.
 
 use std::ffi::OsString;
-use std::fs;
 
 use anyhow::Result;
 
@@ -15,9 +14,9 @@ pub fn expand(words: Vec<OsString>) -> Result<Vec<OsString>> {
             None => expanded.push(word),
             Some(plain) if plain.starts_with('@') => expanded.push(plain.into()),
             Some(file) => {
-                let text = fs::read_to_string(file)
+                let text = rimage_input::read_text(file.as_ref())
                     .map_err(|cause| bad(format!("cannot read the argument file {file}: {cause}")))?;
-                expanded.extend(words_of_file(text.trim_start_matches('\u{feff}')).into_iter().map(Into::into));
+                expanded.extend(words_of_file(&text).into_iter().map(Into::into));
             }
         }
     }

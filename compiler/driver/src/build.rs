@@ -12,6 +12,7 @@ use rimage_target::Target;
 use crate::cli::{BuildOptions, Emit, ProgramOptions};
 use crate::inputs::Application;
 use crate::progress::Progress;
+use crate::staging::{for_linker, publish, staging_folder};
 use crate::{arguments, inputs, pipeline, runtime, sbom, statistics, targets};
 
 /// The stages recurse over class hierarchies, object graphs and nested initializers.
@@ -63,7 +64,7 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             if index > 0 {
                 application = inputs::open(options, index, progress)?;
             }
-            let image = compile_and_link(&mut application, &object, &product, progress)?;
+            let image = for_linker(&product, |product| compile_and_link(&mut application, &object, product, progress))?;
             summary.push(describe(&image));
             if is_container {
                 executables.push((target, fs::read(&product)?));
@@ -231,23 +232,4 @@ fn in_session<T: Send>(options: &ProgramOptions, work: impl FnOnce(&Progress) ->
     let progress = if options.silent { Progress::silent() } else { Progress::new(options.verbose) };
     let threads = rayon::ThreadPoolBuilder::new().num_threads(options.parallelism.map_or(0, usize::from));
     threads.stack_size(STACK_SIZE).build()?.install(|| work(&progress))
-}
-
-/// A folder beside the output, from which a finished file is renamed, so that none is ever seen half written.
-fn staging_folder(output: &Path, inputs: &[PathBuf]) -> Result<tempfile::TempDir> {
-    if let Ok(existing) = output.canonicalize() {
-        let name = output.display();
-        ensure!(existing.is_file(), "the output {name} is a folder or a device\n  fix: name a file with -o");
-        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
-            bail!("the output {name} is one of the inputs\n  fix: name another file with -o");
-        }
-    }
-    let folder = Path::new(".").join(output.parent().unwrap_or(output));
-    let staging =
-        fs::create_dir_all(&folder).and_then(|()| tempfile::Builder::new().prefix(".rimage").tempdir_in(&folder));
-    staging.with_context(|| format!("cannot write {}", output.display()))
-}
-
-fn publish(staged: &Path, output: &Path) -> Result<()> {
-    fs::rename(staged, output).with_context(|| format!("cannot write {}", output.display()))
 }

@@ -8,16 +8,31 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::arguments::{self, Argument};
 
-const FURTHER: &str = "@FILE stands for the arguments in a file. -ea, -da, -esa and -dsa choose assertions, as for java.\n\
-    The other spellings of native-image are accepted too.";
+const FURTHER: &str =
+    "@FILE stands for the arguments in a file. -ea, -da, -esa and -dsa choose assertions, as for java.\n\
+    The other spellings of native-image are accepted too.
+
+Examples:
+  rimage build app.jar                                      writes ./app
+  rimage build -cp 'classes:lib/*' com.acme.Main -o tool
+  rimage build app.jar --target aarch64-unknown-linux-none
+  rimage run Main.java -- ARGS
+  rimage why app.jar java.util.HashMap";
+
+const EXAMPLES: &str = "Examples:
+  rimage doctor                                             says what is missing
+  rimage build app.jar                                      writes ./app
+  rimage run Main.java -- ARGS
+  rimage agent --output-dir metadata -- java -jar app.jar   records the use of reflection
+  rimage build app.jar -H:ConfigurationFileDirectories=metadata";
 
 /// Compiles Java programs into small native executables.
 #[derive(Parser)]
-#[command(name = "rimage", version)]
+#[command(name = "rimage", version, after_help = EXAMPLES)]
 pub enum Command {
     /// Build an executable
     Build(BuildOptions),
@@ -68,6 +83,10 @@ pub enum Command {
     /// List, show and add targets
     #[command(subcommand)]
     Target(TargetCommand),
+    /// Check what building and running need, and say how to get what is missing
+    Doctor,
+    /// Print a script that completes rimage's commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Subcommand)]
@@ -76,6 +95,9 @@ pub enum TargetCommand {
     List,
     /// Print a target's spec, with all that it inherits
     Show { target: String },
+    /// Put a target's runtime beside this program, for the tarball
+    #[command(hide = true)]
+    Bundle { target: String },
     /// Install what a target needs, and build its runtime
     Add {
         target: String,
@@ -295,6 +317,12 @@ fn property(text: &str) -> Result<(String, String), &'static str> {
         ("", _) => Err("a property needs a name"),
         (name, value) => Ok((name.into(), value.into())),
     }
+}
+
+pub fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "rimage", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 pub fn parse() -> Result<Command> {

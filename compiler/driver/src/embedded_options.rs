@@ -106,7 +106,7 @@ fn read(options: &BuildOptions, listings: &[Vec<String>], class_path: &ClassPath
 }
 
 fn parse(bytes: &[u8], placeholders: &HashMap<String, String>, embedding: &Arc<Embedding>) -> Result<Vec<Argument>> {
-    let properties = java_properties::read(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
+    let properties = java_properties::read(&*rimage_input::as_utf8(bytes))?;
     let words = |key: &str| properties.get(key).into_iter().flat_map(|value| value.split_whitespace());
     let name = properties.get("ImageName").map(|name| name.trim()).filter(|name| !name.is_empty());
     let words = (name.into_iter().map(|name| format!("-H:Name={name}")))

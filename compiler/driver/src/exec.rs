@@ -15,7 +15,7 @@ use goblin::mach::MachO;
 use rimage_target::Target;
 
 /// At the start of a runner's word, the folder of the cache.
-const CACHE: &str = "{cache}/";
+pub const CACHE: &str = "{cache}/";
 
 /// Returns only on failure.
 pub fn exec(image: &Path, arguments: &[OsString]) -> Result<()> {

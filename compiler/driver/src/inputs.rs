@@ -48,7 +48,11 @@ impl Inputs {
             // After -cp a plain word is a class, even if a folder has the same name.
             let is_folder =
                 path.is_dir() && (options.class_path.is_empty() || text.contains('/') || text.starts_with('.'));
-            if is_folder || has_extension(path, "jar") || has_extension(path, "zip") {
+            if is_folder
+                || has_extension(path, "jar")
+                || has_extension(path, "zip")
+                || has_extension(path, "war") && path.is_file()
+            {
                 inputs.paths.push(path.into());
             } else if has_extension(path, "java") {
                 inputs.sources.push(path.into());
@@ -105,6 +109,9 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     }
     let manifests = inputs.paths.iter().chain(&libraries).map(|path| class_path.add(path));
     let manifest = manifests.collect::<Result<Vec<_>, _>>()?.into_iter().take(inputs.paths.len()).next().flatten();
+    if let Some(manifest) = &manifest {
+        refuse_nested_jars(&inputs.paths[0], manifest)?;
+    }
     if !inputs.sources.is_empty() {
         let compile = || compile(&class_path, &inputs.sources, program, &roots, compiled.path());
         let warnings = progress.stage("Compiling Java sources", compile)?;
@@ -149,6 +156,22 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     };
     native.exports = is_shared.then(|| entry_points.iter().map(|it| it.name.clone()).collect());
     Ok(Application { universe, options, target, name, paths, compiled, native, entry_points })
+}
+
+/// Spring Boot's launcher defines the application's classes while it runs, from jars within the jar.
+fn refuse_nested_jars(jar: &Path, manifest: &Manifest) -> Result<()> {
+    let is_launcher = manifest.main_class().is_some_and(|class| class.starts_with("org.springframework.boot.loader."));
+    let Some(start) = manifest.attribute("Start-Class").filter(|_| is_launcher) else { return Ok(()) };
+    let folder = |key, default| manifest.attribute(key).unwrap_or(default).trim_end_matches('/');
+    let (classes, jars) =
+        (folder("Spring-Boot-Classes", "BOOT-INF/classes"), folder("Spring-Boot-Lib", "BOOT-INF/lib"));
+    bail!(
+        "{0} is a Spring Boot archive, whose launcher loads classes from nested jars while it runs\n  \
+         fix: unpack it, and build the application's own main class:\n    \
+         unzip '{0}' -d unpacked\n    \
+         rimage build -cp 'unpacked:unpacked/{classes}:unpacked/{jars}/*' {start}",
+        jar.display()
+    )
 }
 
 /// The JDK and the runtime.
@@ -276,7 +299,8 @@ fn source_root(source: &Path) -> Result<PathBuf> {
 fn top_level_classes(folder: &Path) -> Result<Vec<TopLevelClass>> {
     let mut classes = Vec::new();
     for file in rimage_jdk::files_under(folder)?.iter().filter(|file| has_extension(file, "class")) {
-        let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+        let bytes = rimage_input::read(file, rimage_input::LARGEST_PARSED)
+            .with_context(|| format!("cannot read {}", file.display()))?;
         classes.extend(TopLevelClass::read(&bytes, || file.display().to_string())?);
     }
     Ok(classes)

@@ -8,6 +8,7 @@ mod cli;
 mod configure;
 mod contents;
 mod discover;
+mod doctor;
 mod embedded_options;
 mod exec;
 mod home;
@@ -30,6 +31,7 @@ mod sbom;
 mod settings;
 mod size_report;
 mod spellings;
+mod staging;
 mod statistics;
 mod target_jdk;
 mod targets;
@@ -37,7 +39,7 @@ mod targets;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use cli::{BuildOptions, Command, Emit};
 use native_image::Request;
 
@@ -87,6 +89,13 @@ fn run(command: Command) -> Result<()> {
         Command::Agent(options) => agent::trace(&options),
         Command::Configure(command) => configure::run(command),
         Command::Api => print(&[runtime::api_jar()?.display().to_string()]),
+        Command::Doctor => {
+            let (lines, can_build) = doctor::examine();
+            print(&lines)?;
+            ensure!(can_build, "rimage cannot build for this machine yet");
+            Ok(())
+        }
+        Command::Completions { shell } => print(&[cli::completions(shell)]),
         Command::Target(command) => print(&targets::run(command)?),
     }
 }

@@ -1,6 +1,5 @@
 //! The options of profile-guided optimization.
 
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -34,7 +33,7 @@ impl ProfileOptions {
         let mut profile = Profile::default();
         for path in &self.pgo {
             let subject = format!("cannot use the profile {}", path.display());
-            let text = fs::read_to_string(path).with_context(|| subject.clone())?;
+            let text = rimage_input::read_text(path).with_context(|| subject.clone())?;
             let fix = "run an executable built with --pgo-instrument, which writes a new one";
             profile.add(&text).map_err(|cause| anyhow!("{subject}: {cause}\n  fix: {fix}"))?;
         }

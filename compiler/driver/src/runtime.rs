@@ -7,10 +7,13 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use rimage_classpath::RuntimeClasses;
-use rimage_jdk::{cache_folder, fingerprint};
+use rimage_jdk::{cache_folder, cached, fingerprint};
 use rimage_target::Target;
 
 use crate::progress::Progress;
+
+const ARCHIVE: &str = "librimage_rt.a";
+const API_JAR: &str = "rimage-api.jar";
 
 type Named<T> = &'static [(&'static str, T)];
 
@@ -32,39 +35,51 @@ pub fn api_jar() -> Result<PathBuf> {
     // They are the same on every platform.
     let classes: Vec<_> =
         CLASSES[0].1.iter().filter(|(name, _)| API_PACKAGES.iter().any(|it| name.starts_with(it))).collect();
-    let cache = cache_folder(&format!("api/{}", fingerprint(&classes)))?;
-    let path = cache.join("rimage-api.jar");
-    let write = || -> Result<()> {
-        let mut jar = zip::ZipWriter::new(tempfile::NamedTempFile::new_in(&cache)?);
+    let folder = cache_folder("api")?.join(fingerprint(&classes));
+    let write = |output: &Path| -> Result<()> {
+        let mut jar = zip::ZipWriter::new(File::create(output.join(API_JAR))?);
         for (name, bytes) in classes {
             jar.start_file(format!("{name}.class"), zip::write::SimpleFileOptions::default())?;
             jar.write_all(bytes)?;
         }
-        jar.finish()?.persist(&path)?;
-        Ok(())
+        Ok(jar.finish().map(drop)?)
     };
-    if !path.is_file() {
-        write().with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(path)
+    cached(&folder, API_JAR, write).with_context(|| format!("cannot write {}", folder.join(API_JAR).display()))?;
+    Ok(folder.join(API_JAR))
 }
 
-/// The target's runtime archive, from the cache if it is there.
+/// The target's runtime archive: the one that came with this program, or else one in the cache.
 pub fn archive(target: &Target, progress: &Progress) -> Result<PathBuf> {
+    if let Some(archive) = prebuilt(target) {
+        return Ok(archive);
+    }
     let cache = cache_folder("runtime")?;
     let toolchain = rust_tool(&cache, "rustc", &["--version"])?;
     let inputs = (env!("RUNTIME_SOURCE_HASH"), toolchain, target.runtime.feature(), &target.rust_flags);
-    let archive = cache.join(format!("{}-{}.a", target.rust_target, fingerprint(inputs)));
-    if !archive.is_file() {
-        progress.stage("Building the runtime (once for each target)", || {
-            // Builds that start together wait for the first, and then find its archive.
-            let lock =
-                File::create(cache.join("lock")).with_context(|| format!("cannot write to {}", cache.display()))?;
-            lock.lock()?;
-            if archive.is_file() { Ok(()) } else { build_archive(target, &cache, &archive) }
-        })?;
-    }
-    Ok(archive)
+    let folder = cache.join(format!("{}-{}", target.rust_target, fingerprint(inputs)));
+    cached(&folder, ARCHIVE, |output| {
+        let build = || build_archive(target, &output.with_file_name(""), &output.join(ARCHIVE));
+        progress.stage("Building the runtime (once for each target)", build)
+    })?;
+    Ok(folder.join(ARCHIVE))
+}
+
+/// Where the tarball has the target's archive. Specs that differ only in other keys share one.
+fn bundled_path(target: &Target) -> Result<PathBuf> {
+    let inputs = (env!("RUNTIME_SOURCE_HASH"), target.runtime.feature(), &target.rust_flags);
+    let folder = format!("../lib/runtimes/{}-{}", target.rust_target, fingerprint(inputs));
+    Ok(std::env::current_exe()?.canonicalize()?.with_file_name(folder).join(ARCHIVE))
+}
+
+pub fn prebuilt(target: &Target) -> Option<PathBuf> {
+    bundled_path(target).ok().filter(|path| path.is_file())
+}
+
+/// Makes the target's archive a prebuilt one.
+pub fn bundle(target: &Target, progress: &Progress) -> Result<()> {
+    let (bytes, path) = (fs::read(archive(target, progress)?)?, bundled_path(target)?);
+    (fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(&path, bytes)))
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Whether the Rust toolchain has `core` for the target.
@@ -77,14 +92,14 @@ pub fn install_rust_library(target: &Target) -> Result<()> {
     rust_tool(&cache_folder("runtime")?, "rustup", &["target", "add", &target.rust_target]).map(drop)
 }
 
-fn build_archive(target: &Target, cache: &Path, archive: &Path) -> Result<()> {
+fn build_archive(target: &Target, scratch: &Path, archive: &Path) -> Result<()> {
     ensure!(
         has_rust_library(target)?,
         "the target {0} needs Rust's core library for {1}\n  fix: rimage target add {0}",
         target.name,
         target.rust_target
     );
-    let work = tempfile::tempdir_in(cache)?;
+    let work = tempfile::tempdir_in(scratch)?;
     let root = work.path().canonicalize()?;
     zip::ZipArchive::new(Cursor::new(SOURCES))?.extract(&root)?;
     zip::ZipArchive::new(Cursor::new(DEPENDENCIES))?.extract(root.join("vendor"))?;
@@ -101,7 +116,7 @@ fn build_archive(target: &Target, cache: &Path, archive: &Path) -> Result<()> {
     ]);
     cargo.args(["--target", &target.rust_target, "--features", target.runtime.feature(), "--target-dir", "target"]);
     output_of(&mut cargo).with_context(|| format!("cannot build the runtime for {}", target.name))?;
-    Ok(fs::rename(root.join("target").join(&target.rust_target).join("release/librimage_rt.a"), archive)?)
+    Ok(fs::rename(root.join("target").join(&target.rust_target).join("release").join(ARCHIVE), archive)?)
 }
 
 /// Runs in `folder`, so that a `rust-toolchain.toml` in the user's project does not choose the toolchain.

@@ -16,6 +16,9 @@ use sha2::{Digest, Sha256};
 const API_VARIABLE: &str = "RIMAGE_ADOPTIUM_API";
 const API: &str = "https://api.adoptium.net";
 
+/// The most bytes that an archive may unpack to.
+const LARGEST_JDK: u64 = 4 << 30;
+
 #[derive(Deserialize)]
 struct Asset {
     binary: Binary,
@@ -86,14 +89,42 @@ fn unpack(archive: &Path, folder: PathBuf, origin: &str) -> Result<PathBuf> {
         let (mut file, mut magic) = (File::open(archive)?, [0; 2]);
         file.read_exact(&mut magic).and_then(|()| file.rewind())?;
         match &magic {
-            b"PK" => zip::ZipArchive::new(file)?.extract(&folder)?,
-            [0x1f, 0x8b] => tar::Archive::new(flate2::read::GzDecoder::new(file)).unpack(&folder)?,
+            b"PK" => unpack_zip(file, &folder)?,
+            [0x1f, 0x8b] => unpack_tar(file, &folder)?,
             _ => bail!("it is neither a zip file nor a .tar.gz\n  fix: name one of those, or an unpacked JDK"),
         }
         Ok(())
     };
     extract().with_context(|| format!("cannot unpack {origin}"))?;
     Ok(folder)
+}
+
+fn unpack_zip(file: File, folder: &Path) -> Result<()> {
+    let mut zip = zip::ZipArchive::new(file)?;
+    let mut total = 0;
+    for index in 0..zip.len() {
+        count(&mut total, zip.by_index_raw(index)?.size())?;
+    }
+    Ok(zip.extract(folder)?)
+}
+
+fn unpack_tar(file: File, folder: &Path) -> Result<()> {
+    fs::create_dir(folder)?;
+    let mut total = 0;
+    for entry in tar::Archive::new(flate2::read::GzDecoder::new(file)).entries()? {
+        let mut entry = entry?;
+        count(&mut total, entry.size())?;
+        // Folders are made for the files in them, whatever their modes.
+        let is_inside = entry.header().entry_type().is_dir() || entry.unpack_in(folder)?;
+        ensure!(is_inside, "its entry {} leads out of the folder", entry.path()?.display());
+    }
+    Ok(())
+}
+
+fn count(total: &mut u64, size: u64) -> Result<()> {
+    *total = total.saturating_add(size);
+    ensure!(*total <= LARGEST_JDK, "it holds more than {} GiB", LARGEST_JDK >> 30);
+    Ok(())
 }
 
 /// Gives the file and its address.

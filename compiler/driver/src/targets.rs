@@ -55,6 +55,9 @@ pub fn run(command: TargetCommand) -> Result<Vec<String>> {
             Ok(targets.iter().map(line).collect())
         }
         TargetCommand::Show { target } => Ok(vec![Target::find(&target)?.to_json()]),
+        TargetCommand::Bundle { target } => {
+            runtime::bundle(&Target::find(&target)?, &Progress::new(false)).map(|()| Vec::new())
+        }
         TargetCommand::Add { target, from } => {
             let (target, progress) = (Target::find(&target)?, Progress::new(false));
             let system = target_jdk::system_of(&target);
@@ -66,7 +69,7 @@ pub fn run(command: TargetCommand) -> Result<Vec<String>> {
             if from.is_some() || Jdk::find_for(system, None)?.is_none() {
                 target_jdk::install(&target, from.as_deref())?;
             }
-            if !runtime::has_rust_library(&target)? {
+            if runtime::prebuilt(&target).is_none() && !runtime::has_rust_library(&target)? {
                 progress.stage("Installing Rust's core library", || runtime::install_rust_library(&target))?;
             }
             runtime::archive(&target, &progress)?;

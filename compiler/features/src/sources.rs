@@ -98,7 +98,8 @@ fn file_name(path: &str) -> &str {
 
 fn read_file(metadata: &mut Metadata, kind: &str, path: &Path) -> Result<(), Error> {
     let label = path.display().to_string();
-    let bytes = fs::read(path).map_err(|cause| Error::Io(label.clone(), cause))?;
+    let bytes =
+        rimage_input::read(path, rimage_input::LARGEST_PARSED).map_err(|cause| Error::Io(label.clone(), cause))?;
     Ok(metadata.read(kind, &label, &bytes)?)
 }
 

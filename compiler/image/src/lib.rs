@@ -28,7 +28,7 @@ use rimage_universe::{ClassId, Field, Flags, Universe};
 pub use data::RunDefaults;
 pub use inspect::{Inspection, inspect};
 pub use library::{FIRMWARE_HEADER, write_library};
-pub use link::link;
+pub use link::{find_linker, link};
 pub use macho::MACH_O_TARGET_SECTION;
 pub use native::{ISOLATE_HEADER, NativeCode};
 pub use oci::write_oci;

@@ -69,7 +69,7 @@ pub(crate) fn finish(mut command: Command) -> Result<(), Error> {
 }
 
 /// The one beside this program, else the Rust toolchain's, else one on `PATH`.
-fn find_linker() -> Option<PathBuf> {
+pub fn find_linker() -> Option<PathBuf> {
     let bundled = || Some(env::current_exe().ok()?.with_file_name("rust-lld")).filter(|path| path.is_file());
     let of_toolchain = || {
         let output = Command::new("rustc").args(["--print", "target-libdir"]).output().ok()?;

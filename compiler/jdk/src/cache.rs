@@ -1,10 +1,15 @@
-//! The user's cache, which anyone may delete between builds.
+//! The user's cache, which anyone may delete or damage between builds, and which builds share while they run.
 
+use std::fmt::Write;
+use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
-use std::{env, fs};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
-use crate::Error;
+use crate::{Error, files_under};
+
+/// In a product's folder: its own checksum, and then a line with the checksum and name of each file.
+const INDEX: &str = ".checksums";
 
 /// A folder in the cache, made if need be.
 pub fn cache_folder(name: &str) -> Result<PathBuf, Error> {
@@ -20,4 +25,71 @@ pub fn fingerprint(inputs: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     inputs.hash(&mut hasher);
     format!("{:016x}", hasher.finish())
+}
+
+/// Reads a file of the product in `folder`, or finds that the product has none of that name.
+///
+/// If the product is absent or damaged, `make` first writes its files into the folder that it is given. Only that
+/// folder's parent is free for other use. Builds that start together wait for the first, and then find its files.
+pub fn cached<E: From<Error>>(
+    folder: &Path,
+    name: &str,
+    make: impl FnOnce(&Path) -> Result<(), E>,
+) -> Result<Option<Vec<u8>>, E> {
+    if let Ok(found) = read_checked(folder, name) {
+        return Ok(found);
+    }
+    let failed = |cause| Error::Cache { path: folder.into(), cause };
+    let lock = File::create(folder.with_added_extension("lock")).map_err(failed)?;
+    lock.lock().map_err(failed)?;
+    if let Ok(found) = read_checked(folder, name) {
+        return Ok(found);
+    }
+    // What a killed build has left there goes too.
+    let work = folder.with_added_extension("work");
+    _ = fs::remove_dir_all(&work);
+    let staged = work.join("output");
+    fs::create_dir_all(&staged).map_err(failed)?;
+    let made = make(&staged).and_then(|()| Ok(install(&staged, folder).map_err(failed)?));
+    _ = fs::remove_dir_all(&work);
+    made?;
+    Ok(read_checked(folder, name).map_err(failed)?)
+}
+
+fn checksum(bytes: &[u8]) -> String {
+    format!("{:08x}", crc32fast::hash(bytes))
+}
+
+fn read_checked(folder: &Path, name: &str) -> io::Result<Option<Vec<u8>>> {
+    let damaged = || io::Error::other("a checksum is wrong");
+    let index = fs::read_to_string(folder.join(INDEX))?;
+    let (_, lines) = index.split_once('\n').filter(|it| it.0 == checksum(it.1.as_bytes())).ok_or_else(damaged)?;
+    let Some((sum, _)) = lines.lines().filter_map(|line| line.split_once(' ')).find(|line| line.1 == name) else {
+        return Ok(None);
+    };
+    let bytes = fs::read(folder.join(name))?;
+    if checksum(&bytes) == sum { Ok(Some(bytes)) } else { Err(damaged()) }
+}
+
+/// File by file, so that another build never misses a sound one. The index comes last.
+fn install(staged: &Path, folder: &Path) -> io::Result<()> {
+    if folder.is_file() {
+        fs::remove_file(folder)?;
+    }
+    let replace = |file: &Path, name: &Path| {
+        let place = folder.join(name);
+        fs::create_dir_all(place.parent().unwrap_or(folder))?;
+        if place.is_dir() {
+            fs::remove_dir_all(&place)?;
+        }
+        fs::rename(file, place)
+    };
+    let mut lines = String::new();
+    for file in files_under(staged).map_err(io::Error::other)? {
+        let name = file.strip_prefix(staged).map_err(io::Error::other)?;
+        _ = writeln!(lines, "{} {}", checksum(&fs::read(&file)?), name.display());
+        replace(&file, name)?;
+    }
+    fs::write(staged.join(INDEX), format!("{}\n{lines}", checksum(lines.as_bytes())))?;
+    replace(&staged.join(INDEX), INDEX.as_ref())
 }

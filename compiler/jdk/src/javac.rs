@@ -17,14 +17,18 @@ impl Jdk {
         let mut javac = self.tool("javac");
         // A short run is over before the JVM's optimizing compiler and parallel collector pay off.
         javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-g", "-encoding", "UTF-8", "-d"]).arg(output);
-        javac.args(options);
+        // Under the C locale, Java cannot open a file whose name is not ASCII.
+        javac.env("LC_ALL", "C.UTF-8").args(options);
         for source in sources {
             // javac would take a leading `-` for an option, and a leading `@` for a file of options.
             let is_plain = !matches!(source.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@'));
             javac.arg(if is_plain { source.clone() } else { Path::new(".").join(source) });
         }
         let run = javac.output().map_err(|cause| Error::Io { path: javac.get_program().into(), cause })?;
-        let messages = String::from_utf8_lossy(&run.stderr).trim_end().to_owned();
+        let mut messages = String::from_utf8_lossy(&run.stderr).trim_end().to_owned();
+        if messages.contains(r"illegal character: '\ufeff'") || messages.contains("unmappable character") {
+            messages += "\n  fix: save the source as UTF-8, without a byte order mark";
+        }
         if run.status.success() { Ok(messages) } else { Err(Error::Javac(messages)) }
     }
 }

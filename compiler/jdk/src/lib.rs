@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-pub use cache::{cache_folder, fingerprint};
+pub use cache::{cache_folder, cached, fingerprint};
 pub use javac::{PLATFORMS, compile_runtime, files_under, runtime_source_folders};
 pub use system::System;
 

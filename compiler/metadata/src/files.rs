@@ -262,7 +262,7 @@ impl From<Proxy> for Class {
 impl Metadata {
     /// Adds a file in the format that files named `kind` have. `label` names it in messages.
     pub fn read(&mut self, kind: &str, label: &str, bytes: &[u8]) -> Result<(), Error> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let bytes = &*rimage_input::as_utf8(bytes);
         let shape: serde_json::Value = self.parse(label, bytes)?;
         match kind {
             "reachability-metadata.json" => {

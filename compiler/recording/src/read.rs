@@ -22,6 +22,9 @@ pub const FILE_NAMES: [&str; 7] = [
 pub(crate) type Parsed<T> = Result<T, String>;
 
 pub(crate) fn parse(bytes: &[u8]) -> Parsed<Value> {
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes {
+        return Err("it is in UTF-16, and must be in UTF-8".to_owned());
+    }
     serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
         .map_err(|error| error.to_string())
 }

@@ -28,8 +28,9 @@ impl Snapshot {
         let mut names = declared_providers(universe, &name);
         for index in 0..universe.class_path().paths().count() {
             let bytes = universe.class_path().read_at(index, &service_file(&name))?;
-            let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
-            let lines = text.trim_start_matches('\u{feff}').split(['\r', '\n']);
+            let text = rimage_input::as_utf8(bytes.as_deref().unwrap_or_default());
+            let text = String::from_utf8_lossy(&text);
+            let lines = text.split(['\r', '\n']);
             for provider in lines.filter_map(|line| line.split('#').next()).map(|line| line.trim().replace('.', "/")) {
                 // A class in a module provides only what the module declares.
                 let is_unnamed = universe.class_path().modules().owner_of_file(&provider).is_none();

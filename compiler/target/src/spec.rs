@@ -68,10 +68,10 @@ impl Source {
         let text = match self {
             Source::Text { text, .. } => text.clone(),
             Source::File(path) => {
-                fs::read_to_string(path).map_err(|cause| Error::Unreadable { path: path.clone(), cause })?
+                rimage_input::read_text(path).map_err(|cause| Error::Unreadable { path: path.clone(), cause })?
             }
         };
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| self.invalid(error))
+        serde_json::from_str(&text).map_err(|error| self.invalid(error))
     }
 
     /// Its own keys over those that it inherits. `heirs` are the specs that led here.

@@ -5,12 +5,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::depth::{DEEPEST_NESTING, skip_type_target};
 use super::pool::{self, Constant, Pool};
 use super::reader::Reader;
 use crate::{Flags, Literal, Name};
-
-/// Annotations nest, and a damaged file could nest them without end.
-const DEEPEST_NESTING: u32 = 256;
 
 /// A generic signature or encoded annotations.
 #[derive(Clone, Debug, Default)]
@@ -230,19 +228,6 @@ impl Parser<'_> {
             _ => self.constant(reader).map(drop),
         }
     }
-}
-
-/// JVMS 4.7.20, for the targets that occur outside code.
-fn skip_type_target(reader: &mut Reader) -> Option<()> {
-    let length = match reader.u8()? {
-        0x13..=0x15 => 0,
-        0x00 | 0x01 | 0x16 => 1,
-        0x10..=0x12 | 0x17 => 2,
-        _ => return None,
-    };
-    reader.take(length)?;
-    let steps = reader.u8()?;
-    reader.take(2 * usize::from(steps)).map(drop)
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod annotation;
 mod bytecode;
 pub(crate) mod declaration;
+mod depth;
 mod pool;
 mod reader;
 
@@ -94,7 +95,11 @@ impl ClassFile {
         }
         let mut masked = Cow::Borrowed(bytes);
         let pool = pool::read(&mut reader, &mut masked).ok_or_else(|| corrupt("its constant pool is damaged"))?;
+        let members = &mut Reader::new(&bytes[reader.at..]);
         let indices = PoolIndices::read(&mut reader, &pool).ok_or_else(|| corrupt("it is truncated or damaged"))?;
+        depth::check(members, &pool).ok_or_else(|| {
+            corrupt(&format!("an attribute is damaged, or nests more than {} deep", depth::DEEPEST_NESTING))
+        })?;
         let parsed =
             cafebabe::parse_class_with_options(&masked, cafebabe::ParseOptions::default().parse_bytecode(false));
         let file = ClassFile::convert(&parsed.map_err(|cause| corrupt(&cause.to_string()))?, pool, indices);

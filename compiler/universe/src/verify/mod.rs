@@ -19,6 +19,10 @@ use crate::*;
 
 const THROWABLE: &str = "java/lang/Throwable";
 
+/// Frames are kept for each target and merged along each edge, so a short method could exhaust memory or time.
+const MOST_SLOTS_KEPT: usize = 1 << 24;
+const MOST_SLOTS_MERGED: usize = 1 << 29;
+
 struct Verifier<'a> {
     universe: &'a mut Universe,
     method: MethodId,
@@ -29,6 +33,8 @@ struct Verifier<'a> {
     /// The frames at the entry and at the targets of jumps and handlers.
     frames: BTreeMap<Label, Frame>,
     pending: BTreeSet<Label>,
+    slots_kept: usize,
+    slots_merged: usize,
     /// Instructions that pass an object as a class that cannot be loaded, so that nothing can be proved.
     unprovable: BTreeMap<Label, LinkError>,
 }
@@ -40,8 +46,9 @@ pub(crate) fn check(universe: &mut Universe, method: MethodId, code: &mut Byteco
     code.handlers.iter().for_each(|catch| is_target[catch.target as usize] = true);
 
     let class = universe[method].owner;
-    let (frames, pending, unprovable) = Default::default();
-    let mut verifier = Verifier { universe, method, class, code, label: 0, frames, pending, unprovable };
+    let (frames, pending, slots_kept, slots_merged, unprovable) = Default::default();
+    let mut verifier =
+        Verifier { universe, method, class, code, label: 0, frames, pending, slots_kept, slots_merged, unprovable };
     let mut is_reached = vec![false; code.ops.len()];
     verifier.run(&is_target, &mut is_reached).map_err(|cause| match code.lines.get(verifier.label as usize) {
         Some(line @ 1..) => format!("{cause} at line {line}"),
@@ -112,6 +119,12 @@ impl Verifier<'_> {
     }
 
     fn flow_to(&mut self, target: Label, frame: &Frame) -> Checked {
+        let slots = frame.locals.len() + frame.stack.len();
+        self.slots_merged += slots;
+        self.slots_kept += if self.frames.contains_key(&target) { 0 } else { slots };
+        if self.slots_kept > MOST_SLOTS_KEPT || self.slots_merged > MOST_SLOTS_MERGED {
+            return Err("Too many variables and branches to check".into());
+        }
         let changed = match self.frames.get_mut(&target) {
             Some(known) => known.merge(frame)?,
             None => self.frames.insert(target, frame.clone()).is_none(),
