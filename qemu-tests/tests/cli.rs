@@ -186,6 +186,29 @@ fn targets_are_listed_and_shown() {
 }
 
 #[test]
+fn the_doctor_says_what_is_missing_and_how_to_get_it() {
+    let host = Target::host().unwrap().name;
+    let sound = run(&mut rimage("doctor")).succeeded();
+    assert!(sound.text().contains(&format!("ok       {host}")), "{}", sound.text());
+
+    let empty = tempfile::tempdir().unwrap();
+    let bare = run(rimage("doctor").env("PATH", empty.path()).env("RIMAGE_JDK", empty.path()));
+    assert_eq!(bare.status.code(), Some(1));
+    for part in ["MISSING  JDK", "MISSING  linker", "fix: install Rust", "fix: install QEMU"] {
+        assert!(bare.text().contains(part), "{}", bare.text());
+    }
+}
+
+#[test]
+fn a_shell_completes_options() {
+    let script = run(rimage("completions").arg("bash")).succeeded();
+    let request = "COMP_WORDS=(rimage build --lar); COMP_CWORD=2; _rimage rimage --lar build; echo $COMPREPLY";
+    let folder = tempfile::tempdir().unwrap();
+    write(&folder.path().join("script"), format!("{}\n{request}", script.text()));
+    assert_eq!(run(Command::new("bash").arg(folder.path().join("script"))).succeeded().text(), "--large-heap\n");
+}
+
+#[test]
 fn a_missing_main_class_is_an_error() {
     let project = Project::new();
     project.assert_fails("build -cp classes app.Absent", &["main class app.Absent is not on the class path", "fix:"]);

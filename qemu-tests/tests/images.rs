@@ -1,8 +1,9 @@
 //! What holds of every image: its size, its bytes, and how it reports an uncaught exception.
 
 use std::fs;
+use std::time::{Duration, UNIX_EPOCH};
 
-use qemu_tests::{Image, compile, copy_folder, hotspot, rimage, run};
+use qemu_tests::{Image, compile, copy_folder, hotspot, jdk, rimage, run, write};
 use rimage_target::Target;
 
 const HELLO: &str =
@@ -51,6 +52,30 @@ fn other_folders_and_a_fresh_runtime_cache_give_the_same_bytes() {
     build.current_dir(&elsewhere).env("RIMAGE_CACHE", "cache").env("TZ", "Asia/Tokyo").env("LC_ALL", "tr_TR.UTF-8");
     run(build.args(["classes", "-g"])).succeeded();
     assert!(fs::read(elsewhere.path().join("hello")).unwrap() == Image::of_class(&classes, "Hello", &["-g"]).bytes());
+}
+
+#[test]
+fn other_users_and_times_give_the_same_bytes_with_no_path_of_the_builder() {
+    let build = |user: &str, seconds: u64| {
+        let home = tempfile::Builder::new().prefix(user).tempdir().unwrap();
+        let source = home.path().join("Hello.java");
+        write(&source, HELLO);
+        let time = UNIX_EPOCH + Duration::from_secs(seconds);
+        fs::File::options().write(true).open(&source).unwrap().set_modified(time).unwrap();
+        let mut build = rimage("build");
+        build.env("USER", user).env("LOGNAME", user).env("TMPDIR", home.path());
+        run(build.arg(&source).args(["-g", "-o"]).arg(home.path().join("hello"))).succeeded();
+
+        let bytes = fs::read(home.path().join("hello")).unwrap();
+        let (root, cache) = (rimage_testkit::root().canonicalize().unwrap(), rimage_jdk::cache_folder("").unwrap());
+        let text = String::from_utf8_lossy(&bytes);
+        for path in [home.path(), &root.join(""), &cache, jdk().home(), ".cargo/".as_ref(), ".rustup/".as_ref()] {
+            assert!(!text.contains(path.to_str().unwrap()), "the image holds {}", path.display());
+        }
+        assert!(!text.contains(user));
+        bytes
+    };
+    assert!(build("first-builder", 1_000_000_000) == build("second-builder", 1_700_000_000));
 }
 
 #[test]
