@@ -14,8 +14,11 @@ const X86: &str = "x86_64-unknown-linux-gnu";
 const ARM: &str = "aarch64-unknown-linux-gnu";
 const STRESS: &str = "-XX:GCStress=200";
 
+/// Its name, its target, and whether the quick run includes it.
+type Test = (&'static str, &'static str, bool, fn(&Target));
+
 fn main() {
-    let tests: [(&str, &str, bool, fn(&Target)); 13] = [
+    let tests: [Test; 13] = [
         ("foreign_calls_match_hotspot", X86, true, foreign_calls_match_hotspot),
         ("foreign_calls_match_hotspot", ARM, false, foreign_calls_match_hotspot),
         ("libsystem_can_be_called", "aarch64-apple-darwin", false, libsystem_can_be_called),

@@ -25,6 +25,7 @@ const RESERVED: &[&str] = &[
     "module",
     "limit_modules",
     "jdk",
+    "link",
     "runtime_classes",
     "target",
     "emit",

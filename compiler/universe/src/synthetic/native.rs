@@ -160,6 +160,14 @@ impl Universe {
                 let is_letter = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
                 if !self[method].is_static() || member.flags.has(Flags::NATIVE) {
                     return Err(self.misuse(method, "is a @CEntryPoint, so it must be static and have a body"));
+                } else if let Some(element) = ["exceptionHandler", "include"]
+                    .into_iter()
+                    .find(|it| member.annotations.value(ENTRY_POINT, it).is_some())
+                {
+                    return Err(self.misuse(
+                        method,
+                        &format!("sets `{element}` of @CEntryPoint, which is not supported by rimage"),
+                    ));
                 } else if !name.starts_with(|it: char| !it.is_ascii_digit()) || !name.chars().all(is_letter) {
                     return Err(self.misuse(method, "needs a C identifier as the name of its @CEntryPoint"));
                 } else if found.insert(name.to_owned(), method).is_some_and(|other| other != method) {

@@ -16,9 +16,10 @@ import jdk.internal.foreign.MemorySessionImpl;
 import jdk.internal.foreign.abi.CallingSequence;
 import jdk.internal.foreign.abi.SharedUtils;
 import rimage.rt.Imports;
+import rimage.rt.reflect.Shortcut;
 
 /** What a downcall handle runs. */
-final class Downcall {
+final class Downcall extends Shortcut {
     private static final MethodHandle INVOKE;
 
     static {
@@ -44,10 +45,11 @@ final class Downcall {
     static MethodHandle handle(CallingSequence sequence) {
         Downcall downcall = new Downcall(sequence);
         MethodType type = sequence.callerMethodType().dropParameterTypes(0, downcall.first).insertParameterTypes(1, SegmentAllocator.class);
-        return INVOKE.bindTo(downcall).asCollector(Object[].class, type.parameterCount()).asType(type);
+        return downcall.inPlaceOf(INVOKE.bindTo(downcall).asCollector(Object[].class, type.parameterCount()).asType(type));
     }
 
-    Object invoke(Object[] arguments) {
+    @Override
+    protected Object invoke(Object[] arguments) {
         MemorySegment function = (MemorySegment) arguments[0];
         SharedUtils.checkSymbol(function);
         SegmentAllocator allocator = (SegmentAllocator) arguments[1];
