@@ -22,9 +22,10 @@ const PER_CALL: i32 = 1;
 const FEW_TARGETS: usize = 24;
 const MAX: i32 = 16;
 
-/// How much code, by [`cost`], may be hot and how much may be warm: so much, plus this fraction of the program.
-const HOT_BUDGET: (usize, usize) = (12_000, 40);
-const WARM_BUDGET: (usize, usize) = (30_000, 10);
+/// How much code, by [`cost`], may be hot and how much may be warm: so much, plus this fraction of the program. The
+/// application and the class library each have such a budget, so that a program stays as fast when it reaches more.
+const HOT_BUDGET: (usize, usize) = (12_000, 80);
+const WARM_BUDGET: (usize, usize) = (30_000, 20);
 
 /// From here on, speed is worth some size.
 pub const WARM: i32 = 4;
@@ -96,9 +97,12 @@ impl BlockHeat {
     }
 }
 
+pub fn is_application(context: &Context, method: MethodId) -> bool {
+    context.universe[context.universe[method].owner].origin == Origin::Application
+}
+
 pub fn per_loop(context: &Context, method: MethodId) -> i32 {
-    let is_own = context.universe[context.universe[method].owner].origin == Origin::Application;
-    if is_own { PER_APPLICATION_LOOP } else { PER_LOOP }
+    if is_application(context, method) { PER_APPLICATION_LOOP } else { PER_LOOP }
 }
 
 struct Edge {
@@ -135,19 +139,21 @@ impl Heat {
 
     fn keep_within_budget(&mut self, context: &Context, bodies: &Bodies) {
         let total: usize = bodies.keys().filter_map(|&method| context.cost(method)).sum();
-        let [mut hot, mut warm] = [HOT_BUDGET, WARM_BUDGET].map(|(fixed, fraction)| fixed + total / fraction);
-        if total <= hot {
+        let mut of_library = [HOT_BUDGET, WARM_BUDGET].map(|(fixed, fraction)| fixed + total / fraction);
+        if total <= of_library[0] {
             return;
         }
+        let mut of_application = of_library;
         for method in ranking::by_frequency(context, bodies) {
-            if hot == 0 {
-                self.limits.insert(method, if warm > 0 { WARM } else { WARM - 1 });
+            let [hot, warm] = if is_application(context, method) { &mut of_application } else { &mut of_library };
+            if *hot == 0 {
+                self.limits.insert(method, if *warm > 0 { WARM } else { WARM - 1 });
             }
             let Some(heat) = self.methods.get_mut(&method).filter(|heat| **heat > 0) else { continue };
             let size = context.cost(method).unwrap_or(0);
-            *heat = if hot > 0 { *heat } else { (*heat).min(if warm > 0 { WARM } else { 0 }) };
-            hot = hot.saturating_sub(if *heat > WARM { size } else { 0 });
-            warm = warm.saturating_sub(size);
+            *heat = if *hot > 0 { *heat } else { (*heat).min(if *warm > 0 { WARM } else { 0 }) };
+            *hot = hot.saturating_sub(if *heat > WARM { size } else { 0 });
+            *warm = warm.saturating_sub(size);
         }
     }
 

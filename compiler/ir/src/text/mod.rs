@@ -17,11 +17,11 @@ mod print;
 
 use rimage_universe::{Arith, Cond, Kind, Storage};
 
-use crate::{Binary, Check, Op, Order, Unary};
+use crate::{Binary, Check, Lanes, Op, Order, Unary};
 pub use parse::parse;
 pub use print::display;
 
-const KINDS: [Kind; 5] = [Kind::Int, Kind::Long, Kind::Float, Kind::Double, Kind::Ref];
+const KINDS: [Kind; 6] = [Kind::Int, Kind::Long, Kind::Float, Kind::Double, Kind::Ref, Kind::Vector];
 
 /// `NonNull` as `non_null`, and `RawLoad(Int, Plain)` as `raw_load.int.plain`.
 fn words(item: impl std::fmt::Debug) -> String {
@@ -64,6 +64,14 @@ fn plain_ops() -> Vec<Op> {
     ops.extend([Binary::Min, Binary::Max, Binary::MulHigh, Binary::MulHighUnsigned].map(Op::Binary));
     ops.extend([Check::NonNull, Check::Bounds, Check::NonZero, Check::NonNegative, Check::Store].map(Op::Check));
     ops.extend(KINDS.into_iter().flat_map(|kind| [Convert(kind), Reinterpret(kind)]).map(Op::Unary));
+    let mut lanes = vec![Lanes::Load, Lanes::Store, Lanes::Splat, Lanes::Numbers];
+    lanes.extend((0..4).map(Lanes::Extract));
+    lanes.extend(ops.iter().filter_map(|&op| match op {
+        Op::Arith(arith) => Some(Lanes::Arith(arith)),
+        Op::Unary(unary) => Some(Lanes::Unary(unary)),
+        Op::Binary(binary) => Some(Lanes::Binary(binary)),
+        _ => None,
+    }));
     for storage in [Boolean, Byte, Char, Short, Int, Long, Float, Double, Ref] {
         ops.extend([
             Op::Unary(Narrow(storage)),
@@ -71,6 +79,7 @@ fn plain_ops() -> Vec<Op> {
             Op::ArrayStore(storage),
             Op::RawExchange(storage),
         ]);
+        ops.extend(lanes.iter().map(|&lanes| Op::Vector(lanes, storage)));
         for order in [Order::Plain, Order::Release, Order::Volatile] {
             ops.extend([Op::RawLoad(storage, order), Op::RawStore(storage, order)]);
         }

@@ -9,10 +9,10 @@ mod vectors;
 use cranelift_entity::EntityRef;
 use rimage_ir::{Args, Binary, Block, Cfg, Const, Function, Loops, Op, Pos, Terminator, Unary, Value};
 use rimage_simplify::Duplicator;
-use rimage_universe::{Arith, Cond, Kind, Origin};
+use rimage_universe::{Arith, Cond, Kind};
 
 use crate::context::Context;
-use crate::heat::{BlockHeat, HOT, WARM};
+use crate::heat::{BlockHeat, HOT, WARM, is_application};
 use shape::Counted;
 use vectors::Vectors;
 
@@ -29,7 +29,7 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
         return false;
     }
     let heat = BlockHeat::new(context, function);
-    let is_own = context.universe[context.universe[function.method].owner].origin == Origin::Application;
+    let is_own = is_application(context, function.method);
     let is_short = |header: Block| {
         let before = cfg.idom(header).and_then(|before| function[before].runs);
         before.zip(function[header].runs).is_some_and(|(before, inside)| inside < before * FEW_TURNS)
