@@ -197,6 +197,15 @@ fn the_runtime_needs_other_modules_only_in_its_support_for_them() {
     }
     expect![[r#"
         rimage.rt.jdk.Loggers java.logging
+        rimage.rt.jfr.BuiltIn jdk.jfr
+        rimage.rt.jfr.Entry jdk.jfr
+        rimage.rt.jfr.EventClass jdk.jfr
+        rimage.rt.jfr.Journal jdk.jfr
+        rimage.rt.jfr.Library jdk.jfr
+        rimage.rt.jfr.Periodic jdk.jfr
+        rimage.rt.jfr.Recorder jdk.jfr
+        rimage.rt.jfr.RecorderOptions jdk.jfr
+        rimage.rt.jfr.ThreadEvents jdk.jfr
         rimage.rt.management.Heap java.management
         rimage.rt.management.Heap jdk.management
         rimage.rt.management.Machine jdk.management
