@@ -205,6 +205,7 @@ fn the_runtime_needs_other_modules_only_in_its_support_for_them() {
         rimage.rt.jfr.Periodic jdk.jfr
         rimage.rt.jfr.Recorder jdk.jfr
         rimage.rt.jfr.RecorderOptions jdk.jfr
+        rimage.rt.jfr.Target_JVM jdk.jfr
         rimage.rt.jfr.ThreadEvents jdk.jfr
         rimage.rt.management.Heap java.management
         rimage.rt.management.Heap jdk.management
