@@ -50,6 +50,45 @@ fn a_property_that_the_image_has_built_in_cannot_be_contradicted() {
     assert!(refused.stderr.contains("pass -Dline.separator=x to rimage build"), "{}", refused.stderr);
 }
 
+/// On other CPUs, HotSpot's results are those of `StrictMath`.
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn elementary_functions_nearly_always_give_hotspots_last_digit() {
+    let source = r#"
+        class Main {
+            public static void main(String[] args) {
+                var random = new java.util.Random(1);
+                for (int i = 0; i < 10_000; i++) {
+                    double x = (random.nextDouble() - 0.5) * (1 << i % 11), positive = StrictMath.exp(x);
+                    double[] results = {Math.exp(x), Math.log(positive), Math.log10(positive), Math.pow(positive, 0.3),
+                        Math.pow(x, -7), Math.sin(x), Math.cos(x), Math.tan(x), Math.tanh(x), Math.cbrt(x)};
+                    var line = new StringBuilder();
+                    for (double result : results) line.append(Double.doubleToLongBits(result)).append(' ');
+                    System.out.println(line);
+                }
+            }
+        }"#;
+    let classes = compile(&[("Main", source)], &[]);
+    let [ours, theirs] =
+        [&mut Image::of_class(&classes, "Main", &[]).command(), hotspot().arg("-cp").arg(&classes).arg("Main")].map(
+            |command| {
+                run(command)
+                    .succeeded()
+                    .text()
+                    .split_whitespace()
+                    .map(|bits| bits.parse().unwrap())
+                    .collect::<Vec<i64>>()
+            },
+        );
+    assert_eq!((ours.len(), theirs.len()), (100_000, 100_000));
+    let mut differences = [0; 10];
+    for (index, (ours, theirs)) in ours.iter().zip(&theirs).enumerate() {
+        assert!(ours.abs_diff(*theirs) <= 1, "result {index}");
+        differences[index % 10] += u32::from(ours != theirs);
+    }
+    assert!(differences.iter().all(|&count| count < 50), "{differences:?}");
+}
+
 #[test]
 fn standard_input_can_be_read_to_its_end() {
     let source = r#"

@@ -128,9 +128,12 @@ fn consider<'a>(
         Some(WARM..) => WARM_COST + bonus / 3,
         _ => 0,
     };
-    let for_size = if is_only_call && level != Level::Quick && heat.of(block).is_some() { ONLY_CALL_COST } else { 0 };
+    // The object stands for several results, and dissolves in the caller.
+    let gives_tuple = marks.has(Mark::ForceInline) && gives_new_object();
+    let is_wanted = (is_only_call || gives_tuple) && level != Level::Quick && heat.of(block).is_some();
+    let at_any_heat = if is_wanted { ONLY_CALL_COST } else { 0 };
     let (cost, call_cost) = (context.cost(method)?, instruction_cost(call));
-    (cost <= call_cost.max(for_speed).max(for_size)).then(|| Site {
+    (cost <= call_cost.max(for_speed).max(at_any_heat)).then(|| Site {
         block,
         index,
         call: function[block].insts[index],

@@ -20,12 +20,6 @@ final class Numbers {
     @Leaf("rt_montgomery")
     static native void montgomery(int[] a, int[] b, int[] modulus, int length, long inverse, int[] product);
 
-    @Leaf("rt_fma")
-    static native double fusedMultiplyAdd(double a, double b, double c);
-
-    @Leaf("rt_fma_float")
-    static native float fusedMultiplyAdd(float a, float b, float c);
-
     @TargetClass(BigInteger.class)
     static final class Target_BigInteger {
         @Original("implMultiplyToLen")
@@ -59,22 +53,6 @@ final class Numbers {
         @RunTimeOnly
         private static int[] implMontgomerySquare(int[] number, int[] modulus, int length, long inverse, int[] product) {
             return implMontgomeryMultiply(number, number, modulus, length, inverse, product);
-        }
-    }
-
-    /** The JDK's code goes through {@code BigDecimal}. */
-    @TargetClass(Math.class)
-    static final class Target_Math {
-        @Substitute
-        @RunTimeOnly
-        static double fma(double a, double b, double c) {
-            return fusedMultiplyAdd(a, b, c);
-        }
-
-        @Substitute
-        @RunTimeOnly
-        static float fma(float a, float b, float c) {
-            return fusedMultiplyAdd(a, b, c);
         }
     }
 }

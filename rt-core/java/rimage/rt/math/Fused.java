@@ -1,0 +1,14 @@
+package rimage.rt.math;
+
+import rimage.rt.annotate.Leaf;
+
+/** The runtime's fused multiplications. */
+final class Fused {
+    private Fused() {}
+
+    @Leaf("rt_fma")
+    static native double multiplyAdd(double a, double b, double c);
+
+    @Leaf("rt_fma_float")
+    static native float multiplyAdd(float a, float b, float c);
+}

@@ -1,0 +1,64 @@
+package rimage.rt.math;
+
+import rimage.rt.annotate.ForceInline;
+
+/** The sine of the nearest of 64 points on the circle, turned by the rest of the angle with two short series. */
+final class Sine {
+    static final int QUARTER_TURN = 16;
+    /** Up to this magnitude, the multiples of a step's first two parts are exact. */
+    static final double LIMIT = 0x1p19;
+    /** A smaller result needs more digits of pi than a step has. */
+    static final double LEAST = 0x1p-20;
+
+    private static final int POINTS = 4 * QUARTER_TURN;
+    private static final double STEP = 2 * Math.PI / POINTS;
+    private static final double STEP_REST = 2 * 0x1.1a62633145c07p-53 / POINTS;
+    private static final double STEP_HIGH = Wide.top(STEP, 30);
+    private static final double STEP_MIDDLE = STEP - STEP_HIGH;
+    /** The two halves of each point's sine. */
+    private static final double[] SINES = sines();
+
+    private Sine() {}
+
+    /** Of the angle plus so many steps. */
+    @ForceInline
+    static Wide of(double angle, int shift) {
+        double steps = Math.rint(angle * (1 / STEP));
+        Wide tail = Wide.product(steps, STEP_REST);
+        Wide rest = Wide.sum(angle - steps * STEP_HIGH - steps * STEP_MIDDLE, -tail.high());
+        int point = (int) steps + shift;
+        int ofSine = 2 * (point & POINTS - 1);
+        int ofCosine = 2 * (point + QUARTER_TURN & POINTS - 1);
+        double sine = SINES[ofSine];
+        double cosine = SINES[ofCosine];
+
+        double r = rest.high();
+        double s = r * r;
+        double odd = r * s * (-1.0 / 6 + s * (1.0 / 120) + s * s * (-1.0 / 5040 + s * (1.0 / 362_880)));
+        double even = s * (-0.5 + s * (1.0 / 24) + s * s * (-1.0 / 720 + s * (1.0 / 40_320)));
+        Wide turn = Wide.product(cosine, r);
+        Wide main = Wide.orderedSum(sine, turn.high());
+        double small = SINES[ofSine + 1] + SINES[ofCosine + 1] * r + (rest.low() - tail.low()) * (cosine - sine * r);
+        return Wide.orderedSum(main.high(), small + turn.low() + main.low() + cosine * odd + sine * even);
+    }
+
+    private static double[] sines() {
+        double[] sines = new double[2 * POINTS];
+        for (int point = 1; point <= QUARTER_TURN; point++) {
+            Wide angle = new Wide(STEP, STEP_REST).times(Wide.of(point));
+            Wide square = angle.times(angle);
+            Wide series = Wide.of(1);
+            for (int power = 32; power > 0; power -= 2) {
+                series = series.times(square).over(Wide.of(-power * (power + 1))).plus(Wide.of(1));
+            }
+            Wide sine = series.times(angle);
+            for (int at : new int[] {2 * point, POINTS - 2 * point}) {
+                sines[at] = sine.high();
+                sines[at + 1] = sine.low();
+                sines[at + POINTS] = -sine.high();
+                sines[at + POINTS + 1] = -sine.low();
+            }
+        }
+        return sines;
+    }
+}
