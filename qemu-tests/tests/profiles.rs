@@ -64,6 +64,23 @@ fn a_profile_counts_what_ran_and_cannot_change_results() {
     );
 }
 
+#[test]
+fn a_long_loop_keeps_its_vectors_with_a_profile() {
+    let source = "class Rows {
+        static void add(int[] to, int[] from) { for (int i = 0; i < 200; i++) to[i] += from[i]; }
+        public static void main(String[] args) {
+            int[][] rows = new int[100][200 + args.length];
+            for (int i = 1; i < 1000; i++) add(rows[i % 100], rows[i % 7]);
+        }
+    }";
+    let classes = compile(&[("Rows", source)], &[]);
+    let counting = Image::of_class(&classes, "Rows", &["--pgo-instrument"]);
+    run(&mut counting.command()).succeeded();
+    let profile = format!("--pgo={}", counting.path().with_file_name("default.iprof").display());
+    let guided = Image::of_class(&classes, "Rows", &[&profile, "--dump-ir", "Rows.add", "--disable-pass", "inline"]);
+    assert!(guided.log.contains("vector.arith.add.int"), "{}", guided.log);
+}
+
 /// Profiles that users have stored keep working.
 #[test]
 fn a_profile_of_the_first_format_opens() {

@@ -34,6 +34,12 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     // From the last to the first, so that the exits of a copy lead to the copy of a loop that follows directly.
     for cycle in loops.iter().rev() {
         let first_turn = duplicator.copy(function, &cycle.blocks);
+        let entries = cfg.idom(cycle.header).and_then(|before| function[before].runs);
+        if let Some((entries, turns)) = entries.zip(function[cycle.header].runs).filter(|it| it.0 < it.1) {
+            for copy in function.blocks.values_mut().skip(first_turn.index()) {
+                copy.runs = copy.runs.map(|runs| runs * entries / turns);
+            }
+        }
         for &from in cfg.predecessors(cycle.header).iter().filter(|&&from| !cycle.contains(&cfg, from)) {
             function[from].terminator.map_successors(|target| if target == cycle.header { first_turn } else { target });
         }
