@@ -6,8 +6,8 @@
 
 use cranelift_entity::EntityRef;
 use rayon::prelude::*;
-use rimage_ir::{Block, Cfg, Function, Inst, Loop, Loops, Op};
-use rimage_universe::{MethodId, Origin};
+use rimage_ir::{Block, Cfg, Const, Function, Inst, Loop, Loops, Op, Terminator};
+use rimage_universe::{Cond, MethodId, Origin};
 use rustc_hash::FxHashMap;
 
 use crate::cold::cold_blocks;
@@ -17,6 +17,8 @@ use crate::ranking;
 const PER_LOOP: i32 = 3;
 /// A program's own loops say more about where its time goes than those of the class library, most of which are short.
 const PER_APPLICATION_LOOP: i32 = 6;
+/// One of those that counts up to a constant this large is taken for two.
+const LARGE_BOUND: i64 = 10_000;
 const PER_CALL: i32 = 1;
 /// A call with more targets tells less about each.
 const FEW_TARGETS: usize = 24;
@@ -56,8 +58,11 @@ impl BlockHeat {
     pub fn new(context: &Context, function: &Function) -> BlockHeat {
         let cfg = Cfg::new(function);
         let (loops, cold) = (Loops::new(function, &cfg), cold_blocks(function, &cfg));
+        let long: Vec<&Loop> = loops.all.iter().filter(|cycle| has_large_bound(function, cycle)).collect();
         let gain = |block: Block| {
-            (!cold[block.index()]).then(|| per_loop(context, function.method) * i32::from(loops.depth(block)))
+            let is_in_long = is_application(context, function.method) && long.iter().any(|it| it.contains(&cfg, block));
+            let depth = i32::from(loops.depth(block)) + i32::from(is_in_long);
+            (!cold[block.index()]).then(|| per_loop(context, function.method) * depth)
         };
         let base = context.heat.methods.get(&function.method).copied().unwrap_or(0);
         let measured = context.measured.as_ref().and_then(|measured| measured.heat(function, &cfg));
@@ -95,6 +100,17 @@ impl BlockHeat {
     pub fn is_in_loop(&self, block: Block) -> bool {
         self.gains[block.index()].is_some_and(|gain| gain > 0)
     }
+}
+
+fn has_large_bound(function: &Function, cycle: &Loop) -> bool {
+    let Terminator::If { condition, .. } = function[cycle.header].terminator else { return false };
+    let is_large = |&operand| match function.as_const(operand) {
+        Some(Const::Int(bound)) => i64::from(bound) >= LARGE_BOUND,
+        Some(Const::Long(bound)) => bound >= LARGE_BOUND,
+        _ => false,
+    };
+    matches!(function[condition].op, Op::Compare(Cond::Lt | Cond::Le | Cond::Gt | Cond::Ge))
+        && function[condition].args.iter().any(is_large)
 }
 
 pub fn is_application(context: &Context, method: MethodId) -> bool {

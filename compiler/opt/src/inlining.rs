@@ -130,7 +130,12 @@ fn consider<'a>(
     };
     // The object stands for several results, and dissolves in the caller.
     let gives_tuple = marks.has(Mark::ForceInline) && gives_new_object();
-    let is_wanted = (is_only_call || gives_tuple) && level != Level::Quick && heat.of(block).is_some();
+    // Its loops would have to share the caller's room for inlining, and a call outside any loop costs nothing.
+    let stays_apart = || {
+        level == Level::Speed && !takes_new_object && !heat.is_in_loop(block) && has_hot_calls_in_loops(context, callee)
+    };
+    let is_wanted =
+        (is_only_call && !stays_apart() || gives_tuple) && level != Level::Quick && heat.of(block).is_some();
     let at_any_heat = if is_wanted { ONLY_CALL_COST } else { 0 };
     let (cost, call_cost) = (context.cost(method)?, instruction_cost(call));
     (cost <= call_cost.max(for_speed).max(at_any_heat)).then(|| Site {
@@ -140,5 +145,14 @@ fn consider<'a>(
         callee,
         growth: cost.saturating_sub(call_cost),
         heat: heat.of(block).unwrap_or(0),
+    })
+}
+
+fn has_hot_calls_in_loops(context: &Context, function: &Function) -> bool {
+    let heat = BlockHeat::new(context, function);
+    function.blocks.iter().any(|(block, data)| {
+        heat.is_in_loop(block)
+            && heat.within_budget(block) >= Some(HOT)
+            && data.insts.iter().any(|&value| matches!(function[value].op, Op::Call(_) | Op::CallVirtual(_)))
     })
 }
