@@ -120,7 +120,7 @@ public class Kernels {
         show(() -> "%s %d".formatted((Object[]) null) + "%s!".formatted(shy));
         show(() -> String.format("%s %d", 1));
         show(() -> String.format("%d", 1.5));
-        Locale.setDefault(Locale.Category.FORMAT, Locale.forLanguageTag("ar-EG"));
+        Locale.setDefault(Locale.Category.FORMAT, Locale.forLanguageTag("en-u-nu-arab"));
         show(() -> String.format("%d %s", (short) -120, 120));
     }
 

@@ -1,5 +1,6 @@
 // Checks that charsets beyond the six standard ones, named by constants, are found and convert correctly.
 // stress: 10
+// needs: host
 import java.nio.charset.Charset;
 import java.nio.charset.UnsupportedCharsetException;
 import java.util.HexFormat;
