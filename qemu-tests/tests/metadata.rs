@@ -214,7 +214,8 @@ fn an_entry_whose_condition_is_unreachable_adds_no_bytes() {
     };
     let plain = image("");
     assert!(plain == image(&entry("app.Main$Unused")));
-    assert!(plain.len() < image(&entry("app.Main$Square")).len());
+    let holds_method = |image: &[u8]| image.windows(5).any(|window| window == b"idled");
+    assert!(!holds_method(&plain) && holds_method(&image(&entry("app.Main$Square"))));
 }
 
 #[test]

@@ -77,8 +77,10 @@ fn a_long_loop_keeps_its_vectors_with_a_profile() {
     let counting = Image::of_class(&classes, "Rows", &["--pgo-instrument"]);
     run(&mut counting.command()).succeeded();
     let profile = format!("--pgo={}", counting.path().with_file_name("default.iprof").display());
-    let guided = Image::of_class(&classes, "Rows", &[&profile, "--dump-ir", "Rows.add", "--disable-pass", "inline"]);
-    assert!(guided.log.contains("vector.arith.add.int"), "{}", guided.log);
+    let mut build = rimage("build");
+    build.arg("-cp").arg(&classes).args(["Rows", &profile, "--dump-ir", "Rows.add", "-o"]).arg(counting.path());
+    let dump = run(build.args(["--disable-pass", "inline"])).succeeded();
+    assert!(dump.text().contains("vector.arith.add.int"), "{}", dump.text());
 }
 
 /// Profiles that users have stored keep working.
