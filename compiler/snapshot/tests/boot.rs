@@ -31,7 +31,6 @@ fn library_classes_that_depend_on_the_run_are_left_to_it() {
         ("java/lang/Math$RandomNumberGeneratorHolder", "nanoTime"),
         ("java/lang/ProcessEnvironment", "envp"),
         ("java/time/Clock", "wallClock"),
-        ("java/time/format/DateTimeFormatter", "user.language"),
         ("java/util/SplittableRandom", "needs the run"),
         ("java/util/concurrent/ThreadLocalRandom", "nanoTime"),
         ("java/util/concurrent/atomic/Striped64", "processorCount"),

@@ -105,8 +105,7 @@ fn h2() {
 }
 
 fn rhino() {
-    const READY: &str =
-        "--initialize-at-build-time=app.Scripts$Standard,org.mozilla,java.time.format.DateTimeFormatter";
+    const READY: &str = "--initialize-at-build-time=app.Scripts$Standard,org.mozilla";
     let mut rhino = Application::new("Rhino", Traced::fixture("rhino", jars::RHINO), "app.Scripts");
     let scripts = [npm::lodash(), own_path("fixtures/applications/tour.js")];
     let expected = run(rhino.traced().args(&scripts)).succeeded();
