@@ -1,12 +1,15 @@
-//! GraalVM's own Maven plugin, and real releases of Log4j. Maven fetches those, so only the full run includes these tests.
+//! GraalVM's own Maven plugin, frameworks that use it, and real releases of Log4j. Maven fetches those, so only the full run includes these tests.
 
 use std::process::Command;
 
 use libtest_mimic::{Arguments, Trial};
-use qemu_tests::{Image, compile, copy_folder, jars, own_path, rimage, run};
+use qemu_tests::{Image, compile, copy_folder, jars, jdk, own_path, rimage, run};
+use tempfile::TempDir;
 
 fn main() {
-    let tests: [(&str, fn()); 2] = [
+    let tests: [(&str, fn()); 4] = [
+        ("spring_boot_serves", || serves("spring-boot", "-Pnative -DskipTests native:compile")),
+        ("micronaut_serves", || serves("micronaut", "-Dpackaging=native-image -DskipTests package")),
         ("the_maven_plugin_traces_tests_and_builds", the_maven_plugin_traces_tests_and_builds),
         ("only_vulnerable_releases_of_log4j_are_flagged", only_vulnerable_releases_of_log4j_are_flagged),
     ];
@@ -19,21 +22,48 @@ fn main() {
     libtest_mimic::run(&Arguments::from_args(), tests.map(|test| trial(test).with_ignored_flag(true)).into()).exit();
 }
 
-fn the_maven_plugin_traces_tests_and_builds() {
-    let (project, home) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    copy_folder(&own_path("fixtures/maven"), project.path());
-    run(rimage("home").arg(home.path())).succeeded();
-    let maven = |line: &str| {
+/// A copy of a fixture, and a home of rimage's for its plugins.
+struct MavenProject {
+    folder: TempDir,
+    home: TempDir,
+}
+
+impl MavenProject {
+    fn new(fixture: &str) -> MavenProject {
+        let project = MavenProject { folder: tempfile::tempdir().unwrap(), home: tempfile::tempdir().unwrap() };
+        copy_folder(&own_path(&format!("fixtures/{fixture}")), project.folder.path());
+        run(rimage("home").arg(project.home.path())).succeeded();
+        project
+    }
+
+    fn maven(&self, line: &str) -> String {
         let mut maven = Command::new("mvn");
-        maven.current_dir(&project).env("GRAALVM_HOME", home.path()).env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1");
-        let outcome = run(maven.args(["--batch-mode", "--strict-checksums"]).args(line.split(' ')));
+        maven.current_dir(&self.folder).env("GRAALVM_HOME", self.home.path()).env("JAVA_HOME", jdk().home());
+        maven.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1").args(["--batch-mode", "--strict-checksums"]);
+        let outcome = run(maven.args(line.split(' ')));
         assert!(outcome.status.success(), "{}{}", outcome.text(), outcome.stderr);
         outcome.text().to_owned()
-    };
-    let log = maven("-Dagent=true test native:metadata-copy");
+    }
+
+    fn greeter(&self) -> Command {
+        Command::new(self.folder.path().join("target/greeter"))
+    }
+}
+
+/// The server asks itself over loopback, prints the answer and ends.
+fn serves(fixture: &str, goals: &str) {
+    let project = MavenProject::new(fixture);
+    project.maven(goals);
+    let outcome = run(&mut project.greeter()).succeeded();
+    assert!(outcome.text().contains(r#"{"name":"Grace","visits":3,"day":"2021-02-03"}"#), "{}", outcome.text());
+}
+
+fn the_maven_plugin_traces_tests_and_builds() {
+    let project = MavenProject::new("maven");
+    let log = project.maven("-Dagent=true test native:metadata-copy");
     assert!(log.contains("1 tests successful") && log.contains("0 tests failed"), "{log}");
-    maven("-DskipTests -DskipNativeTests package");
-    let greeting = run(Command::new(project.path().join("target/greeter")).arg("{name: Grace, visits: 2}"));
+    project.maven("-DskipTests -DskipNativeTests package");
+    let greeting = run(project.greeter().arg("{name: Grace, visits: 2}"));
     assert_eq!(greeting.succeeded().text(), "Hello, Grace: {\"name\":\"Grace\",\"visits\":3}\n");
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use qemu_tests::{Image, compile, compile_fixture, copy_folder, rimage, run};
+use qemu_tests::{Image, compile, compile_fixture, copy_folder, rimage, run, write};
 
 fn api() -> String {
     run(&mut rimage("api")).succeeded().text().trim_end().to_owned()
@@ -43,6 +43,45 @@ fn features_run_in_order_and_shape_the_image() {
         "{failure}"
     );
     assert!(refusal(&classes, &["Featured", "--features=Typo"]).contains("no Feature named Typo"));
+}
+
+#[test]
+fn a_feature_may_walk_the_class_path_and_choose_a_class_after_using_it() {
+    let source = r#"
+        import java.nio.file.*;
+        import java.time.format.DateTimeFormatter;
+        import org.graalvm.nativeimage.hosted.*;
+
+        class Main {
+            static class Counter { int count; }
+            static class Shared { static final Counter COUNTER = new Counter(); }
+            static class Late {
+                static final Counter COUNTER = System.getProperty("unset") == null ? Shared.COUNTER : null;
+                static final DateTimeFormatter YEAR = DateTimeFormatter.ofPattern("uuuu");
+            }
+
+            static class Scan implements Feature {
+                public void beforeAnalysis(BeforeAnalysisAccess access) {
+                    try (var names = Files.list(Path.of(Main.class.getResource("/plugins").toURI()))) {
+                        Late.COUNTER.count = (int) names.count();
+                    } catch (Exception failure) {
+                        throw new IllegalStateException(failure);
+                    }
+                    RuntimeClassInitialization.initializeAtBuildTime(Late.class);
+                }
+            }
+
+            void main() {
+                IO.println(Shared.COUNTER.count + " " + (Late.COUNTER == Shared.COUNTER));
+                IO.println(Late.YEAR.format(java.time.Year.of(1999)) + " " + DateTimeFormatter.ISO_DATE.getLocale());
+            }
+        }"#;
+    let classes = tempfile::tempdir().unwrap();
+    copy_folder(&compile(&[("Main", source)], &["-cp", &api()]), classes.path());
+    ["plugins/a", "plugins/b/c"].iter().for_each(|name| write(&classes.path().join(name), ""));
+    let options = ["-Ob", "--features=Main$Scan", "--initialize-at-build-time=Main$Shared"];
+    let image = Image::of_class(classes.path(), "Main", &options);
+    assert_eq!(run(image.command().arg("-Duser.language=fi")).succeeded().text(), "2 true\n1999 fi\n");
 }
 
 #[test]

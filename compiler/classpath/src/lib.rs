@@ -17,6 +17,7 @@ use std::{fs, io};
 
 use jar::Jar;
 use library::Library;
+pub use listing::{folder_contents, starting_with};
 pub use manifest::Manifest;
 pub use modules::{ALL_UNNAMED, Grant, Loader, MODULE_TABLES, Module, Modules, Right, Roots};
 pub use rimage_jdk::Jdk;

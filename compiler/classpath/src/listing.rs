@@ -58,3 +58,17 @@ impl ClassPath {
         names
     }
 }
+
+/// The names that start with `prefix`, among sorted ones.
+pub fn starting_with<'a>(names: &'a [String], prefix: &'a str) -> impl Iterator<Item = &'a str> {
+    let first = names.partition_point(|name| name.as_str() < prefix);
+    names[first..].iter().map(String::as_str).take_while(move |name| name.starts_with(prefix))
+}
+
+/// What a folder reads as: the names in it, a line each. Empty if the sorted names have no such folder.
+pub fn folder_contents(names: &[String], folder: &str) -> Vec<u8> {
+    let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+    let children: std::collections::BTreeSet<&str> =
+        starting_with(names, &prefix).filter_map(|name| name[prefix.len()..].split('/').next()).collect();
+    children.into_iter().flat_map(|child| child.bytes().chain([b'\n'])).collect()
+}

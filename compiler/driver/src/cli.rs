@@ -193,6 +193,12 @@ pub struct ProgramOptions {
     /// List the program's reachable reflective calls whose arguments are not constants
     #[arg(long)]
     pub list_unresolved: bool,
+    /// How much a program may probe without metadata [default: exact, and lenient for native-image]
+    #[arg(long, value_name = "MODE")]
+    pub reflection: Option<Reflection>,
+    /// Keep the main class's package in the default name, and pass over a missing folder of metadata
+    #[arg(long, hide = true)]
+    pub as_native_image: bool,
     /// How many threads build [default: one for each processor]
     #[arg(long, value_name = "N")]
     pub parallelism: Option<NonZeroUsize>,
@@ -264,9 +270,6 @@ pub struct BuildOptions {
     /// What -H:Path becomes
     #[arg(long, hide = true)]
     pub image_folder: Vec<PathBuf>,
-    /// Keep the main class's package in the default name, as native-image does
-    #[arg(long, hide = true)]
-    pub qualified_name: bool,
     /// What -H:BuildOutputJSONFile becomes
     #[arg(long, hide = true)]
     pub statistics: Option<PathBuf>,
@@ -347,4 +350,12 @@ pub fn parse() -> Result<Command> {
         options.program.given = given;
     }
     Ok(command)
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Reflection {
+    /// Every lookup that lacks metadata throws an Error
+    Exact,
+    /// Instantiated classes list their members, and a class that the image lacks is not found
+    Lenient,
 }

@@ -233,7 +233,8 @@ fn default_name(options: &BuildOptions, jar: Option<&PathBuf>, main_class: &str)
     let embedded = options.program.given.iter().rfind(names).map(Argument::value);
     let of_jar = jar.and_then(|jar| jar.file_stem()).map(|stem| stem.display().to_string());
     let module = options.program.module.as_deref().filter(|module| !module.contains('/'));
-    let class = if options.qualified_name { main_class } else { main_class.rsplit('.').next().unwrap_or_default() };
+    let class =
+        if options.program.as_native_image { main_class } else { main_class.rsplit('.').next().unwrap_or_default() };
     embedded.or(of_jar).unwrap_or_else(|| module.unwrap_or(class).to_lowercase())
 }
 

@@ -53,7 +53,8 @@ pub fn read(words: Vec<OsString>) -> Result<Request> {
             arguments::group(vec![word.into()])?.into_iter().map(|it| Argument { spelled: spelled.clone(), ..it }),
         );
     }
-    let defaults = arguments::group(["--qualified-name", "-R:+ParseRuntimeOptions"].map(Into::into).into())?;
+    let defaults = ["--as-native-image", "-R:+ParseRuntimeOptions", "--reflection=lenient"];
+    let defaults = arguments::group(defaults.map(Into::into).into())?;
     given.splice(..0, defaults.into_iter().map(|argument| Argument { spelled: String::new(), ..argument }));
     Ok(Request::Build(Box::new(arguments::parse(given)?)))
 }

@@ -9,7 +9,7 @@ use rimage_snapshot::{Argument, BootOptions, Judge, Snapshot};
 use rimage_target::Target;
 use rimage_universe::{ClassPath, Patches, Universe};
 
-use crate::cli::{BuildOptions, Emit, Level, ProgramOptions};
+use crate::cli::{BuildOptions, Emit, Level, ProgramOptions, Reflection};
 use crate::contents::Contents;
 use crate::monitoring::{self, Monitoring};
 use crate::progress::Progress;
@@ -81,9 +81,18 @@ fn analyze(
     options: &ProgramOptions,
     progress: &Progress,
 ) -> Result<(Snapshot, Analysis, Contents, Option<String>)> {
-    let Settings { properties, features: feature_names, hosted, initialization } = Settings::new(options)?;
+    let Settings { properties, features: feature_names, mut hosted, initialization } = Settings::new(options)?;
     universe.settings.extend(hosted.library);
+    universe
+        .settings
+        .extend((options.reflection == Some(Reflection::Lenient)).then(|| (rimage_features::LENIENT, String::new())));
     monitoring::prepare(&options.enable_monitoring, universe, target)?;
+    // GraalVM's plugins repeat folders, and name some that their repository of metadata lacks.
+    let mut seen = std::collections::HashSet::new();
+    hosted.metadata.folders.retain(|folder| seen.insert(folder.clone()));
+    for folder in hosted.metadata.folders.extract_if(.., |folder| options.as_native_image && !folder.exists()) {
+        progress.warn(&format!("the folder of metadata {} does not exist", folder.display()));
+    }
     let mut features = Features::new(universe.class_path(), &hosted.metadata)?;
     features.warnings.iter().for_each(|warning| progress.warn(warning));
     let boot = boot_options(target, properties);

@@ -132,6 +132,8 @@ pub struct Calls {
     /// Lookups that are already registered.
     done: FxHashSet<Lookup>,
     pub unresolved: BTreeSet<String>,
+    /// The kinds of member that those look up.
+    pub unresolved_kinds: BTreeSet<MemberKind>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -167,6 +169,9 @@ impl Calls {
                         position.line,
                         universe.describe_method(method)
                     ));
+                    if let Api::Members { kind, .. } = api {
+                        self.unresolved_kinds.insert(kind);
+                    }
                 }
                 for lookup in lookups.into_iter().map(|lookup| Lookup { is_from_application, ..lookup }) {
                     if self.done.insert(lookup.clone()) {

@@ -62,12 +62,6 @@ impl Container {
     }
 }
 
-/// The names that start with `prefix`.
-pub fn starting_with<'a>(names: &'a [String], prefix: &'a str) -> impl Iterator<Item = &'a str> {
-    let first = names.partition_point(|name| name.as_str() < prefix);
-    names[first..].iter().map(String::as_str).take_while(move |name| name.starts_with(prefix))
-}
-
 /// Every folder that leads to a file, without a final slash. The root is the empty name.
 pub fn folders_of(name: &str) -> impl Iterator<Item = &str> {
     std::iter::once("").chain(name.match_indices('/').map(|(end, _)| &name[..end]))

@@ -10,6 +10,7 @@ mod entries;
 mod files;
 mod flight_recorder;
 mod heap_dumps;
+mod lenient;
 mod library;
 mod registry;
 mod resources;
@@ -24,6 +25,7 @@ use rimage_classpath::ClassPath;
 use rimage_snapshot::Snapshot;
 use rimage_universe::{MethodId, Universe};
 
+pub use lenient::LENIENT;
 use registry::Registry;
 pub use sources::{Options, Preserve};
 
@@ -43,6 +45,7 @@ pub struct Features {
     registry: Registry,
     entries: entries::Entries,
     calls: calls::Calls,
+    lenient: lenient::Lenient,
     rules: rules::Rules,
     library: library::Library,
     flight_recorder: flight_recorder::FlightRecorder,
@@ -58,6 +61,7 @@ impl Features {
             registry: Registry::new(files, metadata.excluded_resources, metadata.denied_serialization),
             entries: entries::Entries::new(metadata.entries),
             calls: calls::Calls::default(),
+            lenient: lenient::Lenient::default(),
             rules: rules::Rules::default(),
             library: library::Library::default(),
             flight_recorder: flight_recorder::FlightRecorder::default(),
@@ -125,6 +129,7 @@ impl Feature for Features {
         user_features::grant_requests(&mut self.entries, &mut self.registry, access);
         self.entries.apply(&mut self.registry, access);
         self.calls.resolve(&mut self.registry, access);
+        self.lenient.apply(&self.calls.unresolved_kinds, &mut self.registry, access);
         self.rules.apply(&mut self.registry, access);
         self.library.apply(&mut self.registry, access);
         self.flight_recorder.apply(&mut self.registry, access);

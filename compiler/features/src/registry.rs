@@ -16,6 +16,8 @@ use crate::files::{Container, Files, folders_of};
 struct Query {
     is_complete: bool,
     names: BTreeSet<String>,
+    /// All can be listed, whichever can be found by name.
+    lists_all: bool,
 }
 
 /// Which members a registration lets the image use, beyond looking them up.
@@ -162,6 +164,15 @@ impl Registry {
         }
     }
 
+    /// Lets the class's own members of one kind be listed, and no more.
+    pub fn listing_of(&mut self, access: &Access, class: ClassId, kind: MemberKind) {
+        if matches!(access.universe()[class].shape, Shape::Instance | Shape::Interface) {
+            let query = self.queries.entry((class, kind)).or_default();
+            let grew = !std::mem::replace(&mut query.lists_all, true);
+            self.changed_queries.extend(grew.then_some((class, kind)));
+        }
+    }
+
     /// As [`Registry::members`], for the class and all that it inherits from.
     pub fn inherited_members(
         &mut self,
@@ -217,8 +228,8 @@ impl Registry {
     pub fn store_member_lists(&mut self, access: &mut Access) {
         for (class, kind) in std::mem::take(&mut self.changed_queries) {
             let (query, (universe, snapshot)) = (&self.queries[&(class, kind)], access.parts());
-            let list =
-                snapshot.member_list(universe, class, kind, |name| query.is_complete || query.names.contains(name));
+            let is_registered = |name: &str| query.is_complete || query.names.contains(name);
+            let list = snapshot.member_list(universe, class, kind, is_registered, query.lists_all);
             let field = match kind {
                 MemberKind::Field => "fieldList",
                 MemberKind::Method => "methodList",

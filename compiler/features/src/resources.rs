@@ -6,11 +6,12 @@ use std::io::Read;
 use flate2::Compression;
 use flate2::read::DeflateEncoder;
 use rimage_analysis::Access;
+use rimage_classpath::{folder_contents, starting_with};
 use rimage_ir::Const;
 use rimage_metadata::Pattern;
 use rimage_snapshot::MemberKind;
 
-use crate::files::{Container, folders_of, starting_with};
+use crate::files::{Container, folders_of};
 use crate::registry::{ALL, Registry};
 
 /// Up to so many bytes, resources are stored as they are, since the code to inflate them has a size too.
@@ -80,13 +81,10 @@ impl Registry {
         self.apply_gate(access, self.resources[&key]);
     }
 
-    /// A folder reads as the names in it, a line each, whether or not the image holds those files.
+    /// It also names the files that the image lacks.
     fn listing(&self, container: &Container, folder: &str) -> Vec<u8> {
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let listings = self.files.application.iter().filter(|listing| listing.0 == *container);
-        let names = listings.flat_map(|listing| starting_with(&listing.1, &prefix));
-        let children: BTreeSet<&str> = names.filter_map(|name| name[prefix.len()..].split('/').next()).collect();
-        children.into_iter().flat_map(|child| child.bytes().chain([b'\n'])).collect()
+        listings.flat_map(|listing| folder_contents(&listing.1, folder)).collect()
     }
 
     /// Adds the bundle in every locale that it has, as classes or as properties.

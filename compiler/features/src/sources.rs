@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rimage_classpath::ClassPath;
+use rimage_classpath::{ClassPath, starting_with};
 use rimage_metadata::{Condition, Entry, Members, Metadata, Pattern, TypeEntry, TypeName, is_metadata_file};
 
 use crate::Error;
-use crate::files::{Container, Files, Listing, starting_with};
+use crate::files::{Container, Files, Listing};
 
 const BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/metadata.rs"));
 

@@ -42,7 +42,7 @@ pub use choices::{Choice, Time};
 pub use hosted::{Argument, Judge, Reachable, Request};
 pub use record::{Decision, Kind};
 pub use reflection::{Described, MemberId, MemberKind, Needs, string_hash};
-pub use services::service_file;
+pub use services::{provider_names, service_file};
 pub use transaction::Changes;
 
 /// The state of the Java program before `main`.

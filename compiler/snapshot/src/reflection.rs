@@ -3,6 +3,7 @@
 //! Build-time code can ask for any of them. An image holds those that its mirrors refer to, which the analysis's
 //! features decide, and a member can be used there only once [`Snapshot::grant`] has given it the means.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rimage_ir::{Const, ObjId};
@@ -51,6 +52,8 @@ pub struct Reflection {
     declarations: FxHashMap<ClassId, Arc<Declaration>>,
     members: FxHashMap<(ClassId, MemberKind), Arc<[Described]>>,
     member_ids: FxHashMap<ObjId, MemberId>,
+    /// By whether they count as whole.
+    empty_lists: [Option<ObjId>; 2],
     invokers: FxHashMap<Invocation, ObjId>,
     proxies: FxHashMap<Vec<ClassId>, ObjId>,
     needs: FxHashMap<ObjId, Needs>,
@@ -118,26 +121,32 @@ impl Snapshot {
         members.iter().find(|member| member.id == id).map(|member| member.object)
     }
 
-    /// A `MemberList` of the class's members whose names `keep` accepts.
+    /// A `MemberList` of the class's members whose names `keep` accepts. With `is_whole` it holds the others too.
     pub fn member_list(
         &mut self,
         universe: &mut Universe,
         class: ClassId,
         kind: MemberKind,
         keep: impl Fn(&str) -> bool,
+        is_whole: bool,
     ) -> ObjId {
         let members = self.members(universe, class, kind);
-        let (kept, omitted): (Vec<&Described>, Vec<&Described>) = members.iter().partition(|member| keep(&member.name));
-        let kept = self.new_array(
+        let held = members.iter().filter(|member| is_whole || keep(&member.name));
+        let held = self.new_array(
             universe,
             "rimage/rt/reflect/Member",
-            kept.iter().map(|member| Const::Object(member.object)),
+            held.map(|member| Const::Object(member.object)).collect::<Vec<Const>>(),
         );
-        let mut hashes: Vec<i32> = omitted.iter().map(|member| string_hash(&member.name)).collect();
-        hashes.sort_unstable();
-        hashes.dedup();
-        let omitted = self.new_array(universe, "int", hashes.into_iter().map(Const::Int));
-        self.new_object(universe, "rimage/rt/reflect/MemberList", &[("members", kept), ("omitted", omitted)])
+        let omitted = members.iter().filter(|member| !keep(&member.name));
+        let hashes: BTreeSet<i32> = omitted.map(|member| string_hash(&member.name)).collect();
+        let omitted = if hashes.is_empty() {
+            Const::Null
+        } else {
+            self.new_array(universe, "int", hashes.into_iter().map(Const::Int))
+        };
+        let fields = [("members", held), ("omitted", omitted), ("isWhole", Const::Int(is_whole.into()))];
+        let list = self.new_object(universe, "rimage/rt/reflect/MemberList", &fields);
+        if members.is_empty() { *self.reflection.empty_lists[usize::from(is_whole)].get_or_insert(list) } else { list }
     }
 
     fn describe(

@@ -1,5 +1,6 @@
 //! The natives of `rimage.rt.reflect.Reflector`, through which build-time code reflects on the whole class path.
 
+use rimage_classpath::folder_contents;
 use rimage_ir::{Const, ObjId};
 use rimage_universe::{ClassId, Invocation, Universe};
 
@@ -15,7 +16,7 @@ pub fn find(name: &str) -> Option<Hook> {
             let Some(kind) = kinds.into_iter().find(|&kind| args[1] == Const::Int(kind as i32)) else {
                 return defer("it asks for an unknown kind of member");
             };
-            Ok(Some(Const::Object(snapshot.member_list(universe, snapshot.class_for(args[0])?, kind, |_| true))))
+            Ok(Some(Const::Object(snapshot.member_list(universe, snapshot.class_for(args[0])?, kind, |_| true, true))))
         },
         "related" => {
             |snapshot, universe, args| Ok(Some(snapshot.related_classes(universe, snapshot.class_for(args[0])?)))
@@ -85,7 +86,7 @@ impl Snapshot {
     }
 }
 
-/// The files of that name: in the JDK's modules, and then in each jar and folder of the class path.
+/// The files of that name, or else the folders: in the JDK's modules, and then in each jar and folder of the class path.
 fn resources(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -> Answer {
     let (name, class_path) = (text(snapshot, universe, args[0])?, universe.class_path());
     let of_jdk = class_path.modules().iter().filter(|module| module.location.is_none());
@@ -97,10 +98,13 @@ fn resources(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -
         let Some(bytes) = bytes.or_else(|error| defer(error.to_string()))? else { continue };
         found.push(Const::Object(snapshot.new_resource(universe, &name, (module.as_deref(), entry), &bytes, false)));
     }
-    let is_inside =
-        |file: &String| name.is_empty() || file.strip_prefix(&name).is_some_and(|rest| rest.starts_with('/'));
-    if found.is_empty() && universe.class_path().list().unwrap_or_default().iter().flatten().any(is_inside) {
-        return defer(format!("it asks for the folder {name}/ of the class path"));
+    if found.is_empty() {
+        let listings = universe.class_path().list().or_else(|error| defer(error.to_string()))?;
+        let folders = listings.iter().map(|names| folder_contents(names, &name)).enumerate();
+        for (entry, bytes) in folders.filter(|folder| !folder.1.is_empty()) {
+            let module = universe.class_path().module_at(entry).map(str::to_owned);
+            found.push(Const::Object(snapshot.new_resource(universe, &name, (module.as_deref(), entry), &bytes, true)));
+        }
     }
     Ok(Some(snapshot.new_array(universe, "rimage/rt/reflect/Resource", found)))
 }

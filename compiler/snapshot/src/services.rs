@@ -21,22 +21,28 @@ fn declared_providers(universe: &Universe, service: &str) -> Vec<String> {
     provided.flat_map(|provided| provided.1).map(|provider| provider.replace('.', "/")).collect()
 }
 
-impl Snapshot {
-    /// An array of the modules' providers and then those of the class path in its order, each once. Null if there are none.
-    pub fn providers(&mut self, universe: &mut Universe, service: ClassId) -> Result<Const, rimage_classpath::Error> {
-        let name = universe[service].name.clone();
-        let mut names = declared_providers(universe, &name);
-        for index in 0..universe.class_path().paths().count() {
-            let bytes = universe.class_path().read_at(index, &service_file(&name))?;
-            let text = rimage_input::as_utf8(bytes.as_deref().unwrap_or_default());
-            let text = String::from_utf8_lossy(&text);
-            let lines = text.split(['\r', '\n']);
-            for provider in lines.filter_map(|line| line.split('#').next()).map(|line| line.trim().replace('.', "/")) {
-                // A class in a module provides only what the module declares.
-                let is_unnamed = universe.class_path().modules().owner_of_file(&provider).is_none();
-                names.extend((is_unnamed && !provider.is_empty() && !names.contains(&provider)).then_some(provider));
-            }
+/// The modules' providers and then those of the class path in its order, each once.
+pub fn provider_names(universe: &Universe, service: ClassId) -> Result<Vec<String>, rimage_classpath::Error> {
+    let name = universe[service].name.clone();
+    let mut names = declared_providers(universe, &name);
+    for index in 0..universe.class_path().paths().count() {
+        let bytes = universe.class_path().read_at(index, &service_file(&name))?;
+        let text = rimage_input::as_utf8(bytes.as_deref().unwrap_or_default());
+        let text = String::from_utf8_lossy(&text);
+        let lines = text.split(['\r', '\n']);
+        for provider in lines.filter_map(|line| line.split('#').next()).map(|line| line.trim().replace('.', "/")) {
+            // A class in a module provides only what the module declares.
+            let is_unnamed = universe.class_path().modules().owner_of_file(&provider).is_none();
+            names.extend((is_unnamed && !provider.is_empty() && !names.contains(&provider)).then_some(provider));
         }
+    }
+    Ok(names)
+}
+
+impl Snapshot {
+    /// An array, or null if there are none.
+    pub fn providers(&mut self, universe: &mut Universe, service: ClassId) -> Result<Const, rimage_classpath::Error> {
+        let names = provider_names(universe, service)?;
         if names.is_empty() {
             return Ok(Const::Null);
         }

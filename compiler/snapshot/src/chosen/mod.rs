@@ -26,6 +26,7 @@ use crate::Snapshot;
 use crate::body::NEEDS_THE_RUN;
 use crate::choices::Time;
 use crate::host::Host;
+use crate::hosted::Request;
 use crate::initialization::State;
 use crate::policy::Trust;
 use crate::transaction::{Deferral, Outcome, Transaction, Undo, defer};
@@ -116,6 +117,13 @@ impl Snapshot {
                     let initializing = std::mem::take(&mut self.transaction.initializing);
                     break Err(Failure { cause, trace, initializing, lacks_class });
                 }
+                Ok(_) if self.has_chosen_late(universe) => {
+                    let choices = self.host.requests.iter().filter_map(Request::choice).cloned().collect();
+                    self.undo_all();
+                    self.add_choices(universe, choices);
+                    self.is_choosing = true;
+                    continue;
+                }
                 Ok(_) if self.host.has_drawn && probe.is_none() => {
                     probe = Some(seeds::Probe::new(self, universe, &Survivors::find(self, universe)));
                 }
@@ -136,6 +144,14 @@ impl Snapshot {
         self.record.output += &String::from_utf8_lossy(&std::mem::take(&mut self.host).output);
         self.is_choosing = false;
         result
+    }
+
+    /// Whether a feature has chosen a class for build time after using it. The class must then go first.
+    fn has_chosen_late(&self, universe: &Universe) -> bool {
+        let choices = self.host.requests.iter().filter_map(Request::choice).filter(|it| it.time == Time::Build);
+        let mut classes = choices.filter_map(|choice| universe.loaded(&choice.name.replace('.', "/")));
+        self.errors.is_empty()
+            && classes.any(|class| self.attempt.passing.contains(&class) && !self.choices.is_named(universe, class))
     }
 
     /// Naming a class for both times would be a conflict.

@@ -30,6 +30,12 @@ pub enum Request {
     Property(String, String),
 }
 
+impl Request {
+    pub(crate) fn choice(&self) -> Option<&Choice> {
+        if let Request::Choice(choice) = self { Some(choice) } else { None }
+    }
+}
+
 /// What features are told of the analysis. It only grows.
 #[derive(Default)]
 pub struct Reachable {

@@ -66,7 +66,7 @@ final class Classes {
         if (Builder.isBuilding() || found != null && isVisible(Mirror.from(found).conditions)) {
             return found == null || found.isHidden() ? null : found;
         }
-        if (found != null || Tables.holds(Tables.knownClasses, name)) {
+        if (!Missing.IS_LENIENT && (found != null || Tables.holds(Tables.knownClasses, name))) {
             throw Missing.type(name, "find the class", "");
         }
         return null;
@@ -110,6 +110,14 @@ final class Classes {
             }
         }
         return type;
+    }
+
+    /** For {@code Class.forName}. A lenient image reports a class whose initializer it lacks as absent. */
+    static Class<?> initializeFound(Class<?> type) throws ClassNotFoundException {
+        if (Missing.IS_LENIENT && !initializeIfAble(type) && !hasBegun(type) && Mirror.from(type).hasInitializer) {
+            throw new ClassNotFoundException(Missing.type(type.getTypeName(), "initialize the class", "").getMessage());
+        }
+        return initialize(type);
     }
 
     /** Gives false if that is left to the code that uses the class. */

@@ -7,8 +7,10 @@ final class MemberList {
     private static final Member[] NONE = {};
 
     private Member[] members;
-    /** The sorted hashes of the names that are left out. */
+    /** The sorted hashes of the names that are left out, or null if none is. */
     private int[] omitted;
+    /** Those are among the members all the same, and only a lookup by name fails. */
+    private boolean isWhole;
 
     private MemberList() {}
 
@@ -18,11 +20,26 @@ final class MemberList {
             return NONE;
         }
         MemberList list = of(type, kind);
-        if (list == null || (name == null ? list.omitted.length > 0 : Tables.holds(list.omitted, name))) {
+        if (list == null || !(name == null ? list.isWhole || list.omitted == null : list.finds(type, name))) {
             String what = name != null ? name : kind == Member.FIELD ? "the fields" : kind == Member.METHOD ? "the methods" : "the constructors";
-            throw Missing.type(type.getTypeName(), "look up " + what + " of", "");
+            Error missing = Missing.type(type.getTypeName(), "look up " + what + " of", "");
+            throw Missing.IS_LENIENT && name != null ? MemberList.<Error>asAbsent(kind, missing.getMessage()) : missing;
         }
         return list.members;
+    }
+
+    private boolean finds(Class<?> type, String name) {
+        return isVisible(type) && (omitted == null || !Tables.holds(omitted, name));
+    }
+
+    private static boolean isVisible(Class<?> type) {
+        return Builder.isBuilding() || Classes.isVisible(Mirror.from(type).conditions);
+    }
+
+    /** Throws what the JDK's lookups by name declare. */
+    @SuppressWarnings("unchecked")
+    private static <T extends Throwable> T asAbsent(int kind, String message) throws T {
+        throw (T) (kind == Member.FIELD ? new NoSuchFieldException(message) : new NoSuchMethodException(message));
     }
 
     /** The methods that the image has, for a caller that has made sure of the ones it needs. */
@@ -31,14 +48,14 @@ final class MemberList {
         return list == null ? NONE : list.members;
     }
 
-    /** Fails unless the class and all its supertypes have their methods of that name or, for null, all of them. */
-    static void requireInheritedMethods(Class<?> type, String name) {
-        named(type, Member.METHOD, name);
+    /** Fails unless the class and all its supertypes have their members of that name or, for null, all of them. */
+    static void requireInherited(Class<?> type, int kind, String name) {
+        named(type, kind, name);
         for (Class<?> parent : type.getInterfaces()) {
-            requireInheritedMethods(parent, name);
+            requireInherited(parent, kind, name);
         }
         if (type.getSuperclass() != null) {
-            requireInheritedMethods(type.getSuperclass(), name);
+            requireInherited(type.getSuperclass(), kind, name);
         }
     }
 
@@ -47,9 +64,7 @@ final class MemberList {
             return Reflector.members(type, kind);
         }
         Mirror mirror = Mirror.from(type);
-        if (!Classes.isVisible(mirror.conditions)) {
-            return null;
-        }
-        return kind == Member.FIELD ? mirror.fieldList : kind == Member.METHOD ? mirror.methodList : mirror.constructorList;
+        MemberList list = kind == Member.FIELD ? mirror.fieldList : kind == Member.METHOD ? mirror.methodList : mirror.constructorList;
+        return list != null && (list.isWhole || isVisible(type)) ? list : null;
     }
 }

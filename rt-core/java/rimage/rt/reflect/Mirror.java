@@ -136,7 +136,7 @@ final class Mirror {
         if (found == null) {
             throw new ClassNotFoundException(name);
         }
-        return Classes.initialize(found);
+        return Classes.initializeFound(found);
     }
 
     @Substitute
@@ -146,7 +146,7 @@ final class Mirror {
         if (found == null) {
             throw new ClassNotFoundException(name);
         }
-        return initialize ? Classes.initialize(found) : found;
+        return initialize ? Classes.initializeFound(found) : found;
     }
 
     /** What the build looks up must not stay in the mirror, or the image would hold all of it. */
@@ -203,7 +203,7 @@ final class Mirror {
 
     @Substitute
     Method[] getMethods() {
-        MemberList.requireInheritedMethods(type(), null);
+        MemberList.requireInherited(type(), Member.METHOD, null);
         return copyMethods(privateGetPublicMethods());
     }
 
@@ -215,7 +215,7 @@ final class Mirror {
 
     @Substitute
     Method getMethod(String name, Class<?>[] parameterTypes) throws NoSuchMethodException {
-        MemberList.requireInheritedMethods(type(), Objects.requireNonNull(name));
+        MemberList.requireInherited(type(), Member.METHOD, Objects.requireNonNull(name));
         return copyOrFail(getMethod0(name, parameterTypes), name, parameterTypes);
     }
 

@@ -1,11 +1,21 @@
 package rimage.rt.reflect;
 
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
 import org.graalvm.nativeimage.MissingReflectionRegistrationError;
+import rimage.rt.Builder;
 import rimage.rt.annotate.DontInline;
 
 /** The errors for what exists but is not in the image. Each message ends with the metadata that would add it. */
 public final class Missing {
+    /** A class that the image lacks is then reported as one that does not exist, but with the same message. */
+    static final boolean IS_LENIENT = Builder.property("rimage.lenientReflection") != null;
+    private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
+
     private Missing() {}
 
     /** {@code extra} is further JSON keys, each with a comma in front. */
@@ -26,9 +36,16 @@ public final class Missing {
         return error("make a proxy for " + names(interfaces), "reflection", "{\"type\": {\"proxy\": " + names(interfaces) + "}}");
     }
 
-    static Error resource(String module, String name) {
+    /** No exception means that a resource is absent, so a lenient image says it once on standard error, and returns. */
+    static void reportResource(String module, String name) {
         String glob = "\"glob\": " + quoted(name.replace("\\", "\\\\").replace("*", "\\*"));
-        return error("load the resource " + name, "resources", "{" + (module == null ? "" : "\"module\": " + quoted(module) + ", ") + glob + "}");
+        String entry = "{" + (module == null ? "" : "\"module\": " + quoted(module) + ", ") + glob + "}";
+        if (!IS_LENIENT) {
+            throw error("load the resource " + name, "resources", entry);
+        }
+        if (REPORTED.add(entry)) {
+            System.err.println("warning: the image lacks a resource. To include it, add " + entry + " to its metadata's \"resources\"");
+        }
     }
 
     @DontInline
@@ -55,5 +72,25 @@ public final class Missing {
             }
         }
         return json.append('"').toString();
+    }
+
+    private static String explained(String name) {
+        boolean exists = IS_LENIENT && !Builder.isBuilding() && name != null && Tables.holds(Tables.knownClasses, name);
+        return exists && Classes.find(name) == null ? type(name, "find the class", "").getMessage() : name;
+    }
+
+    @TargetClass(ReflectiveOperationException.class)
+    static class Target_ReflectiveOperationException {
+        @Alias
+        Target_ReflectiveOperationException(String message, Throwable cause) {}
+    }
+
+    /** Every loader reports a failed search with this constructor, the program's own included. */
+    @TargetClass(ClassNotFoundException.class)
+    static final class Target_ClassNotFoundException extends Target_ReflectiveOperationException {
+        @Substitute
+        Target_ClassNotFoundException(String name) {
+            super(explained(name), null);
+        }
     }
 }

@@ -21,6 +21,7 @@ import sun.net.www.ParseUtil;
 
 /** A file or folder of the class path or of a module. Its URL is {@code resource://MODULE/NAME}. */
 final class Resource {
+    static final String SCHEME = "resource";
     /** In place of a module's name: what the modules show to class loaders, and then the class path. */
     static final String ANYWHERE = "*";
     /** In place of a module's name: what the JDK's modules show to class loaders. */
@@ -43,7 +44,15 @@ final class Resource {
 
     private Resource() {}
 
-    private byte[] contents() {
+    boolean isFolder() {
+        return isFolder;
+    }
+
+    long size() {
+        return Math.max(bytes.length, inflatedSize);
+    }
+
+    byte[] contents() {
         return inflatedSize == 0 ? bytes : Zip.inflate(bytes, 0, inflatedSize);
     }
 
@@ -93,7 +102,7 @@ final class Resource {
             }
         }
         if (!isAccountedFor && !Builder.isBuilding() && exists(name)) {
-            throw Missing.resource(ANYWHERE.equals(module) || JDK.equals(module) ? null : module, name);
+            Missing.reportResource(ANYWHERE.equals(module) || JDK.equals(module) ? null : module, name);
         }
         return found;
     }
@@ -132,6 +141,16 @@ final class Resource {
         return found.isEmpty() ? null : found.getFirst();
     }
 
+    /** What a URL with these parts names, or null. One without a port searches the whole class path. */
+    static Resource at(String host, int port, String name) {
+        for (Resource found : all(host == null || host.isEmpty() || port >= 0 ? null : host, name)) {
+            if (port < 0 || found.entry == port) {
+                return found;
+            }
+        }
+        return null;
+    }
+
     /** Null if there is no such resource. */
     static InputStream open(String module, String name) {
         byte[] contents;
@@ -161,7 +180,7 @@ final class Resource {
         String path = "/" + ParseUtil.encodePath(resource.name, false) + (resource.isFolder && !resource.name.isEmpty() ? "/" : "");
         String host = resource.module != null ? resource.module : resource.entry > 0 ? "class-path" : "";
         try {
-            return new URL("resource", host, resource.entry > 0 ? resource.entry : -1, path, new Handler());
+            return new URL(SCHEME, host, resource.entry > 0 ? resource.entry : -1, path, new Handler());
         } catch (MalformedURLException impossible) {
             throw new InternalError(impossible);
         }
@@ -190,17 +209,12 @@ final class Resource {
         private Resource resource() {
             if (resource == null) {
                 String host = url.getHost();
-                String module = host == null || host.isEmpty() || url.getPort() >= 0 ? null : host;
                 String path = ParseUtil.decode(url.getPath()).substring(url.getPath().isEmpty() ? 0 : 1);
                 if (url.getProtocol().equals("jrt")) {
-                    module = Words.at(path, '/', 0);
-                    path = path.substring(Math.min(module.length() + 1, path.length()));
+                    host = Words.at(path, '/', 0);
+                    path = path.substring(Math.min(host.length() + 1, path.length()));
                 }
-                for (Resource found : all(module, path)) {
-                    if (resource == null || found.entry == url.getPort()) {
-                        resource = found;
-                    }
-                }
+                resource = at(host, url.getPort(), path);
             }
             return resource;
         }
@@ -221,7 +235,7 @@ final class Resource {
 
         @Override
         public long getContentLengthLong() {
-            return resource() == null ? -1 : Math.max(resource.bytes.length, resource.inflatedSize);
+            return resource() == null ? -1 : resource.size();
         }
 
         @Override

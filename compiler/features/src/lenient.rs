@@ -1,0 +1,70 @@
+//! Libraries that were tested with GraalVM probe classes that have no metadata, since it answers with an empty list.
+//! An image never does, so for them it holds the true lists.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rimage_analysis::Access;
+use rimage_metadata::Pattern;
+use rimage_snapshot::{MemberKind, provider_names, service_file};
+use rimage_universe::{ClassId, Flags, Origin, Universe};
+
+use crate::registry::{PUBLIC, Registry, hierarchy};
+
+/// The setting that asks for this.
+pub const LENIENT: &str = "lenientReflection";
+
+#[derive(Default)]
+pub struct Lenient {
+    /// How many of the instantiated classes have their lists.
+    seen: BTreeMap<MemberKind, usize>,
+    seen_objects: usize,
+}
+
+impl Lenient {
+    pub fn apply(&mut self, kinds: &BTreeSet<MemberKind>, registry: &mut Registry, access: &mut Access) {
+        if kinds.is_empty() || !access.universe().settings.iter().any(|setting| setting.0 == LENIENT) {
+            return;
+        }
+        while let Some(&object) = access.objects().get(self.seen_objects) {
+            self.seen_objects += 1;
+            let class = access.snapshot().mirrored(object);
+            class.into_iter().for_each(|class| add_what_graalvm_adds(registry, access, class));
+        }
+        for &kind in kinds {
+            let seen = std::mem::replace(self.seen.entry(kind).or_default(), access.instantiated().len());
+            let lineages = access.instantiated()[seen..].iter().map(|&class| hierarchy(access.universe(), class));
+            let classes: BTreeSet<ClassId> =
+                lineages.filter(|lineage| is_probed(access.universe(), lineage)).flatten().collect();
+            classes.into_iter().for_each(|class| registry.listing_of(access, class, kind));
+        }
+    }
+}
+
+/// There, an annotation can be found by name, and a program can read a service's file and make its providers itself.
+fn add_what_graalvm_adds(registry: &mut Registry, access: &mut Access, class: ClassId) {
+    let universe = access.universe();
+    if universe[class].origin != Origin::Application {
+        return;
+    }
+    let (file, is_annotation) = (service_file(&universe[class].name), universe[class].flags.has(Flags::ANNOTATION));
+    if is_annotation {
+        registry.initializer(access, class);
+    }
+    if registry.files.application.iter().any(|listing| listing.1.binary_search(&file).is_ok()) {
+        registry.resources(access, &Pattern::Exact(file), None);
+        let names = provider_names(access.universe(), class).map_err(|error| registry.error = Some(error));
+        for name in names.unwrap_or_default() {
+            let Ok(provider) = access.parts().0.load(&name) else { continue };
+            registry.class(access, provider);
+            registry.members(access, provider, MemberKind::Constructor, None, PUBLIC);
+        }
+    }
+}
+
+/// The rest of the JDK would take as much room again, and a program seldom holds an object of it.
+fn is_probed(universe: &Universe, lineage: &[ClassId]) -> bool {
+    let class = &universe[lineage[0]];
+    class.origin == Origin::Application
+        || ["java/lang/", "java/math/", "java/time/", "java/util/"].iter().any(|start| class.name.starts_with(start))
+        || lineage.iter().any(|&parent| &*universe[parent].name == "java/lang/ClassLoader")
+}
