@@ -1,7 +1,9 @@
-//! Translates one method from our IR to Cranelift's: here its blocks, its values and its calls.
+//! Translates one method from our IR to Cranelift's: here its blocks and its values.
 
 mod allocation;
 mod arithmetic;
+mod branches;
+mod calls;
 mod checks;
 mod memory;
 mod vectors;
@@ -11,18 +13,18 @@ use std::borrow::Cow;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind};
 use cranelift_entity::SecondaryMap;
-use cranelift_frontend::{Switch, Variable};
+use cranelift_frontend::Variable;
 use rimage_abi::sites::SLOT_SIZE;
-use rimage_abi::{symbol, thread};
+use rimage_abi::thread;
 use rimage_ir::{Block, Cfg, Const, Function, Loops, Op, Pos, Position, Terminator, Value};
-use rimage_layout::{Dispatch, Layout};
-use rimage_universe::{CallKind, Helper, Kind, MethodId, Universe};
+use rimage_layout::Layout;
+use rimage_universe::{CallKind, Helper, MethodId, Universe};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::emit::{ACCESS, Callee, Destination, Emitter, SiteNote, machine_type};
+use crate::emit::{ACCESS, Callee, Emitter, machine_type};
 use crate::polls::{self, Poll};
 use crate::spills::{Collects, Moves, Spills, is_handler};
 use crate::stubs::Stub;
@@ -345,57 +347,6 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn site_at(&self, pos: Pos) -> SiteNote {
-        SiteNote { position: Some((self.function.method, pos)), slots: Vec::new() }
-    }
-
-    fn site(&self, inst: Value) -> SiteNote {
-        let roots = self.spills.safepoints.get(&inst).map_or(&[][..], |safepoint| &safepoint.roots);
-        let mut slots: Vec<_> = roots.iter().map(|&root| self.slot(root)).collect();
-        slots.sort_unstable();
-        SiteNote { slots, ..self.site_at(self.function[inst].pos) }
-    }
-
-    /// The call on an instruction's usual path.
-    fn call(&mut self, inst: Value, destination: impl Into<Destination>, args: &[clif::Value]) -> Option<clif::Value> {
-        self.e.call_at(self.site(inst), destination, args, self.landing)
-    }
-
-    /// The call on an instruction's cold path.
-    fn call_slow_path(&mut self, inst: Value, stub: Stub, args: &[clif::Value]) {
-        if let Some(safepoint) = self.spills.safepoints.get(&inst) {
-            self.store_in_slots(&safepoint.saved);
-        }
-        self.e.call_slow_path(self.site(inst), stub, args);
-    }
-
-    fn call_virtual(&mut self, inst: Value, method: MethodId, args: &[clif::Value]) -> Option<clif::Value> {
-        // Without a row no receiver gets here, and any place will do.
-        let row = self.layout.dispatch.row(method).unwrap_or(0);
-        let (address, access) = (self.e.address(args[0]), std::mem::replace(&mut self.next_access, ACCESS));
-        let type_number = self.e.ins().uload32(access, address, 0);
-        let entry = self.e.scaled(type_number, Dispatch::ENTRY_SIZE.ilog2());
-        let code = self.e.ins().uload32(ACCESS, entry, row as i32);
-        let address = self.e.code_address(code);
-        self.call(inst, Destination::Indirect(method, address), args)
-    }
-
-    fn call_import(&mut self, inst: Value, method: MethodId) -> Option<clif::Value> {
-        let mut args = Operands::new();
-        for &arg in &self.function[inst].args {
-            let value = self.get(arg);
-            args.push(if self.function.kind(arg) == Kind::Ref { self.e.address_or_zero(value) } else { value });
-        }
-        let import = Callee::Import(method);
-        match import.symbol(self.universe).as_deref() {
-            _ if is_transition(self.universe, method) => self.call(inst, Stub::Transition(method), &args),
-            Some(symbol::BACKTRACE) => self.call(inst, Stub::Walk(method), &args),
-            Some(symbol::CURRENT_THREAD) => Some(self.e.take_from_thread(thread::CURRENT)),
-            Some(symbol::CARRIER_THREAD) => Some(self.e.take_from_thread(thread::CARRIER)),
-            _ => self.e.call(import, &args),
-        }
-    }
-
     fn instruction(&mut self, inst: Value) -> Option<clif::Value> {
         let data = &self.function[inst];
         match data.op {
@@ -453,67 +404,6 @@ impl Lowering<'_, '_> {
             | Op::MonitorExit => {
                 unreachable!("{:?} is not left in an optimized block", data.op)
             }
-        }
-    }
-
-    /// Where a branch goes to reach `target`: a block of its own if the edge has moves.
-    fn edge(&mut self, block: Block, target: Block) -> clif::Block {
-        if self.spills.on_edge.contains_key(&(block, target)) {
-            self.e.block(self.function[block].cold || self.function[target].cold)
-        } else {
-            self.lowered(target)
-        }
-    }
-
-    fn fill_edges(&mut self, block: Block, edges: impl IntoIterator<Item = (Block, clif::Block)>) {
-        for (target, edge) in edges {
-            if edge != self.lowered(target) {
-                self.e.enter(edge);
-                self.jump(block, target, &[]);
-            }
-        }
-    }
-
-    fn jump(&mut self, block: Block, target: Block, args: &[Value]) {
-        let args: SmallVec<[BlockArg; 4]> = args.iter().map(|&arg| self.get(arg).into()).collect();
-        self.make_moves(self.spills.on_edge.get(&(block, target)));
-        let target = self.lowered(target);
-        self.e.ins().jump(target, &args);
-    }
-
-    fn terminator(&mut self, block: Block) {
-        match &self.function[block].terminator {
-            Terminator::Jump(target, args) => self.jump(block, *target, args),
-            Terminator::Try { normal, .. } => self.jump(block, *normal, &[]),
-            &Terminator::If { condition, then, otherwise } => {
-                let condition = self.condition(condition);
-                let targets = [then, otherwise].map(|target| self.edge(block, target));
-                self.e.ins().brif(condition, targets[0], &[], targets[1], &[]);
-                self.fill_edges(block, [then, otherwise].into_iter().zip(targets));
-            }
-            Terminator::Switch { key, cases, default } => {
-                let mut edges = std::collections::BTreeMap::new();
-                let mut edge = |target| *edges.entry(target).or_insert_with(|| self.edge(block, target));
-                let mut switch = Switch::new();
-                cases.iter().for_each(|&(case, target)| switch.set_entry((case as u32).into(), edge(target)));
-                let default = edge(*default);
-                let key = self.get(*key);
-                switch.emit(&mut self.e.builder, key, default);
-                self.fill_edges(block, edges);
-            }
-            Terminator::Return(result) => {
-                let result = self.get_all(result.as_slice());
-                match self.exit {
-                    Some(exit) => self.e.ins().jump(exit, &result.iter().map(|&it| it.into()).collect::<Vec<_>>()),
-                    None => self.e.ins().return_(&result),
-                };
-            }
-            Terminator::Throw(exception) => {
-                let exception = self.get(*exception);
-                self.e.call(Callee::Stub(Stub::Throw), &[exception]);
-                self.e.unreachable();
-            }
-            Terminator::Unreachable => self.e.unreachable(),
         }
     }
 }

@@ -6,10 +6,6 @@ import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
 import java.io.File;
 import java.io.InputStream;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.nio.ByteBuffer;
@@ -25,7 +21,6 @@ import java.util.stream.Stream;
 import jdk.internal.reflect.Reflection;
 import rimage.rt.Builder;
 import rimage.rt.Unsupported;
-import rimage.rt.annotate.DontInline;
 import rimage.rt.jdk.Modules;
 import sun.net.www.ParseUtil;
 
@@ -351,7 +346,7 @@ final class Loaders {
         @Substitute
         static Class<?> defineClass0(ClassLoader loader, Class<?> lookup, String className, byte[] bytes, int offset,
                 int length, ProtectionDomain domain, boolean initialize, int flags, Object data) {
-            throw cannotDefine(className);
+            throw ClassDefinition.refusal(className);
         }
 
         @Substitute
@@ -407,91 +402,12 @@ final class Loaders {
 
         @Substitute
         Class<?> defineClass(String className, byte[] bytes, int offset, int length, ProtectionDomain domain) {
-            throw cannotDefine(className);
+            throw ClassDefinition.refusal(className);
         }
 
         @Substitute
         Class<?> defineClass(String className, ByteBuffer bytes, ProtectionDomain domain) {
-            throw cannotDefine(className);
-        }
-    }
-
-    static Error cannotDefine(String name) {
-        return Unsupported.feature(name == null ? "Defining a class at run time" : "Defining the class " + name + " at run time");
-    }
-
-    @TargetClass(java.net.URLClassLoader.class)
-    static final class Target_URLClassLoader {
-        @Alias
-        native URL findResource(String name);
-
-        /** The original reads the class and checks its signers before it comes to define it. */
-        @Substitute
-        Class<?> findClass(String name) throws ClassNotFoundException {
-            if (findResource(name.replace('.', '/') + ".class") == null) {
-                throw new ClassNotFoundException(name);
-            }
-            throw cannotDefine(name);
-        }
-    }
-
-    @TargetClass(MethodHandles.Lookup.class)
-    static final class Target_Lookup {
-        @Substitute
-        Class<?> defineClass(byte[] bytes) {
-            throw cannotDefine(null);
-        }
-
-        @Substitute
-        Target_Lookup defineHiddenClass(byte[] bytes, boolean initialize, MethodHandles.Lookup.ClassOption[] options) {
-            throw cannotDefine(null);
-        }
-
-        @Substitute
-        Target_Lookup defineHiddenClassWithClassData(byte[] bytes, Object data, boolean initialize, MethodHandles.Lookup.ClassOption[] options) {
-            throw cannotDefine(null);
-        }
-    }
-
-    @TargetClass(className = "java.lang.invoke.InnerClassLambdaMetafactory")
-    static final class Target_InnerClassLambdaMetafactory {
-        @Substitute
-        @DontInline
-        @TargetElement(name = "<clinit>")
-        private static void initialize() {
-            throw Unsupported.feature("Defining a class at run time with LambdaMetafactory");
-        }
-    }
-
-    @TargetClass(java.lang.invoke.MethodHandleProxies.class)
-    static final class Target_MethodHandleProxies {
-        @Substitute
-        static <T> T asInterfaceInstance(Class<T> type, MethodHandle target) {
-            throw Unsupported.feature("Defining a class at run time with MethodHandleProxies");
-        }
-    }
-
-    /** JMX and JavaBeans call through a class that this one defines, so as not to lend their own rights. */
-    @TargetClass(className = "sun.reflect.misc.MethodUtil")
-    static final class Target_MethodUtil {
-        @Substitute
-        @TargetElement(name = "<clinit>")
-        private static void initialize() {}
-
-        @Substitute
-        static Object invoke(Method method, Object receiver, Object[] arguments) throws ReflectiveOperationException {
-            return Trampoline.invoke(method, receiver, arguments);
-        }
-    }
-
-    /** It has access to nothing of the program's that is not public. */
-    private static final class Trampoline {
-        static Object invoke(Method method, Object receiver, Object[] arguments) throws ReflectiveOperationException {
-            Class<?> owner = method.getDeclaringClass();
-            if (owner == Method.class || owner.getName().startsWith("java.lang.invoke.")) {
-                throw new InvocationTargetException(new UnsupportedOperationException("invocation not supported"));
-            }
-            return method.invoke(receiver, arguments);
+            throw ClassDefinition.refusal(className);
         }
     }
 

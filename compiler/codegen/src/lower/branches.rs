@@ -1,0 +1,73 @@
+//! The ends of blocks, and the moves on their edges.
+
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
+use cranelift_frontend::Switch;
+use rimage_ir::{Block, Terminator, Value};
+use smallvec::SmallVec;
+
+use super::Lowering;
+use crate::emit::Callee;
+use crate::stubs::Stub;
+
+impl Lowering<'_, '_> {
+    /// Where a branch goes to reach `target`: a block of its own if the edge has moves.
+    pub(super) fn edge(&mut self, block: Block, target: Block) -> clif::Block {
+        if self.spills.on_edge.contains_key(&(block, target)) {
+            self.e.block(self.function[block].cold || self.function[target].cold)
+        } else {
+            self.lowered(target)
+        }
+    }
+
+    pub(super) fn fill_edges(&mut self, block: Block, edges: impl IntoIterator<Item = (Block, clif::Block)>) {
+        for (target, edge) in edges {
+            if edge != self.lowered(target) {
+                self.e.enter(edge);
+                self.jump(block, target, &[]);
+            }
+        }
+    }
+
+    pub(super) fn jump(&mut self, block: Block, target: Block, args: &[Value]) {
+        let args: SmallVec<[BlockArg; 4]> = args.iter().map(|&arg| self.get(arg).into()).collect();
+        self.make_moves(self.spills.on_edge.get(&(block, target)));
+        let target = self.lowered(target);
+        self.e.ins().jump(target, &args);
+    }
+
+    pub(super) fn terminator(&mut self, block: Block) {
+        match &self.function[block].terminator {
+            Terminator::Jump(target, args) => self.jump(block, *target, args),
+            Terminator::Try { normal, .. } => self.jump(block, *normal, &[]),
+            &Terminator::If { condition, then, otherwise } => {
+                let condition = self.condition(condition);
+                let targets = [then, otherwise].map(|target| self.edge(block, target));
+                self.e.ins().brif(condition, targets[0], &[], targets[1], &[]);
+                self.fill_edges(block, [then, otherwise].into_iter().zip(targets));
+            }
+            Terminator::Switch { key, cases, default } => {
+                let mut edges = std::collections::BTreeMap::new();
+                let mut edge = |target| *edges.entry(target).or_insert_with(|| self.edge(block, target));
+                let mut switch = Switch::new();
+                cases.iter().for_each(|&(case, target)| switch.set_entry((case as u32).into(), edge(target)));
+                let default = edge(*default);
+                let key = self.get(*key);
+                switch.emit(&mut self.e.builder, key, default);
+                self.fill_edges(block, edges);
+            }
+            Terminator::Return(result) => {
+                let result = self.get_all(result.as_slice());
+                match self.exit {
+                    Some(exit) => self.e.ins().jump(exit, &result.iter().map(|&it| it.into()).collect::<Vec<_>>()),
+                    None => self.e.ins().return_(&result),
+                };
+            }
+            Terminator::Throw(exception) => {
+                let exception = self.get(*exception);
+                self.e.call(Callee::Stub(Stub::Throw), &[exception]);
+                self.e.unreachable();
+            }
+            Terminator::Unreachable => self.e.unreachable(),
+        }
+    }
+}

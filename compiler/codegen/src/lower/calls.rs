@@ -1,0 +1,69 @@
+//! Calls, and the notes that the tables of calls are made from.
+
+use cranelift_codegen::ir::{self as clif, InstBuilder};
+use rimage_abi::{symbol, thread};
+use rimage_ir::{Pos, Value};
+use rimage_layout::Dispatch;
+use rimage_universe::{Kind, MethodId};
+
+use super::{Lowering, Operands, is_transition};
+use crate::emit::{ACCESS, Callee, Destination, SiteNote};
+use crate::stubs::Stub;
+
+impl Lowering<'_, '_> {
+    pub(super) fn site_at(&self, pos: Pos) -> SiteNote {
+        SiteNote { position: Some((self.function.method, pos)), slots: Vec::new() }
+    }
+
+    pub(super) fn site(&self, inst: Value) -> SiteNote {
+        let roots = self.spills.safepoints.get(&inst).map_or(&[][..], |safepoint| &safepoint.roots);
+        let mut slots: Vec<_> = roots.iter().map(|&root| self.slot(root)).collect();
+        slots.sort_unstable();
+        SiteNote { slots, ..self.site_at(self.function[inst].pos) }
+    }
+
+    /// The call on an instruction's usual path.
+    pub(super) fn call(
+        &mut self,
+        inst: Value,
+        destination: impl Into<Destination>,
+        args: &[clif::Value],
+    ) -> Option<clif::Value> {
+        self.e.call_at(self.site(inst), destination, args, self.landing)
+    }
+
+    /// The call on an instruction's cold path.
+    pub(super) fn call_slow_path(&mut self, inst: Value, stub: Stub, args: &[clif::Value]) {
+        if let Some(safepoint) = self.spills.safepoints.get(&inst) {
+            self.store_in_slots(&safepoint.saved);
+        }
+        self.e.call_slow_path(self.site(inst), stub, args);
+    }
+
+    pub(super) fn call_virtual(&mut self, inst: Value, method: MethodId, args: &[clif::Value]) -> Option<clif::Value> {
+        // Without a row no receiver gets here, and any place will do.
+        let row = self.layout.dispatch.row(method).unwrap_or(0);
+        let (address, access) = (self.e.address(args[0]), std::mem::replace(&mut self.next_access, ACCESS));
+        let type_number = self.e.ins().uload32(access, address, 0);
+        let entry = self.e.scaled(type_number, Dispatch::ENTRY_SIZE.ilog2());
+        let code = self.e.ins().uload32(ACCESS, entry, row as i32);
+        let address = self.e.code_address(code);
+        self.call(inst, Destination::Indirect(method, address), args)
+    }
+
+    pub(super) fn call_import(&mut self, inst: Value, method: MethodId) -> Option<clif::Value> {
+        let mut args = Operands::new();
+        for &arg in &self.function[inst].args {
+            let value = self.get(arg);
+            args.push(if self.function.kind(arg) == Kind::Ref { self.e.address_or_zero(value) } else { value });
+        }
+        let import = Callee::Import(method);
+        match import.symbol(self.universe).as_deref() {
+            _ if is_transition(self.universe, method) => self.call(inst, Stub::Transition(method), &args),
+            Some(symbol::BACKTRACE) => self.call(inst, Stub::Walk(method), &args),
+            Some(symbol::CURRENT_THREAD) => Some(self.e.take_from_thread(thread::CURRENT)),
+            Some(symbol::CARRIER_THREAD) => Some(self.e.take_from_thread(thread::CARRIER)),
+            _ => self.e.call(import, &args),
+        }
+    }
+}
