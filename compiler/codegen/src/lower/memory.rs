@@ -246,8 +246,20 @@ impl Lowering<'_, '_> {
         if location.storage == Storage::Ref && location.has_card && self.function.as_const(value).is_none() {
             let slot = self.full_address(location);
             let (card, displacement) = self.e.card(slot);
+            // One cache line holds the cards of 32 KiB, for which threads that always stored would fight.
+            let done = (self.e.shared.is_threaded && !self.is_small).then(|| {
+                let state = self.e.ins().load(I8, ACCESS, card, displacement);
+                let (is_dirty, done) =
+                    (self.e.ins().icmp_imm_s(IntCC::Equal, state, i64::from(CARD_DIRTY)), self.e.sequel());
+                self.e.exit_if(is_dirty, done, &[]);
+                done
+            });
             let dirty = self.e.ins().iconst(I8, i64::from(CARD_DIRTY));
             self.e.ins().store(ACCESS, dirty, card, displacement);
+            if let Some(done) = done {
+                self.e.ins().jump(done, &[]);
+                self.e.enter(done);
+            }
         }
     }
 }
