@@ -164,7 +164,9 @@ fn the_current_format_on_the_class_path() {
             "resources": [{"glob": "data/**/*.txt"}, {"bundle": "Vocabulary"}]
         }"#,
     );
-    assert_registered(&project, &project.build(&[]));
+    let image = project.build(&["-H:ServiceLoaderFeatureExcludeServices=app.Main$Shape"]);
+    assert_registered(&project, &image);
+    assert_eq!(output(&image, &["service"]), "[]\n");
 }
 
 #[test]

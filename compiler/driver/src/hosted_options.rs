@@ -94,6 +94,9 @@ fn read_metadata_option(options: &mut Options, name: &str, value: &str) -> Resul
         ("IncludeResources", ..) => options.included_resources.push(value.into()),
         ("ExcludeResources", ..) => options.excluded_resources.push(value.into()),
         ("IncludeResourceBundles", ..) => options.bundles.extend(items().map(Into::into)),
+        ("ServiceLoaderFeatureExcludeServices" | "ServiceLoaderFeatureExcludeServiceProviders", ..) => {
+            options.unprovided.extend(items().map(|name| name.replace('.', "/")))
+        }
         ("Preserve", ..) => options.preserved.extend(items().map(preserve).collect::<Result<Vec<Preserve>>>()?),
         (_, Some(kind), _) => options.files.extend(items().map(|path| (kind, path.into()))),
         (.., Some(kind)) => options.resources.extend(items().map(|name| (kind, name.into()))),

@@ -2,7 +2,9 @@
 
 use std::cell::OnceCell;
 
-use rimage_classpath::{ClassPath, Error};
+use rimage_classpath::{ClassPath, Error, starting_with};
+use rimage_snapshot::service_file;
+use rustc_hash::FxHashSet;
 
 /// A jar or folder by its index among those of the program, or a module of the JDK.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,15 +18,28 @@ pub type Listing = (Container, Vec<String>);
 
 pub struct Files {
     pub application: Vec<Listing>,
+    /// All their names, for lookups that are too many to make in each.
+    pub names: FxHashSet<String>,
+    /// The file of each service that has providers, also where a module declares them in its place.
+    pub service_files: FxHashSet<String>,
     /// Listed on first use, which most builds never come to.
     jdk: OnceCell<Vec<Listing>>,
 }
 
 impl Files {
     pub fn new(class_path: &ClassPath) -> Result<Files, Error> {
-        let listings = class_path.list()?.into_iter().enumerate();
+        let listings = class_path.list()?;
+        let declared = class_path.modules().iter().flat_map(|module| module.provides()).map(|it| service_file(it.0));
+        let folder = service_file("");
+        let listed = listings.iter().flat_map(|names| starting_with(names, &folder)).map(str::to_owned);
         Ok(Files {
-            application: listings.map(|(index, names)| (Container::Entry(index), names)).collect(),
+            names: listings.iter().flatten().cloned().collect(),
+            service_files: declared.chain(listed).collect(),
+            application: listings
+                .into_iter()
+                .enumerate()
+                .map(|(index, names)| (Container::Entry(index), names))
+                .collect(),
             jdk: OnceCell::new(),
         })
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rimage_analysis::Access;
 use rimage_metadata::Pattern;
-use rimage_snapshot::{MemberKind, provider_names, service_file};
+use rimage_snapshot::{MemberKind, service_file};
 use rimage_universe::{ClassId, Flags, Origin, Universe};
 
 use crate::registry::{PUBLIC, Registry, hierarchy};
@@ -50,10 +50,9 @@ fn add_what_graalvm_adds(registry: &mut Registry, access: &mut Access, class: Cl
     if is_annotation {
         registry.initializer(access, class);
     }
-    if registry.files.application.iter().any(|listing| listing.1.binary_search(&file).is_ok()) {
+    if registry.files.service_files.contains(&file) {
         registry.resources(access, &Pattern::Exact(file), None);
-        let names = provider_names(access.universe(), class).map_err(|error| registry.error = Some(error));
-        for name in names.unwrap_or_default() {
+        for name in registry.providers_of(access.universe(), class).unwrap_or_default() {
             let Ok(provider) = access.parts().0.load(&name) else { continue };
             registry.class(access, provider);
             registry.members(access, provider, MemberKind::Constructor, None, PUBLIC);

@@ -58,7 +58,12 @@ impl Features {
         let files = files::Files::new(class_path)?;
         let metadata = sources::read(class_path, &files, options)?;
         Ok(Features {
-            registry: Registry::new(files, metadata.excluded_resources, metadata.denied_serialization),
+            registry: Registry::new(
+                files,
+                metadata.excluded_resources,
+                metadata.denied_serialization,
+                options.unprovided.clone(),
+            ),
             entries: entries::Entries::new(metadata.entries),
             calls: calls::Calls::default(),
             lenient: lenient::Lenient::default(),

@@ -31,6 +31,7 @@ pub struct Registry {
     pub files: Files,
     pub excluded_resources: Vec<Pattern>,
     pub denied_serialization: Vec<String>,
+    pub unprovided: Vec<String>,
     /// While set, what is registered stays hidden at run time until this class's initialization has begun.
     pub gate: Option<ClassId>,
     /// By mirror or resource: the classes of which one must have begun. `None` once anything has opened it.
@@ -63,11 +64,17 @@ pub fn hierarchy(universe: &Universe, class: ClassId) -> Vec<ClassId> {
 }
 
 impl Registry {
-    pub fn new(files: Files, excluded_resources: Vec<Pattern>, denied_serialization: Vec<String>) -> Registry {
+    pub fn new(
+        files: Files,
+        excluded_resources: Vec<Pattern>,
+        denied_serialization: Vec<String>,
+        unprovided: Vec<String>,
+    ) -> Registry {
         Registry {
             files,
             excluded_resources,
             denied_serialization,
+            unprovided,
             gate: None,
             gates: FxHashMap::default(),
             queries: FxHashMap::default(),
@@ -270,8 +277,7 @@ impl Registry {
     fn known_names(&mut self, access: &mut Access, of_classes: bool) -> BTreeSet<i32> {
         let mut hashes = BTreeSet::new();
         if !of_classes {
-            let provided = access.universe().class_path().modules().iter().flat_map(|module| module.provides());
-            hashes.extend(provided.map(|(service, _)| string_hash(&rimage_snapshot::service_file(service))));
+            hashes.extend(self.files.service_files.iter().map(|file| string_hash(file)));
         }
         let class_path = access.universe().class_path();
         let is_hidden = |container: &Container, file: &str| {

@@ -29,11 +29,8 @@ impl Registry {
     pub fn resources(&mut self, access: &mut Access, pattern: &Pattern, module: Option<&str>) {
         let mut found: BTreeSet<(String, Container)> = BTreeSet::new();
         for (container, names) in self.files.in_module(access.universe().class_path(), module) {
-            let candidates: Vec<&str> = match pattern {
-                Pattern::Exact(name) => starting_with(names, name.trim_end_matches('/')).collect(),
-                Pattern::Regex(_) => names.iter().map(String::as_str).collect(),
-            };
-            let all: BTreeSet<&str> = candidates.into_iter().flat_map(|name| folders_of(name).chain([name])).collect();
+            let candidates = starting_with(names, pattern.prefix());
+            let all: BTreeSet<&str> = candidates.flat_map(|name| folders_of(name).chain([name])).collect();
             let is_excluded = |name: &str| self.excluded_resources.iter().any(|excluded| excluded.matches(name));
             for name in all.into_iter().filter(|name| pattern.matches(name) && !is_excluded(name)) {
                 let folders = folders_of(name).filter(|_| matches!(container, Container::Entry(_)));

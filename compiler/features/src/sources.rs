@@ -25,6 +25,8 @@ pub struct Options {
     pub included_resources: Vec<String>,
     pub excluded_resources: Vec<String>,
     pub bundles: Vec<String>,
+    /// The internal names of services that have no providers in the image, and of providers that it lacks.
+    pub unprovided: Vec<String>,
     pub preserved: Vec<Preserve>,
 }
 

@@ -6,7 +6,8 @@ use fancy_regex::{Regex, escape};
 pub enum Pattern {
     /// Most patterns name one file.
     Exact(String),
-    Regex(Regex),
+    /// With what all that it matches start with.
+    Regex(Regex, String),
 }
 
 impl Pattern {
@@ -37,7 +38,7 @@ impl Pattern {
             }
             regex += if is_last { "" } else { "/" };
         }
-        Pattern::compile(&regex, glob)
+        Pattern::compile(&regex, glob, glob.split(['*', '\\']).next().unwrap_or_default())
     }
 
     pub fn java_regex(pattern: &str) -> Result<Pattern, String> {
@@ -52,19 +53,27 @@ impl Pattern {
             let (quoted, rest) = piece.split_once("\\E").unwrap_or((piece, ""));
             regex.extend([&*escape(quoted), rest]);
         }
-        Pattern::compile(&regex, pattern)
+        Pattern::compile(&regex, pattern, "")
     }
 
-    fn compile(regex: &str, source: &str) -> Result<Pattern, String> {
+    fn compile(regex: &str, source: &str, prefix: &str) -> Result<Pattern, String> {
         Regex::new(&format!("^(?:{regex})$"))
-            .map(Pattern::Regex)
+            .map(|regex| Pattern::Regex(regex, prefix.to_owned()))
             .map_err(|cause| format!("`{source}` is no valid pattern: {cause}"))
+    }
+
+    /// Every name that matches starts with this.
+    pub fn prefix(&self) -> &str {
+        match self {
+            Pattern::Exact(exact) => exact.trim_end_matches('/'),
+            Pattern::Regex(_, prefix) => prefix,
+        }
     }
 
     pub fn matches(&self, name: &str) -> bool {
         match self {
             Pattern::Exact(exact) => exact.trim_end_matches('/') == name,
-            Pattern::Regex(regex) => regex.is_match(name).unwrap_or(false),
+            Pattern::Regex(regex, _) => regex.is_match(name).unwrap_or(false),
         }
     }
 }

@@ -7,7 +7,7 @@ use rimage_universe::{ClassId, Invocation, Universe};
 use crate::hooks::{Answer, Hook, text};
 use crate::policy::Trust;
 use crate::transaction::{Outcome, defer};
-use crate::{MemberId, MemberKind, Snapshot};
+use crate::{MemberId, MemberKind, Snapshot, provider_names};
 
 pub fn find(name: &str) -> Option<Hook> {
     Some(match name {
@@ -53,10 +53,9 @@ pub fn find(name: &str) -> Option<Hook> {
         },
         "resources" => resources,
         "providers" => |snapshot, universe, args| {
-            snapshot
-                .providers(universe, snapshot.class_for(args[0])?)
-                .map(Some)
-                .or_else(|error| defer(error.to_string()))
+            let service = snapshot.class_for(args[0])?;
+            let names = provider_names(universe, service).or_else(|error| defer(error.to_string()))?;
+            Ok(Some(snapshot.providers(universe, service, &names)))
         },
         _ => return None,
     })

@@ -40,14 +40,10 @@ pub fn provider_names(universe: &Universe, service: ClassId) -> Result<Vec<Strin
 }
 
 impl Snapshot {
-    /// An array, or null if there are none.
-    pub fn providers(&mut self, universe: &mut Universe, service: ClassId) -> Result<Const, rimage_classpath::Error> {
-        let names = provider_names(universe, service)?;
-        if names.is_empty() {
-            return Ok(Const::Null);
-        }
+    /// An array of the named ones.
+    pub fn providers(&mut self, universe: &mut Universe, service: ClassId, names: &[String]) -> Const {
         let mut providers = Vec::new();
-        for name in &names {
+        for name in names {
             let (class, product, factory, fault) = match factory(universe, service, name) {
                 Ok((class, product, method)) => {
                     (Some(class), Some(product), self.invoker(universe, Invocation::Call(method)), None)
@@ -62,7 +58,7 @@ impl Snapshot {
             ];
             providers.push(Const::Object(self.new_object(universe, "rimage/rt/reflect/ServiceProvider", &fields)));
         }
-        Ok(self.new_array(universe, "rimage/rt/reflect/ServiceProvider", providers))
+        self.new_array(universe, "rimage/rt/reflect/ServiceProvider", providers)
     }
 }
 

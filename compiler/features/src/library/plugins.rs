@@ -114,6 +114,5 @@ impl Plugins {
 }
 
 fn has_file(registry: &Registry, name: &str, extension: &str) -> bool {
-    let file = [name, extension].concat();
-    registry.files.application.iter().any(|(_, names)| names.binary_search(&file).is_ok())
+    registry.files.names.contains(&[name, extension].concat())
 }
