@@ -52,8 +52,7 @@ pub struct Reflection {
     declarations: FxHashMap<ClassId, Arc<Declaration>>,
     members: FxHashMap<(ClassId, MemberKind), Arc<[Described]>>,
     member_ids: FxHashMap<ObjId, MemberId>,
-    /// By whether they count as whole.
-    empty_lists: [Option<ObjId>; 2],
+    empty_list: Option<ObjId>,
     invokers: FxHashMap<Invocation, ObjId>,
     proxies: FxHashMap<Vec<ClassId>, ObjId>,
     needs: FxHashMap<ObjId, Needs>,
@@ -146,7 +145,7 @@ impl Snapshot {
         };
         let fields = [("members", held), ("omitted", omitted), ("isWhole", Const::Int(is_whole.into()))];
         let list = self.new_object(universe, "rimage/rt/reflect/MemberList", &fields);
-        if members.is_empty() { *self.reflection.empty_lists[usize::from(is_whole)].get_or_insert(list) } else { list }
+        if members.is_empty() { *self.reflection.empty_list.get_or_insert(list) } else { list }
     }
 
     fn describe(

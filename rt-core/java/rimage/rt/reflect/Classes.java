@@ -16,9 +16,9 @@ final class Classes {
 
     private Classes() {}
 
-    /** Whether one of the {@code typeReached} conditions holds. Null stands for none. */
+    /** Whether one of the {@code typeReached} conditions holds. Null stands for none, and a lenient image hides nothing. */
     static boolean isVisible(Class<?>[] conditions) {
-        if (conditions == null) {
+        if (conditions == null || Missing.IS_LENIENT) {
             return true;
         }
         for (Class<?> condition : conditions) {

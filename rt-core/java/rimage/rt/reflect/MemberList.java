@@ -20,20 +20,12 @@ final class MemberList {
             return NONE;
         }
         MemberList list = of(type, kind);
-        if (list == null || !(name == null ? list.isWhole || list.omitted == null : list.finds(type, name))) {
+        if (list == null || list.omitted != null && (name == null ? !list.isWhole : Tables.holds(list.omitted, name))) {
             String what = name != null ? name : kind == Member.FIELD ? "the fields" : kind == Member.METHOD ? "the methods" : "the constructors";
             Error missing = Missing.type(type.getTypeName(), "look up " + what + " of", "");
             throw Missing.IS_LENIENT && name != null ? MemberList.<Error>asAbsent(kind, missing.getMessage()) : missing;
         }
         return list.members;
-    }
-
-    private boolean finds(Class<?> type, String name) {
-        return isVisible(type) && (omitted == null || !Tables.holds(omitted, name));
-    }
-
-    private static boolean isVisible(Class<?> type) {
-        return Builder.isBuilding() || Classes.isVisible(Mirror.from(type).conditions);
     }
 
     /** Throws what the JDK's lookups by name declare. */
@@ -64,7 +56,9 @@ final class MemberList {
             return Reflector.members(type, kind);
         }
         Mirror mirror = Mirror.from(type);
-        MemberList list = kind == Member.FIELD ? mirror.fieldList : kind == Member.METHOD ? mirror.methodList : mirror.constructorList;
-        return list != null && (list.isWhole || isVisible(type)) ? list : null;
+        if (!Classes.isVisible(mirror.conditions)) {
+            return null;
+        }
+        return kind == Member.FIELD ? mirror.fieldList : kind == Member.METHOD ? mirror.methodList : mirror.constructorList;
     }
 }
