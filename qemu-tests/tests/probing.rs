@@ -13,6 +13,8 @@ const PROGRAM: &str = r#"
         public static class Square implements Shape { public int side; public int area() { return 4; } }
         public static class Circle implements Shape { public String toString() { return "round"; } }
         public static class Unused {}
+        public static class Bean { @Start String start() { return "started"; } }
+        @java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME) @interface Start {}
 
         static Object perform(String verb, String name) throws Exception {
             Class<?> type = Class.forName(new Square().toString().split("@")[0]);
@@ -24,6 +26,7 @@ const PROGRAM: &str = r#"
                 case "field" -> type.getField(name);
                 case "constructor" -> type.getConstructor();
                 case "invoke" -> type.getDeclaredMethods()[0].invoke(new Square());
+                case "start" -> Class.forName(name).getDeclaredMethods()[0].invoke(new Bean());
                 case "provider" -> {
                     byte[] file = loader.getResourceAsStream(name + Shape.class.getName()).readAllBytes();
                     yield Class.forName(new String(file)).getConstructor().newInstance();
@@ -75,7 +78,8 @@ fn a_lenient_image_lists_truly_and_reports_the_rest_as_absent() {
     let folder = tempfile::tempdir().unwrap();
     project(folder.path());
     let image = Image::of_class(folder.path(), "Main", &["-Ob", "--reflection=lenient"]);
-    let same = ["members of", "method absent", "class Absent", "provider META-INF/services/", "walk data"];
+    let same =
+        ["members of", "method absent", "class Absent", "start Main$Bean", "provider META-INF/services/", "walk data"];
     let expected = run(hotspot().arg("-cp").arg(folder.path()).arg("Main").args(same));
     run(image.command().args(same)).assert_same_as(&expected);
 

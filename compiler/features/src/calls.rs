@@ -134,6 +134,8 @@ pub struct Calls {
     pub unresolved: BTreeSet<String>,
     /// The kinds of member that those look up.
     pub unresolved_kinds: BTreeSet<MemberKind>,
+    /// The classes that the program's constants name, in the order of their finding.
+    pub named_classes: Vec<ClassId>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -175,6 +177,9 @@ impl Calls {
                 }
                 for lookup in lookups.into_iter().map(|lookup| Lookup { is_from_application, ..lookup }) {
                     if self.done.insert(lookup.clone()) {
+                        if let (Api::Class { .. }, Some(name), true) = (api, &lookup.name, is_from_application) {
+                            self.named_classes.extend(load(access, name));
+                        }
                         lookup.register(registry, access);
                     }
                 }

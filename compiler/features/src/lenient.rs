@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rimage_analysis::Access;
 use rimage_metadata::Pattern;
-use rimage_snapshot::{MemberKind, service_file};
+use rimage_snapshot::{MemberId, MemberKind, Needs, service_file};
 use rimage_universe::{ClassId, Flags, Origin, Universe};
 
+use crate::calls::Calls;
 use crate::registry::{PUBLIC, Registry, hierarchy};
 
 /// The setting that asks for this.
@@ -18,10 +19,12 @@ pub struct Lenient {
     /// How many of the instantiated classes have their lists.
     seen: BTreeMap<MemberKind, usize>,
     seen_objects: usize,
+    seen_names: usize,
 }
 
 impl Lenient {
-    pub fn apply(&mut self, kinds: &BTreeSet<MemberKind>, registry: &mut Registry, access: &mut Access) {
+    pub fn apply(&mut self, calls: &Calls, registry: &mut Registry, access: &mut Access) {
+        let kinds = &calls.unresolved_kinds;
         if kinds.is_empty() || !access.universe().settings.iter().any(|setting| setting.0 == LENIENT) {
             return;
         }
@@ -30,12 +33,21 @@ impl Lenient {
             let class = access.snapshot().mirrored(object);
             class.into_iter().for_each(|class| add_what_graalvm_adds(registry, access, class));
         }
+        // GraalVM sees no name through a wrapper. A program that finds such a class after all may go on to make one.
+        for &class in &calls.named_classes[std::mem::replace(&mut self.seen_names, calls.named_classes.len())..] {
+            if access.universe()[class].origin == Origin::Application {
+                allow_default_constructor(registry, access, class);
+            }
+        }
         for &kind in kinds {
             let seen = std::mem::replace(self.seen.entry(kind).or_default(), access.instantiated().len());
             let lineages = access.instantiated()[seen..].iter().map(|&class| hierarchy(access.universe(), class));
             let classes: BTreeSet<ClassId> =
                 lineages.filter(|lineage| is_probed(access.universe(), lineage)).flatten().collect();
-            classes.into_iter().for_each(|class| registry.listing_of(access, class, kind));
+            for class in classes {
+                registry.listing_of(access, class, kind);
+                allow_marked_members(registry, access, class, kind);
+            }
         }
     }
 }
@@ -55,9 +67,31 @@ fn add_what_graalvm_adds(registry: &mut Registry, access: &mut Access, class: Cl
         for name in registry.providers_of(access.universe(), class).unwrap_or_default() {
             let Ok(provider) = access.parts().0.load(&name) else { continue };
             registry.class(access, provider);
-            registry.members(access, provider, MemberKind::Constructor, None, PUBLIC);
+            allow_default_constructor(registry, access, provider);
         }
     }
+}
+
+/// A framework that scans a list goes on to use the members that carry its annotations.
+fn allow_marked_members(registry: &mut Registry, access: &mut Access, class: ClassId, kind: MemberKind) {
+    if access.universe()[class].origin != Origin::Application {
+        return;
+    }
+    let (universe, snapshot) = access.parts();
+    for member in snapshot.members(universe, class, kind).iter() {
+        let annotations = access.snapshot().named_field(access.universe(), member.object, "annotations").object();
+        if let Some(Needs::Classes(names)) = annotations.and_then(|it| access.snapshot().needs(it))
+            && names.iter().any(|name| !name.starts_with("java/"))
+        {
+            registry.grant(access, member.id);
+        }
+    }
+}
+
+fn allow_default_constructor(registry: &mut Registry, access: &mut Access, class: ClassId) {
+    registry.members(access, class, MemberKind::Constructor, None, &|universe, member| {
+        PUBLIC(universe, member) && matches!(member.id, MemberId::Method(it) if universe[it].params.is_empty())
+    });
 }
 
 /// The rest of the JDK would take as much room again, and a program seldom holds an object of it.

@@ -134,7 +134,7 @@ impl Feature for Features {
         user_features::grant_requests(&mut self.entries, &mut self.registry, access);
         self.entries.apply(&mut self.registry, access);
         self.calls.resolve(&mut self.registry, access);
-        self.lenient.apply(&self.calls.unresolved_kinds, &mut self.registry, access);
+        self.lenient.apply(&self.calls, &mut self.registry, access);
         self.rules.apply(&mut self.registry, access);
         self.library.apply(&mut self.registry, access);
         self.flight_recorder.apply(&mut self.registry, access);
