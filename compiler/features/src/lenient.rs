@@ -9,7 +9,7 @@ use rimage_snapshot::{MemberId, MemberKind, Needs, service_file};
 use rimage_universe::{ClassId, Flags, Origin, Universe};
 
 use crate::calls::Calls;
-use crate::registry::{PUBLIC, Registry, hierarchy};
+use crate::registry::{ALL, PUBLIC, Registry, hierarchy};
 
 /// The setting that asks for this.
 pub const LENIENT: &str = "lenientReflection";
@@ -52,7 +52,7 @@ impl Lenient {
     }
 }
 
-/// There, an annotation can be found by name, and a program can read a service's file and make its providers itself.
+/// There, an annotation can be found by name and asked for its methods, and a program can read a service's file and make its providers itself.
 fn add_what_graalvm_adds(registry: &mut Registry, access: &mut Access, class: ClassId) {
     let universe = access.universe();
     if universe[class].origin != Origin::Application {
@@ -61,6 +61,7 @@ fn add_what_graalvm_adds(registry: &mut Registry, access: &mut Access, class: Cl
     let (file, is_annotation) = (service_file(&universe[class].name), universe[class].flags.has(Flags::ANNOTATION));
     if is_annotation {
         registry.initializer(access, class);
+        registry.members(access, class, MemberKind::Method, None, ALL);
     }
     if registry.files.service_files.contains(&file) {
         registry.resources(access, &Pattern::Exact(file), None);
