@@ -83,9 +83,9 @@ fn analyze(
 ) -> Result<(Snapshot, Analysis, Contents, Option<String>)> {
     let Settings { properties, features: feature_names, mut hosted, initialization } = Settings::new(options)?;
     universe.settings.extend(hosted.library);
-    universe
-        .settings
-        .extend((options.reflection == Some(Reflection::Lenient)).then(|| (rimage_features::LENIENT, String::new())));
+    if options.reflection == Some(Reflection::Lenient) {
+        universe.settings.push((rimage_features::LENIENT, String::new()));
+    }
     monitoring::prepare(&options.enable_monitoring, universe, target)?;
     // GraalVM's plugins repeat folders, and name some that their repository of metadata lacks.
     let mut seen = std::collections::HashSet::new();

@@ -1,5 +1,5 @@
 //! Libraries that were tested with GraalVM probe classes that have no metadata, since it answers with an empty list.
-//! An image never does, so for them it holds the true lists.
+//! An image never does, so for them it holds the true lists, and what they are then likely to use.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -52,7 +52,7 @@ impl Lenient {
     }
 }
 
-/// There, an annotation can be found by name and asked for its methods, and a program can read a service's file and make its providers itself.
+/// There, a program can find an annotation by name and call its methods, and can make a service's providers itself.
 fn add_what_graalvm_adds(registry: &mut Registry, access: &mut Access, class: ClassId) {
     let universe = access.universe();
     if universe[class].origin != Origin::Application {

@@ -36,7 +36,7 @@ public final class Missing {
         return error("make a proxy for " + names(interfaces), "reflection", "{\"type\": {\"proxy\": " + names(interfaces) + "}}");
     }
 
-    /** No exception means that a resource is absent, so a lenient image says it once on standard error, and returns. */
+    /** A lenient image returns. The JDK has no exception for an absent resource, so it says this on standard error. */
     static void reportResource(String module, String name) {
         String glob = "\"glob\": " + quoted(name.replace("\\", "\\\\").replace("*", "\\*"));
         String entry = "{" + (module == null ? "" : "\"module\": " + quoted(module) + ", ") + glob + "}";
