@@ -216,8 +216,8 @@ fn an_entry_whose_condition_is_unreachable_adds_no_bytes() {
     };
     let plain = image("");
     assert!(plain == image(&entry("app.Main$Unused")));
-    let holds_method = |image: &[u8]| image.windows(5).any(|window| window == b"idled");
-    assert!(!holds_method(&plain) && holds_method(&image(&entry("app.Main$Square"))));
+    let holds_resource = |image: &[u8]| image.windows(15).any(|window| window == b"data/deep/c.txt");
+    assert!(!holds_resource(&plain) && holds_resource(&image(&entry("app.Main$Square"))));
 }
 
 #[test]
