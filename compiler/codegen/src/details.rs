@@ -60,7 +60,7 @@ fn positions(code: &CompiledCode, notes: &Notes, moved: Moved) -> Vec<(u32, Pos)
     };
     let (mut positions, mut located_end) = (Vec::<(u32, Pos)>::new(), u32::MAX);
     for range in code.buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default()) {
-        // What Cranelift rewrites or repeats has no location. It goes with its own block, and not with the one before.
+        // What the register allocator adds has no location. It goes with its own block, and not with the one before.
         let block = code.bb_starts[..code.bb_starts.partition_point(|&start| start <= range.start)].last().copied();
         let start = block.filter(|&block| block >= located_end).unwrap_or(range.start);
         located_end = range.end;

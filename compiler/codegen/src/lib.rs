@@ -8,6 +8,7 @@ mod emit;
 mod liveness;
 mod lower;
 mod machine;
+mod origins;
 mod polls;
 mod shorten;
 mod spills;

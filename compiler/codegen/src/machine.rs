@@ -11,7 +11,7 @@ use rimage_target::{Isa, Target};
 
 use crate::emit::{Callee, Emitter, FIRST_FAULT, Notes};
 use crate::shorten::{Offsets, shorten};
-use crate::{Details, Error, Options, Shared, Site};
+use crate::{Details, Error, Options, Shared, Site, origins};
 
 /// The saved frame pointer and the return address.
 const FRAME_RECORD_SIZE: u32 = 16;
@@ -86,9 +86,15 @@ impl Workspace {
         let mut emitter = Emitter::new(shared, FunctionBuilder::new(&mut self.context.func, &mut self.builder));
         build(&mut emitter);
         let notes = emitter.finish(isa.frontend_config());
-        self.context.compile(isa, &mut ControlPlane::default()).map_err(|error| fail(format!("{:?}", error.inner)))?;
+        let code = if shared.options.positions {
+            origins::compile(&mut self.context, isa)
+        } else {
+            let outcome =
+                self.context.compile(isa, &mut ControlPlane::default()).map(drop).map_err(|error| error.inner);
+            outcome.map(|()| self.context.take_compiled_code().expect("it has just been compiled"))
+        };
 
-        let code = self.context.compiled_code().expect("it has just been compiled");
+        let code = &code.map_err(|error| fail(format!("{error:?}")))?;
         let names = self.context.func.params.user_named_funcs();
         let frame_size = code.buffer.frame_layout().map_or(0, |frame| frame.frame_to_fp_offset);
         let (mut bytes, offsets) = match shared.target.isa {
