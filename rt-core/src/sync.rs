@@ -91,12 +91,15 @@ impl Parker {
         Parker(AtomicU32::new(Parker::EMPTY))
     }
 
-    /// Takes the permit, waiting for it for at most `timeout` nanoseconds. It may return early.
+    /// Takes the permit, waiting for it for at most `timeout` nanoseconds.
     pub fn park(&self, platform: &dyn Platform, timeout: Option<u64>) {
         // This turns `GRANTED` into `EMPTY`, and `EMPTY` into `PARKED`.
         if self.0.fetch_sub(1, Acquire) != Parker::GRANTED {
-            if timeout != Some(0) {
-                platform.wait(&self.0, Parker::PARKED, timeout);
+            // A signal ends a wait, and programs that pause with `parkNanos` do not expect that.
+            let (start, mut left) = (timeout.map(|_| platform.nanoseconds()), timeout);
+            while left != Some(0) && self.0.load(Relaxed) == Parker::PARKED {
+                platform.wait(&self.0, Parker::PARKED, left);
+                left = timeout.zip(start).map(|(total, start)| total.saturating_sub(platform.nanoseconds() - start));
             }
             self.0.swap(Parker::EMPTY, Acquire);
         }
