@@ -86,3 +86,30 @@ fn signals_dump_threads_and_run_hooks() {
         assert_eq!(child.wait().unwrap().code(), Some(code));
     }
 }
+
+#[test]
+fn a_dump_can_interrupt_the_c_library() {
+    let image = build("Allocating", &["-Ob", "--target", &format!("{}-unknown-linux-gnu", std::env::consts::ARCH)]);
+    let mut command = Command::new("timeout");
+    command.args(["--foreground", "60"]).arg(image.path()).stderr(Stdio::null());
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let process = lines.next().unwrap();
+    for _ in 0..10 {
+        run(Command::new("sh").arg("-c").arg(format!("kill -QUIT {process}"))).succeeded();
+        assert!(lines.any(|line| line.contains("Allocating.main")));
+    }
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_crash_prints_the_signal_the_thread_and_its_stack() {
+    for target in Target::self_contained() {
+        let outcome = run(build("Wild", &["--target", &target.name]).command().args(["1099511627776", "3"]));
+        assert_eq!(outcome.status.code(), Some(134), "{}", outcome.stderr);
+        let lines: Vec<_> = outcome.stderr.lines().collect();
+        assert!(lines[0].starts_with("fatal error: ") && lines[0].contains("0x10000000000"), "{lines:?}");
+        assert_eq!(lines[1..3], ["in thread \"wild\"", "\tat Wild.descend(Wild.java)"]);
+        assert!(lines.contains(&"\tat Wild.descend(Wild.java:7)"), "{lines:?}");
+    }
+}

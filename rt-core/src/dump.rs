@@ -2,23 +2,53 @@
 
 use core::ops::Range;
 
+use rimage_abi::sites::Source;
+
 use crate::Stream;
 use crate::report::{FATAL_EXIT_CODE, Line};
 use crate::runtime::{Runtime, runtime};
-use crate::stack::Segment;
+use crate::stack::{Code, Segment};
 use crate::threads::{Locked, Thread};
 
 const MOST_FRAMES: usize = 256;
 const DUMPER_STACK: usize = 64 << 10;
 
-/// `frame_pointer` is where the thread was interrupted, if it was.
-///
+/// `push rbp; mov rbp, rsp` or `stp x29, x30, [sp, -16]!`, with which each method saves its caller's frame.
+const PROLOGUE: [u8; 4] =
+    if cfg!(target_arch = "x86_64") { [0x55, 0x48, 0x89, 0xe5] } else { [0xfd, 0x7b, 0xbf, 0xa9] };
+
+/// Where a signal or an exception found a thread.
+#[derive(Clone, Copy)]
+pub struct Interruption {
+    pub pc: usize,
+    pub frame_pointer: usize,
+}
+
+/// The tables know only of calls, so this goes by one with no prologue between it and `pc`, and gives no line.
+fn method_at(code: &Code, pc: usize) -> Option<Source<'static>> {
+    let pc = u32::try_from(pc.checked_sub(code.start)?).ok()?;
+    let after = code.tables.offsets().find(|&offset| offset > pc)?;
+    let before = code.tables.offsets().take_while(|&offset| offset <= pc).last().unwrap_or(after);
+    let is_in_same_method = |site: &u32| {
+        // SAFETY: no offset lies beyond the site `after`, so these bytes are the image's code.
+        let is_prologue = |offset| unsafe { *((code.start + offset as usize) as *const [u8; 4]) } == PROLOGUE;
+        !(pc.min(*site)..pc.max(*site)).any(is_prologue)
+    };
+    let innermost = code.tables.site([before, after].into_iter().find(is_in_same_method)?)?.position;
+    let outermost = core::iter::successors(innermost, |position| code.tables.caller(position.scope)).last()?;
+    Some(Source { line: 0, ..code.tables.source(outermost) })
+}
+
 /// # Safety
 /// The thread's frames stand still.
-unsafe fn print(runtime: &Runtime, stream: Stream, thread: &Thread, frame_pointer: Option<usize>) {
+unsafe fn print(runtime: &Runtime, stream: Stream, thread: &Thread, interruption: Option<Interruption>) {
     let name = thread.name.get().0;
     let name = name.split(|&byte| byte == 0).next().unwrap_or_default();
     Line::new(runtime.platform, stream).text("\"").bytes(name).text("\"").end();
+    if let Some(source) = interruption.and_then(|at| method_at(&runtime.code, at.pc)) {
+        Line::new(runtime.platform, stream).frame(&source).end();
+    }
+    let frame_pointer = interruption.map(|at| at.frame_pointer);
     let stack = thread.limit.get().saturating_sub(runtime.stack_margin())..thread.pinned.entry_frame.get();
     let interrupted = frame_pointer.filter(|pointer| stack.contains(pointer) && pointer.is_multiple_of(8)).unwrap_or(0);
     for segment @ Segment { exit_frame, .. } in thread.segments() {
@@ -49,17 +79,17 @@ pub unsafe fn thrower_for_fault(pc: usize) -> Option<usize> {
     runtime.code.tables.site(offset).map(|_| runtime.throws_null)
 }
 
-/// Prints the calling thread, which has crashed with this frame pointer, and exits.
+/// Prints the calling thread, which has crashed, and exits.
 ///
 /// # Safety
 /// The runtime has started, and the crashed code never resumes.
-pub unsafe fn exit_after_crash(frame_pointer: usize) -> ! {
+pub unsafe fn exit_after_crash(crash: Interruption) -> ! {
     // SAFETY: the caller's contract.
     unsafe {
         let runtime = runtime();
         if let Some(thread) = runtime.current_if_any() {
             Line::new(runtime.platform, Stream::Error).text("in thread ").flush();
-            print(runtime, Stream::Error, thread, Some(frame_pointer));
+            print(runtime, Stream::Error, thread, Some(crash));
         }
         runtime.platform.exit(FATAL_EXIT_CODE)
     }
@@ -68,8 +98,8 @@ pub unsafe fn exit_after_crash(frame_pointer: usize) -> ! {
 /// Prints every thread on standard output, now or soon.
 ///
 /// # Safety
-/// The runtime has started. The caller is a signal handler, which interrupted its thread at this frame pointer.
-pub unsafe fn dump_threads(frame_pointer: usize) {
+/// The runtime has started. The caller is a signal handler, and describes what it has interrupted.
+pub unsafe fn dump_threads(interruption: Interruption) {
     const TITLE: &str = "Full thread dump:\n";
     unsafe fn dump(_: usize, _: Range<usize>) {
         // SAFETY: the runtime has started.
@@ -84,15 +114,16 @@ pub unsafe fn dump_threads(frame_pointer: usize) {
         }
     }
 
-    // SAFETY: `dump` takes no argument. Without polls there is just this thread, which stands still in the handler.
+    // SAFETY: `dump` takes no argument and never asks for its own thread. Without polls there is just this thread,
+    // which stands still in the handler.
     unsafe {
         let runtime = runtime();
         if runtime.has_polls {
             // A handler can neither take the lock nor wait for its own thread to stop.
-            runtime.platform.spawn(DUMPER_STACK, dump, 0);
+            runtime.platform.spawn_from_handler(DUMPER_STACK, dump, 0);
         } else if let Some(thread) = runtime.current_if_any() {
             Line::new(runtime.platform, Stream::Output).text(TITLE).end();
-            print(runtime, Stream::Output, thread, Some(frame_pointer));
+            print(runtime, Stream::Output, thread, Some(interruption));
             Line::new(runtime.platform, Stream::Output).end();
         }
     }

@@ -74,6 +74,15 @@ pub trait Platform: Sync {
     /// `main` is sound to call there with `argument`.
     unsafe fn spawn(&self, stack_size: usize, main: ThreadMain, argument: usize) -> bool;
 
+    /// The same for a signal handler, whose thread may hold a lock of the C library.
+    ///
+    /// # Safety
+    /// As above, and `main` uses neither the C library nor `thread_local`.
+    unsafe fn spawn_from_handler(&self, stack_size: usize, main: ThreadMain, argument: usize) -> bool {
+        // SAFETY: the caller's contract.
+        unsafe { self.spawn(stack_size, main, argument) }
+    }
+
     /// One word for each thread, zero at its start.
     fn thread_local(&self) -> usize;
 

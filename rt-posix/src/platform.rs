@@ -101,6 +101,14 @@ impl Platform for Linux {
         unsafe { spawn(stack_size, main, argument) }
     }
 
+    #[cfg(feature = "glibc")]
+    unsafe fn spawn_from_handler(&self, stack_size: usize, main: ThreadMain, argument: usize) -> bool {
+        // The thread is unknown to glibc, so no handler may run on it. The caller's own mask returns with its handler.
+        threads::set_signal_mask(u64::MAX);
+        // SAFETY: `main` needs nothing of glibc.
+        unsafe { threads::spawn(stack_size, main, argument) }
+    }
+
     fn thread_local(&self) -> usize {
         thread_local()
     }

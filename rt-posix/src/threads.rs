@@ -88,7 +88,7 @@ pub unsafe fn spawn(stack_size: usize, main: ThreadMain, argument: usize) -> boo
     }
 }
 
-fn set_signal_mask(mask: u64) {
+pub fn set_signal_mask(mask: u64) {
     // SAFETY: the kernel only reads the mask.
     unsafe { syscall!(__NR_rt_sigprocmask, SIG_SETMASK, &raw const mask, 0, size_of_val(&mask)) };
 }

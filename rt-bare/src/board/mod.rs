@@ -134,7 +134,7 @@ unsafe extern "C" fn crash(syndrome: usize, pc: usize, address: usize, frame_poi
     }
     line.text(", at pc 0x").number(pc, 16).text(" with syndrome 0x").number(syndrome, 16).end();
     // SAFETY: the runtime has started, and the code that crashed never resumes.
-    unsafe { dump::exit_after_crash(frame_pointer) }
+    unsafe { dump::exit_after_crash(dump::Interruption { pc, frame_pointer }) }
 }
 
 fn stop(code: i32) -> ! {

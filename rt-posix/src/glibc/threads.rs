@@ -4,7 +4,6 @@
 
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use linux_raw_sys::general::{SIG_BLOCK, SIG_SETMASK, SIG_UNBLOCK, SIGQUIT};
 use rt_core::foreign::{self, Host};
 use rt_core::{Platform, ThreadMain};
 
@@ -14,7 +13,6 @@ use crate::PLATFORM;
 const SIGNAL_STACK: usize = 64 << 10;
 /// glibc takes a thread's local storage from its stack.
 const LOCAL_STORAGE: usize = 64 << 10;
-const DUMP_MASK: u64 = 1 << (SIGQUIT - 1);
 const NO_KEY: u32 = u32::MAX;
 
 /// Of the thread-local word, and of the one that detaches a thread as it ends.
@@ -56,13 +54,6 @@ pub fn adopt_main() {
     unsafe { use_signal_stack(stack.as_ptr() as usize) };
 }
 
-fn change_mask(how: u32, mask: u64) -> u64 {
-    let mut old = 0u64;
-    // SAFETY: the kernel reads one mask and writes the other.
-    unsafe { syscall!(__NR_rt_sigprocmask, how, &raw const mask, &raw mut old, size_of_val(&mask)) };
-    old
-}
-
 fn stack_bottom() -> usize {
     let (mut attributes, mut bottom) = (Attributes::default(), 0);
     // SAFETY: the attributes are used only if they were filled in.
@@ -82,8 +73,6 @@ type Start = (ThreadMain, usize);
 pub unsafe fn spawn(stack_size: usize, main: ThreadMain, argument: usize) -> bool {
     let Some(start) = PLATFORM.reserve(size_of::<Start>()) else { return false };
     let mut attributes = Attributes::default();
-    // The handler of `SIGQUIT` starts a thread, so it must not interrupt this.
-    let mask = change_mask(SIG_BLOCK, DUMP_MASK);
     // SAFETY: the page is fresh, and passes to the new thread if there is one.
     unsafe {
         start.cast::<Start>().write((main, argument));
@@ -92,7 +81,6 @@ pub unsafe fn spawn(stack_size: usize, main: ThreadMain, argument: usize) -> boo
         let has_started = pthread_attr_setstacksize(&mut attributes, SIGNAL_STACK + stack_size + LOCAL_STORAGE) == 0
             && pthread_create(&mut 0, &attributes, begin, start.as_ptr() as usize) == 0;
         pthread_attr_destroy(&mut attributes);
-        change_mask(SIG_SETMASK, mask);
         if !has_started {
             PLATFORM.unreserve(start, size_of::<Start>());
         }
@@ -107,10 +95,8 @@ unsafe extern "C" fn begin(start: usize) -> usize {
         let (main, argument) = (start as *const Start).read();
         syscall!(__NR_munmap, start, size_of::<Start>());
         use_signal_stack(bottom);
-        change_mask(SIG_UNBLOCK, DUMP_MASK);
         main(argument, bottom + SIGNAL_STACK..&raw const bottom as usize);
     }
-    change_mask(SIG_BLOCK, DUMP_MASK);
     // A destructor of C's may still call Java, as a new thread.
     set_thread_local(0);
     0

@@ -2,6 +2,7 @@
 
 use core::sync::atomic::{AtomicU64, Ordering};
 
+use rt_core::dump::Interruption;
 use rt_core::report::Line;
 use rt_core::sync::Parker;
 use rt_core::{Platform, Stream};
@@ -53,7 +54,7 @@ pub unsafe fn install() {
 
 unsafe extern "C" fn crashed(signal: u32, info: *const usize, context: *const usize) {
     // SAFETY: they are this handler's arguments.
-    let [address, pc, frame] = unsafe { os::interruption(info, context) };
+    let [address, pc, frame_pointer] = unsafe { os::interruption(info, context) };
     #[cfg(not(target_vendor = "apple"))]
     // SAFETY: handlers are installed after the start.
     if let (SIGSEGV, Some(thrower)) = (signal, unsafe { rt_core::dump::thrower_for_fault(pc) }) {
@@ -70,12 +71,15 @@ unsafe extern "C" fn crashed(signal: u32, info: *const usize, context: *const us
         .number(pc, 16)
         .end();
     // SAFETY: handlers are installed after the start, and this one does not return.
-    unsafe { rt_core::dump::exit_after_crash(frame) }
+    unsafe { rt_core::dump::exit_after_crash(Interruption { pc, frame_pointer }) }
 }
 
 unsafe extern "C" fn dump(_: u32, info: *const usize, context: *const usize) {
     // SAFETY: handlers are installed after the start, and they are this one's arguments.
-    unsafe { rt_core::dump::dump_threads(os::interruption(info, context)[2]) }
+    unsafe {
+        let [_, pc, frame_pointer] = os::interruption(info, context);
+        rt_core::dump::dump_threads(Interruption { pc, frame_pointer });
+    }
 }
 
 pub extern "C" fn do_nothing(_: u32, _: *const usize, _: *const usize) {}
