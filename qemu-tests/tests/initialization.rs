@@ -166,6 +166,8 @@ fn a_chosen_package_may_probe_and_log_and_leaves_to_the_run_what_needs_it() {
     project.assert_decided("whole.Service$Keeper", "R", "it would keep an instance of lib.Library");
     project.assert_decided("whole.Service$KeepersHeir", "R", "it needs whole.Service$Keeper");
     project.assert_decided("whole.Service$Broken", "RERUN", "it throws java.lang.IllegalStateException");
+    project.assert_decided("whole.Service$Unusable", "RUN_TIME", "it throws java.lang.NumberFormatException");
+    project.assert_decided("whole.Service$Counter", "R", "it needs java.util.concurrent.atomic.");
     project.assert_decided("whole.Service$Adapter", "RUN_TIME", "NoClassDefFoundError");
     project.assert_decided("whole.Service$Identity", "RUN_TIME", "needs the run");
     project.assert_decided("whole.Service$Pool", "RUN_TIME", "it counts the processors");

@@ -215,15 +215,19 @@ impl Snapshot {
     }
 
     fn describe_exception(&self, universe: &Universe, exception: ObjId) -> String {
-        let name = universe.java_name(self.class_of(exception));
+        const MOST_LINKS: usize = 5;
         let field = universe.declared_field(universe.known().throwable, "detailMessage");
-        let message = field.and_then(|field| self.text(universe, self.field(universe, exception, field).object()?));
-        let cause = self.named_field(universe, exception, "cause").object().filter(|&cause| cause != exception);
-        match (message, cause) {
-            (Some(message), _) => format!("{name}: {message}"),
-            (None, Some(cause)) => format!("{name}, caused by {}", universe.java_name(self.class_of(cause))),
-            (None, None) => name,
-        }
+        let describe = |link: ObjId| {
+            let name = universe.java_name(self.class_of(link));
+            let message = field.and_then(|field| self.text(universe, self.field(universe, link, field).object()?));
+            message.map_or(name.clone(), |message| format!("{name}: {message}"))
+        };
+        let cause = |&link: &ObjId| self.named_field(universe, link, "cause").object().filter(|&cause| cause != link);
+        std::iter::successors(Some(exception), cause)
+            .take(MOST_LINKS)
+            .map(describe)
+            .collect::<Vec<_>>()
+            .join(", caused by ")
     }
 
     /// Empties the stack after an abort, and gives its trace.

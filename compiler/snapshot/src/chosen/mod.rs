@@ -47,7 +47,7 @@ pub struct Attempt {
     failed: FxHashMap<ClassId, Arc<str>>,
     /// The properties that the application has read, each with the classes between it and a chosen initializer.
     properties: Vec<(String, Vec<ClassId>)>,
-    /// One of them that was chosen, and has been left to run time after all.
+    /// One of them that was chosen and has been left to run time after all, or that is a chosen class's supertype.
     spared_before: Option<ClassId>,
     /// False for a feature's code.
     is_for_initializer: bool,
@@ -61,7 +61,7 @@ pub struct Failure {
     pub trace: String,
     /// The innermost last.
     initializing: Vec<ClassId>,
-    lacks_class: bool,
+    thrown: Option<ClassId>,
 }
 
 type Work<'a> = &'a dyn Fn(&mut Snapshot, &mut Universe) -> Outcome<Option<Const>>;
@@ -73,12 +73,16 @@ impl Snapshot {
             snapshot.attempt.is_for_initializer = true;
             classes.iter().try_for_each(|&class| snapshot.ensure_initialized(universe, class)).map(|()| None)
         });
-        let Err(Failure { cause, trace, initializing, lacks_class }) = outcome else {
+        let Err(Failure { cause, trace, initializing, thrown }) = outcome else {
             return self.grant_requests(universe);
         };
         // A whole package often has classes for an optional library, and some that ask for sockets or the process.
         let is_named = initializing.iter().any(|&class| self.choices.is_named(universe, class));
-        let is_spared = !is_named && (lacks_class || cause.ends_with(NEEDS_THE_RUN));
+        let lacks_class = thrown.is_some_and(|it| &*universe[it].name == "java/lang/NoClassDefFoundError");
+        // A jar's authors have seen only the classes that GraalVM finds reachable. The run throws if it needs another.
+        let is_for_jar =
+            thrown.is_some() && classes.iter().all(|&class| self.choices.is_by_jar_package(universe, class));
+        let is_spared = !is_named && (lacks_class || is_for_jar || cause.ends_with(NEEDS_THE_RUN));
         if is_spared && initializing.first() == classes.first() {
             let reason: Arc<str> = format!("{cause}{trace}").into();
             initializing.iter().for_each(|&class| self.classes[class] = State::RunTime(reason.clone(), None));
@@ -86,12 +90,15 @@ impl Snapshot {
         }
         let is_culprit = |class: &&ClassId| self.choices.for_build_time(**class).is_some();
         let culprit = *initializing.iter().rfind(is_culprit).unwrap_or(&classes[0]);
-        self.errors.push(format!(
-            "{} cannot be initialized at build time: {cause}{trace}\n  chosen by: {}\n  fix: {}",
-            universe.java_name(culprit),
-            self.choices.for_build_time(culprit).unwrap_or_default(),
-            self.run_time_advice(universe, culprit),
-        ));
+        // Every class that needs the culprit fails with it.
+        let subject = format!("{} cannot be initialized at build time", universe.java_name(culprit));
+        if !self.errors.iter().any(|error| error.starts_with(&subject)) {
+            self.errors.push(format!(
+                "{subject}: {cause}{trace}\n  chosen by: {}\n  fix: {}",
+                self.choices.for_build_time(culprit).unwrap_or_default(),
+                self.run_time_advice(universe, culprit),
+            ));
+        }
         for &class in classes.iter().chain(&initializing) {
             if self.classes[class] == State::Untried {
                 self.classes[class] = State::RunTime(cause.clone(), None);
@@ -112,10 +119,9 @@ impl Snapshot {
                 Err(_) if self.attempt.is_cut_short => {}
                 Err(Deferral(cause)) => {
                     let thrown = self.transaction.thrown.map(|(exception, _)| self.class_of(exception));
-                    let lacks_class = thrown.is_some_and(|it| &*universe[it].name == "java/lang/NoClassDefFoundError");
                     self.undo_all();
                     let initializing = std::mem::take(&mut self.transaction.initializing);
-                    break Err(Failure { cause, trace, initializing, lacks_class });
+                    break Err(Failure { cause, trace, initializing, thrown });
                 }
                 Ok(_) if self.has_chosen_late(universe) => {
                     let choices = self.host.requests.iter().filter_map(Request::choice).cloned().collect();
@@ -194,7 +200,9 @@ impl Snapshot {
         let parents = universe.initialized_before(class);
         match parents.into_iter().find(|parent| self.attempt.passing.contains(parent)) {
             Some(parent) if is_chosen && self.attempt.undecided.contains(&parent) => {}
-            Some(_) if is_chosen && self.attempt.spared_before.is_some() && self.may_spare(universe) => {}
+            Some(parent) if is_chosen && self.may_spare(universe) => {
+                _ = self.attempt.spared_before.get_or_insert(parent)
+            }
             Some(parent) if is_chosen => {
                 let (parent, heir) = (universe.java_name(parent), universe.java_name(class));
                 return defer(format!(
