@@ -8,6 +8,7 @@ import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleFinder;
 import java.lang.module.ModuleReader;
 import java.lang.module.ModuleReference;
+import java.lang.module.ResolvedModule;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -128,6 +129,20 @@ final class BootLayer {
             });
         });
         return access().newConfiguration(finder, graph);
+    }
+
+    @TargetClass(className = "jdk.internal.module.SystemModuleFinders")
+    static final class Target_SystemModuleFinders {
+        @Substitute
+        static ModuleFinder ofSystem() {
+            Finder finder = new Finder();
+            for (ResolvedModule module : Resolved.CONFIGURATION.modules()) {
+                if (!Modules.isOwn(Members.BY_NAME.get(module.name()))) {
+                    finder.references.put(module.name(), module.reference());
+                }
+            }
+            return finder;
+        }
     }
 
     @TargetClass(ModuleLayer.class)
