@@ -105,6 +105,12 @@ impl Api {
                 | "findStaticVarHandle" => members(Field, Search::Resolved, 1, text),
                 _ => return None,
             },
+            ("rimage/rt/reflect/HandleConstants", _) => match name {
+                "method" => members(Method, Search::Resolved, 2, text),
+                "special" => members(Method, Search::Special, 2, text),
+                "constructor" => members(Constructor, Search::Declared, 2, None),
+                _ => members(Field, Search::Resolved, 2, text),
+            },
             ("jdk/internal/misc/Unsafe", "objectFieldOffset") => members(Field, Search::Declared, class?, text),
             ("jdk/internal/misc/Unsafe", "ensureClassInitialized") => Api::Initialize(1),
             ("jdk/internal/misc/Unsafe" | "sun/misc/Unsafe", "allocateInstance") => Api::Allocate(1),

@@ -75,7 +75,7 @@ impl Universe {
                 code.emit([invoke]);
                 code.convert(signature.result.as_ref().ok_or_else(|| call.invalid())?, &ty, Rules::Handle)
             }),
-            _ => Err(call.unknown(self)),
+            _ => self.link_unknown_constant(call, index, depth),
         }
     }
 

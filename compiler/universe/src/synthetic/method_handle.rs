@@ -4,7 +4,7 @@
 
 use super::Assembler;
 use super::assembler::{int, mirror};
-use crate::classfile::{Behavior, MemberRef};
+use crate::classfile::{Behavior, Invoke, MemberRef};
 use crate::descriptor::{Primitive, Signature};
 use crate::error::Linked;
 use crate::resolve::Site;
@@ -82,6 +82,12 @@ impl Assembler<'_> {
         }
         let descriptor =
             format!("(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)L{METHOD_HANDLE};");
-        self.call("java/lang/invoke/MethodHandleNatives", "linkMethodHandleConstant", &descriptor)
+        let kind = match behavior {
+            Behavior::Field(_) => "field",
+            Behavior::Invoke(Invoke::Special) => "special",
+            Behavior::Invoke(_) => "method",
+            Behavior::Construct => "constructor",
+        };
+        self.call("rimage/rt/reflect/HandleConstants", kind, &descriptor)
     }
 }

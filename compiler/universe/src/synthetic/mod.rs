@@ -4,6 +4,7 @@
 //! Every synthetic method is hidden from stack traces.
 
 mod assembler;
+mod bootstraps;
 mod concat;
 mod constants;
 mod convert;
@@ -60,15 +61,16 @@ struct Bootstrapped<'a> {
     dynamic: &'a Dynamic,
     method: &'a MemberRef,
     /// Pool indices.
+    handle_index: u16,
     arguments: &'a [u16],
 }
 
 impl<'a> Bootstrapped<'a> {
     fn new(site: &'a Site, dynamic: &'a Dynamic) -> Linked<Bootstrapped<'a>> {
         let entry = site.file.bootstraps.get(usize::from(dynamic.bootstrap));
-        match entry.map(|entry| (site.file.pool.get(entry.method), &entry.arguments)) {
-            Some((Constant::MethodHandle(_, method), arguments)) => {
-                Ok(Bootstrapped { site, dynamic, method, arguments })
+        match entry.map(|entry| (site.file.pool.get(entry.method), entry)) {
+            Some((Constant::MethodHandle(_, method), entry)) => {
+                Ok(Bootstrapped { site, dynamic, method, handle_index: entry.method, arguments: &entry.arguments })
             }
             _ => Err(Failure::BootstrapMethod.because("the class file lacks the bootstrap method")),
         }
@@ -77,12 +79,6 @@ impl<'a> Bootstrapped<'a> {
     fn invalid(&self) -> LinkError {
         let MemberRef { class, name, .. } = self.method;
         Failure::BootstrapMethod.because(format!("invalid arguments for {}.{name}", class.replace('/', ".")))
-    }
-
-    fn unknown(&self, universe: &mut Universe) -> LinkError {
-        let MemberRef { class, name, .. } = self.method;
-        let message = format!("the bootstrap method {}.{name} is not supported by rimage", class.replace('/', "."));
-        universe.warn(self.site, Failure::BootstrapMethod.because(message))
     }
 
     fn require(&self, condition: bool) -> Linked<()> {
@@ -120,7 +116,7 @@ impl<'a> Bootstrapped<'a> {
 }
 
 impl Universe {
-    /// Links `invokedynamic` by doing here what its bootstrap method would do at run time.
+    /// Links `invokedynamic` by doing here what its bootstrap method would do at run time, if that is one of javac's.
     pub(crate) fn link_call_site(&mut self, site: &Site, id: SiteId, dynamic: &Dynamic) -> Linked<Insn> {
         let call = Bootstrapped::new(site, dynamic)?;
         let signature = Signature::parse(&dynamic.descriptor)?;
@@ -131,7 +127,7 @@ impl Universe {
             ("java/lang/invoke/StringConcatFactory", "makeConcat" | "makeConcatWithConstants") => concat::lower,
             ("java/lang/runtime/ObjectMethods", "bootstrap") => records::lower,
             ("java/lang/runtime/SwitchBootstraps", "typeSwitch" | "enumSwitch") => switches::lower,
-            _ => return Err(call.unknown(self)),
+            _ => return self.link_unknown_call_site(&call, id),
         };
         let name = format!("{}${}${}${}", dynamic.name, site.file.name.replace('/', "_"), id.method, id.label);
         let holder = self.holder();

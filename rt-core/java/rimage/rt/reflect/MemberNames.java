@@ -115,6 +115,9 @@ final class MemberNames {
 
     @TargetClass(className = "java.lang.invoke.MethodHandleNatives")
     static final class Target_MethodHandleNatives {
+        @Alias
+        static native MethodHandle linkMethodHandleConstant(Class<?> caller, int kind, Class<?> owner, String name, Object type);
+
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {}
@@ -183,6 +186,9 @@ final class MemberNames {
     static final class Target_CallSite {
         @Alias
         static native long getTargetOffset();
+
+        @Alias
+        static native CallSite makeSite(MethodHandle bootstrap, String name, MethodType type, Object info, Class<?> caller);
     }
 
     @TargetClass(VarHandle.class)

@@ -238,6 +238,12 @@ final class Resource {
             return resource() == null ? -1 : resource.size();
         }
 
+        /** Languages such as Clojure compile a source again unless its class is newer, and an image cannot do that. */
+        @Override
+        public long getLastModified() {
+            return url.getPath().endsWith(".class") ? 1 : 0;
+        }
+
         @Override
         public String getContentType() {
             String guess = guessContentTypeFromName(url.getPath());

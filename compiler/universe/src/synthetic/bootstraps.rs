@@ -1,0 +1,93 @@
+//! Call sites and constants with a bootstrap method that the compiler does not know. It runs on their first use, and a
+//! `rimage.rt.reflect.Linkage` keeps the outcome.
+
+use super::assembler::{DUP, mirror};
+use super::convert::Rules;
+use super::{Assembler, Bootstrapped, SiteId};
+use crate::classfile::MemberRef;
+use crate::descriptor::Signature;
+use crate::error::Linked;
+use crate::*;
+
+const LINKAGE: &str = "rimage/rt/reflect/Linkage";
+const OBJECT: &str = "java/lang/Object";
+
+impl Universe {
+    pub(super) fn link_unknown_call_site(&mut self, call: &Bootstrapped, id: SiteId) -> Linked<Insn> {
+        let signature = Signature::parse(&call.dynamic.descriptor)?;
+        let name = format!("{}$$CallSite${}${}", call.site.file.name, id.method, id.label);
+        self.linked_on_use(name, signature.clone(), |code, name| {
+            code.linkage(call, name, 0, |code| code.method_type(&signature))?;
+            code.call(LINKAGE, "target", "()Ljava/lang/invoke/MethodHandle;")?;
+            code.load_arguments(..);
+            let invoke = MemberRef {
+                name: "invokeExact".into(),
+                descriptor: signature.descriptor().into(),
+                ..call.method.clone()
+            };
+            let invoke = code.universe.link_handle_call(&invoke)?;
+            code.emit([invoke, Insn::Return(signature.result.as_ref().map(Type::kind))]);
+            Ok(())
+        })
+    }
+
+    pub(super) fn link_unknown_constant(&mut self, call: &Bootstrapped, index: u16, depth: u32) -> Linked<Insn> {
+        let ty = Type::parse(&call.dynamic.descriptor)?;
+        let name = format!("{}$$Constant${index}", call.site.file.name);
+        self.linked_on_use(name, Signature { params: Vec::new(), result: Some(ty.clone()) }, |code, name| {
+            code.linkage(call, name, depth, |code| code.universe.load_type(&ty).map(|it| code.emit([mirror(it)])))?;
+            code.call(LINKAGE, "value", "()Ljava/lang/Object;")?;
+            code.return_unboxed(Some(&ty))
+        })
+    }
+
+    /// The call of a method that is written once for each name.
+    fn linked_on_use(
+        &mut self,
+        name: String,
+        signature: Signature,
+        write: impl FnOnce(&mut Assembler, &str) -> Linked<()>,
+    ) -> Linked<Insn> {
+        if !self.synthetics.shared.contains_key(&name) {
+            let (holder, own_name) = (self.holder(), name.replace('/', "_"));
+            let method = self.synthesize(holder, &own_name, signature, Flags::STATIC, |code| write(code, &name))?;
+            self.synthetics.shared.insert(name.clone(), method);
+        }
+        Ok(Insn::InvokeStatic(self.synthetics.shared[&name]))
+    }
+}
+
+impl Assembler<'_> {
+    /// Pushes the linkage of that name, once it has an outcome. `push_type` pushes a `MethodType` or a `Class`.
+    fn linkage(
+        &mut self,
+        call: &Bootstrapped,
+        name: &str,
+        depth: u32,
+        push_type: impl FnOnce(&mut Self) -> Linked<()>,
+    ) -> Linked<()> {
+        let (site, linked) = (call.site, self.label());
+        let origin = self.universe[site.class].origin.clone();
+        let linkage = self.universe.named_constant(name.into(), origin, Type::reference(LINKAGE), |code| {
+            code.allocate(LINKAGE)?;
+            code.call(LINKAGE, "<init>", "()V")
+        })?;
+        self.emit([linkage, DUP]);
+        self.call(LINKAGE, "isPending", "()Z")?;
+        self.emit([Insn::IfZero(Kind::Int, Cond::Eq, linked), DUP]);
+        let bootstrap = self.universe.link_constant(site, call.handle_index, depth)?;
+        self.emit([bootstrap, mirror(site.class)]);
+        self.string(&call.dynamic.name);
+        push_type(self)?;
+        self.array("[Ljava/lang/Object;", call.arguments, |code, &argument| {
+            let push = code.universe.link_constant(site, argument, depth + 1)?;
+            code.emit([push]);
+            let ty = site.file.pool.get(argument).ty().ok_or_else(|| call.invalid())?;
+            code.convert(&ty, &Type::reference(OBJECT), Rules::Handle)
+        })?;
+        let parameters = "Ljava/lang/invoke/MethodHandle;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/Object;";
+        self.call(LINKAGE, "link", &format!("({parameters}[Ljava/lang/Object;)V"))?;
+        self.bind(linked);
+        Ok(())
+    }
+}
