@@ -157,7 +157,10 @@ fn a_chosen_package_may_probe_and_log_and_leaves_to_the_run_what_needs_it() {
     let settings = "handlers=whole.Service$Printer\nwhole.level=FINE\nshared.level=FINER\n";
     write(&project.path("logging.properties"), settings);
     let own_options = "classes/META-INF/native-image/whole/native-image.properties";
-    write(&project.path(own_options), "Args=--initialize-at-build-time=whole");
+    write(
+        &project.path(own_options),
+        "Args=--initialize-at-build-time=whole --initialize-at-run-time=whole.Service$Late",
+    );
     project.build("whole.Service", "-H:+PrintClassInitialization").succeeded();
     let configuration = &*format!("-Djava.util.logging.config.file={}", project.path("logging.properties").display());
     let expected = run(hotspot().current_dir(&project.0).args([configuration, "-cp", "classes", "whole.Service"]));
@@ -168,9 +171,14 @@ fn a_chosen_package_may_probe_and_log_and_leaves_to_the_run_what_needs_it() {
     project.assert_decided("whole.Service$Broken", "RERUN", "it throws java.lang.IllegalStateException");
     project.assert_decided("whole.Service$Unusable", "RUN_TIME", "it throws java.lang.NumberFormatException");
     project.assert_decided("whole.Service$Counter", "R", "it needs java.util.concurrent.atomic.");
+    project.assert_decided("whole.Service$Early", "RUN_TIME", "it needs whole.Service$Late");
+    project.assert_decided("whole.Service$Timer", "RUN_TIME", "it reads System.nanoTime");
     project.assert_decided("whole.Service$Adapter", "RUN_TIME", "NoClassDefFoundError");
     project.assert_decided("whole.Service$Identity", "RUN_TIME", "needs the run");
     project.assert_decided("whole.Service$Pool", "RUN_TIME", "it counts the processors");
+    project.build("whole.Service", "--initialize-at-build-time=whole.Service$Timer").succeeded();
+    assert!(project.run(&[]).text().contains("time goes on true"));
+
     fs::remove_file(project.path("image")).unwrap();
     let named = "--initialize-at-build-time=whole.Service$Identity";
     project.assert_refused("whole.Service", named, &["cannot be initialized at build time", "needs the run"]);

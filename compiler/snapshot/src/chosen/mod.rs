@@ -61,7 +61,7 @@ pub struct Failure {
     pub trace: String,
     /// The innermost last.
     initializing: Vec<ClassId>,
-    thrown: Option<ClassId>,
+    lacks_class: bool,
 }
 
 type Work<'a> = &'a dyn Fn(&mut Snapshot, &mut Universe) -> Outcome<Option<Const>>;
@@ -73,15 +73,13 @@ impl Snapshot {
             snapshot.attempt.is_for_initializer = true;
             classes.iter().try_for_each(|&class| snapshot.ensure_initialized(universe, class)).map(|()| None)
         });
-        let Err(Failure { cause, trace, initializing, thrown }) = outcome else {
+        let Err(Failure { cause, trace, initializing, lacks_class }) = outcome else {
             return self.grant_requests(universe);
         };
         // A whole package often has classes for an optional library, and some that ask for sockets or the process.
         let is_named = initializing.iter().any(|&class| self.choices.is_named(universe, class));
-        let lacks_class = thrown.is_some_and(|it| &*universe[it].name == "java/lang/NoClassDefFoundError");
-        // A jar's authors have seen only the classes that GraalVM finds reachable. The run throws if it needs another.
-        let is_for_jar =
-            thrown.is_some() && classes.iter().all(|&class| self.choices.is_by_jar_package(universe, class));
+        // A jar's authors have tried only the classes that their own programs reach.
+        let is_for_jar = classes.iter().all(|&class| self.choices.is_by_jar_package(universe, class));
         let is_spared = !is_named && (lacks_class || is_for_jar || cause.ends_with(NEEDS_THE_RUN));
         if is_spared && initializing.first() == classes.first() {
             let reason: Arc<str> = format!("{cause}{trace}").into();
@@ -119,9 +117,10 @@ impl Snapshot {
                 Err(_) if self.attempt.is_cut_short => {}
                 Err(Deferral(cause)) => {
                     let thrown = self.transaction.thrown.map(|(exception, _)| self.class_of(exception));
+                    let lacks_class = thrown.is_some_and(|it| &*universe[it].name == "java/lang/NoClassDefFoundError");
                     self.undo_all();
                     let initializing = std::mem::take(&mut self.transaction.initializing);
-                    break Err(Failure { cause, trace, initializing, thrown });
+                    break Err(Failure { cause, trace, initializing, lacks_class });
                 }
                 Ok(_) if self.has_chosen_late(universe) => {
                     let choices = self.host.requests.iter().filter_map(Request::choice).cloned().collect();
@@ -219,21 +218,6 @@ impl Snapshot {
     fn pass(&mut self, class: ClassId, is_undecided: bool) {
         self.attempt.passing.insert(class);
         self.attempt.undecided.extend(is_undecided.then_some(class));
-    }
-
-    /// A package's class that sizes a pool by the builder's one processor would hold back every run.
-    pub(crate) fn check_not_sizing(&self, universe: &Universe) -> Outcome<()> {
-        let is_getter =
-            |it: &ClassId| &*universe[*it].name == "java/lang/Runtime" || universe[*it].origin == Origin::Runtime;
-        let reader = self.positions().into_iter().map(|position| universe[position.0].owner).find(|it| !is_getter(it));
-        let initializing = &self.transaction.initializing;
-        if reader.is_some_and(|class| self.choices.for_build_time(class).is_some())
-            && !initializing.is_empty()
-            && !initializing.iter().any(|&class| self.choices.is_named(universe, class))
-        {
-            return defer(format!("it counts the processors, {NEEDS_THE_RUN}"));
-        }
-        Ok(())
     }
 
     pub(crate) fn note_property(&mut self, universe: &Universe, key: String) {

@@ -1,13 +1,14 @@
 //! A jar that chooses its whole package for build time cannot know what its classes will meet there, such as the user's
-//! logging library. If they would keep an object of a class that starts afresh, they are left to run time as well.
+//! logging library. If they would keep what is not so in the run, they are left to run time as well.
 
 use std::sync::Arc;
 
-use rimage_universe::{ClassId, Universe};
+use rimage_universe::{ClassId, Origin, Universe};
 
 use super::survivors::Survivors;
 use crate::Snapshot;
-use crate::transaction::Undo;
+use crate::body::NEEDS_THE_RUN;
+use crate::transaction::{Outcome, Undo, defer};
 
 impl Snapshot {
     fn chosen_in_attempt(&self) -> impl Iterator<Item = ClassId> {
@@ -20,6 +21,36 @@ impl Snapshot {
     pub(super) fn may_spare(&self, universe: &Universe) -> bool {
         self.attempt.is_for_initializer
             && self.chosen_in_attempt().all(|class| self.choices.is_by_jar_package(universe, class))
+    }
+
+    /// A package's class that sizes a pool by the builder's one processor would hold back every run.
+    pub(crate) fn check_not_sizing(&self, universe: &Universe) -> Outcome<()> {
+        match self.asker(universe, "java/lang/Runtime") {
+            Some(_) => defer(format!("it counts the processors, {NEEDS_THE_RUN}")),
+            None => Ok(()),
+        }
+    }
+
+    /// A library measures from such a reading, which says nothing of when the run began.
+    pub(crate) fn check_not_timing(&self, universe: &Universe) -> Outcome<()> {
+        match self.asker(universe, "java/lang/System") {
+            Some(class) if self.choices.is_by_jar_package(universe, class) && self.may_spare(universe) => {
+                defer(format!("it reads System.nanoTime, {NEEDS_THE_RUN}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The chosen class that is calling a method of `getter`, for initializers that only a package has chosen.
+    fn asker(&self, universe: &Universe, getter: &str) -> Option<ClassId> {
+        let is_getter = |it: &ClassId| &*universe[*it].name == getter || universe[*it].origin == Origin::Runtime;
+        let asker = self.positions().into_iter().map(|position| universe[position.0].owner).find(|it| !is_getter(it));
+        let initializing = &self.transaction.initializing;
+        asker.filter(|&class| {
+            self.choices.for_build_time(class).is_some()
+                && !initializing.is_empty()
+                && !initializing.iter().any(|&class| self.choices.is_named(universe, class))
+        })
     }
 
     /// Undoes a finished attempt and gives true, if its classes are better left to run time.

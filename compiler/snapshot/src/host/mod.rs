@@ -6,7 +6,8 @@ mod files;
 mod inflation;
 
 use std::io::Read;
-use std::time::{Duration, SystemTime};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant, SystemTime};
 use std::{env, fs};
 
 use cranelift_entity::EntityRef;
@@ -25,6 +26,8 @@ const ADDRESS_TAG: i64 = 1 << 62;
 const BLOCK_START: u32 = 16;
 /// How far a probe's clock is set back, in nanoseconds. Every unit of it differs.
 const PROBE_SHIFT: i64 = 90_061_001_001_001;
+/// A run's `System.nanoTime` counts from its machine's start. The builder's starts an hour earlier, so it never goes back.
+const NANO_TIME_ORIGIN: i64 = -3_600_000_000_000;
 /// Of a whole environment, shorter values are too common to be told from other text.
 const MIN_UNNAMED_VALUE: usize = 8;
 
@@ -61,10 +64,9 @@ impl Host {
         }
     }
 
-    fn clock(&mut self, fixed: Option<i64>) -> Answer {
+    fn clock(&mut self, now: i64) -> Answer {
         self.has_drawn = true;
-        let now = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i64;
-        long(fixed.unwrap_or_else(now) - if self.is_probe { PROBE_SHIFT } else { 0 })
+        long(now - if self.is_probe { PROBE_SHIFT } else { 0 })
     }
 }
 
@@ -99,10 +101,15 @@ fn number(value: Const) -> i64 {
 /// What an import of the runtime does for a chosen initializer.
 pub fn import_hook(symbol: &str) -> Option<Hook> {
     Some(match symbol {
-        "rt_nano_time" => |snapshot, _, _| snapshot.host.clock(None),
+        "rt_nano_time" => |snapshot, universe, _| {
+            static FIRST_READING: LazyLock<Instant> = LazyLock::new(Instant::now);
+            snapshot.check_not_timing(universe)?;
+            snapshot.host.clock(NANO_TIME_ORIGIN + FIRST_READING.elapsed().as_nanos() as i64)
+        },
         "rt_wall_clock_nanos" => |snapshot, _, _| {
             let seconds = env::var("SOURCE_DATE_EPOCH").ok().and_then(|text| text.parse::<i64>().ok());
-            snapshot.host.clock(seconds.and_then(|seconds| seconds.checked_mul(1_000_000_000)))
+            let now = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i64;
+            snapshot.host.clock(seconds.and_then(|seconds| seconds.checked_mul(1_000_000_000)).unwrap_or_else(now))
         },
         "rt_random" => |snapshot, _, args| {
             snapshot.host.has_drawn = true;
