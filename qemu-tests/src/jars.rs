@@ -8,6 +8,9 @@ use crate::{run, target_folder};
 
 const COPY: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy";
 
+pub const CLOJURE: &[&str] =
+    &["org.clojure:clojure:1.12.0", "org.clojure:spec.alpha:0.5.238", "org.clojure:core.specs.alpha:0.4.74"];
+pub const GROOVY: &[&str] = &["org.apache.groovy:groovy:4.0.28"];
 pub const GSON: &[&str] = &["com.google.code.gson:gson:2.13.1"];
 pub const GUAVA: &[&str] = &["com.google.guava:guava:33.5.0-jre", "com.google.guava:failureaccess:1.0.3"];
 pub const GUAVA_TESTLIB: &[&str] = &[
@@ -48,6 +51,9 @@ pub const NETTY: &[&str] = &[
 ];
 pub const PICOCLI: &[&str] = &["info.picocli:picocli:4.7.7"];
 pub const RHINO: &[&str] = &["org.mozilla:rhino:1.8.0"];
+pub const SCALA: &[&str] = &["org.scala-lang:scala-library:2.13.16"];
+/// It also needs [`SCALA`].
+pub const SCALA_COMPILER: &[&str] = &["org.scala-lang:scala-compiler:2.13.16", "org.scala-lang:scala-reflect:2.13.16"];
 pub const SQLITE: &[&str] = &["org.xerial:sqlite-jdbc:3.50.3.0"];
 
 /// The jars of these artifacts, joined by `:`.

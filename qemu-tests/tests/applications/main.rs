@@ -1,8 +1,9 @@
 //! Real applications, unmodified, built with their jars' metadata and the agent's. Only the full run includes them.
 //!
-//! Each is built once for a target. On this machine's, its test prints a row of the table in `docs/applications.md`.
+//! Each is built once for a target. On this machine's, most tests print a row of the table in `docs/applications.md`.
 
 mod application;
+mod languages;
 mod netty;
 
 use std::collections::BTreeMap;
@@ -23,6 +24,9 @@ fn main() {
     let here: [(&str, fn()); 6] =
         [("closure", closure), ("guava", guava), ("h2", h2), ("javac", javac), ("kotlin", kotlin), ("rhino", rhino)];
     let mut trials = Vec::from(here.map(|(name, test)| trial(name, test)));
+    trials.push(trial("languages/clojure", languages::clojure));
+    trials.push(trial("languages/groovy", languages::groovy));
+    trials.push(trial("languages/scala", languages::scala));
     for target in Target::self_contained().into_iter().filter(|it| it.runtime.is_linux() || it.runtime.is_darwin()) {
         for (name, test) in [("netty", netty::test as fn(&Target)), ("tool", tool)] {
             let target = target.clone();
