@@ -113,3 +113,33 @@ fn a_substitution_whose_target_is_gone_fails_the_build() {
         assert!(failure.contains("the substitution Patch") && failure.contains(message), "{failure}");
     }
 }
+
+#[test]
+fn the_api_tells_of_annotations_and_of_the_process() {
+    let source = r#"
+        import java.lang.foreign.*;
+        import org.graalvm.nativeimage.*;
+        import org.graalvm.nativeimage.hosted.*;
+
+        @Deprecated(since = "7")
+        public class Asking implements Feature {
+            public void duringSetup(DuringSetupAccess access) {
+                RuntimeForeignAccess.registerForDowncall(
+                    FunctionDescriptor.of(ValueLayout.JAVA_INT, ValueLayout.ADDRESS), Linker.Option.firstVariadicArg(1));
+                System.out.println("since " + AnnotationAccess.getAnnotation(Asking.class, Deprecated.class).since() + " "
+                    + AnnotationAccess.getAnnotationTypes(Asking.class)[0]);
+            }
+
+            public static void main(String[] args) throws Exception {
+                Process child = new ProcessBuilder("cat").start();
+                long id = ProcessProperties.getProcessID(child);
+                System.out.println(ProcessProperties.isAlive(id) + " " + ProcessProperties.destroyForcibly(id) + " "
+                    + child.waitFor() + " " + ProcessProperties.isAlive(id) + " " + ProcessProperties.getExecutableName());
+            }
+        }"#;
+    let image =
+        Image::of_class(&compile(&[("Asking", source)], &["-cp", &api()]), "Asking", &["-Ob", "--features=Asking"]);
+    assert!(image.log.contains("since 7 interface java.lang.Deprecated"), "{}", image.log);
+    let expected = format!("true true 137 false {}\n", image.path().canonicalize().unwrap().display());
+    assert_eq!(run(&mut image.command()).succeeded().text(), expected);
+}
