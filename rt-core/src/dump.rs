@@ -27,14 +27,21 @@ pub struct Interruption {
 /// The tables know only of calls, so this goes by one with no prologue between it and `pc`, and gives no line.
 fn method_at(code: &Code, pc: usize) -> Option<Source<'static>> {
     let pc = u32::try_from(pc.checked_sub(code.start)?).ok()?;
-    let after = code.tables.offsets().find(|&offset| offset > pc)?;
-    let before = code.tables.offsets().take_while(|&offset| offset <= pc).last().unwrap_or(after);
+    // Adapters such as `find` are unrolled into 10 kB of every image.
+    let mut offsets = code.tables.offsets();
+    let mut before = None;
+    let after = loop {
+        match offsets.next()? {
+            offset if offset > pc => break offset,
+            offset => before = Some(offset),
+        }
+    };
     let is_in_same_method = |site: &u32| {
         // SAFETY: no offset lies beyond the site `after`, so these bytes are the image's code.
         let is_prologue = |offset| unsafe { *((code.start + offset as usize) as *const [u8; 4]) } == PROLOGUE;
         !(pc.min(*site)..pc.max(*site)).any(is_prologue)
     };
-    let innermost = code.tables.site([before, after].into_iter().find(is_in_same_method)?)?.position;
+    let innermost = code.tables.site([before.unwrap_or(after), after].into_iter().find(is_in_same_method)?)?.position;
     let outermost = core::iter::successors(innermost, |position| code.tables.caller(position.scope)).last()?;
     Some(Source { line: 0, ..code.tables.source(outermost) })
 }
