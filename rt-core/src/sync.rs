@@ -95,13 +95,22 @@ impl Parker {
     pub fn park(&self, platform: &dyn Platform, timeout: Option<u64>) {
         // This turns `GRANTED` into `EMPTY`, and `EMPTY` into `PARKED`.
         if self.0.fetch_sub(1, Acquire) != Parker::GRANTED {
-            // A signal ends a wait, and programs that pause with `parkNanos` do not expect that.
-            let (start, mut left) = (timeout.map(|_| platform.nanoseconds()), timeout);
-            while left != Some(0) && self.0.load(Relaxed) == Parker::PARKED {
-                platform.wait(&self.0, Parker::PARKED, left);
-                left = timeout.zip(start).map(|(total, start)| total.saturating_sub(platform.nanoseconds() - start));
+            if timeout != Some(0) {
+                self.await_permit(platform, timeout);
             }
             self.0.swap(Parker::EMPTY, Acquire);
+        }
+    }
+
+    /// A signal ends a wait, and programs that pause with `parkNanos` do not expect that.
+    fn await_permit(&self, platform: &dyn Platform, mut left: Option<u64>) {
+        let deadline = left.map(|left| platform.nanoseconds().saturating_add(left));
+        while left != Some(0) {
+            platform.wait(&self.0, Parker::PARKED, left);
+            if self.0.load(Relaxed) != Parker::PARKED {
+                return;
+            }
+            left = deadline.map(|deadline| deadline.saturating_sub(platform.nanoseconds()));
         }
     }
 
