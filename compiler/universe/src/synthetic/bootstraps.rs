@@ -16,8 +16,8 @@ impl Universe {
     pub(super) fn link_unknown_call_site(&mut self, call: &Bootstrapped, id: SiteId) -> Linked<Insn> {
         let signature = Signature::parse(&call.dynamic.descriptor)?;
         let name = format!("{}$$CallSite${}${}", call.site.file.name, id.method, id.label);
-        self.linked_on_use(name, signature.clone(), |code, name| {
-            code.linkage(call, name, 0, |code| code.method_type(&signature))?;
+        self.shared_call(&name, &name.replace('/', "_"), signature.clone(), |code| {
+            code.linkage(call, &name, 0, |code| code.method_type(&signature))?;
             code.call(LINKAGE, "target", "()Ljava/lang/invoke/MethodHandle;")?;
             code.load_arguments(..);
             let invoke = MemberRef {
@@ -34,26 +34,12 @@ impl Universe {
     pub(super) fn link_unknown_constant(&mut self, call: &Bootstrapped, index: u16, depth: u32) -> Linked<Insn> {
         let ty = Type::parse(&call.dynamic.descriptor)?;
         let name = format!("{}$$Constant${index}", call.site.file.name);
-        self.linked_on_use(name, Signature { params: Vec::new(), result: Some(ty.clone()) }, |code, name| {
-            code.linkage(call, name, depth, |code| code.universe.load_type(&ty).map(|it| code.emit([mirror(it)])))?;
+        let signature = Signature { params: Vec::new(), result: Some(ty.clone()) };
+        self.shared_call(&name, &name.replace('/', "_"), signature, |code| {
+            code.linkage(call, &name, depth, |code| code.universe.load_type(&ty).map(|it| code.emit([mirror(it)])))?;
             code.call(LINKAGE, "value", "()Ljava/lang/Object;")?;
             code.return_unboxed(Some(&ty))
         })
-    }
-
-    /// The call of a method that is written once for each name.
-    fn linked_on_use(
-        &mut self,
-        name: String,
-        signature: Signature,
-        write: impl FnOnce(&mut Assembler, &str) -> Linked<()>,
-    ) -> Linked<Insn> {
-        if !self.synthetics.shared.contains_key(&name) {
-            let (holder, own_name) = (self.holder(), name.replace('/', "_"));
-            let method = self.synthesize(holder, &own_name, signature, Flags::STATIC, |code| write(code, &name))?;
-            self.synthetics.shared.insert(name.clone(), method);
-        }
-        Ok(Insn::InvokeStatic(self.synthetics.shared[&name]))
     }
 }
 

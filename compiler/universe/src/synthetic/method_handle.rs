@@ -20,24 +20,17 @@ fn basic(ty: &Type) -> Type {
 impl Universe {
     /// Links `invoke`, `invokeExact` or the JDK's own `invokeBasic`.
     pub(super) fn link_handle_call(&mut self, member: &MemberRef) -> Linked<Insn> {
-        let name = format!("{}{}", member.name, member.descriptor);
-        if let Some(&known) = self.synthetics.shared.get(&name) {
-            return Ok(Insn::InvokeStatic(known));
-        }
+        let key = format!("{}{}", member.name, member.descriptor);
         let site = Signature::parse(&member.descriptor)?;
         let params = [Type::reference(METHOD_HANDLE)].into_iter().chain(site.params.clone()).collect();
-        let holder = self.holder();
-        let method =
-            self.synthesize(holder, &member.name, Signature { params, ..site.clone() }, Flags::STATIC, |code| {
-                code.load_argument(0);
-                if &*member.name == "invokeBasic" {
-                    return code.pass_to_handles(&member.name, &format!("L{METHOD_HANDLE};"), &site);
-                }
-                code.site_type(&site)?;
-                code.pass_to_handles(&member.name, &format!("L{METHOD_HANDLE};Ljava/lang/invoke/MethodType;"), &site)
-            })?;
-        self.synthetics.shared.insert(name, method);
-        Ok(Insn::InvokeStatic(method))
+        self.shared_call(&key, &member.name, Signature { params, ..site.clone() }, |code| {
+            code.load_argument(0);
+            if &*member.name == "invokeBasic" {
+                return code.pass_to_handles(&member.name, &format!("L{METHOD_HANDLE};"), &site);
+            }
+            code.site_type(&site)?;
+            code.pass_to_handles(&member.name, &format!("L{METHOD_HANDLE};Ljava/lang/invoke/MethodType;"), &site)
+        })
     }
 }
 

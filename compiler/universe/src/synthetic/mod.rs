@@ -140,6 +140,22 @@ impl Universe {
         Ok(Insn::InvokeStatic(method))
     }
 
+    /// The call of a method of the holder that is written once for each key.
+    fn shared_call(
+        &mut self,
+        key: &str,
+        name: &str,
+        signature: Signature,
+        write: impl FnOnce(&mut Assembler) -> Linked<()>,
+    ) -> Linked<Insn> {
+        if !self.synthetics.shared.contains_key(key) {
+            let holder = self.holder();
+            let method = self.synthesize(holder, name, signature, Flags::STATIC, write)?;
+            self.synthetics.shared.insert(key.into(), method);
+        }
+        Ok(Insn::InvokeStatic(self.synthetics.shared[key]))
+    }
+
     fn holder(&mut self) -> ClassId {
         self.loaded(HOLDER).unwrap_or_else(|| {
             let holder = self.define_synthetic(HOLDER, Origin::Runtime, Vec::new());

@@ -29,6 +29,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
+import rimage.rt.NativeMemory;
 import rimage.rt.Unsupported;
 
 /** Direct calls of {@code LambdaMetafactory}. No class can be defined, so each common interface has one that calls a handle. */
@@ -37,14 +38,14 @@ final class RunTimeLambdas {
 
     /** The handle takes one array, of the captured values and then the arguments. */
     private record Body(MethodHandle handle, Object[] captured) {
-        @SuppressWarnings("unchecked")
-        <T extends Throwable> Object call(Object... arguments) throws T {
+        Object call(Object... arguments) {
             Object[] all = Arrays.copyOf(captured, captured.length + arguments.length);
             System.arraycopy(arguments, 0, all, captured.length, arguments.length);
             try {
                 return (Object) handle.invokeExact(all);
             } catch (Throwable thrown) {
-                throw (T) thrown;
+                NativeMemory.UNSAFE.throwException(thrown);
+                return null;
             }
         }
     }
