@@ -44,10 +44,13 @@ pub fn install(needs: Needs) -> Result<()> {
         Err(error) => return Err(error.into()),
     }
     let targets = Target::built_in();
-    let runners = targets.iter().filter(|target| !target.runs_natively()).filter_map(|target| target.runner.first());
+    let emulated = targets.iter().filter(|target| !target.runs_natively());
+    let runners = emulated.clone().filter_map(|target| target.runner.first());
     for runner in runners.filter(|runner| output(runner, &["--version"]).is_none()) {
         packages.push(if runner.starts_with("qemu-system") { "qemu-system-arm" } else { "qemu-user" });
     }
+    let sysroots: Vec<_> = emulated.filter_map(|target| target.check_sysroot().err()).collect();
+    packages.extend(sysroots.iter().map(|sysroot| sysroot.package.as_str()));
     for (program, names, _) in TOOLS.into_iter().filter(|tool| tool.2 <= needs) {
         if Command::new(program).arg("--version").output().is_err() {
             packages.extend(names.split(' '));

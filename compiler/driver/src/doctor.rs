@@ -55,6 +55,7 @@ fn building(target: &Target) -> Result<String> {
 fn running(target: &Target) -> Result<String> {
     let runner = target.runner.first().context("a runner\n  fix: run the image on such a machine")?;
     ensure!(agent::exists(Path::new(runner)), "{runner}\n  fix: install QEMU, or run the image on such a machine");
+    target.check_sysroot()?;
     for name in target.runner.iter().filter_map(|word| word.strip_prefix(exec::CACHE)) {
         let fix = "run the image on such a machine, or `cargo xtask setup` in rimage's sources";
         ensure!(cache_folder("")?.join(name).exists(), "{name}\n  fix: {fix}");

@@ -9,7 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use goblin::elf::Elf;
 use goblin::mach::MachO;
 use rimage_target::Target;
@@ -28,6 +28,7 @@ pub fn exec(image: &Path, arguments: &[OsString]) -> Result<()> {
     let Some(runner) = target.runner.first() else {
         bail!("{} is built for {}, which names no runner for this machine", image.display(), target.name);
     };
+    target.check_sysroot().map_err(|lack| anyhow!("cannot run {}: {runner} needs {lack}", image.display()))?;
     let mut words = target.runner_command(&path, arguments, input_size())?;
     for (word, original) in words.iter_mut().zip(&target.runner) {
         if let Some(name) = original.strip_prefix(CACHE) {

@@ -89,8 +89,7 @@ impl NativeCode {
         }
         words.push(glibc_stub(folder, target)?);
         let Some(exports) = &self.exports else {
-            let loader =
-                if target.isa == Isa::X86_64 { "/lib64/ld-linux-x86-64.so.2" } else { "/lib/ld-linux-aarch64.so.1" };
+            let loader = target.isa.dynamic_loader();
             return Ok([words, vec!["-pie".into(), format!("--dynamic-linker={loader}")]].concat());
         };
         let isolate_calls = ISOLATE_HEADER.split([' ', '*']).filter_map(|word| Some(word.split_once('(')?.0));

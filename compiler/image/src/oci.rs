@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use rimage_target::{Isa, Target};
+use rimage_target::Target;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -67,10 +67,7 @@ pub fn write_oci(name: &str, executables: &[(&Target, Vec<u8>)], output: impl Wr
         let mut layer = tar::Builder::new(Vec::new());
         append(&mut layer, name, 0o755, executable)?;
         let layer = layer.into_inner()?;
-        let architecture = match target.isa {
-            Isa::X86_64 => "amd64",
-            Isa::Aarch64 => "arm64",
-        };
+        let architecture = target.isa.debian_name();
         let config = json!({
             "architecture": architecture,
             "os": "linux",

@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use crate::board::Board;
+pub use crate::runner::MissingSysroot;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -34,6 +35,22 @@ impl Isa {
         match self {
             Isa::X86_64 => "amd64",
             Isa::Aarch64 => "aarch64",
+        }
+    }
+
+    /// Where glibc's dynamic loader lies.
+    pub fn dynamic_loader(self) -> &'static str {
+        match self {
+            Isa::X86_64 => "/lib64/ld-linux-x86-64.so.2",
+            Isa::Aarch64 => "/lib/ld-linux-aarch64.so.1",
+        }
+    }
+
+    /// As Debian and container registries name it.
+    pub fn debian_name(self) -> &'static str {
+        match self {
+            Isa::X86_64 => "amd64",
+            Isa::Aarch64 => "arm64",
         }
     }
 

@@ -1,17 +1,36 @@
 //! The command that runs an image on another kind of machine.
 
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::board::Bytes;
-use crate::{Error, Target};
+use crate::{Error, Runtime, Target};
 
 const IMAGE: &str = "{image}";
 const ARGUMENTS: &str = "{arguments}";
 /// It goes on with an address and `}`.
 const RAM_FROM: &str = "{ram-from=";
 
+/// The folder from which QEMU takes an image's C library has none.
+#[derive(Debug, thiserror::Error)]
+#[error("a sysroot with glibc in {}\n  fix: sudo apt-get install {package}, or unpack one there", folder.display())]
+pub struct MissingSysroot {
+    pub folder: PathBuf,
+    /// Debian's package of a sysroot for the target.
+    pub package: String,
+}
+
 impl Target {
+    /// Checks the sysroot that the runner names after `-L`. As QEMU does, it also looks at this machine's own root.
+    pub fn check_sysroot(&self) -> Result<(), MissingSysroot> {
+        let Some([_, folder]) = self.runner.array_windows().find(|[option, _]| option == "-L") else { return Ok(()) };
+        let has_loader = |root: &str| Path::new(&format!("{root}{}", self.isa.dynamic_loader())).exists();
+        if self.runtime != Runtime::Glibc || has_loader(folder) || has_loader("") {
+            return Ok(());
+        }
+        Err(MissingSysroot { folder: folder.into(), package: format!("libc6-{}-cross", self.isa.debian_name()) })
+    }
+
     /// The runner's words. Unless one of them is `{image}`, the image and its arguments follow them.
     ///
     /// A UART's input has no end. So the name on a board's command line carries `input_size`, if that is known.
