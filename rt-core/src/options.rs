@@ -84,6 +84,9 @@ impl Options {
                     _ => return Err(bad(UNKNOWN)),
                 },
                 _ if argument.starts_with(b"-XX:ProfilesDumpFile=") => {}
+                _ if let Some(count) = argument.strip_prefix(b"-XX:AllocationFailureStress=") => {
+                    options.heap.failure_stress = parse_number(count).ok_or(bad("expected a number, such as 1000"))?;
+                }
                 [b'-', b'X', b'X', b':', option @ ..] => match option.strip_prefix(b"GCStress=").map(parse_number) {
                     Some(period) => options.heap.stress = period.ok_or(bad("expected a number, such as 1 or 100"))?,
                     None if has_monitoring => {}

@@ -4,6 +4,9 @@
 //! return a value, and a call with a handler would preserve nothing. So it leaves its result in the thread, and its
 //! catching form leaves the exception there too. Its arguments come the same way: a value that a cold call wants in a
 //! certain register gets moved in and out of that register on the hot path.
+//!
+//! A helper that a slow path calls takes slow paths of its own, which overwrite those words of the thread. So a slow
+//! path reads its arguments before its first call, and writes its result and its exception after its last.
 
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Signature, Type, Value};
@@ -97,8 +100,8 @@ impl Stub {
             }
             Stub::Allocate { catches, .. } => {
                 let object = allocate(e, args);
-                object.into_iter().for_each(|object| set_in_thread(e, thread::RESULT, object));
-                or_out_of_memory(e, object, catches);
+                let object = or_out_of_memory(e, object, catches).expect("an allocation has a result");
+                set_in_thread(e, thread::RESULT, object);
                 None
             }
             Stub::CheckStore { catches } => {
@@ -231,5 +234,9 @@ fn fail(e: &mut Emitter, helper: Helper, args: &[Value], catches: bool) {
     e.unreachable();
     e.enter(landing);
     set_in_thread(e, thread::EXCEPTION, exception);
+    if helper == Helper::ThrowOutOfMemory {
+        let none = e.long(0);
+        set_in_thread(e, thread::RESULT, none);
+    }
     e.ins().return_(&[]);
 }

@@ -96,6 +96,8 @@ pub struct Settings {
     pub young_size: Option<usize>,
     /// Collects at every so many allocations; zero for never.
     pub stress: usize,
+    /// An allocation fails after so many, the next after one fewer, and so on down to none. Zero for never.
+    pub failure_stress: usize,
     /// Whether a container's limit, which is read when first needed, may shrink the region.
     pub obeys_memory_limit: bool,
     /// Whether each collection is reported, and checked.
@@ -160,6 +162,8 @@ pub struct Heap<'a> {
     exhausted: bool,
     has_large_pages: bool,
     until_stress: usize,
+    /// How many allocations have succeeded since `failure_stress` last failed one.
+    since_failure: usize,
     /// The first of the cleared references that Java has yet to take.
     pending: Ref,
     collections: Collections,
@@ -212,6 +216,7 @@ impl<'a> Heap<'a> {
             exhausted: false,
             has_large_pages: false,
             until_stress: settings.stress,
+            since_failure: 0,
             pending: 0,
             collections: Collections::default(),
             history: History::default(),
@@ -341,7 +346,7 @@ impl<'a> Heap<'a> {
     }
 
     fn find_room(&mut self, mutators: &dyn Mutators, size: usize) -> Option<Ref> {
-        if size > self.region.len() {
+        if size > self.region.len() || self.is_failure_due() {
             return None;
         }
         if self.settings.stress != 0 {
@@ -365,6 +370,17 @@ impl<'a> Heap<'a> {
         (fits || self.make_room(mutators, size)).then(|| self.take_from_old(size))
     }
 
+    /// The intervals shrink, so that failures meet every phase of a loop, and at last the making of the error itself.
+    fn is_failure_due(&mut self) -> bool {
+        self.since_failure += 1;
+        let is_due = self.since_failure == self.settings.failure_stress;
+        if is_due {
+            self.since_failure = 0;
+            self.settings.failure_stress -= 1;
+        }
+        is_due
+    }
+
     /// After a full collection: whether the program can go on without collecting all the time.
     fn has_room_for(&self, size: usize) -> bool {
         let reserve = if self.exhausted { 0 } else { self.reserve() };
@@ -381,7 +397,8 @@ impl<'a> Heap<'a> {
         let object = if extends_piece { thread.allocation_top.get() } else { self.eden.top };
         let spare = self.eden_limit().checked_sub(object)?.checked_sub(size)?;
         // Under stress there is no piece, so that every allocation comes here.
-        let end = object + size + if self.settings.stress == 0 { spare.min(PIECE) } else { 0 };
+        let is_stressed = self.settings.stress != 0 || self.settings.failure_stress != 0;
+        let end = object + size + if is_stressed { 0 } else { spare.min(PIECE) };
         self.memory.fill(self.eden.top..end, 0);
         self.eden.top = end.max(self.eden.top);
         thread.allocation_top.set(object + size);
