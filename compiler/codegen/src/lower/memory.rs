@@ -2,6 +2,7 @@
 //!
 //! Another thread must never see an object before its header and its final fields. x86-64 keeps stores in order. On
 //! aarch64 a program with threads stores each reference with release semantics, and readers depend on its address.
+//! Native memory may be shared with another process or a device, so its accesses are ordered even without threads.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
@@ -9,7 +10,7 @@ use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData
 use rimage_abi::image::CARD_DIRTY;
 use rimage_abi::object::{ARRAY_LENGTH_OFFSET, array_base};
 use rimage_analysis::World;
-use rimage_ir::{Const, Op, Order, Value};
+use rimage_ir::{Const, Inst, Op, Order, Value};
 use rimage_layout::Slot;
 use rimage_target::Isa;
 use rimage_universe::{Arith, FieldId, Flags, Kind, Storage};
@@ -26,8 +27,8 @@ struct Location {
     is_volatile: bool,
     /// Whether the collector finds a reference here only through its card.
     has_card: bool,
-    /// Whether it lies in the object that was allocated last.
-    is_fresh: bool,
+    /// Whether another thread, process or device may be accessing it.
+    is_shared: bool,
 }
 
 /// The integer type of a value's bits in memory.
@@ -38,7 +39,7 @@ pub(super) fn bits_type(storage: Storage) -> Type {
 impl Lowering<'_, '_> {
     fn location(&mut self, inst: Value) -> Location {
         let data = &self.function[inst];
-        let is_fresh = data.args.first().copied() == self.fresh;
+        let is_threaded = self.e.shared.is_threaded;
         let field = |field: FieldId| (self.universe[field].ty.storage, self.universe[field].flags.has(Flags::VOLATILE));
         let ((storage, is_volatile), offset) = match data.op {
             Op::GetStatic(id) | Op::PutStatic(id) => {
@@ -51,7 +52,7 @@ impl Lowering<'_, '_> {
                     storage,
                     is_volatile,
                     has_card,
-                    is_fresh: false,
+                    is_shared: is_threaded,
                 };
             }
             Op::GetField(id) | Op::PutField(id) => match self.layout.mirrors.slot(self.universe, id) {
@@ -61,7 +62,7 @@ impl Lowering<'_, '_> {
                     let address = self.e.address(mirror);
                     let record = self.e.ins().uload32(ACCESS, address, self.layout.mirrors.record_offset as i32);
                     let (base, offset, storage) = (self.e.address(record), offset as i32, field(id).0);
-                    return Location { base, offset, storage, is_volatile: false, has_card: false, is_fresh: false };
+                    return Location { base, offset, storage, is_volatile: false, has_card: false, is_shared: false };
                 }
                 None => unreachable!("a field that code uses has a slot"),
             },
@@ -73,13 +74,16 @@ impl Lowering<'_, '_> {
             _ => ((Storage::Int, false), ARRAY_LENGTH_OFFSET),
         };
         let object = self.get(data.args[0]);
+        let has_card = self.fresh.is_none_or(|fresh| fresh.object != data.args[0]);
         let mut location =
-            Location { base: object, offset: offset as i32, storage, is_volatile, has_card: !is_fresh, is_fresh };
+            Location { base: object, offset: offset as i32, storage, is_volatile, has_card, is_shared: is_threaded };
         let (start, displacement) = match data.op {
             Op::ArrayLoad(_) | Op::ArrayStore(_) | Op::Vector(..) => {
                 (self.e.address(object), Some((data.args[1], storage.size().ilog2())))
             }
             Op::RawLoad(..) | Op::RawStore(..) | Op::RawExchange(_) => {
+                // Only a null base names native memory, which holds no references.
+                location.is_shared |= storage != Storage::Ref && !self.function[data.args[0]].fact.non_null;
                 (self.e.address_or_zero(object), Some((data.args[1], 0)))
             }
             _ => (self.e.address(object), None),
@@ -116,7 +120,7 @@ impl Lowering<'_, '_> {
     }
 
     fn is_weakly_ordered(&self) -> bool {
-        self.e.shared.is_threaded && self.e.shared.target.isa == Isa::Aarch64
+        self.e.shared.target.isa == Isa::Aarch64
     }
 
     fn full_address(&mut self, location: &Location) -> clif::Value {
@@ -156,8 +160,9 @@ impl Lowering<'_, '_> {
         let (location, access) = (self.location(inst), std::mem::replace(&mut self.next_access, ACCESS));
         let Location { base, offset, storage, .. } = location;
         // Whoever sees that a class is initialized must also see what its initializer wrote.
-        let acquires =
-            self.is_weakly_ordered() && self.function[inst].op == Op::GetField(World::initialized_field(self.universe));
+        let acquires = location.is_shared
+            && self.is_weakly_ordered()
+            && self.function[inst].op == Op::GetField(World::initialized_field(self.universe));
         let value = if location.is_volatile || acquires {
             let address = self.full_address(&location);
             let bits = self.e.ins().atomic_load(bits_type(storage), access, address);
@@ -188,9 +193,9 @@ impl Lowering<'_, '_> {
         let location = self.location(inst);
         let Location { base, offset, storage, .. } = location;
         let value = *self.function[inst].args.last().expect("a store has a value");
-        let publishes = storage == Storage::Ref && self.function.as_const(value).is_none() && !location.is_fresh;
-        let releases = publishes || matches!(self.function[inst].op, Op::RawStore(_, Order::Release));
-        if location.is_volatile && self.e.shared.is_threaded || releases && self.is_weakly_ordered() {
+        let is_release = matches!(self.function[inst].op, Op::RawStore(_, Order::Release));
+        let releases = is_release || self.publishes(inst);
+        if location.is_shared && (location.is_volatile || releases && self.is_weakly_ordered()) {
             let (address, bits) = (self.full_address(&location), self.bits_of(storage, value));
             match self.e.shared.target.isa {
                 // An exchange orders as much as the store and `mfence` of `atomic_store`, and costs less.
@@ -206,6 +211,9 @@ impl Lowering<'_, '_> {
                 }
             }
         } else {
+            if location.is_shared && is_release {
+                self.weak_fence();
+            }
             let is_float = matches!(storage, Storage::Float | Storage::Double);
             let stored = if is_float { self.get(value) } else { self.bits_of(storage, value) };
             self.e.ins().store(ACCESS, stored, base, offset);
@@ -213,13 +221,27 @@ impl Lowering<'_, '_> {
         self.mark_card(&location, value);
     }
 
+    /// Whether the instruction may hand an object to another thread.
+    pub(super) fn publishes(&self, inst: Value) -> bool {
+        let Inst { op, args, .. } = &self.function[inst];
+        let is_object =
+            |&value: &Value| self.function.kind(value) == Kind::Ref && self.function.as_const(value).is_none();
+        let is_private = |holder: Value| self.fresh.is_some_and(|fresh| fresh.object == holder && !fresh.is_published);
+        match op {
+            Op::PutField(_) | Op::ArrayStore(_) | Op::RawStore(..) | Op::RawExchange(_) => {
+                args.last().is_some_and(is_object) && !is_private(args[0])
+            }
+            Op::PutStatic(_) | Op::CallImport(_) => args.iter().any(is_object),
+            _ => false,
+        }
+    }
+
     pub(super) fn weak_fence(&mut self) {
         if self.is_weakly_ordered() {
             self.e.ins().fence();
-        } else if self.e.shared.is_threaded {
-            // The processor keeps that order itself. Any store stops Cranelift from reusing an earlier load.
-            let thread = self.e.thread();
-            self.e.ins().store(ACCESS, thread, thread, rimage_abi::thread::ARGUMENTS);
+        } else {
+            // The processor keeps that order itself. This stops Cranelift from reusing a load or dropping a store.
+            self.e.ins().sequence_point();
         }
     }
 

@@ -34,6 +34,14 @@ const LOOP_ALIGNMENT: u32 = 16;
 
 type Operands = SmallVec<[clif::Value; 4]>;
 
+/// The object that was allocated at the latest safepoint. Stores into it need no write barrier.
+#[derive(Clone, Copy)]
+struct Fresh {
+    object: Value,
+    /// Whether another thread may have it. Until then, stores into it need no ordering either.
+    is_published: bool,
+}
+
 struct Lowering<'a, 'e> {
     e: &'a mut Emitter<'e>,
     universe: &'e Universe,
@@ -52,8 +60,7 @@ struct Lowering<'a, 'e> {
     exit: Option<clif::Block>,
     /// The handler of the instruction at hand.
     landing: Option<clif::Block>,
-    /// The object that was allocated at the latest safepoint. Stores into it need no barrier.
-    fresh: Option<Value>,
+    fresh: Option<Fresh>,
     /// How the next load from an object is flagged. It may stand for the null check before it.
     next_access: MemFlagsData,
     /// Whether size matters more than speed.
@@ -259,7 +266,9 @@ impl Lowering<'_, '_> {
                 self.define(inst, result);
             }
             if matches!(self.collects[inst], Collects::InCall | Collects::InSlowPath) {
-                self.fresh = function[inst].op.allocates().then_some(inst);
+                self.fresh = function[inst].op.allocates().then_some(Fresh { object: inst, is_published: false });
+            } else if self.publishes(inst) {
+                self.fresh = self.fresh.map(|fresh| Fresh { is_published: true, ..fresh });
             }
         }
         self.make_moves(spills.before_terminator.get(&block));

@@ -56,6 +56,8 @@ fn classify(universe: &Universe, method: &Method) -> Option<Intrinsic> {
     let op = match (&*universe[method.owner].name, name) {
         ("jdk/internal/misc/Unsafe", _) => return unsafe_intrinsic(method),
         ("java/lang/Object", "getClass") => Op::GetClass,
+        // On HotSpot a loop that spins on a plain field sees it change.
+        ("java/lang/Thread", "onSpinWait") => Op::WeakFence,
         ("java/lang/ref/Reference", "reachabilityFence") => Op::KeepAlive,
         ("java/lang/Float", "floatToRawIntBits" | "intBitsToFloat")
         | ("java/lang/Double", "doubleToRawLongBits" | "longBitsToDouble") => {
