@@ -1,7 +1,7 @@
 //! What the analysis knows so far: all that an evaluation may read, and the ways in which it may add to it.
 
 use rimage_ir::{Classes, ObjId};
-use rimage_universe::{ClassId, FieldId, MethodId};
+use rimage_universe::{ClassId, FieldId, MethodId, Mutability};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -25,6 +25,13 @@ pub struct FieldFlow {
     pub is_open: bool,
     /// Set once the field is read, if the type can be loaded.
     pub declared: Option<ClassId>,
+}
+
+impl FieldFlow {
+    /// Whether a run can change the field in an object of the snapshot, whose constructor has ended.
+    pub fn can_change(&self, mutability: Mutability) -> bool {
+        self.is_open || self.is_written && mutability != Mutability::Reflective
+    }
 }
 
 /// A virtual method with the classes of its receivers. All calls that agree on both share one [`Dispatch`].

@@ -16,6 +16,8 @@ pub struct World {
     pub read_fields: BTreeSet<FieldId>,
     /// The fields that code stores to, or that the runtime or `Unsafe` may.
     pub written_fields: BTreeSet<FieldId>,
+    /// Those of them that can change in an object of the snapshot.
+    pub changing_fields: BTreeSet<FieldId>,
     /// The fields that `Unsafe` can reach. They count as read.
     pub exposed_fields: BTreeSet<FieldId>,
     /// For each method called virtually, the target for every receiver class that reaches such a call.

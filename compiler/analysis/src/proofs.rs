@@ -12,18 +12,24 @@ impl Solver<'_> {
         self.flows.fields.iter().filter(|(_, flow)| flow.is_written || flow.is_open).map(|(&field, _)| field)
     }
 
+    /// The fields whose values in the snapshot a run may change.
+    pub fn changing_fields(&self) -> impl Iterator<Item = FieldId> {
+        let fields = self.flows.fields.iter();
+        fields.filter(|&(&field, flow)| flow.can_change(self.universe.mutability(field))).map(|(&field, _)| field)
+    }
+
     /// Gives the fields that the proofs rest on, or `None` if there is no proof.
     pub fn commit_proven(&mut self) -> Option<Vec<FieldId>> {
         let is_own = |class: &ClassId| self.universe[*class].origin == Origin::Application;
         let classes: Vec<ClassId> = self.world.initializers.keys().copied().filter(is_own).collect();
-        let written = self.written_fields().collect();
+        let written = self.changing_fields().collect();
         let assumed = self.snapshot.commit_proven(self.universe, &classes, written);
         classes.iter().any(|&class| self.snapshot.is_committed(class)).then_some(assumed)
     }
 
     /// A `Field` that such an initializer has stored can still make a field writable.
     pub fn check_never_written(&mut self, assumed: &[FieldId]) {
-        if let Some(field) = self.written_fields().filter(|field| assumed.contains(field)).min() {
+        if let Some(field) = self.changing_fields().filter(|field| assumed.contains(field)).min() {
             let owner = self.universe.java_name(self.universe[field].owner);
             self.snapshot.add_error(format!(
                 "an initializer was proven safe because nothing writes {}, but what it stored can write that field\n  \

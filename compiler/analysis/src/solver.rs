@@ -283,6 +283,7 @@ impl<'a> Solver<'a> {
     pub fn finish(mut self) -> Analysis {
         self.snapshot.fill_intern_table(self.universe, &self.heap.objects);
         self.world.written_fields = self.written_fields().collect();
+        self.world.changing_fields = self.changing_fields().collect();
         let (universe, snapshot, flows) = (&*self.universe, &*self.snapshot, &self.flows);
         let bodies: Vec<&Body> = self.bodies.values().map(|(body, _)| body).collect();
         let strengthened: Vec<_> = bodies

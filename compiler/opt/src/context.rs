@@ -99,7 +99,7 @@ impl Oracle for &Context<'_> {
             |&object: &ObjId| self.universe.is_subtype(self.snapshot.class_of(object), self.universe[field].owner);
         match object.filter(is_holder) {
             _ if !self.world.read_fields.contains(&field) => None,
-            Some(object) if !self.world.written_fields.contains(&field) => {
+            Some(object) if !self.world.changing_fields.contains(&field) => {
                 Some(self.snapshot.field(self.universe, object, field))
             }
             _ => constant_field(self.universe, self.snapshot, object, field),

@@ -17,6 +17,6 @@ pub use branches::{make_selects, thread_jumps};
 pub use duplicate::Duplicator;
 pub use fold::{fold, negated, swapped};
 pub use inline::{expand, inline};
-pub use oracle::{CallResult, Oracle, constant_field, is_constant_field};
+pub use oracle::{CallResult, Oracle, constant_field};
 pub use prepare::Simplifier;
 pub use variables::Variables;

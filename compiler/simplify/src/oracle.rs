@@ -2,7 +2,7 @@
 
 use rimage_ir::{Classes, Const, ObjId};
 use rimage_snapshot::Snapshot;
-use rimage_universe::{ClassId, FieldId, Flags, Mark, MethodId, Universe};
+use rimage_universe::{ClassId, FieldId, MethodId, Universe};
 
 /// What a call with constant arguments comes to.
 pub struct CallResult {
@@ -44,30 +44,22 @@ pub trait Oracle {
     }
 }
 
-/// Whether the field's declaration lets a value in the snapshot stand for the whole run.
-pub fn is_constant_field(universe: &Universe, field: FieldId) -> bool {
-    let field = &universe[field];
-    (field.flags.has(Flags::FINAL) || field.marks.has(Mark::Stable))
-        && !field.marks.has(Mark::RunDependent)
-        && !field.marks.has(Mark::Reset)
-}
-
-/// The lasting value of a field that the snapshot has prepared.
+/// The value in the snapshot of a field that it has prepared, if its declaration lets that stand for the whole run.
 pub fn constant_field(
     universe: &Universe,
     snapshot: &Snapshot,
     object: Option<ObjId>,
     field: FieldId,
 ) -> Option<Const> {
-    let data = &universe[field];
+    let (owner, mutability) = (universe[field].owner, universe.mutability(field));
     let value = match object {
-        _ if !is_constant_field(universe, field) => return None,
+        _ if !mutability.may_fold() => return None,
         // Dead code can hold an object of another class.
-        Some(object) if universe.is_subtype(snapshot.class_of(object), data.owner) => {
+        Some(object) if universe.is_subtype(snapshot.class_of(object), owner) => {
             snapshot.field(universe, object, field)
         }
-        None if snapshot.is_committed(data.owner) => snapshot.static_value(universe, field),
+        None if snapshot.is_committed(owner) => snapshot.static_value(universe, field),
         _ => return None,
     };
-    (data.flags.has(Flags::FINAL) || !value.is_zero()).then_some(value)
+    mutability.keeps(value.is_zero()).then_some(value)
 }

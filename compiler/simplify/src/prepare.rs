@@ -10,9 +10,7 @@ use rimage_snapshot::Snapshot;
 use rimage_universe::{ClassId, Code, FieldId, Flags, Mark, MethodId, Phase, Universe};
 use rustc_hash::FxHashMap;
 
-use crate::{
-    CallResult, Oracle, constant_calls, constant_field, fold, formats, inline, is_constant_field, make_selects,
-};
+use crate::{CallResult, Oracle, constant_calls, constant_field, fold, formats, inline, make_selects};
 
 /// A callee with more bytecode instructions is not even looked at.
 const TINY_BYTECODE: usize = 24;
@@ -173,7 +171,7 @@ impl Oracle for Builder<'_> {
     fn field(&mut self, object: Option<ObjId>, field: FieldId) -> Option<Const> {
         let owner = self.universe[field].owner;
         match object {
-            _ if !is_constant_field(self.universe, field) => return None,
+            _ if !self.universe.mutability(field).may_fold() => return None,
             Some(object) if self.universe.is_subtype(self.snapshot.class_of(object), owner) => {
                 self.snapshot.prepare_field(self.universe, object, field);
             }

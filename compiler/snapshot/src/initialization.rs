@@ -25,7 +25,7 @@ pub enum State {
 /// A cause of a deferral that the analysis may remove.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Obstacle {
-    /// The initializer reads this field, which is not final.
+    /// The initializer reads this field, which is not constant.
     Field(FieldId),
     /// It needs this class, which is initialized at run time.
     Class(ClassId),

@@ -7,7 +7,7 @@
 //! - what it leaves behind is small, since a large table is smaller as the code that fills it.
 
 use rimage_ir::{Const, ObjId};
-use rimage_universe::{ClassId, FieldId, Flags, Mark, Origin, Storage, Universe};
+use rimage_universe::{ClassId, FieldId, Flags, Mark, Storage, Universe};
 use rustc_hash::FxHashSet;
 
 use crate::Snapshot;
@@ -48,15 +48,6 @@ fn is_cache(universe: &Universe, field: FieldId) -> bool {
         || SETTLED.contains(&outermost(owner))
 }
 
-/// Whether the field will always hold `value`. The JVM honours `@Stable` only in the JDK.
-fn is_constant(universe: &Universe, field: FieldId, value: Const) -> bool {
-    universe[field].flags.has(Flags::FINAL) || (is_stable(universe, field) && !value.is_zero())
-}
-
-fn is_stable(universe: &Universe, field: FieldId) -> bool {
-    universe[field].marks.has(Mark::Stable) && universe[universe[field].owner].origin != Origin::Application
-}
-
 impl Snapshot {
     /// The application class whose initializer is running.
     #[inline]
@@ -81,11 +72,13 @@ impl Snapshot {
             return Ok(());
         }
         let is_cache = is_cache(universe, field);
-        if is_cache || is_stable(universe, field) {
+        let is_stable = universe[field].marks.has(Mark::Stable);
+        // A field of a wider type, such as an element of `List.of`, may hold an array of the program's.
+        if (is_cache || is_stable) && universe[field].ty.name.starts_with('[') {
             self.freeze(value);
         }
-        let is_class_fact = self.mirrored(object).is_some() && is_stable(universe, field);
-        if is_cache || is_class_fact || is_constant(universe, field, value) {
+        let is_class_fact = self.mirrored(object).is_some() && is_stable;
+        if is_cache || is_class_fact || universe.mutability(field).keeps(value.is_zero()) {
             return Ok(());
         }
         self.check_never_written(universe, field)
@@ -115,7 +108,7 @@ impl Snapshot {
         if is_generated_table(universe, field) {
             self.freeze(value);
         }
-        if is_cache(universe, field) || is_constant(universe, field, value) {
+        if is_cache(universe, field) || universe.mutability(field).keeps(value.is_zero()) {
             return Ok(());
         }
         self.check_never_written(universe, field)

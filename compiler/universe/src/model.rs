@@ -242,6 +242,28 @@ pub struct Field {
     pub constant: Option<Literal>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mutability {
+    Constant,
+    /// Constant once it is not zero.
+    Stable,
+    /// Final, but reflection, JNI and `Unsafe` may set it. Only the analysis tells whether they can reach it.
+    Reflective,
+    Mutable,
+}
+
+impl Mutability {
+    /// Whether the declaration alone lets a value stand for the whole run.
+    pub fn may_fold(self) -> bool {
+        matches!(self, Mutability::Constant | Mutability::Stable)
+    }
+
+    /// Whether the declaration alone says that the field will always hold the value that it has now.
+    pub fn keeps(self, is_zero: bool) -> bool {
+        self == Mutability::Constant || self == Mutability::Stable && !is_zero
+    }
+}
+
 /// How compiled code calls a function of the Rust runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CallKind {

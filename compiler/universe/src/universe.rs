@@ -212,6 +212,22 @@ impl Universe {
         declared.copied().filter(|&field| !self[field].flags.has(Flags::STATIC))
     }
 
+    /// What may change the field once its initializer or constructor has set it.
+    pub fn mutability(&self, field: FieldId) -> Mutability {
+        let Field { owner, flags, marks, .. } = self[field];
+        let owner = &self[owner];
+        if marks.has(Mark::RunDependent) || marks.has(Mark::Reset) {
+            Mutability::Mutable
+        } else if !flags.has(Flags::FINAL) {
+            if marks.has(Mark::Stable) { Mutability::Stable } else { Mutability::Mutable }
+        } else if flags.has(Flags::STATIC) || owner.is_record || owner.is_hidden || owner.origin != Origin::Application
+        {
+            Mutability::Constant
+        } else {
+            Mutability::Reflective
+        }
+    }
+
     /// The class and its superclasses, nearest first.
     pub(crate) fn lineage(&self, class: ClassId) -> Copied<Rev<slice::Iter<'_, ClassId>>> {
         self.classes[class].ancestry.iter().rev().copied()

@@ -2,8 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Check, Classes, Const, ObjId, Op, Value};
-use rimage_simplify::is_constant_field;
-use rimage_universe::{ClassId, Cond, FieldId, Flags, Helper, Kind, Mark, MethodId, Shape, Storage};
+use rimage_universe::{ClassId, Cond, FieldId, Helper, Kind, Mark, MethodId, Mutability, Shape, Storage};
 use smallvec::SmallVec;
 
 use super::{Evaluator, Verdict};
@@ -221,10 +220,10 @@ impl Evaluator<'_> {
         if !self.universe.is_subtype(self.snapshot.class_of(object), data.owner) {
             return Some(State::Empty);
         }
-        let is_final = data.flags.has(Flags::FINAL) && is_constant_field(self.universe, field);
-        if !is_final {
+        let mutability = self.universe.mutability(field);
+        if mutability != Mutability::Constant {
             self.found.inputs.push(Input::Written(field));
-            let can_change = self.flows.fields.get(&field).is_some_and(|flow| flow.is_written || flow.is_open);
+            let can_change = self.flows.fields.get(&field).is_some_and(|flow| flow.can_change(mutability));
             if can_change || data.marks.has(Mark::RunDependent) {
                 return None;
             }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Classes, Const, Fact, ObjId, Op, Value};
-use rimage_universe::{ClassId, Cond, MethodId, Shape, Type};
+use rimage_universe::{ClassId, Cond, Flags, MethodId, Shape, Type};
 use smallvec::SmallVec;
 
 use super::{Folder, Outcome};
@@ -62,10 +62,11 @@ impl Folder<'_> {
         constant.map_or(Outcome::Keep, |constant| self.becomes(constant))
     }
 
-    /// `new` has begun the class's initialization before any of its constructors runs.
+    /// `new` has waited for the class's initialization. That of a subclass may have ended within it, and proves nothing.
     fn is_under_construction(&self, class: ClassId) -> bool {
-        let method = &self.oracle.universe()[self.function.method];
-        method.owner == class && &*method.name == "<init>"
+        let universe = self.oracle.universe();
+        let method = &universe[self.function.method];
+        method.owner == class && &*method.name == "<init>" && universe[class].flags.has(Flags::FINAL)
     }
 
     fn fold_instance_of(&mut self, value: Value, class: ClassId, object: Value) -> Outcome {
