@@ -2,7 +2,7 @@
 
 use core::panic::Location;
 
-use rimage_abi::sites::Source;
+use rimage_abi::sites::{NATIVE_LINE, Source};
 
 use crate::{Platform, Stream};
 
@@ -48,7 +48,7 @@ impl<'a> Line<'a> {
         self.text("\tat ").bytes(source.class[0]).bytes(source.class[1]).text(".").bytes(source.method[0]).text("(");
         let [stem, extension] = source.file.unwrap_or([b"Unknown Source", b""]);
         self.bytes(stem).bytes(extension);
-        if source.line != 0 {
+        if (1..NATIVE_LINE).contains(&source.line) {
             self.text(":").number(source.line as usize, 10);
         }
         self.text(")")

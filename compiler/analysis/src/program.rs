@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rimage_ir::{Function, ObjId};
+use rimage_ir::{Function, ObjId, Op};
 use rimage_universe::{ClassId, FieldId, Helper, MethodId, Universe};
 
 /// The closed world: nothing outside it can happen at run time.
@@ -42,4 +42,11 @@ pub struct Program {
 impl Program {
     /// What the Rust runtime and compiled prologues call.
     pub const ROOTS: [Helper; 3] = [Helper::Start, Helper::ThrowStackOverflow, Helper::ThrowOutOfMemory];
+
+    /// Whether any code calls the runtime's function of that name.
+    pub fn calls_import(&self, universe: &Universe, symbol: &str) -> bool {
+        let is_it = |method: MethodId| universe[method].import.as_ref().is_some_and(|import| *import.symbol == *symbol);
+        let mut insts = self.functions.values().flat_map(|function| function.insts.values());
+        insts.any(|inst| matches!(inst.op, Op::CallImport(method) if is_it(method)))
+    }
 }

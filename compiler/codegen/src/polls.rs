@@ -17,14 +17,7 @@ pub(crate) enum Poll {
 }
 
 pub(crate) fn starts_threads(universe: &Universe, program: &Program) -> bool {
-    let mut insts = program.functions.values().flat_map(|function| function.insts.values());
-    insts.any(|inst| match inst.op {
-        Op::CallImport(method) => universe[method]
-            .import
-            .as_ref()
-            .is_some_and(|it| [symbol::CREATE_THREAD, ACCEPT_CALLS].contains(&&*it.symbol)),
-        _ => false,
-    })
+    [symbol::CREATE_THREAD, ACCEPT_CALLS].into_iter().any(|symbol| program.calls_import(universe, symbol))
 }
 
 /// Adds an instruction without operands for each poll, so that references are kept across it as across any other.

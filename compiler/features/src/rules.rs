@@ -1,5 +1,7 @@
 //! Registrations that follow from what the image holds, or from a reflective path of the JDK being reachable.
 
+use std::collections::BTreeSet;
+
 use rimage_analysis::Access;
 use rimage_ir::ObjId;
 use rimage_snapshot::{Described, MemberId, MemberKind, Needs};
@@ -17,6 +19,8 @@ enum Rule {
     VarHandleMethods,
     /// A frame's class is found from its name.
     FrameClasses,
+    /// So are the types in its descriptor.
+    FrameTypes,
     /// Any of the program's classes that it holds the mirror of may be a service.
     Services,
     /// Any method or constructor that can be invoked may also be run on an object of a subclass, without dispatch.
@@ -32,6 +36,7 @@ fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
         ("java/util/concurrent/ForkJoinTask", "getException") => Rule::TaskExceptions,
         ("java/lang/invoke/VarForm", "resolveMemberName") => Rule::VarHandleMethods,
         ("rimage/rt/reflect/Frames", "classNamed") => Rule::FrameClasses,
+        ("rimage/rt/reflect/Frames", "typeOf") => Rule::FrameTypes,
         ("java/util/ServiceLoader", "newLookupIterator") => Rule::Services,
         ("java/lang/invoke/MethodHandles$Lookup", "findSpecial" | "unreflectSpecial")
         | ("rimage/rt/reflect/NativeMember", "invokeSpecial")
@@ -95,12 +100,22 @@ fn allow_special_calls(registry: &Registry, access: &mut Access, seen: &mut usiz
     }
 }
 
-fn unseen_classes(access: &Access, rule: Rule, seen: &mut usize) -> Vec<ClassId> {
+fn unseen_frames<'a>(access: &'a Access, seen: &mut usize) -> impl Iterator<Item = MethodId> + 'a {
+    let methods = &access.methods()[std::mem::replace(seen, access.methods().len())..];
+    methods.iter().flat_map(|&method| access.body(method).positions.values()).map(|frame| frame.method)
+}
+
+fn unseen_classes(access: &mut Access, rule: Rule, seen: &mut usize) -> Vec<ClassId> {
     match rule {
-        Rule::FrameClasses => {
-            let methods = &access.methods()[std::mem::replace(seen, access.methods().len())..];
-            let frames = methods.iter().flat_map(|&method| access.body(method).positions.values());
-            frames.map(|frame| access.universe()[frame.method].owner).collect()
+        Rule::FrameClasses => unseen_frames(access, seen).map(|method| access.universe()[method].owner).collect(),
+        Rule::FrameTypes => {
+            let descriptors: BTreeSet<_> =
+                unseen_frames(access, seen).map(|method| access.universe()[method].descriptor.clone()).collect();
+            descriptors
+                .iter()
+                .filter_map(|descriptor| access.parts().0.load_descriptor(descriptor).ok())
+                .flatten()
+                .collect()
         }
         Rule::Services => {
             let objects = &access.objects()[std::mem::replace(seen, access.objects().len())..];
@@ -115,7 +130,7 @@ fn apply_rule(registry: &mut Registry, access: &mut Access, rule: Rule, class: C
     let extends = |name: &str| universe.loaded(name).is_some_and(|base| universe.is_subtype(class, base));
     match rule {
         Rule::Serialization => registry.serialization(access, class),
-        Rule::FrameClasses => access.reach_mirror(class),
+        Rule::FrameClasses | Rule::FrameTypes => access.reach_mirror(class),
         Rule::Services if universe[class].origin == Origin::Application => registry.service(access, class),
         Rule::TaskExceptions if extends("java/lang/Throwable") => {
             registry.members(

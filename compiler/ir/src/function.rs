@@ -31,6 +31,8 @@ pub struct Position {
     pub method: MethodId,
     /// 0 where unknown.
     pub line: u16,
+    /// For a null check: the byte offset of its instruction, which its message describes.
+    pub checked_offset: Option<u16>,
     /// The call that `method` was inlined at. It has a lower index.
     pub caller: Option<Pos>,
 }
@@ -156,7 +158,7 @@ impl Function {
     pub fn new(method: MethodId, first_line: u16) -> Function {
         let (insts, blocks, positions) = Default::default();
         let mut function = Function { method, insts, blocks, positions, is_tepid: false };
-        function.positions.push(Position { method, line: first_line, caller: None });
+        function.positions.push(Position { method, line: first_line, checked_offset: None, caller: None });
         function.add_block();
         function
     }

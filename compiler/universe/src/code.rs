@@ -17,6 +17,8 @@ pub struct Code {
     pub insns: Vec<Insn>,
     /// The source line of each instruction, 0 where unknown.
     pub lines: Vec<u16>,
+    /// The byte offset of each instruction in its class file. Empty for code that HotSpot does not have.
+    pub offsets: Vec<u16>,
     /// In order of precedence.
     pub handlers: Vec<Handler>,
     /// In JVM slots: a `long` or `double` takes two.
@@ -73,6 +75,20 @@ pub enum Shuffle {
     Dup2X1,
     Dup2X2,
     Swap,
+}
+
+impl Shuffle {
+    /// How many slots it takes from the top, and how many beneath those it moves them past.
+    pub fn slots(self) -> (usize, usize) {
+        match self {
+            Shuffle::Pop | Shuffle::Dup => (1, 0),
+            Shuffle::Pop2 | Shuffle::Dup2 => (2, 0),
+            Shuffle::DupX1 | Shuffle::Swap => (1, 1),
+            Shuffle::DupX2 => (1, 2),
+            Shuffle::Dup2X1 => (2, 1),
+            Shuffle::Dup2X2 => (2, 2),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

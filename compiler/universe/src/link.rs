@@ -108,6 +108,8 @@ impl Universe {
         if is_substitute {
             // A stack trace names the target's source file, where these lines would mislead.
             bytecode.lines.fill(0);
+        } else if self[class].origin != Origin::Runtime {
+            code.offsets = bytecode.offsets;
         }
         code.lines = bytecode.lines;
         for catch in bytecode.handlers {

@@ -154,6 +154,10 @@ pub enum Mark {
     Patched,
     /// Field: a feature computes what the image holds in it.
     Transformed,
+    /// Method: it is static but stands for an instance method, so a call checks its first argument for null.
+    TakesReceiver,
+    /// Method: its class file declares it native, and a substitution has given it a body.
+    WasNative,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

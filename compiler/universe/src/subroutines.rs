@@ -37,7 +37,7 @@ pub(crate) fn inline(old: Bytecode) -> Result<Bytecode, String> {
     if !old.ops.iter().any(|op| matches!(op, Op::Jsr(_) | Op::Ret(_))) {
         return Ok(old);
     }
-    let new = Bytecode { ops: Vec::new(), lines: Vec::new(), handlers: Vec::new(), ..old };
+    let new = Bytecode { ops: Vec::new(), lines: Vec::new(), offsets: Vec::new(), handlers: Vec::new(), ..old };
     let (reaches, placed) = Default::default();
     let mut inliner = Inliner { old: &old, instances: Vec::new(), reaches, new, targets: Vec::new(), placed };
     inliner.instantiate(0, None)?;
@@ -92,6 +92,7 @@ impl Inliner<'_> {
                 self.placed.insert((instance, label), self.new.ops.len() as Label);
                 self.copy_op(instance, label, op)?;
                 self.new.lines.resize(self.new.ops.len(), old.lines[label as usize]);
+                self.new.offsets.resize(self.new.ops.len(), old.offsets[label as usize]);
             }
         }
         starts.push(self.new.ops.len() as Label);

@@ -239,6 +239,9 @@ impl Universe {
                 old => matches!(old, Body::Import | Body::Deleted),
             }),
         };
+        if entry.method.flags.has(Flags::NATIVE) {
+            entry.method.marks.add(Mark::WasNative);
+        }
         entry.method.flags.0 &= !(Flags::NATIVE | Flags::ABSTRACT).0;
         entry.method.import = annotations.import().or(entry.method.import.take());
         annotations.add_marks_to(&mut entry.method.marks);

@@ -1,7 +1,10 @@
-//! What is known of each call in compiled code: its roots, its handler and its place in the source.
+//! What is known of each call in compiled code: its roots, its handler, its place in the source, and for a null check
+//! its message.
 //!
 //! The tables begin with the end offset of each [`Part`] as a `u32`. Other numbers are [`crate::varint`]s, and
 //! records name each other by their offset within a part.
+
+use core::slice;
 
 use crate::varint::Reader;
 
@@ -9,6 +12,8 @@ use crate::varint::Reader;
 pub enum Part {
     /// For each run of [`RUN_LENGTH`] sites, two `u32`s: the first one's code offset, and the run's place in `Sites`.
     Index,
+    /// A run starts with the size of its messages. Those are a bitmap of the sites that have one, and two phrases for
+    /// each: the action, and the subject or [`NO_TEXT`]. Then each site has
     /// `distance << 1 | changes scope`, the signed change, `line << 2 | has roots << 1 | has handler`, the roots, and
     /// the handler's signed distance and frame size. A run starts at scope zero. Lines count from the method's first.
     Sites,
@@ -17,10 +22,13 @@ pub enum Part {
     /// A method; the distance back to the scope that it is inlined in, or zero; and if so the line of that call.
     /// Offset zero stands for no scope.
     Scopes,
-    /// A class, a name and the first line.
+    /// A class, a name and the first line; and the descriptor, in an image that can ask for it.
     Methods,
     /// The package with its final dot, the rest of the name, the file and the module.
     Classes,
+    /// A text with [`HOLE`]s, and a phrase for each. A phrase is named by twice its offset plus one, and twice the offset
+    /// of a text names that as a phrase.
+    Phrases,
     /// A length and UTF-8. Offsets below [`FIRST_TEXT`] are special.
     Texts,
 }
@@ -31,6 +39,9 @@ pub const NO_TEXT: u32 = 0;
 /// As a file: the one named after the outermost class.
 pub const USUAL_FILE: u32 = 1;
 pub const FIRST_TEXT: u32 = 2;
+pub const HOLE: u8 = 0;
+/// The line of a native method's frames.
+pub const NATIVE_LINE: u32 = 1 << 16;
 pub const SLOT_SIZE: u32 = 4;
 
 /// The stem of the file that [`USUAL_FILE`] stands for.
@@ -55,6 +66,9 @@ pub struct Position {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Site {
+    /// The place of its run, and which of that run's sites it is.
+    run: u32,
+    index: u8,
     roots: Option<u32>,
     pub handler: Option<Handler>,
     pub position: Option<Position>,
@@ -104,7 +118,7 @@ impl<'a> Tables<'a> {
     pub fn offsets(&self) -> impl Iterator<Item = u32> {
         self.parts[Part::Index as usize].as_chunks::<8>().0.iter().flat_map(|run| {
             let run = u64::from_le_bytes(*run);
-            let (mut reader, mut offset) = (self.read(Part::Sites, (run >> 32) as u32), run as u32);
+            let (mut reader, mut offset) = (self.run((run >> 32) as u32)[1], run as u32);
             (0..RUN_LENGTH).map_while(move |_| {
                 let step = (!reader.0.is_empty()).then(|| reader.unsigned())?;
                 let _change = (step & 1 != 0).then(|| reader.signed());
@@ -120,14 +134,22 @@ impl<'a> Tables<'a> {
         Reader(self.parts[part as usize].get(offset as usize..).unwrap_or_default())
     }
 
+    /// The messages of a run, and its sites.
+    #[inline]
+    fn run(&self, place: u32) -> [Reader<'a>; 2] {
+        let mut reader = self.read(Part::Sites, place);
+        let size = reader.unsigned() as usize;
+        <[_; 2]>::from(reader.0.split_at_checked(size).unwrap_or_default()).map(Reader)
+    }
+
     /// The call that returns to this code offset, if the tables have anything to say of it.
     pub fn site(&self, return_offset: u32) -> Option<Site> {
         let (index, _) = self.parts[Part::Index as usize].as_chunks::<8>();
         let runs_before = index.partition_point(|run| u64::from_le_bytes(*run) as u32 <= return_offset);
         let run = u64::from_le_bytes(*index.get(runs_before.checked_sub(1)?)?);
-        let mut reader = self.read(Part::Sites, (run >> 32) as u32);
-        let (mut offset, mut scope) = (run as u32, 0u32);
-        for _ in 0..RUN_LENGTH {
+        let (mut offset, run, mut scope) = (run as u32, (run >> 32) as u32, 0u32);
+        let [_, mut reader] = self.run(run);
+        for index in 0..RUN_LENGTH as u8 {
             let step = reader.unsigned();
             offset += step >> 1;
             if step & 1 != 0 {
@@ -141,7 +163,7 @@ impl<'a> Tables<'a> {
             });
             if offset == return_offset {
                 let position = (scope != 0).then_some(Position { scope, line: details >> 2 });
-                return Some(Site { roots, handler, position });
+                return Some(Site { run, index, roots, handler, position });
             }
         }
         None
@@ -189,6 +211,40 @@ impl<'a> Tables<'a> {
             },
             module: (module != NO_TEXT).then(|| whole(module)),
             line: method.unsigned() + position.line,
+        }
+    }
+
+    /// Only an image that can ask has it.
+    pub fn descriptor(&self, position: Position) -> &'a [u8] {
+        let mut method = self.read(Part::Methods, self.read(Part::Scopes, position.scope).unsigned());
+        self.text((0..4).fold(0, |_, _| method.unsigned()))
+    }
+
+    /// Gives `put` the pieces of a null check's message, if the site has one.
+    pub fn null_message(&self, site: &Site, put: &mut dyn FnMut(&[u8])) {
+        let [mut reader, _] = self.run(site.run);
+        let bitmap = reader.unsigned();
+        let (mut action, mut subject) = (NO_TEXT, NO_TEXT);
+        for index in 0..=site.index {
+            (action, subject) =
+                if bitmap >> index & 1 == 0 { (NO_TEXT, NO_TEXT) } else { (reader.unsigned(), reader.unsigned()) };
+        }
+        self.spell(action, put);
+        if subject != NO_TEXT {
+            let mut is_call = false;
+            self.spell(subject, &mut |text| is_call = text.ends_with(b")"));
+            put(if is_call { b" because the return value of \"" } else { b" because \"" });
+            self.spell(subject, put);
+            put(b"\" is null");
+        }
+    }
+
+    #[inline(never)]
+    fn spell(&self, phrase: u32, put: &mut dyn FnMut(&[u8])) {
+        let is_filled = phrase & 1 != 0;
+        let mut record = self.read(Part::Phrases, phrase >> 1);
+        for byte in self.text(if is_filled { record.unsigned() } else { phrase >> 1 }) {
+            if is_filled && *byte == HOLE { self.spell(record.unsigned(), put) } else { put(slice::from_ref(byte)) }
         }
     }
 

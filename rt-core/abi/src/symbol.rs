@@ -30,6 +30,8 @@ pub const CREATE_THREAD: &str = "rt_thread_create";
 /// An image gets a part of the tables of [`crate::monitoring`] if it calls one of these imports.
 pub const DUMP_HEAP: &str = "rt_dump_heap";
 pub const RECORDER_TABLES: &str = "rt_recorder_tables";
+/// The tables of calls hold methods' descriptors only if the program calls this import.
+pub const POSITION_DESCRIPTOR: &str = "rt_position_descriptor";
 /// Imports that the compiler turns into a load from the thread.
 pub const CURRENT_THREAD: &str = "rt_current_thread";
 pub const CARRIER_THREAD: &str = "rt_carrier_thread";

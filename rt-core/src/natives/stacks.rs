@@ -88,7 +88,7 @@ natives! { rt;
         position(tables, handle).map_or(0, |at| tables.source(at).line)
     }
 
-    /// Stores as much of a class's, method's, file's or module's name as fits. Gives its length, or -1 for none.
+    /// Stores a class's, method's, file's or module's name if it fits. Gives its length, or -1 for none.
     fn rt_position_text(handle: u32, which: u32, array: usize, capacity: u32) -> i32 {
         let tables = &rt.code.tables;
         let text = position(tables, handle).map(|at| tables.source(at)).and_then(|source| match which {
@@ -97,11 +97,51 @@ natives! { rt;
             2 => source.file,
             _ => source.module,
         });
-        let Some([first, second]) = text else { return -1 };
         // SAFETY: the array is a `byte[]` of that capacity.
-        let out = unsafe { elements::<u8>(array, capacity) };
-        out.iter_mut().zip(first.iter().chain(second)).for_each(|(element, byte)| *element = *byte);
-        (first.len() + second.len()) as i32
+        let mut out = unsafe { Output::new(array, capacity) };
+        text.map_or(-1, |[first, second]| out.put(first).put(second).length as i32)
+    }
+
+    /// As `rt_position_text`, for the descriptor of the position's method.
+    fn rt_position_descriptor(handle: u32, array: usize, capacity: u32) -> i32 {
+        let tables = &rt.code.tables;
+        // SAFETY: the array is a `byte[]` of that capacity.
+        let mut out = unsafe { Output::new(array, capacity) };
+        position(tables, handle).map_or(-1, |at| out.put(tables.descriptor(at)).length as i32)
+    }
+
+    /// As `rt_position_text`, for the message of the null check at a code offset.
+    fn rt_null_message(code_offset: u32, array: usize, capacity: u32) -> i32 {
+        let tables = &rt.code.tables;
+        // SAFETY: the array is a `byte[]` of that capacity.
+        let mut out = unsafe { Output::new(array, capacity) };
+        tables.site(code_offset).inspect(|site| tables.null_message(site, &mut |text| _ = out.put(text)));
+        if out.length == 0 { -1 } else { out.length as i32 }
+    }
+}
+
+/// An array that takes a text if that fits.
+struct Output<'a> {
+    bytes: &'a mut [u8],
+    /// Of the whole text.
+    length: usize,
+}
+
+impl Output<'_> {
+    /// # Safety
+    /// The array is a `byte[]` of that capacity, and no collection comes while the result is in use.
+    unsafe fn new(array: usize, capacity: u32) -> Self {
+        // SAFETY: the caller's contract.
+        Output { bytes: unsafe { elements(array, capacity) }, length: 0 }
+    }
+
+    #[inline(never)]
+    fn put(&mut self, text: &[u8]) -> &mut Self {
+        if let Some(room) = self.bytes.get_mut(self.length..self.length + text.len()) {
+            room.copy_from_slice(text);
+        }
+        self.length += text.len();
+        self
     }
 }
 

@@ -3,7 +3,7 @@
 use gimli::LineEncoding;
 use gimli::write::{FileId, LineProgram, LineString};
 use rimage_codegen::Symbol;
-use rimage_ir::Function;
+use rimage_ir::{Function, Position};
 use rimage_universe::ClassId;
 
 use super::{ENCODING, Writer, code_address, terminable};
@@ -42,7 +42,7 @@ impl Writer<'_> {
         self.dwarf.unit.line_program.begin_sequence(Some(code_address(symbol.offset)));
         let mut last = None;
         for &(offset, pos) in prologue.iter().chain(positions) {
-            let position = function.positions[pos];
+            let position = Position { checked_offset: None, ..function.positions[pos] };
             let (file, ends_prologue) =
                 (self.file(self.subject.universe[position.method].owner), offset == positions[0].0);
             // Line zero would leave a debugger without a place, so such code stays with the line before it.

@@ -16,7 +16,7 @@ pub(crate) fn append(subject: Subject, sites: &mut Vec<u8>) {
     let parts: [(_, _, Write); PARTS] =
         [(HEAP_PART, symbol::DUMP_HEAP, heap::write), (CODE_PART, symbol::RECORDER_TABLES, code::write)];
     for (part, import, write) in parts {
-        if subject.code.native_calls.iter().any(|(_, name)| **name == *import) {
+        if subject.program.calls_import(subject.universe, import) {
             words[part] = words.len() as u32;
             words.extend(write(subject));
         }

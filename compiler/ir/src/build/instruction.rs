@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use rimage_universe::{Arith, ClassId, Cond, Insn, Kind, Label, Literal, MethodId, Origin, Shuffle, Storage};
+use rimage_universe::{Arith, ClassId, Cond, Insn, Kind, Label, Literal, Mark, MethodId, Origin, Shuffle, Storage};
 
 use super::{Builder, Target};
-use crate::{Block, Check, Const, Op, Terminator, Unary, Value};
+use crate::{Block, Check, Const, Op, Position, Terminator, Unary, Value};
 
 impl Builder<'_> {
     /// Breaks if the instruction has ended the block.
@@ -87,6 +87,9 @@ impl Builder<'_> {
                 self.effect(Op::PutStatic(field), &[value]);
             }
             Insn::InvokeStatic(method) => {
+                if universe[method].marks.has(Mark::TakesReceiver) {
+                    self.check_non_null(self.peek(universe[method].params.len() - 1));
+                }
                 self.initialize(universe[method].owner);
                 self.call(Op::Call(method), method);
             }
@@ -187,7 +190,9 @@ impl Builder<'_> {
 
     fn check_non_null(&mut self, value: Value) {
         if !self.function[value].fact.non_null {
-            self.effect(Op::Check(Check::NonNull), &[value]);
+            let position = Position { checked_offset: self.offset, ..self.function.positions[self.pos] };
+            let check = self.append(Op::Check(Check::NonNull), &[value], None);
+            self.function[check].pos = self.function.positions.push(position);
         }
     }
 
@@ -227,14 +232,7 @@ impl Builder<'_> {
     }
 
     fn shuffle(&mut self, shuffle: Shuffle) {
-        let (moved, skipped) = match shuffle {
-            Shuffle::Pop | Shuffle::Dup => (1, 0),
-            Shuffle::Pop2 | Shuffle::Dup2 => (2, 0),
-            Shuffle::DupX1 | Shuffle::Swap => (1, 1),
-            Shuffle::DupX2 => (1, 2),
-            Shuffle::Dup2X1 => (2, 1),
-            Shuffle::Dup2X2 => (2, 2),
-        };
+        let (moved, skipped) = shuffle.slots();
         let top = self.pop_slots(moved);
         if matches!(shuffle, Shuffle::Pop | Shuffle::Pop2) {
             return;

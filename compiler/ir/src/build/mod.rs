@@ -27,6 +27,7 @@ pub fn build(universe: &Universe, method: MethodId, code: &Code) -> Function {
         block: Function::ENTRY,
         frame: Frame { locals: vec![None; code.max_locals.into()], stack: Vec::new() },
         pos: Function::START,
+        offset: None,
         handlers: None,
         monitor: None,
         lines: FxHashMap::default(),
@@ -74,6 +75,8 @@ struct Builder<'a> {
     block: Block,
     frame: Frame,
     pos: Pos,
+    /// Of the instruction at hand, in its class file.
+    offset: Option<u16>,
     /// Where an exception goes; `None` is out of the function.
     handlers: Option<usize>,
     /// What a synchronized method has locked.
@@ -111,8 +114,9 @@ impl Builder<'_> {
         self.handlers = span.handlers;
         for label in start..span.end {
             let line = self.code.lines.get(label as usize).copied().unwrap_or(0);
-            let position = Position { method: self.function.method, line, caller: None };
+            let position = Position { method: self.function.method, line, checked_offset: None, caller: None };
             self.pos = *self.lines.entry(line).or_insert_with(|| self.function.positions.push(position));
+            self.offset = self.code.offsets.get(label as usize).copied();
             if self.translate(label).is_break() {
                 return;
             }

@@ -43,6 +43,7 @@ impl Op {
 pub(crate) struct Bytecode {
     pub ops: Vec<Op>,
     pub lines: Vec<u16>,
+    pub offsets: Vec<u16>,
     pub handlers: Vec<Catch>,
     pub max_stack: u16,
     pub max_locals: u16,
@@ -75,7 +76,8 @@ impl Bytecode {
         });
         let handlers = handlers.collect::<Option<_>>().ok_or("Illegal exception table range")?;
         let lines = offsets.iter().map(|&offset| line_at(&code.lines, offset)).collect();
-        Ok(Bytecode { ops, lines, handlers, max_stack: code.max_stack, max_locals: code.max_locals })
+        let offsets = offsets.into_iter().map(u16::try_from).collect::<Result<_, _>>().or(Err("Code too long"))?;
+        Ok(Bytecode { ops, lines, offsets, handlers, max_stack: code.max_stack, max_locals: code.max_locals })
     }
 }
 

@@ -8,6 +8,7 @@ mod pool;
 mod reader;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use cafebabe::attributes::{AttributeData, AttributeInfo, CodeData};
 
@@ -63,6 +64,15 @@ pub(crate) struct CodeAttribute {
     pub handlers: Vec<Catch>,
     /// Pairs of offset and line, by offset.
     pub lines: Vec<(u16, u16)>,
+    pub locals: Vec<Local>,
+}
+
+/// An entry of a `LocalVariableTable`.
+pub(crate) struct Local {
+    /// In byte offsets.
+    pub scope: Range<u32>,
+    pub slot: u16,
+    pub name: Box<str>,
 }
 
 /// An exception table entry. It holds byte offsets in a [`CodeAttribute`], and labels in a [`Bytecode`].
@@ -244,15 +254,23 @@ impl CodeAttribute {
             target: entry.handler_pc.into(),
             class: entry.catch_type.as_deref().map(name),
         });
-        let mut lines = Vec::new();
+        let (mut lines, mut locals) = (Vec::new(), Vec::new());
         for attribute in &code.attributes {
-            if let AttributeData::LineNumberTable(table) = &attribute.data {
-                lines.extend(table.iter().map(|entry| (entry.start_pc, entry.line_number)));
+            match &attribute.data {
+                AttributeData::LineNumberTable(table) => {
+                    lines.extend(table.iter().map(|entry| (entry.start_pc, entry.line_number)));
+                }
+                AttributeData::LocalVariableTable(table) => locals.extend(table.iter().map(|entry| Local {
+                    scope: entry.start_pc.into()..u32::from(entry.start_pc) + u32::from(entry.length),
+                    slot: entry.index,
+                    name: entry.name.as_ref().into(),
+                })),
+                _ => {}
             }
         }
         lines.sort_by_key(|&(offset, _)| offset);
         let CodeData { max_stack, max_locals, .. } = *code;
-        CodeAttribute { max_stack, max_locals, bytes: code.code.into(), handlers: handlers.collect(), lines }
+        CodeAttribute { max_stack, max_locals, bytes: code.code.into(), handlers: handlers.collect(), lines, locals }
     }
 }
 

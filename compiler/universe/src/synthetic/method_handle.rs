@@ -23,14 +23,18 @@ impl Universe {
         let key = format!("{}{}", member.name, member.descriptor);
         let site = Signature::parse(&member.descriptor)?;
         let params = [Type::reference(METHOD_HANDLE)].into_iter().chain(site.params.clone()).collect();
-        self.shared_call(&key, &member.name, Signature { params, ..site.clone() }, |code| {
+        let call = self.shared_call(&key, &member.name, Signature { params, ..site.clone() }, |code| {
             code.load_argument(0);
             if &*member.name == "invokeBasic" {
                 return code.pass_to_handles(&member.name, &format!("L{METHOD_HANDLE};"), &site);
             }
             code.site_type(&site)?;
             code.pass_to_handles(&member.name, &format!("L{METHOD_HANDLE};Ljava/lang/invoke/MethodType;"), &site)
-        })
+        })?;
+        if let Insn::InvokeStatic(method) = call {
+            self.mark(method, Mark::TakesReceiver);
+        }
+        Ok(call)
     }
 }
 

@@ -1,6 +1,7 @@
 package rimage.rt;
 
 import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.util.Arrays;
 import rimage.rt.annotate.DontInline;
@@ -13,6 +14,11 @@ public final class Backtraces {
     /** With room for the frames that are left out. */
     private static final int MAX_CAPTURED = MAX_DEPTH + 256;
 
+    /** How many frames the making of a {@code NullPointerException} can put above its null check. */
+    private static final int DEEPEST_NULL_CHECK = 16;
+    /** As in {@code rimage_abi::sites}. */
+    private static final int NATIVE_LINE = 1 << 16;
+
     /** The texts of a position. */
     private static final int CLASS = 0;
     private static final int METHOD = 1;
@@ -22,6 +28,9 @@ public final class Backtraces {
     /** The bits of {@code StackTraceElement.format} that drop the loader's name and the module's version. */
     private static final byte SHORT_FORMAT = 0x3;
     private static final byte WITHOUT_LOADER = 0x1;
+
+    /** For asking the length of a text. */
+    private static final byte[] NO_ROOM = new byte[0];
 
     private static final String JDK_VERSION = SystemProperties.constant("java.version");
 
@@ -36,21 +45,18 @@ public final class Backtraces {
         return Arrays.copyOf(thread.backtraceBuffer, Imports.backtrace(thread.backtraceBuffer, MAX_CAPTURED));
     }
 
-    /** Every frame of the current thread, however deep. */
+    /** The position of every frame of the current thread, however deep. */
     @DontInline
-    public static StackTraceElement[] wholeStack() {
-        if (Builder.isBuilding()) {
-            return buildTimeStack();
-        }
+    public static int[] wholeStack() {
         int[] offsets = new int[MAX_CAPTURED];
         int count;
         while ((count = Imports.backtrace(offsets, offsets.length)) == offsets.length) {
             offsets = new int[2 * count];
         }
-        return decode(Arrays.copyOf(offsets, count), null, Integer.MAX_VALUE);
+        return positions(Arrays.copyOf(offsets, count), null, Integer.MAX_VALUE);
     }
 
-    private static StackTraceElement[] buildTimeStack() {
+    public static StackTraceElement[] buildTimeStack() {
         String[] parts = Builder.frames();
         int start = 0;
         while (start < parts.length && parts[start].startsWith("rimage.rt.")) {
@@ -74,11 +80,16 @@ public final class Backtraces {
     }
 
     static StackTraceElement[] decode(int[] offsets, Class<?> exception) {
-        return decode(offsets, exception, MAX_DEPTH);
+        int[] positions = positions(offsets, exception, MAX_DEPTH);
+        StackTraceElement[] trace = new StackTraceElement[positions.length];
+        for (int i = 0; i < trace.length; i++) {
+            trace[i] = frame(positions[i]);
+        }
+        return trace;
     }
 
-    private static StackTraceElement[] decode(int[] offsets, Class<?> exception, int limit) {
-        StackTraceElement[] frames = new StackTraceElement[16];
+    private static int[] positions(int[] offsets, Class<?> exception, int limit) {
+        int[] frames = new int[16];
         int depth = 0;
         boolean inConstructors = false;
         boolean inProgram = false;
@@ -86,13 +97,13 @@ public final class Backtraces {
             int position = Imports.positionAt(offset);
             for (; position >= 0 && depth < limit; position = Imports.positionCaller(position)) {
                 String owner = text(position, CLASS);
-                String method = text(position, METHOD);
                 if (owner.startsWith("rimage.rt.")) {
                     inProgram |= inConstructors;
                     continue;
                 }
                 // The trace starts beneath the exception's own fillInStackTrace methods and constructors.
                 if (!inProgram && isOrExtends(exception, owner)) {
+                    String method = text(position, METHOD);
                     if (!inConstructors && method.equals("fillInStackTrace")) {
                         continue;
                     }
@@ -105,12 +116,10 @@ public final class Backtraces {
                 if (depth == frames.length) {
                     frames = Arrays.copyOf(frames, 2 * depth);
                 }
-                frames[depth++] = frame(position, owner, method);
+                frames[depth++] = position;
             }
         }
-        StackTraceElement[] trace = new StackTraceElement[depth];
-        System.arraycopy(frames, 0, trace, 0, depth);
-        return trace;
+        return Arrays.copyOf(frames, depth);
     }
 
     private static boolean isOrExtends(Class<?> type, String name) {
@@ -122,25 +131,53 @@ public final class Backtraces {
         return false;
     }
 
-    private static StackTraceElement frame(int position, String owner, String method) {
+    public static StackTraceElement frame(int position) {
+        String owner = text(position, CLASS);
+        String method = text(position, METHOD);
         String module = text(position, MODULE);
         int line = Imports.positionLine(position);
+        line = line == NATIVE_LINE ? -2 : line == 0 ? -1 : line;
         // A module of the module path is written NAME@VERSION.
         if (Modules.ANY_OWN && module != null && module.indexOf('@') >= 0) {
             String version = module.substring(module.indexOf('@') + 1);
             StackTraceElement own = new StackTraceElement("app", Words.at(module, '@', 0),
-                    version.isEmpty() ? null : version, owner, method, text(position, FILE), line == 0 ? -1 : line);
+                    version.isEmpty() ? null : version, owner, method, text(position, FILE), line);
             ((Target_StackTraceElement) (Object) own).format = WITHOUT_LOADER;
             return own;
         }
         StackTraceElement frame = new StackTraceElement(module == null ? "app" : null, module,
-                module == null ? null : JDK_VERSION, owner, method, text(position, FILE), line == 0 ? -1 : line);
+                module == null ? null : JDK_VERSION, owner, method, text(position, FILE), line);
         ((Target_StackTraceElement) (Object) frame).format = SHORT_FORMAT;
         return frame;
     }
 
+    /** As {@code getClassName}, but not interned. */
+    public static String className(StackTraceElement frame) {
+        return ((Target_StackTraceElement) (Object) frame).declaringClass;
+    }
+
+    public static String descriptor(int position) {
+        byte[] bytes = new byte[Imports.positionDescriptor(position, NO_ROOM, 0)];
+        Imports.positionDescriptor(position, bytes, bytes.length);
+        return NativeMemory.decode(bytes);
+    }
+
+    /** Null unless a null check made the exception. Only then is one among the frames. */
+    @DontInline
+    static String nullMessage(int[] offsets) {
+        for (int i = 0; i < offsets.length && i < DEEPEST_NULL_CHECK; i++) {
+            int length = Imports.nullMessage(offsets[i], NO_ROOM, 0);
+            if (length >= 0) {
+                byte[] bytes = new byte[length];
+                Imports.nullMessage(offsets[i], bytes, length);
+                return NativeMemory.decode(bytes);
+            }
+        }
+        return null;
+    }
+
     private static String text(int position, int which) {
-        int length = Imports.positionText(position, which, new byte[0], 0);
+        int length = Imports.positionText(position, which, NO_ROOM, 0);
         if (length < 0) {
             return null;
         }
@@ -154,4 +191,33 @@ public final class Backtraces {
 final class Target_StackTraceElement {
     @Alias
     byte format;
+
+    @Alias
+    String declaringClass;
+
+    @Alias
+    private String methodName;
+
+    @Alias
+    private String fileName;
+
+    /** HotSpot's frames have interned names. Doing that only on request keeps the table out of most images. */
+    private String shared(String name) {
+        return format == 0 || name == null ? name : name.intern();
+    }
+
+    @Substitute
+    String getClassName() {
+        return shared(declaringClass);
+    }
+
+    @Substitute
+    String getMethodName() {
+        return shared(methodName);
+    }
+
+    @Substitute
+    String getFileName() {
+        return shared(fileName);
+    }
 }

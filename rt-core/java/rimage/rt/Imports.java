@@ -92,6 +92,14 @@ public final class Imports {
     @Leaf("rt_position_text")
     static native int positionText(int position, int which, byte[] out, int capacity);
 
+    /** As {@link #positionText}, for the descriptor of the position's method. */
+    @Leaf("rt_position_descriptor")
+    static native int positionDescriptor(int position, byte[] out, int capacity);
+
+    /** As {@link #positionText}, for the message of the null check at a code offset. */
+    @Leaf("rt_null_message")
+    static native int nullMessage(int codeOffset, byte[] out, int capacity);
+
     @Transition("rt_collect")
     public static native void collect();
 

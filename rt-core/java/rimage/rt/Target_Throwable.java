@@ -49,9 +49,9 @@ final class Target_Throwable {
 
 @TargetClass(NullPointerException.class)
 final class Target_NullPointerException {
-    /** As with HotSpot's {@code -XX:-ShowCodeDetailsInExceptionMessages}: an image has no bytecode to describe. */
     @Substitute
     private String getExtendedNPEMessage() {
-        return null;
+        Object backtrace = ((Target_Throwable) (Object) this).backtrace;
+        return backtrace == null ? null : Backtraces.nullMessage((int[]) backtrace);
     }
 }

@@ -72,7 +72,7 @@ final class Classes {
         return null;
     }
 
-    private static Class<?> findComponent(String descriptor) {
+    static Class<?> findComponent(String descriptor) {
         if (descriptor.length() == 1) {
             int index = PRIMITIVE_LETTERS.indexOf(descriptor);
             return index < 0 ? null : PRIMITIVES[index];

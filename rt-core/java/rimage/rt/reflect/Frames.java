@@ -3,13 +3,17 @@ package rimage.rt.reflect;
 import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
+import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import rimage.rt.Backtraces;
 import rimage.rt.Builder;
+import rimage.rt.Unsupported;
+import rimage.rt.annotate.DontInline;
 
 /** {@code StackWalker} and the search for a caller, over the frames of a stack trace. */
 final class Frames {
@@ -20,27 +24,59 @@ final class Frames {
         return Classes.inImage(name);
     }
 
+    /** Once this is reachable, the image holds the mirror of every type in a frame's descriptor. */
+    @DontInline
+    static MethodType typeOf(String descriptor) {
+        List<Class<?>> types = new ArrayList<>();
+        for (int start = 1, end; start < descriptor.length(); start = end) {
+            start += descriptor.charAt(start) == ')' ? 1 : 0;
+            for (end = start; descriptor.charAt(end) == '['; end++) {}
+            end = descriptor.charAt(end) == 'L' ? descriptor.indexOf(';', end) + 1 : end + 1;
+            types.add(typeNamed(descriptor.substring(start, end).replace('/', '.')));
+        }
+        return MethodType.methodType(types.removeLast(), types);
+    }
+
+    private static Class<?> typeNamed(String descriptor) {
+        Class<?> type = descriptor.equals("V") ? void.class : Classes.findComponent(descriptor);
+        if (type == null) {
+            throw new TypeNotPresentException(descriptor, null);
+        }
+        return type;
+    }
+
     /** The frames beneath those of the class {@code asker}. */
-    private static List<StackTraceElement> beneath(String asker, boolean withReflection) {
+    private static List<Frame> beneath(String asker, Target_StackWalker walker, boolean withReflection) {
         Builder.requireBoot("walks the stack");
-        List<StackTraceElement> frames = new ArrayList<>();
-        for (StackTraceElement frame : rimage.rt.Backtraces.wholeStack()) {
-            String owner = frame.getClassName();
-            boolean isReflective = owner.equals("java.lang.reflect.Method") || owner.equals("java.lang.reflect.Constructor");
-            if (!(frames.isEmpty() && owner.equals(asker)) && (withReflection || !isReflective || frames.isEmpty())) {
-                frames.add(frame);
+        List<Frame> frames = new ArrayList<>();
+        if (Builder.isBuilding()) {
+            for (StackTraceElement element : Backtraces.buildTimeStack()) {
+                frames.add(new Frame(element, -1, walker));
+            }
+        } else {
+            for (int position : Backtraces.wholeStack()) {
+                frames.add(new Frame(Backtraces.frame(position), position, walker));
             }
         }
-        return frames;
+        List<Frame> shown = new ArrayList<>();
+        for (Frame frame : frames) {
+            String owner = Backtraces.className(frame.element);
+            boolean isReflective = owner.equals("java.lang.reflect.Method") || owner.equals("java.lang.reflect.Constructor");
+            if (shown.isEmpty() ? !owner.equals(asker) : withReflection || !isReflective) {
+                shown.add(frame);
+            }
+        }
+        return shown;
     }
 
     /** The class of the method that called the one that called {@code asker}, or null. */
     static Class<?> caller(String asker) {
-        List<StackTraceElement> frames = beneath(asker, false);
-        return frames.size() < 2 ? null : classNamed(frames.get(1).getClassName());
+        List<Frame> frames = beneath(asker, null, false);
+        return frames.size() < 2 ? null : classNamed(Backtraces.className(frames.get(1).element));
     }
 
-    private record Frame(StackTraceElement element, Target_StackWalker walker) implements StackWalker.StackFrame {
+    /** {@code position} is negative at build time. */
+    private record Frame(StackTraceElement element, int position, Target_StackWalker walker) implements StackWalker.StackFrame {
         @Override
         public String getClassName() {
             return element.getClassName();
@@ -48,10 +84,29 @@ final class Frames {
 
         @Override
         public Class<?> getDeclaringClass() {
+            requireClassReferences();
+            return classNamed(element.getClassName());
+        }
+
+        private void requireClassReferences() {
             if (!walker.hasOption(StackWalker.Option.RETAIN_CLASS_REFERENCE)) {
                 throw new UnsupportedOperationException("No access to RETAIN_CLASS_REFERENCE");
             }
-            return classNamed(element.getClassName());
+        }
+
+        @Override
+        public String getDescriptor() {
+            requireClassReferences();
+            toStackTraceElement();
+            if (position < 0) {
+                throw Unsupported.feature("the descriptor of a frame at build time");
+            }
+            return Backtraces.descriptor(position);
+        }
+
+        @Override
+        public MethodType getMethodType() {
+            return typeOf(getDescriptor());
         }
 
         @Override
@@ -101,11 +156,7 @@ final class Frames {
 
         private List<StackWalker.StackFrame> frames() {
             boolean showsAll = hasOption(StackWalker.Option.SHOW_REFLECT_FRAMES) || hasOption(StackWalker.Option.SHOW_HIDDEN_FRAMES);
-            List<StackWalker.StackFrame> frames = new ArrayList<>();
-            for (StackTraceElement element : beneath("java.lang.StackWalker", showsAll)) {
-                frames.add(new Frame(element, this));
-            }
-            return frames;
+            return new ArrayList<>(beneath("java.lang.StackWalker", this, showsAll));
         }
 
         @Substitute

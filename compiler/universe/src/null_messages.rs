@@ -1,0 +1,274 @@
+//! What a `NullPointerException` says of the instruction that threw it (JEP 358), in HotSpot's words.
+//!
+//! One pass over the bytecode notes which instruction pushed each operand. Like HotSpot's, it visits an instruction once,
+//! in the order of the code, so a store that only a loop's later iterations see does not rename a parameter.
+
+use std::collections::BTreeMap;
+
+use crate::classfile::{Bytecode, CodeAttribute, Invoke, MemberRef, Op};
+use crate::descriptor::{OBJECT, STRING, Signature};
+use crate::universe::Body;
+use crate::*;
+
+/// How many fields and elements an expression names.
+const DEEPEST_EXPRESSION: u32 = 5;
+/// Indices may nest without end, and HotSpot names them all.
+const DEEPEST_INDEX: u32 = 32;
+
+/// Text in pieces that many messages share.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Phrase {
+    Text(String),
+    /// A template, and a phrase for each [`HOLE`](rimage_abi::sites::HOLE) in it.
+    Filled(&'static str, Vec<Phrase>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NullMessage {
+    /// `Cannot read field "next"`
+    pub action: Phrase,
+    /// The expression that was null, or the method that returned null.
+    pub subject: Option<Phrase>,
+}
+
+/// The state before an instruction.
+#[derive(Clone, Default)]
+struct Frame {
+    /// For each slot of the stack, the instruction that pushed it, unless paths disagree.
+    sources: Vec<Option<Label>>,
+    /// The first 64 locals that have been stored to.
+    written: u64,
+}
+
+/// What a message needs of the [`Frame`] before an instruction.
+#[derive(Clone, Copy, Default)]
+struct Operands {
+    /// The sources of its deepest operand, which is the object or array, and of the next one.
+    object: Option<Label>,
+    index: Option<Label>,
+    written: u64,
+}
+
+/// The messages of one method.
+pub struct NullMessages<'a> {
+    method: &'a Method,
+    attribute: &'a CodeAttribute,
+    code: Bytecode,
+    operands: Vec<Operands>,
+}
+
+impl Universe {
+    /// `None` for a method without bytecode.
+    pub fn null_messages(&self, method: MethodId) -> Option<NullMessages<'_>> {
+        let Method { owner, name, descriptor, .. } = &self[method];
+        // A copy that knows its caller has the original's offsets.
+        let declared = self.declared_method(*owner, name, descriptor)?;
+        let Body::Bytecode(file, index) = self.methods[declared].body(Phase::Run) else { return None };
+        let attribute = file.methods[*index].code.as_ref()?;
+        let code = Bytecode::decode(attribute, &file.pool).ok()?;
+        Some(NullMessages { method: &self[method], attribute, operands: trace_operands(&code), code })
+    }
+}
+
+impl NullMessages<'_> {
+    /// For the instruction at that byte offset.
+    pub fn at(&self, offset: u16) -> Option<NullMessage> {
+        let label = self.code.offsets.binary_search(&offset).ok()?;
+        let Operands { object, written, .. } = self.operands[label];
+        Some(NullMessage { action: action(&self.code.ops[label])?, subject: self.expression(object, written, 0, 0) })
+    }
+
+    /// The value that `source` pushed, for a user that saw these locals `written`.
+    fn expression(&self, source: Option<Label>, written: u64, depth: u32, nesting: u32) -> Option<Phrase> {
+        let label = source.filter(|_| depth < DEEPEST_EXPRESSION && nesting < DEEPEST_INDEX)? as usize;
+        let own = self.operands[label];
+        let holder = || self.expression(own.object, own.written, depth + 1, nesting);
+        Some(match &self.code.ops[label] {
+            Op::Plain(Insn::Load(Kind::Int | Kind::Ref, slot)) => self.local(*slot, self.code.offsets[label], written),
+            Op::Plain(Insn::Const(Literal::Null)) => text("null"),
+            Op::Plain(Insn::Const(Literal::Int(number))) => text(number),
+            Op::Plain(Insn::ArrayLoad(Storage::Int | Storage::Ref)) => {
+                let index = self.expression(own.index, own.written, depth, nesting + 1);
+                filled("\0[\0]", [holder().unwrap_or_else(|| text("<array>")), index.unwrap_or_else(|| text("..."))])
+            }
+            Op::Field(access, field) => match if access.is_static { Some(class(&field.class)) } else { holder() } {
+                Some(holder) => filled("\0.\0", [holder, text(&field.name)]),
+                None => text(&field.name),
+            },
+            Op::Invoke(_, method) => call("\0.\0(\0)", method),
+            _ => return None,
+        })
+    }
+
+    fn local(&self, slot: u16, offset: u16, written: u64) -> Phrase {
+        let mut named = self.attribute.locals.iter();
+        if let Some(local) = named.find(|local| local.slot == slot && local.scope.contains(&offset.into())) {
+            return text(&local.name);
+        }
+        let is_argument = slot < 64 && written >> slot & 1 == 0;
+        let mut arguments = (usize::from(self.method.is_static())..).zip(self.method.argument_kinds());
+        let mut end = 0;
+        let holds_slot = |&(_, kind): &(usize, Kind)| {
+            end += size(kind);
+            end > usize::from(slot)
+        };
+        match arguments.find(holds_slot).filter(|_| is_argument) {
+            Some((0, _)) => text("this"),
+            Some((number, _)) => text(format!("<parameter{number}>")),
+            None => text(format!("<local{slot}>")),
+        }
+    }
+}
+
+fn text(text: impl ToString) -> Phrase {
+    Phrase::Text(text.to_string())
+}
+
+fn filled<const HOLES: usize>(template: &'static str, phrases: [Phrase; HOLES]) -> Phrase {
+    Phrase::Filled(template, phrases.into())
+}
+
+fn action(op: &Op) -> Option<Phrase> {
+    let elements = |storage: Storage| match storage {
+        Storage::Ref => text("object"),
+        Storage::Byte => text("byte/boolean"),
+        _ => text(descriptor::PRIMITIVES[storage as usize].name),
+    };
+    Some(match op {
+        Op::Plain(Insn::ArrayLoad(storage)) => filled("Cannot load from \0 array", [elements(*storage)]),
+        Op::Plain(Insn::ArrayStore(storage)) => filled("Cannot store to \0 array", [elements(*storage)]),
+        Op::Plain(Insn::ArrayLength) => text("Cannot read the array length"),
+        Op::Plain(Insn::Throw) => text("Cannot throw exception"),
+        Op::Plain(Insn::MonitorEnter) => text("Cannot enter synchronized block"),
+        Op::Plain(Insn::MonitorExit) => text("Cannot exit synchronized block"),
+        Op::Field(access, field) if access.writes => filled("Cannot assign field \"\0\"", [text(&field.name)]),
+        Op::Field(_, field) => filled("Cannot read field \"\0\"", [text(&field.name)]),
+        Op::Invoke(_, method) => call("Cannot invoke \"\0.\0(\0)\"", method),
+        _ => return None,
+    })
+}
+
+/// In the two pieces that stack traces store.
+fn qualified(name: &str) -> Phrase {
+    match name.rfind('.').map(|dot| name.split_at(dot + 1)) {
+        Some((package, simple_name)) => filled("\0\0", [text(package), text(simple_name)]),
+        None => text(name),
+    }
+}
+
+fn class(name: &str) -> Phrase {
+    let name = if name == OBJECT || name == STRING { &name["java/lang/".len()..] } else { name };
+    qualified(&name.replace('/', "."))
+}
+
+fn call(template: &'static str, method: &MemberRef) -> Phrase {
+    // Among parameters HotSpot also shortens the names that only start so, such as `StringBuilder`.
+    let parameter = |ty: &Type| {
+        let name = ty.to_string();
+        let short = name.strip_prefix("java.lang.").filter(|it| it.starts_with("Object") || it.starts_with("String"));
+        qualified(short.unwrap_or(&name))
+    };
+    let parameters = Signature::parse(&method.descriptor).map_or(Vec::new(), |signature| signature.params);
+    let list = parameters.iter().map(parameter).reduce(|list, next| filled("\0, \0", [list, next]));
+    filled(template, [class(&method.class), text(&method.name), list.unwrap_or_else(|| text(""))])
+}
+
+fn trace_operands(code: &Bytecode) -> Vec<Operands> {
+    let mut operands = vec![None; code.ops.len()];
+    let caught = |target: Label| (target, Frame { sources: vec![Some(target)], written: 0 });
+    let mut pending: BTreeMap<Label, Frame> = code.handlers.iter().map(|catch| caught(catch.target)).collect();
+    pending.insert(0, Frame::default());
+    let mut label = 0;
+    while let Some(&next) = pending.range(label..).next().or(pending.first_key_value()).map(|entry| entry.0) {
+        label = next;
+        let (Some(mut frame), Some(op)) = (pending.remove(&label), code.ops.get(label as usize)) else { continue };
+        operands[label as usize] = Some(frame.step(label, op));
+        let mut targets = Vec::from_iter((op.falls_through() && !matches!(op, Op::Jsr(_))).then_some(label + 1));
+        op.clone().for_each_label(|target| targets.push(*target));
+        for target in targets.into_iter().filter(|&target| matches!(operands.get(target as usize), Some(None))) {
+            if let Some(known) = pending.get(&target) {
+                frame.merge(known);
+            }
+            pending.insert(target, frame.clone());
+        }
+    }
+    operands.into_iter().map(Option::unwrap_or_default).collect()
+}
+
+impl Frame {
+    fn merge(&mut self, other: &Frame) {
+        self.written |= other.written;
+        for (own, other) in self.sources.iter_mut().zip(&other.sources) {
+            *own = own.filter(|_| own == other);
+        }
+    }
+
+    /// Nothing has checked the stack of a handler that cannot be reached, so it may be too short.
+    fn step(&mut self, label: Label, op: &Op) -> Operands {
+        let (popped, pushed) = stack_effect(op);
+        let mut taken = self.sources.split_off(self.sources.len().saturating_sub(popped));
+        taken.resize(popped, None);
+        let [object, index] = [0, 1].map(|slot| taken.get(slot).copied().flatten());
+        let operands = Operands { object, index, written: self.written };
+        match op {
+            Op::Plain(Insn::Shuffle(shuffle)) => {
+                let (below, top) = taken.split_at(shuffle.slots().1);
+                self.sources.extend([top, below, top].concat().iter().take(pushed));
+            }
+            Op::Plain(Insn::Store(kind, slot)) => {
+                let slots = (0..size(*kind) as u32).filter_map(|half| 1u64.checked_shl(u32::from(*slot) + half));
+                self.written |= slots.sum::<u64>();
+            }
+            _ => self.sources.extend(std::iter::repeat_n(Some(label), pushed)),
+        }
+        operands
+    }
+}
+
+fn size(kind: Kind) -> usize {
+    1 + usize::from(kind.is_wide())
+}
+
+/// How many slots the instruction pops and pushes. A cast leaves its operand as it is.
+fn stack_effect(op: &Op) -> (usize, usize) {
+    let of_call = |descriptor: &str, receiver: usize| {
+        let Ok(Signature { params, result }) = Signature::parse(descriptor) else { return (0, 0) };
+        (receiver + params.iter().map(|ty| size(ty.kind())).sum::<usize>(), result.map_or(0, |ty| size(ty.kind())))
+    };
+    match op {
+        Op::Ldc(_, ty) => (0, size(ty.kind())),
+        Op::Field(access, field) => {
+            let value = Type::parse(&field.descriptor).map_or(1, |ty| size(ty.kind()));
+            let holder = usize::from(!access.is_static);
+            if access.writes { (holder + value, 0) } else { (holder, value) }
+        }
+        Op::Invoke(invoke, method) => of_call(&method.descriptor, usize::from(*invoke != Invoke::Static)),
+        Op::InvokeDynamic(site) => of_call(&site.descriptor, 0),
+        Op::New(_) | Op::Jsr(_) => (0, 1),
+        Op::NewArray(_, dimensions) => ((*dimensions).into(), 1),
+        Op::InstanceOf(_) => (1, 1),
+        Op::CheckCast(_) | Op::Ret(_) => (0, 0),
+        Op::Plain(insn) => match *insn {
+            Insn::Const(Literal::Long(_) | Literal::Double(_)) => (0, 2),
+            Insn::Const(_) => (0, 1),
+            Insn::Load(kind, _) => (0, size(kind)),
+            Insn::Store(kind, _) | Insn::Return(Some(kind)) => (size(kind), 0),
+            Insn::Shuffle(shuffle) => match (shuffle, shuffle.slots()) {
+                (Shuffle::Pop | Shuffle::Pop2, (moved, _)) => (moved, 0),
+                (Shuffle::Swap, _) => (2, 2),
+                (_, (moved, skipped)) => (moved + skipped, 2 * moved + skipped),
+            },
+            Insn::Arith(kind, Arith::Shl | Arith::Shr | Arith::Ushr) => (size(kind) + 1, size(kind)),
+            Insn::Arith(kind, _) => (2 * size(kind), size(kind)),
+            Insn::Negate(kind) => (size(kind), size(kind)),
+            Insn::Convert { from, to } => (size(from), size(to)),
+            Insn::Narrow(_) | Insn::ArrayLength => (1, 1),
+            Insn::ThreeWay { kind, .. } => (2 * size(kind), 1),
+            Insn::IfZero(..) | Insn::Switch { .. } | Insn::Throw | Insn::MonitorEnter | Insn::MonitorExit => (1, 0),
+            Insn::If(..) => (2, 0),
+            Insn::ArrayLoad(storage) => (2, size(storage.kind())),
+            Insn::ArrayStore(storage) => (2 + size(storage.kind()), 0),
+            _ => (0, 0),
+        },
+    }
+}
