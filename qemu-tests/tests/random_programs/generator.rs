@@ -2,6 +2,8 @@
 
 use qemu_tests::Dice;
 
+use crate::holders;
+
 const METHODS: usize = 3;
 const TYPES: [&str; 6] = ["int", "int", "long", "double", "float", "byte"];
 
@@ -13,10 +15,34 @@ pub const LIBRARY: &str = "
     class Store extends Node implements Cloneable { Store(int v, Node n) { super(v, n); } synchronized int eval(int x) { return value ^= x; } }
     final class Peek extends Store { Peek(int v, Node n) { super(v, n); } int eval(int x) { return next.value - x; } }
     record Pair(int left, long right) {}
+    class Trail {
+        static int steps;
+        /** The builder's interpreter has no limit to reach, and gives a NullPointerException no message. */
+        static boolean isEarly;
+        static int tooLong(int extra) { return (isEarly ? 20 : 1 << 30) + (extra & 15); }
+        static int of(Throwable failure) {
+            boolean hasMessage = failure instanceof NullPointerException && !isEarly;
+            return failure.getClass().getName().length() + (hasMessage ? String.valueOf(failure.getMessage()).hashCode() : 0); } }
+    class Reflect {
+        static RuntimeException cause(ReflectiveOperationException failure) { return (RuntimeException) failure.getCause(); }
+        static java.lang.reflect.Field field(Class<?> type, String name) throws NoSuchFieldException {
+            var field = type.getDeclaredField(name); field.setAccessible(true); return field; }
+        static void set(Class<?> type, String name, Object holder, int value) {
+            try { field(type, name).setInt(holder, value); } catch (ReflectiveOperationException e) { throw new AssertionError(e); } }
+        static int value(Node node) {
+            try { return field(Node.class, \"value\").getInt(java.util.Objects.requireNonNull(node)); }
+            catch (ReflectiveOperationException e) { throw new AssertionError(e); } }
+        static int eval(Node node, int x) {
+            try { return (int) Node.class.getDeclaredMethod(\"eval\", int.class).invoke(java.util.Objects.requireNonNull(node), x); }
+            catch (ReflectiveOperationException e) { throw cause(e); } }
+        static Node make(Class<? extends Node> type, int value, Node next) {
+            try { return type.getDeclaredConstructor(int.class, Node.class).newInstance(value, next); }
+            catch (ReflectiveOperationException e) { throw cause(e); } } }
 ";
 
 struct Generator {
     dice: Dice,
+    seed: u64,
     /// It may call the methods before it.
     method: usize,
     /// The counters of the loops around the current place.
@@ -25,8 +51,9 @@ struct Generator {
 }
 
 pub fn class(seed: u64) -> String {
-    let mut generator = Generator { dice: Dice::new(seed), method: 0, counters: Vec::new(), names: 0 };
-    let mut text = format!("class P{seed} {{ long sum; Node node = new Sum(1, null);\n");
+    let mut generator = Generator { dice: Dice::new(seed), seed, method: 0, counters: Vec::new(), names: 0 };
+    let mut text = holders::classes(&mut generator.dice, seed);
+    text += &format!("class P{seed} {{ long sum; Node node = new Sum(1, null);\n");
     for ty in &TYPES[1..] {
         let [first, second] = [0; 2].map(|_| 20 + generator.dice.below(30));
         text += &format!("{ty} {ty}Field; {ty}[] {ty}s0 = new {ty}[{first}], {ty}s1 = new {ty}[{second}];\n");
@@ -47,8 +74,10 @@ pub fn class(seed: u64) -> String {
     text + &format!(
         "long run() {{ for (int i = -2; i < 4; i++) for (int m = 0; m < {METHODS}; m++) {{
             try {{ int result = m == 0 ? m0(i, sum, node) : m == 1 ? m1(i * 9, i, null) : m2((int) sum, -i, new Peek(i, node)); sum += result; }}
-            catch (RuntimeException failure) {{ sum = sum * 7 + failure.getClass().getName().length(); }} }}
-        return sum + {}; }} }}\n",
+            catch (RuntimeException | LinkageError | OutOfMemoryError failure) {{ sum = sum * 7 + Trail.of(failure); }} }}
+        {}
+        return sum + Trail.steps + {}; }} }}\n",
+        holders::digest(&mut generator.dice, seed),
         digests.join(" + ")
     )
 }
@@ -84,11 +113,12 @@ impl Generator {
 
     fn node(&mut self, depth: usize) -> String {
         let class = self.pick(&["Sum", "Quotient", "Store", "Peek"]);
-        match self.dice.below(if depth == 0 { 8 } else { 14 }) {
+        match self.dice.below(if depth == 0 { 8 } else { 15 }) {
             0..8 => self.pick(&["node", "node", "node0", "node1", "node1"]).into(),
             8 => format!("{}.next", self.node(depth - 1)),
             9 => format!("(({class}) (Node) {})", self.node(depth - 1)),
             10 => format!("({} ? {} : {})", self.condition(depth - 1), self.node(depth - 1), self.node(depth - 1)),
+            11 => format!("Reflect.make({class}.class, {}, {})", self.value("int", depth - 1), self.node(depth - 1)),
             _ => format!("new {class}({}, {})", self.value("int", depth - 1), self.node(depth - 1)),
         }
     }
@@ -128,7 +158,7 @@ impl Generator {
 
     fn value(&mut self, ty: &str, depth: usize) -> String {
         let (inner, other) = (depth.saturating_sub(1), self.pick(&TYPES));
-        let text = match self.dice.below(if depth == 0 { 4 } else { 20 }) {
+        let text = match self.dice.below(if depth == 0 { 4 } else { 23 }) {
             0 => self.constant(ty),
             1 if !self.counters.is_empty() => self.counters[self.dice.below(self.counters.len())].clone(),
             1..4 => format!("{ty}{}", self.dice.below(2)),
@@ -149,6 +179,9 @@ impl Generator {
                 self.value("int", inner),
                 self.value("long", inner)
             ),
+            14 => holders::value(&mut self.dice, self.seed),
+            15 if self.dice.below(2) == 0 => format!("Reflect.value({})", self.node(inner)),
+            15 => format!("Reflect.eval({}, {})", self.node(inner), self.value("int", inner)),
             _ => format!("{} {} {}", self.value(ty, inner), self.operator(ty), self.value(ty, inner)),
         };
         format!("(({ty}) ({text}))")
@@ -191,7 +224,7 @@ impl Generator {
         let (inner, ty) = (depth.saturating_sub(1), self.pick(&TYPES));
         self.names += 1;
         let name = format!("e{}", self.names);
-        match self.dice.below(if depth == 0 { 8 } else { 22 }) {
+        match self.dice.below(if depth == 0 { 8 } else { 26 }) {
             0..3 => format!("{} = {};", self.place(ty, 1), self.value(ty, 3)),
             3..5 => format!("{} {}= {};", self.place(ty, 1), self.operator(ty), self.value(ty, 2)),
             5 => format!("{} = {};", self.pick(&["node0", "node1", "node1", "node.next"]), self.node(2)),
@@ -210,10 +243,26 @@ impl Generator {
             16..19 => {
                 let caught =
                     self.pick(&["RuntimeException", "RuntimeException", "ArithmeticException", "NullPointerException"]);
-                format!("try {{ {} }} catch ({caught} {name}) {{ sum++; {} }}", self.block(inner), self.block(0))
+                format!(
+                    "try {{ {} }} catch ({caught} {name}) {{ sum += Trail.of({name}); {} }}",
+                    self.block(inner),
+                    self.block(0)
+                )
             }
             19 => format!("try {{ {} }} finally {{ {} }}", self.block(inner), self.block(0)),
             20 => format!("synchronized ({}) {{ {} }}", self.node(1), self.block(inner)),
+            21 | 22 => {
+                let value = self.value("int", 1);
+                holders::store(&mut self.dice, self.seed, &value)
+            }
+            23 => format!("Reflect.set(Node.class, \"value\", node, {});", self.value("int", 1)),
+            24 if self.counters.len() < 2 => {
+                let allocation = format!("{} = new long[Trail.tooLong({})];", self.array("long"), self.value("int", 1));
+                let [before, after, handler] = [0; 3].map(|_| self.block(0));
+                format!(
+                    "try {{ {before} {allocation} {after} }} catch (OutOfMemoryError {name}) {{ sum--; {handler} }}"
+                )
+            }
             _ => {
                 let (key, [first, second, last]) = (self.value("int", 1), [0; 3].map(|_| self.block(0)));
                 format!(

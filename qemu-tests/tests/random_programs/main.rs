@@ -4,6 +4,7 @@
 //! it leaves the batch's source in.
 
 mod generator;
+mod holders;
 
 use std::env;
 
@@ -31,7 +32,7 @@ fn check(batch: u64) {
     let main = format!(
         "public class Main {{
             static String results() {{ return {calls}\"\"; }}
-            static class Early {{ static final String RESULTS = results(); }}
+            static class Early {{ static {{ Trail.isEarly = true; }} static final String RESULTS = results(); }}
             public static void main(String[] args) {{ System.out.print(args.length == 0 ? results() : Early.RESULTS); }} }}"
     );
     let source = seeds.map(generator::class).fold(main + generator::LIBRARY, |text, class| text + &class);
@@ -40,14 +41,20 @@ fn check(batch: u64) {
     println!("The source is in {}", kept.display());
 
     let classes = compile(&[("Main", &source)], &["-nowarn"]);
-    let expected = run(hotspot().arg("-Xint").arg("-cp").arg(&classes).arg("Main")).succeeded();
+    let on_hotspot = |arguments: &[&str]| {
+        let options = ["-Xint", "-Xmx16m", "-XX:+UseSerialGC", "-cp"];
+        run(hotspot().args(options).arg(&classes).arg("Main").args(arguments)).succeeded()
+    };
+    let expected = on_hotspot(&[]);
     let interpreted = ["-Ob", "--initialize-at-build-time=Main$Early"];
     for options in [&interpreted[..], &["-O2", "--verify"], &["-O2", "--target", "aarch64-unknown-linux-none"]] {
         let image = Image::of_class(&classes, "Main", options);
-        let early = (options == interpreted).then_some(&["early"][..]);
-        for arguments in [&[][..], &["-XX:GCStress=7"]].into_iter().chain(early) {
+        for arguments in [&[][..], &["-XX:GCStress=7"]] {
             println!("Built with {options:?}, run with {arguments:?}");
             run(image.command().args(arguments)).assert_same_as(&expected);
+        }
+        if options == interpreted {
+            run(image.command().arg("early")).assert_same_as(&on_hotspot(&["early"]));
         }
     }
     std::fs::remove_dir_all(kept.parent().unwrap()).unwrap();
