@@ -31,6 +31,8 @@ pub struct Object {
     pub is_kept: bool,
     /// Whether privileged code made it.
     pub is_privileged: bool,
+    /// Whether it is the array that holds a static field.
+    pub is_static_cell: bool,
     start: usize,
 }
 
@@ -82,6 +84,7 @@ impl Heap {
             site,
             is_kept,
             is_privileged,
+            is_static_cell: false,
             start,
         })
     }

@@ -11,6 +11,7 @@ use rimage_universe::{ClassId, FieldId, Flags, Mark, Storage, Universe};
 use rustc_hash::FxHashSet;
 
 use crate::Snapshot;
+use crate::heap::Object;
 use crate::initialization::Obstacle;
 use crate::policy::{Trust, outermost};
 use crate::transaction::{Outcome, defer};
@@ -124,7 +125,8 @@ impl Snapshot {
     /// For reads that name no field. The arrays that the JDK's initializers made are its private tables.
     #[inline]
     pub(crate) fn check_contents_read(&self, object: ObjId) -> Outcome<()> {
-        if self.is_foreign(object) && (self.heap[object].maker.is_some() || self.heap[object].element.is_none()) {
+        let is_table = |it: &Object| it.maker.is_none() && it.element.is_some() && !it.is_static_cell;
+        if self.is_foreign(object) && !is_table(&self.heap[object]) {
             return defer("it reads an object that other code can change");
         }
         Ok(())

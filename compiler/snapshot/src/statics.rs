@@ -74,6 +74,7 @@ impl Snapshot {
         };
         let class = universe.array_of(component);
         let cell = self.heap.new_array(universe, class, 1);
+        self.heap[cell].is_static_cell = true;
         self.keep_after_abort();
 
         // The cell stays if the transaction aborts, and must then hold what the field held before it.

@@ -1,4 +1,7 @@
-// Checks that a later initializer sees what the program has stored in an array that an immutable object of the JDK holds.
+// Checks that a later initializer sees what the program has stored in an array that an immutable object of the JDK holds,
+// or in a static field that a handle reads.
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +22,23 @@ public class ArraysInConstants {
         static final Optional<int[]> OPTIONAL = Optional.of(ROW);
     }
 
+    static class Counter {
+        static int count = 1;
+    }
+
+    static class Handles {
+        static final VarHandle COUNT;
+
+        static {
+            try {
+                COUNT = MethodHandles.lookup().findStaticVarHandle(Counter.class, "count", int.class);
+            } catch (ReflectiveOperationException failure) {
+                throw new AssertionError(failure);
+            }
+        }
+    }
+
+    interface ByHandle { int SEEN = (int) Handles.COUNT.get(); }
     interface One { int SEEN = Table.ONE.get(0)[0]; }
     interface Two { int SEEN = Table.TWO.get(1)[0]; }
     interface Many { int SEEN = Table.MANY.get(2)[0]; }
@@ -33,6 +53,8 @@ public class ArraysInConstants {
     public static void main(String[] args) {
         Table.ROW[0] = 5;
         Table.NAMES[0] = "new";
+        Counter.count = 2;
+        System.out.println(ByHandle.SEEN);
         System.out.println(One.SEEN + " " + Two.SEEN + " " + Many.SEEN + " " + Value.SEEN + " " + Key.SEEN);
         System.out.println(Entries.SEEN + " " + Entry.SEEN + " " + InSet.SEEN + " " + InOptional.SEEN + " " + Direct.SEEN);
     }
