@@ -1,9 +1,10 @@
 //! The places of static fields and of the objects that the image starts with.
 //!
 //! Objects with references come first, under cards, with the mirrors at their head in the order of their type
-//! numbers. Arrays of primitives follow, and the collector never looks at them. Equal strings share one array. Large
+//! numbers. Arrays of primitives follow. The objects that may die lie on both sides of that border. Equal strings share one array. Large
 //! arrays of zeros lie below the image's data, and take no room in the file.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -15,6 +16,7 @@ use rimage_snapshot::Snapshot;
 use rimage_universe::{ClassId, FieldId, Flags, Shape, Storage, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::mortality::{self, Graph, Lifetime};
 use crate::{Error, Places, Table, Types, Uses};
 
 pub struct Heap {
@@ -28,6 +30,10 @@ pub struct Heap {
     pub blank_headers: Table,
     /// The objects under cards.
     pub carded: Range<u32>,
+    /// The objects that may die, the start of those before them that refer to one, and the collector's marks for them.
+    pub mortal: Range<u32>,
+    pub anchors_start: u32,
+    pub mortal_marks: u32,
     /// The end of all objects.
     pub end: u32,
     pub first_objects: Table,
@@ -69,6 +75,7 @@ pub(crate) struct Contents {
     blanks: Vec<ObjId>,
     /// The arrays of strings that are equal to an earlier one, with that one.
     twins: FxHashMap<ObjId, ObjId>,
+    lifetimes: FxHashMap<ObjId, Lifetime>,
 }
 
 impl Contents {
@@ -102,6 +109,13 @@ impl Contents {
             }
             found.extend(next.into_iter().filter(|&object| seen.insert(object)));
         }
+        let is_root = &|field| fields.contains(&field) && world.read_fields.contains(&field);
+        let constants = &mut uses.objects.iter().copied();
+        let lifetimes = mortality::lifetimes(
+            universe,
+            snapshot,
+            Graph { objects: &seen, kept_fields: &kept_fields, constants, is_root },
+        );
         found.retain(|object| !twins.contains_key(object));
         let is_blank = |&object: &ObjId| {
             matches!(universe[snapshot.class_of(object)].shape, Shape::Array { element, .. } if element != Storage::Ref)
@@ -110,7 +124,7 @@ impl Contents {
                 && snapshot.array_bytes(object).iter().all(|&byte| byte == 0)
         };
         let (blanks, stored) = found.into_iter().partition(is_blank);
-        Ok(Contents { fields, kept_fields, stored, blanks, twins })
+        Ok(Contents { fields, kept_fields, stored, blanks, twins, lifetimes })
     }
 
     /// The room that the arrays of zeros take.
@@ -130,14 +144,14 @@ impl Heap {
         blank_places: &mut Places,
         places: &mut Places,
     ) -> Heap {
-        let Contents { fields, kept_fields, mut stored, blanks, twins } = contents;
+        let Contents { fields, kept_fields, mut stored, blanks, twins, lifetimes } = contents;
         // The walk began with the mirrors.
         stored[..types.classes.len()].sort_by_key(|&mirror| snapshot.mirrored(mirror).and_then(|it| types.number(it)));
         let storage = |field: FieldId| universe[field].ty.storage;
 
         let own = fields.iter().copied().filter(|&field| snapshot.static_cell(field).is_none());
         let (references, mut primitives): (Vec<_>, Vec<_>) = own.partition(|&field| storage(field) == Storage::Ref);
-        primitives.sort_by_key(|&field| std::cmp::Reverse(storage(field).size()));
+        primitives.sort_by_key(|&field| Reverse(storage(field).size()));
         let roots_start = places.take(0, ALIGNMENT);
         let roots = roots_start..roots_start + references.len() as u32 * Storage::Ref.size();
         let statics: Vec<_> = (references.into_iter().chain(primitives))
@@ -147,8 +161,11 @@ impl Heap {
         let shape = |object| universe[snapshot.class_of(object)].shape;
         let size =
             |object| snapshot.mirrored(object).map_or_else(|| size(universe, snapshot, object), |_| mirror_size.into());
-        let (plain, carded): (Vec<_>, Vec<_>) = (stored.into_iter())
+        let (mut plain, mut carded): (Vec<_>, Vec<_>) = (stored.into_iter())
             .partition(|&object| matches!(shape(object), Shape::Array { element, .. } if element != Storage::Ref));
+        let lifetime = |object: ObjId| lifetimes.get(&object).copied().unwrap_or(Lifetime::Immortal);
+        carded.sort_by_key(|&object| lifetime(object));
+        plain.sort_by_key(|&object| Reverse(lifetime(object)));
         let start = places.take(0, CARD_SIZE);
         let (mut objects, mut first_objects) = (Vec::new(), Vec::new());
         for object in carded {
@@ -158,6 +175,15 @@ impl Heap {
         }
         let carded = start..places.take(0, 1);
         objects.extend(plain.into_iter().map(|object| (object, places.take(size(object), ALIGNMENT))));
+        let end = places.take(0, 1);
+        let (with_references, without) = objects.split_at(objects.partition_point(|placed| placed.1 < carded.end));
+        let first = |objects: &[(ObjId, u32)], wanted: &dyn Fn(Lifetime) -> bool| {
+            objects.iter().find(|placed| wanted(lifetime(placed.0))).map(|placed| placed.1)
+        };
+        let [anchors_start, mortal_start] = [Lifetime::Anchor, Lifetime::Mortal]
+            .map(|least| first(with_references, &|lifetime| lifetime >= least).unwrap_or(carded.end));
+        let mortal = mortal_start..first(without, &|lifetime| lifetime != Lifetime::Mortal).unwrap_or(end);
+        let marked_cards = mortal.end.div_ceil(CARD_SIZE) - mortal.start / CARD_SIZE;
 
         let blanks: Vec<_> = blanks.into_iter().map(|it| (it, blank_places.take(size(it), ALIGNMENT))).collect();
         let header = |&(array, place): &(ObjId, u32)| {
@@ -175,7 +201,10 @@ impl Heap {
             roots,
             objects,
             carded,
-            end: places.take(0, 1),
+            mortal,
+            anchors_start,
+            mortal_marks: places.take(u64::from(marked_cards) * 8, 8),
+            end,
             first_objects: places.table(first_objects),
             mirror_size,
             blank_headers: places.table(blanks.iter().flat_map(header).collect()),

@@ -6,6 +6,7 @@
 mod dispatch;
 mod heap;
 mod mirrors;
+mod mortality;
 mod specials;
 mod subtypes;
 mod types;

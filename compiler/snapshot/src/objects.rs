@@ -52,6 +52,11 @@ impl Snapshot {
         array
     }
 
+    /// Whether one of the program's initializers made the object.
+    pub fn is_programs_own(&self, object: ObjId) -> bool {
+        self.heap[object].maker.is_some()
+    }
+
     pub fn named_field(&self, universe: &Universe, object: ObjId, name: &str) -> Const {
         self.field(universe, object, self.field_named(universe, object, name))
     }

@@ -52,6 +52,13 @@ header! {
     objects_end,
     /// The end of the objects that follow those, which hold none.
     image_heap_end,
+    /// The objects that may die, on both sides of `objects_end`. Of the others, only those from `anchors_start` up to
+    /// them start out referring to one.
+    anchors_start,
+    mortal_start,
+    mortal_end,
+    /// A zeroed `u64` for each card that holds a part of those that may die.
+    mortal_marks,
     /// For each card of the first kind, the place of the object that holds its first byte, divided by the alignment.
     first_objects,
     /// The place of this header, and the end of the data.

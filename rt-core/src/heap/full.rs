@@ -5,12 +5,14 @@
 //! 2. Plan: note for each card where its first live byte goes. An object's new place is that plus the bits before it.
 //! 3. Update the roots; then update and move each object, in one pass.
 //!
+//! The image heap's mortal objects are marked too, in a bitmap of their own, but never move. Step 3 empties the dead ones.
+//!
 //! The mark stack borrows the table of step 2. If it overflows, marked objects are scanned again from the lowest one
 //! that was dropped.
 
 use core::ops::Range;
 
-use rimage_abi::image::CARD_DIRTY;
+use rimage_abi::image::{CARD_DIRTY, Header};
 
 use super::cards::{CLEAN, REMEMBERED};
 use super::references::{Special, Specials};
@@ -24,7 +26,7 @@ const ARRAY_STEP: usize = 512;
 /// Marks a stack entry as the next slot of the array in the entry below it.
 const RESUMES: Ref = 1;
 
-/// One word of bits for each card of the region.
+/// One word of bits for each card of a space.
 #[derive(Clone, Copy)]
 struct Marks {
     start: Ref,
@@ -32,6 +34,14 @@ struct Marks {
 }
 
 impl Marks {
+    fn of_image(memory: Memory, header: &Header) -> Marks {
+        let first = header.mortal_start as Ref / CARD_SIZE;
+        let count = (header.mortal_end as Ref).div_ceil(CARD_SIZE) - first;
+        // SAFETY: the image's data has such a table, by the contract of `Memory`.
+        let words = unsafe { Table::new(memory.address(header.mortal_marks as Ref) as *mut u64, count) };
+        Marks { start: first * CARD_SIZE, words }
+    }
+
     #[inline]
     fn locate(self, at: Ref) -> (usize, usize) {
         ((at - self.start) / CARD_SIZE, at / ALIGNMENT % WORD_BITS)
@@ -83,6 +93,9 @@ struct Marker<'a> {
     discovered: Ref,
     memory: Memory,
     marks: Marks,
+    /// The image heap's objects that may die.
+    mortal: Range<Ref>,
+    mortal_marks: Marks,
     stack: Table<Ref>,
     depth: usize,
     /// The lowest marked object that may not have been scanned.
@@ -96,7 +109,7 @@ impl Marker<'_> {
             return;
         }
         let shape = self.memory.shape_of(object);
-        self.marks.set(object, self.memory.size(object, shape));
+        self.marks_of(object).set(object, self.memory.size(object, shape));
         if !shape.has_references() && !shape.is_special() {
             return;
         }
@@ -170,8 +183,19 @@ impl Marker<'_> {
         true
     }
 
-    fn is_alive(&self, object: Ref) -> bool {
-        object < self.marks.start || self.marks.has(object)
+    #[inline(always)]
+    fn marks_of(&self, at: Ref) -> Marks {
+        if at < self.marks.start { self.mortal_marks } else { self.marks }
+    }
+
+    /// Also for a slot, whether its object is.
+    #[inline(always)]
+    fn is_alive(&self, at: Ref) -> bool {
+        if at >= self.marks.start {
+            self.marks.has(at)
+        } else {
+            !self.mortal.contains(&at) || self.mortal_marks.has(at)
+        }
     }
 
     fn clear_references(&self, pending: &mut Ref) {
@@ -200,9 +224,9 @@ impl Marker<'_> {
     fn recover_from_overflow(&mut self, used: &[Range<Ref>]) {
         while self.dropped != Ref::MAX {
             let lowest = core::mem::replace(&mut self.dropped, Ref::MAX);
-            for range in used {
+            for range in used.iter().chain([&self.mortal.clone()]) {
                 let mut next = range.start.max(lowest);
-                while let Some(object) = self.marks.first_in(next..range.end) {
+                while let Some(object) = self.marks_of(range.start).first_in(next..range.end) {
                     let shape = self.memory.shape_of(object);
                     if shape.has_references() || shape.is_special() {
                         self.push(object);
@@ -271,17 +295,23 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: boo
         // Zeroing the whole table would slow every start.
         clear_marks();
     }
-    let image = heap.image;
+    let (image, header) = (heap.image, heap.header);
+    let mortal = header.mortal_start as Ref..header.mortal_end as Ref;
+    let mortal_marks = Marks::of_image(memory, header);
+    mortal_marks.words_of(&mortal).for_each(|word| mortal_marks.words.set(word, 0));
+    memory.fill(memory.cards(header.anchors_start as Ref..mortal.start), REMEMBERED);
     let scan_image = |visit: &mut dyn FnMut(Ref)| image.scan(memory, CARD_DIRTY | REMEMBERED, REMEMBERED, visit);
 
     let mut marker = Marker {
         mutators,
-        specials: Specials::new(heap.header),
+        specials: Specials::new(header),
         clears_soft,
         has_kept_soft: false,
         discovered: 0,
         memory,
         marks,
+        mortal: mortal.clone(),
+        mortal_marks,
         stack: heap.destinations,
         depth: 0,
         dropped: Ref::MAX,
@@ -290,7 +320,11 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: boo
         marker.mark_from(object);
         object
     });
-    scan_image(&mut |slot| marker.mark_from(memory.load(slot)));
+    scan_image(&mut |slot| {
+        if !mortal.contains(&slot) {
+            marker.mark_from(memory.load(slot));
+        }
+    });
     marker.recover_from_overflow(&used);
     heap.observe(Step::Marked, 0);
     marker.clear_references(&mut heap.pending);
@@ -302,7 +336,7 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: boo
     let plan = Plan::new(marks, heap.destinations, &used, start + shift);
     heap.observe(Step::Planned, 0);
     heap.update_roots(mutators, Pass::Relocate, &mut |object| plan.destination(object));
-    scan_image(&mut |slot| plan.update(memory, slot));
+    scan_image(&mut |slot| if marker.is_alive(slot) { plan.update(memory, slot) } else { memory.store(slot, 0) });
 
     let mut old = heap.old;
     old.restart(shift);
