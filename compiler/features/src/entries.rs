@@ -24,6 +24,8 @@ impl Entries {
     }
 
     pub fn apply(&mut self, registry: &mut Registry, access: &mut Access) {
+        let is_reachable = |name: &str| access.universe().loaded(name).is_some_and(|it| self.is_reachable(access, it));
+        registry.exclusions.decide(is_reachable);
         for (condition, entry) in std::mem::take(&mut self.pending) {
             if let Condition::Reachable(name) | Condition::Reached(name) = &condition {
                 let Some(class) = access.universe().loaded(name).filter(|&class| self.is_reachable(access, class))

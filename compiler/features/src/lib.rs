@@ -7,6 +7,7 @@
 mod arguments;
 mod calls;
 mod entries;
+mod exclusions;
 mod files;
 mod flight_recorder;
 mod heap_dumps;
@@ -143,7 +144,7 @@ impl Feature for Features {
     }
 
     fn conclude(&mut self, access: &mut Access) -> bool {
-        self.user_features.after_analysis(access)
+        self.registry.release_resources(access) | self.user_features.after_analysis(access)
     }
 
     fn finish(&mut self, access: &mut Access) {

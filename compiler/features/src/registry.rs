@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rimage_analysis::Access;
 use rimage_ir::{Const, ObjId};
-use rimage_metadata::Pattern;
+use rimage_metadata::Exclusion;
 use rimage_snapshot::{Described, MemberId, MemberKind, string_hash};
 use rimage_universe::{ClassId, Flags, Invocation, MethodId, Shape, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::exclusions::Exclusions;
 use crate::files::{Container, Files, folders_of};
 
 /// Which of a class's members of one kind can be looked up.
@@ -29,7 +30,9 @@ pub const PUBLIC: Choice = &|_, member| member.flags.has(Flags::PUBLIC);
 
 pub struct Registry {
     pub files: Files,
-    pub excluded_resources: Vec<Pattern>,
+    pub exclusions: Exclusions,
+    /// The resources that wait for the condition of an exclusion, each with the gate that it was registered under.
+    pub held_back: Vec<(String, Container, Option<ClassId>)>,
     pub denied_serialization: Vec<String>,
     pub unprovided: Vec<String>,
     /// While set, what is registered stays hidden at run time until this class's initialization has begun.
@@ -66,13 +69,14 @@ pub fn hierarchy(universe: &Universe, class: ClassId) -> Vec<ClassId> {
 impl Registry {
     pub fn new(
         files: Files,
-        excluded_resources: Vec<Pattern>,
+        excluded_resources: Vec<Exclusion>,
         denied_serialization: Vec<String>,
         unprovided: Vec<String>,
     ) -> Registry {
         Registry {
             files,
-            excluded_resources,
+            exclusions: Exclusions::new(excluded_resources),
+            held_back: Vec::new(),
             denied_serialization,
             unprovided,
             gate: None,
@@ -285,8 +289,7 @@ impl Registry {
             matches!(container, Container::Entry(index) if class_path.module_at(*index) != owner)
         };
         for (container, names) in self.files.application.iter().chain(self.files.jdk(class_path)) {
-            for name in names.iter().filter(|name| !self.excluded_resources.iter().any(|pattern| pattern.matches(name)))
-            {
+            for name in names.iter().filter(|name| !self.exclusions.excludes(class_path, container, name)) {
                 match name.strip_suffix(".class") {
                     Some(class) if of_classes && !is_hidden(container, name) => {
                         hashes.extend([string_hash(&class.replace('/', "."))])

@@ -31,13 +31,32 @@ impl Registry {
         for (container, names) in self.files.in_module(access.universe().class_path(), module) {
             let candidates = starting_with(names, pattern.prefix());
             let all: BTreeSet<&str> = candidates.flat_map(|name| folders_of(name).chain([name])).collect();
-            let is_excluded = |name: &str| self.excluded_resources.iter().any(|excluded| excluded.matches(name));
-            for name in all.into_iter().filter(|name| pattern.matches(name) && !is_excluded(name)) {
-                let folders = folders_of(name).filter(|_| matches!(container, Container::Entry(_)));
-                found.extend(folders.chain([name]).map(|name| (name.to_owned(), container.clone())));
-            }
+            let matching = all.into_iter().filter(|name| pattern.matches(name));
+            found.extend(matching.map(|name| (name.to_owned(), container.clone())));
         }
-        found.into_iter().for_each(|key| self.resource(access, key, None));
+        found.into_iter().for_each(|(name, container)| self.unless_excluded(access, name, container));
+    }
+
+    fn unless_excluded(&mut self, access: &mut Access, name: String, container: Container) {
+        let class_path = access.universe().class_path();
+        if self.exclusions.may_yet_exclude(class_path, &container, &name) {
+            self.held_back.push((name, container, self.gate));
+        } else if !self.exclusions.excludes(class_path, &container, &name) {
+            let folders = folders_of(&name).filter(|_| matches!(container, Container::Entry(_)));
+            folders.chain([&*name]).for_each(|name| self.resource(access, (name.to_owned(), container.clone()), None));
+        }
+    }
+
+    /// Adds the resources whose exclusions have not come into force, and says whether any has waited.
+    pub fn release_resources(&mut self, access: &mut Access) -> bool {
+        self.exclusions.drop_undecided();
+        let has_any = !self.held_back.is_empty();
+        for (name, container, gate) in std::mem::take(&mut self.held_back) {
+            self.gate = gate;
+            self.unless_excluded(access, name, container);
+        }
+        self.gate = None;
+        has_any
     }
 
     /// Adds a file that is not on the class path, as if its first entry held it.

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rimage_classpath::{ClassPath, starting_with};
-use rimage_metadata::{Condition, Entry, Members, Metadata, Pattern, TypeEntry, TypeName, is_metadata_file};
+use rimage_metadata::{
+    Condition, Entry, Exclusion, Members, Metadata, Pattern, TypeEntry, TypeName, is_metadata_file, split_module,
+};
 
 use crate::Error;
 use crate::files::{Container, Files, Listing};
@@ -77,12 +79,17 @@ pub fn read(class_path: &ClassPath, files: &Files, options: &Options) -> Result<
     }
     options.files.iter().try_for_each(|(kind, path)| read_file(&mut metadata, kind, path))?;
 
-    let pattern = |regex: &String| Pattern::java_regex(regex).map_err(Error::Option);
+    let pattern = |option: &String| {
+        let (module, regex) = split_module(option);
+        Pattern::java_regex(regex).map(|pattern| (module.map(str::to_owned), pattern)).map_err(Error::Option)
+    };
     for regex in &options.included_resources {
-        metadata.entries.push((Condition::Always, Entry::Resources { pattern: pattern(regex)?, module: None }));
+        let (module, pattern) = pattern(regex)?;
+        metadata.entries.push((Condition::Always, Entry::Resources { pattern, module }));
     }
     for regex in &options.excluded_resources {
-        metadata.excluded_resources.push(pattern(regex)?);
+        let (module, pattern) = pattern(regex)?;
+        metadata.excluded_resources.push(Exclusion { condition: Condition::Always, pattern, module });
     }
     let bundles = options.bundles.iter().map(|name| Entry::Bundle { name: name.clone(), module: None });
     metadata.entries.extend(bundles.map(|entry| (Condition::Always, entry)));

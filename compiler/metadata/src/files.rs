@@ -2,11 +2,14 @@
 //!
 //! Checks run while a file is parsed, so that every error has a line and a column.
 
-use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer};
 
 use crate::names::internal;
-use crate::{Condition, Entry, Error, Members, Metadata, MethodName, Pattern, Scope, TypeEntry, TypeName};
+use crate::{
+    Condition, Entry, Error, Exclusion, Members, Metadata, MethodName, Pattern, Scope, TypeEntry, TypeName,
+    split_module,
+};
 
 const FILE_NAMES: [&str; 8] = [
     "reachability-metadata.json",
@@ -120,6 +123,10 @@ struct JsonResource {
 struct Resource(Condition, Entry);
 
 #[derive(Deserialize)]
+#[serde(try_from = "JsonResource")]
+struct Excluded(Exclusion);
+
+#[derive(Deserialize)]
 #[serde(untagged, expecting = "a proxy is a list of interfaces, or {\"interfaces\": [...]}")]
 enum Proxy {
     Plain(Vec<String>),
@@ -144,7 +151,7 @@ struct ReachabilityFile {
 #[serde(default)]
 struct ResourceLists {
     includes: Vec<Resource>,
-    excludes: Vec<Resource>,
+    excludes: Vec<Excluded>,
 }
 
 #[derive(Deserialize, Default)]
@@ -229,23 +236,33 @@ impl TryFrom<JsonResource> for Resource {
     type Error = String;
 
     fn try_from(json: JsonResource) -> Result<Resource, String> {
-        // The older files put a module in front, as in `java.base:java/lang/uniName.dat`.
-        let in_module = |text: String| match text.split_once(':') {
-            Some((module, rest)) if module.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter)) => {
-                (Some(module.to_owned()), rest.to_owned())
-            }
-            _ => (json.module.clone(), text),
+        let in_module = |text: String| {
+            let (module, rest) = split_module(&text);
+            (module.map(str::to_owned).or(json.module.clone()), rest.to_owned())
         };
         let named = |module: Option<String>| module.filter(|module| module != "ALL-UNNAMED");
         let entry = match (json.glob, json.pattern.map(in_module), json.bundle.map(in_module)) {
             (Some(glob), ..) => Entry::Resources { pattern: Pattern::glob(&glob)?, module: named(json.module) },
             (_, Some((module, pattern)), _) => {
-                Entry::Resources { pattern: Pattern::java_regex(&pattern)?, module: named(module) }
+                Entry::Resources { pattern: Pattern::included(&pattern)?, module: named(module) }
             }
             (.., Some((module, name))) => Entry::Bundle { name, module: named(module) },
             _ => return Err("the entry needs a \"glob\", a \"pattern\" or a \"bundle\"".to_owned()),
         };
         Ok(Resource(json.condition.into(), entry))
+    }
+}
+
+impl TryFrom<JsonResource> for Excluded {
+    type Error = String;
+
+    fn try_from(json: JsonResource) -> Result<Excluded, String> {
+        let (module, pattern) = match (&json.glob, json.pattern.as_deref().map(split_module)) {
+            (Some(glob), _) => (None, Pattern::glob(glob)?),
+            (_, Some((module, regex))) => (module.map(str::to_owned), Pattern::java_regex(regex)?),
+            _ => return Err("the entry needs a \"glob\" or a \"pattern\"".to_owned()),
+        };
+        Ok(Excluded(Exclusion { condition: json.condition.into(), pattern, module: module.or(json.module) }))
     }
 }
 
@@ -278,12 +295,7 @@ impl Metadata {
             "resource-config.json" => {
                 let file: ResourceFile<ResourceLists> = self.parse(label, bytes)?;
                 self.add_resources(file.resources.includes.into_iter().chain(file.globs).chain(file.bundles));
-                self.excluded_resources.extend(file.resources.excludes.into_iter().filter_map(|excluded| {
-                    match excluded.1 {
-                        Entry::Resources { pattern, .. } => Some(pattern),
-                        _ => None,
-                    }
-                }));
+                self.excluded_resources.extend(file.resources.excludes.into_iter().map(|excluded| excluded.0));
             }
             "proxy-config.json" => {
                 let proxies: Vec<Proxy> = self.parse(label, bytes)?;
@@ -314,16 +326,38 @@ impl Metadata {
 
     fn parse<T: DeserializeOwned>(&mut self, label: &str, bytes: &[u8]) -> Result<T, Error> {
         let mut json = serde_json::Deserializer::from_slice(bytes);
-        let warn = |path: serde_ignored::Path| {
-            if !matches!(&path, serde_ignored::Path::Map { key, .. } if WITHOUT_EFFECT.contains(&key.as_str())) {
-                self.warnings.push(format!("{label}: the key {path} is unknown, and is ignored"));
-            }
+        let error = match self.deserialize(label, &mut json).and_then(|value| json.end().map(|()| value)) {
+            Ok(value) => return Ok(value),
+            Err(error) => error,
         };
-        serde_ignored::deserialize(&mut json, warn).and_then(|value| json.end().map(|()| value)).map_err(|error| {
-            let (line, column) = (error.line(), error.column());
-            let cause = error.to_string().replace(&format!(" at line {line} column {column}"), "");
-            Error::Malformed { file: label.to_owned(), line, column, cause }
-        })
+        // As in GraalVM, the last of equal keys wins, which it does in a `Value`.
+        match serde_json::from_slice::<serde_json::Value>(bytes).map(|json| self.deserialize(label, json)) {
+            Ok(Ok(value)) => Ok(value),
+            Ok(Err(other)) if error.to_string().starts_with("duplicate field") => {
+                Err(Error::Invalid { file: label.to_owned(), cause: other.to_string() })
+            }
+            _ => {
+                let (line, column) = (error.line(), error.column());
+                let cause = error.to_string().replace(&format!(" at line {line} column {column}"), "");
+                Err(Error::Malformed { file: label.to_owned(), line, column, cause })
+            }
+        }
+    }
+
+    /// If it succeeds, it warns of the keys that it has passed over.
+    fn deserialize<'a, T: Deserialize<'a>, D: Deserializer<'a>>(
+        &mut self,
+        label: &str,
+        json: D,
+    ) -> Result<T, D::Error> {
+        let mut warnings = Vec::new();
+        let value = serde_ignored::deserialize(json, |path| {
+            if !matches!(&path, serde_ignored::Path::Map { key, .. } if WITHOUT_EFFECT.contains(&key.as_str())) {
+                warnings.push(format!("{label}: the key {path} is unknown, and is ignored"));
+            }
+        })?;
+        self.warnings.append(&mut warnings);
+        Ok(value)
     }
 
     fn add_classes(&mut self, classes: impl IntoIterator<Item = Class>) {

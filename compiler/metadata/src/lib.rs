@@ -7,12 +7,15 @@ mod names;
 mod pattern;
 
 pub use files::is_metadata_file;
-pub use pattern::Pattern;
+pub use pattern::{Pattern, split_module};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{file}:{line}:{column}: {cause}\n  fix: correct the file, or generate it again")]
     Malformed { file: String, line: usize, column: usize, cause: String },
+    /// In a file that repeats a key, the place of a fault is not known.
+    #[error("{file}: {cause}\n  fix: correct the file, or generate it again")]
+    Invalid { file: String, cause: String },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -80,10 +83,19 @@ pub enum Entry {
     Bundle { name: String, module: Option<String> },
 }
 
+/// Resources that are left out, whatever else includes them.
+#[derive(Clone, Debug)]
+pub struct Exclusion {
+    pub condition: Condition,
+    pub pattern: Pattern,
+    /// The only module that it applies to, which may be `ALL-UNNAMED`.
+    pub module: Option<String>,
+}
+
 #[derive(Default)]
 pub struct Metadata {
     pub entries: Vec<(Condition, Entry)>,
-    pub excluded_resources: Vec<Pattern>,
+    pub excluded_resources: Vec<Exclusion>,
     /// Types that are not serializable, whatever else says so.
     pub denied_serialization: Vec<String>,
     pub warnings: Vec<String>,

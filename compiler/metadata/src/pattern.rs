@@ -10,6 +10,19 @@ pub enum Pattern {
     Regex(Regex, String),
 }
 
+/// The older files and the options put a module in front, as in `java.base:java/lang/uniName.dat`.
+pub fn split_module(text: &str) -> (Option<&str>, &str) {
+    let is_name = |module: &str| module.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter));
+    text.split_once(':')
+        .filter(|(module, _)| is_name(module))
+        .map_or((None, text), |(module, rest)| (Some(module), rest))
+}
+
+/// The text of a regular expression that is one quotation.
+fn quoted(regex: &str) -> Option<&str> {
+    regex.strip_prefix("\\Q")?.strip_suffix("\\E").filter(|text| !text.contains("\\E"))
+}
+
 impl Pattern {
     /// `*` stays within one level, and `**` stands for whole levels. A backslash makes the next character plain.
     pub fn glob(glob: &str) -> Result<Pattern, String> {
@@ -41,10 +54,14 @@ impl Pattern {
         Pattern::compile(&regex, glob, glob.split(['*', '\\']).next().unwrap_or_default())
     }
 
+    /// A `pattern` that includes resources. As in GraalVM, one that is a single quotation is a glob, if it can be.
+    pub fn included(pattern: &str) -> Result<Pattern, String> {
+        let glob = quoted(pattern).filter(|text| !text.contains('\\')).and_then(|text| Pattern::glob(text).ok());
+        glob.map_or_else(|| Pattern::java_regex(pattern), Ok)
+    }
+
     pub fn java_regex(pattern: &str) -> Result<Pattern, String> {
-        if let Some(name) =
-            pattern.strip_prefix("\\Q").and_then(|rest| rest.strip_suffix("\\E")).filter(|name| !name.contains("\\E"))
-        {
+        if let Some(name) = quoted(pattern) {
             return Ok(Pattern::Exact(name.to_owned()));
         }
         let mut pieces = pattern.split("\\Q");

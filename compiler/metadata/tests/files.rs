@@ -93,3 +93,18 @@ fn patterns() {
     let regex = |regex: &str, name: &str| Pattern::java_regex(regex).unwrap().matches(name);
     assert!(regex(r"\Qa.b\E.*", "a.bc") && !regex(r"\Qa.b\E.*", "axb") && !regex("b", "abc") && regex("(?!x).*", "a"));
 }
+
+#[test]
+fn the_last_of_equal_keys_wins() {
+    let metadata = read("reflect-config.json", r#"[{"name": "a.First", "odd": 1, "name": "a.Last"}]"#);
+    assert_eq!((&types(&metadata)[0].name, metadata.warnings.len()), (&TypeName::Class("a/Last".into()), 1));
+    let fault = error("reflect-config.json", r#"[{"name": "a.B", "name": "a.B"}, {"name": 1}]"#);
+    assert!(fault.starts_with("x.jar!/file: invalid type"), "{fault}");
+}
+
+#[test]
+fn a_quoted_pattern_is_a_glob_if_it_can_be() {
+    let matches = |pattern, name| Pattern::included(pattern).unwrap().matches(name);
+    assert!(matches(r"\Q/a/**/*.txt\E", "a/b/c.txt") && !matches(r"\Qa/*.txt\E", "a/b/c.txt"));
+    assert!(matches(r"\Qa**b\E", "a**b") && !matches(r"\Qa**b\E", "axb"));
+}

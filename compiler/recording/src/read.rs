@@ -181,9 +181,10 @@ impl Facts {
         for entry in list(entries)? {
             let module = optional_text(entry, "module")?;
             let fact = if let Some(regex) = optional_text(entry, "pattern")? {
+                let regex = module.map_or(regex.clone(), |module| format!("{module}:{regex}"));
                 let (module, rest) = split_module(&regex);
                 match quoted_name(rest).filter(|_| !is_excluded) {
-                    Some(name) => Fact::Resource { module, glob: literal_glob(name) },
+                    Some(name) => Fact::Resource { module, glob: as_glob(name) },
                     None => Fact::Pattern { is_excluded, regex },
                 }
             } else if let Some(name) = optional_text(entry, "bundle")?.or(optional_text(entry, "name")?) {
@@ -218,4 +219,10 @@ fn split_module(text: &str) -> (Option<String>, &str) {
 
 fn quoted_name(regex: &str) -> Option<&str> {
     regex.strip_prefix("\\Q")?.strip_suffix("\\E").filter(|name| !name.contains("\\E"))
+}
+
+/// As in GraalVM, the stars in a quoted name are wildcards, if that makes a valid glob.
+fn as_glob(name: &str) -> String {
+    let is_glob = !name.contains('\\') && name.split('/').all(|level| level == "**" || !level.contains("**"));
+    if is_glob { name.to_owned() } else { literal_glob(name) }
 }

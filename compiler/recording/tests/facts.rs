@@ -64,7 +64,7 @@ fn every_older_format_becomes_schema_1_2_and_reads_back_the_same() {
             }
           ],
           "resources": [
-            {"module": "m", "glob": "a\\*"},
+            {"module": "m", "glob": "a*"},
             {"bundle": "w"}
           ],
           "foreign": {

@@ -34,7 +34,7 @@ enum Source {
 impl Source {
     /// A file's name is relative to `folder`.
     fn find(name: &str, folder: &Path) -> Result<Source, Error> {
-        if name.ends_with(".json") {
+        if name.to_ascii_lowercase().ends_with(".json") {
             let path = folder.join(name);
             return fs::canonicalize(&path).map(Source::File).map_err(|cause| Error::Unreadable { path, cause });
         }

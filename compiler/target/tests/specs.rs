@@ -52,8 +52,8 @@ fn a_target_survives_being_embedded() {
 #[test]
 fn a_file_inherits_from_its_neighbour_and_overrides_keys() {
     let target = resolve(&[
-        ("server.json", "\u{feff}{\r\n\r\n  \"inherits\": \"family.json\",\r\n  \"page-size\": 65536\r\n}\r\n"),
-        ("family.json", r#"{ "inherits": "aarch64-unknown-linux-musl", "abstract": true, "features": ["lse"] }"#),
+        ("server.Json", "\u{feff}{\r\n\r\n  \"inherits\": \"family.JSON\",\r\n  \"page-size\": 65536\r\n}\r\n"),
+        ("family.JSON", r#"{ "inherits": "aarch64-unknown-linux-musl", "abstract": true, "features": ["lse"] }"#),
     ])
     .unwrap();
     assert_eq!((target.name.as_str(), target.isa, target.page_size), ("server", Isa::Aarch64, 65536));
