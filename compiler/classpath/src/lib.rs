@@ -139,6 +139,11 @@ impl ClassPath {
         Ok(manifest)
     }
 
+    /// Takes a jar or folder off the class path. False if it is not there, as a module is not.
+    pub fn remove(&mut self, path: &Path) -> bool {
+        self.entries.extract_if(.., |entry| entry.module.is_none() && entry.path == path).count() > 0
+    }
+
     pub fn jdk(&self) -> &Jdk {
         &self.jdk
     }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use indicatif::{DecimalBytes, HumanCount};
 use rimage_target::Target;
 
@@ -22,9 +22,7 @@ const STACK_SIZE: usize = 256 << 20;
 pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>) -> Result<PathBuf> {
     let targets = targets::chosen(&options.program)?;
     let [is_container, is_library] = [Emit::Oci, Emit::Staticlib].map(|kind| options.emit.contains(&kind));
-    if is_container {
-        check_container_targets(&targets)?;
-    }
+    options.container.check(is_container, &targets)?;
     ensure!(is_container || targets.len() == 1, "an executable has one target\n  fix: name one, or add --emit oci");
     ensure!(
         !is_library || targets[0].board.is_some(),
@@ -74,8 +72,9 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
         }
         let mut image = finished.expect("a build has a target");
         if is_container {
+            let container = options.container.describe(&name)?;
             (File::create(&product))
-                .and_then(|file| rimage_image::write_oci(&name, &executables, BufWriter::new(file)))
+                .and_then(|file| rimage_image::write_oci(&container, &executables, BufWriter::new(file)))
                 .with_context(|| format!("cannot write {}", output.display()))?;
         }
 
@@ -174,24 +173,6 @@ pub fn dry_run(options: &BuildOptions) -> Result<Vec<String>> {
     in_session(&options.program, |progress| {
         Ok(arguments::listing(&inputs::open(options, 0, progress)?.options.program.given))
     })
-}
-
-fn check_container_targets(targets: &[Target]) -> Result<()> {
-    for (index, target) in targets.iter().enumerate() {
-        let name = &target.name;
-        ensure!(
-            target.runtime.is_linux(),
-            "a container runs on Linux, and {name} does not\n  fix: name a Linux target"
-        );
-        ensure!(
-            !target.runtime.loads_libraries(),
-            "a container holds no glibc, which {name} needs\n  fix: name a static target"
-        );
-        if let Some(twin) = targets[..index].iter().find(|earlier| earlier.isa == target.isa) {
-            bail!("{} and {name} are for the same architecture\n  fix: name one target for each", twin.name);
-        }
-    }
-    Ok(())
 }
 
 fn describe(image: &pipeline::Image) -> String {

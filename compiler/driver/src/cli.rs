@@ -184,6 +184,9 @@ pub struct ProgramOptions {
     /// What -ea and its kin become
     #[arg(long, hide = true)]
     pub assertions: Vec<String>,
+    /// What a jar's ForceOnModulePath becomes
+    #[arg(long, hide = true)]
+    pub force_on_module_path: Vec<String>,
     /// What -H:Class becomes
     #[arg(long, hide = true)]
     pub main_class: Vec<String>,
@@ -258,6 +261,8 @@ pub struct BuildOptions {
     /// What to write beside the executable, or in its place
     #[arg(long, value_name = "KIND")]
     pub emit: Vec<Emit>,
+    #[command(flatten)]
+    pub container: crate::container::ContainerOptions,
     /// The default of a run-time option, such as -R:MaxHeapSize=64m
     #[arg(short = 'R', value_name = ":NAME=VALUE")]
     pub run_defaults: Vec<String>,

@@ -29,6 +29,9 @@ const RESERVED: &[&str] = &[
     "runtime_classes",
     "target",
     "emit",
+    "oci_tag",
+    "oci_label",
+    "oci_user",
     "image_folder",
     "statistics",
     "allow_in_image_heap",
@@ -38,7 +41,8 @@ const RESERVED: &[&str] = &[
 
 /// Resolves the modules, and gives the options with each jar's after the argument that names it.
 ///
-/// A jar's options may exclude another's or add a module, which has options of its own. Both only ever grow.
+/// A jar's options may exclude another's, move it to the module path, or add a module, which has options of its own.
+/// None of that is ever undone.
 pub fn complete(options: &BuildOptions, mut roots: Roots, class_path: &mut ClassPath) -> Result<BuildOptions> {
     loop {
         class_path.resolve(&roots)?;
@@ -51,8 +55,19 @@ pub fn complete(options: &BuildOptions, mut roots: Roots, class_path: &mut Class
         }
         let complete = arguments::parse(splice(&options.program.given, files, class_path)?)?;
         let mut added = crate::modules::added(&complete.program);
+        let mut has_moved = false;
+        for argument in complete.program.given.iter().filter(|argument| argument.is("force_on_module_path")) {
+            let embedding = argument.embedding.as_ref();
+            let embedding =
+                embedding.ok_or_else(|| bad("only a jar can ask to be a module\n  fix: name it with -p"))?;
+            if class_path.remove(&embedding.entry) {
+                roots.module_path.push(embedding.entry.clone());
+                has_moved = true;
+            }
+            added.push(argument.value());
+        }
         added.retain(|module| !roots.added.contains(module));
-        if added.is_empty() {
+        if added.is_empty() && !has_moved {
             return Ok(complete);
         }
         roots.added.extend(added);
@@ -93,6 +108,7 @@ fn read(options: &BuildOptions, listings: &[Vec<String>], class_path: &ClassPath
             let file = format!("{}{}/{name}", path.display(), if path.is_dir() { "" } else { "!" });
             let embedding = Arc::new(Embedding { file, entry: path.into() });
             let mut placeholders: HashMap<_, _> = options.program.placeholders.iter().cloned().collect();
+            placeholders.insert("java.home".into(), class_path.jdk().home().display().to_string());
             placeholders.insert(".".into(), name[..name.len() - FILE.len()].into());
             let bytes = class_path.read_at(index, name).map_err(anyhow::Error::from);
             let found = bytes.and_then(|bytes| parse(&bytes.unwrap_or_default(), &placeholders, &embedding));
@@ -111,6 +127,7 @@ fn parse(bytes: &[u8], placeholders: &HashMap<String, String>, embedding: &Arc<E
     let words = |key: &str| properties.get(key).into_iter().flat_map(|value| value.split_whitespace());
     let name = properties.get("ImageName").map(|name| name.trim()).filter(|name| !name.is_empty());
     let words = (name.into_iter().map(|name| format!("-H:Name={name}")))
+        .chain(words("ForceOnModulePath").map(|module| format!("--force-on-module-path={module}")))
         .chain(words("JavaArgs").map(|word| format!("-J{word}")))
         .chain(words("Args").map(str::to_owned));
     let words = words.map(|word| fill(&word, placeholders)).collect::<Result<Vec<String>>>()?;

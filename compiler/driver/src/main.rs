@@ -6,6 +6,7 @@ mod arguments;
 mod build;
 mod cli;
 mod configure;
+mod container;
 mod contents;
 mod discover;
 mod doctor;

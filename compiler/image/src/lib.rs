@@ -31,7 +31,7 @@ pub use library::{FIRMWARE_HEADER, write_library};
 pub use link::{find_linker, link};
 pub use macho::MACH_O_TARGET_SECTION;
 pub use native::{ISOLATE_HEADER, NativeCode};
-pub use oci::write_oci;
+pub use oci::{Container, write_oci};
 
 /// The section, not loaded, that holds `Target::to_embedded`.
 pub const TARGET_SECTION: &str = ".rimage.target";

@@ -1,4 +1,4 @@
-//! Packs executables as an archive in the OCI image layout: one image for each, holding nothing else.
+//! Packs executables as an archive in the OCI image layout: one image for each, with an empty `/tmp` beside it.
 //!
 //! No clock, user or host name goes in, so equal executables give equal archives.
 
@@ -15,7 +15,18 @@ const INDEX: &str = "application/vnd.oci.image.index.v1+json";
 const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
 const CONFIG: &str = "application/vnd.oci.image.config.v1+json";
 const LAYER: &str = "application/vnd.oci.image.layer.v1.tar+gzip";
-const TAG: &str = "latest";
+
+/// What an image says of itself.
+pub struct Container {
+    /// The name of the file in the root that is the entry point.
+    pub executable: String,
+    /// With its registry, as in `docker.io/library/app`.
+    pub repository: String,
+    pub tag: String,
+    pub labels: BTreeMap<String, String>,
+    /// `UID` or `UID:GID`.
+    pub user: String,
+}
 
 /// Contents by path in the archive.
 #[derive(Default)]
@@ -42,8 +53,10 @@ fn blob_path(descriptor: &Value) -> String {
     format!("blobs/{}", descriptor["digest"].as_str().unwrap_or_default().replace(':', "/"))
 }
 
+/// A path that ends in a slash is a folder.
 fn append(archive: &mut tar::Builder<impl Write>, path: &str, mode: u32, bytes: &[u8]) -> io::Result<()> {
     let mut header = tar::Header::new_gnu();
+    header.set_entry_type(if path.ends_with('/') { tar::EntryType::Directory } else { tar::EntryType::Regular });
     header.set_size(bytes.len() as u64);
     header.set_mode(mode);
     header.set_uid(0);
@@ -52,26 +65,22 @@ fn append(archive: &mut tar::Builder<impl Write>, path: &str, mode: u32, bytes: 
     archive.append_data(&mut header, path, bytes)
 }
 
-/// A repository's name has only lower-case letters and digits, with single separators between them.
-fn repository(name: &str) -> String {
-    let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    if words.is_empty() { "app".into() } else { words.join("-").to_ascii_lowercase() }
-}
-
-/// Each executable becomes `/name`, which is also the entry point. Its target is a Linux one, of an ISA of its own.
-pub fn write_oci(name: &str, executables: &[(&Target, Vec<u8>)], output: impl Write) -> io::Result<()> {
+/// Each executable's target is a Linux one, of an ISA of its own.
+pub fn write_oci(container: &Container, executables: &[(&Target, Vec<u8>)], output: impl Write) -> io::Result<()> {
     let mut files = Files::default();
-    let reference = format!("{}:{TAG}", repository(name));
+    let Container { executable: name, repository, tag, labels, user } = container;
+    let reference = format!("{repository}:{tag}");
     let mut manifests = Vec::new();
     for (target, executable) in executables {
         let mut layer = tar::Builder::new(Vec::new());
         append(&mut layer, name, 0o755, executable)?;
+        append(&mut layer, "tmp/", 0o1777, &[])?;
         let layer = layer.into_inner()?;
         let architecture = target.isa.debian_name();
         let config = json!({
             "architecture": architecture,
             "os": "linux",
-            "config": {"Entrypoint": [format!("/{name}")]},
+            "config": {"Entrypoint": [format!("/{name}")], "User": user, "Labels": labels},
             "rootfs": {"type": "layers", "diff_ids": [digest(&layer)]},
         });
         let mut compressor = GzEncoder::new(Vec::new(), Compression::default());
@@ -92,7 +101,7 @@ pub fn write_oci(name: &str, executables: &[(&Target, Vec<u8>)], output: impl Wr
         [only] => only.clone(),
         several => files.blob(INDEX, index(several).to_string().into()),
     };
-    top["annotations"] = json!({"org.opencontainers.image.ref.name": TAG, "io.containerd.image.name": reference});
+    top["annotations"] = json!({"org.opencontainers.image.ref.name": tag, "io.containerd.image.name": reference});
     files.document("index.json", index(&[top]));
     files.document("oci-layout", json!({"imageLayoutVersion": "1.0.0"}));
 
