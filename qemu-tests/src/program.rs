@@ -62,7 +62,9 @@ impl Program {
     }
 
     pub fn run_image(&self, image: &Image, options: &[&str]) -> Outcome {
-        run(image.command().args(self.directive("run")).args(options))
+        // On HotSpot a property is no argument of `main`.
+        let for_runtime = |option: &str| format!("{}{option}", if option.starts_with("-D") { "-J" } else { "" });
+        run(image.command().args(self.directive("run").into_iter().map(for_runtime)).args(options))
     }
 
     pub fn on_hotspot(&self) -> Command {

@@ -31,7 +31,7 @@ fn initializers_see_the_run_and_not_the_build() {
         let folder = parent.path().join(name);
         fs::create_dir(&folder).unwrap();
         let outcome =
-            run(image.command().current_dir(folder).env("PLACE", name).args([&format!("-Dmode={name}"), name]));
+            run(image.command().current_dir(folder).env("PLACE", name).args([&format!("-J-Dmode={name}"), name]));
         let lines: Vec<_> = outcome.succeeded().text().lines().map(str::to_owned).collect();
         assert_eq!(lines[0], format!("{name} {name} in {name} {name}"));
         lines
@@ -123,7 +123,7 @@ fn a_part_that_the_image_lacks_fails_by_name_when_it_is_used() {
     assert_eq!(run(image.command().args(["digest", "SHA-1"])).succeeded().text(), "20");
     for (arguments, message) in [
         (&["format", "%tQ"][..], "build it with -H:+AddDateConversions"),
-        (&["-Djava.security.properties=more", "digest", "SHA-1"], "build it with -H:+AddSecurityProviders"),
+        (&["-J-Djava.security.properties=more", "digest", "SHA-1"], "build it with -H:+AddSecurityProviders"),
         (&["path", "jrt:/java.base"], "run it with -Djava.home=JDK"),
     ] {
         let failed = run(image.command().args(arguments));
@@ -135,7 +135,7 @@ fn a_part_that_the_image_lacks_fails_by_name_when_it_is_used() {
     assert_eq!(run(image.command().args(["format", "%tQ"])).succeeded().text(), "0");
     let more = tempfile::NamedTempFile::new().unwrap();
     fs::write(&more, "jdk.crypto.disabledAlgorithms=MessageDigest.SHA-1").unwrap();
-    let option = format!("-Djava.security.properties={}", more.path().display());
+    let option = format!("-J-Djava.security.properties={}", more.path().display());
     let refused = run(image.command().args([&option, "digest", "SHA-1"]));
     assert!(refused.stderr.contains("SHA-1 is disabled"), "{}", refused.stderr);
 }

@@ -150,7 +150,7 @@ fn run_and_exec_pass_arguments_and_the_exit_code_on_every_target() {
     for target in Target::self_contained() {
         let ran = project.run(&format!("run classes -Ob -Dmood=built --target {} -o image -- one -cp", target.name));
         assert_eq!((ran.text(), ran.status.code()), ("hello one|-cp built\n", Some(2)), "{}", ran.stderr);
-        let again = project.run("exec image -Dmood=run --help -- -jar");
+        let again = project.run("exec image -J-Dmood=run --help -- -jar");
         assert_eq!((again.text(), again.status.code()), ("hello --help|--|-jar run\n", Some(3)), "{}", again.stderr);
     }
 }
@@ -266,7 +266,7 @@ fn an_image_refuses_a_cpu_older_than_its_march() {
 }
 
 #[test]
-fn a_container_image_holds_only_the_executable_for_each_architecture() {
+fn a_container_image_holds_the_executable_and_tmp_for_each_architecture() {
     let project = Project::new();
     let targets = "--target x86_64-unknown-linux-none --target aarch64-unknown-linux-none";
     project.assert_fails(&format!("build classes {targets}"), &["--emit oci"]);
@@ -297,7 +297,7 @@ fn a_container_image_holds_only_the_executable_for_each_architecture() {
         let layer = listing(copy.path()).into_iter().max_by_key(|file| file.metadata().unwrap().len()).unwrap();
         run(Command::new("tar").arg("-xf").arg(layer).current_dir(&root)).succeeded();
         let executable = root.path().join("main");
-        assert_eq!(listing(root.path()), std::slice::from_ref(&executable));
+        assert_eq!(listing(root.path()), [executable.clone(), root.path().join("tmp")]);
         let mut command = Command::new(format!("qemu-{isa}"));
         command.arg(executable);
         if architecture == own {

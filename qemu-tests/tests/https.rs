@@ -26,7 +26,7 @@ fn images_and_hotspot_talk_to_each_other() {
     let image = Image::of_class(&classes, "Https", &["-Ob"]);
     let command = |is_image: bool, options: &[String]| -> Command {
         let mut command = if is_image { image.command() } else { hotspot() };
-        command.args(options);
+        command.args(options.iter().map(|option| format!("{}{option}", if is_image { "-J" } else { "" })));
         if !is_image {
             command.arg("-cp").arg(&classes).arg("Https");
         }

@@ -76,7 +76,7 @@ fn safe_initializers_commit_and_the_report_says_why_others_do_not() {
             .arg(project.path("classes"))
             .arg("app.Automatic")
             .args(arguments));
-        project.run(&[&["-Dfast=true"], arguments].concat()).assert_same_as(&expected);
+        project.run(&[&["-J-Dfast=true"], arguments].concat()).assert_same_as(&expected);
     }
     project.assert_decided("app.Automatic$Table", "BUILD_TIME", "proven safe:");
     project.assert_decided("app.Automatic$Margin", "BUILD_TIME", "after the analysis");
@@ -139,7 +139,7 @@ fn a_chosen_class_reads_the_build_machine_and_its_libraries_start_afresh() {
     let on_hotspot = run(hotspot().current_dir(&project.0).args(["-Dgreeting=hello", "-cp", "classes", "app.Chosen"]));
     let shared: Vec<&str> = on_hotspot.text().lines().skip(1).take(13).collect();
     fs::remove_dir_all(project.path("data")).unwrap();
-    let outcome = project.run(&["-Dmode=run"]).succeeded();
+    let outcome = project.run(&["-J-Dmode=run"]).succeeded();
     let own = ["buildtime runtime", "library starts in mode run", "build1 run1 []"];
     assert_eq!(outcome.text().lines().collect::<Vec<_>>(), [&shared[..], &own].concat());
 

@@ -57,7 +57,7 @@ fn recordings(options: &[&str]) {
                  jdk.SafepointBegin#enabled=true,jdk.SafepointBegin#threshold=0ms,\
                  jdk.SafepointEnd#enabled=true,jdk.SafepointEnd#threshold=0ms";
     let small = "-XX:FlightRecorderOptions=maxchunksize=1m,memorysize=1m,repository=chunks";
-    assert_eq!(run(image.command().args(["-Dcolor=red", start, "tour"])).succeeded().stderr, "");
+    assert_eq!(run(image.command().args(["-J-Dcolor=red", start, "tour"])).succeeded().stderr, "");
     let api = run(image.command().args([small, "api"])).succeeded();
     assert_eq!((api.text(), &*api.stderr), ("true false An order 2\nstreamed order\n", ""));
     assert_eq!(fs::read_dir(folder(&image).join("chunks")).unwrap().count(), 0);
@@ -107,8 +107,7 @@ fn recordings(options: &[&str]) {
         assert_refused(&image, "-XX:StartFlightRecording=filename=absent/out.jfr", "not able to write to file");
         assert_refused(&image, "-XX:FlightRecorderOptions=stackdepth=0", "stackdepth must be at least 1");
         assert_refused(&image, "-XX:FlightRecorderOptions=memorysize=much", "expected a number");
-        assert_refused(&image, "-XX:+HeapDumpOnOutOfMemoryError", "--enable-monitoring=heapdump");
-        assert_refused(&image, "-XX:SurvivorRatio=8", "there is no such option");
+        assert_refused(&image, "-XX:NoSuchRatio=8", "no such option");
         run(image.command().args(["-XX:GCStress=500", "-XX:StartFlightRecording=filename=stress.jfr", "tour"]))
             .succeeded();
         run(image.command().args(["-Xmx16m", "-XX:StartFlightRecording=filename=full.jfr", "exhaust"])).succeeded();

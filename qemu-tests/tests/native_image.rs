@@ -98,10 +98,13 @@ fn options_apply_from_left_to_right_with_a_jars_where_it_is_named() {
 
     assert_eq!(build("").stderr, "");
     let output = |line| run(&mut project.command("out/tool", line)).succeeded().text().to_owned();
-    let [by_default, as_given] = ["one", "one -Xmx200m -Dplain -Dlate=run two"].map(output);
-    assert!(as_given.contains("jar run mint") && as_given.ends_with("\none -Dplain two\n"), "{as_given}");
+    let [by_default, as_given] = ["one", "one -Xmx200m -Dplain -Dother=run two"].map(output);
+    assert!(
+        as_given.contains("null run jar two words mint") && as_given.ends_with("\none -Dplain two\n"),
+        "{as_given}"
+    );
     let lines: Vec<&str> = by_default.lines().collect();
-    assert_eq!([lines[0], lines[1], lines[3]], ["true false false", "jar two words mint", "one"]);
+    assert_eq!([lines[0], lines[1], lines[3]], ["true false false", "null null jar two words mint", "one"]);
     let heap = |text: &str| text.lines().nth(2).unwrap().parse::<u32>().unwrap();
     assert!((32..=64).contains(&heap(&by_default)) && heap(&as_given) > 64, "{by_default}{as_given}");
     let figures = project.json("out/figures.json");

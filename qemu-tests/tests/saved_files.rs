@@ -107,7 +107,7 @@ fn every_way_to_save_the_inputs_gives_the_same_image() {
     };
     let expected = build("plain", plain, jar(&[], &entries(plain), false));
     let printed = run(Command::new(top.path().join("plain/app")).args(["Reflected", "field"])).succeeded();
-    assert_eq!(printed.text(), "provided\nfield\none two\nlast\n");
+    assert_eq!(printed.text(), "provided\nfield\nnull two\nlast\n");
 
     let duplicated = [LAUNCH_SCRIPT, &jar_with_duplicate(entries(as_notepad))].concat();
     assert!(build("my Übung 日本", as_notepad, duplicated) == expected);

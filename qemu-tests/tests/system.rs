@@ -36,7 +36,7 @@ fn names_come_from_the_hosts_file_and_then_from_name_servers() {
     let check = |option: &str, expected: &str| {
         let names = expected.lines().map(|line| line.split_once(' ').unwrap().0);
         let mut command = image.command();
-        command.env_remove("RES_OPTIONS").env_remove("LOCALDOMAIN").arg(option).args(names);
+        command.env_remove("RES_OPTIONS").env_remove("LOCALDOMAIN").arg(format!("-J{option}")).args(names);
         assert_eq!(run(&mut command).succeeded().text(), expected);
     };
     check("-Djava.net.preferIPv4Stack=true", IPV4_LOOKUPS);

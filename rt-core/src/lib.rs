@@ -4,11 +4,13 @@
 //! not do.
 #![no_std]
 
+mod command_line;
 mod continuations;
 pub mod cpu;
 pub mod dump;
 pub mod foreign;
 pub mod heap;
+mod hotspot_flags;
 mod kernels;
 pub mod memory;
 pub mod monitoring;

@@ -1,42 +1,97 @@
-//! The run-time options, which are the leading arguments of an image.
-
-use core::cell::Cell;
+//! What each run-time option means. [`crate::command_line`] finds them among the arguments and in the environment.
 
 pub use rimage_abi::image::limit::{MAX_STACK, MIN_STACK};
 use rimage_abi::image::limit::{MIN_HEAP, MIN_YOUNG};
 use rimage_abi::image::{Header, flag};
 
 use crate::heap::{MIN_SIZE, Settings};
+use crate::hotspot_flags;
 
 const _: () = assert!(MIN_HEAP >= MIN_SIZE);
 
-const UNKNOWN: &str = "the -XX options are +PrintGC, +VerifyGC, -AutomaticReferenceHandling, GCStress=N and those \
-                       that --enable-monitoring builds in";
+/// A percentage counts in thousandths.
+const PERCENT: usize = 1000;
+/// Below this, the heap takes `-XX:MinRAMPercentage` of the memory, and not `-XX:MaxRAMPercentage`.
+const SMALL_HEAP: usize = 128 << 20;
+
+/// The starts of the launcher's options that concern only HotSpot's internals, or that lift a check.
+const NEEDLESS: &[u8] = b"-Xlog -Xshare -Xint -Xcomp -Xmixed -Xbatch -Xverify -Xcheck -Xnoclassgc -Xdiag -verbose \
+                          -server -client --enable-preview --enable-native-access --sun-misc";
+/// The starts of those that change a program in a way that only its build can.
+const TOO_LATE: &[u8] = b"-ea -da -esa -dsa -enable -disable --add- -javaagent -agent";
+const UNKNOWN: &str = "an image has no such option";
+
+/// The options that size the heap by the machine's or the container's memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shares {
+    /// What to take the memory to be, or zero.
+    memory: usize,
+    max: usize,
+    min: usize,
+    initial: usize,
+}
+
+impl Shares {
+    pub const DEFAULT: Shares = Shares { memory: 0, max: 25 * PERCENT, min: 50 * PERCENT, initial: 0 };
+
+    /// The most that the heap takes of this much memory, by HotSpot's rule.
+    pub fn max_heap(&self, memory: usize) -> usize {
+        let small = share(memory, self.min);
+        if small < SMALL_HEAP { small } else { share(memory, self.max).max(SMALL_HEAP) }
+    }
+}
+
+#[inline(never)]
+fn share(memory: usize, percentage: usize) -> usize {
+    memory.saturating_mul(percentage) / (100 * PERCENT)
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     pub max_heap: Option<usize>,
+    /// The limit that a percentage gives. Unlike `max_heap`, it gives way if the image cannot have that much.
+    pub heap_share: Option<usize>,
     pub heap: Settings,
     pub stack: Option<usize>,
     /// Whether the program enqueues references itself, and no thread does.
     pub manual_references: bool,
-    /// How many arguments were options.
+    pub exits_on_full_heap: bool,
+    pub crashes_on_full_heap: bool,
+    pub max_direct_memory: Option<usize>,
+    /// Zero leaves the count to the platform.
+    pub processors: usize,
+    pub ignores_container: bool,
+    /// How many options the run has.
     pub count: usize,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct BadOption<'a> {
-    pub argument: &'a [u8],
-    pub problem: &'static str,
+pub enum Problem {
+    /// The run cannot start.
+    Error(&'static str),
+    /// The option is ignored.
+    Warning(&'static str),
 }
 
-impl Options {
-    /// What the build has chosen.
-    fn defaults(header: &Header) -> Options {
-        let bytes = |kibibytes: u32| (kibibytes != 0).then_some((kibibytes as usize) << 10);
+/// Reads options from left to right.
+pub struct Parser<'a> {
+    header: &'a Header,
+    options: Options,
+    initial_heap: Option<usize>,
+    shares: Shares,
+    /// Whether the run has given one of those that bear on the limit.
+    has_max_share: bool,
+    /// Whether any `-XX` flag passes, as after `-XX:+IgnoreUnrecognizedVMOptions`.
+    takes_any_flag: bool,
+    /// Whether the next word belongs to this one, as after `--add-opens`.
+    awaits_value: bool,
+}
+
+impl<'a> Parser<'a> {
+    /// Starts from what the build has chosen.
+    pub fn new(header: &'a Header) -> Parser<'a> {
         let has = |flag: u32| header.default_flags & flag != 0;
-        Options {
-            max_heap: bytes(header.default_max_heap),
+        let options = Options {
             heap: Settings {
                 initial_size: (header.default_initial_heap as usize) << 10,
                 young_size: bytes(header.default_young_size),
@@ -46,88 +101,175 @@ impl Options {
             },
             stack: bytes(header.default_stack),
             manual_references: has(flag::MANUAL_REFERENCES),
-            count: 0,
+            ..Options::default()
+        };
+        Parser {
+            header,
+            options,
+            initial_heap: None,
+            shares: Shares::DEFAULT,
+            has_max_share: false,
+            takes_any_flag: false,
+            awaits_value: false,
         }
     }
 
-    /// Reads options up to the first argument that is none. `-D` is left to the Java half.
-    pub fn parse<'a>(header: &Header, arguments: impl Iterator<Item = &'a [u8]>) -> Result<Options, BadOption<'a>> {
-        let mut options = Options::defaults(header);
-        let has_monitoring = header.default_flags & flag::HAS_MONITORING != 0;
-        let mut initial_argument: &[u8] = &[];
-        for argument in arguments {
-            let bad = |problem| BadOption { argument, problem };
-            let size = |text| parse_size(text).ok_or(bad("expected a size, such as 512k, 64m or 2g"));
-            match argument {
-                [b'-', b'X', b'm', b'x', text @ ..] => match size(text)? {
-                    bytes if bytes < MIN_HEAP => return Err(bad("the heap needs at least 256k")),
-                    bytes => options.max_heap = Some(bytes),
-                },
-                [b'-', b'X', b'm', b's', text @ ..] => {
-                    options.heap.initial_size = size(text)?;
-                    initial_argument = argument;
-                }
-                [b'-', b'X', b'm', b'n', text @ ..] => match size(text)? {
-                    ..MIN_YOUNG => return Err(bad("the young space needs at least 64k")),
-                    bytes => options.heap.young_size = Some(bytes),
-                },
-                [b'-', b'X', b's', b's', text @ ..] => match size(text)? {
-                    0 => options.stack = None,
-                    bytes @ MIN_STACK..=MAX_STACK => options.stack = Some(bytes),
-                    _ => return Err(bad("a stack takes from 64k to 1g")),
-                },
-                [b'-', b'X', b'X', b':', sign @ (b'+' | b'-'), flag @ ..] => match flag {
-                    b"PrintGC" => options.heap.prints = *sign == b'+',
-                    b"VerifyGC" => options.heap.verifies = *sign == b'+',
-                    b"AutomaticReferenceHandling" => options.manual_references = *sign == b'-',
-                    _ if has_monitoring => {}
-                    _ => return Err(bad(UNKNOWN)),
-                },
-                _ if argument.starts_with(b"-XX:ProfilesDumpFile=") => {}
-                _ if let Some(count) = argument.strip_prefix(b"-XX:AllocationFailureStress=") => {
-                    options.heap.failure_stress = parse_number(count).ok_or(bad("expected a number, such as 1000"))?;
-                }
-                [b'-', b'X', b'X', b':', option @ ..] => match option.strip_prefix(b"GCStress=").map(parse_number) {
-                    Some(period) => options.heap.stress = period.ok_or(bad("expected a number, such as 1 or 100"))?,
-                    None if has_monitoring => {}
-                    None => return Err(bad(UNKNOWN)),
-                },
-                [b'-', b'D', _, ..] => {}
-                _ => break,
+    /// Sees every option before [`Parser::take`] sees the first, for those that count wherever they stand.
+    pub fn preview(&mut self, option: &[u8]) {
+        self.takes_any_flag |= starts_with_any(option, b"-XX:+IgnoreUnrecognizedVMOptions -XX:+Unlock");
+    }
+
+    /// `-D`, and the options of profiles and of monitoring, are left to the Java half.
+    pub fn take(&mut self, option: &[u8]) -> Result<(), Problem> {
+        self.options.count += 1;
+        let awaits_value = option.starts_with(b"--add-") && split(option, b'=').1.is_empty();
+        let is_value = core::mem::replace(&mut self.awaits_value, awaits_value);
+        let (name, value) = match option {
+            [b'-', b'D', _, ..] => return Ok(()),
+            [b'-', b'X', b'X', b':', sign @ (b'+' | b'-'), name @ ..] => return self.switch(name, *sign == b'+'),
+            [b'-', b'X', b'X', b':', setting @ ..] => split(setting, b'='),
+            [b'-', b'X', b'm', b'x', size @ ..] => (&b"MaxHeapSize"[..], size),
+            [b'-', b'X', b'm', b's', size @ ..] => (&b"InitialHeapSize"[..], size),
+            [b'-', b'X', b'm', b'n', size @ ..] => {
+                let size = Some(parse_size(size)?).filter(|&size| size >= MIN_YOUNG);
+                self.options.heap.young_size = Some(size.ok_or(Problem::Error("the young space needs at least 64k"))?);
+                return Ok(());
             }
-            options.count += 1;
-        }
-        if let Some(max) = options.max_heap.filter(|&max| options.heap.initial_size > max) {
-            // Only the build's default gives way.
-            if !initial_argument.is_empty() {
-                return Err(BadOption { argument: initial_argument, problem: "the initial heap is larger than -Xmx" });
+            [b'-', b'X', b's', b's', size @ ..] => return self.set_stack(parse_size(size)?),
+            _ if is_value || starts_with_any(option, NEEDLESS) => return Ok(()),
+            _ if starts_with_any(option, TOO_LATE) => {
+                return Err(Problem::Warning("an image's code is fixed when it is built"));
             }
-            options.heap.initial_size = max;
+            _ => return Err(Problem::Error(UNKNOWN)),
+        };
+        self.set(name, value)
+    }
+
+    fn set(&mut self, name: &[u8], value: &[u8]) -> Result<(), Problem> {
+        let is = |wanted: &str| equals(name, wanted);
+        let number = || parse_number(value).ok_or(Problem::Error("expected a number, such as 1 or 100"));
+        let options = &mut self.options;
+        if is("MaxHeapSize") {
+            let size = Some(parse_size(value)?).filter(|&size| size >= MIN_HEAP);
+            options.max_heap = Some(size.ok_or(Problem::Error("the heap needs at least 256k"))?);
+        } else if is("InitialHeapSize") {
+            self.initial_heap = Some(parse_size(value)?);
+        } else if is("ThreadStackSize") {
+            self.set_stack(parse_size(value)?.saturating_mul(1024))?;
+        } else if is("MaxDirectMemorySize") {
+            options.max_direct_memory = Some(parse_size(value)?);
+        } else if is("ActiveProcessorCount") {
+            options.processors = if let b"-1" = value { 0 } else { number()? };
+        } else if is("GCStress") {
+            options.heap.stress = number()?;
+        } else if is("AllocationFailureStress") {
+            options.heap.failure_stress = number()?;
+        } else if is("InitialRAMPercentage") {
+            self.shares.initial = parse_percentage(value)?;
+        } else if is("MaxRAM") {
+            (self.shares.memory, self.has_max_share) = (parse_size(value)?, true);
+        } else if is("MaxRAMPercentage") {
+            (self.shares.max, self.has_max_share) = (parse_percentage(value)?, true);
+        } else if is("MinRAMPercentage") {
+            (self.shares.min, self.has_max_share) = (parse_percentage(value)?, true);
+        } else if !is("ProfilesDumpFile") {
+            self.pass_over(name, true)?;
         }
-        Ok(options)
+        Ok(())
+    }
+
+    fn switch(&mut self, name: &[u8], is_on: bool) -> Result<(), Problem> {
+        let is = |wanted: &str| equals(name, wanted);
+        let options = &mut self.options;
+        match () {
+            _ if is("PrintGC") => options.heap.prints = is_on,
+            _ if is("VerifyGC") => options.heap.verifies = is_on,
+            _ if is("AutomaticReferenceHandling") => options.manual_references = !is_on,
+            _ if is("UseContainerSupport") => options.ignores_container = !is_on,
+            _ if is("ExitOnOutOfMemoryError") => options.exits_on_full_heap = is_on,
+            _ if is("CrashOnOutOfMemoryError") => options.crashes_on_full_heap = is_on,
+            _ => self.pass_over(name, is_on)?,
+        }
+        Ok(())
+    }
+
+    fn set_stack(&mut self, size: usize) -> Result<(), Problem> {
+        self.options.stack = match size {
+            0 => None,
+            MIN_STACK..=MAX_STACK => Some(size),
+            _ => return Err(Problem::Error("a stack takes from 64k to 1g")),
+        };
+        Ok(())
+    }
+
+    /// For a flag that sets nothing here.
+    fn pass_over(&self, name: &[u8], is_on: bool) -> Result<(), Problem> {
+        let lacks = |tool: u32| self.header.default_flags & tool == 0;
+        if starts_with_any(name, b"HeapDumpOnOutOfMemoryError HeapDumpPath") {
+            if is_on && lacks(flag::DUMPS_HEAP) {
+                return Err(Problem::Warning("it needs a build with --enable-monitoring=heapdump"));
+            }
+        } else if starts_with_any(name, b"StartFlightRecording FlightRecorderOptions") {
+            if lacks(flag::RECORDS) {
+                return Err(Problem::Error("it needs a build with --enable-monitoring=jfr"));
+            }
+        } else if starts_with_any(name, b"OnOutOfMemoryError") {
+            return Err(Problem::Error("an image runs no command; use -XX:+ExitOnOutOfMemoryError"));
+        } else if starts_with_any(name, b"StackTraceInThrowable ShowCodeDetails") {
+            if !is_on {
+                return Err(Problem::Warning("an image cannot turn it off"));
+            }
+        } else if !self.takes_any_flag && !hotspot_flags::is_internal(name) {
+            return Err(Problem::Error(UNKNOWN));
+        }
+        Ok(())
+    }
+
+    /// Settles the heap's sizes. `None` if `-Xms` is larger than `-Xmx`. `available` gives the memory that the process
+    /// has, and is told whether a container's limit counts.
+    pub fn finish(&self, available: impl FnOnce(bool) -> usize) -> Option<Options> {
+        let mut options = self.options;
+        if self.has_max_share || self.shares.initial != 0 || options.ignores_container {
+            let memory =
+                if self.shares.memory == 0 { available(!options.ignores_container) } else { self.shares.memory };
+            let max = self.shares.max_heap(memory);
+            options.heap_share = Some(max);
+            // A percentage must not ask for more than the image can have.
+            let most = options.max_heap.unwrap_or(max).min(crate::space::limit(self.header) / 2);
+            options.heap.initial_size = options.heap.initial_size.max(share(memory, self.shares.initial)).min(most);
+        }
+        // The build's defaults give way to whatever the run says of the same size.
+        if !self.has_max_share && options.max_heap.is_none() {
+            options.max_heap = bytes(self.header.default_max_heap);
+        }
+        let max = options.max_heap.unwrap_or(usize::MAX);
+        options.heap.initial_size = self.initial_heap.unwrap_or(options.heap.initial_size.min(max));
+        options.heap.obeys_memory_limit = options.max_heap.or(options.heap_share).is_none();
+        (options.heap.initial_size <= max).then_some(options)
     }
 }
 
-/// How many of the first arguments may be options, once any that stand among the program's have been moved there.
-pub fn gather<'a, T: Copy>(header: &Header, arguments: &[Cell<T>], text: impl Fn(T) -> &'a [u8]) -> usize {
-    if header.default_flags & flag::OPTIONS_ANYWHERE == 0 {
-        return if header.default_flags & flag::TAKES_NO_OPTIONS == 0 { arguments.len() } else { 0 };
-    }
-    let mut count = 0;
-    for (index, argument) in arguments.iter().enumerate() {
-        let is_option = match text(argument.get()) {
-            [b'-', b'X', b'm', b'x' | b's' | b'n', ..]
-            | [b'-', b'X', b's', b's', ..]
-            | [b'-', b'X', b'X', b':', ..] => true,
-            [b'-', b'D', _, rest @ ..] => rest.contains(&b'='),
-            _ => false,
-        };
-        if is_option {
-            arguments.iter().take(index + 1).skip(count).fold(argument.get(), |carried, slot| slot.replace(carried));
-            count += 1;
-        }
-    }
-    count
+fn bytes(kibibytes: u32) -> Option<usize> {
+    (kibibytes != 0).then_some((kibibytes as usize) << 10)
+}
+
+/// What precedes and what follows the first separator. Without one, nothing follows.
+#[inline(never)]
+pub(crate) fn split(text: &[u8], separator: u8) -> (&[u8], &[u8]) {
+    let mut parts = text.splitn(2, |&byte| byte == separator);
+    (parts.next().unwrap_or_default(), parts.next().unwrap_or_default())
+}
+
+/// A `match` on strings would take more room, since it compares each byte in code of its own.
+#[inline(never)]
+pub(crate) fn equals(text: &[u8], wanted: &str) -> bool {
+    text == wanted.as_bytes()
+}
+
+/// Spaces separate the prefixes.
+#[inline(never)]
+pub(crate) fn starts_with_any(text: &[u8], prefixes: &[u8]) -> bool {
+    prefixes.split(|&byte| byte == b' ').any(|prefix| text.starts_with(prefix))
 }
 
 #[inline(never)]
@@ -137,10 +279,24 @@ pub fn parse_number(digits: &[u8]) -> Option<usize> {
 }
 
 #[inline(never)]
-fn parse_size(text: &[u8]) -> Option<usize> {
-    let (unit, digits) = text.split_last()?;
-    match b"kmgt".iter().position(|&letter| letter == unit.to_ascii_lowercase()) {
-        Some(power) => parse_number(digits)?.checked_mul(1024 << (10 * power)),
-        None => parse_number(text),
-    }
+fn parse_size(text: &[u8]) -> Result<usize, Problem> {
+    let size = text.split_last().and_then(|(unit, digits)| {
+        match b"kmgt".iter().position(|&letter| letter == unit.to_ascii_lowercase()) {
+            Some(power) => parse_number(digits)?.checked_mul(1024 << (10 * power)),
+            None => parse_number(text),
+        }
+    });
+    size.ok_or(Problem::Error("expected a size, such as 512k, 64m or 2g"))
+}
+
+#[inline(never)]
+fn parse_percentage(text: &[u8]) -> Result<usize, Problem> {
+    let (whole, fraction) = split(text, b'.');
+    let mut unit = PERCENT;
+    let add = |sum: usize, &digit| {
+        unit /= 10;
+        sum.checked_add(char::from(digit).to_digit(10)? as usize * unit)
+    };
+    let percentage = parse_number(whole).and_then(|whole| fraction.iter().try_fold(whole.checked_mul(PERCENT)?, add));
+    percentage.filter(|&it| it <= 100 * PERCENT).ok_or(Problem::Error("expected a percentage, such as 75 or 12.5"))
 }

@@ -61,6 +61,11 @@ pub trait Platform: Sync {
     /// What a container allows the process, in bytes. It may be slow to find out.
     fn memory_limit(&self) -> Option<usize>;
 
+    /// Whether the process has rights that its caller lacks, and so must not take options from the environment.
+    fn is_privileged(&self) -> bool {
+        false
+    }
+
     /// A monotonic clock.
     fn nanoseconds(&self) -> u64;
 

@@ -1,7 +1,7 @@
 //! The state of a running image, and how it comes to be.
 
 use core::cell::UnsafeCell;
-use core::ffi::{CStr, c_char};
+use core::ffi::c_char;
 use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, AtomicU32};
@@ -10,18 +10,17 @@ pub use rimage_abi::image::Header;
 use rimage_abi::sites::{PARTS, Tables};
 use rimage_abi::thread::Thread as Pinned;
 
+use crate::Platform;
 use crate::continuations::Stacks;
-use crate::heap::{GRANULE, Heap, Settings};
+use crate::heap::{GRANULE, Heap};
 use crate::memory::Memory;
 use crate::native_memory::NativeMemory;
 use crate::options::{MAX_STACK, MIN_STACK, Options};
-use crate::report::Line;
 use crate::space::{self, cannot_reserve};
 use crate::stack::Code;
 use crate::sync::Lock;
 use crate::threads::{Name, Thread, Threads, World};
 use crate::unpaged::{self, UNPAGED};
-use crate::{Platform, Stream};
 
 /// The stack that code may use when it must not overflow, as while it builds a `StackOverflowError`.
 const STACK_RESERVE: usize = 32 << 10;
@@ -126,6 +125,13 @@ pub(crate) unsafe fn runtime() -> &'static Runtime {
     unsafe { (*RUNTIME.0.get()).assume_init_ref() }
 }
 
+/// # Safety
+/// [`start`] has returned.
+pub unsafe fn options() -> &'static Options {
+    // SAFETY: the contracts are the same.
+    unsafe { &runtime().options }
+}
+
 impl Runtime {
     pub fn current_if_any(&self) -> Option<&'static Thread> {
         // SAFETY: the word is zero until `Thread::run` stores a thread, whose memory is never freed.
@@ -208,17 +214,8 @@ impl MainThread {
 /// It gets the running image and the process's arguments. No earlier run goes on afterwards.
 pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: Arguments) -> MainThread {
     crate::cpu::require(platform, image.header.cpu_features);
-    let (rest, length) = (arguments.values.wrapping_add(1), (arguments.count as usize).saturating_sub(1));
-    // SAFETY: so many pointers follow the program's name, and nothing else uses them meanwhile. A process may reorder them.
-    let values: &[core::cell::Cell<_>] = unsafe { core::slice::from_raw_parts(rest.cast(), length) };
-    // SAFETY: each points to a string that lives as long as the process.
-    let text = |value: *const c_char| unsafe { CStr::from_ptr(value).to_bytes() };
-    let count = crate::options::gather(image.header, values, text);
-    let options = Options::parse(image.header, values.iter().take(count).map(|value| text(value.get())))
-        .unwrap_or_else(|bad| {
-            let mut line = Line::new(platform, Stream::Error);
-            line.text("error: invalid option ").bytes(bad.argument).text(": ").text(bad.problem).exit(1)
-        });
+    // SAFETY: the caller vouches for the arguments.
+    let (options, arguments) = unsafe { crate::command_line::read(platform, image.header, arguments) };
 
     let (stack_sizes, stack_slack) = (StackSizes::of(platform, &options), image.header.stack_slack as usize);
     let size = stack_size(stack_sizes.main, stack_slack);
@@ -230,9 +227,8 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
             space::reserve(platform, image, &options)
         }
     };
-    let settings = Settings { obeys_memory_limit: options.max_heap.is_none(), ..options.heap };
     // SAFETY: `space::reserve` has just reserved the region, aligned and above the image, and the cards.
-    let heap = unsafe { Heap::new(platform, memory, image.header, region, settings) };
+    let heap = unsafe { Heap::new(platform, memory, image.header, region, options.heap) };
     let heap = heap.unwrap_or_else(|| cannot_reserve(platform, "the collector's tables; try a smaller -Xmx"));
 
     // SAFETY: the tables are aligned, constant, and begin with their own size.

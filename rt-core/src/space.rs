@@ -37,7 +37,8 @@ pub(crate) unsafe fn reserve(platform: &dyn Platform, image: &Image, options: &O
         line.text("error: the largest heap of this image is -Xmx").number(largest >> 20, 10).text("m");
         line.text(if header.reference_shift == 0 { "\n  fix: build it with --large-heap" } else { "" }).exit(1);
     }
-    let default = || default_size(platform.physical_memory()).max(wanted).min(largest);
+    let share = || options.heap_share.unwrap_or_else(|| default_size(platform.physical_memory()));
+    let default = || share().max(wanted).min(largest);
     let mut size = options.max_heap.unwrap_or_else(default).next_multiple_of(GRANULE);
     if !is_based {
         // SAFETY: the image lies at base zero, and the cards and the region are reserved before the value is used.

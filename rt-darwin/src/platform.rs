@@ -76,6 +76,11 @@ impl Platform for Darwin {
         None
     }
 
+    fn is_privileged(&self) -> bool {
+        // SAFETY: neither call has a precondition.
+        unsafe { crate::libsystem::getuid() != crate::libsystem::geteuid() }
+    }
+
     fn nanoseconds(&self) -> u64 {
         system::rt_nano_time() as u64
     }

@@ -30,7 +30,13 @@ pub fn memory() -> Option<usize> {
 #[unsafe(no_mangle)]
 extern "C" fn rt_processor_count() -> u32 {
     if PROCESSOR_LIMIT.load(Ordering::Relaxed) == 0 {
-        PROCESSOR_LIMIT.store(cgroup::processor_limit(&read).unwrap_or(usize::MAX).max(1), Ordering::Relaxed);
+        // SAFETY: Java code is running, so the runtime has started.
+        let limit = if unsafe { rt_core::runtime::options() }.ignores_container {
+            None
+        } else {
+            cgroup::processor_limit(&read)
+        };
+        PROCESSOR_LIMIT.store(limit.unwrap_or(usize::MAX).max(1), Ordering::Relaxed);
     }
     let mut mask = [0u64; 128];
     // SAFETY: the kernel writes no more than the size that it is given.

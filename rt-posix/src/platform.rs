@@ -92,6 +92,10 @@ impl Platform for Linux {
         limits::memory()
     }
 
+    fn is_privileged(&self) -> bool {
+        crate::start::auxiliary(linux_raw_sys::auxvec::AT_SECURE).unwrap_or(0) != 0
+    }
+
     fn nanoseconds(&self) -> u64 {
         clock::rt_nano_time() as u64
     }

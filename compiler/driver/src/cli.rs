@@ -219,9 +219,15 @@ pub struct ProgramOptions {
 /// What decides the program's state at build time.
 #[derive(Args)]
 pub struct SharedOptions {
-    /// Give a system property a value in the executable
+    /// Give a system property a value, in the build and, but for native-image, in the executable [-J-D: the build alone]
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = property)]
     pub properties: Vec<(String, String)>,
+    /// What -J-D becomes
+    #[arg(long, hide = true, value_parser = property)]
+    pub builder_property: Vec<(String, String)>,
+    /// The properties that `java` would set for this program.
+    #[arg(skip)]
+    pub launcher_properties: Vec<(String, String)>,
     /// An option as native-image spells it, such as -H:ConfigurationFileDirectories=DIR or -H:Preserve=all
     #[arg(short = 'H', value_name = ":NAME=VALUE")]
     pub hosted: Vec<String>,
@@ -320,7 +326,7 @@ pub enum Emit {
     Report,
 }
 
-fn property(text: &str) -> Result<(String, String), &'static str> {
+pub fn property(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=').unwrap_or((text, "")) {
         ("", _) => Err("a property needs a name"),
         (name, value) => Ok((name.into(), value.into())),

@@ -142,12 +142,16 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     modules::grant(&options.program, manifest.as_ref().filter(|_| is_from_manifest), &mut class_path, progress)?;
     if let Some(module) = options.program.module.as_ref().and_then(|main| main.split('/').next()) {
         let properties = [("jdk.module.main", module), ("jdk.module.main.class", &main_class)];
-        options.program.shared.properties.extend(properties.map(|(key, value)| (key.into(), value.into())));
+        options.program.shared.launcher_properties.extend(properties.map(|(key, value)| (key.into(), value.into())));
     }
     let name = default_name(&options, inputs.paths.first().filter(|_| is_from_manifest), &main_class);
     let target = targets::chosen(&options.program)?.swap_remove(index);
     let paths = inputs.sources.into_iter().chain(class_path.paths().map(Into::into)).collect();
     let mut universe = crate::pipeline::universe(class_path, &target, &options.program)?;
+    // What `java` would have been told to start, without the builder's folders.
+    let jar = inputs.paths.first().filter(|_| is_from_manifest).and_then(|jar| jar.file_name());
+    let started = jar.map(|jar| jar.display().to_string()).or(options.program.module.clone());
+    universe.settings.push(("started", started.unwrap_or_else(|| main_class.clone())));
     let mut native = crate::native_code::prepare(&options.program.native, &mut universe, &target)?;
     let entry_points = if is_shared {
         universe.set_entry_points()?

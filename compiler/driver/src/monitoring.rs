@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use rimage_abi::image::flag;
 use rimage_target::Target;
 use rimage_universe::Universe;
 
@@ -38,7 +39,8 @@ pub fn prepare(chosen: &[Monitoring], universe: &mut Universe, target: &Target) 
     Ok(())
 }
 
-/// Whether the image takes the run-time options of either part.
-pub fn has_options(chosen: &[Monitoring]) -> bool {
-    Monitoring::Heapdump.is_among(chosen) || Monitoring::Jfr.is_among(chosen)
+/// Tells the runtime which tools' options the image takes.
+pub fn flags(chosen: &[Monitoring]) -> u32 {
+    let tools = [(Monitoring::Heapdump, flag::DUMPS_HEAP), (Monitoring::Jfr, flag::RECORDS)];
+    tools.into_iter().filter(|(tool, _)| tool.is_among(chosen)).map(|(_, flag)| flag).sum()
 }

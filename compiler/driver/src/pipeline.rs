@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use rimage_analysis::Analysis;
 use rimage_features::Features;
-use rimage_snapshot::{Argument, BootOptions, Judge, Snapshot};
+use rimage_snapshot::{Argument, Judge, Snapshot};
 use rimage_target::Target;
 use rimage_universe::{ClassPath, Patches, Universe};
 
@@ -13,7 +13,7 @@ use crate::cli::{BuildOptions, Emit, Level, ProgramOptions, Reflection};
 use crate::contents::Contents;
 use crate::monitoring::{self, Monitoring};
 use crate::progress::Progress;
-use crate::settings::Settings;
+use crate::settings::{Settings, boot_options};
 use crate::size_report::Report;
 use crate::{linkage, log4j, reports, run_defaults};
 
@@ -31,8 +31,9 @@ pub struct Image {
 
 pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions, progress: &Progress) -> Result<Image> {
     let mut defaults = run_defaults::parse(&options.run_defaults).map_err(crate::arguments::bad)?;
-    if monitoring::has_options(&options.program.enable_monitoring) {
-        defaults.flags |= rimage_abi::image::flag::HAS_MONITORING;
+    defaults.flags |= monitoring::flags(&options.program.enable_monitoring);
+    if options.program.native.is_shared {
+        defaults.flags |= rimage_abi::image::flag::IGNORES_VARIABLES;
     }
     let optimizer =
         rimage_opt::Options { profile: options.profiles.prepare(universe, target)?, ..optimizer_options(options) };
@@ -81,7 +82,7 @@ fn analyze(
     options: &ProgramOptions,
     progress: &Progress,
 ) -> Result<(Snapshot, Analysis, Contents, Option<String>)> {
-    let Settings { properties, features: feature_names, mut hosted, initialization } = Settings::new(options)?;
+    let Settings { features: feature_names, mut hosted, initialization } = Settings::new(options)?;
     universe.settings.extend(hosted.library);
     if options.reflection == Some(Reflection::Lenient) {
         universe.settings.push((rimage_features::LENIENT, String::new()));
@@ -95,7 +96,7 @@ fn analyze(
     }
     let mut features = Features::new(universe.class_path(), &hosted.metadata)?;
     features.warnings.iter().for_each(|warning| progress.warn(warning));
-    let boot = boot_options(target, properties);
+    let boot = boot_options(target, options);
     let snapshot = progress.stage("Booting the class library", || Snapshot::boot(universe, &boot));
     report(universe, Vec::new(), progress)?;
     let mut snapshot = snapshot?;
@@ -129,10 +130,6 @@ fn analyze(
     Ok((snapshot, analysis, contents, csv))
 }
 
-fn boot_options(target: &Target, properties: Vec<(String, String)>) -> BootOptions {
-    BootOptions { os_arch: target.isa.java_name().into(), page_size: target.page_size, properties }
-}
-
 /// With the substitutions of the libraries on the class path. Their conditions are Java code, and run in a universe
 /// that is then thrown away.
 pub fn universe(class_path: ClassPath, target: &Target, options: &ProgramOptions) -> Result<Universe> {
@@ -141,7 +138,7 @@ pub fn universe(class_path: ClassPath, target: &Target, options: &ProgramOptions
     if patches.is_empty() {
         return Ok(universe);
     }
-    let snapshot = Snapshot::boot(&mut universe, &boot_options(target, options.shared.properties.clone()))?;
+    let snapshot = Snapshot::boot(&mut universe, &boot_options(target, options))?;
     let patches = patches.settle(&mut Judge { universe: &mut universe, snapshot }).map_err(anyhow::Error::msg)?;
     Ok(Universe::with_patches(universe.into_class_path(), patches)?)
 }

@@ -1,13 +1,13 @@
 //! Turns the options into what the stages take.
 
 use anyhow::Result;
-use rimage_snapshot::{Choice, InitializationOptions, Time};
+use rimage_snapshot::{BootOptions, Choice, InitializationOptions, Time};
+use rimage_target::Target;
 
-use crate::cli::ProgramOptions;
+use crate::cli::{self, ProgramOptions};
 use crate::hosted_options::{self, HostedOptions};
 
 pub struct Settings {
-    pub properties: Vec<(String, String)>,
     pub features: Vec<String>,
     pub hosted: HostedOptions,
     pub initialization: InitializationOptions,
@@ -30,13 +30,22 @@ impl Settings {
             traced_classes: shared.trace_class_initialization.clone(),
             traced_instances: shared.trace_object_instantiation.clone(),
         };
-        Ok(Settings {
-            properties: shared.properties.clone(),
-            features: shared.features.clone(),
-            hosted,
-            initialization,
-        })
+        Ok(Settings { features: shared.features.clone(), hosted, initialization })
     }
+}
+
+/// A `-D` holds in the run too only on the command line of `rimage build`. Any other may carry a secret of the build.
+pub fn boot_options(target: &Target, options: &ProgramOptions) -> BootOptions {
+    let (mut properties, mut run_properties) = (Vec::new(), Vec::new());
+    for argument in options.given.iter().filter(|it| it.is("properties") || it.is("builder_property")) {
+        let property = cli::property(&argument.value()).ok();
+        let is_for_run = argument.is("properties") && argument.embedding.is_none() && !options.as_native_image;
+        run_properties.extend(property.clone().filter(|_| is_for_run));
+        properties.extend(property);
+    }
+    properties.extend_from_slice(&options.shared.launcher_properties);
+    run_properties.extend_from_slice(&options.shared.launcher_properties);
+    BootOptions { os_arch: target.isa.java_name().into(), page_size: target.page_size, properties, run_properties }
 }
 
 fn choices(options: &ProgramOptions) -> Vec<Choice> {

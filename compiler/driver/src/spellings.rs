@@ -50,7 +50,7 @@ const RESPELLED: &[(&str, &str)] = &[
     ("-H:+ParseRuntimeOptions", "-R:+ParseRuntimeOptions"),
     ("-H:-ParseRuntimeOptions", "-R:-ParseRuntimeOptions"),
     // GraalVM's builder is a JVM, whose properties and modules are also those of the classes that it initializes.
-    ("-J-D*", "-D*"),
+    ("-J-D*", "--builder-property=*"),
     ("-J--add-exports=*", "--add-exports=*"),
     ("-J--add-opens=*", "--add-opens=*"),
     ("-J--add-reads=*", "--add-reads=*"),

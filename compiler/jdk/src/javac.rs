@@ -19,6 +19,8 @@ impl Jdk {
         javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-g", "-encoding", "UTF-8", "-d"]).arg(output);
         // Under the C locale, Java cannot open a file whose name is not ASCII.
         javac.env("LC_ALL", "C.UTF-8").args(options);
+        // These are meant for the user's programs, and may name another collector or too small a heap.
+        javac.env_remove("JAVA_TOOL_OPTIONS").env_remove("_JAVA_OPTIONS");
         for source in sources {
             // javac would take a leading `-` for an option, and a leading `@` for a file of options.
             let is_plain = !matches!(source.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@'));

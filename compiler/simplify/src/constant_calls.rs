@@ -26,6 +26,7 @@ pub fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
         | ("jdk/internal/misc/Unsafe", "arrayBaseOffset" | "arrayIndexScale")
         | ("org/graalvm/nativeimage/ImageSingletons", "lookup" | "contains")
         | ("org/graalvm/nativeimage/Platform", "includedIn")
+        | ("rimage/rt/SystemProperties", "dependsOnRun")
         | ("rimage/rt/jdk/ExactHandles", "hasType")
         | ("jdk/internal/invoke/MhUtil", "findVarHandle")
         | ("java/lang/invoke/MethodHandles$Lookup", "findVarHandle" | "findStaticVarHandle")

@@ -1,6 +1,6 @@
 //! Makes a snapshot in which the JDK has started. The steps themselves are Java: `rimage.rt.Boot`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
 use rimage_universe::{ClassId, FieldId, Universe};
@@ -10,6 +10,7 @@ use crate::choices::{Choice, Choices, Time};
 use crate::heap::Heap;
 use crate::mirrors::Mirrors;
 use crate::policy::Trust;
+use crate::properties::Properties;
 use crate::strings::Strings;
 use crate::transaction::Transaction;
 
@@ -18,13 +19,15 @@ pub struct BootOptions {
     /// The value of the property `os.arch`.
     pub os_arch: String,
     pub page_size: u32,
-    /// System properties that the image starts with.
+    /// The system properties that build-time code sees.
     pub properties: Vec<(String, String)>,
+    /// Those that every run starts with.
+    pub run_properties: Vec<(String, String)>,
 }
 
 impl Default for BootOptions {
     fn default() -> BootOptions {
-        BootOptions { os_arch: "amd64".to_owned(), page_size: 4096, properties: Vec::new() }
+        BootOptions { os_arch: "amd64".to_owned(), page_size: 4096, properties: Vec::new(), run_properties: Vec::new() }
     }
 }
 
@@ -50,21 +53,6 @@ pub enum Error {
     Boot(String),
 }
 
-/// The system properties that build-time code can see.
-pub struct Properties {
-    /// Those given to the build, and the builder's own under `rimage.`.
-    pub values: BTreeMap<String, String>,
-    /// The keys that committed initializers have read.
-    pub fixed: BTreeSet<String>,
-    /// The environment variables given to the build.
-    pub variables: BTreeMap<String, String>,
-    /// `rimage.rt.SystemProperties.fixed`
-    fixed_field: FieldId,
-    /// Keys and values by turns, and `rimage.rt.SystemProperties.given`.
-    given: Vec<String>,
-    given_field: FieldId,
-}
-
 pub fn required_class(universe: &mut Universe, name: &str) -> Result<ClassId, Error> {
     universe.load(name).map_err(|error| Error::Missing(format!("usable class {name} ({error})")))
 }
@@ -76,14 +64,7 @@ pub fn required_field(universe: &mut Universe, class: &str, name: &str) -> Resul
 
 impl Snapshot {
     pub fn boot(universe: &mut Universe, options: &BootOptions) -> Result<Snapshot, Error> {
-        let mut values: BTreeMap<_, _> = options.properties.iter().cloned().collect();
-        let given: Vec<String> = values.iter().flat_map(|(key, value)| [key.clone(), value.clone()]).collect();
-        values.insert("rimage.arch".to_owned(), options.os_arch.clone());
-        values.insert("rimage.pageSize".to_owned(), options.page_size.to_string());
-        values.extend(universe.settings.iter().map(|(key, value)| (format!("rimage.{key}"), value.clone())));
-        let fixed_field = required_field(universe, "rimage/rt/SystemProperties", "fixed")?;
-        let given_field = required_field(universe, "rimage/rt/SystemProperties", "given")?;
-
+        let properties = Properties::new(universe, options)?;
         let heap = Heap::new();
         let mut snapshot = Snapshot {
             transaction: Transaction::new(&heap, Trust::Boot),
@@ -93,14 +74,7 @@ impl Snapshot {
             reflection: Default::default(),
             mirrors: Mirrors::new(universe)?,
             classes: SecondaryMap::new(),
-            properties: Properties {
-                values,
-                fixed: BTreeSet::new(),
-                variables: BTreeMap::new(),
-                fixed_field,
-                given: given.clone(),
-                given_field,
-            },
+            properties,
             bodies: Default::default(),
             stack: Default::default(),
             changes: Default::default(),
@@ -121,13 +95,14 @@ impl Snapshot {
             errors: Default::default(),
         };
 
-        snapshot.store_texts(universe, given_field, given.iter().map(String::as_str));
-        snapshot.store_fixed_properties(universe);
+        snapshot.store_default_properties(universe);
+        snapshot.store_fixed_properties(universe, &[]);
 
         let boot = required_class(universe, "rimage/rt/Boot")?;
         snapshot
             .transact(universe, Trust::Boot, |snapshot, universe| snapshot.ensure_initialized(universe, boot))
             .map_err(|deferral| Error::Boot(deferral.0.to_string()))?;
+        snapshot.keep_boot_properties(universe);
         Ok(snapshot)
     }
 
@@ -164,25 +139,5 @@ impl Snapshot {
             }
         }
         self.initialize_chosen(universe, &named);
-    }
-
-    /// As `-D` does, unless that has.
-    pub(crate) fn give_property(&mut self, universe: &mut Universe, key: String, value: String) {
-        if !self.properties.values.contains_key(&key) {
-            self.properties.values.insert(key.clone(), value.clone());
-            self.properties.given.extend([key, value]);
-            let given = self.properties.given.clone();
-            self.store_texts(universe, self.properties.given_field, given.iter().map(String::as_str));
-        }
-    }
-
-    pub(crate) fn store_fixed_properties(&mut self, universe: &mut Universe) {
-        let keys = self.properties.fixed.clone();
-        self.store_texts(universe, self.properties.fixed_field, keys.iter().map(String::as_str));
-    }
-
-    fn store_texts<'a>(&mut self, universe: &mut Universe, field: FieldId, texts: impl Iterator<Item = &'a str>) {
-        let strings: Vec<_> = texts.map(|text| self.interned_text(universe, text)).collect();
-        self.store_strings(universe, field, &strings);
     }
 }

@@ -156,6 +156,11 @@ impl Choices {
         is_from_jar && !self.is_named(universe, class)
     }
 
+    /// Whether the command line has chosen it for build time.
+    pub fn is_by_user(&self, class: ClassId) -> bool {
+        self.for_build_time(class).is_some_and(|words| words.contains("(from the command line)"))
+    }
+
     /// Who chose build time for a class that [`Choices::verdict`] has been asked about.
     pub fn for_build_time(&self, class: ClassId) -> Option<&str> {
         match self.verdicts.get(&class)? {

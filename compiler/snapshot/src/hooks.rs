@@ -5,6 +5,7 @@ use rimage_universe::{FieldId, Flags, MethodId, Shape, Universe};
 
 use crate::initialization::State;
 use crate::policy::Trust;
+use crate::properties::Reader;
 use crate::transaction::{Outcome, defer};
 use crate::{Snapshot, host};
 
@@ -88,6 +89,7 @@ fn builder_hook(name: &str) -> Option<Hook> {
         },
         "findClass" => find_class,
         "jdkFile" => jdk_file,
+        "securitySettings" => crate::security_settings::hook,
         "jdkTable" => |snapshot, universe, args| {
             let table = jdk_table(snapshot, universe, args)?;
             Ok(Some(Const::Object(snapshot.new_bytes(universe, &table))))
@@ -163,7 +165,10 @@ fn property(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) ->
     }
     let value = snapshot.properties.values.get(&key).cloned();
     if !is_builder_fact {
-        snapshot.transaction.properties.insert(key);
+        // The JDK's other ways of reading a property give its value at the start of the run.
+        let is_system = |&(method, _): &(MethodId, _)| &*universe[universe[method].owner].name == "java/lang/System";
+        let is_late = snapshot.transaction.trust == Trust::Decree && snapshot.positions().iter().any(is_system);
+        snapshot.transaction.properties.add(key, if is_late { Reader::Jdk } else { Reader::Startup });
     }
     Ok(Some(snapshot.optional_text(universe, value.as_deref())))
 }

@@ -21,9 +21,11 @@ mod memory;
 mod mirrors;
 mod objects;
 mod policy;
+mod properties;
 mod record;
 mod reflection;
 mod reflection_hooks;
+mod security_settings;
 mod serial_id;
 mod services;
 mod sites;
@@ -53,7 +55,7 @@ pub struct Snapshot {
     mirrors: mirrors::Mirrors,
     reflection: reflection::Reflection,
     classes: SecondaryMap<ClassId, initialization::State>,
-    properties: boot::Properties,
+    properties: properties::Properties,
     bodies: body::Bodies,
     stack: interpreter::Stack,
     transaction: transaction::Transaction,

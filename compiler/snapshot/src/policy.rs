@@ -24,13 +24,12 @@ pub struct Budget {
 }
 
 /// Classes that read only tuning properties, and that too many programs need for those to be worth a look-up at
-/// every start. An entry covers the class's nested classes.
+/// every start. A run that changes such a property fails. An entry covers the class's nested classes.
 const DECREED: &[&str] = &[
     "java/lang/Integer",
     "java/lang/ScopedValue",
     "java/lang/ThreadLocal",
     "java/lang/invoke/MethodHandles",
-    "java/util/Arrays",
     "java/util/Currency",
     "java/util/Locale",
     "java/util/ResourceBundle",
@@ -39,7 +38,6 @@ const DECREED: &[&str] = &[
     "jdk/internal/util/random/RandomSupport",
     "jdk/internal/vm/Continuation",
     "sun/misc/Unsafe",
-    "sun/nio/ch/Util",
     "sun/nio/cs/GB18030",
     "sun/nio/fs/MacOSXFileSystem",
     "sun/security/util/Debug",

@@ -59,7 +59,7 @@ impl Snapshot {
         strings.sort_by_cached_key(|&string| self.code_units(string));
         strings.dedup();
         self.store_strings(universe, self.strings.table, &strings);
-        self.store_fixed_properties(universe);
+        self.store_fixed_properties(universe, reached);
     }
 
     pub(crate) fn store_strings(&mut self, universe: &mut Universe, field: FieldId, strings: &[ObjId]) {

@@ -3,7 +3,6 @@
 //! Transactions do not nest. A class that another's initializer needs commits only with it, because both may have
 //! written to one cache, and undoing only one's stores would corrupt that.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rimage_ir::{Const, ObjId};
@@ -13,6 +12,7 @@ use crate::Snapshot;
 use crate::heap::{Heap, Object};
 use crate::initialization::{Obstacle, State};
 use crate::policy::{Budget, Trust};
+use crate::properties::Readings;
 
 /// Why code cannot run at build time.
 #[derive(Debug)]
@@ -44,8 +44,8 @@ pub struct Transaction {
     watermark: ObjId,
     pub log: Vec<Undo>,
     pub exposed: Vec<FieldId>,
-    /// The keys of the system properties that were read.
-    pub properties: BTreeSet<String>,
+    /// The system properties that were read.
+    pub properties: Readings,
     /// The classes being initialized, the innermost last.
     pub initializing: Vec<ClassId>,
     /// That of the innermost initializer.
@@ -74,7 +74,7 @@ impl Transaction {
             hashed: Vec::new(),
             log: Vec::new(),
             exposed: Vec::new(),
-            properties: BTreeSet::new(),
+            properties: Readings::default(),
             initializing: Vec::new(),
             trust,
             budget: trust.budget(),

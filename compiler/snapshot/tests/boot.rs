@@ -33,7 +33,7 @@ fn library_classes_that_depend_on_the_run_are_left_to_it() {
         ("java/time/Clock", "wallClock"),
         ("java/util/SplittableRandom", "needs the run"),
         ("java/util/concurrent/ThreadLocalRandom", "nanoTime"),
-        ("java/util/concurrent/atomic/Striped64", "processorCount"),
+        ("java/util/concurrent/atomic/Striped64", "availableProcessors"),
         ("sun/nio/fs/DefaultFileSystemProvider", "user.dir"),
     ] {
         let class = universe.load(name).unwrap();

@@ -261,9 +261,11 @@ impl Universe {
             self.fields[field].marks.add(Mark::Patched);
             self.fields[field].constant = None;
         }
-        let accessors = classes(annotations, "InjectAccessors", "value").pop();
-        if accessors.is_some() || role(member) == Some("Delete") {
-            self.patches.accessors.insert(field, accessors);
+        self.inject_accessors(field, annotations);
+        if role(member) == Some("Delete") {
+            self.patches.accessors.entry(field).or_default();
+        }
+        if self.patches.accessors.contains_key(&field) {
             self.fields[field].marks.add(Mark::Patched);
         }
         // A patch may write a field that the target declares final.
@@ -275,6 +277,12 @@ impl Universe {
             self.fields[field].flags.0 &= !Flags::FINAL.0;
         }
         Ok(())
+    }
+
+    pub(crate) fn inject_accessors(&mut self, field: FieldId, annotations: &Annotations) {
+        if let Some(class) = classes(annotations, "InjectAccessors", "value").pop() {
+            self.patches.accessors.insert(field, Some(class));
+        }
     }
 
     /// The code for the image, in which accessors stand for the fields that have them.

@@ -176,6 +176,7 @@ impl Universe {
                 Some(field) => {
                     annotations.add_marks_to(&mut self.fields[field].marks);
                     self.fields[field].flags.0 |= member.flags.0 & Flags::VOLATILE.0;
+                    self.inject_accessors(field, annotations);
                 }
                 None => self.note_absent(target, file, member),
             }

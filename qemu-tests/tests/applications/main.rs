@@ -150,7 +150,7 @@ fn javac() {
     let expected = run(javac.traced().args(options).arg("hotspot").args(&sources)).succeeded();
 
     let built = javac.build(&["-Ob"]);
-    let home = format!("-Djava.home={}", jdk().home().display());
+    let home = format!("-J-Djava.home={}", jdk().home().display());
     let outcome = run(javac.command(&built).arg(&home).args(options).arg("image").args(&sources)).succeeded();
     assert_eq!(outcome.stderr, expected.stderr);
     let [ours, theirs] = ["image", "hotspot"].map(|name| contents(&javac.program.path(name)));

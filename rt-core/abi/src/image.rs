@@ -105,8 +105,11 @@ pub mod flag {
     pub const TAKES_NO_OPTIONS: u32 = 8;
     /// Options may stand among the program's arguments.
     pub const OPTIONS_ANYWHERE: u32 = 16;
-    /// The Java half reads the `-XX` options that the runtime does not know.
-    pub const HAS_MONITORING: u32 = 32;
+    /// What `--enable-monitoring` has built in. The Java half reads the options of these tools.
+    pub const DUMPS_HEAP: u32 = 32;
+    pub const RECORDS: u32 = 64;
+    /// `JAVA_TOOL_OPTIONS` and its kin are meant for the process that loads this library.
+    pub const IGNORES_VARIABLES: u32 = 128;
 }
 
 /// The limits of the options' sizes, in bytes.

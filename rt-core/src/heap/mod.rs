@@ -85,7 +85,7 @@ pub trait Mutators {
 
 /// The most that the heap takes of this much memory, unless it is told: a quarter, or more of a small machine.
 pub fn default_size(memory: usize) -> usize {
-    (memory / 4).max((memory / 2).min(128 * MIB))
+    crate::options::Shares::DEFAULT.max_heap(memory)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

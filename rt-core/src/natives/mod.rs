@@ -19,6 +19,7 @@ macro_rules! natives {
 
 mod memory;
 mod monitoring;
+mod options;
 mod stacks;
 mod statistics;
 mod threads;
@@ -28,10 +29,6 @@ use rimage_abi::object::array_base;
 natives! { rt;
     fn rt_exit(code: i32) -> ! {
         rt.platform.exit(code)
-    }
-
-    fn rt_first_argument() -> i32 {
-        1 + rt.options.count as i32
     }
 }
 

@@ -48,6 +48,7 @@ pub(crate) unsafe fn reserve(
         line.text("error: the largest heap that fits is -Xmx").number(largest >> 10, 10).text("k").exit(1);
     }
     let default = if options.max_heap.is_some() { 0 } else { heap_in(room - room / NATIVE_SHARE) };
+    let default = options.heap_share.map_or(default, |share| default.min(share / GRANULE * GRANULE));
     let end = start + wanted.next_multiple_of(GRANULE).max(default);
 
     // SAFETY: the block is fresh, and reaches beyond the copy of the data and the region. Nothing uses the rest.

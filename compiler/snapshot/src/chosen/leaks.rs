@@ -60,6 +60,7 @@ impl Leaks {
         let what = match &*secret.name {
             "user.home" => "the builder's home directory (user.home)".into(),
             "user.dir" => "the builder's working directory (user.dir)".into(),
+            "java.home" => "the folder of the builder's JDK (java.home)".into(),
             "user.name" => "the name of the builder's user (user.name)".into(),
             variable => format!("the value of the builder's environment variable {variable}"),
         };

@@ -29,6 +29,7 @@ use crate::host::Host;
 use crate::hosted::Request;
 use crate::initialization::State;
 use crate::policy::Trust;
+use crate::properties::Reader;
 use crate::transaction::{Deferral, Outcome, Transaction, Undo, defer};
 
 /// The steps are handed out in slices. An attempt ends after the first if it has met classes that are still undecided,
@@ -46,7 +47,7 @@ pub struct Attempt {
     /// Those of them whose initializer has thrown, with the reason.
     failed: FxHashMap<ClassId, Arc<str>>,
     /// The properties that the application has read, each with the classes between it and a chosen initializer.
-    properties: Vec<(String, Vec<ClassId>)>,
+    properties: Vec<(String, Reader, Vec<ClassId>)>,
     /// One of them that was chosen and has been left to run time after all, or that is a chosen class's supertype.
     spared_before: Option<ClassId>,
     /// False for a feature's code.
@@ -230,7 +231,9 @@ impl Snapshot {
             && self.transaction.initializing.last().is_some_and(|&class| self.is_chosen(class))
         {
             let between: Vec<ClassId> = readers.take_while(|&class| !self.is_chosen(class)).collect();
-            self.attempt.properties.push((key, between));
+            let is_by_user = self.transaction.initializing.last().is_some_and(|&class| self.choices.is_by_user(class));
+            let reader = if is_by_user { Reader::ChosenByUser } else { Reader::ChosenByLibrary };
+            self.attempt.properties.push((key, reader, between));
         }
     }
 
@@ -242,8 +245,8 @@ impl Snapshot {
         });
         let afresh: FxHashSet<ClassId> = changed.chain(self.attempt.passing.iter().copied()).collect();
         let is_afresh = |class: &ClassId| afresh.contains(class) && universe[*class].origin == Origin::Application;
-        let kept = self.attempt.properties.drain(..).filter(|(_, between)| !between.iter().any(is_afresh));
-        self.transaction.properties.extend(kept.map(|(key, _)| key));
+        let kept = self.attempt.properties.drain(..).filter(|(.., between)| !between.iter().any(is_afresh));
+        kept.for_each(|(key, reader, _)| self.transaction.properties.add(key, reader));
     }
 
     /// For the end of the transaction's steps.

@@ -23,34 +23,49 @@ impl Snapshot {
             && self.chosen_in_attempt().all(|class| self.choices.is_by_jar_package(universe, class))
     }
 
-    /// A package's class that sizes a pool by the builder's one processor would hold back every run.
-    pub(crate) fn check_not_sizing(&self, universe: &Universe) -> Outcome<()> {
-        match self.asker(universe, "java/lang/Runtime") {
-            Some(_) => defer(format!("it counts the processors, {NEEDS_THE_RUN}")),
-            None => Ok(()),
+    /// A class that sizes a pool by the builder's one processor would hold back every run. A library's own initializer
+    /// may count them for a class that is named, since the library starts afresh and the class cannot be deferred.
+    pub(crate) fn check_not_counting(&self, universe: &Universe) -> Outcome<()> {
+        let initializing = &self.transaction.initializing;
+        let is_own_question = initializing.last().is_some_and(|&class| self.is_chosen(class));
+        let is_application = |class: ClassId| universe[class].origin == Origin::Application;
+        let matters = self.caller_of(universe, "java/lang/Runtime").is_some_and(is_application)
+            && (is_own_question || self.attempt.is_for_initializer && !self.is_within_named(universe));
+        if matters { defer(format!("it counts the processors, {NEEDS_THE_RUN}")) } else { Ok(()) }
+    }
+
+    /// The run's options and its container decide the heap's sizes. Only a feature may ask for the builder's.
+    pub(crate) fn check_not_measuring(&self, method: &str) -> Outcome<()> {
+        if self.attempt.is_for_initializer || self.transaction.initializing.iter().any(|&it| self.is_chosen(it)) {
+            return defer(format!("it calls Runtime.{method}, {NEEDS_THE_RUN}"));
         }
+        Ok(())
     }
 
     /// A library measures from such a reading, which says nothing of when the run began.
     pub(crate) fn check_not_timing(&self, universe: &Universe) -> Outcome<()> {
-        match self.asker(universe, "java/lang/System") {
-            Some(class) if self.choices.is_by_jar_package(universe, class) && self.may_spare(universe) => {
+        match self.caller_of(universe, "java/lang/System") {
+            Some(class)
+                if !self.transaction.initializing.is_empty()
+                    && !self.is_within_named(universe)
+                    && self.choices.is_by_jar_package(universe, class)
+                    && self.may_spare(universe) =>
+            {
                 defer(format!("it reads System.nanoTime, {NEEDS_THE_RUN}"))
             }
             _ => Ok(()),
         }
     }
 
-    /// The chosen class that is calling a method of `getter`, for initializers that only a package has chosen.
-    fn asker(&self, universe: &Universe, getter: &str) -> Option<ClassId> {
+    /// The class that is calling a method of `getter`.
+    fn caller_of(&self, universe: &Universe, getter: &str) -> Option<ClassId> {
         let is_getter = |it: &ClassId| &*universe[*it].name == getter || universe[*it].origin == Origin::Runtime;
-        let asker = self.positions().into_iter().map(|position| universe[position.0].owner).find(|it| !is_getter(it));
-        let initializing = &self.transaction.initializing;
-        asker.filter(|&class| {
-            self.choices.for_build_time(class).is_some()
-                && !initializing.is_empty()
-                && !initializing.iter().any(|&class| self.choices.is_named(universe, class))
-        })
+        self.positions().into_iter().map(|position| universe[position.0].owner).find(|it| !is_getter(it))
+    }
+
+    /// Whether an option names one of the classes that are being initialized, and not only its package.
+    fn is_within_named(&self, universe: &Universe) -> bool {
+        self.transaction.initializing.iter().any(|&class| self.choices.is_named(universe, class))
     }
 
     /// Undoes a finished attempt and gives true, if its classes are better left to run time.

@@ -28,6 +28,8 @@ const BLOCK_START: u32 = 16;
 const PROBE_SHIFT: i64 = 90_061_001_001_001;
 /// A run's `System.nanoTime` counts from its machine's start. The builder's starts an hour earlier, so it never goes back.
 const NANO_TIME_ORIGIN: i64 = -3_600_000_000_000;
+/// The size of the heap for a feature, and the limit on direct buffers.
+const MEMORY: i64 = 1 << 30;
 /// Of a whole environment, shorter values are too common to be told from other text.
 const MIN_UNNAMED_VALUE: usize = 8;
 
@@ -78,6 +80,7 @@ pub fn user_property(key: &str) -> Option<String> {
         "user.name" => Some(uzers::get_current_username()?.display().to_string()),
         "user.language" => Some("en".into()),
         "java.io.tmpdir" => Some("/tmp".into()),
+        "java.library.path" | "sun.java.command" => Some(String::new()),
         _ => None,
     }
 }
@@ -121,11 +124,15 @@ pub fn import_hook(symbol: &str) -> Option<Hook> {
             std::thread::sleep(Duration::from_nanos(nanoseconds));
             Ok(None)
         },
-        "rt_processor_count" => |snapshot, universe, _| snapshot.check_not_sizing(universe).and(int(1)),
+        "rt_processor_count" => |snapshot, universe, _| snapshot.check_not_counting(universe).and(int(1)),
+        "rt_given_processor_count" => |_, _, _| int(0),
         "rt_kernel_thread_id" => |_, _, _| int(1),
         "rt_page_size" => |snapshot, _, _| int(snapshot.properties.values["rimage.pageSize"].parse().unwrap_or(4096)),
-        "rt_max_memory" | "rt_total_memory" | "rt_free_memory" => |_, _, _| long(1 << 30),
-        "rt_collect" | "rt_free" | "rt_yield" => |_, _, _| Ok(None),
+        "rt_max_memory" => |snapshot, _, _| snapshot.check_not_measuring("maxMemory").and(long(MEMORY)),
+        "rt_total_memory" => |snapshot, _, _| snapshot.check_not_measuring("totalMemory").and(long(MEMORY)),
+        "rt_free_memory" => |snapshot, _, _| snapshot.check_not_measuring("freeMemory").and(long(MEMORY)),
+        "rt_given_direct_memory" => |_, _, _| long(MEMORY),
+        "rt_collect" | "rt_free" | "rt_on_full_heap" | "rt_yield" => |_, _, _| Ok(None),
         "rt_allocate" => |snapshot, universe, args| snapshot.allocate_block(universe, number(args[0])),
         "rt_reallocate" => |snapshot, universe, args| {
             let fresh = snapshot.allocate_block(universe, number(args[1]))?;
@@ -164,6 +171,12 @@ pub fn builder_hook(name: &str) -> Option<Hook> {
             }
             Ok(Some(snapshot.new_array(universe, "java/lang/String", texts)))
         },
+        "properties" => |snapshot, universe, _| {
+            let given = snapshot.properties.values.clone().into_iter().filter(|(key, _)| !key.starts_with("rimage."));
+            let texts = given.flat_map(|(key, value)| [key, value]).map(|text| snapshot.fresh_text(universe, &text));
+            let texts = texts.collect::<Outcome<Vec<_>>>()?;
+            Ok(Some(snapshot.new_array(universe, "java/lang/String", texts)))
+        },
         "noteStart" => |snapshot, _, args| {
             snapshot.host.started.extend(args[0].object());
             Ok(None)
@@ -191,8 +204,10 @@ impl Snapshot {
             return Ok(Some(self.optional_text(universe, Some("buildtime"))));
         }
         let given = self.properties.values.get(&key).cloned();
-        let of_machine = user_property(&key).filter(|_| given.is_none());
-        if let Some(value) = of_machine.as_ref().filter(|_| ["user.home", "user.dir", "user.name"].contains(&&*key)) {
+        let home = (key == "java.home").then(|| universe.class_path().jdk().home().display().to_string());
+        let of_machine = home.or_else(|| user_property(&key)).filter(|_| given.is_none());
+        let is_private = ["java.home", "user.home", "user.dir", "user.name"].contains(&&*key);
+        if let Some(value) = of_machine.as_ref().filter(|_| is_private) {
             self.host.disclose(&key, value);
         } else {
             self.note_property(universe, key);

@@ -36,7 +36,10 @@ public final class Builder {
      */
     public static native String property(String key);
 
-    /** A variable of the builder's environment, or null. This and the next three are for chosen classes only. */
+    /** Keys and values by turns, of the properties given to the build. */
+    static native String[] properties();
+
+    /** A variable of the builder's environment, or null. This, the last and the next three are for chosen classes only. */
     public static native String variable(String name);
 
     /** Names and values by turns. */
@@ -74,6 +77,9 @@ public final class Builder {
 
     /** The contents of a file of the JDK, named from its home, or null if there is none. */
     public static native byte[] jdkFile(String path);
+
+    /** Keys and values by turns, of the JDK's {@code java.security} and the files that it includes. */
+    public static native String[] securitySettings();
 
     /** What the program {@code rimage.tables.<group>} writes under {@code name}. It runs once for each JDK. */
     public static native byte[] jdkTable(String group, String name);

@@ -64,6 +64,18 @@ public final class Imports {
     @Leaf("rt_first_argument")
     static native int firstArgument();
 
+    /** What {@code -XX:ActiveProcessorCount} says, or 0. */
+    @Leaf("rt_given_processor_count")
+    public static native int givenProcessorCount();
+
+    /** What {@code -XX:MaxDirectMemorySize} says, or -1. */
+    @Leaf("rt_given_direct_memory")
+    public static native long givenDirectMemory();
+
+    /** Ends the process, if {@code -XX:+ExitOnOutOfMemoryError} or {@code -XX:+CrashOnOutOfMemoryError} says so. */
+    @Leaf("rt_on_full_heap")
+    static native void onFullHeap();
+
     @Leaf("rt_open_stack_reserve")
     @NoStackCheck
     static native void openStackReserve();

@@ -4,7 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.Arrays;
 
-/** An image has no {@code java.home}. It holds those of the JDK's files that its code reads, as the build found them. */
+/** An image runs without a JDK. It holds those of the JDK's files that its code reads, as the build found them. */
 public final class JdkFiles {
     private JdkFiles() {}
 

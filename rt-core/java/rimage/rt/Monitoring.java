@@ -1,6 +1,5 @@
 package rimage.rt;
 
-import java.util.List;
 import rimage.rt.jfr.RecorderOptions;
 import rimage.rt.management.HeapDumps;
 
@@ -10,9 +9,6 @@ public final class Monitoring {
     public static final boolean RECORDS = Builder.property("rimage.flightRecorder") != null;
 
     private static final String FLAG = "-XX:";
-    /** Those of options.rs. */
-    private static final List<String> OF_EVERY_IMAGE =
-            List.of("PrintGC", "VerifyGC", "AutomaticReferenceHandling", "GCStress", "ProfilesDumpFile");
 
     private Monitoring() {}
 
@@ -33,13 +29,11 @@ public final class Monitoring {
 
     /** Gives what is wrong with the option, or null. */
     private static String take(String option) {
-        if (option.startsWith("HeapDump") || option.startsWith("HeapDump", 1)) {
-            return DUMPS_HEAP ? HeapDumps.take(option) : "it needs a build with --enable-monitoring=heapdump";
-        } else if (option.startsWith("StartFlightRecording") || option.startsWith("FlightRecorder")) {
-            return RECORDS ? RecorderOptions.take(option) : "it needs a build with --enable-monitoring=jfr";
+        if (DUMPS_HEAP && (option.startsWith("HeapDumpPath") || option.startsWith("HeapDumpOnOutOfMemoryError", 1))) {
+            return HeapDumps.take(option);
         }
-        String name = Words.at(option.startsWith("+") || option.startsWith("-") ? option.substring(1) : option, '=', 0);
-        return OF_EVERY_IMAGE.contains(name) ? null : "there is no such option";
+        boolean isForRecorder = option.startsWith("StartFlightRecording") || option.startsWith("FlightRecorderOptions");
+        return RECORDS && isForRecorder ? RecorderOptions.take(option) : null;
     }
 
     /** The code offsets that the calling thread's frames return to. */

@@ -8,7 +8,8 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
-import rimage.rt.annotate.RunDependent;
+import rimage.rt.annotate.DontInline;
+import rimage.rt.annotate.ForceInline;
 
 /**
  * The system properties that a run starts with: from {@code -D} at run time, then from {@code -D} at build time, then
@@ -16,16 +17,16 @@ import rimage.rt.annotate.RunDependent;
  */
 public final class SystemProperties {
     private static final String IMAGE_CODE = "org.graalvm.nativeimage.imagecode";
+    private static final String COMMAND = "sun.java.command";
+
+    /** The main class, the jar's name or the module, as {@code java} would have been given it. */
+    private static final String STARTED = Objects.requireNonNullElse(Builder.property("rimage.started"), "");
 
     /** Keys and values that are the same for every run of an image. */
     private static final String[] CONSTANTS = constants();
 
-    /** Keys and values given to the build. The builder sets it. */
+    /** Keys and values that the build has given to every run. The builder sets it. */
     private static String[] given;
-
-    /** The keys whose values initializers have built into the image. The builder sets it. */
-    @RunDependent
-    private static String[] fixed;
 
     /** The options of the run, or null. */
     private static String[] options;
@@ -49,6 +50,8 @@ public final class SystemProperties {
         values.put("java.class.path", "");
         values.put("sun.arch.data.model", "64");
         values.put("sun.cpu.endian", "little");
+        values.put("sun.io.unicode.encoding", "UnicodeLittle");
+        values.put("jdk.debug", "release");
         for (String kind : new String[] {"file", "native", "stdin", "stdout", "stderr", "sun.jnu"}) {
             values.put(kind.concat(".encoding"), "UTF-8");
         }
@@ -65,31 +68,61 @@ public final class SystemProperties {
     /** Takes the run's options. False, after a message, if one would change what the image has fixed. */
     static boolean define(String[] runOptions) {
         options = runOptions;
-        for (String key : fixed) {
-            String value = fromOptions(key);
-            if (value != null && !value.equals(fromImage(key))) {
-                System.err.println("Error: this image has " + key + " built in. To change it, pass -D" + key + "="
-                        + value + " to rimage build.");
-                return false;
-            }
-        }
-        return true;
+        return BuiltInProperties.acceptOptions();
+    }
+
+    /**
+     * Whether the default depends on the run. The compiler answers this for a constant key, and so leaves the code for
+     * those defaults out of a program that asks for none.
+     */
+    static boolean dependsOnRun(String key) {
+        return key != null && (Platform.isPropertyOfTheRun(key) || key.equals(COMMAND));
     }
 
     /** The value at the start of the run, which {@code System.setProperty} does not change. */
+    @ForceInline
     public static String initial(String key) {
+        return dependsOnRun(key) ? withDefaultOfRun(key) : defined(key);
+    }
+
+    @DontInline
+    static String withDefaultOfRun(String key) {
+        String value = defined(key);
+        return value != null || Builder.isBuilding() ? value : ofTheRun(key);
+    }
+
+    /** As {@link #initial}, for a property of the default locale. */
+    public static String ofLocale(String key) {
+        String value = defined(key);
+        return value != null || Builder.isBuilding() ? value : Platform.localeProperty(key);
+    }
+
+    /** What the run or the build has defined, or else what is the same for every run. */
+    @DontInline
+    static String defined(String key) {
         if (Builder.isBuilding()) {
-            if (Platform.isPropertyOfTheRun(key)) {
+            if (dependsOnRun(key)) {
                 Builder.requireBoot("reads the system property ".concat(key));
             }
             String value = Builder.property(key);
             return value != null ? value : constant(key);
         }
         String value = fromOptions(key);
-        if (value == null) {
-            value = fromImage(key);
+        value = value != null ? value : find(given, key);
+        return value != null ? value : constant(key);
+    }
+
+    /** The default of a property that depends on the run, or null. */
+    public static String ofTheRun(String key) {
+        if (!key.equals(COMMAND)) {
+            return Platform.property(key);
         }
-        return value != null ? value : Platform.property(key);
+        String[] words = Launcher.programAndArguments();
+        String command = STARTED;
+        for (int i = 1; i < words.length; i++) {
+            command = command + " " + words[i];
+        }
+        return command;
     }
 
     public static Properties allInitial() {
@@ -101,7 +134,8 @@ public final class SystemProperties {
                 all.put(key, value);
             }
         }
-        for (String[] pairs : new String[][] {CONSTANTS, given}) {
+        all.put(COMMAND, initial(COMMAND));
+        for (String[] pairs : new String[][] {CONSTANTS, Builder.isBuilding() ? Builder.properties() : given}) {
             for (int i = 0; i < pairs.length; i += 2) {
                 all.put(pairs[i], pairs[i + 1]);
             }
@@ -129,13 +163,9 @@ public final class SystemProperties {
         return find(CONSTANTS, key);
     }
 
-    private static String fromImage(String key) {
-        String value = find(given, key);
-        return value != null ? value : constant(key);
-    }
-
     /** The last definition wins, and {@code -Dkey} alone gives the empty string. */
-    private static String fromOptions(String key) {
+    @DontInline
+    static String fromOptions(String key) {
         int end = 2 + key.length();
         for (int i = options == null ? -1 : options.length - 1; i >= 0; i--) {
             String option = options[i];
@@ -148,7 +178,8 @@ public final class SystemProperties {
         return null;
     }
 
-    private static String find(String[] pairs, String key) {
+    @DontInline
+    static String find(String[] pairs, String key) {
         for (int i = 0; i < pairs.length; i += 2) {
             if (pairs[i].equals(key)) {
                 return pairs[i + 1];
@@ -193,7 +224,7 @@ final class Target_StaticProperty {
 
     @Substitute
     static String javaLibraryPath() {
-        return Objects.requireNonNullElse(SystemProperties.initial("java.library.path"), "");
+        return SystemProperties.initial("java.library.path");
     }
 
     @Substitute

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import rimage.rt.annotate.BuildTimeOnly;
+import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.RunDependent;
 import rimage.rt.annotate.Stable;
@@ -41,7 +42,7 @@ final class Target_System {
 
     /** Null until the program changes a property or asks for all of them. */
     @Alias
-    private static Properties props;
+    static Properties props;
 
     @Alias
     static native void setJavaLangAccess();
@@ -112,12 +113,32 @@ final class Target_System {
     }
 
     @Substitute
+    @ForceInline
     static String getProperty(String key) {
+        return SystemProperties.dependsOnRun(key) ? propertyOfRun(key) : otherProperty(key);
+    }
+
+    @DontInline
+    static String propertyOfRun(String key) {
+        return props == null ? SystemProperties.withDefaultOfRun(key) : present(key);
+    }
+
+    @DontInline
+    static String otherProperty(String key) {
         checkKey(key);
-        return props == null ? SystemProperties.initial(key) : props.getProperty(key);
+        return props == null ? SystemProperties.defined(key) : present(key);
+    }
+
+    private static String present(String key) {
+        if (Builder.isBuilding()) {
+            // The builder must learn that the property was read.
+            Builder.property(key);
+        }
+        return props.getProperty(key);
     }
 
     @Substitute
+    @ForceInline
     static String getProperty(String key, String fallback) {
         String value = getProperty(key);
         return value != null ? value : fallback;
@@ -137,6 +158,9 @@ final class Target_System {
     @Substitute
     static void setProperties(Properties properties) {
         Builder.requireBoot("sets the system properties");
+        if (properties != null) {
+            BuiltInProperties.checkAll(properties);
+        }
         props = properties;
     }
 

@@ -82,6 +82,7 @@ final class Throw {
             if (Monitoring.DUMPS_HEAP) {
                 HeapDumps.onOutOfMemory();
             }
+            Imports.onFullHeap();
             throw new OutOfMemoryError(HEAP_SPACE);
         } finally {
             thread.isReportingOutOfMemory = false;

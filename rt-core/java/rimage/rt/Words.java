@@ -39,6 +39,19 @@ public final class Words {
         return equal;
     }
 
+    /** -1 unless the text is a decimal number of at most 18 digits. */
+    public static long number(String text) {
+        long value = 0;
+        for (int i = 0; i < text.length(); i++) {
+            int digit = text.charAt(i) - '0';
+            if (digit < 0 || digit > 9 || i == 18) {
+                return -1;
+            }
+            value = value * 10 + digit;
+        }
+        return text.isEmpty() ? -1 : value;
+    }
+
     /** Where the part that begins at {@code start} ends. */
     public static int end(String text, char separator, int start) {
         int end = text.indexOf(separator, start);

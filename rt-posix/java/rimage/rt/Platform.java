@@ -18,7 +18,7 @@ public final class Platform {
 
     /** The keys that {@link #property} can answer. */
     static final String[] PROPERTIES_OF_THE_RUN = {
-        "user.dir", "user.name", "user.home", "os.version", "java.io.tmpdir",
+        "user.dir", "user.name", "user.home", "os.version", "java.io.tmpdir", "java.home", "java.library.path",
         "user.language", "user.script", "user.country", "user.variant",
         "user.language.format", "user.script.format", "user.country.format", "user.variant.format",
     };
@@ -37,7 +37,8 @@ public final class Platform {
     }
 
     static boolean isPropertyOfTheRun(String key) {
-        return key.startsWith("user.") || key.equals("os.version") || key.equals("java.io.tmpdir");
+        return key.startsWith("user.") || key.equals("os.version") || key.equals("java.io.tmpdir")
+                || key.equals("java.home") || key.equals("java.library.path");
     }
 
     static void replaceFile(String path, byte[] bytes) {
@@ -87,6 +88,11 @@ public final class Platform {
         return LocalZone.offset();
     }
 
+    /** As {@link #property}, for the default locale alone. */
+    static String localeProperty(String key) {
+        return Localization.property(key);
+    }
+
     /** The default of a property of the run, or null. */
     static String property(String key) {
         if (key.equals("user.dir")) {
@@ -97,6 +103,10 @@ public final class Platform {
             return Environment.userHome();
         } else if (key.equals("os.version")) {
             return Environment.kernelRelease();
+        } else if (key.equals("java.home")) {
+            return Environment.executableFolder();
+        } else if (key.equals("java.library.path")) {
+            return OperatingSystem.libraryPath();
         }
         return key.equals("java.io.tmpdir") ? OperatingSystem.temporaryFolder() : Localization.property(key);
     }

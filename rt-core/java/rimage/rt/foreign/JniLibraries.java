@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.Set;
 import rimage.rt.Builder;
 import rimage.rt.Stack;
+import rimage.rt.SystemProperties;
 import rimage.rt.Words;
 
 /** The libraries that {@code System.load} and {@code System.loadLibrary} have loaded. All class loaders share them. */
@@ -39,14 +40,17 @@ public final class JniLibraries {
     private static void search(String name) {
         String path = System.getProperty("java.library.path", "");
         String fileName = System.mapLibraryName(name);
-        for (String folder : Words.of(path, File.pathSeparatorChar)) {
+        File beside = Native.IS_APPLE ? null : new File(canonical(new File("/proc/self/exe")).getParentFile(), fileName);
+        boolean isBeside = beside != null && beside.exists();
+        // A library beside the executable goes before those on the default path.
+        boolean skipsPath = isBeside && path.equals(SystemProperties.ofTheRun("java.library.path"));
+        for (String folder : Words.of(skipsPath ? "" : path, File.pathSeparatorChar)) {
             if (new File(folder, fileName).exists()) {
                 load(new File(folder, fileName));
                 return;
             }
         }
-        File beside = Native.IS_APPLE ? null : new File(canonical(new File("/proc/self/exe")).getParentFile(), fileName);
-        if (beside != null && beside.exists()) {
+        if (isBeside) {
             load(beside);
             return;
         }

@@ -78,7 +78,8 @@ final class Language {
     static final class Target_Runtime {
         @Substitute
         int availableProcessors() {
-            return Imports.processorCount();
+            int given = Imports.givenProcessorCount();
+            return given > 0 ? given : Imports.processorCount();
         }
 
         @Substitute
@@ -124,7 +125,8 @@ final class Language {
 
         @Substitute
         static long maxDirectMemory() {
-            return Imports.maxMemory();
+            long given = Imports.givenDirectMemory();
+            return given >= 0 ? given : Imports.maxMemory();
         }
 
         @Substitute

@@ -26,14 +26,14 @@ final class RuntimeImages {
 
     /** Asking the builder for the property would fix it in the image. */
     private interface Given {
-        boolean HAS_HOME = SystemProperties.isGiven(HOME);
+        boolean HAS_HOME = Builder.property("rimage.hasJavaHome") != null;
     }
 
     private static String home() {
         Builder.requireBoot("reads the class files of a JDK");
         String home = System.getProperty(HOME);
-        if (home == null) {
-            throw Unsupported.unlessRunWith("Reading the class files of a JDK", "-Djava.home=JDK");
+        if (home == null || !SystemProperties.isGiven(HOME) && home.equals(SystemProperties.ofTheRun(HOME))) {
+            throw Unsupported.unlessRunWith("Reading the class files of a JDK", "-Djava.home=JDK in JAVA_TOOL_OPTIONS");
         }
         return home;
     }

@@ -4,15 +4,13 @@ import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URL;
 import java.security.Provider;
 import java.security.Security;
 import java.util.Objects;
 import java.util.Properties;
 import javax.crypto.Cipher;
-import rimage.rt.JdkFiles;
+import rimage.rt.Builder;
 import rimage.rt.Unsupported;
 import rimage.rt.Words;
 import sun.net.www.ParseUtil;
@@ -20,19 +18,17 @@ import sun.security.util.PropertyExpander;
 
 /** The JDK's {@code java.security} file and its policy on key sizes. */
 final class Policies {
-    private static final byte[] MASTER_FILE = JdkFiles.properties("conf/security/java.security");
+    private static final String[] SETTINGS = Builder.securitySettings();
     private static final String IN_EXCEPTIONS_KEY = "jdk.includeInExceptions";
     private static final String IN_EXCEPTIONS = load(new Properties()).getProperty(IN_EXCEPTIONS_KEY, "");
 
     private Policies() {}
 
     static Properties load(Properties properties) {
-        try {
-            properties.load(JdkFiles.open(MASTER_FILE));
-            return properties;
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
+        for (int i = 0; i < SETTINGS.length; i += 2) {
+            properties.put(SETTINGS[i], SETTINGS[i + 1]);
         }
+        return properties;
     }
 
     @TargetClass(Security.class)

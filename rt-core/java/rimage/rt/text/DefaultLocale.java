@@ -1,13 +1,16 @@
 package rimage.rt.text;
 
 import com.oracle.svm.core.annotate.Alias;
-import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
-import rimage.rt.Builder;
 import rimage.rt.SystemProperties;
+import rimage.rt.Words;
+import rimage.rt.annotate.DontInline;
+import sun.util.locale.InternalLocaleBuilder;
+import sun.util.locale.LanguageTag;
 import sun.util.locale.LocaleExtensions;
 import sun.util.locale.LocaleUtils;
 
@@ -16,22 +19,64 @@ final class DefaultLocale {
     private DefaultLocale() {}
 
     /** {@code category} is a suffix of the properties' keys, or empty. */
-    private static Locale initial(String category, LocaleExtensions extensions) {
-        return Target_Locale.getInstance(property("user.language", category, "en"),
-                property("user.script", category, ""), property("user.country", category, ""),
-                property("user.variant", category, ""), extensions);
+    private static Locale initial(String category) {
+        // The old user.region is a country, a variant or both, and hides the three properties that it stands for.
+        String region = property("user.region", "");
+        String country = Words.at(region, '_', 0);
+        String variant = region.substring(Math.min(country.length() + 1, region.length()));
+        boolean isOld = !region.isEmpty();
+        LocaleExtensions extensions = extensions(part("user.extensions", category, property("user.extensions", "")));
+        if (extensions == null && !category.isEmpty()) {
+            extensions = inside(Locale.getDefault()).getLocaleExtensions();
+        }
+        return Target_Locale.getInstance(
+                part("user.language", category, property("user.language", "en")),
+                part("user.script", category, isOld ? "" : property("user.script", "")),
+                part("user.country", category, isOld ? country : property("user.country", "")),
+                part("user.variant", category, isOld ? variant : property("user.variant", "")), extensions);
     }
 
-    /** Only for build time, since the JDK parses them with a regular expression. */
-    private static LocaleExtensions extensions(String category) {
-        String text = Builder.property("user.extensions".concat(category));
-        text = text == null ? Builder.property("user.extensions") : text;
-        return text == null ? null : Target_Locale.getDefaultExtensions(text).orElse(null);
+    /** Null unless the text is well formed, as {@code u-nu-thai-x-mine} is. The JDK's parser needs regular expressions. */
+    private static LocaleExtensions extensions(String text) {
+        if (text.isEmpty()) {
+            return null;
+        }
+        text = text.replace('_', '-');
+        List<String> parts = new ArrayList<>();
+        boolean isPrivate = false;
+        int partStart = 0;
+        for (int start = 0, end; start <= text.length(); start = end + 1) {
+            end = Words.end(text, '-', start);
+            String subtag = text.substring(start, end);
+            if (!LanguageTag.isPrivateuseSubtag(subtag) || start == 0 && end != 1) {
+                return null;
+            } else if (subtag.length() == 1 && !isPrivate) {
+                if (start == partStart + 2) {
+                    return null;
+                } else if (start > 0) {
+                    parts.add(text.substring(partStart, start - 1));
+                }
+                partStart = start;
+                isPrivate = LanguageTag.isPrivateusePrefix(subtag);
+            }
+        }
+        String last = text.substring(partStart);
+        if (last.length() == 1) {
+            return null;
+        } else if (!isPrivate) {
+            parts.add(last);
+        }
+        return new Target_InternalLocaleBuilder().setExtensions(parts, isPrivate ? last : null).getLocaleExtensions();
     }
 
-    private static String property(String key, String category, String fallback) {
-        String value = SystemProperties.initial(key.concat(category));
-        value = value == null ? SystemProperties.initial(key) : value;
+    @DontInline
+    private static String part(String key, String category, String plain) {
+        return category.isEmpty() ? plain : property(key.concat(category), plain);
+    }
+
+    @DontInline
+    private static String property(String key, String fallback) {
+        String value = SystemProperties.ofLocale(key);
         return value == null ? fallback : value;
     }
 
@@ -52,15 +97,9 @@ final class DefaultLocale {
         @Alias
         private static Locale defaultLocale;
 
-        @Inject
-        private static LocaleExtensions initialExtensions, initialDisplayExtensions, initialFormatExtensions;
-
         @Alias
         static native Locale getInstance(
                 String language, String script, String country, String variant, LocaleExtensions extensions);
-
-        @Alias
-        static native Optional<LocaleExtensions> getDefaultExtensions(String extensions);
 
         @Alias
         native Target_BaseLocale getBaseLocale();
@@ -71,27 +110,32 @@ final class DefaultLocale {
         /** The initializer calls it, at build time. The default is chosen when it is first asked for. */
         @Substitute
         private static Locale initDefault() {
-            initialExtensions = extensions("");
-            initialDisplayExtensions = extensions(".display");
-            initialFormatExtensions = extensions(".format");
             return null;
         }
 
         @Substitute
         private static Locale initDefault(Locale.Category category) {
-            return category == Locale.Category.DISPLAY ? initial(".display", initialDisplayExtensions)
-                    : initial(".format", initialFormatExtensions);
+            return initial(category == Locale.Category.DISPLAY ? ".display" : ".format");
         }
 
         @Substitute
         static Locale getDefault() {
             if (defaultLocale == null) {
                 synchronized (Locale.class) {
-                    defaultLocale = defaultLocale == null ? initial("", initialExtensions) : defaultLocale;
+                    defaultLocale = defaultLocale == null ? initial("") : defaultLocale;
                 }
             }
             return defaultLocale;
         }
+    }
+
+    @TargetClass(InternalLocaleBuilder.class)
+    static final class Target_InternalLocaleBuilder {
+        @Alias
+        Target_InternalLocaleBuilder() {}
+
+        @Alias
+        private native InternalLocaleBuilder setExtensions(List<String> extensions, String privateUse);
     }
 
     /** Locales compare by value. */

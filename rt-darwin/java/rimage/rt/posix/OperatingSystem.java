@@ -29,6 +29,15 @@ public final class OperatingSystem {
         return isKnown ? NativeMemory.decode(NativeMemory.bytes(buffer)) : "/var/tmp/";
     }
 
+    /** HotSpot's, without the working directory and the user's own extensions. */
+    public static String libraryPath() {
+        return Environment.searchPath("DYLD_LIBRARY_PATH", "/Library/Java/Extensions:/usr/lib/java");
+    }
+
+    static String ownExecutable() {
+        return ProcessTable.ownExecutable();
+    }
+
     /** A resolved path with each name that exists as the file system spells it, which usually ignores case. */
     static byte[] asSpelled(byte[] path) {
         long buffer = NativeMemory.buffer();

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import jdk.internal.misc.Unsafe;
 import rimage.rt.NativeMemory;
+import rimage.rt.Words;
 import rimage.rt.annotate.Leaf;
 
 /** What the kernel says of processes and of the machine's load. */
@@ -56,6 +57,14 @@ final class ProcessTable {
 
     static List<Status> all() {
         return list(Kernel.table(CTL_KERN, KERN_PROC, KERN_PROC_ALL));
+    }
+
+    /** Null if the kernel does not tell. */
+    static String ownExecutable() {
+        byte[] bytes = Kernel.table(CTL_KERN, KERN_PROCARGS2, Probes.processId());
+        byte[] words = Arrays.copyOfRange(bytes, Math.min(Integer.BYTES, bytes.length), bytes.length);
+        String path = Words.at(NativeMemory.decode(words), '\0', 0);
+        return path.isEmpty() ? null : path.startsWith("/") ? path : NativeMemory.decode(Paths.workingDirectory()) + "/" + path;
     }
 
     @TargetClass(className = "java.lang.ProcessHandleImpl$Info")

@@ -74,6 +74,19 @@ public final class Environment {
         return home.isEmpty() ? "?" : home;
     }
 
+    /** The root, if the system does not tell. */
+    public static String executableFolder() {
+        String executable = OperatingSystem.ownExecutable();
+        int end = executable == null ? 0 : executable.lastIndexOf('/');
+        return end <= 0 ? "/" : executable.substring(0, end);
+    }
+
+    /** A list of folders, after those of an environment variable. */
+    static String searchPath(String name, String folders) {
+        String first = variable(name);
+        return first.isEmpty() ? folders : first + ":" + folders;
+    }
+
     public static String kernelRelease() {
         long buffer = NativeMemory.buffer();
         Posix.kernelRelease(buffer);

@@ -1,5 +1,6 @@
 package rimage.rt.posix;
 
+import rimage.rt.Builder;
 import rimage.rt.SystemProperties;
 import rimage.rt.Words;
 
@@ -12,6 +13,11 @@ public final class Localization {
     private static final String SCRIPTS = " arabic:Arab cyrillic:Cyrl devanagari:Deva iqtelif:Latn latin:Latn"
             + " Arab:Arab Cyrl:Cyrl Deva:Deva Hans:Hans Hant:Hant Latn:Latn Sund:Sund Syrc:Syrc Tfng:Tfng ";
     private static final String VARIANTS = " nynorsk:NY valencia:valencia ";
+    private static final String CATEGORIES = "LC_CTYPE LC_NUMERIC LC_TIME LC_COLLATE LC_MONETARY LC_MESSAGES LC_PAPER"
+            + " LC_NAME LC_ADDRESS LC_TELEPHONE LC_MEASUREMENT LC_IDENTIFICATION";
+
+    private static volatile boolean isChecked;
+    private static boolean isInstalled;
 
     private Localization() {}
 
@@ -26,20 +32,44 @@ public final class Localization {
     }
 
     private static String part(String key, String category) {
-        if (!key.startsWith("user.")) {
+        if (!key.equals("user.language") && !key.equals("user.country") && !key.equals("user.script")
+                && !key.equals("user.variant")) {
             return null;
         }
-        String locale = Environment.variable("LC_ALL");
-        locale = locale.isEmpty() ? Environment.variable(category) : locale;
-        locale = locale.isEmpty() ? Environment.variable("LANG") : locale;
-        locale = locale.isEmpty() || locale.equals("C") || locale.equals("POSIX") ? "en_US" : locale;
+        String locale = isInstalled() ? named(category) : "C";
+        locale = locale.equals("C") || locale.equals("POSIX") ? "en_US" : locale;
         String name = Words.at(Words.at(locale, '@', 0), '.', 0);
         String language = Words.at(name, '_', 0);
         String value = key.equals("user.language") ? (language.equals("C") || language.equals("POSIX") ? "en" : language)
                 : key.equals("user.country") ? Words.at(name, '_', 1)
                 : key.equals("user.script") ? lookUp(SCRIPTS, Words.at(locale, '@', 1))
-                : key.equals("user.variant") ? lookUp(VARIANTS, Words.at(locale, '@', 1)) : "";
+                : lookUp(VARIANTS, Words.at(locale, '@', 1));
         return value.isEmpty() ? null : value;
+    }
+
+    private static String named(String category) {
+        String locale = Environment.variable("LC_ALL");
+        locale = locale.isEmpty() ? Environment.variable(category) : locale;
+        locale = locale.isEmpty() ? Environment.variable("LANG") : locale;
+        return locale.isEmpty() ? "C" : locale;
+    }
+
+    /** The C library takes the environment's locales only if it has those of all categories. */
+    private static boolean isInstalled() {
+        if (Builder.isBuilding()) {
+            return true;
+        } else if (!isChecked) {
+            boolean hasAll = true;
+            String last = "C";
+            for (String category : Words.of(CATEGORIES, ' ')) {
+                String locale = named(category);
+                hasAll = hasAll && (locale.equals(last) || InstalledLocales.has(locale, category));
+                last = locale;
+            }
+            isInstalled = hasAll;
+            isChecked = true;
+        }
+        return isInstalled;
     }
 
     private static String lookUp(String table, String modifier) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import rimage.rt.NativeMemory;
+import rimage.rt.Words;
 
 /** Reads the small files in which the system describes itself, without bringing streams or patterns into an image. */
 final class SystemFile {
@@ -66,16 +67,7 @@ final class SystemFile {
         return parts;
     }
 
-    /** -1 unless the text is a decimal number of at most 18 digits. */
     static long number(String text) {
-        long value = 0;
-        for (int i = 0; i < text.length(); i++) {
-            int digit = text.charAt(i) - '0';
-            if (digit < 0 || digit > 9 || i == 18) {
-                return -1;
-            }
-            value = value * 10 + digit;
-        }
-        return text.isEmpty() ? -1 : value;
+        return Words.number(text);
     }
 }

@@ -68,15 +68,6 @@ final class ProcessTable {
         return all;
     }
 
-    /** Null unless the caller may see it. */
-    static String executable(String folder) {
-        try (CString path = new CString(folder + "/exe")) {
-            long buffer = NativeMemory.buffer();
-            long length = Posix.readLink(path.address, buffer, NativeMemory.BUFFER_SIZE);
-            return length < 0 ? null : NativeMemory.decode(NativeMemory.bytes(buffer, (int) length));
-        }
-    }
-
     @TargetClass(className = "java.lang.ProcessHandleImpl$Info")
     static final class Target_Info {
         @Alias
@@ -111,7 +102,7 @@ final class ProcessTable {
             String line = NativeMemory.decode(Arrays.copyOf(bytes, Math.min(bytes.length, MAX_COMMAND_LINE)));
             int empty = line.indexOf("\0\0");
             List<String> words = SystemFile.split(empty < 0 ? line : line.substring(0, empty), "\0");
-            command = executable(folder);
+            command = OperatingSystem.executable(folder);
             if (words.isEmpty()) {
                 return;
             }
