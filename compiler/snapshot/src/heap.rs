@@ -36,6 +36,13 @@ pub struct Object {
     start: usize,
 }
 
+impl Object {
+    /// How far an access may go. `Unsafe` updates a byte or a short atomically through the whole `int` around it.
+    pub fn padded_size(&self) -> u32 {
+        self.size.next_multiple_of(Storage::Int.size())
+    }
+}
+
 pub struct Heap {
     objects: PrimaryMap<ObjId, Object>,
     bytes: Vec<u8>,
@@ -71,9 +78,8 @@ impl Heap {
 
     fn allocate(&mut self, class: ClassId, element: Option<Storage>, length: u32, size: u32) -> ObjId {
         let start = self.bytes.len();
-        self.bytes.resize(start + size as usize, 0);
         let (hash, mirrored, maker, site, is_kept, is_privileged) = Default::default();
-        self.objects.push(Object {
+        let object = Object {
             class,
             element,
             length,
@@ -86,7 +92,9 @@ impl Heap {
             is_privileged,
             is_static_cell: false,
             start,
-        })
+        };
+        self.bytes.resize(start + object.padded_size() as usize, 0);
+        self.objects.push(object)
     }
 
     /// The same sequence in every build.
@@ -101,7 +109,7 @@ impl Heap {
     }
 
     fn span(&self, object: ObjId, offset: u32, size: u32) -> Range<usize> {
-        debug_assert!(offset + size <= self[object].size);
+        debug_assert!(offset + size <= self[object].padded_size());
         let start = self[object].start + offset as usize;
         start..start + size as usize
     }

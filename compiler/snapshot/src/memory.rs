@@ -141,7 +141,7 @@ impl Snapshot {
             },
         };
         let Some(offset) = u32::try_from(offset).ok().filter(|&offset| {
-            offset >= HEADER_SIZE && offset.checked_add(size).is_some_and(|end| end <= self.heap[object].size)
+            offset >= HEADER_SIZE && offset.checked_add(size).is_some_and(|end| end <= self.heap[object].padded_size())
         }) else {
             return defer("it reaches outside an object");
         };
