@@ -21,13 +21,27 @@ impl Snapshot {
         Deferral(cause): Deferral,
     ) -> Outcome<ObjId> {
         let reason: Arc<str> = format!("{cause}{}", self.trace_here(universe)).into();
-        for class in self.transaction.initializing.split_off(depth) {
+        let failed = self.transaction.initializing.split_off(depth);
+        let culprit = failed.iter().rfind(|&&class| self.is_chosen(class));
+        self.attempt.thrown.extend(culprit.map(|&class| (class, reason.clone())));
+        for class in failed {
             self.classes[class] = State::RunTime(reason.clone(), None);
             self.attempt.passing.insert(class);
             self.attempt.failed.entry(class).or_insert_with(|| reason.clone());
         }
         let error = self.call_runtime(universe, "asError", Const::Object(exception))?;
         Ok(error.and_then(Const::object).unwrap_or(exception))
+    }
+
+    /// For a chosen class that is left to run time, where it sees other properties and files than its author expects.
+    pub(super) fn warn_of_throw(&self, universe: &mut Universe, class: ClassId, reason: &str) {
+        let warning = format!(
+            "{} was chosen for build time, but is initialized at run time: {reason}\n  chosen by: {}\n  fix: {}",
+            universe.java_name(class),
+            self.choices.for_build_time(class).unwrap_or_default(),
+            self.run_time_advice(universe, class),
+        );
+        universe.add_warning(warning);
     }
 
     /// Throws if the class has failed in this attempt.

@@ -46,6 +46,8 @@ pub struct Attempt {
     undecided: Vec<ClassId>,
     /// Those of them whose initializer has thrown, with the reason.
     failed: FxHashMap<ClassId, Arc<str>>,
+    /// The chosen ones among those, each with what it threw.
+    thrown: Vec<(ClassId, Arc<str>)>,
     /// The properties that the application has read, each with the classes between it and a chosen initializer.
     properties: Vec<(String, Reader, Vec<ClassId>)>,
     /// One of them that was chosen and has been left to run time after all, or that is a chosen class's supertype.
@@ -63,6 +65,7 @@ pub struct Failure {
     /// The innermost last.
     initializing: Vec<ClassId>,
     lacks_class: bool,
+    has_thrown: bool,
 }
 
 type Work<'a> = &'a dyn Fn(&mut Snapshot, &mut Universe) -> Outcome<Option<Const>>;
@@ -74,7 +77,7 @@ impl Snapshot {
             snapshot.attempt.is_for_initializer = true;
             classes.iter().try_for_each(|&class| snapshot.ensure_initialized(universe, class)).map(|()| None)
         });
-        let Err(Failure { cause, trace, initializing, lacks_class }) = outcome else {
+        let Err(Failure { cause, trace, initializing, lacks_class, has_thrown }) = outcome else {
             return self.grant_requests(universe);
         };
         // A whole package often has classes for an optional library, and some that ask for sockets or the process.
@@ -84,6 +87,9 @@ impl Snapshot {
         let is_spared = !is_named && (lacks_class || is_for_jar || cause.ends_with(NEEDS_THE_RUN));
         if is_spared && initializing.first() == classes.first() {
             let reason: Arc<str> = format!("{cause}{trace}").into();
+            if let Some(&culprit) = initializing.iter().rfind(|&&class| has_thrown && self.is_chosen(class)) {
+                self.warn_of_throw(universe, culprit, &reason);
+            }
             initializing.iter().for_each(|&class| self.classes[class] = State::RunTime(reason.clone(), None));
             return;
         }
@@ -121,7 +127,7 @@ impl Snapshot {
                     let lacks_class = thrown.is_some_and(|it| &*universe[it].name == "java/lang/NoClassDefFoundError");
                     self.undo_all();
                     let initializing = std::mem::take(&mut self.transaction.initializing);
-                    break Err(Failure { cause, trace, initializing, lacks_class });
+                    break Err(Failure { cause, trace, initializing, lacks_class, has_thrown: thrown.is_some() });
                 }
                 Ok(_) if self.has_chosen_late(universe) => {
                     let choices = self.host.requests.iter().filter_map(Request::choice).cloned().collect();
@@ -134,6 +140,9 @@ impl Snapshot {
                     probe = Some(seeds::Probe::new(self, universe, &Survivors::find(self, universe)));
                 }
                 Ok(result) if self.attempt.undecided.is_empty() => {
+                    for (class, reason) in std::mem::take(&mut self.attempt.thrown) {
+                        self.warn_of_throw(universe, class, &reason);
+                    }
                     let survivors = Survivors::find(self, universe);
                     if !self.spare(universe, &survivors) {
                         self.keep(universe, &survivors, probe.as_ref());
