@@ -63,17 +63,7 @@ final class Formats {
             StringBuilder text = out == null ? new StringBuilder() : out;
             int padAt = text.length();
             NumberSymbols symbols = NumberSymbols.of(locale);
-            int groupSize = (flags & GROUP) != 0 ? symbols.groupSize : 0;
-            int point = start;
-            while (point < digits.length() && digits.charAt(point) != '.') {
-                point++;
-            }
-            for (int i = start; i < digits.length(); i++) {
-                if (groupSize > 0 && i > start && i < point && (point - i) % groupSize == 0) {
-                    text.append(symbols.groupingSeparator);
-                }
-                text.append(i == point ? symbols.decimalSeparator : (char) (digits.charAt(i) - '0' + symbols.zero));
-            }
+            symbols.appendDigits(text, digits, start, (flags & GROUP) != 0);
             if ((flags & ZERO_PAD) != 0 && width > text.length()) {
                 text.insert(padAt, String.valueOf(symbols.zero).repeat(width - text.length()));
             }

@@ -6,7 +6,7 @@ import rimage.rt.Words;
 
 /** What {@code Formatter} needs of a locale, without the locale providers. A group of size zero means no grouping. */
 final class NumberSymbols {
-    private static final NumberSymbols PLAIN = new NumberSymbols(Locale.US, '0', '.', ',', 3);
+    static final NumberSymbols PLAIN = new NumberSymbols(Locale.US, '0', '.', ',', 3);
 
     private static NumberSymbols latest = PLAIN;
 
@@ -14,7 +14,7 @@ final class NumberSymbols {
     final char zero;
     final char decimalSeparator;
     final char groupingSeparator;
-    final int groupSize;
+    private final int groupSize;
 
     private NumberSymbols(Locale locale, int zero, int decimalSeparator, int groupingSeparator, int groupSize) {
         this.locale = locale;
@@ -31,6 +31,20 @@ final class NumberSymbols {
         }
         NumberSymbols symbols = latest;
         return symbols.locale == locale ? symbols : (latest = Graph.search(locale));
+    }
+
+    /** Appends a number without a sign, which begins at {@code start} and may have a decimal point. */
+    void appendDigits(StringBuilder text, CharSequence digits, int start, boolean isGrouped) {
+        int point = start;
+        while (point < digits.length() && digits.charAt(point) != '.') {
+            point++;
+        }
+        for (int i = start; i < digits.length(); i++) {
+            if (isGrouped && groupSize > 0 && i > start && i < point && (point - i) % groupSize == 0) {
+                text.append(groupingSeparator);
+            }
+            text.append(i == point ? decimalSeparator : (char) (digits.charAt(i) - '0' + zero));
+        }
     }
 
     private static final class Graph {

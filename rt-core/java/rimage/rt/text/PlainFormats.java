@@ -16,14 +16,14 @@ final class PlainFormats {
 
     /** For a format without %d. */
     static String texts(String format, Object[] arguments) {
-        return format(format, arguments, '0');
+        return format(format, arguments, NumberSymbols.PLAIN);
     }
 
     static String numbers(String format, Object[] arguments) {
-        return format(format, arguments, NumberSymbols.of(Locale.getDefault(Locale.Category.FORMAT)).zero);
+        return format(format, arguments, NumberSymbols.of(Locale.getDefault(Locale.Category.FORMAT)));
     }
 
-    private static String format(String format, Object[] arguments, char zero) {
+    private static String format(String format, Object[] arguments, NumberSymbols symbols) {
         for (int i = 0; arguments != null && i < arguments.length; i++) {
             if (arguments[i] instanceof Formattable) {
                 return new Formatter().format(format, arguments).toString();
@@ -40,26 +40,30 @@ final class PlainFormats {
             } else if (arguments != null && used == arguments.length) {
                 throw new MissingFormatArgumentException(format.substring(at, at + 2));
             } else {
-                append(text, conversion, arguments == null ? null : arguments[used++], zero);
+                append(text, conversion, arguments == null ? null : arguments[used++], symbols);
             }
         }
         return text.append(format, start, format.length()).toString();
     }
 
-    private static void append(StringBuilder text, char conversion, Object argument, char zero) {
+    private static void append(StringBuilder text, char conversion, Object argument, NumberSymbols symbols) {
         if (conversion == 's' || argument == null) {
             text.append(argument);
             return;
         }
-        if (!(argument instanceof Integer || argument instanceof Long || argument instanceof Short
-                || argument instanceof Byte || argument instanceof BigInteger)) {
+        String digits;
+        if (argument instanceof BigInteger number) {
+            // These are the calls that Formatter makes, and a subclass can tell.
+            text.append(number.signum() == -1 ? "-" : "");
+            digits = number.abs().toString();
+        } else if (argument instanceof Integer || argument instanceof Long || argument instanceof Short || argument instanceof Byte) {
+            long number = ((Number) argument).longValue();
+            text.append(number < 0 ? "-" : "");
+            digits = Long.toString(number).substring(number < 0 ? 1 : 0);
+        } else {
             throw new IllegalFormatConversionException(conversion, argument.getClass());
         }
-        String digits = argument.toString();
-        for (int i = 0; i < digits.length(); i++) {
-            char digit = digits.charAt(i);
-            text.append(digit == '-' ? digit : (char) (digit - '0' + zero));
-        }
+        symbols.appendDigits(text, digits, 0, false);
     }
 
     @TargetClass(IllegalFormatConversionException.class)
