@@ -34,6 +34,7 @@ const SETTLED: &[&str] = &[
     "rimage/rt/reflect/Attribute",
     "rimage/rt/reflect/Member",
     "rimage/rt/reflect/MemberList",
+    "rimage/rt/text/SharedLocales",
 ];
 
 /// Arrays that compilers generate and that no source code can name.

@@ -138,21 +138,6 @@ final class DefaultLocale {
         private native InternalLocaleBuilder setExtensions(List<String> extensions, String privateUse);
     }
 
-    /** Locales compare by value. */
-    @TargetClass(value = Locale.class, innerClass = "LocaleCache")
-    static final class Target_LocaleCache {
-        @Alias
-        Target_LocaleCache() {}
-
-        @Alias
-        native Locale apply(Object key);
-
-        @Substitute
-        static Locale cache(Object key) {
-            return new Target_LocaleCache().apply(key);
-        }
-    }
-
     @TargetClass(className = "sun.util.locale.BaseLocale")
     static final class Target_BaseLocale {
         @Alias
