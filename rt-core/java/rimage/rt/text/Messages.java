@@ -1,8 +1,10 @@
 package rimage.rt.text;
 
 import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
+import java.util.Enumeration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.ListResourceBundle;
@@ -10,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.ResourceBundle;
 import java.util.ServiceLoader;
+import rimage.rt.annotate.Optional;
 import rimage.rt.annotate.Original;
 import rimage.rt.jdk.Modules;
 import sun.util.resources.Bundles;
@@ -72,6 +75,29 @@ final class Messages {
         @Substitute
         private static ServiceLoader<?> getServiceLoader(Module module, String baseName) {
             return Modules.isOwn(module) ? providers(module, baseName) : null;
+        }
+    }
+
+    /** The original takes its bundle for one that was read from a file of properties. */
+    @Optional
+    @TargetClass(className = "com.sun.rowset.JdbcRowSetResourceBundle")
+    static final class Target_JdbcRowSetResourceBundle {
+        @Inject
+        private transient ResourceBundle messages;
+
+        @Substitute
+        private Target_JdbcRowSetResourceBundle() {
+            messages = ResourceBundle.getBundle("com.sun.rowset.RowSetResourceBundle", Locale.getDefault(), getClass().getModule());
+        }
+
+        @Substitute
+        Enumeration<String> getKeys() {
+            return messages.getKeys();
+        }
+
+        @Substitute
+        Object handleGetObject(String key) {
+            return messages.containsKey(key) ? messages.getObject(key) : null;
         }
     }
 
