@@ -5,8 +5,8 @@ use std::io::{self, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use zip::ZipArchive;
 use zip::result::ZipError;
+use zip::{DateTime, ExtraField, ZipArchive};
 
 use crate::{Error, Manifest};
 
@@ -19,6 +19,15 @@ pub(crate) struct Jar {
     path: PathBuf,
     archive: Mutex<ZipArchive<BufReader<File>>>,
     pub manifest: Manifest,
+}
+
+fn seconds_since_1970(time: DateTime) -> i64 {
+    const DAYS_BEFORE_MONTH: [i64; 12] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334];
+    let leap_days_through = |year: i64| year / 4 - year / 100 + year / 400;
+    let (year, month) = (i64::from(time.year()), usize::from(time.month()).clamp(1, 12));
+    let leap_days = leap_days_through(if month > 2 { year } else { year - 1 }) - leap_days_through(1969);
+    let days = (year - 1970) * 365 + leap_days + DAYS_BEFORE_MONTH[month - 1] + i64::from(time.day()) - 1;
+    ((days * 24 + i64::from(time.hour())) * 60 + i64::from(time.minute())) * 60 + i64::from(time.second())
 }
 
 impl Manifest {
@@ -40,15 +49,31 @@ impl Jar {
         Ok(jar)
     }
 
-    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
-        if self.manifest.is_multi_release() && !name.starts_with("META-INF/") {
-            for release in RELEASES.rev() {
-                if let Some(bytes) = self.read_entry(&format!("META-INF/versions/{release}/{name}"))? {
-                    return Ok(Some(bytes));
-                }
-            }
+    /// The entry that answers for a file's name.
+    fn versioned(&self, name: &str) -> String {
+        if !self.manifest.is_multi_release() || name.starts_with("META-INF/") {
+            return name.to_owned();
         }
-        self.read_entry(name)
+        let archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut candidates = RELEASES.rev().map(|release| format!("META-INF/versions/{release}/{name}"));
+        candidates.find(|entry| archive.index_for_name(entry).is_some()).unwrap_or_else(|| name.to_owned())
+    }
+
+    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        self.read_entry(&self.versioned(name))
+    }
+
+    /// When the file or folder was modified, in seconds since 1970. A time without a zone is taken for UTC.
+    pub fn time(&self, name: &str) -> Option<i64> {
+        let file = self.versioned(name);
+        let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = archive.index_for_name(&file).or_else(|| archive.index_for_name(&format!("{name}/")))?;
+        let entry = archive.by_index_raw(index).ok()?;
+        let extended = entry.extra_data_fields().find_map(|field| match field {
+            ExtraField::ExtendedTimestamp(times) => times.mod_time(),
+            _ => None,
+        });
+        extended.map(i64::from).or_else(|| entry.last_modified().map(seconds_since_1970))
     }
 
     /// The files that [`Jar::read`] finds.

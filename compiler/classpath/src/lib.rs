@@ -19,7 +19,7 @@ use jar::Jar;
 use library::Library;
 pub use listing::{folder_contents, starting_with};
 pub use manifest::Manifest;
-pub use modules::{ALL_UNNAMED, Grant, Loader, MODULE_TABLES, Module, Modules, Right, Roots};
+pub use modules::{ALL_UNNAMED, Grant, Loader, MODULE_TABLES, Module, Modules, ProxyHome, Right, Roots};
 pub use rimage_jdk::Jdk;
 
 #[derive(Debug, thiserror::Error)]

@@ -27,6 +27,11 @@ impl ClassPath {
         self.entries[index].read(name)
     }
 
+    /// The time of an entry of the jar with that index, in seconds since 1970. A loose file's must not change an image.
+    pub fn time_at(&self, index: usize, name: &str) -> Option<i64> {
+        self.entries.get(index)?.jar.as_ref()?.time(name)
+    }
+
     /// The module that the jar or folder with that index is. `None` on the class path.
     pub fn module_at(&self, index: usize) -> Option<&str> {
         self.entries.get(index)?.module.as_deref()

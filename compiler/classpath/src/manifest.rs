@@ -1,12 +1,34 @@
-//! The main section of a jar's `META-INF/MANIFEST.MF`.
+//! A jar's `META-INF/MANIFEST.MF`.
 
 use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct Manifest {
-    attributes: Vec<(String, String)>,
+    main: Section,
+    /// By the internal name of their package.
+    sections: FxHashMap<String, Section>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Section(Vec<(String, String)>);
+
+impl Section {
+    fn parse(lines: &[Vec<u8>]) -> Section {
+        let attributes = lines.iter().filter_map(|line| {
+            let line = String::from_utf8_lossy(line);
+            let (name, value) = line.split_once(':')?;
+            Some((name.to_owned(), value.strip_prefix(' ').unwrap_or(value).to_owned()))
+        });
+        Section(attributes.collect())
+    }
+
+    /// Names ignore case, and the last of several values counts.
+    fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
 }
 
 impl Manifest {
@@ -15,23 +37,31 @@ impl Manifest {
         // Lines are joined as bytes: a line may end in the middle of a character.
         let mut lines: Vec<Vec<u8>> = Vec::new();
         let unified = bytes.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
-        for line in unified.flat_map(|line| line.split(|&byte| byte == b'\r')).take_while(|line| !line.is_empty()) {
+        for line in unified.flat_map(|line| line.split(|&byte| byte == b'\r')) {
             match (line.strip_prefix(b" "), lines.last_mut()) {
-                (Some(rest), Some(last)) => last.extend(rest),
+                (Some(rest), Some(last)) if !last.is_empty() => last.extend(rest),
                 _ => lines.push(line.to_vec()),
             }
         }
-        let attributes = lines.iter().filter_map(|line| {
-            let line = String::from_utf8_lossy(line);
-            let (name, value) = line.split_once(':')?;
-            Some((name.to_owned(), value.trim().to_owned()))
-        });
-        Manifest { attributes: attributes.collect() }
+        let mut sections = lines.split(Vec::is_empty).map(Section::parse);
+        let mut manifest = Manifest { main: sections.next().unwrap_or_default(), sections: FxHashMap::default() };
+        // A signed jar has a section for each file, and only those of packages matter.
+        for section in sections {
+            if let Some(package) = section.get("Name").and_then(|name| name.strip_suffix('/')) {
+                manifest.sections.entry(package.to_owned()).or_default().0.extend(section.0);
+            }
+        }
+        manifest
     }
 
-    /// Names ignore case, and the last of several values counts.
+    /// An attribute of the main section, without spaces around it.
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        self.main.get(name).map(str::trim)
+    }
+
+    /// An attribute of the section of a package such as `com/acme`, or else of the main section, exactly as written.
+    pub fn package_attribute(&self, package: &str, name: &str) -> Option<&str> {
+        self.sections.get(package).and_then(|section| section.get(name)).or_else(|| self.main.get(name))
     }
 
     pub fn main_class(&self) -> Option<&str> {

@@ -14,6 +14,7 @@ use crate::{ClassPath, Entry, Error, Jar};
 
 const PROGRAM: &str = "Modules";
 const GRAPH: &str = "graph";
+const CONCEALED_PROXIES: &str = "com/sun/proxy/";
 /// In place of a module's name: the class path.
 pub const ALL_UNNAMED: &str = "ALL-UNNAMED";
 /// The fields of `java.lang.Module` that the builder fills with the columns of the same names.
@@ -37,12 +38,51 @@ pub enum Loader {
 }
 
 impl Loader {
+    const ALL: [Loader; 3] = [Loader::Application, Loader::Platform, Loader::Boot];
+
     /// As HotSpot's errors call it.
     pub fn name(self) -> &'static str {
         match self {
             Loader::Application => "app",
             Loader::Platform => "platform",
             Loader::Boot => "bootstrap",
+        }
+    }
+}
+
+/// The loader for which a proxy class of public interfaces is made. Each has a dynamic module, as on HotSpot.
+/// Numbered as in `rimage.rt.reflect.Proxies`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ProxyHome {
+    Application,
+    Platform,
+    Boot,
+    /// A loader that the program makes, which is known only at run time.
+    Custom,
+}
+
+impl ProxyHome {
+    pub const ALL: [ProxyHome; 4] = [ProxyHome::Application, ProxyHome::Platform, ProxyHome::Boot, ProxyHome::Custom];
+
+    pub fn of(loader: Loader) -> ProxyHome {
+        ProxyHome::ALL[loader as usize]
+    }
+
+    /// The internal name of one of its module's two packages.
+    pub fn package(self, is_exported: bool) -> String {
+        format!("{}jdk/proxy{}", if is_exported { "" } else { CONCEALED_PROXIES }, self as usize + 1)
+    }
+
+    fn module(self) -> Module {
+        let [exported, concealed] = [true, false].map(|is_exported| self.package(is_exported).replace('/', "."));
+        let packages = format!(";{concealed}::;{exported}:*:;");
+        let declaration = "modifiers ,SYNTHETIC,;requires java.base ,MANDATED, ";
+        let loader = Loader::ALL.get(self as usize).copied().unwrap_or(Loader::Application);
+        Module {
+            name: exported.into(),
+            loader,
+            location: None,
+            tables: ["", &packages, ",", ",", declaration].map(Into::into),
         }
     }
 }
@@ -62,7 +102,7 @@ impl Module {
         let path = || PathBuf::from(&*percent_decode_str(location.trim_end_matches('/')).decode_utf8_lossy());
         Some(Module {
             name: name.into(),
-            loader: [Loader::Application, Loader::Platform, Loader::Boot].into_iter().find(|it| it.name() == loader)?,
+            loader: Loader::ALL.into_iter().find(|it| it.name() == loader)?,
             location: (!location.is_empty()).then(path),
             tables: columns.map(str::to_owned).collect::<Vec<_>>().try_into().ok()?,
         })
@@ -128,6 +168,8 @@ pub struct Modules {
     pub(crate) roots: Roots,
     /// In name order.
     all: Vec<Module>,
+    /// Those of proxy classes, which are in no layer.
+    dynamic: Vec<Module>,
     /// By internal name.
     packages: FxHashMap<String, Package>,
     grants: Vec<Grant>,
@@ -155,7 +197,7 @@ impl Modules {
             target: ALL_UNNAMED.into(),
         };
         let grants = all.iter().filter(|module| module.is_automatic()).map(reads_class_path).collect();
-        Some(Modules { roots, all, packages, grants })
+        Some(Modules { roots, all, dynamic: ProxyHome::ALL.map(ProxyHome::module).into(), packages, grants })
     }
 
     /// In name order.
@@ -165,6 +207,17 @@ impl Modules {
 
     pub fn named(&self, name: &str) -> Option<&Module> {
         self.all.binary_search_by(|module| (*module.name).cmp(name)).ok().map(|index| &self.all[index])
+    }
+
+    /// The dynamic module with that name, and whose proxy classes it holds.
+    pub fn dynamic(&self, name: &str) -> Option<(&Module, ProxyHome)> {
+        self.dynamic.iter().zip(ProxyHome::ALL).find(|(module, _)| *module.name == *name)
+    }
+
+    /// As [`Modules::dynamic`], by one of its packages.
+    pub fn dynamic_owner(&self, package: &str) -> Option<(&Module, ProxyHome)> {
+        let number = package.strip_prefix(CONCEALED_PROXIES).unwrap_or(package).strip_prefix("jdk/proxy")?;
+        self.dynamic(&format!("jdk.proxy{number}"))
     }
 
     /// The module that holds a package, such as `java/lang`.

@@ -306,9 +306,8 @@ impl Lookup {
             (Api::Allocate(_), Some(class), _) => registry.allocator(access, class),
             (Api::Service(_), Some(class), _) => registry.service(access, class),
             (Api::Proxy(_), ..) => {
-                if let Some(class) = registry.proxy(access, &self.interfaces) {
-                    registry.members(access, class, MemberKind::Constructor, None, ALL);
-                    registry.members(access, class, MemberKind::Method, None, ALL);
+                for class in registry.proxies(access, &self.interfaces) {
+                    registry.proxy_members(access, class);
                 }
             }
             (Api::Resource { .. }, _, Some(name)) => {

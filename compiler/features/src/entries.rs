@@ -92,15 +92,15 @@ impl Entries {
     /// An entry for a class that the class path lacks is normal: it is there so that the lookup can fail.
     fn apply_type(&mut self, registry: &mut Registry, access: &mut Access, entry: TypeEntry) {
         let universe = access.parts().0;
-        let class = match &entry.name {
-            TypeName::Class(name) => universe.load(name).ok(),
+        let classes = match &entry.name {
+            TypeName::Class(name) => Vec::from_iter(universe.load(name).ok()),
             TypeName::Proxy(names) => {
                 let interfaces: Option<Vec<ClassId>> = names.iter().map(|name| universe.load(name).ok()).collect();
-                interfaces.and_then(|interfaces| registry.proxy(access, &interfaces))
+                interfaces.map(|interfaces| registry.proxies(access, &interfaces)).unwrap_or_default()
             }
             TypeName::Lambdas(host) => return self.lambdas.push((format!("{host}$$Lambda"), entry.clone(), 0)),
         };
-        class.into_iter().for_each(|class| register(registry, access, class, &entry));
+        classes.into_iter().for_each(|class| register(registry, access, class, &entry));
     }
 }
 

@@ -13,6 +13,7 @@ mod flight_recorder;
 mod heap_dumps;
 mod lenient;
 mod library;
+mod proxies;
 mod registry;
 mod resources;
 mod rules;

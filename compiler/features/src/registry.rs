@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::exclusions::Exclusions;
 use crate::files::{Container, Files, folders_of};
+use crate::proxies::ProxyRequest;
 
 /// Which of a class's members of one kind can be looked up.
 #[derive(Default)]
@@ -46,10 +47,14 @@ pub struct Registry {
     pub granted_methods: Vec<MethodId>,
     pub serializable: FxHashSet<ClassId>,
     pub services: FxHashSet<ClassId>,
+    /// Those of them that have providers, in the order of their registration.
+    pub provided_services: Vec<ClassId>,
     pub resources: BTreeMap<(String, Container), ObjId>,
     /// The size of them all.
     pub resource_bytes: usize,
-    proxies: BTreeSet<ObjId>,
+    pub proxies: BTreeSet<ObjId>,
+    /// What the program may also ask of a loader of its own.
+    pub proxy_requests: Vec<ProxyRequest>,
     pub error: Option<rimage_classpath::Error>,
 }
 
@@ -87,9 +92,11 @@ impl Registry {
             granted_methods: Vec::new(),
             serializable: FxHashSet::default(),
             services: FxHashSet::default(),
+            provided_services: Vec::new(),
             resource_bytes: 0,
             resources: BTreeMap::new(),
             proxies: BTreeSet::new(),
+            proxy_requests: Vec::new(),
             error: None,
         }
     }
@@ -215,17 +222,6 @@ impl Registry {
         }
     }
 
-    /// Lets `Proxy` make instances for these interfaces. Gives the class.
-    pub fn proxy(&mut self, access: &mut Access, interfaces: &[ClassId]) -> Option<ClassId> {
-        let (universe, snapshot) = access.parts();
-        let proxy = snapshot.proxy(universe, interfaces)?;
-        let mirror = snapshot.named_field(universe, proxy, "type").object()?;
-        self.proxies.insert(proxy);
-        access.reach(proxy);
-        self.apply_gate(access, mirror);
-        access.snapshot().mirrored(mirror)
-    }
-
     /// Lets the class's nested classes, nest and permitted subclasses be listed.
     pub fn related_classes(&mut self, access: &mut Access, class: ClassId) {
         let (universe, snapshot) = access.parts();
@@ -281,7 +277,8 @@ impl Registry {
     fn known_names(&mut self, access: &mut Access, of_classes: bool) -> BTreeSet<i32> {
         let mut hashes = BTreeSet::new();
         if !of_classes {
-            hashes.extend(self.files.service_files.iter().map(|file| string_hash(file)));
+            // A service that only modules provide has no file, so it gets a name that no resource can have.
+            hashes.extend(self.files.service_files.iter().map(|file| string_hash(&format!("/{file}"))));
         }
         let class_path = access.universe().class_path();
         let is_hidden = |container: &Container, file: &str| {

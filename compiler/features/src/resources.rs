@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Read;
 
 use flate2::Compression;
-use flate2::read::DeflateEncoder;
+use flate2::bufread::{DeflateDecoder, DeflateEncoder};
 use rimage_analysis::Access;
 use rimage_classpath::{folder_contents, starting_with};
 use rimage_ir::Const;
@@ -17,11 +17,26 @@ use crate::registry::{ALL, Registry};
 /// Up to so many bytes, resources are stored as they are, since the code to inflate them has a size too.
 const STORED_TOTAL: usize = 128 << 10;
 
-/// `None` if that saves too little for the time that reading it then takes.
-fn deflate(bytes: &[u8]) -> Option<Vec<u8>> {
-    let mut deflated = Vec::new();
-    DeflateEncoder::new(bytes, Compression::default()).read_to_end(&mut deflated).ok()?;
-    (deflated.len() + 256 < bytes.len() / 4 * 3).then_some(deflated)
+/// A resource is deflated in blocks of this size, so that reading it holds only one. `ResourceStream` has it too.
+const BLOCK_SIZE: usize = 256 << 10;
+
+/// The blocks, and where each starts. `None` if that saves too little for the time that reading them then takes.
+fn deflate(bytes: &[u8]) -> Option<(Vec<u8>, Vec<Const>)> {
+    let (mut deflated, mut starts) = (Vec::new(), Vec::new());
+    for block in bytes.chunks(BLOCK_SIZE) {
+        starts.push(Const::Int(deflated.len() as i32));
+        DeflateEncoder::new(block, Compression::default()).read_to_end(&mut deflated).ok()?;
+    }
+    (deflated.len() + 256 < bytes.len() / 4 * 3).then_some((deflated, starts))
+}
+
+/// The contents of a deflated resource.
+pub fn inflate(mut blocks: &[u8]) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while !blocks.is_empty() {
+        DeflateDecoder::new(&mut blocks).read_to_end(&mut bytes).ok()?;
+    }
+    Some(bytes)
 }
 
 impl Registry {
@@ -68,7 +83,7 @@ impl Registry {
         self.resource(access, key, Some(contents));
     }
 
-    fn resource(&mut self, access: &mut Access, key: (String, Container), given: Option<Vec<u8>>) {
+    pub fn resource(&mut self, access: &mut Access, key: (String, Container), given: Option<Vec<u8>>) {
         if !self.resources.contains_key(&key) {
             let (name, container) = &key;
             let contents =
@@ -86,9 +101,11 @@ impl Registry {
             };
             self.resource_bytes += bytes.len();
             let deflated = (self.resource_bytes > STORED_TOTAL).then(|| deflate(&bytes)).flatten();
-            let stored = deflated.as_ref().unwrap_or(&bytes);
+            let stored = deflated.as_ref().map_or(&bytes, |(blocks, _)| blocks);
             let object = snapshot.new_resource(universe, name, (module.as_deref(), index), stored, is_folder);
-            if deflated.is_some() {
+            if let Some((_, starts)) = deflated {
+                let starts = snapshot.new_array(universe, "int", starts);
+                snapshot.set_field(universe, object, "blockStarts", starts);
                 snapshot.set_field(universe, object, "inflatedSize", Const::Int(bytes.len() as i32));
             }
             access.reach(object);

@@ -25,6 +25,10 @@ enum Rule {
     Services,
     /// Any method or constructor that can be invoked may also be run on an object of a subclass, without dispatch.
     SpecialCalls,
+    /// A proxy class may be asked of a loader that the program makes.
+    CustomProxies,
+    /// A loader that the program makes may be asked for the files of a service.
+    ServiceFiles,
 }
 
 fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
@@ -41,6 +45,8 @@ fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
         ("java/lang/invoke/MethodHandles$Lookup", "findSpecial" | "unreflectSpecial")
         | ("rimage/rt/reflect/NativeMember", "invokeSpecial")
         | ("sun/reflect/ReflectionFactory", "newConstructorForSerialization") => Rule::SpecialCalls,
+        ("rimage/rt/reflect/ProxyClass", "adopt") => Rule::CustomProxies,
+        ("rimage/rt/reflect/LoaderServices", "<init>") => Rule::ServiceFiles,
         _ => return None,
     })
 }
@@ -62,12 +68,23 @@ impl Rules {
     pub fn apply(&mut self, registry: &mut Registry, access: &mut Access) {
         self.activate(access);
         for (rule, seen) in &mut self.active {
-            if *rule == Rule::SpecialCalls {
-                allow_special_calls(registry, access, seen);
-                continue;
-            }
-            for class in unseen_classes(access, *rule, seen) {
-                apply_rule(registry, access, *rule, class);
+            match rule {
+                Rule::SpecialCalls => allow_special_calls(registry, access, seen),
+                Rule::CustomProxies => {
+                    for request in unseen(&registry.proxy_requests, seen) {
+                        registry.custom_proxy(access, &request);
+                    }
+                }
+                Rule::ServiceFiles => {
+                    for service in unseen(&registry.provided_services, seen) {
+                        registry.service_files(access, service);
+                    }
+                }
+                _ => {
+                    for class in unseen_classes(access, *rule, seen) {
+                        apply_rule(registry, access, *rule, class);
+                    }
+                }
             }
         }
         while let Some(&object) = access.objects().get(self.seen_objects) {
@@ -91,9 +108,14 @@ impl Rules {
     }
 }
 
+/// What a list has gained since the last call.
+fn unseen<T: Clone>(list: &[T], seen: &mut usize) -> Vec<T> {
+    list[std::mem::replace(seen, list.len())..].to_vec()
+}
+
 fn allow_special_calls(registry: &Registry, access: &mut Access, seen: &mut usize) {
     let (universe, snapshot) = access.parts();
-    for &method in &registry.granted_methods[std::mem::replace(seen, registry.granted_methods.len())..] {
+    for method in unseen(&registry.granted_methods, seen) {
         if !universe[method].flags.has(Flags::ABSTRACT) {
             snapshot.grant_special(universe, method);
         }
@@ -121,7 +143,7 @@ fn unseen_classes(access: &mut Access, rule: Rule, seen: &mut usize) -> Vec<Clas
             let objects = &access.objects()[std::mem::replace(seen, access.objects().len())..];
             objects.iter().filter_map(|&object| access.snapshot().mirrored(object)).collect()
         }
-        _ => access.instantiated()[std::mem::replace(seen, access.instantiated().len())..].to_vec(),
+        _ => unseen(access.instantiated(), seen),
     }
 }
 
@@ -181,7 +203,7 @@ fn support_object(registry: &mut Registry, access: &mut Access, object: ObjId) {
                     for owner in [class].into_iter().chain(declared.interfaces.clone()) {
                         registry.members(access, owner, MemberKind::Method, None, ALL);
                     }
-                    registry.proxy(access, &[class]);
+                    registry.proxy(access, access.universe().home_of(class), &[class]);
                 }
             }
         }

@@ -12,10 +12,20 @@ impl Registry {
             return;
         }
         if let Some(names) = self.providers_of(access.universe(), service) {
+            self.provided_services.push(service);
             let (universe, snapshot) = access.parts();
             let (providers, mirror) =
                 (snapshot.providers(universe, service, &names), snapshot.mirror(universe, service));
             snapshot.set_field(universe, mirror, "providers", providers);
+        }
+    }
+
+    /// Adds the service's files as resources, whatever the excludes: they tell whether a loader sees the class path.
+    pub fn service_files(&mut self, access: &mut Access, service: ClassId) {
+        let file = service_file(&access.universe()[service].name);
+        let listings = self.files.application.iter().filter(|listing| listing.1.binary_search(&file).is_ok());
+        for container in listings.map(|listing| listing.0.clone()).collect::<Vec<_>>() {
+            self.resource(access, (file.clone(), container), None);
         }
     }
 

@@ -53,6 +53,8 @@ pub(crate) fn write(universe: &Universe, program: &Program, sites: &[Site]) -> V
             file: class.source_file.as_deref().map(str::to_owned),
             module: universe.module_of(universe[method].owner).and_then(|module| match class.origin {
                 Origin::Jdk { .. } => Some(module.name.to_string()),
+                // A proxy class is in a dynamic module, which has no version.
+                Origin::Application if module.location.is_none() => Some(module.name.to_string()),
                 Origin::Application => Some(format!("{}@{}", module.name, module.version())),
                 Origin::Runtime => None,
             }),

@@ -20,6 +20,7 @@ mod interpreter;
 mod memory;
 mod mirrors;
 mod objects;
+mod packages;
 mod policy;
 mod properties;
 mod record;

@@ -2,7 +2,7 @@
 //! holds only the facts that its code asks for.
 
 use cranelift_entity::SecondaryMap;
-use rimage_classpath::{Loader, MODULE_TABLES};
+use rimage_classpath::{Loader, MODULE_TABLES, Module, ProxyHome};
 use rimage_ir::{Const, ObjId};
 use rimage_universe::{ClassId, FieldId, Flags, Name, Shape, Storage, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,8 +15,8 @@ type Compute = fn(&mut Snapshot, &mut Universe, ClassId) -> Const;
 /// The fields of `java.lang.Class` that the VM fills, the injected ones included.
 const FIELDS: &[(&str, Compute)] = &[
     ("name", |snapshot, universe, class| {
-        let name = component(universe, class).is_none().then(|| universe.java_name(class));
-        snapshot.optional_text(universe, name.as_deref())
+        let name = universe.java_name(class);
+        snapshot.optional_text(universe, Some(&name))
     }),
     ("simpleName", |snapshot, universe, class| {
         let name = simple_name(universe, class);
@@ -45,13 +45,17 @@ const FIELDS: &[(&str, Compute)] = &[
         let outer = universe[class].nesting.as_ref().and_then(|nesting| nesting.outer.clone());
         snapshot.named_mirror(universe, outer)
     }),
-    ("enclosingClass", |snapshot, universe, class| {
-        let enclosing = universe[class].nesting.clone().and_then(|nesting| nesting.enclosing.or(nesting.outer));
-        snapshot.named_mirror(universe, enclosing)
+    ("enclosingClass", |snapshot, universe, class| snapshot.named_mirror(universe, enclosing(universe, class))),
+    ("enclosingFailure", |snapshot, universe, class| {
+        let error = enclosing(universe, class).and_then(|name| universe.load(&name).err());
+        snapshot.link_failure(universe, error)
     }),
     ("nestHost", |snapshot, universe, class| {
-        let host = universe[class].nest_host.clone().and_then(|name| universe.load(&name).ok());
-        snapshot.optional_mirror(universe, host.or(Some(class)))
+        // A host does not list its lambdas.
+        let claimed = universe[class].nest_host.clone().filter(|_| universe[class].is_hidden);
+        let host = claimed.and_then(|name| universe.load(&name).ok()).unwrap_or(class);
+        let host = universe.nest_host(host);
+        snapshot.optional_mirror(universe, Some(host))
     }),
     ("selfComparable", |_, universe, class| flag(is_self_comparable(universe, class))),
     ("signature", |snapshot, universe, class| snapshot.class_attribute(universe, class, |all| &all.signature)),
@@ -63,6 +67,8 @@ const FIELDS: &[(&str, Compute)] = &[
     ("recordComponents", Snapshot::record_components),
     ("enclosingMethod", Snapshot::enclosing_method),
     ("packageVersions", Snapshot::package_versions),
+    ("inSealedPackage", |_, universe, class| flag(crate::packages::is_sealed(universe, class))),
+    ("packageInfo", Snapshot::package_info),
     ("classFileVersion", |snapshot, universe, class| Const::Int(snapshot.declaration(universe, class).version as i32)),
     ("hasInitializer", |_, universe, class| flag(universe.class_initializer(class).is_some())),
     ("sealed", |snapshot, universe, class| flag(snapshot.declaration(universe, class).permitted_subclasses.is_some())),
@@ -82,6 +88,10 @@ const FIELDS: &[(&str, Compute)] = &[
     ("enumValues", Snapshot::enum_values),
     ("classLoader", Snapshot::class_loader),
     ("module", Snapshot::module),
+    ("hasFixedLoader", |_, universe, class| {
+        let dynamic = universe.module_of(class).and_then(|it| universe.class_path().modules().dynamic(&it.name));
+        flag(component(universe, class).is_some() || dynamic.is_none_or(|(_, home)| home != ProxyHome::Custom))
+    }),
 ];
 
 pub struct Mirrors {
@@ -90,10 +100,14 @@ pub struct Mirrors {
     computed: FxHashSet<(ObjId, FieldId)>,
     modules: FxHashMap<Name, ObjId>,
     pub initialized: FieldId,
-    module_tables: Vec<FieldId>,
+    name: FieldId,
+    /// The fields of a module that are computed on first use: its tables, and the next.
+    module_facts: Vec<FieldId>,
+    module_info: FieldId,
     module_name: FieldId,
     module_loader: FieldId,
     module_is_own: FieldId,
+    module_is_dynamic: FieldId,
     unnamed_module: FieldId,
     platform_loader: FieldId,
     application_loader: FieldId,
@@ -105,14 +119,18 @@ impl Mirrors {
         for &(name, compute) in FIELDS {
             computations.insert(required_field(universe, "java/lang/Class", name)?, compute);
         }
-        let module_tables = MODULE_TABLES.iter().map(|name| required_field(universe, "java/lang/Module", name));
+        let module_facts =
+            MODULE_TABLES.iter().chain(&["infoClass"]).map(|name| required_field(universe, "java/lang/Module", name));
         Ok(Mirrors {
-            module_tables: module_tables.collect::<Result<_, _>>()?,
+            module_facts: module_facts.collect::<Result<_, _>>()?,
+            module_info: required_field(universe, "java/lang/Module", "infoClass")?,
+            module_is_dynamic: required_field(universe, "java/lang/Module", "isDynamic")?,
             objects: SecondaryMap::new(),
             computations,
             computed: FxHashSet::default(),
             modules: FxHashMap::default(),
             initialized: required_field(universe, "java/lang/Class", "initialized")?,
+            name: required_field(universe, "java/lang/Class", "name")?,
             module_name: required_field(universe, "java/lang/Module", "name")?,
             module_loader: required_field(universe, "java/lang/Module", "loader")?,
             module_is_own: required_field(universe, "java/lang/Module", "isOwn")?,
@@ -153,16 +171,21 @@ impl Snapshot {
         {
             let value = compute(self, universe, class);
             self.heap.write(object, universe[field].offset, universe[field].ty.storage, value);
-        } else if self.mirrors.module_tables.contains(&field) && self.mirrors.computed.insert((object, field)) {
-            self.fill_module_table(universe, object, field);
+        } else if self.mirrors.module_facts.contains(&field) && self.mirrors.computed.insert((object, field)) {
+            self.fill_module_fact(universe, object, field);
         }
     }
 
-    fn fill_module_table(&mut self, universe: &mut Universe, module: ObjId, field: FieldId) {
+    fn fill_module_fact(&mut self, universe: &mut Universe, module: ObjId, field: FieldId) {
         let Some((name, _)) = self.mirrors.modules.iter().find(|&(_, &object)| object == module) else { return };
-        let table = universe.class_path().modules().named(name).map(|it| it.table(&universe[field].name).to_owned());
-        let text = self.optional_text(universe, table.as_deref());
-        self.heap.write(module, universe[field].offset, Storage::Ref, text);
+        let name = name.clone();
+        let value = if field == self.mirrors.module_info {
+            self.module_info(universe, &name)
+        } else {
+            let table = declared_module(universe, &name).map(|it| it.table(&universe[field].name).to_owned());
+            self.optional_text(universe, table.as_deref())
+        };
+        self.heap.write(module, universe[field].offset, Storage::Ref, value);
     }
 
     pub fn optional_mirror(&mut self, universe: &mut Universe, class: Option<ClassId>) -> Const {
@@ -180,6 +203,11 @@ impl Snapshot {
 
     fn array_class(&mut self, universe: &mut Universe, class: ClassId) -> Const {
         let array = (universe[class].shape != Shape::Primitive(None)).then(|| universe.array_of(class));
+        // Every class gets an array type in this way, and few of those are ever named. They derive their names when asked.
+        if let Some(array) = array.filter(|&array| self.mirror_of(array).is_none()) {
+            let mirror = self.mirror(universe, array);
+            self.mirrors.computed.insert((mirror, self.mirrors.name));
+        }
         self.optional_mirror(universe, array)
     }
 
@@ -230,14 +258,16 @@ impl Snapshot {
         if let Some(&module) = self.mirrors.modules.get(name) {
             return Const::Object(module);
         }
-        let Some(declared) = universe.class_path().modules().named(name) else { return Const::Null };
+        let Some(declared) = declared_module(universe, name) else { return Const::Null };
         let (loader, is_own) = (declared.loader, declared.location.is_some());
+        let is_dynamic = universe.class_path().modules().dynamic(name).is_some();
         let loader = self.loader(universe, loader);
         let module = self.heap.new_instance(universe, universe[self.mirrors.module_name].owner);
         let text = self.optional_text(universe, Some(name));
         self.heap.write(module, universe[self.mirrors.module_name].offset, Storage::Ref, text);
         self.heap.write(module, universe[self.mirrors.module_loader].offset, Storage::Ref, loader);
         self.heap.write(module, universe[self.mirrors.module_is_own].offset, Storage::Boolean, flag(is_own));
+        self.heap.write(module, universe[self.mirrors.module_is_dynamic].offset, Storage::Boolean, flag(is_dynamic));
         self.mirrors.modules.insert(name.into(), module);
         self.keep_after_abort();
         Const::Object(module)
@@ -246,6 +276,16 @@ impl Snapshot {
 
 fn flag(value: bool) -> Const {
     Const::Int(value.into())
+}
+
+fn declared_module<'a>(universe: &'a Universe, name: &str) -> Option<&'a Module> {
+    let modules = universe.class_path().modules();
+    modules.named(name).or_else(|| Some(modules.dynamic(name)?.0))
+}
+
+/// The class around a member class or a local one.
+fn enclosing(universe: &Universe, class: ClassId) -> Option<Name> {
+    universe[class].nesting.clone().and_then(|nesting| nesting.enclosing.or(nesting.outer))
 }
 
 fn component(universe: &Universe, class: ClassId) -> Option<ClassId> {

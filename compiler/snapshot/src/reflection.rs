@@ -6,10 +6,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rimage_classpath::ProxyHome;
 use rimage_ir::{Const, ObjId};
 use rimage_universe::{
     AnnotationConstant, Attribute, Attributes, ClassId, Declaration, DeclaredMember, FieldId, Flags, Invocation,
-    Literal, MethodId, Name, Origin, Shape, Universe,
+    LinkError, Literal, MethodId, Name, Universe,
 };
 use rustc_hash::FxHashMap;
 
@@ -49,12 +50,12 @@ pub enum Needs {
 
 #[derive(Default)]
 pub struct Reflection {
-    declarations: FxHashMap<ClassId, Arc<Declaration>>,
+    pub(crate) declarations: FxHashMap<ClassId, Arc<Declaration>>,
     members: FxHashMap<(ClassId, MemberKind), Arc<[Described]>>,
     member_ids: FxHashMap<ObjId, MemberId>,
     empty_list: Option<ObjId>,
     invokers: FxHashMap<Invocation, ObjId>,
-    proxies: FxHashMap<Vec<ClassId>, ObjId>,
+    proxies: FxHashMap<(ProxyHome, Vec<ClassId>), ObjId>,
     needs: FxHashMap<ObjId, Needs>,
     pub(crate) mirror_arrays: FxHashMap<Vec<ClassId>, Const>,
 }
@@ -158,9 +159,9 @@ impl Snapshot {
         let attributes = &member.attributes;
         let exceptions =
             attributes.exceptions.iter().map(|name| universe.load(name)).collect::<Result<Vec<ClassId>, _>>();
-        let (mut types, exceptions, missing) = match (universe.load_descriptor(&member.descriptor), exceptions) {
+        let (mut types, exceptions, failure) = match (universe.load_descriptor(&member.descriptor), exceptions) {
             (Ok(types), Ok(exceptions)) => (types, exceptions, None),
-            (Err(error), _) | (_, Err(error)) => (Vec::new(), Vec::new(), Some(error.message)),
+            (Err(error), _) | (_, Err(error)) => (Vec::new(), Vec::new(), Some(error)),
         };
         let parameters = attributes.parameters.as_ref().map_or(Const::Null, |parameters| {
             let names: Vec<Const> =
@@ -179,7 +180,7 @@ impl Snapshot {
             ("type", self.optional_mirror(universe, types.pop())),
             ("parameterTypes", self.mirror_array(universe, &types)),
             ("exceptions", self.mirror_array(universe, &exceptions)),
-            ("missingClass", self.optional_text(universe, missing.as_deref())),
+            ("failure", self.link_failure(universe, failure)),
             ("modifiers", Const::Int(member.flags.0.into())),
             ("kind", Const::Int(id.map_or(MemberKind::Field, |id| id.kind(universe)) as i32)),
             ("signature", self.attribute(universe, &attributes.signature)),
@@ -202,19 +203,14 @@ impl Snapshot {
         self.attribute(universe, pick(&declaration.attributes))
     }
 
-    /// What the manifest of the class's jar says of its package.
-    pub(crate) fn package_versions(&mut self, universe: &mut Universe, class: ClassId) -> Const {
-        let is_own = universe[class].origin == Origin::Application;
-        let Some(manifest) =
-            is_own.then(|| universe.class_path().manifest_for(&universe[class].name)).flatten().cloned()
-        else {
-            return Const::Null;
-        };
-        let keys = ["Specification", "Implementation"]
-            .map(|of| ["Title", "Version", "Vendor"].map(|what| format!("{of}-{what}")));
-        let texts: Vec<Const> =
-            keys.as_flattened().iter().map(|key| self.optional_text(universe, manifest.attribute(key))).collect();
-        self.new_array(universe, "java/lang/String", texts)
+    /// A `LinkFailure` that throws the error, or null.
+    pub(crate) fn link_failure(&mut self, universe: &mut Universe, error: Option<LinkError>) -> Const {
+        let Some(LinkError { failure, message }) = error else { return Const::Null };
+        let fields = [
+            ("thrower", self.invoker(universe, Invocation::Call(universe.thrower(failure)))),
+            ("message", self.optional_text(universe, Some(&message))),
+        ];
+        Const::Object(self.new_object(universe, "rimage/rt/reflect/LinkFailure", &fields))
     }
 
     fn attribute(&mut self, universe: &mut Universe, attribute: &Option<Attribute>) -> Const {
@@ -278,17 +274,23 @@ impl Snapshot {
         self.new_array(universe, "java/lang/String", texts)
     }
 
-    /// A `RelatedClasses`, of those that can be loaded.
+    /// A `RelatedClasses`. As on a JVM, a member class that cannot be loaded is an error, and the other two lists leave
+    /// out such a class, and one that does not return the claim.
     pub fn related_classes(&mut self, universe: &mut Universe, class: ClassId) -> Const {
         let declaration = self.declaration(universe, class);
-        let mut mirrors = |names: &Vec<Name>| {
-            let classes: Vec<ClassId> = names.iter().filter_map(|name| universe.load(name).ok()).collect();
-            self.mirror_array(universe, &classes)
-        };
+        let members: Result<Vec<ClassId>, _> = declaration.member_classes.iter().map(|it| universe.load(it)).collect();
+        let mut loadable =
+            |names: &[Name]| names.iter().filter_map(|name| universe.load(name).ok()).collect::<Vec<ClassId>>();
+        let mut nest = loadable(&declaration.nest_members);
+        let mut permitted = loadable(declaration.permitted_subclasses.as_deref().unwrap_or_default());
+        nest.retain(|&member| universe.nest_host(member) == class);
+        permitted
+            .retain(|&heir| universe[heir].superclass == Some(class) || universe[heir].interfaces.contains(&class));
         let fields = [
-            ("members", mirrors(&declaration.member_classes)),
-            ("nestMembers", mirrors(&declaration.nest_members)),
-            ("permitted", declaration.permitted_subclasses.as_ref().map_or(Const::Null, mirrors)),
+            ("members", self.mirror_array(universe, members.as_deref().unwrap_or_default())),
+            ("memberFailure", self.link_failure(universe, members.err())),
+            ("nestMembers", self.mirror_array(universe, &nest)),
+            ("permitted", self.mirror_array(universe, &permitted)),
         ];
         Const::Object(self.new_object(universe, "rimage/rt/reflect/RelatedClasses", &fields))
     }
@@ -335,15 +337,17 @@ impl Snapshot {
         }
     }
 
-    /// The `ProxyClass` for these interfaces. `None` if they are no valid list.
-    pub fn proxy(&mut self, universe: &mut Universe, interfaces: &[ClassId]) -> Option<ObjId> {
-        if let Some(&known) = self.reflection.proxies.get(interfaces) {
+    /// The `ProxyClass` for these interfaces. `None` if they are no valid list for such a loader.
+    pub fn proxy(&mut self, universe: &mut Universe, home: ProxyHome, interfaces: &[ClassId]) -> Option<ObjId> {
+        let key = (home, interfaces.to_vec());
+        if let Some(&known) = self.reflection.proxies.get(&key) {
             return Some(known);
         }
         let is_valid = |(index, interface): (usize, &ClassId)| {
-            universe[*interface].shape == Shape::Interface && !interfaces[..index].contains(interface)
+            universe.can_proxy(home, *interface) && !interfaces[..index].contains(interface)
         };
-        let class = interfaces.iter().enumerate().all(is_valid).then(|| universe.proxy_class(interfaces).ok())??;
+        let class =
+            interfaces.iter().enumerate().all(is_valid).then(|| universe.proxy_class(home, interfaces).ok())??;
         let methods = universe.proxy_methods(interfaces);
         let mut rows = Vec::new();
         for declarations in &methods {
@@ -353,6 +357,7 @@ impl Snapshot {
         }
         let fields = [
             ("type", self.optional_mirror(universe, Some(class))),
+            ("home", Const::Int(home as i32)),
             ("interfaces", self.mirror_array(universe, interfaces)),
             ("allocator", self.invoker(universe, Invocation::Allocate(class))),
             ("declarations", self.new_array(universe, "[Lrimage/rt/reflect/Member;", rows)),
@@ -361,7 +366,7 @@ impl Snapshot {
         let mirror = self.mirror(universe, class);
         self.set_field(universe, mirror, "proxy", Const::Object(proxy));
         self.reflection.needs.insert(proxy, Needs::Proxy(methods.concat()));
-        self.reflection.proxies.insert(interfaces.to_vec(), proxy);
+        self.reflection.proxies.insert(key, proxy);
         Some(proxy)
     }
 }

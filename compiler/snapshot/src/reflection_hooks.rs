@@ -1,6 +1,6 @@
 //! The natives of `rimage.rt.reflect.Reflector`, through which build-time code reflects on the whole class path.
 
-use rimage_classpath::folder_contents;
+use rimage_classpath::{ProxyHome, folder_contents};
 use rimage_ir::{Const, ObjId};
 use rimage_universe::{ClassId, Invocation, Universe};
 
@@ -29,12 +29,15 @@ pub fn find(name: &str) -> Option<Hook> {
             _ => defer("it invokes what is no method"),
         },
         "proxy" => |snapshot, universe, args| {
-            let Some(array) = args[0].object() else { return defer("a list of interfaces is null") };
+            let Some(home) = ProxyHome::ALL.into_iter().find(|&home| args[0] == Const::Int(home as i32)) else {
+                return defer("it asks for a proxy class of an unknown kind of loader");
+            };
+            let Some(array) = args[1].object() else { return defer("a list of interfaces is null") };
             let interfaces =
                 (0..snapshot.length(array)).map(|index| snapshot.class_for(snapshot.element(array, index)));
             let interfaces = interfaces.collect::<Outcome<Vec<ClassId>>>()?;
             snapshot
-                .proxy(universe, &interfaces)
+                .proxy(universe, home, &interfaces)
                 .map_or_else(|| defer("its proxy class is invalid"), |proxy| Ok(Some(Const::Object(proxy))))
         },
         "resource" => |snapshot, universe, args| {
@@ -62,7 +65,7 @@ pub fn find(name: &str) -> Option<Hook> {
 }
 
 impl Snapshot {
-    /// A `rimage.rt.reflect.Resource` in a module, or else in the class path's entry with that index.
+    /// A `rimage.rt.reflect.Resource` in a module of the JDK, or else in the jar or folder with that index.
     pub fn new_resource(
         &mut self,
         universe: &mut Universe,
@@ -73,7 +76,10 @@ impl Snapshot {
     ) -> ObjId {
         let is_encapsulated =
             !is_folder && module.is_some_and(|it| universe.class_path().modules().encapsulates(it, name));
+        let class_path = universe.class_path();
+        let time = class_path.time_at(entry, name).filter(|_| class_path.module_at(entry) == module);
         let fields = [
+            ("seconds", Const::Long(time.unwrap_or_default())),
             ("name", self.optional_text(universe, Some(name))),
             ("module", self.optional_text(universe, module)),
             ("entry", Const::Int(if module.is_some() { 0 } else { entry as i32 })),

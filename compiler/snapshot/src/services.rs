@@ -50,7 +50,12 @@ impl Snapshot {
                 }
                 Err(fault) => (None, None, Const::Null, Some(fault)),
             };
+            // The JDK reports a provider that is absent, and lets through the error of one that cannot be linked.
+            let is_unnamed = universe.class_path().modules().owner_of_file(name).is_none();
+            let error = universe.load(name).err().filter(|error| is_unnamed && error.message != *name);
             let fields = [
+                ("failure", self.link_failure(universe, error)),
+                ("isInModule", Const::Int((!is_unnamed).into())),
                 ("type", self.optional_mirror(universe, class)),
                 ("product", self.optional_mirror(universe, product)),
                 ("factory", factory),

@@ -23,7 +23,10 @@ impl Universe {
         match &class.origin {
             Origin::Jdk { module } => modules.named(module),
             Origin::Runtime => modules.named("java.base"),
-            Origin::Application => modules.owner(package_of(&class.name)),
+            Origin::Application => {
+                let package = package_of(&class.name);
+                modules.owner(package).or_else(|| Some(modules.dynamic_owner(package)?.0))
+            }
         }
     }
 
@@ -94,7 +97,7 @@ impl Universe {
     }
 
     /// A class whose claimed host is missing, or does not list it, is its own host.
-    fn nest_host(&mut self, class: ClassId) -> ClassId {
+    pub fn nest_host(&mut self, class: ClassId) -> ClassId {
         let claimed = self[class].nest_host.clone().and_then(|host| self.load(&host).ok());
         let lists_class = |file: &ClassFile| file.nest_members.contains(&self[class].name);
         let is_confirmed = |&host: &ClassId| {

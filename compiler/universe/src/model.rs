@@ -171,6 +171,10 @@ impl Marks {
     pub fn add(&mut self, mark: Mark) {
         self.0 |= 1 << mark as u16;
     }
+
+    pub fn remove(&mut self, mark: Mark) {
+        self.0 &= !(1 << mark as u16);
+    }
 }
 
 /// Where a class came from. Synthetic classes take their host's origin, arrays their element's.

@@ -1,11 +1,11 @@
 //! Sets the fields of `rimage.rt.Parts`, each of which lets a large part of the JDK into the image.
 
-use flate2::read::DeflateDecoder;
 use rimage_analysis::Access;
 use rimage_ir::{Const, ObjId};
 use rimage_universe::{Flags, MethodId, Origin, Universe};
 
 use crate::arguments::Arguments;
+use crate::resources::inflate;
 
 const PARTS: &str = "rimage/rt/Parts";
 const CANON_EQ: i32 = 0x80;
@@ -109,7 +109,7 @@ pub fn text_of(access: &Access, object: ObjId) -> Option<String> {
     let text = match &*universe[snapshot.class_of(object)].name {
         "[B" => str::from_utf8(snapshot.array_bytes(object)).ok()?.to_owned(),
         "rimage/rt/reflect/Resource" if !field("inflatedSize").is_zero() => {
-            std::io::read_to_string(DeflateDecoder::new(snapshot.array_bytes(field("bytes").object()?))).ok()?
+            String::from_utf8(inflate(snapshot.array_bytes(field("bytes").object()?))?).ok()?
         }
         _ => return snapshot.text(universe, object),
     };

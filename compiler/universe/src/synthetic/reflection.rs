@@ -1,5 +1,7 @@
 //! The code behind reflection: invokers, proxy classes, and copies of methods that know their caller.
 
+use rimage_classpath::{Loader, ProxyHome};
+
 use super::Assembler;
 use super::assembler::{DUP, int, mirror};
 use crate::classfile::declaration::{Attributes, Declaration, DeclaredMember};
@@ -75,7 +77,7 @@ impl Universe {
         origin: Origin,
         interfaces: Vec<ClassId>,
     ) -> Linked<ClassId> {
-        let is_public = interfaces.iter().all(|&interface| self[interface].flags.has(Flags::PUBLIC));
+        let is_public = interfaces.iter().all(|&interface| self.is_declared_public(interface));
         let class = Class::bare(
             name,
             Shape::Instance,
@@ -118,10 +120,50 @@ impl Universe {
         methods
     }
 
+    /// A class file also calls a protected member class public.
+    fn is_declared_public(&self, class: ClassId) -> bool {
+        self[class].nesting.as_ref().map_or(self[class].flags, |nesting| nesting.flags).has(Flags::PUBLIC)
+    }
+
+    /// The home of the loader that defines the class.
+    pub fn home_of(&self, class: ClassId) -> ProxyHome {
+        ProxyHome::of(self.module_of(class).map_or(Loader::Application, |module| module.loader))
+    }
+
+    /// Whether such a loader can have a proxy class for the interface.
+    pub fn can_proxy(&self, home: ProxyHome, interface: ClassId) -> bool {
+        match home {
+            _ if self[interface].shape != Shape::Interface => false,
+            _ if home == self.home_of(interface) => true,
+            _ if !self.is_declared_public(interface) => false,
+            ProxyHome::Boot => false,
+            ProxyHome::Platform => self.module_of(interface).is_some(),
+            ProxyHome::Application | ProxyHome::Custom => true,
+        }
+    }
+
+    /// An empty class of the application, to carry the annotations of that module.
+    pub fn module_info_class(&mut self, module: &str) -> Result<ClassId, LinkError> {
+        self.define_subclass(
+            &format!("module-info+{}", module.replace('.', "+")),
+            OBJECT,
+            Origin::Application,
+            Vec::new(),
+        )
+    }
+
     /// The class that `java.lang.reflect.Proxy` would define for these interfaces.
-    pub fn proxy_class(&mut self, interfaces: &[ClassId]) -> Result<ClassId, LinkError> {
-        let hidden = interfaces.iter().find(|&&interface| !self[interface].flags.has(Flags::PUBLIC));
-        let package = hidden.map_or("jdk/proxy1", |&interface| package_of(&self[interface].name));
+    pub fn proxy_class(&mut self, home: ProxyHome, interfaces: &[ClassId]) -> Result<ClassId, LinkError> {
+        let hidden = interfaces.iter().find(|&&interface| !self.is_declared_public(interface));
+        let is_exported = |&interface: &ClassId| {
+            let module = self.module_of(interface).filter(|_| self[interface].origin != Origin::Runtime);
+            module
+                .is_none_or(|module| self.class_path.modules().exports(module, package_of(&self[interface].name), None))
+        };
+        let package = match hidden {
+            Some(&interface) => package_of(&self[interface].name).to_owned(),
+            None => home.package(interfaces.iter().all(is_exported)),
+        };
         let names = interfaces.iter().flat_map(|&interface| self[interface].name.bytes().chain([b';']));
         let number = names.fold(0u64, |hash, byte| hash.wrapping_mul(0x100_0000_01b3) ^ u64::from(byte));
         let name = format!("{package}{}$Proxy{number}", if package.is_empty() { "" } else { "/" });
@@ -139,14 +181,17 @@ impl Universe {
         })?;
         for (index, declarations) in (0..).zip(self.proxy_methods(interfaces)) {
             let (name, signature) = (self[declarations[0]].name.clone(), self.signature(declarations[0]));
-            self.synthesize_member(class, &name, signature.clone(), Flags::PUBLIC | Flags::FINAL, |code| {
-                code.load_argument(0);
-                code.emit([int(index)]);
-                code.boxed_arguments(1, &signature.params)?;
-                let descriptor = "(Ljava/lang/reflect/Proxy;I[Ljava/lang/Object;)Ljava/lang/Object;";
-                code.call("rimage/rt/reflect/Proxies", "dispatch", descriptor)?;
-                code.return_unboxed(signature.result.as_ref())
-            })?;
+            let method =
+                self.synthesize_member(class, &name, signature.clone(), Flags::PUBLIC | Flags::FINAL, |code| {
+                    code.load_argument(0);
+                    code.emit([int(index)]);
+                    code.boxed_arguments(1, &signature.params)?;
+                    let descriptor = "(Ljava/lang/reflect/Proxy;I[Ljava/lang/Object;)Ljava/lang/Object;";
+                    code.call("rimage/rt/reflect/Proxies", "dispatch", descriptor)?;
+                    code.return_unboxed(signature.result.as_ref())
+                })?;
+            // A stack trace shows it, as on a JVM.
+            self.methods[method].method.marks.remove(Mark::Hidden);
         }
         Ok(class)
     }

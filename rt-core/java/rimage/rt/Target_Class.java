@@ -5,11 +5,13 @@ import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.util.function.Supplier;
+import rimage.rt.Builder;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
 import rimage.rt.annotate.RunDependent;
 import rimage.rt.annotate.Stable;
+import rimage.rt.reflect.LinkFailure;
 
 /**
  * A mirror. The builder fills each stable field when it finds that code reads it (compiler/snapshot, mirrors.rs), so
@@ -17,7 +19,7 @@ import rimage.rt.annotate.Stable;
  */
 @TargetClass(Class.class)
 public final class Target_Class {
-    /** Null for an array type. */
+    /** Null for an array type that only {@link #arrayClass} has brought in. */
     @Alias
     @Stable
     private String name;
@@ -44,6 +46,11 @@ public final class Target_Class {
     @Stable
     private char simpleLength;
 
+    /** Keeps a simple name that the run has derived, so that each call gives the same string. */
+    @Inject
+    @Stable
+    private String derivedSimpleName;
+
     @Inject
     @Stable
     private Class<?> superclass;
@@ -59,6 +66,11 @@ public final class Target_Class {
     @Inject
     @Stable
     private Class<?> enclosingClass;
+
+    /** Set in place of those two if that class cannot be loaded. */
+    @Inject
+    @Stable
+    private LinkFailure enclosingFailure;
 
     @Inject
     @Stable
@@ -164,18 +176,28 @@ public final class Target_Class {
     private String arrayName() {
         String part = componentType.getName();
         if (!componentType.isPrimitive()) {
-            return componentType.isArray() ? "[".concat(part) : "[L".concat(part).concat(";");
+            return (componentType.isArray() ? "[".concat(part) : "[L".concat(part).concat(";")).intern();
         }
         int letter = part.equals("long") ? 'J' : part.equals("boolean") ? 'Z' : part.charAt(0) - 'a' + 'A';
-        return "[" + (char) letter;
+        return ("[" + (char) letter).intern();
     }
 
     @Substitute
     String getSimpleName() {
-        if (componentType != null) {
-            return componentType.getSimpleName().concat("[]");
+        return simpleName != null ? simpleName : deriveSimpleName();
+    }
+
+    @DontInline
+    private String deriveSimpleName() {
+        String known = derivedSimpleName;
+        if (known == null) {
+            known = componentType != null ? componentType.getSimpleName().concat("[]")
+                    : name.substring(name.length() - simpleLength);
+            if (!Builder.isBuilding()) {
+                derivedSimpleName = known;
+            }
         }
-        return simpleName != null ? simpleName : name.substring(name.length() - simpleLength);
+        return known;
     }
 
     @Substitute
@@ -184,16 +206,18 @@ public final class Target_Class {
     }
 
     @Substitute
+    @DontInline
     String getCanonicalName() {
         if (hidden || local) {
             return null;
         }
-        Class<?> prefix = componentType != null ? componentType : declaringClass;
+        Class<?> prefix = componentType != null ? componentType : getDeclaringClass0();
         if (prefix == null) {
             return name;
         }
+        // As on a JVM, each call gives the same string.
         String start = prefix.getCanonicalName();
-        return start == null ? null : componentType != null ? start + "[]" : start + "." + getSimpleName();
+        return start == null ? null : (componentType != null ? start + "[]" : start + "." + getSimpleName()).intern();
     }
 
     @Substitute
@@ -208,11 +232,13 @@ public final class Target_Class {
 
     @Substitute
     private Class<?> getDeclaringClass0() {
+        LinkFailure.check(local ? null : enclosingFailure);
         return declaringClass;
     }
 
     @Substitute
     Class<?> getEnclosingClass() {
+        LinkFailure.check(enclosingFailure);
         return enclosingClass;
     }
 

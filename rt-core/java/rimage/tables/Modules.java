@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.module.Configuration;
 import java.lang.module.FindException;
 import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleReference;
 import java.lang.module.ResolutionException;
 import java.lang.module.ResolvedModule;
 import java.net.URI;
@@ -19,14 +20,16 @@ import jdk.internal.module.ModuleLoaderMap;
 /**
  * The boot layer, in name order and a module a line: its name, its loader, its file unless it
  * is the JDK's, and its tables, with tabs between them. {@code rimage.rt.jdk.Modules} gives their formats.
+ * The table {@code system} has every module of the JDK: its name, and its tables but for what it reads.
  */
 final class Modules {
     private Modules() {}
 
     public static void main(String[] arguments) throws IOException {
+        TableOfClasses system = new TableOfClasses(arguments);
         Configuration boot;
         try {
-            boot = TableOfModules.resolve(new TableOfClasses(arguments));
+            boot = TableOfModules.resolve(system);
         } catch (FindException | ResolutionException refusal) {
             for (Throwable cause = refusal; cause != null; cause = cause.getCause()) {
                 System.err.print((cause == refusal ? "" : ": ") + cause.getMessage());
@@ -48,7 +51,12 @@ final class Modules {
                     module.isAutomatic() ? "*" : list(module.uses()),
                     declaration(module)));
         }
-        new Table(arguments).write("graph", String.join("\n", lines.values()));
+        Table tables = new Table(arguments);
+        tables.write("graph", String.join("\n", lines.values()));
+        tables.write("system", system.findAll().stream().map(ModuleReference::descriptor)
+                .map(module -> String.join("\t",
+                        module.name(), text(module.version()), packages(module), list(module.uses()), declaration(module)))
+                .sorted().collect(Collectors.joining("\n")));
     }
 
     private static String loader(String module) {

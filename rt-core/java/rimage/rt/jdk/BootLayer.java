@@ -10,6 +10,7 @@ import java.lang.module.ModuleReader;
 import java.lang.module.ModuleReference;
 import java.lang.module.ResolvedModule;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -115,18 +116,40 @@ final class BootLayer {
         }
     }
 
+    private static ModuleReference reference(Module module) {
+        String name = module.getName();
+        URI location = URI.create(Modules.isOwn(module) ? "resource://" + name + "/" : "jrt:/" + name);
+        return new ModuleReference(module.getDescriptor(), location) {
+            @Override
+            public ModuleReader open() {
+                throw Unsupported.feature("Reading the files of the module " + name);
+            }
+        };
+    }
+
+    /** The JDK's modules that are not resolved, of which the image holds only the descriptors. */
+    private static final class Unresolved {
+        static final List<Module> MODULES = new ArrayList<>();
+
+        static {
+            for (String line : Words.of(Builder.jdkText("Modules", "system"), '\n')) {
+                String name = Words.at(line, '\t', 0);
+                if (Builder.module(name) == null) {
+                    MODULES.add((Module) (Object) Target_Module.outsideLayer(name, Words.at(line, '\t', 1),
+                            Words.at(line, '\t', 2), Words.at(line, '\t', 3), Words.at(line, '\t', 4)));
+                }
+            }
+        }
+
+        private Unresolved() {}
+    }
+
     private static Configuration configure() {
         Finder finder = new Finder();
         Map<String, Set<String>> graph = new HashMap<>();
         Members.BY_NAME.forEach((name, module) -> {
             graph.put(name, targets(((Target_Module) (Object) module).readTable));
-            URI location = URI.create(Modules.isOwn(module) ? "resource://" + name + "/" : "jrt:/" + name);
-            finder.references.put(name, new ModuleReference(module.getDescriptor(), location) {
-                @Override
-                public ModuleReader open() {
-                    throw Unsupported.feature("Reading the files of the module " + name);
-                }
-            });
+            finder.references.put(name, reference(module));
         });
         return access().newConfiguration(finder, graph);
     }
@@ -140,6 +163,9 @@ final class BootLayer {
                 if (!Modules.isOwn(Members.BY_NAME.get(module.name()))) {
                     finder.references.put(module.name(), module.reference());
                 }
+            }
+            for (Module module : Unresolved.MODULES) {
+                finder.references.put(module.getName(), reference(module));
             }
             return finder;
         }

@@ -49,6 +49,15 @@ public final class Modules {
         return (Target_Module) (Object) module;
     }
 
+    /** A dynamic module like this one, for another loader. */
+    public static Module copyFor(ClassLoader loader, Module dynamic) {
+        Target_Module original = of(dynamic);
+        Target_Module copy = Target_Module.outsideLayer(original.name, original.versionText, original.packageTable,
+                original.useTable, original.declarationTable);
+        copy.loader = loader;
+        return (Module) (Object) copy;
+    }
+
     /** Whether it comes from the module path. */
     public static boolean isOwn(Module module) {
         return ANY_OWN && of(module).isOwn;
@@ -128,6 +137,11 @@ public final class Modules {
         @Stable
         boolean isOwn;
 
+        /** Whether it is in no layer, as those of proxy classes are. It then reads every module. */
+        @Inject
+        @Stable
+        private boolean isDynamic;
+
         /** Empty if it has no version. */
         @Inject
         @Stable
@@ -162,6 +176,20 @@ public final class Modules {
         @Inject
         private volatile ModuleDescriptor decodedDescriptor;
 
+        @Alias
+        private Target_Module(ClassLoader loader) {}
+
+        static Target_Module outsideLayer(String name, String version, String packages, String uses, String declaration) {
+            Target_Module module = new Target_Module(null);
+            module.name = name;
+            module.isDynamic = true;
+            module.versionText = version;
+            module.packageTable = packages;
+            module.useTable = uses;
+            module.declarationTable = declaration;
+            return module;
+        }
+
         @Substitute
         ModuleDescriptor getDescriptor() {
             if (name == null || descriptor != null) {
@@ -177,7 +205,7 @@ public final class Modules {
 
         @Substitute
         ModuleLayer getLayer() {
-            return name == null || descriptor != null ? null : ModuleLayer.boot();
+            return name == null || descriptor != null || isDynamic ? null : ModuleLayer.boot();
         }
 
         @Substitute
@@ -201,7 +229,8 @@ public final class Modules {
         @Substitute
         boolean canRead(Target_Module other) {
             Objects.requireNonNull(other);
-            return name == null || other == this || lists(readTable, other.name) || grants(Grant.Kind.READS, "", other);
+            return name == null || other == this || isDynamic || lists(readTable, other.name)
+                    || grants(Grant.Kind.READS, "", other);
         }
 
         @Substitute

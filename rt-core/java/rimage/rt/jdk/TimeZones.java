@@ -16,11 +16,14 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import rimage.rt.Builder;
 import rimage.rt.Platform;
+import rimage.rt.Unsupported;
 
 /** The JDK's time zone database, embedded once. Both of its readers decode it at run time, as they do on a JVM. */
 final class TimeZones {
     private static final byte[] DATABASE = Builder.jdkFile("lib/tzdb.dat");
     private static final boolean HAS_PROVIDERS = Builder.hasService("java.time.zone.ZoneRulesProvider");
+    /** It names a class, and finding one by name would cost every program with a time zone the table of classes. */
+    private static final String DEFAULT_PROVIDER = "java.time.zone.DefaultZoneRulesProvider";
 
     private TimeZones() {}
 
@@ -41,6 +44,9 @@ final class TimeZones {
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {
+            if (System.getProperty(DEFAULT_PROVIDER) != null) {
+                throw Unsupported.feature("The property " + DEFAULT_PROVIDER);
+            }
             PROVIDERS = new CopyOnWriteArrayList<>();
             ZONES = new ConcurrentHashMap<>(1024);
             ZoneRulesProvider.registerProvider((ZoneRulesProvider) (Object) new Target_TzdbZoneRulesProvider());

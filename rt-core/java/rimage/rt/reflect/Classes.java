@@ -86,16 +86,21 @@ final class Classes {
     /** As {@link #find}, among the classes that one of the JDK's own loaders can see. */
     static Class<?> findThrough(ClassLoader loader, String name) {
         Class<?> found = find(name);
+        return found != null && isSeenBy(loader, found) ? found : null;
+    }
+
+    /** Whether one of the JDK's own loaders finds the class. */
+    static boolean isSeenBy(ClassLoader loader, Class<?> type) {
         // Only the boot loader does not hand a package over to the loader of its module.
-        if (found != null && loader != null && found.getModule().isNamed()) {
-            return found;
+        if (loader != null && type.getModule().isNamed()) {
+            return true;
         }
-        for (ClassLoader next = loader; found != null && found.getClassLoader() != next; next = next.getParent()) {
+        for (ClassLoader next = loader; type.getClassLoader() != next; next = next.getParent()) {
             if (next == null) {
-                return null;
+                return false;
             }
         }
-        return found;
+        return true;
     }
 
     static Class<?> initialize(Class<?> type) {

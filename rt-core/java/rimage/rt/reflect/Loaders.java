@@ -1,6 +1,7 @@
 package rimage.rt.reflect;
 
 import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
@@ -13,14 +14,15 @@ import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.security.cert.Certificate;
 import java.util.Enumeration;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import jdk.internal.reflect.Reflection;
+import org.graalvm.nativeimage.ProcessProperties;
 import rimage.rt.Builder;
 import rimage.rt.Unsupported;
+import rimage.rt.annotate.ForceInline;
+import rimage.rt.annotate.Stable;
 import rimage.rt.jdk.Modules;
 import sun.net.www.ParseUtil;
 
@@ -43,27 +45,10 @@ final class Loaders {
         return loader;
     }
 
-    static Package packageOf(Class<?> type) {
-        Builder.requireBoot("asks for a package");
-        Target_ClassLoader loader = (Target_ClassLoader) (Object) type.getClassLoader();
-        ConcurrentHashMap<String, Object> packages = loader == null ? BootPackages.ALL : loader.packages;
-        String name = type.getPackageName();
-        if (!packages.containsKey(name)) {
-            String[] about = Mirror.from(type).packageVersions;
-            packages.putIfAbsent(name, about == null ? new Target_Package(name, type.getModule())
-                    : new Target_Package(name, about[0], about[1], about[2], about[3], about[4], about[5], null, loader));
-        }
-        return (Package) packages.get(name);
-    }
-
-    /** A JVM knows the package of each class that it has loaded. A null name stands for all. */
-    private static void definePackages(Object loader, String name) {
-        Builder.requireBoot("asks for a package");
-        for (Class<?> type : Tables.classes) {
-            if (type.getClassLoader() == loader && !type.isArray() && (name == null || name.equals(type.getPackageName()))) {
-                packageOf(type);
-            }
-        }
+    /** Whether it is one of the JDK's three, and not one that the program has made. */
+    @ForceInline
+    static boolean isBuiltIn(ClassLoader loader) {
+        return loader == null || (Object) loader instanceof Target_BuiltinClassLoader;
     }
 
     static boolean isParallel(Class<?> loader) {
@@ -74,9 +59,8 @@ final class Loaders {
         static final ConcurrentHashMap<Class<?>, Object> ALL = new ConcurrentHashMap<>();
     }
 
-    private static final class BootPackages {
-        static final ConcurrentHashMap<String, Object> ALL = new ConcurrentHashMap<>();
-        static final ConcurrentHashMap<?, ?> VALUES = new ConcurrentHashMap<>();
+    private static final class BootValues {
+        static final ConcurrentHashMap<?, ?> ALL = new ConcurrentHashMap<>();
     }
 
     /** The application's code comes from the executable. */
@@ -88,7 +72,7 @@ final class Loaders {
 
         private static URL executable() {
             try {
-                String command = ProcessHandle.current().info().command().orElse(null);
+                String command = ProcessProperties.getExecutableName();
                 return command == null ? null : ParseUtil.fileToEncodedURL(new File(command));
             } catch (MalformedURLException impossible) {
                 throw new InternalError(impossible);
@@ -96,23 +80,24 @@ final class Loaders {
         }
     }
 
-    @TargetClass(Package.class)
-    static final class Target_Package {
-        @Alias
-        Target_Package(String name, Module module) {}
-
-        @Alias
-        Target_Package(String name, String specTitle, String specVersion, String specVendor, String title, String version,
-                String vendor, URL sealBase, Target_ClassLoader loader) {}
-    }
-
     @TargetClass(Module.class)
     static final class Target_Module {
         @Alias
         private String name;
 
+        /** A class that has the annotations of the module, or null if there are none. */
+        @Inject
+        @Stable
+        private Class<?> infoClass;
+
         @Alias
         Target_Module(Target_ClassLoader loader) {}
+
+        /** The original defines a class. */
+        @Substitute
+        private Class<?> loadModuleInfoClass() {
+            return infoClass;
+        }
 
         @Substitute
         InputStream getResourceAsStream(String resource) {
@@ -192,6 +177,23 @@ final class Loaders {
             return Resource.open(scope(), name);
         }
 
+        /** This and the next three override what would change the assertions of the image's classes. */
+        public void setDefaultAssertionStatus(boolean enabled) {
+            Assertions.requireDefault(enabled);
+        }
+
+        public void setPackageAssertionStatus(String packageName, boolean enabled) {
+            Assertions.requireOfPackage(packageName, enabled);
+        }
+
+        public void setClassAssertionStatus(String className, boolean enabled) {
+            Assertions.requireOfClass(className, enabled);
+        }
+
+        public void clearAssertionStatus() {
+            Assertions.requireNone();
+        }
+
         @Substitute
         URL findResource(String name) {
             return getResource(name);
@@ -230,21 +232,17 @@ final class Loaders {
 
         @Substitute
         static ConcurrentHashMap<?, ?> getClassLoaderValueMap() {
-            return BootPackages.VALUES;
+            return BootValues.ALL;
         }
 
         @Substitute
         static Package getDefinedPackage(String name) {
-            if (!BootPackages.ALL.containsKey(name)) {
-                definePackages(null, name);
-            }
-            return (Package) BootPackages.ALL.get(name);
+            return Packages.defined(null, name);
         }
 
         @Substitute
         static Stream<Package> packages() {
-            definePackages(null, null);
-            return BootPackages.ALL.values().stream().map(Package.class::cast);
+            return Packages.all(null);
         }
 
         @Substitute
@@ -299,8 +297,9 @@ final class Loaders {
         @Alias
         ConcurrentHashMap<String, Object> packages;
 
-        @Alias
-        Map<String, Boolean> classAssertionStatus, packageAssertionStatus;
+        /** The dynamic module of the proxy classes that it has adopted. */
+        @Inject
+        Module proxyModule;
 
         @Alias
         static native ClassLoader getBuiltinAppClassLoader();
@@ -376,23 +375,12 @@ final class Loaders {
 
         @Substitute
         Package getDefinedPackage(String packageName) {
-            if (!packages.containsKey(Objects.requireNonNull(packageName, "name cannot be null"))) {
-                definePackages(this, packageName);
-            }
-            return (Package) packages.get(packageName);
+            return Packages.defined(this, Objects.requireNonNull(packageName, "name cannot be null"));
         }
 
         @Substitute
         Stream<Package> packages() {
-            definePackages(this, null);
-            return packages.values().stream().map(Package.class::cast);
-        }
-
-        /** No option of the run enables assertions. */
-        @Substitute
-        private void initializeJavaAssertionMaps() {
-            classAssertionStatus = new HashMap<>();
-            packageAssertionStatus = new HashMap<>();
+            return Packages.all(this);
         }
 
         @Substitute

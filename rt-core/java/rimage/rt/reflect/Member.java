@@ -18,7 +18,7 @@ final class Member {
     Class<?>[] parameterTypes;
     Class<?>[] exceptions;
     /** Set, in place of all the types, if one of them cannot be loaded. */
-    String missingClass;
+    LinkFailure failure;
     int modifiers;
     byte kind;
     Attribute signature;

@@ -28,7 +28,7 @@ final class Members {
         int count = 0;
         for (Member member : members) {
             if (!publicOnly || Modifier.isPublic(member.modifiers)) {
-                requireTypes(member);
+                LinkFailure.check(member.failure);
                 found[count] = empty instanceof Field[] ? Target_Field.from(member, count)
                         : empty instanceof Method[] ? Target_Method.from(member, count) : Target_Constructor.from(member, count);
                 count++;
@@ -37,12 +37,6 @@ final class Members {
         T[] result = Arrays.copyOf(empty, count);
         System.arraycopy(found, 0, result, 0, count);
         return result;
-    }
-
-    private static void requireTypes(Member member) {
-        if (member.missingClass != null) {
-            throw new NoClassDefFoundError(member.missingClass);
-        }
     }
 
     static Member of(Field field) {
@@ -255,7 +249,7 @@ final class Members {
         Target_RecordComponent() {}
 
         static Target_RecordComponent from(Member member) {
-            requireTypes(member);
+            LinkFailure.check(member.failure);
             Target_RecordComponent component = new Target_RecordComponent();
             component.clazz = member.owner;
             component.name = member.name;

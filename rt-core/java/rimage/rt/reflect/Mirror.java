@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.security.ProtectionDomain;
 import java.util.Objects;
@@ -53,6 +54,26 @@ final class Mirror {
     @Inject
     @Stable
     String[] packageVersions;
+
+    @Inject
+    @Stable
+    boolean inSealedPackage;
+
+    /** Null if the package has no {@code package-info}. */
+    @Inject
+    @Stable
+    Class<?> packageInfo;
+
+    /** False for a proxy class that a loader of the program's own adopts at run time. */
+    @Inject
+    @Stable
+    private boolean hasFixedLoader;
+
+    @Alias
+    private ClassLoader classLoader;
+
+    @Alias
+    private Module module;
 
     @Inject
     @Stable
@@ -259,7 +280,12 @@ final class Mirror {
 
     @Substitute
     private Class<?>[] getDeclaredClasses0() {
-        return type().isPrimitive() || type().isArray() ? new Class<?>[0] : RelatedClasses.of(type()).members.clone();
+        if (type().isPrimitive() || type().isArray()) {
+            return new Class<?>[0];
+        }
+        RelatedClasses classes = RelatedClasses.of(type());
+        LinkFailure.check(classes.memberFailure);
+        return classes.members.clone();
     }
 
     @Substitute
@@ -349,12 +375,32 @@ final class Mirror {
 
     @Substitute
     Package getPackage() {
-        return type().isPrimitive() || type().isArray() ? null : Loaders.packageOf(type());
+        // The boot loader knows no package of a dynamic module.
+        boolean isBootProxy = proxy != null && getClassLoader() == null && Modifier.isPublic(type().getModifiers());
+        return type().isPrimitive() || type().isArray() || isBootProxy ? null : Packages.of(type());
+    }
+
+    @Substitute
+    @ForceInline
+    Module getModule() {
+        return hasFixedLoader ? module : proxy.adoptedModule(module);
+    }
+
+    @Substitute
+    @ForceInline
+    ClassLoader getClassLoader() {
+        return hasFixedLoader ? classLoader : proxy.adoptedModule(module).getClassLoader();
+    }
+
+    @Substitute
+    @ForceInline
+    ClassLoader getClassLoader0() {
+        return getClassLoader();
     }
 
     @Substitute
     ProtectionDomain getProtectionDomain() {
-        return type().getClassLoader() == null ? Loaders.Domains.SYSTEM : Loaders.Domains.APPLICATION;
+        return type().getClassLoader() == null || proxy != null ? Loaders.Domains.SYSTEM : Loaders.Domains.APPLICATION;
     }
 
     @TargetClass(value = Class.class, innerClass = "ReflectionData")

@@ -69,7 +69,7 @@ public final class NativeMember {
 
     private static Member declared(Class<?> owner, int kind, String name, String descriptor) {
         for (Member member : MemberList.named(owner, kind, name)) {
-            if (member.name.equals(name) && member.missingClass == null && descriptorOf(member).equals(descriptor)) {
+            if (member.name.equals(name) && member.failure == null && descriptorOf(member).equals(descriptor)) {
                 return member;
             }
         }

@@ -11,7 +11,7 @@ final class Reflector {
     static native Invoker invoker(Member member, boolean special);
 
     /** Null unless the list is valid. */
-    static native ProxyClass proxy(Class<?>[] interfaces);
+    static native ProxyClass proxy(int home, Class<?>[] interfaces);
 
     /** From that module or, for null, the class path. Null if there is no such file. */
     static native byte[] resource(String module, String name);

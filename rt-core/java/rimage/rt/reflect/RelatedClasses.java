@@ -4,8 +4,9 @@ import rimage.rt.Builder;
 
 final class RelatedClasses {
     Class<?>[] members;
+    /** Set if one of the member classes cannot be loaded. */
+    LinkFailure memberFailure;
     Class<?>[] nestMembers;
-    /** Null unless the class is sealed. */
     Class<?>[] permitted;
 
     private RelatedClasses() {}

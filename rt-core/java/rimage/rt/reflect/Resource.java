@@ -1,8 +1,7 @@
 package rimage.rt.reflect;
 
 import java.io.ByteArrayInputStream;
-import java.io.FileNotFoundException;
-import java.io.IOException;
+import java.io.File;
 import java.io.InputStream;
 import java.net.MalformedURLException;
 import java.net.URL;
@@ -13,10 +12,10 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Objects;
+import org.graalvm.nativeimage.ProcessProperties;
 import rimage.rt.Builder;
-import rimage.rt.Words;
+import rimage.rt.Platform;
 import rimage.rt.jdk.Modules;
-import rimage.rt.jdk.Zip;
 import sun.net.www.ParseUtil;
 
 /** A file or folder of the class path or of a module. Its URL is {@code resource://MODULE/NAME}. */
@@ -40,6 +39,10 @@ final class Resource {
     private byte[] bytes;
     /** The size of the file if those bytes are deflated, and otherwise zero. */
     private int inflatedSize;
+    /** Where each deflated block starts among those bytes. */
+    private int[] blockStarts;
+    /** The time of its entry in a jar, since 1970. Zero if it has none. */
+    private long seconds;
     private Class<?>[] conditions;
 
     private Resource() {}
@@ -52,8 +55,21 @@ final class Resource {
         return Math.max(bytes.length, inflatedSize);
     }
 
-    byte[] contents() {
-        return inflatedSize == 0 ? bytes : Zip.inflate(bytes, 0, inflatedSize);
+    /** It supports marks, and is marked at its start. */
+    InputStream stream() {
+        return inflatedSize == 0 ? new ByteArrayInputStream(bytes) : new ResourceStream(bytes, blockStarts, inflatedSize);
+    }
+
+    /**
+     * When it was modified, in milliseconds since 1970. What lay in no jar has the time of the executable, which changes
+     * whenever the resource can have. That is zero where there is no such file.
+     */
+    long lastModified() {
+        if (seconds != 0 || Builder.isBuilding()) {
+            return seconds * 1000;
+        }
+        String executable = Platform.LIBRARY_SUFFIX.equals(".dylib") ? ProcessProperties.getExecutableName() : "/proc/self/exe";
+        return executable == null ? 0 : new File(executable).lastModified();
     }
 
     /** Where a class looks for resources. */
@@ -153,14 +169,12 @@ final class Resource {
 
     /** Null if there is no such resource. */
     static InputStream open(String module, String name) {
-        byte[] contents;
         if (Builder.isBuilding()) {
-            contents = Reflector.resource(ANYWHERE.equals(module) ? null : module, name);
-        } else {
-            Resource resource = first(module, name);
-            contents = resource == null ? null : resource.contents();
+            byte[] contents = Reflector.resource(ANYWHERE.equals(module) ? null : module, name);
+            return contents == null ? null : new ByteArrayInputStream(contents);
         }
-        return contents == null ? null : new ByteArrayInputStream(contents);
+        Resource resource = first(module, name);
+        return resource == null ? null : resource.stream();
     }
 
     static Enumeration<URL> urls(String module, String name) {
@@ -189,65 +203,13 @@ final class Resource {
     static final class Handler extends URLStreamHandler {
         @Override
         protected URLConnection openConnection(URL url) {
-            return new Connection(url);
+            return new ResourceConnection(url);
         }
 
         /** A module's name is no host to look up. */
         @Override
         protected java.net.InetAddress getHostAddress(URL url) {
             return null;
-        }
-    }
-
-    private static final class Connection extends URLConnection {
-        private Resource resource;
-
-        Connection(URL url) {
-            super(url);
-        }
-
-        private Resource resource() {
-            if (resource == null) {
-                String host = url.getHost();
-                String path = ParseUtil.decode(url.getPath()).substring(url.getPath().isEmpty() ? 0 : 1);
-                if (url.getProtocol().equals("jrt")) {
-                    host = Words.at(path, '/', 0);
-                    path = path.substring(Math.min(host.length() + 1, path.length()));
-                }
-                resource = at(host, url.getPort(), path);
-            }
-            return resource;
-        }
-
-        @Override
-        public void connect() throws IOException {
-            if (resource() == null) {
-                throw new FileNotFoundException(url.toString());
-            }
-            connected = true;
-        }
-
-        @Override
-        public InputStream getInputStream() throws IOException {
-            connect();
-            return new ByteArrayInputStream(resource.contents());
-        }
-
-        @Override
-        public long getContentLengthLong() {
-            return resource() == null ? -1 : resource.size();
-        }
-
-        /** Languages such as Clojure compile a source again unless its class is newer, and an image cannot do that. */
-        @Override
-        public long getLastModified() {
-            return url.getPath().endsWith(".class") ? 1 : 0;
-        }
-
-        @Override
-        public String getContentType() {
-            String guess = guessContentTypeFromName(url.getPath());
-            return guess != null ? guess : "content/unknown";
         }
     }
 }

@@ -1,6 +1,7 @@
 package rimage.rt.reflect;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
@@ -20,17 +21,17 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.ReadOnlyFileSystemException;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.FileAttributeView;
-import java.nio.file.attribute.FileTime;
 import java.nio.file.spi.FileSystemProvider;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringTokenizer;
+import rimage.rt.Words;
 
 /** Lets {@code java.nio.file} read and list resources, as a program does with those in a folder or a jar. */
 final class ResourceProvider extends FileSystemProvider {
@@ -67,7 +68,7 @@ final class ResourceProvider extends FileSystemProvider {
         if (resource.isFolder()) {
             throw new FileSystemException(path.toString(), null, "Is a directory");
         }
-        return new Channel(resource.contents());
+        return new Channel(resource.stream(), resource.size());
     }
 
     @Override
@@ -77,8 +78,8 @@ final class ResourceProvider extends FileSystemProvider {
             throw new NotDirectoryException(folder.toString());
         }
         List<Path> children = new ArrayList<>();
-        for (var names = new StringTokenizer(new String(resource.contents(), StandardCharsets.UTF_8), "\n"); names.hasMoreTokens(); ) {
-            Path child = folder.resolve(names.nextToken());
+        for (String name : Words.of(new String(resource.stream().readAllBytes(), StandardCharsets.UTF_8), '\n')) {
+            Path child = folder.resolve(name);
             if (filter.accept(child)) {
                 children.add(child);
             }
@@ -91,18 +92,17 @@ final class ResourceProvider extends FileSystemProvider {
         if (type != BasicFileAttributes.class) {
             throw new UnsupportedOperationException("a resource has only basic attributes");
         }
-        Resource resource = ResourcePath.of(path).resource();
-        return type.cast(new Attributes(resource.isFolder(), resource.size()));
+        return type.cast(new ResourceAttributes(ResourcePath.of(path).resource()));
     }
 
     @Override
-    public Map<String, Object> readAttributes(Path path, String names, LinkOption... options) {
-        throw new UnsupportedOperationException("a resource's attributes cannot be read by name");
+    public Map<String, Object> readAttributes(Path path, String names, LinkOption... options) throws IOException {
+        return new ResourceAttributes(ResourcePath.of(path).resource()).named(names);
     }
 
     @Override
     public <V extends FileAttributeView> V getFileAttributeView(Path path, Class<V> type, LinkOption... options) {
-        return null;
+        return type == BasicFileAttributeView.class ? type.cast(new ResourceAttributes.View(ResourcePath.of(path))) : null;
     }
 
     @Override
@@ -165,51 +165,17 @@ final class ResourceProvider extends FileSystemProvider {
         public void close() {}
     }
 
-    /** An image records no times, so that equal inputs give equal bytes. */
-    private record Attributes(boolean isDirectory, long size) implements BasicFileAttributes {
-        @Override
-        public FileTime lastModifiedTime() {
-            return FileTime.fromMillis(0);
-        }
-
-        @Override
-        public FileTime lastAccessTime() {
-            return lastModifiedTime();
-        }
-
-        @Override
-        public FileTime creationTime() {
-            return lastModifiedTime();
-        }
-
-        @Override
-        public boolean isRegularFile() {
-            return !isDirectory;
-        }
-
-        @Override
-        public boolean isSymbolicLink() {
-            return false;
-        }
-
-        @Override
-        public boolean isOther() {
-            return false;
-        }
-
-        @Override
-        public Object fileKey() {
-            return null;
-        }
-    }
-
     private static final class Channel implements SeekableByteChannel {
+        private static final int CHUNK_SIZE = 8192;
+
         /** Null once it is closed. */
-        private byte[] contents;
+        private InputStream contents;
+        private final long size;
         private long position;
 
-        Channel(byte[] contents) {
+        Channel(InputStream contents, long size) {
             this.contents = contents;
+            this.size = size;
         }
 
         @Override
@@ -217,10 +183,15 @@ final class ResourceProvider extends FileSystemProvider {
             if (position >= size()) {
                 return -1;
             }
-            int count = (int) Math.min(into.remaining(), size() - position);
-            into.put(contents, (int) position, count);
-            position += count;
-            return count;
+            contents.reset();
+            contents.skipNBytes(position);
+            int total = (int) Math.min(into.remaining(), size - position);
+            byte[] chunk = new byte[Math.min(total, CHUNK_SIZE)];
+            for (int left = total; left > 0; left -= chunk.length) {
+                into.put(chunk, 0, contents.readNBytes(chunk, 0, Math.min(left, chunk.length)));
+            }
+            position += total;
+            return total;
         }
 
         @Override
@@ -242,7 +213,7 @@ final class ResourceProvider extends FileSystemProvider {
             if (contents == null) {
                 throw new ClosedChannelException();
             }
-            return contents.length;
+            return size;
         }
 
         @Override

@@ -21,21 +21,28 @@ final class ServiceProvider {
     private Invoker factory;
     /** Set, in place of the others, if the provider is listed but cannot be used. */
     private String fault;
+    /** Set as well if its class is there but cannot be loaded. */
+    private LinkFailure failure;
+    private boolean isInModule;
 
     private ServiceProvider() {}
 
     private static ServiceProvider[] of(Class<?> service) {
         Builder.requireBoot("loads the providers of a service");
         ServiceProvider[] providers = Builder.isBuilding() ? Reflector.providers(service) : Mirror.from(service).providers;
-        if (providers == null && !Builder.isBuilding() && Tables.holds(Tables.knownFiles, "META-INF/services/" + service.getName())) {
+        if (providers == null && !Builder.isBuilding() && Tables.holds(Tables.knownFiles, "/META-INF/services/" + service.getName())) {
             throw Missing.type(service.getName(), "load the providers of", "");
         }
         return providers == null ? NONE : providers;
     }
 
-    private boolean isVisibleTo(ClassLoader loader, ModuleLayer layer) {
+    /** {@code files} is null for the JDK's own loaders, and for a layer. */
+    private boolean isVisibleTo(ClassLoader loader, ModuleLayer layer, LoaderServices<?> files) {
         if (layer != null) {
-            return layer != ModuleLayer.empty() && type != null && type.getModule().isNamed();
+            return layer != ModuleLayer.empty() && isInModule;
+        }
+        if (files != null && !isInModule) {
+            return files.seesClassPath();
         }
         ClassLoader own = type == null ? ClassLoader.getSystemClassLoader() : type.getClassLoader();
         for (ClassLoader next = loader; next != null; next = next.getParent()) {
@@ -70,32 +77,46 @@ final class ServiceProvider {
         /** If it is not null, it counts in place of the loader. */
         private final ModuleLayer layer;
         private final ServiceProvider[] providers;
+        /** Null unless the program has made the loader. */
+        private final LoaderServices<S> files;
         private int next;
 
-        Search(Class<S> service, ClassLoader loader, ModuleLayer layer) {
+        Search(Class<S> service, ClassLoader loader, ModuleLayer layer, LoaderServices<S> files) {
             this.service = service;
             this.loader = loader;
             this.layer = layer;
+            this.files = files;
             providers = of(service);
         }
 
         @Override
         public boolean hasNext() {
-            while (next < providers.length && !providers[next].isVisibleTo(loader, layer)) {
+            while (next < providers.length && !providers[next].isVisibleTo(loader, layer, files)) {
                 next++;
             }
-            if (next < providers.length && providers[next].fault != null) {
-                throw new ServiceConfigurationError(service.getName() + ": " + providers[next++].fault);
+            if (next < providers.length && providers[next].failure != null) {
+                LinkFailure.check(providers[next++].failure);
             }
-            return next < providers.length;
+            return next < providers.length || files != null && files.others().hasNext();
         }
 
+        /** A faulty provider fails here and not in {@link #hasNext}, so that a caller can go on to the next. */
         @Override
         public ServiceLoader.Provider<S> next() {
             if (!hasNext()) {
                 throw new NoSuchElementException();
             }
-            return new Found<>(service, providers[next++]);
+            if (files != null && next == providers.length) {
+                return files.others().next();
+            }
+            ServiceProvider provider = providers[next++];
+            if (provider.fault != null) {
+                throw new ServiceConfigurationError(service.getName() + ": " + provider.fault);
+            }
+            if (files != null) {
+                files.noteFound(provider.type);
+            }
+            return new Found<>(service, provider);
         }
     }
 
@@ -115,7 +136,10 @@ final class ServiceProvider {
 
         @Substitute
         private Iterator<ServiceLoader.Provider<S>> newLookupIterator() {
-            return new Search<>(service, loader, layer);
+            if (Loaders.isBuiltIn(loader)) {
+                return new Search<>(service, loader, layer, null);
+            }
+            return new Search<>(service, loader, layer, new LoaderServices<>(this, service, loader));
         }
 
         /** The JDK's modules declare what they use, and the class path need not. */
