@@ -21,7 +21,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use rimage_abi::sites::Handler;
 use rimage_analysis::Program;
-use rimage_ir::Pos;
+use rimage_ir::{Function, Pos};
 use rimage_layout::Layout;
 use rimage_target::Target;
 use rimage_universe::{MethodId, Name, Universe};
@@ -105,6 +105,27 @@ struct Shared<'a> {
     machine: Machine,
     /// Whether the program can start a thread. If not, it needs no polls and no ordering of memory.
     is_threaded: bool,
+}
+
+/// Lowers one function whatever the program holds, and gives Cranelift's IR for it. A call names its callee.
+pub fn lowered_text(
+    universe: &Universe,
+    layout: &Layout,
+    target: &Target,
+    function: &Function,
+    is_threaded: bool,
+) -> Result<String, Error> {
+    let options = Options { verify: true, ..Options::default() };
+    let shared = Shared { universe, layout, target, options, machine: Machine::new(target, &options)?, is_threaded };
+    let mut text = String::new();
+    Workspace::new().compile(&shared, Callee::Java(function.method), |emitter| {
+        lower::lower(emitter, function, false);
+        let callees = emitter.notes.callees.iter().enumerate();
+        text = callees.fold(emitter.builder.func.to_string(), |text, (index, callee)| {
+            text.replace(&format!("call fn{index}("), &format!("call [{}](", callee.describe(universe)))
+        });
+    })?;
+    Ok(text)
 }
 
 pub fn compile(

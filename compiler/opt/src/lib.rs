@@ -29,7 +29,7 @@ use rimage_universe::{ClassId, MethodId, Universe};
 use rustc_hash::FxHashSet;
 
 use context::Context;
-pub use passes::optional_passes;
+pub use passes::{all_passes, optional_passes};
 pub use profile::{Profile, instrument};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

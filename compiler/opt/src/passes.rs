@@ -1,5 +1,7 @@
 //! The table of passes, and the one loop that runs, checks and dumps them.
 
+use std::collections::BTreeSet;
+
 use rimage_ir::{Function, display, tidy, verify};
 use rimage_simplify::{fold, make_selects, thread_jumps};
 
@@ -37,10 +39,10 @@ const COLD: Pass = Pass { name: "cold", run: cold::run, levels: &[] };
 /// Runs before bodies are frozen for inlining.
 const LOCAL: &[Pass] = &[FOLD, THREAD_JUMPS, LOADS];
 
-/// Follows each round of inlining. A forwarded load or a dissolved object can reveal a receiver's class.
+/// Follows each round of inlining. A forwarded load or a scalar-replaced object can reveal a receiver's class.
 const AFTER_INLINING: &[Pass] = &[THREAD_JUMPS, LOADS, BOXES, SCALARS];
 
-/// `loads` follows `peel`, since the first turn of a loop holds the loads that the others repeat. `selects` follows
+/// `loads` follows `peel`, since the first iteration of a loop holds the loads that the others repeat. `selects` follows
 /// all threading, which needs branches. `counted` needs loops with nothing left in them that does not vary.
 /// `initialization` follows `peel`, so that folding has seen repeated ones.
 const LATE: &[Pass] = &[INLINE_LAST, PEEL, LOADS, SELECTS, COUNTED, INITIALIZATION, COLD];
@@ -50,10 +52,19 @@ const TABLES: [&[Pass]; 4] = [LOCAL, &[INLINE, GUARDS], AFTER_INLINING, LATE];
 /// How deep inlining goes.
 const MAX_ROUNDS: usize = 10;
 
+/// In alphabetical order.
+pub fn all_passes() -> BTreeSet<&'static str> {
+    TABLES.into_iter().flatten().map(|pass| pass.name).collect()
+}
+
 /// The names of the passes that can be switched off, to find the one at fault.
 pub fn optional_passes() -> Vec<&'static str> {
-    let optional = TABLES.into_iter().flatten().filter(|pass| !pass.levels.is_empty());
-    optional.map(|pass| pass.name).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    all_passes().into_iter().filter(|name| !named(name).levels.is_empty()).collect()
+}
+
+fn named(name: &str) -> &'static Pass {
+    let pass = TABLES.into_iter().flatten().find(|pass| pass.name == name);
+    pass.unwrap_or_else(|| panic!("there is no pass named {name}"))
 }
 
 pub fn prepare(context: &Context, function: &mut Function) -> String {
@@ -80,8 +91,7 @@ pub fn run_named(context: &Context, function: &mut Function, names: &[&str]) {
     tidy(function, context.universe);
     let mut runner = Runner::new(context, function);
     for name in names {
-        let pass = TABLES.into_iter().flatten().find(|pass| pass.name == *name);
-        runner.run(pass.unwrap_or_else(|| panic!("there is no pass named {name}")));
+        runner.run(named(name));
     }
 }
 

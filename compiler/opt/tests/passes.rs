@@ -1,29 +1,42 @@
 //! Runs each file in `ir/` through the passes that its `# passes:` line names, and compares the result with the
 //! `.out` file beside it. `UPDATE_EXPECT=1` rewrites those.
 
-use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 
 use rimage_snapshot::{BootOptions, Snapshot};
 
+fn files() -> Vec<(PathBuf, String)> {
+    rimage_testkit::ir_files(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ir"))
+}
+
+fn passes(text: &str) -> Vec<&str> {
+    text.lines().find_map(|line| line.strip_prefix("# passes: ")).unwrap().split(' ').collect()
+}
+
+/// The number of a snapshot object depends on all that the boot has made.
+fn without_object_numbers(text: &str) -> String {
+    let parts: Vec<_> = text.split(" obj").map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect();
+    parts.join(" obj")
+}
+
 #[test]
 fn ir_files() {
-    let mut universe = rimage_testkit::universe(&[("World", include_str!("World.java"))]);
-    universe.set_main_class("World").unwrap();
+    let mut universe = rimage_testkit::ir_world();
     let mut snapshot = Snapshot::boot(&mut universe, &BootOptions::default()).unwrap();
     let program = rimage_analysis::analyze(&mut universe, &mut snapshot, None).program;
-
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ir");
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let inputs: Vec<_> = paths.filter(|path| path.extension().is_some_and(|extension| extension == "ir")).collect();
-    assert!(!inputs.is_empty());
-    for path in inputs {
-        let text = fs::read_to_string(&path).unwrap();
-        let passes: Vec<_> =
-            text.lines().find_map(|line| line.strip_prefix("# passes: ")).unwrap().split(' ').collect();
+    for (path, text) in files() {
         let mut function = rimage_ir::parse(&text, &mut universe).unwrap_or_else(|fault| panic!("{path:?}: {fault}"));
         rimage_ir::verify(&function).unwrap_or_else(|fault| panic!("{path:?}: {fault}"));
-        rimage_opt::run_passes(&universe, &snapshot, &program, &mut function, &passes);
-        expect_test::expect_file![path.with_extension("out")].assert_eq(&rimage_ir::display(&function, &universe));
+        rimage_opt::run_passes(&universe, &snapshot, &program, &mut function, &passes(&text));
+        let result = without_object_numbers(&rimage_ir::display(&function, &universe));
+        expect_test::expect_file![path.with_extension("out")].assert_eq(&result);
+    }
+}
+
+#[test]
+fn every_pass_has_a_file() {
+    let files = files();
+    for pass in rimage_opt::all_passes() {
+        assert!(files.iter().any(|(_, text)| passes(text).contains(&pass)), "no IR file runs the pass {pass}");
     }
 }

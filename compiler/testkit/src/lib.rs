@@ -40,6 +40,21 @@ pub fn universe(sources: &[(&str, &str)]) -> Universe {
     universe_of(&[&compile(sources, &[])])
 }
 
+/// The universe whose classes the tests' IR files name, with its main class set.
+pub fn ir_world() -> Universe {
+    let mut universe = universe(&[("World", include_str!("../World.java"))]);
+    or_panic(universe.set_main_class("World"));
+    universe
+}
+
+/// The `.ir` files of a folder, each with its text.
+pub fn ir_files(folder: &str) -> Vec<(PathBuf, String)> {
+    let mut paths = or_panic(rimage_jdk::files_under(Path::new(folder)));
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "ir"));
+    assert!(!paths.is_empty(), "{folder} has no IR files");
+    paths.into_iter().map(|path| (path.clone(), or_panic(fs::read_to_string(path)))).collect()
+}
+
 /// A universe of the JDK, the runtime and the given jars and folders.
 pub fn universe_of(paths: &[&Path]) -> Universe {
     let mut class_path = or_panic(ClassPath::new(jdk().clone(), or_panic(RuntimeClasses::read(runtime()))));

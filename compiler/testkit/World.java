@@ -10,6 +10,7 @@ public class World {
     int x, y;
     volatile int flag;
     int[] data;
+    Object link;
 
     static void writeY(World world, int count) {
         for (int i = 0; i < count; i++) world.y = world.y * 31 + (i ^ count) - (i >> 3);
@@ -19,8 +20,10 @@ public class World {
         return (a + 1) / b + (a + 2) * (a + 3) * (a + 4);
     }
 
-    /** The IR files give this method its body. */
+    /** The IR files give these methods their bodies. */
     static void subject() {}
+
+    static void subject(World world, Object other, long address) {}
 
     public static void main(String[] args) {
         World world = new World();
@@ -28,6 +31,8 @@ public class World {
         world.data = new int[args.length];
         writeY(world, args.length);
         sink = args.length > 1 ? new Square(args.length) : new Line();
+        world.link = sink;
+        sink = args.length > 2 ? Long.valueOf(args.length) : world.link;
         System.out.println(world.x + world.y + world.flag + world.data.length + ((Shape) sink).area() + Late.value);
     }
 }
