@@ -350,7 +350,7 @@ impl<'a> Emitter<'a> {
         self.array_size(bytes)
     }
 
-    /// Takes zeroed bytes from the thread's piece of the heap, or leaves for `slow`.
+    /// Takes zeroed bytes from the thread's TLAB, or leaves for `slow`.
     pub fn bump(&mut self, size: Value, slow: Block) -> Value {
         let thread = self.thread();
         let object = self.ins().load(I64, ACCESS, thread, thread::ALLOCATION_TOP);

@@ -37,7 +37,7 @@ pub(crate) fn insert(function: &mut Function, cfg: &Cfg, loops: &Loops, has_stac
     places.map(add).collect()
 }
 
-/// Whether every turn of an innermost loop without calls indexes an array by a counter that only rises or only falls.
+/// Whether every iteration of an innermost loop without calls indexes an array by a counter that only rises or only falls.
 fn walks_an_array(function: &Function, cfg: &Cfg, it: &Loop) -> bool {
     let insts = |block: Block| function[block].insts.iter().map(|&inst| &function[inst]);
     let calls = |&block: &Block| {
@@ -53,10 +53,10 @@ fn walks_an_array(function: &Function, cfg: &Cfg, it: &Loop) -> bool {
             step.is_some_and(|step| step != 0 && step.abs() < 1 << 20) && offset_from(function, param, index).is_some()
         })
     };
-    let mut on_every_turn =
+    let mut on_every_iteration =
         it.blocks.iter().filter(|&&block| cfg.dominates(block, latch)).flat_map(|&block| insts(block));
     let indexes = |op| matches!(op, Op::ArrayLoad(_) | Op::ArrayStore(_) | Op::Vector(Lanes::Load | Lanes::Store, _));
-    !it.blocks.iter().any(calls) && on_every_turn.any(|inst| indexes(inst.op) && is_counter(inst.args[1]))
+    !it.blocks.iter().any(calls) && on_every_iteration.any(|inst| indexes(inst.op) && is_counter(inst.args[1]))
 }
 
 /// The constant that `value` adds to `base`, if that is all it does.

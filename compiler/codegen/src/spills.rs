@@ -141,7 +141,7 @@ impl Planner<'_> {
         summary
     }
 
-    /// Any choice that keeps the invariant is correct, since edges make up the difference. This one spares hot edges.
+    /// Any choice that keeps the invariant is correct, since edges make up the difference. This choice keeps moves off hot edges.
     fn entry_state(&self, block: Block, exits: &SecondaryMap<Block, State>, heads: Option<&LoopSummary>) -> State {
         let live = &self.live.at_entry[block];
         let mut state = State { in_register: live.clone(), in_slot: live.clone() };

@@ -178,7 +178,7 @@ fn allocate(e: &mut Emitter, args: &[Value]) -> Option<Value> {
     call_with_thread(e, Native::Allocate, &[args[0], length])
 }
 
-/// Returns an object from the thread's piece of the heap, or continues if that is too small.
+/// Returns an object from the thread's TLAB, or continues if that is too small.
 fn new(e: &mut Emitter, args: &[Value], array: bool) {
     let type_number = e.ins().uextend(I64, args[0]);
     let size = if array {

@@ -145,7 +145,7 @@ pub struct Function {
     pub blocks: PrimaryMap<Block, BlockData>,
     pub positions: PrimaryMap<Pos, Position>,
     /// Set by the optimizer if the function's size matters more than its speed.
-    pub is_tepid: bool,
+    pub optimizes_for_size: bool,
 }
 
 impl Function {
@@ -157,7 +157,7 @@ impl Function {
     /// A function with an empty entry block.
     pub fn new(method: MethodId, first_line: u16) -> Function {
         let (insts, blocks, positions) = Default::default();
-        let mut function = Function { method, insts, blocks, positions, is_tepid: false };
+        let mut function = Function { method, insts, blocks, positions, optimizes_for_size: false };
         function.positions.push(Position { method, line: first_line, checked_offset: None, caller: None });
         function.add_block();
         function

@@ -1,4 +1,4 @@
-//! Takes the number out of a box that was just made, and makes no box that nothing else uses.
+//! Box elimination: forwards the argument of `valueOf` to the loads that unbox its result, and removes unused boxes.
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Args, Function, Op, Terminator, Value};

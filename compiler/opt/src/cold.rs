@@ -30,7 +30,8 @@ pub fn cold_blocks(function: &Function, cfg: &Cfg) -> Vec<bool> {
 /// Leaves for the back end which blocks to lay out apart, and whether the function is worth making fast.
 pub fn run(context: &Context, function: &mut Function) -> bool {
     let heat = BlockHeat::new(context, function);
-    function.is_tepid = function.blocks.keys().all(|block| heat.within_budget(block).is_none_or(|heat| heat < WARM));
+    function.optimizes_for_size =
+        function.blocks.keys().all(|block| heat.within_budget(block).is_none_or(|heat| heat < WARM));
     let cfg = Cfg::new(function);
     profile::arrange_branches(function, &cfg);
     let cold = cold_blocks(function, &cfg);

@@ -1,4 +1,4 @@
-//! Turns a warm virtual call with few targets into class tests and direct calls, which can then be inlined.
+//! Guarded devirtualization. Turns a warm virtual call with few targets into class tests and direct calls, which can then be inlined.
 //!
 //! The world is closed, so the last target needs no test and no virtual call is left behind.
 
@@ -29,7 +29,8 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
             let Op::CallVirtual(method) = call.op else { continue };
             let mut tested = context.receivers(&function[call.args[0]].fact.classes, method).to_vec();
             let classes_of = |target: MethodId| tested.iter().filter(|receiver| receiver.1 == target).count();
-            // The commonest target goes untested, and within the limit it is among any few.
+            // The target with the most receiver classes needs no test. If the other classes fit the limit, that
+            // target is among the first `max_tests + 1` entries.
             let Some(last) =
                 tested.iter().take(max_tests + 1).map(|receiver| receiver.1).max_by_key(|&target| classes_of(target))
             else {

@@ -17,10 +17,10 @@ use crate::ranking;
 const PER_LOOP: i32 = 3;
 /// A program's own loops say more about where its time goes than those of the class library, most of which are short.
 const PER_APPLICATION_LOOP: i32 = 6;
-/// One of those that counts up to a constant this large is taken for two.
+/// An application loop with a constant bound of at least this counts as two nested loops.
 const LARGE_BOUND: i64 = 10_000;
 const PER_CALL: i32 = 1;
-/// A call with more targets tells less about each.
+/// A virtual call with more targets than this passes less heat to each.
 const FEW_TARGETS: usize = 24;
 const MAX: i32 = 16;
 
@@ -29,11 +29,11 @@ const MAX: i32 = 16;
 const HOT_BUDGET: (usize, usize) = (12_000, 80);
 const WARM_BUDGET: (usize, usize) = (30_000, 20);
 
-/// From here on, speed is worth some size.
+/// Code with at least this heat may grow to become faster.
 pub const WARM: i32 = 4;
 pub const HOT: i32 = 8;
 /// It counts for more than [`HOT`] only where a profile has found it.
-pub const SCORCHING: i32 = 12;
+pub const VERY_HOT: i32 = 12;
 
 #[derive(Default)]
 pub struct Heat {
@@ -141,7 +141,7 @@ impl Heat {
             let base = heat.methods.get(&caller).copied().unwrap_or(0);
             for edge in edges.get(&caller).into_iter().flatten() {
                 let known = heat.methods.entry(edge.callee).or_default();
-                // A recursion heats once, not on each turn of this loop.
+                // A recursive call adds heat once, and not in each iteration of this loop.
                 let base = if edge.callee == caller { 0 } else { base };
                 if let Some(passed) = edge.gain.map(|gain| (base + gain).min(MAX)).filter(|passed| passed > known) {
                     *known = passed;

@@ -5,19 +5,19 @@ use rimage_simplify::inline;
 use rimage_universe::{Mark, MethodId};
 
 use crate::context::Context;
-use crate::heat::{BlockHeat, HOT, SCORCHING, WARM};
+use crate::heat::{BlockHeat, HOT, VERY_HOT, WARM};
 use crate::{Level, boxes, profile, scalars};
 
-/// A function past this cost takes in only what is no larger than the call.
+/// Once a function has this cost, only callees that are no larger than their call are inlined into it.
 const MAX_COST: usize = 900;
 const MAX_MEASURED_COST: usize = 2000;
-/// The largest callee that moves into its only caller.
+/// The largest callee that is inlined because it has no other caller.
 const ONLY_CALL_COST: usize = 250;
 const FORCED_COST: usize = 120;
 const WARM_COST: usize = 20;
 const HOT_COST: usize = 45;
-const SCORCHING_COST: usize = 150;
-/// Allowed on top for a call in a loop, and again for one whose callee may see through a new object.
+const VERY_HOT_COST: usize = 150;
+/// Extra cost that is allowed for a call in a loop, and again if inlining may enable scalar replacement.
 const BONUS: usize = 45;
 
 /// Roughly the number of machine instructions.
@@ -51,17 +51,17 @@ struct Site<'a> {
 }
 
 /// Other passes know these methods, and may remove a call of one.
-fn waits(context: &Context, method: MethodId) -> bool {
+fn is_inlined_last(context: &Context, method: MethodId) -> bool {
     boxes::makes_box(context.universe, method) || scalars::is_monitor_helper(context.universe, method)
 }
 
 pub fn run(context: &Context, function: &mut Function) -> bool {
-    inline_calls(context, function, |method| !waits(context, method))
+    inline_calls(context, function, |method| !is_inlined_last(context, method))
 }
 
 /// Inlines what [`run`] leaves for last.
 pub fn run_last(context: &Context, function: &mut Function) -> bool {
-    inline_calls(context, function, |method| waits(context, method))
+    inline_calls(context, function, |method| is_inlined_last(context, method))
 }
 
 fn inline_calls(context: &Context, function: &mut Function, is_wanted: impl Fn(MethodId) -> bool) -> bool {
@@ -113,7 +113,7 @@ fn consider<'a>(
     }
 
     let level = context.options.level;
-    // The copy is the only one if every method on the way here has moved, or was never a function of its own.
+    // Inlining duplicates no code if the callee and every method inlined on the way here have a single call.
     let has_moved = |&frame: &MethodId| context.heat.has_one_call(frame);
     let is_only_call = repeats == 0 && has_moved(&method) && frames[..frames.len() - 1].iter().all(has_moved);
     let takes_new_object = call.args.iter().any(|&arg| matches!(function[arg].op, Op::New(_)));
@@ -122,15 +122,15 @@ fn consider<'a>(
     };
     let bonus = BONUS * (usize::from(heat.is_in_loop(block)) + usize::from(takes_new_object || gives_new_object()));
     let for_speed = match heat.within_budget(block).filter(|_| level == Level::Speed) {
-        Some(SCORCHING..) if heat.is_measured() => SCORCHING_COST + bonus,
+        Some(VERY_HOT..) if heat.is_measured() => VERY_HOT_COST + bonus,
         Some(HOT..) if marks.has(Mark::ForceInline) => FORCED_COST,
         Some(HOT..) => HOT_COST + bonus,
         Some(WARM..) => WARM_COST + bonus / 3,
         _ => 0,
     };
-    // The object stands for several results, and dissolves in the caller.
+    // The callee returns several results in one object, which scalar replacement removes once it is inlined.
     let gives_tuple = marks.has(Mark::ForceInline) && gives_new_object();
-    // Its loops would have to share the caller's room for inlining, and a call outside any loop costs nothing.
+    // A callee with hot loops keeps its own inlining budget, since a call outside any loop costs next to nothing.
     let stays_apart = || {
         level == Level::Speed && !takes_new_object && !heat.is_in_loop(block) && has_hot_calls_in_loops(context, callee)
     };

@@ -1,4 +1,7 @@
-//! Replaces a load by the value that an earlier load or store of the same place had.
+//! Redundant load elimination: replaces a load by the value of an earlier load or store of the same location.
+//!
+//! The pass walks the blocks in reverse postorder with a list of the values that memory is known to hold. A merge keeps
+//! the entries that all its predecessors agree on, and a loop header drops those that the loop may overwrite.
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Args, Block, Cfg, Const, Function, Loops, Op, Terminator, Unary, Value};
@@ -48,7 +51,7 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     pass.changed
 }
 
-/// The place that an operation reads or writes plainly, and whether it writes.
+/// The location that a non-volatile load or store accesses, and whether the operation is a store.
 pub fn access(context: &Context, op: Op) -> Option<(Location, bool)> {
     match op {
         Op::GetField(field) | Op::GetStatic(field) | Op::PutField(field) | Op::PutStatic(field) => {
@@ -66,7 +69,7 @@ fn written_otherwise(context: &Context, op: Op) -> Locations {
     if op == Op::Caught { Locations::ALL } else { context.writes.of(context.universe, op) }
 }
 
-/// Whether only the function in hand can change the place. A final field is stored by its own object's constructor,
+/// Whether no callee can change the location. A final field is stored by its own object's constructor,
 /// and no load of it can come before a call of that.
 fn is_safe_from_calls(context: &Context, location: Location) -> bool {
     let Location::Field(field) = location else { return false };
@@ -96,7 +99,7 @@ impl Written {
         written
     }
 
-    pub fn spares(&self, context: &Context, location: Location) -> bool {
+    pub fn preserves(&self, context: &Context, location: Location) -> bool {
         !self.directly.contains(&location)
             && (!self.otherwise.may_contain(location) || is_safe_from_calls(context, location))
     }

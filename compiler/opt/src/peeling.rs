@@ -1,7 +1,8 @@
-//! Runs the first turn of a small, warm loop ahead of it, if each turn repeats a check or a load.
+//! Loop peeling: copies the first iteration of a small, warm loop ahead of it, if the loop has an invariant check or load.
 //!
-//! The copy then dominates the loop, so folding and `loads` take those out of it. Nothing runs earlier than it did,
-//! and exceptions keep their order.
+//! The copy dominates the loop, so folding and `loads` then remove the redundant checks and loads from the loop. This
+//! has the effect of loop-invariant code motion, but no instruction runs earlier than it did, and so exceptions keep
+//! their order.
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Cfg, Function, Loop, Loops, Op};
@@ -33,15 +34,17 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     let mut duplicator = Duplicator::default();
     // From the last to the first, so that the exits of a copy lead to the copy of a loop that follows directly.
     for cycle in loops.iter().rev() {
-        let first_turn = duplicator.copy(function, &cycle.blocks);
+        let first_iteration = duplicator.copy(function, &cycle.blocks);
         let entries = cfg.idom(cycle.header).and_then(|before| function[before].runs);
-        if let Some((entries, turns)) = entries.zip(function[cycle.header].runs).filter(|it| it.0 < it.1) {
-            for copy in function.blocks.values_mut().skip(first_turn.index()) {
-                copy.runs = copy.runs.map(|runs| runs * entries / turns);
+        if let Some((entries, iterations)) = entries.zip(function[cycle.header].runs).filter(|it| it.0 < it.1) {
+            for copy in function.blocks.values_mut().skip(first_iteration.index()) {
+                copy.runs = copy.runs.map(|runs| runs * entries / iterations);
             }
         }
         for &from in cfg.predecessors(cycle.header).iter().filter(|&&from| !cycle.contains(&cfg, from)) {
-            function[from].terminator.map_successors(|target| if target == cycle.header { first_turn } else { target });
+            function[from]
+                .terminator
+                .map_successors(|target| if target == cycle.header { first_iteration } else { target });
         }
     }
     duplicator.finish(function)
@@ -54,10 +57,10 @@ fn repeats_work(context: &Context, function: &Function, cfg: &Cfg, cycle: &Loop)
     }
     let written = Written::within(context, function, &cycle.blocks);
     let latches = || cfg.predecessors(cycle.header).iter().filter(|&&from| cycle.contains(cfg, from));
-    let every_turn = cycle.blocks.iter().filter(|&&block| latches().all(|&latch| cfg.dominates(block, latch)));
-    every_turn.flat_map(|&block| &function[block].insts).map(|&value| &function[value]).any(|inst| {
+    let every_iteration = cycle.blocks.iter().filter(|&&block| latches().all(|&latch| cfg.dominates(block, latch)));
+    every_iteration.flat_map(|&block| &function[block].insts).map(|&value| &function[value]).any(|inst| {
         let is_repeatable = match access(context, inst.op) {
-            Some((location, is_store)) => !is_store && written.spares(context, location),
+            Some((location, is_store)) => !is_store && written.preserves(context, location),
             None => matches!(inst.op, Op::Check(_) | Op::Initialize(_) | Op::ArrayLength),
         };
         is_repeatable && !inst.args.iter().any(|arg| varies[arg.index()])

@@ -1,5 +1,5 @@
-//! Dissolves an object that never leaves the function: its fields become SSA values, and it is not allocated or locked.
-//! So do the elements of a short array that is indexed only by constants.
+//! Scalar replacement. The fields of an object that does not escape the function become SSA values, and the object is
+//! neither allocated nor locked. A short array is treated alike if all its indices are constants.
 
 use std::collections::BTreeMap;
 

@@ -8,14 +8,14 @@ use rustc_hash::FxHashMap;
 
 use crate::context::Bodies;
 
-/// Places in memory that can be the same. Different locations never overlap.
+/// An alias class: the fields or elements that may be the same memory. Different locations never overlap.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Location {
     Field(FieldId),
     Element(Storage),
 }
 
-/// A set of locations that may hold more than was put in.
+/// A set of locations. Several fields share each bit, so it may contain more than was added.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Locations([u128; 2]);
 

@@ -5,7 +5,7 @@ use rimage_universe::Kind;
 
 use crate::Duplicator;
 
-/// Where a merge only tests what its predecessors pass, gives those that decide the test a copy of their own.
+/// Jump threading. Where a merge only tests what its predecessors pass, gives those that decide the test a copy of their own.
 /// Folding then removes the test from each copy.
 pub fn thread_jumps(function: &mut Function) -> bool {
     let merges: Vec<(Block, usize)> =
@@ -51,7 +51,7 @@ fn tested_param(function: &Function, block: Block) -> Option<usize> {
     data.params.iter().position(|&param| param == tested)
 }
 
-/// Turns a branch that only chooses one integer into a `Select`. With `booleans_only`, just for 0 against 1.
+/// If-conversion. Turns a branch that only chooses one integer into a `Select`. With `booleans_only`, just for 0 against 1.
 pub fn make_selects(function: &mut Function, booleans_only: bool) -> bool {
     let mut changed = false;
     for block in function.blocks.keys() {

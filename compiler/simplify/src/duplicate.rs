@@ -19,7 +19,7 @@ pub struct Duplicator {
 
 impl Duplicator {
     /// Copies a region that is entered only at its first block, and returns the copy of that block. Edges back to
-    /// the first block keep leading to the original, so the copy of a loop is its first turn.
+    /// the first block keep leading to the original, so the copy of a loop is its first iteration.
     pub fn copy(&mut self, function: &mut Function, region: &[Block]) -> Block {
         let mut values: FxHashMap<Value, Value> = FxHashMap::default();
         let blocks: FxHashMap<Block, Block> = region.iter().map(|&block| (block, function.add_block())).collect();

@@ -73,7 +73,7 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool)
     let shared = e.shared;
     let cfg = Cfg::new(function);
     let loops = Loops::new(function, &cfg);
-    let is_small = shared.options.size || function.is_tepid;
+    let is_small = shared.options.size || function.optimizes_for_size;
     if !is_small && loops.all.iter().any(|it| !function[it.header].cold) {
         e.notes.alignment = LOOP_ALIGNMENT;
     }

@@ -1,7 +1,9 @@
-//! Puts a fast loop ahead of a hot counted one: without its range checks, and unrolled or working on vectors.
+//! Splits a hot counted loop into a main loop and a post loop. The main loop has no range checks, and is unrolled or
+//! vectorized.
 //!
-//! The code before it works out how many turns are sure to pass the loop's test and those checks. The fast loop makes
-//! as many of them as it can. The original makes the rest, and so throws whatever is to be thrown.
+//! A preheader computes how many iterations are sure to pass the loop's test and its range checks. The main loop runs
+//! the largest multiple of its unroll factor among those. The original loop stays as the post loop: it runs the
+//! remaining iterations with all their checks, so an exception is thrown in the same iteration as before.
 
 mod shape;
 mod vectors;
@@ -16,10 +18,10 @@ use crate::heat::{BlockHeat, HOT, WARM, is_application};
 use shape::Counted;
 use vectors::Vectors;
 
-/// The most instructions of a loop that is unrolled so many times.
+/// Pairs of the largest loop body, in instructions, and the unroll factor that such a body gets.
 const UNROLLING: [(usize, u32); 3] = [(16, 4), (40, 2), (120, 1)];
-/// A loop that a profile has seen make fewer turns at a time gains nothing.
-const FEW_TURNS: f32 = 6.0;
+/// A loop is left alone if the profile shows a lower average trip count.
+const FEW_ITERATIONS: f32 = 6.0;
 
 pub fn run(context: &Context, function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
@@ -32,7 +34,7 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     let is_own = is_application(context, function.method);
     let is_short = |header: Block| {
         let before = cfg.idom(header).and_then(|before| function[before].runs);
-        before.zip(function[header].runs).is_some_and(|(before, inside)| inside < before * FEW_TURNS)
+        before.zip(function[header].runs).is_some_and(|(before, inside)| inside < before * FEW_ITERATIONS)
     };
     loops.retain(|cycle| {
         heat.of(cycle.header).is_some_and(|heat| heat >= if is_own { WARM } else { HOT })
@@ -48,11 +50,11 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
         if vectors.is_none() && copies == 1 && shape.checks.is_empty() {
             continue;
         }
-        let turns = vectors.as_ref().map_or(copies, Vectors::turns);
-        let (mut ahead, end) = Ahead::new(function, shape, turns);
+        let iterations = vectors.as_ref().map_or(copies, Vectors::iterations);
+        let (mut preheader, end) = Preheader::new(function, shape, iterations);
         match vectors {
-            Some(vectors) => vectors.build(&mut ahead, end),
-            None => unroll(&mut ahead, &mut duplicator, copies, end),
+            Some(vectors) => vectors.build(&mut preheader, end),
+            None => unroll(&mut preheader, &mut duplicator, copies, end),
         }
         changed = true;
     }
@@ -60,8 +62,8 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     changed
 }
 
-/// Writes the code ahead of a loop.
-struct Ahead<'a> {
+/// Builds the preheader, which decides whether the main loop runs and where it ends.
+struct Preheader<'a> {
     function: &'a mut Function,
     shape: &'a Counted,
     /// Where instructions go.
@@ -71,9 +73,10 @@ struct Ahead<'a> {
     pos: Pos,
 }
 
-impl<'a> Ahead<'a> {
-    /// Continues where at least `multiple` turns are safe. Also gives the counter after the most such multiples.
-    fn new(function: &'a mut Function, shape: &'a Counted, multiple: u32) -> (Ahead<'a>, Value) {
+impl<'a> Preheader<'a> {
+    /// Emits tests that lead to the post loop unless `multiple` iterations are safe. Also returns the value that the
+    /// counter has after the largest safe multiple.
+    fn new(function: &'a mut Function, shape: &'a Counted, multiple: u32) -> (Preheader<'a>, Value) {
         let (header, block) = (shape.blocks[0], function.add_block());
         let params = function[header].params.clone();
         let starts = params.iter().map(|&param| copy_param(function, block, param)).collect();
@@ -81,30 +84,30 @@ impl<'a> Ahead<'a> {
             function[from].terminator.map_successors(|_| block);
         }
         let pos = function[shape.limit.tested].pos;
-        let mut ahead = Ahead { function, shape, block, starts, pos };
+        let mut preheader = Preheader { function, shape, block, starts, pos };
 
         let limit = &shape.limit;
-        let (first, bound) = (ahead.at_start(limit.tested), ahead.at_start(limit.bound));
-        let mut turns = ahead.turns_until(first, bound, limit.step, limit.is_inclusive);
-        ahead.require_at_least(turns, multiple);
+        let (first, bound) = (preheader.at_start(limit.tested), preheader.at_start(limit.bound));
+        let mut iterations = preheader.iterations_until(first, bound, limit.step, limit.is_inclusive);
+        preheader.require_at_least(iterations, multiple);
         for &check in &shape.checks {
-            let (index, length) = (ahead.function[check].args[0], ahead.function[check].args[1]);
-            let (first, length, zero) = (ahead.at_start(index), ahead.at_start(length), ahead.int(0));
+            let (index, length) = (preheader.function[check].args[0], preheader.function[check].args[1]);
+            let (first, length, zero) = (preheader.at_start(index), preheader.at_start(length), preheader.int(0));
             let step = shape.steps[&index];
             let (cond, near, far) = if step > 0 { (Cond::Ge, zero, length) } else { (Cond::Lt, length, zero) };
-            ahead.require(cond, first, near);
-            let within = ahead.turns_until(first, far, step, step < 0);
-            turns = ahead.emit(Op::Binary(Binary::Min), &[turns, within], Kind::Long);
+            preheader.require(cond, first, near);
+            let within = preheader.iterations_until(first, far, step, step < 0);
+            iterations = preheader.emit(Op::Binary(Binary::Min), &[iterations, within], Kind::Long);
         }
-        ahead.require_at_least(turns, multiple);
+        preheader.require_at_least(iterations, multiple);
 
-        let mask = ahead.function.constant(Const::Long(-i64::from(multiple)));
-        let total = ahead.arith(Arith::And, turns, mask);
-        let total = ahead.emit(Op::Unary(Unary::Convert(Kind::Int)), &[total], Kind::Int);
-        let step = ahead.int(shape.steps[&params[shape.counter]]);
-        let distance = ahead.arith(Arith::Mul, total, step);
-        let end = ahead.arith(Arith::Add, ahead.starts[shape.counter], distance);
-        (ahead, end)
+        let mask = preheader.function.constant(Const::Long(-i64::from(multiple)));
+        let total = preheader.arith(Arith::And, iterations, mask);
+        let total = preheader.emit(Op::Unary(Unary::Convert(Kind::Int)), &[total], Kind::Int);
+        let step = preheader.int(shape.steps[&params[shape.counter]]);
+        let distance = preheader.arith(Arith::Mul, total, step);
+        let end = preheader.arith(Arith::Add, preheader.starts[shape.counter], distance);
+        (preheader, end)
     }
 
     fn emit(&mut self, op: Op, args: &[Value], kind: Kind) -> Value {
@@ -119,7 +122,7 @@ impl<'a> Ahead<'a> {
         self.function.constant(Const::Int(number))
     }
 
-    /// Computes a value with a step as a turn with these parameters would.
+    /// Recomputes an induction variable for the iteration in which the header has these parameters.
     fn with_params(&mut self, value: Value, params: &[Value]) -> Value {
         if !self.shape.is_inside(value) {
             return value;
@@ -137,7 +140,7 @@ impl<'a> Ahead<'a> {
     }
 
     /// How many of `first`, `first + step`, ... come before `bound`, as a `Long`. Not positive if none does.
-    fn turns_until(&mut self, first: Value, bound: Value, step: i32, is_inclusive: bool) -> Value {
+    fn iterations_until(&mut self, first: Value, bound: Value, step: i32, is_inclusive: bool) -> Value {
         let [first, bound] =
             [first, bound].map(|it| self.emit(Op::Unary(Unary::Convert(Kind::Long)), &[it], Kind::Long));
         let distance =
@@ -157,9 +160,9 @@ impl<'a> Ahead<'a> {
         self.block = then;
     }
 
-    fn require_at_least(&mut self, turns: Value, least: u32) {
+    fn require_at_least(&mut self, iterations: Value, least: u32) {
         let least = self.function.constant(Const::Long(least.into()));
-        self.require(Cond::Ge, turns, least);
+        self.require(Cond::Ge, iterations, least);
     }
 
     fn jump_block(&mut self, target: Block, args: Args) -> Block {
@@ -168,7 +171,7 @@ impl<'a> Ahead<'a> {
         block
     }
 
-    /// Ends the fast loop's turn: it goes to `again` until the counter is at `end`, and then to `done`.
+    /// Ends the main loop's iteration: it goes to `again` until the counter is at `end`, and then to `done`.
     fn repeat_until(&mut self, counter: Value, end: Value, again: Block, done: Block) {
         let condition = self.emit(Op::Compare(Cond::Ne), &[counter, end], Kind::Int);
         self.function[self.block].terminator = Terminator::If { condition, then: again, otherwise: done };
@@ -181,11 +184,11 @@ fn copy_param(function: &mut Function, block: Block, original: Value) -> Value {
     param
 }
 
-fn unroll(ahead: &mut Ahead, duplicator: &mut Duplicator, copies: u32, end: Value) {
-    let shape = ahead.shape;
-    let (mut args, mut first) = (ahead.starts.clone(), None);
+fn unroll(preheader: &mut Preheader, duplicator: &mut Duplicator, copies: u32, end: Value) {
+    let shape = preheader.shape;
+    let (mut args, mut first) = (preheader.starts.clone(), None);
     for _ in 0..copies {
-        let function = &mut *ahead.function;
+        let function = &mut *preheader.function;
         let header = duplicator.copy(function, &shape.blocks);
         // The copies of the blocks are numbered in their order.
         let copy_of = |block: Block| {
@@ -201,12 +204,12 @@ fn unroll(ahead: &mut Ahead, duplicator: &mut Duplicator, copies: u32, end: Valu
             let mut passes = passes.iter();
             copy.insts.retain(|_| passes.next() == Some(&false));
         }
-        function[ahead.block].terminator = Terminator::Jump(header, args);
-        ahead.block = copy_of(shape.latch);
-        args = Args::from_slice(function[ahead.block].terminator.operands());
+        function[preheader.block].terminator = Terminator::Jump(header, args);
+        preheader.block = copy_of(shape.latch);
+        args = Args::from_slice(function[preheader.block].terminator.operands());
         first.get_or_insert(header);
     }
-    let again = ahead.jump_block(first.expect("there is a copy"), args.clone());
-    let done = ahead.jump_block(shape.blocks[0], args.clone());
-    ahead.repeat_until(args[shape.counter], end, again, done);
+    let again = preheader.jump_block(first.expect("there is a copy"), args.clone());
+    let done = preheader.jump_block(shape.blocks[0], args.clone());
+    preheader.repeat_until(args[shape.counter], end, again, done);
 }

@@ -1,4 +1,4 @@
-//! Recognizes a counted loop, and finds by how much its values change from one turn to the next.
+//! Recognizes a counted loop, and finds by how much its values change from one iteration to the next.
 
 use rimage_ir::{Block, Cfg, Check, Const, Function, Loop, Op, Terminator, Unary, Value};
 use rimage_simplify::{negated, swapped};
@@ -29,7 +29,7 @@ pub struct Counted {
     /// For the values of the loop that follow from its counters alone, modulo 2³². Zero means that a value of any kind
     /// never changes, and can be computed ahead of the loop.
     pub steps: FxHashMap<Value, i32>,
-    /// The range checks of every turn whose index has a step and whose length has none.
+    /// The range checks of every iteration whose index has a step and whose length has none.
     pub checks: Vec<Value>,
     inside: FxHashSet<Value>,
 }
@@ -82,8 +82,9 @@ impl Counted {
                 && step(args[0]).is_some_and(|step| step != 0)
                 && step(args[1]) == Some(0)
         };
-        let every_turn = cycle.blocks.iter().filter(|&&block| cfg.dominates(block, latch));
-        let checks = every_turn.flat_map(|&block| &function[block].insts).copied().filter(is_predictable).collect();
+        let every_iteration = cycle.blocks.iter().filter(|&&block| cfg.dominates(block, latch));
+        let checks =
+            every_iteration.flat_map(|&block| &function[block].insts).copied().filter(is_predictable).collect();
         let (blocks, body) = (cycle.blocks.clone(), if stays { then } else { otherwise });
         Some(Counted { blocks, entries, body, latch, limit, counter, steps, checks, inside })
     }

@@ -1,18 +1,18 @@
-//! Makes the fast loop work on vectors, if the loop has no branches and walks arrays whose elements have one size.
+//! Makes the main loop work on vectors, if the loop has no branches and walks arrays whose elements have one size.
 //!
-//! Each instruction is done for several turns before the next. Floating-point sums stay scalar, as their order matters.
+//! Each instruction is done for several iterations before the next. Floating-point sums stay scalar, as their order matters.
 
 use rimage_ir::{Args, Binary, Const, Function, Lanes, Op, Terminator, Unary, Value};
 use rimage_universe::{Arith, Cond, Kind, Storage};
 use rustc_hash::FxHashMap;
 
 use super::shape::Counted;
-use super::{Ahead, copy_param};
+use super::{Preheader, copy_param};
 
-/// How many vectors one turn of the fast loop works through.
+/// How many vectors one iteration of the main loop works through.
 const COPIES: i32 = 2;
 
-/// A parameter that only gathers a value from each turn.
+/// A parameter that only gathers a value from each iteration.
 struct Reduction {
     index: usize,
     op: Op,
@@ -102,8 +102,8 @@ impl Vectors {
         (Lanes::SIZE / self.size) as i32
     }
 
-    /// How many turns of the original one turn of the fast loop makes.
-    pub fn turns(&self) -> u32 {
+    /// How many iterations of the original one iteration of the main loop makes.
+    pub fn iterations(&self) -> u32 {
         (self.lanes() * COPIES) as u32
     }
 
@@ -181,126 +181,136 @@ impl Vectors {
         answer
     }
 
-    pub fn build(&self, ahead: &mut Ahead, end: Value) {
-        self.rule_out_clashes(ahead);
-        let (shape, originals) = (ahead.shape, ahead.function[ahead.shape.blocks[0]].params.clone());
-        let mut starts = ahead.starts.clone();
+    pub fn build(&self, preheader: &mut Preheader, end: Value) {
+        self.rule_out_clashes(preheader);
+        let (shape, originals) = (preheader.shape, preheader.function[preheader.shape.blocks[0]].params.clone());
+        let mut starts = preheader.starts.clone();
         for &Reduction { index, op, .. } in &self.reductions {
-            let kind = ahead.function.kind(starts[index]);
+            let kind = preheader.function.kind(starts[index]);
             // The others are not changed by gathering the first value again.
             let counts_twice = matches!(op, Op::Arith(Arith::Add | Arith::Xor));
-            let first = if counts_twice { ahead.function.constant(Const::zero(kind)) } else { starts[index] };
-            starts[index] = self.emit(ahead, Lanes::Splat, kind, &[first]);
+            let first = if counts_twice { preheader.function.constant(Const::zero(kind)) } else { starts[index] };
+            starts[index] = self.emit(preheader, Lanes::Splat, kind, &[first]);
         }
-        let header = ahead.function.add_block();
+        let header = preheader.function.add_block();
         let param = |&original: &Value| match shape.step(original) {
-            Some(_) => copy_param(ahead.function, header, original),
-            None => ahead.function.add_param(header, Kind::Vector),
+            Some(_) => copy_param(preheader.function, header, original),
+            None => preheader.function.add_param(header, Kind::Vector),
         };
         let mut params: Args = originals.iter().map(param).collect();
-        ahead.function[header].runs = ahead.function[shape.blocks[0]].runs;
-        ahead.function[ahead.block].terminator = Terminator::Jump(header, starts);
-        ahead.block = header;
+        preheader.function[header].runs = preheader.function[shape.blocks[0]].runs;
+        preheader.function[preheader.block].terminator = Terminator::Jump(header, starts);
+        preheader.block = header;
         for _ in 0..COPIES {
-            self.turn(ahead, &originals, &mut params);
+            self.iteration(preheader, &originals, &mut params);
         }
-        let (again, done) = (ahead.jump_block(header, params.clone()), ahead.function.add_block());
-        ahead.repeat_until(params[shape.counter], end, again, done);
+        let (again, done) = (preheader.jump_block(header, params.clone()), preheader.function.add_block());
+        preheader.repeat_until(params[shape.counter], end, again, done);
 
-        ahead.block = done;
+        preheader.block = done;
         for &Reduction { index, op, .. } in &self.reductions {
-            let kind = ahead.function.kind(originals[index]);
+            let kind = preheader.function.kind(originals[index]);
             let storage = self.storage(kind).expect("a reduction fits the lanes");
-            params[index] = (0..self.lanes() as u8).fold(ahead.starts[index], |total, lane| {
-                let part = ahead.emit(Op::Vector(Lanes::Extract(lane), storage), &[params[index]], kind);
-                ahead.emit(op, &[total, part], kind)
+            params[index] = (0..self.lanes() as u8).fold(preheader.starts[index], |total, lane| {
+                let part = preheader.emit(Op::Vector(Lanes::Extract(lane), storage), &[params[index]], kind);
+                preheader.emit(op, &[total, part], kind)
             });
         }
-        ahead.function[done].terminator = Terminator::Jump(shape.blocks[0], params);
+        preheader.function[done].terminator = Terminator::Jump(shape.blocks[0], params);
     }
 
-    /// An access must not touch what an earlier one in the loop's body touches fewer turns later than there are lanes.
-    fn rule_out_clashes(&self, ahead: &mut Ahead) {
-        for (first, second) in self.rivals(ahead.function) {
-            let [first, second] = [first, second].map(|access| ahead.function[access].args.clone());
-            let (a, b) = (ahead.at_start(first[1]), ahead.at_start(second[1]));
+    /// An access must not touch what an earlier one in the loop's body touches fewer iterations later than there are lanes.
+    fn rule_out_clashes(&self, preheader: &mut Preheader) {
+        for (first, second) in self.rivals(preheader.function) {
+            let [first, second] = [first, second].map(|access| preheader.function[access].args.clone());
+            let (a, b) = (preheader.at_start(first[1]), preheader.at_start(second[1]));
             let distance =
-                if self.direction > 0 { ahead.arith(Arith::Sub, b, a) } else { ahead.arith(Arith::Sub, a, b) };
-            let (zero, lanes) = (ahead.int(0), ahead.int(self.lanes()));
+                if self.direction > 0 { preheader.arith(Arith::Sub, b, a) } else { preheader.arith(Arith::Sub, a, b) };
+            let (zero, lanes) = (preheader.int(0), preheader.int(self.lanes()));
             let tests =
                 [(Cond::Eq, [first[0], second[0]]), (Cond::Gt, [distance, zero]), (Cond::Lt, [distance, lanes])];
-            let [same, ahead_of, near] = tests.map(|(cond, args)| ahead.emit(Op::Compare(cond), &args, Kind::Int));
-            let overlaps = ahead.arith(Arith::And, ahead_of, near);
-            let clashes = ahead.arith(Arith::And, same, overlaps);
-            ahead.require(Cond::Eq, clashes, zero);
+            let [same, ahead_of, near] = tests.map(|(cond, args)| preheader.emit(Op::Compare(cond), &args, Kind::Int));
+            let overlaps = preheader.arith(Arith::And, ahead_of, near);
+            let clashes = preheader.arith(Arith::And, same, overlaps);
+            preheader.require(Cond::Eq, clashes, zero);
         }
     }
 
-    fn emit(&self, ahead: &mut Ahead, lanes: Lanes, kind: Kind, args: &[Value]) -> Value {
-        ahead.emit(Op::Vector(lanes, self.storage(kind).expect("the value fits the lanes")), args, Kind::Vector)
+    fn emit(&self, preheader: &mut Preheader, lanes: Lanes, kind: Kind, args: &[Value]) -> Value {
+        preheader.emit(Op::Vector(lanes, self.storage(kind).expect("the value fits the lanes")), args, Kind::Vector)
     }
 
-    /// The least that a value with the loop's direction is in the turns from these parameters on.
-    fn lowest(&self, ahead: &mut Ahead, value: Value, params: &[Value]) -> Value {
-        let first = ahead.with_params(value, params);
-        let offset = ahead.int(if self.direction > 0 { 0 } else { 1 - self.lanes() });
-        ahead.arith(Arith::Add, first, offset)
+    /// The least that a value with the loop's direction is in the iterations from these parameters on.
+    fn lowest(&self, preheader: &mut Preheader, value: Value, params: &[Value]) -> Value {
+        let first = preheader.with_params(value, params);
+        let offset = preheader.int(if self.direction > 0 { 0 } else { 1 - self.lanes() });
+        preheader.arith(Arith::Add, first, offset)
     }
 
     /// Works through one vector, and advances the parameters.
-    fn turn(&self, ahead: &mut Ahead, originals: &[Value], params: &mut Args) {
+    fn iteration(&self, preheader: &mut Preheader, originals: &[Value], params: &mut Args) {
         let mut widened = FxHashMap::default();
         for &access in &self.accesses {
-            let inst = ahead.function[access].clone();
+            let inst = preheader.function[access].clone();
             let storage = storage_of(inst.op).expect("it accesses an array");
-            let index = self.lowest(ahead, inst.args[1], params);
+            let index = self.lowest(preheader, inst.args[1], params);
             if let Some(&stored) = inst.args.get(2) {
-                let args = [inst.args[0], index, self.widen(ahead, stored, params, &mut widened)];
-                ahead.function.append(ahead.block, Op::Vector(Lanes::Store, storage), &args, None, inst.pos);
+                let args = [inst.args[0], index, self.widen(preheader, stored, params, &mut widened)];
+                preheader.function.append(preheader.block, Op::Vector(Lanes::Store, storage), &args, None, inst.pos);
             } else {
-                let loaded = ahead.emit(Op::Vector(Lanes::Load, storage), &[inst.args[0], index], Kind::Vector);
+                let loaded = preheader.emit(Op::Vector(Lanes::Load, storage), &[inst.args[0], index], Kind::Vector);
                 widened.insert(access, loaded);
             }
         }
         for &Reduction { index, op, operand } in &self.reductions {
-            let (kind, operand) = (ahead.function.kind(operand), self.widen(ahead, operand, params, &mut widened));
+            let (kind, operand) =
+                (preheader.function.kind(operand), self.widen(preheader, operand, params, &mut widened));
             let lanes = self.lanes_for(op, kind).expect("a reduction has a vector form");
-            params[index] = self.emit(ahead, lanes, kind, &[params[index], operand]);
+            params[index] = self.emit(preheader, lanes, kind, &[params[index], operand]);
         }
         for (param, &original) in params.iter_mut().zip(originals) {
-            if let Some(step) = ahead.shape.step(original) {
-                let step = ahead.int(step * self.lanes());
-                *param = ahead.arith(Arith::Add, *param, step);
-                ahead.function[*param].fact = ahead.function[original].fact.clone();
+            if let Some(step) = preheader.shape.step(original) {
+                let step = preheader.int(step * self.lanes());
+                *param = preheader.arith(Arith::Add, *param, step);
+                preheader.function[*param].fact = preheader.function[original].fact.clone();
             }
         }
     }
 
-    fn widen(&self, ahead: &mut Ahead, value: Value, params: &[Value], widened: &mut FxHashMap<Value, Value>) -> Value {
+    fn widen(
+        &self,
+        preheader: &mut Preheader,
+        value: Value,
+        params: &[Value],
+        widened: &mut FxHashMap<Value, Value>,
+    ) -> Value {
         if let Some(&vector) = widened.get(&value) {
             return vector;
         }
-        let (inst, kind) = (ahead.function[value].clone(), ahead.function.kind(value));
-        let vector = match (ahead.shape.step(value), self.lanes_for(inst.op, kind)) {
+        let (inst, kind) = (preheader.function[value].clone(), preheader.function.kind(value));
+        let vector = match (preheader.shape.step(value), self.lanes_for(inst.op, kind)) {
             (Some(0), _) => {
-                let scalar = ahead.with_params(value, params);
-                self.emit(ahead, Lanes::Splat, kind, &[scalar])
+                let scalar = preheader.with_params(value, params);
+                self.emit(preheader, Lanes::Splat, kind, &[scalar])
             }
             (Some(step), _) if step == self.direction => {
-                let lowest = self.lowest(ahead, value, params);
-                let args =
-                    [self.emit(ahead, Lanes::Splat, kind, &[lowest]), self.emit(ahead, Lanes::Numbers, kind, &[])];
-                self.emit(ahead, Lanes::Arith(Arith::Add), kind, &args)
+                let lowest = self.lowest(preheader, value, params);
+                let args = [
+                    self.emit(preheader, Lanes::Splat, kind, &[lowest]),
+                    self.emit(preheader, Lanes::Numbers, kind, &[]),
+                ];
+                self.emit(preheader, Lanes::Arith(Arith::Add), kind, &args)
             }
             (_, Some(lanes @ Lanes::Arith(Arith::Shl | Arith::Shr | Arith::Ushr))) => {
-                let args = [self.widen(ahead, inst.args[0], params, widened), ahead.with_params(inst.args[1], params)];
-                self.emit(ahead, lanes, kind, &args)
+                let args =
+                    [self.widen(preheader, inst.args[0], params, widened), preheader.with_params(inst.args[1], params)];
+                self.emit(preheader, lanes, kind, &args)
             }
             (_, Some(lanes)) => {
-                let args: Args = inst.args.iter().map(|&arg| self.widen(ahead, arg, params, widened)).collect();
-                self.emit(ahead, lanes, kind, &args)
+                let args: Args = inst.args.iter().map(|&arg| self.widen(preheader, arg, params, widened)).collect();
+                self.emit(preheader, lanes, kind, &args)
             }
-            (_, None) => self.widen(ahead, inst.args[0], params, widened),
+            (_, None) => self.widen(preheader, inst.args[0], params, widened),
         };
         widened.insert(value, vector);
         vector

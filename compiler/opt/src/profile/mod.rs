@@ -14,13 +14,13 @@ use rustc_hash::FxHashMap;
 
 use crate::context::{Bodies, Context};
 use crate::guards;
-use crate::heat::{HOT, SCORCHING, WARM};
+use crate::heat::{HOT, VERY_HOT, WARM};
 pub use file::Profile;
 use file::{Counts, Key};
 pub use instrument::instrument;
 
 /// The blocks that run most often, and together make up this share of the work, have this heat.
-const SHARES: [(f64, i32); 3] = [(0.90, SCORCHING), (0.98, HOT), (0.998, WARM)];
+const SHARES: [(f64, i32); 3] = [(0.90, VERY_HOT), (0.98, HOT), (0.998, WARM)];
 /// A virtual call tests for at most so many classes, each of which has at least this share of its receivers.
 const MAX_TESTS: usize = 3;
 const TESTED_SHARE: f32 = 0.15;
@@ -139,7 +139,7 @@ pub fn arrange_branches(function: &mut Function, cfg: &Cfg) {
             }
         };
         let (rare, runs) = if first < second { (then, first) } else { (otherwise, second) };
-        // A loop's exit is rare for each turn, but not for each run of the function.
+        // A loop's exit is rare for each iteration, but not for each run of the function.
         if own(rare).is_some() && runs < RARE * total.min(1.0) {
             function[rare].cold = true;
         }
