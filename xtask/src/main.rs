@@ -43,6 +43,12 @@ enum Chore {
         #[arg(long)]
         check_install: bool,
     },
+    /// Run a sample of OpenJDK's regression tests as images
+    #[command(disable_help_flag = true)]
+    Openjdk {
+        #[arg(allow_hyphen_values = true)]
+        options: Vec<String>,
+    },
     /// List the JDK's native methods that have no implementation
     Natives {
         /// Which modules [default: the supported ones]
@@ -93,6 +99,9 @@ fn perform(chore: Chore) -> Result<()> {
                 dist::check_tarball(&tarball)?;
             }
             if check_install { dist::check_cargo_install() } else { Ok(()) }
+        }
+        Chore::Openjdk { options } => {
+            run(cargo("run --release --locked --quiet --package qemu-tests --bin openjdk --").args(options))
         }
         Chore::Natives { modules } => {
             run(cargo("run --release --locked --quiet --package qemu-tests --bin natives --").args(modules))

@@ -60,6 +60,8 @@ pub fn install(needs: Needs) -> Result<()> {
         packages.push("python3-pip");
     }
     if !packages.is_empty() {
+        packages.sort_unstable();
+        packages.dedup();
         install_packages(&packages)?;
     }
 
