@@ -46,6 +46,8 @@ pub(crate) struct Thread {
     pub mounted: Cell<Option<&'static Stack>>,
     /// An object that a native keeps across a collection.
     pub held: Cell<Ref>,
+    /// Whether its last call for an allocation asked for a longer array than there can be.
+    pub wanted_too_long: Cell<bool>,
     /// One for `LockSupport`, and one for monitors and sleep, which must leave that permit alone.
     pub parkers: [Parker; 2],
     /// For reports; cut short if it is long.

@@ -33,11 +33,13 @@ public class HugeArrays {
             allocate.run();
             System.out.println(name + " fits");
         } catch (OutOfMemoryError e) {
-            System.out.println(name + " is too large");
+            System.out.println(name + " is too large: " + e.getMessage());
         }
     }
 
     public static void main(String[] args) {
+        tooLarge("the longest", () -> sink = new byte[Integer.MAX_VALUE - 2]);
+        tooLarge("one longer", () -> sink = new byte[Integer.MAX_VALUE - 1]);
         for (int megabytes : new int[] {1, 40, 100, 3, 100, 70, 100}) System.out.println(megabytes + " MB " + sample(megabytes));
         references();
 

@@ -11,10 +11,17 @@ use crate::runtime::Runtime;
 use crate::threads::{Locked, Thread};
 use crate::unpaged::with_room;
 
+/// HotSpot's limit.
+const MAX_ARRAY_LENGTH: u32 = i32::MAX as u32 - 2;
+
 static HASHES_DRAWN: AtomicU32 = AtomicU32::new(0);
 
 #[inline(never)]
 fn allocate(runtime: &'static Runtime, thread: &Thread, type_number: u32, length: u32) -> Ref {
+    thread.wanted_too_long.set(length > MAX_ARRAY_LENGTH);
+    if length > MAX_ARRAY_LENGTH {
+        return 0;
+    }
     let object = thread.pinned.allocation_top.get();
     let top = object + memory::size(runtime.memory.shape(type_number), length);
     if top > thread.pinned.allocation_end.get() {
@@ -42,6 +49,10 @@ natives! { rt;
             memory.write(copy + STATUS_OFFSET, 0u32);
         }
         copy
+    }
+
+    fn rt_wanted_too_long() -> u32 {
+        rt.current().wanted_too_long.get().into()
     }
 
     fn rt_collect() {

@@ -20,13 +20,14 @@ natives! { rt;
     }
 
     /// As on HotSpot, the line goes to standard output, and no shutdown hook runs.
-    fn rt_on_full_heap() {
+    fn rt_on_full_heap(is_too_long: u32) {
         let (verb, code) = match &rt.options {
             options if options.crashes_on_full_heap => ("Aborting", FATAL_EXIT_CODE),
             options if options.exits_on_full_heap => ("Terminating", FULL_HEAP_EXIT_CODE),
             _ => return,
         };
         let mut line = Line::new(rt.platform, Stream::Output);
-        line.text(verb).text(" due to java.lang.OutOfMemoryError: Java heap space").exit(code)
+        let cause = if is_too_long == 0 { "Java heap space" } else { "Requested array size exceeds VM limit" };
+        line.text(verb).text(" due to java.lang.OutOfMemoryError: ").text(cause).exit(code)
     }
 }

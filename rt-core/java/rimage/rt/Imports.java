@@ -74,7 +74,11 @@ public final class Imports {
 
     /** Ends the process, if {@code -XX:+ExitOnOutOfMemoryError} or {@code -XX:+CrashOnOutOfMemoryError} says so. */
     @Leaf("rt_on_full_heap")
-    static native void onFullHeap();
+    static native void onFullHeap(boolean isTooLong);
+
+    /** Whether the thread's last allocation failed because no array can have that length. */
+    @Leaf("rt_wanted_too_long")
+    static native boolean wantedTooLong();
 
     @Leaf("rt_open_stack_reserve")
     @NoStackCheck

@@ -79,11 +79,13 @@ final class Throw {
         }
         thread.isReportingOutOfMemory = true;
         try {
+            boolean isTooLong = Imports.wantedTooLong();
+            String cause = isTooLong ? "Requested array size exceeds VM limit" : HEAP_SPACE;
             if (Monitoring.DUMPS_HEAP) {
-                HeapDumps.onOutOfMemory();
+                HeapDumps.onOutOfMemory(cause);
             }
-            Imports.onFullHeap();
-            throw new OutOfMemoryError(HEAP_SPACE);
+            Imports.onFullHeap(isTooLong);
+            throw new OutOfMemoryError(cause);
         } finally {
             thread.isReportingOutOfMemory = false;
         }

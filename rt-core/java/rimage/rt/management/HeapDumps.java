@@ -35,10 +35,11 @@ public final class HeapDumps {
     }
 
     /** It allocates a little, from the room that the heap keeps for handling the error. */
-    public static void onOutOfMemory() {
+    public static void onOutOfMemory(String cause) {
         if (AWAITS_ERROR.getAndSet(false)) {
             try {
-                System.out.println("java.lang.OutOfMemoryError: Java heap space");
+                System.out.print("java.lang.OutOfMemoryError: ");
+                System.out.println(cause);
                 dump();
             } catch (OutOfMemoryError taken) {
                 // Another thread has used up that room. The next error may fare better.
