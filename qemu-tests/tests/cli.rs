@@ -200,6 +200,21 @@ fn the_doctor_says_what_is_missing_and_how_to_get_it() {
 }
 
 #[test]
+fn a_missing_sysroot_is_named_with_its_package() {
+    let folder = tempfile::tempdir().unwrap();
+    let (spec, sysroot) = (folder.path().join("cross.json"), folder.path().join("sysroot"));
+    let runner = serde_json::json!(["qemu-aarch64", "-L", sysroot]);
+    write(&spec, serde_json::json!({"inherits": "aarch64-unknown-linux-gnu", "runner": runner}).to_string());
+    let hello = rimage_testkit::root().join("docs/examples/Hello.java");
+    let image = qemu_tests::Image::build([hello.as_os_str(), "--target".as_ref(), spec.as_os_str()]);
+    let outcome = run(&mut image.command());
+    assert_eq!(outcome.status.code(), Some(1));
+    for part in [sysroot.to_str().unwrap(), "fix: sudo apt-get install libc6-arm64-cross"] {
+        assert!(outcome.stderr.contains(part), "{}", outcome.stderr);
+    }
+}
+
+#[test]
 fn a_shell_completes_options() {
     let script = run(rimage("completions").arg("bash")).succeeded();
     let request = "COMP_WORDS=(rimage build --lar); COMP_CWORD=2; _rimage rimage --lar build; echo $COMPREPLY";
