@@ -102,6 +102,9 @@ fn variables_give_options_in_the_order_of_the_java_launcher() {
     let limited = start(&image, &[("JAVA_TOOL_OPTIONS", "-Xmx64m -Dshow=heap")], "");
     assert_eq!((limited.text(), &*limited.stderr), ("64\n", "Picked up JAVA_TOOL_OPTIONS: -Xmx64m -Dshow=heap\n"));
 
+    let refused = start(&image, &[("JAVA_TOOL_OPTIONS", "-Dsun.stdout.encoding=KOI8-R")], "");
+    assert!(!refused.status.success() && refused.stderr.contains("has stdout.encoding built in"), "{}", refused.stderr);
+
     let late = "-javaagent:agent.jar --add-opens java.base/java.lang=ALL-UNNAMED -XX:+HeapDumpOnOutOfMemoryError";
     let warnings = start(&image, &[("JDK_JAVA_OPTIONS", late)], "").succeeded().stderr;
     let parts = ["ignoring -javaagent:agent.jar", "ignoring --add-opens", "--enable-monitoring=heapdump"];

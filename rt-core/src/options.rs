@@ -16,7 +16,8 @@ const SMALL_HEAP: usize = 128 << 20;
 
 /// The starts of the launcher's options that concern only HotSpot's internals, or that lift a check.
 const NEEDLESS: &[u8] = b"-Xlog -Xshare -Xint -Xcomp -Xmixed -Xbatch -Xverify -Xcheck -Xnoclassgc -Xdiag -verbose \
-                          -server -client --enable-preview --enable-native-access --sun-misc";
+                          -Xdebug -XshowSettings -server -client --enable-preview --enable-native-access --sun-misc \
+                          --illegal- --finalization=disabled";
 /// The starts of those that change a program in a way that only its build can.
 const TOO_LATE: &[u8] = b"-ea -da -esa -dsa -enable -disable --add- -javaagent -agent";
 const UNKNOWN: &str = "an image has no such option";

@@ -39,6 +39,10 @@ final class BuiltInProperties {
     static boolean acceptOptions() {
         for (String key : keys) {
             String value = SystemProperties.fromOptions(key);
+            // The JDK still takes the old names of the streams' encodings.
+            if (value == null && (key.equals("stdout.encoding") || key.equals("stderr.encoding"))) {
+                value = SystemProperties.fromOptions("sun." + key);
+            }
             if (value != null && has(withheld, key)) {
                 warn(key);
             } else if (value != null && !isBuiltIn(key, value)) {

@@ -8,25 +8,36 @@ import com.oracle.svm.core.annotate.TargetElement;
 import java.util.Arrays;
 import rimage.rt.Builder;
 import rimage.rt.Words;
+import rimage.rt.annotate.DontInline;
 
 /**
- * Tuning properties that programs and scripts commonly set. Each moves to a holder that is initialized on first use,
- * so that its class can still be initialized at build time.
+ * Tuning properties that programs and scripts commonly set. Each is read on first use and apart from its class, which
+ * can then still be initialized at build time.
  */
 final class Tuning {
     private Tuning() {}
 
+    /** It has no initializer, which would bring the handling of failed ones into every program that sorts. */
     static final class Sorting {
-        private static final boolean IS_LEGACY = isLegacy(System.getProperty("java.util.Arrays.useLegacyMergeSort"));
+        private static final int LEGACY = 1;
+        private static final int DEFAULT = 2;
+
+        /** Zero until the first sort. */
+        private static int choice;
 
         private Sorting() {}
 
-        private static boolean isLegacy(String value) {
-            return value != null && Words.equalsIgnoringAsciiCase(value, "true");
+        static boolean get() {
+            if (choice == 0) {
+                choose();
+            }
+            return choice == LEGACY;
         }
 
-        static boolean get() {
-            return IS_LEGACY;
+        @DontInline
+        private static void choose() {
+            String value = System.getProperty("java.util.Arrays.useLegacyMergeSort", "");
+            choice = Words.equalsIgnoringAsciiCase(value, "true") ? LEGACY : DEFAULT;
         }
     }
 
