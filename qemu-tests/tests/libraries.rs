@@ -86,7 +86,7 @@ fn logback_starts_afresh_and_its_loggers_are_refused() {
     ];
     let log = build_in(folder.path(), &class_path, &options).succeeded().stderr;
     assert!(log.contains("build INFO Logged computing\n"), "{log}");
-    let outcome = run(Command::new(folder.path().join("image")).arg("-Dprefix=run")).succeeded();
+    let outcome = run(Command::new(folder.path().join("image")).arg("-J-Dprefix=run")).succeeded();
     assert_eq!(outcome.text(), "run INFO Logged$Avoiding the answer is 42\n");
 }
 

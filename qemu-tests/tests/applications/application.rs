@@ -63,7 +63,7 @@ impl Application {
     pub fn report(&self, built: &Built, arguments: &[&str]) {
         let mut image = Command::new(built.image.path());
         let ours = median_time(IMAGE_RUNS, image.current_dir(self.program.path("")).args(arguments));
-        let for_main = arguments.iter().skip_while(|argument| argument.starts_with("-D"));
+        let for_main = arguments.iter().skip_while(|argument| argument.starts_with("-J-D"));
         self.print_row(built, ours, median_time(HOTSPOT_RUNS, self.plain().args(for_main)));
     }
 
