@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use goblin::mach::MachO;
 use goblin::mach::load_command::CommandVariant;
-use qemu_tests::{Image, compile_fixture, rimage, run};
+use qemu_tests::{Image, compile_fixture, hotspot, own_path, rimage, run};
 use sha2::{Digest, Sha256};
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::InstDecoder;
@@ -48,6 +48,14 @@ virtual
 ";
     assert_eq!(MAC.2, expected);
     assert!(!MAC.1.contains("warning"), "{}", MAC.1);
+}
+
+/// The loader's `memmove` and `memset` store byte by byte, as Apple's may.
+#[test]
+fn no_copy_or_fill_tears_an_element() {
+    let source = own_path("programs/concurrency/WholeElements.java");
+    let image = Image::build([source.to_str().unwrap(), "--target", "aarch64-apple-darwin", "-Ob"]);
+    run(&mut image.command()).assert_same_as(&run(hotspot().arg(source)));
 }
 
 /// The layouts are those of xnu's `cs_blobs.h`, and are big-endian.

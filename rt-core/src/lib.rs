@@ -8,6 +8,7 @@ mod command_line;
 mod continuations;
 pub mod cpu;
 pub mod dump;
+pub mod elements;
 pub mod foreign;
 pub mod heap;
 mod hotspot_flags;
@@ -28,3 +29,4 @@ mod threads;
 pub mod unpaged;
 
 pub use platform::{Platform, Stream, ThreadMain};
+pub use space::cannot_reserve;

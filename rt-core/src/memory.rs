@@ -6,6 +6,8 @@ use core::ptr;
 use rimage_abi::image::{CARD_DIRTY, CARD_SHIFT, Header};
 use rimage_abi::object::{self, Shape, array_base, array_size};
 
+use crate::elements;
+
 /// A place: an offset from the base. As a reference, zero is null.
 pub type Ref = usize;
 
@@ -88,7 +90,7 @@ impl Memory {
     #[inline]
     pub fn fill(self, range: Range<Ref>, byte: u8) {
         // SAFETY: as in `read`, for the whole range.
-        unsafe { ptr::write_bytes(self.address(range.start) as *mut u8, byte, range.len()) }
+        unsafe { elements::fill(self.address(range.start), byte.into(), range.len()) };
     }
 
     /// Copies an object. The two places may overlap.
@@ -101,7 +103,7 @@ impl Memory {
             self.write(to + size - 16, halves[1]);
         } else {
             // SAFETY: as in `read`, for both ranges.
-            unsafe { ptr::copy(self.address(from) as *const u8, self.address(to) as *mut u8, size) }
+            unsafe { elements::copy(self.address(to), self.address(from), size) };
         }
     }
 
@@ -253,10 +255,17 @@ pub(crate) struct Table<T> {
 }
 
 impl<T: Copy> Table<T> {
+    pub const EMPTY: Table<T> = Table { start: ptr::null_mut(), length: 0 };
+
     /// # Safety
-    /// `start` is aligned, and `length` initialized elements there belong to this table and its copies for good.
+    /// `start` is aligned, and `length` initialized elements there belong to this table and its copies, for as long as
+    /// any is used.
     pub unsafe fn new(start: *mut T, length: usize) -> Table<T> {
         Table { start, length }
+    }
+
+    pub fn start(self) -> *mut T {
+        self.start
     }
 
     #[inline]

@@ -32,6 +32,25 @@ pub trait Platform: Sync {
     /// As `reserve`, at an address that is a multiple of 64 KiB. It fails rather than replace anything.
     fn reserve_at(&self, address: usize, bytes: usize) -> bool;
 
+    /// As `reserve_at`, or with no address as `reserve`, but no part may be touched before it is committed. Until then
+    /// the system does not count it as memory.
+    fn reserve_uncommitted(&self, address: Option<usize>, bytes: usize) -> Option<NonNull<u8>> {
+        address.map_or_else(|| self.reserve(bytes), |_| None)
+    }
+
+    /// False if the system refuses so much more memory.
+    ///
+    /// # Safety
+    /// The range starts a page, and lies in a result of `reserve_uncommitted`.
+    unsafe fn commit(&self, _address: usize, _bytes: usize) -> bool {
+        true
+    }
+
+    /// The most that all reservations may come to, if the process has been given a limit.
+    fn reservation_limit(&self) -> Option<usize> {
+        None
+    }
+
     /// Zeroes memory that will not be needed soon, and gives it back to the system if there is one.
     ///
     /// # Safety

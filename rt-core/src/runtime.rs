@@ -229,7 +229,7 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
     };
     // SAFETY: `space::reserve` has just reserved the region, aligned and above the image, and the cards.
     let heap = unsafe { Heap::new(platform, memory, image.header, region, options.heap) };
-    let heap = heap.unwrap_or_else(|| cannot_reserve(platform, "the collector's tables; try a smaller -Xmx"));
+    let heap = heap.unwrap_or_else(|| cannot_reserve(platform, "the heap"));
 
     // SAFETY: the tables are aligned, constant, and begin with their own size.
     let sites = unsafe { core::slice::from_raw_parts(image.sites, Tables::size(&*image.sites.cast::<[u32; PARTS]>())) };

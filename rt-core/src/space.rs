@@ -14,11 +14,13 @@ use crate::{Platform, Stream};
 /// At a fixed address, the heap starts and ends on a boundary of large pages.
 const HEAP_ALIGNMENT: usize = 2 << 20;
 
-pub(crate) fn cannot_reserve(platform: &dyn Platform, what: &str) -> ! {
+/// Ends a start that lacks memory.
+pub fn cannot_reserve(platform: &dyn Platform, what: &str) -> ! {
     Line::new(platform, Stream::Error).text("error: cannot reserve memory for ").text(what).exit(1)
 }
 
 /// Gives the space and the heap's region in it, or exits with a message. It takes less than the default if it must.
+/// The heap commits the region as it grows.
 ///
 /// # Safety
 /// It is called once, with the running image, before any of its code.
@@ -55,7 +57,7 @@ pub(crate) unsafe fn reserve(platform: &dyn Platform, image: &Image, options: &O
             if is_based {
                 beside_data(platform, header, size).or_else(|| with_copy_of_data(platform, header, start, size))
             } else {
-                platform.reserve_at(start, size).then(|| (Memory::new(0, header), start..start + size))
+                platform.reserve_uncommitted(Some(start), size).map(|_| (Memory::new(0, header), start..start + size))
             }
         };
         if let Some((memory, region)) = found {
@@ -97,7 +99,7 @@ pub(crate) fn cards_size(end: Ref) -> usize {
 unsafe fn beside_data(platform: &dyn Platform, header: &Header, size: usize) -> Option<(Memory, Range<Ref>)> {
     let base = (core::ptr::from_ref(header) as usize).checked_sub(header.data_start as usize);
     let base = base.filter(|_| header.blank_count == 0)?;
-    let block = platform.reserve(GRANULE + size)?;
+    let block = platform.reserve_uncommitted(None, GRANULE + size)?;
     let start = (block.as_ptr() as usize).checked_sub(base).map(|start| start.next_multiple_of(GRANULE));
     let start = start.filter(|&start| start + size <= limit(header));
     let cards = start.and_then(|start| platform.reserve(cards_size(start + size)));
@@ -124,10 +126,14 @@ unsafe fn with_copy_of_data(
     size: usize,
 ) -> Option<(Memory, Range<Ref>)> {
     let end = start + size;
-    let base = (platform.reserve(GRANULE + end + cards_size(end))?.as_ptr() as usize).next_multiple_of(GRANULE);
+    let block = platform.reserve_uncommitted(None, GRANULE + end + cards_size(end))?;
+    let base = block.addr().get().next_multiple_of(GRANULE);
     let (data, data_size) = (core::ptr::from_ref(header) as usize, (header.data_end - header.data_start) as usize);
     // SAFETY: the data starts a page of the image, and the reservation has room for it, the heap and the cards.
     unsafe {
+        if !platform.commit(base, start) || !platform.commit(base + end, cards_size(end)) {
+            cannot_reserve(platform, "the image's data and the card table");
+        }
         platform.copy_pages(data, base + header.data_start as usize, data_size);
         Some((Memory::new(base, header).with_cards(end), start..end))
     }

@@ -6,7 +6,7 @@ use core::sync::atomic::AtomicU32;
 
 use linux_raw_sys::general::{
     MADV_DONTNEED, MADV_HUGEPAGE, MADV_NOHUGEPAGE, MAP_ANONYMOUS, MAP_FIXED_NOREPLACE, MAP_NORESERVE, MAP_PRIVATE,
-    PROT_READ, PROT_WRITE,
+    PROT_NONE, PROT_READ, PROT_WRITE, RLIMIT_AS, RLIMIT_DATA,
 };
 use linux_raw_sys::system::sysinfo;
 use rt_core::{Platform, Stream, ThreadMain};
@@ -16,22 +16,31 @@ use crate::glibc::threads::{set_thread_local, spawn, thread_local};
 use crate::shared::uninterrupted;
 #[cfg(not(feature = "glibc"))]
 use crate::threads::{set_thread_local, spawn, thread_local};
-use crate::{clock, limits, threads};
+use crate::{clock, limits, system, threads};
 
 pub struct Linux;
 
 pub static PLATFORM: Linux = Linux;
 
-fn map(address: usize, bytes: usize, flags: u32) -> Option<NonNull<u8>> {
-    let flags = flags | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+/// At the address or not at all, unless that is zero.
+#[inline(never)]
+fn map(address: usize, bytes: usize, access: u32) -> Option<NonNull<u8>> {
+    let flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | if address == 0 { 0 } else { MAP_FIXED_NOREPLACE };
     // SAFETY: without `MAP_FIXED` no existing mapping changes.
-    let result = unsafe { syscall!(__NR_mmap, address, bytes, PROT_READ | PROT_WRITE, flags, -1isize, 0) };
-    NonNull::new(result.max(0) as *mut u8)
+    let result = unsafe { syscall!(__NR_mmap, address, bytes, access, flags, -1isize, 0) };
+    let start = NonNull::new(result.max(0) as *mut u8)?;
+    // Kernels before 4.17, and QEMU, take the address as a mere hint.
+    if address != 0 && start.addr().get() != address {
+        // SAFETY: the mapping was made just now.
+        unsafe { PLATFORM.unreserve(start, bytes) };
+        return None;
+    }
+    Some(start)
 }
 
 impl Platform for Linux {
     fn reserve(&self, bytes: usize) -> Option<NonNull<u8>> {
-        map(0, bytes, 0)
+        map(0, bytes, PROT_READ | PROT_WRITE)
     }
 
     unsafe fn unreserve(&self, start: NonNull<u8>, bytes: usize) {
@@ -40,14 +49,22 @@ impl Platform for Linux {
     }
 
     fn reserve_at(&self, address: usize, bytes: usize) -> bool {
-        let Some(start) = map(address, bytes, MAP_FIXED_NOREPLACE) else { return false };
-        // Kernels before 4.17, and QEMU, take the address as a mere hint.
-        let is_there = start.as_ptr() as usize == address;
-        if !is_there {
-            // SAFETY: the mapping was made just now.
-            unsafe { self.unreserve(start, bytes) };
-        }
-        is_there
+        map(address, bytes, PROT_READ | PROT_WRITE).is_some()
+    }
+
+    /// `RLIMIT_DATA` and strict overcommit count the private mappings that are writable.
+    fn reserve_uncommitted(&self, address: Option<usize>, bytes: usize) -> Option<NonNull<u8>> {
+        map(address.unwrap_or(0), bytes, PROT_NONE)
+    }
+
+    unsafe fn commit(&self, address: usize, bytes: usize) -> bool {
+        // SAFETY: the caller vouches that the range is the runtime's own.
+        unsafe { syscall!(__NR_mprotect, address, bytes, PROT_READ | PROT_WRITE) == 0 }
+    }
+
+    fn reservation_limit(&self) -> Option<usize> {
+        let least = system::limit(RLIMIT_AS).rlim_cur.min(system::limit(RLIMIT_DATA).rlim_cur);
+        (least != u64::MAX).then_some(least as usize)
     }
 
     unsafe fn discard(&self, address: usize, bytes: usize) {

@@ -63,14 +63,18 @@ extern "C" fn rt_descriptor_limit() -> i32 {
     raise_descriptor_limit().try_into().unwrap_or(i32::MAX)
 }
 
+/// One of the process's limits on resources, which is none if the kernel does not say.
+pub fn limit(resource: u32) -> rlimit64 {
+    let mut limit = rlimit64 { rlim_cur: u64::MAX, rlim_max: u64::MAX };
+    // SAFETY: the call stores one `rlimit64`.
+    unsafe { syscall!(__NR_prlimit64, 0, resource, 0, &raw mut limit) };
+    limit
+}
+
 pub fn raise_descriptor_limit() -> u64 {
-    let mut limit = rlimit64 { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: the first call stores one `rlimit64`, and the second reads it.
-    unsafe {
-        if syscall!(__NR_prlimit64, 0, RLIMIT_NOFILE, 0, &raw mut limit) == 0 {
-            limit.rlim_cur = limit.rlim_max;
-            syscall!(__NR_prlimit64, 0, RLIMIT_NOFILE, &raw const limit, 0);
-        }
-    }
-    limit.rlim_max
+    let most = limit(RLIMIT_NOFILE).rlim_max;
+    let raised = rlimit64 { rlim_cur: most, rlim_max: most };
+    // SAFETY: the call reads one `rlimit64`.
+    unsafe { syscall!(__NR_prlimit64, 0, RLIMIT_NOFILE, &raw const raised, 0) };
+    most
 }

@@ -9,7 +9,7 @@ use linux_raw_sys::general::{
     __kernel_timespec as Timespec, CLONE_FILES, CLONE_FS, CLONE_SETTLS, CLONE_SIGHAND, CLONE_SYSVSEM, CLONE_THREAD,
     CLONE_VM, FUTEX_PRIVATE_FLAG, FUTEX_WAIT, FUTEX_WAKE, SIG_SETMASK,
 };
-use rt_core::{Platform, ThreadMain};
+use rt_core::{Platform, ThreadMain, cannot_reserve};
 
 use crate::{PLATFORM, arch};
 
@@ -66,7 +66,7 @@ impl Local {
 /// # Safety
 /// The caller is the first thread, and has not done this before.
 pub unsafe fn adopt_main() {
-    let local = map(size_of::<Local>(), None).expect("the far larger heap has been reserved");
+    let local = map(size_of::<Local>(), None).unwrap_or_else(|| cannot_reserve(&PLATFORM, "the stack"));
     // SAFETY: the `Local` is this thread's from now on.
     unsafe { arch::set_thread_pointer(local.own_address) };
     local.use_signal_stack();

@@ -85,9 +85,8 @@ stand_ins! {
 pub fn find_others(name: &str) -> Option<usize> {
     Some(match name {
         "memcmp" => l::memcmp as *const (),
-        "memcpy" => l::memcpy as _,
-        "memmove" => l::memmove as _,
-        "memset" => l::memset as _,
+        "memcpy" | "memmove" => memmove as _,
+        "memset" => memset as _,
         "strlen" => l::strlen as _,
         "bzero" => bzero as _,
         "mach_vm_remap" => mach_vm_remap as _,
@@ -96,8 +95,31 @@ pub fn find_others(name: &str) -> Option<usize> {
     } as usize)
 }
 
+/// What is left after whole blocks of this size goes byte by byte, so that other threads can see half of a word.
+const BLOCK: usize = 32;
+
+unsafe extern "C" fn memmove(to: *mut u8, from: *const u8, bytes: usize) -> *mut u8 {
+    let blocks = bytes / BLOCK * BLOCK;
+    let move_byte = |index| to.add(index).write_volatile(from.add(index).read_volatile());
+    if to.cast_const() < from {
+        to.copy_from(from, blocks);
+        (blocks..bytes).for_each(move_byte);
+    } else {
+        (blocks..bytes).rev().for_each(move_byte);
+        to.copy_from(from, blocks);
+    }
+    to
+}
+
+unsafe extern "C" fn memset(start: *mut u8, value: i32, bytes: usize) -> *mut u8 {
+    let blocks = bytes / BLOCK * BLOCK;
+    start.write_bytes(value as u8, blocks);
+    (blocks..bytes).for_each(|index| start.add(index).write_volatile(value as u8));
+    start
+}
+
 unsafe extern "C" fn bzero(start: *mut u8, bytes: usize) {
-    start.write_bytes(0, bytes);
+    memset(start, 0, bytes);
 }
 
 /// Only as a private copy over a chosen place.

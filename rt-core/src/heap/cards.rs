@@ -28,6 +28,12 @@ impl CardedSpace {
         if self.top == self.start { 0..0 } else { self.first_objects.get(0) as usize * ALIGNMENT..self.top }
     }
 
+    /// Goes on with a larger table.
+    pub fn move_table(&mut self, table: Table<u32>) {
+        (0..(self.top - self.start).div_ceil(CARD_SIZE)).for_each(|card| table.set(card, self.first_objects.get(card)));
+        self.first_objects = table;
+    }
+
     /// Forgets every object. The next one goes `offset` bytes into the first card.
     pub fn restart(&mut self, offset: usize) {
         self.top = self.start + offset;

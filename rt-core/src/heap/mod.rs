@@ -8,12 +8,14 @@
 //! Threads allocate from zeroed pieces of eden. When eden is used up, [`young`] copies what is alive: from eden to the
 //! empty survivor space, and from the other survivor space to the old space. When the old space has grown past its
 //! limit, or could not take all that might be copied, [`full`] slides every live object to the bottom, and the young
-//! space is laid out anew in what is left. So all of the region can hold live data.
+//! space is laid out anew in what is left. So all of the region can hold live data. The region starts small, and
+//! [`growth`] extends it.
 //!
 //! Invariant: a slot outside the young space that refers into it has a dirty card, or is a root.
 
 mod cards;
 mod full;
+mod growth;
 mod history;
 mod references;
 mod shrink;
@@ -138,7 +140,7 @@ pub struct Heap<'a> {
     memory: Memory,
     settings: Settings,
     region: Range<Ref>,
-    /// Where the region is to end, from the next full collection on.
+    /// Where the region may end at most, from the next full collection on.
     wanted_end: Ref,
     header: &'a Header,
     image: CardedSpace,
@@ -171,47 +173,42 @@ pub struct Heap<'a> {
 }
 
 impl<'a> Heap<'a> {
-    /// `None` if the platform has no room for the side tables.
+    /// `None` if the platform has no memory for even the smallest heap.
     ///
     /// # Safety
-    /// `region`, and the cards of it and of the image, belong to the heap. They are zeroed, but for an unpaged
-    /// region. That lies above the image, has at least [`MIN_SIZE`] bytes, and its ends are multiples of [`GRANULE`].
+    /// `reserved`, and the cards of it and of the image, belong to the heap. They are zeroed, but for an unpaged
+    /// range, and the cards are committed. The range lies above the image, has at least [`MIN_SIZE`] bytes, and its
+    /// ends are multiples of [`GRANULE`].
     pub unsafe fn new(
         platform: &'a dyn Platform,
         memory: Memory,
         header: &'a Header,
-        region: Range<Ref>,
+        reserved: Range<Ref>,
         settings: Settings,
     ) -> Option<Heap<'a>> {
-        let cards = region.len() / CARD_SIZE;
-        let image = header.objects_start as Ref..header.objects_end as Ref;
-        let tables = platform.reserve_dirty(cards * TABLE_BYTES_PER_CARD)?.cast::<u64>().as_ptr();
-        // SAFETY: the reservation is aligned, and holds two words and a `u32` for each card, which the three
-        // tables divide. The image's table has an entry for each of its cards, by the contract of `Memory`.
-        let (marks, destinations, first_objects, image_first_objects) = unsafe {
-            let image =
-                Table::new(memory.address(header.first_objects as Ref) as *mut u32, image.len().div_ceil(CARD_SIZE));
-            let (second, third) = (tables.add(cards).cast(), tables.add(2 * cards).cast());
-            (Table::new(tables, cards), Table::new(second, cards), Table::new(third, cards), image)
+        let (start, image) = (reserved.start, header.objects_start as Ref..header.objects_end as Ref);
+        // SAFETY: the image's table has an entry for each of its cards, by the contract of `Memory`.
+        let image_first_objects = unsafe {
+            Table::new(memory.address(header.first_objects as Ref) as *mut u32, image.len().div_ceil(CARD_SIZE))
         };
         let mut heap = Heap {
             platform,
             memory,
             settings,
-            wanted_end: region.end,
+            wanted_end: reserved.end,
             header,
             image: CardedSpace::new(image, image_first_objects),
-            old: CardedSpace::new(region.start..region.start, first_objects),
+            old: CardedSpace::new(start..start, Table::EMPTY),
             old_limit: 0,
-            untouched: if UNPAGED { region.end } else { region.start },
-            young_start: region.end,
+            untouched: if UNPAGED { reserved.end } else { start },
+            young_start: start,
             survivors: Space::default(),
             spare_survivors: Space::default(),
             eden: Space::default(),
             eden_size: if settings.young_size.is_some() { usize::MAX } else { FIRST_EDEN },
-            region,
-            marks,
-            destinations,
+            region: start..start,
+            marks: Table::EMPTY,
+            destinations: Table::EMPTY,
             early_promotions: 0,
             exhausted: false,
             has_large_pages: false,
@@ -221,6 +218,7 @@ impl<'a> Heap<'a> {
             collections: Collections::default(),
             history: History::default(),
         };
+        heap.commit_first_region().then_some(())?;
         heap.lay_out(0);
         Some(heap)
     }
@@ -238,7 +236,8 @@ impl<'a> Heap<'a> {
             && let Some(limit) = self.platform.memory_limit()
         {
             let size = default_size(limit).max(self.settings.initial_size).max(MIN_SIZE);
-            self.wanted_end = self.region.start + size.min(self.region.len()).next_multiple_of(GRANULE);
+            self.wanted_end =
+                self.region.start + size.min(self.wanted_end - self.region.start).next_multiple_of(GRANULE);
         }
         self.wanted_end - self.region.start
     }
@@ -293,7 +292,7 @@ impl<'a> Heap<'a> {
         if self.settings.stress != 0 && count.is_multiple_of(STRESS_FULL_PERIOD)
             || self.old.top > self.old_limit
             || self.young_start - self.old.top < self.young_used()
-            || self.max_size() < self.region.len() && self.collections.full == 0
+            || self.collections.full == 0 && self.first_region_is_unfit()
         {
             return self.make_room(mutators, size);
         }
@@ -346,7 +345,7 @@ impl<'a> Heap<'a> {
     }
 
     fn find_room(&mut self, mutators: &dyn Mutators, size: usize) -> Option<Ref> {
-        if size > self.region.len() || self.is_failure_due() {
+        if size > self.wanted_end - self.region.start || self.is_failure_due() {
             return None;
         }
         if self.settings.stress != 0 {
@@ -418,7 +417,8 @@ impl<'a> Heap<'a> {
         // A small program keeps small pages, and with them a small resident set.
         let is_large = self.old.top - self.region.start > FIRST_EDEN || self.eden_size > FIRST_EDEN;
         if is_large && !core::mem::replace(&mut self.has_large_pages, true) {
-            self.platform.advise_large_pages(self.memory.address(self.region.start), self.region.len(), true);
+            let start = self.region.start;
+            self.platform.advise_large_pages(self.memory.address(start), self.wanted_end - start, true);
         }
     }
 
@@ -472,13 +472,17 @@ impl<'a> Heap<'a> {
     fn collect_full(&mut self, mutators: &dyn Mutators, wanted: usize, clears_soft: bool) -> bool {
         let old_top = self.old.top;
         let has_kept_soft = full::collect(self, mutators, clears_soft);
-        self.region.end = (self.region.start + self.max_size()).max(self.old.top.next_multiple_of(GRANULE));
+        let most = (self.region.start + self.max_size()).max(self.old.top.next_multiple_of(GRANULE));
+        self.region.end = self.region.end.min(most);
         self.collections.full += 1;
         self.poison(self.old.top..old_top);
         for space in [self.survivors, self.eden] {
             self.poison(space.start.max(self.old.top)..space.top);
         }
         self.note_growth();
+        if !UNPAGED {
+            self.grow(wanted);
+        }
         self.exhausted &= self.region.end - self.old.top < 2 * self.reserve();
         self.lay_out(wanted);
 
@@ -499,8 +503,7 @@ impl<'a> Heap<'a> {
     fn lay_out(&mut self, wanted: usize) {
         let free = self.region.end - self.old.top;
         let wanted = if wanted <= free { wanted } else { 0 };
-        let preferred = self.settings.young_size.unwrap_or((self.region.len() / 3).min(DEFAULT_MAX_YOUNG));
-        let young = preferred.min(young::MAX_SIZE).min((free - wanted) / 2) / CARD_SIZE * CARD_SIZE;
+        let young = self.preferred_young_size().min((free - wanted) / 2) / CARD_SIZE * CARD_SIZE;
         let start = self.region.end - young;
         if start > self.young_start {
             // What the young space gives up is neither zero nor clean.
@@ -515,9 +518,18 @@ impl<'a> Heap<'a> {
         self.eden = Space { start, top: eden_top, end: self.region.end };
         self.empty_eden();
 
-        let live = self.old.top - self.region.start + wanted;
-        let size = live.saturating_add(live.max(MIN_OLD_GROWTH)).max(self.settings.initial_size);
+        let size = self.old_size_for(self.old.top - self.region.start + wanted);
         self.old_limit = self.region.start.saturating_add(size).min(self.region.end);
+    }
+
+    fn preferred_young_size(&self) -> usize {
+        let default = ((self.wanted_end - self.region.start) / 3).min(DEFAULT_MAX_YOUNG);
+        self.settings.young_size.unwrap_or(default).min(young::MAX_SIZE)
+    }
+
+    /// What the old space may reach before the next full collection.
+    fn old_size_for(&self, live: usize) -> usize {
+        live.saturating_add(live.max(MIN_OLD_GROWTH)).max(self.settings.initial_size)
     }
 
     fn poison(&self, range: Range<Ref>) {

@@ -1,11 +1,12 @@
 //! The heap, native memory, and copies within and between them.
 
-use core::ptr::{self, NonNull};
+use core::ptr::NonNull;
 use core::sync::atomic::{AtomicU32, Ordering, fence};
 
 use rimage_abi::object::HASH_SHIFT;
 
-use crate::memory::{self, Ref, SLOT_SIZE, STATUS_OFFSET};
+use crate::elements;
+use crate::memory::{self, Ref, STATUS_OFFSET};
 use crate::native_memory::{ARENA, NativeMemory};
 use crate::runtime::Runtime;
 use crate::threads::{Locked, Thread};
@@ -45,7 +46,7 @@ natives! { rt;
         let original = thread.held.take();
         if copy != 0 {
             // SAFETY: both are whole objects of one size.
-            unsafe { copy_slots(memory.address(original), memory.address(copy), memory.size(copy, shape), rt.has_polls && shape.has_references()) };
+            unsafe { elements::copy(memory.address(copy), memory.address(original), memory.size(copy, shape)) };
             memory.write(copy + STATUS_OFFSET, 0u32);
         }
         copy
@@ -88,7 +89,7 @@ natives! { rt;
         // As for any store of a reference, what was written to the objects is visible first.
         fence(Ordering::Release);
         // SAFETY: the module's contract.
-        unsafe { copy_slots(from + from_offset, to + to_offset, bytes, rt.has_polls) };
+        unsafe { elements::copy(to + to_offset, from + from_offset, bytes) };
         rt.memory.dirty(start..start + bytes);
     }
 
@@ -120,25 +121,6 @@ natives! { rt;
     }
 }
 
-/// As `ptr::copy`. If other threads may be looking, no reference is ever seen half written: a copy of bytes makes no
-/// such promise, as it may use a string instruction.
-///
-/// # Safety
-/// Both ranges are valid, and consist of whole slots.
-unsafe fn copy_slots(from: usize, to: usize, bytes: usize, is_shared: bool) {
-    /// Below this, `memmove` uses only accesses that start at whole slots.
-    const PIECE: usize = 2048 - SLOT_SIZE;
-    let piece = if is_shared { PIECE } else { usize::MAX };
-    let mut left = bytes;
-    while left != 0 {
-        let size = left.min(piece);
-        let at = if to > from { left - size } else { bytes - left };
-        // SAFETY: the piece lies in both ranges, and pieces go in the order that an overlap needs.
-        unsafe { ptr::copy((from + at) as *const u8, (to + at) as *mut u8, size) };
-        left -= size;
-    }
-}
-
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_identity_hash(object: usize) -> u32 {
     // SAFETY: every object has a status word, which Java too changes only atomically once there are threads.
@@ -160,13 +142,13 @@ unsafe extern "C" fn rt_identity_hash(object: usize) -> u32 {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_copy(from: usize, from_offset: usize, to: usize, to_offset: usize, bytes: usize) {
     // SAFETY: the module's contract.
-    unsafe { ptr::copy((from + from_offset) as *const u8, (to + to_offset) as *mut u8, bytes) }
+    unsafe { elements::copy(to + to_offset, from + from_offset, bytes) };
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_fill(base: usize, offset: usize, bytes: usize, value: i32) {
     // SAFETY: the module's contract.
-    unsafe { ptr::write_bytes((base + offset) as *mut u8, value as u8, bytes) }
+    unsafe { elements::fill(base + offset, value, bytes) };
 }
 
 /// The index of the first byte that differs, or -1.

@@ -19,6 +19,9 @@ pub struct FakePlatform {
     pub reservations: Mutex<Vec<(usize, usize)>>,
     pub discarded: AtomicUsize,
     pub memory_limit: Option<usize>,
+    pub committed: AtomicUsize,
+    /// How much may be committed. Zero is no limit.
+    pub commit_limit: AtomicUsize,
 }
 
 fn layout(bytes: usize) -> Layout {
@@ -43,6 +46,12 @@ impl Platform for FakePlatform {
 
     fn reserve_at(&self, _: usize, _: usize) -> bool {
         false
+    }
+
+    unsafe fn commit(&self, _: usize, bytes: usize) -> bool {
+        let limit = self.commit_limit.load(Ordering::Relaxed);
+        let add = |committed| Some(committed + bytes).filter(|&sum| limit == 0 || sum <= limit);
+        self.committed.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).is_ok()
     }
 
     unsafe fn discard(&self, address: usize, bytes: usize) {

@@ -214,6 +214,32 @@ fn a_containers_limit_shrinks_the_default_heap() {
 }
 
 #[test]
+fn a_refused_commit_fails_the_allocation_and_the_heap_grows_once_it_may() {
+    let platform = FakePlatform::default();
+    platform.commit_limit.store(MIB, Ordering::Relaxed);
+    let mut model = Model::new(&platform, 64 * MIB, Settings { verifies: true, ..Settings::default() }, ROOTS);
+    for limit in [MIB, 3 * MIB, 10 * MIB] {
+        platform.commit_limit.store(limit, Ordering::Relaxed);
+        while model.allocate(B, Type::Wide, 0) {
+            model.initialize(B, 0, A);
+            model.assign(A, B);
+        }
+        assert!((limit / 10 * 8..limit).contains(&model.verify()), "{} of {limit}", model.verify());
+    }
+}
+
+#[test]
+fn memory_is_committed_as_the_heap_grows() {
+    let platform = FakePlatform::default();
+    let mut model = Model::new(&platform, 512 * MIB, Settings::default(), ROOTS);
+    assert!(model.allocate(A, Type::Node, 0));
+    assert_eq!(platform.committed.load(Ordering::Relaxed), 32 * MIB);
+    assert!(model.allocate(B, Type::Bytes, 40 * MIB as u32));
+    assert!((80 * MIB..300 * MIB).contains(&platform.committed.load(Ordering::Relaxed)));
+    assert!(model.verify() > 40 * MIB);
+}
+
+#[test]
 #[should_panic(expected = "exited with 134")]
 fn the_verifier_finds_a_missing_barrier() {
     let platform = FakePlatform::default();

@@ -90,4 +90,4 @@ pub unsafe extern "C" fn unmap_and_exit(address: usize, bytes: usize) -> ! {
     naked_asm!("mov x8, {}", "svc 0", "mov x0, 0", "mov x8, {}", "svc 0", const __NR_munmap, const __NR_exit)
 }
 
-global_asm!(include_str!("../../../rt-core/src/aarch64.s"), options(raw));
+global_asm!(include_str!("../../../rt-core/src/aarch64.s"), copy = sym rt_core::elements::copy, fill = sym rt_core::elements::fill);

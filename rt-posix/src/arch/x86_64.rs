@@ -91,4 +91,4 @@ pub unsafe extern "C" fn unmap_and_exit(address: usize, bytes: usize) -> ! {
     naked_asm!("mov eax, {}; syscall", "xor edi, edi; mov eax, {}; syscall", const __NR_munmap, const __NR_exit)
 }
 
-global_asm!(include_str!("x86_64.s"), options(raw));
+global_asm!(include_str!("x86_64.s"), copy = sym rt_core::elements::copy, fill = sym rt_core::elements::fill);

@@ -5,7 +5,7 @@
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rt_core::foreign::{self, Host};
-use rt_core::{Platform, ThreadMain};
+use rt_core::{Platform, ThreadMain, cannot_reserve};
 
 use super::imports::*;
 use crate::PLATFORM;
@@ -49,7 +49,7 @@ unsafe fn use_signal_stack(start: usize) {
 
 pub fn adopt_main() {
     prepare();
-    let stack = PLATFORM.reserve(SIGNAL_STACK).expect("the far larger heap has been reserved");
+    let stack = PLATFORM.reserve(SIGNAL_STACK).unwrap_or_else(|| cannot_reserve(&PLATFORM, "the stack"));
     // SAFETY: the stack is never freed.
     unsafe { use_signal_stack(stack.as_ptr() as usize) };
 }

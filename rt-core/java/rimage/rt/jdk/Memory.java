@@ -77,15 +77,17 @@ final class Memory {
 
         @Substitute
         private void copySwapMemory0(Object from, long fromOffset, Object to, long toOffset, long bytes, long size) {
-            Imports.copy(from, fromOffset, to, toOffset, bytes);
             Unsafe unsafe = NativeMemory.UNSAFE;
-            for (long at = toOffset; at < toOffset + bytes; at += size) {
+            // Each element is stored once, so no other thread sees it unswapped. The order allows for an overlap.
+            long step = toOffset > fromOffset ? -size : size;
+            for (long at = step < 0 ? bytes - size : 0; at >= 0 && at < bytes; at += step) {
+                long source = fromOffset + at;
                 if (size == Short.BYTES) {
-                    unsafe.putShortUnaligned(to, at, Short.reverseBytes(unsafe.getShortUnaligned(to, at)));
+                    unsafe.putShortUnaligned(to, toOffset + at, Short.reverseBytes(unsafe.getShortUnaligned(from, source)));
                 } else if (size == Integer.BYTES) {
-                    unsafe.putIntUnaligned(to, at, Integer.reverseBytes(unsafe.getIntUnaligned(to, at)));
+                    unsafe.putIntUnaligned(to, toOffset + at, Integer.reverseBytes(unsafe.getIntUnaligned(from, source)));
                 } else {
-                    unsafe.putLongUnaligned(to, at, Long.reverseBytes(unsafe.getLongUnaligned(to, at)));
+                    unsafe.putLongUnaligned(to, toOffset + at, Long.reverseBytes(unsafe.getLongUnaligned(from, source)));
                 }
             }
         }

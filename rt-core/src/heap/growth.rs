@@ -1,0 +1,103 @@
+//! Commits the heap's reservation from the bottom up, as the program needs it.
+//!
+//! The region is what has been committed, and the side tables have its size. It grows only just after a full
+//! collection, when the young space is empty and can move to the new top. So no collection needs more memory than it
+//! has, and a region that the system will not extend fills up like one of `-Xmx`, with an `OutOfMemoryError`.
+
+use core::ptr::NonNull;
+
+use super::{GRANULE, Heap, MIB, MIN_SIZE, Space, TABLE_BYTES_PER_CARD};
+use crate::memory::{CARD_SIZE, Table};
+use crate::unpaged::UNPAGED;
+
+/// Enough for a program that keeps little alive to run without a full collection.
+const FIRST_REGION: usize = 32 * MIB;
+
+impl Heap<'_> {
+    /// False if not even the smallest region can be had.
+    pub(super) fn commit_first_region(&mut self) -> bool {
+        let most = self.wanted_end - self.region.start;
+        if UNPAGED {
+            return self.extend_to(most);
+        }
+        let young = self.settings.young_size.map_or(0, |_| self.preferred_young_size());
+        self.extend_between(MIN_SIZE, (FIRST_REGION + self.settings.initial_size + 2 * young).min(most))
+    }
+
+    /// Whether the region is over a container's limit, or is all that keeps eden from growing.
+    pub(super) fn first_region_is_unfit(&mut self) -> bool {
+        let is_eden_cramped = self.settings.young_size.is_none() && self.eden_size > self.eden.end - self.eden.start;
+        self.max_size() < self.region.len() || is_eden_cramped && self.max_size() > self.region.len()
+    }
+
+    /// Makes room for the time until the next full collection, in which `wanted` bytes go to the old space at once.
+    #[inline(never)]
+    pub(super) fn grow(&mut self, wanted: usize) {
+        let (most, live) = (self.wanted_end - self.region.start, self.old.top - self.region.start + wanted);
+        let old = self.old_size_for(live);
+        // The old space must also be able to take all that is young.
+        let ample = (old + 2 * self.preferred_young_size()).min(most);
+        if live > most || ample <= self.region.len() {
+            return;
+        }
+        // Moving the young space costs page faults, so it should be rare. When memory is short, the rest is left to
+        // others.
+        if !self.extend_to(ample.max(2 * self.region.len()).min(most)) {
+            self.extend_between(live, old.min(most));
+        }
+    }
+
+    /// To `most` if it can, or else ever nearer to `least`. False if the region stays as it is.
+    #[inline(never)]
+    fn extend_between(&mut self, least: usize, most: usize) -> bool {
+        let (least, mut size) = (least.max(self.region.len() + GRANULE), most);
+        while size >= least {
+            if self.extend_to(size) {
+                return true;
+            }
+            size = (least + size) / 2 - 1;
+        }
+        false
+    }
+
+    /// The size exceeds the region's, and lies within the reservation. The young space is to be laid out afterwards.
+    #[inline(never)]
+    fn extend_to(&mut self, size: usize) -> bool {
+        let (platform, memory) = (self.platform, self.memory);
+        let end = self.region.start + size.next_multiple_of(GRANULE);
+        let cards = (end - self.region.start) / CARD_SIZE;
+        let Some(block) = platform.reserve_dirty(cards * TABLE_BYTES_PER_CARD) else { return false };
+        // SAFETY: the region ends on a page of the reservation. The block is aligned, and holds two words and a `u32`
+        // for each card, which the three tables divide. Between collections only the last has contents, which move
+        // before the earlier block is given back.
+        unsafe {
+            if !platform.commit(memory.address(self.region.end), end - self.region.end) {
+                platform.unreserve(block, cards * TABLE_BYTES_PER_CARD);
+                return false;
+            }
+            let tables = block.cast::<u64>().as_ptr();
+            self.old.move_table(Table::new(tables.add(2 * cards).cast(), cards));
+            self.destinations = Table::new(tables.add(cards).cast(), cards);
+            let earlier = core::mem::replace(&mut self.marks, Table::new(tables, cards));
+            if let Some(block) = NonNull::new(earlier.start().cast()) {
+                platform.unreserve(block, earlier.length() * TABLE_BYTES_PER_CARD);
+                self.vacate_young_space();
+            }
+        }
+        (self.region.end, self.young_start, self.eden) = (end, end, Space::new(end, end));
+        true
+    }
+
+    /// Makes its range free space that is zero and clean.
+    fn vacate_young_space(&mut self) {
+        let (start, end) = (self.young_start.max(self.old.top), self.region.end);
+        let pages = start.next_multiple_of(GRANULE);
+        self.memory.fill(start..pages, 0);
+        if pages < end {
+            // SAFETY: the range is free space within the region, between multiples of the granule.
+            unsafe { self.platform.discard(self.memory.address(pages), end - pages) };
+        }
+        self.memory.fill(self.memory.cards(self.young_start..end), 0);
+        self.untouched = self.untouched.min(start);
+    }
+}
