@@ -4,6 +4,8 @@
 //! the stack check guards them. A [`Stack`] holds the context of whichever side is not running, and a switch swaps
 //! that with the thread's. Where memory is not paged on demand, stacks take turns in a few [`shared`] slots.
 //!
+//! Under a limit on address space, only the first stacks have the usual size, and the rest are small.
+//!
 //! A parked stack is alive as long as its owner in the heap is. A young collection visits only the stacks that have
 //! run lately, since the others can refer to nothing young.
 
@@ -20,6 +22,10 @@ use crate::threads::{Thread, Threads};
 use crate::unpaged::UNPAGED;
 
 const SLOTS_PER_RESERVATION: usize = 64;
+/// Stacks of the usual size may take this fraction of a limit on address space.
+const LIMIT_SHARE: usize = 4;
+/// The least that Java code may use of a small stack.
+const SMALL_STACK: usize = 32 << 10;
 /// How many free stacks keep their pages.
 const WARM_STACKS: usize = 64;
 /// So many more stacks may be taken between full collections, or as many as the last one left if that is more.
@@ -41,6 +47,7 @@ type Link = Option<&'static Stack>;
 #[derive(Default)]
 pub(crate) struct Stack {
     start: Cell<usize>,
+    size: usize,
     residence: Residence,
     state: Cell<State>,
     stack_pointer: Cell<usize>,
@@ -64,17 +71,22 @@ pub(crate) struct Stacks {
     warm: Link,
     warm_count: usize,
     cold: Link,
+    /// The free ones that are smaller than usual, and so are taken last.
+    small: Link,
     taken: usize,
     taken_at_collection: usize,
     /// The slots of the latest reservation that have no stack yet.
     unused: core::ops::Range<usize>,
+    unused_size: usize,
+    /// The bytes in all reservations.
+    reserved: usize,
     pub slots: Slots,
 }
 
 impl Stacks {
     pub fn take(&mut self, runtime: &Runtime) -> Link {
-        let list = if self.warm.is_some() { &mut self.warm } else { &mut self.cold };
-        let reused = list.take().inspect(|stack| *list = stack.next_free.get());
+        let pop = |list: &mut Link| list.take().inspect(|stack| *list = stack.next_free.get());
+        let reused = pop(&mut self.warm).or_else(|| pop(&mut self.cold)).or_else(|| pop(&mut self.small));
         self.warm_count = self.warm_count.saturating_sub(1);
         let stack = reused.or_else(|| self.create(runtime))?;
         stack.state.set(State::Empty);
@@ -92,15 +104,28 @@ impl Stacks {
     }
 
     fn create(&mut self, runtime: &Runtime) -> Link {
-        let size = runtime.continuation_stack_size();
         if !UNPAGED && self.unused.is_empty() {
-            let start = runtime.platform.reserve(size * SLOTS_PER_RESERVATION)?.as_ptr() as usize;
-            self.unused = start..start + size * SLOTS_PER_RESERVATION;
-            runtime.platform.advise_large_pages(start, self.unused.len(), false);
+            self.reserve(runtime)?;
         }
-        self.all = Some(runtime.leak(Stack { start: self.unused.start.into(), next: self.all, ..Stack::default() })?);
+        let size = if UNPAGED { runtime.continuation_stack_size() } else { self.unused_size };
+        let stack = Stack { start: self.unused.start.into(), size, next: self.all, ..Stack::default() };
+        self.all = Some(runtime.leak(stack)?);
         self.unused.start += size;
         self.all
+    }
+
+    /// Gets more slots. A size that `-Xss` has set is kept.
+    fn reserve(&mut self, runtime: &Runtime) -> Option<()> {
+        let is_short = runtime.options.stack.is_none()
+            && runtime.platform.reservation_limit().is_some_and(|limit| self.reserved > limit / LIMIT_SHARE);
+        let small = (SMALL_STACK + runtime.stack_margin()).next_multiple_of(GRANULE);
+        let size = if is_short { small } else { runtime.continuation_stack_size() };
+        let bytes = size * SLOTS_PER_RESERVATION;
+        let start = runtime.platform.reserve(bytes)?.as_ptr() as usize;
+        runtime.platform.advise_large_pages(start, bytes, false);
+        (self.unused, self.unused_size) = (start..start + bytes, size);
+        self.reserved += bytes;
+        Some(())
     }
 
     /// No thread is on the stack, or will be.
@@ -110,13 +135,14 @@ impl Stacks {
         if UNPAGED {
             stack.vacate(runtime);
         }
-        if UNPAGED || self.warm_count < WARM_STACKS {
+        let is_small = stack.size < runtime.continuation_stack_size();
+        if UNPAGED || !is_small && self.warm_count < WARM_STACKS {
             self.warm_count += 1;
             stack.next_free.set(self.warm.replace(stack));
         } else {
             // SAFETY: the slot is a whole number of granules into its reservation, and its frames are dead.
-            unsafe { runtime.platform.discard(stack.start.get(), runtime.continuation_stack_size()) };
-            stack.next_free.set(self.cold.replace(stack));
+            unsafe { runtime.platform.discard(stack.start.get(), stack.size) };
+            stack.next_free.set(if is_small { &mut self.small } else { &mut self.cold }.replace(stack));
         }
     }
 
@@ -204,7 +230,7 @@ impl Stack {
     pub unsafe fn resume(&'static self, runtime: &Runtime, thread: &Thread) {
         let is_new = self.state.replace(State::Mounted) == State::Empty;
         if is_new {
-            self.stack_pointer.set(self.start.get() + runtime.continuation_stack_size());
+            self.stack_pointer.set(self.start.get() + self.size);
             self.segment.take();
             self.limit.set(self.start.get() + runtime.stack_margin());
             self.reserve_users.set(0);

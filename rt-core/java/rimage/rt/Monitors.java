@@ -184,6 +184,7 @@ public final class Monitors {
         if (!Threads.areMany()) {
             Parking.sleep(nanos);
         } else {
+            Target_VirtualThread.requireStack();
             isNotified = !Threads.current().interrupted && InflatedMonitor.await(object, nanos);
         }
         if (Monitoring.RECORDS) {

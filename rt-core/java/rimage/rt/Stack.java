@@ -87,8 +87,8 @@ public abstract class Stack {
         if (!areUsed) {
             areUsed = true;
         }
-        if (owner.address == 0) {
-            owner.address = take();
+        if (!reserve()) {
+            throw noMemory();
         }
         outerMonitorCount = Threads.current().monitorCount;
         outerBindings = Threads.current().scopedValueBindings;
@@ -98,7 +98,7 @@ public abstract class Stack {
         int hasRun = ThreadImports.resumeStack(owner.address);
         carrier.mountedStack = outer;
         if (hasRun == 0) {
-            throw new OutOfMemoryError("unable to reserve a stack for a continuation");
+            throw noMemory();
         } else if (isDone) {
             long address = owner.address;
             owner.address = 0;
@@ -111,15 +111,19 @@ public abstract class Stack {
         }
     }
 
-    private long take() {
-        if (isOftenAbandoned() && ThreadImports.stacksWantCollection() != 0) {
-            Imports.collect();
+    /** Gets the memory for the first run, if that has not been done. False if there is none. */
+    final boolean reserve() {
+        if (owner.address == 0) {
+            if (isOftenAbandoned() && ThreadImports.stacksWantCollection() != 0) {
+                Imports.collect();
+            }
+            owner.address = ThreadImports.takeStack();
         }
-        long address = ThreadImports.takeStack();
-        if (address == 0) {
-            throw new OutOfMemoryError("unable to reserve a stack for a continuation");
-        }
-        return address;
+        return owner.address != 0;
+    }
+
+    static OutOfMemoryError noMemory() {
+        return new OutOfMemoryError("unable to reserve a stack for a virtual thread or continuation");
     }
 
     /** Returns from {@link #resume}, and itself returns at the next one. The caller has checked {@link #canPark}. */

@@ -23,6 +23,10 @@ final class Target_Continuation {
     @Inject
     Stack stack;
 
+    /** Whether it is a virtual thread's that could get no stack, and so runs on its carrier's and cannot yield. */
+    @Inject
+    boolean isOnCarrierStack;
+
     /** Makes the stack's object now, since the scheduler would drop a thread whose first run failed. */
     @Substitute
     Target_Continuation(Target_ContinuationScope scope, Runnable target) {
@@ -40,7 +44,20 @@ final class Target_Continuation {
     @Substitute
     @Hidden
     private static void enterSpecial(Target_Continuation continuation, boolean isContinue, boolean isVirtualThread) {
-        continuation.stack.resume();
+        if (!isVirtualThread) {
+            continuation.stack.resume();
+        } else if (!continuation.stack.reserve()) {
+            continuation.isOnCarrierStack = true;
+            enter(continuation, false);
+        } else {
+            try {
+                continuation.stack.resume();
+            } catch (OutOfMemoryError failure) {
+                // A board had no memory to switch stacks. The scheduler drops the thread, and tells nobody.
+                ((Target_VirtualThread) (Object) Threads.current()).report(failure);
+                throw failure;
+            }
+        }
     }
 
     @Substitute
@@ -58,7 +75,7 @@ final class Target_Continuation {
     private static int isPinned0(Target_ContinuationScope scope) {
         Stack stack = Stack.current();
         if (!(stack instanceof ContinuationStack)) {
-            return stack == null ? 0 : NATIVE_FRAME;
+            return stack == null && !Target_VirtualThread.lacksStack() ? 0 : NATIVE_FRAME;
         } else if (!stack.canPark()) {
             return CRITICAL_SECTION;
         }

@@ -4,6 +4,7 @@ import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import rimage.rt.annotate.Hidden;
+import rimage.rt.annotate.Original;
 
 /** The scheduler is the JDK's. A thread blocks on a monitor through the states that the JDK keeps for HotSpot's monitors. */
 @TargetClass(className = "java.lang.VirtualThread")
@@ -40,6 +41,34 @@ final class Target_VirtualThread {
 
     @Alias
     private native void unblock();
+
+    static boolean lacksStack() {
+        return Stack.areUsed() && (Object) Threads.current() instanceof Target_VirtualThread thread && thread.cont.isOnCarrierStack;
+    }
+
+    /**
+     * Precedes a wait. Threads without a stack would soon hold every carrier, and no other could run to end their waits.
+     * The error passes through the thread's own code, so its future or its handler learns of it.
+     */
+    static void requireStack() {
+        if (lacksStack()) {
+            throw Stack.noMemory();
+        }
+    }
+
+    @Original("parkOnCarrierThread")
+    private native void parkPinned(boolean isTimed, long nanos);
+
+    @Substitute
+    private void parkOnCarrierThread(boolean isTimed, long nanos) {
+        requireStack();
+        parkPinned(isTimed, nanos);
+    }
+
+    void report(Throwable failure) {
+        Thread thread = (Thread) (Object) this;
+        thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
+    }
 
     /** As {@link Parking#suspend}, with the status that a platform thread would have. */
     @Hidden
