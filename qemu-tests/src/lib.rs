@@ -20,7 +20,7 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 pub use dice::Dice;
-pub use process::{Outcome, run};
+pub use process::{Outcome, after, run};
 pub use program::Program;
 pub use rimage_testkit::{compile, copy_folder, jdk, write};
 use tempfile::TempDir;

@@ -30,6 +30,13 @@ pub fn run(command: &mut Command) -> Outcome {
     Outcome { status, stdout: contents(stdout), stderr: String::from_utf8_lossy(&contents(stderr)).into(), time }
 }
 
+/// The command, after the shell has run `setup`.
+pub fn after(setup: &str, command: &Command) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!(r#"{setup} && exec "$@""#), "sh"]).arg(command.get_program()).args(command.get_args());
+    shell
+}
+
 fn contents(mut file: File) -> Vec<u8> {
     let mut bytes = Vec::new();
     file.rewind().and_then(|()| file.read_to_end(&mut bytes)).unwrap();

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
-use qemu_tests::{Image, compile, hotspot, rimage, run, write};
+use qemu_tests::{Image, after, compile, hotspot, rimage, run, write};
 
 const HELLO: &str = r#"class Hello { public static void main(String[] args) { System.out.println("hello"); } }"#;
 
@@ -13,13 +13,6 @@ fn build_hello(output: &Path) -> Command {
     let mut build = rimage("build");
     build.arg(compile(&[("Hello", HELLO)], &[])).args(["-Ob", "-o"]).arg(output);
     build
-}
-
-/// The command, after the shell has run `setup`.
-fn after(setup: &str, command: &Command) -> Command {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", &format!(r#"{setup} && exec "$@""#), "sh"]).arg(command.get_program()).args(command.get_args());
-    shell
 }
 
 fn listing(folder: &Path) -> Vec<PathBuf> {

@@ -35,7 +35,7 @@ answer! {
         rt_sample_thread rt_signal_process rt_signal_raise rt_signal_wait rt_spawn rt_wait_process rt_wake_thread;
     CANNOT_HANDLE => rt_signal_handle;
     // There is no C library, and no memory is made executable.
-    0 => rt_accept_calls rt_errno_address rt_make_thunks rt_symbol_finder;
+    0 => rt_accept_calls rt_errno_address rt_getent rt_make_thunks rt_symbol_finder;
     // The JDK lays out a buffer by this before it asks for the poll, which then fails.
     16 => rt_epoll_event_size;
 }

@@ -4,14 +4,11 @@ use core::ffi::CStr;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use linux_raw_sys::auxvec::AT_SYSINFO_EHDR;
-use linux_raw_sys::elf::{
-    DT_HASH, DT_NULL, DT_STRTAB, DT_SYMTAB, Elf_Dyn, Elf_Ehdr, Elf_Phdr, Elf_Sym, PT_DYNAMIC, PT_LOAD,
-};
 use linux_raw_sys::general::{
     __kernel_timespec as Timespec, CLOCK_MONOTONIC, CLOCK_PROCESS_CPUTIME_ID, CLOCK_REALTIME,
 };
 
-use crate::{arch, start};
+use crate::{arch, start, vdso};
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
 
@@ -27,26 +24,8 @@ unsafe extern "C" fn get_time_from_kernel(clock: u32, time: *mut Timespec) -> i3
 
 fn vdso_function(name: &CStr) -> Option<usize> {
     let start = start::auxiliary(AT_SYSINFO_EHDR).filter(|&start| start != 0)?;
-    // SAFETY: the kernel maps a well-formed shared object there, and each read follows its own headers.
-    unsafe {
-        let header = &*(start as *const Elf_Ehdr);
-        let segments = core::slice::from_raw_parts((start + header.e_phoff) as *const Elf_Phdr, header.e_phnum.into());
-        let segment = |kind| segments.iter().find(|segment| segment.p_type == kind);
-        let load = segment(PT_LOAD)?;
-        let bias = (start + load.p_offset).wrapping_sub(load.p_vaddr);
-        let dynamic = (start + segment(PT_DYNAMIC)?.p_offset) as *const Elf_Dyn;
-        let table = |tag| {
-            let mut entries = (0..).map(|index| &*dynamic.add(index)).take_while(|entry| entry.d_tag != DT_NULL);
-            entries.find(|entry| entry.d_tag == tag).map(|entry| bias.wrapping_add(entry.d_un.d_ptr))
-        };
-        // The second word of the hash table is the number of symbols.
-        let count = *(table(DT_HASH)? as *const u32).add(1);
-        let symbols = core::slice::from_raw_parts(table(DT_SYMTAB)? as *const Elf_Sym, count as usize);
-        let names = table(DT_STRTAB)?;
-        let symbol =
-            symbols.iter().find(|symbol| CStr::from_ptr((names + symbol.st_name as usize) as *const _) == name)?;
-        Some(bias.wrapping_add(symbol.st_value))
-    }
+    // SAFETY: the kernel maps a well-formed shared object there.
+    unsafe { vdso::find(start, name) }
 }
 
 #[inline(never)]

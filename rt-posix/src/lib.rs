@@ -8,6 +8,7 @@
 #[macro_use]
 mod syscall;
 
+mod accounts;
 #[cfg_attr(target_arch = "x86_64", path = "arch/x86_64.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "arch/aarch64.rs")]
 mod arch;
@@ -30,5 +31,6 @@ mod start;
 mod system;
 mod terminal;
 mod threads;
+mod vdso;
 
 pub use platform::PLATFORM;

@@ -3,8 +3,9 @@
 
 use core::mem::MaybeUninit;
 
+use linux_raw_sys::errno::{ENOSYS, EPERM};
 use linux_raw_sys::general::{
-    AT_EMPTY_PATH, AT_FDCWD, AT_NO_AUTOMOUNT, STATX_BASIC_STATS, STATX_BTIME, statfs, statx, timespec,
+    AT_EMPTY_PATH, AT_FDCWD, AT_NO_AUTOMOUNT, STATX_BASIC_STATS, STATX_BTIME, stat, statfs, statx, timespec,
 };
 
 use crate::shared::uninterrupted;
@@ -19,18 +20,34 @@ fn device(major: u32, minor: u32) -> u64 {
     (major & !0xfff) << 32 | (minor & !0xff) << 12 | (major & 0xfff) << 8 | minor & 0xff
 }
 
-/// Stores a file's attributes in the order that `FileStatus.java` names.
+/// A file's attributes, in the order that `FileStatus.java` names.
+type Status = [i64; 17];
+
+macro_rules! longs {
+    ($($value:expr),*) => { [$($value as i64),*] };
+}
+
+/// Gives a call's result, and the structure that it has filled in.
+///
+/// # Safety
+/// The structure holds only integers.
+unsafe fn filled_by<T>(call: impl Fn(*mut T) -> isize) -> (i32, T) {
+    let mut structure = MaybeUninit::<T>::zeroed();
+    let result = uninterrupted(|| call(structure.as_mut_ptr()));
+    // SAFETY: zeros are valid for it, and so is whatever the call has stored.
+    (result as i32, unsafe { structure.assume_init() })
+}
+
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_status(directory: i32, path: *const u8, flags: u32, out: &mut MaybeUninit<[i64; 17]>) -> i32 {
+unsafe extern "C" fn rt_status(directory: i32, path: *const u8, flags: u32, out: &mut MaybeUninit<Status>) -> i32 {
     let (path, flags) = or_itself(path, flags | AT_NO_AUTOMOUNT);
-    let mut status = MaybeUninit::<statx>::zeroed();
     let wanted = STATX_BASIC_STATS | STATX_BTIME;
     // SAFETY: the path is a C string, and the call stores one `statx`.
-    let result = uninterrupted(|| unsafe { syscall!(__NR_statx, directory, path, flags, wanted, status.as_mut_ptr()) });
-    // SAFETY: it holds only integers, and began as zeros.
-    let s = unsafe { status.assume_init() };
-    macro_rules! longs {
-        ($($value:expr),*) => { [$($value as i64),*] };
+    let (result, s) = unsafe { filled_by::<statx>(|s| syscall!(__NR_statx, directory, path, flags, wanted, s)) };
+    // Linux has had the call since 4.11. A sandbox that does not know it gives either error.
+    if matches!(-result as u32, ENOSYS | EPERM) {
+        // SAFETY: the path is a C string.
+        return unsafe { status_without_creation_time(directory, path, flags, out) };
     }
     out.write(longs!(
         s.stx_mode,
@@ -51,17 +68,47 @@ unsafe extern "C" fn rt_status(directory: i32, path: *const u8, flags: u32, out:
         s.stx_btime.tv_nsec,
         s.stx_mask & STATX_BTIME
     ));
-    result as i32
+    result
+}
+
+/// # Safety
+/// The path is a C string.
+unsafe fn status_without_creation_time(
+    directory: i32,
+    path: *const u8,
+    flags: u32,
+    out: &mut MaybeUninit<Status>,
+) -> i32 {
+    // SAFETY: the call stores one `stat`.
+    let (result, s) = unsafe { filled_by::<stat>(|s| syscall!(__NR_newfstatat, directory, path, s, flags)) };
+    out.write(longs!(
+        s.st_mode,
+        s.st_ino,
+        s.st_dev,
+        s.st_rdev,
+        s.st_nlink,
+        s.st_uid,
+        s.st_gid,
+        s.st_size,
+        s.st_atime,
+        s.st_atime_nsec,
+        s.st_mtime,
+        s.st_mtime_nsec,
+        s.st_ctime,
+        s.st_ctime_nsec,
+        0,
+        0,
+        0
+    ));
+    result
 }
 
 /// Stores the block size, the numbers of all, free and usable blocks, and the length of the longest name.
 fn space(out: &mut MaybeUninit<[i64; 5]>, call: impl Fn(*mut statfs) -> isize) -> i32 {
-    let mut space = MaybeUninit::<statfs>::zeroed();
-    let result = uninterrupted(|| call(space.as_mut_ptr()));
-    // SAFETY: it holds only integers, and began as zeros.
-    let space = unsafe { space.assume_init() };
+    // SAFETY: a `statfs` holds only integers.
+    let (result, space) = unsafe { filled_by(call) };
     out.write([space.f_frsize, space.f_blocks, space.f_bfree, space.f_bavail, space.f_namelen]);
-    result as i32
+    result
 }
 
 #[unsafe(no_mangle)]

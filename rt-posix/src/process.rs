@@ -3,12 +3,14 @@
 //! The child shares this process's memory until it executes the program, as after `vfork`, so that starting one costs
 //! the same whatever the heap's size. It reports a failure through a pipe, because QEMU makes such a child a copy.
 
+use core::ffi::CStr;
 use core::mem::{MaybeUninit, offset_of};
 
 use linux_raw_sys::general::{
-    _NSIG, CLD_EXITED, CLONE_SETTLS, CLONE_VFORK, CLONE_VM, F_DUPFD_CLOEXEC, O_CLOEXEC, P_PID, SIG_SETMASK, SIGCHLD,
-    WEXITED, WNOWAIT, siginfo_t,
+    _NSIG, AT_FDCWD, CLD_EXITED, CLONE_SETTLS, CLONE_VFORK, CLONE_VM, F_DUPFD_CLOEXEC, O_CLOEXEC, O_RDONLY, P_PID,
+    RLIMIT_NOFILE, SIG_SETMASK, SIGCHLD, WEXITED, WNOWAIT, linux_dirent64, siginfo_t,
 };
+use rt_core::options::parse_number;
 
 use crate::shared::command::{Command, STANDARD_STREAMS};
 use crate::shared::{opening, uninterrupted};
@@ -32,8 +34,11 @@ struct Launch<'a> {
 }
 
 /// Gives the new process's id, once it runs the program.
+///
+/// # Safety
+/// The command is well formed.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_spawn(command: &Command) -> i32 {
+pub unsafe extern "C" fn rt_spawn(command: &Command) -> i32 {
     let mut pipe = [0i32; 2];
     // SAFETY: the call stores two descriptors.
     if let error @ ..0 = opening(|| unsafe { syscall!(__NR_pipe2, &raw mut pipe, O_CLOEXEC) }) {
@@ -96,8 +101,7 @@ unsafe fn prepare(command: &Command, report: i32) -> Result<(), u32> {
         for (stream, source) in sources.into_iter().enumerate() {
             checked(syscall!(__NR_dup3, checked(source)?, stream, 0))?;
         }
-        close_range(STANDARD_STREAMS, report - 1);
-        close_range(report + 1, i32::MAX);
+        close_all_but(report);
         if !command.directory.is_null() {
             checked(syscall!(__NR_chdir, command.directory))?;
         }
@@ -106,15 +110,50 @@ unsafe fn prepare(command: &Command, report: i32) -> Result<(), u32> {
     Ok(())
 }
 
+/// Closes every descriptor but the standard streams and one above them.
+///
 /// # Safety
-/// Nothing uses these descriptors again.
-unsafe fn close_range(first: i32, last: i32) {
-    // SAFETY: neither call touches memory.
+/// This is the child.
+unsafe fn close_all_but(kept: i32) {
+    // SAFETY: no call touches memory, and the descriptors are the child's own.
     unsafe {
-        // Linux has had the first since 5.9.
-        if first <= last && syscall!(__NR_close_range, first, last, 0) < 0 {
-            let last = system::raise_descriptor_limit().min(last as u64) as i32;
-            (first..=last).for_each(|descriptor| _ = syscall!(__NR_close, descriptor));
+        let close_range = |first: i32, last: i32| first > last || syscall!(__NR_close_range, first, last, 0) == 0;
+        // Linux has had the call since 5.9.
+        if close_range(STANDARD_STREAMS, kept - 1) && close_range(kept + 1, i32::MAX) {
+            return;
+        }
+        let close = |descriptor: i32| {
+            if descriptor >= STANDARD_STREAMS && descriptor != kept {
+                syscall!(__NR_close, descriptor);
+            }
+        };
+        // The limit may be a billion, so trying each number is the last resort.
+        if for_each_descriptor(close).is_none() {
+            (0..system::limit(RLIMIT_NOFILE).rlim_cur.min(i32::MAX as u64) as i32).for_each(close);
+        }
+    }
+}
+
+/// Visits the descriptors that `/proc` lists. `None` if it cannot be read. It leaves one open until `execve`.
+fn for_each_descriptor(visit: impl Fn(i32)) -> Option<()> {
+    const LENGTH: usize = offset_of!(linux_dirent64, d_reclen);
+    const NAME: usize = offset_of!(linux_dirent64, d_name);
+    // SAFETY: the path is a C string.
+    let folder = unsafe { syscall!(__NR_openat, AT_FDCWD, c"/proc/self/fd".as_ptr(), O_RDONLY | O_CLOEXEC) };
+    let mut buffer = [0u8; 512];
+    loop {
+        // SAFETY: the kernel writes no more than the buffer's length. If the folder did not open, the call fails.
+        let filled = unsafe { syscall!(__NR_getdents64, folder, buffer.as_mut_ptr(), buffer.len()) };
+        let mut entries = buffer.get(..checked(filled).ok()? as usize)?;
+        if entries.is_empty() {
+            return Some(());
+        }
+        while let Some(length) = entries.get(LENGTH..).and_then(<[u8]>::first_chunk) {
+            let name = CStr::from_bytes_until_nul(entries.get(NAME..)?).ok()?;
+            if let Some(descriptor) = parse_number(name.to_bytes()).filter(|&number| number != folder as usize) {
+                visit(descriptor as i32);
+            }
+            entries = entries.get(u16::from_ne_bytes(*length).into()..)?;
         }
     }
 }
@@ -141,7 +180,7 @@ unsafe fn restore_signals() {
 /// Waits for a child to end, and gives its exit code, or 128 more than the signal that killed it.
 /// Unless it `reaps`, the child can be waited for again.
 #[unsafe(no_mangle)]
-extern "C" fn rt_wait_process(process: i32, reaps: u32) -> i32 {
+pub extern "C" fn rt_wait_process(process: i32, reaps: u32) -> i32 {
     let mut info = MaybeUninit::<siginfo_t>::zeroed();
     let options = if reaps != 0 { WEXITED } else { WEXITED | WNOWAIT };
     // SAFETY: the call stores one `siginfo_t`, which holds only integers and began as zeros.

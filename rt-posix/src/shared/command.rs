@@ -8,9 +8,9 @@ pub const STANDARD_STREAMS: i32 = 3;
 #[repr(C)]
 pub struct Command {
     /// The files to try, in order.
-    candidates: *const *const u8,
+    pub candidates: *const *const u8,
     /// The word before the first is free, for a shell's name.
-    arguments: *mut *const u8,
+    pub arguments: *mut *const u8,
     pub environment: *const *const u8,
     /// Null for this process's own.
     pub directory: *const u8,

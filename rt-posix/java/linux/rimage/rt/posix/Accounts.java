@@ -1,11 +1,18 @@
 package rimage.rt.posix;
 
-/** Users and groups, from their files. */
+import rimage.rt.Builder;
+import rimage.rt.NativeMemory;
+import rimage.rt.annotate.Transition;
+
+/** Users and groups: from their files, and then from the other sources that {@code nsswitch.conf} names, such as LDAP. */
 final class Accounts {
     /** The fields of a line. */
     private static final int NAME = 0;
     private static final int ID = 2;
     private static final int HOME = 5;
+
+    /** The last key that the other sources were asked for, and their answer. A folder's files mostly have one owner. */
+    private static volatile String[] lastUser, lastGroup;
 
     private Accounts() {}
 
@@ -35,8 +42,31 @@ final class Accounts {
                 return field(line, wanted);
             }
         }
-        return null;
+        String line = Builder.isBuilding() ? "" : askOtherSources(isGroup, value);
+        return value.equals(field(line, key)) ? field(line, wanted) : null;
     }
+
+    /** A line as in the file, or any other text if there is no such account. */
+    private static String askOtherSources(boolean isGroup, String key) {
+        String[] last = isGroup ? lastGroup : lastUser;
+        if (last != null && last[0].equals(key)) {
+            return last[1];
+        }
+        long buffer = NativeMemory.buffer();
+        CString name = new CString(key);
+        int length = getent(isGroup, name.address, buffer, NativeMemory.BUFFER_SIZE);
+        name.close();
+        last = new String[] {key, NativeMemory.decode(NativeMemory.bytes(buffer, length))};
+        if (isGroup) {
+            lastGroup = last;
+        } else {
+            lastUser = last;
+        }
+        return last[1];
+    }
+
+    @Transition("rt_getent")
+    private static native int getent(boolean isGroup, long key, long buffer, long bytes);
 
     private static String field(String line, int index) {
         int start = 0;

@@ -2,6 +2,7 @@ package rimage.rt.posix;
 
 /** Linux's error numbers, and the texts that HotSpot gets for them from glibc. */
 class ErrorNumbers {
+    static final int EPERM = 1;
     static final int ENOENT = 2;
     static final int EINTR = 4;
     static final int EBADF = 9;

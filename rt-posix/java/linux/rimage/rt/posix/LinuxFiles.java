@@ -45,8 +45,14 @@ final class LinuxFiles {
         };
     }
 
+    /** An old sandbox gives {@code EPERM} for a call that it does not know. The next way to copy meets a true one again. */
+    private static long tryCopyRange(int from, long fromOffset, int to, long toOffset, long bytes) {
+        long result = copyRange(from, fromOffset, to, toOffset, bytes);
+        return result == -Errno.EPERM ? -Errno.ENOSYS : result;
+    }
+
     static long copy(int from, long offset, int to, long bytes) {
-        long result = copyRange(from, offset, to, CURRENT, bytes);
+        long result = tryCopyRange(from, offset, to, CURRENT, bytes);
         // Some kernels copy nothing from a file whose size they do not know.
         return result == 0 || isRefused(result) ? sendFile(from, offset, to, bytes) : result;
     }
@@ -68,7 +74,7 @@ final class LinuxFiles {
         static long transferFrom0(
                 Target_FileDescriptor from, Target_FileDescriptor to, long position, long count, boolean appends)
                 throws IOException {
-            long result = appends ? -Errno.EINVAL : copyRange(from.fd, CURRENT, to.fd, position, count);
+            long result = appends ? -Errno.EINVAL : tryCopyRange(from.fd, CURRENT, to.fd, position, count);
             return isRefused(result) ? IoStatus.UNSUPPORTED_CASE : IoStatus.of(result);
         }
     }
