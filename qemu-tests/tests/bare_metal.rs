@@ -137,6 +137,31 @@ fn a_board_without_semihosting_uses_its_console_for_everything() {
 }
 
 #[test]
+fn a_board_starts_at_el3_with_system_errors_unmasked_unless_it_has_a_gic_v3() {
+    let object = tempfile::NamedTempFile::with_suffix(".o").unwrap();
+    run(Command::new("aarch64-linux-gnu-gcc").args(["-c", &fixture("masks.s"), "-o"]).arg(object.path())).succeeded();
+    let start = |keys: &str, machines: &[&str]| -> Vec<Outcome> {
+        let build = |spec: &str| {
+            Image::build([&fixture("Masks.java"), "-Ob", "--target", spec, "--link", object.path().to_str().unwrap()])
+        };
+        let image = with_board(&format!(r#""ram-size": "16m"{keys}"#), build);
+        let options = "-m 16 -nodefaults -display none -serial stdio -semihosting -kernel".split(' ');
+        let qemu = |machine: &str| {
+            run(Command::new("qemu-system-aarch64").args(machine.split(' ')).args(options.clone()).arg(image.path()))
+        };
+        machines.iter().copied().map(qemu).collect()
+    };
+    // Only the first has the register with SMPEN, which QEMU accepts and ignores.
+    for outcome in start("", &["-M virt,secure=on -cpu cortex-a53", "-M virt,secure=on -cpu neoverse-n1"]) {
+        assert_eq!(outcome.succeeded().text(), "unmasked\n");
+    }
+    let gic = r#", "interrupts": { "kind": "gic-v3", "distributor": "0x08000000", "redistributor": "0x080a0000" }"#;
+    let refused = start(gic, &["-M virt,secure=on,gic-version=3 -cpu cortex-a53"]).remove(0);
+    assert_eq!(refused.status.code(), Some(1));
+    assert!(refused.stderr.starts_with("error: the image was entered at EL3"), "{}", refused.stderr);
+}
+
+#[test]
 fn another_machine_takes_only_a_spec() {
     let spec = example("raspberry-pi-3.json");
     let outcome = run(Image::build([&fixture("Turns.java"), "--target", &spec]).command().arg(""));

@@ -3,6 +3,7 @@
 //! Every Java method uses Cranelift's `tail` convention and keeps a frame pointer. The pinned register holds the
 //! thread. Cranelift does not know that objects move, so [`spills`] decides where references wait out a collection.
 
+mod cortex_a53;
 mod details;
 mod emit;
 mod liveness;

@@ -110,6 +110,9 @@ impl Workspace {
         if shared.target.runtime.is_darwin() && self.context.func.signature.call_conv == isa::CallConv::PreserveAll {
             leave_x18_alone(&mut bytes);
         }
+        if shared.target.may_run_on_cortex_a53() {
+            crate::cortex_a53::avoid_erratum_835769(&mut bytes);
+        }
         let moved = |offset| offsets.get(offset).min(bytes.len() as u32);
         let details = shared.options.positions.then(|| Details::of(code, &notes, isa, shared.target.isa, &moved));
         Ok(Compiled {

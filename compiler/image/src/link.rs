@@ -40,6 +40,7 @@ pub fn link(
         command.arg(format!("--image-base={:#x}", origins.image));
         command.arg(format!("--section-start={DATA_SECTION}={:#x}", origins.data));
     }
+    command.args(target.may_run_on_cortex_a53().then_some("--fix-cortex-a53-843419"));
     command.args((!symbols).then_some("--strip-all")).args(&target.link_args);
     run(command, object, runtime, output).map_err(|error| match error {
         Error::LinkerFailed(text) if text.contains(board::DOES_NOT_FIT) => Error::DoesNotFit(target.name.clone()),

@@ -203,6 +203,11 @@ impl Target {
         self.runtime == Runtime::Posix && !self.references.is_based()
     }
 
+    /// Whether its code must avoid that CPU's errata. One that needs LSE does not start there.
+    pub fn may_run_on_cortex_a53(&self) -> bool {
+        self.isa == Isa::Aarch64 && !self.has_feature("lse")
+    }
+
     /// A built-in target by name or alias, or a spec file if `name` ends in `.json`.
     pub fn find(name: &str) -> Result<Target, Error> {
         spec::resolve(name)

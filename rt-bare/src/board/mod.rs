@@ -10,7 +10,7 @@ use core::cell::Cell;
 use core::ffi::CStr;
 use core::sync::atomic::Ordering::SeqCst;
 
-use rimage_abi::board::{Board, PowerOff};
+use rimage_abi::board::{Board, Interrupts, PowerOff};
 use rt_core::options::parse_number;
 use rt_core::report::{FATAL_EXIT_CODE, Line};
 use rt_core::{Stream, dump};
@@ -38,6 +38,9 @@ unsafe extern "C" {
 /// A UART's input has no end, unless `rimage exec` names its size in place of the program.
 static INPUT_LEFT: OneCore<Cell<Option<usize>>> = OneCore(Cell::new(None));
 
+/// The exception level at which the boot loader entered the image.
+static ENTRY_LEVEL: OneCore<Cell<u8>> = OneCore(Cell::new(0));
+
 /// A device's register of 32 bits.
 #[derive(Clone, Copy)]
 struct Register(u64);
@@ -54,9 +57,19 @@ impl Register {
     }
 }
 
-unsafe extern "C" fn boot() -> ! {
+unsafe extern "C" fn boot(entry_level: u8) -> ! {
+    ENTRY_LEVEL.set(entry_level);
     uart::start();
     semihosting::start();
+    // SAFETY: the vectors are in place. From here on a write that the bus refuses is reported, and not lost.
+    unsafe { asm!("msr daifclr, 4", options(nostack)) };
+    if entry_level == 3 && BOARD.interrupts == Interrupts::GicV3 {
+        write_error(
+            b"error: the image was entered at EL3, where it cannot set up a GICv3\n  \
+              fix: enter it at EL2 or EL1, from firmware that has done so\n",
+        );
+        stop(1);
+    }
     // SAFETY: the header is constant.
     timer::start(unsafe { rimage_header.has_polls } != 0);
     let free = &raw const rimage_bss_end as usize..BOARD.ram_end as usize;
@@ -85,7 +98,11 @@ unsafe extern "C" fn boot() -> ! {
 unsafe extern "C" fn write(stream: i32, bytes: *const u8, count: usize) {
     // SAFETY: the runtime passes a slice.
     let bytes = unsafe { core::slice::from_raw_parts(bytes, count) };
-    if stream == 1 || !semihosting::write_error(bytes) {
+    if stream == 1 { uart::write(bytes) } else { write_error(bytes) }
+}
+
+fn write_error(bytes: &[u8]) {
+    if !semihosting::write_error(bytes) {
         uart::write(bytes);
     }
 }
@@ -120,6 +137,7 @@ unsafe extern "C" fn entropy(bytes: *mut u8, count: usize) -> i32 {
 
 unsafe extern "C" fn crash(syndrome: usize, pc: usize, address: usize, frame_pointer: usize) -> ! {
     const DATA_ABORT: usize = 0x25;
+    const SYSTEM_ERROR: usize = 0x2f;
     // A second crash, in the report or in a device of the spec, must not be reported in the same way.
     if !HAS_STARTED.swap(false, SeqCst) {
         semihosting::write_error(b"fatal error: the processor took an exception; check the addresses in the spec\n");
@@ -129,6 +147,8 @@ unsafe extern "C" fn crash(syndrome: usize, pc: usize, address: usize, frame_poi
     let mut line = Line::new(&PLATFORM, Stream::Error);
     if syndrome >> 26 == DATA_ABORT {
         line.text("fatal error: cannot access the address 0x").number(address, 16);
+    } else if syndrome >> 26 == SYSTEM_ERROR {
+        line.text("fatal error: the board refused an earlier access (SError)");
     } else {
         line.text("fatal error: the processor took an exception");
     }
@@ -154,12 +174,18 @@ fn stop(code: i32) -> ! {
 fn power_off() -> ! {
     const SYSTEM_OFF: usize = 0x8400_0008;
     timer::stop();
+    // PSCI is firmware at a level above the image's entry.
+    let firmware_level = if BOARD.power_off == PowerOff::PsciHvc { 2 } else { 3 };
     // SAFETY: the program has ended, so nothing depends on what the board's firmware does.
     unsafe {
         match BOARD.power_off {
+            PowerOff::Halt => {}
+            _ if ENTRY_LEVEL.get() >= firmware_level => write_error(
+                b"error: cannot power off: the image was entered at the level of PSCI's firmware, or above it\n  \
+                  fix: enter it lower, or change `power-off` in the board's spec\n",
+            ),
             PowerOff::PsciHvc => asm!("hvc 0", in("x0") SYSTEM_OFF, clobber_abi("C")),
             PowerOff::PsciSmc => asm!("smc 0", in("x0") SYSTEM_OFF, clobber_abi("C")),
-            PowerOff::Halt => {}
         }
         loop {
             asm!("wfi");

@@ -13,10 +13,29 @@ rimage_reset:
     msr sctlr_el1, x0
     adr x1, .Lat_el1
     mov x2, 0x3c5               // EL1, with interrupts masked
-    mrs x0, currentel
-    cmp x0, 2 << 2
+    mrs x19, currentel
+    lsr x19, x19, 2             // the level of entry, for `boot`
+    cmp x19, 2
     b.lo .Lat_el1
     b.eq .Lat_el2
+    // No firmware has run before this one. Arm's Cortex-A34, A35, A53, A57, A72 and A73 must have SMPEN set in
+    // CPUECTLR_EL1 before their caches are on. No other CPU is known to have that bit.
+    mrs x0, midr_el1
+    lsr w3, w0, 24
+    cmp w3, 0x41
+    b.ne .Lleave_el3
+    ubfx w3, w0, 4, 12
+    .irp part, 0xd02, 0xd03, 0xd04, 0xd07, 0xd08, 0xd09
+    cmp w3, \part
+    b.eq .Ljoin_coherency
+    .endr
+    b .Lleave_el3
+.Ljoin_coherency:
+    mrs x0, s3_1_c15_c2_1
+    orr x0, x0, 1 << 6
+    msr s3_1_c15_c2_1, x0
+    isb
+.Lleave_el3:
     mov x0, 0x430               // EL1 is 64-bit, and stays secure
     msr scr_el3, x0
     msr cptr_el3, xzr
@@ -65,6 +84,7 @@ rimage_reset:
     adrp x0, .Lboot_stack_top
     add sp, x0, :lo12:.Lboot_stack_top
     bl {enable_mmu}
+    mov x0, x19
     b {boot}
 .Lother_core:
     wfi
