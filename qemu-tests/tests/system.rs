@@ -8,26 +8,29 @@ use qemu_tests::{Image, compile, compile_fixture, run};
 
 /// Each line is a name, and what the servers and the hosts file of `fixtures/names` make of it.
 const IPV4_LOOKUPS: &str = "\
-listed.test -> 192.0.2.7
-nickname -> 192.0.2.7
+listed.test -> 127.0.2.7
+nickname -> 127.0.2.7
 ignored.test -> Name or service not known
 localhost -> 127.0.0.1
-both.test -> 192.0.2.1
-both.test. -> 192.0.2.1
-short -> 192.0.2.1
+both.test -> 127.0.2.1
+both.test. -> 127.0.2.1
+short -> 127.0.2.1
 short. -> Name or service not known
-alias.test -> 192.0.2.2
+slow -> 127.0.2.1
+referred.test -> 127.0.2.1
+twice.test -> 127.0.0.1 127.0.2.8
+alias.test -> 127.0.2.2
 large.test -> 100 addresses
-forged.test -> 192.0.2.1
-lost.test -> 192.0.2.1
+forged.test -> 127.0.2.1
+lost.test -> 127.0.2.1
 empty.test -> No address associated with hostname
 failing.test -> Temporary failure in name resolution
 looping.test -> Temporary failure in name resolution
 cut.test -> Temporary failure in name resolution
 no..name -> Name or service not known
-192.0.2.7 -> listed.test
-192.0.2.1 -> both.test
-192.0.2.9 -> 192.0.2.9
+127.0.2.7 -> listed.test
+127.0.2.1 -> both.test
+127.0.2.9 -> 127.0.2.9
 ";
 
 #[test]
@@ -42,10 +45,11 @@ fn names_come_from_the_hosts_file_and_then_from_name_servers() {
     check("-Djava.net.preferIPv4Stack=true", IPV4_LOOKUPS);
     // Without IPv6 the JDK asks for no such address.
     if TcpListener::bind("[::1]:0").is_ok() {
-        check("-Djava.net.preferIPv6Addresses=false", "both.test -> 192.0.2.1 2001:db8:0:0:0:0:0:1\n");
+        check("-Djava.net.preferIPv6Addresses=false", "both.test -> 127.0.2.1 0:0:0:0:0:0:0:1\n");
+        check("-Djava.net.preferIPv6Addresses=system", "listed.test -> 0:0:0:0:0:0:0:1 127.0.2.7\n");
         check(
             "-Djava.net.preferIPv6Addresses=true",
-            "both.test -> 2001:db8:0:0:0:0:0:1 192.0.2.1\nlisted.test -> 2001:db8:0:0:0:0:0:7 192.0.2.7\n",
+            "both.test -> 0:0:0:0:0:0:0:1 127.0.2.1\nlisted.test -> 0:0:0:0:0:0:0:1 127.0.2.7\n",
         );
     }
 }
@@ -101,6 +105,49 @@ fn the_build_names_reachable_natives_that_have_no_implementation() {
     run(&mut image.command()).succeeded();
     let failed = run(image.command().arg("call"));
     assert!(failed.stderr.contains("UnsatisfiedLinkError: 'int Main.called(java.lang.String)'"), "{}", failed.stderr);
+}
+
+#[test]
+fn the_build_names_the_classes_whose_finalizers_would_run() {
+    let source = r#"
+        @SuppressWarnings("removal")
+        class Main {
+            static class Closing { protected void finalize() { System.out.println("closed"); } }
+            static class Heir extends Closing {}
+            static class Empty extends Closing { protected void finalize() {} }
+            static class Unused { protected void finalize() { System.out.println("unused"); } }
+            static class Overridden { protected void finalize() { System.out.println("overridden"); } }
+
+            public static void main(String[] args) {
+                Object quiet = new Overridden() { protected void finalize() {} };
+                System.out.println(java.util.List.of(new Heir(), new Empty(), quiet));
+            }
+        }"#;
+    let log = Image::of_class(&compile(&[("Main", source)], &[]), "Main", &["-Ob"]).log;
+    assert!(log.contains("which an image never calls:\n  Main$Closing\n  fix: "), "{log}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn asking_for_the_systems_proxies_fails_where_one_may_be_set() {
+    let source = r#"
+        import java.net.*;
+
+        class Main {
+            public static void main(String[] args) {
+                System.setProperty("java.net.useSystemProxies", "true");
+                System.out.print(ProxySelector.getDefault().select(URI.create("https://www.example.test/")));
+            }
+        }"#;
+    let image = Image::of_class(&compile(&[("Main", source)], &[]), "Main", &["-Ob"]);
+    let select = |variables: &[(&str, &str)]| run(Command::new(image.path()).env_clear().envs(variables.to_vec()));
+    let (proxy, desktop) = (("HTTPS_PROXY", "http://proxy.test:3128"), ("XDG_CURRENT_DESKTOP", "GNOME"));
+    for variables in [&[][..], &[proxy, ("no_proxy", "other.test,.example.test")], &[desktop, ("no_proxy", "*")]] {
+        assert_eq!(select(variables).succeeded().text(), "[DIRECT]");
+    }
+    for variables in [&[desktop][..], &[proxy, ("no_proxy", "ample.test")]] {
+        assert!(select(variables).stderr.contains("UnsupportedFeatureError: java.net.useSystemProxies"));
+    }
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod discover;
 mod doctor;
 mod embedded_options;
 mod exec;
+mod finalizers;
 mod home;
 mod hosted_options;
 mod inputs;

@@ -42,6 +42,7 @@ pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions,
     let reasons = options.emit.contains(&Emit::Report).then_some(reasons);
     let (classes, methods) = reached(universe, &program);
     report_natives(universe, &program, progress);
+    crate::finalizers::warning(universe, &program).inspect(|warning| progress.warn(warning));
     crate::native_code::warning(universe, &program, target).inspect(|warning| progress.warn(warning));
     if options.profiles.pgo_instrument {
         rimage_opt::instrument(universe, &mut snapshot, &mut program);

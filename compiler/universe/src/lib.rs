@@ -11,6 +11,7 @@ mod code;
 mod descriptor;
 mod error;
 mod field_layout;
+mod finalizers;
 mod helper;
 mod link;
 mod load;

@@ -9,7 +9,6 @@ import java.io.FileDescriptor;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
-import java.net.Proxy;
 import java.util.Properties;
 import rimage.rt.Builder;
 import rimage.rt.NativeMemory;
@@ -91,19 +90,5 @@ final class Protocols {
 
         @Delete
         private static native void convert0(int socket);
-    }
-
-    /** The system's proxies are known only to GNOME's or Apple's libraries, which an image does not load. */
-    @TargetClass(className = "sun.net.spi.DefaultProxySelector")
-    static final class Target_DefaultProxySelector {
-        @Substitute
-        private static boolean init() {
-            return false;
-        }
-
-        @Substitute
-        private Proxy[] getSystemProxies(String protocol, String host) {
-            return null;
-        }
     }
 }

@@ -17,7 +17,7 @@ final class SocketAddresses {
     static final int MAX_SIZE = 128;
 
     private static final int PORT = 2;
-    private static final int IPV4_ADDRESS = 4;
+    static final int IPV4_ADDRESS = 4;
     private static final int FLOW = 4;
     private static final int IPV6_ADDRESS = 8;
     private static final int SCOPE = 24;

@@ -7,12 +7,8 @@ import java.util.List;
 final class DnsClient {
     final DnsConfiguration configuration = new DnsConfiguration();
 
-    /** Whether a server has replied to the current questions, if only with a failure. */
-    private boolean wasHeard;
-
-    /** Asks each server in turn for the queries that are still open. False if none replied at all. */
-    boolean ask(DnsQuery... queries) {
-        wasHeard = false;
+    /** Asks each server in turn for the queries that are still open. */
+    void ask(DnsQuery... queries) {
         for (int attempt = 0; attempt < configuration.attempts; attempt++) {
             for (DnsConfiguration.Server server : configuration.servers) {
                 List<DnsQuery> open = new ArrayList<>();
@@ -22,14 +18,13 @@ final class DnsClient {
                     }
                 }
                 if (open.isEmpty()) {
-                    return true;
+                    return;
                 }
                 for (DnsQuery query : configuration.usesTcp ? open : askByUdp(server, open)) {
                     askByTcp(server, query);
                 }
             }
         }
-        return wasHeard;
     }
 
     /** Gives the queries whose replies were cut short. The kernel picks the port, and drops packets of others. */
@@ -44,7 +39,6 @@ final class DnsClient {
             for (byte[] reply; !waiting.isEmpty() && (reply = socket.receivePacket()) != null; ) {
                 for (int i = 0; i < waiting.size(); i++) {
                     if (waiting.get(i).isRepliedBy(reply)) {
-                        wasHeard = true;
                         DnsQuery query = waiting.remove(i--);
                         if (DnsQuery.isTruncated(reply)) {
                             truncated.add(query);
@@ -68,7 +62,6 @@ final class DnsClient {
             byte[] length = socket == null || socket.send(framed) < 0 ? null : socket.receiveExactly(Short.BYTES);
             byte[] reply = length == null ? null : socket.receiveExactly(DnsQuery.number(length, 0));
             if (reply != null && query.isRepliedBy(reply)) {
-                wasHeard = true;
                 query.accept(reply);
             }
         }

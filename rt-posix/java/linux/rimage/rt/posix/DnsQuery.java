@@ -23,10 +23,13 @@ final class DnsQuery {
     private static final int FLAGS = 2;
     private static final int QUESTIONS = 4;
     private static final int ANSWERS = 6;
+    private static final int ADDITIONAL = 10;
     private static final int HEADER_SIZE = 12;
     private static final int IS_REPLY = 0x8000;
+    private static final int IS_AUTHORITATIVE = 0x400;
     private static final int IS_TRUNCATED = 0x200;
     private static final int WANTS_RECURSION = 0x100;
+    private static final int OFFERS_RECURSION = 0x80;
     private static final int STATUS = 0xf;
     private static final int NAME_ERROR = 3;
 
@@ -123,10 +126,10 @@ final class DnsQuery {
         return (number(reply, FLAGS) & IS_TRUNCATED) != 0;
     }
 
-    /** A server's failure, or a malformed reply, leaves the query open. */
+    /** A server's failure, a referral or a malformed reply leaves the query open. */
     void accept(byte[] reply) {
         int status = number(reply, FLAGS) & STATUS;
-        if (status != 0) {
+        if (status != 0 || isReferral(reply)) {
             state = status == NAME_ERROR ? NO_SUCH_NAME : OPEN;
             return;
         }
@@ -137,6 +140,12 @@ final class DnsQuery {
             addresses.clear();
             names.clear();
         }
+    }
+
+    /** An empty reply says nothing of the name if its server neither owns the zone nor asks others. */
+    private static boolean isReferral(byte[] reply) {
+        return (number(reply, FLAGS) & (IS_AUTHORITATIVE | OFFERS_RECURSION)) == 0
+                && number(reply, ANSWERS) == 0 && number(reply, ADDITIONAL) == 0;
     }
 
     /** Takes the records of the name, or of the one that a chain of aliases leads to. */

@@ -31,7 +31,7 @@ final class HostNames {
                 found.add(new Host(address, 0));
             }
         }
-        return found;
+        return AddressOrder.sorted(found);
     }
 
     static String name(byte[] address) throws UnknownHostException {
@@ -69,13 +69,13 @@ final class HostNames {
         return name.equalsIgnoreCase("localhost") || name.equalsIgnoreCase("localhost.");
     }
 
-    /** Tries the name in each domain of the search list, until one has addresses. */
+    /** Tries the name in each domain of the search list, until one has addresses. No failure or silence ends the search. */
     private static List<byte[]> search(String name, boolean wantsIPv4, boolean wantsIPv6) throws UnknownHostException {
         DnsClient client = new DnsClient();
         String failure = UNKNOWN;
         for (String candidate : client.configuration.candidates(name)) {
             DnsQuery[] queries = DnsQuery.ofName(candidate, wantsIPv4, wantsIPv6);
-            boolean wasHeard = client.ask(queries);
+            client.ask(queries);
             List<byte[]> addresses = new ArrayList<>();
             for (DnsQuery query : queries) {
                 addresses.addAll(query.addresses);
@@ -87,8 +87,6 @@ final class HostNames {
             }
             if (!addresses.isEmpty()) {
                 return addresses;
-            } else if (!wasHeard) {
-                break;
             }
         }
         throw new UnknownHostException(name + ": " + failure);

@@ -2,6 +2,8 @@ package rimage.rt.posix;
 
 import java.net.SocketException;
 import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
@@ -13,6 +15,7 @@ final class InterfaceTable {
 
     /** A line for each address: its digits, the interface's index, the prefix's length, two more numbers, a name. */
     private static final String IPV6_TABLE = "/proc/net/if_inet6";
+    private static final String IPV6_LOOPBACK = "00000000000000000000000000000001";
 
     private static final int SIOCGIFCONF = 0x8912;
     private static final int SIOCGIFFLAGS = 0x8913;
@@ -77,23 +80,56 @@ final class InterfaceTable {
         return NativeMemory.bytes(Sockets.checkPlainly(ask(SIOCGIFHWADDR, name)) + Short.BYTES, HARDWARE_ADDRESS_SIZE);
     }
 
+    /** Whether an address of IPv6 other than the loopback is set up. */
+    static boolean hasOuterIPv6Address() {
+        for (List<String> row : SystemFile.table(IPV6_TABLE)) {
+            if (!row.getFirst().equals(IPV6_LOOPBACK)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** That of the subnet in which the machine has this address of IPv4, or 32. */
+    static int prefixLength(byte[] address) {
+        for (Assignment assignment : assignments()) {
+            long mask = Arrays.equals(assignment.address, address) ? ask(SIOCGIFNETMASK, assignment.name) : -1;
+            if (mask >= 0) {
+                return Integer.bitCount(NativeMemory.UNSAFE.getInt(mask + SocketAddresses.IPV4_ADDRESS));
+            }
+        }
+        return Integer.SIZE;
+    }
+
     static void listIPv4(NetworkInterfaces to) throws SocketException, UnknownHostException {
+        for (Assignment assignment : assignments()) {
+            add(to, assignment.name, assignment.address);
+        }
+    }
+
+    /** An interface, and one of its addresses of IPv4. */
+    private record Assignment(String name, byte[] address) {}
+
+    /** Empty if the kernel does not say. */
+    private static List<Assignment> assignments() {
+        List<Assignment> found = new ArrayList<>();
         // An `ifconf` is the size of a list and its address. Without one, the kernel gives the size that it needs.
         long configuration = NativeMemory.buffer();
         Imports.fill(null, configuration, 2 * Long.BYTES, 0);
         if (query(SIOCGIFCONF, configuration) < 0) {
-            return;
+            return found;
         }
         int size = Math.max(NativeMemory.UNSAFE.getInt(configuration), NativeMemory.BUFFER_SIZE / 8);
         long list = NativeMemory.allocate(size);
         try {
             NativeMemory.UNSAFE.putInt(configuration, size);
             NativeMemory.UNSAFE.putLong(configuration + Long.BYTES, list);
-            Sockets.checkPlainly(query(SIOCGIFCONF, configuration));
-            long end = list + NativeMemory.UNSAFE.getInt(configuration);
+            long end = query(SIOCGIFCONF, configuration) < 0 ? list : list + NativeMemory.UNSAFE.getInt(configuration);
             for (long entry = list; entry < end; entry += REQUEST_SIZE) {
-                add(to, NativeMemory.decode(NativeMemory.bytes(entry)), SocketAddresses.hostBytes(entry + NAME_SIZE));
+                String name = NativeMemory.decode(NativeMemory.bytes(entry));
+                found.add(new Assignment(name, SocketAddresses.hostBytes(entry + NAME_SIZE)));
             }
+            return found;
         } finally {
             Imports.free(list);
         }

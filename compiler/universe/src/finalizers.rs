@@ -1,0 +1,16 @@
+//! Finds the finalizers that HotSpot would run.
+
+use crate::classfile::Bytecode;
+use crate::universe::Body;
+use crate::{ClassId, MethodId, Phase, Universe};
+
+impl Universe {
+    /// The `finalize` that a class declares or inherits, unless that only returns. Nothing is loaded or linked.
+    pub fn finalizer(&self, class: ClassId) -> Option<MethodId> {
+        let mut ancestry = std::iter::successors(Some(class), |&class| self[class].superclass);
+        let method = ancestry.find_map(|class| self.declared_method(class, "finalize", "()V"))?;
+        let Body::Bytecode(file, index) = self.methods[method].body(Phase::Run) else { return Some(method) };
+        let bytecode = Bytecode::decode(file.methods[*index].code.as_ref()?, &file.pool).ok()?;
+        (bytecode.ops.len() > 1).then_some(method)
+    }
+}
