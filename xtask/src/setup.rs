@@ -20,7 +20,7 @@ pub enum Needs {
 }
 
 /// Each program, its packages, and what first needs it.
-const TOOLS: [(&str, &str, Needs); 13] = [
+const TOOLS: [(&str, &str, Needs); 14] = [
     ("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu libc6-dev-arm64-cross", Needs::QuickTests),
     ("curl", "curl", Needs::QuickTests),
     ("gdb", "gdb", Needs::QuickTests),
@@ -28,6 +28,7 @@ const TOOLS: [(&str, &str, Needs); 13] = [
     ("skopeo", "skopeo", Needs::QuickTests),
     ("unshare", "util-linux", Needs::QuickTests),
     ("chromium", "chromium", Needs::Everything),
+    ("ip", "iproute2", Needs::Everything),
     ("llvm-dwarfdump", "llvm", Needs::Everything),
     ("mvn", "maven", Needs::Everything),
     ("npm", "npm", Needs::Everything),
