@@ -39,7 +39,7 @@ fn under_a_limit_on_memory_an_image_runs_or_throws() {
     }
 
     assert_eq!(numbers("-v 4000000", "-Xmx64m virtual 20000"), [20_000, 0]);
-    let [waited, refused] = numbers("-v 400000", "-Xmx64m -Djdk.virtualThreadScheduler.parallelism=2 virtual 5000");
+    let [waited, refused] = numbers("-v 400000", "-Xmx64m -J-Djdk.virtualThreadScheduler.parallelism=2 virtual 5000");
     assert!(waited > 1000 && refused > 1000, "{waited} and {refused}");
 }
 
@@ -64,7 +64,7 @@ fn addresses_are_sorted_as_by_glibc_and_accounts_come_from_getent() {
                 ip link set lo up && ip address add 10.1.2.5/24 dev lo";
     for script in [ipv4, &format!("{ipv4} && ip address add 2001:db8::2/64 dev lo && ip route add 2000::/4 dev lo")] {
         let option = "-Djava.net.preferIPv6Addresses=system";
-        let ours = isolated(script, Command::new(image.path()).args([option, "many"]), folder.path());
+        let ours = isolated(script, Command::new(image.path()).args([&format!("-J{option}"), "many"]), folder.path());
         ours.assert_same_as(&isolated(script, hotspot().args([option, &source, "many"]), folder.path()));
     }
 
