@@ -37,6 +37,7 @@ fn under_a_limit_on_memory_an_image_runs_or_throws() {
     for mebibytes in numbers("-d 100000", "-Xmx1g heap") {
         assert!((60..98).contains(&mebibytes), "{mebibytes}");
     }
+    assert!(numbers("-d 40000", "-Xmx1g heap")[1] > 10);
 
     assert_eq!(numbers("-v 4000000", "-Xmx64m virtual 20000"), [20_000, 0]);
     let [waited, refused] = numbers("-v 400000", "-Xmx64m -J-Djdk.virtualThreadScheduler.parallelism=2 virtual 5000");

@@ -227,6 +227,9 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
             space::reserve(platform, image, &options)
         }
     };
+    // This comes first, since the heap can make do with less.
+    let stack =
+        platform.reserve_dirty(size).unwrap_or_else(|| cannot_reserve(platform, "the stack; try a smaller -Xss"));
     // SAFETY: `space::reserve` has just reserved the region, aligned and above the image, and the cards.
     let heap = unsafe { Heap::new(platform, memory, image.header, region, options.heap) };
     let heap = heap.unwrap_or_else(|| cannot_reserve(platform, "the heap"));
@@ -256,7 +259,5 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
     runtime.main.name.set(Name::new(b"main"));
     runtime.world.lock(platform).threads.add(&runtime.main);
 
-    let stack =
-        platform.reserve_dirty(size).unwrap_or_else(|| cannot_reserve(platform, "the stack; try a smaller -Xss"));
     MainThread { stack: stack.as_ptr() as usize..stack.as_ptr() as usize + size, arguments }
 }
