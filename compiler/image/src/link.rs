@@ -5,12 +5,14 @@ use std::process::Command;
 use std::{env, fs};
 
 use rimage_layout::Origins;
-use rimage_target::{Format, Target};
+use rimage_target::{Format, Runtime, Target};
 
 use crate::{DATA_SECTION, Error, board, macho};
 
 /// What Rust's `core` brings describes mostly code that the link drops, and would not pass a verifier.
 const OWN_DEBUG_SECTIONS: &str = "OVERWRITE_SECTIONS { /DISCARD/ : { *.a:*(.debug_*) } }";
+/// Rust's `core` brings tables for unwinding. Without a debugger or a C library, nothing reads them.
+const NO_UNWIND_TABLES: &str = "OVERWRITE_SECTIONS { /DISCARD/ : { *(.eh_frame .gcc_except_table*) } }";
 
 /// The executable keeps its function names and debug information if `symbols` is set.
 pub fn link(
@@ -31,9 +33,9 @@ pub fn link(
         fs::write(&script, board::linker_script(board)).map_err(|cause| Error::Io { path: script.clone(), cause })?;
         command.arg("--script").arg(script);
     }
-    if symbols {
-        let script = Path::new(".").join(output).with_added_extension("debug.ld");
-        fs::write(&script, OWN_DEBUG_SECTIONS).map_err(|cause| Error::Io { path: script.clone(), cause })?;
+    if symbols || target.runtime == Runtime::Posix {
+        let script = Path::new(".").join(output).with_added_extension("discard.ld");
+        fs::write(&script, if symbols { OWN_DEBUG_SECTIONS } else { NO_UNWIND_TABLES }).map_err(|cause| Error::Io { path: script.clone(), cause })?;
         command.arg("--script").arg(script);
     }
     if !target.references.is_based() {
