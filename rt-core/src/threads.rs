@@ -188,7 +188,7 @@ impl Threads {
             None => self.first = next,
         }
         thread.state.swap(AWAY, SeqCst);
-        thread.pinned.drop_piece();
+        thread.pinned.retire_tlab();
         self.allocated_by_ended += thread.pinned.granted.take();
         [&thread.pinned.current, &thread.pinned.carrier, &thread.allocated_at_sample]
             .iter()
@@ -230,7 +230,7 @@ impl Mutators for Roots<'_> {
 
     fn stop(&self) {
         self.threads.stop(self.runtime, Some(self.me));
-        self.threads.iter().for_each(|thread| thread.pinned.drop_piece());
+        self.threads.iter().for_each(|thread| thread.pinned.retire_tlab());
     }
 
     fn update_roots(&self, pass: Pass, visit: Visitor) {

@@ -35,7 +35,8 @@ pub fn link(
     }
     if symbols || target.runtime == Runtime::Posix {
         let script = Path::new(".").join(output).with_added_extension("discard.ld");
-        fs::write(&script, if symbols { OWN_DEBUG_SECTIONS } else { NO_UNWIND_TABLES }).map_err(|cause| Error::Io { path: script.clone(), cause })?;
+        fs::write(&script, if symbols { OWN_DEBUG_SECTIONS } else { NO_UNWIND_TABLES })
+            .map_err(|cause| Error::Io { path: script.clone(), cause })?;
         command.arg("--script").arg(script);
     }
     if !target.references.is_based() {

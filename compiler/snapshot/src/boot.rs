@@ -81,7 +81,7 @@ impl Snapshot {
             is_choosing: false,
             is_replacing: false,
             reachable: None,
-            backstage: Default::default(),
+            build_only: Default::default(),
             values: Default::default(),
             requests: Vec::new(),
             written_fields: None,

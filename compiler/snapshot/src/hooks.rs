@@ -160,14 +160,15 @@ fn property(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) ->
     if !is_builder_fact && snapshot.transaction.trust == Trust::Chosen {
         return snapshot.chosen_property(universe, key);
     }
-    if !is_builder_fact && !matches!(snapshot.transaction.trust, Trust::Boot | Trust::Decree) {
+    if !is_builder_fact && !matches!(snapshot.transaction.trust, Trust::Boot | Trust::FixedProperties) {
         return defer(format!("it reads the system property {key}"));
     }
     let value = snapshot.properties.values.get(&key).cloned();
     if !is_builder_fact {
         // The JDK's other ways of reading a property give its value at the start of the run.
         let is_system = |&(method, _): &(MethodId, _)| &*universe[universe[method].owner].name == "java/lang/System";
-        let is_late = snapshot.transaction.trust == Trust::Decree && snapshot.positions().iter().any(is_system);
+        let is_late =
+            snapshot.transaction.trust == Trust::FixedProperties && snapshot.positions().iter().any(is_system);
         snapshot.transaction.properties.add(key, if is_late { Reader::Jdk } else { Reader::Startup });
     }
     Ok(Some(snapshot.optional_text(universe, value.as_deref())))

@@ -66,7 +66,7 @@ pub struct Snapshot {
     is_choosing: bool,
     attempt: chosen::Attempt,
     host: host::Host,
-    backstage: chosen::Backstage,
+    build_only: chosen::BuildOnlyState,
     values: hosted::Values,
     is_replacing: bool,
     requests: Vec<Request>,

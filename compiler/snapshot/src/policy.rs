@@ -8,8 +8,8 @@ pub enum Trust {
     Boot,
     /// An initializer that the user has chosen for build time, and all that it runs.
     Chosen,
-    /// A listed class. The system properties that it reads are fixed in the image.
-    Decree,
+    /// A listed class of the JDK that is always initialized at build time. The system properties that it reads are fixed in the image.
+    FixedProperties,
     /// The JDK, the runtime and lambdas: anything goes that does not depend on the run.
     Library,
     /// This application class: the rules of `speculation` hold as well.
@@ -25,7 +25,7 @@ pub struct Budget {
 
 /// Classes that read only tuning properties, and that too many programs need for those to be worth a look-up at
 /// every start. A run that changes such a property fails. An entry covers the class's nested classes.
-const DECREED: &[&str] = &[
+const WITH_FIXED_PROPERTIES: &[&str] = &[
     "java/lang/Integer",
     "java/lang/ScopedValue",
     "java/lang/ThreadLocal",
@@ -65,7 +65,7 @@ impl Trust {
 
         match declared.origin {
             Origin::Application if !declared.is_hidden => Trust::Application(class),
-            Origin::Jdk { .. } if DECREED.contains(&outermost(&declared.name)) => Trust::Decree,
+            Origin::Jdk { .. } if WITH_FIXED_PROPERTIES.contains(&outermost(&declared.name)) => Trust::FixedProperties,
             _ => Trust::Library,
         }
     }
@@ -80,7 +80,7 @@ impl Trust {
         match self {
             Trust::Chosen => Budget { steps: crate::chosen::STEPS_PER_SLICE, bytes: 4 << 30 },
             Trust::Application(_) => Budget { steps: 3_000_000, bytes: 4 << 20 },
-            Trust::Boot | Trust::Decree | Trust::Library => Budget { steps: 50_000_000, bytes: 64 << 20 },
+            Trust::Boot | Trust::FixedProperties | Trust::Library => Budget { steps: 50_000_000, bytes: 64 << 20 },
         }
     }
 }

@@ -11,7 +11,7 @@ pub const STOP_REQUEST: usize = usize::MAX;
 #[derive(Debug, Default)]
 #[repr(C)]
 pub struct Thread {
-    /// The place that the next object gets. The bytes from here to `allocation_end` are zero.
+    /// The unused part of the thread-local allocation buffer (TLAB). Its bytes are zero.
     pub allocation_top: Cell<usize>,
     pub allocation_end: Cell<usize>,
     /// A function whose stack pointer is below this throws `StackOverflowError`, unless it is a [`STOP_REQUEST`].
@@ -34,7 +34,7 @@ pub struct Thread {
     pub base: Cell<usize>,
     pub cards: Cell<usize>,
     pub code: Cell<usize>,
-    /// How many bytes the heap has given it, with what is left of its piece.
+    /// Bytes granted to this thread, including the unused part of its TLAB.
     pub granted: Cell<usize>,
 }
 
@@ -44,8 +44,8 @@ impl Thread {
         self.granted.get() - (self.allocation_end.get() - self.allocation_top.get())
     }
 
-    /// Gives up the rest of its piece.
-    pub fn drop_piece(&self) {
+    /// Gives up the unused part of the thread's TLAB.
+    pub fn retire_tlab(&self) {
         self.granted.set(self.allocated());
         self.allocation_top.set(0);
         self.allocation_end.set(0);

@@ -17,7 +17,7 @@ pub struct Usage {
 /// What the heap has just done, as `jfr/Journal.java` numbers it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Step {
-    /// It has made an object that did not fit the thread's piece.
+    /// It has made an object that did not fit the thread's TLAB.
     Allocated,
     /// The program has asked for the collection that follows.
     Requested,

@@ -5,10 +5,11 @@
 //! | old objects ... |        free           | survivors | survivors | eden ...           |
 //! ```
 //!
-//! Threads allocate from zeroed pieces of eden. When eden is used up, [`young`] copies what is alive: from eden to the
-//! empty survivor space, and from the other survivor space to the old space. When the old space has grown past its
-//! limit, or could not take all that might be copied, [`full`] slides every live object to the bottom, and the young
-//! space is laid out anew in what is left. So all of the region can hold live data. The region starts small, and
+//! Threads allocate from TLABs: zeroed, thread-local buffers in eden. When eden is used up, [`young`] copies what is
+//! alive: from eden to the empty survivor space, and from the other survivor space to the old space.
+//!
+//! When the old space has grown past its limit, or could not take all that might be copied, [`full`] slides every live
+//! object to the bottom, and the young space is laid out anew in what is left. So all of the region can hold live data. The region starts small, and
 //! [`growth`] extends it.
 //!
 //! Invariant: a slot outside the young space that refers into it has a dirty card, or is a root.
@@ -41,7 +42,7 @@ pub const GRANULE: usize = 64 << 10;
 pub const MIN_SIZE: usize = 4 * GRANULE;
 pub(crate) const TABLE_BYTES_PER_CARD: usize = 20;
 /// What a thread takes from eden at a time. It is zeroed then, so it should fit the first-level cache.
-const PIECE: usize = 16 << 10;
+const TLAB_SIZE: usize = 16 << 10;
 const FIRST_EDEN: usize = 2 * MIB;
 const DEFAULT_MAX_YOUNG: usize = 96 * MIB;
 /// The least that the old space may grow by between full collections.
@@ -75,7 +76,7 @@ pub trait Mutators {
     /// The thread that is calling the heap.
     fn current(&self) -> &Thread;
 
-    /// Stops the others until that call returns, and takes back every thread's piece of eden.
+    /// Stops the others until that call returns, and takes back every thread's TLAB.
     fn stop(&self);
 
     /// Replaces each reference that they hold, visiting every place once.
@@ -391,13 +392,13 @@ impl<'a> Heap<'a> {
     }
 
     fn take_from_eden(&mut self, thread: &Thread, size: usize) -> Option<Ref> {
-        // The rest of the thread's piece is not wasted if it is the last one handed out.
-        let extends_piece = thread.allocation_end.get() == self.eden.top;
-        let object = if extends_piece { thread.allocation_top.get() } else { self.eden.top };
+        // The rest of the thread's TLAB is not wasted if it is the last one handed out.
+        let extends_tlab = thread.allocation_end.get() == self.eden.top;
+        let object = if extends_tlab { thread.allocation_top.get() } else { self.eden.top };
         let spare = self.eden_limit().checked_sub(object)?.checked_sub(size)?;
-        // Under stress there is no piece, so that every allocation comes here.
+        // Under stress there is no TLAB, so that every allocation comes here.
         let is_stressed = self.settings.stress != 0 || self.settings.failure_stress != 0;
-        let end = object + size + if is_stressed { 0 } else { spare.min(PIECE) };
+        let end = object + size + if is_stressed { 0 } else { spare.min(TLAB_SIZE) };
         self.memory.fill(self.eden.top..end, 0);
         self.eden.top = end.max(self.eden.top);
         thread.allocation_top.set(object + size);

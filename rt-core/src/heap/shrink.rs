@@ -24,7 +24,7 @@ impl Heap<'_> {
         self.wanted_end = self.region.end;
         self.lay_out(0);
         if let Some(tail) = NonNull::new(self.memory.address(self.region.end) as *mut u8) {
-            // SAFETY: the young space was empty, so the tail held no object and no thread's piece of eden.
+            // SAFETY: the young space was empty, so the tail held no object and no TLAB.
             unsafe { self.platform.unreserve(tail, size) };
         }
     }

@@ -152,7 +152,7 @@ impl Mutators for Roots {
     }
 
     fn stop(&self) {
-        self.thread.drop_piece();
+        self.thread.retire_tlab();
     }
 
     fn update_roots(&self, _: Pass, visit: Visitor) {

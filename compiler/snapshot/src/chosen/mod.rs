@@ -4,12 +4,12 @@
 //! A class that they use is initialized for them in passing. If it could have committed alone, what it made must be the
 //! same objects that the image will hold. Then the builder undoes everything, commits that class, and starts again.
 
-mod backstage;
+mod build_only;
+mod deferring;
 mod failures;
 mod hazards;
 mod leaks;
 mod seeds;
-mod sparing;
 mod survivors;
 
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use rimage_ir::Const;
 use rimage_universe::{ClassId, Origin, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use backstage::Backstage;
+pub use build_only::BuildOnlyState;
 pub use hazards::Hazards;
 use survivors::Survivors;
 
@@ -51,7 +51,7 @@ pub struct Attempt {
     /// The properties that the application has read, each with the classes between it and a chosen initializer.
     properties: Vec<(String, Reader, Vec<ClassId>)>,
     /// One of them that was chosen and has been left to run time after all, or that is a chosen class's supertype.
-    spared_before: Option<ClassId>,
+    deferred_dependency: Option<ClassId>,
     /// False for a feature's code.
     is_for_initializer: bool,
     slices: u64,
@@ -84,8 +84,8 @@ impl Snapshot {
         let is_named = initializing.iter().any(|&class| self.choices.is_named(universe, class));
         // A jar's authors have tried only the classes that their own programs reach.
         let is_for_jar = classes.iter().all(|&class| self.choices.is_by_jar_package(universe, class));
-        let is_spared = !is_named && (lacks_class || is_for_jar || cause.ends_with(NEEDS_THE_RUN));
-        if is_spared && initializing.first() == classes.first() {
+        let is_deferred = !is_named && (lacks_class || is_for_jar || cause.ends_with(NEEDS_THE_RUN));
+        if is_deferred && initializing.first() == classes.first() {
             let reason: Arc<str> = format!("{cause}{trace}").into();
             if let Some(&culprit) = initializing.iter().rfind(|&&class| has_thrown && self.is_chosen(class)) {
                 self.warn_of_throw(universe, culprit, &reason);
@@ -117,7 +117,7 @@ impl Snapshot {
         let result = loop {
             self.transaction = Transaction::new(&self.heap, Trust::Chosen);
             (self.attempt, self.host) = (Attempt::default(), Host::new(probe.is_none()));
-            self.restore_backstage(universe);
+            self.restore_build_only_state(universe);
             let outcome = work(self, universe);
             let trace = self.unwind_all(universe);
             match outcome {
@@ -144,7 +144,7 @@ impl Snapshot {
                         self.warn_of_throw(universe, class, &reason);
                     }
                     let survivors = Survivors::find(self, universe);
-                    if !self.spare(universe, &survivors) {
+                    if !self.defer_attempt(universe, &survivors) {
                         self.keep(universe, &survivors, probe.as_ref());
                     }
                     break Ok(result);
@@ -204,13 +204,13 @@ impl Snapshot {
         }
         self.run_initializer(universe, class)?;
         if !is_undecided && self.choices.for_build_time(class).is_some() {
-            self.attempt.spared_before.get_or_insert(class);
+            self.attempt.deferred_dependency.get_or_insert(class);
         }
         let parents = universe.initialized_before(class);
         match parents.into_iter().find(|parent| self.attempt.passing.contains(parent)) {
             Some(parent) if is_chosen && self.attempt.undecided.contains(&parent) => {}
-            Some(parent) if is_chosen && self.may_spare(universe) => {
-                _ = self.attempt.spared_before.get_or_insert(parent)
+            Some(parent) if is_chosen && self.may_defer(universe) => {
+                _ = self.attempt.deferred_dependency.get_or_insert(parent)
             }
             Some(parent) if is_chosen => {
                 let (parent, heir) = (universe.java_name(parent), universe.java_name(class));
@@ -277,7 +277,7 @@ impl Snapshot {
         self.find_hazards(universe, survivors, probe);
         self.fix_properties(universe);
         survivors.objects().for_each(|object| self.heap[object].is_kept = true);
-        self.save_backstage(universe);
+        self.save_build_only_state(universe);
         let mut lasting = Vec::new();
         while let Some(undo) = self.transaction.log.pop() {
             let lasts = match undo {

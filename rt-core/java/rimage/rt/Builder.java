@@ -32,7 +32,7 @@ public final class Builder {
 
     /**
      * A system property given to the build, or one of the builder's own under {@code rimage.}. Any other key becomes
-     * fixed in the image, which only the boot, chosen classes and those committed by decree may cause.
+     * fixed in the image, which only the boot, chosen classes and a few listed classes of the JDK may cause.
      */
     public static native String property(String key);
 

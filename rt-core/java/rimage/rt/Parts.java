@@ -19,7 +19,10 @@ public final class Parts {
     public static boolean logging = isChosen("logging") || Builder.hasService("java.lang.System$LoggerFinder");
     /** Connections to {@code http}, {@code https} and {@code jar} URLs, and with them TLS. */
     private static boolean urlProtocols = isChosen("urlProtocols");
-    /** Either alone is no sign: every library that converts text makes URLs, and every resource is opened by one. */
+    /**
+     * The protocols are included only if the program does both. Making URLs alone does not need them, as in a library
+     * that converts text. Nor does opening one alone, since every resource is opened through a URL.
+     */
     private static boolean makesUrls, opensUrls;
     /** The list of security providers, for a digest. */
     public static boolean securityProviders = isChosen("securityProviders");

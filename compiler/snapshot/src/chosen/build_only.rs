@@ -14,7 +14,7 @@ use crate::initialization::State;
 use crate::transaction::Undo;
 
 #[derive(Default)]
-pub struct Backstage {
+pub struct BuildOnlyState {
     initialized: BTreeSet<ClassId>,
     failed: FxHashMap<ClassId, Arc<str>>,
     statics: BTreeMap<FieldId, Const>,
@@ -23,38 +23,38 @@ pub struct Backstage {
 }
 
 /// The JDK's classes are set up again for each attempt.
-fn has_backstage(universe: &Universe, class: ClassId) -> bool {
+fn has_build_only_state(universe: &Universe, class: ClassId) -> bool {
     universe[class].origin == Origin::Application || universe[class].name.starts_with("rimage/hosted/")
 }
 
 impl Snapshot {
-    pub(super) fn restore_backstage(&mut self, universe: &mut Universe) {
-        let backstage = std::mem::take(&mut self.backstage);
-        for &class in &backstage.initialized {
+    pub(super) fn restore_build_only_state(&mut self, universe: &mut Universe) {
+        let build_only = std::mem::take(&mut self.build_only);
+        for &class in &build_only.initialized {
             let old = std::mem::replace(&mut self.classes[class], State::Initialized);
             self.transaction.log.push(Undo::Initialization { class, old });
             if !matches!(self.choices.verdict(universe, class), Some((Time::Build, _))) {
                 self.attempt.passing.insert(class);
             }
         }
-        self.attempt.failed.clone_from(&backstage.failed);
-        for (&field, &value) in &backstage.statics {
+        self.attempt.failed.clone_from(&build_only.failed);
+        for (&field, &value) in &build_only.statics {
             self.choices.verdict(universe, universe[field].owner);
             self.store_static(field, value);
         }
-        for (&object, bytes) in &backstage.contents {
+        for (&object, bytes) in &build_only.contents {
             self.log_store(object, 0, bytes.len() as u32);
             self.heap.bytes_mut(object, 0, bytes.len() as u32).copy_from_slice(bytes);
         }
-        self.backstage = backstage;
+        self.build_only = build_only;
     }
 
     /// For just before the attempt's changes are undone.
-    pub(super) fn save_backstage(&mut self, universe: &Universe) {
-        let mut saved = Backstage { failed: self.attempt.failed.clone(), ..Backstage::default() };
+    pub(super) fn save_build_only_state(&mut self, universe: &Universe) {
+        let mut saved = BuildOnlyState { failed: self.attempt.failed.clone(), ..BuildOnlyState::default() };
         // A chosen class that is left to run time runs again in each attempt, which thereby learns that it needs it.
         let is_ready = |&&class: &&ClassId| {
-            has_backstage(universe, class)
+            has_build_only_state(universe, class)
                 && !self.attempt.failed.contains_key(&class)
                 && self.choices.for_build_time(class).is_none()
         };
@@ -63,8 +63,9 @@ impl Snapshot {
             match *undo {
                 Undo::Static { field, .. } => {
                     let owner = universe[field].owner;
-                    let value =
-                        self.stored_static(field).filter(|_| has_backstage(universe, owner) && !self.is_chosen(owner));
+                    let value = self
+                        .stored_static(field)
+                        .filter(|_| has_build_only_state(universe, owner) && !self.is_chosen(owner));
                     saved.statics.extend(value.map(|value| (field, value)));
                 }
                 Undo::Bytes { object: id, .. } => {
@@ -76,6 +77,6 @@ impl Snapshot {
                 Undo::Initialization { .. } => {}
             }
         }
-        self.backstage = saved;
+        self.build_only = saved;
     }
 }

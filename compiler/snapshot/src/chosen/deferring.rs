@@ -1,5 +1,5 @@
 //! A jar that chooses its whole package for build time cannot know what its classes will meet there, such as the user's
-//! logging library. If they would keep what is not so in the run, they are left to run time as well.
+//! logging library. If they would capture build-only state, they are initialized at run time instead.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ impl Snapshot {
         })
     }
 
-    pub(super) fn may_spare(&self, universe: &Universe) -> bool {
+    pub(super) fn may_defer(&self, universe: &Universe) -> bool {
         self.attempt.is_for_initializer
             && self.chosen_in_attempt().all(|class| self.choices.is_by_jar_package(universe, class))
     }
@@ -49,7 +49,7 @@ impl Snapshot {
                 if !self.transaction.initializing.is_empty()
                     && !self.is_within_named(universe)
                     && self.choices.is_by_jar_package(universe, class)
-                    && self.may_spare(universe) =>
+                    && self.may_defer(universe) =>
             {
                 defer(format!("it reads System.nanoTime, {NEEDS_THE_RUN}"))
             }
@@ -69,17 +69,17 @@ impl Snapshot {
     }
 
     /// Undoes a finished attempt and gives true, if its classes are better left to run time.
-    pub(super) fn spare(&mut self, universe: &Universe, survivors: &Survivors) -> bool {
-        if !self.may_spare(universe) {
+    pub(super) fn defer_attempt(&mut self, universe: &Universe, survivors: &Survivors) -> bool {
+        if !self.may_defer(universe) {
             return false;
         }
         // What they have taken from such a class would not be what it holds in the run.
-        let needed = self.attempt.spared_before.map(|class| format!("it needs {}", universe.java_name(class)));
+        let needed = self.attempt.deferred_dependency.map(|class| format!("it needs {}", universe.java_name(class)));
         let held = || Some(format!("it would keep {}", self.first_stranger(universe, survivors)?));
         let Some(reason): Option<Arc<str>> = needed.or_else(held).map(Into::into) else { return false };
 
         let classes: Vec<ClassId> = self.chosen_in_attempt().collect();
-        self.save_backstage(universe);
+        self.save_build_only_state(universe);
         while let Some(undo) = self.transaction.log.pop() {
             self.undo(undo);
         }
