@@ -1,49 +1,25 @@
 //! The `rimage` command. Only this crate prints, and progress and errors go to standard error.
 
-mod agent;
-mod argument_files;
-mod arguments;
-mod build;
-mod cli;
-mod configure;
-mod container;
-mod contents;
-mod discover;
-mod doctor;
-mod embedded_options;
-mod exec;
-mod finalizers;
-mod home;
-mod hosted_options;
-mod inputs;
-mod inspect;
-mod linkage;
-mod log4j;
-mod modules;
-mod monitoring;
-mod native_code;
-mod native_image;
+mod commands;
+mod graalvm;
+mod options;
 mod pipeline;
-mod profiles;
 mod progress;
 mod reports;
-mod run_defaults;
-mod runtime;
-mod sbom;
-mod settings;
-mod size_report;
-mod spellings;
 mod staging;
-mod statistics;
-mod target_jdk;
-mod targets;
+mod toolchain;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use cli::{BuildOptions, Command, Emit};
-use native_image::Request;
+
+use crate::commands::{agent, build, configure, doctor, exec, inspect, targets};
+use crate::graalvm::home;
+use crate::graalvm::native_image::{self, Request};
+use crate::options::arguments;
+use crate::options::cli::{self, BuildOptions, Command, Emit};
+use crate::toolchain::runtime;
 
 /// The exit codes for a bad option. Any other failure's is 1.
 const BAD_OPTION: u8 = 2;

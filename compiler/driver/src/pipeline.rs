@@ -9,13 +9,13 @@ use rimage_snapshot::{Argument, Judge, Snapshot};
 use rimage_target::Target;
 use rimage_universe::{ClassPath, Patches, Universe};
 
-use crate::cli::{BuildOptions, Emit, Level, ProgramOptions, Reflection};
-use crate::contents::Contents;
-use crate::monitoring::{self, Monitoring};
+use crate::options::cli::{BuildOptions, Emit, ProgramOptions, Reflection};
+use crate::options::monitoring;
+use crate::options::settings::{self, Settings, boot_options};
 use crate::progress::Progress;
-use crate::settings::{Settings, boot_options};
-use crate::size_report::Report;
-use crate::{linkage, log4j, reports, run_defaults};
+use crate::reports::contents::{self, Contents};
+use crate::reports::size_report::Report;
+use crate::reports::{diagnostics, initialization, linkage, log4j};
 
 pub struct Image {
     pub object: rimage_image::Object,
@@ -30,20 +30,13 @@ pub struct Image {
 }
 
 pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions, progress: &Progress) -> Result<Image> {
-    let mut defaults = run_defaults::parse(&options.run_defaults).map_err(crate::arguments::bad)?;
-    defaults.flags |= monitoring::flags(&options.program.enable_monitoring);
-    if options.program.native.is_shared {
-        defaults.flags |= rimage_abi::image::flag::IGNORES_VARIABLES;
-    }
-    let optimizer =
-        rimage_opt::Options { profile: options.profiles.prepare(universe, target)?, ..optimizer_options(options) };
+    let defaults = settings::run_defaults(options)?;
+    let optimizer = settings::optimizer(options, options.profiles.prepare(universe, target)?);
     let (mut snapshot, Analysis { mut program, reasons, .. }, contents, initialization_csv) =
         analyze(universe, target, &options.program, progress)?;
     let reasons = options.emit.contains(&Emit::Report).then_some(reasons);
-    let (classes, methods) = reached(universe, &program);
-    report_natives(universe, &program, progress);
-    crate::finalizers::warning(universe, &program).inspect(|warning| progress.warn(warning));
-    crate::native_code::warning(universe, &program, target).inspect(|warning| progress.warn(warning));
+    let (classes, methods) = contents::reached(universe, &program);
+    diagnostics::warn_of_unsupported(universe, &program, target, progress);
     if options.profiles.pgo_instrument {
         rimage_opt::instrument(universe, &mut snapshot, &mut program);
     }
@@ -51,10 +44,10 @@ pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions,
     print!("{dumps}");
     let layout = progress.stage("Laying out", || rimage_layout::Layout::new(universe, &snapshot, &program, target))?;
     if options.print_heap {
-        eprint!("{}", reports::heap(&rimage_layout::Usage::of(universe, &snapshot, &layout.heap)));
+        eprint!("{}", initialization::heap(&rimage_layout::Usage::of(universe, &snapshot, &layout.heap)));
     }
     let code = progress.stage("Generating code", || {
-        rimage_codegen::compile(universe, &program, &layout, target, &codegen_options(options))
+        rimage_codegen::compile(universe, &program, &layout, target, &settings::codegen(options))
     })?;
     let object = progress.stage("Writing the image", || {
         rimage_image::write_object(universe, &snapshot, &program, &layout, &code, target, &defaults)
@@ -99,31 +92,33 @@ fn analyze(
     features.warnings.iter().for_each(|warning| progress.warn(warning));
     let boot = boot_options(target, options);
     let snapshot = progress.stage("Booting the class library", || Snapshot::boot(universe, &boot));
-    report(universe, Vec::new(), progress)?;
+    diagnostics::flush(universe, Vec::new(), progress)?;
     let mut snapshot = snapshot?;
     if initialization.choices.is_empty() {
         snapshot.choose(universe, initialization.clone());
     } else {
         progress.stage("Initializing the chosen classes", || snapshot.choose(universe, initialization.clone()));
-        eprint!("{}", snapshot.take_output());
-        report(universe, snapshot.take_errors(), progress)?;
+        diagnostics::flush_snapshot(universe, &mut snapshot, progress)?;
     }
     if !feature_names.is_empty() {
         progress.stage("Starting the features", || features.start(universe, &mut snapshot, &feature_names));
-        eprint!("{}", snapshot.take_output());
-        report(universe, snapshot.take_errors(), progress)?;
+        diagnostics::flush_snapshot(universe, &mut snapshot, progress)?;
     }
     let analysis =
         progress.stage("Analyzing", || rimage_analysis::analyze(universe, &mut snapshot, Some(&mut features)));
-    eprint!("{}{}", snapshot.take_output(), reports::traces(universe, &snapshot, &initialization, &analysis.objects));
+    eprint!(
+        "{}{}",
+        snapshot.take_output(),
+        initialization::traces(universe, &snapshot, &initialization, &analysis.objects)
+    );
     let hazards = snapshot.hazards(|field| analysis.program.world.written_fields.contains(&field));
     let unlinked = linkage::check(universe, &analysis.program, options);
-    report(universe, [snapshot.take_errors(), hazards, unlinked].concat(), progress)?;
+    diagnostics::flush(universe, [snapshot.take_errors(), hazards, unlinked].concat(), progress)?;
     features.take_error().map_or(Ok(()), Err)?;
     if options.list_unresolved {
         features.unresolved().iter().for_each(|call| progress.warn(&format!("unresolved: {call}")));
     }
-    let csv = hosted.prints_initialization.then(|| reports::initialization_csv(universe, &snapshot));
+    let csv = hosted.prints_initialization.then(|| initialization::initialization_csv(universe, &snapshot));
     let mut contents =
         Contents::new(universe, &analysis.program, features.entries_with_resources(universe, &snapshot).collect());
     contents.resources = features.resources(universe, &snapshot);
@@ -148,61 +143,6 @@ pub fn universe(class_path: ClassPath, target: &Target, options: &ProgramOptions
 pub fn announce(universe: &mut Universe, mut snapshot: Snapshot, image: &Path, progress: &Progress) -> Result<()> {
     if universe.loaded("rimage/hosted/Session").is_some() {
         snapshot.call_hosted(universe, "a feature", "afterImageWrite", &[Argument::Text(&image.display().to_string())]);
-        eprint!("{}", snapshot.take_output());
     }
-    report(universe, snapshot.take_errors(), progress)
-}
-
-/// Prints what loading classes has warned of, and fails if it met a file that it could not use, or on other errors.
-fn report(universe: &mut Universe, others: Vec<String>, progress: &Progress) -> Result<()> {
-    universe.take_warnings().iter().for_each(|warning| progress.warn(warning));
-    let errors: Vec<_> = universe.take_errors().iter().map(ToString::to_string).chain(others).collect();
-    anyhow::ensure!(errors.is_empty(), "{}", errors.join("\nerror: "));
-    Ok(())
-}
-
-/// It is no error, since most programs that can reach such a method never call it.
-fn report_natives(universe: &Universe, program: &rimage_analysis::Program, progress: &Progress) {
-    let lacking = program.functions.keys().filter(|&&method| rimage_ir::is_unimplemented(universe, method));
-    let lacking = lacking.filter(|&&method| !universe.is_bound_at_run_time(method));
-    let mut names: Vec<_> = lacking.map(|&method| universe.describe_method(method)).collect();
-    names.sort();
-    if !names.is_empty() {
-        progress.warn(&format!(
-            "these native methods are reachable but have no implementation, so a call throws UnsatisfiedLinkError \
-             (`rimage why` shows the path to one):\n  {}",
-            names.join("\n  ")
-        ));
-    }
-}
-
-/// How many classes have a reachable method, and how many methods there are.
-fn reached(universe: &Universe, program: &rimage_analysis::Program) -> (usize, usize) {
-    let owners: std::collections::HashSet<_> = program.functions.keys().map(|&method| universe[method].owner).collect();
-    (owners.len(), program.functions.len())
-}
-
-fn optimizer_options(options: &BuildOptions) -> rimage_opt::Options {
-    let level = match options.level {
-        Level::Quick => rimage_opt::Level::Quick,
-        Level::Speed => rimage_opt::Level::Speed,
-        Level::Size => rimage_opt::Level::Size,
-    };
-    rimage_opt::Options {
-        level,
-        profile: None,
-        disabled: options.disable_pass.clone(),
-        verify: options.verify,
-        dump: options.dump_ir.clone(),
-    }
-}
-
-fn codegen_options(options: &BuildOptions) -> rimage_codegen::Options {
-    rimage_codegen::Options {
-        quick: options.level == Level::Quick,
-        size: options.level == Level::Size,
-        positions: options.symbols || Monitoring::Jfr.is_among(&options.program.enable_monitoring),
-        debug: options.symbols,
-        verify: options.verify,
-    }
+    diagnostics::flush_snapshot(universe, &mut snapshot, progress)
 }

@@ -10,8 +10,8 @@ use anyhow::{Context, Result, bail, ensure};
 use rimage_classpath::{ClassPath, Roots};
 use rimage_metadata::Pattern;
 
-use crate::arguments::{self, Argument, Embedding, bad};
-use crate::cli::BuildOptions;
+use crate::options::arguments::{self, Argument, Embedding, bad};
+use crate::options::cli::BuildOptions;
 
 const FOLDER: &str = "META-INF/native-image/";
 const FILE: &str = "/native-image.properties";
@@ -54,7 +54,7 @@ pub fn complete(options: &BuildOptions, mut roots: Roots, class_path: &mut Class
             files = read(options, &listings, class_path);
         }
         let complete = arguments::parse(splice(&options.program.given, files, class_path)?)?;
-        let mut added = crate::modules::added(&complete.program);
+        let mut added = crate::options::modules::added(&complete.program);
         let mut has_moved = false;
         for argument in complete.program.given.iter().filter(|argument| argument.is("force_on_module_path")) {
             let embedding = argument.embedding.as_ref();

@@ -11,9 +11,9 @@ use std::sync::{Arc, LazyLock};
 use anyhow::Result;
 use clap::{Args, FromArgMatches};
 
-use crate::cli::BuildOptions;
-use crate::spellings::{self, Meaning};
-use crate::{argument_files, hosted_options, run_defaults};
+use crate::graalvm::spellings::{self, Meaning};
+use crate::options::cli::BuildOptions;
+use crate::options::{argument_files, hosted_options, run_defaults};
 
 /// The id of the arguments that are no options.
 pub const INPUTS: &str = "inputs";

@@ -14,7 +14,7 @@ const LINES: usize = 20;
 type Row = (String, u64, u64);
 
 pub fn inspect(image: &Path, as_json: bool) -> Result<Vec<String>> {
-    let target = crate::exec::target_of(image)?.name;
+    let target = crate::commands::exec::target_of(image)?.name;
     let bytes = fs::read(image).with_context(|| format!("cannot read {}", image.display()))?;
     let found = rimage_image::inspect(&bytes).with_context(|| {
         format!("{} is damaged, or another version of rimage built it\n  fix: build it again", image.display())

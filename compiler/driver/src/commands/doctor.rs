@@ -6,7 +6,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use rimage_jdk::{Jdk, cache_folder};
 use rimage_target::Target;
 
-use crate::{agent, exec, runtime, target_jdk};
+use crate::commands::{agent, exec};
+use crate::toolchain::{runtime, target_jdk};
 
 /// The lines to print, and whether an image can be built for this machine.
 pub fn examine() -> (Vec<String>, bool) {

@@ -27,3 +27,9 @@ impl Contents {
         Contents { methods, classes, entries_with_resources, fields, resources: Vec::new() }
     }
 }
+
+/// How many classes have a reachable method, and how many methods there are.
+pub fn reached(universe: &Universe, program: &Program) -> (usize, usize) {
+    let owners: std::collections::HashSet<_> = program.functions.keys().map(|&method| universe[method].owner).collect();
+    (owners.len(), program.functions.len())
+}

@@ -4,9 +4,9 @@ use anyhow::{Result, ensure};
 use rimage_jdk::{Jdk, System};
 use rimage_target::Target;
 
-use crate::cli::{ProgramOptions, TargetCommand};
+use crate::options::cli::{ProgramOptions, TargetCommand};
 use crate::progress::Progress;
-use crate::{runtime, target_jdk};
+use crate::toolchain::{runtime, target_jdk};
 
 /// The targets of a build, as its options adjust them. There is at least one.
 pub fn chosen(options: &ProgramOptions) -> Result<Vec<Target>> {
@@ -24,7 +24,7 @@ fn named(options: &ProgramOptions) -> Result<Vec<Target>, rimage_target::Error> 
     if options.target.is_empty() {
         let host = Target::host()?;
         let needs_glibc = options.native.is_shared && host.runtime.is_linux();
-        return Ok(vec![if needs_glibc { crate::native_code::dynamic_twin(host.isa) } else { host }]);
+        return Ok(vec![if needs_glibc { crate::options::native_code::dynamic_twin(host.isa) } else { host }]);
     }
     // As native-image names them.
     let own = |name| match name {

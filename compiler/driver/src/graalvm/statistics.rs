@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use serde_json::json;
 
-use crate::inputs::Application;
+use crate::options::inputs::Application;
 use crate::pipeline::Image;
 
 pub fn write(application: &Application, image: &Image, name: &str, size: u64, time: Duration) -> String {

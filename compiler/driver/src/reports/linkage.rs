@@ -9,8 +9,8 @@ use rimage_analysis::Program;
 use rimage_ir::Cfg;
 use rimage_universe::{ClassId, MethodId, Origin, Universe};
 
-use crate::arguments::Argument;
-use crate::cli::ProgramOptions;
+use crate::options::arguments::Argument;
+use crate::options::cli::ProgramOptions;
 
 /// An error for each reference that reachable code of a chosen class cannot resolve.
 pub fn check(universe: &mut Universe, program: &Program, options: &ProgramOptions) -> Vec<String> {

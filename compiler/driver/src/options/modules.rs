@@ -5,8 +5,8 @@ use std::env;
 use anyhow::{Context, Result, ensure};
 use rimage_classpath::{ALL_UNNAMED, ClassPath, Grant, Manifest, Right, Roots};
 
-use crate::arguments::bad;
-use crate::cli::ProgramOptions;
+use crate::options::arguments::bad;
+use crate::options::cli::ProgramOptions;
 use crate::progress::Progress;
 
 /// Libraries name the modules of GraalVM's builder for the sake of their features, which need no grant in rimage.

@@ -9,11 +9,16 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{DecimalBytes, HumanCount};
 use rimage_target::Target;
 
-use crate::cli::{BuildOptions, Emit, ProgramOptions};
-use crate::inputs::Application;
+use crate::commands::targets;
+use crate::graalvm::statistics;
+use crate::options::cli::{BuildOptions, Emit, ProgramOptions};
+use crate::options::inputs::Application;
+use crate::options::{arguments, inputs};
+use crate::pipeline;
 use crate::progress::Progress;
+use crate::reports::sbom;
 use crate::staging::{for_linker, publish, staging_folder};
-use crate::{arguments, inputs, pipeline, runtime, sbom, statistics, targets};
+use crate::toolchain::runtime;
 
 /// The stages recurse over class hierarchies, object graphs and nested initializers.
 const STACK_SIZE: usize = 256 << 20;
@@ -109,7 +114,7 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             write(&output.with_file_name("rimage.h"), rimage_image::FIRMWARE_HEADER.as_ref())?;
         }
         if application.native.exports.is_some() {
-            let (path, text) = crate::native_code::header(&output, &application.entry_points);
+            let (path, text) = crate::options::native_code::header(&output, &application.entry_points);
             write(&path, text.as_bytes())?;
             write(&output.with_file_name("graal_isolate.h"), rimage_image::ISOLATE_HEADER.as_ref())?;
         }

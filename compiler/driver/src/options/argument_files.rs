@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 
-use crate::arguments::bad;
+use crate::options::arguments::bad;
 
 /// Replaces each `@FILE` by its words. `@@` stands for a plain `@`, and a file names no further files.
 pub fn expand(words: Vec<OsString>) -> Result<Vec<OsString>> {

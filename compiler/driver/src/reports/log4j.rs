@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use rimage_universe::{Origin, Universe};
 
-use crate::contents::Contents;
+use crate::reports::contents::Contents;
 
 /// Classes are named from the library's root package.
 struct Library {

@@ -12,8 +12,8 @@ use rimage_universe::Origin;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::contents::Contents;
-use crate::inputs::Application;
+use crate::options::inputs::Application;
+use crate::reports::contents::Contents;
 
 pub fn write(application: &Application, contents: &Contents, name: &str, image: &Path) -> Result<String> {
     let (universe, class_path) = (&application.universe, application.universe.class_path());

@@ -9,7 +9,7 @@ use std::path::{self, Path};
 use anyhow::{Context, Result, ensure};
 use rimage_jdk::Jdk;
 
-use crate::agent;
+use crate::commands::agent;
 
 const SCHEMA: &str = include_str!("reachability-metadata-schema.json");
 /// Marks a folder as one that this command may write to again.

@@ -113,7 +113,7 @@ impl Report {
         });
         let initialization = snapshot.decisions(universe).into_iter().map(|decision| Initialization {
             class: universe.java_name(decision.class),
-            kind: crate::reports::kind_name(decision.kind),
+            kind: crate::reports::initialization::kind_name(decision.kind),
             reason: decision.reason,
         });
         Report {

@@ -7,9 +7,9 @@ use std::fs;
 use anyhow::{Result, ensure};
 use rimage_jdk::Jdk;
 
-use crate::argument_files::words_of_variable;
-use crate::arguments::{self, Argument, INPUTS, bad};
-use crate::cli::BuildOptions;
+use crate::options::argument_files::words_of_variable;
+use crate::options::arguments::{self, Argument, INPUTS, bad};
+use crate::options::cli::BuildOptions;
 
 const VARIABLE: &str = "NATIVE_IMAGE_OPTIONS";
 

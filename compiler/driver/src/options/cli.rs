@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
-use crate::arguments::{self, Argument};
+use crate::options::arguments::{self, Argument};
 
 const FURTHER: &str =
     "@FILE stands for the arguments in a file. -ea, -da, -esa and -dsa choose assertions, as for java.\n\
@@ -74,10 +74,10 @@ pub enum Command {
         arguments: Vec<OsString>,
     },
     /// Run a command, and record as metadata what its JVMs look up by name
-    Agent(crate::agent::AgentOptions),
+    Agent(crate::commands::agent::AgentOptions),
     /// Merge and filter metadata, or give it conditions
     #[command(subcommand)]
-    Configure(crate::configure::ConfigureCommand),
+    Configure(crate::commands::configure::ConfigureCommand),
     /// Print the path of a jar of rimage.api, to compile a program against
     Api,
     /// List, show and add targets
@@ -161,11 +161,11 @@ pub struct ProgramOptions {
     pub enable_native_access: Vec<String>,
     /// Build in the run-time options of these tools [default: all]
     #[arg(long, value_name = "TOOLS", value_delimiter = ',', num_args = 0..=1, require_equals = true, default_missing_value = "all")]
-    pub enable_monitoring: Vec<crate::monitoring::Monitoring>,
+    pub enable_monitoring: Vec<crate::options::monitoring::Monitoring>,
     #[command(flatten)]
     pub shared: SharedOptions,
     #[command(flatten)]
-    pub native: crate::native_code::NativeOptions,
+    pub native: crate::options::native_code::NativeOptions,
     /// Ignore the metadata and options in the matching files of the matching jars
     #[arg(long, num_args = 2, value_names = ["JAR_REGEX", "FILE_REGEX"])]
     pub exclude_config: Vec<String>,
@@ -260,7 +260,7 @@ pub struct BuildOptions {
     #[arg(short = 'O', value_name = "LEVEL", default_value = "2")]
     pub level: Level,
     #[command(flatten)]
-    pub profiles: crate::profiles::ProfileOptions,
+    pub profiles: crate::options::profiles::ProfileOptions,
     /// Add symbols and debug information, for debuggers and profilers
     #[arg(short = 'g')]
     pub symbols: bool,
@@ -268,7 +268,7 @@ pub struct BuildOptions {
     #[arg(long, value_name = "KIND")]
     pub emit: Vec<Emit>,
     #[command(flatten)]
-    pub container: crate::container::ContainerOptions,
+    pub container: crate::options::container::ContainerOptions,
     /// The default of a run-time option, such as -R:MaxHeapSize=64m
     #[arg(short = 'R', value_name = ":NAME=VALUE")]
     pub run_defaults: Vec<String>,

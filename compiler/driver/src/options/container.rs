@@ -6,7 +6,7 @@ use rimage_image::Container;
 use rimage_metadata::Pattern;
 use rimage_target::Target;
 
-use crate::arguments::bad;
+use crate::options::arguments::bad;
 
 /// By convention, the unprivileged user of images that have no list of users.
 const DEFAULT_USER: &str = "65532:65532";

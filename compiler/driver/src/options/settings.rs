@@ -4,8 +4,10 @@ use anyhow::Result;
 use rimage_snapshot::{BootOptions, Choice, InitializationOptions, Time};
 use rimage_target::Target;
 
-use crate::cli::{self, ProgramOptions};
-use crate::hosted_options::{self, HostedOptions};
+use crate::options::cli::{self, BuildOptions, Level, ProgramOptions};
+use crate::options::hosted_options::{self, HostedOptions};
+use crate::options::monitoring::{self, Monitoring};
+use crate::options::run_defaults;
 
 pub struct Settings {
     pub features: Vec<String>,
@@ -62,4 +64,38 @@ fn choices(options: &ProgramOptions) -> Vec<Choice> {
         choices.extend(names.map(|name| Choice { name: name.into(), time, source: argument.source().into() }));
     }
     choices
+}
+
+pub fn run_defaults(options: &BuildOptions) -> Result<rimage_image::RunDefaults> {
+    let mut defaults = run_defaults::parse(&options.run_defaults).map_err(crate::options::arguments::bad)?;
+    defaults.flags |= monitoring::flags(&options.program.enable_monitoring);
+    if options.program.native.is_shared {
+        defaults.flags |= rimage_abi::image::flag::IGNORES_VARIABLES;
+    }
+    Ok(defaults)
+}
+
+pub fn optimizer(options: &BuildOptions, profile: Option<rimage_opt::Profile>) -> rimage_opt::Options {
+    let level = match options.level {
+        Level::Quick => rimage_opt::Level::Quick,
+        Level::Speed => rimage_opt::Level::Speed,
+        Level::Size => rimage_opt::Level::Size,
+    };
+    rimage_opt::Options {
+        level,
+        profile,
+        disabled: options.disable_pass.clone(),
+        verify: options.verify,
+        dump: options.dump_ir.clone(),
+    }
+}
+
+pub fn codegen(options: &BuildOptions) -> rimage_codegen::Options {
+    rimage_codegen::Options {
+        quick: options.level == Level::Quick,
+        size: options.level == Level::Size,
+        positions: options.symbols || Monitoring::Jfr.is_among(&options.program.enable_monitoring),
+        debug: options.symbols,
+        verify: options.verify,
+    }
 }

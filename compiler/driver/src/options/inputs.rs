@@ -10,11 +10,13 @@ use rimage_target::Target;
 use rimage_universe::{TopLevelClass, Universe};
 use tempfile::TempDir;
 
-use crate::arguments::{self, Argument, bad};
-use crate::cli::{BuildOptions, ProgramOptions};
-use crate::discover::{self, has_extension};
+use crate::commands::targets;
+use crate::options::arguments::{self, Argument, bad};
+use crate::options::cli::{BuildOptions, ProgramOptions};
+use crate::options::discover::{self, has_extension};
+use crate::options::{embedded_options, modules};
 use crate::progress::Progress;
-use crate::{embedded_options, modules, runtime, target_jdk, targets};
+use crate::toolchain::{runtime, target_jdk};
 
 pub struct Application {
     pub universe: Universe,
@@ -152,7 +154,7 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     let jar = inputs.paths.first().filter(|_| is_from_manifest).and_then(|jar| jar.file_name());
     let started = jar.map(|jar| jar.display().to_string()).or(options.program.module.clone());
     universe.settings.push(("started", started.unwrap_or_else(|| main_class.clone())));
-    let mut native = crate::native_code::prepare(&options.program.native, &mut universe, &target)?;
+    let mut native = crate::options::native_code::prepare(&options.program.native, &mut universe, &target)?;
     let entry_points = if is_shared {
         universe.set_entry_points()?
     } else {

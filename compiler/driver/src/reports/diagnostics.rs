@@ -1,0 +1,50 @@
+//! Prints the warnings that the stages have collected, and turns their errors into the build's failure.
+
+use anyhow::{Result, ensure};
+use rimage_analysis::Program;
+use rimage_snapshot::Snapshot;
+use rimage_target::Target;
+use rimage_universe::Universe;
+
+use crate::options::native_code;
+use crate::progress::Progress;
+use crate::reports::finalizers;
+
+/// Prints what loading classes has warned of, and fails if it met a file that it could not use, or on other errors.
+pub fn flush(universe: &mut Universe, others: Vec<String>, progress: &Progress) -> Result<()> {
+    universe.take_warnings().iter().for_each(|warning| progress.warn(warning));
+    let errors: Vec<_> = universe.take_errors().iter().map(ToString::to_string).chain(others).collect();
+    ensure!(errors.is_empty(), "{}", errors.join("\nerror: "));
+    Ok(())
+}
+
+/// The same after Java code of the program has run at build time, with what that printed.
+pub fn flush_snapshot(universe: &mut Universe, snapshot: &mut Snapshot, progress: &Progress) -> Result<()> {
+    eprint!("{}", snapshot.take_output());
+    flush(universe, snapshot.take_errors(), progress)
+}
+
+/// Warns of what the program can reach and the image cannot do.
+pub fn warn_of_unsupported(universe: &mut Universe, program: &Program, target: &Target, progress: &Progress) {
+    let warnings = [
+        lacking_natives(universe, program),
+        finalizers::warning(universe, program),
+        native_code::warning(universe, program, target),
+    ];
+    warnings.iter().flatten().for_each(|warning| progress.warn(warning));
+}
+
+/// It is no error, since most programs that can reach such a method never call it.
+fn lacking_natives(universe: &Universe, program: &Program) -> Option<String> {
+    let lacking = program.functions.keys().filter(|&&method| rimage_ir::is_unimplemented(universe, method));
+    let lacking = lacking.filter(|&&method| !universe.is_bound_at_run_time(method));
+    let mut names: Vec<_> = lacking.map(|&method| universe.describe_method(method)).collect();
+    names.sort();
+    (!names.is_empty()).then(|| {
+        format!(
+            "these native methods are reachable but have no implementation, so a call throws UnsatisfiedLinkError \
+             (`rimage why` shows the path to one):\n  {}",
+            names.join("\n  ")
+        )
+    })
+}

@@ -1,0 +1,4 @@
+//! What a build needs besides the program: the runtime, and the target's class library.
+
+pub mod runtime;
+pub mod target_jdk;
