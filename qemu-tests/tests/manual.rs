@@ -10,16 +10,16 @@ use qemu_tests::{compile, copy_folder, jdk, rimage, run, write, write_jar};
 /// Each page, and whether only the full run includes it. The others' commands need more than [`project`] has.
 const PAGES: [(&str, bool); 11] = [
     ("README.md", false),
-    ("docs/install.md", false),
-    ("docs/agent.md", true),
-    ("docs/bare-metal.md", true),
-    ("docs/macos.md", true),
-    ("docs/migrating.md", true),
-    ("docs/modules.md", true),
-    ("docs/monitoring.md", true),
-    ("docs/performance.md", true),
-    ("docs/targets.md", true),
-    ("docs/usage.md", true),
+    ("docs/guides/install.md", false),
+    ("docs/guides/agent.md", true),
+    ("docs/guides/bare-metal.md", true),
+    ("docs/guides/macos.md", true),
+    ("docs/guides/migrating.md", true),
+    ("docs/reference/modules.md", true),
+    ("docs/guides/monitoring.md", true),
+    ("docs/reference/performance.md", true),
+    ("docs/reference/targets.md", true),
+    ("docs/reference/usage.md", true),
 ];
 
 /// Lines that start so are left to `cargo xtask dist --check` and to `build_tools.rs`.

@@ -1,6 +1,6 @@
 //! The part of the runtime that needs no operating system: the collector, threads, stacks and unwinding.
 //!
-//! A platform crate implements [`Platform`] and calls [`runtime::start`]. `docs/runtime.md` says what code here may
+//! A platform crate implements [`Platform`] and calls [`runtime::start`]. `docs/reference/runtime.md` says what code here may
 //! not do.
 #![no_std]
 

@@ -167,7 +167,7 @@ impl Given {
         }
         match self.0.first() {
             Some((name, _)) => {
-                Err(Error(format!("the option {name} is unknown\n  fix: see docs/agent.md for the options")))
+                Err(Error(format!("the option {name} is unknown\n  fix: see docs/guides/agent.md for the options")))
             }
             None => Ok(()),
         }

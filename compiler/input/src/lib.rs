@@ -1,4 +1,4 @@
-//! Reads users' files within the limits of `docs/limits.md`, however their text was saved.
+//! Reads users' files within the limits of `docs/reference/limits.md`, however their text was saved.
 
 use std::borrow::Cow;
 use std::fs::File;

@@ -1,6 +1,6 @@
 //! Real applications, unmodified, built with their jars' metadata and the agent's. Only the full run includes them.
 //!
-//! Each is built once for a target. On this machine's, most tests print a row of the table in `docs/applications.md`.
+//! Each is built once for a target. On this machine's, most tests print a row of the table in `docs/reference/applications.md`.
 
 mod application;
 mod languages;

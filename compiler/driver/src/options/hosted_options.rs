@@ -34,7 +34,9 @@ pub fn parse(arguments: &[String]) -> Result<HostedOptions> {
         if !read_library_option(&mut options.library, argument)?
             && !read_metadata_option(&mut options.metadata, name, value)?
         {
-            bail!("rimage has no option -H{argument}\n  fix: see docs/usage.md for the options that start with -H:");
+            bail!(
+                "rimage has no option -H{argument}\n  fix: see docs/reference/usage.md for the options that start with -H:"
+            );
         }
     }
     Ok(options)

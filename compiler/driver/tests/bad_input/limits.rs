@@ -1,4 +1,4 @@
-//! The limits of `docs/limits.md` refuse under a cap on memory and time, and archives stay in their folder.
+//! The limits of `docs/reference/limits.md` refuse under a cap on memory and time, and archives stay in their folder.
 
 use std::fs::File;
 use std::path::Path;

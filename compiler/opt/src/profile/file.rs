@@ -1,4 +1,4 @@
-//! The text of a profile. `docs/performance.md` describes it.
+//! The text of a profile. `docs/reference/performance.md` describes it.
 
 use cranelift_entity::EntityRef;
 use rimage_ir::Function;

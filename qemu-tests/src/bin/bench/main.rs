@@ -1,4 +1,4 @@
-//! Measures images against their peers, and prints Markdown. `docs/performance.md` explains each figure.
+//! Measures images against their peers, and prints Markdown. `docs/reference/performance.md` explains each figure.
 
 mod agent;
 mod builds;
