@@ -168,7 +168,7 @@ unsafe fn variables(header: &Header, arguments: Arguments) -> Option<[&'static [
     unsafe {
         while header.default_flags & flag::IGNORES_VARIABLES == 0 && !(*next).is_null() {
             // The first letter rules out nearly all, which keeps the start quick.
-            if matches!(**next as u8, b'J' | b'_')
+            if matches!(*(*next).cast::<u8>(), b'J' | b'_')
                 && let Some(index) = VARIABLES.iter().position(|name| equals(split(text(*next), b'=').0, name))
             {
                 found.get_or_insert([&[][..]; 3])[index] = text(*next);

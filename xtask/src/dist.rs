@@ -29,7 +29,10 @@ pub fn pack(targets: &[String]) -> Result<PathBuf> {
         copied.map(drop).with_context(|| format!("cannot copy {}", from.display()))
     };
     copy(&built.join("release/rimage"), "bin/rimage")?;
-    for file in rimage_jdk::files_under("docs".as_ref())?.into_iter().chain(["README.md".into(), "LICENSE".into()]) {
+    for file in rimage_jdk::files_under("docs".as_ref())?
+        .into_iter()
+        .chain(["README.md", "CHANGELOG.md", "LICENSE"].map(Into::into))
+    {
         copy(&file, &file.to_string_lossy())?;
     }
 

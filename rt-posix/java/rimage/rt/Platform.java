@@ -110,4 +110,9 @@ public final class Platform {
         }
         return key.equals("java.io.tmpdir") ? OperatingSystem.temporaryFolder() : Localization.property(key);
     }
+
+    /** The path of the running image, or null if the system does not tell. */
+    public static String executable() {
+        return Environment.executable();
+    }
 }

@@ -6,7 +6,7 @@ public final class ProcessProperties {
 
     /** The absolute path, or null if the system does not tell. */
     public static String getExecutableName() {
-        return ProcessHandle.current().info().command().orElse(null);
+        return rimage.rt.Platform.executable();
     }
 
     public static long getProcessID() {

@@ -12,7 +12,6 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Objects;
-import org.graalvm.nativeimage.ProcessProperties;
 import rimage.rt.Builder;
 import rimage.rt.Platform;
 import rimage.rt.jdk.Modules;
@@ -68,7 +67,7 @@ final class Resource {
         if (seconds != 0 || Builder.isBuilding()) {
             return seconds * 1000;
         }
-        String executable = Platform.LIBRARY_SUFFIX.equals(".dylib") ? ProcessProperties.getExecutableName() : "/proc/self/exe";
+        String executable = Platform.executable();
         return executable == null ? 0 : new File(executable).lastModified();
     }
 

@@ -45,16 +45,20 @@ public final class Environment {
         return Arrays.copyOf(parts, next);
     }
 
-    /** The empty string if it is not set. Unlike {@code System.getenv}, it needs no hash table. */
+    /** The empty string if it is not set. The name is ASCII. Unlike {@code System.getenv}, it copies nothing else. */
     static String variable(String name) {
         if (Builder.isBuilding()) {
             Builder.requireBoot("reads the environment variable ".concat(name));
             return "";
         }
-        byte[][] parts = variables();
-        for (int i = 0; i < parts.length; i += 2) {
-            if (NativeMemory.decode(parts[i]).equals(name)) {
-                return NativeMemory.decode(parts[i + 1]);
+        long entry;
+        for (int i = 0; (entry = NativeMemory.pointer(envp, i)) != 0; i++) {
+            int same = 0;
+            while (same < name.length() && NativeMemory.UNSAFE.getByte(null, entry + same) == name.charAt(same)) {
+                same++;
+            }
+            if (same == name.length() && NativeMemory.UNSAFE.getByte(null, entry + same) == '=') {
+                return NativeMemory.decode(NativeMemory.bytes(entry + same + 1));
             }
         }
         return "";
@@ -74,9 +78,14 @@ public final class Environment {
         return home.isEmpty() ? "?" : home;
     }
 
+    /** Null if the system does not tell. */
+    public static String executable() {
+        return OperatingSystem.ownExecutable();
+    }
+
     /** The root, if the system does not tell. */
     public static String executableFolder() {
-        String executable = OperatingSystem.ownExecutable();
+        String executable = executable();
         int end = executable == null ? 0 : executable.lastIndexOf('/');
         return end <= 0 ? "/" : executable.substring(0, end);
     }
