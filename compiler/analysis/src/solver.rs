@@ -72,7 +72,7 @@ impl<'a> Solver<'a> {
             links: FxHashSet::default(),
         };
         Program::ROOTS.into_iter().for_each(|helper| solver.call_root(helper));
-        if solver.universe.settings.iter().any(|setting| setting.0 == "profiling") {
+        if solver.universe.options.is_instrumented {
             solver.call_root(Helper::NoteReceiver);
         }
         solver

@@ -259,17 +259,8 @@ impl Modules {
             && package.is_some_and(|it| *self.all[it.module].name == *module && !admits(&it.open_to, None))
     }
 
-    /// What the runtime's Java half reads, as properties under `rimage.`.
-    pub fn settings(&self) -> Vec<(&'static str, String)> {
-        let grant = |it: &Grant| format!("{:?}/{}/{}/{}", it.right, it.module, it.package, it.target);
-        let mut settings = vec![
-            ("layer", self.all.iter().map(|module| &*module.name).collect::<Vec<_>>().join(",")),
-            ("grants", self.grants.iter().map(grant).collect::<Vec<_>>().join(" ")),
-        ];
-        let own: String =
-            self.all.iter().filter(|it| it.location.is_some()).map(|it| format!("{},", it.name)).collect();
-        settings.extend((!own.is_empty()).then(|| ("ownModules", format!(",{own}"))));
-        settings
+    pub fn grants(&self) -> &[Grant] {
+        &self.grants
     }
 }
 

@@ -77,10 +77,10 @@ fn analyze(
     progress: &Progress,
 ) -> Result<(Snapshot, Analysis, Contents, Option<String>)> {
     let Settings { features: feature_names, mut hosted, initialization } = Settings::new(options)?;
-    universe.settings.extend(hosted.library);
-    if options.reflection == Some(Reflection::Lenient) {
-        universe.settings.push((rimage_features::LENIENT, String::new()));
-    }
+    universe.options.assertions = options.assertions.clone();
+    universe.options.is_reflection_lenient = options.reflection == Some(Reflection::Lenient);
+    (universe.options.parts, universe.options.locales) = (hosted.parts, hosted.locales);
+    universe.options.charsets = hosted.charsets;
     monitoring::prepare(&options.enable_monitoring, universe, target)?;
     // GraalVM's plugins repeat folders, and name some that their repository of metadata lacks.
     let mut seen = std::collections::HashSet::new();

@@ -30,7 +30,7 @@ fn extends(universe: &Universe, class: ClassId, name: &str) -> bool {
 
 impl FlightRecorder {
     pub fn apply(&mut self, registry: &mut Registry, access: &mut Access) {
-        if !access.universe().settings.iter().any(|setting| setting.0 == "flightRecorder") {
+        if !access.universe().options.has_flight_recorder {
             return;
         }
         if !std::mem::replace(&mut self.has_begun, true) {

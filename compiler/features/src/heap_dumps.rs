@@ -4,7 +4,7 @@ use rimage_analysis::Access;
 use rimage_universe::Origin;
 
 pub fn apply(access: &mut Access) {
-    if access.universe().settings.iter().any(|setting| setting.0 == "heapDumps") {
+    if access.universe().options.dumps_heap {
         let mut fields = access.accessed_fields();
         fields.retain(|&field| access.universe()[access.universe()[field].owner].origin == Origin::Application);
         fields.sort_unstable();

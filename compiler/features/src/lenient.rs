@@ -11,9 +11,6 @@ use rimage_universe::{ClassId, Flags, Origin, Universe};
 use crate::calls::Calls;
 use crate::registry::{ALL, PUBLIC, Registry, hierarchy};
 
-/// The setting that asks for this.
-pub const LENIENT: &str = "lenientReflection";
-
 #[derive(Default)]
 pub struct Lenient {
     /// How many of the instantiated classes have their lists.
@@ -25,7 +22,7 @@ pub struct Lenient {
 impl Lenient {
     pub fn apply(&mut self, calls: &Calls, registry: &mut Registry, access: &mut Access) {
         let kinds = &calls.unresolved_kinds;
-        if kinds.is_empty() || !access.universe().settings.iter().any(|setting| setting.0 == LENIENT) {
+        if kinds.is_empty() || !access.universe().options.is_reflection_lenient {
             return;
         }
         while let Some(&object) = access.objects().get(self.seen_objects) {

@@ -27,7 +27,6 @@ use rimage_classpath::ClassPath;
 use rimage_snapshot::Snapshot;
 use rimage_universe::{MethodId, Universe};
 
-pub use lenient::LENIENT;
 use registry::Registry;
 pub use sources::{Options, Preserve};
 

@@ -3,15 +3,17 @@
 use rimage_classpath::Loader;
 use rimage_universe::{ClassId, Origin, Universe};
 
-/// The setting holds the options in their short spelling, such as `ea da:com.acme... esa`.
 pub fn are_enabled(universe: &Universe, class: ClassId) -> bool {
-    let Some((_, options)) = universe.settings.iter().find(|setting| setting.0 == "assertions") else { return false };
+    let options = &universe.options.assertions;
+    if options.is_empty() {
+        return false;
+    }
     let is_system = universe.module_of(class).is_some_and(|module| module.loader == Loader::Boot);
     universe[class].origin != Origin::Runtime && decide(options, &universe.java_name(class), is_system)
 }
 
 /// A class's own option beats that of its nearest package, which beats the default. Among equals the last one wins.
-fn decide(options: &str, class: &str, is_system: bool) -> bool {
+fn decide(options: &[String], class: &str, is_system: bool) -> bool {
     let package = class.rsplit_once('.').map_or("", |(package, _)| package);
     let closeness = |option: &str| match option.split_once(':').map(|(_, name)| (name, name.strip_suffix("..."))) {
         None => (option.ends_with("sa") == is_system).then_some(0),
@@ -21,13 +23,15 @@ fn decide(options: &str, class: &str, is_system: bool) -> bool {
             is_inside.then_some(1 + tree.len())
         }
     };
-    let matching = options.split(' ').filter_map(|option| Some((closeness(option)?, option)));
+    let matching = options.iter().filter_map(|option| Some((closeness(option)?, option)));
     matching.max_by_key(|found| found.0).is_some_and(|(_, option)| option.starts_with('e'))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::decide;
+    fn decide(options: &str, class: &str, is_system: bool) -> bool {
+        super::decide(&Vec::from_iter(options.split(' ').map(Into::into)), class, is_system)
+    }
 
     #[test]
     fn the_closest_option_decides() {

@@ -31,6 +31,12 @@ impl Default for BootOptions {
     }
 }
 
+/// What build-time code is told of the target.
+pub(crate) struct Machine {
+    pub os_arch: String,
+    pub page_size: u32,
+}
+
 /// What the user says about class initialization.
 #[derive(Clone, Debug, Default)]
 pub struct InitializationOptions {
@@ -74,6 +80,7 @@ impl Snapshot {
             reflection: Default::default(),
             mirrors: Mirrors::new(universe)?,
             classes: SecondaryMap::new(),
+            machine: Machine { os_arch: options.os_arch.clone(), page_size: options.page_size },
             properties,
             bodies: Default::default(),
             stack: Default::default(),
@@ -103,6 +110,7 @@ impl Snapshot {
             .transact(universe, Trust::Boot, |snapshot, universe| snapshot.ensure_initialized(universe, boot))
             .map_err(|deferral| Error::Boot(deferral.0.to_string()))?;
         snapshot.keep_boot_properties(universe);
+        universe.options.parts.clone().into_iter().try_for_each(|part| snapshot.include_part(universe, part))?;
         Ok(snapshot)
     }
 

@@ -30,6 +30,7 @@ pub fn find(universe: &Universe, method: MethodId) -> Option<Hook> {
     }
     match (&*universe[method.owner].name, &*method.name) {
         ("rimage/rt/Builder", name) => builder_hook(name),
+        ("rimage/rt/BuildOptions", name) => crate::build_options::hook(name),
         ("rimage/rt/reflect/Reflector", name) => crate::reflection_hooks::find(name),
         ("jdk/internal/reflect/Reflection", "getCallerClass") => {
             Some(|snapshot, universe, _| Ok(Some(snapshot.optional_mirror(universe, snapshot.caller_class(universe)))))
@@ -156,21 +157,17 @@ fn require(allowed: bool, snapshot: &Snapshot, universe: &Universe, args: &[Cons
 
 fn property(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -> Answer {
     let key = text(snapshot, universe, args[0])?;
-    let is_builder_fact = key.starts_with("rimage.");
-    if !is_builder_fact && snapshot.transaction.trust == Trust::Chosen {
+    if snapshot.transaction.trust == Trust::Chosen {
         return snapshot.chosen_property(universe, key);
     }
-    if !is_builder_fact && !matches!(snapshot.transaction.trust, Trust::Boot | Trust::FixedProperties) {
+    if !matches!(snapshot.transaction.trust, Trust::Boot | Trust::FixedProperties) {
         return defer(format!("it reads the system property {key}"));
     }
     let value = snapshot.properties.values.get(&key).cloned();
-    if !is_builder_fact {
-        // The JDK's other ways of reading a property give its value at the start of the run.
-        let is_system = |&(method, _): &(MethodId, _)| &*universe[universe[method].owner].name == "java/lang/System";
-        let is_late =
-            snapshot.transaction.trust == Trust::FixedProperties && snapshot.positions().iter().any(is_system);
-        snapshot.transaction.properties.add(key, if is_late { Reader::Jdk } else { Reader::Startup });
-    }
+    // The JDK's other ways of reading a property give its value at the start of the run.
+    let is_system = |&(method, _): &(MethodId, _)| &*universe[universe[method].owner].name == "java/lang/System";
+    let is_late = snapshot.transaction.trust == Trust::FixedProperties && snapshot.positions().iter().any(is_system);
+    snapshot.transaction.properties.add(key, if is_late { Reader::Jdk } else { Reader::Startup });
     Ok(Some(snapshot.optional_text(universe, value.as_deref())))
 }
 

@@ -9,6 +9,7 @@
 mod assertions;
 mod body;
 mod boot;
+mod build_options;
 mod choices;
 mod chosen;
 mod heap;
@@ -56,6 +57,7 @@ pub struct Snapshot {
     mirrors: mirrors::Mirrors,
     reflection: reflection::Reflection,
     classes: SecondaryMap<ClassId, initialization::State>,
+    machine: boot::Machine,
     properties: properties::Properties,
     bodies: body::Bodies,
     stack: interpreter::Stack,

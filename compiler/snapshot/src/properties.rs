@@ -43,7 +43,7 @@ impl Readings {
 const TABLES: [&str; 5] = ["keys", "values", "withheld", "refusedLater", "ignoredLater"];
 
 pub struct Properties {
-    /// What build-time code sees: all that the build was given, and the builder's own under `rimage.`.
+    /// What build-time code sees: all that the build was given.
     pub values: BTreeMap<String, String>,
     /// What committed initializers have read.
     pub fixed: Readings,
@@ -57,14 +57,9 @@ pub struct Properties {
 
 impl Properties {
     pub fn new(universe: &mut Universe, options: &BootOptions) -> Result<Properties, Error> {
-        let mut values: BTreeMap<_, _> = options.properties.iter().cloned().collect();
-        values.insert("rimage.arch".to_owned(), options.os_arch.clone());
-        values.insert("rimage.pageSize".to_owned(), options.page_size.to_string());
-        values.extend(values.contains_key("java.home").then(|| ("rimage.hasJavaHome".to_owned(), String::new())));
-        values.extend(universe.settings.iter().map(|(key, value)| (format!("rimage.{key}"), value.clone())));
         let tables = TABLES.iter().map(|name| required_field(universe, "rimage/rt/BuiltInProperties", name));
         Ok(Properties {
-            values,
+            values: options.properties.iter().cloned().collect(),
             fixed: Readings::default(),
             variables: BTreeMap::new(),
             defaults: options.run_properties.iter().cloned().collect(),

@@ -86,8 +86,7 @@ pub struct Universe {
     known: Known,
     helpers: Vec<MethodId>,
     throwers: Vec<MethodId>,
-    /// Options of the build that the runtime's Java half reads, as properties under `rimage.`.
-    pub settings: Vec<(&'static str, String)>,
+    pub options: crate::Options,
     pub(crate) warnings: Vec<String>,
     pub(crate) errors: Vec<Error>,
 }
@@ -108,7 +107,7 @@ impl Universe {
         let mut universe = Universe {
             substitutions: Substitutions::read(&class_path)?,
             patches: patches.prepare(&class_path)?,
-            settings: class_path.modules().settings(),
+            options: Default::default(),
             class_path,
             classes: PrimaryMap::new(),
             methods: PrimaryMap::new(),

@@ -1,7 +1,10 @@
 //! The `-H:Name=value` options, which keep the spelling that `native-image` gives them.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use rimage_features::{Options, Preserve};
+use rimage_universe::{Charsets, Part};
 
 /// The word in `-H:<word>ConfigurationFiles`, and the usual name of a file in that format.
 const FORMATS: [(&str, &str); 7] = [
@@ -17,8 +20,9 @@ const FORMATS: [(&str, &str); 7] = [
 #[derive(Default)]
 pub struct HostedOptions {
     pub metadata: Options,
-    /// For `Universe::settings`.
-    pub library: Vec<(&'static str, String)>,
+    pub parts: BTreeSet<Part>,
+    pub locales: Option<Vec<String>>,
+    pub charsets: Charsets,
     pub prints_initialization: bool,
     pub detects_directories: bool,
 }
@@ -31,9 +35,7 @@ pub fn parse(arguments: &[String]) -> Result<HostedOptions> {
             continue;
         }
         let (name, value) = argument.strip_prefix(':').and_then(|option| option.split_once('=')).unwrap_or_default();
-        if !read_library_option(&mut options.library, argument)?
-            && !read_metadata_option(&mut options.metadata, name, value)?
-        {
+        if !read_library_option(&mut options, argument)? && !read_metadata_option(&mut options.metadata, name, value)? {
             bail!(
                 "rimage has no option -H{argument}\n  fix: see docs/reference/usage.md for the options that start with -H:"
             );
@@ -57,30 +59,34 @@ fn read_flag(options: &mut HostedOptions, argument: &str) -> bool {
 }
 
 /// Gives false if the option does not choose among the class library's data.
-fn read_library_option(settings: &mut Vec<(&'static str, String)>, argument: &str) -> Result<bool> {
-    let (key, value) = match argument.split_once('=').unwrap_or((argument, "")) {
-        (":IncludeLocales", tags) => ("locales", tags),
-        (":IncludeCharsets", names) => ("charsets", names),
-        (":+AddDateConversions", "") => ("dateConversions", "true"),
-        (":+AddCharacterNames", "") => ("characterNames", "true"),
-        (":+AddDisplayNames", "") => ("localeNames", "true"),
-        (":+AddAllCharsets", "") => ("allCharsets", "true"),
-        (":+AddCanonicalPatterns", "") => ("canonicalPatterns", "true"),
-        (":+AddLogging", "") => ("logging", "true"),
-        (":+AddSecurityProviders", "") => ("securityProviders", "true"),
-        (":EnableURLProtocols", protocols) => ("urlProtocols", protocols),
-        // An image has all locales, unless a list narrows that.
-        (":+IncludeAllLocales", "") => return Ok(true),
-        _ => return Ok(false),
+fn read_library_option(options: &mut HostedOptions, argument: &str) -> Result<bool> {
+    let (name, value) = argument.split_once('=').unwrap_or((argument, ""));
+    let names = || {
+        let items = value.split(',').map(str::trim).filter(|item| !item.is_empty());
+        let is_name = |item: &str| item.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:+".contains(c));
+        match items.clone().find(|item| !is_name(item)) {
+            Some(item) => bail!("-H{argument} cannot read `{item}`\n  fix: separate the names with commas"),
+            None => Ok(items.map(str::to_owned)),
+        }
     };
-    let items: Vec<&str> = value.split(',').map(str::trim).collect();
-    let is_name = |item: &&str| item.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:+".contains(c));
-    if let Some(item) = items.iter().find(|item| !is_name(item)) {
-        bail!("-H{argument} cannot read `{item}`\n  fix: separate the names with commas");
-    }
-    match settings.iter_mut().find(|setting| setting.0 == key) {
-        Some((_, list)) if value != "true" => *list = format!("{list},{}", items.join(",")),
-        _ => settings.push((key, items.join(","))),
+    match (name, value, &mut options.charsets) {
+        (":IncludeLocales", ..) => options.locales.get_or_insert_default().extend(names()?),
+        // An image has all locales, unless a list narrows that.
+        (":+IncludeAllLocales", "", _) => {}
+        (":IncludeCharsets", _, Charsets::Named(earlier)) => earlier.extend(names()?),
+        (":IncludeCharsets", _, charsets @ Charsets::Inferred) => *charsets = Charsets::Named(names()?.collect()),
+        (":IncludeCharsets", _, Charsets::All) => names().map(drop)?,
+        (":+AddAllCharsets", "", charsets) => *charsets = Charsets::All,
+        (":+AddDateConversions", "", _) => options.parts.extend([Part::DateConversions]),
+        (":+AddCharacterNames", "", _) => options.parts.extend([Part::CharacterNames]),
+        (":+AddDisplayNames", "", _) => options.parts.extend([Part::LocaleNames]),
+        (":+AddCanonicalPatterns", "", _) => options.parts.extend([Part::CanonicalPatterns]),
+        (":+AddLogging", "", _) => options.parts.extend([Part::Logging]),
+        (":+AddSecurityProviders", "", _) => {
+            options.parts.extend([Part::SecurityProviders, Part::Sasl, Part::XmlSignatures])
+        }
+        (":EnableURLProtocols", ..) => options.parts.extend(names().map(|_| [Part::UrlProtocols])?),
+        _ => return Ok(false),
     }
     Ok(true)
 }

@@ -153,7 +153,7 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     // What `java` would have been told to start, without the builder's folders.
     let jar = inputs.paths.first().filter(|_| is_from_manifest).and_then(|jar| jar.file_name());
     let started = jar.map(|jar| jar.display().to_string()).or(options.program.module.clone());
-    universe.settings.push(("started", started.unwrap_or_else(|| main_class.clone())));
+    universe.options.started = started.unwrap_or_else(|| main_class.clone());
     let mut native = crate::options::native_code::prepare(&options.program.native, &mut universe, &target)?;
     let entry_points = if is_shared {
         universe.set_entry_points()?

@@ -26,16 +26,14 @@ impl Monitoring {
 
 /// Tells `rimage.rt.Monitoring` what was chosen.
 pub fn prepare(chosen: &[Monitoring], universe: &mut Universe, target: &Target) -> Result<()> {
-    for (part, setting) in [(Monitoring::Heapdump, "heapDumps"), (Monitoring::Jfr, "flightRecorder")] {
-        if part.is_among(chosen) {
-            ensure!(
-                target.board.is_none(),
-                "monitoring writes files, and {} has none\n  fix: leave out --enable-monitoring",
-                target.name
-            );
-            universe.settings.push((setting, String::new()));
-        }
-    }
+    let options = &mut universe.options;
+    options.dumps_heap = Monitoring::Heapdump.is_among(chosen);
+    options.has_flight_recorder = Monitoring::Jfr.is_among(chosen);
+    ensure!(
+        target.board.is_none() || !(options.dumps_heap || options.has_flight_recorder),
+        "monitoring writes files, and {} has none\n  fix: leave out --enable-monitoring",
+        target.name
+    );
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use clap::Args;
 use rimage_analysis::Program;
 use rimage_image::NativeCode;
 use rimage_target::{Isa, Runtime, Target};
-use rimage_universe::{EntryPoint, Insn, NATIVE_CODE, Origin, Phase, Universe};
+use rimage_universe::{Convention, EntryPoint, Insn, NativeAccess, Origin, Phase, Universe};
 
 #[derive(Args)]
 pub struct NativeOptions {
@@ -35,12 +35,17 @@ pub fn prepare(options: &NativeOptions, universe: &mut Universe, target: &Target
         target.name
     );
     let code = NativeCode::read(&options.link, target)?;
-    let convention = if target.runtime.is_darwin() { "apple" } else { target.isa.name() };
-    universe.settings.extend([("convention", convention.into()), ("dynamicTarget", twin)]);
-    if target.runtime.loads_libraries() || !code.symbols.is_empty() {
-        let kind = if target.runtime.loads_libraries() { "dynamic" } else { "static" };
-        universe.settings.extend([(NATIVE_CODE, kind.into()), ("linkedSymbols", code.symbols.join(" "))]);
-    }
+    let convention = match target.isa {
+        Isa::X86_64 => Convention::SystemV,
+        Isa::Aarch64 if target.runtime.is_darwin() => Convention::Apple,
+        Isa::Aarch64 => Convention::Aapcs64,
+    };
+    universe.options.native = NativeAccess {
+        convention: Some(convention),
+        loads_libraries: target.runtime.loads_libraries(),
+        linked_symbols: code.symbols.clone(),
+        dynamic_target: twin,
+    };
     Ok(code)
 }
 

@@ -28,7 +28,7 @@ impl ProfileOptions {
                 "{} has no files to write a profile to\n  fix: take the profile on Linux, and give it to this build",
                 target.name
             );
-            universe.settings.push(("profiling", String::new()));
+            universe.options.is_instrumented = true;
         }
         let mut profile = Profile::default();
         for path in &self.pgo {

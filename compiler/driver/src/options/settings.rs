@@ -18,10 +18,9 @@ pub struct Settings {
 impl Settings {
     pub fn new(options: &ProgramOptions) -> Result<Settings> {
         let shared = &options.shared;
-        let mut hosted = hosted_options::parse(&shared.hosted)?;
-        hosted.library.extend((!options.assertions.is_empty()).then(|| ("assertions", options.assertions.join(" "))));
+        let hosted = hosted_options::parse(&shared.hosted)?;
         let variables = options.variables.iter().filter_map(|variable| variable.split_once('='));
-        // A name with a dot would allow a static field or a property of the builder, and a jar may give -E.
+        // A name with a dot would allow a static field or a property, and a jar may give -E.
         let variable_names = options.variables.iter().filter_map(|variable| variable.split('=').next());
         let variable_names = variable_names.filter(|name| !name.contains('.'));
         let initialization = InitializationOptions {

@@ -2,12 +2,11 @@
 
 use rimage_analysis::Access;
 use rimage_ir::{Const, ObjId};
-use rimage_universe::{Flags, MethodId, Origin, Universe};
+use rimage_universe::{Flags, MethodId, Origin, Part, Universe};
 
 use crate::arguments::Arguments;
 use crate::resources::inflate;
 
-const PARTS: &str = "rimage/rt/Parts";
 const CANON_EQ: i32 = 0x80;
 
 /// When a reachable method shows that the program needs a part.
@@ -23,8 +22,8 @@ enum Need {
     Text(fn(&str) -> bool),
 }
 
-/// The parts, by their fields' names, that the method can call for.
-fn needs(universe: &Universe, method: MethodId) -> &'static [(&'static str, Need)] {
+/// The parts that the method can call for.
+fn needs(universe: &Universe, method: MethodId) -> &'static [(Part, Need)] {
     use Need::{Always, ApplicationCalls, Flag, OthersCall, Text};
     let method = &universe[method];
     let takes_text = method.descriptor.starts_with("(Ljava/lang/String;");
@@ -33,45 +32,49 @@ fn needs(universe: &Universe, method: MethodId) -> &'static [(&'static str, Need
         is_api && method.descriptor.split(')').next().is_some_and(|params| params.contains("Ljava/net/URL;"))
     };
     match (&*universe[method.owner].name, &*method.name) {
-        ("java/util/Formatter$FormatSpecifier", "printDateTime") => &[("dateConversions", Text(has_date_conversion))],
-        ("java/util/regex/Pattern", "N") => &[("characterNames", Text(has_character_name))],
-        ("java/util/regex/Pattern", "compile") if method.params.len() == 2 => &[("canonicalPatterns", Flag(CANON_EQ))],
-        ("java/util/regex/Pattern", "normalize") => &[("canonicalPatterns", Text(has_canonical_flag))],
-        ("java/util/Locale", "getDisplayName") => &[("localeNames", OthersCall(&["java/text/"]))],
-        ("java/util/TimeZone", "getDisplayName") => &[("zoneNames", OthersCall(&["java/util/Date"]))],
-        ("sun/util/locale/provider/TimeZoneNameUtility", "retrieveDisplayName") => {
-            &[("zoneNames", OthersCall(&["java/util/TimeZone"]))]
+        ("java/util/Formatter$FormatSpecifier", "printDateTime") => {
+            &[(Part::DateConversions, Text(has_date_conversion))]
         }
-        ("java/lang/System", "getLogger") => &[("logging", ApplicationCalls)],
+        ("java/util/regex/Pattern", "N") => &[(Part::CharacterNames, Text(has_character_name))],
+        ("java/util/regex/Pattern", "compile") if method.params.len() == 2 => {
+            &[(Part::CanonicalPatterns, Flag(CANON_EQ))]
+        }
+        ("java/util/regex/Pattern", "normalize") => &[(Part::CanonicalPatterns, Text(has_canonical_flag))],
+        ("java/util/Locale", "getDisplayName") => &[(Part::LocaleNames, OthersCall(&["java/text/"]))],
+        ("java/util/TimeZone", "getDisplayName") => &[(Part::ZoneNames, OthersCall(&["java/util/Date"]))],
+        ("sun/util/locale/provider/TimeZoneNameUtility", "retrieveDisplayName") => {
+            &[(Part::ZoneNames, OthersCall(&["java/util/TimeZone"]))]
+        }
+        ("java/lang/System", "getLogger") => &[(Part::Logging, ApplicationCalls)],
         ("java/lang/System$LoggerFinder", "accessProvider") | ("java/util/logging/LogManager", "getLogManager") => {
-            &[("logging", Always)]
+            &[(Part::Logging, Always)]
         }
         ("java/net/URL", "<init>" | "of") | ("java/net/URI" | "java/io/File", "toURL") => {
-            &[("makesUrls", ApplicationCalls)]
+            &[(Part::MakesUrls, ApplicationCalls)]
         }
-        ("java/net/URL", "openConnection" | "openStream" | "getContent") => &[("opensUrls", ApplicationCalls)],
+        ("java/net/URL", "openConnection" | "openStream" | "getContent") => &[(Part::OpensUrls, ApplicationCalls)],
         // A URL's own tiny methods are inlined, and leave calls of its handler.
         ("java/net/URLStreamHandler", name) if name != "openConnection" => &[],
         (owner, _) if !matches!(owner, "java/net/URL" | "java/security/CodeSource") && takes_url() => {
-            &[("opensUrls", ApplicationCalls)]
+            &[(Part::OpensUrls, ApplicationCalls)]
         }
         ("javax/xml/parsers/DocumentBuilder" | "javax/xml/parsers/SAXParser", "parse")
         | ("org/xml/sax/InputSource" | "javax/xml/transform/stream/StreamSource", "<init>")
             if takes_text =>
         {
-            &[("urlProtocols", ApplicationCalls)]
+            &[(Part::UrlProtocols, ApplicationCalls)]
         }
         ("java/net/HttpConnectSocketImpl", "doTunnel") | ("sun/security/provider/certpath/OCSP", "getOCSPBytes") => {
-            &[("urlProtocols", Always)]
+            &[(Part::UrlProtocols, Always)]
         }
         ("sun/security/jca/Providers", "getProviderList" | "getFullProviderList")
         | ("java/security/Security", "setProperty")
-        | ("java/security/MessageDigest", "getProvider") => &[("securityProviders", Always)],
+        | ("java/security/MessageDigest", "getProvider") => &[(Part::SecurityProviders, Always)],
         ("java/security/Provider$Service", "newInstance") => {
-            &[("sasl", ApplicationCalls), ("xmlSignatures", ApplicationCalls)]
+            &[(Part::Sasl, ApplicationCalls), (Part::XmlSignatures, ApplicationCalls)]
         }
-        ("javax/security/sasl/Sasl", "loadFactory") => &[("sasl", Always)],
-        (owner, "getInstance") if owner.starts_with("javax/xml/crypto/") => &[("xmlSignatures", Always)],
+        ("javax/security/sasl/Sasl", "loadFactory") => &[(Part::Sasl, Always)],
+        (owner, "getInstance") if owner.starts_with("javax/xml/crypto/") => &[(Part::XmlSignatures, Always)],
         _ => &[],
     }
 }
@@ -118,7 +121,7 @@ pub fn text_of(access: &Access, object: ObjId) -> Option<String> {
 
 struct Pending {
     method: MethodId,
-    part: &'static str,
+    part: Part,
     need: Need,
     seen_objects: usize,
 }
@@ -126,7 +129,7 @@ struct Pending {
 #[derive(Default)]
 pub struct Parts {
     pending: Vec<Pending>,
-    included: Vec<&'static str>,
+    included: Vec<Part>,
     seen_methods: usize,
 }
 
@@ -140,9 +143,7 @@ impl Parts {
             if !self.included.contains(&pending.part) && pending.holds(access) {
                 self.included.push(pending.part);
                 let (universe, snapshot) = access.parts();
-                let parts = universe.load(PARTS).unwrap_or_else(|error| panic!("the runtime lacks {PARTS}: {error}"));
-                snapshot.initialize(universe, parts);
-                snapshot.set_static(universe, PARTS, pending.part, Const::Int(1));
+                snapshot.include_part(universe, pending.part).expect("the runtime has a field for each part");
             }
         }
     }

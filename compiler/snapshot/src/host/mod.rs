@@ -127,7 +127,7 @@ pub fn import_hook(symbol: &str) -> Option<Hook> {
         "rt_processor_count" => |snapshot, universe, _| snapshot.check_not_counting(universe).and(int(1)),
         "rt_given_processor_count" => |_, _, _| int(0),
         "rt_kernel_thread_id" => |_, _, _| int(1),
-        "rt_page_size" => |snapshot, _, _| int(snapshot.properties.values["rimage.pageSize"].parse().unwrap_or(4096)),
+        "rt_page_size" => |snapshot, _, _| int(snapshot.machine.page_size.cast_signed()),
         "rt_max_memory" => |snapshot, _, _| snapshot.check_not_measuring("maxMemory").and(long(MEMORY)),
         "rt_total_memory" => |snapshot, _, _| snapshot.check_not_measuring("totalMemory").and(long(MEMORY)),
         "rt_free_memory" => |snapshot, _, _| snapshot.check_not_measuring("freeMemory").and(long(MEMORY)),
@@ -172,7 +172,7 @@ pub fn builder_hook(name: &str) -> Option<Hook> {
             Ok(Some(snapshot.new_array(universe, "java/lang/String", texts)))
         },
         "properties" => |snapshot, universe, _| {
-            let given = snapshot.properties.values.clone().into_iter().filter(|(key, _)| !key.starts_with("rimage."));
+            let given = snapshot.properties.values.clone().into_iter();
             let texts = given.flat_map(|(key, value)| [key, value]).map(|text| snapshot.fresh_text(universe, &text));
             let texts = texts.collect::<Outcome<Vec<_>>>()?;
             Ok(Some(snapshot.new_array(universe, "java/lang/String", texts)))

@@ -10,9 +10,6 @@ use crate::classfile::ClassFile;
 use crate::error::Linked;
 use crate::*;
 
-/// The setting that says what native code an image can reach. It is absent if there is none.
-pub const NATIVE_CODE: &str = "nativeCode";
-
 const ENTRY_POINT: &str = "c/function/CEntryPoint";
 const MARKER: &[u8] = b"Lorg/graalvm/nativeimage/c/function/CEntryPoint;";
 /// Their meaning comes from C headers.
@@ -94,7 +91,7 @@ impl Universe {
     }
 
     pub fn can_call_native_code(&self) -> bool {
-        self.settings.iter().any(|setting| setting.0 == NATIVE_CODE)
+        self.options.native.has_code()
     }
 
     /// Whether a method without a body is for C code to implement.

@@ -31,8 +31,8 @@ public final class Builder {
     public static void requireLibrary(String deed) {}
 
     /**
-     * A system property given to the build, or one of the builder's own under {@code rimage.}. Any other key becomes
-     * fixed in the image, which only the boot, chosen classes and a few listed classes of the JDK may cause.
+     * A system property given to the build. The property becomes fixed in the image, which only the boot, chosen
+     * classes and a few listed classes of the JDK may cause.
      */
     public static native String property(String key);
 

@@ -5,8 +5,8 @@ import rimage.rt.management.HeapDumps;
 
 /** What {@code --enable-monitoring} builds in. The flags are constants, so nothing behind one reaches another image. */
 public final class Monitoring {
-    public static final boolean DUMPS_HEAP = Builder.property("rimage.heapDumps") != null;
-    public static final boolean RECORDS = Builder.property("rimage.flightRecorder") != null;
+    public static final boolean DUMPS_HEAP = BuildOptions.dumpsHeap();
+    public static final boolean RECORDS = BuildOptions.hasFlightRecorder();
 
     private static final String FLAG = "-XX:";
 

@@ -6,36 +6,32 @@ package rimage.rt;
  */
 public final class Parts {
     /** The {@code %t} conversions of {@code Formatter}. */
-    public static boolean dateConversions = isChosen("dateConversions");
+    public static boolean dateConversions;
     /** The {@code \N} of a regular expression. */
-    public static boolean characterNames = isChosen("characterNames");
+    public static boolean characterNames;
     /** Normalization for a regular expression with {@code CANON_EQ}. */
-    public static boolean canonicalPatterns = isChosen("canonicalPatterns");
+    public static boolean canonicalPatterns;
     /** The names of locales in all languages. */
-    public static boolean localeNames = isChosen("localeNames");
+    public static boolean localeNames;
     /** The names of time zones in all languages. */
     public static boolean zoneNames;
     /** The search for a logging framework, on behalf of the JDK's own classes. */
-    public static boolean logging = isChosen("logging") || Builder.hasService("java.lang.System$LoggerFinder");
+    public static boolean logging = Builder.hasService("java.lang.System$LoggerFinder");
     /** Connections to {@code http}, {@code https} and {@code jar} URLs, and with them TLS. */
-    private static boolean urlProtocols = isChosen("urlProtocols");
+    private static boolean urlProtocols;
     /**
      * The protocols are included only if the program does both. Making URLs alone does not need them, as in a library
      * that converts text. Nor does opening one alone, since every resource is opened through a URL.
      */
     private static boolean makesUrls, opensUrls;
     /** The list of security providers, for a digest. */
-    public static boolean securityProviders = isChosen("securityProviders");
-    public static boolean sasl = securityProviders;
-    public static boolean xmlSignatures = securityProviders;
+    public static boolean securityProviders;
+    public static boolean sasl;
+    public static boolean xmlSignatures;
 
     private Parts() {}
 
     public static boolean hasUrlProtocols() {
         return urlProtocols || makesUrls && opensUrls;
-    }
-
-    private static boolean isChosen(String part) {
-        return Builder.property("rimage.".concat(part)) != null;
     }
 }

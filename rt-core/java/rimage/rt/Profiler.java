@@ -2,7 +2,7 @@ package rimage.rt;
 
 /** Writes the profile of an image built with {@code --pgo-instrument}. The compiler fills in the three arrays. */
 final class Profiler {
-    static final boolean IS_ON = Builder.property("rimage.profiling") != null;
+    static final boolean IS_ON = BuildOptions.isInstrumented();
 
     private static final String OPTION = "-XX:ProfilesDumpFile=";
     /** How many classes a virtual call keeps counts of. */

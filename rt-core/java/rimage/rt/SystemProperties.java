@@ -20,7 +20,7 @@ public final class SystemProperties {
     private static final String COMMAND = "sun.java.command";
 
     /** The main class, the jar's name or the module, as {@code java} would have been given it. */
-    private static final String STARTED = Objects.requireNonNullElse(Builder.property("rimage.started"), "");
+    private static final String STARTED = BuildOptions.started();
 
     /** Keys and values that are the same for every run of an image. */
     private static final String[] CONSTANTS = constants();
@@ -37,7 +37,7 @@ public final class SystemProperties {
         Map<String, String> values = new HashMap<>();
         Target_VersionProps.init(values);
         Platform.addConstantProperties(values);
-        values.put("os.arch", Builder.property("rimage.arch"));
+        values.put("os.arch", BuildOptions.arch());
         values.put("java.vm.name", "rimage");
         values.put("java.vm.vendor", "rimage");
         values.put("java.vm.info", "ahead-of-time");

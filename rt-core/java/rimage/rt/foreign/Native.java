@@ -1,23 +1,19 @@
 package rimage.rt.foreign;
 
-import rimage.rt.Builder;
-import rimage.rt.Words;
+import rimage.rt.BuildOptions;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.Transition;
 
 /** What the build says of the target, and the Rust runtime's functions for calls between Java and C. */
 final class Native {
-    private static final String CONVENTION = Builder.property("rimage.convention");
-    private static final String KIND = Builder.property("rimage.nativeCode");
-
-    static final boolean IS_X86 = "x86_64".equals(CONVENTION);
-    static final boolean IS_APPLE = "apple".equals(CONVENTION);
+    static final boolean IS_X86 = BuildOptions.isSystemV();
+    static final boolean IS_APPLE = BuildOptions.isApple();
     /** Whether the process has a dynamic linker. */
-    static final boolean LOADS_LIBRARIES = "dynamic".equals(KIND);
+    static final boolean LOADS_LIBRARIES = BuildOptions.loadsLibraries();
     /** The sorted names that the objects given at link time define. */
-    static final String[] LINKED = Words.of(KIND == null ? "" : Builder.property("rimage.linkedSymbols"), ' ');
+    static final String[] LINKED = BuildOptions.linkedSymbols();
     static final boolean HAS_LINKED = LINKED.length > 0;
-    static final String FIX = "build the image with --target " + Builder.property("rimage.dynamicTarget");
+    static final String FIX = "build the image with --target " + BuildOptions.dynamicTarget();
 
     private Native() {}
 

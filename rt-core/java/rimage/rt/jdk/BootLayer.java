@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.function.Function;
 import jdk.internal.access.JavaLangModuleAccess;
 import jdk.internal.access.SharedSecrets;
+import rimage.rt.BuildOptions;
 import rimage.rt.Builder;
 import rimage.rt.Unsupported;
 import rimage.rt.Words;
@@ -35,7 +36,7 @@ final class BootLayer {
         static final Target_ModuleLayer LAYER = (Target_ModuleLayer) Builder.allocate(ModuleLayer.class);
 
         static {
-            for (String name : Words.of(Builder.property("rimage.layer"), ',')) {
+            for (String name : BuildOptions.modules()) {
                 BY_NAME.put(name, Builder.module(name));
             }
             LAYER.parents = List.of(ModuleLayer.empty());

@@ -6,7 +6,7 @@ import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
 import jdk.internal.misc.Unsafe;
 import rimage.rt.ArrayAccess;
-import rimage.rt.Builder;
+import rimage.rt.BuildOptions;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 import rimage.rt.Parking;
@@ -34,7 +34,7 @@ final class Memory {
         private static void initialize() {
             ADDRESS_SIZE0 = Long.BYTES;
             UNALIGNED_ACCESS = true;
-            PAGE_SIZE = Integer.parseInt(Builder.property("rimage.pageSize"));
+            PAGE_SIZE = BuildOptions.pageSize();
         }
     }
 

@@ -8,6 +8,7 @@ import java.lang.module.ModuleDescriptor;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
+import rimage.rt.BuildOptions;
 import rimage.rt.Builder;
 import rimage.rt.Words;
 import rimage.rt.annotate.Stable;
@@ -19,20 +20,25 @@ import rimage.rt.annotate.Stable;
  */
 public final class Modules {
     /** The list of the modules from the module path, or null. */
-    private static final String OWN = Builder.property("rimage.ownModules");
+    private static final String OWN = listOf(BuildOptions.ownModules());
 
     /** Without any, all that only they need folds away. */
     public static final boolean ANY_OWN = OWN != null;
 
     private Modules() {}
 
-    /** Applies the build's {@code --add-exports} and its kin, each written {@code RIGHT/MODULE/PACKAGE/TARGET}. */
+    private static String listOf(String[] names) {
+        return names.length == 0 ? null : ",".concat(String.join(",", names)).concat(",");
+    }
+
+    /** Applies the build's {@code --add-exports} and its kin. */
     public static void boot() {
-        for (String entry : Words.of(Builder.property("rimage.grants"), ' ')) {
-            Target_Module module = named(Words.at(entry, '/', 1));
-            String subject = Words.at(entry, '/', 2);
-            Target_Module target = named(Words.at(entry, '/', 3));
-            switch (Words.at(entry, '/', 0)) {
+        String[] grants = BuildOptions.grants();
+        for (int i = 0; i < grants.length; i += 4) {
+            Target_Module module = named(grants[i + 1]);
+            String subject = grants[i + 2];
+            Target_Module target = named(grants[i + 3]);
+            switch (grants[i]) {
                 case "Reads" -> module.grant(Grant.Kind.READS, subject, target);
                 case "Exports" -> module.grant(Grant.Kind.EXPORTS, subject, target);
                 case "Opens" -> module.grant(Grant.Kind.OPENS, subject, target);

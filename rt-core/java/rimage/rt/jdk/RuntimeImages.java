@@ -12,6 +12,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.Path;
 import java.util.Map;
 import jdk.internal.jimage.ImageReader;
+import rimage.rt.BuildOptions;
 import rimage.rt.Builder;
 import rimage.rt.SystemProperties;
 import rimage.rt.Unsupported;
@@ -24,9 +25,8 @@ final class RuntimeImages {
 
     private RuntimeImages() {}
 
-    /** Asking the builder for the property would fix it in the image. */
     private interface Given {
-        boolean HAS_HOME = Builder.property("rimage.hasJavaHome") != null;
+        boolean HAS_HOME = BuildOptions.hasJavaHome();
     }
 
     private static String home() {

@@ -5,10 +5,8 @@ import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
-import rimage.rt.Builder;
+import rimage.rt.BuildOptions;
 import rimage.rt.Unsupported;
-import rimage.rt.Words;
 
 /**
  * The build's options have decided which {@code assert} statements the image holds. A class loader of the JDK accepts a
@@ -16,7 +14,7 @@ import rimage.rt.Words;
  */
 final class Assertions {
     /** In their short spelling, such as {@code ea da:com.acme...}. */
-    private static final String[] OPTIONS = Words.of(Objects.toString(Builder.property("rimage.assertions"), ""), ' ');
+    private static final String[] OPTIONS = BuildOptions.assertions();
 
     private Assertions() {}
 

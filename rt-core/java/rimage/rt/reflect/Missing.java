@@ -7,13 +7,14 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import org.graalvm.nativeimage.MissingReflectionRegistrationError;
+import rimage.rt.BuildOptions;
 import rimage.rt.Builder;
 import rimage.rt.annotate.DontInline;
 
 /** The errors for what exists but is not in the image. Each message ends with the metadata that would add it. */
 public final class Missing {
     /** A class that the image lacks is then reported as one that does not exist, but with the same message. */
-    static final boolean IS_LENIENT = Builder.property("rimage.lenientReflection") != null;
+    static final boolean IS_LENIENT = BuildOptions.isReflectionLenient();
     private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
 
     private Missing() {}

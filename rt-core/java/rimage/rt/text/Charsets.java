@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import rimage.rt.BuildOptions;
 import rimage.rt.Builder;
 import rimage.rt.Unsupported;
 import rimage.rt.Words;
@@ -84,7 +85,7 @@ public final class Charsets {
 
     /** At build time, includes the standard charsets, and makes the lookup of another one an error. */
     static void includeStandard() {
-        if (Builder.property("rimage.allCharsets") != null || Builder.property("rimage.charsets") != null) {
+        if (!BuildOptions.infersCharsets()) {
             includeAll();
             return;
         }
@@ -99,11 +100,11 @@ public final class Charsets {
 
     /** At build time, includes all charsets, or the standard ones and those of {@code -H:IncludeCharsets}. */
     static void includeAll() {
-        String chosen = Builder.property("rimage.charsets");
+        String[] chosen = BuildOptions.charsets();
         for (Charset charset : Catalog.STANDARD) {
             add(charset);
         }
-        for (String entry : chosen == null ? Words.of(Catalog.LINES, '\n') : Words.of(chosen, ',')) {
+        for (String entry : chosen == null ? Words.of(Catalog.LINES, '\n') : chosen) {
             add(chosen == null ? Catalog.instance(Words.at(entry, '\t', 0)) : Catalog.find(entry));
         }
     }

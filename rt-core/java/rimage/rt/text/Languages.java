@@ -1,8 +1,7 @@
 package rimage.rt.text;
 
 import java.util.Locale;
-import rimage.rt.Builder;
-import rimage.rt.Words;
+import rimage.rt.BuildOptions;
 
 /** The languages whose data the image has: all, unless {@code -H:IncludeLocales} names some. */
 final class Languages {
@@ -12,12 +11,12 @@ final class Languages {
     private Languages() {}
 
     private static String included() {
-        String tags = Builder.property("rimage.locales");
+        String[] tags = BuildOptions.locales();
         if (tags == null) {
             return null;
         }
         StringBuilder list = new StringBuilder(",,en,");
-        for (String tag : Words.of(tags, ',')) {
+        for (String tag : tags) {
             String language = current(Locale.forLanguageTag(tag.replace('_', '-')).getLanguage());
             // These take most of their data from another language.
             list.append(language).append(switch (language) {

@@ -1,0 +1,88 @@
+//! The options of a build that change which code an image holds. The driver fills them before the JDK boots.
+//!
+//! The stages read the fields. The runtime's Java reads them through `rimage.rt.BuildOptions`.
+
+use std::collections::BTreeSet;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// What `java` would have been told to start: a jar's name, a module or a class.
+    pub started: String,
+    /// The assertion options in their short spelling, such as `ea`, `da:com.acme...` and `esa`.
+    pub assertions: Vec<String>,
+    /// Whether classes without metadata answer reflective queries, as libraries tested with GraalVM expect.
+    pub is_reflection_lenient: bool,
+    /// The parts that the image holds whether or not the analysis finds a need for them.
+    pub parts: BTreeSet<Part>,
+    /// The language tags that the image is narrowed to. `None` includes every locale.
+    pub locales: Option<Vec<String>>,
+    pub charsets: Charsets,
+    pub dumps_heap: bool,
+    pub has_flight_recorder: bool,
+    /// Whether the image counts what it runs, and writes a profile.
+    pub is_instrumented: bool,
+    pub native: NativeAccess,
+}
+
+/// A large part of the JDK that much code can reach and few programs use. `rimage.rt.Parts` describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    DateConversions,
+    CharacterNames,
+    CanonicalPatterns,
+    LocaleNames,
+    ZoneNames,
+    Logging,
+    UrlProtocols,
+    MakesUrls,
+    OpensUrls,
+    SecurityProviders,
+    Sasl,
+    XmlSignatures,
+}
+
+impl Part {
+    /// The name of its field in `rimage.rt.Parts`.
+    pub fn field(self) -> String {
+        let mut name = format!("{self:?}");
+        name[..1].make_ascii_lowercase();
+        name
+    }
+}
+
+/// The charsets that an image holds besides the standard ones.
+#[derive(Clone, Debug, Default)]
+pub enum Charsets {
+    /// Those that the analysis finds a need for.
+    #[default]
+    Inferred,
+    All,
+    Named(Vec<String>),
+}
+
+/// What C code an image can call.
+#[derive(Clone, Debug, Default)]
+pub struct NativeAccess {
+    pub convention: Option<Convention>,
+    /// Whether the process has a dynamic linker.
+    pub loads_libraries: bool,
+    /// The sorted names that the objects given at link time define.
+    pub linked_symbols: Vec<String>,
+    /// The nearest target that loads libraries, which an error recommends.
+    pub dynamic_target: String,
+}
+
+/// How C functions take their arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Convention {
+    SystemV,
+    Aapcs64,
+    /// Apple's variant of AAPCS64.
+    Apple,
+}
+
+impl NativeAccess {
+    pub fn has_code(&self) -> bool {
+        self.loads_libraries || !self.linked_symbols.is_empty()
+    }
+}
