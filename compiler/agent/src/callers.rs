@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, RwLock};
 
-use crate::classfile::{Pool, Reader};
+use rimage_classfile::{Pool, Reader};
+
 use crate::jdk::Jdk;
 use crate::jvm::{Frame, MethodId};
 use crate::names::{self, Vm};
@@ -189,11 +190,13 @@ fn load_site(vm: Vm, frame: Frame, method: &Method) -> Option<String> {
     const INVOKESPECIAL: u8 = 0xb7;
     const INVOKESTATIC: u8 = 0xb8;
     let code = vm.jvmti.bytecode(frame.method)?;
-    let mut instruction = Reader(code.get(usize::try_from(frame.location).ok()?..)?);
+    let mut instruction = Reader::new(code.get(usize::try_from(frame.location).ok()?..)?);
     let opcode = instruction.u8()?;
     let may_be_handle = opcode == INVOKESTATIC && method.class.starts_with("java.lang.invoke.");
     (matches!(opcode, INVOKEVIRTUAL | INVOKESPECIAL) || may_be_handle).then_some(())?;
     let (count, entries) = vm.jvmti.constant_pool(vm.jvmti.owner(vm.jni, frame.method)?)?;
-    let (class, name) = Pool::read(&mut Reader(&entries), count)?.member(instruction.u16()?)?;
+    let pool = Pool::read(&mut Reader::new(&entries), count)?;
+    let [class, name, _] = pool.member(instruction.u16()?)?;
+    let (class, name) = (pool.text(class)?, pool.text(name)?);
     (name == "loadClass" || may_be_handle && name.starts_with("linkTo")).then(|| class.replace('/', "."))
 }

@@ -9,7 +9,6 @@
 
 mod callers;
 mod class_path;
-mod classfile;
 mod hooks;
 mod jdk;
 mod jvm;
@@ -19,6 +18,7 @@ mod options;
 mod output;
 mod patch;
 mod tracer;
+mod writer;
 
 use std::ffi::{c_char, c_void};
 use std::fmt::Display;

@@ -4,8 +4,11 @@
 
 use std::ffi::CStr;
 
-use crate::classfile::{CLASS, METHOD, NAME_AND_TYPE, Pool, Reader, Writer};
+use rimage_classfile::tag::{CLASS, METHOD, NAME_AND_TYPE};
+use rimage_classfile::{Attributes, Member, Members, Pool, Reader};
+
 use crate::hooks::Hook;
+use crate::writer::Writer;
 
 /// It is in the boot loader's unnamed module, which the JVM lets every module read once an agent has changed it.
 const ENTRY_CLASS: &[u8] = b"rimage/agent/Hooks";
@@ -38,8 +41,8 @@ pub fn entry_class() -> Vec<u8> {
 
 /// The class with these hooks, each under its index, and those of them that found no method.
 pub fn patch<'a>(class: &[u8], hooks: &[(u8, &'a Hook)]) -> Option<(Vec<u8>, Vec<&'a Hook>)> {
-    let (mut reader, mut file) = (Reader(class), Writer::default());
-    let (header, count) = (reader.bytes(8)?, reader.u16()?);
+    let (mut reader, mut file) = (Reader::new(class), Writer::default());
+    let (header, count) = (reader.take(8)?, reader.u16()?);
     let (entries, pool) = reader.span(|reader| Pool::read(reader, count))?;
     file.bytes(header).u16s(&[count.checked_add(6)?]).bytes(entries);
     file.text(ENTRY_CLASS).text(ENTRY_METHOD.to_bytes()).text(ENTRY_DESCRIPTOR.to_bytes());
@@ -47,15 +50,14 @@ pub fn patch<'a>(class: &[u8], hooks: &[(u8, &'a Hook)]) -> Option<(Vec<u8>, Vec
     file.bytes(&[METHOD]).u16s(&[count + 3, count + 4]);
     let entry = count + 5;
 
-    let (before_methods, method_count) = reader.span(skip_to_methods)?;
-    file.bytes(before_methods);
+    let members = Members::read(&mut reader)?;
+    file.bytes(members.before_methods);
     let mut unused = hooks.to_vec();
-    for _ in 0..method_count {
-        let [flags, name, descriptor] = [reader.u16()?, reader.u16()?, reader.u16()?];
+    for Member { flags, name, descriptor, attributes: original } in members.methods {
         let (method, signature) = (pool.text(name)?, pool.text(descriptor)?);
         let hook = hooks.iter().find(|(_, hook)| hook.matches(method, signature));
         let mut attributes = Vec::new();
-        for (kind, contents) in reader.attributes()? {
+        for (kind, contents) in original.iter() {
             let patched = match (pool.text(kind)?, hook) {
                 ("Code", Some(&(index, hook))) => {
                     unused.retain(|other| other.0 != index);
@@ -68,20 +70,8 @@ pub fn patch<'a>(class: &[u8], hooks: &[(u8, &'a Hook)]) -> Option<(Vec<u8>, Vec
         }
         file.u16s(&[flags, name, descriptor]).attributes(&attributes);
     }
-    file.bytes(reader.0);
+    file.bytes(members.attributes.bytes());
     Some((file.0, unused.into_iter().map(|(_, hook)| hook).collect()))
-}
-
-/// Gives their number.
-fn skip_to_methods(reader: &mut Reader) -> Option<u16> {
-    reader.bytes(6)?;
-    let interfaces = reader.u16()?;
-    reader.bytes(2 * usize::from(interfaces))?;
-    for _ in 0..reader.u16()? {
-        reader.bytes(6)?;
-        reader.attributes()?;
-    }
-    reader.u16()
 }
 
 fn prologue(index: u8, hook: &Hook, entry: u16) -> Vec<u8> {
@@ -98,11 +88,12 @@ fn prologue(index: u8, hook: &Hook, entry: u16) -> Vec<u8> {
 /// that, the first use of every copy comes to a hook, and no later use pays for one.
 fn without_shared_accessors(pool: &Pool, attribute: &[u8]) -> Option<Vec<u8>> {
     const CODE_START: usize = 8;
-    let length = Reader(attribute.get(4..)?).block()?.len();
+    let length = Reader::new(attribute.get(4..)?).block()?.len();
     let mut attribute = attribute.to_vec();
     for start in CODE_START..CODE_START + length.saturating_sub(3) {
         if let [ALOAD_0, GETFIELD, high, low] = attribute[start..start + 4]
-            && pool.member(u16::from_be_bytes([high, low])).is_some_and(|(_, field)| field.ends_with("Accessor"))
+            && let Some([_, name, _]) = pool.member(u16::from_be_bytes([high, low]))
+            && pool.text(name).is_some_and(|field| field.ends_with("Accessor"))
         {
             attribute[start..start + 4].copy_from_slice(&[ACONST_NULL, NOP, NOP, NOP]);
         }
@@ -112,14 +103,14 @@ fn without_shared_accessors(pool: &Pool, attribute: &[u8]) -> Option<Vec<u8>> {
 
 /// Branches are relative, so only the tables that follow the code need to change.
 fn with_prologue(pool: &Pool, attribute: &[u8], prologue: &[u8]) -> Option<Vec<u8>> {
-    let (mut reader, mut code) = (Reader(attribute), Writer::default());
+    let (mut reader, mut code) = (Reader::new(attribute), Writer::default());
     code.u16s(&[reader.u16()?.max(3), reader.u16()?]).block(&[prologue, reader.block()?].concat());
     shift_table(&mut reader, &mut code, |[start, end, handler, class]| {
         [start + SHIFT, end + SHIFT, handler + SHIFT, class]
     })?;
     let mut tables = Vec::new();
-    for (name, contents) in reader.attributes()? {
-        let (reader, mut table) = (&mut Reader(contents), Writer::default());
+    for (name, contents) in Attributes::read(&mut reader)?.iter() {
+        let (reader, mut table) = (&mut Reader::new(contents), Writer::default());
         match pool.text(name)? {
             "StackMapTable" => shift_frames(reader, &mut table)?,
             "LineNumberTable" => {

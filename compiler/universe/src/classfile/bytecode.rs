@@ -2,7 +2,8 @@
 //!
 //! After [`Bytecode::decode`], every jump and handler names an instruction, and every operand has the right tag.
 
-use super::reader::Reader;
+use rimage_classfile::Reader;
+
 use super::{Catch, CodeAttribute, Constant, Dynamic, FieldAccess, Invoke, MemberRef, Pool};
 use crate::descriptor::Primitive;
 use crate::{Arith, Cond, Insn, Kind, Label, Literal, Name, Shuffle, Storage, Type};

@@ -5,9 +5,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use rimage_classfile::Reader;
+
 use super::depth::{DEEPEST_NESTING, skip_type_target};
 use super::pool::{self, Constant, Pool};
-use super::reader::Reader;
 use crate::{Flags, Literal, Name};
 
 /// A generic signature or encoded annotations.
@@ -74,16 +75,12 @@ impl Declaration {
         reader.take(2)?;
         let mut parser = Parser { pool: &pool, this: class(&pool, &mut reader)?, found: Declaration::default() };
         reader.take(2)?;
-        list(&mut reader, Reader::u16)?;
-        parser.found.fields = list(&mut reader, |reader| parser.member(reader, true))?;
-        parser.found.methods = list(&mut reader, |reader| parser.member(reader, true))?;
+        reader.list(Reader::u16)?;
+        parser.found.fields = reader.list(|reader| parser.member(reader, true))?;
+        parser.found.methods = reader.list(|reader| parser.member(reader, true))?;
         let attributes = parser.attributes(&mut reader)?;
         Some(Declaration { version, attributes, ..parser.found })
     }
-}
-
-fn list<'a, T>(reader: &mut Reader<'a>, mut item: impl FnMut(&mut Reader<'a>) -> Option<T>) -> Option<Vec<T>> {
-    (0..reader.u16()?).map(|_| item(reader)).collect()
 }
 
 fn text(pool: &Pool, reader: &mut Reader) -> Option<Name> {
@@ -141,8 +138,7 @@ impl Parser<'_> {
     fn attributes(&mut self, reader: &mut Reader) -> Option<Attributes> {
         let mut attributes = Attributes::default();
         for _ in 0..reader.u16()? {
-            let (name, length) = (text(self.pool, reader)?, reader.i32()?);
-            self.attribute(&name, reader.take(length.try_into().ok()?)?, &mut attributes);
+            self.attribute(&text(self.pool, reader)?, reader.block()?, &mut attributes);
         }
         Some(attributes)
     }
@@ -150,7 +146,7 @@ impl Parser<'_> {
     fn attribute(&mut self, name: &str, bytes: &[u8], attributes: &mut Attributes) -> Option<()> {
         let (pool, reader) = (self.pool, &mut Reader::new(bytes));
         let encoded = || Attribute { bytes: bytes.to_vec(), ..Attribute::default() };
-        let classes = |reader: &mut Reader| list(reader, |reader| class(pool, reader));
+        let classes = |reader: &mut Reader| reader.list(|reader| class(pool, reader));
         match name {
             "Signature" => {
                 let signature = text(pool, reader)?;
@@ -164,19 +160,19 @@ impl Parser<'_> {
             }
             "RuntimeVisibleTypeAnnotations" => {
                 let attribute = attributes.type_annotations.insert(encoded());
-                list(reader, |reader| skip_type_target(reader).and_then(|()| self.annotation(reader, attribute, 0)))?;
+                reader.list(|reader| skip_type_target(reader).and_then(|()| self.annotation(reader, attribute, 0)))?;
             }
             "AnnotationDefault" => self.element(reader, attributes.annotation_default.insert(encoded()), 0)?,
             "Exceptions" => attributes.exceptions = classes(reader)?,
             "MethodParameters" => {
                 attributes.parameters = (0..reader.u8()?).map(|_| Some((text(pool, reader), reader.u16()?))).collect();
             }
-            "Record" => self.found.record_components = list(reader, |reader| self.member(reader, false))?,
+            "Record" => self.found.record_components = reader.list(|reader| self.member(reader, false))?,
             "NestMembers" => self.found.nest_members = classes(reader)?,
             "PermittedSubclasses" => self.found.permitted_subclasses = classes(reader),
             "InnerClasses" => {
                 let entries =
-                    list(reader, |reader| Some((class(pool, reader)?, class(pool, reader), reader.take(4)?)))?;
+                    reader.list(|reader| Some((class(pool, reader)?, class(pool, reader), reader.take(4)?)))?;
                 let members = entries.into_iter().filter(|(_, outer, _)| outer.as_ref() == Some(&self.this));
                 self.found.member_classes = members.map(|(inner, ..)| inner).collect();
             }
@@ -210,12 +206,12 @@ impl Parser<'_> {
     }
 
     fn annotations(&mut self, reader: &mut Reader, attribute: &mut Attribute) -> Option<()> {
-        list(reader, |reader| self.annotation(reader, attribute, 0)).map(drop)
+        reader.list(|reader| self.annotation(reader, attribute, 0)).map(drop)
     }
 
     fn annotation(&mut self, reader: &mut Reader, attribute: &mut Attribute, depth: u32) -> Option<()> {
         self.mention(reader, attribute)?;
-        list(reader, |reader| self.constant(reader).and_then(|_| self.element(reader, attribute, depth))).map(drop)
+        reader.list(|reader| self.constant(reader).and_then(|_| self.element(reader, attribute, depth))).map(drop)
     }
 
     /// JVMS 4.7.16.1
@@ -224,7 +220,7 @@ impl Parser<'_> {
             b'e' => self.mention(reader, attribute).and_then(|()| self.constant(reader)).map(drop),
             b'c' => self.mention(reader, attribute),
             b'@' => self.annotation(reader, attribute, depth + 1),
-            b'[' => list(reader, |reader| self.element(reader, attribute, depth + 1)).map(drop),
+            b'[' => reader.list(|reader| self.element(reader, attribute, depth + 1)).map(drop),
             _ => self.constant(reader).map(drop),
         }
     }

@@ -1,41 +1,34 @@
 //! Bounds how deeply attributes and annotations nest, since cafebabe follows them by recursion.
 
-use super::Reader;
+use rimage_classfile::{Attributes, Members, Reader};
+
 use super::pool::{Constant, Pool};
 
 pub(super) const DEEPEST_NESTING: u32 = 256;
 
-/// `reader` stands after the pool. `None` if the rest nests too deeply or is malformed.
-pub(super) fn check(reader: &mut Reader, pool: &Pool) -> Option<()> {
-    reader.take(6)?;
-    each(reader, |interface| interface.u16().map(drop))?;
-    for _fields_then_methods in 0..2 {
-        each(reader, |member| member.take(6).and_then(|_| attributes(member, pool, 0)))?;
-    }
-    attributes(reader, pool, 0)
+/// `None` if an attribute nests too deeply or is malformed.
+pub(super) fn check(members: &Members, pool: &Pool) -> Option<()> {
+    let tables = members.fields.iter().chain(&members.methods).map(|member| member.attributes);
+    tables.chain([members.attributes]).try_for_each(|table| attributes(table, pool, 0))
 }
 
 fn each<'a>(reader: &mut Reader<'a>, mut item: impl FnMut(&mut Reader<'a>) -> Option<()>) -> Option<()> {
     (0..reader.u16()?).try_for_each(|_| item(reader))
 }
 
-fn sized<'a>(reader: &mut Reader<'a>) -> Option<Reader<'a>> {
-    let length = reader.i32()?.try_into().ok()?;
-    reader.take(length).map(Reader::new)
-}
-
-fn attributes(reader: &mut Reader, pool: &Pool, depth: u32) -> Option<()> {
-    each(reader, |reader| {
-        let (name, body) = (pool.get(reader.u16().filter(|_| depth < DEEPEST_NESTING)?), &mut sized(reader)?);
-        let Constant::Text(name) = name else { return None };
+fn attributes(table: Attributes, pool: &Pool, depth: u32) -> Option<()> {
+    let nested = |reader: &mut Reader| attributes(Attributes::read(reader)?, pool, depth + 1);
+    table.iter().try_for_each(|(name, contents)| {
+        let body = &mut Reader::new(contents);
+        let (Constant::Text(name), ..DEEPEST_NESTING) = (pool.get(name), depth) else { return None };
         let annotations = |reader: &mut Reader| each(reader, |reader| annotation(reader, 0));
         match &**name {
             "Code" => {
-                body.take(4).and_then(|_| sized(body))?;
+                body.take(4).and_then(|_| body.block())?;
                 each(body, |handler| handler.take(8).map(drop))?;
-                attributes(body, pool, depth + 1)
+                nested(body)
             }
-            "Record" => each(body, |component| component.take(4).and_then(|_| attributes(component, pool, depth + 1))),
+            "Record" => each(body, |component| component.take(4).and_then(|_| nested(component))),
             "RuntimeVisibleAnnotations" | "RuntimeInvisibleAnnotations" => annotations(body),
             "RuntimeVisibleParameterAnnotations" | "RuntimeInvisibleParameterAnnotations" => {
                 (0..body.u8()?).try_for_each(|_| annotations(body))

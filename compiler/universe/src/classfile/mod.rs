@@ -5,7 +5,6 @@ mod bytecode;
 pub(crate) mod declaration;
 mod depth;
 mod pool;
-mod reader;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -15,7 +14,7 @@ use cafebabe::attributes::{AttributeData, AttributeInfo, CodeData};
 pub(crate) use annotation::Annotations;
 pub(crate) use bytecode::{Bytecode, Op};
 pub(crate) use pool::{Behavior, Constant, Dynamic, FieldAccess, Invoke, MemberRef, Pool};
-use reader::Reader;
+use rimage_classfile::{Attributes, Members, Reader};
 
 use crate::{Error, Flags, Name, Nesting};
 
@@ -105,9 +104,10 @@ impl ClassFile {
         }
         let mut masked = Cow::Borrowed(bytes);
         let pool = pool::read(&mut reader, &mut masked).ok_or_else(|| corrupt("its constant pool is damaged"))?;
-        let members = &mut Reader::new(&bytes[reader.at..]);
-        let indices = PoolIndices::read(&mut reader, &pool).ok_or_else(|| corrupt("it is truncated or damaged"))?;
-        depth::check(members, &pool).ok_or_else(|| {
+        let damaged = || corrupt("it is truncated or damaged");
+        let members = Members::read(&mut reader).ok_or_else(damaged)?;
+        let indices = PoolIndices::read(&members, &pool).ok_or_else(damaged)?;
+        depth::check(&members, &pool).ok_or_else(|| {
             corrupt(&format!("an attribute is damaged, or nests more than {} deep", depth::DEEPEST_NESTING))
         })?;
         let parsed =
@@ -281,44 +281,22 @@ struct PoolIndices {
 }
 
 impl PoolIndices {
-    /// `reader` stands after the pool.
-    fn read(reader: &mut Reader, pool: &Pool) -> Option<PoolIndices> {
-        reader.take(6)?;
-        let interfaces = reader.u16()?;
-        reader.take(2 * usize::from(interfaces))?;
-        let mut constants = Vec::new();
-        for _ in 0..reader.u16()? {
-            reader.take(6)?;
-            constants.push(attribute(reader, pool, "ConstantValue")?.and_then(|mut value| value.u16()));
-        }
-        for _ in 0..reader.u16()? {
-            reader.take(6)?;
-            attribute(reader, pool, "Code")?;
-        }
-        let mut bootstraps = Vec::new();
-        if let Some(mut table) = attribute(reader, pool, "BootstrapMethods")? {
-            for _ in 0..table.u16()? {
-                let method = table.u16()?;
-                let arguments = (0..table.u16()?).map(|_| table.u16()).collect::<Option<_>>()?;
-                bootstraps.push(Bootstrap { method, arguments });
-            }
-        }
-        Some(PoolIndices { constants, bootstraps })
+    fn read(members: &Members, pool: &Pool) -> Option<PoolIndices> {
+        let constants = members.fields.iter().map(|field| attribute(field.attributes, pool, "ConstantValue")?.u16());
+        let bootstrap =
+            |table: &mut Reader| Some(Bootstrap { method: table.u16()?, arguments: table.list(Reader::u16)? });
+        let bootstraps = match attribute(members.attributes, pool, "BootstrapMethods") {
+            Some(mut table) => table.list(bootstrap)?,
+            None => Vec::new(),
+        };
+        Some(PoolIndices { constants: constants.collect(), bootstraps })
     }
 }
 
-/// Reads a table of attributes, and returns the body of the one called `wanted`, if there is one.
-fn attribute<'a>(reader: &mut Reader<'a>, pool: &Pool, wanted: &str) -> Option<Option<Reader<'a>>> {
-    let mut found = None;
-    for _ in 0..reader.u16()? {
-        let name = pool.get(reader.u16()?);
-        let length = usize::try_from(reader.i32()?).ok()?;
-        let body = reader.take(length)?;
-        if matches!(name, Constant::Text(name) if **name == *wanted) {
-            found = Some(Reader::new(body));
-        }
-    }
-    Some(found)
+/// The contents of the last attribute called `wanted`.
+fn attribute<'a>(table: Attributes<'a>, pool: &Pool, wanted: &str) -> Option<Reader<'a>> {
+    let is_wanted = |name: u16| matches!(pool.get(name), Constant::Text(name) if **name == *wanted);
+    table.iter().filter(|&(name, _)| is_wanted(name)).last().map(|(_, contents)| Reader::new(contents))
 }
 
 /// A class that is not nested, as far as choosing a main class needs to know it.

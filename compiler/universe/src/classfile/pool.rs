@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::reader::Reader;
+use rimage_classfile::{Entry, Reader, tag};
+
 use crate::{Literal, Name};
 
 #[derive(Clone, Debug)]
@@ -90,104 +91,72 @@ impl Pool {
     }
 }
 
-const UTF8: u8 = 1;
-const INTEGER: u8 = 3;
-const DYNAMIC: u8 = 17;
-
-/// An entry before its references are followed.
-#[derive(Clone, Copy)]
-struct Entry<'a> {
-    tag: u8,
-    body: &'a [u8],
-}
-
 /// Reads the pool. `masked` starts as the class file's bytes, and ends without the two things that javac emits and
 /// cafebabe rejects: dynamic constants as bootstrap arguments, and unpaired surrogates in annotations.
 pub(super) fn read(reader: &mut Reader, masked: &mut Cow<[u8]>) -> Option<Pool> {
-    let count = usize::from(reader.u16()?);
-    let unusable = Entry { tag: 0, body: &[] };
-    let mut entries = vec![unusable];
-    while entries.len() < count {
-        let start = reader.at;
-        let tag = reader.u8()?;
-        let length = match tag {
-            UTF8 => reader.u16()?.into(),
-            7 | 8 | 16 | 19 | 20 => 2,
-            15 => 3,
-            3 | 4 | 9..=12 | 17 | 18 => 4,
-            5 | 6 => 8,
-            _ => return None,
-        };
-        let body = reader.take(length)?;
-        entries.push(Entry { tag, body });
+    let count = reader.u16()?;
+    let raw = rimage_classfile::Pool::read(reader, count)?;
+    for &Entry { tag, body, offset } in &raw.0 {
         match tag {
-            5 | 6 => entries.push(unusable),
-            DYNAMIC => masked.to_mut()[start] = INTEGER,
-            UTF8 if body.contains(&0xed) => mask_unpaired_surrogates(&mut masked.to_mut()[start + 3..][..length]),
+            tag::DYNAMIC => masked.to_mut()[offset] = tag::INTEGER,
+            tag::UTF8 if body.contains(&0xed) => {
+                mask_unpaired_surrogates(&mut masked.to_mut()[offset + 3..][..body.len()])
+            }
             _ => {}
         }
     }
-    let texts = entries.iter().map(|entry| (entry.tag == UTF8).then(|| text(entry.body)).flatten()).collect();
-    let table = Table { entries, texts };
-    (0..table.entries.len()).map(|index| table.constant(index)).collect::<Option<_>>().map(Pool)
+    let texts = raw.0.iter().map(|entry| (entry.tag == tag::UTF8).then(|| text(entry.body)).flatten()).collect();
+    let table = Table { raw, texts };
+    (0..=u16::MAX)
+        .zip(&table.raw.0)
+        .map(|(index, &entry)| table.constant(index, entry))
+        .collect::<Option<_>>()
+        .map(Pool)
 }
 
 struct Table<'a> {
-    entries: Vec<Entry<'a>>,
+    raw: rimage_classfile::Pool<'a>,
     texts: Vec<Option<Name>>,
 }
 
 impl Table<'_> {
-    fn constant(&self, index: usize) -> Option<Constant> {
-        let Entry { tag, body } = self.entries[index];
-        let body = &mut Reader::new(body);
-        Some(match tag {
-            UTF8 => Constant::Text(self.texts[index].clone()?),
-            INTEGER => Constant::Number(Literal::Int(body.i32()?)),
-            4 => Constant::Number(Literal::Float(u32::from_be_bytes(body.array()?))),
-            5 => Constant::Number(Literal::Long(i64::from_be_bytes(body.array()?))),
-            6 => Constant::Number(Literal::Double(u64::from_be_bytes(body.array()?))),
-            7 => Constant::Class(self.text(body)?),
-            8 => Constant::String(utf16(self.follow(body, UTF8)?)?.into()),
-            9 => Constant::Field(self.member(self.entries[index])?),
-            10 | 11 => Constant::Method(self.member(self.entries[index])?),
-            12 => Constant::NameAndType(self.text(body)?, self.text(body)?),
-            15 => Constant::MethodHandle(
+    fn constant(&self, index: u16, entry: Entry) -> Option<Constant> {
+        let body = &mut Reader::new(entry.body);
+        Some(match entry.tag {
+            tag::UTF8 => Constant::Text(self.text(index)?),
+            tag::INTEGER => Constant::Number(Literal::Int(body.i32()?)),
+            tag::FLOAT => Constant::Number(Literal::Float(u32::from_be_bytes(body.array()?))),
+            tag::LONG => Constant::Number(Literal::Long(i64::from_be_bytes(body.array()?))),
+            tag::DOUBLE => Constant::Number(Literal::Double(u64::from_be_bytes(body.array()?))),
+            tag::CLASS => Constant::Class(self.text(body.u16()?)?),
+            tag::STRING => Constant::String(utf16(self.raw.body(body.u16()?, tag::UTF8)?)?.into()),
+            tag::FIELD => Constant::Field(self.member(index)?),
+            tag::METHOD | tag::INTERFACE_METHOD => Constant::Method(self.member(index)?),
+            tag::NAME_AND_TYPE => Constant::NameAndType(self.text(body.u16()?)?, self.text(body.u16()?)?),
+            tag::METHOD_HANDLE => Constant::MethodHandle(
                 *BEHAVIORS.get(usize::from(body.u8()?.checked_sub(1)?))?,
-                self.member(*self.entries.get(usize::from(body.u16()?))?)?,
+                self.member(body.u16()?)?,
             ),
-            16 => Constant::MethodType(self.text(body)?),
-            DYNAMIC => Constant::Dynamic(self.dynamic(body)?),
-            18 => Constant::CallSite(self.dynamic(body)?),
+            tag::METHOD_TYPE => Constant::MethodType(self.text(body.u16()?)?),
+            tag::DYNAMIC => Constant::Dynamic(self.dynamic(body)?),
+            tag::INVOKE_DYNAMIC => Constant::CallSite(self.dynamic(body)?),
             _ => Constant::Unusable,
         })
     }
 
-    /// Reads an index, and returns the body of the entry there if it has the given tag.
-    fn follow(&self, from: &mut Reader, tag: u8) -> Option<&[u8]> {
-        self.entries.get(usize::from(from.u16()?)).filter(|entry| entry.tag == tag).map(|entry| entry.body)
+    fn text(&self, index: u16) -> Option<Name> {
+        self.texts.get(usize::from(index))?.clone()
     }
 
-    fn text(&self, from: &mut Reader) -> Option<Name> {
-        self.texts.get(usize::from(from.u16()?))?.clone()
-    }
-
-    fn name_and_type(&self, from: &mut Reader) -> Option<(Name, Name)> {
-        let pair = &mut Reader::new(self.follow(from, 12)?);
-        Some((self.text(pair)?, self.text(pair)?))
-    }
-
-    fn member(&self, entry: Entry) -> Option<MemberRef> {
-        let body = &mut Reader::new((9..=11).contains(&entry.tag).then_some(entry.body)?);
-        let class = self.text(&mut Reader::new(self.follow(body, 7)?))?;
-        let (name, descriptor) = self.name_and_type(body)?;
-        Some(MemberRef { class, name, descriptor, in_interface: entry.tag == 11 })
+    fn member(&self, index: u16) -> Option<MemberRef> {
+        let [class, name, descriptor] = self.raw.member(index)?.map(|index| self.text(index));
+        let in_interface = self.raw.body(index, tag::INTERFACE_METHOD).is_some();
+        Some(MemberRef { class: class?, name: name?, descriptor: descriptor?, in_interface })
     }
 
     fn dynamic(&self, body: &mut Reader) -> Option<Dynamic> {
-        let bootstrap = body.u16()?;
-        let (name, descriptor) = self.name_and_type(body)?;
-        Some(Dynamic { bootstrap, name, descriptor })
+        let (bootstrap, [name, descriptor]) = (body.u16()?, self.raw.name_and_type(body.u16()?)?);
+        Some(Dynamic { bootstrap, name: self.text(name)?, descriptor: self.text(descriptor)? })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Big-endian reads that answer `None` at the end of the input.
 
-pub(super) struct Reader<'a> {
+pub struct Reader<'a> {
     bytes: &'a [u8],
     pub at: usize,
 }
@@ -30,5 +30,23 @@ impl<'a> Reader<'a> {
 
     pub fn i32(&mut self) -> Option<i32> {
         self.array().map(i32::from_be_bytes)
+    }
+
+    /// Bytes that follow their number, as an attribute's contents and a method's code do.
+    pub fn block(&mut self) -> Option<&'a [u8]> {
+        let length = self.i32()?.try_into().ok()?;
+        self.take(length)
+    }
+
+    /// Items that follow their number.
+    pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        (0..self.u16()?).map(|_| item(self)).collect()
+    }
+
+    /// The bytes that `read` consumes, and its result.
+    pub fn span<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<(&'a [u8], T)> {
+        let start = self.at;
+        let result = read(self)?;
+        Some((&self.bytes[start..self.at], result))
     }
 }

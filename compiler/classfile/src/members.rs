@@ -1,0 +1,60 @@
+//! What follows the constant pool: the fields, the methods and the class's attributes.
+
+use crate::Reader;
+
+pub struct Members<'a> {
+    /// The file from the end of the pool up to the first method, with the number of methods.
+    pub before_methods: &'a [u8],
+    pub fields: Vec<Member<'a>>,
+    pub methods: Vec<Member<'a>>,
+    pub attributes: Attributes<'a>,
+}
+
+/// A field or a method. Its name and descriptor are indices into the pool.
+pub struct Member<'a> {
+    pub flags: u16,
+    pub name: u16,
+    pub descriptor: u16,
+    pub attributes: Attributes<'a>,
+}
+
+/// A table of attributes, with its count. It is known to be complete.
+#[derive(Clone, Copy)]
+pub struct Attributes<'a>(&'a [u8]);
+
+impl<'a> Members<'a> {
+    /// `reader` stands after the pool.
+    pub fn read(reader: &mut Reader<'a>) -> Option<Members<'a>> {
+        let (before_methods, (fields, method_count)) = reader.span(|reader| {
+            reader.take(6)?;
+            reader.list(Reader::u16)?;
+            Some((reader.list(Member::read)?, reader.u16()?))
+        })?;
+        let methods = (0..method_count).map(|_| Member::read(reader)).collect::<Option<_>>()?;
+        Some(Members { before_methods, fields, methods, attributes: Attributes::read(reader)? })
+    }
+}
+
+impl<'a> Member<'a> {
+    fn read(reader: &mut Reader<'a>) -> Option<Member<'a>> {
+        let [flags, name, descriptor] = [reader.u16()?, reader.u16()?, reader.u16()?];
+        Some(Member { flags, name, descriptor, attributes: Attributes::read(reader)? })
+    }
+}
+
+impl<'a> Attributes<'a> {
+    pub fn read(reader: &mut Reader<'a>) -> Option<Attributes<'a>> {
+        let skip = |reader: &mut Reader<'a>| reader.u16().and_then(|_| reader.block()).map(drop);
+        reader.span(|reader| reader.list(skip)).map(|(bytes, _)| Attributes(bytes))
+    }
+
+    /// The index of each attribute's name, and its contents.
+    pub fn iter(self) -> impl Iterator<Item = (u16, &'a [u8])> {
+        let mut reader = Reader::new(&self.0[2..]);
+        std::iter::from_fn(move || Some((reader.u16()?, reader.block()?)))
+    }
+
+    pub fn bytes(self) -> &'a [u8] {
+        self.0
+    }
+}
