@@ -4,6 +4,7 @@
 //! state, and what it holds is reached. The interpreter may write to an object later; it is then scanned again.
 
 use rimage_ir::{Const, ObjId};
+use rimage_universe::well_known::descriptor;
 use rimage_universe::{ClassId, FieldId, Flags, Mark, Shape, Storage, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -163,7 +164,7 @@ impl Solver<'_> {
         let name = &self.universe[class].name;
         let element = name.trim_start_matches('[');
         let dimensions = name.len() - element.len();
-        let is_common = element.len() == 1 || ["Ljava/lang/String;", "Ljava/lang/Object;"].contains(&element);
+        let is_common = element.len() == 1 || [descriptor!(String), descriptor!(Object)].contains(&element);
         let has_next =
             self.universe.loaded(&format!("[{name}")).is_some_and(|next| self.world.mirrors.contains_key(&next));
         dimensions == 0

@@ -18,8 +18,8 @@ const LIBRARY: &str = "Table";
 const LOCALE_MODULE: &str = "jdk.localedata";
 /// These list that module's locales, of which `jlink` may have kept only some. The programs run with the target's.
 const LOCALE_LISTS: [&str; 2] = [
-    "sun/util/resources/cldr/provider/CLDRLocaleDataMetaInfo.class",
-    "sun/util/resources/provider/NonBaseLocaleDataMetaInfo.class",
+    concat!(rimage_jdk::class!(CLDRLocaleDataMetaInfo), ".class"),
+    concat!(rimage_jdk::class!(NonBaseLocaleDataMetaInfo), ".class"),
 ];
 
 impl ClassPath {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rimage_universe::well_known::descriptor;
 use rimage_universe::{ClassId, Flags, Shape, Storage, Universe};
 
 /// The values that an `Int` can take, bounds included.
@@ -239,7 +240,7 @@ fn superclasses(universe: &Universe, class: ClassId) -> impl Iterator<Item = Cla
 /// The nearest supertype of `class` that `holds_all`, other than `Object` and the marker interfaces.
 fn common_interface(universe: &Universe, class: ClassId, holds_all: &impl Fn(&ClassId) -> bool) -> Option<ClassId> {
     if matches!(universe[class].shape, Shape::Array { .. }) {
-        return universe.loaded("[Ljava/lang/Object;").filter(holds_all);
+        return universe.loaded(descriptor!([Object])).filter(holds_all);
     }
     superclasses(universe, class).flat_map(|class| &universe[class].interfaces).find_map(|&interface| {
         if holds_all(&interface) && !universe[interface].methods.is_empty() {

@@ -3,6 +3,7 @@
 mod cache;
 mod javac;
 mod system;
+pub mod well_known;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -5,6 +5,7 @@
 
 use rimage_ir::ObjId;
 use rimage_snapshot::Snapshot;
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, FieldId, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,7 +36,7 @@ pub(crate) fn lifetimes(universe: &Universe, snapshot: &Snapshot, graph: Graph) 
     let kept = |object: ObjId| &kept_fields[&snapshot.class_of(object)];
     let all_fields = |object: ObjId| universe.instance_fields(snapshot.class_of(object));
     // A reference of the image stays strong, since what keeps its referent alive may have been left out.
-    let reference = universe.loaded("java/lang/ref/Reference");
+    let reference = universe.loaded(class!(Reference));
     let is_reference = |object| reference.is_some_and(|class| universe.is_subtype(snapshot.class_of(object), class));
     let mut mortal: FxHashSet<ObjId> =
         objects.iter().copied().filter(|&object| snapshot.is_programs_own(object) && !is_reference(object)).collect();

@@ -1,6 +1,7 @@
 //! The classes whose instances the collector treats specially, and the fields of theirs that it knows.
 
 use rimage_abi::image::Header;
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Universe};
 
 use crate::Types;
@@ -22,9 +23,9 @@ impl Specials {
         Specials {
             // Referents stay strong unless the Java half injects this field, and with it serves the queues.
             reference: universe
-                .loaded("java/lang/ref/Reference")
+                .loaded(class!(Reference))
                 .filter(|&it| universe.declared_field(it, "hasQueue").is_some()),
-            soft_reference: universe.loaded("java/lang/ref/SoftReference"),
+            soft_reference: universe.loaded(class!(SoftReference)),
             stack_owner: universe.loaded("rimage/rt/Stack$Owner"),
         }
     }

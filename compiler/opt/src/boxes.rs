@@ -2,6 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Args, Function, Op, Terminator, Value};
+use rimage_universe::well_known::{class, descriptor};
 use rimage_universe::{MethodId, Universe};
 
 use crate::context::Context;
@@ -13,10 +14,10 @@ pub fn makes_box(universe: &Universe, method: MethodId) -> bool {
     &*method.name == "valueOf"
         && matches!(
             (&*universe[method.owner].name, &*method.descriptor),
-            ("java/lang/Integer", "(I)Ljava/lang/Integer;")
-                | ("java/lang/Long", "(J)Ljava/lang/Long;")
-                | ("java/lang/Short", "(S)Ljava/lang/Short;")
-                | ("java/lang/Character", "(C)Ljava/lang/Character;")
+            (class!(Integer), descriptor!(fn(int) -> Integer))
+                | (class!(Long), descriptor!(fn(long) -> Long))
+                | (class!(Short), descriptor!(fn(short) -> Short))
+                | (class!(Character), descriptor!(fn(char) -> Character))
         )
 }
 

@@ -2,6 +2,7 @@
 
 use rimage_ir::Const;
 use rimage_snapshot::Snapshot;
+use rimage_universe::well_known::member;
 use rimage_universe::{ClassId, MethodId, Origin, Shape, Universe};
 
 use crate::CallResult;
@@ -18,32 +19,21 @@ pub enum Rule {
 pub fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
     let method = &universe[method];
     Some(match (&*universe[method.owner].name, &*method.name) {
-        ("java/lang/Class", "forName") => Rule::ForName,
-        ("jdk/internal/misc/Unsafe", "ensureClassInitialized")
-        | ("java/lang/invoke/MethodHandles$Lookup", "ensureInitialized") => Rule::Initialize,
-        ("java/lang/Class", "desiredAssertionStatus" | "getName" | "getSimpleName")
-        | ("jdk/internal/misc/Unsafe", "objectFieldOffset")
-        | ("jdk/internal/misc/Unsafe", "arrayBaseOffset" | "arrayIndexScale")
+        member!(Class.forName) => Rule::ForName,
+        member!(Unsafe.ensureClassInitialized) | member!(Lookup.ensureInitialized) => Rule::Initialize,
+        member!(Class.{desiredAssertionStatus, getName, getSimpleName})
+        | member!(Unsafe.objectFieldOffset)
+        | member!(Unsafe.{arrayBaseOffset, arrayIndexScale})
         | ("org/graalvm/nativeimage/ImageSingletons", "lookup" | "contains")
         | ("org/graalvm/nativeimage/Platform", "includedIn")
         | ("rimage/rt/SystemProperties", "dependsOnRun")
         | ("rimage/rt/jdk/ExactHandles", "hasType")
-        | ("jdk/internal/invoke/MhUtil", "findVarHandle")
-        | ("java/lang/invoke/MethodHandles$Lookup", "findVarHandle" | "findStaticVarHandle")
-        | (
-            "java/lang/invoke/MethodHandles",
-            "lookup"
-            | "privateLookupIn"
-            | "arrayElementVarHandle"
-            | "byteArrayViewVarHandle"
-            | "byteBufferViewVarHandle",
-        )
-        | (
-            "java/util/concurrent/atomic/AtomicIntegerFieldUpdater"
-            | "java/util/concurrent/atomic/AtomicLongFieldUpdater"
-            | "java/util/concurrent/atomic/AtomicReferenceFieldUpdater",
-            "newUpdater",
-        ) => Rule::Interpret,
+        | member!(MhUtil.findVarHandle)
+        | member!(Lookup.{findVarHandle, findStaticVarHandle})
+        | member!(MethodHandles.{lookup, privateLookupIn, arrayElementVarHandle, byteArrayViewVarHandle, byteBufferViewVarHandle})
+        | member!(AtomicIntegerFieldUpdater.newUpdater)
+        | member!(AtomicLongFieldUpdater.newUpdater)
+        | member!(AtomicReferenceFieldUpdater.newUpdater) => Rule::Interpret,
         _ => return None,
     })
 }

@@ -2,9 +2,10 @@
 
 use rimage_ir::Const;
 use rimage_snapshot::Snapshot;
+use rimage_universe::well_known::descriptor;
 use rimage_universe::{MethodId, Universe};
 
-const DESCRIPTOR: &str = "(Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;";
+const DESCRIPTOR: &str = descriptor!(fn(String, [Object]) -> String);
 
 /// Whether the method's arguments are a format and an array.
 pub fn takes_format(universe: &Universe, method: MethodId) -> bool {

@@ -1,6 +1,7 @@
 //! The native methods and runtime imports that have a meaning at build time. Any other aborts the transaction.
 
 use rimage_ir::Const;
+use rimage_universe::well_known::{class, member};
 use rimage_universe::{FieldId, Flags, MethodId, Shape, Universe};
 
 use crate::initialization::State;
@@ -32,7 +33,7 @@ pub fn find(universe: &Universe, method: MethodId) -> Option<Hook> {
         ("rimage/rt/Builder", name) => builder_hook(name),
         ("rimage/rt/BuildOptions", name) => crate::build_options::hook(name),
         ("rimage/rt/reflect/Reflector", name) => crate::reflection_hooks::find(name),
-        ("jdk/internal/reflect/Reflection", "getCallerClass") => {
+        member!(Reflection.getCallerClass) => {
             Some(|snapshot, universe, _| Ok(Some(snapshot.optional_mirror(universe, snapshot.caller_class(universe)))))
         }
         _ => None,
@@ -165,7 +166,7 @@ fn property(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) ->
     }
     let value = snapshot.properties.values.get(&key).cloned();
     // The JDK's other ways of reading a property give its value at the start of the run.
-    let is_system = |&(method, _): &(MethodId, _)| &*universe[universe[method].owner].name == "java/lang/System";
+    let is_system = |&(method, _): &(MethodId, _)| &*universe[universe[method].owner].name == class!(System);
     let is_late = snapshot.transaction.trust == Trust::FixedProperties && snapshot.positions().iter().any(is_system);
     snapshot.transaction.properties.add(key, if is_late { Reader::Jdk } else { Reader::Startup });
     Ok(Some(snapshot.optional_text(universe, value.as_deref())))

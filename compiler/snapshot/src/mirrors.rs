@@ -4,6 +4,7 @@
 use cranelift_entity::SecondaryMap;
 use rimage_classpath::{Loader, MODULE_TABLES, Module, ProxyHome};
 use rimage_ir::{Const, ObjId};
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, FieldId, Flags, Name, Shape, Storage, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -117,26 +118,26 @@ impl Mirrors {
     pub fn new(universe: &mut Universe) -> Result<Mirrors, Error> {
         let mut computations = FxHashMap::default();
         for &(name, compute) in FIELDS {
-            computations.insert(required_field(universe, "java/lang/Class", name)?, compute);
+            computations.insert(required_field(universe, class!(Class), name)?, compute);
         }
         let module_facts =
-            MODULE_TABLES.iter().chain(&["infoClass"]).map(|name| required_field(universe, "java/lang/Module", name));
+            MODULE_TABLES.iter().chain(&["infoClass"]).map(|name| required_field(universe, class!(Module), name));
         Ok(Mirrors {
             module_facts: module_facts.collect::<Result<_, _>>()?,
-            module_info: required_field(universe, "java/lang/Module", "infoClass")?,
-            module_is_dynamic: required_field(universe, "java/lang/Module", "isDynamic")?,
+            module_info: required_field(universe, class!(Module), "infoClass")?,
+            module_is_dynamic: required_field(universe, class!(Module), "isDynamic")?,
             objects: SecondaryMap::new(),
             computations,
             computed: FxHashSet::default(),
             modules: FxHashMap::default(),
-            initialized: required_field(universe, "java/lang/Class", "initialized")?,
-            name: required_field(universe, "java/lang/Class", "name")?,
-            module_name: required_field(universe, "java/lang/Module", "name")?,
-            module_loader: required_field(universe, "java/lang/Module", "loader")?,
-            module_is_own: required_field(universe, "java/lang/Module", "isOwn")?,
-            unnamed_module: required_field(universe, "java/lang/ClassLoader", "unnamedModule")?,
-            platform_loader: required_field(universe, "jdk/internal/loader/ClassLoaders", "PLATFORM_LOADER")?,
-            application_loader: required_field(universe, "jdk/internal/loader/ClassLoaders", "APP_LOADER")?,
+            initialized: required_field(universe, class!(Class), "initialized")?,
+            name: required_field(universe, class!(Class), "name")?,
+            module_name: required_field(universe, class!(Module), "name")?,
+            module_loader: required_field(universe, class!(Module), "loader")?,
+            module_is_own: required_field(universe, class!(Module), "isOwn")?,
+            unnamed_module: required_field(universe, class!(ClassLoader), "unnamedModule")?,
+            platform_loader: required_field(universe, class!(ClassLoaders), "PLATFORM_LOADER")?,
+            application_loader: required_field(universe, class!(ClassLoaders), "APP_LOADER")?,
         })
     }
 }
@@ -324,6 +325,6 @@ fn modifiers(universe: &Universe, class: ClassId) -> u16 {
 /// Whether the class is declared `C implements Comparable<C>`, which hash tables ask of colliding keys.
 fn is_self_comparable(universe: &Universe, class: ClassId) -> bool {
     let declared = &universe[class];
-    declared.interfaces.iter().any(|&interface| &*universe[interface].name == "java/lang/Comparable")
+    declared.interfaces.iter().any(|&interface| &*universe[interface].name == class!(Comparable))
         && universe.declared_method(class, "compareTo", &format!("(L{};)I", declared.name)).is_some()
 }

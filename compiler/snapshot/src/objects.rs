@@ -3,6 +3,7 @@
 //! The names are those in the runtime's Java half, so a wrong one is a bug in rimage, and panics.
 
 use rimage_ir::{Const, ObjId};
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, FieldId, Universe};
 
 use crate::Snapshot;
@@ -47,7 +48,7 @@ impl Snapshot {
             return known;
         }
         let mirrors: Vec<Const> = classes.iter().map(|&class| self.optional_mirror(universe, Some(class))).collect();
-        let array = self.new_array(universe, "java/lang/Class", mirrors);
+        let array = self.new_array(universe, class!(Class), mirrors);
         self.reflection.mirror_arrays.insert(classes.to_vec(), array);
         array
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rimage_classpath::Manifest;
 use rimage_ir::Const;
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Declaration, Origin, Universe};
 
 use crate::Snapshot;
@@ -38,7 +39,7 @@ impl Snapshot {
         }
         let texts: Vec<Const> =
             values.as_flattened().iter().map(|value| self.optional_text(universe, value.as_deref())).collect();
-        self.new_array(universe, "java/lang/String", texts)
+        self.new_array(universe, class!(String), texts)
     }
 
     /// The mirror of the `package-info` beside the class, or null.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use rimage_classpath::ProxyHome;
 use rimage_ir::{Const, ObjId};
+use rimage_universe::well_known::class;
 use rimage_universe::{
     AnnotationConstant, Attribute, Attributes, ClassId, Declaration, DeclaredMember, FieldId, Flags, Invocation,
     LinkError, Literal, MethodId, Name, Universe,
@@ -166,7 +167,7 @@ impl Snapshot {
         let parameters = attributes.parameters.as_ref().map_or(Const::Null, |parameters| {
             let names: Vec<Const> =
                 parameters.iter().map(|(name, _)| self.optional_text(universe, name.as_deref())).collect();
-            let names = self.new_array(universe, "java/lang/String", names);
+            let names = self.new_array(universe, class!(String), names);
             let flags = self.new_array(universe, "int", parameters.iter().map(|&(_, flags)| Const::Int(flags.into())));
             Const::Object(self.new_object(
                 universe,
@@ -248,7 +249,7 @@ impl Snapshot {
                 "indices",
                 self.new_array(universe, "int", declaration.constants.keys().map(|&index| Const::Int(index.into()))),
             ),
-            ("texts", self.new_array(universe, "java/lang/String", texts)),
+            ("texts", self.new_array(universe, class!(String), texts)),
             ("numbers", self.new_array(universe, "long", numbers)),
         ];
         Const::Object(self.new_object(universe, "rimage/rt/reflect/Constants", &fields))
@@ -271,7 +272,7 @@ impl Snapshot {
             return Const::Null;
         };
         let texts = [self.optional_text(universe, Some(&name)), self.optional_text(universe, Some(&descriptor))];
-        self.new_array(universe, "java/lang/String", texts)
+        self.new_array(universe, class!(String), texts)
     }
 
     /// A `RelatedClasses`. As on a JVM, a member class that cannot be loaded is an error, and the other two lists leave

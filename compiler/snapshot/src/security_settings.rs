@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rimage_ir::Const;
 use rimage_universe::Universe;
+use rimage_universe::well_known::class;
 
 use crate::Snapshot;
 use crate::hooks::Answer;
@@ -22,7 +23,7 @@ pub fn hook(snapshot: &mut Snapshot, universe: &mut Universe, _: &[Const]) -> An
     }
     let texts = settings.iter().flat_map(|(key, value)| [key, value]);
     let texts: Vec<_> = texts.map(|text| snapshot.optional_text(universe, Some(text))).collect();
-    Ok(Some(snapshot.new_array(universe, "java/lang/String", texts)))
+    Ok(Some(snapshot.new_array(universe, class!(String), texts)))
 }
 
 struct Loader<'a> {

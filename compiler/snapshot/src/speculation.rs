@@ -7,6 +7,7 @@
 //! - what it leaves behind is small, since a large table is smaller as the code that fills it.
 
 use rimage_ir::{Const, ObjId};
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, FieldId, Flags, Mark, Storage, Universe};
 use rustc_hash::FxHashSet;
 
@@ -19,18 +20,15 @@ use crate::transaction::{Outcome, defer};
 const MAX_SURVIVING_BYTES: u32 = 32 << 10;
 
 /// Fields of the JDK that only remember a result.
-const CACHES: &[(&str, &[&str])] = &[
-    ("java/lang/String", &["hash", "hashIsZero"]),
-    ("java/lang/Enum", &["hash"]),
-    ("java/lang/Class", &["enumConstants"]),
-];
+const CACHES: &[(&str, &[&str])] =
+    &[(class!(String), &["hash", "hashIsZero"]), (class!(Enum), &["hash"]), (class!(Class), &["enumConstants"])];
 
 /// Classes of the JDK, with their nested ones, whose fields are all either set once or such caches.
 const SETTLED: &[&str] = &[
-    "java/math/BigDecimal",
-    "java/math/BigInteger",
-    "java/util/regex/Pattern",
-    "jdk/internal/access/SharedSecrets",
+    class!(BigDecimal),
+    class!(BigInteger),
+    class!(Pattern),
+    class!(SharedSecrets),
     "rimage/rt/reflect/Attribute",
     "rimage/rt/reflect/Member",
     "rimage/rt/reflect/MemberList",

@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rimage_ir::{Const, ObjId};
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, FieldId, Storage, StringId, Universe};
 use rustc_hash::FxHashSet;
 
@@ -23,8 +24,8 @@ pub struct Strings {
 
 impl Strings {
     pub fn new(universe: &mut Universe) -> Result<Strings, Error> {
-        let value = required_field(universe, "java/lang/String", "value")?;
-        let coder = required_field(universe, "java/lang/String", "coder")?;
+        let value = required_field(universe, class!(String), "value")?;
+        let coder = required_field(universe, class!(String), "coder")?;
         Ok(Strings {
             interned: SecondaryMap::new(),
             is_interned: FxHashSet::default(),

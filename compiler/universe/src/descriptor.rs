@@ -2,11 +2,10 @@
 
 use std::fmt;
 
+use rimage_jdk::class;
+
 use crate::error::Linked;
 use crate::{Failure, Kind, Storage, Type};
-
-pub(crate) const OBJECT: &str = "java/lang/Object";
-pub(crate) const STRING: &str = "java/lang/String";
 
 pub(crate) struct Primitive {
     pub storage: Storage,
@@ -16,14 +15,14 @@ pub(crate) struct Primitive {
 }
 
 pub(crate) const PRIMITIVES: [Primitive; 8] = [
-    Primitive { storage: Storage::Boolean, name: "boolean", letter: 'Z', wrapper: "java/lang/Boolean" },
-    Primitive { storage: Storage::Byte, name: "byte", letter: 'B', wrapper: "java/lang/Byte" },
-    Primitive { storage: Storage::Char, name: "char", letter: 'C', wrapper: "java/lang/Character" },
-    Primitive { storage: Storage::Short, name: "short", letter: 'S', wrapper: "java/lang/Short" },
-    Primitive { storage: Storage::Int, name: "int", letter: 'I', wrapper: "java/lang/Integer" },
-    Primitive { storage: Storage::Long, name: "long", letter: 'J', wrapper: "java/lang/Long" },
-    Primitive { storage: Storage::Float, name: "float", letter: 'F', wrapper: "java/lang/Float" },
-    Primitive { storage: Storage::Double, name: "double", letter: 'D', wrapper: "java/lang/Double" },
+    Primitive { storage: Storage::Boolean, name: "boolean", letter: 'Z', wrapper: class!(Boolean) },
+    Primitive { storage: Storage::Byte, name: "byte", letter: 'B', wrapper: class!(Byte) },
+    Primitive { storage: Storage::Char, name: "char", letter: 'C', wrapper: class!(Character) },
+    Primitive { storage: Storage::Short, name: "short", letter: 'S', wrapper: class!(Short) },
+    Primitive { storage: Storage::Int, name: "int", letter: 'I', wrapper: class!(Integer) },
+    Primitive { storage: Storage::Long, name: "long", letter: 'J', wrapper: class!(Long) },
+    Primitive { storage: Storage::Float, name: "float", letter: 'F', wrapper: class!(Float) },
+    Primitive { storage: Storage::Double, name: "double", letter: 'D', wrapper: class!(Double) },
 ];
 
 impl Primitive {
@@ -37,6 +36,13 @@ impl Primitive {
 
     pub fn ty(&self) -> Type {
         Type { storage: self.storage, name: self.name.into() }
+    }
+}
+
+impl Storage {
+    /// The name of the class that boxes a primitive.
+    pub fn wrapper(self) -> Option<&'static str> {
+        Primitive::of(self).map(|primitive| primitive.wrapper)
     }
 }
 

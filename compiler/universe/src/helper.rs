@@ -1,7 +1,9 @@
 //! The methods of the runtime's Java half that the compiler calls on its own account.
 
+use rimage_jdk::descriptor;
+
 macro_rules! helpers {
-    ($($(#[$doc:meta])* $variant:ident = $class:literal $name:literal $descriptor:literal,)*) => {
+    ($($(#[$doc:meta])* $variant:ident = $class:literal $name:literal $descriptor:expr,)*) => {
         /// A static method in `rimage.rt`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum Helper { $($(#[$doc])* $variant,)* }
@@ -21,26 +23,26 @@ helpers! {
     /// Takes `argc`, `argv` and `envp`, and returns the exit code. No exception leaves it.
     Start = "Launcher" "start" "(IJJ)I",
     /// Native in the source: the universe gives it a body that follows the launch protocol.
-    InvokeMain = "Launcher" "invokeMain" "([Ljava/lang/String;)V",
+    InvokeMain = "Launcher" "invokeMain" descriptor!(fn([String])),
     ThrowNullPointer = "Throw" "nullPointer" "()V",
     /// Takes the index and the length.
     ThrowOutOfBounds = "Throw" "outOfBounds" "(II)V",
     ThrowDivisionByZero = "Throw" "divisionByZero" "()V",
     ThrowNegativeSize = "Throw" "negativeSize" "(I)V",
     /// Takes the value that does not fit.
-    ThrowArrayStore = "Throw" "arrayStore" "(Ljava/lang/Object;)V",
-    ThrowClassCast = "Throw" "classCast" "(Ljava/lang/Object;Ljava/lang/Class;)V",
+    ThrowArrayStore = "Throw" "arrayStore" descriptor!(fn(Object)),
+    ThrowClassCast = "Throw" "classCast" descriptor!(fn(Object, Class)),
     /// The receiver of an interface call does not implement the interface.
-    ThrowNotImplemented = "Throw" "notImplemented" "(Ljava/lang/Object;Ljava/lang/Class;)V",
+    ThrowNotImplemented = "Throw" "notImplemented" descriptor!(fn(Object, Class)),
     ThrowStackOverflow = "Throw" "stackOverflow" "()V",
     ThrowOutOfMemory = "Throw" "outOfMemory" "()V",
-    MonitorEnter = "Monitors" "enter" "(Ljava/lang/Object;)V",
-    MonitorExit = "Monitors" "exit" "(Ljava/lang/Object;)V",
+    MonitorEnter = "Monitors" "enter" descriptor!(fn(Object)),
+    MonitorExit = "Monitors" "exit" descriptor!(fn(Object)),
     /// Counts the class of a virtual call's receiver, in an image that writes a profile.
-    NoteReceiver = "Profiler" "note" "(Ljava/lang/Object;II)V",
+    NoteReceiver = "Profiler" "note" descriptor!(fn(Object, int, int)),
     /// True if the caller is to run the initializer. Throws if an earlier attempt failed.
-    BeginInitialization = "ClassInitialization" "begin" "(Ljava/lang/Class;)Z",
-    FinishInitialization = "ClassInitialization" "finish" "(Ljava/lang/Class;)V",
+    BeginInitialization = "ClassInitialization" "begin" descriptor!(fn(Class) -> boolean),
+    FinishInitialization = "ClassInitialization" "finish" descriptor!(fn(Class)),
     /// Marks the class as failed, and returns what to throw: an `Error` as it is, anything else wrapped.
-    FailInitialization = "ClassInitialization" "fail" "(Ljava/lang/Class;Ljava/lang/Throwable;)Ljava/lang/Throwable;",
+    FailInitialization = "ClassInitialization" "fail" descriptor!(fn(Class, Throwable) -> Throwable),
 }

@@ -41,3 +41,8 @@ pub use rimage_classpath::ClassPath;
 pub use synthetic::native::EntryPoint;
 pub use synthetic::{Invocation, segment_accessors};
 pub use universe::{Known, Universe};
+
+/// The names of the JDK's classes and members.
+pub mod well_known {
+    pub use rimage_jdk::{class, descriptor, member};
+}

@@ -5,8 +5,10 @@
 
 use std::collections::BTreeMap;
 
+use rimage_jdk::class;
+
 use crate::classfile::{Bytecode, CodeAttribute, Invoke, MemberRef, Op};
-use crate::descriptor::{OBJECT, STRING, Signature};
+use crate::descriptor::Signature;
 use crate::universe::Body;
 use crate::*;
 
@@ -157,7 +159,7 @@ fn qualified(name: &str) -> Phrase {
 }
 
 fn class(name: &str) -> Phrase {
-    let name = if name == OBJECT || name == STRING { &name["java/lang/".len()..] } else { name };
+    let name = if name == class!(Object) || name == class!(String) { &name["java/lang/".len()..] } else { name };
     qualified(&name.replace('/', "."))
 }
 

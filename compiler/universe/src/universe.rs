@@ -8,10 +8,10 @@ use std::sync::Arc;
 use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::ReservedValue;
 use rimage_classpath::ClassPath;
+use rimage_jdk::{class, descriptor};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::classfile::ClassFile;
-use crate::descriptor::{OBJECT, STRING};
 use crate::field_layout::FieldLayout;
 use crate::patches::Applied;
 use crate::substitution::Substitutions;
@@ -142,19 +142,19 @@ impl Universe {
     }
 
     fn load_essentials(&mut self) -> Result<(), Error> {
-        self.known.object = self.essential_class(OBJECT)?;
-        self.known.cloneable = self.essential_class("java/lang/Cloneable")?;
-        self.known.serializable = self.essential_class("java/io/Serializable")?;
-        self.known.string = self.essential_class(STRING)?;
-        self.known.class = self.essential_class("java/lang/Class")?;
-        self.known.throwable = self.essential_class("java/lang/Throwable")?;
+        self.known.object = self.essential_class(class!(Object))?;
+        self.known.cloneable = self.essential_class(class!(Cloneable))?;
+        self.known.serializable = self.essential_class(class!(Serializable))?;
+        self.known.string = self.essential_class(class!(String))?;
+        self.known.class = self.essential_class(class!(Class))?;
+        self.known.throwable = self.essential_class(class!(Throwable))?;
         self.known.boolean_array = self.essential_class("[Z")?;
         for helper in Helper::ALL {
             let method = self.essential_method(helper.signature())?;
             self.helpers.push(method);
         }
         for failure in Failure::ALL {
-            let method = self.essential_method(("rimage/rt/Throw", failure.thrower_name(), "(Ljava/lang/String;)V"))?;
+            let method = self.essential_method(("rimage/rt/Throw", failure.thrower_name(), descriptor!(fn(String))))?;
             self.throwers.push(method);
         }
         Ok(())

@@ -8,6 +8,7 @@ use clap::Args;
 use rimage_analysis::Program;
 use rimage_image::NativeCode;
 use rimage_target::{Isa, Runtime, Target};
+use rimage_universe::well_known::member;
 use rimage_universe::{Convention, EntryPoint, Insn, NativeAccess, Origin, Phase, Universe};
 
 #[derive(Args)]
@@ -64,8 +65,10 @@ pub fn warning(universe: &mut Universe, program: &Program, target: &Target) -> O
             let (Insn::InvokeStatic(callee) | Insn::InvokeVirtual(callee) | Insn::InvokeDirect(callee)) = *insn else {
                 return false;
             };
-            matches!(&*universe[universe[callee].owner].name, "java/lang/System" | "java/lang/Runtime")
-                && matches!(&*universe[callee].name, "load" | "loadLibrary")
+            matches!(
+                (&*universe[universe[callee].owner].name, &*universe[callee].name),
+                member!(System.{load, loadLibrary}) | member!(Runtime.{load, loadLibrary})
+            )
         };
         callers.extend(code.insns.iter().any(loads).then(|| universe.describe_method(method)));
     }

@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
 use rimage_ir::{Function, Pos};
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Mark, MethodId, Origin};
 use rustc_hash::FxHashMap;
 
@@ -98,7 +99,7 @@ impl Tables<'_> {
         let owner = &*universe[universe[position.method].owner].name;
         if universe[position.method].marks.has(Mark::Hidden)
             || owner.starts_with("rimage/rt/")
-            || owner == "jdk/jfr/Event"
+            || owner == class!(JfrEvent)
         {
             return caller;
         }

@@ -1,5 +1,6 @@
 //! Methods whose whole body is an operation, whatever the JDK gives them.
 
+use rimage_universe::well_known::{class, descriptor, member};
 use rimage_universe::{Cond, Flags, Kind, Method, MethodId, Phase, Storage, Universe};
 
 use crate::{Binary, Check, Function, Op, Order, Terminator, Unary};
@@ -54,16 +55,16 @@ pub(super) fn build(universe: &Universe, method: MethodId) -> Option<Function> {
 fn classify(universe: &Universe, method: &Method) -> Option<Intrinsic> {
     let name = &*method.name;
     let op = match (&*universe[method.owner].name, name) {
-        ("jdk/internal/misc/Unsafe", _) => return unsafe_intrinsic(method),
-        ("java/lang/Object", "getClass") => Op::GetClass,
+        (class!(Unsafe), _) => return unsafe_intrinsic(method),
+        member!(Object.getClass) => Op::GetClass,
         // On HotSpot a loop that spins on a plain field sees it change.
-        ("java/lang/Thread", "onSpinWait") => Op::WeakFence,
-        ("java/lang/ref/Reference", "reachabilityFence") => Op::KeepAlive,
-        ("java/lang/Float", "floatToRawIntBits" | "intBitsToFloat")
-        | ("java/lang/Double", "doubleToRawLongBits" | "longBitsToDouble") => {
+        member!(Thread.onSpinWait) => Op::WeakFence,
+        member!(Reference.reachabilityFence) => Op::KeepAlive,
+        member!(Float.{floatToRawIntBits, intBitsToFloat})
+        | member!(Double.{doubleToRawLongBits, longBitsToDouble}) => {
             Op::Unary(Unary::Reinterpret(method.result_kind()?))
         }
-        ("java/lang/Math" | "java/lang/StrictMath", _) => match name {
+        (class!(Math) | class!(StrictMath), _) => match name {
             "abs" if matches!(method.result_kind()?, Kind::Float | Kind::Double) => Op::Unary(Unary::Abs),
             "sqrt" => Op::Unary(Unary::Sqrt),
             "floor" => Op::Unary(Unary::Floor),
@@ -75,7 +76,7 @@ fn classify(universe: &Universe, method: &Method) -> Option<Intrinsic> {
             "unsignedMultiplyHigh" => Op::Binary(Binary::MulHighUnsigned),
             _ => return None,
         },
-        ("java/lang/Integer" | "java/lang/Long", _) => Op::Unary(match name {
+        (class!(Integer) | class!(Long), _) => Op::Unary(match name {
             "bitCount" => Unary::BitCount,
             "numberOfLeadingZeros" => Unary::LeadingZeros,
             "numberOfTrailingZeros" => Unary::TrailingZeros,
@@ -97,7 +98,7 @@ fn unsafe_intrinsic(method: &Method) -> Option<Intrinsic> {
         "fullFence" => return Some(Intrinsic::Unsafe(Op::Fence)),
         "loadFence" | "storeFence" | "storeStoreFence" => return Some(Intrinsic::Unsafe(Op::WeakFence)),
         "throwException" => return Some(Intrinsic::Throw),
-        _ if !method.descriptor.starts_with("(Ljava/lang/Object;J") => return None,
+        _ if !method.descriptor.starts_with(concat!("(", descriptor!(Object), "J")) => return None,
         _ => {}
     }
     let verbs = ["get", "put", "compareAndSet", "compareAndExchange"];

@@ -6,6 +6,7 @@ use std::iter::repeat_n;
 use rimage_analysis::Program;
 use rimage_ir::{Block, Const, Function, Op};
 use rimage_snapshot::Snapshot;
+use rimage_universe::well_known::class;
 use rimage_universe::{Arith, Helper, Kind, MethodId, Storage, Universe};
 
 use super::file::{FORMAT, Key, VERSION};
@@ -27,7 +28,7 @@ pub fn instrument(universe: &mut Universe, snapshot: &mut Snapshot, program: &mu
     let calls: usize = bodies.iter().map(|body| virtual_calls(body).len()).sum();
     let blocks: usize = bodies.iter().map(|body| body.blocks.len()).sum();
     let counts = snapshot.new_array(universe, "long", repeat_n(Const::Long(0), blocks + calls * SLOTS));
-    let classes = snapshot.new_array(universe, "java/lang/Class", repeat_n(Const::Null, calls * SLOTS));
+    let classes = snapshot.new_array(universe, class!(Class), repeat_n(Const::Null, calls * SLOTS));
     let mut counter = Counter { counts, note, next_count: 0, next_class: 0 };
     let mut outline = format!("{FORMAT}\t{VERSION}\n");
     for body in &mut bodies {

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Origin, Universe};
 
 use super::survivors::Survivors;
@@ -29,7 +30,7 @@ impl Snapshot {
         let initializing = &self.transaction.initializing;
         let is_own_question = initializing.last().is_some_and(|&class| self.is_chosen(class));
         let is_application = |class: ClassId| universe[class].origin == Origin::Application;
-        let matters = self.caller_of(universe, "java/lang/Runtime").is_some_and(is_application)
+        let matters = self.caller_of(universe, class!(Runtime)).is_some_and(is_application)
             && (is_own_question || self.attempt.is_for_initializer && !self.is_within_named(universe));
         if matters { defer(format!("it counts the processors, {NEEDS_THE_RUN}")) } else { Ok(()) }
     }
@@ -44,7 +45,7 @@ impl Snapshot {
 
     /// A library measures from such a reading, which says nothing of when the run began.
     pub(crate) fn check_not_timing(&self, universe: &Universe) -> Outcome<()> {
-        match self.caller_of(universe, "java/lang/System") {
+        match self.caller_of(universe, class!(System)) {
             Some(class)
                 if !self.transaction.initializing.is_empty()
                     && !self.is_within_named(universe)

@@ -7,6 +7,7 @@ use std::fmt::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rimage_ir::{Const, ObjId};
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, FieldId, Flags, Origin, Storage, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -197,7 +198,7 @@ impl Snapshot {
         let is_open = |descriptor: Const| matches!(descriptor, Const::Int(number) if self.host.files.is_open(number));
         let what = if self.host.started.contains(&object) {
             "a started thread, which would not run in the image"
-        } else if &*class.name == "java/io/FileDescriptor" && is_open(self.named_field(universe, object, "fd")) {
+        } else if &*class.name == class!(FileDescriptor) && is_open(self.named_field(universe, object, "fd")) {
             "the descriptor of a file that is open in the builder"
         } else if class.origin != Origin::Application && class.name.ends_with("Continuation") {
             "a continuation, whose stack belongs to one run"

@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 use rimage_ir::ObjId;
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Storage, Universe};
 
 use super::hazards::{Fault, Remedy};
@@ -9,13 +10,13 @@ use crate::Snapshot;
 use crate::host::{Disclosure, user_property};
 
 const KEY_TYPES: [&str; 7] = [
-    "java/security/PrivateKey",
-    "java/security/spec/PKCS8EncodedKeySpec",
-    "java/security/spec/DSAPrivateKeySpec",
-    "java/security/spec/ECPrivateKeySpec",
-    "java/security/spec/EdECPrivateKeySpec",
-    "java/security/spec/RSAPrivateKeySpec",
-    "java/security/spec/XECPrivateKeySpec",
+    class!(PrivateKey),
+    class!(PKCS8EncodedKeySpec),
+    class!(DSAPrivateKeySpec),
+    class!(ECPrivateKeySpec),
+    class!(EdECPrivateKeySpec),
+    class!(RSAPrivateKeySpec),
+    class!(XECPrivateKeySpec),
 ];
 
 /// A shorter value counts only if it is a whole string.

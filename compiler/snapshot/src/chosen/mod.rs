@@ -15,6 +15,7 @@ mod survivors;
 use std::sync::Arc;
 
 use rimage_ir::Const;
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Origin, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -124,7 +125,7 @@ impl Snapshot {
                 Err(_) if self.attempt.is_cut_short => {}
                 Err(Deferral(cause)) => {
                     let thrown = self.transaction.thrown.map(|(exception, _)| self.class_of(exception));
-                    let lacks_class = thrown.is_some_and(|it| &*universe[it].name == "java/lang/NoClassDefFoundError");
+                    let lacks_class = thrown.is_some_and(|it| &*universe[it].name == class!(NoClassDefFoundError));
                     self.undo_all();
                     let initializing = std::mem::take(&mut self.transaction.initializing);
                     break Err(Failure { cause, trace, initializing, lacks_class, has_thrown: thrown.is_some() });
@@ -231,7 +232,7 @@ impl Snapshot {
     }
 
     pub(crate) fn note_property(&mut self, universe: &Universe, key: String) {
-        const GETTERS: [&str; 4] = ["java/lang/System", "java/lang/Boolean", "java/lang/Integer", "java/lang/Long"];
+        const GETTERS: [&str; 4] = [class!(System), class!(Boolean), class!(Integer), class!(Long)];
         let is_getter =
             |it: &ClassId| universe[*it].origin == Origin::Runtime || GETTERS.contains(&&*universe[*it].name);
         let owners = self.positions().into_iter().map(|position| universe[position.0].owner);

@@ -7,6 +7,7 @@
 use std::hash::BuildHasher;
 
 use rimage_ir::Const;
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, FieldId, Flags, Origin, Storage, Universe};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -73,7 +74,7 @@ impl Probe {
         survivors: &Survivors,
     ) -> FxHashMap<usize, Fault> {
         let class_at = |index: usize| snapshot.class_of(survivors.list[index].0);
-        let generator = universe.loaded("java/util/random/RandomGenerator");
+        let generator = universe.loaded(class!(RandomGenerator));
         let mut found = FxHashMap::default();
         for (index, (id, hash)) in survivors.objects().zip(path_hashes(survivors)).enumerate() {
             let object = &snapshot.heap[id];

@@ -1,6 +1,7 @@
 //! The objects that the static fields of chosen classes reach, each with a shortest path to it.
 
 use rimage_ir::{Const, ObjId};
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, FieldId, Flags, Mark, Storage, Universe};
 use rustc_hash::FxHashMap;
 
@@ -9,13 +10,13 @@ use crate::transaction::Undo;
 
 /// Classes of the JDK whose instances are unique, with the static field that makes them so. It survives with them.
 const REGISTRIES: [(&str, &str, &str); 3] = [
-    ("java/lang/invoke/MethodType", "java/lang/invoke/MethodType", "internTable"),
-    ("java/util/Currency", "java/util/Currency", "instances"),
-    ("java/lang/Thread", "java/lang/Thread$ThreadIdentifiers", "counter"),
+    (class!(MethodType), class!(MethodType), "internTable"),
+    (class!(Currency), class!(Currency), "instances"),
+    (class!(Thread), class!(ThreadIdentifiers), "counter"),
 ];
 
 /// What every program shares. The builder's own instances are not part of whatever refers to them.
-const SHARED: [&str; 4] = ["java/lang/ClassLoader", "java/lang/Module", "java/lang/Thread", "java/lang/ThreadGroup"];
+const SHARED: [&str; 4] = [class!(ClassLoader), class!(Module), class!(Thread), class!(ThreadGroup)];
 
 /// How an object is reached. A number is the holder's index among the survivors.
 #[derive(Clone, Copy)]

@@ -13,6 +13,7 @@ use std::{env, fs};
 use cranelift_entity::EntityRef;
 use rimage_ir::{Const, ObjId};
 use rimage_universe::Universe;
+use rimage_universe::well_known::class;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Snapshot;
@@ -169,13 +170,13 @@ pub fn builder_hook(name: &str) -> Option<Hook> {
                 }
                 texts.extend([snapshot.fresh_text(universe, &name)?, snapshot.fresh_text(universe, &value)?]);
             }
-            Ok(Some(snapshot.new_array(universe, "java/lang/String", texts)))
+            Ok(Some(snapshot.new_array(universe, class!(String), texts)))
         },
         "properties" => |snapshot, universe, _| {
             let given = snapshot.properties.values.clone().into_iter();
             let texts = given.flat_map(|(key, value)| [key, value]).map(|text| snapshot.fresh_text(universe, &text));
             let texts = texts.collect::<Outcome<Vec<_>>>()?;
-            Ok(Some(snapshot.new_array(universe, "java/lang/String", texts)))
+            Ok(Some(snapshot.new_array(universe, class!(String), texts)))
         },
         "noteStart" => |snapshot, _, args| {
             snapshot.host.started.extend(args[0].object());
@@ -191,7 +192,7 @@ pub fn builder_hook(name: &str) -> Option<Hook> {
                 let parts = [Some(universe.java_name(owner)), Some(name), file, Some(line.to_string())];
                 texts.extend(parts.map(|part| snapshot.optional_text(universe, part.as_deref())));
             }
-            Ok(Some(snapshot.new_array(universe, "java/lang/String", texts)))
+            Ok(Some(snapshot.new_array(universe, class!(String), texts)))
         },
         _ => return None,
     })

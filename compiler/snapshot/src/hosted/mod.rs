@@ -6,6 +6,7 @@ mod values;
 use std::collections::BTreeSet;
 
 use rimage_ir::{Const, ObjId};
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Conditions, FieldId, MethodId, Universe};
 use rustc_hash::FxHashSet;
 
@@ -118,7 +119,7 @@ pub fn hook(class: &str, name: &str) -> Option<Hook> {
             let all = snapshot.reachable.iter().flat_map(|reachable| &reachable.objects).copied();
             let instances = all.filter(|&object| universe.is_subtype(snapshot.class_of(object), class));
             let instances: Vec<Const> = instances.skip(skipped as usize).map(Const::Object).collect();
-            Ok(Some(snapshot.new_array(universe, "java/lang/Object", instances)))
+            Ok(Some(snapshot.new_array(universe, class!(Object), instances)))
         },
         _ => return None,
     })
@@ -147,7 +148,7 @@ impl Snapshot {
                 Argument::Texts(texts) => {
                     let strings: Vec<Const> =
                         texts.iter().map(|text| self.optional_text(universe, Some(text))).collect();
-                    self.new_array(universe, "java/lang/String", strings)
+                    self.new_array(universe, class!(String), strings)
                 }
             });
         }

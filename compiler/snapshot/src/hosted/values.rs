@@ -1,6 +1,7 @@
 //! Where the image holds something else than the builder does: recomputed and transformed fields, and replaced objects.
 
 use rimage_ir::{Const, ObjId};
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, FieldId, Mark, Origin, Shape, Storage, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,20 +24,6 @@ enum Slot {
     Static(FieldId),
     Field(ObjId, FieldId),
     Element(ObjId, u32),
-}
-
-fn box_class(storage: Storage) -> Option<&'static str> {
-    Some(match storage {
-        Storage::Boolean => "java/lang/Boolean",
-        Storage::Byte => "java/lang/Byte",
-        Storage::Char => "java/lang/Character",
-        Storage::Short => "java/lang/Short",
-        Storage::Int => "java/lang/Integer",
-        Storage::Long => "java/lang/Long",
-        Storage::Float => "java/lang/Float",
-        Storage::Double => "java/lang/Double",
-        Storage::Ref => return None,
-    })
 }
 
 fn is_computed(universe: &Universe, field: FieldId) -> bool {
@@ -71,7 +58,7 @@ impl Snapshot {
             return;
         }
         let boxed =
-            box_class(storage).map(|class| Const::Object(self.new_object(universe, class, &[("value", original)])));
+            storage.wrapper().map(|class| Const::Object(self.new_object(universe, class, &[("value", original)])));
         let rest = [holder.map_or(Const::Null, Const::Object), boxed.unwrap_or(original)].map(Argument::Value);
         let [receiver, value] = rest;
         let subject = format!("computing the value of {name}");
@@ -92,7 +79,7 @@ impl Snapshot {
                     self.call_hosted(universe, &subject, "transform", &arguments)
                 }
             };
-        let wanted = box_class(storage).map_or(universe[field].ty.name.clone(), Into::into);
+        let wanted = storage.wrapper().map_or(universe[field].ty.name.clone(), Into::into);
         let value = match result.and_then(Const::object) {
             Some(object) if !self.fits_type(universe, object, &wanted, &name) => original,
             Some(object) if storage != Storage::Ref => self.named_field(universe, object, "value"),
@@ -139,7 +126,7 @@ impl Snapshot {
         }
         if !fresh.is_empty() {
             let objects =
-                Argument::Value(self.new_array(universe, "java/lang/Object", fresh.iter().copied().map(Const::Object)));
+                Argument::Value(self.new_array(universe, class!(Object), fresh.iter().copied().map(Const::Object)));
             let results =
                 self.call_hosted(universe, "an object replacer", "replace", &[objects]).and_then(Const::object);
             for (index, object) in (0..).zip(fresh) {

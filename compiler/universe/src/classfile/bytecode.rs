@@ -3,6 +3,7 @@
 //! After [`Bytecode::decode`], every jump and handler names an instruction, and every operand has the right tag.
 
 use rimage_classfile::Reader;
+use rimage_jdk::descriptor;
 
 use super::{Catch, CodeAttribute, Constant, Dynamic, FieldAccess, Invoke, MemberRef, Pool};
 use crate::descriptor::Primitive;
@@ -266,10 +267,10 @@ impl Constant {
             Constant::Number(Literal::Float(_)) => "F",
             Constant::Number(Literal::Double(_)) => "D",
             Constant::Number(_) => "I",
-            Constant::String(_) => "Ljava/lang/String;",
-            Constant::Class(_) => "Ljava/lang/Class;",
-            Constant::MethodType(_) => "Ljava/lang/invoke/MethodType;",
-            Constant::MethodHandle(..) => "Ljava/lang/invoke/MethodHandle;",
+            Constant::String(_) => descriptor!(String),
+            Constant::Class(_) => descriptor!(Class),
+            Constant::MethodType(_) => descriptor!(MethodType),
+            Constant::MethodHandle(..) => descriptor!(MethodHandle),
             Constant::Dynamic(dynamic) => &dynamic.descriptor,
             _ => return None,
         };

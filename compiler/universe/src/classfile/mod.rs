@@ -15,6 +15,7 @@ pub(crate) use annotation::Annotations;
 pub(crate) use bytecode::{Bytecode, Op};
 pub(crate) use pool::{Behavior, Constant, Dynamic, FieldAccess, Invoke, MemberRef, Pool};
 use rimage_classfile::{Attributes, Members, Reader};
+use rimage_jdk::{class, descriptor};
 
 use crate::{Error, Flags, Name, Nesting};
 
@@ -181,8 +182,8 @@ impl ClassFile {
     fn check(&self) -> Result<(), String> {
         let is_interface = self.flags.has(Flags::INTERFACE);
         let superclass_fits = match self.superclass.as_deref() {
-            Some(superclass) => !is_interface || superclass == crate::descriptor::OBJECT,
-            None => matches!(&*self.name, crate::descriptor::OBJECT | "module-info"),
+            Some(superclass) => !is_interface || superclass == class!(Object),
+            None => matches!(&*self.name, class!(Object) | "module-info"),
         };
         if !superclass_fits {
             return Err("its superclass is invalid".into());
@@ -224,7 +225,7 @@ impl ClassFile {
                 | (Constant::Number(Long(_)), "J")
                 | (Constant::Number(Float(_)), "F")
                 | (Constant::Number(Double(_)), "D")
-                | (Constant::String(_), "Ljava/lang/String;")
+                | (Constant::String(_), descriptor!(String))
         )
     }
 }
@@ -312,7 +313,7 @@ impl TopLevelClass {
         let ClassFile { name, methods, source_file, nesting, .. } = ClassFile::parse(bytes, label)?;
         let declares_main = methods
             .iter()
-            .any(|method| &*method.name == "main" && matches!(&*method.descriptor, "()V" | "([Ljava/lang/String;)V"));
+            .any(|method| &*method.name == "main" && matches!(&*method.descriptor, "()V" | descriptor!(fn([String]))));
         Ok(nesting.is_none().then(|| TopLevelClass { binary_name: name.replace('/', "."), source_file, declares_main }))
     }
 }

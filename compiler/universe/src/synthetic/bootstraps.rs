@@ -1,6 +1,8 @@
 //! Call sites and constants with a bootstrap method that the compiler does not know. It runs on their first use, and a
 //! `rimage.rt.reflect.Linkage` keeps the outcome.
 
+use rimage_jdk::{class, descriptor};
+
 use super::assembler::{DUP, mirror};
 use super::convert::Rules;
 use super::{Assembler, Bootstrapped, SiteId};
@@ -10,7 +12,6 @@ use crate::error::Linked;
 use crate::*;
 
 const LINKAGE: &str = "rimage/rt/reflect/Linkage";
-const OBJECT: &str = "java/lang/Object";
 
 impl Universe {
     pub(super) fn link_unknown_call_site(&mut self, call: &Bootstrapped, id: SiteId) -> Linked<Insn> {
@@ -18,7 +19,7 @@ impl Universe {
         let name = format!("{}$$CallSite${}${}", call.site.file.name, id.method, id.label);
         self.shared_call(&name, &name.replace('/', "_"), signature.clone(), |code| {
             code.linkage(call, &name, 0, |code| code.method_type(&signature))?;
-            code.call(LINKAGE, "target", "()Ljava/lang/invoke/MethodHandle;")?;
+            code.call(LINKAGE, "target", descriptor!(fn() -> MethodHandle))?;
             code.load_arguments(..);
             let invoke = MemberRef {
                 name: "invokeExact".into(),
@@ -37,7 +38,7 @@ impl Universe {
         let signature = Signature { params: Vec::new(), result: Some(ty.clone()) };
         self.shared_call(&name, &name.replace('/', "_"), signature, |code| {
             code.linkage(call, &name, depth, |code| code.universe.load_type(&ty).map(|it| code.emit([mirror(it)])))?;
-            code.call(LINKAGE, "value", "()Ljava/lang/Object;")?;
+            code.call(LINKAGE, "value", descriptor!(fn() -> Object))?;
             code.return_unboxed(Some(&ty))
         })
     }
@@ -65,14 +66,13 @@ impl Assembler<'_> {
         self.emit([bootstrap, mirror(site.class)]);
         self.string(&call.dynamic.name);
         push_type(self)?;
-        self.array("[Ljava/lang/Object;", call.arguments, |code, &argument| {
+        self.array(descriptor!([Object]), call.arguments, |code, &argument| {
             let push = code.universe.link_constant(site, argument, depth + 1)?;
             code.emit([push]);
             let ty = site.file.pool.get(argument).ty().ok_or_else(|| call.invalid())?;
-            code.convert(&ty, &Type::reference(OBJECT), Rules::Handle)
+            code.convert(&ty, &Type::reference(class!(Object)), Rules::Handle)
         })?;
-        let parameters = "Ljava/lang/invoke/MethodHandle;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/Object;";
-        self.call(LINKAGE, "link", &format!("({parameters}[Ljava/lang/Object;)V"))?;
+        self.call(LINKAGE, "link", descriptor!(fn(MethodHandle, Class, String, Object, [Object])))?;
         self.bind(linked);
         Ok(())
     }

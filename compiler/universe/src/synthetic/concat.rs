@@ -1,15 +1,15 @@
 //! String concatenation, as `StringConcatFactory` specifies it.
 
+use rimage_jdk::{class, descriptor};
+
 use super::{Assembler, Bootstrapped};
-use crate::descriptor::{Primitive, STRING, Signature};
+use crate::descriptor::{Primitive, Signature};
 use crate::error::Linked;
 use crate::*;
 
 // The tags in a recipe.
 const ARGUMENT: u16 = 1;
 const CONSTANT: u16 = 2;
-
-const BUILDER: &str = "java/lang/StringBuilder";
 
 /// Code that pushes a value, and the value's type.
 pub(super) type Piece = (Vec<Insn>, Type);
@@ -44,7 +44,7 @@ pub(super) fn lower(code: &mut Assembler, call: &Bootstrapped, signature: &Signa
 
 impl Assembler<'_> {
     pub(super) fn text_piece(&mut self, text: &[u16]) -> Piece {
-        (vec![Insn::Const(Literal::String(self.universe.intern(text)))], Type::reference(STRING))
+        (vec![Insn::Const(Literal::String(self.universe.intern(text)))], Type::reference(class!(String)))
     }
 
     pub(super) fn return_concatenation(&mut self, pieces: Vec<Piece>) -> Linked<()> {
@@ -53,20 +53,24 @@ impl Assembler<'_> {
             for (push, ty) in pieces {
                 self.emit(push);
                 if ty.storage != Storage::Ref {
-                    self.call(STRING, "valueOf", &format!("({})Ljava/lang/String;", overload(&ty)))?;
+                    self.call(class!(String), "valueOf", &format!("({}){}", overload(&ty), descriptor!(String)))?;
                 }
             }
-            let descriptor = "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/String;";
-            self.call("java/lang/StringConcatHelper", "simpleConcat", descriptor)?;
+            let descriptor = descriptor!(fn(Object, Object) -> String);
+            self.call(class!(StringConcatHelper), "simpleConcat", descriptor)?;
         } else {
-            self.allocate(BUILDER)?;
+            self.allocate(class!(StringBuilder))?;
             self.emit([Insn::Const(Literal::Int(self.likely_length(&pieces) as i32))]);
-            self.call(BUILDER, "<init>", "(I)V")?;
+            self.call(class!(StringBuilder), "<init>", "(I)V")?;
             for (push, ty) in pieces {
                 self.emit(push);
-                self.call(BUILDER, "append", &format!("({})L{BUILDER};", overload(&ty)))?;
+                self.call(
+                    class!(StringBuilder),
+                    "append",
+                    &format!("({}){}", overload(&ty), descriptor!(StringBuilder)),
+                )?;
             }
-            self.call(BUILDER, "toString", "()Ljava/lang/String;")?;
+            self.call(class!(StringBuilder), "toString", descriptor!(fn() -> String))?;
         }
         self.emit([Insn::Return(Some(Kind::Ref))]);
         Ok(())
@@ -87,7 +91,7 @@ impl Assembler<'_> {
 fn overload(ty: &Type) -> String {
     match Primitive::of(ty.storage) {
         Some(Primitive { storage: Storage::Byte | Storage::Short, .. }) => "I".into(),
-        None if *ty.name != *STRING => "Ljava/lang/Object;".into(),
+        None if *ty.name != *class!(String) => descriptor!(Object).into(),
         _ => ty.descriptor(),
     }
 }

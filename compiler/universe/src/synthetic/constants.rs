@@ -1,5 +1,7 @@
 //! `ldc` of any constant, the dynamic ones of `ConstantBootstraps` included.
 
+use rimage_jdk::{class, descriptor};
+
 use super::assembler::mirror;
 use super::convert::Rules;
 use super::lambda::Callee;
@@ -22,14 +24,14 @@ impl Universe {
             Constant::Class(name) => self.resolve_class(site, name).map(mirror),
             Constant::MethodType(descriptor) => {
                 let signature = Signature::parse(descriptor)?;
-                let ty = Type::reference("java/lang/invoke/MethodType");
+                let ty = Type::reference(class!(MethodType));
                 self.computed_once(site, index, ty, |code| code.method_type(&signature))
             }
             Constant::Dynamic(dynamic) if depth < DEEPEST_NESTING => {
                 self.link_dynamic_constant(&Bootstrapped::new(site, dynamic)?, index, depth)
             }
             Constant::MethodHandle(behavior, member) => {
-                let ty = Type::reference("java/lang/invoke/MethodHandle");
+                let ty = Type::reference(class!(MethodHandle));
                 self.computed_once(site, index, ty, |code| code.handle_constant(site, *behavior, member))
             }
             _ => Err(Failure::BootstrapMethod.because("a constant is circular or cannot be loaded")),
@@ -38,10 +40,10 @@ impl Universe {
 
     fn link_dynamic_constant(&mut self, call: &Bootstrapped, index: u16, depth: u32) -> Linked<Insn> {
         let (site, name, ty) = (call.site, &call.dynamic.name, Type::parse(&call.dynamic.descriptor)?);
-        match (&*call.method.class == "java/lang/invoke/ConstantBootstraps").then_some(&*call.method.name) {
+        match (&*call.method.class == class!(ConstantBootstraps)).then_some(&*call.method.name) {
             Some("nullConstant") => call.require(ty.storage == Storage::Ref).map(|()| Insn::Const(Literal::Null)),
             Some("primitiveClass") => {
-                call.require(&*ty.name == "java/lang/Class" && name.len() == 1)?;
+                call.require(&*ty.name == class!(Class) && name.len() == 1)?;
                 if &**name == "V" { self.load("void") } else { self.load_type(&Type::parse(name)?) }.map(mirror)
             }
             Some("enumConstant") => {
@@ -130,11 +132,7 @@ impl Assembler<'_> {
             Some(result) => push_mirror(self, result)?,
             None => self.universe.load("void").map(|void| self.emit([mirror(void)]))?,
         }
-        self.array("[Ljava/lang/Class;", &signature.params, push_mirror)?;
-        self.call(
-            "java/lang/invoke/MethodType",
-            "methodType",
-            "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;",
-        )
+        self.array(descriptor!([Class]), &signature.params, push_mirror)?;
+        self.call(class!(MethodType), "methodType", descriptor!(fn(Class, [Class]) -> MethodType))
     }
 }

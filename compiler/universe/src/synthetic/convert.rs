@@ -1,7 +1,9 @@
 //! Converts the value on top of the stack from one type to another: casts, boxing and widening.
 
+use rimage_jdk::{class, descriptor};
+
 use super::Assembler;
-use crate::descriptor::{OBJECT, Primitive};
+use crate::descriptor::Primitive;
 use crate::error::Linked;
 use crate::*;
 
@@ -50,24 +52,19 @@ impl Assembler<'_> {
                 }
                 None if rules == Rules::Lambda => {
                     let is_number = !matches!(target.storage, Storage::Boolean | Storage::Char);
-                    let class = if is_number { "java/lang/Number" } else { target.wrapper };
+                    let class = if is_number { class!(Number) } else { target.wrapper };
                     self.cast(from, &Type::reference(class))?;
                     self.unbox(class, target)
                 }
                 None => {
-                    let (source, any_number) =
-                        (self.universe.load_type(from)?, self.universe.load("java/lang/Number")?);
+                    let (source, any_number) = (self.universe.load_type(from)?, self.universe.load(class!(Number))?);
                     let wrapper = self.universe.load(target.wrapper)?;
                     if !self.universe.is_subtype(wrapper, source) && source != any_number {
                         return Err(mismatch());
                     }
                     let name = target.wrapper.replace("java/lang/", "unbox");
                     self.emit([Insn::Const(Literal::Int(0))]);
-                    self.call(
-                        "sun/invoke/util/ValueConversions",
-                        &name,
-                        &format!("(Ljava/lang/Object;Z){}", target.letter),
-                    )
+                    self.call(class!(ValueConversions), &name, &format!("({}Z){}", descriptor!(Object), target.letter))
                 }
             },
         }
@@ -95,7 +92,7 @@ impl Assembler<'_> {
     }
 
     fn cast(&mut self, from: &Type, to: &Type) -> Linked<()> {
-        if from != to && *to.name != *OBJECT {
+        if from != to && *to.name != *class!(Object) {
             let (source, target) = (self.universe.load_type(from)?, self.universe.load_type(to)?);
             if !self.universe.is_subtype(source, target) {
                 self.emit([Insn::CheckCast(target)]);

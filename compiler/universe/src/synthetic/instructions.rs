@@ -1,8 +1,10 @@
 //! Methods that stand for what the JVM does by itself: class initialization, `multianewarray`, and failed dispatch.
 
+use rimage_jdk::class;
+
 use super::assembler::{int, mirror};
 use super::{Assembler, NO_ARGUMENTS};
-use crate::descriptor::{OBJECT, PRIMITIVES, Signature};
+use crate::descriptor::{PRIMITIVES, Signature};
 use crate::universe::Body;
 use crate::*;
 
@@ -70,7 +72,7 @@ impl Universe {
 
     /// Stands for `checkcast` or `instanceof` of a class that cannot be resolved, which is no error for null.
     pub(crate) fn failing_type_test(&mut self, error: &LinkError, result: Kind) -> Insn {
-        let object = Type::reference(OBJECT);
+        let object = Type::reference(class!(Object));
         let (name, result_type, answer) = match result {
             Kind::Ref => ("checkCast", object.clone(), Insn::Const(Literal::Null)),
             _ => ("instanceOf", PRIMITIVES[Storage::Boolean as usize].ty(), int(0)),

@@ -2,11 +2,13 @@
 //!
 //! Each call site has its own class. One that captures nothing has a single instance, in a static final field.
 
+use rimage_jdk::{class, descriptor};
+
 use super::assembler::{DUP, int, mirror};
 use super::convert::Rules;
 use super::{Assembler, Bootstrapped, NO_ARGUMENTS, SiteId};
 use crate::classfile::{Behavior, Invoke, MemberRef};
-use crate::descriptor::{OBJECT, Primitive, Signature};
+use crate::descriptor::{Primitive, Signature};
 use crate::error::Linked;
 use crate::resolve::Site;
 use crate::*;
@@ -105,7 +107,7 @@ pub(super) fn link(universe: &mut Universe, call: &Bootstrapped, factory: Signat
         universe.mark(proxy, Mark::ForceInline);
     }
     if lambda.is_serializable {
-        let signature = Signature { params: Vec::new(), result: Some(Type::reference(OBJECT)) };
+        let signature = Signature { params: Vec::new(), result: Some(Type::reference(class!(Object))) };
         universe.synthesize_member(class, "writeReplace", signature, Flags::PRIVATE | Flags::FINAL, |code| {
             describe(code, call, &factory, &captured)
         })?;
@@ -174,9 +176,8 @@ fn instantiate(universe: &mut Universe, class: ClassId, captured: &[FieldId], fa
 
 /// Returns the `SerializedLambda` from which the capturing class's `$deserializeLambda$` makes the lambda again.
 fn describe(code: &mut Assembler, call: &Bootstrapped, factory: &Signature, captured: &[FieldId]) -> Linked<()> {
-    const SERIALIZED: &str = "java/lang/invoke/SerializedLambda";
     let (behavior, member) = call.handle(1)?;
-    code.allocate(SERIALIZED)?;
+    code.allocate(class!(SerializedLambda))?;
     code.emit([mirror(call.site.class)]);
     code.string(factory.result.as_ref().map_or("", |interface| &interface.name));
     code.string(&call.dynamic.name);
@@ -185,12 +186,15 @@ fn describe(code: &mut Assembler, call: &Bootstrapped, factory: &Signature, capt
     for text in [&*member.class, &member.name, &member.descriptor, &call.method_type(2)?.descriptor()] {
         code.string(text);
     }
-    code.array("[Ljava/lang/Object;", captured, |code, &field| {
+    code.array(descriptor!([Object]), captured, |code, &field| {
         code.emit([code.argument(0).load(), Insn::GetField(field)]);
         Primitive::of(code.universe[field].ty.storage).map_or(Ok(()), |primitive| code.box_value(primitive))
     })?;
-    let strings = |count| "Ljava/lang/String;".repeat(count);
-    code.call(SERIALIZED, "<init>", &format!("(Ljava/lang/Class;{}I{}[Ljava/lang/Object;)V", strings(3), strings(4)))?;
+    code.call(
+        class!(SerializedLambda),
+        "<init>",
+        descriptor!(fn(Class, String, String, String, int, String, String, String, String, [Object])),
+    )?;
     code.emit([Insn::Return(Some(Kind::Ref))]);
     Ok(())
 }
@@ -211,10 +215,10 @@ impl Universe {
         let is_void = self[method].result.is_none();
         let name = format!("{}$$Supplier+{}", self[owner].name, self[method].name);
         self.loaded(&name).unwrap_or_else(|| {
-            let interfaces = self.load("java/util/function/Supplier").into_iter().collect();
+            let interfaces = self.load(class!(Supplier)).into_iter().collect();
             let class = self.define_hidden(&name, owner, interfaces);
             self.lay_out(class);
-            let signature = Signature { params: Vec::new(), result: Some(Type::reference(OBJECT)) };
+            let signature = Signature { params: Vec::new(), result: Some(Type::reference(class!(Object))) };
             let get = self.infallible(class, "get", signature, Flags::PUBLIC, |code| {
                 code.emit([Insn::InvokeStatic(method)]);
                 code.emit(is_void.then_some(Insn::Const(crate::Literal::Null)));

@@ -1,5 +1,7 @@
 //! Starts the program as Java 25's launcher does (JLS 12.1.4).
 
+use rimage_jdk::descriptor;
+
 use super::Assembler;
 use super::assembler::DUP;
 use crate::*;
@@ -17,7 +19,7 @@ impl Universe {
             }
             None => bad(&error.to_string()),
         })?;
-        let main = ["([Ljava/lang/String;)V", "()V"].into_iter().find_map(|descriptor| {
+        let main = [descriptor!(fn([String])), "()V"].into_iter().find_map(|descriptor| {
             self.find_method(class, "main", descriptor).filter(|&main| !self[main].flags.has(Flags::PRIVATE))
         });
         let main = main.ok_or_else(|| {

@@ -2,6 +2,8 @@
 //!
 //! There, as inside the JDK, every integer type narrower than `long` travels as an `Integer`.
 
+use rimage_jdk::{class, descriptor};
+
 use super::Assembler;
 use super::assembler::{int, mirror};
 use crate::classfile::{Behavior, Invoke, MemberRef};
@@ -11,7 +13,6 @@ use crate::resolve::Site;
 use crate::*;
 
 const HANDLES: &str = "rimage/rt/reflect/Handles";
-const METHOD_HANDLE: &str = "java/lang/invoke/MethodHandle";
 
 fn basic(ty: &Type) -> Type {
     Primitive::of(Storage::Int).filter(|_| ty.kind() == Kind::Int).map_or_else(|| ty.clone(), Primitive::ty)
@@ -22,14 +23,14 @@ impl Universe {
     pub(super) fn link_handle_call(&mut self, member: &MemberRef) -> Linked<Insn> {
         let key = format!("{}{}", member.name, member.descriptor);
         let site = Signature::parse(&member.descriptor)?;
-        let params = [Type::reference(METHOD_HANDLE)].into_iter().chain(site.params.clone()).collect();
+        let params = [Type::reference(class!(MethodHandle))].into_iter().chain(site.params.clone()).collect();
         let call = self.shared_call(&key, &member.name, Signature { params, ..site.clone() }, |code| {
             code.load_argument(0);
             if &*member.name == "invokeBasic" {
-                return code.pass_to_handles(&member.name, &format!("L{METHOD_HANDLE};"), &site);
+                return code.pass_to_handles(&member.name, descriptor!(MethodHandle), &site);
             }
             code.site_type(&site)?;
-            code.pass_to_handles(&member.name, &format!("L{METHOD_HANDLE};Ljava/lang/invoke/MethodType;"), &site)
+            code.pass_to_handles(&member.name, descriptor!(MethodHandle, MethodType), &site)
         })?;
         if let Insn::InvokeStatic(method) = call {
             self.mark(method, Mark::TakesReceiver);
@@ -41,7 +42,7 @@ impl Universe {
 impl Assembler<'_> {
     fn site_type(&mut self, site: &Signature) -> Linked<()> {
         let name = format!("rimage/rt/MethodType{}", site.descriptor());
-        let ty = Type::reference("java/lang/invoke/MethodType");
+        let ty = Type::reference(class!(MethodType));
         let load = self.universe.named_constant(name.into(), Origin::Runtime, ty, |code| code.method_type(site))?;
         self.emit([load]);
         Ok(())
@@ -50,7 +51,7 @@ impl Assembler<'_> {
     /// Calls a method of `Handles` on what is on the stack and on the arguments after the first, and returns its result.
     fn pass_to_handles(&mut self, name: &str, on_stack: &str, site: &Signature) -> Linked<()> {
         self.boxed_arguments(1, &site.params.iter().map(basic).collect::<Vec<Type>>())?;
-        self.call(HANDLES, name, &format!("({on_stack}[Ljava/lang/Object;)Ljava/lang/Object;"))?;
+        self.call(HANDLES, name, &format!("({on_stack}[{object}){object}", object = descriptor!(Object)))?;
         self.return_unboxed(site.result.as_ref().map(basic).as_ref())
     }
 
@@ -59,11 +60,7 @@ impl Assembler<'_> {
         self.load_argument(0);
         self.string(mode);
         self.site_type(site)?;
-        self.pass_to_handles(
-            "access",
-            "Ljava/lang/invoke/VarHandle;Ljava/lang/String;Ljava/lang/invoke/MethodType;",
-            site,
-        )
+        self.pass_to_handles("access", descriptor!(VarHandle, String, MethodType), site)
     }
 
     /// Pushes a `MethodHandle` constant.
@@ -77,14 +74,13 @@ impl Assembler<'_> {
         } else {
             self.method_type(&Signature::parse(&member.descriptor)?)?;
         }
-        let descriptor =
-            format!("(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)L{METHOD_HANDLE};");
+        let descriptor = descriptor!(fn(Class, int, Class, String, Object) -> MethodHandle);
         let kind = match behavior {
             Behavior::Field(_) => "field",
             Behavior::Invoke(Invoke::Special) => "special",
             Behavior::Invoke(_) => "method",
             Behavior::Construct => "constructor",
         };
-        self.call("rimage/rt/reflect/HandleConstants", kind, &descriptor)
+        self.call("rimage/rt/reflect/HandleConstants", kind, descriptor)
     }
 }

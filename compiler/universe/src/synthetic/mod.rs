@@ -22,6 +22,7 @@ use std::sync::Arc;
 
 pub(crate) use assembler::Assembler;
 pub use reflection::Invocation;
+use rimage_jdk::member;
 use rustc_hash::FxHashMap;
 pub use var_handle::segment_accessors;
 
@@ -121,12 +122,12 @@ impl Universe {
         let call = Bootstrapped::new(site, dynamic)?;
         let signature = Signature::parse(&dynamic.descriptor)?;
         let lower = match (&*call.method.class, &*call.method.name) {
-            ("java/lang/invoke/LambdaMetafactory", "metafactory" | "altMetafactory") => {
+            member!(LambdaMetafactory.{metafactory, altMetafactory}) => {
                 return lambda::link(self, &call, signature, id);
             }
-            ("java/lang/invoke/StringConcatFactory", "makeConcat" | "makeConcatWithConstants") => concat::lower,
-            ("java/lang/runtime/ObjectMethods", "bootstrap") => records::lower,
-            ("java/lang/runtime/SwitchBootstraps", "typeSwitch" | "enumSwitch") => switches::lower,
+            member!(StringConcatFactory.{makeConcat, makeConcatWithConstants}) => concat::lower,
+            member!(ObjectMethods.bootstrap) => records::lower,
+            member!(SwitchBootstraps.{typeSwitch, enumSwitch}) => switches::lower,
             _ => return self.link_unknown_call_site(&call, id),
         };
         let name = format!("{}${}${}${}", dynamic.name, site.file.name.replace('/', "_"), id.method, id.label);

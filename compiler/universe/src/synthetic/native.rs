@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use memchr::memmem;
+use rimage_jdk::descriptor;
 
 use super::Assembler;
 use super::assembler::mirror;
@@ -124,11 +125,11 @@ impl Universe {
             code.emit([if flags.has(Flags::STATIC) { mirror(owner) } else { code.argument(0).load() }]);
         }
         code.boxed_arguments(usize::from(!flags.has(Flags::STATIC)), &params)?;
-        let (class, middle) = match function {
-            Some(_) => ("rimage/rt/foreign/CFunctions", "Ljava/lang/String;Ljava/lang/String;"),
-            None => ("rimage/rt/foreign/NativeMethods", "Ljava/lang/Object;"),
+        let (class, descriptor) = match function {
+            Some(_) => ("rimage/rt/foreign/CFunctions", descriptor!(fn(String, String, String, [Object]) -> Object)),
+            None => ("rimage/rt/foreign/NativeMethods", descriptor!(fn(String, Object, [Object]) -> Object)),
         };
-        code.call(class, "call", &format!("(Ljava/lang/String;{middle}[Ljava/lang/Object;)Ljava/lang/Object;"))?;
+        code.call(class, "call", descriptor)?;
         code.return_unboxed(result.as_ref())?;
         Ok(Code { synchronized: flags.has(Flags::SYNCHRONIZED), ..code.finish() })
     }
@@ -198,7 +199,11 @@ impl Universe {
                     (code.universe.invoker(Invocation::Call(method))?, code.universe[method].descriptor.clone());
                 code.emit([Insn::New(invoker)]);
                 code.string(&descriptor);
-                code.call("rimage/rt/foreign/Exports", "add", "(Lrimage/rt/reflect/Invoker;Ljava/lang/String;)V")?;
+                code.call(
+                    "rimage/rt/foreign/Exports",
+                    "add",
+                    concat!("(Lrimage/rt/reflect/Invoker;", descriptor!(String), ")V"),
+                )?;
             }
             code.call("rimage/rt/foreign/Exports", "serve", "()V")?;
             code.emit([Insn::Return(None)]);

@@ -2,10 +2,12 @@
 //!
 //! Components are asked directly, not through `java.util.Objects`, where the analysis would mix all records' types.
 
+use rimage_jdk::{class, descriptor};
+
 use super::assembler::int;
 use super::{Assembler, Bootstrapped};
 use crate::classfile::{Behavior, FieldAccess};
-use crate::descriptor::{OBJECT, Primitive, Signature};
+use crate::descriptor::{Primitive, Signature};
 use crate::error::Linked;
 use crate::*;
 
@@ -23,9 +25,9 @@ pub(super) fn lower(code: &mut Assembler, call: &Bootstrapped, signature: &Signa
         getters.push((code.universe.link_field(call.site, access, member)?, Type::parse(&member.descriptor)?));
     }
     match (&*call.dynamic.name, signature.descriptor().strip_prefix(&format!("(L{name};"))) {
-        ("toString", Some(")Ljava/lang/String;")) => to_string(code, record, call.string(1)?, getters),
+        ("toString", Some(concat!(")", descriptor!(String)))) => to_string(code, record, call.string(1)?, getters),
         ("hashCode", Some(")I")) => hash_code(code, getters),
-        ("equals", Some("Ljava/lang/Object;)Z")) => equals(code, record, getters),
+        ("equals", Some(concat!(descriptor!(Object), ")Z"))) => equals(code, record, getters),
         _ => Err(call.invalid()),
     }
 }
@@ -58,7 +60,7 @@ fn hash_code(code: &mut Assembler, getters: Vec<Getter>) -> Linked<()> {
             Some(primitive) => code.call(primitive.wrapper, "hashCode", &format!("({})I", primitive.letter))?,
             None => {
                 code.emit([value.store(), value.load(), Insn::IfZero(Kind::Ref, Cond::Eq, next), value.load()]);
-                code.call(OBJECT, "hashCode", "()I")?;
+                code.call(class!(Object), "hashCode", "()I")?;
             }
         }
         code.emit([Insn::Arith(Kind::Int, Arith::Add)]);
@@ -97,7 +99,7 @@ fn equals(code: &mut Assembler, record: ClassId, getters: Vec<Getter>) -> Linked
                     Insn::If(Kind::Ref, Cond::Eq, next),
                 ]);
                 code.emit([ours.load(), Insn::IfZero(Kind::Ref, Cond::Eq, unequal), ours.load(), theirs.load()]);
-                code.call(OBJECT, "equals", "(Ljava/lang/Object;)Z")?;
+                code.call(class!(Object), "equals", descriptor!(fn(Object) -> boolean))?;
                 code.emit([Insn::IfZero(Kind::Int, Cond::Eq, unequal)]);
             }
         }

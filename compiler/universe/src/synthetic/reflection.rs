@@ -1,16 +1,17 @@
 //! The code behind reflection: invokers, proxy classes, and copies of methods that know their caller.
 
 use rimage_classpath::{Loader, ProxyHome};
+use rimage_jdk::{class, descriptor};
 
 use super::Assembler;
 use super::assembler::{DUP, int, mirror};
 use crate::classfile::declaration::{Attributes, Declaration, DeclaredMember};
-use crate::descriptor::{OBJECT, Primitive, Signature, package_of};
+use crate::descriptor::{Primitive, Signature, package_of};
 use crate::error::Linked;
 use crate::universe::Body;
 use crate::*;
 
-const OBJECTS: &str = "[Ljava/lang/Object;";
+const OBJECTS: &str = descriptor!([Object]);
 
 /// What an instance of `rimage.rt.reflect.Invoker` does with a receiver and boxed arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,8 +65,8 @@ impl Universe {
             return Ok(class);
         }
         let class = self.define_subclass(&name, "rimage/rt/reflect/Invoker", self[owner].origin.clone(), Vec::new())?;
-        let params = vec![Type::reference(OBJECT), Type::reference(OBJECTS)];
-        let signature = Signature { params, result: Some(Type::reference(OBJECT)) };
+        let params = vec![Type::reference(class!(Object)), Type::reference(OBJECTS)];
+        let signature = Signature { params, result: Some(Type::reference(class!(Object))) };
         self.synthesize_member(class, "invoke", signature, Flags::PUBLIC, |code| invoke(code, invocation))?;
         Ok(class)
     }
@@ -146,7 +147,7 @@ impl Universe {
     pub fn module_info_class(&mut self, module: &str) -> Result<ClassId, LinkError> {
         self.define_subclass(
             &format!("module-info+{}", module.replace('.', "+")),
-            OBJECT,
+            class!(Object),
             Origin::Application,
             Vec::new(),
         )
@@ -171,11 +172,11 @@ impl Universe {
             return Ok(class);
         }
         let origin = hidden.map_or(Origin::Application, |&interface| self[interface].origin.clone());
-        let class = self.define_subclass(&name, "java/lang/reflect/Proxy", origin, interfaces.to_vec())?;
-        let takes_handler = "(Ljava/lang/reflect/InvocationHandler;)V";
+        let class = self.define_subclass(&name, class!(Proxy), origin, interfaces.to_vec())?;
+        let takes_handler = descriptor!(fn(InvocationHandler));
         self.synthesize_member(class, "<init>", Signature::parse(takes_handler)?, Flags::PUBLIC, |code| {
             code.load_arguments(..);
-            code.call("java/lang/reflect/Proxy", "<init>", takes_handler)?;
+            code.call(class!(Proxy), "<init>", takes_handler)?;
             code.emit([Insn::Return(None)]);
             Ok(())
         })?;
@@ -186,7 +187,7 @@ impl Universe {
                     code.load_argument(0);
                     code.emit([int(index)]);
                     code.boxed_arguments(1, &signature.params)?;
-                    let descriptor = "(Ljava/lang/reflect/Proxy;I[Ljava/lang/Object;)Ljava/lang/Object;";
+                    let descriptor = descriptor!(fn(Proxy, int, [Object]) -> Object);
                     code.call("rimage/rt/reflect/Proxies", "dispatch", descriptor)?;
                     code.return_unboxed(signature.result.as_ref())
                 })?;
@@ -207,7 +208,7 @@ impl Universe {
         let mut code = Code::clone(&self.code(method, Phase::Run));
         let is_query = |insn: &Insn| {
             matches!(*insn, Insn::InvokeStatic(callee)
-                if &*self[callee].name == "getCallerClass" && &*self[self[callee].owner].name == "jdk/internal/reflect/Reflection")
+                if &*self[callee].name == "getCallerClass" && &*self[self[callee].owner].name == class!(Reflection))
         };
         let queries: Vec<&mut Insn> = code.insns.iter_mut().filter(|insn| is_query(insn)).collect();
         if queries.is_empty() {

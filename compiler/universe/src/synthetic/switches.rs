@@ -1,11 +1,13 @@
 //! Pattern switches, as `SwitchBootstraps` specifies them: the index of the first label, from a restart index on,
 //! that matches the selector; -1 for null, and the number of labels if none does.
 
+use rimage_jdk::{class, descriptor};
+
 use super::assembler::{Local, int};
 use super::convert::widens;
 use super::{Assembler, Bootstrapped};
 use crate::classfile::{Constant, Dynamic};
-use crate::descriptor::{Primitive, STRING, Signature};
+use crate::descriptor::{Primitive, Signature};
 use crate::error::Linked;
 use crate::*;
 
@@ -59,11 +61,11 @@ fn test_label(code: &mut Assembler, call: &Bootstrapped, index: usize, selector:
             code.push_as_int(value, next)?;
             code.emit([int(*label), Insn::If(Kind::Int, Cond::Ne, next)]);
         }
-        Constant::Dynamic(dynamic) if &*dynamic.descriptor == "Ljava/lang/Enum$EnumDesc;" => {
+        Constant::Dynamic(dynamic) if &*dynamic.descriptor == descriptor!(EnumDesc) => {
             let (class, name) = enum_description(call, dynamic)?;
             code.test_enum(value, &class, &name, next)?;
         }
-        Constant::Dynamic(dynamic) if &*dynamic.descriptor == "Ljava/lang/Class;" => {
+        Constant::Dynamic(dynamic) if &*dynamic.descriptor == descriptor!(Class) => {
             let label = Primitive::of(Type::parse(&dynamic.name)?.storage).ok_or_else(|| call.invalid())?;
             code.test_primitive(selector, label, next)?;
         }
@@ -73,9 +75,13 @@ fn test_label(code: &mut Assembler, call: &Bootstrapped, index: usize, selector:
             code.emit([label]);
             let primitive = Primitive::of(ty.storage);
             primitive.map_or(Ok(()), |primitive| code.box_value(primitive))?;
-            call.require(primitive.is_some() || matches!(&*ty.name, STRING | "java/lang/Boolean"))?;
+            call.require(primitive.is_some() || matches!(&*ty.name, class!(String) | class!(Boolean)))?;
             code.emit([value.load()]);
-            code.call(primitive.map_or(&ty.name, |primitive| primitive.wrapper), "equals", "(Ljava/lang/Object;)Z")?;
+            code.call(
+                primitive.map_or(&ty.name, |primitive| primitive.wrapper),
+                "equals",
+                descriptor!(fn(Object) -> boolean),
+            )?;
             code.emit([Insn::IfZero(Kind::Int, Cond::Eq, next)]);
         }
     }
@@ -118,10 +124,10 @@ impl Assembler<'_> {
     /// Pushes the value of a `Number` or `Character`, or jumps to `next`.
     fn push_as_int(&mut self, value: Local, next: Label) -> Linked<()> {
         let (not_number, done) = (self.label(), self.label());
-        self.push_unboxed(value, "java/lang/Number", Storage::Int, not_number)?;
+        self.push_unboxed(value, class!(Number), Storage::Int, not_number)?;
         self.emit([Insn::Goto(done)]);
         self.bind(not_number);
-        self.push_unboxed(value, "java/lang/Character", Storage::Char, next)?;
+        self.push_unboxed(value, class!(Character), Storage::Char, next)?;
         self.bind(done);
         Ok(())
     }
@@ -142,7 +148,7 @@ impl Assembler<'_> {
         self.push_unboxed(selector.boxed, source.wrapper, source.storage, next)?;
         let source = &descriptor::PRIMITIVES[source.storage.max(Int) as usize];
         let name = format!("is{:?}To{:?}Exact", source.storage, label.storage);
-        self.call("java/lang/runtime/ExactConversionsSupport", &name, &format!("({})Z", source.letter))?;
+        self.call(class!(ExactConversionsSupport), &name, &format!("({})Z", source.letter))?;
         self.emit([Insn::IfZero(Kind::Int, Cond::Eq, next)]);
         Ok(())
     }

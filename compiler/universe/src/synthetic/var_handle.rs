@@ -4,6 +4,8 @@
 //! override in a handle's class adapts the arguments and calls the static method that the JDK has there for the
 //! mode. On a constant handle all of that inlines down to one `Unsafe` operation.
 
+use rimage_jdk::{class, descriptor};
+
 use super::Assembler;
 use super::assembler::mirror;
 use super::convert::Rules;
@@ -13,9 +15,6 @@ use crate::error::Linked;
 use crate::resolve::{Site, unsupported};
 use crate::universe::Body;
 use crate::*;
-
-const VAR_HANDLE: &str = "java/lang/invoke/VarHandle";
-const METHOD_HANDLE: &str = "java/lang/invoke/MethodHandle";
 
 impl Universe {
     /// Links a call of a signature polymorphic method (JVMS 2.9.3). `None` for any other method.
@@ -30,9 +29,10 @@ impl Universe {
             let Method { name, flags, .. } = &self[method];
             *name == member.name && flags.has(Flags::NATIVE) && flags.has(Flags::VARARGS)
         };
-        let mut owners = self.lineage(named).filter(|&class| matches!(&*self[class].name, VAR_HANDLE | METHOD_HANDLE));
+        let mut owners =
+            self.lineage(named).filter(|&class| matches!(&*self[class].name, class!(VarHandle) | class!(MethodHandle)));
         let Some(owner) = owners.find(|&class| self[class].methods.iter().any(is_polymorphic)) else { return Ok(None) };
-        if *self[owner].name == *METHOD_HANDLE {
+        if *self[owner].name == *class!(MethodHandle) {
             return match &*member.name {
                 "invoke" | "invokeExact" | "invokeBasic" => self.link_handle_call(member).map(Some),
                 other => Err(self.warn(site, unsupported(&format!("MethodHandle.{other}")))),
@@ -53,20 +53,20 @@ impl Universe {
 
     pub(crate) fn is_access_mode(&self, method: MethodId) -> bool {
         let Method { owner, flags, .. } = &self[method];
-        flags.has(Flags::SYNTHETIC) && flags.has(Flags::ABSTRACT) && *self[*owner].name == *VAR_HANDLE
+        flags.has(Flags::SYNTHETIC) && flags.has(Flags::ABSTRACT) && *self[*owner].name == *class!(VarHandle)
     }
 
     pub(crate) fn adapt_access_mode(&mut self, handle: ClassId, mode: MethodId) -> Linked<MethodId> {
         let (name, signature) = (self[mode].name.clone(), self.signature(mode));
         let adapter = self.synthesize(handle, &name, signature.clone(), Flags::PUBLIC, |code| {
-            match code.universe[handle].name.strip_prefix("java/lang/invoke/") {
-                Some("LazyInitializingVarHandle") => forward_to_target(code, mode),
-                Some("IndirectVarHandle") => code.access_through_handles(&name, &signature),
-                Some("SegmentVarHandle") => dispatch_on_form(code, &name, &signature),
+            match &*code.universe[handle].name {
+                class!(LazyInitializingVarHandle) => forward_to_target(code, mode),
+                class!(IndirectVarHandle) => code.access_through_handles(&name, &signature),
+                class!(SegmentVarHandle) => dispatch_on_form(code, &name, &signature),
                 _ => call_implementation(code, handle, &name, &signature),
             }
         })?;
-        if !self[handle].name.ends_with("/SegmentVarHandle") {
+        if &*self[handle].name != class!(SegmentVarHandle) {
             self.mark(adapter, Mark::ForceInline);
         }
         Ok(adapter)
@@ -75,12 +75,10 @@ impl Universe {
 
 /// Initializes the class of the static field first, with a call that folds if the handle is constant.
 fn forward_to_target(code: &mut Assembler, mode: MethodId) -> Linked<()> {
-    const LAZY: &str = "java/lang/invoke/LazyInitializingVarHandle";
-    const UNSAFE: &str = "jdk/internal/misc/Unsafe";
-    code.call(UNSAFE, "getUnsafe", "()Ljdk/internal/misc/Unsafe;")?;
-    code.own_field(LAZY, "refc")?;
-    code.call(UNSAFE, "ensureClassInitialized", "(Ljava/lang/Class;)V")?;
-    code.own_field(LAZY, "target")?;
+    code.call(class!(Unsafe), "getUnsafe", descriptor!(fn() -> Unsafe))?;
+    code.own_field(class!(LazyInitializingVarHandle), "refc")?;
+    code.call(class!(Unsafe), "ensureClassInitialized", descriptor!(fn(Class)))?;
+    code.own_field(class!(LazyInitializingVarHandle), "target")?;
     code.load_arguments(1..);
     code.emit([Insn::InvokeVirtual(mode), Insn::Return(code.universe[mode].result_kind())]);
     Ok(())
@@ -91,16 +89,16 @@ pub fn segment_accessors() -> impl Iterator<Item = String> {
     let wide = ["Ints", "Longs", "Doubles", "Floats", "Shorts", "Chars"].into_iter();
     let names =
         wide.flat_map(|name| [format!("{name}Aligned"), name.into()]).chain(["Bytes".into(), "Booleans".into()]);
-    names.map(|name| format!("java/lang/invoke/VarHandleSegmentAs{name}"))
+    names.map(|name| format!("{}SegmentAs{name}", class!(VarHandle)))
 }
 
 fn dispatch_on_form(code: &mut Assembler, mode: &str, site: &Signature) -> Linked<()> {
-    let form = code.universe.load("java/lang/invoke/VarForm")?;
+    let form = code.universe.load(class!(VarForm))?;
     let field =
         code.universe.declared_field(form, "implClass").ok_or_else(|| Failure::NoSuchField.because("implClass"))?;
     for name in segment_accessors() {
         let (class, next) = (code.universe.load(&name)?, code.label());
-        code.own_field(VAR_HANDLE, "vform")?;
+        code.own_field(class!(VarHandle), "vform")?;
         code.emit([Insn::GetField(field), mirror(class), Insn::If(Kind::Ref, Cond::Ne, next)]);
         // The site may be wrong for this class and right for the one that it meets.
         if let Err(error) = code.all_or_nothing(|code| call_implementation(code, class, mode, site)) {
@@ -137,11 +135,11 @@ fn call_implementation(code: &mut Assembler, handle: ClassId, mode: &str, site: 
 /// A handle made by `withInvokeExactBehavior` accepts only its own type.
 fn check_exact_type(code: &mut Assembler, mode: &str, site: &Signature) -> Linked<()> {
     let fine = code.label();
-    code.own_field(VAR_HANDLE, "exact")?;
+    code.own_field(class!(VarHandle), "exact")?;
     code.emit([Insn::IfZero(Kind::Int, Cond::Eq, fine), code.argument(0).load()]);
     code.string(mode);
     code.string(&site.descriptor());
-    let descriptor = "(Ljava/lang/invoke/VarHandle;Ljava/lang/String;Ljava/lang/String;)Z";
+    let descriptor = descriptor!(fn(VarHandle, String, String) -> boolean);
     code.call("rimage/rt/jdk/ExactHandles", "hasType", descriptor)?;
     code.emit([Insn::IfZero(Kind::Int, Cond::Ne, fine)]);
     code.fail(

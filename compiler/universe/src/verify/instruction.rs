@@ -1,9 +1,11 @@
 //! What each instruction demands of a frame, and what it leaves there.
 
+use rimage_jdk::class;
+
+use super::Verifier;
 use super::types::{Checked, Frame, Slot};
-use super::{THROWABLE, Verifier};
 use crate::classfile::{FieldAccess, Invoke, MemberRef, Op};
-use crate::descriptor::{OBJECT, Signature};
+use crate::descriptor::Signature;
 use crate::*;
 
 const INT: Slot = Slot::Primitive(Kind::Int);
@@ -34,7 +36,7 @@ impl Verifier<'_> {
                 frame.push(Slot::of(ty));
             }
             Op::CheckCast(name) | Op::InstanceOf(name) => {
-                self.pop_object(frame, OBJECT)?;
+                self.pop_object(frame, class!(Object))?;
                 frame.push(if matches!(op, Op::CheckCast(_)) { Slot::named(name) } else { INT });
             }
             Op::Jsr(_) | Op::Ret(_) => unreachable!("subroutines are inlined before types are checked"),
@@ -70,7 +72,7 @@ impl Verifier<'_> {
             Insn::Increment(index, _) => drop(frame.load(Kind::Int, index)?),
             Insn::Shuffle(shuffle) => rearrange(shuffle, frame)?,
             Insn::Return(kind) => self.leave(kind, frame)?,
-            Insn::Throw => drop(self.pop_object(frame, THROWABLE)?),
+            Insn::Throw => drop(self.pop_object(frame, class!(Throwable))?),
             Insn::ArrayLength => {
                 pop_array(frame, |_| true)?;
                 frame.push(INT);
@@ -81,7 +83,7 @@ impl Verifier<'_> {
                 frame.push(if storage == Storage::Ref { element } else { Slot::Primitive(storage.kind()) });
             }
             Insn::ArrayStore(storage) => {
-                self.pop_value(frame, &Type { storage, name: OBJECT.into() })?;
+                self.pop_value(frame, &Type { storage, name: class!(Object).into() })?;
                 frame.pop(Kind::Int)?;
                 pop_array(frame, |element| accesses(storage, element))?;
             }
@@ -135,7 +137,7 @@ impl Verifier<'_> {
             Some((Invoke::Special, member)) if &*member.name == "<init>" => self.construct(member, frame)?,
             Some((_, member)) if member.name.starts_with('<') => return Err("Illegal call to internal method".into()),
             None | Some((Invoke::Static, _)) => {}
-            Some((Invoke::Interface, _)) => drop(self.pop_object(frame, OBJECT)?),
+            Some((Invoke::Interface, _)) => drop(self.pop_object(frame, class!(Object))?),
             Some((Invoke::Special, member)) => {
                 let class = &self.universe[self.class];
                 let mut supertypes = self.universe.lineage(self.class).chain(class.interfaces.iter().copied());

@@ -11,13 +11,11 @@ mod types;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rimage_jdk::class;
 use types::{Checked, Frame, Slot};
 
 use crate::classfile::{Bytecode, Op};
-use crate::descriptor::OBJECT;
 use crate::*;
-
-const THROWABLE: &str = "java/lang/Throwable";
 
 /// Frames are kept for each target and merged along each edge, so a short method could exhaust memory or time.
 const MOST_SLOTS_KEPT: usize = 1 << 24;
@@ -70,7 +68,7 @@ pub(crate) fn check(universe: &mut Universe, method: MethodId, code: &mut Byteco
 impl Verifier<'_> {
     fn run(&mut self, is_target: &[bool], is_reached: &mut [bool]) -> Checked {
         for class in self.code.handlers.iter().filter_map(|catch| catch.class.as_ref()) {
-            if !self.is_assignable(class, THROWABLE) {
+            if !self.is_assignable(class, class!(Throwable)) {
                 return Err("Catch type is not a subclass of Throwable".into());
             }
         }
@@ -136,14 +134,14 @@ impl Verifier<'_> {
     fn flow_to_handlers(&mut self, frame: &Frame) -> Checked {
         let label = self.label;
         for catch in self.code.handlers.iter().filter(|catch| (catch.start..catch.end).contains(&label)) {
-            let stack = vec![Slot::named(catch.class.as_deref().unwrap_or(THROWABLE))];
+            let stack = vec![Slot::named(catch.class.as_deref().unwrap_or(class!(Throwable)))];
             self.flow_to(catch.target, &Frame { locals: frame.locals.clone(), stack, ..*frame })?;
         }
         Ok(())
     }
 
     fn is_assignable(&mut self, from: &str, to: &str) -> bool {
-        if from == to || to == OBJECT {
+        if from == to || to == class!(Object) {
             return true;
         }
         if let Some(wanted) = Type::reference(to).component() {

@@ -1,0 +1,136 @@
+//! Every class of the JDK that the compiler itself must know, with the methods that it recognizes by name.
+//!
+//! The compiler names them only through [`class!`], [`member!`] and [`descriptor!`], which expand to string literals and
+//! so also serve as patterns. A name that is not in the table does not compile. A test looks for each row in the JDK,
+//! so that a rule cannot silently stop matching.
+
+/// `$d` is a dollar sign, which a macro cannot otherwise write into the macros that it defines.
+macro_rules! table {
+    ($d:tt $($class:ident = $name:literal $({ $($member:ident),* })?,)*) => {
+        /// Each class by its internal name, with its members.
+        pub const TABLE: &[(&str, &[&str])] = &[$(($name, &[$($(stringify!($member)),*)?])),*];
+
+        /// The internal name of a class: `class!(String)` is `"java/lang/String"`.
+        #[macro_export]
+        macro_rules! class {
+            $(($class) => { $name };)*
+        }
+
+        /// A class's name and a member's: `member!(Class.forName)`. The pattern `member!(Class.{a, b})` matches either.
+        #[macro_export]
+        macro_rules! member {
+            $($($(($class . $member) => { ($name, stringify!($member)) };)*)?)*
+            ($d owner:ident . { $d ($d name:ident),+ }) => { $d ($crate::member!($d owner . $d name))|+ };
+        }
+    };
+}
+
+/// The descriptor of a method, as in `descriptor!(fn(String, [Object]) -> int)`, or of one or more types in a row.
+#[macro_export]
+macro_rules! descriptor {
+    (fn($($parameter:tt),*)) => { concat!("(", $($crate::descriptor!($parameter),)* ")V") };
+    (fn($($parameter:tt),*) -> $result:tt) => {
+        concat!("(", $($crate::descriptor!($parameter),)* ")", $crate::descriptor!($result))
+    };
+    (boolean) => { "Z" };
+    (byte) => { "B" };
+    (char) => { "C" };
+    (short) => { "S" };
+    (int) => { "I" };
+    (long) => { "J" };
+    (float) => { "F" };
+    (double) => { "D" };
+    ([$element:tt]) => { concat!("[", $crate::descriptor!($element)) };
+    ($class:ident) => { concat!("L", $crate::class!($class), ";") };
+    ($first:tt, $($rest:tt),+) => { concat!($crate::descriptor!($first), $($crate::descriptor!($rest)),+) };
+}
+
+table! { $
+    FileDescriptor = "java/io/FileDescriptor",
+    Serializable = "java/io/Serializable",
+
+    Boolean = "java/lang/Boolean",
+    Byte = "java/lang/Byte",
+    Character = "java/lang/Character",
+    Class = "java/lang/Class" { forName, desiredAssertionStatus, getName, getSimpleName },
+    ClassLoader = "java/lang/ClassLoader",
+    Cloneable = "java/lang/Cloneable",
+    Comparable = "java/lang/Comparable",
+    Double = "java/lang/Double" { doubleToRawLongBits, longBitsToDouble },
+    Enum = "java/lang/Enum",
+    EnumDesc = "java/lang/Enum$EnumDesc",
+    Float = "java/lang/Float" { floatToRawIntBits, intBitsToFloat },
+    Integer = "java/lang/Integer",
+    Long = "java/lang/Long",
+    Math = "java/lang/Math",
+    Module = "java/lang/Module",
+    NoClassDefFoundError = "java/lang/NoClassDefFoundError",
+    Number = "java/lang/Number",
+    Object = "java/lang/Object" { getClass },
+    Runtime = "java/lang/Runtime" { load, loadLibrary },
+    Short = "java/lang/Short",
+    StrictMath = "java/lang/StrictMath",
+    String = "java/lang/String",
+    StringBuilder = "java/lang/StringBuilder",
+    StringConcatHelper = "java/lang/StringConcatHelper",
+    System = "java/lang/System" { load, loadLibrary },
+    Thread = "java/lang/Thread" { onSpinWait },
+    ThreadIdentifiers = "java/lang/Thread$ThreadIdentifiers",
+    ThreadGroup = "java/lang/ThreadGroup",
+    Throwable = "java/lang/Throwable",
+    ConstantBootstraps = "java/lang/invoke/ConstantBootstraps",
+    IndirectVarHandle = "java/lang/invoke/IndirectVarHandle",
+    LambdaMetafactory = "java/lang/invoke/LambdaMetafactory" { metafactory, altMetafactory },
+    LazyInitializingVarHandle = "java/lang/invoke/LazyInitializingVarHandle",
+    MethodHandle = "java/lang/invoke/MethodHandle",
+    MethodHandles = "java/lang/invoke/MethodHandles" {
+        lookup, privateLookupIn, arrayElementVarHandle, byteArrayViewVarHandle, byteBufferViewVarHandle
+    },
+    Lookup = "java/lang/invoke/MethodHandles$Lookup" { ensureInitialized, findVarHandle, findStaticVarHandle },
+    MethodType = "java/lang/invoke/MethodType",
+    SegmentVarHandle = "java/lang/invoke/SegmentVarHandle",
+    SerializedLambda = "java/lang/invoke/SerializedLambda",
+    StringConcatFactory = "java/lang/invoke/StringConcatFactory" { makeConcat, makeConcatWithConstants },
+    VarForm = "java/lang/invoke/VarForm",
+    VarHandle = "java/lang/invoke/VarHandle",
+    Reference = "java/lang/ref/Reference" { reachabilityFence },
+    SoftReference = "java/lang/ref/SoftReference",
+    InvocationHandler = "java/lang/reflect/InvocationHandler",
+    Proxy = "java/lang/reflect/Proxy",
+    ExactConversionsSupport = "java/lang/runtime/ExactConversionsSupport",
+    ObjectMethods = "java/lang/runtime/ObjectMethods" { bootstrap },
+    SwitchBootstraps = "java/lang/runtime/SwitchBootstraps" { typeSwitch, enumSwitch },
+
+    BigDecimal = "java/math/BigDecimal",
+    BigInteger = "java/math/BigInteger",
+
+    PrivateKey = "java/security/PrivateKey",
+    DSAPrivateKeySpec = "java/security/spec/DSAPrivateKeySpec",
+    ECPrivateKeySpec = "java/security/spec/ECPrivateKeySpec",
+    EdECPrivateKeySpec = "java/security/spec/EdECPrivateKeySpec",
+    PKCS8EncodedKeySpec = "java/security/spec/PKCS8EncodedKeySpec",
+    RSAPrivateKeySpec = "java/security/spec/RSAPrivateKeySpec",
+    XECPrivateKeySpec = "java/security/spec/XECPrivateKeySpec",
+
+    Currency = "java/util/Currency",
+    AtomicIntegerFieldUpdater = "java/util/concurrent/atomic/AtomicIntegerFieldUpdater" { newUpdater },
+    AtomicLongFieldUpdater = "java/util/concurrent/atomic/AtomicLongFieldUpdater" { newUpdater },
+    AtomicReferenceFieldUpdater = "java/util/concurrent/atomic/AtomicReferenceFieldUpdater" { newUpdater },
+    Supplier = "java/util/function/Supplier",
+    RandomGenerator = "java/util/random/RandomGenerator",
+    Pattern = "java/util/regex/Pattern",
+
+    SharedSecrets = "jdk/internal/access/SharedSecrets",
+    MhUtil = "jdk/internal/invoke/MhUtil" { findVarHandle },
+    ClassLoaders = "jdk/internal/loader/ClassLoaders",
+    Unsafe = "jdk/internal/misc/Unsafe" {
+        ensureClassInitialized, objectFieldOffset, arrayBaseOffset, arrayIndexScale
+    },
+    Reflection = "jdk/internal/reflect/Reflection" { getCallerClass },
+
+    JfrEvent = "jdk/jfr/Event",
+
+    ValueConversions = "sun/invoke/util/ValueConversions",
+    CLDRLocaleDataMetaInfo = "sun/util/resources/cldr/provider/CLDRLocaleDataMetaInfo",
+    NonBaseLocaleDataMetaInfo = "sun/util/resources/provider/NonBaseLocaleDataMetaInfo",
+}
