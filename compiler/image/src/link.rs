@@ -10,9 +10,10 @@ use rimage_target::{Format, Runtime, Target};
 use crate::{DATA_SECTION, Error, board, macho};
 
 /// What Rust's `core` brings describes mostly code that the link drops, and would not pass a verifier.
-const OWN_DEBUG_SECTIONS: &str = "OVERWRITE_SECTIONS { /DISCARD/ : { *.a:*(.debug_*) } }";
-/// Rust's `core` brings tables for unwinding. Without a debugger or a C library, nothing reads them.
-const NO_UNWIND_TABLES: &str = "OVERWRITE_SECTIONS { /DISCARD/ : { *(.eh_frame .gcc_except_table*) } }";
+const FOREIGN_DEBUG_SECTIONS: &str = "*.a:*(.debug_*)";
+/// Rust's `core` brings tables for unwinding, which only a C library reads. They go with debug information too, so
+/// that it moves no address.
+const UNWIND_TABLES: &str = "*(.eh_frame .gcc_except_table*)";
 
 /// The executable keeps its function names and debug information if `symbols` is set.
 pub fn link(
@@ -33,9 +34,11 @@ pub fn link(
         fs::write(&script, board::linker_script(board)).map_err(|cause| Error::Io { path: script.clone(), cause })?;
         command.arg("--script").arg(script);
     }
-    if symbols || target.runtime == Runtime::Posix {
+    let discarded = [(FOREIGN_DEBUG_SECTIONS, symbols), (UNWIND_TABLES, target.runtime == Runtime::Posix)];
+    let discarded: Vec<&str> = discarded.iter().filter(|it| it.1).map(|it| it.0).collect();
+    if !discarded.is_empty() {
         let script = Path::new(".").join(output).with_added_extension("discard.ld");
-        fs::write(&script, if symbols { OWN_DEBUG_SECTIONS } else { NO_UNWIND_TABLES })
+        fs::write(&script, format!("OVERWRITE_SECTIONS {{ /DISCARD/ : {{ {} }} }}", discarded.join(" ")))
             .map_err(|cause| Error::Io { path: script.clone(), cause })?;
         command.arg("--script").arg(script);
     }
