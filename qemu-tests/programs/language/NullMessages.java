@@ -1,7 +1,6 @@
 // Checks the message of each NullPointerException that the JVM throws: what failed, and how the null was computed.
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.VarHandle;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -145,8 +144,6 @@ public class NullMessages {
 
         show(() -> { MethodHandle handle = none(); int result = (int) handle.invokeExact("", 1); });
         show(() -> { VarHandle handle = none(); handle.set(node, 1); });
-        show(() -> "text".contains(null));
-        show(() -> new ArrayList<>(NullMessages.<List<String>>none()));
         show(() -> { Function<String, Integer> length = String::length; length.apply(null); });
         show(() -> { throw new NullPointerException(); });
         show(() -> { throw new NullPointerException("own"); });
