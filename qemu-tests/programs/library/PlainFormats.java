@@ -1,4 +1,5 @@
 // A constant format with only %s, %d, %n and %% needs no Formatter, and gives what one would.
+// needs: host
 import java.math.BigInteger;
 import java.util.Formattable;
 import java.util.Formatter;
