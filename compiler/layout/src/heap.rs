@@ -1,8 +1,8 @@
 //! The places of static fields and of the objects that the image starts with.
 //!
 //! Objects with references come first, under cards, with the mirrors at their head in the order of their type
-//! numbers. Arrays of primitives follow. The objects that may die lie on both sides of that border. Equal strings share one array. Large
-//! arrays of zeros lie below the image's data, and take no room in the file.
+//! numbers. Arrays of primitives follow. The objects that may die lie on both sides of that border. Equal strings
+//! share one array. Large arrays of zeros lie below the image's data, and take no room in the file.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;

@@ -2,6 +2,7 @@
 
 use rimage_classpath::Grant;
 use rimage_ir::Const;
+use rimage_universe::well_known::class;
 use rimage_universe::{Charsets, Convention, Part, Universe};
 
 use crate::Snapshot;
@@ -67,9 +68,8 @@ fn text(snapshot: &mut Snapshot, universe: &mut Universe, value: String) -> Answ
 /// `None` becomes null.
 fn texts(snapshot: &mut Snapshot, universe: &mut Universe, values: Option<Vec<String>>) -> Answer {
     let Some(values) = values else { return Ok(Some(Const::Null)) };
-    let strings: Vec<_> = values.iter().map(|value| snapshot.interned_text(universe, value)).collect();
-    let class = universe.array_of(universe.known().string);
-    Ok(Some(Const::Object(snapshot.heap.array_of(universe, class, &strings))))
+    let strings: Vec<_> = values.iter().map(|value| snapshot.optional_text(universe, Some(value))).collect();
+    Ok(Some(snapshot.new_array(universe, class!(String), strings)))
 }
 
 impl Snapshot {

@@ -62,11 +62,10 @@ fn read_flag(options: &mut HostedOptions, argument: &str) -> bool {
 fn read_library_option(options: &mut HostedOptions, argument: &str) -> Result<bool> {
     let (name, value) = argument.split_once('=').unwrap_or((argument, ""));
     let names = || {
-        let items = value.split(',').map(str::trim).filter(|item| !item.is_empty());
         let is_name = |item: &str| item.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:+".contains(c));
-        match items.clone().find(|item| !is_name(item)) {
+        match list_items(value).find(|item| !is_name(item)) {
             Some(item) => bail!("-H{argument} cannot read `{item}`\n  fix: separate the names with commas"),
-            None => Ok(items.map(str::to_owned)),
+            None => Ok(list_items(value).map(str::to_owned)),
         }
     };
     match (name, value, &mut options.charsets) {
@@ -93,7 +92,7 @@ fn read_library_option(options: &mut HostedOptions, argument: &str) -> Result<bo
 
 /// Gives false if the option is not about metadata.
 fn read_metadata_option(options: &mut Options, name: &str, value: &str) -> Result<bool> {
-    let items = || value.split(',').map(str::trim).filter(|item| !item.is_empty());
+    let items = || list_items(value);
     let format =
         |suffix: &str| FORMATS.iter().find(|format| name.strip_suffix(suffix) == Some(format.0)).map(|format| format.1);
     match (name, format("ConfigurationFiles"), format("ConfigurationResources")) {
@@ -111,6 +110,10 @@ fn read_metadata_option(options: &mut Options, name: &str, value: &str) -> Resul
         _ => return Ok(false),
     }
     Ok(true)
+}
+
+fn list_items(list: &str) -> impl Iterator<Item = &str> {
+    list.split(',').map(str::trim).filter(|item| !item.is_empty())
 }
 
 fn preserve(selector: &str) -> Result<Preserve> {

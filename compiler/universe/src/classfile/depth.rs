@@ -12,8 +12,8 @@ pub(super) fn check(members: &Members, pool: &Pool) -> Option<()> {
     tables.chain([members.attributes]).try_for_each(|table| attributes(table, pool, 0))
 }
 
-fn each<'a>(reader: &mut Reader<'a>, mut item: impl FnMut(&mut Reader<'a>) -> Option<()>) -> Option<()> {
-    (0..reader.u16()?).try_for_each(|_| item(reader))
+fn each<'a>(reader: &mut Reader<'a>, item: impl FnMut(&mut Reader<'a>) -> Option<()>) -> Option<()> {
+    reader.list(item).map(drop)
 }
 
 fn attributes(table: Attributes, pool: &Pool, depth: u32) -> Option<()> {
