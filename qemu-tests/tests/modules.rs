@@ -196,7 +196,7 @@ fn the_runtime_needs_other_modules_only_in_its_support_for_them() {
         }
     }
     expect![[r#"
-        rimage.rt.jdk.Loggers java.logging
+        rimage.rt.logging.Loggers java.logging
         rimage.rt.jfr.BuiltIn jdk.jfr
         rimage.rt.jfr.Entry jdk.jfr
         rimage.rt.jfr.EventClass jdk.jfr

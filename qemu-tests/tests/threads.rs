@@ -59,8 +59,8 @@ fn files_buffers_and_continuations_need_no_second_thread() {
     let jar = run(&mut rimage("api")).succeeded();
     let classes = compile(&[("Lone", source)], &["-cp", jar.text().trim_end()]);
     let why = |query| run(rimage("why").arg("-cp").arg(&classes).args(["Lone", query]));
-    assert!(why("rimage.rt.Monitors.enter").text().contains("Launcher"));
-    for absent in ["rimage.rt.Threads.start", "rimage.rt.InflatedMonitor.lock"] {
+    assert!(why("rimage.rt.threads.Monitors.enter").text().contains("Launcher"));
+    for absent in ["rimage.rt.threads.Threads.start", "rimage.rt.threads.InflatedMonitor.lock"] {
         let answer = why(absent);
         assert!(format!("{}{}", answer.text(), answer.stderr).contains("not reachable"), "{}", answer.text());
     }

@@ -105,7 +105,7 @@ impl Api {
                 | "findStaticVarHandle" => members(Field, Search::Resolved, 1, text),
                 _ => return None,
             },
-            ("rimage/rt/reflect/HandleConstants", _) => match name {
+            ("rimage/rt/invoke/HandleConstants", _) => match name {
                 "method" => members(Method, Search::Resolved, 2, text),
                 "special" => members(Method, Search::Special, 2, text),
                 "constructor" => members(Constructor, Search::Declared, 2, None),

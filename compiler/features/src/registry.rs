@@ -263,7 +263,10 @@ impl Registry {
                 "resources" => {
                     let mut resources: Vec<(&(String, Container), &ObjId)> = self.resources.iter().collect();
                     resources.sort_by(|a, b| a.0.0.encode_utf16().cmp(b.0.0.encode_utf16()));
-                    ("rimage/rt/reflect/Resource", resources.into_iter().map(|entry| Const::Object(*entry.1)).collect())
+                    (
+                        "rimage/rt/resources/Resource",
+                        resources.into_iter().map(|entry| Const::Object(*entry.1)).collect(),
+                    )
                 }
                 _ => ("int", self.known_names(access, name == "knownClasses").into_iter().map(Const::Int).collect()),
             };

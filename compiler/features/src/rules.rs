@@ -39,14 +39,14 @@ fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
         | ("java/io/ObjectStreamClass", "lookup") => Rule::Serialization,
         ("java/util/concurrent/ForkJoinTask", "getException") => Rule::TaskExceptions,
         ("java/lang/invoke/VarForm", "resolveMemberName") => Rule::VarHandleMethods,
-        ("rimage/rt/reflect/Frames", "classNamed") => Rule::FrameClasses,
-        ("rimage/rt/reflect/Frames", "typeOf") => Rule::FrameTypes,
+        ("rimage/rt/lang/Frames", "classNamed") => Rule::FrameClasses,
+        ("rimage/rt/lang/Frames", "typeOf") => Rule::FrameTypes,
         ("java/util/ServiceLoader", "newLookupIterator") => Rule::Services,
         ("java/lang/invoke/MethodHandles$Lookup", "findSpecial" | "unreflectSpecial")
         | ("rimage/rt/reflect/NativeMember", "invokeSpecial")
         | ("sun/reflect/ReflectionFactory", "newConstructorForSerialization") => Rule::SpecialCalls,
         ("rimage/rt/reflect/ProxyClass", "adopt") => Rule::CustomProxies,
-        ("rimage/rt/reflect/LoaderServices", "<init>") => Rule::ServiceFiles,
+        ("rimage/rt/loaders/LoaderServices", "<init>") => Rule::ServiceFiles,
         _ => return None,
     })
 }

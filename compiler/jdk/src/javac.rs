@@ -1,7 +1,6 @@
 //! Runs `javac`, on users' sources and on the Java half of the runtime.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::{Error, Jdk};
@@ -33,34 +32,6 @@ impl Jdk {
         }
         if run.status.success() { Ok(messages) } else { Err(Error::Javac(messages)) }
     }
-}
-
-/// Each platform, with the folders that it adds to the Java half of the runtime. They are compiled apart, since each has
-/// classes of the same names, whose constants `javac` copies into their users.
-pub const PLATFORMS: &[(&str, &[&str])] = &[
-    // Linux
-    ("posix", &["rt-posix/java"]),
-    // Linux's, with what differs substituted
-    ("bare", &["rt-posix/java", "rt-bare/java"]),
-    ("darwin", &["rt-posix/java/rimage", "rt-darwin/java"]),
-];
-
-/// The folders of the source tree at `root` that hold a platform's Java half of the runtime.
-pub fn runtime_source_folders(root: &Path, platform: &str) -> Vec<PathBuf> {
-    let own = PLATFORMS.iter().filter(|(name, _)| *name == platform).flat_map(|(_, folders)| *folders);
-    ["rt-core/java"].iter().chain(own).map(|folder| root.join(folder)).collect()
-}
-
-/// Compiles a platform's Java half of the runtime into the folder `output`.
-pub fn compile_runtime(jdk: &Jdk, root: &Path, platform: &str, output: &Path) -> Result<(), Error> {
-    let mut sources = Vec::new();
-    for folder in runtime_source_folders(root, platform) {
-        sources.extend(files_under(&folder)?.into_iter().filter(|file| file.extension() == Some("java".as_ref())));
-    }
-    let path = root.join("rt-core/java/javac.args");
-    let options = fs::read_to_string(&path).map_err(|cause| Error::Io { path, cause })?;
-    let options = options.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace);
-    jdk.compile(&sources, ["-Xlint:all", "-Werror"].into_iter().chain(options), output).map(drop)
 }
 
 /// Every file beneath `folder`, in name order.

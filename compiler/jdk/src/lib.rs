@@ -2,6 +2,7 @@
 
 mod cache;
 mod javac;
+mod runtime_sources;
 mod system;
 pub mod well_known;
 
@@ -10,7 +11,8 @@ use std::process::Command;
 use std::{env, fs, io};
 
 pub use cache::{cache_folder, cached, fingerprint};
-pub use javac::{PLATFORMS, compile_runtime, files_under, runtime_source_folders};
+pub use javac::files_under;
+pub use runtime_sources::{PLATFORMS, compile_runtime, runtime_source_folders};
 pub use system::System;
 
 /// The release whose class library the runtime's substitutions are written against.

@@ -1,4 +1,4 @@
-//! What a mirror tells of its package, and a module of its annotations. `rimage.rt.reflect.Packages` reads them.
+//! What a mirror tells of its package, and a module of its annotations. `rimage.rt.loaders.Packages` reads them.
 
 use std::sync::Arc;
 

@@ -39,7 +39,7 @@ impl Readings {
     }
 }
 
-/// The fields of `rimage.rt.BuiltInProperties`, whose source says what each holds.
+/// The fields of `rimage.rt.lang.BuiltInProperties`, whose source says what each holds.
 const TABLES: [&str; 5] = ["keys", "values", "withheld", "refusedLater", "ignoredLater"];
 
 pub struct Properties {
@@ -49,7 +49,7 @@ pub struct Properties {
     pub fixed: Readings,
     /// The environment variables given to the build.
     pub variables: BTreeMap<String, String>,
-    /// What every run starts with, and `rimage.rt.SystemProperties.given`.
+    /// What every run starts with, and `rimage.rt.lang.SystemProperties.given`.
     defaults: BTreeMap<String, String>,
     defaults_field: FieldId,
     table_fields: Vec<FieldId>,
@@ -57,14 +57,14 @@ pub struct Properties {
 
 impl Properties {
     pub fn new(universe: &mut Universe, options: &BootOptions) -> Result<Properties, Error> {
-        let tables = TABLES.iter().map(|name| required_field(universe, "rimage/rt/BuiltInProperties", name));
+        let tables = TABLES.iter().map(|name| required_field(universe, "rimage/rt/lang/BuiltInProperties", name));
         Ok(Properties {
             values: options.properties.iter().cloned().collect(),
             fixed: Readings::default(),
             variables: BTreeMap::new(),
             defaults: options.run_properties.iter().cloned().collect(),
             table_fields: tables.collect::<Result<_, _>>()?,
-            defaults_field: required_field(universe, "rimage/rt/SystemProperties", "given")?,
+            defaults_field: required_field(universe, "rimage/rt/lang/SystemProperties", "given")?,
         })
     }
 }

@@ -65,7 +65,7 @@ pub fn find(name: &str) -> Option<Hook> {
 }
 
 impl Snapshot {
-    /// A `rimage.rt.reflect.Resource` in a module of the JDK, or else in the jar or folder with that index.
+    /// A `rimage.rt.resources.Resource` in a module of the JDK, or else in the jar or folder with that index.
     pub fn new_resource(
         &mut self,
         universe: &mut Universe,
@@ -87,7 +87,7 @@ impl Snapshot {
             ("isEncapsulated", Const::Int(is_encapsulated.into())),
             ("bytes", Const::Object(self.new_bytes(universe, bytes))),
         ];
-        self.new_object(universe, "rimage/rt/reflect/Resource", &fields)
+        self.new_object(universe, "rimage/rt/resources/Resource", &fields)
     }
 }
 
@@ -111,5 +111,5 @@ fn resources(snapshot: &mut Snapshot, universe: &mut Universe, args: &[Const]) -
             found.push(Const::Object(snapshot.new_resource(universe, &name, (module.as_deref(), entry), &bytes, true)));
         }
     }
-    Ok(Some(snapshot.new_array(universe, "rimage/rt/reflect/Resource", found)))
+    Ok(Some(snapshot.new_array(universe, "rimage/rt/resources/Resource", found)))
 }

@@ -61,9 +61,9 @@ impl Snapshot {
                 ("factory", factory),
                 ("fault", self.optional_text(universe, fault.as_deref())),
             ];
-            providers.push(Const::Object(self.new_object(universe, "rimage/rt/reflect/ServiceProvider", &fields)));
+            providers.push(Const::Object(self.new_object(universe, "rimage/rt/loaders/ServiceProvider", &fields)));
         }
-        self.new_array(universe, "rimage/rt/reflect/ServiceProvider", providers)
+        self.new_array(universe, "rimage/rt/loaders/ServiceProvider", providers)
     }
 }
 

@@ -36,8 +36,8 @@ helpers! {
     ThrowNotImplemented = "Throw" "notImplemented" descriptor!(fn(Object, Class)),
     ThrowStackOverflow = "Throw" "stackOverflow" "()V",
     ThrowOutOfMemory = "Throw" "outOfMemory" "()V",
-    MonitorEnter = "Monitors" "enter" descriptor!(fn(Object)),
-    MonitorExit = "Monitors" "exit" descriptor!(fn(Object)),
+    MonitorEnter = "threads/Monitors" "enter" descriptor!(fn(Object)),
+    MonitorExit = "threads/Monitors" "exit" descriptor!(fn(Object)),
     /// Counts the class of a virtual call's receiver, in an image that writes a profile.
     NoteReceiver = "Profiler" "note" descriptor!(fn(Object, int, int)),
     /// True if the caller is to run the initializer. Throws if an earlier attempt failed.

@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use super::{range, range_mut};
 
-/// The longest operand that is copied to the stack, as `rimage.rt.kernels.Numbers` knows.
+/// The longest operand that is copied to the stack, as `rimage.rt.math.Numbers` knows.
 const MAX_LIMBS: usize = 256;
 
 type Buffer = [MaybeUninit<u64>; MAX_LIMBS];

@@ -24,7 +24,7 @@ impl Monitoring {
     }
 }
 
-/// Tells `rimage.rt.Monitoring` what was chosen.
+/// Tells `rimage.rt.management.Monitoring` what was chosen.
 pub fn prepare(chosen: &[Monitoring], universe: &mut Universe, target: &Target) -> Result<()> {
     let options = &mut universe.options;
     options.dumps_heap = Monitoring::Heapdump.is_among(chosen);

@@ -111,7 +111,7 @@ pub fn text_of(access: &Access, object: ObjId) -> Option<String> {
     let field = |name: &str| snapshot.named_field(universe, object, name);
     let text = match &*universe[snapshot.class_of(object)].name {
         "[B" => str::from_utf8(snapshot.array_bytes(object)).ok()?.to_owned(),
-        "rimage/rt/reflect/Resource" if !field("inflatedSize").is_zero() => {
+        "rimage/rt/resources/Resource" if !field("inflatedSize").is_zero() => {
             String::from_utf8(inflate(snapshot.array_bytes(field("bytes").object()?))?).ok()?
         }
         _ => return snapshot.text(universe, object),

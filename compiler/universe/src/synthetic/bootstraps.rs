@@ -1,5 +1,5 @@
 //! Call sites and constants with a bootstrap method that the compiler does not know. It runs on their first use, and a
-//! `rimage.rt.reflect.Linkage` keeps the outcome.
+//! `rimage.rt.invoke.Linkage` keeps the outcome.
 
 use rimage_jdk::{class, descriptor};
 
@@ -11,7 +11,7 @@ use crate::descriptor::Signature;
 use crate::error::Linked;
 use crate::*;
 
-const LINKAGE: &str = "rimage/rt/reflect/Linkage";
+const LINKAGE: &str = "rimage/rt/invoke/Linkage";
 
 impl Universe {
     pub(super) fn link_unknown_call_site(&mut self, call: &Bootstrapped, id: SiteId) -> Linked<Insn> {

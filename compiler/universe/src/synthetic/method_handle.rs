@@ -1,4 +1,4 @@
-//! Calls of method handles. A call site boxes its arguments and hands them to `rimage.rt.reflect.Handles`.
+//! Calls of method handles. A call site boxes its arguments and hands them to `rimage.rt.invoke.Handles`.
 //!
 //! There, as inside the JDK, every integer type narrower than `long` travels as an `Integer`.
 
@@ -12,7 +12,7 @@ use crate::error::Linked;
 use crate::resolve::Site;
 use crate::*;
 
-const HANDLES: &str = "rimage/rt/reflect/Handles";
+const HANDLES: &str = "rimage/rt/invoke/Handles";
 
 fn basic(ty: &Type) -> Type {
     Primitive::of(Storage::Int).filter(|_| ty.kind() == Kind::Int).map_or_else(|| ty.clone(), Primitive::ty)
@@ -81,6 +81,6 @@ impl Assembler<'_> {
             Behavior::Invoke(_) => "method",
             Behavior::Construct => "constructor",
         };
-        self.call("rimage/rt/reflect/HandleConstants", kind, descriptor)
+        self.call("rimage/rt/invoke/HandleConstants", kind, descriptor)
     }
 }

@@ -140,7 +140,7 @@ fn check_exact_type(code: &mut Assembler, mode: &str, site: &Signature) -> Linke
     code.string(mode);
     code.string(&site.descriptor());
     let descriptor = descriptor!(fn(VarHandle, String, String) -> boolean);
-    code.call("rimage/rt/jdk/ExactHandles", "hasType", descriptor)?;
+    code.call("rimage/rt/invoke/ExactHandles", "hasType", descriptor)?;
     code.emit([Insn::IfZero(Kind::Int, Cond::Ne, fine)]);
     code.fail(
         &Failure::WrongMethodType

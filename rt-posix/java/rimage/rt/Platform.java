@@ -13,11 +13,11 @@ import rimage.rt.posix.WholeFiles;
 
 /** What the runtime's core asks of a platform. Each platform has a class of this name. */
 public final class Platform {
-    static final String OS_NAME = OperatingSystem.NAME;
+    public static final String OS_NAME = OperatingSystem.NAME;
     public static final String LIBRARY_SUFFIX = OperatingSystem.LIBRARY_SUFFIX;
 
     /** The keys that {@link #property} can answer. */
-    static final String[] PROPERTIES_OF_THE_RUN = {
+    public static final String[] PROPERTIES_OF_THE_RUN = {
         "user.dir", "user.name", "user.home", "os.version", "java.io.tmpdir", "java.home", "java.library.path",
         "user.language", "user.script", "user.country", "user.variant",
         "user.language.format", "user.script.format", "user.country.format", "user.variant.format",
@@ -29,14 +29,14 @@ public final class Platform {
         Environment.start(envp);
     }
 
-    static void addConstantProperties(Map<String, String> properties) {
+    public static void addConstantProperties(Map<String, String> properties) {
         properties.put("os.name", OS_NAME);
         properties.put("file.separator", "/");
         properties.put("path.separator", ":");
         properties.put("line.separator", "\n");
     }
 
-    static boolean isPropertyOfTheRun(String key) {
+    public static boolean isPropertyOfTheRun(String key) {
         return key.startsWith("user.") || key.equals("os.version") || key.equals("java.io.tmpdir")
                 || key.equals("java.home") || key.equals("java.library.path");
     }
@@ -54,12 +54,12 @@ public final class Platform {
     }
 
     /** What the system knows the calling thread by. */
-    static int kernelThreadId() {
+    public static int kernelThreadId() {
         return Probes.kernelThreadId();
     }
 
     /** A thread's processor time in nanoseconds, or the part that was not spent in the kernel. 0 is the caller. */
-    static long threadTime(int kernelId, boolean onlyUser) {
+    public static long threadTime(int kernelId, boolean onlyUser) {
         return ResourceUsage.ofThread(kernelId, onlyUser);
     }
 
@@ -89,12 +89,12 @@ public final class Platform {
     }
 
     /** As {@link #property}, for the default locale alone. */
-    static String localeProperty(String key) {
+    public static String localeProperty(String key) {
         return Localization.property(key);
     }
 
     /** The default of a property of the run, or null. */
-    static String property(String key) {
+    public static String property(String key) {
         if (key.equals("user.dir")) {
             return NativeMemory.decode(Paths.workingDirectory());
         } else if (key.equals("user.name")) {

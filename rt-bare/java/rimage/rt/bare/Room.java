@@ -7,7 +7,7 @@ import rimage.rt.Imports;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.RunTimeOnly;
 import rimage.rt.annotate.Transition;
-import rimage.rt.jdk.Zip;
+import rimage.rt.zip.Zip;
 
 /** The default heap has all the free memory. So when a leaf finds no native memory, the heap is asked for some. */
 final class Room {
@@ -63,7 +63,7 @@ final class Room {
         }
     }
 
-    @TargetClass(className = "rimage.rt.ThreadImports")
+    @TargetClass(className = "rimage.rt.threads.ThreadImports")
     static final class Target_ThreadImports {
         /** The collection frees the stacks that have been abandoned. */
         @Substitute

@@ -1,8 +1,8 @@
 package rimage.rt.posix;
 
 import rimage.rt.Builder;
-import rimage.rt.SystemProperties;
 import rimage.rt.Words;
+import rimage.rt.lang.SystemProperties;
 
 /**
  * The properties that name the default locale, from {@code LC_ALL}, {@code LC_MESSAGES}, {@code LC_CTYPE} and {@code

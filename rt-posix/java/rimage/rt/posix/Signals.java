@@ -5,10 +5,10 @@ import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import jdk.internal.misc.Signal;
 import rimage.rt.Builder;
-import rimage.rt.Threads;
 import rimage.rt.Words;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.Transition;
+import rimage.rt.threads.Threads;
 
 /** Hands signals to Java code, on a thread that starts with the first shutdown hook or handler. */
 final class Signals implements Runnable {

@@ -6,7 +6,7 @@ import com.oracle.svm.core.annotate.TargetClass;
 import java.io.File;
 import java.io.IOException;
 import rimage.rt.NativeMemory;
-import rimage.rt.SystemProperties;
+import rimage.rt.lang.SystemProperties;
 
 /** The natives behind {@code java.io.File}. */
 @TargetClass(className = "java.io.UnixFileSystem")

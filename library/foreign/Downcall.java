@@ -1,0 +1,96 @@
+package rimage.rt.foreign;
+
+import static rimage.rt.NativeMemory.UNSAFE;
+
+import java.lang.foreign.AddressLayout;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.List;
+import java.util.Objects;
+import jdk.internal.foreign.AbstractMemorySegmentImpl;
+import jdk.internal.foreign.MemorySessionImpl;
+import jdk.internal.foreign.abi.CallingSequence;
+import jdk.internal.foreign.abi.SharedUtils;
+import rimage.rt.Imports;
+import rimage.rt.invoke.Shortcut;
+
+/** What a downcall handle runs. */
+final class Downcall extends Shortcut {
+    private static final MethodHandle INVOKE;
+
+    static {
+        try {
+            INVOKE = MethodHandles.lookup().findVirtual(Downcall.class, "invoke", MethodType.methodType(Object.class, Object[].class));
+        } catch (ReflectiveOperationException impossible) {
+            throw new InternalError(impossible);
+        }
+    }
+
+    private final CallingSequence sequence;
+    private final int stackSize;
+    /** The sequence's index of the function's address. HotSpot's buffer for results may precede it. */
+    private final int first;
+
+    private Downcall(CallingSequence sequence) {
+        this.sequence = sequence;
+        this.stackSize = Bindings.stackSize(sequence);
+        this.first = sequence.needsReturnBuffer() ? 1 : 0;
+    }
+
+    /** It takes the function's address, an allocator, perhaps a segment for {@code errno}, and the arguments. */
+    static MethodHandle handle(CallingSequence sequence) {
+        Downcall downcall = new Downcall(sequence);
+        MethodType type = sequence.callerMethodType().dropParameterTypes(0, downcall.first).insertParameterTypes(1, SegmentAllocator.class);
+        return downcall.inPlaceOf(INVOKE.bindTo(downcall).asCollector(Object[].class, type.parameterCount()).asType(type));
+    }
+
+    @Override
+    protected Object invoke(Object[] arguments) {
+        MemorySegment function = (MemorySegment) arguments[0];
+        SharedUtils.checkSymbol(function);
+        SegmentAllocator allocator = (SegmentAllocator) arguments[1];
+        MethodType type = sequence.callerMethodType();
+        List<MemoryLayout> layouts = sequence.functionDesc().argumentLayouts();
+        MemorySessionImpl[] acquired = new MemorySessionImpl[layouts.size()];
+        long call = Call.allocate(SharedUtils.unboxSegment(function), stackSize);
+        Bindings bindings = new Bindings(call);
+        try {
+            for (int i = first; i < acquired.length; i++) {
+                Object argument = i == first ? function : arguments[i - first + 1];
+                if (layouts.get(i) instanceof AddressLayout) {
+                    MemorySessionImpl session = ((AbstractMemorySegmentImpl) argument).sessionImpl();
+                    session.acquire0();
+                    acquired[i] = session;
+                }
+                if (!Bindings.isPlaceholder(sequence.argumentBindings(i))) {
+                    bindings.store(argument, type.parameterType(i), sequence.argumentBindings(i), false);
+                } else if (!sequence.usingAddressPairs()) {
+                    SharedUtils.checkNative((MemorySegment) argument);
+                }
+            }
+            if (bindings.arrayCount == 0) {
+                Call.run(call);
+            } else {
+                Call.runWithObjects(call, bindings.arrays, bindings.words, bindings.arrayCount);
+            }
+            if (sequence.capturedStateMask() != 0) {
+                AbstractMemorySegmentImpl state = (AbstractMemorySegmentImpl) arguments[2];
+                UNSAFE.putInt(state.unsafeGetBase(), state.unsafeGetOffset(), UNSAFE.getInt(call + Call.ERRNO));
+            }
+            return type.returnType() == void.class ? null
+                    : bindings.load(type.returnType(), sequence.returnBindings(), true, Objects.requireNonNull(allocator));
+        } finally {
+            for (MemorySessionImpl session : acquired) {
+                if (session != null) {
+                    session.release0();
+                }
+            }
+            bindings.close();
+            Imports.free(call);
+        }
+    }
+}

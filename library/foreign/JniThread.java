@@ -1,0 +1,143 @@
+package rimage.rt.foreign;
+
+import static rimage.rt.NativeMemory.UNSAFE;
+
+import com.oracle.svm.core.annotate.Inject;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.lang.ref.WeakReference;
+import java.util.Arrays;
+import rimage.rt.threads.NativeThreads;
+
+/**
+ * A platform thread's local references and pending exception. A virtual thread keeps its carrier while C runs.
+ *
+ * <p>A reference is an index into a table of Java objects, with its type in the lowest two bits. So the collector needs
+ * to know nothing of it.
+ */
+final class JniThread {
+    /** As {@code jobjectRefType}. */
+    static final int LOCAL = 1;
+    static final int GLOBAL = 2;
+    static final int WEAK = 3;
+
+    private static final Slots GLOBALS = new Slots();
+
+    Throwable pending;
+    private Object[] locals = new Object[32];
+    private int count;
+    /** Where the innermost frame's references start. */
+    private int base;
+    private int[] outerBases = new int[8];
+    private int depth;
+    /** The frames up to this depth are not C's to pop. */
+    private int floor;
+
+    private JniThread() {}
+
+    static JniThread current() {
+        Target_Thread carrier = (Target_Thread) (Object) NativeThreads.carrier();
+        return carrier.jni != null ? carrier.jni : (carrier.jni = new JniThread());
+    }
+
+    void pushFrame() {
+        if (depth == outerBases.length) {
+            outerBases = Arrays.copyOf(outerBases, 2 * depth);
+        }
+        outerBases[depth++] = base;
+        base = count;
+    }
+
+    void popFrame() {
+        if (depth > floor) {
+            while (count > base) {
+                locals[--count] = null;
+            }
+            base = outerBases[--depth];
+        }
+    }
+
+    /** Opens the frame of a call of C, and gives what {@link #leave} needs. */
+    int enter() {
+        pushFrame();
+        int outerFloor = floor;
+        floor = depth;
+        return outerFloor;
+    }
+
+    /** Also pops the frames that C has left open. */
+    void leave(int outerFloor) {
+        floor--;
+        while (depth > floor) {
+            popFrame();
+        }
+        floor = outerFloor;
+    }
+
+    Throwable takePending() {
+        Throwable thrown = pending;
+        pending = null;
+        return thrown;
+    }
+
+    void throwPending() {
+        if (pending != null) {
+            UNSAFE.throwException(takePending());
+        }
+    }
+
+    long local(Object object) {
+        if (object == null) {
+            return 0;
+        }
+        // A loop that always deletes the reference before the last one would otherwise fill the table.
+        for (int i = count - 1; i >= base && i >= count - 8; i--) {
+            if (locals[i] == null) {
+                locals[i] = object;
+                return (long) i << 2 | LOCAL;
+            }
+        }
+        if (count == locals.length) {
+            locals = Arrays.copyOf(locals, 2 * count);
+        }
+        locals[count] = object;
+        return (long) count++ << 2 | LOCAL;
+    }
+
+    static long global(Object object, int type) {
+        return object == null ? 0 : (long) GLOBALS.add(type == WEAK ? new WeakReference<>(object) : object) << 2 | type;
+    }
+
+    Object get(long reference) {
+        return (reference & 3) == LOCAL ? locals[(int) (reference >> 2)] : getGlobal(reference);
+    }
+
+    static Object getGlobal(long reference) {
+        Object held = reference == 0 ? null : GLOBALS.get((int) (reference >> 2));
+        return held != null && (reference & 3) == WEAK ? ((WeakReference<?>) held).get() : held;
+    }
+
+    void delete(long reference) {
+        if ((reference & 3) == LOCAL) {
+            locals[(int) (reference >> 2)] = null;
+            while (count > base && locals[count - 1] == null) {
+                count--;
+            }
+        } else if (reference != 0) {
+            GLOBALS.remove((int) (reference >> 2));
+        }
+    }
+
+    Object toJava(long bits, char kind) {
+        return kind == 'L' ? get(bits) : Kinds.box(bits, kind);
+    }
+
+    long toC(Object value, char kind) {
+        return kind == 'L' ? local(value) : kind == 'V' ? 0 : Kinds.unbox(value);
+    }
+
+    @TargetClass(Thread.class)
+    static final class Target_Thread {
+        @Inject
+        JniThread jni;
+    }
+}

@@ -1,0 +1,231 @@
+package rimage.rt.lang;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.util.Arrays;
+import rimage.rt.ArrayAccess;
+import rimage.rt.Builder;
+import rimage.rt.Imports;
+import rimage.rt.NativeMemory;
+import rimage.rt.Words;
+import rimage.rt.annotate.DontInline;
+import rimage.rt.loaders.Modules;
+import rimage.rt.threads.Target_Thread;
+import rimage.rt.threads.ThreadImports;
+import rimage.rt.threads.Threads;
+
+/** Turns the stack into the frames that HotSpot shows. Those of the runtime's own classes are left out. */
+public final class Backtraces {
+    /** HotSpot's {@code MaxJavaStackTraceDepth}. */
+    private static final int MAX_DEPTH = 1024;
+    /** With room for the frames that are left out. */
+    private static final int MAX_CAPTURED = MAX_DEPTH + 256;
+
+    /** How many frames the making of a {@code NullPointerException} can put above its null check. */
+    private static final int DEEPEST_NULL_CHECK = 16;
+    /** As in {@code rimage_abi::sites}. */
+    private static final int NATIVE_LINE = 1 << 16;
+
+    /** The texts of a position. */
+    private static final int CLASS = 0;
+    private static final int METHOD = 1;
+    private static final int FILE = 2;
+    private static final int MODULE = 3;
+
+    /** The bits of {@code StackTraceElement.format} that drop the loader's name and the module's version. */
+    private static final byte SHORT_FORMAT = 0x3;
+    private static final byte WITHOUT_LOADER = 0x1;
+
+    /** For asking the length of a text. */
+    private static final byte[] NO_ROOM = new byte[0];
+
+    private static final String JDK_VERSION = SystemProperties.constant("java.version");
+
+    private Backtraces() {}
+
+    @DontInline
+    public static int[] capture() {
+        Target_Thread thread = Threads.carrier();
+        if (thread.backtraceBuffer == null) {
+            thread.backtraceBuffer = new int[MAX_CAPTURED];
+        }
+        return Arrays.copyOf(thread.backtraceBuffer, Imports.backtrace(thread.backtraceBuffer, MAX_CAPTURED));
+    }
+
+    /** The position of every frame of the current thread, however deep. */
+    @DontInline
+    public static int[] wholeStack() {
+        int[] offsets = new int[MAX_CAPTURED];
+        int count;
+        while ((count = Imports.backtrace(offsets, offsets.length)) == offsets.length) {
+            offsets = new int[2 * count];
+        }
+        return positions(Arrays.copyOf(offsets, count), null, Integer.MAX_VALUE);
+    }
+
+    public static StackTraceElement[] buildTimeStack() {
+        String[] parts = Builder.frames();
+        int start = 0;
+        while (start < parts.length && parts[start].startsWith("rimage.rt.")) {
+            start += 4;
+        }
+        StackTraceElement[] frames = new StackTraceElement[(parts.length - start) / 4];
+        for (int i = 0, at = start; i < frames.length; i++, at += 4) {
+            frames[i] = new StackTraceElement(parts[at], parts[at + 1], parts[at + 2], Integer.parseInt(parts[at + 3]));
+        }
+        return frames;
+    }
+
+    /** The frames of a thread or of a continuation's stack, by its handle. All threads stop for a moment. */
+    public static StackTraceElement[] ofAnother(long handle, boolean isStack) {
+        long buffer = NativeMemory.buffer();
+        int count = isStack ? ThreadImports.stackBacktrace(handle, buffer, MAX_CAPTURED)
+                : ThreadImports.threadBacktrace(handle, buffer, MAX_CAPTURED);
+        int[] offsets = new int[count];
+        Imports.copy(null, buffer, offsets, ArrayAccess.baseOffset(Integer.BYTES), (long) count * Integer.BYTES);
+        return decode(offsets, null);
+    }
+
+    static StackTraceElement[] decode(int[] offsets, Class<?> exception) {
+        int[] positions = positions(offsets, exception, MAX_DEPTH);
+        StackTraceElement[] trace = new StackTraceElement[positions.length];
+        for (int i = 0; i < trace.length; i++) {
+            trace[i] = frame(positions[i]);
+        }
+        return trace;
+    }
+
+    private static int[] positions(int[] offsets, Class<?> exception, int limit) {
+        int[] frames = new int[16];
+        int depth = 0;
+        boolean inConstructors = false;
+        boolean inProgram = false;
+        for (int offset : offsets) {
+            int position = Imports.positionAt(offset);
+            for (; position >= 0 && depth < limit; position = Imports.positionCaller(position)) {
+                String owner = text(position, CLASS);
+                if (owner.startsWith("rimage.rt.")) {
+                    inProgram |= inConstructors;
+                    continue;
+                }
+                // The trace starts beneath the exception's own fillInStackTrace methods and constructors.
+                if (!inProgram && isOrExtends(exception, owner)) {
+                    String method = text(position, METHOD);
+                    if (!inConstructors && method.equals("fillInStackTrace")) {
+                        continue;
+                    }
+                    if (method.equals("<init>")) {
+                        inConstructors = true;
+                        continue;
+                    }
+                }
+                inProgram = true;
+                if (depth == frames.length) {
+                    frames = Arrays.copyOf(frames, 2 * depth);
+                }
+                frames[depth++] = position;
+            }
+        }
+        return Arrays.copyOf(frames, depth);
+    }
+
+    private static boolean isOrExtends(Class<?> type, String name) {
+        for (Class<?> next = type; next != null; next = next.getSuperclass()) {
+            if (next.getName().equals(name)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public static StackTraceElement frame(int position) {
+        String owner = text(position, CLASS);
+        String method = text(position, METHOD);
+        String module = text(position, MODULE);
+        int line = Imports.positionLine(position);
+        line = line == NATIVE_LINE ? -2 : line == 0 ? -1 : line;
+        // A module of the module path is written NAME@VERSION.
+        if (Modules.ANY_OWN && module != null && module.indexOf('@') >= 0) {
+            String version = module.substring(module.indexOf('@') + 1);
+            StackTraceElement own = new StackTraceElement("app", Words.at(module, '@', 0),
+                    version.isEmpty() ? null : version, owner, method, text(position, FILE), line);
+            ((Target_StackTraceElement) (Object) own).format = WITHOUT_LOADER;
+            return own;
+        }
+        StackTraceElement frame = new StackTraceElement(module == null ? "app" : null, module,
+                module == null ? null : JDK_VERSION, owner, method, text(position, FILE), line);
+        ((Target_StackTraceElement) (Object) frame).format = SHORT_FORMAT;
+        return frame;
+    }
+
+    /** As {@code getClassName}, but not interned. */
+    public static String className(StackTraceElement frame) {
+        return ((Target_StackTraceElement) (Object) frame).declaringClass;
+    }
+
+    public static String descriptor(int position) {
+        byte[] bytes = new byte[Imports.positionDescriptor(position, NO_ROOM, 0)];
+        Imports.positionDescriptor(position, bytes, bytes.length);
+        return NativeMemory.decode(bytes);
+    }
+
+    /** Null unless a null check made the exception. Only then is one among the frames. */
+    @DontInline
+    static String nullMessage(int[] offsets) {
+        for (int i = 0; i < offsets.length && i < DEEPEST_NULL_CHECK; i++) {
+            int length = Imports.nullMessage(offsets[i], NO_ROOM, 0);
+            if (length >= 0) {
+                byte[] bytes = new byte[length];
+                Imports.nullMessage(offsets[i], bytes, length);
+                return NativeMemory.decode(bytes);
+            }
+        }
+        return null;
+    }
+
+    private static String text(int position, int which) {
+        int length = Imports.positionText(position, which, NO_ROOM, 0);
+        if (length < 0) {
+            return null;
+        }
+        byte[] bytes = new byte[length];
+        Imports.positionText(position, which, bytes, length);
+        return NativeMemory.decode(bytes);
+    }
+}
+
+@TargetClass(StackTraceElement.class)
+final class Target_StackTraceElement {
+    @Alias
+    byte format;
+
+    @Alias
+    String declaringClass;
+
+    @Alias
+    private String methodName;
+
+    @Alias
+    private String fileName;
+
+    /** HotSpot's frames have interned names. Doing that only on request keeps the table out of most images. */
+    private String shared(String name) {
+        return format == 0 || name == null ? name : name.intern();
+    }
+
+    @Substitute
+    String getClassName() {
+        return shared(declaringClass);
+    }
+
+    @Substitute
+    String getMethodName() {
+        return shared(methodName);
+    }
+
+    @Substitute
+    String getFileName() {
+        return shared(fileName);
+    }
+}

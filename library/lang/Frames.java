@@ -1,0 +1,187 @@
+package rimage.rt.lang;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.lang.invoke.MethodType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import rimage.rt.Builder;
+import rimage.rt.Unsupported;
+import rimage.rt.annotate.DontInline;
+import rimage.rt.reflect.Classes;
+
+/** {@code StackWalker} and the search for a caller, over the frames of a stack trace. */
+public final class Frames {
+    private Frames() {}
+
+    /** Once this is reachable, the image holds the mirror of every class with a frame. */
+    static Class<?> classNamed(String name) {
+        return Classes.inImage(name);
+    }
+
+    /** Once this is reachable, the image holds the mirror of every type in a frame's descriptor. */
+    @DontInline
+    static MethodType typeOf(String descriptor) {
+        List<Class<?>> types = new ArrayList<>();
+        for (int start = 1, end; start < descriptor.length(); start = end) {
+            start += descriptor.charAt(start) == ')' ? 1 : 0;
+            for (end = start; descriptor.charAt(end) == '['; end++) {}
+            end = descriptor.charAt(end) == 'L' ? descriptor.indexOf(';', end) + 1 : end + 1;
+            types.add(typeNamed(descriptor.substring(start, end).replace('/', '.')));
+        }
+        return MethodType.methodType(types.removeLast(), types);
+    }
+
+    private static Class<?> typeNamed(String descriptor) {
+        Class<?> type = descriptor.equals("V") ? void.class : Classes.findComponent(descriptor);
+        if (type == null) {
+            throw new TypeNotPresentException(descriptor, null);
+        }
+        return type;
+    }
+
+    /** The frames beneath those of the class {@code asker}. */
+    private static List<Frame> beneath(String asker, Target_StackWalker walker, boolean withReflection) {
+        Builder.requireBoot("walks the stack");
+        List<Frame> frames = new ArrayList<>();
+        if (Builder.isBuilding()) {
+            for (StackTraceElement element : Backtraces.buildTimeStack()) {
+                frames.add(new Frame(element, -1, walker));
+            }
+        } else {
+            for (int position : Backtraces.wholeStack()) {
+                frames.add(new Frame(Backtraces.frame(position), position, walker));
+            }
+        }
+        List<Frame> shown = new ArrayList<>();
+        for (Frame frame : frames) {
+            String owner = Backtraces.className(frame.element);
+            boolean isReflective = owner.equals("java.lang.reflect.Method") || owner.equals("java.lang.reflect.Constructor");
+            if (shown.isEmpty() ? !owner.equals(asker) : withReflection || !isReflective) {
+                shown.add(frame);
+            }
+        }
+        return shown;
+    }
+
+    /** The class of the method that called the one that called {@code asker}, or null. */
+    public static Class<?> caller(String asker) {
+        List<Frame> frames = beneath(asker, null, false);
+        return frames.size() < 2 ? null : classNamed(Backtraces.className(frames.get(1).element));
+    }
+
+    /** {@code position} is negative at build time. */
+    private record Frame(StackTraceElement element, int position, Target_StackWalker walker) implements StackWalker.StackFrame {
+        @Override
+        public String getClassName() {
+            return element.getClassName();
+        }
+
+        @Override
+        public Class<?> getDeclaringClass() {
+            requireClassReferences();
+            return classNamed(element.getClassName());
+        }
+
+        private void requireClassReferences() {
+            if (!walker.hasOption(StackWalker.Option.RETAIN_CLASS_REFERENCE)) {
+                throw new UnsupportedOperationException("No access to RETAIN_CLASS_REFERENCE");
+            }
+        }
+
+        @Override
+        public String getDescriptor() {
+            requireClassReferences();
+            toStackTraceElement();
+            if (position < 0) {
+                throw Unsupported.feature("the descriptor of a frame at build time");
+            }
+            return Backtraces.descriptor(position);
+        }
+
+        @Override
+        public MethodType getMethodType() {
+            return typeOf(getDescriptor());
+        }
+
+        @Override
+        public StackTraceElement toStackTraceElement() {
+            if (walker.hasOption(StackWalker.Option.DROP_METHOD_INFO)) {
+                throw new UnsupportedOperationException();
+            }
+            return element;
+        }
+
+        @Override
+        public String getMethodName() {
+            return toStackTraceElement().getMethodName();
+        }
+
+        @Override
+        public String getFileName() {
+            return toStackTraceElement().getFileName();
+        }
+
+        @Override
+        public int getLineNumber() {
+            return toStackTraceElement().getLineNumber();
+        }
+
+        @Override
+        public boolean isNativeMethod() {
+            return toStackTraceElement().isNativeMethod();
+        }
+
+        /** An image has no bytecode, and a negative index says so. */
+        @Override
+        public int getByteCodeIndex() {
+            return -1;
+        }
+
+        @Override
+        public String toString() {
+            return walker.hasOption(StackWalker.Option.DROP_METHOD_INFO) ? getClassName() : element.toString();
+        }
+    }
+
+    @TargetClass(StackWalker.class)
+    static final class Target_StackWalker {
+        @Alias
+        native boolean hasOption(StackWalker.Option option);
+
+        private List<StackWalker.StackFrame> frames() {
+            boolean showsAll = hasOption(StackWalker.Option.SHOW_REFLECT_FRAMES) || hasOption(StackWalker.Option.SHOW_HIDDEN_FRAMES);
+            return new ArrayList<>(beneath("java.lang.StackWalker", this, showsAll));
+        }
+
+        @Substitute
+        <T> T walk(Function<? super Stream<StackWalker.StackFrame>, ? extends T> function) {
+            Objects.requireNonNull(function);
+            try (Stream<StackWalker.StackFrame> stream = frames().stream()) {
+                return function.apply(stream);
+            }
+        }
+
+        @Substitute
+        void forEach(Consumer<? super StackWalker.StackFrame> action) {
+            frames().forEach(action);
+        }
+
+        @Substitute
+        Class<?> getCallerClass() {
+            if (!hasOption(StackWalker.Option.RETAIN_CLASS_REFERENCE)) {
+                throw new UnsupportedOperationException("This stack walker does not have RETAIN_CLASS_REFERENCE access");
+            }
+            Class<?> caller = caller("java.lang.StackWalker");
+            if (caller == null) {
+                throw new IllegalCallerException("no caller frame");
+            }
+            return caller;
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package rimage.rt.lang;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import rimage.rt.Builder;
+import rimage.rt.annotate.ForceInline;
+
+/** A backtrace is an {@code int[]} of code offsets, decoded only when it is asked for. */
+@TargetClass(Throwable.class)
+public final class Target_Throwable {
+    @Alias
+    static StackTraceElement[] UNASSIGNED_STACK;
+
+    @Alias
+    public String detailMessage;
+
+    @Alias
+    Object backtrace;
+
+    @Alias
+    StackTraceElement[] stackTrace;
+
+    @ForceInline
+    public static Target_Throwable of(Throwable throwable) {
+        return (Target_Throwable) (Object) throwable;
+    }
+
+    /** An exception that the JDK makes at build time has no frames. */
+    @Substitute
+    private Target_Throwable fillInStackTrace(int unused) {
+        Builder.requireLibrary("makes an exception, whose stack trace belongs to the run");
+        if (!Builder.isBuilding()) {
+            backtrace = Backtraces.capture();
+        }
+        return this;
+    }
+
+    @Substitute
+    private StackTraceElement[] getOurStackTrace() {
+        if (stackTrace == UNASSIGNED_STACK || stackTrace == null) {
+            if (backtrace == null) {
+                return UNASSIGNED_STACK;
+            }
+            stackTrace = Backtraces.decode((int[]) backtrace, getClass());
+        }
+        return stackTrace;
+    }
+}
+
+@TargetClass(NullPointerException.class)
+final class Target_NullPointerException {
+    @Substitute
+    private String getExtendedNPEMessage() {
+        Object backtrace = ((Target_Throwable) (Object) this).backtrace;
+        return backtrace == null ? null : Backtraces.nullMessage((int[]) backtrace);
+    }
+}

@@ -1,0 +1,108 @@
+package rimage.rt.loaders;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Inject;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.net.URL;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import rimage.rt.Builder;
+import rimage.rt.annotate.Original;
+import rimage.rt.reflect.Mirror;
+import rimage.rt.reflect.Tables;
+
+/** The {@code Package} of each class in the image. It is made on first use, from what a mirror in it tells. */
+public final class Packages {
+    private Packages() {}
+
+    private interface Boot {
+        ConcurrentHashMap<String, Object> PACKAGES = new ConcurrentHashMap<>();
+    }
+
+    private static ConcurrentHashMap<String, Object> table(Object loader) {
+        Builder.requireBoot("asks for a package");
+        return loader == null ? Boot.PACKAGES : ((Loaders.Target_ClassLoader) loader).packages;
+    }
+
+    public static Package of(Class<?> type) {
+        ConcurrentHashMap<String, Object> packages = table(type.getClassLoader());
+        String name = type.getPackageName();
+        if (!packages.containsKey(name)) {
+            String[] about = Mirror.from(type).packageVersions;
+            Target_Package made = about == null ? new Target_Package(name, type.getModule())
+                    : new Target_Package(name, about[0], about[1], about[2], about[3], about[4], about[5], null, type.getClassLoader());
+            made.member = type;
+            packages.putIfAbsent(name, made);
+        }
+        return (Package) packages.get(name);
+    }
+
+    /** Null if the loader has no class in that package. */
+    static Package defined(Object loader, String name) {
+        if (!table(loader).containsKey(name)) {
+            define(loader, name);
+        }
+        return (Package) table(loader).get(name);
+    }
+
+    static Stream<Package> all(Object loader) {
+        define(loader, null);
+        return table(loader).values().stream().map(Package.class::cast);
+    }
+
+    /** A JVM knows the package of each class that it has loaded. A null name stands for all. */
+    private static void define(Object loader, String name) {
+        Builder.requireBoot("asks for a package");
+        for (Class<?> type : Tables.classes) {
+            boolean isWanted = name == null ? Mirror.from(type).proxy == null : name.equals(type.getPackageName());
+            if (isWanted && type.getClassLoader() == loader && !type.isArray()) {
+                of(type);
+            }
+        }
+    }
+
+    /** It stands for the {@code package-info} of a package that has none. */
+    private interface Unannotated {}
+
+    @TargetClass(Package.class)
+    static final class Target_Package {
+        /** One of its classes. Null if a loader of the program's own has defined it, and so it has none. */
+        @Inject
+        Class<?> member;
+
+        @Alias
+        Target_Package(String name, Module module) {}
+
+        @Alias
+        Target_Package(String name, String specTitle, String specVersion, String specVendor, String title, String version,
+                String vendor, URL sealBase, ClassLoader loader) {}
+
+        @Substitute
+        private Class<?> getPackageInfo() {
+            Class<?> info = member == null ? null : Mirror.from(member).packageInfo;
+            return info != null ? info : Unannotated.class;
+        }
+
+        private boolean isSealedByManifest() {
+            return member != null && Mirror.from(member).inSealedPackage;
+        }
+
+        @Original("isSealed")
+        private native boolean hasSealBase();
+
+        @Original("isSealed")
+        private native boolean hasSealBase(URL url);
+
+        @Substitute
+        boolean isSealed() {
+            return isSealedByManifest() || hasSealBase();
+        }
+
+        /** The executable takes the place of the jar, as it does in the code source. */
+        @Substitute
+        boolean isSealed(URL url) {
+            return isSealedByManifest() ? url.equals(Loaders.Domains.APPLICATION.getCodeSource().getLocation()) : hasSealBase(url);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package rimage.rt.reflect;
+
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import rimage.rt.Builder;
+import rimage.rt.NativeMemory;
+
+/** A field, method, constructor or record component, as its class file declares it. */
+public final class Member {
+    public static final int FIELD = 0;
+    public static final int METHOD = 1;
+    public static final int CONSTRUCTOR = 2;
+
+    public Class<?> owner;
+    String name;
+    /** A field's type, or a method's result. */
+    public Class<?> type;
+    public Class<?>[] parameterTypes;
+    public Class<?>[] exceptions;
+    /** Set, in place of all the types, if one of them cannot be loaded. */
+    LinkFailure failure;
+    public int modifiers;
+    public byte kind;
+    Attribute signature;
+    Attribute annotations;
+    Attribute typeAnnotations;
+    Attribute parameterAnnotations;
+    Attribute annotationDefault;
+    Parameters parameters;
+
+    /** Null, as are the next three, unless that use of the member is registered. */
+    private Invoker invoker;
+    private Invoker special;
+    /** The array that holds a static field. */
+    private Object cell;
+    private int offset;
+
+    /** The {@code MethodParameters} attribute. */
+    static final class Parameters {
+        String[] names;
+        int[] flags;
+
+        private Parameters() {}
+    }
+
+    private Member() {}
+
+    /** The member with that name and those types that the class itself declares, or null. */
+    public static Member find(Class<?> owner, int kind, String name, Class<?> type, Class<?>[] parameterTypes) {
+        for (Member member : MemberList.named(owner, kind, name)) {
+            if (member.name.equals(name) && (type == null || member.type == type)
+                    && (parameterTypes == null || Arrays.equals(member.parameterTypes, parameterTypes))) {
+                return member;
+            }
+        }
+        return null;
+    }
+
+    public boolean isStatic() {
+        return Modifier.isStatic(modifiers);
+    }
+
+    /** Whether the JDK may rely on the field's value, so that not even {@code setAccessible} lets it change. */
+    public boolean isTrustedFinal() {
+        return Modifier.isFinal(modifiers) && (isStatic() || owner.isHidden() || owner.isRecord());
+    }
+
+    /** A special invoker runs this very method or constructor on its receiver. */
+    public Invoker invoker(boolean isSpecial) {
+        boolean dispatches = kind == CONSTRUCTOR || (modifiers & (Modifier.PRIVATE | Modifier.FINAL | Modifier.STATIC)) == 0;
+        if (Builder.isBuilding()) {
+            return Reflector.invoker(this, isSpecial && dispatches);
+        }
+        Invoker found = isSpecial && dispatches ? special : invoker;
+        if (found == null) {
+            throw Missing.member(this);
+        }
+        return found;
+    }
+
+    /** With {@link #offset}, where {@code Unsafe} finds a static field. */
+    public Object cell() {
+        if (Builder.isBuilding()) {
+            return Builder.staticCell(owner, name);
+        }
+        offset();
+        return cell;
+    }
+
+    public long offset() {
+        if (Builder.isBuilding()) {
+            return isStatic() ? NativeMemory.UNSAFE.arrayBaseOffset(cell().getClass()) : Builder.fieldOffset(owner, name);
+        }
+        if (offset == 0) {
+            throw Missing.member(this);
+        }
+        return offset;
+    }
+}

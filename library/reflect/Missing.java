@@ -1,0 +1,97 @@
+package rimage.rt.reflect;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
+import org.graalvm.nativeimage.MissingReflectionRegistrationError;
+import rimage.rt.BuildOptions;
+import rimage.rt.Builder;
+import rimage.rt.annotate.DontInline;
+
+/** The errors for what exists but is not in the image. Each message ends with the metadata that would add it. */
+public final class Missing {
+    /** A class that the image lacks is then reported as one that does not exist, but with the same message. */
+    static final boolean IS_LENIENT = BuildOptions.isReflectionLenient();
+    private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
+
+    private Missing() {}
+
+    /** {@code extra} is further JSON keys, each with a comma in front. */
+    public static Error type(String name, String deed, String extra) {
+        return error(deed + " " + name, "reflection", "{\"type\": " + quoted(name) + extra + "}");
+    }
+
+    static Error member(Member member) {
+        String name = quoted(member.name);
+        if (member.kind == Member.FIELD) {
+            return type(member.owner.getTypeName(), "access the field " + member.name + " of", ", \"fields\": [{\"name\": " + name + "}]");
+        }
+        String method = "{\"name\": " + name + ", \"parameterTypes\": " + names(member.parameterTypes) + "}";
+        return type(member.owner.getTypeName(), "invoke " + member.name + " of", ", \"methods\": [" + method + "]");
+    }
+
+    static Error proxy(Class<?>[] interfaces) {
+        return error("make a proxy for " + names(interfaces), "reflection", "{\"type\": {\"proxy\": " + names(interfaces) + "}}");
+    }
+
+    /** A lenient image returns. The JDK has no exception for an absent resource, so it says this on standard error. */
+    public static void reportResource(String module, String name) {
+        String glob = "\"glob\": " + quoted(name.replace("\\", "\\\\").replace("*", "\\*"));
+        String entry = "{" + (module == null ? "" : "\"module\": " + quoted(module) + ", ") + glob + "}";
+        if (!IS_LENIENT) {
+            throw error("load the resource " + name, "resources", entry);
+        }
+        if (REPORTED.add(entry)) {
+            System.err.println("warning: the image lacks a resource. To include it, add " + entry + " to its metadata's \"resources\"");
+        }
+    }
+
+    @DontInline
+    private static Error error(String deed, String list, String entry) {
+        return new MissingReflectionRegistrationError("Cannot " + deed + ": the image has no metadata for that. Add this to the \""
+                + list + "\" list in META-INF/native-image/reachability-metadata.json, and build again:\n\n  " + entry + "\n");
+    }
+
+    public static String names(Class<?>[] types) {
+        StringJoiner list = new StringJoiner(", ", "[", "]");
+        for (Class<?> type : types) {
+            list.add(quoted(type.getTypeName()));
+        }
+        return list.toString();
+    }
+
+    public static String quoted(String text) {
+        StringBuilder json = new StringBuilder("\"");
+        for (char c : text.toCharArray()) {
+            if (c < ' ') {
+                json.append("\\u00").append(c >> 4).append("0123456789abcdef".charAt(c & 0xf));
+            } else {
+                json.append(c == '"' || c == '\\' ? "\\" : "").append(c);
+            }
+        }
+        return json.append('"').toString();
+    }
+
+    private static String explained(String name) {
+        boolean exists = IS_LENIENT && !Builder.isBuilding() && name != null && Tables.holds(Tables.knownClasses, name);
+        return exists && Classes.find(name) == null ? type(name, "find the class", "").getMessage() : name;
+    }
+
+    @TargetClass(ReflectiveOperationException.class)
+    static class Target_ReflectiveOperationException {
+        @Alias
+        Target_ReflectiveOperationException(String message, Throwable cause) {}
+    }
+
+    /** Every loader reports a failed search with this constructor, the program's own included. */
+    @TargetClass(ClassNotFoundException.class)
+    static final class Target_ClassNotFoundException extends Target_ReflectiveOperationException {
+        @Substitute
+        Target_ClassNotFoundException(String name) {
+            super(explained(name), null);
+        }
+    }
+}

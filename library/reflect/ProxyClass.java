@@ -1,0 +1,88 @@
+package rimage.rt.reflect;
+
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import rimage.rt.Builder;
+import rimage.rt.NativeMemory;
+import rimage.rt.annotate.DontInline;
+import rimage.rt.annotate.Reset;
+import rimage.rt.loaders.Loaders;
+import rimage.rt.loaders.Modules;
+
+/** A proxy class that the compiler has written. */
+final class ProxyClass {
+    Class<?> type;
+    /** The kind of loader that it is for, as {@link Proxies} numbers them. */
+    private byte home;
+    private Class<?>[] interfaces;
+    Invoker allocator;
+    /** For each of its methods, the declarations that it implements. Handlers get the first. */
+    Member[][] declarations;
+
+    @Reset
+    private Method[] methods;
+
+    /** The module of the loader that has adopted it, or null. */
+    private volatile Module adopted;
+
+    private ProxyClass() {}
+
+    static ProxyClass of(int home, Class<?>[] interfaces) {
+        if (Builder.isBuilding()) {
+            return Reflector.proxy(home, interfaces);
+        }
+        for (ProxyClass proxy : Tables.proxies) {
+            if (proxy.home == home && Arrays.equals(proxy.interfaces, interfaces)
+                    && Classes.isVisible(Mirror.from(proxy.type).conditions)) {
+                return proxy;
+            }
+        }
+        throw Missing.proxy(interfaces);
+    }
+
+    /**
+     * For a loader that the program has made. All such loaders share the class, and it belongs to the first. The builder
+     * writes these classes only if this method is reachable.
+     */
+    @DontInline
+    static synchronized ProxyClass adopt(int home, ClassLoader loader, Class<?>[] interfaces) {
+        ProxyClass proxy = of(home, interfaces);
+        Loaders.Target_ClassLoader owner = (Loaders.Target_ClassLoader) (Object) loader;
+        if (proxy.adopted == null) {
+            if (owner.proxyModule == null) {
+                owner.proxyModule = Modules.copyFor(loader, proxy.type.getModule());
+            }
+            proxy.adopted = owner.proxyModule;
+        }
+        return proxy;
+    }
+
+    Module adoptedModule(Module otherwise) {
+        Module known = adopted;
+        return known != null ? known : otherwise;
+    }
+
+    Method method(int index) {
+        Method[] known = methods != null ? methods : (methods = new Method[declarations.length]);
+        if (known[index] == null) {
+            Method method = (Method) (Object) Members.Target_Method.from(declarations[index][0], index).copy();
+            NativeMemory.UNSAFE.storeStoreFence();
+            known[index] = method;
+        }
+        return known[index];
+    }
+
+    /** Whether every declaration of the method lets it throw that. */
+    boolean declares(int index, Throwable thrown) {
+        for (Member declaration : declarations[index]) {
+            boolean isDeclared = false;
+            for (Class<?> exception : declaration.exceptions) {
+                isDeclared |= exception.isInstance(thrown);
+            }
+            if (!isDeclared) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,218 @@
+package rimage.rt.resources;
+
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.InputStream;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLConnection;
+import java.net.URLStreamHandler;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.Objects;
+import rimage.rt.Builder;
+import rimage.rt.Platform;
+import rimage.rt.loaders.Modules;
+import rimage.rt.reflect.Classes;
+import rimage.rt.reflect.Missing;
+import rimage.rt.reflect.Reflector;
+import rimage.rt.reflect.Tables;
+import sun.net.www.ParseUtil;
+
+/** A file or folder of the class path or of a module. Its URL is {@code resource://MODULE/NAME}. */
+public final class Resource {
+    public static final String SCHEME = "resource";
+    /** In place of a module's name: what the modules show to class loaders, and then the class path. */
+    public static final String ANYWHERE = "*";
+    /** In place of a module's name: what the JDK's modules show to class loaders. */
+    public static final String JDK = "+";
+
+    /** Without a slash at either end. */
+    private String name;
+    /** Null on the class path. */
+    private String module;
+    /** Tells apart the jars and folders that hold one name. */
+    private int entry;
+    private boolean isFolder;
+    /** Whether it lies in a package that its module has not opened to all. */
+    private boolean isEncapsulated;
+    /** For a folder, the names in it, a line each. */
+    private byte[] bytes;
+    /** The size of the file if those bytes are deflated, and otherwise zero. */
+    private int inflatedSize;
+    /** Where each deflated block starts among those bytes. */
+    private int[] blockStarts;
+    /** The time of its entry in a jar, since 1970. Zero if it has none. */
+    private long seconds;
+    private Class<?>[] conditions;
+
+    private Resource() {}
+
+    boolean isFolder() {
+        return isFolder;
+    }
+
+    long size() {
+        return Math.max(bytes.length, inflatedSize);
+    }
+
+    /** It supports marks, and is marked at its start. */
+    InputStream stream() {
+        return inflatedSize == 0 ? new ByteArrayInputStream(bytes) : new ResourceStream(bytes, blockStarts, inflatedSize);
+    }
+
+    /**
+     * When it was modified, in milliseconds since 1970. What lay in no jar has the time of the executable, which changes
+     * whenever the resource can have. That is zero where there is no such file.
+     */
+    long lastModified() {
+        if (seconds != 0 || Builder.isBuilding()) {
+            return seconds * 1000;
+        }
+        String executable = Platform.executable();
+        return executable == null ? 0 : new File(executable).lastModified();
+    }
+
+    /** Where a class looks for resources. */
+    public static String moduleOf(Class<?> type) {
+        return type.getModule().isNamed() ? type.getModule().getName() : ANYWHERE;
+    }
+
+    /** Whether it matters who asks. An image that holds no such resource then needs neither the caller nor any table. */
+    public static boolean mayHide(Module module, String path) {
+        if (!module.isNamed() || Builder.isBuilding()) {
+            return module.isNamed();
+        }
+        Resource found = first(module.getName(), path);
+        return found != null && found.isEncapsulated;
+    }
+
+    public static boolean shows(Module module, String path, Class<?> caller) {
+        return caller == null || Modules.shows(module, path, caller.getModule());
+    }
+
+    /** All of that name in the order of the search; a null {@code module} is the class path. */
+    static List<Resource> all(String module, String path) {
+        Builder.requireBoot("asks for the URL of a resource");
+        String name = normalized(path);
+        List<Resource> found = new ArrayList<>();
+        if (name == null) {
+            return found;
+        }
+        Resource[] resources = Builder.isBuilding() ? Reflector.resources(name) : Tables.resources;
+        int low = 0;
+        for (int high = resources.length; low < high;) {
+            int middle = (low + high) >>> 1;
+            if (resources[middle].name.compareTo(name) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        boolean isAccountedFor = false;
+        for (; low < resources.length && resources[low].name.equals(name); low++) {
+            Resource resource = resources[low];
+            boolean isVisible = Classes.isVisible(resource.conditions);
+            isAccountedFor |= isVisible;
+            if (isVisible && resource.isIn(module) && (resource.isFolder || !path.endsWith("/"))) {
+                found.add(resource);
+            }
+        }
+        if (!isAccountedFor && !Builder.isBuilding() && exists(name)) {
+            Missing.reportResource(ANYWHERE.equals(module) || JDK.equals(module) ? null : module, name);
+        }
+        return found;
+    }
+
+    private static boolean exists(String name) {
+        String type = name.endsWith(".class") ? name.substring(0, name.length() - ".class".length()).replace('/', '.') : null;
+        return type == null ? Tables.holds(Tables.knownFiles, name) : Tables.holds(Tables.knownClasses, type);
+    }
+
+    private boolean isIn(String wanted) {
+        if (JDK.equals(wanted)) {
+            return module != null && !isEncapsulated && !Modules.isOwn(module);
+        }
+        return ANYWHERE.equals(wanted) ? !isEncapsulated : Objects.equals(module, wanted);
+    }
+
+    /** Without {@code .} and {@code ..}; null for a name that is absolute or leaves the root. */
+    private static String normalized(String path) {
+        ArrayList<String> parts = new ArrayList<>();
+        for (int start = 0, end; start < path.length(); start = end + 1) {
+            end = path.indexOf('/', start) < 0 ? path.length() : path.indexOf('/', start);
+            String part = path.substring(start, end);
+            if (end == 0 || part.equals("..") && parts.isEmpty()) {
+                return null;
+            } else if (part.equals("..")) {
+                parts.removeLast();
+            } else if (!part.isEmpty() && !part.equals(".")) {
+                parts.add(part);
+            }
+        }
+        return String.join("/", parts);
+    }
+
+    public static Resource first(String module, String name) {
+        List<Resource> found = all(module, name);
+        return found.isEmpty() ? null : found.getFirst();
+    }
+
+    /** What a URL with these parts names, or null. One without a port searches the whole class path. */
+    static Resource at(String host, int port, String name) {
+        for (Resource found : all(host == null || host.isEmpty() || port >= 0 ? null : host, name)) {
+            if (port < 0 || found.entry == port) {
+                return found;
+            }
+        }
+        return null;
+    }
+
+    /** Null if there is no such resource. */
+    public static InputStream open(String module, String name) {
+        if (Builder.isBuilding()) {
+            byte[] contents = Reflector.resource(ANYWHERE.equals(module) ? null : module, name);
+            return contents == null ? null : new ByteArrayInputStream(contents);
+        }
+        Resource resource = first(module, name);
+        return resource == null ? null : resource.stream();
+    }
+
+    public static Enumeration<URL> urls(String module, String name) {
+        List<URL> urls = new ArrayList<>();
+        for (Resource resource : all(module, name)) {
+            urls.add(url(resource));
+        }
+        return Collections.enumeration(urls);
+    }
+
+    /** The port numbers the class path's entry, so that a relative URL stays in the same jar. Null gives null. */
+    @SuppressWarnings("deprecation")
+    public static URL url(Resource resource) {
+        if (resource == null) {
+            return null;
+        }
+        String path = "/" + ParseUtil.encodePath(resource.name, false) + (resource.isFolder && !resource.name.isEmpty() ? "/" : "");
+        String host = resource.module != null ? resource.module : resource.entry > 0 ? "class-path" : "";
+        try {
+            return new URL(SCHEME, host, resource.entry > 0 ? resource.entry : -1, path, new Handler());
+        } catch (MalformedURLException impossible) {
+            throw new InternalError(impossible);
+        }
+    }
+
+    public static final class Handler extends URLStreamHandler {
+        @Override
+        protected URLConnection openConnection(URL url) {
+            return new ResourceConnection(url);
+        }
+
+        /** A module's name is no host to look up. */
+        @Override
+        protected java.net.InetAddress getHostAddress(URL url) {
+            return null;
+        }
+    }
+}

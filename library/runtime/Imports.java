@@ -1,0 +1,124 @@
+package rimage.rt;
+
+import rimage.rt.annotate.Leaf;
+import rimage.rt.annotate.NoStackCheck;
+import rimage.rt.annotate.Transition;
+
+/** The functions of the Rust runtime that every platform has. With a null base, an offset is a native address. */
+public final class Imports {
+    private Imports() {}
+
+    /** The ranges may overlap. */
+    @Leaf("rt_copy")
+    public static native void copy(Object from, long fromOffset, Object to, long toOffset, long bytes);
+
+    @Leaf("rt_copy_references")
+    static native void copyReferences(Object from, long fromOffset, Object to, long toOffset, long bytes);
+
+    @Leaf("rt_fill")
+    public static native void fill(Object base, long offset, long bytes, int value);
+
+    /** The index of the first byte that differs, or -1. */
+    @Leaf("rt_mismatch")
+    public static native long mismatch(Object a, long aOffset, Object b, long bOffset, long bytes);
+
+    @Leaf("rt_identity_hash")
+    public static native int identityHash(Object object);
+
+    /** Gives 0 if there is no memory, as does {@link #reallocate}. */
+    @Leaf("rt_allocate")
+    public static native long allocate(long bytes);
+
+    @Leaf("rt_reallocate")
+    public static native long reallocate(long address, long bytes);
+
+    @Leaf("rt_free")
+    public static native void free(long address);
+
+    @Leaf("rt_nano_time")
+    public static native long nanoTime();
+
+    @Leaf("rt_wall_clock_nanos")
+    public static native long wallClockNanos();
+
+    /** Fills native memory with entropy; negative on failure. */
+    @Leaf("rt_random")
+    public static native int random(long address, long bytes);
+
+    @Leaf("rt_processor_count")
+    public static native int processorCount();
+
+    @Leaf("rt_page_size")
+    public static native int pageSize();
+
+    @Transition("rt_max_memory")
+    public static native long maxMemory();
+
+    @Transition("rt_total_memory")
+    public static native long totalMemory();
+
+    @Transition("rt_free_memory")
+    public static native long freeMemory();
+
+    /** The index in {@code argv} of the first argument that is not an option of the runtime. */
+    @Leaf("rt_first_argument")
+    static native int firstArgument();
+
+    /** What {@code -XX:ActiveProcessorCount} says, or 0. */
+    @Leaf("rt_given_processor_count")
+    public static native int givenProcessorCount();
+
+    /** What {@code -XX:MaxDirectMemorySize} says, or -1. */
+    @Leaf("rt_given_direct_memory")
+    public static native long givenDirectMemory();
+
+    /** Ends the process, if {@code -XX:+ExitOnOutOfMemoryError} or {@code -XX:+CrashOnOutOfMemoryError} says so. */
+    @Leaf("rt_on_full_heap")
+    static native void onFullHeap(boolean isTooLong);
+
+    /** Whether the thread's last allocation failed because no array can have that length. */
+    @Leaf("rt_wanted_too_long")
+    static native boolean wantedTooLong();
+
+    @Leaf("rt_open_stack_reserve")
+    @NoStackCheck
+    public static native void openStackReserve();
+
+    @Leaf("rt_close_stack_reserve")
+    @NoStackCheck
+    public static native void closeStackReserve();
+
+    /** Stores the code offsets of the Java frames, innermost first, and gives their number. */
+    @Leaf("rt_backtrace")
+    public static native int backtrace(int[] out, int capacity);
+
+    /** The innermost source position at a code offset, or -1. */
+    @Leaf("rt_position_at")
+    public static native int positionAt(int codeOffset);
+
+    /** The position that another was inlined at, or -1. */
+    @Leaf("rt_position_caller")
+    public static native int positionCaller(int position);
+
+    /** 0 where unknown. */
+    @Leaf("rt_position_line")
+    public static native int positionLine(int position);
+
+    /** Stores UTF-8, and gives the text's full length, or -1 if there is no such text. */
+    @Leaf("rt_position_text")
+    public static native int positionText(int position, int which, byte[] out, int capacity);
+
+    /** As {@link #positionText}, for the descriptor of the position's method. */
+    @Leaf("rt_position_descriptor")
+    public static native int positionDescriptor(int position, byte[] out, int capacity);
+
+    /** As {@link #positionText}, for the message of the null check at a code offset. */
+    @Leaf("rt_null_message")
+    public static native int nullMessage(int codeOffset, byte[] out, int capacity);
+
+    @Transition("rt_collect")
+    public static native void collect();
+
+    @Transition("rt_exit")
+    public static native void exit(int status);
+}

@@ -1,0 +1,119 @@
+package rimage.rt.threads;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.util.Objects;
+import rimage.rt.Builder;
+import rimage.rt.Imports;
+import rimage.rt.Intrinsics;
+import rimage.rt.NativeMemory;
+import rimage.rt.annotate.DontInline;
+import rimage.rt.annotate.Leaf;
+import rimage.rt.annotate.NoStackCheck;
+
+/** What calls from C need of threads and monitors. */
+public final class NativeThreads {
+    /** Keeps all calls from C out of an image that has none, in the way of {@link Threads#areMany}. */
+    private static boolean acceptCalls;
+    private static final Object BLANK = Builder.allocate(Thread.class);
+
+    private NativeThreads() {}
+
+    @NoStackCheck
+    public static boolean acceptCalls() {
+        return acceptCalls;
+    }
+
+    /** Must precede giving C the address of any thunk, since C may call that on a thread of its own. */
+    public static synchronized void beginAcceptingCalls() {
+        if (!acceptCalls) {
+            Threads.becomeMany();
+            acceptCalls = true;
+            accept();
+        }
+    }
+
+    @Leaf("rt_accept_calls")
+    private static native void accept();
+
+    /** Gives the calling thread its {@code Thread}. Until then it must enter no monitor. Both objects may be null. */
+    @DontInline
+    public static void attach(String name, ThreadGroup group, boolean isDaemon) {
+        Target_Thread thread = (Target_Thread) Intrinsics.shallowCopy(BLANK);
+        thread.construct(Threads.nextId(), group == null ? Threads.mainGroup() : group, "",
+                Thread.NORM_PRIORITY, isDaemon);
+        thread.isAttached = true;
+        thread.handle = ThreadImports.self();
+        ThreadImports.bind(thread.handle, thread);
+        thread.name = name != null ? name : Target_ThreadNames.genThreadName();
+        byte[] bytes = NativeMemory.encode(thread.name);
+        ThreadImports.name(thread.handle, bytes, bytes.length);
+        Threads.enlist(thread);
+    }
+
+    /** The calling thread is attached, and has no other Java frames. */
+    public static void detach(Throwable uncaught) {
+        Target_Thread thread = Threads.carrier();
+        if (uncaught != null) {
+            Threads.reportUncaught(thread.self(), uncaught);
+        }
+        while (thread.monitorCount > 0) {
+            Monitors.exit(thread.monitors[thread.monitorCount - 1]);
+        }
+        Threads.end(thread);
+    }
+
+    /** Interrupts the threads that the program started, and waits for those that are no daemons. */
+    public static void endStartedThreads() throws InterruptedException {
+        for (boolean hasWaited = true; hasWaited; ) {
+            hasWaited = false;
+            Target_Thread[] threads = Threads.all();
+            for (Target_Thread thread : threads) {
+                if (isStarted(thread)) {
+                    thread.self().interrupt();
+                }
+            }
+            for (Target_Thread thread : threads) {
+                if (isStarted(thread) && !thread.holder.daemon) {
+                    thread.self().join();
+                    hasWaited = true;
+                }
+            }
+        }
+    }
+
+    private static boolean isStarted(Target_Thread thread) {
+        return !thread.isAttached && !Threads.isOwn(thread);
+    }
+
+    @NoStackCheck
+    public static void openStackReserve() {
+        Imports.openStackReserve();
+    }
+
+    public static Thread carrier() {
+        return Threads.carrier().self();
+    }
+
+    /** What the Rust runtime knows the calling thread by. */
+    public static long handle() {
+        return ThreadImports.self();
+    }
+
+    public static void enterMonitor(Object object) {
+        Monitors.enter(Objects.requireNonNull(object));
+    }
+
+    public static void exitMonitor(Object object) {
+        if (!Thread.holdsLock(object)) {
+            throw new IllegalMonitorStateException("current thread is not owner");
+        }
+        Monitors.exit(object);
+    }
+
+    @TargetClass(Thread.class)
+    static final class Target_ThreadNames {
+        @Alias
+        static native String genThreadName();
+    }
+}

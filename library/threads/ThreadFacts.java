@@ -1,0 +1,118 @@
+package rimage.rt.threads;
+
+import java.util.ArrayList;
+import java.util.List;
+import rimage.rt.ClassInitialization;
+import rimage.rt.Platform;
+import rimage.rt.annotate.Transition;
+
+/** What one thread can find out about the platform threads. They go on running, so each answer is of one moment. */
+public final class ThreadFacts {
+    /** Guarded by the lock of the list of threads. */
+    static long started = 1;
+    static int live = 1;
+    static int peak = 1;
+
+    private ThreadFacts() {}
+
+    public static long startedCount() {
+        return started;
+    }
+
+    public static int peakCount() {
+        return peak;
+    }
+
+    public static void resetPeak() {
+        synchronized (Threads.LOCK) {
+            peak = live;
+        }
+    }
+
+    public static Thread[] all() {
+        return (Thread[]) (Object) Threads.all();
+    }
+
+    @Transition("rt_allocated_bytes")
+    private static native long allocatedBytes(long handle);
+
+    /** The size of all the objects that the thread has made, or -1 unless it is alive. */
+    public static long allocatedBytes(Thread thread) {
+        long handle = handle(thread);
+        long bytes = handle == 0 ? -1 : allocatedBytes(handle);
+        // A handle is reused, so the figure may be a later thread's.
+        return thread.isAlive() ? bytes : -1;
+    }
+
+    /** That of all threads, with those that have ended. */
+    public static long totalAllocatedBytes() {
+        return allocatedBytes(0);
+    }
+
+    /** Its processor time in nanoseconds, or -1 unless it is alive. */
+    public static long time(Thread thread, boolean onlyUser) {
+        boolean isCaller = thread == Thread.currentThread();
+        int id = isCaller ? 0 : kernelId(thread);
+        long nanos = isCaller || id != 0 ? Platform.threadTime(id, onlyUser) : 0;
+        return thread.isAlive() ? nanos : -1;
+    }
+
+    public static long handle(Thread thread) {
+        return ((Target_Thread) (Object) thread).handle;
+    }
+
+    public static int kernelId(Thread thread) {
+        return ((Target_Thread) (Object) thread).kernelId;
+    }
+
+    /** Unlike {@code getThreadGroup}, it knows that of a thread that has ended. */
+    public static ThreadGroup group(Thread thread) {
+        return ((Target_Thread) (Object) thread).holder.group;
+    }
+
+    /** In JVMTI's bits. */
+    public static int status(Thread thread) {
+        return ((Target_Thread) (Object) thread).holder.threadStatus;
+    }
+
+    public static long blockedCount(Thread thread) {
+        return ((Target_Thread) (Object) thread).holder.blockedCount;
+    }
+
+    public static long waitedCount(Thread thread) {
+        return ((Target_Thread) (Object) thread).holder.waitedCount;
+    }
+
+    /** The object whose monitor the thread is blocked on or waits on, or null. */
+    public static Object awaitedMonitor(Thread thread) {
+        Object object = InflatedMonitor.awaitedBy((Target_Thread) (Object) thread);
+        return object instanceof ClassInitialization.Lock ? null : object;
+    }
+
+    /** The objects whose monitors the thread owns, the latest first and once for each entry. */
+    public static Object[] heldMonitors(Thread thread) {
+        Object[] listed = ((Target_Thread) (Object) thread).monitors;
+        Object awaited = InflatedMonitor.awaitedBy((Target_Thread) (Object) thread);
+        List<Object> held = new ArrayList<>();
+        for (int i = listed == null ? 0 : listed.length; i > 0; i--) {
+            Object object = listed[i - 1];
+            if (object != null && object != awaited && !(object instanceof ClassInitialization.Lock)) {
+                held.add(object);
+            }
+        }
+        return held.toArray();
+    }
+
+    /** Null unless a platform thread owns the monitor. One that waits on it still lists it. */
+    public static Thread ownerOf(Object object) {
+        for (Target_Thread thread : Threads.all()) {
+            Object[] held = thread.monitors;
+            for (int i = 0; held != null && i < held.length; i++) {
+                if (held[i] == object && InflatedMonitor.awaitedBy(thread) != object) {
+                    return thread.self();
+                }
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,75 @@
+package rimage.rt.threads;
+
+import rimage.rt.annotate.Leaf;
+import rimage.rt.annotate.Transition;
+
+/** The Rust runtime's functions for threads and stacks. It knows each by a handle, of which 0 is none. */
+public final class ThreadImports {
+    private ThreadImports() {}
+
+    /** These two are loads from the pinned register, and give null until {@link #bind}. */
+    @Leaf("rt_current_thread")
+    static native Target_Thread current();
+
+    @Leaf("rt_carrier_thread")
+    static native Target_Thread carrier();
+
+    @Leaf("rt_set_current_thread")
+    static native void setCurrent(Target_Thread thread);
+
+    @Leaf("rt_thread_self")
+    static native long self();
+
+    /** An image has safepoint polls only if it can reach this. */
+    @Transition("rt_thread_create")
+    static native long create();
+
+    /** The handle is the caller's own, or has not been launched; also for {@link #name}. */
+    @Leaf("rt_thread_bind")
+    static native void bind(long handle, Target_Thread thread);
+
+    @Leaf("rt_thread_name")
+    static native void name(long handle, byte[] utf8, int length);
+
+    /** Gives 0 if the thread could not start, and then the handle is gone. */
+    @Transition("rt_thread_launch")
+    static native int launch(long handle, long stackSize);
+
+    /** Launches it once a collection finds a reference to enqueue, and unparks it whenever one does. */
+    @Transition("rt_launch_for_references")
+    static native void launchForReferences(long handle);
+
+    /** Takes one of the thread's two permits, waiting forever if the time is negative. It may return early. */
+    @Transition("rt_park")
+    static native void park(int permit, long nanos);
+
+    @Leaf("rt_unpark")
+    static native void unpark(long handle, int permit);
+
+    @Transition("rt_yield")
+    static native void letOthersRun();
+
+    /** These two store code offsets in native memory, innermost first, and give their number. */
+    @Transition("rt_thread_backtrace")
+    public static native int threadBacktrace(long handle, long out, int capacity);
+
+    @Transition("rt_stack_backtrace")
+    public static native int stackBacktrace(long stack, long out, int capacity);
+
+    @Leaf("rt_stack_take")
+    public static native long takeStack();
+
+    @Leaf("rt_stack_free")
+    public static native void freeStack(long stack);
+
+    /** Not 0 if so many stacks have been taken that a full collection should look for abandoned ones. */
+    @Leaf("rt_stacks_want_collection")
+    public static native int stacksWantCollection();
+
+    /** Gives 0, and runs nothing, if there is no memory to set aside the frames that are in its way. */
+    @Transition("rt_stack_resume")
+    public static native int resumeStack(long stack);
+
+    @Transition("rt_stack_park")
+    public static native void parkStack();
+}

@@ -1,0 +1,121 @@
+package rimage.rt.util;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import java.io.BufferedWriter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import rimage.rt.Imports;
+import rimage.rt.annotate.BuildTimeOnly;
+import rimage.rt.lang.Target_Class;
+
+/** Cuts in {@code java.util} and its helpers, each of which would tie a common operation to a large part of the JDK. */
+final class Utilities {
+    private Utilities() {}
+
+    @TargetClass(className = "jdk.internal.util.Preconditions")
+    static final class Target_Preconditions {
+        /** The same texts without {@code String.format}. The JDK asks only for these three kinds. */
+        @Substitute
+        private static String outOfBoundsMessage(String kind, List<? extends Number> args) {
+            long first = args.get(0).longValue();
+            long second = args.get(1).longValue();
+            if (kind.equals("checkIndex")) {
+                return "Index " + first + " out of bounds for length " + second;
+            }
+            String start = kind.equals("checkFromIndexSize") ? first + " + " : "";
+            return "Range [" + first + ", " + start + second + ") out of bounds for length " + args.get(2).longValue();
+        }
+    }
+
+    @TargetClass(Character.class)
+    static final class Target_Character {
+        /** Case mapping calls it, and its message would bring in {@code Formatter}. */
+        @Substitute
+        static char[] toChars(int codePoint) {
+            if (!Character.isValidCodePoint(codePoint)) {
+                char[] digits = Integer.toHexString(codePoint).toCharArray();
+                for (int i = 0; i < digits.length; i++) {
+                    digits[i] = digits[i] >= 'a' ? (char) (digits[i] - 'a' + 'A') : digits[i];
+                }
+                throw new IllegalArgumentException("Not a valid Unicode code point: 0x".concat(new String(digits)));
+            }
+            return Character.isBmpCodePoint(codePoint) ? new char[] {(char) codePoint}
+                    : new char[] {Character.highSurrogate(codePoint), Character.lowSurrogate(codePoint)};
+        }
+    }
+
+    @TargetClass(Double.class)
+    static final class Target_Double {
+        private static final int FRACTION_BITS = 52;
+
+        /** Every {@code String.format} can reach it, and the JDK trims its zeros with a regular expression. */
+        @Substitute
+        static String toHexString(double value) {
+            if (!Double.isFinite(value)) {
+                return Double.toString(value);
+            }
+            long bits = Double.doubleToRawLongBits(value);
+            // The bit above the fraction keeps its leading zeros.
+            String digits = Long.toHexString(bits & (1L << FRACTION_BITS) - 1 | 1L << FRACTION_BITS);
+            int end = digits.length();
+            while (end > 2 && digits.charAt(end - 1) == '0') {
+                end--;
+            }
+            int exponent = Math.getExponent(value);
+            return (bits < 0 ? "-0x" : "0x") + (exponent < Double.MIN_EXPONENT ? "0." : "1.") + digits.substring(1, end)
+                    + "p" + (value == 0 ? 0 : Math.max(exponent, Double.MIN_EXPONENT));
+        }
+    }
+
+    @TargetClass(className = "jdk.internal.util.ArraysSupport")
+    static final class Target_ArraysSupport {
+        /** The index of the first element that differs, or the complement of how many are left unchecked: none. */
+        @Substitute
+        static int vectorizedMismatch(Object a, long aOffset, Object b, long bOffset, int length, int log2Size) {
+            return (int) (Imports.mismatch(a, aOffset, b, bOffset, (long) length << log2Size) >> log2Size);
+        }
+    }
+
+    /** The JDK parses the class's generic signature. */
+    static Class<?> selfComparableClass(Object key) {
+        return key != null && Target_Class.of(key.getClass()).selfComparable ? key.getClass() : null;
+    }
+
+    @TargetClass(HashMap.class)
+    static final class Target_HashMap {
+        @Substitute
+        static Class<?> comparableClassFor(Object key) {
+            return selfComparableClass(key);
+        }
+    }
+
+    @TargetClass(ConcurrentHashMap.class)
+    static final class Target_ConcurrentHashMap {
+        @Alias
+        private static int NCPU;
+
+        /** The boot needs the class. The count only bounds how many threads share a resize or the counter. */
+        @Substitute
+        private static void runtimeSetup() {
+            NCPU = 32;
+        }
+
+        @Substitute
+        static Class<?> comparableClassFor(Object key) {
+            return selfComparableClass(key);
+        }
+    }
+
+    @TargetClass(BufferedWriter.class)
+    static final class Target_BufferedWriter {
+        /** The buffer grows when it must. A full one in each standard stream would be 32 KB of every image. */
+        @Substitute
+        @BuildTimeOnly
+        private static int initialBufferSize() {
+            return 128;
+        }
+    }
+}

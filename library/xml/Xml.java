@@ -1,0 +1,24 @@
+package rimage.rt.xml;
+
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import com.oracle.svm.core.annotate.TargetElement;
+import rimage.rt.Unsupported;
+import rimage.rt.annotate.DontInline;
+import rimage.rt.annotate.Optional;
+
+/** What {@code java.xml} cannot do in an image. {@code META-INF/native-image/xml} lists what it finds by name. */
+final class Xml {
+    private Xml() {}
+
+    @Optional
+    @TargetClass(className = "com.sun.org.apache.xalan.internal.xsltc.compiler.XSLTC")
+    static final class Target_XSLTC {
+        @Substitute
+        @DontInline
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {
+            throw Unsupported.feature("Compiling an XSLT stylesheet, which defines classes at run time,");
+        }
+    }
+}
