@@ -5,7 +5,7 @@ use core::ffi::c_char;
 use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::SeqCst;
 
-use rt_core::runtime::{self, Arguments, Enter, Header, Image, MainThread};
+use rt_core::runtime::{self, Arguments, Image, MainThread};
 use rt_core::switch::switch;
 use rt_core::{Platform, unpaged};
 
@@ -30,14 +30,6 @@ pub struct Firmware {
     pub read: Option<extern "C" fn() -> i32>,
     pub idle: Option<extern "C" fn(u64)>,
     pub entropy: Option<unsafe extern "C" fn(*mut u8, usize) -> i32>,
-}
-
-unsafe extern "C" {
-    pub static rimage_header: Header;
-    static rimage_code: u8;
-    static rimage_sites: u8;
-    /// The image's entry, which is a function.
-    static rimage_enter: u8;
 }
 
 /// It lives in the frame of [`run`], which waits for the exit.
@@ -88,14 +80,7 @@ unsafe extern "C" fn start() -> ! {
     // SAFETY: the symbols are those of the image that this runtime is linked into, the caller of `run` vouched for the
     // arguments, and the main thread's stack is unused.
     unsafe {
-        let image = Image {
-            header: &rimage_header,
-            code: &raw const rimage_code,
-            sites: &raw const rimage_sites,
-            enter: core::mem::transmute::<*const u8, Enter>(&raw const rimage_enter),
-            end: 0,
-        };
-        let main = runtime::start(&PLATFORM, &image, current().arguments);
+        let main = runtime::start(&PLATFORM, &Image::linked(0), current().arguments);
         let stack_top = main.stack.end;
         current().main.set(Some(main));
         HAS_STARTED.store(true, SeqCst);

@@ -18,8 +18,6 @@ mod threads;
 
 pub use platform::PLATFORM;
 
-core::arch::global_asm!(include_str!("../../rt-core/src/aarch64.s"), copy = sym rt_core::elements::copy, fill = sym rt_core::elements::fill);
-
 /// A static that only the one core uses, and never from an interrupt handler.
 struct OneCore<T>(T);
 

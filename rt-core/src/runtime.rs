@@ -65,7 +65,7 @@ pub struct Arguments {
 /// The image's `rimage_enter`.
 pub type Enter = unsafe extern "C" fn(*const Pinned, i32, *const *const c_char, *const *const c_char) -> i32;
 
-/// The symbols of `rimage_abi::symbol` that the image defines, as the platform crate finds them.
+/// The symbols of `rimage_abi::symbol` that the image defines.
 pub struct Image {
     pub header: &'static Header,
     pub code: *const u8,
@@ -73,6 +73,22 @@ pub struct Image {
     pub enter: Enter,
     /// The first address above the executable. Based references have no use for it.
     pub end: usize,
+}
+
+impl Image {
+    /// The image that this runtime is linked into. It is inline so that tests, which have no image, still link.
+    #[inline]
+    pub fn linked(end: usize) -> Image {
+        unsafe extern "C" {
+            safe static rimage_header: Header;
+            static rimage_code: u8;
+            static rimage_sites: u8;
+            static rimage_enter: u8;
+        }
+        // SAFETY: the compiler defines the symbol as a function of this type.
+        let enter = unsafe { core::mem::transmute::<*const u8, Enter>(&raw const rimage_enter) };
+        Image { header: &rimage_header, code: &raw const rimage_code, sites: &raw const rimage_sites, enter, end }
+    }
 }
 
 /// Why Java is entered. `Launcher.start` gets all but the first as a negative argument count.

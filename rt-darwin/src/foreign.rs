@@ -1,23 +1,21 @@
 //! What calls between Java and C need of macOS.
 
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use libc::{MAP_ANON, MAP_JIT, MAP_PRIVATE, PROT_EXEC, PROT_READ, PROT_WRITE, pthread_jit_write_protect_np};
+use rt_core::foreign::{Host, THUNKS_SIZE, write_thunks};
+use rt_posix::pthreads::{self, at_thread_end};
 
-use rt_core::foreign::{self, Host, THUNKS_SIZE, write_thunks};
+use crate::mach::sys_icache_invalidate;
+use crate::threads;
 
-use crate::PLATFORM;
-use crate::constants::*;
-use crate::libsystem::*;
-
-/// Of the word that detaches a thread as it ends.
-static END_KEY: AtomicUsize = AtomicUsize::new(0);
-
-/// Gives executable thunks from that number on, or zero. A thread can either write or run a `MAP_JIT` page.
+/// Returns a page of executable thunks, numbered from `first_number`, or zero. At any moment a thread can either write
+/// `MAP_JIT` pages or execute them.
 #[unsafe(no_mangle)]
 extern "C" fn rt_make_thunks(first_number: u32) -> usize {
     // SAFETY: the mapping is fresh, and the thread runs no such page while it may write.
     unsafe {
-        let code = mmap(0, THUNKS_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANON | MAP_JIT, -1, 0);
-        if code == -1 {
+        let access = PROT_READ | PROT_WRITE | PROT_EXEC;
+        let code = call!(mmap(0, THUNKS_SIZE, access, MAP_PRIVATE | MAP_ANON | MAP_JIT, -1, 0));
+        if code < 0 {
             return 0;
         }
         pthread_jit_write_protect_np(0);
@@ -30,28 +28,11 @@ extern "C" fn rt_make_thunks(first_number: u32) -> usize {
 
 #[unsafe(no_mangle)]
 extern "C" fn rt_accept_calls() {
-    fn stack_bottom() -> usize {
-        // SAFETY: the calling thread exists.
-        unsafe { pthread_get_stackaddr_np(pthread_self()) - pthread_get_stacksize_np(pthread_self()) }
-    }
-    fn at_thread_end(word: usize) {
-        // SAFETY: the key is made before calls are accepted.
-        unsafe { pthread_setspecific(END_KEY.load(Relaxed), word) };
-    }
-    let mut key = 0;
-    // SAFETY: the destructor gets only what is stored for it.
-    assert!(unsafe { pthread_key_create(&mut key, foreign::thread_ends as *const () as usize) } == 0);
-    END_KEY.store(key, Relaxed);
-    foreign::accept_calls(&PLATFORM, &Host { stack_bottom, at_thread_end });
+    pthreads::accept_calls(&Host { stack_bottom: || threads::own_stack().start, at_thread_end });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn rt_errno_address() -> *mut i32 {
-    __error()
-}
-
-/// The address of `dlsym`, through which Java finds the rest.
-#[unsafe(no_mangle)]
-extern "C" fn rt_symbol_finder() -> usize {
-    dlsym as *const () as usize
+    // SAFETY: the function has no preconditions.
+    unsafe { libc::__error() }
 }

@@ -1,30 +1,24 @@
-//! The runtime on macOS. It makes no system call itself, since only libSystem's are stable.
+//! The runtime on macOS, on top of `rt-posix`. It calls libSystem, because Apple does not keep system calls stable.
 //!
-//! The `rt_` functions are imports of the Java half. They give a value, or a negative `errno`, and mean what those of
-//! `rt-posix` with the same names do.
+//! Each function that it uses is public in macOS 14.4, and must be listed in `libSystem.tbd` for the linker. An import
+//! means the same as the one of that name in `rt-linux`.
 #![no_std]
 #![cfg(all(target_os = "macos", target_arch = "aarch64"))]
 
 extern crate alloc;
-
 #[macro_use]
-mod calls;
+extern crate rt_posix;
 
-mod constants;
 mod directories;
 mod events;
 mod files;
 mod foreign;
-mod layouts;
-mod libsystem;
 mod lookups;
-mod mapping;
-mod os;
+mod mach;
 mod paths;
 mod platform;
 mod process;
-#[path = "../../rt-posix/src/shared/mod.rs"]
-mod shared;
+mod signals;
 mod sockets;
 mod start;
 mod system;

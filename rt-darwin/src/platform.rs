@@ -3,12 +3,12 @@
 use core::ptr::NonNull;
 use core::sync::atomic::AtomicU32;
 
+use libc::{MAP_ANON, MAP_FIXED, MAP_PRIVATE, PROT_READ, PROT_WRITE, VM_INHERIT_COPY};
 use rt_core::{Platform, Stream, ThreadMain};
+use rt_posix::pthreads::THREAD_LOCAL;
 
-use crate::calls::keeping_errno;
-use crate::constants::*;
-use crate::libsystem::{_exit, mach_task_self_, mach_vm_remap, mmap, munmap};
-use crate::shared::uninterrupted;
+use crate::mach::{VM_FLAGS_OVERWRITE, mach_task_self_, mach_vm_remap};
+use crate::system::PAGE;
 use crate::{system, threads};
 
 pub struct Darwin;
@@ -19,7 +19,7 @@ pub static PLATFORM: Darwin = Darwin;
 /// With `MAP_FIXED`, nothing needs what is at the address.
 unsafe fn map(address: usize, bytes: usize, flags: i32) -> Option<NonNull<u8>> {
     // SAFETY: the caller's contract.
-    let result = unsafe { mmap(address, bytes, PROT_READ | PROT_WRITE, flags | MAP_PRIVATE | MAP_ANON, -1, 0) };
+    let result = unsafe { call!(mmap(address, bytes, PROT_READ | PROT_WRITE, flags | MAP_PRIVATE | MAP_ANON, -1, 0)) };
     NonNull::new(result.max(0) as *mut u8)
 }
 
@@ -31,7 +31,7 @@ impl Platform for Darwin {
 
     unsafe fn unreserve(&self, start: NonNull<u8>, bytes: usize) {
         // SAFETY: the caller vouches that the mapping is unused.
-        unsafe { munmap(start.as_ptr() as usize, bytes) };
+        unsafe { libc::munmap(start.as_ptr().cast(), bytes) };
     }
 
     /// No process may map the lowest 4 GiB, where only zero-based references need memory.
@@ -39,7 +39,7 @@ impl Platform for Darwin {
         false
     }
 
-    /// No advice to `madvise` promises zeros.
+    /// It maps fresh pages over the old ones, because on macOS no form of `madvise` guarantees zeros.
     unsafe fn discard(&self, address: usize, bytes: usize) {
         // SAFETY: the caller vouches that the contents are not needed.
         unsafe {
@@ -51,10 +51,10 @@ impl Platform for Darwin {
 
     unsafe fn copy_pages(&self, from: usize, to: usize, bytes: usize) {
         let (task, size, flags) = (mach_task_self_, bytes.next_multiple_of(PAGE) as u64, VM_FLAGS_OVERWRITE);
-        let (place, from_place) = (&mut (to as u64), from as u64);
+        let (target, source) = (&mut (to as u64), from as u64);
         // SAFETY: the caller vouches for both ranges. The copy is a private one, and is writable as its source is.
         unsafe {
-            if mach_vm_remap(task, place, size, 0, flags, task, from_place, 1, &mut 0, &mut 0, VM_INHERIT_COPY) != 0 {
+            if mach_vm_remap(task, target, size, 0, flags, task, source, 1, &mut 0, &mut 0, VM_INHERIT_COPY) != 0 {
                 core::ptr::copy_nonoverlapping(from as *const u8, to as *mut u8, bytes);
             }
         }
@@ -69,7 +69,7 @@ impl Platform for Darwin {
     }
 
     fn physical_memory(&self) -> usize {
-        system::figure(c"hw.memsize").unwrap_or(0) as usize
+        system::kernel_number(c"hw.memsize").unwrap_or(0) as usize
     }
 
     fn memory_limit(&self) -> Option<usize> {
@@ -78,7 +78,7 @@ impl Platform for Darwin {
 
     fn is_privileged(&self) -> bool {
         // SAFETY: neither call has a precondition.
-        unsafe { crate::libsystem::getuid() != crate::libsystem::geteuid() }
+        unsafe { libc::getuid() != libc::geteuid() }
     }
 
     fn nanoseconds(&self) -> u64 {
@@ -91,11 +91,11 @@ impl Platform for Darwin {
     }
 
     fn thread_local(&self) -> usize {
-        threads::local()
+        THREAD_LOCAL.get()
     }
 
     fn set_thread_local(&self, value: usize) {
-        threads::set_local(value);
+        THREAD_LOCAL.set(value);
     }
 
     fn wait(&self, word: &AtomicU32, expected: u32, timeout: Option<u64>) {
@@ -106,16 +106,12 @@ impl Platform for Darwin {
         threads::wake(word, count);
     }
 
-    fn write(&self, stream: Stream, mut text: &[u8]) {
-        let descriptor = if stream == Stream::Output { 1 } else { 2 };
-        while !text.is_empty() {
-            // SAFETY: the kernel only reads the slice.
-            let write = || unsafe { call!(write(descriptor, text.as_ptr(), text.len())) };
-            text = text.get(keeping_errno(|| uninterrupted(write)) as usize..).unwrap_or_default();
-        }
+    fn write(&self, stream: Stream, text: &[u8]) {
+        rt_posix::files::write_all(stream, text);
     }
 
     fn exit(&self, code: i32) -> ! {
-        _exit(code)
+        // SAFETY: the process ends.
+        unsafe { libc::_exit(code) }
     }
 }

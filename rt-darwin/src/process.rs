@@ -2,16 +2,15 @@
 
 use alloc::vec::Vec;
 use core::ffi::CStr;
+use core::ptr::null_mut;
 use core::sync::atomic::AtomicU32;
 
+use libc::*;
 use rt_core::Platform;
+use rt_posix::process::{Command, STANDARD_STREAMS};
+use rt_posix::{opening, uninterrupted};
 
 use crate::PLATFORM;
-use crate::constants::*;
-use crate::layouts::{Blank, SignalInfo};
-use crate::libsystem::*;
-use crate::shared::command::{Command, STANDARD_STREAMS};
-use crate::shared::{opening, uninterrupted};
 
 const STOPPED_POLL_NANOS: u64 = 50_000_000;
 
@@ -20,8 +19,8 @@ const STOPPED_POLL_NANOS: u64 = 50_000_000;
 unsafe extern "C" fn rt_spawn(command: &Command) -> i32 {
     // SAFETY: Java passes a well-formed command, and the copies are this function's own.
     unsafe {
-        // One stream's source may have another's number, so all move out of the way first.
-        let copy = |source| opening(|| call!(fcntl(source, F_DUPFD_CLOEXEC, STANDARD_STREAMS))) as i32;
+        // One stream's source may have another's number, so all three are first copied to higher numbers.
+        let copy = |source| opening(|| call!(fcntl(source, F_DUPFD_CLOEXEC; STANDARD_STREAMS))) as i32;
         let sources = command.streams.map(copy);
         let result = sources.into_iter().find(|&source| source < 0).unwrap_or_else(|| spawn(command, sources));
         sources.into_iter().filter(|&source| source >= 0).for_each(|source| _ = close(source));
@@ -34,13 +33,13 @@ unsafe extern "C" fn rt_spawn(command: &Command) -> i32 {
 /// # Safety
 /// The command is well formed.
 unsafe fn spawn(command: &Command, sources: [i32; 3]) -> i32 {
-    let (mut actions, mut attributes, mut process) = (0, 0, 0);
-    // SAFETY: the caller's contract. Each call refuses a null handle, which is what a failed start leaves.
+    let (mut actions, mut attributes, mut process) = (null_mut(), null_mut(), 0);
+    // SAFETY: the caller's contract. Each call refuses a null handle, which is what a failed `init` call leaves.
     unsafe {
         let errors = [
             posix_spawn_file_actions_init(&mut actions),
             posix_spawnattr_init(&mut attributes),
-            posix_spawnattr_setflags(&mut attributes, POSIX_SPAWN_CLOEXEC_DEFAULT | POSIX_SPAWN_SETSIGMASK),
+            posix_spawnattr_setflags(&mut attributes, (POSIX_SPAWN_CLOEXEC_DEFAULT | POSIX_SPAWN_SETSIGMASK) as i16),
             posix_spawnattr_setsigmask(&mut attributes, &0),
             posix_spawn_file_actions_adddup2(&mut actions, sources[0], 0),
             posix_spawn_file_actions_adddup2(&mut actions, sources[1], 1),
@@ -48,13 +47,14 @@ unsafe fn spawn(command: &Command, sources: [i32; 3]) -> i32 {
             command
                 .directory
                 .as_ref()
-                .map_or(0, |_| posix_spawn_file_actions_addchdir_np(&mut actions, command.directory)),
+                .map_or(0, |_| posix_spawn_file_actions_addchdir_np(&mut actions, command.directory.cast())),
         ];
         let error = errors.into_iter().find(|&error| error != 0).unwrap_or_else(|| {
             command.search(|file, arguments| {
                 let file = anchored(file, command.directory);
-                posix_spawn(&mut process, file.as_ptr(), &actions, &attributes, arguments, command.environment) as u32
-            }) as i32
+                let (arguments, environment) = (arguments.cast(), command.environment.cast());
+                posix_spawn(&mut process, file.as_ptr().cast(), &actions, &attributes, arguments, environment)
+            })
         });
         posix_spawnattr_destroy(&mut attributes);
         posix_spawn_file_actions_destroy(&mut actions);
@@ -62,17 +62,18 @@ unsafe fn spawn(command: &Command, sources: [i32; 3]) -> i32 {
     }
 }
 
-/// A file's path as a C string, made absolute if the child changes its directory. With a relative one, macOS would start
-/// the program and yet report `ENOENT`.
+/// Returns a file's path as a C string, made absolute if the child changes its directory. With a relative path, macOS
+/// would start the program and yet report `ENOENT`.
 ///
 /// # Safety
 /// Both are C strings, or the directory is null.
 unsafe fn anchored(file: *const u8, directory: *const u8) -> Vec<u8> {
-    let mut own = [0; PATH_MAX];
+    let mut own = [0; PATH_MAX as usize];
     // SAFETY: the caller's contract. `getcwd` gives null or a C string in the buffer.
     unsafe {
         let mut path = CStr::from_ptr(file.cast()).to_bytes_with_nul().to_vec();
-        for parent in [directory, getcwd(own.as_mut_ptr(), own.len())].into_iter().take_while(|it| !it.is_null()) {
+        for parent in [directory, getcwd(own.as_mut_ptr(), own.len()).cast()].into_iter().take_while(|it| !it.is_null())
+        {
             if !matches!(path[0], b'/' | 0) {
                 path = [CStr::from_ptr(parent.cast()).to_bytes(), b"/", &path].concat();
             }
@@ -83,24 +84,20 @@ unsafe fn anchored(file: *const u8, directory: *const u8) -> Vec<u8> {
 
 #[unsafe(no_mangle)]
 extern "C" fn rt_wait_process(process: u32, reaps: u32) -> i32 {
-    let (mut info, options) = (SignalInfo::blank(), if reaps != 0 { WEXITED } else { WEXITED | WNOWAIT });
+    let options = if reaps != 0 { WEXITED } else { WEXITED | WNOWAIT };
+    // SAFETY: zeros are a valid `siginfo_t`.
+    let mut info: siginfo_t = unsafe { core::mem::zeroed() };
     loop {
         // SAFETY: the call stores one `siginfo_t`.
-        if let error @ ..0 = uninterrupted(|| unsafe { call!(waitid(P_PID, process, &mut info, options)) }) {
+        if let error @ ..0 = uninterrupted(|| unsafe { call!(waitid(P_PID, process, &raw mut info, options)) }) {
             return error as i32;
         }
-        match info.code {
+        match info.si_code {
             // The status has more bits of the exit code than other systems keep.
-            CLD_EXITED => return info.status & 0xff,
-            CLD_KILLED | CLD_DUMPED => return 128 + info.status,
+            CLD_EXITED => return info.si_status & 0xff,
+            CLD_KILLED | CLD_DUMPED => return 128 + info.si_status,
             // macOS may report a child that has merely stopped, again and again.
             _ => PLATFORM.wait(&AtomicU32::new(0), 0, Some(STOPPED_POLL_NANOS)),
         }
     }
-}
-
-imports! {
-    fn rt_process_id() -> i32 = getpid();
-    fn rt_parent_process_id() -> i32 = getppid();
-    fn rt_signal_process(process: i32, signal: i32) -> i32 = kill(process, signal);
 }

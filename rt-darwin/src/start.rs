@@ -3,33 +3,17 @@
 use core::ffi::c_char;
 
 use rt_core::Platform;
-use rt_core::runtime::{self, Arguments, Enter, Header, Image};
+use rt_core::runtime::{self, Arguments, Image};
 
-use crate::shared::signals;
 use crate::{PLATFORM, threads};
-
-unsafe extern "C" {
-    static rimage_header: Header;
-    static rimage_code: u8;
-    static rimage_sites: u8;
-    /// The image's entry, which is a function.
-    static rimage_enter: u8;
-}
+use rt_posix::{pthreads, signals};
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn main(count: i32, values: *const *const c_char, environment: *const *const c_char) -> i32 {
-    // SAFETY: dyld calls this once, with the process's arguments. The symbols are those of the image that this runtime
-    // is linked into, and the main thread's stack is fresh.
+    // SAFETY: dyld calls this once, with the process's arguments, and the main thread's stack is unused.
     unsafe {
-        let image = Image {
-            header: &rimage_header,
-            code: &raw const rimage_code,
-            sites: &raw const rimage_sites,
-            enter: core::mem::transmute::<*const u8, Enter>(&raw const rimage_enter),
-            end: 0,
-        };
-        let main = runtime::start(&PLATFORM, &image, Arguments { count, values, environment });
-        threads::adopt_main();
+        let main = runtime::start(&PLATFORM, &Image::linked(0), Arguments { count, values, environment });
+        pthreads::adopt_main(libc::SIGSTKSZ);
         signals::install();
         PLATFORM.exit(threads::on_stack(main.stack.end, &mut || main.run()))
     }

@@ -1,36 +1,68 @@
-//! The runtime on Linux, with no C library: start-up, threads, files, sockets and processes, by system calls.
+//! The part of the runtime that POSIX systems share.
 //!
-//! The `rt_` functions are imports of the Java half. They give a value, or a negative `errno`.
+//! A system's crate depends on this one, implements [`System`] and `rt_core::Platform`, and adds the imports for which
+//! POSIX has no call. An import is an `rt_` function that the runtime's Java calls. It returns a value, or a negative
+//! `errno`. A path is the address of a C string, and a buffer is native memory.
 #![no_std]
-// glibc takes over the start of the process and of its threads.
-#![cfg_attr(feature = "glibc", allow(dead_code))]
 
+#[cfg_attr(any(target_os = "linux", target_os = "none"), path = "bindings/kernel.rs")]
+#[cfg_attr(not(any(target_os = "linux", target_os = "none")), path = "bindings/c_library.rs")]
 #[macro_use]
-mod syscall;
+pub mod bindings;
+#[macro_use]
+mod calls;
 
-mod accounts;
-#[cfg_attr(target_arch = "x86_64", path = "arch/x86_64.rs")]
-#[cfg_attr(target_arch = "aarch64", path = "arch/aarch64.rs")]
-mod arch;
-mod cgroup;
-mod clock;
-mod events;
-mod files;
-mod foreign;
-#[cfg(feature = "glibc")]
-mod glibc;
-mod limits;
+pub mod files;
 mod mapping;
-mod os;
-mod paths;
-mod platform;
-mod process;
-mod shared;
+mod monitoring;
+pub mod process;
+#[cfg(feature = "pthreads")]
+pub mod pthreads;
+pub mod signals;
 mod sockets;
-mod start;
-mod system;
-mod terminal;
-mod threads;
-mod vdso;
 
-pub use platform::PLATFORM;
+use bindings::Int;
+pub use calls::{opening, uninterrupted};
+use rt_core::Platform;
+use rt_core::dump::Interruption;
+
+/// What this crate needs of a system, beyond the calls that POSIX defines.
+pub trait System: Sync {
+    fn platform(&self) -> &'static dyn Platform;
+
+    /// Installs a [`signals::Handler`], `SIG_DFL` or `SIG_IGN`, or with `None` changes nothing. Returns the previous
+    /// handler, or `None` if the kernel refuses.
+    fn exchange_handler(&self, signal: Int, handler: Option<usize>, flags: Int) -> Option<usize>;
+
+    /// Returns the faulting address, and where the signal interrupted the thread.
+    ///
+    /// # Safety
+    /// The pointers are the arguments of a running handler.
+    unsafe fn interruption(&self, info: *const usize, context: *const usize) -> (usize, Interruption);
+
+    /// If a fault at `pc` is an implicit null check of Java code, makes the thread throw once the handler returns.
+    ///
+    /// # Safety
+    /// The context is the argument of a running handler for `SIGSEGV`.
+    unsafe fn throw_for_fault(&self, _context: *mut usize, _pc: usize) -> bool {
+        false
+    }
+
+    /// Sends a signal to the thread that has this result of `rt_kernel_thread_id`.
+    ///
+    /// # Safety
+    /// The signal has a handler that may run on any thread.
+    unsafe fn signal_thread(&self, thread: u32, signal: Int) -> i32;
+
+    /// The signal with which the JDK interrupts a blocked system call on this system.
+    fn wake_up_signal(&self) -> Int;
+
+    /// Raises the soft limit on open descriptors as far as the system allows, and returns it.
+    fn raise_descriptor_limit(&self) -> u64;
+}
+
+unsafe extern "Rust" {
+    /// The system's crate defines this static. Link-time optimization turns calls through it into direct ones.
+    #[link_name = "RT_POSIX_SYSTEM"]
+    safe static SYSTEM: &'static dyn System;
+}

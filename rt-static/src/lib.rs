@@ -7,8 +7,19 @@ use rt_core::native_memory::Allocator;
 #[cfg(feature = "darwin")]
 use rt_darwin::PLATFORM;
 #[cfg(feature = "posix")]
-use rt_posix::PLATFORM;
+use rt_linux::PLATFORM;
 use rt_zip as _;
+
+// libSystem supplies `memcpy` and its relatives on macOS. Every other platform gets the runtime's own.
+#[cfg(not(feature = "darwin"))]
+core::arch::global_asm!(
+    #[cfg(target_arch = "aarch64")]
+    include_str!("aarch64.s"),
+    #[cfg(target_arch = "x86_64")]
+    include_str!("x86_64.s"),
+    copy = sym rt_core::elements::copy,
+    fill = sym rt_core::elements::fill,
+);
 
 // SAFETY: start-up allocates nothing.
 #[global_allocator]

@@ -16,9 +16,9 @@ use rimage_target::{Format, Isa, Runtime, Target};
 use crate::link::linker;
 use crate::{Error, define, import};
 
-const GLIBC: &str = include_str!("../../../rt-posix/glibc.txt");
+const GLIBC: &str = include_str!("../../../rt-posix/linux/glibc.txt");
 /// Declares what every shared library exports besides its entry points.
-pub const ISOLATE_HEADER: &str = include_str!("../../../rt-posix/include/graal_isolate.h");
+pub const ISOLATE_HEADER: &str = include_str!("../../../rt-posix/linux/include/graal_isolate.h");
 
 #[derive(Default)]
 pub struct NativeCode {

@@ -13,9 +13,10 @@ use core::sync::atomic::Ordering::SeqCst;
 use rimage_abi::board::{Board, Interrupts, PowerOff};
 use rt_core::options::parse_number;
 use rt_core::report::{FATAL_EXIT_CODE, Line};
+use rt_core::runtime::Image;
 use rt_core::{Stream, dump};
 
-use crate::firmware::{self, END_OF_INPUT, Firmware, HAS_STARTED, NO_INPUT_YET, rimage_header};
+use crate::firmware::{self, END_OF_INPUT, Firmware, HAS_STARTED, NO_INPUT_YET};
 use crate::platform::instruction_set_field;
 use crate::{OneCore, PLATFORM};
 
@@ -70,8 +71,7 @@ unsafe extern "C" fn boot(entry_level: u8) -> ! {
         );
         stop(1);
     }
-    // SAFETY: the header is constant.
-    timer::start(unsafe { rimage_header.has_polls } != 0);
+    timer::start(Image::linked(0).header.has_polls != 0);
     let free = &raw const rimage_bss_end as usize..BOARD.ram_end as usize;
     // SAFETY: nothing else uses the RAM above the image.
     let (count, values, memory) = unsafe { semihosting::arguments(free.clone()) };

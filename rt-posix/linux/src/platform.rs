@@ -13,7 +13,6 @@ use rt_core::{Platform, Stream, ThreadMain};
 
 #[cfg(feature = "glibc")]
 use crate::glibc::threads::{set_thread_local, spawn, thread_local};
-use crate::shared::uninterrupted;
 #[cfg(not(feature = "glibc"))]
 use crate::threads::{set_thread_local, spawn, thread_local};
 use crate::{clock, limits, system, threads};
@@ -146,13 +145,8 @@ impl Platform for Linux {
         threads::wake(word, count);
     }
 
-    fn write(&self, stream: Stream, mut text: &[u8]) {
-        let descriptor = if stream == Stream::Output { 1 } else { 2 };
-        while !text.is_empty() {
-            // SAFETY: the kernel only reads the slice.
-            let written = uninterrupted(|| unsafe { syscall!(__NR_write, descriptor, text.as_ptr(), text.len()) });
-            text = text.get(written as usize..).unwrap_or_default();
-        }
+    fn write(&self, stream: Stream, text: &[u8]) {
+        rt_posix::files::write_all(stream, text);
     }
 
     fn exit(&self, code: i32) -> ! {

@@ -1,6 +1,7 @@
-//! What differs when the process has glibc, which then starts it and its threads. System calls stay the runtime's own.
+//! What differs when glibc starts the process and its threads. The runtime still makes its own system calls.
+//!
+//! Each function of glibc that the runtime uses must be listed in `glibc.txt`, from which the linker gets a stand-in.
 
-mod imports;
 mod library;
 mod start;
 pub mod threads;
@@ -8,8 +9,13 @@ pub mod threads;
 use linux_raw_sys::general::{MAP_ANONYMOUS, MAP_FIXED, MAP_PRIVATE, MREMAP_DONTUNMAP, MREMAP_FIXED, MREMAP_MAYMOVE};
 use linux_raw_sys::general::{PROT_READ, PROT_WRITE};
 
+unsafe extern "C" {
+    safe fn __errno_location() -> *mut i32;
+    safe fn getauxval(key: usize) -> usize;
+}
+
 pub fn auxiliary(key: u32) -> Option<usize> {
-    Some(imports::getauxval(key as usize)).filter(|&value| value != 0)
+    Some(getauxval(key as usize)).filter(|&value| value != 0)
 }
 
 /// As `Platform::copy_pages`. From Linux 5.13 on it maps the file's pages a second time.
@@ -35,11 +41,5 @@ pub unsafe fn copy_pages(from: usize, to: usize, bytes: usize) {
 
 #[unsafe(no_mangle)]
 extern "C" fn rt_errno_address() -> *mut i32 {
-    imports::__errno_location()
-}
-
-/// The address of `dlsym`, through which Java finds the rest.
-#[unsafe(no_mangle)]
-extern "C" fn rt_symbol_finder() -> usize {
-    imports::dlsym as *const () as usize
+    __errno_location()
 }

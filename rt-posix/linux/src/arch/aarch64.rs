@@ -1,6 +1,6 @@
 //! What differs on aarch64.
 
-use core::arch::{asm, global_asm, naked_asm};
+use core::arch::{asm, naked_asm};
 use core::ffi::CStr;
 
 use linux_raw_sys::general::{__NR_clone, __NR_exit, __NR_munmap, __NR_rt_sigreturn};
@@ -32,20 +32,6 @@ unsafe extern "C" fn _start() {
 pub unsafe fn run_on_stack<T>(argument: &T, top: usize, function: unsafe extern "C" fn(&T) -> !) -> ! {
     // SAFETY: the old stack stays intact, and nothing returns to it.
     unsafe { asm!("mov sp, {}", "blr {}", in(reg) top, in(reg) function, in("x0") argument, options(noreturn)) }
-}
-
-/// # Safety
-/// The call must be sound with these arguments.
-#[inline(always)]
-pub unsafe fn syscall(number: u32, arguments: [usize; 6]) -> isize {
-    let [a, b, c, d, e, f] = arguments;
-    let result;
-    // SAFETY: the kernel changes only the result register.
-    unsafe {
-        asm!("svc 0", in("x8") number as usize, inlateout("x0") a => result, in("x1") b, in("x2") c, in("x3") d,
-            in("x4") e, in("x5") f, options(nostack));
-    }
-    result
 }
 
 /// What a signal handler returns to.
@@ -89,5 +75,3 @@ pub unsafe extern "C" fn clone(flags: usize, pointer: usize, main: unsafe extern
 pub unsafe extern "C" fn unmap_and_exit(address: usize, bytes: usize) -> ! {
     naked_asm!("mov x8, {}", "svc 0", "mov x0, 0", "mov x8, {}", "svc 0", const __NR_munmap, const __NR_exit)
 }
-
-global_asm!(include_str!("../../../rt-core/src/aarch64.s"), copy = sym rt_core::elements::copy, fill = sym rt_core::elements::fill);

@@ -4,18 +4,13 @@ use core::ffi::c_char;
 use core::sync::atomic::{AtomicPtr, Ordering};
 
 use rt_core::Platform;
-use rt_core::runtime::{self, Arguments, Enter, Header, Image, MainThread};
+use rt_core::runtime::{self, Arguments, Image, MainThread};
 
-use crate::shared::signals;
 use crate::{PLATFORM, arch, threads};
+use rt_posix::signals;
 
 unsafe extern "C" {
-    static rimage_header: Header;
-    static rimage_code: u8;
-    static rimage_sites: u8;
-    /// The image's entry, which is a function.
-    static rimage_enter: u8;
-    /// From the linker.
+    /// The linker defines it as the end of the executable's memory.
     static _end: u8;
 }
 
@@ -26,16 +21,7 @@ pub use crate::glibc::auxiliary;
 
 /// The image that this runtime is linked into.
 pub fn image() -> Image {
-    // SAFETY: the image defines the symbols with these types.
-    unsafe {
-        Image {
-            header: &rimage_header,
-            code: &raw const rimage_code,
-            sites: &raw const rimage_sites,
-            enter: core::mem::transmute::<*const u8, Enter>(&raw const rimage_enter),
-            end: &raw const _end as usize,
-        }
-    }
+    Image::linked(&raw const _end as usize)
 }
 
 /// An entry of the kernel's auxiliary vector.

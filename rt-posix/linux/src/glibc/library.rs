@@ -10,7 +10,7 @@ use rt_core::report::{FATAL_EXIT_CODE, Line};
 use rt_core::runtime::{self, Arguments, StackSizes};
 use rt_core::{Platform, Stream};
 
-use super::{imports, threads};
+use super::threads;
 use crate::PLATFORM;
 
 const UNUSED: u32 = 0;
@@ -43,7 +43,7 @@ unsafe fn serve(_: usize, stack: Range<usize>) {
     let values: [*const c_char; 2] = [c"library".as_ptr(), core::ptr::null()];
     // SAFETY: this runs once, and never returns. glibc defines `environ`.
     unsafe {
-        let environment = (imports::dlsym(0, c"environ".as_ptr()) as *const *const *const c_char).read();
+        let environment = (rt_posix::bindings::dlsym(0, c"environ".as_ptr()) as *const *const *const c_char).read();
         let environment = if environment.is_null() { &raw const values[1] } else { environment };
         let arguments = Arguments { count: 1, values: values.as_ptr(), environment };
         let mut main = runtime::start(&PLATFORM, &crate::start::image(), arguments);
@@ -57,7 +57,7 @@ unsafe extern "C" fn graal_create_isolate(_: usize, handle: Option<&mut usize>, 
     if STATE.compare_exchange(UNUSED, UNAVAILABLE, SeqCst, SeqCst).is_err() {
         return fail("a library built by rimage makes only one isolate in a process, and has made it already");
     }
-    threads::prepare();
+    rt_posix::pthreads::THREAD_LOCAL.create(None);
     // SAFETY: `serve` takes no argument.
     if !unsafe { threads::spawn(StackSizes::PAGED.thread, serve, 0) } {
         return fail("cannot start the isolate's main thread");

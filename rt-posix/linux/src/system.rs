@@ -4,11 +4,11 @@ use core::mem::MaybeUninit;
 
 use linux_raw_sys::auxvec::AT_PAGESZ;
 use linux_raw_sys::ctypes::c_char;
-use linux_raw_sys::general::{RLIMIT_NOFILE, rlimit64};
+use linux_raw_sys::general::rlimit64;
 use linux_raw_sys::system::new_utsname;
 
-use crate::shared::uninterrupted;
 use crate::start::auxiliary;
+use rt_posix::uninterrupted;
 
 /// Fills a buffer with random bytes, and gives zero.
 #[unsafe(no_mangle)]
@@ -27,13 +27,6 @@ unsafe extern "C" fn rt_random(buffer: *mut u8, bytes: usize) -> i32 {
 #[unsafe(no_mangle)]
 pub extern "C" fn rt_page_size() -> i32 {
     auxiliary(AT_PAGESZ).unwrap_or(4096) as i32
-}
-
-imports! {
-    fn rt_user_id() -> u32 = __NR_getuid();
-    fn rt_effective_user_id() -> u32 = __NR_geteuid();
-    fn rt_group_id() -> u32 = __NR_getgid();
-    fn rt_effective_group_id() -> u32 = __NR_getegid();
 }
 
 fn names() -> new_utsname {
@@ -57,24 +50,10 @@ extern "C" fn rt_host_name(out: &mut MaybeUninit<[c_char; 65]>) {
     out.write(names().nodename);
 }
 
-/// The most descriptors that the process may have, once it has asked for them.
-#[unsafe(no_mangle)]
-extern "C" fn rt_descriptor_limit() -> i32 {
-    raise_descriptor_limit().try_into().unwrap_or(i32::MAX)
-}
-
 /// One of the process's limits on resources, which is none if the kernel does not say.
 pub fn limit(resource: u32) -> rlimit64 {
     let mut limit = rlimit64 { rlim_cur: u64::MAX, rlim_max: u64::MAX };
     // SAFETY: the call stores one `rlimit64`.
     unsafe { syscall!(__NR_prlimit64, 0, resource, 0, &raw mut limit) };
     limit
-}
-
-pub fn raise_descriptor_limit() -> u64 {
-    let most = limit(RLIMIT_NOFILE).rlim_max;
-    let raised = rlimit64 { rlim_cur: most, rlim_max: most };
-    // SAFETY: the call reads one `rlimit64`.
-    unsafe { syscall!(__NR_prlimit64, 0, RLIMIT_NOFILE, &raw const raised, 0) };
-    most
 }

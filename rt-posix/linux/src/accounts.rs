@@ -5,8 +5,8 @@ use core::ptr::null;
 use linux_raw_sys::general::O_CLOEXEC;
 
 use crate::process::{rt_spawn, rt_wait_process};
-use crate::shared::command::Command;
-use crate::shared::uninterrupted;
+use rt_posix::process::Command;
+use rt_posix::uninterrupted;
 
 /// Stores as much of the program's output as fits, and gives its length. That is zero on a system without the program.
 #[unsafe(no_mangle)]

@@ -8,10 +8,12 @@ use linux_raw_sys::general::PROT_NONE;
 use rt_core::Platform;
 use rt_core::runtime::{self, Arguments, MainThread};
 
-use super::imports::__libc_start_main;
-use super::threads;
-use crate::shared::signals;
 use crate::{PLATFORM, arch};
+use rt_posix::signals;
+
+unsafe extern "C" {
+    fn __libc_start_main();
+}
 
 /// Calls `__libc_start_main(main, argc, argv, 0, 0, the dynamic linker's finalizer, the stack's end)`.
 #[unsafe(naked)]
@@ -58,7 +60,7 @@ unsafe extern "C" fn main(count: i32, values: *const *const c_char, environment:
     unsafe {
         let mut main = runtime::start(&PLATFORM, &crate::start::image(), Arguments { count, values, environment });
         add_guard(&mut main.stack);
-        threads::adopt_main();
+        rt_posix::pthreads::adopt_main(crate::threads::SIGNAL_STACK);
         signals::install();
         arch::run_on_stack(&main, main.stack.end, run)
     }

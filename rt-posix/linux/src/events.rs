@@ -1,13 +1,10 @@
-//! Waiting for descriptors, and ending another thread's wait.
+//! Waiting for descriptors, and watching directories.
 
 use linux_raw_sys::general::{
-    __kernel_timespec as Timespec, _NSIG, EFD_CLOEXEC, EPOLL_CLOEXEC, IN_CLOEXEC, epoll_event, pollfd,
+    __kernel_timespec as Timespec, EFD_CLOEXEC, EPOLL_CLOEXEC, IN_CLOEXEC, epoll_event, pollfd,
 };
 
-use crate::shared::{opening, signals};
-
-/// The JDK's choice: `SIGRTMAX - 2`.
-const WAKE_UP: u32 = _NSIG - 2;
+use rt_posix::opening;
 
 /// A negative timeout has no end.
 #[unsafe(no_mangle)]
@@ -44,12 +41,4 @@ imports! {
 
     /// The calling thread's id in the kernel.
     fn rt_kernel_thread_id() -> i32 = __NR_gettid();
-}
-
-/// Makes the system call that a thread is blocked in give `EINTR`.
-#[unsafe(no_mangle)]
-extern "C" fn rt_wake_thread(thread: i32) -> i32 {
-    signals::set_handler(WAKE_UP, signals::do_nothing, false);
-    // SAFETY: the signal has a handler that does nothing.
-    unsafe { crate::os::signal_thread(thread as u32, WAKE_UP) }
 }

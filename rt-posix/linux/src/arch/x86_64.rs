@@ -1,6 +1,6 @@
 //! What differs on x86-64.
 
-use core::arch::{asm, global_asm, naked_asm};
+use core::arch::{asm, naked_asm};
 use core::ffi::CStr;
 
 use linux_raw_sys::general::{__NR_clone, __NR_exit, __NR_munmap, __NR_rt_sigreturn, ARCH_SET_FS};
@@ -36,20 +36,6 @@ unsafe extern "C" fn _start() {
 pub unsafe fn run_on_stack<T>(argument: &T, top: usize, function: unsafe extern "C" fn(&T) -> !) -> ! {
     // SAFETY: the old stack stays intact, and nothing returns to it.
     unsafe { asm!("mov rsp, {}", "call {}", in(reg) top, in(reg) function, in("rdi") argument, options(noreturn)) }
-}
-
-/// # Safety
-/// The call must be sound with these arguments.
-#[inline(always)]
-pub unsafe fn syscall(number: u32, arguments: [usize; 6]) -> isize {
-    let [a, b, c, d, e, f] = arguments;
-    let result;
-    // SAFETY: the kernel changes only the registers named here.
-    unsafe {
-        asm!("syscall", inlateout("rax") number as isize => result, in("rdi") a, in("rsi") b, in("rdx") c,
-            in("r10") d, in("r8") e, in("r9") f, lateout("rcx") _, lateout("r11") _, options(nostack));
-    }
-    result
 }
 
 /// What a signal handler returns to.
@@ -90,5 +76,3 @@ pub unsafe extern "C" fn clone(flags: usize, pointer: usize, main: unsafe extern
 pub unsafe extern "C" fn unmap_and_exit(address: usize, bytes: usize) -> ! {
     naked_asm!("mov eax, {}; syscall", "xor edi, edi; mov eax, {}; syscall", const __NR_munmap, const __NR_exit)
 }
-
-global_asm!(include_str!("x86_64.s"), copy = sym rt_core::elements::copy, fill = sym rt_core::elements::fill);

@@ -13,7 +13,7 @@ use rt_core::{Platform, ThreadMain, cannot_reserve};
 
 use crate::{PLATFORM, arch};
 
-const SIGNAL_STACK: usize = 64 << 10;
+pub const SIGNAL_STACK: usize = 64 << 10;
 const CLONE_FLAGS: u32 =
     CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_SETTLS;
 
@@ -57,9 +57,8 @@ impl Local {
     }
 
     fn use_signal_stack(&self) {
-        let description = [self.mapping, 0, SIGNAL_STACK];
-        // SAFETY: that is a `stack_t` for memory that nothing else uses.
-        unsafe { syscall!(__NR_sigaltstack, description.as_ptr(), 0) };
+        // SAFETY: nothing else uses the bottom of the mapping.
+        unsafe { rt_posix::signals::use_stack(self.mapping, SIGNAL_STACK) };
     }
 }
 
@@ -115,10 +114,4 @@ pub fn wait(word: &AtomicU32, expected: u32, nanoseconds: Option<u64>) {
 pub fn wake(word: &AtomicU32, count: u32) {
     // SAFETY: it touches no memory.
     unsafe { syscall!(__NR_futex, word.as_ptr(), FUTEX_WAKE | FUTEX_PRIVATE_FLAG, count.min(i32::MAX as u32)) };
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn rt_yield() {
-    // SAFETY: it touches no memory.
-    unsafe { syscall!(__NR_sched_yield) };
 }

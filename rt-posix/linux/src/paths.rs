@@ -8,23 +8,13 @@ use linux_raw_sys::general::{
     AT_EMPTY_PATH, AT_FDCWD, AT_NO_AUTOMOUNT, STATX_BASIC_STATS, STATX_BTIME, stat, statfs, statx, timespec,
 };
 
-use crate::shared::uninterrupted;
-
-fn or_itself(path: *const u8, flags: u32) -> (*const u8, u32) {
-    if path.is_null() { (c"".as_ptr().cast(), flags | AT_EMPTY_PATH) } else { (path, flags) }
-}
+use rt_posix::files::{Status, status};
+use rt_posix::uninterrupted;
 
 /// A device's number as `stat` gives it.
 fn device(major: u32, minor: u32) -> u64 {
     let (major, minor) = (u64::from(major), u64::from(minor));
     (major & !0xfff) << 32 | (minor & !0xff) << 12 | (major & 0xfff) << 8 | minor & 0xff
-}
-
-/// A file's attributes, in the order that `FileStatus.java` names.
-type Status = [i64; 17];
-
-macro_rules! longs {
-    ($($value:expr),*) => { [$($value as i64),*] };
 }
 
 /// Gives a call's result, and the structure that it has filled in.
@@ -40,66 +30,24 @@ unsafe fn filled_by<T>(call: impl Fn(*mut T) -> isize) -> (i32, T) {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_status(directory: i32, path: *const u8, flags: u32, out: &mut MaybeUninit<Status>) -> i32 {
-    let (path, flags) = or_itself(path, flags | AT_NO_AUTOMOUNT);
+    let (path, flags) = if path.is_null() { (c"".as_ptr().cast(), flags | AT_EMPTY_PATH) } else { (path, flags) };
+    let flags = flags | AT_NO_AUTOMOUNT;
     let wanted = STATX_BASIC_STATS | STATX_BTIME;
     // SAFETY: the path is a C string, and the call stores one `statx`.
     let (result, s) = unsafe { filled_by::<statx>(|s| syscall!(__NR_statx, directory, path, flags, wanted, s)) };
     // Linux has had the call since 4.11. A sandbox that does not know it gives either error.
     if matches!(-result as u32, ENOSYS | EPERM) {
-        // SAFETY: the path is a C string.
-        return unsafe { status_without_creation_time(directory, path, flags, out) };
+        // SAFETY: the path is a C string, and the call stores one `stat`.
+        let (result, s) = unsafe { filled_by::<stat>(|s| syscall!(__NR_newfstatat, directory, path, s, flags)) };
+        out.write(status(&s, None));
+        return result;
     }
-    out.write(longs!(
-        s.stx_mode,
-        s.stx_ino,
-        device(s.stx_dev_major, s.stx_dev_minor),
-        device(s.stx_rdev_major, s.stx_rdev_minor),
-        s.stx_nlink,
-        s.stx_uid,
-        s.stx_gid,
-        s.stx_size,
-        s.stx_atime.tv_sec,
-        s.stx_atime.tv_nsec,
-        s.stx_mtime.tv_sec,
-        s.stx_mtime.tv_nsec,
-        s.stx_ctime.tv_sec,
-        s.stx_ctime.tv_nsec,
-        s.stx_btime.tv_sec,
-        s.stx_btime.tv_nsec,
-        s.stx_mask & STATX_BTIME
-    ));
-    result
-}
-
-/// # Safety
-/// The path is a C string.
-unsafe fn status_without_creation_time(
-    directory: i32,
-    path: *const u8,
-    flags: u32,
-    out: &mut MaybeUninit<Status>,
-) -> i32 {
-    // SAFETY: the call stores one `stat`.
-    let (result, s) = unsafe { filled_by::<stat>(|s| syscall!(__NR_newfstatat, directory, path, s, flags)) };
-    out.write(longs!(
-        s.st_mode,
-        s.st_ino,
-        s.st_dev,
-        s.st_rdev,
-        s.st_nlink,
-        s.st_uid,
-        s.st_gid,
-        s.st_size,
-        s.st_atime,
-        s.st_atime_nsec,
-        s.st_mtime,
-        s.st_mtime_nsec,
-        s.st_ctime,
-        s.st_ctime_nsec,
-        0,
-        0,
-        0
-    ));
+    let (device, special) = (device(s.stx_dev_major, s.stx_dev_minor), device(s.stx_rdev_major, s.stx_rdev_minor));
+    out.write(longs! {
+        s.stx_mode, s.stx_ino, device, special, s.stx_nlink, s.stx_uid, s.stx_gid, s.stx_size,
+        s.stx_atime.tv_sec, s.stx_atime.tv_nsec, s.stx_mtime.tv_sec, s.stx_mtime.tv_nsec,
+        s.stx_ctime.tv_sec, s.stx_ctime.tv_nsec, s.stx_btime.tv_sec, s.stx_btime.tv_nsec, s.stx_mask & STATX_BTIME
+    });
     result
 }
 
@@ -123,46 +71,15 @@ extern "C" fn rt_space_of(descriptor: i32, out: &mut MaybeUninit<[i64; 5]>) -> i
     space(out, |space| unsafe { syscall!(__NR_fstatfs, descriptor, space) })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_access(path: *const u8, mode: u32) -> i32 {
-    // SAFETY: Java passes a C string.
-    uninterrupted(|| unsafe { syscall!(__NR_faccessat, AT_FDCWD, path, mode) }) as i32
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_set_mode(directory: i32, path: *const u8, mode: u32) -> i32 {
-    // SAFETY: Java passes a C string or null, and the first call takes none.
-    uninterrupted(|| unsafe {
-        if path.is_null() {
-            syscall!(__NR_fchmod, directory, mode)
-        } else {
-            syscall!(__NR_fchmodat, directory, path, mode)
-        }
-    }) as i32
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_set_times(directory: i32, path: *const u8, times: *const [timespec; 2], flags: u32) -> i32 {
-    // SAFETY: Java passes two times, and a C string or null, which the kernel takes as we do.
-    uninterrupted(|| unsafe { syscall!(__NR_utimensat, directory, path, times, flags) }) as i32
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_set_owner(directory: i32, path: *const u8, user: u32, group: u32, flags: u32) -> i32 {
-    let (path, flags) = or_itself(path, flags);
-    // SAFETY: the path is a C string.
-    uninterrupted(|| unsafe { syscall!(__NR_fchownat, directory, path, user, group, flags) }) as i32
-}
-
 imports! {
+    fn rt_access(path: *const u8, mode: u32) -> i32 = __NR_faccessat(AT_FDCWD, path, mode) via uninterrupted;
+    fn rt_set_times(directory: i32, path: *const u8, times: *const [timespec; 2], flags: u32) -> i32
+        = __NR_utimensat(directory, path, times, flags) via uninterrupted;
     fn rt_make_directory(path: *const u8, mode: u32) -> i32 = __NR_mkdirat(AT_FDCWD, path, mode);
     fn rt_make_node(path: *const u8, mode: u32, device: u64) -> i32
         = __NR_mknodat(AT_FDCWD, path, mode, device) via uninterrupted;
     fn rt_read_directory(descriptor: i32, buffer: *mut u8, bytes: usize) -> isize
         = __NR_getdents64(descriptor, buffer, bytes) via uninterrupted;
-    fn rt_unlink(directory: i32, path: *const u8, flags: u32) -> i32 = __NR_unlinkat(directory, path, flags);
-    fn rt_rename(from_directory: i32, from: *const u8, to_directory: i32, to: *const u8) -> i32
-        = __NR_renameat(from_directory, from, to_directory, to);
     fn rt_link(existing: *const u8, path: *const u8) -> i32
         = __NR_linkat(AT_FDCWD, existing, AT_FDCWD, path, 0) via uninterrupted;
     fn rt_symlink(target: *const u8, path: *const u8) -> i32 = __NR_symlinkat(target, AT_FDCWD, path);
