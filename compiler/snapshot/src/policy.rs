@@ -1,26 +1,24 @@
 //! How far each class's initializer is trusted to run at build time.
 
+use rimage_eval::Budget;
 use rimage_universe::{ClassId, Origin, Universe};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trust {
-    /// The boot, which sets up the very state that belongs to the run.
-    Boot,
-    /// An initializer that the user has chosen for build time, and all that it runs.
-    Chosen,
-    /// A listed class of the JDK that is always initialized at build time. The system properties that it reads are fixed in the image.
-    FixedProperties,
-    /// The JDK, the runtime and lambdas: anything goes that does not depend on the run.
-    Library,
-    /// This application class: the rules of `speculation` hold as well.
-    Application(ClassId),
-}
+/// A chosen initializer gets its steps in slices of this size.
+pub const STEPS_PER_SLICE: u64 = 30_000_000;
 
-/// What an initializer may still spend.
-#[derive(Clone, Copy)]
-pub struct Budget {
-    pub steps: u64,
-    pub bytes: u64,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Trust {
+    /// The boot of the JDK. It may access run-dependent fields, because it gives them their initial values.
+    #[default]
+    Boot,
+    /// An initializer that the user has chosen for build time, and all the code that it calls.
+    Chosen,
+    /// A listed class of the JDK, which may read system properties. Those that it reads become fixed in the image.
+    FixedProperties,
+    /// The JDK, the runtime and lambdas. Their initializers may do anything that does not depend on the run.
+    Library,
+    /// This class of the application. Its initializer must also obey the rules of `speculation`.
+    Application(ClassId),
 }
 
 /// Classes that read only tuning properties, and that too many programs need for those to be worth a look-up at
@@ -70,15 +68,21 @@ impl Trust {
         }
     }
 
-    /// Whether it covers all that runs beneath it, and may use what belongs to the run.
+    /// Whether this level also applies to nested initializers, and permits the use of run-dependent state.
     #[inline]
     pub fn is_privileged(self) -> bool {
         matches!(self, Trust::Boot | Trust::Chosen)
     }
 
+    /// The application class whose initializer is running speculatively.
+    #[inline]
+    pub fn speculating(self) -> Option<ClassId> {
+        if let Trust::Application(class) = self { Some(class) } else { None }
+    }
+
     pub fn budget(self) -> Budget {
         match self {
-            Trust::Chosen => Budget { steps: crate::chosen::STEPS_PER_SLICE, bytes: 4 << 30 },
+            Trust::Chosen => Budget { steps: STEPS_PER_SLICE, bytes: 4 << 30 },
             Trust::Application(_) => Budget { steps: 3_000_000, bytes: 4 << 20 },
             Trust::Boot | Trust::FixedProperties | Trust::Library => Budget { steps: 50_000_000, bytes: 64 << 20 },
         }

@@ -1,112 +1,118 @@
-//! The system properties of build-time code, and what the image records of them.
+//! The system properties that build-time code sees, and what the image records about them.
 //!
-//! Invariant: the value of a property that is for the build alone is in no table here, unless the image holds it anyway.
+//! A property that a committed initializer has read is *fixed*: the image refuses to run with another value for it.
+//!
+//! Invariant: the value of a build-only property appears in none of these tables, unless the image holds it anyway.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::env;
 
-use rimage_ir::ObjId;
-use rimage_universe::{FieldId, Universe};
+use rimage_eval::{Call, Outcome, Store, abort};
+use rimage_ir::{Const, ObjId};
+use rimage_universe::Universe;
+use rimage_universe::well_known::class;
 
-use crate::Snapshot;
-use crate::boot::{BootOptions, Error, required_field};
-use crate::host::user_property;
+use crate::policy::Trust;
 
-/// Who has read a property at build time, which decides what a run may do to it. The strictest is last.
+/// Who has read a property at build time, which decides how a run may change it. The strictest variant is last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reader {
-    /// The JDK, which on a JVM too reads it before `main`.
+    /// The JDK, at a point where a JVM also reads the property before `main`.
     Startup,
     /// A class that a jar or a feature has chosen for build time.
     ChosenByLibrary,
-    /// A class that the user has chosen.
+    /// A class that the command line has chosen.
     ChosenByUser,
     /// A class of the JDK that a JVM initializes on first use.
     Jdk,
 }
 
-/// Keys that have been read, each with its strictest reader.
-#[derive(Default)]
-pub struct Readings(BTreeMap<String, Reader>);
-
-impl Readings {
-    pub fn add(&mut self, key: String, reader: Reader) {
-        let strictest = self.0.entry(key).or_insert(reader);
-        *strictest = reader.max(*strictest);
-    }
-
-    pub fn append(&mut self, other: &mut Readings) {
-        std::mem::take(&mut other.0).into_iter().for_each(|(key, reader)| self.add(key, reader));
+/// The default of a property that a JVM takes from its machine.
+pub fn machine_property(key: &str) -> Option<String> {
+    match key {
+        "user.home" => Some(env::home_dir()?.display().to_string()),
+        "user.dir" => Some(env::current_dir().ok()?.display().to_string()),
+        "user.name" => Some(uzers::get_current_username()?.display().to_string()),
+        "user.language" => Some("en".into()),
+        "java.io.tmpdir" => Some("/tmp".into()),
+        "java.library.path" | "sun.java.command" => Some(String::new()),
+        _ => None,
     }
 }
 
-/// The fields of `rimage.rt.lang.BuiltInProperties`, whose source says what each holds.
-const TABLES: [&str; 5] = ["keys", "values", "withheld", "refusedLater", "ignoredLater"];
-
+#[derive(Default)]
 pub struct Properties {
-    /// What build-time code sees: all that the build was given.
+    /// All the properties that the build was given.
     pub values: BTreeMap<String, String>,
-    /// What committed initializers have read.
-    pub fixed: Readings,
-    /// The environment variables given to the build.
-    pub variables: BTreeMap<String, String>,
-    /// What every run starts with, and `rimage.rt.lang.SystemProperties.given`.
+    /// The properties that every run starts with.
     defaults: BTreeMap<String, String>,
-    defaults_field: FieldId,
-    table_fields: Vec<FieldId>,
+    /// The environment variables that the build was given.
+    pub variables: BTreeMap<String, String>,
+    /// The properties that the current transaction has read.
+    pub pending: Vec<(String, Reader)>,
+    /// The fixed properties, each with its strictest reader.
+    fixed: BTreeMap<String, Reader>,
 }
 
 impl Properties {
-    pub fn new(universe: &mut Universe, options: &BootOptions) -> Result<Properties, Error> {
-        let tables = TABLES.iter().map(|name| required_field(universe, "rimage/rt/lang/BuiltInProperties", name));
-        Ok(Properties {
-            values: options.properties.iter().cloned().collect(),
-            fixed: Readings::default(),
-            variables: BTreeMap::new(),
-            defaults: options.run_properties.iter().cloned().collect(),
-            table_fields: tables.collect::<Result<_, _>>()?,
-            defaults_field: required_field(universe, "rimage/rt/lang/SystemProperties", "given")?,
-        })
-    }
-}
-
-impl Snapshot {
-    /// As `rimage build -D` does, unless that has.
-    pub(crate) fn give_property(&mut self, universe: &mut Universe, key: String, value: String) {
-        self.properties.values.entry(key.clone()).or_insert_with(|| value.clone());
-        self.properties.defaults.entry(key).or_insert(value);
-        self.store_default_properties(universe);
+    pub fn new(values: &[(String, String)], defaults: &[(String, String)]) -> Properties {
+        let [values, defaults] = [values, defaults].map(|pairs| pairs.iter().cloned().collect());
+        Properties { values, defaults, ..Properties::default() }
     }
 
-    /// The boot stores what it reads, such as the default charset, so the run's properties must say the same.
-    pub(crate) fn keep_boot_properties(&mut self, universe: &mut Universe) {
-        let Properties { values, fixed, defaults, .. } = &mut self.properties;
-        defaults.extend(fixed.0.keys().filter_map(|key| Some((key.clone(), values.get(key)?.clone()))));
-        self.store_default_properties(universe);
+    /// Implements `Builder.property` for code that does not run for a chosen class.
+    pub fn read(&mut self, call: &mut Call, trust: Trust) -> Outcome<Const> {
+        let key = call.text(0)?;
+        let is_via_system =
+            || call.vm.stack.classes(call.universe).any(|it| &*call.universe[it].name == class!(System));
+        let reader = match trust {
+            // The JDK's other ways of reading a property return the value that it had at the start of the run.
+            Trust::FixedProperties if is_via_system() => Reader::Jdk,
+            Trust::FixedProperties | Trust::Boot => Reader::Startup,
+            _ => return abort(format!("it reads the system property {key}")),
+        };
+        self.pending.push((key.clone(), reader));
+        Ok(call.value(self.values.get(&key).cloned()))
     }
 
-    pub(crate) fn store_default_properties(&mut self, universe: &mut Universe) {
-        let pairs = self.properties.defaults.iter().flat_map(|(key, value)| [key.clone(), value.clone()]).collect();
-        self.store_texts(universe, self.properties.defaults_field, pairs);
+    pub fn commit(&mut self) {
+        for (key, reader) in self.pending.drain(..) {
+            self.fixed.entry(key).and_modify(|strictest| *strictest = reader.max(*strictest)).or_insert(reader);
+        }
     }
 
-    /// `reached` are the image's objects.
-    pub(crate) fn store_fixed_properties(&mut self, universe: &mut Universe, reached: &[ObjId]) {
-        let mut stored: Option<BTreeSet<String>> = None;
-        let mut tables: [Vec<String>; TABLES.len()] = Default::default();
-        let [keys, values, withheld, refused_later, ignored_later] = &mut tables;
-        for (key, &reader) in &self.properties.fixed.0 {
-            let is_chosen = matches!(reader, Reader::ChosenByLibrary | Reader::ChosenByUser);
-            let given = self.properties.values.get(key);
-            // The JDK reads only tuning properties. What a chosen class reads may be a secret.
-            let is_withheld = given.is_some_and(|value| {
-                is_chosen
-                    && self.properties.defaults.get(key) != Some(value)
-                    && !stored.get_or_insert_with(|| self.kept_texts(universe, reached)).contains(value)
-            });
+    /// Defines a property like `rimage build -D`, unless that option has already defined it.
+    pub fn define(&mut self, key: String, value: String) {
+        self.values.entry(key.clone()).or_insert_with(|| value.clone());
+        self.defaults.entry(key).or_insert(value);
+    }
+
+    /// The boot stores what it derives from properties, such as the default charset. Every run must therefore start
+    /// with the values that the boot has read.
+    pub fn keep_boot_values(&mut self) {
+        self.defaults.extend(self.fixed.keys().filter_map(|key| Some((key.clone(), self.values.get(key)?.clone()))));
+    }
+
+    pub fn store_defaults(&self, store: &mut Store, universe: &mut Universe) {
+        let pairs = Vec::from_iter(self.defaults.iter().flat_map(|(key, value)| [key.clone(), value.clone()]));
+        store.set_static(universe, "rimage/rt/lang/SystemProperties", "given", pairs);
+    }
+
+    /// Fills the tables of `rimage.rt.lang.BuiltInProperties`, whose source documents them. `kept` are the image's objects
+    /// that chosen initializers have allocated.
+    pub fn store_fixed(&self, store: &mut Store, universe: &mut Universe, kept: &[ObjId]) {
+        let kept_texts = LazyCell::new(|| BTreeSet::from_iter(kept.iter().filter_map(|&it| store.text(universe, it))));
+        let mut tables = ["keys", "values", "withheld", "refusedLater", "ignoredLater"].map(|name| (name, Vec::new()));
+        let [keys, values, withheld, refused_later, ignored_later] = tables.each_mut().map(|table| &mut table.1);
+        for (key, &reader) in &self.fixed {
+            let (is_chosen, given) =
+                (matches!(reader, Reader::ChosenByLibrary | Reader::ChosenByUser), self.values.get(key));
             keys.push(key.clone());
-            if is_withheld {
+            // The JDK reads only tuning properties, but what a chosen class reads may be a secret.
+            if is_chosen && given.is_some_and(|it| self.defaults.get(key) != given && !kept_texts.contains(it)) {
                 withheld.push(key.clone());
-            } else if let Some(value) = given.cloned().or_else(|| user_property(key).filter(|_| is_chosen)) {
+            } else if let Some(value) = given.cloned().or_else(|| machine_property(key).filter(|_| is_chosen)) {
                 values.extend([key.clone(), value]);
             }
             match reader {
@@ -115,19 +121,9 @@ impl Snapshot {
                 Reader::ChosenByUser | Reader::Jdk => refused_later.push(key.clone()),
             }
         }
-        for (field, texts) in self.properties.table_fields.clone().into_iter().zip(tables) {
-            self.store_texts(universe, field, texts);
+        drop(kept_texts);
+        for (name, texts) in tables {
+            store.set_static(universe, "rimage/rt/lang/BuiltInProperties", name, texts);
         }
-    }
-
-    /// The strings that chosen classes have made and left in the image.
-    fn kept_texts(&self, universe: &Universe, reached: &[ObjId]) -> BTreeSet<String> {
-        let made = reached.iter().filter(|&&object| self.heap[object].is_kept && self.heap[object].maker.is_some());
-        made.filter_map(|&object| self.text(universe, object)).collect()
-    }
-
-    fn store_texts(&mut self, universe: &mut Universe, field: FieldId, texts: Vec<String>) {
-        let strings: Vec<_> = texts.iter().map(|text| self.interned_text(universe, text)).collect();
-        self.store_strings(universe, field, &strings);
     }
 }

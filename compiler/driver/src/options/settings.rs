@@ -1,7 +1,7 @@
 //! Turns the options into what the stages take.
 
 use anyhow::Result;
-use rimage_snapshot::{BootOptions, Choice, InitializationOptions, Time};
+use rimage_snapshot::{BootOptions, Choice, InitializationOptions, Source, Time};
 use rimage_target::Target;
 
 use crate::options::cli::{self, BuildOptions, Level, ProgramOptions};
@@ -60,7 +60,8 @@ fn choices(options: &ProgramOptions) -> Vec<Choice> {
         // Only an empty list means everything, and not a comma too many.
         let list = argument.value();
         let names = list.split(',').map(str::trim).filter(|name| list.is_empty() || !name.is_empty());
-        choices.extend(names.map(|name| Choice { name: name.into(), time, source: argument.source().into() }));
+        let source = argument.embedding.as_ref().map_or(Source::CommandLine, |it| Source::Jar(it.file.clone()));
+        choices.extend(names.map(|name| Choice { name: name.into(), time, source: source.clone() }));
     }
     choices
 }
