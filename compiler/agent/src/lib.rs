@@ -31,7 +31,7 @@ use rimage_recording::Error;
 
 use hooks::{HOOKS, Hook};
 use jdk::Jdk;
-use jvm::{Event, Jni, Jvmti, Object, RawEnv, Table, c_text};
+use jvm::{Event, Jni, Jvmti, Object, RawEnv, c_text};
 use names::Vm;
 use options::{Options, Recording};
 use output::Output;
@@ -64,7 +64,7 @@ fn refused(what: &str) -> Error {
 /// # Safety
 /// Only a JVM that is starting may call this.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn Agent_OnLoad(vm: *mut Table, options: *const c_char, _reserved: *mut c_void) -> i32 {
+pub unsafe extern "C" fn Agent_OnLoad(vm: *mut jni_sys::JavaVM, options: *const c_char, _reserved: *mut c_void) -> i32 {
     // SAFETY: the JVM passes itself, and null or a C string.
     let (jvmti, options) = unsafe { (Jvmti::open(vm), c_text(options).unwrap_or_default()) };
     if let Err(error) = jvmti.ok_or_else(|| refused("change classes")).and_then(|jvmti| load(jvmti, &options)) {

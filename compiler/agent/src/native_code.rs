@@ -1,7 +1,8 @@
 //! Records the lookups of native code, by standing in for those functions in JNI's table.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_char;
 
+use jni_sys::{jfieldID, jmethodID, jobject};
 use rimage_recording::{Fact, Flag, Use};
 
 use crate::callers::Audience;
@@ -9,50 +10,45 @@ use crate::jvm::{Jni, Jvmti, Object, RawEnv, c_text};
 use crate::names::{self, Vm};
 use crate::{TRACER, hooks};
 
-type Reference<'a> = Option<Object<'a>>;
 type Text = *const c_char;
 
-/// For each slot, makes a function that records the facts and then calls the JVM's own.
-macro_rules! stand_ins {
-    ($($slot:literal ($vm:ident $(, $name:ident: $ty:ty)*) -> $result:ty = $facts:expr;)*) => {
-        [$({
-            unsafe extern "C" fn stand_in<'a>(env: RawEnv $(, $name: $ty)*) -> $result {
-                // SAFETY: native code passes what JNI demands, and the table was saved before this was put in its place.
-                unsafe {
-                    record(env, |$vm: Vm<'a>| $facts);
-                    Jni::original_table().add($slot).cast::<unsafe extern "C" fn(RawEnv $(, $ty)*) -> $result>().read()(env $(, $name)*)
-                }
+/// Replaces each named function in the table by one that records the given facts and then calls the JVM's own.
+macro_rules! intercept {
+    ($table:ident: $($function:ident($vm:ident $(, $name:ident: $ty:ty)*) -> $result:ty = $facts:expr;)*) => {$({
+        unsafe extern "system" fn intercepted(env: RawEnv $(, $name: $ty)*) -> $result {
+            // SAFETY: native code passes what JNI demands, and the original table was saved before it was replaced.
+            unsafe {
+                record(env, |$vm| $facts);
+                ((*Jni::original_table()).v1_2.$function)(env $(, $name)*)
             }
-            ($slot, stand_in as *const c_void)
-        }),*]
-    };
+        }
+        $table.$function = intercepted;
+    })*};
 }
 
 pub fn intercept(jvmti: Jvmti) -> Option<()> {
-    let functions = stand_ins! {
-        // FindClass
-        6 (_vm, name: Text) -> Reference<'a> = class_by_name(&c_text(name)?);
-        // FromReflectedMethod and FromReflectedField
-        7 (vm, method: Reference<'a>) -> *mut c_void = Some(vec![vm.member(method?)?]);
-        8 (vm, field: Reference<'a>) -> *mut c_void = Some(vec![vm.member(field?)?]);
-        // ThrowNew
-        14 (vm, class: Reference<'a>, message: Text) -> i32 =
-            method(vm, class?, "<init>", if message.is_null() { "()V" } else { "(Ljava/lang/String;)V" });
-        // AllocObject
-        27 (vm, class: Reference<'a>) -> Reference<'a> = hooks::allocation(vm, [class, None]);
-        // GetMethodID and GetStaticMethodID
-        33 (vm, class: Reference<'a>, name: Text, descriptor: Text) -> *mut c_void =
-            method(vm, class?, &c_text(name)?, &c_text(descriptor)?);
-        113 (vm, class: Reference<'a>, name: Text, descriptor: Text) -> *mut c_void =
-            method(vm, class?, &c_text(name)?, &c_text(descriptor)?);
-        // GetFieldID and GetStaticFieldID
-        94 (vm, class: Reference<'a>, name: Text, descriptor: Text) -> *mut c_void = field(vm, class?, c_text(name)?);
-        144 (vm, class: Reference<'a>, name: Text, descriptor: Text) -> *mut c_void = field(vm, class?, c_text(name)?);
-        // NewObjectArray
-        172 (vm, length: i32, class: Reference<'a>, element: Reference<'a>) -> Reference<'a> = hooks::array(vm, [class, None]);
-    };
-    // SAFETY: each has the signature that jni.h gives its slot.
-    unsafe { jvmti.replace_jni_functions(&functions) }
+    jvmti.replace_jni_functions(|table| {
+        intercept! { table:
+            FindClass(_vm, name: Text) -> jobject = class_by_name(&c_text(name)?);
+            FromReflectedMethod(vm, method: jobject) -> jmethodID = Some(vec![vm.member(Object::new(method)?)?]);
+            FromReflectedField(vm, field: jobject) -> jfieldID = Some(vec![vm.member(Object::new(field)?)?]);
+            ThrowNew(vm, class: jobject, message: Text) -> i32 = {
+                let descriptor = if message.is_null() { "()V" } else { "(Ljava/lang/String;)V" };
+                method(vm, Object::new(class)?, "<init>", descriptor)
+            };
+            AllocObject(vm, class: jobject) -> jobject = hooks::allocation(vm, [Object::new(class), None]);
+            GetMethodID(vm, class: jobject, name: Text, descriptor: Text) -> jmethodID =
+                method(vm, Object::new(class)?, &c_text(name)?, &c_text(descriptor)?);
+            GetStaticMethodID(vm, class: jobject, name: Text, descriptor: Text) -> jmethodID =
+                method(vm, Object::new(class)?, &c_text(name)?, &c_text(descriptor)?);
+            GetFieldID(vm, class: jobject, name: Text, descriptor: Text) -> jfieldID =
+                field(vm, Object::new(class)?, c_text(name)?);
+            GetStaticFieldID(vm, class: jobject, name: Text, descriptor: Text) -> jfieldID =
+                field(vm, Object::new(class)?, c_text(name)?);
+            NewObjectArray(vm, length: i32, class: jobject, element: jobject) -> jobject =
+                hooks::array(vm, [Object::new(class), None]);
+        }
+    })
 }
 
 /// # Safety

@@ -1,9 +1,10 @@
-//! Reads `reachability-metadata.json` (schemas 1.0 to 1.2) and the older `*-config.json` files.
+//! Turns the entries of metadata files into the model of a build.
 //!
-//! Checks run while a file is parsed, so that every error has a line and a column.
+//! An entry is converted while its file is being parsed, so that every error has a line and a column.
 
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Deserializer};
+use rimage_schema as schema;
+use serde::Deserialize;
+use serde_json::Value;
 
 use crate::names::internal;
 use crate::{
@@ -11,167 +12,27 @@ use crate::{
     split_module,
 };
 
-const FILE_NAMES: [&str; 8] = [
-    "reachability-metadata.json",
-    "reflect-config.json",
-    "jni-config.json",
-    "resource-config.json",
-    "proxy-config.json",
-    "serialization-config.json",
-    "serialization-deny-config.json",
-    "predefined-classes-config.json",
-];
-
-/// Keys that are valid and change nothing here.
-const WITHOUT_EFFECT: [&str; 11] = [
-    "comment",
-    "reason",
-    "$schema",
-    "allowWrite",
-    "allowUnsafeAccess",
-    "allRecordComponents",
-    "allSigners",
-    "locales",
-    "declaringMethod",
-    "interfaces",
-    "foreign",
-];
-
 /// Whether a file of that name, without its folder, holds metadata.
 pub fn is_metadata_file(name: &str) -> bool {
-    FILE_NAMES.contains(&name)
+    schema::FILE_NAMES.contains(&name)
 }
 
-#[derive(Deserialize, Default)]
-#[serde(rename_all = "camelCase")]
-struct JsonCondition {
-    type_reachable: Option<String>,
-    type_reached: Option<String>,
-}
+type File = schema::File<Class, Resource, Excluded>;
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a type is a name, {\"proxy\": [...]} or {\"lambda\": {\"declaringClass\": ...}}")]
-enum JsonType {
-    Named(String),
-    Proxy { proxy: Vec<String> },
-    Lambda { lambda: JsonLambda },
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct JsonLambda {
-    declaring_class: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct JsonMember {
-    name: String,
-    parameter_types: Option<Vec<String>>,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(rename_all = "camelCase", default)]
-struct JsonClass {
-    condition: JsonCondition,
-    name: Option<String>,
-    #[serde(rename = "type")]
-    ty: Option<JsonType>,
-    methods: Vec<JsonMember>,
-    queried_methods: Vec<JsonMember>,
-    fields: Vec<JsonMember>,
-    all_declared_constructors: bool,
-    all_public_constructors: bool,
-    all_declared_methods: bool,
-    all_public_methods: bool,
-    all_declared_fields: bool,
-    all_public_fields: bool,
-    query_all_declared_constructors: bool,
-    query_all_public_constructors: bool,
-    query_all_declared_methods: bool,
-    query_all_public_methods: bool,
-    query_all_declared_fields: bool,
-    query_all_public_fields: bool,
-    all_declared_classes: bool,
-    all_public_classes: bool,
-    all_permitted_subclasses: bool,
-    all_nest_members: bool,
-    unsafe_allocated: bool,
-    serializable: bool,
-    jni_accessible: bool,
-    custom_target_constructor_class: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(try_from = "JsonClass")]
+#[serde(try_from = "schema::Class")]
 struct Class(Condition, TypeEntry);
 
-#[derive(Deserialize, Default)]
-#[serde(rename_all = "camelCase", default)]
-struct JsonResource {
-    condition: JsonCondition,
-    glob: Option<String>,
-    pattern: Option<String>,
-    #[serde(alias = "name")]
-    bundle: Option<String>,
-    module: Option<String>,
-    class_names: Option<IgnoredAny>,
-}
-
 #[derive(Deserialize)]
-#[serde(try_from = "JsonResource")]
+#[serde(try_from = "schema::Resource")]
 struct Resource(Condition, Entry);
 
 #[derive(Deserialize)]
-#[serde(try_from = "JsonResource")]
+#[serde(try_from = "schema::Resource")]
 struct Excluded(Exclusion);
 
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a proxy is a list of interfaces, or {\"interfaces\": [...]}")]
-enum Proxy {
-    Plain(Vec<String>),
-    Conditional {
-        #[serde(default)]
-        condition: JsonCondition,
-        interfaces: Vec<String>,
-    },
-}
-
-#[derive(Deserialize, Default)]
-#[serde(default)]
-struct ReachabilityFile {
-    reflection: Vec<Class>,
-    jni: Vec<Class>,
-    serialization: Vec<Class>,
-    resources: Vec<Resource>,
-    bundles: Vec<Resource>,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(default)]
-struct ResourceLists {
-    includes: Vec<Resource>,
-    excludes: Vec<Excluded>,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(default)]
-struct ResourceFile<Lists> {
-    resources: Lists,
-    globs: Vec<Resource>,
-    bundles: Vec<Resource>,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(rename_all = "camelCase", default)]
-struct SerializationFile {
-    types: Vec<Class>,
-    lambda_capturing_types: Vec<Class>,
-    proxies: Vec<Proxy>,
-}
-
-impl From<JsonCondition> for Condition {
-    fn from(json: JsonCondition) -> Condition {
+impl From<schema::Condition> for Condition {
+    fn from(json: schema::Condition) -> Condition {
         match (json.type_reached, json.type_reachable) {
             (Some(name), _) => Condition::Reached(internal(&name)),
             (None, Some(name)) => Condition::Reachable(internal(&name)),
@@ -184,25 +45,26 @@ fn internal_names(names: &[String]) -> Vec<String> {
     names.iter().map(|name| internal(name)).collect()
 }
 
-fn method_names(members: Vec<JsonMember>) -> Vec<MethodName> {
-    let name = |member: JsonMember| MethodName {
+fn method_names(members: Vec<schema::Member>) -> Vec<MethodName> {
+    let name = |member: schema::Member| MethodName {
         name: member.name,
         parameters: member.parameter_types.as_deref().map(internal_names),
     };
     members.into_iter().map(name).collect()
 }
 
-impl TryFrom<JsonClass> for Class {
+impl TryFrom<schema::Class> for Class {
     type Error = &'static str;
 
-    fn try_from(json: JsonClass) -> Result<Class, Self::Error> {
+    fn try_from(json: schema::Class) -> Result<Class, Self::Error> {
         // With `type` in place of `name`, everything about the class can be looked up.
         let is_open = json.ty.is_some();
-        let name = match json.ty.or(json.name.map(JsonType::Named)).ok_or("the entry needs a \"type\" or a \"name\"")? {
-            JsonType::Named(name) => TypeName::Class(internal(&name)),
-            JsonType::Proxy { proxy } => TypeName::Proxy(internal_names(&proxy)),
-            JsonType::Lambda { lambda } => TypeName::Lambdas(internal(&lambda.declaring_class)),
-        };
+        let name =
+            match json.ty.or(json.name.map(schema::Type::Named)).ok_or("the entry needs a \"type\" or a \"name\"")? {
+                schema::Type::Named(name) => TypeName::Class(internal(&name)),
+                schema::Type::Proxy { proxy } => TypeName::Proxy(internal_names(&proxy)),
+                schema::Type::Lambda { lambda } => TypeName::Lambdas(internal(&lambda.declaring_class)),
+            };
         let scope = |declared: bool, public: bool| Scope { declared, public };
         let listed = Members {
             methods: method_names(json.queried_methods),
@@ -232,10 +94,10 @@ impl TryFrom<JsonClass> for Class {
     }
 }
 
-impl TryFrom<JsonResource> for Resource {
+impl TryFrom<schema::Resource> for Resource {
     type Error = String;
 
-    fn try_from(json: JsonResource) -> Result<Resource, String> {
+    fn try_from(json: schema::Resource) -> Result<Resource, String> {
         let in_module = |text: String| {
             let (module, rest) = split_module(&text);
             (module.map(str::to_owned).or(json.module.clone()), rest.to_owned())
@@ -253,10 +115,10 @@ impl TryFrom<JsonResource> for Resource {
     }
 }
 
-impl TryFrom<JsonResource> for Excluded {
+impl TryFrom<schema::Resource> for Excluded {
     type Error = String;
 
-    fn try_from(json: JsonResource) -> Result<Excluded, String> {
+    fn try_from(json: schema::Resource) -> Result<Excluded, String> {
         let (module, pattern) = match (&json.glob, json.pattern.as_deref().map(split_module)) {
             (Some(glob), _) => (None, Pattern::glob(glob)?),
             (_, Some((module, regex))) => (module.map(str::to_owned), Pattern::java_regex(regex)?),
@@ -266,125 +128,64 @@ impl TryFrom<JsonResource> for Excluded {
     }
 }
 
-impl From<Proxy> for Class {
-    fn from(proxy: Proxy) -> Class {
-        let (condition, interfaces) = match proxy {
-            Proxy::Plain(interfaces) => (Condition::Always, interfaces),
-            Proxy::Conditional { condition, interfaces } => (condition.into(), interfaces),
-        };
-        Class(condition, TypeEntry::bare(TypeName::Proxy(internal_names(&interfaces))))
-    }
-}
-
 impl Metadata {
-    /// Adds a file in the format that files named `kind` have. `label` names it in messages.
+    /// Adds a file in the format of files named `kind`. `label` names the file in messages.
     pub fn read(&mut self, kind: &str, label: &str, bytes: &[u8]) -> Result<(), Error> {
         let bytes = &*rimage_input::as_utf8(bytes);
-        let shape: serde_json::Value = self.parse(label, bytes)?;
-        match kind {
-            "reachability-metadata.json" => {
-                let file: ReachabilityFile = self.parse(label, bytes)?;
-                self.add_classes(file.reflection.into_iter().chain(file.jni));
-                self.add_serializable(file.serialization);
-                self.add_resources(file.resources.into_iter().chain(file.bundles));
-            }
-            "resource-config.json" if shape["resources"].is_array() => {
-                let file: ResourceFile<Vec<Resource>> = self.parse(label, bytes)?;
-                self.add_resources(file.resources.into_iter().chain(file.globs).chain(file.bundles));
-            }
-            "resource-config.json" => {
-                let file: ResourceFile<ResourceLists> = self.parse(label, bytes)?;
-                self.add_resources(file.resources.includes.into_iter().chain(file.globs).chain(file.bundles));
-                self.excluded_resources.extend(file.resources.excludes.into_iter().map(|excluded| excluded.0));
-            }
-            "proxy-config.json" => {
-                let proxies: Vec<Proxy> = self.parse(label, bytes)?;
-                self.add_classes(proxies.into_iter().map(Class::from));
-            }
-            "serialization-config.json" | "serialization-deny-config.json" => {
-                let file = match shape.is_array() {
-                    true => SerializationFile { types: self.parse(label, bytes)?, ..SerializationFile::default() },
-                    false => self.parse(label, bytes)?,
-                };
-                self.add_serialization_file(file, kind.contains("deny"));
-            }
-            "predefined-classes-config.json" => {
-                // The agent writes this file even if it has nothing to list.
-                let mut groups = shape.as_array().into_iter().flatten();
-                if groups.any(|group| group["classes"].as_array().is_some_and(|classes| !classes.is_empty())) {
-                    self.warnings
-                        .push(format!("{label} is ignored: an image cannot define predefined classes at run time"));
-                }
-            }
-            _ => {
-                let classes: Vec<Class> = self.parse(label, bytes)?;
-                self.add_classes(classes);
-            }
+        let json: Value = serde_json::from_slice(bytes).map_err(|error| positioned(label, error))?;
+        let file = parse(kind, label, bytes, &json)?;
+        let unknown =
+            file.unknown_keys.iter().map(|path| format!("{label}: the key {path} is unknown, and is ignored"));
+        self.warnings.extend(unknown);
+        // GraalVM's agent writes this file even if it has no class to list.
+        let has_classes = |group: &Value| group["classes"].as_array().is_some_and(|classes| !classes.is_empty());
+        if kind == "predefined-classes-config.json" && json.as_array().into_iter().flatten().any(has_classes) {
+            self.warnings.push(format!("{label} is ignored: an image cannot define predefined classes at run time"));
         }
-        Ok(())
-    }
 
-    fn parse<T: DeserializeOwned>(&mut self, label: &str, bytes: &[u8]) -> Result<T, Error> {
-        let mut json = serde_json::Deserializer::from_slice(bytes);
-        let error = match self.deserialize(label, &mut json).and_then(|value| json.end().map(|()| value)) {
-            Ok(value) => return Ok(value),
-            Err(error) => error,
-        };
-        // As in GraalVM, the last of equal keys wins, which it does in a `Value`.
-        match serde_json::from_slice::<serde_json::Value>(bytes).map(|json| self.deserialize(label, json)) {
-            Ok(Ok(value)) => Ok(value),
-            Ok(Err(other)) if error.to_string().starts_with("duplicate field") => {
-                Err(Error::Invalid { file: label.to_owned(), cause: other.to_string() })
-            }
-            _ => {
-                let (line, column) = (error.line(), error.column());
-                let cause = error.to_string().replace(&format!(" at line {line} column {column}"), "");
-                Err(Error::Malformed { file: label.to_owned(), line, column, cause })
-            }
-        }
-    }
-
-    /// If it succeeds, it warns of the keys that it has passed over.
-    fn deserialize<'a, T: Deserialize<'a>, D: Deserializer<'a>>(
-        &mut self,
-        label: &str,
-        json: D,
-    ) -> Result<T, D::Error> {
-        let mut warnings = Vec::new();
-        let value = serde_ignored::deserialize(json, |path| {
-            if !matches!(&path, serde_ignored::Path::Map { key, .. } if WITHOUT_EFFECT.contains(&key.as_str())) {
-                warnings.push(format!("{label}: the key {path} is unknown, and is ignored"));
-            }
-        })?;
-        self.warnings.append(&mut warnings);
-        Ok(value)
-    }
-
-    fn add_classes(&mut self, classes: impl IntoIterator<Item = Class>) {
-        self.entries.extend(classes.into_iter().map(|Class(condition, entry)| (condition, Entry::Type(entry.into()))));
-    }
-
-    fn add_serializable(&mut self, classes: impl IntoIterator<Item = Class>) {
-        self.add_classes(classes.into_iter().map(|Class(condition, entry)| {
-            let serialization_constructor = entry.serialization_constructor;
-            Class(condition, TypeEntry { serializable: true, serialization_constructor, ..TypeEntry::bare(entry.name) })
-        }));
-    }
-
-    fn add_serialization_file(&mut self, file: SerializationFile, denies: bool) {
         let class_name =
             |class: &Class| if let TypeName::Class(name) = &class.1.name { Some(name.clone()) } else { None };
-        if denies {
-            return self.denied_serialization.extend(file.types.iter().filter_map(class_name));
+        if kind == "serialization-deny-config.json" {
+            self.denied_serialization.extend(file.serialization.iter().filter_map(class_name));
+            return Ok(());
         }
         let lambdas = file
             .lambda_capturing_types
             .iter()
             .filter_map(|class| Some(Class(class.0.clone(), TypeEntry::bare(TypeName::Lambdas(class_name(class)?)))));
-        self.add_serializable(file.types.into_iter().chain(lambdas).chain(file.proxies.into_iter().map(Class::from)));
+        let serializable = file.serialization.into_iter().chain(lambdas).map(|Class(condition, entry)| {
+            let serialization_constructor = entry.serialization_constructor;
+            Class(condition, TypeEntry { serializable: true, serialization_constructor, ..TypeEntry::bare(entry.name) })
+        });
+        // The older formats do not open a proxy class to queries.
+        let proxies = file.proxies.into_iter().flat_map(Class::try_from).map(|Class(condition, entry)| {
+            Class(condition, TypeEntry { serializable: entry.serializable, ..TypeEntry::bare(entry.name) })
+        });
+        let classes = file.reflection.into_iter().chain(file.jni).chain(serializable).chain(proxies);
+        self.entries.extend(classes.map(|Class(condition, entry)| (condition, Entry::Type(entry.into()))));
+        self.entries.extend(file.resources.into_iter().chain(file.bundles).map(|resource| (resource.0, resource.1)));
+        self.excluded_resources.extend(file.excluded_resources.into_iter().map(|excluded| excluded.0));
+        Ok(())
     }
+}
 
-    fn add_resources(&mut self, resources: impl IntoIterator<Item = Resource>) {
-        self.entries.extend(resources.into_iter().map(|Resource(condition, entry)| (condition, entry)));
-    }
+/// As in GraalVM, the last of repeated keys wins. Serde refuses such keys in text, so a file that has them is parsed
+/// from `json`, which has kept only the last of each and knows no positions.
+fn parse(kind: &str, label: &str, bytes: &[u8], json: &Value) -> Result<File, Error> {
+    File::parse(kind, json, &mut serde_json::Deserializer::from_slice(bytes)).or_else(|error| {
+        File::parse(kind, json, json).map_err(|cause| {
+            // Every key that `json` has dropped took a colon with it.
+            let colons = |text: &[u8]| text.iter().filter(|&&byte| byte == b':').count();
+            match colons(bytes) > colons(json.to_string().as_bytes()) {
+                true => Error::Invalid { file: label.to_owned(), cause: cause.to_string() },
+                false => positioned(label, error),
+            }
+        })
+    })
+}
+
+fn positioned(label: &str, error: serde_json::Error) -> Error {
+    let (line, column) = (error.line(), error.column());
+    let cause = error.to_string().replace(&format!(" at line {line} column {column}"), "");
+    Error::Malformed { file: label.to_owned(), line, column, cause }
 }

@@ -7,7 +7,8 @@ mod names;
 mod pattern;
 
 pub use files::is_metadata_file;
-pub use pattern::{Pattern, split_module};
+pub use pattern::Pattern;
+pub use rimage_schema::split_module;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

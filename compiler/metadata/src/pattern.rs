@@ -1,6 +1,7 @@
 //! The globs and Java regular expressions that choose resources.
 
 use fancy_regex::{Regex, escape};
+use rimage_schema::quoted;
 
 #[derive(Clone, Debug)]
 pub enum Pattern {
@@ -8,19 +9,6 @@ pub enum Pattern {
     Exact(String),
     /// With what all that it matches start with.
     Regex(Regex, String),
-}
-
-/// The older files and the options put a module in front, as in `java.base:java/lang/uniName.dat`.
-pub fn split_module(text: &str) -> (Option<&str>, &str) {
-    let is_name = |module: &str| module.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter));
-    text.split_once(':')
-        .filter(|(module, _)| is_name(module))
-        .map_or((None, text), |(module, rest)| (Some(module), rest))
-}
-
-/// The text of a regular expression that is one quotation.
-fn quoted(regex: &str) -> Option<&str> {
-    regex.strip_prefix("\\Q")?.strip_suffix("\\E").filter(|text| !text.contains("\\E"))
 }
 
 impl Pattern {

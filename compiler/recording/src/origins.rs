@@ -170,7 +170,7 @@ impl CallTree {
                 stack.push(self.child(stack[depth - 1], &text(call, "method")?));
             }
             let mut facts = Facts::default();
-            facts.add(METADATA_FILE, call)?;
+            facts.add(METADATA_FILE, call.clone())?;
             self.nodes[stack[depth]].facts.extend(facts.0.into_iter().map(|(fact, _)| fact));
         }
         Ok(())

@@ -1,22 +1,15 @@
-//! Reads facts from `reachability-metadata.json` (schemas 1.0 to 1.2) and from the older files.
+//! Turns the entries of metadata files into facts.
 
 use std::fs;
 use std::path::Path;
 
+use rimage_schema::{self as schema, File, quoted};
 use serde_json::Value;
 
-use crate::{Error, Fact, Facts, Flag, METADATA_FILE, Method, PATTERNS_FILE, Type, Use, literal_glob, read_file};
+use crate::{Error, Fact, Facts, Flag, Method, Type, Use, literal_glob, read_file};
 
-/// Each format by the name of its file.
-pub const FILE_NAMES: [&str; 7] = [
-    METADATA_FILE,
-    "reflect-config.json",
-    "jni-config.json",
-    PATTERNS_FILE,
-    "proxy-config.json",
-    "serialization-config.json",
-    "serialization-deny-config.json",
-];
+/// The file names of the formats that a merge reads: all but that of predefined classes.
+pub const FILE_NAMES: [&str; 7] = *schema::FILE_NAMES.first_chunk().unwrap();
 
 /// The error says what is wrong, but not in which file.
 pub(crate) type Parsed<T> = Result<T, String>;
@@ -46,15 +39,6 @@ pub(crate) fn text(json: &Value, key: &str) -> Parsed<String> {
     json[key].as_str().map(str::to_owned).ok_or_else(|| format!("{} needs a string as its \"{key}\"", excerpt(json)))
 }
 
-fn optional_text(json: &Value, key: &str) -> Parsed<Option<String>> {
-    json.get(key).map(|_| text(json, key)).transpose()
-}
-
-fn texts(json: &Value) -> Parsed<Vec<String>> {
-    let name = |item: &Value| item.as_str().map(type_name).ok_or_else(|| format!("{} is no name", excerpt(item)));
-    list(json)?.iter().map(name).collect()
-}
-
 fn excerpt(json: &Value) -> String {
     json.to_string().chars().take(120).collect()
 }
@@ -64,30 +48,45 @@ fn type_name(name: &str) -> String {
     if let Some(Type::Named(name)) = Type::of_binary_name(name) { name } else { name.to_owned() }
 }
 
-fn method(json: &Value) -> Parsed<Method> {
-    Ok(Method { name: text(json, "name")?, parameters: json.get("parameterTypes").map(texts).transpose()? })
+fn type_names(names: &[String]) -> Vec<String> {
+    names.iter().map(|name| type_name(name)).collect()
 }
 
-fn type_of(entry: &Value) -> Parsed<Type> {
-    let lambda = &entry["type"]["lambda"];
-    if let Some(interfaces) = entry["type"].get("proxy") {
-        Ok(Type::Proxy(texts(interfaces)?))
-    } else if lambda.is_object() {
-        Ok(Type::Lambda {
-            host: text(lambda, "declaringClass")?,
-            method: lambda.get("declaringMethod").map(method).transpose()?,
-            interfaces: texts(&lambda["interfaces"])?,
-        })
-    } else {
-        Ok(Type::Named(type_name(&text(entry, "name").or_else(|_| text(entry, "type"))?)))
-    }
+fn method(json: schema::Member) -> Method {
+    Method { name: json.name, parameters: json.parameter_types.as_deref().map(type_names) }
+}
+
+fn type_of(json: schema::Type) -> serde_json::Result<Type> {
+    Ok(match json {
+        schema::Type::Named(name) => Type::Named(type_name(&name)),
+        schema::Type::Proxy { proxy } => Type::Proxy(type_names(&proxy)),
+        schema::Type::Lambda { lambda } => Type::Lambda {
+            host: lambda.declaring_class,
+            method: lambda.declaring_method.map(serde_json::from_value).transpose()?.map(method),
+            interfaces: type_names(&lambda.interfaces.map_or(Ok(Vec::new()), serde_json::from_value)?),
+        },
+    })
 }
 
 /// Schema 1.2 has no `typeReachable`, and `typeReached` is the nearest to it.
-fn condition(entry: &Value) -> Parsed<Option<String>> {
-    let Some(condition) = entry.get("condition") else { return Ok(None) };
-    let name = text(condition, "typeReachable").or_else(|_| text(condition, "typeReached"))?;
-    Ok(Some(name).filter(|name| name != "java.lang.Object"))
+fn condition(json: schema::Condition) -> Option<String> {
+    json.type_reachable.or(json.type_reached).filter(|name| name != "java.lang.Object")
+}
+
+/// A merge is more tolerant than a build. This removes what it passes over: nulls, lists of queries, which schema 1.2
+/// implies, and flags that are not booleans.
+fn remove_unused(json: &mut Value) {
+    match json {
+        Value::Array(items) => items.iter_mut().for_each(remove_unused),
+        Value::Object(entries) => entries.retain(|key, value| {
+            if key != "foreign" {
+                remove_unused(value);
+            }
+            let is_flag = key.starts_with("all") || Flag::KEYS.iter().any(|flag| flag.1 == key);
+            !value.is_null() && !key.starts_with("quer") && (value.is_boolean() || !is_flag)
+        }),
+        _ => {}
+    }
 }
 
 impl Facts {
@@ -105,120 +104,98 @@ impl Facts {
 
     /// As [`Facts::read_file`]. `label` names the file in messages.
     pub fn read(&mut self, kind: &str, label: &str, bytes: &[u8]) -> Result<(), Error> {
-        parse(bytes).and_then(|json| self.add(kind, &json)).map_err(Error::malformed(label))
+        parse(bytes).and_then(|json| self.add(kind, json)).map_err(Error::malformed(label))
     }
 
-    pub(crate) fn add(&mut self, kind: &str, json: &Value) -> Parsed<()> {
-        match kind {
-            METADATA_FILE => {
-                self.add_types(&object(json)?["reflection"], None)?;
-                self.add_types(&json["jni"], Some(Flag::JniAccessible))?;
-                self.add_types(&json["serialization"], Some(Flag::Serializable))?;
-                self.add_resources(&json["resources"], false)?;
-                self.add_resources(&json["bundles"], false)?;
-                self.add_foreign(&json["foreign"])
-            }
-            PATTERNS_FILE => {
-                let resources = &object(json)?["resources"];
-                self.add_resources(if resources.is_object() { &resources["includes"] } else { resources }, false)?;
-                self.add_resources(&resources["excludes"], true)?;
-                self.add_resources(&json["globs"], false)?;
-                self.add_resources(&json["bundles"], false)
-            }
-            "proxy-config.json" => self.add_proxies(json, Use::Query),
-            "serialization-config.json" => self.add_serialization(json),
-            "serialization-deny-config.json" => {
-                let mut denied = Facts::default();
-                denied.add_serialization(json)?;
-                let cause = "schema 1.2 cannot deny serialization, so give this file to the build and not to a merge";
-                if denied.0.is_empty() { Ok(()) } else { Err(cause.to_owned()) }
-            }
-            _ => self.add_types(json, (kind == "jni-config.json").then_some(Flag::JniAccessible)),
+    pub(crate) fn add(&mut self, kind: &str, mut json: Value) -> Parsed<()> {
+        remove_unused(&mut json);
+        if json.is_null() {
+            return Ok(());
         }
-    }
-
-    fn add_types(&mut self, entries: &Value, implied: Option<Flag>) -> Parsed<()> {
-        for entry in list(entries)? {
-            let (ty, condition) = (type_of(entry)?, condition(entry)?);
-            let flags = Flag::KEYS.into_iter().filter(|(_, key)| entry[key] == true).map(|(flag, _)| flag);
-            let mut uses: Vec<Use> = flags.chain(implied).map(Use::Flag).chain([Use::Query]).collect();
-            for field in list(&entry["fields"])? {
-                uses.push(Use::Field(text(field, "name")?));
-            }
-            for listed in list(&entry["methods"])? {
-                uses.push(Use::Method(method(listed)?));
-            }
-            if let Some(base) = optional_text(entry, "customTargetConstructorClass")? {
-                let constructor = Method { name: "<init>".to_owned(), parameters: Some(Vec::new()) };
-                self.insert(Fact::Type(Type::Named(base), Use::Method(constructor)), condition.clone());
-                uses.push(Use::Flag(Flag::UnsafeAllocated));
-            }
-            uses.into_iter().for_each(|used| self.insert(Fact::Type(ty.clone(), used), condition.clone()));
+        let file: File = File::parse(kind, &json, &json).map_err(|error| error.to_string())?;
+        let count = file.serialization.len() + file.lambda_capturing_types.len() + file.proxies.len();
+        if kind == "serialization-deny-config.json" && count > 0 {
+            return Err(
+                "schema 1.2 cannot deny serialization, so give this file to the build and not to a merge".into()
+            );
         }
-        Ok(())
-    }
-
-    fn add_proxies(&mut self, entries: &Value, used: Use) -> Parsed<()> {
-        for entry in list(entries)? {
-            let interfaces = texts(entry.get("interfaces").unwrap_or(entry))?;
-            self.insert(Fact::Type(Type::Proxy(interfaces), used.clone()), condition(entry)?);
+        self.add_classes(file.reflection.into_iter().chain(file.proxies), None)?;
+        self.add_classes(file.jni, Some(Flag::JniAccessible))?;
+        self.add_classes(file.serialization, Some(Flag::Serializable))?;
+        for class in file.lambda_capturing_types {
+            let host = class.name.ok_or("an entry of \"lambdaCapturingTypes\" needs a \"name\"")?;
+            let lambda = Type::Lambda { host, method: None, interfaces: vec!["java.io.Serializable".to_owned()] };
+            self.insert(Fact::Type(lambda, Use::Flag(Flag::Serializable)), condition(class.condition));
         }
-        Ok(())
-    }
-
-    fn add_serialization(&mut self, json: &Value) -> Parsed<()> {
-        let serializable = Use::Flag(Flag::Serializable);
-        self.add_types(if json.is_object() { &json["types"] } else { json }, Some(Flag::Serializable))?;
-        for entry in list(&json["lambdaCapturingTypes"])? {
-            let interfaces = vec!["java.io.Serializable".to_owned()];
-            let lambda = Type::Lambda { host: text(entry, "name")?, method: None, interfaces };
-            self.insert(Fact::Type(lambda, serializable.clone()), condition(entry)?);
-        }
-        self.add_proxies(&json["proxies"], serializable)
-    }
-
-    fn add_resources(&mut self, entries: &Value, is_excluded: bool) -> Parsed<()> {
-        for entry in list(entries)? {
-            let module = optional_text(entry, "module")?;
-            let fact = if let Some(regex) = optional_text(entry, "pattern")? {
-                let regex = module.map_or(regex.clone(), |module| format!("{module}:{regex}"));
-                let (module, rest) = split_module(&regex);
-                match quoted_name(rest).filter(|_| !is_excluded) {
-                    Some(name) => Fact::Resource { module, glob: as_glob(name) },
-                    None => Fact::Pattern { is_excluded, regex },
-                }
-            } else if let Some(name) = optional_text(entry, "bundle")?.or(optional_text(entry, "name")?) {
-                let (prefix, name) = split_module(&name);
-                Fact::Bundle { module: prefix.or(module), name: name.to_owned() }
-            } else {
-                Fact::Resource { module, glob: text(entry, "glob")? }
-            };
-            self.insert(fact, condition(entry)?);
-        }
-        Ok(())
-    }
-
-    fn add_foreign(&mut self, lists: &Value) -> Parsed<()> {
-        for (name, entries) in lists.as_object().into_iter().flatten() {
+        file.resources.into_iter().chain(file.bundles).try_for_each(|entry| self.add_resource(entry, false))?;
+        file.excluded_resources.into_iter().try_for_each(|entry| self.add_resource(entry, true))?;
+        for (name, entries) in file.foreign.as_object().into_iter().flatten() {
             for entry in list(entries)? {
                 self.insert(Fact::Foreign { list: name.clone(), entry: entry.to_string() }, None);
             }
         }
         Ok(())
     }
-}
 
-/// The older files put a module in front, as in `java.base:\Qjava/lang/uniName.dat\E`.
-fn split_module(text: &str) -> (Option<String>, &str) {
-    let is_name = |module: &str| module.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter));
-    match text.split_once(':').filter(|(module, _)| is_name(module)) {
-        Some((module, rest)) => ((module != "ALL-UNNAMED").then(|| module.to_owned()), rest),
-        None => (None, text),
+    fn add_classes(&mut self, classes: impl IntoIterator<Item = schema::Class>, implied: Option<Flag>) -> Parsed<()> {
+        for class in classes {
+            // `name` wins over a `type` that is a plain name.
+            let ty = match (class.ty, class.name) {
+                (None | Some(schema::Type::Named(_)), Some(name)) => schema::Type::Named(name),
+                (ty, _) => ty.ok_or("an entry needs a \"type\" or a \"name\"")?,
+            };
+            let (ty, condition) = (type_of(ty).map_err(|error| error.to_string())?, condition(class.condition));
+            let flags = [
+                (Flag::AllDeclaredConstructors, class.all_declared_constructors),
+                (Flag::AllPublicConstructors, class.all_public_constructors),
+                (Flag::AllDeclaredMethods, class.all_declared_methods),
+                (Flag::AllPublicMethods, class.all_public_methods),
+                (Flag::AllDeclaredFields, class.all_declared_fields),
+                (Flag::AllPublicFields, class.all_public_fields),
+                (Flag::UnsafeAllocated, class.unsafe_allocated || class.custom_target_constructor_class.is_some()),
+                (Flag::Serializable, class.serializable),
+                (Flag::JniAccessible, class.jni_accessible),
+            ];
+            let flags = flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).chain(implied);
+            let fields = class.fields.into_iter().map(|field| Use::Field(field.name));
+            let methods = class.methods.into_iter().map(method).map(Use::Method);
+            for used in flags.map(Use::Flag).chain([Use::Query]).chain(fields).chain(methods) {
+                self.insert(Fact::Type(ty.clone(), used), condition.clone());
+            }
+            if let Some(base) = class.custom_target_constructor_class {
+                let constructor = Method { name: "<init>".to_owned(), parameters: Some(Vec::new()) };
+                self.insert(Fact::Type(Type::Named(base), Use::Method(constructor)), condition);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_resource(&mut self, entry: schema::Resource, is_excluded: bool) -> Parsed<()> {
+        let module = entry.module;
+        let fact = if let Some(regex) = entry.pattern {
+            let regex = module.map_or(regex.clone(), |module| format!("{module}:{regex}"));
+            let (module, rest) = split_module(&regex);
+            match quoted(rest).filter(|_| !is_excluded) {
+                Some(name) => Fact::Resource { module, glob: as_glob(name) },
+                None => Fact::Pattern { is_excluded, regex },
+            }
+        } else if let Some(name) = entry.bundle {
+            let (prefix, name) = split_module(&name);
+            Fact::Bundle { module: prefix.or(module), name: name.to_owned() }
+        } else {
+            Fact::Resource {
+                module,
+                glob: entry.glob.ok_or("an entry needs a \"glob\", a \"pattern\" or a \"bundle\"")?,
+            }
+        };
+        self.insert(fact, condition(entry.condition));
+        Ok(())
     }
 }
 
-fn quoted_name(regex: &str) -> Option<&str> {
-    regex.strip_prefix("\\Q")?.strip_suffix("\\E").filter(|name| !name.contains("\\E"))
+fn split_module(text: &str) -> (Option<String>, &str) {
+    let (module, rest) = schema::split_module(text);
+    (module.filter(|&module| module != "ALL-UNNAMED").map(str::to_owned), rest)
 }
 
 /// As in GraalVM, the stars in a quoted name are wildcards, if that makes a valid glob.

@@ -1,14 +1,17 @@
 //! Reads Java objects. A call that throws gives `None`, and leaves no exception behind.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_void};
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::ptr::{NonNull, null};
+use std::ptr::{NonNull, null, null_mut};
 use std::sync::OnceLock;
 
-use super::{Jvmti, Table};
+use jni_sys::{_jobject, JNINativeInterface_, JNINativeMethod, jmethodID, jobject};
 
-pub type RawEnv = *mut Table;
+use super::Jvmti;
+
+pub type RawEnv = *mut jni_sys::JNIEnv;
+type Table = *const JNINativeInterface_;
 
 /// What every thread shares.
 struct Shared {
@@ -45,11 +48,23 @@ pub struct Jni<'a> {
 /// A reference that is not null. An `Option` of it is a `jobject`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Object<'a>(NonNull<c_void>, PhantomData<&'a ()>);
+pub struct Object<'a>(NonNull<_jobject>, PhantomData<&'a ()>);
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Class<'a>(Object<'a>);
+
+impl Object<'_> {
+    /// # Safety
+    /// `raw` is null, or a reference that stays valid while the result is used.
+    pub unsafe fn new(raw: jobject) -> Option<Self> {
+        NonNull::new(raw).map(|raw| Object(raw, PhantomData))
+    }
+
+    fn raw(self) -> jobject {
+        self.0.as_ptr()
+    }
+}
 
 impl<'a> Deref for Class<'a> {
     type Target = Object<'a>;
@@ -59,10 +74,10 @@ impl<'a> Deref for Class<'a> {
     }
 }
 
-/// Calls a function of JNI, whose first argument is the environment.
+/// Calls one of the JVM's own JNI functions, passing the environment first.
 macro_rules! jni {
-    ($jni:expr, $slot:expr, ($($argument:expr => $ty:ty),*) -> $result:ty) => {
-        call!($jni.table, $slot, ($jni.raw => RawEnv $(, $argument => $ty)*) -> $result)
+    ($jni:expr, $function:ident($($argument:expr),*)) => {
+        ((*$jni.table).v1_2.$function)($jni.raw $(, $argument)*)
     };
 }
 
@@ -75,7 +90,7 @@ impl<'a> Jni<'a> {
         let jni = Jni { raw, table: jvmti.copy_jni_table()?.cast_const(), frame: PhantomData };
         let global = |name| {
             // SAFETY: NewGlobalRef takes any reference, and this one is never deleted.
-            unsafe { jni!(jni, 21, (jni.find_class(name)? => Class) -> Option<Object<'static>>) }
+            unsafe { Object::new(jni!(jni, NewGlobalRef(jni.find_class(name)?.raw()))) }
         };
         let (class, string) = (global(c"java/lang/Class")?, global(c"java/lang/String")?);
         let classes = [class, string, global(c"[Ljava/lang/Object;")?, global(c"[I")?, global(c"[B")?];
@@ -95,18 +110,18 @@ impl<'a> Jni<'a> {
         let jni = Jni { raw, table: SHARED.get()?.table, frame: PhantomData };
         // SAFETY: PushLocalFrame takes a capacity, and PopLocalFrame a reference to keep. No result leaves the frame.
         unsafe {
-            if jni.is_throwing() || jni.checked(jni!(jni, 19, (32 => i32) -> i32))? != 0 {
+            if jni.is_throwing() || jni.checked(jni!(jni, PushLocalFrame(32)))? != 0 {
                 return None;
             }
             let outcome = body(jni).map(drop);
-            jni!(jni, 20, (None => Option<Object>) -> Option<Object<'a>>);
+            jni!(jni, PopLocalFrame(null_mut()));
             outcome
         }
     }
 
     fn is_throwing(self) -> bool {
         // SAFETY: ExceptionCheck takes nothing.
-        unsafe { jni!(self, 228, () -> bool) }
+        unsafe { jni!(self, ExceptionCheck()) }
     }
 
     fn checked<T>(self, result: T) -> Option<T> {
@@ -114,22 +129,27 @@ impl<'a> Jni<'a> {
             return Some(result);
         }
         // SAFETY: ExceptionClear takes nothing.
-        unsafe { jni!(self, 17, () -> ()) };
+        unsafe { jni!(self, ExceptionClear()) };
         None
+    }
+
+    /// Takes the result of a JNI function that has just returned a local reference.
+    fn checked_object(self, result: jobject) -> Option<Object<'a>> {
+        // SAFETY: a local reference lives as long as the frame of `Jni::with`.
+        unsafe { Object::new(self.checked(result)?) }
     }
 
     fn is(self, object: Object, kind: Kind) -> bool {
         // SAFETY: IsInstanceOf takes any object, and a class.
-        let test = |shared: &Shared| unsafe {
-            jni!(self, 32, (object => Object, shared.classes[kind as usize] => Object) -> bool)
-        };
+        let test =
+            |shared: &Shared| unsafe { jni!(self, IsInstanceOf(object.raw(), shared.classes[kind as usize].raw())) };
         SHARED.get().is_some_and(test)
     }
 
     /// This initializes the class.
     pub fn find_class(self, name: &CStr) -> Option<Class<'a>> {
         // SAFETY: FindClass takes a C string.
-        self.checked(unsafe { jni!(self, 6, (name.as_ptr() => *const c_char) -> Option<Class<'a>>) })?
+        self.checked_object(unsafe { jni!(self, FindClass(name.as_ptr())) }).map(Class)
     }
 
     /// Defines a class in the boot loader, and binds its one native method.
@@ -137,14 +157,12 @@ impl<'a> Jni<'a> {
     /// # Safety
     /// `function` has the signature that JNI gives a static method with that descriptor.
     pub unsafe fn define(self, bytes: &[u8], method: &CStr, descriptor: &CStr, function: *const c_void) -> Option<()> {
-        let binding = [method.as_ptr().cast(), descriptor.as_ptr().cast(), function];
-        // SAFETY: DefineClass takes no name, no loader and the bytes. A JNINativeMethod is three pointers.
+        let (name, signature) = (method.as_ptr().cast_mut(), descriptor.as_ptr().cast_mut());
+        let binding = JNINativeMethod { name, signature, fnPtr: function.cast_mut() };
+        // SAFETY: DefineClass accepts a null name and a null loader, and RegisterNatives only reads the binding.
         unsafe {
-            let (start, length) = (bytes.as_ptr(), bytes.len() as i32);
-            let class = jni!(self, 5, (null() => *const c_char, None => Option<Object>, start => *const u8, length => i32) -> Option<Class<'a>>);
-            let class = self.checked(class)??;
-            self.checked(jni!(self, 215, (class => Class, &binding => *const [*const c_void; 3], 1 => i32) -> i32))
-                .map(drop)
+            let class = jni!(self, DefineClass(null(), null_mut(), bytes.as_ptr().cast(), bytes.len() as i32));
+            self.checked(jni!(self, RegisterNatives(self.checked_object(class)?.raw(), &binding, 1))).map(drop)
         }
     }
 
@@ -154,20 +172,23 @@ impl<'a> Jni<'a> {
 
     pub fn class_of(self, object: Object) -> Class<'a> {
         // SAFETY: GetObjectClass takes any object, and never gives null.
-        unsafe { jni!(self, 31, (object => Object) -> Class<'a>) }
+        unsafe { Class(Object::new(jni!(self, GetObjectClass(object.raw()))).unwrap_unchecked()) }
     }
 
     pub fn is_subtype(self, class: Class, base: Class) -> bool {
         // SAFETY: IsAssignableFrom takes two classes.
-        unsafe { jni!(self, 11, (class => Class, base => Class) -> bool) }
+        unsafe { jni!(self, IsAssignableFrom(class.raw(), base.raw())) }
     }
 
     /// A field that holds a reference.
     pub fn field(self, object: Object, name: &CStr, descriptor: &CStr) -> Option<Object<'a>> {
-        let field =
-            self.member(94, self.class_of(object), name, descriptor).filter(|_| is_reference(descriptor.to_bytes()))?;
-        // SAFETY: GetObjectField takes a field of the object's class, and this one holds a reference.
-        unsafe { jni!(self, 95, (object => Object, field => NonNull<c_void>) -> Option<Object<'a>>) }
+        is_reference(descriptor.to_bytes()).then_some(())?;
+        // SAFETY: GetFieldID takes a class and two C strings. The field that it finds without throwing belongs to the
+        // object's class and holds a reference.
+        unsafe {
+            let field = jni!(self, GetFieldID(self.class_of(object).raw(), name.as_ptr(), descriptor.as_ptr()));
+            Object::new(jni!(self, GetObjectField(object.raw(), self.checked(field)?)))
+        }
     }
 
     /// Calls a method that takes nothing and gives a reference.
@@ -186,50 +207,43 @@ impl<'a> Jni<'a> {
         descriptor: &CStr,
         arguments: &[Object],
     ) -> Option<Object<'a>> {
-        let method = self.member(33, self.class_of(object), name, descriptor)?;
+        let method = self.method(self.class_of(object), name, descriptor)?;
         // SAFETY: CallObjectMethodA takes a method of the object's class. On 64 bits, a reference fills a jvalue.
-        let result = unsafe {
-            jni!(self, 36, (object => Object, method => NonNull<c_void>, arguments.as_ptr() => *const Object) -> Option<Object<'a>>)
-        };
-        self.checked(result)?
+        self.checked_object(unsafe { jni!(self, CallObjectMethodA(object.raw(), method, arguments.as_ptr().cast())) })
     }
 
     /// Calls a method that takes and gives nothing.
     pub fn run(self, object: Object, name: &CStr) -> Option<()> {
-        let method = self.member(33, self.class_of(object), name, c"()V")?;
+        let method = self.method(self.class_of(object), name, c"()V")?;
         // SAFETY: CallVoidMethodA takes a method of the object's class, and reads no argument for this one.
-        unsafe { jni!(self, 63, (object => Object, method => NonNull<c_void>, null() => *const Object) -> ()) };
+        unsafe { jni!(self, CallVoidMethodA(object.raw(), method, null())) };
         self.checked(())
     }
 
     /// Calls the constructor that takes a string.
     pub fn construct(self, class: Class, text: &str) -> Option<Object<'a>> {
-        let constructor = self.member(33, class, c"<init>", c"(Ljava/lang/String;)V")?;
+        let constructor = self.method(class, c"<init>", c"(Ljava/lang/String;)V")?;
         let units: Vec<u16> = text.encode_utf16().collect();
         // SAFETY: NewString takes characters and their number. NewObjectA gets the one string that is asked for.
         unsafe {
-            let text = jni!(self, 163, (units.as_ptr() => *const u16, units.len() as i32 => i32) -> Option<Object<'a>>);
-            let text = self.checked(text)??;
-            self.checked(jni!(self, 30, (class => Class, constructor => NonNull<c_void>, &text => *const Object) -> Option<Object<'a>>))?
+            let text = self.checked_object(jni!(self, NewString(units.as_ptr(), units.len() as i32)))?;
+            self.checked_object(jni!(self, NewObjectA(class.raw(), constructor, &jni_sys::jvalue { l: text.raw() })))
         }
     }
 
-    /// `slot` is that of GetMethodID or GetFieldID.
-    fn member(self, slot: usize, class: Class, name: &CStr, descriptor: &CStr) -> Option<NonNull<c_void>> {
-        let (name, descriptor) = (name.as_ptr(), descriptor.as_ptr());
-        // SAFETY: both take a class and two C strings.
-        self.checked(unsafe {
-            jni!(self, slot, (class => Class, name => *const c_char, descriptor => *const c_char) -> Option<NonNull<c_void>>)
-        })?
+    fn method(self, class: Class, name: &CStr, descriptor: &CStr) -> Option<jmethodID> {
+        // SAFETY: GetMethodID takes a class and two C strings.
+        self.checked(unsafe { jni!(self, GetMethodID(class.raw(), name.as_ptr(), descriptor.as_ptr())) })
+            .filter(|id| !id.is_null())
     }
 
     pub fn text(self, string: Object) -> Option<String> {
         self.is(string, Kind::String).then(|| {
             // SAFETY: GetStringLength and GetStringRegion take a string, and the buffer has room for all of it.
             unsafe {
-                let length = jni!(self, 164, (string => Object) -> i32);
+                let length = jni!(self, GetStringLength(string.raw()));
                 let mut units = vec![0; length as usize];
-                jni!(self, 220, (string => Object, 0 => i32, length => i32, units.as_mut_ptr() => *mut u16) -> ());
+                jni!(self, GetStringRegion(string.raw(), 0, length, units.as_mut_ptr()));
                 String::from_utf16_lossy(&units)
             }
         })
@@ -237,7 +251,7 @@ impl<'a> Jni<'a> {
 
     fn length(self, array: Object, kind: Kind) -> Option<i32> {
         // SAFETY: GetArrayLength takes an array, as all the kinds that are passed here are.
-        self.is(array, kind).then(|| unsafe { jni!(self, 171, (array => Object) -> i32) })
+        self.is(array, kind).then(|| unsafe { jni!(self, GetArrayLength(array.raw())) })
     }
 
     pub fn count_ints(self, array: Object) -> Option<usize> {
@@ -247,15 +261,15 @@ impl<'a> Jni<'a> {
     /// `None` if one of them is null.
     pub fn elements(self, array: Object) -> Option<Vec<Object<'a>>> {
         // SAFETY: GetObjectArrayElement takes an array of references, and an index within it.
-        let element = |index| unsafe { jni!(self, 173, (array => Object, index => i32) -> Option<Object<'a>>) };
+        let element = |index| unsafe { Object::new(jni!(self, GetObjectArrayElement(array.raw(), index))) };
         (0..self.length(array, Kind::Objects)?).map(element).collect()
     }
 
     pub fn bytes(self, array: Object) -> Option<Vec<u8>> {
         let length = self.length(array, Kind::Bytes)?;
-        let mut bytes = vec![0; length as usize];
+        let mut bytes = vec![0u8; length as usize];
         // SAFETY: GetByteArrayRegion takes an array of bytes, and the buffer has room for all of it.
-        unsafe { jni!(self, 200, (array => Object, 0 => i32, length => i32, bytes.as_mut_ptr() => *mut u8) -> ()) };
+        unsafe { jni!(self, GetByteArrayRegion(array.raw(), 0, length, bytes.as_mut_ptr().cast())) };
         Some(bytes)
     }
 }

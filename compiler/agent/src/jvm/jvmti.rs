@@ -4,7 +4,12 @@ use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{null, null_mut};
 use std::slice;
 
-use super::{Class, Jni, Object, Table, c_text};
+use jni_sys::{JNINativeInterface_, JavaVM};
+
+use super::{Class, Jni, Object, c_text};
+
+/// A table of functions.
+type Table = *const *const c_void;
 
 const VERSION_11: i32 = 0x300b_0000;
 
@@ -41,21 +46,23 @@ pub struct Frame {
     pub location: i64,
 }
 
-/// Calls a function of JVMTI. Their numbers start at 1.
+/// Calls a JVMTI function by its number in the specification, which starts at 1. The types of the arguments form the
+/// function's signature.
 macro_rules! jvmti {
-    ($jvmti:expr, $number:expr, ($($argument:expr => $ty:ty),*)) => {
-        (call!(*$jvmti.0, $number - 1, ($jvmti => Jvmti $(, $argument => $ty)*) -> u32) == 0).then_some(())
-    };
+    ($jvmti:expr, $number:expr, ($($argument:expr => $ty:ty),*)) => {{
+        let function = (*$jvmti.0).add($number - 1).cast::<unsafe extern "C" fn(Jvmti $(, $ty)*) -> u32>().read();
+        (function($jvmti $(, $argument)*) == 0).then_some(())
+    }};
 }
 
 impl Jvmti {
     /// # Safety
     /// `vm` is a `JavaVM*` that is loading its agents.
-    pub unsafe fn open(vm: *mut Table) -> Option<Jvmti> {
+    pub unsafe fn open(vm: *mut JavaVM) -> Option<Jvmti> {
         let mut jvmti = Jvmti(null_mut());
         // SAFETY: GetEnv stores an environment if it gives 0. AddCapabilities reads 128 bits.
         unsafe {
-            if call!(*vm, 6, (vm => *mut Table, &mut jvmti => *mut Jvmti, VERSION_11 => i32) -> i32) != 0 {
+            if ((**vm).v1_2.GetEnv)(vm, (&raw mut jvmti.0).cast(), VERSION_11) != 0 {
                 return None;
             }
             jvmti!(jvmti, 142, (&CAPABILITIES => *const u128))?;
@@ -201,7 +208,8 @@ impl Jvmti {
             let (start, room, buffer) = (depth as i32, size as i32, frames.as_mut_ptr());
             // SAFETY: GetStackTrace stores at most that many frames, and their number. Null is the current thread.
             unsafe {
-                jvmti!(self, 104, (None => Option<Object>, start => i32, room => i32, buffer => *mut Frame, &mut count => *mut i32))?
+                jvmti!(self, 104, (None => Option<Object>, start => i32, room => i32, buffer => *mut Frame,
+                    &mut count => *mut i32))?
             };
             frames.truncate(count as usize);
             (depth, size) = (depth + frames.len(), if count == room { size * 4 } else { 0 });
@@ -211,21 +219,20 @@ impl Jvmti {
     }
 
     /// A copy of the table of JNI's functions, which is never freed.
-    pub fn copy_jni_table(self) -> Option<*mut *const c_void> {
+    pub fn copy_jni_table(self) -> Option<*mut JNINativeInterface_> {
         let mut table = null_mut();
         // SAFETY: GetJNIFunctionTable stores a new table.
-        unsafe { jvmti!(self, 121, (&mut table => *mut *mut *const c_void))? };
+        unsafe { jvmti!(self, 121, (&mut table => *mut *mut JNINativeInterface_))? };
         Some(table)
     }
 
-    /// # Safety
-    /// Each function has the signature of the one in its slot.
-    pub unsafe fn replace_jni_functions(self, functions: &[(usize, *const c_void)]) -> Option<()> {
+    /// Installs a copy of the JNI function table that `change` has edited.
+    pub fn replace_jni_functions(self, change: impl FnOnce(&mut jni_sys::JNINativeInterface__1_2)) -> Option<()> {
         let table = self.copy_jni_table()?;
-        // SAFETY: the copy is ours and has those slots. SetJNIFunctionTable copies it again.
+        // SAFETY: the copy is ours, and has at least the functions of JNI 1.2. SetJNIFunctionTable copies it again.
         unsafe {
-            functions.iter().for_each(|&(slot, function)| table.add(slot).write(function));
-            jvmti!(self, 120, (table => Table))
+            change(&mut (*table).v1_2);
+            jvmti!(self, 120, (table => *mut JNINativeInterface_))
         }
     }
 }
