@@ -137,14 +137,14 @@ impl Callers {
         let (class, (name, descriptor)) = (names::java_name(&owner)?, vm.jvmti.name_and_descriptor(id)?);
         let (is_hidden, is_proxy) = (names::is_hidden(&owner), names::is_proxy(&class));
         let class = names::lambda_host(&class).filter(|_| is_hidden).unwrap_or(&class).to_owned();
-        let place = format!("{class}#{name}");
-        let role = match ROLES.iter().find(|(start, _)| place.starts_with(start)) {
+        let member = format!("{class}#{name}");
+        let role = match ROLES.iter().find(|(start, _)| member.starts_with(start)) {
             _ if is_proxy => Role::Machinery,
             _ if !self.jdk.has_class(&class) => Role::Application,
             Some((_, Role::Broker)) if name == "<clinit>" => Role::Library,
             found => found.map_or(Role::Library, |line| line.1),
         };
-        let label = format!("{place}({})", names::parameters(&descriptor)?.join(","));
+        let label = format!("{member}({})", names::parameters(&descriptor)?.join(","));
         Some(Method { class, name, label: (!is_hidden && !is_proxy).then_some(label), role })
     }
 

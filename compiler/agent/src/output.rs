@@ -8,11 +8,11 @@ use rimage_recording::{CallTree, Error, Folder, Products, write_atomically};
 use crate::options::Destination;
 
 pub struct Output {
-    place: Place,
+    sink: Sink,
     pub products: Products,
 }
 
-enum Place {
+enum Sink {
     Folder(Folder),
     Trace(PathBuf),
 }
@@ -20,22 +20,22 @@ enum Place {
 impl Output {
     /// Writes at once, so that a bad path or a malformed file stops the JVM before the program has run.
     pub fn open(destination: Destination, products: Products) -> Result<Output, Error> {
-        let place = match destination {
-            Destination::Folder(path, start) => Place::Folder(Folder::open(&path, start)?),
+        let sink = match destination {
+            Destination::Folder(path, start) => Sink::Folder(Folder::open(&path, start)?),
             Destination::Trace(path) => {
                 // If this fails, so does the write, which says why.
                 let _ = path.parent().map(fs::create_dir_all);
-                Place::Trace(path)
+                Sink::Trace(path)
             }
         };
-        let output = Output { place, products };
+        let output = Output { sink, products };
         output.write(&CallTree::default()).map(|()| output)
     }
 
     pub fn write(&self, findings: &CallTree) -> Result<(), Error> {
-        match &self.place {
-            Place::Folder(folder) => folder.add(findings, &self.products),
-            Place::Trace(path) => write_atomically(path, &findings.to_json()),
+        match &self.sink {
+            Sink::Folder(folder) => folder.add(findings, &self.products),
+            Sink::Trace(path) => write_atomically(path, &findings.to_json()),
         }
     }
 }

@@ -121,7 +121,7 @@ impl Reasons {
         let of_method = |method: MethodId| {
             let Some(hop) = explainer.hops[&method] else { return Reason { from: None, how: "an entry point".into() } };
             let receiver = hop.receiver.map(|class| format!(" on a {}", universe.java_name(class))).unwrap_or_default();
-            Reason { from: Some(hop.caller), how: format!("called{}{receiver}", explainer.place(hop.position)) }
+            Reason { from: Some(hop.caller), how: format!("called{}{receiver}", explainer.location(hop.position)) }
         };
         (order.into_iter().map(|it| (it, of_method(it))).collect(), self.classes.iter().map(of_class).collect())
     }
@@ -193,7 +193,7 @@ impl Explainer<'_> {
                 let story: Vec<String> = origin.into_iter().chain(steps).collect();
                 lines.push(format!("    on a {}: {}", universe.java_name(class), story.join(", ")));
             }
-            lines.push(format!("calls {}{}", universe.describe_method(method), self.place(hop.position)));
+            lines.push(format!("calls {}{}", universe.describe_method(method), self.location(hop.position)));
             method = hop.caller;
         }
         lines.push(universe.describe_method(method));
@@ -201,7 +201,7 @@ impl Explainer<'_> {
         lines
     }
 
-    fn place(&self, position: Position) -> String {
+    fn location(&self, position: Position) -> String {
         match (&self.universe[self.universe[position.method].owner].source_file, position.line) {
             (Some(file), line @ 1..) => format!(" at {file}:{line}"),
             _ => String::new(),

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::time::UNIX_EPOCH;
 
 use zip::result::ZipError;
 use zip::{DateTime, ExtraField, ZipArchive};
@@ -21,13 +22,8 @@ pub(crate) struct Jar {
     pub manifest: Manifest,
 }
 
-fn seconds_since_1970(time: DateTime) -> i64 {
-    const DAYS_BEFORE_MONTH: [i64; 12] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334];
-    let leap_days_through = |year: i64| year / 4 - year / 100 + year / 400;
-    let (year, month) = (i64::from(time.year()), usize::from(time.month()).clamp(1, 12));
-    let leap_days = leap_days_through(if month > 2 { year } else { year - 1 }) - leap_days_through(1969);
-    let days = (year - 1970) * 365 + leap_days + DAYS_BEFORE_MONTH[month - 1] + i64::from(time.day()) - 1;
-    ((days * 24 + i64::from(time.hour())) * 60 + i64::from(time.minute())) * 60 + i64::from(time.second())
+fn seconds_since_1970(time: DateTime) -> Option<i64> {
+    Some(humantime::parse_rfc3339_weak(&time.to_string()).ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64)
 }
 
 impl Manifest {
@@ -73,7 +69,7 @@ impl Jar {
             ExtraField::ExtendedTimestamp(times) => times.mod_time(),
             _ => None,
         });
-        extended.map(i64::from).or_else(|| entry.last_modified().map(seconds_since_1970))
+        extended.map(i64::from).or_else(|| entry.last_modified().and_then(seconds_since_1970))
     }
 
     /// The files that [`Jar::read`] finds.

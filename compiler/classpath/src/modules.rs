@@ -344,7 +344,7 @@ fn with_fix(cause: &str) -> String {
         (" not found", "add its jar or folder to --module-path, and check --limit-modules"),
         ("ackage ", "keep the package in one module, or put those jars on the class path"),
     ];
-    match FIXES.iter().find(|(sign, _)| cause.contains(sign)) {
+    match FIXES.iter().find(|(phrase, _)| cause.contains(phrase)) {
         Some((_, fix)) => format!("{cause}\n  fix: {fix}"),
         None => cause.to_owned(),
     }

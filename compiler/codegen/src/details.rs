@@ -79,7 +79,7 @@ fn arguments(
     isa: &dyn TargetIsa,
     moved: Moved,
 ) -> Vec<Vec<(Range<u32>, Location)>> {
-    let location = |place| match place {
+    let location = |location| match location {
         LabelValueLoc::Reg(register) => {
             isa.map_regalloc_reg_to_dwarf(register).ok().map(|number| Location::Register(Register(number)))
         }

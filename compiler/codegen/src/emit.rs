@@ -10,7 +10,7 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::{CallConv, TargetFrontendConfig};
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder};
 use rimage_abi::image::CARD_SHIFT;
-use rimage_abi::object::{ALIGNMENT, ARRAY_SIZE_BIAS, Shape};
+use rimage_abi::object::{ALIGNMENT, ARRAY_LENGTH_OFFSET, ARRAY_SIZE_BIAS, Shape};
 use rimage_abi::{symbol, thread};
 use rimage_ir::Pos;
 use rimage_universe::{Kind, MethodId, Name, Universe};
@@ -209,7 +209,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// A block for code that runs whenever the current block does.
-    pub fn sequel(&mut self) -> Block {
+    pub fn next_block(&mut self) -> Block {
         let is_cold = self.builder.current_block().is_some_and(|block| self.builder.func.layout.is_cold(block));
         self.block(is_cold)
     }
@@ -222,13 +222,13 @@ impl<'a> Emitter<'a> {
 
     /// Leaves for `exit` if the condition holds, and otherwise continues.
     pub fn exit_if(&mut self, condition: Value, exit: Block, args: &[BlockArg]) {
-        let next = self.sequel();
+        let next = self.next_block();
         self.ins().brif(condition, exit, args, next, &[]);
         self.enter(next);
     }
 
     pub fn exit_unless(&mut self, condition: Value, exit: Block, args: &[BlockArg]) {
-        let next = self.sequel();
+        let next = self.next_block();
         self.ins().brif(condition, next, &[], exit, args);
         self.enter(next);
     }
@@ -283,7 +283,7 @@ impl<'a> Emitter<'a> {
         if !self.is_based() {
             return entry;
         }
-        let code = self.take_from_thread(thread::CODE);
+        let code = self.load_from_thread(thread::CODE);
         self.ins().iadd(code, entry)
     }
 
@@ -293,7 +293,7 @@ impl<'a> Emitter<'a> {
         if !self.is_based() {
             return (index, self.shared.layout.origins.cards as i32);
         }
-        let cards = self.take_from_thread(thread::CARDS);
+        let cards = self.load_from_thread(thread::CARDS);
         (self.ins().iadd(cards, index), 0)
     }
 
@@ -331,7 +331,7 @@ impl<'a> Emitter<'a> {
     /// The `size` word of a type's shape, widened.
     pub fn shape_size(&mut self, type_number: Value) -> Value {
         let (entry, shapes) =
-            (self.scaled(type_number, size_of::<Shape>().ilog2()), self.shared.layout.types.shapes.place);
+            (self.scaled(type_number, size_of::<Shape>().ilog2()), self.shared.layout.types.shapes.offset);
         self.ins().uload32(ACCESS, entry, shapes as i32)
     }
 
@@ -351,7 +351,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Takes zeroed bytes from the thread's TLAB, or leaves for `slow`.
-    pub fn bump(&mut self, size: Value, slow: Block) -> Value {
+    pub fn bump(&mut self, size: Value, header: &[Value], slow: Block) -> Value {
         let thread = self.thread();
         let object = self.ins().load(I64, ACCESS, thread, thread::ALLOCATION_TOP);
         let top = self.ins().iadd(object, size);
@@ -359,12 +359,16 @@ impl<'a> Emitter<'a> {
         let is_full = self.ins().icmp(IntCC::UnsignedGreaterThan, top, end);
         self.exit_if(is_full, slow, &[]);
         self.ins().store(ACCESS, top, thread, thread::ALLOCATION_TOP);
+        let address = self.address(object);
+        for (&word, offset) in header.iter().zip([0, ARRAY_LENGTH_OFFSET as i32]) {
+            self.ins().store(ACCESS, word, address, offset);
+        }
         object
     }
 
     /// Whether a type lies in the range of the run-time test at `index` plus `bias`.
     pub fn is_in_range(&mut self, type_number: Value, index: Value, bias: i32) -> Value {
-        let (entry, ranges) = (self.scaled(index, 3), self.shared.layout.subtypes.ranges.place as i32 + bias * 8);
+        let (entry, ranges) = (self.scaled(index, 3), self.shared.layout.subtypes.ranges.offset as i32 + bias * 8);
         let number = self.ins().ireduce(I32, type_number);
         let first = self.ins().load(I32, ACCESS, entry, ranges);
         let distance = self.ins().isub(number, first);
@@ -376,11 +380,11 @@ impl<'a> Emitter<'a> {
     pub fn is_marked(&mut self, type_number: Value, index: Value, bias: i32) -> Value {
         let subtypes = &self.shared.layout.subtypes;
         let entry = self.scaled(index, 2);
-        let word = self.ins().uload32(ACCESS, entry, subtypes.marks.place as i32 + bias * 4);
+        let word = self.ins().uload32(ACCESS, entry, subtypes.marks.offset as i32 + bias * 4);
         let (row, mark) = (self.ins().ushr_imm_u(word, 8), self.ins().band_imm_u(word, 0xff));
         let cell = self.ins().iadd(row, type_number);
         let cell = self.address(cell);
-        let found = self.ins().uload8(I64, ACCESS, cell, subtypes.rows_place as i32);
+        let found = self.ins().uload8(I64, ACCESS, cell, subtypes.rows_offset as i32);
         let (is_same, has_mark) =
             (self.ins().icmp(IntCC::Equal, found, mark), self.ins().icmp_imm_u(IntCC::NotEqual, mark, 0));
         self.ins().band(is_same, has_mark)
@@ -392,7 +396,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Reads a word from the thread.
-    pub fn take_from_thread(&mut self, field: i32) -> Value {
+    pub fn load_from_thread(&mut self, field: i32) -> Value {
         let thread = self.thread();
         self.ins().load(I64, ACCESS, thread, field)
     }
@@ -404,7 +408,7 @@ impl<'a> Emitter<'a> {
             let name = ExternalName::user(self.builder.func.declare_imported_user_function(name));
             let mut signature = callee.signature(self.shared.universe);
             // Apple packs the arguments that go on the stack.
-            if signature.call_conv == CallConv::SystemV && self.shared.target.runtime.is_darwin() {
+            if signature.call_conv == CallConv::SystemV && self.shared.target.has_apple_abi() {
                 signature.call_conv = CallConv::AppleAarch64;
             }
             let signature = self.builder.import_signature(signature);
@@ -448,7 +452,7 @@ impl<'a> Emitter<'a> {
         self.builder.set_srcloc(SourceLoc::new(self.notes.sites.len() as u32));
         self.notes.sites.push(note);
         let result = if let Some(landing) = landing {
-            let next = self.sequel();
+            let next = self.next_block();
             let returned = self.builder.func.dfg.signatures[signature].returns.first().map(|it| it.value_type);
             let result = returned.map(|ty| self.builder.append_block_param(next, ty));
             let dfg = &mut self.builder.func.dfg;

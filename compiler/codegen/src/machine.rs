@@ -107,7 +107,7 @@ impl Workspace {
             }
             other => Err(fail(format!("it needs {other:?}"))),
         });
-        if shared.target.runtime.is_darwin() && self.context.func.signature.call_conv == isa::CallConv::PreserveAll {
+        if shared.target.has_apple_abi() && self.context.func.signature.call_conv == isa::CallConv::PreserveAll {
             leave_x18_alone(&mut bytes);
         }
         if shared.target.may_run_on_cortex_a53() {

@@ -22,11 +22,12 @@ pub(crate) fn starts_threads(universe: &Universe, program: &Program) -> bool {
 
 /// Adds an instruction without operands for each poll, so that references are kept across it as across any other.
 pub(crate) fn insert(function: &mut Function, cfg: &Cfg, loops: &Loops, has_stack_check: bool) -> Vec<(Value, Poll)> {
-    let bounded: Vec<_> = loops.all.iter().filter(|it| walks_an_array(function, cfg, it)).map(|it| it.header).collect();
+    let bounded: Vec<_> =
+        loops.all.iter().filter(|cycle| walks_an_array(function, cfg, cycle)).map(|cycle| cycle.header).collect();
     // Every cycle has an edge that leads back in the order, even one that is no natural loop.
-    let is_reentered = |&&block: &&Block| cfg.predecessors(block).iter().any(|&from| cfg.rank(from) >= cfg.rank(block));
+    let is_reentered = |&&block: &&Block| cfg.retreating(block).next().is_some();
     let headers = cfg.order.iter().filter(is_reentered).filter(|block| !bounded.contains(block));
-    let places =
+    let locations =
         headers.map(|&block| (block, Poll::Loop)).chain(has_stack_check.then_some((Function::ENTRY, Poll::Entry)));
     let add = |(block, poll): (Block, Poll)| {
         let first = function[block].insts.first().filter(|_| poll == Poll::Loop);
@@ -34,29 +35,26 @@ pub(crate) fn insert(function: &mut Function, cfg: &Cfg, loops: &Loops, has_stac
         function[block].insts.insert(0, inst);
         (inst, poll)
     };
-    places.map(add).collect()
+    locations.map(add).collect()
 }
 
 /// Whether every iteration of an innermost loop without calls indexes an array by a counter that only rises or only falls.
-fn walks_an_array(function: &Function, cfg: &Cfg, it: &Loop) -> bool {
+fn walks_an_array(function: &Function, cfg: &Cfg, cycle: &Loop) -> bool {
     let insts = |block: Block| function[block].insts.iter().map(|&inst| &function[inst]);
-    let calls = |&block: &Block| {
-        let is_call = |op| matches!(op, Op::Call(_) | Op::CallVirtual(_) | Op::CallImport(_));
-        !function[block].cold && insts(block).any(|inst| is_call(inst.op))
-    };
-    let mut entries = cfg.predecessors(it.header).iter().filter(|&&from| cfg.rank(from) >= cfg.rank(it.header));
-    let (Some(&latch), None, true) = (entries.next(), entries.next(), it.is_innermost) else { return false };
+    let calls = |&block: &Block| !function[block].cold && insts(block).any(|inst| inst.op.is_call());
+    let mut entries = cfg.retreating(cycle.header);
+    let (Some(latch), None, true) = (entries.next(), entries.next(), cycle.is_innermost) else { return false };
     let Terminator::Jump(_, next) = &function[latch].terminator else { return false };
     let is_counter = |index: Value| {
-        function[it.header].params.iter().zip(next).any(|(&param, &next)| {
+        function[cycle.header].params.iter().zip(next).any(|(&param, &next)| {
             let step = offset_from(function, param, next);
             step.is_some_and(|step| step != 0 && step.abs() < 1 << 20) && offset_from(function, param, index).is_some()
         })
     };
     let mut on_every_iteration =
-        it.blocks.iter().filter(|&&block| cfg.dominates(block, latch)).flat_map(|&block| insts(block));
+        cycle.blocks.iter().filter(|&&block| cfg.dominates(block, latch)).flat_map(|&block| insts(block));
     let indexes = |op| matches!(op, Op::ArrayLoad(_) | Op::ArrayStore(_) | Op::Vector(Lanes::Load | Lanes::Store, _));
-    !it.blocks.iter().any(calls) && on_every_iteration.any(|inst| indexes(inst.op) && is_counter(inst.args[1]))
+    !cycle.blocks.iter().any(calls) && on_every_iteration.any(|inst| indexes(inst.op) && is_counter(inst.args[1]))
 }
 
 /// The constant that `value` adds to `base`, if that is all it does.

@@ -12,7 +12,7 @@ const POOL_ALIGNMENT: usize = 16;
 type Bytes = SmallVec<[u8; 16]>;
 
 /// An instruction or a table's entry. Targets are offsets in the old code.
-enum Piece {
+enum Fragment {
     Plain(Bytes),
     /// With the low half of a conditional jump's opcode.
     Jump {
@@ -32,13 +32,13 @@ enum Piece {
     },
 }
 
-impl Piece {
+impl Fragment {
     fn size(&self) -> u32 {
         match self {
-            Piece::Plain(bytes) | Piece::Relative { bytes, .. } => bytes.len() as u32,
-            Piece::Jump { is_long: false, .. } => 2,
-            Piece::Jump { condition, .. } => 5 + u32::from(condition.is_some()),
-            Piece::Entry { .. } => 4,
+            Fragment::Plain(bytes) | Fragment::Relative { bytes, .. } => bytes.len() as u32,
+            Fragment::Jump { is_long: false, .. } => 2,
+            Fragment::Jump { condition, .. } => 5 + u32::from(condition.is_some()),
+            Fragment::Entry { .. } => 4,
         }
     }
 }
@@ -54,31 +54,32 @@ pub(crate) struct Offsets {
 impl Offsets {
     /// An offset within an instruction keeps its distance from the start.
     pub fn get(&self, old: u32) -> u32 {
-        let piece = self.old.partition_point(|&start| start <= old).checked_sub(1);
-        piece.map_or(old, |at| self.new[at] + old - self.old[at])
+        let fragment = self.old.partition_point(|&start| start <= old).checked_sub(1);
+        fragment.map_or(old, |at| self.new[at] + old - self.old[at])
     }
 }
 
 /// `labels` has every offset that control can reach other than from the instruction before it, in ascending order.
 /// `frame_size` is the distance from `rsp` to `rbp` in the function's body.
 pub(crate) fn shorten(code: &[u8], labels: &[u32], frame_size: u32) -> (Vec<u8>, Offsets) {
-    let (mut pieces, pool) = Reader { code, labels, frame_size, pool: code.len() as u32 }.read();
-    let mut offsets = Offsets { old: pieces.iter().map(|piece| piece.0).chain([pool]).collect(), new: Vec::new() };
+    let (mut fragments, pool) = Reader { code, labels, frame_size, pool: code.len() as u32 }.read();
+    let mut offsets =
+        Offsets { old: fragments.iter().map(|fragment| fragment.0).chain([pool]).collect(), new: Vec::new() };
     let has_pool = (pool as usize) < code.len();
     // Jumps start short, and only ever grow.
     loop {
         offsets.new.clear();
-        let mut end = pieces.iter().fold(0, |at, (_, piece)| {
+        let mut end = fragments.iter().fold(0, |at, (_, fragment)| {
             offsets.new.push(at);
-            at + piece.size()
+            at + fragment.size()
         });
         if has_pool {
             end += pool.wrapping_sub(end) % POOL_ALIGNMENT as u32;
         }
         offsets.new.push(end);
         let mut has_grown = false;
-        for ((_, piece), &at) in pieces.iter_mut().zip(&offsets.new) {
-            if let Piece::Jump { target, is_long: is_long @ false, .. } = piece {
+        for ((_, fragment), &at) in fragments.iter_mut().zip(&offsets.new) {
+            if let Fragment::Jump { target, is_long: is_long @ false, .. } = fragment {
                 *is_long = i8::try_from(i64::from(offsets.get(*target)) - i64::from(at + 2)).is_err();
                 has_grown |= *is_long;
             }
@@ -88,25 +89,25 @@ pub(crate) fn shorten(code: &[u8], labels: &[u32], frame_size: u32) -> (Vec<u8>,
         }
     }
     let mut out = Vec::with_capacity(code.len());
-    for (_, piece) in pieces {
-        let end = out.len() as u32 + piece.size();
+    for (_, fragment) in fragments {
+        let end = out.len() as u32 + fragment.size();
         let distance = |target: u32, from: u32| offsets.get(target).wrapping_sub(from).to_le_bytes();
-        match piece {
-            Piece::Plain(bytes) => out.extend(bytes),
-            Piece::Jump { condition, target, is_long: false } => {
+        match fragment {
+            Fragment::Plain(bytes) => out.extend(bytes),
+            Fragment::Jump { condition, target, is_long: false } => {
                 out.extend([condition.map_or(0xeb, |condition| 0x70 | condition), distance(target, end)[0]]);
             }
-            Piece::Jump { condition, target, .. } => {
+            Fragment::Jump { condition, target, .. } => {
                 out.extend(
                     condition.map_or::<Bytes, _>(smallvec![0xe9], |condition| smallvec![0x0f, 0x80 | condition]),
                 );
                 out.extend(distance(target, end));
             }
-            Piece::Relative { mut bytes, field, target } => {
+            Fragment::Relative { mut bytes, field, target } => {
                 bytes[field..][..4].copy_from_slice(&distance(target, end));
                 out.extend(bytes);
             }
-            Piece::Entry { table, target } => out.extend(distance(target, offsets.get(table))),
+            Fragment::Entry { table, target } => out.extend(distance(target, offsets.get(table))),
         }
     }
     out.resize(offsets.get(pool) as usize, 0);
@@ -128,9 +129,9 @@ fn ends_flow(inst: &Instruction) -> bool {
 
 impl Reader<'_> {
     /// Gives the pieces with their offsets, and the start of the constants.
-    fn read(mut self) -> (Vec<(u32, Piece)>, u32) {
+    fn read(mut self) -> (Vec<(u32, Fragment)>, u32) {
         let mut decoder = Decoder::with_ip(64, self.code, 0, DecoderOptions::NONE);
-        let (mut pieces, mut targets) = (Vec::<(u32, Piece)>::new(), Vec::new());
+        let (mut fragments, mut targets) = (Vec::<(u32, Fragment)>::new(), Vec::new());
         let (mut at, mut previous) = (0, Instruction::default());
         while at < self.pool && !(ends_flow(&previous) && self.bytes(at, self.pool).iter().all(|&byte| byte == 0)) {
             decoder.set_position(at as usize).expect("it lies within the code");
@@ -139,43 +140,45 @@ impl Reader<'_> {
             assert!(!inst.is_invalid(), "the code at {at} is no instruction");
             let mut end = inst.next_ip32();
             let bytes = Bytes::from_slice(self.bytes(at, end));
-            let piece = if inst.op0_kind() == OpKind::NearBranch64 && inst.code() != Code::Call_rel32_64 {
+            let fragment = if inst.op0_kind() == OpKind::NearBranch64 && inst.code() != Code::Call_rel32_64 {
                 let opcode = bytes[usize::from(bytes[0] == 0x0f)];
                 let condition = (!matches!(opcode, 0xe9 | 0xeb)).then_some(opcode & 0xf);
                 targets.push(inst.near_branch32());
-                Piece::Jump { condition, target: inst.near_branch32(), is_long: false }
+                Fragment::Jump { condition, target: inst.near_branch32(), is_long: false }
             } else if inst.memory_base() == Register::RIP {
                 let (field, target) =
                     (decoder.get_constant_offsets(&inst).displacement_offset(), inst.memory_displacement32());
                 if inst.code() != Code::Lea_r64_m {
                     self.pool = self.pool.min(target);
                 }
-                Piece::Relative { bytes, field, target }
+                Fragment::Relative { bytes, field, target }
             } else if self.labels.binary_search(&at).is_err()
                 && !targets.contains(&at)
-                && let Some((_, Piece::Plain(earlier))) = pieces.last_mut()
+                && let Some((_, Fragment::Plain(earlier))) = fragments.last_mut()
                 && let Some(merged) = merge(&previous, earlier, &inst, &bytes)
             {
                 // The merged instruction stands at the second one's place, where a fault is expected.
                 *earlier = if merged.is_empty() { std::mem::take(earlier) } else { Bytes::new() };
-                Piece::Plain(merged)
+                Fragment::Plain(merged)
             } else {
-                Piece::Plain(self.relative_to_frame(&inst, &decoder, bytes))
+                Fragment::Plain(self.relative_to_frame(&inst, &decoder, bytes))
             };
-            pieces.push((at, piece));
+            fragments.push((at, fragment));
             if inst.code() == Code::Jmp_rm64 {
                 let table = end;
                 let ends = self.labels.iter().chain(&targets).filter(|&&label| label > table);
                 end = ends.fold(self.pool, |first, &label| first.min(label));
                 for (entry, bytes) in (table..).step_by(4).zip(self.bytes(table, end).as_chunks().0) {
-                    pieces
-                        .push((entry, Piece::Entry { table, target: table.wrapping_add(u32::from_le_bytes(*bytes)) }));
+                    fragments.push((
+                        entry,
+                        Fragment::Entry { table, target: table.wrapping_add(u32::from_le_bytes(*bytes)) },
+                    ));
                 }
             }
             targets.retain(|&target| target >= end);
             (at, previous) = (end, inst);
         }
-        (pieces, self.pool)
+        (fragments, self.pool)
     }
 
     fn bytes(&self, start: u32, end: u32) -> &[u8] {

@@ -79,7 +79,7 @@ struct Planner<'a> {
     references: &'a References,
     live: Liveness<'a>,
     /// Used before the next call, and so worth a register.
-    soon: Liveness<'a>,
+    used_soon: Liveness<'a>,
     is_stored: Set,
     spills: Spills,
 }
@@ -97,7 +97,7 @@ impl Spills {
             collects,
             references,
             live: Liveness::new(function, cfg, references, None),
-            soon: Liveness::new(function, cfg, references, Some(&is_call)),
+            used_soon: Liveness::new(function, cfg, references, Some(&is_call)),
             is_stored: references.empty_set(),
             spills: Spills::default(),
         };
@@ -142,7 +142,12 @@ impl Planner<'_> {
     }
 
     /// Any choice that keeps the invariant is correct, since edges make up the difference. This choice keeps moves off hot edges.
-    fn entry_state(&self, block: Block, exits: &SecondaryMap<Block, State>, heads: Option<&LoopSummary>) -> State {
+    fn entry_state(
+        &self,
+        block: Block,
+        exits: &SecondaryMap<Block, State>,
+        loop_summary: Option<&LoopSummary>,
+    ) -> State {
         let live = &self.live.at_entry[block];
         let mut state = State { in_register: live.clone(), in_slot: live.clone() };
         let earlier = || self.cfg.predecessors(block).iter().filter(|&&it| self.cfg.rank(it) < self.cfg.rank(block));
@@ -155,8 +160,8 @@ impl Planner<'_> {
                 state.in_slot.intersect_with(&exits[predecessor].in_slot);
             }
         }
-        state.in_register.intersect_with(&self.soon.at_entry[block]);
-        if let Some(summary) = heads {
+        state.in_register.intersect_with(&self.used_soon.at_entry[block]);
+        if let Some(summary) = loop_summary {
             if summary.collects {
                 state.in_slot.clone_from(live);
             }
@@ -178,7 +183,7 @@ impl Planner<'_> {
         let data = &self.function[block];
         let (mut live_after, mut soon_after) = (Vec::new(), Vec::new());
         if data.insts.iter().any(|&inst| self.collects[inst] != Collects::Never) {
-            for (liveness, sets) in [(&self.live, &mut live_after), (&self.soon, &mut soon_after)] {
+            for (liveness, sets) in [(&self.live, &mut live_after), (&self.used_soon, &mut soon_after)] {
                 liveness.walk_back(block, |inst, set| {
                     sets.extend((self.collects[inst] != Collects::Never).then(|| set.clone()));
                 });
@@ -189,7 +194,8 @@ impl Planner<'_> {
             let result = self.references.index(inst);
             let mut moves = Moves { loads: self.load(&mut state, &self.function[inst].args), stores: Values::new() };
             if self.collects[inst] != Collects::Never {
-                let (mut roots, soon) = live_after.pop().zip(soon_after.pop()).expect("each safepoint has its sets");
+                let (mut roots, used_soon) =
+                    live_after.pop().zip(soon_after.pop()).expect("each safepoint has its sets");
                 result.into_iter().for_each(|result| roots.remove(result));
                 // Of the roots, those that stay in registers along the usual path.
                 let mut kept = self.references.empty_set();
@@ -201,7 +207,7 @@ impl Planner<'_> {
                         }
                     }
                     (Collects::InSlowPath, _) => {
-                        kept.extend(roots.intersection(&soon).filter(|&root| state.in_register[root]));
+                        kept.extend(roots.intersection(&used_soon).filter(|&root| state.in_register[root]));
                         state.in_register.clone_from(&kept);
                     }
                     _ => state.in_register.clear(),

@@ -11,7 +11,7 @@
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Signature, Type, Value};
 use cranelift_codegen::isa::CallConv;
-use rimage_abi::object::{ALIGNMENT, ARRAY_LENGTH_OFFSET};
+use rimage_abi::object::ALIGNMENT;
 use rimage_abi::thread;
 use rimage_universe::{Helper, MethodId, Universe};
 
@@ -165,7 +165,7 @@ fn transition(e: &mut Emitter, import: MethodId, args: &[Value]) -> Option<Value
 fn poll(e: &mut Emitter, checks_stack: bool) {
     let overflows = call_with_thread(e, Native::Poll, &[]).expect("it has a result");
     if checks_stack {
-        let (done, failed) = (e.sequel(), e.block(true));
+        let (done, failed) = (e.next_block(), e.block(true));
         e.ins().brif(overflows, failed, &[], done, &[]);
         e.enter(failed);
         fail(e, Helper::ThrowStackOverflow, &[], false);
@@ -188,17 +188,13 @@ fn new(e: &mut Emitter, args: &[Value], array: bool) {
         e.ins().band_imm_s(tagged, -i64::from(ALIGNMENT))
     };
     let slow = e.block(true);
-    let object = e.bump(size, slow);
-    let address = e.address(object);
-    for (&word, offset) in args.iter().zip([0, ARRAY_LENGTH_OFFSET as i32]) {
-        e.ins().store(ACCESS, word, address, offset);
-    }
+    let object = e.bump(size, args, slow);
     e.ins().return_(&[object]);
     e.enter(slow);
 }
 
 fn or_out_of_memory(e: &mut Emitter, object: Option<Value>, catches: bool) -> Option<Value> {
-    let (done, failed) = (e.sequel(), e.block(true));
+    let (done, failed) = (e.next_block(), e.block(true));
     e.ins().brif(object?, done, &[], failed, &[]);
     e.enter(failed);
     fail(e, Helper::ThrowOutOfMemory, &[], catches);

@@ -9,33 +9,28 @@ use rimage_snapshot::{Argument, Judge, Snapshot};
 use rimage_target::Target;
 use rimage_universe::{ClassPath, Patches, Universe};
 
-use crate::options::cli::{BuildOptions, Emit, ProgramOptions, Reflection};
-use crate::options::monitoring;
+use crate::options::cli::{BuildOptions, Emit, ProgramOptions};
 use crate::options::settings::{self, Settings, boot_options};
 use crate::progress::Progress;
-use crate::reports::contents::{self, Contents};
+use crate::reports::contents::Contents;
 use crate::reports::size_report::Report;
-use crate::reports::{diagnostics, initialization, linkage, log4j};
+use crate::reports::{diagnostics, initialization};
 
 pub struct Image {
     pub object: rimage_image::Object,
     pub snapshot: Snapshot,
     pub contents: Contents,
-    /// How many the analysis reached.
-    pub classes: usize,
-    pub methods: usize,
-    /// If it was asked for.
-    pub initialization_csv: Option<String>,
+    /// Present with `--emit report`.
     pub report: Option<Report>,
 }
 
 pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions, progress: &Progress) -> Result<Image> {
     let defaults = settings::run_defaults(options)?;
     let optimizer = settings::optimizer(options, options.profiles.prepare(universe, target)?);
-    let (mut snapshot, Analysis { mut program, reasons, .. }, contents, initialization_csv) =
+    let (mut snapshot, Analysis { mut program, reasons, .. }, contents) =
         analyze(universe, target, &options.program, progress)?;
     let reasons = options.emit.contains(&Emit::Report).then_some(reasons);
-    let (classes, methods) = contents::reached(universe, &program);
+
     diagnostics::warn_of_unsupported(universe, &program, target, progress);
     if options.profiles.pgo_instrument {
         rimage_opt::instrument(universe, &mut snapshot, &mut program);
@@ -53,7 +48,7 @@ pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions,
         rimage_image::write_object(universe, &snapshot, &program, &layout, &code, target, &defaults)
     })?;
     let report = reasons.map(|reasons| Report::new(universe, &snapshot, &reasons, &layout, &code, &contents.resources));
-    Ok(Image { object, snapshot, contents, classes, methods, initialization_csv, report })
+    Ok(Image { object, snapshot, contents, report })
 }
 
 /// The path from the entry point to a class or member, if there is one.
@@ -75,55 +70,34 @@ fn analyze(
     target: &Target,
     options: &ProgramOptions,
     progress: &Progress,
-) -> Result<(Snapshot, Analysis, Contents, Option<String>)> {
-    let Settings { features: feature_names, mut hosted, initialization } = Settings::new(options)?;
-    universe.options.assertions = options.assertions.clone();
-    universe.options.is_reflection_lenient = options.reflection == Some(Reflection::Lenient);
-    (universe.options.parts, universe.options.locales) = (hosted.parts, hosted.locales);
-    universe.options.charsets = hosted.charsets;
-    monitoring::prepare(&options.enable_monitoring, universe, target)?;
-    // GraalVM's plugins repeat folders, and name some that their repository of metadata lacks.
-    let mut seen = std::collections::HashSet::new();
-    hosted.metadata.folders.retain(|folder| seen.insert(folder.clone()));
-    for folder in hosted.metadata.folders.extract_if(.., |folder| options.as_native_image && !folder.exists()) {
-        progress.warn(&format!("the folder of metadata {} does not exist", folder.display()));
-    }
-    let mut features = Features::new(universe.class_path(), &hosted.metadata)?;
+) -> Result<(Snapshot, Analysis, Contents)> {
+    let settings = Settings::apply(options, universe, target, progress)?;
+    let mut features = Features::new(universe.class_path(), &settings.metadata)?;
     features.warnings.iter().for_each(|warning| progress.warn(warning));
+
     let boot = boot_options(target, options);
     let snapshot = progress.stage("Booting the class library", || Snapshot::boot(universe, &boot));
     diagnostics::flush(universe, Vec::new(), progress)?;
     let mut snapshot = snapshot?;
-    if initialization.choices.is_empty() {
-        snapshot.choose(universe, initialization.clone());
+
+    let mut choose = || snapshot.choose(universe, settings.initialization.clone());
+    if settings.initialization.choices.is_empty() {
+        choose();
     } else {
-        progress.stage("Initializing the chosen classes", || snapshot.choose(universe, initialization.clone()));
+        progress.stage("Initializing the chosen classes", choose);
         diagnostics::flush_snapshot(universe, &mut snapshot, progress)?;
     }
-    if !feature_names.is_empty() {
-        progress.stage("Starting the features", || features.start(universe, &mut snapshot, &feature_names));
+
+    if !options.shared.features.is_empty() {
+        progress.stage("Starting the features", || features.start(universe, &mut snapshot, &options.shared.features));
         diagnostics::flush_snapshot(universe, &mut snapshot, progress)?;
     }
+
     let analysis =
         progress.stage("Analyzing", || rimage_analysis::analyze(universe, &mut snapshot, Some(&mut features)));
-    eprint!(
-        "{}{}",
-        snapshot.take_output(),
-        initialization::traces(universe, &snapshot, &initialization, &analysis.objects)
-    );
-    let hazards = snapshot.hazards(|field| analysis.program.world.written_fields.contains(&field));
-    let unlinked = linkage::check(universe, &analysis.program, options);
-    diagnostics::flush(universe, [snapshot.take_errors(), hazards, unlinked].concat(), progress)?;
-    features.take_error().map_or(Ok(()), Err)?;
-    if options.list_unresolved {
-        features.unresolved().iter().for_each(|call| progress.warn(&format!("unresolved: {call}")));
-    }
-    let csv = hosted.prints_initialization.then(|| initialization::initialization_csv(universe, &snapshot));
-    let mut contents =
-        Contents::new(universe, &analysis.program, features.entries_with_resources(universe, &snapshot).collect());
-    contents.resources = features.resources(universe, &snapshot);
-    log4j::warnings(universe, &contents).iter().for_each(|warning| progress.warn(warning));
-    Ok((snapshot, analysis, contents, csv))
+    let contents =
+        diagnostics::review(universe, &mut snapshot, &analysis, &mut features, options, &settings, progress)?;
+    Ok((snapshot, analysis, contents))
 }
 
 /// With the substitutions of the libraries on the class path. Their conditions are Java code, and run in a universe
@@ -140,7 +114,12 @@ pub fn universe(class_path: ClassPath, target: &Target, options: &ProgramOptions
 }
 
 /// Runs the last phases of users' features.
-pub fn announce(universe: &mut Universe, mut snapshot: Snapshot, image: &Path, progress: &Progress) -> Result<()> {
+pub fn finish_features(
+    universe: &mut Universe,
+    mut snapshot: Snapshot,
+    image: &Path,
+    progress: &Progress,
+) -> Result<()> {
     if universe.loaded("rimage/hosted/Session").is_some() {
         snapshot.call_hosted(universe, "a feature", "afterImageWrite", &[Argument::Text(&image.display().to_string())]);
     }

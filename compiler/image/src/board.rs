@@ -1,5 +1,6 @@
 //! The linker script of a bare-metal executable.
 
+use object::{Object, ObjectSegment};
 use rimage_abi::board::{BOARD, RESET};
 use rimage_target::Board;
 
@@ -7,13 +8,16 @@ use crate::DATA_SECTION;
 
 /// The smallest heap, the main thread's stack, and the buffers that any program needs.
 const MIN_FREE: u64 = 640 << 10;
-/// What the linker says if the image leaves less.
-pub(crate) const DOES_NOT_FIT: &str = "rimage: the image does not fit";
+/// Whether the linked executable leaves enough of the board's RAM to the runtime.
+pub(crate) fn fits(board: &Board, executable: &[u8]) -> bool {
+    let end = |file: object::File| file.segments().map(|segment| segment.address() + segment.size()).max();
+    object::File::parse(executable).ok().and_then(end).is_some_and(|end| end + MIN_FREE <= board.to_abi().ram_end)
+}
 
 /// One segment from the start of RAM, whose first instruction is the entry. The rest of RAM is the runtime's.
 pub(crate) fn linker_script(board: &Board) -> String {
     let abi = board.to_abi();
-    let (start, end) = (abi.ram_start, abi.ram_end);
+    let start = abi.ram_start;
     let words = abi.words().map(|word| format!("QUAD({word:#x})")).join(" ");
     format!(
         r#"ENTRY({RESET})
@@ -26,7 +30,6 @@ SECTIONS {{
   .bss : ALIGN(16) {{ rimage_bss_start = .; *(.bss .bss.*) . = ALIGN(16); rimage_bss_end = .; }}
   /DISCARD/ : {{ *(.eh_frame .eh_frame_hdr) }}
 }}
-ASSERT(rimage_bss_end + {MIN_FREE} <= {end:#x}, "{DOES_NOT_FIT}")
 "#
     )
 }

@@ -2,13 +2,14 @@
 
 use rimage_abi::image::Header;
 use rimage_abi::object::{ARRAY_LENGTH_OFFSET, HASH_SHIFT, STATUS_OFFSET, array_base};
-use rimage_analysis::Program;
-use rimage_codegen::Code;
+
 use rimage_ir::{Const, ObjId};
 use rimage_layout::{Layout, Slot};
 use rimage_snapshot::Snapshot;
-use rimage_target::Target;
+
 use rimage_universe::{Helper, Shape, Storage, Universe};
+
+use crate::Subject;
 
 /// The options that a run has unless it is given others. Sizes are in KiB, and zero leaves one to the runtime.
 #[derive(Clone, Copy, Default)]
@@ -29,15 +30,8 @@ struct Writer<'a> {
 }
 
 /// The dispatch table is left to relocations.
-pub(crate) fn write(
-    universe: &Universe,
-    snapshot: &Snapshot,
-    program: &Program,
-    layout: &Layout,
-    code: &Code,
-    target: &Target,
-    defaults: &RunDefaults,
-) -> Vec<u8> {
+pub(crate) fn write(subject: Subject, defaults: &RunDefaults) -> Vec<u8> {
+    let Subject { universe, snapshot, program, layout, code, target } = subject;
     let Layout { types, subtypes, heap, mirrors, .. } = layout;
     let mut writer = Writer { universe, snapshot, layout, bytes: vec![0; layout.data.len()] };
     let of_class =
@@ -50,11 +44,11 @@ pub(crate) fn write(
         cpu_features: target.feature_set(),
         reference_shift: layout.reference_shift,
         cards: layout.origins.cards,
-        blanks: heap.blank_headers.place,
+        blanks: heap.blank_headers.offset,
         blank_count: heap.blank_headers.words.len() as u32 / 3,
         data_start: layout.data.start,
         type_count: types.classes.len() as u32,
-        shapes: types.shapes.place,
+        shapes: types.shapes.offset,
         roots_start: heap.roots.start,
         roots_end: heap.roots.end,
         objects_start: heap.carded.start,
@@ -64,7 +58,7 @@ pub(crate) fn write(
         mortal_end: heap.mortal.end,
         mortal_marks: heap.mortal_marks,
         image_heap_end: heap.end,
-        first_objects: heap.first_objects.place,
+        first_objects: heap.first_objects.offset,
         data_end: layout.data.end,
         stack_slack: code.stack_slack,
         throws_null: code.methods.get(&universe.helper(Helper::ThrowNullPointer)).copied().unwrap_or(0),
@@ -81,14 +75,14 @@ pub(crate) fn write(
     writer.words(layout.data.start, &header.words());
     let of_heap = [&heap.first_objects, &heap.blank_headers];
     for table in [&types.reference_lists, &types.shapes, &subtypes.ranges, &subtypes.marks].into_iter().chain(of_heap) {
-        writer.words(table.place, &table.words);
+        writer.words(table.offset, &table.words);
     }
-    writer.bytes(subtypes.rows_place, &subtypes.rows);
+    writer.bytes(subtypes.rows_offset, &subtypes.rows);
 
-    for &(field, place) in heap.statics.iter().filter(|(field, _)| program.world.read_fields.contains(field)) {
-        writer.value(place, universe[field].ty.storage, snapshot.static_value(universe, field));
+    for &(field, heap_offset) in heap.statics.iter().filter(|(field, _)| program.world.read_fields.contains(field)) {
+        writer.value(heap_offset, universe[field].ty.storage, snapshot.static_value(universe, field));
     }
-    heap.objects.iter().for_each(|&(object, place)| writer.object(object, place));
+    heap.objects.iter().for_each(|&(object, heap_offset)| writer.object(object, heap_offset));
     for (&mirror, &record) in &mirrors.records {
         writer.words(heap.reference(mirror) + mirrors.record_offset, &[record]);
     }
@@ -99,15 +93,18 @@ pub(crate) fn write(
 }
 
 impl Writer<'_> {
-    fn bytes(&mut self, place: u32, bytes: &[u8]) {
-        self.bytes[(place - self.layout.data.start) as usize..][..bytes.len()].copy_from_slice(bytes);
+    fn bytes(&mut self, heap_offset: u32, bytes: &[u8]) {
+        self.bytes[(heap_offset - self.layout.data.start) as usize..][..bytes.len()].copy_from_slice(bytes);
     }
 
-    fn words(&mut self, place: u32, words: &[u32]) {
-        words.iter().zip((place..).step_by(4)).for_each(|(word, place)| self.bytes(place, &word.to_le_bytes()));
+    fn words(&mut self, heap_offset: u32, words: &[u32]) {
+        words
+            .iter()
+            .zip((heap_offset..).step_by(4))
+            .for_each(|(word, heap_offset)| self.bytes(heap_offset, &word.to_le_bytes()));
     }
 
-    fn value(&mut self, place: u32, storage: Storage, value: Const) {
+    fn value(&mut self, heap_offset: u32, storage: Storage, value: Const) {
         let bits = match value {
             Const::Int(int) => int as u64,
             Const::Long(long) => long as u64,
@@ -116,26 +113,29 @@ impl Writer<'_> {
             Const::Null => 0,
             Const::Object(object) => (self.layout.heap.reference(object) >> self.layout.reference_shift).into(),
         };
-        self.bytes(place, &bits.to_le_bytes()[..storage.size() as usize]);
+        self.bytes(heap_offset, &bits.to_le_bytes()[..storage.size() as usize]);
     }
 
-    fn object(&mut self, object: ObjId, place: u32) {
+    fn object(&mut self, object: ObjId, heap_offset: u32) {
         let Writer { universe, snapshot, layout, .. } = *self;
         let class = snapshot.class_of(object);
-        self.words(place, &[layout.types.number(class).expect("the layout has numbered the class of each object")]);
-        self.words(place + STATUS_OFFSET, &[snapshot.identity_hash(object).unwrap_or(0) << HASH_SHIFT]);
+        self.words(
+            heap_offset,
+            &[layout.types.number(class).expect("the layout has numbered the class of each object")],
+        );
+        self.words(heap_offset + STATUS_OFFSET, &[snapshot.identity_hash(object).unwrap_or(0) << HASH_SHIFT]);
         let Shape::Array { element, .. } = universe[class].shape else {
             for &field in &layout.heap.kept_fields[&class] {
-                let place = match layout.mirrors.slot(universe, field).expect("a field that is read has a slot") {
-                    Slot::Own(offset) => place + offset,
+                let heap_offset = match layout.mirrors.slot(universe, field).expect("a field that is read has a slot") {
+                    Slot::Own(offset) => heap_offset + offset,
                     Slot::Shared(offset) => layout.mirrors.records[&object] + offset,
                 };
-                self.value(place, universe[field].ty.storage, snapshot.field(universe, object, field));
+                self.value(heap_offset, universe[field].ty.storage, snapshot.field(universe, object, field));
             }
             return;
         };
-        let (length, first) = (snapshot.length(object), place + array_base(element.size()));
-        self.words(place + ARRAY_LENGTH_OFFSET, &[length]);
+        let (length, first) = (snapshot.length(object), heap_offset + array_base(element.size()));
+        self.words(heap_offset + ARRAY_LENGTH_OFFSET, &[length]);
         if element == Storage::Ref {
             (0..length)
                 .for_each(|index| self.value(first + index * element.size(), element, snapshot.element(object, index)));

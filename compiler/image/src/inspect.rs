@@ -66,12 +66,12 @@ struct Data<'a> {
 }
 
 impl Data<'_> {
-    fn from(&self, place: u64) -> Option<&[u8]> {
-        self.bytes.get(place.checked_sub(self.header.data_start.into())? as usize..)
+    fn from(&self, heap_offset: u64) -> Option<&[u8]> {
+        self.bytes.get(heap_offset.checked_sub(self.header.data_start.into())? as usize..)
     }
 
-    fn word(&self, place: u64) -> Option<u32> {
-        self.from(place)?.first_chunk().map(|word| u32::from_le_bytes(*word))
+    fn word(&self, heap_offset: u64) -> Option<u32> {
+        self.from(heap_offset)?.first_chunk().map(|word| u32::from_le_bytes(*word))
     }
 
     fn load(&self, slot: u64) -> Option<u64> {
@@ -80,8 +80,8 @@ impl Data<'_> {
 
     fn shape_of(&self, object: u64) -> Option<Shape> {
         let number = self.word(object).filter(|&number| number < self.header.type_count)?;
-        let place = u64::from(self.header.shapes) + u64::from(number) * size_of::<Shape>() as u64;
-        Some(Shape { size: self.word(place)?, references: self.word(place + 4)? })
+        let heap_offset = u64::from(self.header.shapes) + u64::from(number) * size_of::<Shape>() as u64;
+        Some(Shape { size: self.word(heap_offset)?, references: self.word(heap_offset + 4)? })
     }
 
     fn size(&self, object: u64) -> Option<u64> {

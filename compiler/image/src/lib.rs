@@ -14,9 +14,7 @@ mod sites;
 mod statics;
 
 use object::write::{self, Relocation, SectionId, StandardSection, SymbolId, SymbolSection};
-use object::{
-    Architecture, BinaryFormat, Endianness, RelocationFlags, SectionKind, SymbolFlags, SymbolKind, SymbolScope, elf,
-};
+use object::{BinaryFormat, RelocationFlags, SectionKind, SymbolFlags, SymbolKind, SymbolScope, elf};
 use rimage_abi::symbol;
 use rimage_analysis::Program;
 use rimage_codegen::Code;
@@ -65,11 +63,16 @@ pub enum Error {
     Io { path: std::path::PathBuf, cause: std::io::Error },
 }
 
+impl Error {
+    fn io(path: &std::path::Path) -> impl FnOnce(std::io::Error) -> Error {
+        move |cause| Error::Io { path: path.into(), cause }
+    }
+}
+
 pub struct Object {
     pub bytes: Vec<u8>,
     pub code_size: usize,
-    /// The tables of calls and source positions.
-    pub sites_size: usize,
+
     pub heap_size: usize,
     pub heap_objects: usize,
     pub origins: Origins,
@@ -102,16 +105,8 @@ impl<'a> Subject<'a> {
 
     /// Those, and then those of each superclass.
     fn fields(self, class: ClassId) -> impl Iterator<Item = (&'a Field, u32)> {
-        let ancestry = std::iter::successors(Some(class), |&class| self.universe[class].superclass);
-        ancestry.flat_map(move |class| self.own_fields(class))
+        self.universe.superclasses(class).flat_map(move |class| self.own_fields(class))
     }
-}
-
-/// The ELF relocations of an ISA.
-struct Relocations {
-    call: u32,
-    call_addend: i64,
-    address: u32,
 }
 
 fn define(file: &mut write::Object, name: &str, section: SectionId, range: (u32, u32), scope: SymbolScope) -> SymbolId {
@@ -158,18 +153,13 @@ pub fn write_object(
     defaults: &RunDefaults,
 ) -> Result<Object, Error> {
     let is_mach_o = target.format == Format::MachO;
-    let format = if is_mach_o { BinaryFormat::MachO } else { BinaryFormat::Elf };
-    let (architecture, relocations) = match target.isa {
-        Isa::X86_64 => (
-            Architecture::X86_64,
-            Relocations { call: elf::R_X86_64_PLT32, call_addend: -4, address: elf::R_X86_64_32 },
-        ),
-        Isa::Aarch64 => (
-            Architecture::Aarch64,
-            Relocations { call: elf::R_AARCH64_CALL26, call_addend: 0, address: elf::R_AARCH64_ABS32 },
-        ),
+    let subject = Subject { universe, snapshot, program, layout, code, target };
+    // The ELF relocations of a call and of a 32-bit address.
+    let (call_type, call_addend, address_type) = match target.isa {
+        Isa::X86_64 => (elf::R_X86_64_PLT32, -4, elf::R_X86_64_32),
+        Isa::Aarch64 => (elf::R_AARCH64_CALL26, 0, elf::R_AARCH64_ABS32),
     };
-    let mut file = write::Object::new(format, architecture, Endianness::Little);
+    let mut file = native::new_object(target);
 
     let text = file.section_id(StandardSection::Text);
     file.set_section_data(text, code.text.as_slice(), CODE_ALIGNMENT);
@@ -180,11 +170,8 @@ pub fn write_object(
     }
     for (offset, name) in &code.native_calls {
         let symbol = import(&mut file, name);
-        let flags = if is_mach_o { macho::CALL } else { RelocationFlags::Elf { r_type: relocations.call } };
-        file.add_relocation(
-            text,
-            Relocation { offset: (*offset).into(), symbol, addend: relocations.call_addend, flags },
-        )?;
+        let flags = if is_mach_o { macho::CALL } else { RelocationFlags::Elf { r_type: call_type } };
+        file.add_relocation(text, Relocation { offset: (*offset).into(), symbol, addend: call_addend, flags })?;
     }
 
     let data = if is_mach_o {
@@ -194,23 +181,24 @@ pub fn write_object(
     };
     let is_based = target.references.is_based();
     let alignment = if is_based { target.page_size.into() } else { 8 };
-    file.set_section_data(data, data::write(universe, snapshot, program, layout, code, target, defaults), alignment);
+    file.set_section_data(data, data::write(subject, defaults), alignment);
     let data_start = define(&mut file, symbol::HEADER, data, (0, 0), SymbolScope::Linkage);
-    let places = (layout.dispatch.place - layout.data.start..).step_by(Dispatch::ENTRY_SIZE as usize);
-    for (offset, method) in places.zip(&layout.dispatch.entries).filter_map(|(place, entry)| Some((place, (*entry)?))) {
+    let offsets = (layout.dispatch.offset - layout.data.start..).step_by(Dispatch::ENTRY_SIZE as usize);
+    for (offset, method) in
+        offsets.zip(&layout.dispatch.entries).filter_map(|(offset, entry)| Some((offset, (*entry)?)))
+    {
         let start = code.methods.get(&method).ok_or_else(|| Error::MissingTarget(universe.describe_method(method)))?;
         if is_based {
             file.section_mut(data).data_mut()[offset as usize..][..4].copy_from_slice(&start.to_le_bytes());
             continue;
         }
-        let flags = RelocationFlags::Elf { r_type: relocations.address };
+        let flags = RelocationFlags::Elf { r_type: address_type };
         file.add_relocation(
             data,
             Relocation { offset: offset.into(), symbol: code_start, addend: (*start).into(), flags },
         )?;
     }
 
-    let subject = Subject { universe, snapshot, program, layout, code, target };
     // lld leaves no DWARF in a Mach-O executable.
     if code.common_unwind.is_some() && !is_mach_o {
         dwarf::add(&mut file, subject, [code_start, data_start])?;
@@ -218,7 +206,7 @@ pub fn write_object(
 
     let mut sites = sites::write(universe, program, &code.sites);
     monitoring::append(subject, &mut sites);
-    let (constants, sites_size) = (file.section_id(StandardSection::ReadOnlyData), sites.len());
+    let constants = file.section_id(StandardSection::ReadOnlyData);
     file.set_section_data(constants, sites, 4);
     define(&mut file, symbol::SITES, constants, (0, 0), SymbolScope::Linkage);
 
@@ -232,7 +220,7 @@ pub fn write_object(
     Ok(Object {
         bytes: file.write()?,
         code_size: code.text.len(),
-        sites_size,
+
         heap_size: (layout.heap.end - layout.heap.carded.start) as usize,
         origins: layout.origins,
         heap_objects: layout.heap.objects.len(),

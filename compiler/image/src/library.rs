@@ -18,9 +18,8 @@ pub fn write_library(object: &Path, runtime: &Path, output: &Path, others: &[Str
     command.args(["-flavor", "gnu", "--relocatable", "--gc-sections", "--strip-debug"]).args(others);
     command.args(FIRMWARE_EXPORTS.map(|name| format!("--undefined={name}")));
     run(command, object, runtime, output)?;
-    let io = |cause| Error::Io { path: output.into(), cause };
-    let merged = with_only_exports(&fs::read(output).map_err(io)?)?;
-    fs::write(output, archive(&merged)).map_err(io)
+    let merged = with_only_exports(&fs::read(output).map_err(Error::io(output))?)?;
+    fs::write(output, archive(&merged)).map_err(Error::io(output))
 }
 
 /// Firmware has its own `memcpy`, and may well have its own `rt_free`.

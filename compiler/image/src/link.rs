@@ -30,17 +30,13 @@ pub fn link(
     let mut command = linker()?;
     command.args(["-flavor", "gnu", "--gc-sections", "--undefined=_start"]);
     if let Some(board) = &target.board {
-        let script = Path::new(".").join(output).with_added_extension("ld");
-        fs::write(&script, board::linker_script(board)).map_err(|cause| Error::Io { path: script.clone(), cause })?;
-        command.arg("--script").arg(script);
+        command.arg("--script").arg(write_beside(output, "ld", &board::linker_script(board))?);
     }
     let discarded = [(FOREIGN_DEBUG_SECTIONS, symbols), (UNWIND_TABLES, target.runtime == Runtime::Posix)];
     let discarded: Vec<&str> = discarded.iter().filter(|it| it.1).map(|it| it.0).collect();
     if !discarded.is_empty() {
-        let script = Path::new(".").join(output).with_added_extension("discard.ld");
-        fs::write(&script, format!("OVERWRITE_SECTIONS {{ /DISCARD/ : {{ {} }} }}", discarded.join(" ")))
-            .map_err(|cause| Error::Io { path: script.clone(), cause })?;
-        command.arg("--script").arg(script);
+        let script = format!("OVERWRITE_SECTIONS {{ /DISCARD/ : {{ {} }} }}", discarded.join(" "));
+        command.arg("--script").arg(write_beside(output, "discard.ld", &script)?);
     }
     if !target.references.is_based() {
         command.arg(format!("--image-base={:#x}", origins.image));
@@ -48,10 +44,20 @@ pub fn link(
     }
     command.args(target.may_run_on_cortex_a53().then_some("--fix-cortex-a53-843419"));
     command.args((!symbols).then_some("--strip-all")).args(&target.link_args);
-    run(command, object, runtime, output).map_err(|error| match error {
-        Error::LinkerFailed(text) if text.contains(board::DOES_NOT_FIT) => Error::DoesNotFit(target.name.clone()),
-        other => other,
-    })
+    run(command, object, runtime, output)?;
+    match &target.board {
+        Some(board) if !board::fits(board, &fs::read(output).map_err(Error::io(output))?) => {
+            Err(Error::DoesNotFit(target.name.clone()))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes an input of the linker beside its output, and returns the file's path.
+pub(crate) fn write_beside(output: &Path, extension: &str, text: &str) -> Result<PathBuf, Error> {
+    let path = Path::new(".").join(output).with_added_extension(extension);
+    fs::write(&path, text).map_err(Error::io(&path))?;
+    Ok(path)
 }
 
 pub(crate) fn linker() -> Result<Command, Error> {

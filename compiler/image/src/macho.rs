@@ -1,6 +1,5 @@
 //! What is particular to Mach-O: its sections, and the link against a list of libSystem's names.
 
-use std::fs;
 use std::path::Path;
 
 use object::write::{Object, SectionId};
@@ -8,7 +7,7 @@ use object::{RelocationFlags, SectionFlags, SectionKind, macho};
 use rimage_target::Target;
 
 use crate::Error;
-use crate::link::{linker, run};
+use crate::link::{linker, run, write_beside};
 
 /// The section that holds `Target::to_embedded`.
 pub const MACH_O_TARGET_SECTION: &str = "__rimage_target";
@@ -30,8 +29,7 @@ pub(crate) fn add_target_section(file: &mut Object) -> SectionId {
 
 /// lld signs the result, so nothing may change it afterwards.
 pub(crate) fn link(object: &Path, runtime: &Path, output: &Path, target: &Target, symbols: bool) -> Result<(), Error> {
-    let library = Path::new(".").join(output).with_added_extension("tbd");
-    fs::write(&library, LIB_SYSTEM).map_err(|cause| Error::Io { path: library.clone(), cause })?;
+    let library = write_beside(output, "tbd", LIB_SYSTEM)?;
     let mut command = linker()?;
     command.args(["-flavor", "darwin", "-arch", "arm64", "-dead_strip", "-fixup_chains", "-adhoc_codesign"]);
     // The UUID is a hash in as many pieces as lld has threads. No debug map may name the files of this build.

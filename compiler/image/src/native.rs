@@ -34,14 +34,14 @@ fn kind_of(target: &Target) -> (BinaryFormat, Architecture) {
     (format, if target.isa == Isa::X86_64 { Architecture::X86_64 } else { Architecture::Aarch64 })
 }
 
-fn new_object(target: &Target) -> write::Object<'static> {
+pub(crate) fn new_object(target: &Target) -> write::Object<'static> {
     let (format, architecture) = kind_of(target);
     write::Object::new(format, architecture, Endianness::Little)
 }
 
 fn put(folder: &Path, name: &str, bytes: &[u8]) -> Result<String, Error> {
     let path = Path::new(".").join(folder).join(name);
-    fs::write(&path, bytes).map_err(|cause| Error::Io { path: path.clone(), cause })?;
+    fs::write(&path, bytes).map_err(Error::io(&path))?;
     Ok(path.display().to_string())
 }
 

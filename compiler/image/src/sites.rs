@@ -38,9 +38,9 @@ struct Described<'a, M> {
 pub(crate) fn write(universe: &Universe, program: &Program, sites: &[Site]) -> Vec<u8> {
     let frames = |site: &Site| {
         let Some((method, pos)) = site.position else { return Vec::new() };
-        let positions = &program.functions[&method].positions;
-        let chain = std::iter::successors(Some(positions[pos]), |position| Some(positions[position.caller?]));
-        let visible = chain.filter(|position| !universe[position.method].marks.has(Mark::Hidden));
+        let visible = program.functions[&method]
+            .frames(pos)
+            .filter(|position| !universe[position.method].marks.has(Mark::Hidden));
         visible.map(|position| (position.method, line(universe, position))).collect()
     };
     let has_descriptors = program.calls_import(universe, symbol::POSITION_DESCRIPTOR);

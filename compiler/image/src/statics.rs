@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use rimage_analysis::Program;
-use rimage_layout::Layout;
-use rimage_snapshot::Snapshot;
-use rimage_universe::{FieldId, Flags, Universe};
+use rimage_universe::{FieldId, Flags};
+
+use crate::Subject;
 
 pub(crate) enum Static {
     At(u32),
@@ -13,19 +12,14 @@ pub(crate) enum Static {
     Constant(u64),
 }
 
-pub(crate) fn all(
-    universe: &Universe,
-    snapshot: &Snapshot,
-    program: &Program,
-    layout: &Layout,
-) -> BTreeMap<FieldId, Static> {
+pub(crate) fn all(Subject { universe, snapshot, program, layout, .. }: Subject) -> BTreeMap<FieldId, Static> {
     let is_fixed =
         |field: &FieldId| universe[*field].flags.has(Flags::FINAL) || !program.world.written_fields.contains(field);
     let folded =
         snapshot.static_objects(universe).filter(|(field, object)| is_fixed(field) && layout.heap.holds(*object));
     let reference = |object| Static::Constant((layout.heap.reference(object) >> layout.reference_shift).into());
     let mut all: BTreeMap<_, _> = folded.map(|(field, object)| (field, reference(object))).collect();
-    let placed = layout.heap.static_places().filter(|(field, _)| program.world.read_fields.contains(field));
+    let placed = layout.heap.static_offsets().filter(|(field, _)| program.world.read_fields.contains(field));
     all.extend(placed.map(|(field, place)| (field, Static::At(place))));
     all
 }

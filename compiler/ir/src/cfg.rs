@@ -52,6 +52,11 @@ impl Cfg {
         &self.nodes[block.index()].predecessors
     }
 
+    /// The predecessors that do not come before `block` in reverse postorder. Every cycle has such a retreating edge.
+    pub fn retreating(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.predecessors(block).iter().copied().filter(move |&from| self.rank(from) >= self.rank(block))
+    }
+
     /// `None` for the entry.
     pub fn idom(&self, block: Block) -> Option<Block> {
         (block != Function::ENTRY).then(|| self.nodes[block.index()].idom)

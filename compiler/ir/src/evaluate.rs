@@ -47,7 +47,7 @@ macro_rules! integer_arithmetic {
     };
 }
 
-macro_rules! real_arithmetic {
+macro_rules! float_arithmetic {
     ($arith:expr, $a:expr, $b:expr) => {
         match $arith {
             Arith::Add => $a + $b,
@@ -65,8 +65,8 @@ fn arithmetic(arith: Arith, a: Const, b: Const) -> Option<Const> {
         (Const::Int(a), Const::Int(b)) => Const::Int(integer_arithmetic!(arith, a, b, i32, u32)),
         (Const::Long(a), Const::Long(b)) => Const::Long(integer_arithmetic!(arith, a, b, i64, u64)),
         (Const::Long(_), Const::Int(count)) => return arithmetic(arith, a, Const::Long(count.into())),
-        (Const::Float(a), Const::Float(b)) => float(real_arithmetic!(arith, f32::from_bits(a), f32::from_bits(b))),
-        (Const::Double(a), Const::Double(b)) => double(real_arithmetic!(arith, f64::from_bits(a), f64::from_bits(b))),
+        (Const::Float(a), Const::Float(b)) => float(float_arithmetic!(arith, f32::from_bits(a), f32::from_bits(b))),
+        (Const::Double(a), Const::Double(b)) => double(float_arithmetic!(arith, f64::from_bits(a), f64::from_bits(b))),
         _ => return None,
     })
 }

@@ -205,7 +205,7 @@ impl Classes {
         }
         let holds_all = |&bound: &ClassId| members.iter().all(|&member| universe.is_subtype(member, bound));
         let object = universe.known().object;
-        let superclass = superclasses(universe, members[0]).find(holds_all).unwrap_or(object);
+        let superclass = universe.superclasses(members[0]).find(holds_all).unwrap_or(object);
         let bound = match declared().filter(holds_all) {
             Some(declared) if !universe.is_subtype(superclass, declared) => declared,
             _ if superclass == object => common_interface(universe, members[0], &holds_all).unwrap_or(object),
@@ -233,16 +233,12 @@ fn is_leaf(universe: &Universe, class: ClassId) -> bool {
     }
 }
 
-fn superclasses(universe: &Universe, class: ClassId) -> impl Iterator<Item = ClassId> {
-    std::iter::successors(Some(class), |&class| universe[class].superclass)
-}
-
 /// The nearest supertype of `class` that `holds_all`, other than `Object` and the marker interfaces.
 fn common_interface(universe: &Universe, class: ClassId, holds_all: &impl Fn(&ClassId) -> bool) -> Option<ClassId> {
     if matches!(universe[class].shape, Shape::Array { .. }) {
         return universe.loaded(descriptor!([Object])).filter(holds_all);
     }
-    superclasses(universe, class).flat_map(|class| &universe[class].interfaces).find_map(|&interface| {
+    universe.superclasses(class).flat_map(|class| &universe[class].interfaces).find_map(|&interface| {
         if holds_all(&interface) && !universe[interface].methods.is_empty() {
             Some(interface)
         } else {

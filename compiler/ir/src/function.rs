@@ -197,6 +197,11 @@ impl Function {
         self[value].kind.expect("an operand has a kind")
     }
 
+    /// The frames of a stack trace at `pos`, innermost first.
+    pub fn frames(&self, pos: Pos) -> impl Iterator<Item = Position> {
+        std::iter::successors(Some(self.positions[pos]), |frame| Some(self.positions[frame.caller?]))
+    }
+
     /// The number of instructions in blocks.
     pub fn size(&self) -> usize {
         self.blocks.values().map(|block| block.insts.len()).sum()

@@ -284,6 +284,10 @@ impl Op {
         )
     }
 
+    pub fn is_call(self) -> bool {
+        matches!(self, Op::Call(_) | Op::CallVirtual(_) | Op::CallImport(_))
+    }
+
     pub fn allocates(self) -> bool {
         matches!(self, Op::New(_) | Op::NewArray(_) | Op::NewArrayOf | Op::Clone)
     }

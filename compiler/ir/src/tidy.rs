@@ -113,12 +113,12 @@ fn has_effect(inst: &Inst, universe: &Universe) -> bool {
 
 fn remove_dead_values(function: &mut Function, universe: &Universe, order: &[Block], aliases: &mut [Value]) {
     let sources = jumps_into(function, order);
-    let mut param_places: Vec<Option<(Block, usize)>> = vec![None; function.insts.len()];
+    let mut param_positions: Vec<Option<(Block, usize)>> = vec![None; function.insts.len()];
     let mut pending: Vec<Value> = function[Function::ENTRY].params.clone();
     for &block in order {
         let data = &function[block];
         for (index, param) in data.params.iter().enumerate() {
-            param_places[param.index()] = Some((block, index));
+            param_positions[param.index()] = Some((block, index));
         }
         pending.extend(data.insts.iter().filter(|&&value| has_effect(&function[value], universe)));
         match data.terminator {
@@ -134,7 +134,7 @@ fn remove_dead_values(function: &mut Function, universe: &Universe, order: &[Blo
             continue;
         }
         pending.extend(&function[value].args);
-        if let Some((block, index)) = param_places[value.index()] {
+        if let Some((block, index)) = param_positions[value.index()] {
             pending.extend(sources[block.index()].iter().map(|&source| function[source].terminator.operands()[index]));
         }
     }

@@ -8,11 +8,11 @@ use rimage_universe::{Arith, Kind};
 use crate::{Block, Cfg, Check, Function, Lanes, Op, Terminator, Value};
 
 /// Where a value is defined: parameters have index 0, and instructions follow.
-type Place = (Block, usize);
+type Point = (Block, usize);
 
 pub fn verify(function: &Function) -> Result<(), String> {
     let cfg = Cfg::new(function);
-    let mut places: Vec<Option<Place>> = vec![None; function.insts.len()];
+    let mut definitions: Vec<Option<Point>> = vec![None; function.insts.len()];
     for &block in &cfg.order {
         let params = function[block].params.iter().map(|&param| (param, 0));
         for (value, index) in params.chain(function[block].insts.iter().copied().zip(1..)) {
@@ -20,19 +20,19 @@ pub fn verify(function: &Function) -> Result<(), String> {
             if op.is_floating() || (op == Op::Param) != (index == 0) || op == Op::Caught && index != 1 {
                 return Err(format!("{value} is out of place in {block}"));
             }
-            if places[value.index()].replace((block, index)).is_some() {
+            if definitions[value.index()].replace((block, index)).is_some() {
                 return Err(format!("{value} is defined twice"));
             }
         }
     }
-    let verifier = Verifier { function, cfg, places };
+    let verifier = Verifier { function, cfg, definitions };
     verifier.cfg.order.iter().try_for_each(|&block| verifier.block(block).map_err(|fault| format!("{block}: {fault}")))
 }
 
 struct Verifier<'a> {
     function: &'a Function,
     cfg: Cfg,
-    places: Vec<Option<Place>>,
+    definitions: Vec<Option<Point>>,
 }
 
 fn require(holds: bool, fault: &str) -> Result<(), String> {
@@ -78,8 +78,8 @@ impl Verifier<'_> {
         require(takes_none, "only a jump can pass arguments")
     }
 
-    fn available(&self, value: Value, (block, index): Place) -> Result<(), String> {
-        let dominates = match self.places[value.index()] {
+    fn available(&self, value: Value, (block, index): Point) -> Result<(), String> {
+        let dominates = match self.definitions[value.index()] {
             None => self.function[value].op.is_floating(),
             Some((home, defined)) if home == block => defined < index,
             Some((home, defined)) => match self.function[home].terminator {

@@ -77,12 +77,12 @@ fn install(staged: &Path, folder: &Path) -> io::Result<()> {
         fs::remove_file(folder)?;
     }
     let replace = |file: &Path, name: &Path| {
-        let place = folder.join(name);
-        fs::create_dir_all(place.parent().unwrap_or(folder))?;
-        if place.is_dir() {
-            fs::remove_dir_all(&place)?;
+        let destination = folder.join(name);
+        fs::create_dir_all(destination.parent().unwrap_or(folder))?;
+        if destination.is_dir() {
+            fs::remove_dir_all(&destination)?;
         }
-        fs::rename(file, place)
+        fs::rename(file, destination)
     };
     let mut lines = String::new();
     for file in files_under(staged).map_err(io::Error::other)? {

@@ -27,7 +27,10 @@ impl Jdk {
         }
         let run = javac.output().map_err(|cause| Error::Io { path: javac.get_program().into(), cause })?;
         let mut messages = String::from_utf8_lossy(&run.stderr).trim_end().to_owned();
-        if messages.contains(r"illegal character: '\ufeff'") || messages.contains("unmappable character") {
+        let is_plain_utf8 = |bytes: Vec<u8>| str::from_utf8(&bytes).is_ok_and(|text| !text.starts_with('\u{feff}'));
+        // A diagnostic starts with its file's path. That file may be one that javac has found on the source path.
+        let blamed = messages.lines().filter_map(|line| Some(format!("{}.java", line.split_once(".java:")?.0)));
+        if !blamed.flat_map(std::fs::read).all(is_plain_utf8) {
             messages += "\n  fix: save the source as UTF-8, without a byte order mark";
         }
         if run.status.success() { Ok(messages) } else { Err(Error::Javac(messages)) }

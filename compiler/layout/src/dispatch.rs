@@ -6,13 +6,13 @@ use rimage_analysis::World;
 use rimage_universe::MethodId;
 use rustc_hash::FxHashMap;
 
-use crate::{Places, Types, Uses};
+use crate::{Allocator, Types, Uses};
 
 /// How many entries before the last rows of its length a row may start.
 const LOOK_BACK: usize = 2048;
 
 pub struct Dispatch {
-    pub place: u32,
+    pub offset: u32,
     /// Each takes [`Dispatch::ENTRY_SIZE`] bytes.
     pub entries: Vec<Option<MethodId>>,
     rows: FxHashMap<MethodId, u32>,
@@ -21,7 +21,7 @@ pub struct Dispatch {
 impl Dispatch {
     pub const ENTRY_SIZE: u32 = 4;
 
-    pub(crate) fn new(world: &World, types: &Types, uses: &Uses, places: &mut Places) -> Dispatch {
+    pub(crate) fn new(world: &World, types: &Types, uses: &Uses, allocator: &mut Allocator) -> Dispatch {
         let (selectors, rows): (Vec<_>, Vec<_>) = (uses.selectors.iter())
             .filter_map(|selector| {
                 let targets = world.dispatch.get(selector)?.iter();
@@ -31,9 +31,9 @@ impl Dispatch {
             })
             .unzip();
         let (entries, displacements) = pack(&rows);
-        let place = places.take(entries.len() as u64 * u64::from(Dispatch::ENTRY_SIZE), Dispatch::ENTRY_SIZE);
-        let starts = displacements.into_iter().map(|by| place.wrapping_add_signed(by * Dispatch::ENTRY_SIZE as i32));
-        Dispatch { place, entries, rows: selectors.into_iter().zip(starts).collect() }
+        let offset = allocator.take(entries.len() as u64 * u64::from(Dispatch::ENTRY_SIZE), Dispatch::ENTRY_SIZE);
+        let starts = displacements.into_iter().map(|by| offset.wrapping_add_signed(by * Dispatch::ENTRY_SIZE as i32));
+        Dispatch { offset, entries, rows: selectors.into_iter().zip(starts).collect() }
     }
 
     /// The place of the entry for type number zero. `None` if no receiver reaches a call of the method.

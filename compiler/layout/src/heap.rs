@@ -17,7 +17,7 @@ use rimage_universe::{ClassId, FieldId, Flags, Shape, Storage, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::mortality::{self, Graph, Lifetime};
-use crate::{Error, Places, Table, Types, Uses};
+use crate::{Allocator, Error, Table, Types, Uses};
 
 pub struct Heap {
     /// The static fields that have a place of their own, rather than a cell in the heap.
@@ -41,8 +41,8 @@ pub struct Heap {
     pub mirror_size: u32,
     /// The fields that the image holds of each class's instances.
     pub kept_fields: FxHashMap<ClassId, Vec<FieldId>>,
-    object_places: FxHashMap<ObjId, u32>,
-    static_places: FxHashMap<FieldId, u32>,
+    object_offsets: FxHashMap<ObjId, u32>,
+    static_offsets: FxHashMap<FieldId, u32>,
 }
 
 /// A smaller array of zeros is not worth a page of its own.
@@ -74,7 +74,7 @@ pub(crate) struct Contents {
     stored: Vec<ObjId>,
     blanks: Vec<ObjId>,
     /// The arrays of strings that are equal to an earlier one, with that one.
-    twins: FxHashMap<ObjId, ObjId>,
+    duplicates: FxHashMap<ObjId, ObjId>,
     lifetimes: FxHashMap<ObjId, Lifetime>,
 }
 
@@ -90,7 +90,7 @@ impl Contents {
         let roots = world.mirrors.values().chain(&uses.objects).copied().chain(fields.iter().filter_map(held));
         let mut seen = FxHashSet::default();
         let mut found: Vec<ObjId> = roots.filter(|&object| seen.insert(object)).collect();
-        let (mut kept_fields, mut texts, mut twins) =
+        let (mut kept_fields, mut texts, mut duplicates) =
             (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
         let mut scanned = 0;
         while let Some(&object) = found.get(scanned) {
@@ -105,7 +105,7 @@ impl Contents {
             let next = references(universe, snapshot, object, kept);
             if let (true, &[bytes]) = (class == universe.known().string, &next[..]) {
                 let first = *texts.entry(snapshot.array_bytes(bytes)).or_insert(bytes);
-                twins.extend((first != bytes).then_some((bytes, first)));
+                duplicates.extend((first != bytes).then_some((bytes, first)));
             }
             found.extend(next.into_iter().filter(|&object| seen.insert(object)));
         }
@@ -116,7 +116,7 @@ impl Contents {
             snapshot,
             Graph { objects: &seen, kept_fields: &kept_fields, constants, is_root },
         );
-        found.retain(|object| !twins.contains_key(object));
+        found.retain(|object| !duplicates.contains_key(object));
         let is_blank = |&object: &ObjId| {
             matches!(universe[snapshot.class_of(object)].shape, Shape::Array { element, .. } if element != Storage::Ref)
                 && size(universe, snapshot, object) >= MIN_BLANK
@@ -124,7 +124,7 @@ impl Contents {
                 && snapshot.array_bytes(object).iter().all(|&byte| byte == 0)
         };
         let (blanks, stored) = found.into_iter().partition(is_blank);
-        Ok(Contents { fields, kept_fields, stored, blanks, twins, lifetimes })
+        Ok(Contents { fields, kept_fields, stored, blanks, duplicates, lifetimes })
     }
 
     /// The room that the arrays of zeros take.
@@ -134,17 +134,17 @@ impl Contents {
 }
 
 impl Heap {
-    /// The arrays of zeros go into `blank_places`.
+    /// The arrays of zeros go into `blank_allocator`.
     pub(crate) fn new(
         universe: &Universe,
         snapshot: &Snapshot,
         contents: Contents,
         types: &Types,
         mirror_size: u32,
-        blank_places: &mut Places,
-        places: &mut Places,
+        blank_allocator: &mut Allocator,
+        allocator: &mut Allocator,
     ) -> Heap {
-        let Contents { fields, kept_fields, mut stored, blanks, twins, lifetimes } = contents;
+        let Contents { fields, kept_fields, mut stored, blanks, duplicates, lifetimes } = contents;
         // The walk began with the mirrors.
         stored[..types.classes.len()].sort_by_key(|&mirror| snapshot.mirrored(mirror).and_then(|it| types.number(it)));
         let storage = |field: FieldId| universe[field].ty.storage;
@@ -152,10 +152,10 @@ impl Heap {
         let own = fields.iter().copied().filter(|&field| snapshot.static_cell(field).is_none());
         let (references, mut primitives): (Vec<_>, Vec<_>) = own.partition(|&field| storage(field) == Storage::Ref);
         primitives.sort_by_key(|&field| Reverse(storage(field).size()));
-        let roots_start = places.take(0, ALIGNMENT);
+        let roots_start = allocator.take(0, ALIGNMENT);
         let roots = roots_start..roots_start + references.len() as u32 * Storage::Ref.size();
         let statics: Vec<_> = (references.into_iter().chain(primitives))
-            .map(|field| (field, places.take(storage(field).size().into(), storage(field).size())))
+            .map(|field| (field, allocator.take(storage(field).size().into(), storage(field).size())))
             .collect();
 
         let shape = |object| universe[snapshot.class_of(object)].shape;
@@ -166,16 +166,16 @@ impl Heap {
         let lifetime = |object: ObjId| lifetimes.get(&object).copied().unwrap_or(Lifetime::Immortal);
         carded.sort_by_key(|&object| lifetime(object));
         plain.sort_by_key(|&object| Reverse(lifetime(object)));
-        let start = places.take(0, CARD_SIZE);
+        let start = allocator.take(0, CARD_SIZE);
         let (mut objects, mut first_objects) = (Vec::new(), Vec::new());
         for object in carded {
-            let place = places.take(size(object), ALIGNMENT);
-            objects.push((object, place));
-            first_objects.resize((places.take(0, 1) - start).div_ceil(CARD_SIZE) as usize, place / ALIGNMENT);
+            let offset = allocator.take(size(object), ALIGNMENT);
+            objects.push((object, offset));
+            first_objects.resize((allocator.take(0, 1) - start).div_ceil(CARD_SIZE) as usize, offset / ALIGNMENT);
         }
-        let carded = start..places.take(0, 1);
-        objects.extend(plain.into_iter().map(|object| (object, places.take(size(object), ALIGNMENT))));
-        let end = places.take(0, 1);
+        let carded = start..allocator.take(0, 1);
+        objects.extend(plain.into_iter().map(|object| (object, allocator.take(size(object), ALIGNMENT))));
+        let end = allocator.take(0, 1);
         let (with_references, without) = objects.split_at(objects.partition_point(|placed| placed.1 < carded.end));
         let first = |objects: &[(ObjId, u32)], wanted: &dyn Fn(Lifetime) -> bool| {
             objects.iter().find(|placed| wanted(lifetime(placed.0))).map(|placed| placed.1)
@@ -185,31 +185,31 @@ impl Heap {
         let mortal = mortal_start..first(without, &|lifetime| lifetime != Lifetime::Mortal).unwrap_or(end);
         let marked_cards = mortal.end.div_ceil(CARD_SIZE) - mortal.start / CARD_SIZE;
 
-        let blanks: Vec<_> = blanks.into_iter().map(|it| (it, blank_places.take(size(it), ALIGNMENT))).collect();
-        let header = |&(array, place): &(ObjId, u32)| {
-            [place, types.number(snapshot.class_of(array)).expect("it has a mirror"), snapshot.length(array)]
+        let blanks: Vec<_> = blanks.into_iter().map(|it| (it, blank_allocator.take(size(it), ALIGNMENT))).collect();
+        let header = |&(array, offset): &(ObjId, u32)| {
+            [offset, types.number(snapshot.class_of(array)).expect("it has a mirror"), snapshot.length(array)]
         };
 
-        let mut object_places: FxHashMap<_, _> = objects.iter().chain(&blanks).copied().collect();
-        twins.iter().for_each(|(&twin, first)| _ = object_places.insert(twin, object_places[first]));
+        let mut object_offsets: FxHashMap<_, _> = objects.iter().chain(&blanks).copied().collect();
+        duplicates.iter().for_each(|(&duplicate, first)| _ = object_offsets.insert(duplicate, object_offsets[first]));
         let in_cell = |&field: &FieldId| {
-            Some((field, object_places[&snapshot.static_cell(field)?] + array_base(storage(field).size())))
+            Some((field, object_offsets[&snapshot.static_cell(field)?] + array_base(storage(field).size())))
         };
         Heap {
-            static_places: statics.iter().copied().chain(fields.iter().filter_map(in_cell)).collect(),
+            static_offsets: statics.iter().copied().chain(fields.iter().filter_map(in_cell)).collect(),
             statics,
             roots,
             objects,
             carded,
             mortal,
             anchors_start,
-            mortal_marks: places.take(u64::from(marked_cards) * 8, 8),
+            mortal_marks: allocator.take(u64::from(marked_cards) * 8, 8),
             end,
-            first_objects: places.table(first_objects),
+            first_objects: allocator.table(first_objects),
             mirror_size,
-            blank_headers: places.table(blanks.iter().flat_map(header).collect()),
+            blank_headers: allocator.table(blanks.iter().flat_map(header).collect()),
             kept_fields,
-            object_places,
+            object_offsets,
         }
     }
 
@@ -218,21 +218,21 @@ impl Heap {
     }
 
     pub fn holds(&self, object: ObjId) -> bool {
-        self.object_places.contains_key(&object)
+        self.object_offsets.contains_key(&object)
     }
 
     /// The place of an object that code or another such object refers to.
     pub fn reference(&self, object: ObjId) -> u32 {
-        self.object_places[&object]
+        self.object_offsets[&object]
     }
 
     /// Of all the static fields that code accesses, in no order.
-    pub fn static_places(&self) -> impl Iterator<Item = (FieldId, u32)> {
-        self.static_places.iter().map(|(&field, &place)| (field, place))
+    pub fn static_offsets(&self) -> impl Iterator<Item = (FieldId, u32)> {
+        self.static_offsets.iter().map(|(&field, &offset)| (field, offset))
     }
 
     /// The place of a static field that code accesses.
-    pub fn static_place(&self, field: FieldId) -> u32 {
-        self.static_places[&field]
+    pub fn static_offset(&self, field: FieldId) -> u32 {
+        self.static_offsets[&field]
     }
 }

@@ -48,25 +48,25 @@ pub enum Error {
 /// Constant words and their place.
 #[derive(Default)]
 pub struct Table {
-    pub place: u32,
+    pub offset: u32,
     pub words: Vec<u32>,
 }
 
 /// Hands out places in ascending order.
-struct Places {
+struct Allocator {
     next: u64,
 }
 
-impl Places {
+impl Allocator {
     /// A result is meaningless once the total has passed [`DATA_LIMIT`], which fails the layout.
     fn take(&mut self, size: u64, alignment: u32) -> u32 {
-        let place = self.next.next_multiple_of(alignment.into());
-        self.next = place + size;
-        place.min(DATA_LIMIT.into()) as u32
+        let offset = self.next.next_multiple_of(alignment.into());
+        self.next = offset + size;
+        offset.min(DATA_LIMIT.into()) as u32
     }
 
     fn table(&mut self, words: Vec<u32>) -> Table {
-        Table { place: self.take(words.len() as u64 * 4, 8), words }
+        Table { offset: self.take(words.len() as u64 * 4, 8), words }
     }
 }
 
@@ -111,19 +111,20 @@ impl Layout {
         let uses = Uses::of(program);
         let contents = heap::Contents::new(universe, snapshot, &program.world, &uses)?;
         let origins = Origins::new(target, contents.blank_size(universe, snapshot));
-        let [mut blank_places, mut places] = [origins.blanks, origins.data].map(|start| Places { next: start.into() });
-        let header = places.take(size_of::<Header>() as u64, 8);
+        let [mut blank_allocator, mut allocator] =
+            [origins.blanks, origins.data].map(|start| Allocator { next: start.into() });
+        let header = allocator.take(size_of::<Header>() as u64, 8);
         let specials = Specials::new(universe);
-        let mirrors = Mirrors::new(universe, snapshot, &program.world, &mut places);
-        let types = Types::new(universe, &program.world, &specials, &mirrors, &mut places);
-        let subtypes = Subtypes::new(universe, &types, &uses, &mut places);
-        let dispatch = Dispatch::new(&program.world, &types, &uses, &mut places);
-        let heap = Heap::new(universe, snapshot, contents, &types, mirrors.size, &mut blank_places, &mut places);
-        if places.next > DATA_LIMIT.into() {
+        let mirrors = Mirrors::new(universe, snapshot, &program.world, &mut allocator);
+        let types = Types::new(universe, &program.world, &specials, &mirrors, &mut allocator);
+        let subtypes = Subtypes::new(universe, &types, &uses, &mut allocator);
+        let dispatch = Dispatch::new(&program.world, &types, &uses, &mut allocator);
+        let heap = Heap::new(universe, snapshot, contents, &types, mirrors.size, &mut blank_allocator, &mut allocator);
+        if allocator.next > DATA_LIMIT.into() {
             return Err(Error::TooLarge);
         }
         Ok(Layout {
-            data: header..places.next as u32,
+            data: header..allocator.next as u32,
             origins,
             reference_shift: target.references.shift(),
             specials,

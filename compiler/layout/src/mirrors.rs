@@ -8,7 +8,7 @@ use rimage_snapshot::Snapshot;
 use rimage_universe::{FieldId, Flags, Universe};
 use rustc_hash::FxHashMap;
 
-use crate::Places;
+use crate::Allocator;
 
 /// Where a field of an instance lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,9 +29,9 @@ pub struct Mirrors {
 
 /// Which bytes of an object are taken.
 #[derive(Default)]
-struct Room(Vec<bool>);
+struct Occupancy(Vec<bool>);
 
-impl Room {
+impl Occupancy {
     fn take_at(&mut self, offset: u32, size: u32) -> u32 {
         let range = offset as usize..(offset + size) as usize;
         self.0.resize(self.0.len().max(range.end), false);
@@ -61,7 +61,7 @@ fn classify<T: Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> (Vec<u32
 }
 
 impl Mirrors {
-    pub(crate) fn new(universe: &Universe, snapshot: &Snapshot, world: &World, places: &mut Places) -> Mirrors {
+    pub(crate) fn new(universe: &Universe, snapshot: &Snapshot, world: &World, allocator: &mut Allocator) -> Mirrors {
         let (class, size_of) = (universe.known().class, |field: FieldId| universe[field].ty.storage.size());
         let type_number = universe.declared_field(class, "typeNumber").expect("the runtime injects Class.typeNumber");
         let is_used =
@@ -88,7 +88,7 @@ impl Mirrors {
             }
         }
 
-        let (mut own, mut record, mut slots) = (Room::default(), Room::default(), FxHashMap::default());
+        let (mut own, mut record, mut slots) = (Occupancy::default(), Occupancy::default(), FxHashMap::default());
         own.take_at(0, HEADER_SIZE);
         // `Unsafe` has been told where these are.
         for field in universe.instance_fields(class).filter(|field| world.exposed_fields.contains(field)) {
@@ -101,7 +101,7 @@ impl Mirrors {
                 false => Slot::Own(own.take(size_of(field))),
             });
         }
-        let first = places.take(u64::from(count * record.size()), ALIGNMENT);
+        let first = allocator.take(u64::from(count * record.size()), ALIGNMENT);
         let records = world.mirrors.values().zip(kinds).map(|(&mirror, kind)| (mirror, first + kind * record.size()));
         let Slot::Own(type_number_offset) = slots[&type_number] else { unreachable!("each type has its own number") };
         Mirrors {

@@ -9,7 +9,7 @@ use std::ops::Range;
 use rimage_universe::{ClassId, Shape, Storage, Universe};
 use rustc_hash::FxHashMap;
 
-use crate::{Places, Table, Types, Uses};
+use crate::{Allocator, Table, Types, Uses};
 
 /// Tells whether an object, given by its type number, is an instance of some type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,11 +29,11 @@ pub enum TypeTest {
 
 pub struct Subtypes {
     tests: FxHashMap<ClassId, TypeTest>,
-    pub rows_place: u32,
+    pub rows_offset: u32,
     pub rows: Vec<u8>,
     /// For tests chosen at run time: a first type number and a count. A type in that range passes.
     pub ranges: Table,
-    /// For the types outside such a range: a row's offset from `rows_place` times 256, plus a mark. Zero for none.
+    /// For the types outside such a range: a row's offset from `rows_offset` times 256, plus a mark. Zero for none.
     pub marks: Table,
     /// An array's type number plus this is the index of its elements' test. A type's own test is at its number.
     pub element_bias: i32,
@@ -125,7 +125,7 @@ fn longest_run(members: &[u32]) -> Range<u32> {
 }
 
 impl Subtypes {
-    pub(crate) fn new(universe: &Universe, types: &Types, uses: &Uses, places: &mut Places) -> Subtypes {
+    pub(crate) fn new(universe: &Universe, types: &Types, uses: &Uses, allocator: &mut Allocator) -> Subtypes {
         let own: &[ClassId] = if uses.compares_mirrors { &types.classes } else { &[] };
         let arrays = if uses.checks_stores { types.arrays.clone() } else { 0..0 };
         let element_bias = own.len() as i32 - arrays.start as i32;
@@ -143,7 +143,7 @@ impl Subtypes {
         // Large sets are the hard ones to fit.
         sets.sort_by_key(|(_, members)| std::cmp::Reverse(members.len()));
 
-        let rows_place = places.take(0, 1);
+        let rows_offset = allocator.take(0, 1);
         let mut rows = Rows { width: types.classes.len(), ..Rows::default() };
         let (mut tests, mut entries) = (FxHashMap::default(), FxHashMap::default());
         for (class, members) in sets {
@@ -156,21 +156,21 @@ impl Subtypes {
                 _ if class == universe.known().object => TypeTest::Always,
                 Some(range) if range.is_empty() => TypeTest::Never,
                 Some(range) => TypeTest::Range { first: range.start, count: range.len() as u32 },
-                None => TypeTest::Marked { row: rows_place + row, mark },
+                None => TypeTest::Marked { row: rows_offset + row, mark },
             };
             tests.insert(class, test);
         }
         assert!(rows.bytes.len() < 1 << 24, "a row's offset fits beside its mark");
-        places.take(rows.bytes.len() as u64, 1);
+        allocator.take(rows.bytes.len() as u64, 1);
 
         let dynamic = own.iter().copied().map(Some).chain(elements);
         let dynamic: Vec<_> = dynamic.map(|class| class.map_or((0..0, 0), |class| entries[&class].clone())).collect();
         Subtypes {
             tests,
-            rows_place,
+            rows_offset,
             rows: rows.bytes,
-            ranges: places.table(dynamic.iter().flat_map(|(range, _)| [range.start, range.len() as u32]).collect()),
-            marks: places.table(dynamic.iter().map(|(_, mark)| *mark).collect()),
+            ranges: allocator.table(dynamic.iter().flat_map(|(range, _)| [range.start, range.len() as u32]).collect()),
+            marks: allocator.table(dynamic.iter().map(|(_, mark)| *mark).collect()),
             element_bias,
         }
     }

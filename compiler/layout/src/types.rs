@@ -12,7 +12,7 @@ use rimage_analysis::World;
 use rimage_universe::{ClassId, Shape, Storage, Universe};
 use rustc_hash::FxHashMap;
 
-use crate::{Mirrors, Places, Slot, Specials, Table};
+use crate::{Allocator, Mirrors, Slot, Specials, Table};
 
 /// The step of a path that leads from `Object` to the arrays.
 const ARRAYS: u32 = u32::MAX;
@@ -50,16 +50,16 @@ impl Types {
         world: &World,
         specials: &Specials,
         mirrors: &Mirrors,
-        places: &mut Places,
+        allocator: &mut Allocator,
     ) -> Types {
         let mut sorted: Vec<_> = world.mirrors.keys().map(|&class| (path(universe, class), class)).collect();
         sorted.sort_unstable();
         let (paths, classes): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
 
-        let mut reference_lists = places.table(Vec::new());
+        let mut reference_lists = allocator.table(Vec::new());
         let shapes = classes.iter().map(|&class| shape(universe, class, specials, mirrors, &mut reference_lists));
         let shapes = shapes.flat_map(|shape| [shape.size, shape.references]).collect();
-        places.take(reference_lists.words.len() as u64 * 4, 1);
+        allocator.take(reference_lists.words.len() as u64 * 4, 1);
         Types {
             is_instantiated: classes.iter().map(|class| world.instantiated.contains(class)).collect(),
             arrays: with_prefix(&paths, &[universe.known().object.index() as u32, ARRAYS]),
@@ -67,7 +67,7 @@ impl Types {
             classes,
             paths,
             reference_lists,
-            shapes: places.table(shapes),
+            shapes: allocator.table(shapes),
         }
     }
 
@@ -101,7 +101,7 @@ fn shape(
             let shape = match bits.sum() {
                 Some(bitmap) => object::Shape::instance(size, bitmap),
                 None => {
-                    let list = lists.place + lists.words.len() as u32 * 4;
+                    let list = lists.offset + lists.words.len() as u32 * 4;
                     // The collector looks for a referent at the head of the list.
                     offsets.sort_by_key(|&offset| offset != specials.referent(universe));
                     lists.words.extend(offsets.into_iter().chain([0]));

@@ -52,15 +52,15 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
 }
 
 /// Removes instructions whose results are unused, with the edges to their handlers. Returns whether there were any.
-pub fn remove_instructions(function: &mut Function, is_doomed: impl Fn(Value) -> bool) -> bool {
+pub fn remove_instructions(function: &mut Function, is_dead: impl Fn(Value) -> bool) -> bool {
     let size = function.size();
     for block in function.blocks.values_mut() {
         if let Terminator::Try { normal, .. } = block.terminator
-            && block.insts.last().is_some_and(|&last| is_doomed(last))
+            && block.insts.last().is_some_and(|&last| is_dead(last))
         {
             block.terminator = Terminator::Jump(normal, Args::new());
         }
-        block.insts.retain(|&value| !is_doomed(value));
+        block.insts.retain(|&value| !is_dead(value));
     }
     function.size() < size
 }

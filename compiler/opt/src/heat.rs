@@ -89,8 +89,7 @@ impl BlockHeat {
     /// Whether the loop calls anything outside its cold blocks.
     pub fn has_calls(&self, function: &Function, cycle: &Loop) -> bool {
         let usual = cycle.blocks.iter().filter(|&&block| self.of(block).is_some());
-        let mut ops = usual.flat_map(|&block| &function[block].insts).map(|&value| function[value].op);
-        ops.any(|op| matches!(op, Op::Call(_) | Op::CallVirtual(_) | Op::CallImport(_)))
+        usual.flat_map(|&block| &function[block].insts).any(|&value| function[value].op.is_call())
     }
 
     pub fn is_measured(&self) -> bool {

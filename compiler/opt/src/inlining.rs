@@ -1,6 +1,6 @@
 //! One round of inlining: chooses among the direct calls that the function has now.
 
-use rimage_ir::{Block, Function, Inst, Op, Terminator, Value};
+use rimage_ir::{Block, BlockData, Function, Inst, Op, Terminator, Value};
 use rimage_simplify::inline;
 use rimage_universe::{Mark, MethodId};
 
@@ -104,9 +104,7 @@ fn consider<'a>(
     let call = &function[function[block].insts[index]];
     let Op::Call(method) = call.op else { return None };
     let (callee, marks) = (context.body(method)?, context.universe[method].marks);
-    let frames =
-        std::iter::successors(Some(&function.positions[call.pos]), |frame| Some(&function.positions[frame.caller?]));
-    let frames: Vec<MethodId> = frames.map(|frame| frame.method).collect();
+    let frames: Vec<MethodId> = function.frames(call.pos).map(|frame| frame.method).collect();
     let repeats = frames.iter().filter(|&&frame| frame == method).count();
     if marks.has(Mark::DontInline) || repeats > 1 || callee.insts.len() > 2 * ONLY_CALL_COST {
         return None;
@@ -116,10 +114,11 @@ fn consider<'a>(
     // Inlining duplicates no code if the callee and every method inlined on the way here have a single call.
     let has_moved = |&frame: &MethodId| context.heat.has_one_call(frame);
     let is_only_call = repeats == 0 && has_moved(&method) && frames[..frames.len() - 1].iter().all(has_moved);
-    let takes_new_object = call.args.iter().any(|&arg| matches!(function[arg].op, Op::New(_)));
-    let gives_new_object = || {
-        callee.blocks.values().any(|block| matches!(block.terminator, Terminator::Return(Some(result)) if matches!(callee[result].op, Op::New(_))))
-    };
+    let is_new = |function: &Function, value: Value| matches!(function[value].op, Op::New(_));
+    let takes_new_object = call.args.iter().any(|&arg| is_new(function, arg));
+    let returns_new =
+        |block: &BlockData| matches!(block.terminator, Terminator::Return(Some(result)) if is_new(callee, result));
+    let gives_new_object = || callee.blocks.values().any(returns_new);
     let bonus = BONUS * (usize::from(heat.is_in_loop(block)) + usize::from(takes_new_object || gives_new_object()));
     let for_speed = match heat.within_budget(block).filter(|_| level == Level::Speed) {
         Some(VERY_HOT..) if heat.is_measured() => VERY_HOT_COST + bonus,

@@ -9,7 +9,7 @@ mod origins;
 mod read;
 mod write;
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::path::Path;
 use std::{fs, io};
 
@@ -25,20 +25,13 @@ const ORIGINS_FILE: &str = "configuration-with-origins.txt";
 const PATTERNS_FILE: &str = "resource-config.json";
 
 /// A message that names the file.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct Error(pub String);
 
-impl Display for Error {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Error {}
-
 impl Error {
-    fn io(deed: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
-        move |cause| Error(format!("cannot {deed} {}: {cause}", path.display()))
+    fn io(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+        move |cause| Error(format!("cannot {action} {}: {cause}", path.display()))
     }
 
     fn malformed(file: impl Display) -> impl FnOnce(String) -> Error {

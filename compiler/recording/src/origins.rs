@@ -94,11 +94,11 @@ impl CallTree {
 
     /// Adds the other tree. A method whose class is not kept leaves its facts and its callees to its caller.
     fn graft(&mut self, other: &CallTree, keeps: impl Fn(&str) -> bool) {
-        let mut places = vec![ROOT; other.nodes.len()];
+        let mut mapped = vec![ROOT; other.nodes.len()];
         for (index, node) in other.nodes.iter().enumerate() {
             let is_kept = index != ROOT && keeps(class_of(&node.method));
-            places[index] = if is_kept { self.child(places[node.parent], &node.method) } else { places[node.parent] };
-            self.nodes[places[index]].facts.extend(node.facts.iter().cloned());
+            mapped[index] = if is_kept { self.child(mapped[node.parent], &node.method) } else { mapped[node.parent] };
+            self.nodes[mapped[index]].facts.extend(node.facts.iter().cloned());
         }
     }
 
@@ -137,7 +137,7 @@ impl CallTree {
         while let Some((node, depth, is_last)) = pending.pop() {
             order.push((node, depth, is_last));
             let children = node.children.values().rev().enumerate();
-            pending.extend(children.map(|(place, &child)| (&self.nodes[child], depth + 1, place == 0)));
+            pending.extend(children.map(|(index, &child)| (&self.nodes[child], depth + 1, index == 0)));
         }
         order
     }
@@ -148,8 +148,9 @@ impl CallTree {
             let facts: Facts = node.facts.iter().cloned().collect();
             let lists = [("reflection", facts.type_entries()), ("resources", facts.resource_entries())];
             let lists = lists.map(|(key, entries)| (key, (!entries.is_empty()).then_some(Json::List(entries))));
-            let place = [("depth", Some(Json::Text(depth.to_string()))), ("method", Some(Json::string(&node.method)))];
-            Json::object(place.into_iter().chain(lists)).flat()
+            let position =
+                [("depth", Some(Json::Text(depth.to_string()))), ("method", Some(Json::string(&node.method)))];
+            Json::object(position.into_iter().chain(lists)).flat()
         };
         Json::object([("calls", Some(Json::List(self.walk().into_iter().map(call).collect())))]).file()
     }

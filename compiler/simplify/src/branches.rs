@@ -16,7 +16,7 @@ pub fn thread_jumps(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
     let mut duplicator = Duplicator::default();
     for (merge, index) in merges {
-        if cfg.predecessors(merge).iter().any(|&from| cfg.rank(from) >= cfg.rank(merge)) {
+        if cfg.retreating(merge).next().is_some() {
             continue;
         }
         let tests_reference = function.kind(function[merge].params[index]) == Kind::Ref;

@@ -38,6 +38,11 @@ impl Isa {
         }
     }
 
+    /// Whether the processor may reorder accesses other than a store and a later load, so that more need a barrier.
+    pub fn is_weakly_ordered(self) -> bool {
+        self == Isa::Aarch64
+    }
+
     /// Where glibc's dynamic loader lies.
     pub fn dynamic_loader(self) -> &'static str {
         match self {
@@ -201,6 +206,16 @@ impl Target {
     /// Whether an access through null faults, and the runtime then throws `NullPointerException`.
     pub fn faults_on_null(&self) -> bool {
         self.runtime == Runtime::Posix && !self.references.is_based()
+    }
+
+    /// Whether code follows Apple's variant of the aarch64 ABI, which reserves x18 and packs arguments on the stack.
+    pub fn has_apple_abi(&self) -> bool {
+        self.isa == Isa::Aarch64 && self.runtime.is_darwin()
+    }
+
+    /// Whether compare-and-swap is one instruction, and not a loop of exclusive loads and stores.
+    pub fn has_cas_instruction(&self) -> bool {
+        self.isa == Isa::X86_64 || self.has_feature("lse")
     }
 
     /// Whether its code must avoid that CPU's errata. One that needs LSE does not start there.

@@ -74,18 +74,18 @@ impl Source {
         serde_json::from_str(&text).map_err(|error| self.invalid(error))
     }
 
-    /// Its own keys over those that it inherits. `heirs` are the specs that led here.
-    fn keys(&self, heirs: &mut Vec<Source>) -> Result<Keys<'_>, Error> {
-        if heirs.contains(self) {
+    /// Its own keys over those that it inherits. `descendants` are the specs that led here.
+    fn keys(&self, descendants: &mut Vec<Source>) -> Result<Keys<'_>, Error> {
+        if descendants.contains(self) {
             return Err(self.invalid("`inherits` leads back to it"));
         }
-        heirs.push(self.clone());
+        descendants.push(self.clone());
         let mut keys = Keys { source: self, values: self.own_keys()? };
         if let Some(parent) = keys.optional::<String>("inherits")? {
             let folder = if let Source::File(path) = self { path.parent() } else { None };
             let parent = Source::find(&parent, folder.unwrap_or(Path::new("")))
                 .map_err(|error| self.invalid(format!("`inherits`: {error}")))?;
-            for (key, value) in parent.keys(heirs)?.values {
+            for (key, value) in parent.keys(descendants)?.values {
                 if !OWN_KEYS.contains(&key.as_str()) {
                     keys.values.entry(key).or_insert(value);
                 }

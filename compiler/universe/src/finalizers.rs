@@ -7,7 +7,7 @@ use crate::{ClassId, MethodId, Phase, Universe};
 impl Universe {
     /// The `finalize` that a class declares or inherits, unless that only returns. Nothing is loaded or linked.
     pub fn finalizer(&self, class: ClassId) -> Option<MethodId> {
-        let mut ancestry = std::iter::successors(Some(class), |&class| self[class].superclass);
+        let mut ancestry = self.superclasses(class);
         let method = ancestry.find_map(|class| self.declared_method(class, "finalize", "()V"))?;
         let Body::Bytecode(file, index) = self.methods[method].body(Phase::Run) else { return Some(method) };
         let bytecode = Bytecode::decode(file.methods[*index].code.as_ref()?, &file.pool).ok()?;

@@ -205,6 +205,11 @@ impl Universe {
         methods.find(|&method| *self[method].name == *name && *self[method].descriptor == *descriptor)
     }
 
+    /// The class itself, and then each of its superclasses up to `Object`.
+    pub fn superclasses(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        std::iter::successors(Some(class), |&class| self[class].superclass)
+    }
+
     /// Inherited fields too, those of superclasses first.
     pub fn instance_fields(&self, class: ClassId) -> impl Iterator<Item = FieldId> {
         let declared = self.classes[class].ancestry.iter().flat_map(|&ancestor| &self[ancestor].fields);

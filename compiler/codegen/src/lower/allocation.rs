@@ -2,13 +2,13 @@
 
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use rimage_abi::object::{ARRAY_LENGTH_OFFSET, array_size};
+use rimage_abi::object::array_size;
 use rimage_abi::thread;
 use rimage_ir::{Const, Op, Value};
 use rimage_universe::{ClassId, Shape};
 
 use super::{Lowering, Operands};
-use crate::emit::ACCESS;
+
 use crate::spills::Collects;
 use crate::stubs::Stub;
 
@@ -40,20 +40,16 @@ impl Lowering<'_, '_> {
                 self.e.dynamic_array_size(number, args[1])
             }
         };
-        let (slow, done) = (self.e.block(true), self.e.sequel());
+        let (slow, done) = (self.e.block(true), self.e.next_block());
         let result = self.e.builder.append_block_param(done, I64);
-        let object = self.e.bump(size, slow);
-        let address = self.e.address(object);
-        for (&word, offset) in args.iter().zip([0, ARRAY_LENGTH_OFFSET as i32]) {
-            self.e.ins().store(ACCESS, word, address, offset);
-        }
+        let object = self.e.bump(size, &args, slow);
         self.e.ins().jump(done, &[object.into()]);
 
         self.e.enter(slow);
         self.call_slow_path(inst, Stub::Allocate { array, catches: self.landing.is_some() }, &args);
-        let object = self.e.take_from_thread(thread::RESULT);
+        let object = self.e.load_from_thread(thread::RESULT);
         if let Some(landing) = self.landing {
-            let exception = self.e.take_from_thread(thread::EXCEPTION);
+            let exception = self.e.load_from_thread(thread::EXCEPTION);
             self.e.exit_unless(object, landing, &[exception.into()]);
         }
         self.load_from_slots(&self.spills.safepoints[&inst].restored);

@@ -129,7 +129,7 @@ impl Lowering<'_, '_> {
 
     /// Cranelift's division traps on `MIN / -1`, where Java's wraps.
     fn wrapping_division(&mut self, kind: Kind, a: clif::Value, b: clif::Value) -> clif::Value {
-        let (negate, done) = (self.e.block(true), self.e.sequel());
+        let (negate, done) = (self.e.block(true), self.e.next_block());
         let result = self.e.builder.append_block_param(done, machine_type(kind));
         let is_minus_one = self.e.ins().icmp_imm_s(IntCC::Equal, b, -1);
         self.e.exit_if(is_minus_one, negate, &[]);

@@ -61,8 +61,8 @@ impl Lowering<'_, '_> {
         match import.symbol(self.universe).as_deref() {
             _ if is_transition(self.universe, method) => self.call(inst, Stub::Transition(method), &args),
             Some(symbol::BACKTRACE) => self.call(inst, Stub::Walk(method), &args),
-            Some(symbol::CURRENT_THREAD) => Some(self.e.take_from_thread(thread::CURRENT)),
-            Some(symbol::CARRIER_THREAD) => Some(self.e.take_from_thread(thread::CARRIER)),
+            Some(symbol::CURRENT_THREAD) => Some(self.e.load_from_thread(thread::CURRENT)),
+            Some(symbol::CARRIER_THREAD) => Some(self.e.load_from_thread(thread::CARRIER)),
             _ => self.e.call(import, &args),
         }
     }

@@ -52,7 +52,7 @@ impl Lowering<'_, '_> {
         };
         let is_shared = passed.is_empty() && self.landing.is_none();
         let failure = if is_shared { self.shared_failure(helper, data.pos) } else { self.e.block(true) };
-        let done = self.e.sequel();
+        let done = self.e.next_block();
         let passes = match (check, tested) {
             (_, Some((object, test))) => {
                 let object = self.unless_null(object, done);
@@ -68,7 +68,7 @@ impl Lowering<'_, '_> {
             match self.landing {
                 Some(landing) => {
                     self.call_slow_path(inst, Stub::Fail { helper, catches: true }, &args[passed]);
-                    let exception = self.e.take_from_thread(thread::EXCEPTION);
+                    let exception = self.e.load_from_thread(thread::EXCEPTION);
                     self.e.ins().jump(landing, &[exception.into()]);
                 }
                 None => self.throw_with(helper, data.pos, &args[passed]),
@@ -123,7 +123,7 @@ impl Lowering<'_, '_> {
 
     fn check_store(&mut self, inst: Value) {
         let args = &self.function[inst].args;
-        let (slow, done) = (self.e.block(true), self.e.sequel());
+        let (slow, done) = (self.e.block(true), self.e.next_block());
         let (array, value) = (self.get(args[0]), self.unless_null(args[1], done));
         let (array_type, value_type) = (self.e.type_of(array), self.e.type_of(value));
         let fits = self.e.is_in_range(value_type, array_type, self.layout.subtypes.element_bias);
@@ -134,7 +134,7 @@ impl Lowering<'_, '_> {
         self.call_slow_path(inst, Stub::CheckStore { catches: self.landing.is_some() }, &[array, value]);
         match self.landing {
             Some(landing) => {
-                let exception = self.e.take_from_thread(thread::EXCEPTION);
+                let exception = self.e.load_from_thread(thread::EXCEPTION);
                 self.e.ins().brif(exception, landing, &[exception.into()], done, &[])
             }
             None => self.e.ins().jump(done, &[]),
@@ -191,7 +191,7 @@ impl Lowering<'_, '_> {
                 self.passes(object, self.test_for(class))
             }
             Op::InstanceOf(class) => {
-                let done = self.e.sequel();
+                let done = self.e.next_block();
                 let (result, no) = (self.e.builder.append_block_param(done, I8), self.e.ins().iconst(I8, 0));
                 self.e.exit_unless(object, done, &[no.into()]);
                 let passes = self.passes(object, self.test_for(class));

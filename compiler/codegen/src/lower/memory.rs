@@ -43,9 +43,9 @@ impl Lowering<'_, '_> {
         let field = |field: FieldId| (self.universe[field].ty.storage, self.universe[field].flags.has(Flags::VOLATILE));
         let ((storage, is_volatile), offset) = match data.op {
             Op::GetStatic(id) | Op::PutStatic(id) => {
-                let ((storage, is_volatile), place) = (field(id), self.layout.heap.static_place(id));
-                let reference = self.e.long(place);
-                let has_card = !self.layout.heap.roots.contains(&place);
+                let ((storage, is_volatile), offset) = (field(id), self.layout.heap.static_offset(id));
+                let reference = self.e.long(offset);
+                let has_card = !self.layout.heap.roots.contains(&offset);
                 return Location {
                     base: self.e.address(reference),
                     offset: 0,
@@ -120,7 +120,7 @@ impl Lowering<'_, '_> {
     }
 
     fn is_weakly_ordered(&self) -> bool {
-        self.e.shared.target.isa == Isa::Aarch64
+        self.e.shared.target.isa.is_weakly_ordered()
     }
 
     fn full_address(&mut self, location: &Location) -> clif::Value {
@@ -250,8 +250,7 @@ impl Lowering<'_, '_> {
         let (args, storage) = (&self.function[inst].args, location.storage);
         let address = self.full_address(&location);
         let (mut expected, new) = (self.bits_of(storage, args[2]), self.bits_of(storage, args[3]));
-        let target = self.e.shared.target;
-        if target.isa == Isa::Aarch64 && !target.has_feature("lse") && storage.size() == 4 {
+        if !self.e.shared.target.has_cas_instruction() && storage.size() == 4 {
             // Cranelift's loop compares all 64 bits of the register, and only a real load clears the upper half.
             let slot = self.e.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 4, 2));
             self.e.ins().stack_store(I64, expected, slot, 0);
@@ -272,7 +271,7 @@ impl Lowering<'_, '_> {
             let done = (self.e.shared.is_threaded && !self.is_small).then(|| {
                 let state = self.e.ins().load(I8, ACCESS, card, displacement);
                 let (is_dirty, done) =
-                    (self.e.ins().icmp_imm_s(IntCC::Equal, state, i64::from(CARD_DIRTY)), self.e.sequel());
+                    (self.e.ins().icmp_imm_s(IntCC::Equal, state, i64::from(CARD_DIRTY)), self.e.next_block());
                 self.e.exit_if(is_dirty, done, &[]);
                 done
             });

@@ -189,7 +189,7 @@ impl Lowering<'_, '_> {
 
     fn begin(&mut self, block: Block, cfg: &Cfg) {
         let lowered = self.lowered(block);
-        if cfg.predecessors(block).iter().all(|&predecessor| cfg.rank(predecessor) < cfg.rank(block)) {
+        if cfg.retreating(block).next().is_none() {
             self.e.builder.seal_block(lowered);
         }
         self.e.builder.switch_to_block(lowered);
@@ -207,13 +207,8 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn stack_limit(&mut self) -> clif::Value {
-        let thread = self.e.thread();
-        self.e.ins().load(I64, ACCESS, thread, thread::STACK_LIMIT)
-    }
-
     fn is_below_limit(&mut self) -> clif::Value {
-        let (pointer, limit) = (self.e.ins().get_stack_pointer(I64), self.stack_limit());
+        let (pointer, limit) = (self.e.ins().get_stack_pointer(I64), self.e.load_from_thread(thread::STACK_LIMIT));
         self.e.ins().icmp(IntCC::UnsignedLessThan, pointer, limit)
     }
 
@@ -227,11 +222,11 @@ impl Lowering<'_, '_> {
         let must_stop = match poll {
             Poll::Entry => self.is_below_limit(),
             Poll::Loop => {
-                let limit = self.stack_limit();
+                let limit = self.e.load_from_thread(thread::STACK_LIMIT);
                 self.e.ins().icmp_imm_s(IntCC::SignedLessThan, limit, 0)
             }
         };
-        let (slow, done) = (self.e.block(true), self.e.sequel());
+        let (slow, done) = (self.e.block(true), self.e.next_block());
         self.e.ins().brif(must_stop, slow, &[], done, &[]);
         self.e.enter(slow);
         self.call_slow_path(inst, Stub::Poll { checks_stack: poll == Poll::Entry }, &[]);

@@ -17,8 +17,8 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn vector(&mut self, inst: Value, lanes: Lanes, storage: Storage) -> Option<clif::Value> {
-        let is_real = matches!(storage, Storage::Float | Storage::Double);
-        let lane = if is_real { machine_type(storage.kind()) } else { bits_type(storage) };
+        let is_float = matches!(storage, Storage::Float | Storage::Double);
+        let lane = if is_float { machine_type(storage.kind()) } else { bits_type(storage) };
         let ty = lane.by(Lanes::SIZE / storage.size()).expect("the lanes fill a vector");
         let bytes = machine_type(Kind::Vector);
         let mut args = self.get_all(&self.function[inst].args);
@@ -48,7 +48,7 @@ impl Lowering<'_, '_> {
                 let constant = self.e.builder.func.dfg.constants.insert(data);
                 self.e.ins().vconst(ty, constant)
             }
-            Lanes::Arith(op) if is_real => self.float_arith(op, storage.kind(), args[0], args[1]),
+            Lanes::Arith(op) if is_float => self.float_arith(op, storage.kind(), args[0], args[1]),
             Lanes::Arith(op) => self.total_arith(op, args[0], args[1]),
             Lanes::Unary(op @ (Unary::Negate | Unary::Abs | Unary::Sqrt)) => self.unary(op, storage.kind(), args[0]),
             Lanes::Binary(op @ (Binary::Min | Binary::Max)) => self.binary(op, storage.kind(), args[0], args[1]),

@@ -90,7 +90,7 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             fs::write(staging.path().join("file"), text).with_context(|| format!("cannot write {}", path.display()))?;
             publish(&staging.path().join("file"), path)
         };
-        if let Some(csv) = &image.initialization_csv {
+        if let Some(csv) = &image.contents.initialization_csv {
             let report = output.with_added_extension("initialization.csv");
             write(&report, csv.as_bytes())?;
             summary.push(format!("the initialization of each class is in {}", report.display()));
@@ -122,7 +122,7 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             publish(&object, &output.with_added_extension("o"))?;
         }
         publish(&product, &output)?;
-        pipeline::announce(&mut application.universe, image.snapshot, &output, progress)?;
+        pipeline::finish_features(&mut application.universe, image.snapshot, &output, progress)?;
 
         if !options.program.silent {
             let (size, seconds) = (DecimalBytes(size), progress.elapsed().as_secs_f64());
@@ -183,8 +183,8 @@ pub fn dry_run(options: &BuildOptions) -> Result<Vec<String>> {
 fn describe(image: &pipeline::Image) -> String {
     format!(
         "{} classes and {} methods reached; {} of code; {} of heap in {} objects",
-        HumanCount(image.classes as u64),
-        HumanCount(image.methods as u64),
+        HumanCount(image.contents.reached_classes as u64),
+        HumanCount(image.contents.reached_methods as u64),
         DecimalBytes(image.object.code_size as u64),
         DecimalBytes(image.object.heap_size as u64),
         HumanCount(image.object.heap_objects as u64),

@@ -24,7 +24,7 @@ fn named(options: &ProgramOptions) -> Result<Vec<Target>, rimage_target::Error> 
     if options.target.is_empty() {
         let host = Target::host()?;
         let needs_glibc = options.native.is_shared && host.runtime.is_linux();
-        return Ok(vec![if needs_glibc { crate::options::native_code::dynamic_twin(host.isa) } else { host }]);
+        return Ok(vec![if needs_glibc { crate::options::native_code::glibc_target(host.isa) } else { host }]);
     }
     // As native-image names them.
     let own = |name| match name {

@@ -25,16 +25,9 @@ static GRAMMAR: LazyLock<clap::Command> = LazyLock::new(|| {
 });
 
 /// A fault in the options, which has an exit code of its own.
-#[derive(Debug)]
-pub struct BadOption(pub String);
-
-impl fmt::Display for BadOption {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for BadOption {}
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BadOption(String);
 
 pub fn bad(message: impl fmt::Display) -> anyhow::Error {
     BadOption(format!("{message:#}")).into()

@@ -88,8 +88,8 @@ impl ContainerOptions {
                 !target.runtime.loads_libraries(),
                 "a container holds no glibc, which {name} needs\n  fix: name a static target"
             );
-            if let Some(twin) = targets[..index].iter().find(|earlier| earlier.isa == target.isa) {
-                bail!("{} and {name} are for the same architecture\n  fix: name one target for each", twin.name);
+            if let Some(earlier) = targets[..index].iter().find(|earlier| earlier.isa == target.isa) {
+                bail!("{} and {name} are for the same architecture\n  fix: name one target for each", earlier.name);
             }
         }
         Ok(())

@@ -173,26 +173,26 @@ fn fill(mut word: &str, placeholders: &HashMap<String, String>) -> Result<String
 
 /// A jar that no argument names, such as one from a manifest's `Class-Path`, goes with the one before it.
 fn splice(given: &[Argument], files: Files, class_path: &ClassPath) -> Result<Vec<Argument>> {
-    let mut places: HashMap<PathBuf, usize> = HashMap::new();
+    let mut positions: HashMap<PathBuf, usize> = HashMap::new();
     for (index, argument) in given.iter().enumerate().rev() {
         if [arguments::INPUTS, "jar", "class_path", "module_path"].contains(&&*argument.id) {
             let paths = argument.values.iter().flat_map(env::split_paths).map(|path| Path::new(".").join(path));
             let paths = paths.map(|path| if path.ends_with("*") { path.with_file_name("") } else { path });
-            places.extend(paths.filter_map(|path| Some((path.canonicalize().ok()?, index + 1))));
+            positions.extend(paths.filter_map(|path| Some((path.canonicalize().ok()?, index + 1))));
         }
     }
-    let place = |path: &Path| places.get(&Path::new(".").join(path).canonicalize().ok()?).copied();
+    let position_of = |path: &Path| positions.get(&Path::new(".").join(path).canonicalize().ok()?).copied();
     let mut last = 0;
     let of_entry = |path: &Path| {
-        last = place(path).or_else(|| place(path.parent()?)).unwrap_or(last);
+        last = position_of(path).or_else(|| position_of(path.parent()?)).unwrap_or(last);
         last
     };
     let entries: Vec<usize> = class_path.paths().map(of_entry).collect();
 
-    let mut placed: Vec<(usize, Vec<Argument>)> = (1..).zip(given.iter().map(|it| vec![it.clone()])).collect();
+    let mut ordered: Vec<(usize, Vec<Argument>)> = (1..).zip(given.iter().map(|it| vec![it.clone()])).collect();
     for (index, arguments) in files {
-        placed.push((entries[index], arguments?));
+        ordered.push((entries[index], arguments?));
     }
-    placed.sort_by_key(|(place, _)| *place);
-    Ok(placed.into_iter().flat_map(|(_, arguments)| arguments).collect())
+    ordered.sort_by_key(|(position, _)| *position);
+    Ok(ordered.into_iter().flat_map(|(_, arguments)| arguments).collect())
 }

@@ -22,30 +22,30 @@ pub struct NativeOptions {
 }
 
 /// The target with glibc that is nearest to this one.
-pub fn dynamic_twin(isa: Isa) -> Target {
-    let is_twin = |target: &Target| target.runtime == Runtime::Glibc && target.isa == isa;
-    Target::built_in().into_iter().find(is_twin).expect("every ISA has one")
+pub fn glibc_target(isa: Isa) -> Target {
+    let is_match = |target: &Target| target.runtime == Runtime::Glibc && target.isa == isa;
+    Target::built_in().into_iter().find(is_match).expect("every ISA has one")
 }
 
 /// Reads the objects, and tells the runtime's Java half what it can reach.
 pub fn prepare(options: &NativeOptions, universe: &mut Universe, target: &Target) -> Result<NativeCode> {
-    let twin = dynamic_twin(target.isa).name;
+    let with_glibc = glibc_target(target.isa).name;
     ensure!(
         !options.is_shared || target.runtime == Runtime::Glibc,
-        "a shared library needs glibc, which {} does not have\n  fix: add --target {twin}",
+        "a shared library needs glibc, which {} does not have\n  fix: add --target {with_glibc}",
         target.name
     );
     let code = NativeCode::read(&options.link, target)?;
     let convention = match target.isa {
         Isa::X86_64 => Convention::SystemV,
-        Isa::Aarch64 if target.runtime.is_darwin() => Convention::Apple,
+        Isa::Aarch64 if target.has_apple_abi() => Convention::Apple,
         Isa::Aarch64 => Convention::Aapcs64,
     };
     universe.options.native = NativeAccess {
         convention: Some(convention),
         loads_libraries: target.runtime.loads_libraries(),
         linked_symbols: code.symbols.clone(),
-        dynamic_target: twin,
+        dynamic_target: with_glibc,
     };
     Ok(code)
 }
@@ -72,10 +72,10 @@ pub fn warning(universe: &mut Universe, program: &Program, target: &Target) -> O
         };
         callers.extend(code.insns.iter().any(loads).then(|| universe.describe_method(method)));
     }
-    let (first, name, twin) = (callers.first()?, &target.name, dynamic_twin(target.isa).name);
+    let (first, name, with_glibc) = (callers.first()?, &target.name, glibc_target(target.isa).name);
     Some(format!(
         "{first} may load a native library, which throws UnsatisfiedLinkError in an image for {name}\n  \
-         fix: if the program needs the library, build it with --target {twin}"
+         fix: if the program needs the library, build it with --target {with_glibc}"
     ))
 }
 

@@ -3,22 +3,42 @@
 use anyhow::Result;
 use rimage_snapshot::{BootOptions, Choice, InitializationOptions, Source, Time};
 use rimage_target::Target;
+use rimage_universe::Universe;
 
-use crate::options::cli::{self, BuildOptions, Level, ProgramOptions};
-use crate::options::hosted_options::{self, HostedOptions};
+use crate::options::cli::{self, BuildOptions, Level, ProgramOptions, Reflection};
 use crate::options::monitoring::{self, Monitoring};
-use crate::options::run_defaults;
+use crate::options::{hosted_options, run_defaults};
+use crate::progress::Progress;
 
 pub struct Settings {
-    pub features: Vec<String>,
-    pub hosted: HostedOptions,
+    pub metadata: rimage_features::Options,
+    pub prints_initialization: bool,
     pub initialization: InitializationOptions,
 }
 
 impl Settings {
-    pub fn new(options: &ProgramOptions) -> Result<Settings> {
+    /// Stores in the universe the options that the stages read from there, and returns the others.
+    pub fn apply(
+        options: &ProgramOptions,
+        universe: &mut Universe,
+        target: &Target,
+        progress: &Progress,
+    ) -> Result<Settings> {
         let shared = &options.shared;
-        let hosted = hosted_options::parse(&shared.hosted)?;
+        let mut hosted = hosted_options::parse(&shared.hosted)?;
+        universe.options.assertions = options.assertions.clone();
+        universe.options.is_reflection_lenient = options.reflection == Some(Reflection::Lenient);
+        (universe.options.parts, universe.options.locales) = (hosted.parts, hosted.locales);
+        universe.options.charsets = hosted.charsets;
+        monitoring::prepare(&options.enable_monitoring, universe, target)?;
+
+        // GraalVM's build plugins repeat folders, and name some that their metadata repository lacks.
+        let mut seen = std::collections::HashSet::new();
+        hosted.metadata.folders.retain(|folder| seen.insert(folder.clone()));
+        for folder in hosted.metadata.folders.extract_if(.., |folder| options.as_native_image && !folder.exists()) {
+            progress.warn(&format!("the folder of metadata {} does not exist", folder.display()));
+        }
+
         let variables = options.variables.iter().filter_map(|variable| variable.split_once('='));
         // A name with a dot would allow a static field or a property, and a jar may give -E.
         let variable_names = options.variables.iter().filter_map(|variable| variable.split('=').next());
@@ -31,7 +51,7 @@ impl Settings {
             traced_classes: shared.trace_class_initialization.clone(),
             traced_instances: shared.trace_object_instantiation.clone(),
         };
-        Ok(Settings { features: shared.features.clone(), hosted, initialization })
+        Ok(Settings { metadata: hosted.metadata, prints_initialization: hosted.prints_initialization, initialization })
     }
 }
 

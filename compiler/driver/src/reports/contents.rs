@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use rimage_analysis::Program;
+use rimage_features::Features;
+use rimage_snapshot::Snapshot;
 use rimage_universe::{ClassId, MethodId, Universe};
 
 pub struct Contents {
@@ -15,21 +17,28 @@ pub struct Contents {
     pub fields: usize,
     /// The name, the size and the source of each.
     pub resources: Vec<(String, u64, String)>,
+    /// How many methods the analysis reached, and how many classes declare them.
+    pub reached_methods: usize,
+    pub reached_classes: usize,
+    /// Present with `-H:+PrintClassInitialization`.
+    pub initialization_csv: Option<String>,
 }
 
 impl Contents {
-    pub fn new(universe: &Universe, program: &Program, entries_with_resources: BTreeSet<usize>) -> Contents {
+    pub fn new(universe: &Universe, snapshot: &Snapshot, program: &Program, features: &Features) -> Contents {
         let positions = program.functions.values().flat_map(|function| function.positions.values());
         let methods: BTreeSet<MethodId> = positions.map(|position| position.method).collect();
         let owners = methods.iter().map(|&method| universe[method].owner);
-        let classes = owners.chain(program.world.mirrors.keys().copied()).collect();
-        let fields = program.world.read_fields.union(&program.world.written_fields).count();
-        Contents { methods, classes, entries_with_resources, fields, resources: Vec::new() }
+        let reached_classes: BTreeSet<_> = program.functions.keys().map(|&method| universe[method].owner).collect();
+        Contents {
+            classes: owners.chain(program.world.mirrors.keys().copied()).collect(),
+            methods,
+            entries_with_resources: features.entries_with_resources(universe, snapshot).collect(),
+            fields: program.world.read_fields.union(&program.world.written_fields).count(),
+            resources: features.resources(universe, snapshot),
+            reached_methods: program.functions.len(),
+            reached_classes: reached_classes.len(),
+            initialization_csv: None,
+        }
     }
-}
-
-/// How many classes have a reachable method, and how many methods there are.
-pub fn reached(universe: &Universe, program: &Program) -> (usize, usize) {
-    let owners: std::collections::HashSet<_> = program.functions.keys().map(|&method| universe[method].owner).collect();
-    (owners.len(), program.functions.len())
 }

@@ -1,14 +1,18 @@
 //! Prints the warnings that the stages have collected, and turns their errors into the build's failure.
 
 use anyhow::{Result, ensure};
-use rimage_analysis::Program;
+use rimage_analysis::{Analysis, Program};
+use rimage_features::Features;
 use rimage_snapshot::Snapshot;
 use rimage_target::Target;
 use rimage_universe::Universe;
 
+use crate::options::cli::ProgramOptions;
 use crate::options::native_code;
+use crate::options::settings::Settings;
 use crate::progress::Progress;
-use crate::reports::finalizers;
+use crate::reports::contents::Contents;
+use crate::reports::{finalizers, initialization, linkage, log4j};
 
 /// Prints what loading classes has warned of, and fails if it met a file that it could not use, or on other errors.
 pub fn flush(universe: &mut Universe, others: Vec<String>, progress: &Progress) -> Result<()> {
@@ -22,6 +26,32 @@ pub fn flush(universe: &mut Universe, others: Vec<String>, progress: &Progress) 
 pub fn flush_snapshot(universe: &mut Universe, snapshot: &mut Snapshot, progress: &Progress) -> Result<()> {
     eprint!("{}", snapshot.take_output());
     flush(universe, snapshot.take_errors(), progress)
+}
+
+/// Prints the traces and warnings that follow from the analysis, fails on its errors, and lists what the image holds.
+pub fn review(
+    universe: &mut Universe,
+    snapshot: &mut Snapshot,
+    analysis: &Analysis,
+    features: &mut Features,
+    options: &ProgramOptions,
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<Contents> {
+    eprint!("{}", snapshot.take_output());
+    eprint!("{}", initialization::traces(universe, snapshot, &settings.initialization, &analysis.objects));
+    let hazards = snapshot.hazards(|field| analysis.program.world.written_fields.contains(&field));
+    let unlinked = linkage::check(universe, &analysis.program, options);
+    flush(universe, [snapshot.take_errors(), hazards, unlinked].concat(), progress)?;
+    features.take_error().map_or(Ok(()), Err)?;
+    if options.list_unresolved {
+        features.unresolved().iter().for_each(|call| progress.warn(&format!("unresolved: {call}")));
+    }
+    let mut contents = Contents::new(universe, snapshot, &analysis.program, features);
+    contents.initialization_csv =
+        settings.prints_initialization.then(|| initialization::initialization_csv(universe, snapshot));
+    log4j::warnings(universe, &contents).iter().for_each(|warning| progress.warn(warning));
+    Ok(contents)
 }
 
 /// Warns of what the program can reach and the image cannot do.

@@ -30,8 +30,8 @@ pub fn initialization_csv(universe: &Universe, snapshot: &Snapshot) -> String {
     for Decision { class, kind, reason } in snapshot.decisions(universe) {
         let mut lines = reason.lines().map(str::trim);
         let cause = lines.next().unwrap_or_default();
-        let place = lines.find(|frame| !frame.starts_with("at rimage.rt.")).map(|frame| format!(" ({frame})"));
-        let reason = format!("{cause}{}", place.unwrap_or_default());
+        let location = lines.find(|frame| !frame.starts_with("at rimage.rt.")).map(|frame| format!(" ({frame})"));
+        let reason = format!("{cause}{}", location.unwrap_or_default());
         _ = writeln!(csv, "{},{},{}", cell(&universe.java_name(class)), kind_name(kind), cell(&reason));
     }
     csv

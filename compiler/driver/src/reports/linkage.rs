@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
-use std::iter::successors;
+
 use std::path::{Path, PathBuf};
 
 use rimage_analysis::Program;
@@ -46,8 +46,7 @@ fn live_lines(universe: &Universe, program: &Program) -> BTreeMap<MethodId, BTre
         let graph = Cfg::new(function);
         let blocks = function.blocks.iter().filter(|&(block, _)| graph.is_reachable(block));
         for &value in blocks.flat_map(|(_, block)| &block.insts) {
-            let innermost = function.positions[function.insts[value].pos];
-            for frame in successors(Some(innermost), |frame| Some(function.positions[frame.caller?])) {
+            for frame in function.frames(function.insts[value].pos) {
                 if universe[universe[frame.method].owner].origin == Origin::Application {
                     lines.entry(frame.method).or_default().insert(frame.line);
                 }

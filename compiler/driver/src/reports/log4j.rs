@@ -12,7 +12,7 @@ use crate::reports::contents::Contents;
 /// Classes are named from the library's root package.
 struct Library {
     /// Tells it from other libraries with such classes, as Logback and Commons Text are.
-    witness: &'static str,
+    marker_class: &'static str,
     advice: &'static str,
     flaws: &'static [Flaw],
 }
@@ -27,7 +27,7 @@ struct Flaw {
 
 const LIBRARIES: [Library; 2] = [
     Library {
-        witness: "LogEvent",
+        marker_class: "LogEvent",
         advice: "update log4j-core to 2.17.1 or later, or to 2.12.4 or 2.3.2",
         flaws: &[
             Flaw {
@@ -51,7 +51,7 @@ const LIBRARIES: [Library; 2] = [
         ],
     },
     Library {
-        witness: "Category",
+        marker_class: "Category",
         advice: "replace Log4j 1.2 with reload4j, or with Log4j 2",
         flaws: &[
             Flaw {
@@ -102,7 +102,7 @@ pub fn warnings(universe: &Universe, contents: &Contents) -> BTreeSet<String> {
             flaws.filter(|(_, flaw)| class.origin == Origin::Application && *method.name == *flaw.method)
         {
             let Some(root) = class.name.strip_suffix(flaw.class) else { continue };
-            if holds(format!("{root}{}", library.witness), library.witness)
+            if holds(format!("{root}{}", library.marker_class), library.marker_class)
                 && !holds(format!("{root}{}", flaw.fix.0), flaw.fix.1)
                 && let Some(jar) = class_path.entry_of(&class.name).and_then(|index| class_path.paths().nth(index))
             {

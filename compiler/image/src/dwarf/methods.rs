@@ -55,10 +55,10 @@ impl Writer<'_> {
         for (index, (name, ty)) in arguments.into_iter().enumerate() {
             let attributes = [self.name(&name), (gimli::DW_AT_type, AttributeValue::UnitRef(ty))];
             let argument = self.entry(entry, gimli::DW_TAG_formal_parameter, attributes);
-            let Some(places) = symbol.details.arguments.get(index).filter(|places| !places.is_empty()) else {
+            let Some(locations) = symbol.details.arguments.get(index).filter(|locations| !locations.is_empty()) else {
                 continue;
             };
-            let places = places.iter().map(|(range, location)| {
+            let locations = locations.iter().map(|(range, location)| {
                 let mut data = Expression::new();
                 match *location {
                     Location::Register(register) => data.op_reg(register),
@@ -67,7 +67,7 @@ impl Writer<'_> {
                 let [begin, end] = [range.start, range.end].map(|offset| (symbol.offset + offset).into());
                 write::Location::OffsetPair { begin, end, data }
             });
-            let list = self.dwarf.unit.locations.add(LocationList(places.collect()));
+            let list = self.dwarf.unit.locations.add(LocationList(locations.collect()));
             self.set(argument, gimli::DW_AT_location, AttributeValue::LocationListRef(list));
         }
     }

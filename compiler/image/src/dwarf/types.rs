@@ -92,8 +92,8 @@ impl Writer<'_> {
     }
 
     fn member(&mut self, owner: UnitEntryId, name: &str, ty: UnitEntryId, offset: u32) {
-        let place = (gimli::DW_AT_data_member_location, AttributeValue::Udata(offset.into()));
-        let attributes = [self.name(name), of_type(ty), place];
+        let location = (gimli::DW_AT_data_member_location, AttributeValue::Udata(offset.into()));
+        let attributes = [self.name(name), of_type(ty), location];
         self.entry(owner, gimli::DW_TAG_member, attributes);
     }
 
@@ -120,17 +120,17 @@ impl Writer<'_> {
     }
 
     pub(super) fn statics(&mut self) {
-        let crate::Subject { universe, snapshot, program, layout, target, .. } = self.subject;
+        let crate::Subject { universe, layout, target, .. } = self.subject;
         // With a base, the program works on a copy of the data.
         if target.references.is_based() {
             return;
         }
-        for (field, value) in statics::all(universe, snapshot, program, layout) {
+        for (field, value) in statics::all(self.subject) {
             let declared = &universe[field].ty;
             let value = match value {
-                Static::At(place) => {
+                Static::At(location) => {
                     let mut address = Expression::new();
-                    address.op_addr(Address::Symbol { symbol: DATA, addend: (place - layout.data.start).into() });
+                    address.op_addr(Address::Symbol { symbol: DATA, addend: (location - layout.data.start).into() });
                     (gimli::DW_AT_location, AttributeValue::Exprloc(address))
                 }
                 Static::Constant(bits) => {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rimage_abi::monitoring::{HEAP_HEADER_WORDS, NO_TRACE, OBJECT_TYPE};
 use rimage_abi::object::ALIGNMENT;
-use rimage_universe::{ClassId, Field, FieldId, Shape, Storage, Universe};
+use rimage_universe::{ClassId, Field, FieldId, Shape, Storage};
 use rustc_hash::FxHashMap;
 
 use super::as_words;
@@ -36,10 +36,6 @@ fn basic_type(storage: Storage) -> u8 {
 
 fn big_endian(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_be_bytes()).collect()
-}
-
-fn ancestry(universe: &Universe, class: ClassId) -> impl Iterator<Item = ClassId> {
-    std::iter::successors(Some(class), |&class| universe[class].superclass)
 }
 
 #[derive(Default)]
@@ -90,8 +86,8 @@ impl<'a> Records<'a> {
             self.field(&universe[*field]);
             let size = universe[*field].ty.storage.size();
             let bits = match *value {
-                Static::At(place) => {
-                    self.patches.push([self.classes.len() as u32, place, size]);
+                Static::At(heap_offset) => {
+                    self.patches.push([self.classes.len() as u32, heap_offset, size]);
                     0
                 }
                 Static::Constant(bits) => bits,
@@ -107,7 +103,7 @@ impl<'a> Records<'a> {
 fn class_ids(subject: Subject, owners: impl Iterator<Item = ClassId>) -> BTreeMap<ClassId, u32> {
     let Subject { universe, layout, .. } = subject;
     let (heap, count) = (&layout.heap, layout.types.classes.len() as u32);
-    let classes = layout.types.classes.iter().copied().chain(owners).flat_map(|class| ancestry(universe, class));
+    let classes = layout.types.classes.iter().copied().chain(owners).flat_map(|class| universe.superclasses(class));
     let (mut ids, mut next_spare) = (BTreeMap::new(), count);
     for class in classes.filter(|&class| !matches!(universe[class].shape, Shape::Primitive(_))) {
         ids.entry(class).or_insert_with(|| {
@@ -123,9 +119,9 @@ fn class_ids(subject: Subject, owners: impl Iterator<Item = ClassId>) -> BTreeMa
 }
 
 pub(super) fn write(subject: Subject) -> Vec<u32> {
-    let Subject { universe, snapshot, program, layout, .. } = subject;
+    let Subject { universe, layout, .. } = subject;
     let mut statics: BTreeMap<ClassId, Vec<_>> = BTreeMap::new();
-    for (field, value) in statics::all(universe, snapshot, program, layout) {
+    for (field, value) in statics::all(subject) {
         statics.entry(universe[field].owner).or_default().push((field, value));
     }
     let ids = class_ids(subject, statics.keys().copied());
@@ -134,7 +130,8 @@ pub(super) fn write(subject: Subject) -> Vec<u32> {
     ids.keys().for_each(|&class| records.class(subject, class, &ids, statics.get(&class).map_or(&[], Vec::as_slice)));
     let (segment, classes) = ((records.bytes.len() + RECORD_HEADER) as u32, std::mem::take(&mut records.classes));
     records.record(SEGMENT, &classes);
-    let patches = records.patches.iter().flat_map(|&[position, place, size]| [segment + position, place, size]);
+    let patches =
+        records.patches.iter().flat_map(|&[position, heap_offset, size]| [segment + position, heap_offset, size]);
 
     let lists_start = HEAP_HEADER_WORDS + 2 * layout.types.classes.len() + 3 * records.patches.len();
     let (mut types, mut lists) = (Vec::new(), Vec::new());

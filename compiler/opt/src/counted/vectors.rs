@@ -67,12 +67,13 @@ impl Vectors {
         let updates = function[shape.latch].terminator.operands();
         for (index, &param) in function[shape.blocks[0]].params.iter().enumerate() {
             let op = function[updates[index]].op;
-            let gathers = matches!(op, Op::Arith(Arith::Add | Arith::And | Arith::Or | Arith::Xor) | Op::Binary(_))
-                && matches!((function.kind(param), size), (Kind::Int, 4) | (Kind::Long, 8))
-                && vectors.lanes_for(op, function.kind(param)).is_some();
+            let is_reduction =
+                matches!(op, Op::Arith(Arith::Add | Arith::And | Arith::Or | Arith::Xor) | Op::Binary(_))
+                    && matches!((function.kind(param), size), (Kind::Int, 4) | (Kind::Long, 8))
+                    && vectors.lanes_for(op, function.kind(param)).is_some();
             match function[updates[index]].args[..] {
                 _ if shape.step(param).is_some() => {}
-                [own, operand] | [operand, own] if own == param && gathers => {
+                [own, operand] | [operand, own] if own == param && is_reduction => {
                     vectors.reductions.push(Reduction { index, op, operand });
                 }
                 _ => return None,
@@ -80,22 +81,22 @@ impl Vectors {
         }
 
         let mut known = FxHashMap::default();
-        let mut can_widen = |value: Value| vectors.can_widen(function, shape, value, &mut known);
+        let mut can_vectorize = |value: Value| vectors.can_vectorize(function, shape, value, &mut known);
         let fits = vectors.accesses.iter().map(|&access| &function[access]).all(|inst| {
             storage_of(inst.op).is_some_and(|storage| storage != Storage::Ref && storage.size() == size)
                 && !shape.is_inside(inst.args[0])
                 && shape.step(inst.args[1]) == Some(direction)
-                && inst.args.get(2).is_none_or(|&stored| can_widen(stored))
+                && inst.args.get(2).is_none_or(|&stored| can_vectorize(stored))
         });
-        let fits = fits && direction.abs() == 1 && vectors.reductions.iter().all(|it| can_widen(it.operand));
-        let surely_clash = |(first, second): (Value, Value)| {
+        let fits = fits && direction.abs() == 1 && vectors.reductions.iter().all(|it| can_vectorize(it.operand));
+        let surely_conflict = |(first, second): (Value, Value)| {
             let [(a, a_offset), (b, b_offset)] = [first, second].map(|it| split_index(function, function[it].args[1]));
             let distance = (b_offset - a_offset) * i64::from(direction);
             function[first].args[0] == function[second].args[0]
                 && a == b
                 && (1..vectors.lanes().into()).contains(&distance)
         };
-        (fits && !vectors.rivals(function).into_iter().any(surely_clash)).then_some(vectors)
+        (fits && !vectors.dependences(function).into_iter().any(surely_conflict)).then_some(vectors)
     }
 
     fn lanes(&self) -> i32 {
@@ -108,16 +109,16 @@ impl Vectors {
     }
 
     /// The pairs of accesses, in their order, that may touch the same element and of which one writes.
-    fn rivals(&self, function: &Function) -> Vec<(Value, Value)> {
+    fn dependences(&self, function: &Function) -> Vec<(Value, Value)> {
         let all = self.accesses.iter().enumerate();
         let pairs = all.flat_map(|(at, &first)| self.accesses[at + 1..].iter().map(move |&second| (first, second)));
-        let are_rivals = |&(first, second): &(Value, Value)| {
+        let may_depend = |&(first, second): &(Value, Value)| {
             let (first, second) = (&function[first], &function[second]);
             storage_of(first.op) == storage_of(second.op)
                 && (first.kind.is_none() || second.kind.is_none())
                 && first.args[1] != second.args[1]
         };
-        pairs.filter(are_rivals).collect()
+        pairs.filter(may_depend).collect()
     }
 
     /// The type of the lanes that hold values of a kind. Narrow lanes hold only the low bits of an `Int`.
@@ -136,11 +137,11 @@ impl Vectors {
     /// Only those for which the low bits of the operands decide the low bits of the result work on narrow lanes.
     fn lanes_for(&self, op: Op, kind: Kind) -> Option<Lanes> {
         use Arith::*;
-        let is_real = matches!(kind, Kind::Float | Kind::Double);
+        let is_float = matches!(kind, Kind::Float | Kind::Double);
         match op {
             Op::Arith(arith @ (Add | Sub | And | Or | Xor)) => Some(Lanes::Arith(arith)),
             Op::Arith(Mul) if self.size > 1 => Some(Lanes::Arith(Mul)),
-            Op::Arith(Div) if is_real => Some(Lanes::Arith(Div)),
+            Op::Arith(Div) if is_float => Some(Lanes::Arith(Div)),
             Op::Arith(shift @ (Shl | Shr | Ushr)) if self.size >= 4 => Some(Lanes::Arith(shift)),
             Op::Unary(unary @ (Unary::Negate | Unary::Abs | Unary::Sqrt)) => Some(Lanes::Unary(unary)),
             Op::Binary(binary @ (Binary::Min | Binary::Max)) if self.size >= 4 => Some(Lanes::Binary(binary)),
@@ -156,7 +157,7 @@ impl Vectors {
         }
     }
 
-    fn can_widen(
+    fn can_vectorize(
         &self,
         function: &Function,
         shape: &Counted,
@@ -167,22 +168,22 @@ impl Vectors {
             return answer;
         }
         let (inst, kind) = (&function[value], function.kind(value));
-        let mut can_widen = |arg: Value| self.can_widen(function, shape, arg, known);
+        let mut can_vectorize = |arg: Value| self.can_vectorize(function, shape, arg, known);
         let answer = self.storage(kind).is_some()
             && match (shape.step(value), self.lanes_for(inst.op, kind)) {
                 (Some(step), _) if step == 0 || step == self.direction => true,
                 (_, Some(Lanes::Arith(Arith::Shl | Arith::Shr | Arith::Ushr))) => {
-                    can_widen(inst.args[0]) && shape.step(inst.args[1]) == Some(0)
+                    can_vectorize(inst.args[0]) && shape.step(inst.args[1]) == Some(0)
                 }
-                (_, Some(_)) => inst.args.iter().all(|&arg| can_widen(arg)),
-                _ => matches!(inst.op, Op::ArrayLoad(_)) || self.is_transparent(inst.op) && can_widen(inst.args[0]),
+                (_, Some(_)) => inst.args.iter().all(|&arg| can_vectorize(arg)),
+                _ => matches!(inst.op, Op::ArrayLoad(_)) || self.is_transparent(inst.op) && can_vectorize(inst.args[0]),
             };
         known.insert(value, answer);
         answer
     }
 
     pub fn build(&self, preheader: &mut Preheader, end: Value) {
-        self.rule_out_clashes(preheader);
+        self.check_dependences(preheader);
         let (shape, originals) = (preheader.shape, preheader.function[preheader.shape.blocks[0]].params.clone());
         let mut starts = preheader.starts.clone();
         for &Reduction { index, op, .. } in &self.reductions {
@@ -220,8 +221,8 @@ impl Vectors {
     }
 
     /// An access must not touch what an earlier one in the loop's body touches fewer iterations later than there are lanes.
-    fn rule_out_clashes(&self, preheader: &mut Preheader) {
-        for (first, second) in self.rivals(preheader.function) {
+    fn check_dependences(&self, preheader: &mut Preheader) {
+        for (first, second) in self.dependences(preheader.function) {
             let [first, second] = [first, second].map(|access| preheader.function[access].args.clone());
             let (a, b) = (preheader.at_start(first[1]), preheader.at_start(second[1]));
             let distance =
@@ -231,8 +232,8 @@ impl Vectors {
                 [(Cond::Eq, [first[0], second[0]]), (Cond::Gt, [distance, zero]), (Cond::Lt, [distance, lanes])];
             let [same, ahead_of, near] = tests.map(|(cond, args)| preheader.emit(Op::Compare(cond), &args, Kind::Int));
             let overlaps = preheader.arith(Arith::And, ahead_of, near);
-            let clashes = preheader.arith(Arith::And, same, overlaps);
-            preheader.require(Cond::Eq, clashes, zero);
+            let conflicts = preheader.arith(Arith::And, same, overlaps);
+            preheader.require(Cond::Eq, conflicts, zero);
         }
     }
 
@@ -249,22 +250,22 @@ impl Vectors {
 
     /// Works through one vector, and advances the parameters.
     fn iteration(&self, preheader: &mut Preheader, originals: &[Value], params: &mut Args) {
-        let mut widened = FxHashMap::default();
+        let mut vectorized = FxHashMap::default();
         for &access in &self.accesses {
             let inst = preheader.function[access].clone();
             let storage = storage_of(inst.op).expect("it accesses an array");
             let index = self.lowest(preheader, inst.args[1], params);
             if let Some(&stored) = inst.args.get(2) {
-                let args = [inst.args[0], index, self.widen(preheader, stored, params, &mut widened)];
+                let args = [inst.args[0], index, self.vectorize(preheader, stored, params, &mut vectorized)];
                 preheader.function.append(preheader.block, Op::Vector(Lanes::Store, storage), &args, None, inst.pos);
             } else {
                 let loaded = preheader.emit(Op::Vector(Lanes::Load, storage), &[inst.args[0], index], Kind::Vector);
-                widened.insert(access, loaded);
+                vectorized.insert(access, loaded);
             }
         }
         for &Reduction { index, op, operand } in &self.reductions {
             let (kind, operand) =
-                (preheader.function.kind(operand), self.widen(preheader, operand, params, &mut widened));
+                (preheader.function.kind(operand), self.vectorize(preheader, operand, params, &mut vectorized));
             let lanes = self.lanes_for(op, kind).expect("a reduction has a vector form");
             params[index] = self.emit(preheader, lanes, kind, &[params[index], operand]);
         }
@@ -277,14 +278,14 @@ impl Vectors {
         }
     }
 
-    fn widen(
+    fn vectorize(
         &self,
         preheader: &mut Preheader,
         value: Value,
         params: &[Value],
-        widened: &mut FxHashMap<Value, Value>,
+        vectorized: &mut FxHashMap<Value, Value>,
     ) -> Value {
-        if let Some(&vector) = widened.get(&value) {
+        if let Some(&vector) = vectorized.get(&value) {
             return vector;
         }
         let (inst, kind) = (preheader.function[value].clone(), preheader.function.kind(value));
@@ -302,17 +303,20 @@ impl Vectors {
                 self.emit(preheader, Lanes::Arith(Arith::Add), kind, &args)
             }
             (_, Some(lanes @ Lanes::Arith(Arith::Shl | Arith::Shr | Arith::Ushr))) => {
-                let args =
-                    [self.widen(preheader, inst.args[0], params, widened), preheader.with_params(inst.args[1], params)];
+                let args = [
+                    self.vectorize(preheader, inst.args[0], params, vectorized),
+                    preheader.with_params(inst.args[1], params),
+                ];
                 self.emit(preheader, lanes, kind, &args)
             }
             (_, Some(lanes)) => {
-                let args: Args = inst.args.iter().map(|&arg| self.widen(preheader, arg, params, widened)).collect();
+                let args: Args =
+                    inst.args.iter().map(|&arg| self.vectorize(preheader, arg, params, vectorized)).collect();
                 self.emit(preheader, lanes, kind, &args)
             }
-            (_, None) => self.widen(preheader, inst.args[0], params, widened),
+            (_, None) => self.vectorize(preheader, inst.args[0], params, vectorized),
         };
-        widened.insert(value, vector);
+        vectorized.insert(value, vector);
         vector
     }
 }

@@ -68,8 +68,8 @@ pub fn fill_gaps(function: &mut Function) {
 
 /// The virtual calls of a body, in order, each with its block and its index there.
 fn virtual_calls(function: &Function) -> Vec<(Block, usize)> {
-    let places = function.blocks.iter().flat_map(|(block, data)| (0..data.insts.len()).map(move |at| (block, at)));
-    places.filter(|&(block, at)| matches!(function[function[block].insts[at]].op, Op::CallVirtual(_))).collect()
+    let positions = function.blocks.iter().flat_map(|(block, data)| (0..data.insts.len()).map(move |at| (block, at)));
+    positions.filter(|&(block, at)| matches!(function[function[block].insts[at]].op, Op::CallVirtual(_))).collect()
 }
 
 pub fn apply(context: &Context, profile: &Profile, bodies: &mut Bodies) -> Measured {

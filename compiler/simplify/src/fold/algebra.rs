@@ -30,7 +30,7 @@ pub fn swapped(cond: Cond) -> Cond {
 }
 
 impl Folder<'_> {
-    pub(super) fn is_real(&self, value: Value) -> bool {
+    pub(super) fn is_float(&self, value: Value) -> bool {
         matches!(self.function.kind(value), Kind::Float | Kind::Double)
     }
 
@@ -73,7 +73,7 @@ impl Folder<'_> {
         match (op, args.as_slice()) {
             (Op::Compare(cond), &[a, b]) => self.fold_compare(value, cond, a, b),
             (Op::Select, &[condition, a, b]) => self.fold_select(value, condition, a, b),
-            (_, &[a, ..]) if self.is_real(a) => Outcome::Keep,
+            (_, &[a, ..]) if self.is_float(a) => Outcome::Keep,
             (Op::Arith(arith), &[a, b]) => self.fold_integers(value, arith, a, b),
             (Op::Unary(Unary::Narrow(storage)), &[a]) if Range::of(storage).contains(self.range(a)) => {
                 Outcome::Value(a)
@@ -117,16 +117,16 @@ impl Folder<'_> {
         };
         let is_int = self.function.kind(a) == Kind::Int;
         let range = self.range(a);
-        let is_natural = is_int && range.min >= 0;
+        let is_non_negative = is_int && range.min >= 0;
         let is_power = number > 0 && number.count_ones() == 1;
         let is_mask = number >= 0 && number & number.wrapping_add(1) == 0;
         let (arith, operand, number) = match (arith, number) {
             (Add | Or | Xor | Shl | Shr | Ushr, 0) | (Mul | Div, 1) | (And, -1) => return Outcome::Value(a),
             (Mul | And, 0) | (Or, -1) => return Outcome::Value(b),
-            (And, _) if is_natural && is_mask && i64::from(range.max) <= number => return Outcome::Value(a),
+            (And, _) if is_non_negative && is_mask && i64::from(range.max) <= number => return Outcome::Value(a),
             (Sub, _) => (Add, a, number.wrapping_neg()),
-            (Rem, _) if is_natural && is_power => (And, a, number - 1),
-            (Div, _) if is_natural && is_power => (Shr, a, number.trailing_zeros().into()),
+            (Rem, _) if is_non_negative && is_power => (And, a, number - 1),
+            (Div, _) if is_non_negative && is_power => (Shr, a, number.trailing_zeros().into()),
             _ => match self.with_constant(a, arith).filter(|_| matches!(arith, Add | And)) {
                 Some((inner, other)) if arith == And => (And, inner, number & other),
                 Some((inner, other)) => (Add, inner, number.wrapping_add(other)),
@@ -166,14 +166,14 @@ impl Folder<'_> {
             (Op::ThreeWay { nan }, Some(Const::Int(0)), _) => {
                 let holds_for_nan =
                     evaluate(Op::Compare(cond), &[Const::Int(nan.into()), Const::Int(0)]) == Some(Const::Int(1));
-                if !self.is_real(operands[0]) || holds_for_nan == (cond == Cond::Ne) {
+                if !self.is_float(operands[0]) || holds_for_nan == (cond == Cond::Ne) {
                     return self.rewrite(value, Op::Compare(cond), &operands);
                 }
                 let opposite = self.insert_before(value, Op::Compare(negated(cond)), &operands);
                 self.rewrite(value, Op::Compare(Cond::Eq), &[opposite, b])
             }
             (_, Some(Const::Int(0)), Cond::Ne) | (_, Some(Const::Int(1)), Cond::Eq) if is_boolean => Outcome::Value(a),
-            (Op::Compare(inner), Some(Const::Int(0)), Cond::Eq) if !self.is_real(operands[0]) => {
+            (Op::Compare(inner), Some(Const::Int(0)), Cond::Eq) if !self.is_float(operands[0]) => {
                 self.rewrite(value, Op::Compare(negated(inner)), &operands)
             }
             (Op::GetClass, Some(Const::Object(mirror)), _) => {

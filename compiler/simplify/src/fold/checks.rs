@@ -86,7 +86,7 @@ impl Folder<'_> {
         self.assume_comparison(if truth { Cond::Ne } else { Cond::Eq }, condition, zero);
         let (op, args) = (self.function[condition].op, self.function[condition].args.clone());
         match (op, truth) {
-            (Op::Compare(cond), _) if !self.is_real(args[0]) => {
+            (Op::Compare(cond), _) if !self.is_float(args[0]) => {
                 self.assume_comparison(if truth { cond } else { negated(cond) }, args[0], args[1]);
             }
             (Op::InstanceOf(class), true) => self.learn(args[0], Fact::object(Classes::Within(class))),

@@ -165,13 +165,8 @@ impl Folder<'_> {
         self.constant(constant)
     }
 
-    /// The predecessors that the walk meets after the block itself.
-    fn retreating(&self, block: Block) -> impl Iterator<Item = Block> {
-        self.cfg.predecessors(block).iter().copied().filter(move |&from| self.cfg.rank(from) >= self.cfg.rank(block))
-    }
-
     fn has_other_entries(&self, block: Block) -> bool {
-        self.retreating(block).any(|from| !self.cfg.dominates(block, from))
+        self.cfg.retreating(block).any(|from| !self.cfg.dominates(block, from))
     }
 
     fn is_live(&self, block: Block) -> bool {
@@ -226,7 +221,7 @@ impl Folder<'_> {
         if self.has_other_entries(block) {
             return;
         }
-        let is_loop = self.retreating(block).next().is_some();
+        let is_loop = self.cfg.retreating(block).next().is_some();
         for (index, (only, fact)) in arrivals.params.into_iter().enumerate() {
             let param = self.function[block].params[index];
             let fact = if is_loop { self.induction_fact(block, index, only, &fact) } else { fact };

@@ -38,7 +38,7 @@ impl Folder<'_> {
     pub(super) fn induction_fact(&mut self, header: Block, index: usize, start: Option<Value>, entry: &Fact) -> Fact {
         let param = self.function[header].params[index];
         let updates =
-            self.retreating(header).map(|latch| self.function[latch].terminator.operands().get(index).copied());
+            self.cfg.retreating(header).map(|latch| self.function[latch].terminator.operands().get(index).copied());
         let Some(updates) = updates.collect::<Option<Vec<Value>>>() else { return Fact::default() };
         let updates = || updates.iter().copied().filter(|&update| update != param);
         let any = updates().fold(entry.clone(), |fact, update| {
