@@ -8,15 +8,18 @@ use libtest_mimic::{Arguments, Trial};
 use qemu_tests::{compile, copy_folder, jdk, rimage, run, write, write_jar};
 
 /// Each page, and whether only the full run includes it. The others' commands need more than [`project`] has.
-const PAGES: [(&str, bool); 11] = [
+const PAGES: [(&str, bool); 14] = [
     ("README.md", false),
     ("docs/guides/install.md", false),
     ("docs/guides/agent.md", true),
     ("docs/guides/bare-metal.md", true),
+    ("docs/guides/debugging.md", true),
     ("docs/guides/macos.md", true),
     ("docs/guides/migrating.md", true),
-    ("docs/reference/modules.md", true),
     ("docs/guides/monitoring.md", true),
+    ("docs/guides/native-code.md", true),
+    ("docs/reference/agent.md", true),
+    ("docs/reference/modules.md", true),
     ("docs/reference/performance.md", true),
     ("docs/reference/targets.md", true),
     ("docs/reference/usage.md", true),
@@ -70,6 +73,15 @@ fn run_page(page: &str) {
 
     let folder = tempfile::tempdir().unwrap();
     project(folder.path());
+    // A source whose first line is a comment with a file's name is saved under that name.
+    for block in text.split("```").skip(1).step_by(2) {
+        if let Some(source) = block.strip_prefix("java\n").or(block.strip_prefix("c\n"))
+            && let Some(name) = source.lines().next().and_then(|line| line.strip_prefix("// "))
+            && !name.contains(' ')
+        {
+            write(&folder.path().join(name), source);
+        }
+    }
     if script.contains("mods") {
         modules(folder.path());
     }
