@@ -1,4 +1,4 @@
-//! The tarball that needs only a JDK, and trials of both ways to install.
+//! Packs the release tarball, which needs only a JDK, and tests both ways to install rimage.
 
 use std::env::{self, consts};
 use std::fs;
@@ -17,7 +17,8 @@ fn name() -> String {
     format!("rimage-{}-{}-{}", env!("CARGO_PKG_VERSION"), consts::ARCH, consts::OS)
 }
 
-/// Writes the tarball, with the runtimes of these targets or else of all, and returns its path.
+/// Writes the tarball, and returns its path. It holds the runtimes of `targets`, or of all targets if that list is
+/// empty.
 pub fn pack(targets: &[String]) -> Result<PathBuf> {
     run(&mut cargo("build --release --locked"))?;
     let built = std::path::absolute(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))?;
@@ -64,7 +65,7 @@ pub fn pack(targets: &[String]) -> Result<PathBuf> {
     Ok(tarball)
 }
 
-/// Unpacks the tarball elsewhere, and uses it with no Rust within reach.
+/// Unpacks the tarball in a temporary folder, and uses it without access to Rust.
 pub fn check_tarball(tarball: &Path) -> Result<()> {
     let folder = tempfile::Builder::new().prefix("rimage trial").tempdir()?;
     run(Command::new("tar").arg("-xzf").arg(tarball).arg("-C").arg(folder.path()))?;
@@ -75,7 +76,8 @@ pub fn check_tarball(tarball: &Path) -> Result<()> {
     })
 }
 
-/// Installs the last commit from a clone, and uses that once the clone and cargo's checkout of it are gone.
+/// Installs the last commit from a clone, deletes the clone and cargo's checkout of it, and then uses the installed
+/// program.
 pub fn check_cargo_install() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let clone = tempfile::Builder::new().prefix("rimage-trial").tempdir()?;
@@ -99,7 +101,7 @@ pub fn check_cargo_install() -> Result<()> {
     })
 }
 
-/// `confine` sets the environment of all but the emulator.
+/// Builds and runs an example. `confine` sets the environment of every command except the emulator.
 fn try_out(rimage: &Path, folder: &Path, confine: impl Fn(&mut Command)) -> Result<()> {
     fs::copy("docs/examples/Hello.java", folder.join("Hello.java"))?;
     let confined = |arguments: &[&str]| {

@@ -1,4 +1,4 @@
-//! The project's chores. Each installs what it lacks first.
+//! The project's development tasks. Each task first installs the tools that it needs.
 
 mod darwin;
 mod dist;
@@ -28,12 +28,12 @@ enum Chore {
     },
     /// Measure images against HotSpot, GraalVM and C
     Bench {
-        /// Which to run [default: all]
+        /// The benchmarks to run [default: all]
         names: Vec<String>,
     },
     /// Write target/dist/rimage-*.tar.gz, which needs only a JDK
     Dist {
-        /// Whose runtimes it holds [default: all]
+        /// The targets whose runtimes the tarball holds [default: all]
         #[arg(long)]
         target: Vec<String>,
         /// Try it outside the checkout, for this machine and for aarch64
@@ -51,7 +51,7 @@ enum Chore {
     },
     /// List the JDK's native methods that have no implementation
     Natives {
-        /// Which modules [default: the supported ones]
+        /// The modules to list [default: the supported ones]
         modules: Vec<String>,
     },
 }
@@ -113,7 +113,7 @@ fn lint() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo("fmt --manifest-path rt-static/Cargo.toml --check"))?;
     run(&mut cargo("clippy --locked --workspace --all-targets -- --deny warnings"))?;
-    // On the build machine these two crates are empty.
+    // These two crates are empty when compiled for the build machine, so they are linted for their own targets.
     run(&mut cargo("clippy --locked --package rt-bare --target aarch64-unknown-none -- --deny warnings"))?;
     run(cargo("clippy --locked --package rt-darwin --target").args([darwin::TARGET, "--", "--deny", "warnings"]))?;
     run(cargo("fmt --all --check --manifest-path").arg(darwin::LOADER_MANIFEST))?;

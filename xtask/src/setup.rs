@@ -10,7 +10,7 @@ use rimage_target::Target;
 
 use crate::{darwin, run};
 
-/// What a chore needs. Each includes those before it.
+/// The tools that a task needs. Each level includes the levels before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Needs {
     Building,
@@ -19,7 +19,7 @@ pub enum Needs {
     Everything,
 }
 
-/// Each program, its packages, and what first needs it.
+/// Each row has a program, its Debian packages, and the first level that needs it.
 const TOOLS: [(&str, &str, Needs); 14] = [
     ("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu libc6-dev-arm64-cross", Needs::QuickTests),
     ("curl", "curl", Needs::QuickTests),
@@ -100,7 +100,7 @@ fn install_packages(packages: &[&str]) -> Result<()> {
     )
 }
 
-/// What a program prints, if it exists and succeeds.
+/// Returns a program's output, if the program exists and succeeds.
 fn output(program: &str, arguments: &[&str]) -> Option<String> {
     let run = Command::new(program).args(arguments).output().ok().filter(|run| run.status.success())?;
     Some(String::from_utf8_lossy(&run.stdout).trim().to_owned())

@@ -1,4 +1,4 @@
-//! Finds out from the stack who wants a lookup.
+//! Walks the stack to find the code that is responsible for a reflective lookup.
 
 use std::collections::HashMap;
 use std::sync::{Arc, RwLock};
@@ -13,30 +13,31 @@ use crate::names::{self, Vm};
 pub enum Role {
     /// Any code that is not the JDK's.
     Application,
-    /// Code of the JDK that looks up what its caller hands it. That caller counts in its place.
+    /// JDK code that looks up what its caller passes to it. The lookup is attributed to that caller.
     Broker,
-    /// Code of the JDK that no image runs, or whose lookups the builder foresees.
+    /// JDK code that no image runs, or whose lookups the build finds without metadata.
     Machinery,
-    /// The rest of the JDK. It acts for the program when it looks up something of the program's.
+    /// The rest of the JDK. Its lookups are recorded only if they name the program's classes or resources.
     Library,
 }
 
-/// Whose calls of a hooked method matter.
+/// Selects the callers for which the calls of a hooked method are recorded.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
-    /// As the caller's role says.
+    /// The caller's [`Role`] decides.
     Usual,
-    /// The same, but not when the JVM calls a loader to link a class.
+    /// As `Usual`, but calls that the JVM makes on a class loader to link a class are ignored.
     ExplicitLoad,
-    /// The JDK only makes arrays like those that it is given.
+    /// Only the application's calls count. This suits array creation, since the JDK only creates arrays of types that
+    /// it is given.
     Application,
-    /// An image serializes nothing for the JDK unless it is told to.
+    /// The JDK's calls count too. This suits serialization, which needs metadata even for the JDK's own classes.
     Anyone,
-    /// A function of JNI, which the JDK's own native code calls for itself alone.
+    /// The method is a JNI function. Calls from the JDK's own native code are ignored.
     NativeCode,
 }
 
-/// The first line that matches `class#method` gives a method of the JDK its role. A line matches what starts with it.
+/// The roles of the JDK's methods. A method has the role of the first row that is a prefix of `class#method`.
 const ROLES: &[(&str, Role)] = &[
     ("java.lang.Class#getEnumConstantsShared", Role::Machinery),
     ("java.lang.Class#", Role::Broker),
@@ -88,30 +89,31 @@ const ROLES: &[(&str, Role)] = &[
     ("sun.reflect.", Role::Broker),
 ];
 
-/// The frames between `System.loadLibrary`'s caller and a library's `JNI_OnLoad`.
+/// The classes of the frames between the caller of `System.loadLibrary` and a library's `JNI_OnLoad`.
 const LIBRARY_LOADING: [&str; 4] =
     ["jdk.internal.loader.NativeLibraries", "java.lang.ClassLoader", "java.lang.Runtime", "java.lang.System"];
 
 pub struct Method {
-    /// For a lambda, the class that holds it.
+    /// The declaring class or, for a lambda, the class that contains the lambda.
     pub class: String,
     name: String,
-    /// As a call tree spells it. `None` in a class that is made at run time.
+    /// The method's name in a call tree, or `None` if its class is generated at run time.
     pub label: Option<String>,
     pub role: Role,
 }
 
 pub struct Caller {
-    /// `None` if the thread has no Java frame that counts.
+    /// The responsible method, or `None` if the thread has no relevant Java frame.
     pub method: Option<(MethodId, Arc<Method>)>,
     pub is_loading_bundle: bool,
 }
 
-/// No lock is held during a call into the JVM.
+/// A cache of what is known about methods. Its locks are never held during a call into the JVM.
 pub struct Callers {
     pub jdk: Jdk,
     methods: RwLock<HashMap<MethodId, Arc<Method>>>,
-    /// For each call site that a loader was entered from: the class that it names, if it is a call of `loadClass`.
+    /// Maps each call site from which a class loader was entered to the class that the instruction names. The value is
+    /// `None` unless the instruction calls `loadClass`.
     load_sites: RwLock<HashMap<Frame, Option<String>>>,
 }
 
@@ -148,7 +150,8 @@ impl Callers {
         Some(Method { class, name, label: (!is_hidden && !is_proxy).then_some(label), role })
     }
 
-    /// Who is behind the call that the frames start in. `None` if it is no lookup at all.
+    /// Finds the caller that is responsible for the call in the first frame. Returns `None` if the call is to be
+    /// ignored.
     pub fn find(&self, vm: Vm, frames: impl Iterator<Item = Frame>, audience: Audience) -> Option<Caller> {
         let mut caller = Caller { method: None, is_loading_bundle: false };
         for (depth, frame) in frames.enumerate() {
@@ -170,17 +173,18 @@ impl Callers {
         Some(caller)
     }
 
-    /// Whether the code in this frame asks a loader for the class itself, and the JVM does not do so to link that code.
+    /// Returns whether the code in this frame calls `loadClass` itself. The alternative is that the JVM called the
+    /// loader in order to link that code.
     pub fn asks_for_class(&self, vm: Vm, frame: Frame, name: impl FnOnce() -> Option<String>) -> Option<bool> {
         let method = self.method(vm, frame.method)?;
-        // One of the JDK's loaders is passing a request on, and the first that it came to has judged it.
+        // One of the JDK's loaders is delegating a request, which was already examined at the first loader.
         if method.role != Role::Application && method.name.starts_with("loadClass") {
             return Some(false);
         }
         let known = self.load_sites.read().ok()?.get(&frame).cloned();
         let site = known.unwrap_or_else(|| load_site(vm, frame, &method));
         self.load_sites.write().ok()?.insert(frame, site.clone());
-        // Linking such a call loads the class that it names.
+        // If the requested class is the one that the instruction names, the JVM is only linking the instruction.
         Some(site.is_some_and(|named| Some(named) != name()))
     }
 }

@@ -1,4 +1,4 @@
-//! Reads the metadata that the class path already has. The JVM opens the jars, which spares the agent a zip reader.
+//! Reads the metadata that is already on the class path. The JVM opens the jars, so the agent needs no zip reader.
 
 use std::env;
 use std::fs;
@@ -32,13 +32,13 @@ fn read_folders(facts: &mut Facts, folder: &Path) -> Result<(), Error> {
     entries.flatten().try_for_each(|entry| read_folders(facts, &entry.path()))
 }
 
-/// Each with its format and its name.
+/// Returns the format, the name and the contents of each metadata file in a jar.
 fn files_in_jar(vm: Vm, path: &Path) -> Option<Vec<(&'static str, String, Vec<u8>)>> {
     let jni = vm.jni;
     let jar = jni.construct(jni.find_class(c"java/util/zip/ZipFile")?, path.to_str()?)?;
     let read = |entry: Object| {
         let descriptor = c"(Ljava/util/zip/ZipEntry;)Ljava/io/InputStream;";
-        // SAFETY: the jar's stream holds only entries.
+        // SAFETY: `entry` comes from the jar's stream of entries, so it is a `ZipEntry`.
         let stream = unsafe { jni.call(jar, c"getInputStream", descriptor, &[entry]) }?;
         jni.bytes(jni.get(stream, c"readAllBytes", c"()[B")?)
     };

@@ -1,4 +1,4 @@
-//! Tells the JDK's classes and resources from the program's.
+//! Distinguishes the JDK's classes and resources from the program's.
 
 use std::collections::HashSet;
 
@@ -6,14 +6,15 @@ use rimage_recording::Fact;
 
 use crate::names::Vm;
 
-/// A name under these is the JDK's even if no package has it: the JDK searches there for what is optional.
+/// A name with one of these prefixes counts as the JDK's even if no such package exists, because the JDK probes there
+/// for optional classes.
 const RESERVED: [&str; 3] = ["java.", "jdk.", "sun."];
 const PRIMITIVES: [&str; 8] = ["boolean", "byte", "char", "short", "int", "long", "float", "double"];
 
 #[derive(Default)]
 pub struct Jdk {
     modules: HashSet<String>,
-    /// Those that are not under a reserved name.
+    /// The JDK's packages that have no reserved prefix.
     packages: HashSet<String>,
 }
 
@@ -24,7 +25,7 @@ impl Jdk {
             let Some(name) = vm.own_name(module) else { continue };
             let loader = jni.field(module, c"loader", c"Ljava/lang/ClassLoader;");
             let loader = loader.and_then(|loader| vm.name_of(*jni.class_of(loader)));
-            // The application's loader also defines the JDK's tools.
+            // The application class loader also defines the modules of the JDK's tools.
             if loader.is_none_or(|loader| loader.ends_with("$PlatformClassLoader")) || name.starts_with("jdk.") {
                 let packages = jni.get(module, c"getPackages", c"()Ljava/util/Set;")?;
                 let packages = jni.elements(jni.get(packages, c"toArray", c"()[Ljava/lang/Object;")?)?;
@@ -43,7 +44,7 @@ impl Jdk {
         }
     }
 
-    /// Whether the fact is about something of the JDK's.
+    /// Returns whether the fact is about a class or a resource of the JDK.
     pub fn owns(&self, fact: &Fact) -> bool {
         match fact {
             Fact::Type(ty, _) => ty.classes().all(|class| self.has_class(class)),

@@ -1,11 +1,12 @@
-//! The tracing agent: records on a stock JVM what a program looks up by name, as reachability metadata.
+//! The tracing agent, which records on a stock JVM what a program looks up by name, as reachability metadata.
 //!
-//! 1. When the JVM has started, `patch` makes the JDK's methods that `hooks` lists call the agent, and `native_code`
-//!    stands in for the lookups of JNI.
-//! 2. For each call, `callers` finds who is behind it, and `tracer` keeps its facts if that is the program.
+//! 1. When the JVM has started, `patch` makes the JDK methods that `hooks` lists call the agent, and `native_code`
+//!    intercepts JNI's lookup functions.
+//! 2. For each call, `callers` finds the responsible code, and `tracer` keeps the facts if that code is the program's.
 //! 3. `output` merges the facts into a folder.
 //!
-//! The agent changes no class of the program's, initializes none, and lets no exception of its own reach it.
+//! The agent neither changes nor initializes any of the program's classes, and its own exceptions never reach the
+//! program.
 
 mod callers;
 mod class_path;
@@ -37,7 +38,7 @@ use options::{Options, Recording};
 use output::Output;
 use tracer::Tracer;
 
-/// What waits for the JVM to start.
+/// The options that are kept from the agent's loading until the JVM has started.
 struct Loaded {
     recording: Recording,
     omits_class_path: bool,
@@ -45,7 +46,7 @@ struct Loaded {
 
 static LOADED: Mutex<Option<Loaded>> = Mutex::new(None);
 static TRACER: OnceLock<Tracer> = OnceLock::new();
-/// `None` again after the last write.
+/// Where the findings are written. This becomes `None` again after the last write.
 static OUTPUT: Mutex<Option<Output>> = Mutex::new(None);
 
 fn report(kind: &str, message: impl Display) {
@@ -93,7 +94,7 @@ fn load(jvmti: Jvmti, options: &str) -> Result<(), Error> {
         (Event::VmDeath, on_end as *const c_void),
         (Event::ClassFileLoad, on_class_file as *const c_void),
     ];
-    // SAFETY: the three have the signatures that jvmti.h gives these events.
+    // SAFETY: the three functions have the signatures that jvmti.h declares for these events.
     let are_set = unsafe { jvmti.set_callbacks(&callbacks) };
     are_set.and(jvmti.enable(Event::VmInit)).and(jvmti.enable(Event::VmDeath)).ok_or_else(|| refused("see its events"))
 }
@@ -108,7 +109,7 @@ unsafe extern "C" fn on_start(jvmti: Jvmti, env: RawEnv, _thread: Option<Object>
             Some(())
         });
     }
-    // A run that records nothing must not pass for one that needs no metadata.
+    // The JVM must stop, or an empty recording would suggest that the program needs no metadata.
     if let Err(error) = outcome {
         report("error", error);
         process::exit(1);
@@ -125,7 +126,7 @@ fn start(vm: Vm) -> Result<(), Error> {
     }
     let jdk = Jdk::find(vm).ok_or_else(|| refused("list its modules"))?;
     let tracer = TRACER.get_or_init(|| Tracer::new(vm.jvmti, jdk, loaded.recording));
-    // SAFETY: `on_hook` takes the two references and the number of that descriptor.
+    // SAFETY: `on_hook` takes two references and an int, as the descriptor says.
     let entry = unsafe {
         vm.jni.define(&patch::entry_class(), patch::ENTRY_METHOD, patch::ENTRY_DESCRIPTOR, on_hook as *const c_void)
     };
@@ -144,7 +145,7 @@ fn start(vm: Vm) -> Result<(), Error> {
     native_code::intercept(vm.jvmti).ok_or_else(|| refused("replace functions of JNI"))
 }
 
-/// Each with its index.
+/// Returns the active hooks in a class, each with its index in `HOOKS`.
 fn hooks_of(tracer: &Tracer, class: &str) -> Vec<(u8, &'static Hook)> {
     let is_wanted =
         |hook: &Hook| hook.class == class && hook.only_for.is_none_or(|uses| uses == tracer.recording.uses());
@@ -163,7 +164,7 @@ unsafe extern "C" fn on_class_file(
     new_length: &mut i32,
     new_bytes: &mut *mut u8,
 ) {
-    // SAFETY: the JVM passes null or a C string, and that many bytes.
+    // SAFETY: the JVM passes null or a C string as the name, and `length` bytes of class file.
     let (name, class) = unsafe { (c_text(name), slice::from_raw_parts(bytes, length as usize)) };
     let (Some(tracer), Some(name), None) = (TRACER.get(), name, loader) else { return };
     let hooks = hooks_of(tracer, &name);

@@ -1,4 +1,4 @@
-//! Spells the JVM's classes and reflective objects as metadata does.
+//! Converts the JVM's classes and reflective objects to the names that metadata uses.
 
 use rimage_recording::{Fact, Method, Type, Use};
 
@@ -6,14 +6,14 @@ use crate::jvm::{Class, Jni, Jvmti, Object};
 
 const LAMBDA: &str = "$$Lambda";
 
-/// Both ways into the JVM.
+/// The two interfaces to the JVM.
 #[derive(Clone, Copy)]
 pub struct Vm<'a> {
     pub jni: Jni<'a>,
     pub jvmti: Jvmti,
 }
 
-/// From `[La/B;` to `a.B[]`.
+/// Converts `[La/B;` to `a.B[]`.
 pub fn java_name(descriptor: &str) -> Option<String> {
     let element = descriptor.trim_start_matches('[');
     Some(Type::element_of_descriptor(element)?.replace('/', ".") + &"[]".repeat(descriptor.len() - element.len()))
@@ -35,12 +35,12 @@ pub fn is_hidden(descriptor: &str) -> bool {
     descriptor.contains('.')
 }
 
-/// The class that holds a lambda, from the name of the lambda's own class.
+/// Returns the class that contains a lambda, given the name of the lambda's own class.
 pub fn lambda_host(name: &str) -> Option<&str> {
     name.rsplit_once(LAMBDA).map(|(host, _)| host)
 }
 
-/// `Proxy` reserves these names.
+/// Returns whether the name is one of those that `java.lang.reflect.Proxy` reserves for proxy classes.
 pub fn is_proxy(name: &str) -> bool {
     let number = name.trim_end_matches("[]").rsplit('.').next().and_then(|simple| simple.strip_prefix("$Proxy"));
     number.is_some_and(|number| number.parse::<u64>().is_ok())
@@ -51,7 +51,7 @@ pub fn method(name: &str, parameters: Vec<String>) -> Use {
 }
 
 impl<'a> Vm<'a> {
-    /// `None` for a class whose name changes from run to run, unless metadata can describe it.
+    /// Describes a class as metadata does. Returns `None` for a generated class that metadata cannot describe.
     pub fn type_of(self, class: Object<'a>) -> Option<Type> {
         let class = self.jni.as_class(class)?;
         let descriptor = self.jvmti.descriptor(class)?;
@@ -83,17 +83,17 @@ impl<'a> Vm<'a> {
         java_name(&self.jvmti.descriptor(self.jni.as_class(class)?)?)
     }
 
-    /// The names in a `Class[]`.
+    /// Returns the names of the classes in a `Class[]`.
     pub fn names_of(self, classes: Object<'a>) -> Option<Vec<String>> {
         self.jni.elements(classes)?.into_iter().map(|class| self.name_of(class)).collect()
     }
 
-    /// The name of a module, or of a field or method.
+    /// Reads the `name` field of an object such as a module, a field or a method.
     pub fn own_name(self, object: Object) -> Option<String> {
         self.jni.text(self.jni.field(object, c"name", c"Ljava/lang/String;")?)
     }
 
-    /// The use of a `Field`, `Method`, `Constructor` or resolved `MemberName`.
+    /// Returns the fact that the program uses a `Field`, `Method`, `Constructor` or resolved `MemberName`.
     pub fn member(self, member: Object<'a>) -> Option<Fact> {
         let classes = |holder, field| self.names_of(self.jni.field(holder, field, c"[Ljava/lang/Class;")?);
         let used = match &*self.jvmti.descriptor(self.jni.class_of(member))? {

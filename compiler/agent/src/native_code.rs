@@ -1,4 +1,4 @@
-//! Records the lookups of native code, by standing in for those functions in JNI's table.
+//! Records the lookups that native code makes, by replacing the lookup functions in JNI's function table.
 
 use std::ffi::c_char;
 
@@ -60,13 +60,13 @@ unsafe fn record<'a>(env: RawEnv, facts: impl FnOnce(Vm<'a>) -> Option<Vec<Fact>
         tracer.record(vm, Audience::NativeCode, || {
             let mut facts = facts(vm)?;
             let Some(Fact::Type(ty, _)) = facts.first() else { return None };
-            // The JDK reads its own fields in the frame that also runs a library's `JNI_OnLoad`.
+            // The JDK looks up its own fields in the same frame that runs a library's `JNI_OnLoad`.
             ty.classes().all(|class| !class.starts_with("jdk.internal.loader.")).then_some(())?;
             facts.push(Fact::Type(ty.clone(), Use::Flag(Flag::JniAccessible)));
             Some(facts)
         })
     };
-    // SAFETY: the caller vouches for it.
+    // SAFETY: the caller guarantees that `env` is the current thread's environment.
     unsafe { Jni::with(env, record) };
 }
 

@@ -19,7 +19,7 @@ pub enum Origins {
     Stack,
 }
 
-/// What is recorded.
+/// The options that decide which lookups are recorded.
 pub struct Recording {
     pub callers: Filter,
     pub accesses: Filter,
@@ -42,7 +42,7 @@ pub struct Options {
     pub write_period: Option<Duration>,
 }
 
-/// The options that have not been taken yet, each with its value.
+/// The names and values of the options that have not been consumed yet.
 struct Given(Vec<(String, Option<String>)>);
 
 impl Recording {
@@ -87,7 +87,7 @@ impl Options {
 }
 
 impl Given {
-    /// Commas separate the options, unless a backslash stands before them.
+    /// Splits the options at each comma that no backslash precedes.
     fn split(text: &str) -> Given {
         let text = text.replace("\\,", "\0");
         let options = text.split(',').filter(|option| !option.is_empty()).map(|option| option.replace('\0', ","));
@@ -159,7 +159,7 @@ impl Given {
     }
 
     fn finish(mut self) -> Result<(), Error> {
-        // Queries and allocations are always recorded.
+        // These two options have no effect, because queries and allocations are always recorded.
         self.flag("track-reflection-metadata", true)?;
         self.flag("experimental-unsafe-allocation-support", true)?;
         if self.flag("experimental-class-define-support", false)? {
@@ -167,7 +167,7 @@ impl Given {
         }
         match self.0.first() {
             Some((name, _)) => {
-                Err(Error(format!("the option {name} is unknown\n  fix: see docs/guides/agent.md for the options")))
+                Err(Error(format!("the option {name} is unknown\n  fix: see docs/reference/agent.md for the options")))
             }
             None => Ok(()),
         }
@@ -177,6 +177,6 @@ impl Given {
 fn expand(path: &str) -> PathBuf {
     let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(['-', ':'], "");
     let path = PathBuf::from(path.replace("{pid}", &process::id().to_string()).replace("{datetime}", &now));
-    // Native code may change the current folder before the JVM ends.
+    // The path is made absolute because native code may change the working directory before the JVM ends.
     std::path::absolute(&path).unwrap_or(path)
 }

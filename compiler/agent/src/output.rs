@@ -1,4 +1,4 @@
-//! Writes the findings, now and then and when the JVM ends.
+//! Writes the findings, both periodically and when the JVM ends.
 
 use std::fs;
 use std::path::PathBuf;
@@ -18,12 +18,13 @@ enum Sink {
 }
 
 impl Output {
-    /// Writes at once, so that a bad path or a malformed file stops the JVM before the program has run.
+    /// Opens the output and writes to it at once, so that a bad path or a malformed file stops the JVM before the
+    /// program runs.
     pub fn open(destination: Destination, products: Products) -> Result<Output, Error> {
         let sink = match destination {
             Destination::Folder(path, start) => Sink::Folder(Folder::open(&path, start)?),
             Destination::Trace(path) => {
-                // If this fails, so does the write, which says why.
+                // If this fails, the first write fails too, and reports the cause.
                 let _ = path.parent().map(fs::create_dir_all);
                 Sink::Trace(path)
             }

@@ -1,6 +1,7 @@
-//! Puts a call of the agent at the start of the JDK's hooked methods.
+//! Inserts a call to the agent at the start of each hooked method of the JDK.
 //!
-//! A breakpoint would keep its method out of compiled code, and reading one argument there stops every thread.
+//! A JVMTI breakpoint would be simpler, but it keeps its method from being compiled, and reading an argument at a
+//! breakpoint stops every thread.
 
 use std::ffi::CStr;
 
@@ -10,10 +11,11 @@ use rimage_classfile::{Attributes, Member, Members, Pool, Reader};
 use crate::hooks::Hook;
 use crate::writer::Writer;
 
-/// It is in the boot loader's unnamed module, which the JVM lets every module read once an agent has changed it.
+/// The class that the hooks call. It is in the boot loader's unnamed module, which the JVM lets a module read once an
+/// agent has changed one of that module's classes.
 const ENTRY_CLASS: &[u8] = b"rimage/agent/Hooks";
 pub const ENTRY_METHOD: &CStr = c"enter";
-/// Two of the hooked method's arguments, and the hook's index.
+/// The entry method takes two of the hooked method's arguments, and the hook's index.
 pub const ENTRY_DESCRIPTOR: &CStr = c"(Ljava/lang/Object;Ljava/lang/Object;I)V";
 
 const NOP: u8 = 0x00;
@@ -24,10 +26,10 @@ const ALOAD_0: u8 = 0x2a;
 const GETFIELD: u8 = 0xb4;
 const INVOKESTATIC: u8 = 0xb8;
 
-/// The length of the call. As a multiple of four, it keeps the padding of switches right.
+/// The length of the inserted code. It is a multiple of four, so that the padding of switch instructions stays valid.
 const SHIFT: u16 = 12;
 
-/// The class file with the native method that all hooks call.
+/// Builds the class file that declares the native method that all hooks call.
 pub fn entry_class() -> Vec<u8> {
     const PUBLIC_FINAL: u16 = 0x0031;
     const PUBLIC_STATIC_NATIVE: u16 = 0x0109;
@@ -39,7 +41,8 @@ pub fn entry_class() -> Vec<u8> {
     file.0
 }
 
-/// The class with these hooks, each under its index, and those of them that found no method.
+/// Inserts the hooks, each of which comes with its index, into a class file. Returns the new class file, and the hooks
+/// that matched no method.
 pub fn patch<'a>(class: &[u8], hooks: &[(u8, &'a Hook)]) -> Option<(Vec<u8>, Vec<&'a Hook>)> {
     let (mut reader, mut file) = (Reader::new(class), Writer::default());
     let (header, count) = (reader.take(8)?, reader.u16()?);
@@ -84,8 +87,9 @@ fn prologue(index: u8, hook: &Hook, entry: u16) -> Vec<u8> {
     code.0
 }
 
-/// Each lookup gives a copy of a `Method`, `Field` or `Constructor`, which starts with its root's accessor. Without
-/// that, the first use of every copy comes to a hook, and no later use pays for one.
+/// Patches a `copy` method so that it does not copy the accessor. Each reflective lookup returns a copy of a `Method`,
+/// `Field` or `Constructor`, which normally inherits the accessor of its root object. Without the accessor, the first
+/// use of every copy reaches a hook, and later uses cost nothing.
 fn without_shared_accessors(pool: &Pool, attribute: &[u8]) -> Option<Vec<u8>> {
     const CODE_START: usize = 8;
     let length = Reader::new(attribute.get(4..)?).block()?.len();
@@ -101,7 +105,8 @@ fn without_shared_accessors(pool: &Pool, attribute: &[u8]) -> Option<Vec<u8>> {
     Some(attribute)
 }
 
-/// Branches are relative, so only the tables that follow the code need to change.
+/// Inserts `prologue` at the start of a `Code` attribute. Branches are relative, so only the tables that follow the
+/// code need to change.
 fn with_prologue(pool: &Pool, attribute: &[u8], prologue: &[u8]) -> Option<Vec<u8>> {
     let (mut reader, mut code) = (Reader::new(attribute), Writer::default());
     code.u16s(&[reader.u16()?.max(3), reader.u16()?]).block(&[prologue, reader.block()?].concat());
@@ -139,7 +144,8 @@ fn shift_table<const N: usize>(reader: &mut Reader, table: &mut Writer, shift: f
     Some(())
 }
 
-/// Only the first frame's offset is absolute (JVMS 4.7.4). Every frame is written in its long form.
+/// Adjusts a `StackMapTable`, in which only the first frame's offset is absolute (JVMS 4.7.4). Every frame is written
+/// in its long form, so that the new offset fits.
 fn shift_frames(reader: &mut Reader, table: &mut Writer) -> Option<()> {
     const ONE_ON_STACK: u8 = 247;
     const SAME: u8 = 251;
@@ -169,7 +175,7 @@ fn shift_frames(reader: &mut Reader, table: &mut Writer) -> Option<()> {
 
 fn shift_types(reader: &mut Reader, table: &mut Writer, count: u16) -> Option<()> {
     const OBJECT: u8 = 7;
-    /// It names the instruction that made it.
+    /// This type holds the offset of the `new` instruction that created the value.
     const UNINITIALIZED: u8 = 8;
     for _ in 0..count {
         match reader.u8()? {

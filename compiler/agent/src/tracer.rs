@@ -1,4 +1,4 @@
-//! Decides which lookups count, and keeps their facts.
+//! Decides which lookups to record, and keeps their facts.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
@@ -13,9 +13,10 @@ use crate::jvm::{Jvmti, MethodId};
 use crate::names::Vm;
 use crate::options::{Origins, Recording};
 
-/// The agent's native method and the hooked method lie above the caller.
+/// The number of frames above the caller: the agent's native method and the hooked method.
 const HOOK_FRAMES: usize = 2;
-/// Enough to find most callers, and to hold most stacks.
+/// The batch sizes for reading a stack. The first is enough to find most callers, and the second holds most whole
+/// stacks.
 const FEW_FRAMES: usize = 3;
 const MANY_FRAMES: usize = 128;
 
@@ -23,21 +24,21 @@ pub struct Tracer {
     pub jvmti: Jvmti,
     pub recording: Recording,
     callers: Callers,
-    /// The `java` command's own thread, which finds the main method through JNI.
+    /// The main thread of the `java` launcher, whose lookup of the main method through JNI is not recorded.
     launcher: Option<ThreadId>,
     findings: Mutex<Findings>,
 }
 
 #[derive(Default)]
 struct Findings {
-    /// By as much of the stack as is wanted, innermost method first.
+    /// The facts, keyed by as much of the stack as the options ask for, innermost method first.
     facts: HashMap<Vec<MethodId>, BTreeSet<Fact>>,
-    /// The bundles' names, with dots.
+    /// The names of the recorded bundles, with dots as separators.
     bundles: BTreeSet<String>,
 }
 
 impl Tracer {
-    /// Runs on the thread that starts the JVM.
+    /// This must be called on the thread that starts the JVM.
     pub fn new(jvmti: Jvmti, jdk: Jdk, recording: Recording) -> Tracer {
         let launcher = jvmti.property(c"sun.java.launcher").filter(|name| name == "SUN_STANDARD");
         let launcher = launcher.map(|_| thread::current().id());
@@ -52,7 +53,7 @@ impl Tracer {
         self.record(vm, hook.audience, || (hook.handler)(vm, arguments))
     }
 
-    /// Notes the facts of a lookup that the current thread makes, if it counts.
+    /// Records the facts of a lookup that the current thread makes, unless the filters exclude it.
     pub fn record(&self, vm: Vm, audience: Audience, facts: impl FnOnce() -> Option<Vec<Fact>>) -> Option<()> {
         let depth = if audience == Audience::NativeCode { 0 } else { HOOK_FRAMES };
         let caller = self.callers.find(vm, self.jvmti.stack(depth, FEW_FRAMES), audience)?;
@@ -71,7 +72,7 @@ impl Tracer {
                 self.jvmti.stack(depth.saturating_sub(1), MANY_FRAMES).map(|frame| frame.method).collect()
             }
         };
-        // The methods' names are fetched now, since the thread that writes cannot ask the JVM.
+        // The methods' names are fetched now, because the writer thread is not attached to the JVM.
         if !self.findings.lock().ok()?.facts.contains_key(&stack) {
             stack.iter().for_each(|&method| drop(self.callers.method(vm, method)));
         }
@@ -82,7 +83,8 @@ impl Tracer {
         Some(())
     }
 
-    /// `None` if nothing that this caller looks up counts, and else whether the JDK's own classes and resources do.
+    /// Returns `None` if none of this caller's lookups are recorded. Otherwise returns whether its lookups of the JDK's
+    /// own classes and resources are recorded too.
     fn interest(&self, caller: &Method, audience: Audience) -> Option<bool> {
         let filters = &self.recording;
         let is_included = filters.callers.decide(&caller.class);
@@ -95,7 +97,7 @@ impl Tracer {
         }
     }
 
-    /// All that has been recorded so far. This makes no call into the JVM.
+    /// Returns everything that has been recorded so far. This makes no call into the JVM.
     pub fn findings(&self) -> CallTree {
         let recorded = self.findings.lock().map(|findings| findings.facts.clone()).unwrap_or_default();
         let mut tree = CallTree::default();
@@ -122,7 +124,8 @@ impl Findings {
         self.facts.entry(stack).or_default().extend(facts);
     }
 
-    /// A bundle's entry covers its classes and files in every locale, and not only those that this run searched.
+    /// Returns whether the fact names a class or a file of a recorded bundle. Such a fact is redundant, since the
+    /// bundle's entry covers every locale.
     fn is_part_of_bundle(&self, fact: &Fact) -> bool {
         let name = match fact {
             Fact::Type(Type::Named(name), _) => name.clone(),

@@ -25,7 +25,7 @@ impl Writer {
         attributes.iter().fold(self, |writer, (name, contents)| writer.u16s(&[*name]).block(contents))
     }
 
-    /// An entry of the constant pool.
+    /// Writes a `CONSTANT_Utf8` entry of the constant pool.
     pub fn text(&mut self, text: &[u8]) -> &mut Writer {
         self.bytes(&[UTF8]).u16s(&[text.len() as u16]).bytes(text)
     }

@@ -1,4 +1,4 @@
-//! What the analysis knows so far: all that an evaluation may read, and the ways in which it may add to it.
+//! The shared state of the analysis. An evaluation reads it through [`Input`]s, and adds to it through [`Effect`]s.
 
 use rimage_ir::{Classes, ObjId};
 use rimage_universe::{ClassId, FieldId, MethodId, Mutability};
@@ -12,7 +12,7 @@ pub type States = SmallVec<[State; 4]>;
 #[derive(Default)]
 pub struct MethodFlow {
     pub params: States,
-    /// Empty until the method can return. A `void` method then has `Number`.
+    /// This is empty until the method is known to return. A `void` method then has `Number`.
     pub result: State,
 }
 
@@ -21,14 +21,14 @@ pub struct FieldFlow {
     pub state: State,
     pub is_read: bool,
     pub is_written: bool,
-    /// `Unsafe` or the runtime may store anything of the declared type.
+    /// Whether `Unsafe` or the runtime may store any value of the declared type.
     pub is_open: bool,
-    /// Set once the field is read, if the type can be loaded.
+    /// The declared type of an open field, if that type can be loaded.
     pub declared: Option<ClassId>,
 }
 
 impl FieldFlow {
-    /// Whether a run can change the field in an object of the snapshot, whose constructor has ended.
+    /// Whether the field can change at run time in a snapshot object, whose constructor has already finished.
     pub fn can_change(&self, mutability: Mutability) -> bool {
         self.is_open || self.is_written && mutability != Mutability::Reflective
     }
@@ -41,9 +41,9 @@ pub type Selector = (MethodId, Classes);
 pub struct Dispatch {
     pub args: States,
     pub result: State,
-    /// Each receiver class so far, with the method that it selects.
+    /// Each receiver class found so far, with the method that it selects.
     pub receivers: Vec<(ClassId, MethodId)>,
-    /// Those methods, each once.
+    /// The distinct methods in `receivers`.
     pub targets: Vec<MethodId>,
 }
 
@@ -51,11 +51,11 @@ pub struct Dispatch {
 pub struct Flows {
     pub methods: FxHashMap<MethodId, MethodFlow>,
     pub fields: FxHashMap<FieldId, FieldFlow>,
-    /// What single snapshot objects hold in fields that code reads from them directly.
+    /// The values of fields in individual snapshot objects, for code that reads a field from a constant object.
     pub object_fields: FxHashMap<ObjId, FxHashMap<FieldId, State>>,
     pub selectors: FxHashMap<Selector, usize>,
     pub dispatches: Vec<Dispatch>,
-    /// For each type that has instances, the instantiated classes that are it or its subtypes.
+    /// For each type that has instances, its instantiated subtypes, which may include the type itself.
     pub subtypes: FxHashMap<ClassId, Vec<ClassId>>,
 }
 

@@ -1,7 +1,8 @@
-//! Instantiated classes, fields, and the scan of the snapshot.
+//! Tracks instantiated classes and fields, and scans the snapshot.
 //!
-//! Invariant, once `scan_heap` returns: each read field of each reached object has been taken into the field's
-//! state, and what it holds is reached. The interpreter may write to an object later; it is then scanned again.
+//! Invariant, once `scan_heap` returns: for each reached object and each field that is read, the field's value has been
+//! joined into the field's state, and the object that it refers to is reached. If the interpreter writes to an object
+//! later, that object is scanned again.
 
 use rimage_ir::{Const, ObjId};
 use rimage_universe::well_known::descriptor;
@@ -13,21 +14,22 @@ use crate::reasons::Cause;
 use crate::solver::Solver;
 use crate::state::State;
 
-/// How many dimensions `Array.newInstance` can give an array of primitives, strings or objects that no code names.
+/// The most dimensions that `Array.newInstance` can give an array of primitives, strings or objects, unless code names
+/// the array class.
 const UNNAMED_DIMENSIONS: usize = 3;
 
 pub struct Heap {
-    /// In the order in which they were reached.
+    /// The reached objects, in the order in which they were reached.
     pub objects: Vec<ObjId>,
-    /// In the order in which they got instances.
+    /// The instantiated classes, in the order in which they got instances.
     pub instantiated: Vec<ClassId>,
     by_class: FxHashMap<ClassId, Vec<ObjId>>,
     unscanned: Vec<ObjId>,
-    /// The classes that code makes instances of.
+    /// The classes that code allocates, as opposed to those with instances only in the snapshot.
     allocated: FxHashSet<ClassId>,
-    /// Set once code can make an array of any class whose mirror it can get.
+    /// This is set once code can allocate an array of any class whose mirror it can obtain.
     any_array: Option<Cause>,
-    /// `Class.arrayClass`
+    /// The field `Class.arrayClass`.
     array_class: Option<FieldId>,
 }
 
@@ -54,7 +56,7 @@ impl Solver<'_> {
         for field in self.universe.instance_fields(class).collect::<Vec<FieldId>>() {
             self.add_field_state(field, &State::Const(Const::zero(self.universe[field].ty.storage.kind())));
         }
-        // An array class that code names may get one more dimension.
+        // The mirror is scanned again, because an allocated array class may get an array class with one more dimension.
         self.heap.unscanned.extend(self.world.mirrors.get(&class));
     }
 
@@ -158,7 +160,8 @@ impl Solver<'_> {
         self.take_value(field, value, Cause::Field(object, field));
     }
 
-    /// Each mirror leads to that of its array class, so the chain has to stop somewhere.
+    /// Whether the mirror's `arrayClass` should be filled in. Each array class has a mirror with an array class of its
+    /// own, so the chain must be cut off.
     fn can_gain_dimension(&self, mirror: ObjId) -> bool {
         let Some(class) = self.snapshot.mirrored(mirror) else { return false };
         let name = &self.universe[class].name;
@@ -229,7 +232,7 @@ impl Solver<'_> {
         self.notify(&Input::Field(field));
     }
 
-    /// `Unsafe` has the field's offset, so it can read and write it unseen.
+    /// Notes that `Unsafe` has the field's offset, and so can read and write it without the analysis seeing that.
     fn expose(&mut self, field: FieldId) {
         if !self.world.exposed_fields.insert(field) {
             return;
@@ -263,7 +266,7 @@ impl Solver<'_> {
     }
 }
 
-/// The class and all that it can be assigned to, each once.
+/// Returns the class and every type that it is assignable to, without duplicates.
 fn supertypes(universe: &mut Universe, class: ClassId) -> Vec<ClassId> {
     let mut found = vec![class];
     let mut next = 0;

@@ -1,14 +1,15 @@
 //! Finds the closed world: the methods, classes, fields and snapshot objects that a run can reach.
 //!
-//! Every parameter, result and field has one [`state::State`], which only grows. The analysis goes in rounds:
+//! Every parameter, result and field has one [`state::State`], which only grows. The analysis proceeds in rounds:
 //!
 //! 1. The bodies of newly reached methods are simplified, which may run class initializers.
 //! 2. Workers evaluate each method whose inputs have grown. An evaluation is a pure function of the shared
-//!    [`flows::Flows`], and skips the branches and the calls that those rule out.
-//! 3. One thread applies what they found, in a fixed order, and scans the snapshot through the fields that are read.
+//!    [`flows::Flows`], and skips the branches and the calls that the states rule out.
+//! 3. One thread applies the workers' findings in a fixed order, and scans the snapshot through the fields that are
+//!    read.
 //!
-//! At each fixed point a [`Feature`] may add what the program finds by name. Once nothing is added, the result proves
-//! more initializers safe. At the end each body is cut down to what its last evaluation saw.
+//! At each fixed point, a [`Feature`] may add what the program finds by name. Once nothing more is added, the result is
+//! used to prove more initializers safe. Finally, each body is reduced to the code that its last evaluation found live.
 
 mod evaluate;
 mod feature;
@@ -35,7 +36,7 @@ pub struct Analysis {
     pub objects: Vec<rimage_ir::ObjId>,
 }
 
-/// The universe has its main class set.
+/// Runs the analysis. The universe's main class or entry points must be set.
 pub fn analyze(universe: &mut Universe, snapshot: &mut Snapshot, mut feature: Option<&mut dyn Feature>) -> Analysis {
     let watches = feature.as_ref().map_or((|_, _| false) as fn(&Universe, _) -> bool, |feature| feature.watches());
     let mut solver = solver::Solver::new(universe, snapshot, watches);

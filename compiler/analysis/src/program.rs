@@ -1,4 +1,4 @@
-//! What the analysis hands to the optimizer, and the optimizer to the back end.
+//! The program that the analysis passes to the optimizer, and the optimizer to the back end.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,17 +12,17 @@ pub struct World {
     pub instantiated: BTreeSet<ClassId>,
     /// The mirrors that the program can see. Every instantiated type has one.
     pub mirrors: BTreeMap<ClassId, ObjId>,
-    /// The fields, static ones too, that code reads. In the image every other field is zero.
+    /// The instance and static fields that code reads. Every other field is zero in the image.
     pub read_fields: BTreeSet<FieldId>,
-    /// The fields that code stores to, or that the runtime or `Unsafe` may.
+    /// The fields that code stores to, or that the runtime or `Unsafe` may store to.
     pub written_fields: BTreeSet<FieldId>,
-    /// Those of them that can change in an object of the snapshot.
+    /// The written fields that can change in a snapshot object.
     pub changing_fields: BTreeSet<FieldId>,
     /// The fields that `Unsafe` can reach. They count as read.
     pub exposed_fields: BTreeSet<FieldId>,
     /// For each method called virtually, the target for every receiver class that reaches such a call.
     pub dispatch: BTreeMap<MethodId, BTreeMap<ClassId, MethodId>>,
-    /// For each class initialized at run time, the method that does so.
+    /// For each class that is initialized at run time, the method that initializes it.
     pub initializers: BTreeMap<ClassId, MethodId>,
 }
 
@@ -35,12 +35,12 @@ impl World {
 
 pub struct Program {
     pub world: World,
-    /// Every method that can be called, the helpers of its operations included.
+    /// Every method that can be called, including the helpers that operations call.
     pub functions: BTreeMap<MethodId, Function>,
 }
 
 impl Program {
-    /// What the Rust runtime and compiled prologues call.
+    /// The entry points, which the Rust runtime and compiled prologues call.
     pub const ROOTS: [Helper; 3] = [Helper::Start, Helper::ThrowStackOverflow, Helper::ThrowOutOfMemory];
 
     /// Whether any code calls the runtime's function of that name.

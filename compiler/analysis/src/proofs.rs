@@ -1,7 +1,8 @@
-//! Commits the initializers that were deferred only for reading a field which, it turns out, nothing writes.
+//! Commits the initializers that were deferred to run time only because they read a field, if the analysis shows that
+//! nothing writes that field.
 //!
-//! The analysis has already taken in all that such an initializer does, so its result only adds objects of known
-//! classes. The class's fields fold in the optimizer, and no longer make the image smaller.
+//! The analysis has already covered everything that such an initializer does, so its result only adds objects of known
+//! classes. The class's fields then fold in the optimizer, which is too late to make less code reachable.
 
 use rimage_universe::{ClassId, FieldId, Origin};
 
@@ -18,7 +19,7 @@ impl Solver<'_> {
         fields.filter(|&(&field, flow)| flow.can_change(self.universe.mutability(field))).map(|(&field, _)| field)
     }
 
-    /// Gives the fields that the proofs rest on, or `None` if there is no proof.
+    /// Returns the fields that the proofs assume never to change, or `None` if no initializer was committed.
     pub fn commit_proven(&mut self) -> Option<Vec<FieldId>> {
         let is_own = |class: &ClassId| self.universe[*class].origin == Origin::Application;
         let classes: Vec<ClassId> = self.world.initializers.keys().copied().filter(is_own).collect();
@@ -27,7 +28,8 @@ impl Solver<'_> {
         classes.iter().any(|&class| self.snapshot.is_committed(class)).then_some(assumed)
     }
 
-    /// A `Field` that such an initializer has stored can still make a field writable.
+    /// Checks the proofs' assumptions. A committed initializer may have stored a `Field` object that makes an assumed
+    /// field writable.
     pub fn check_never_written(&mut self, assumed: &[FieldId]) {
         if let Some(field) = self.changing_fields().filter(|field| assumed.contains(field)).min() {
             let owner = self.universe.java_name(self.universe[field].owner);

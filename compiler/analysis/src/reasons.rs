@@ -1,4 +1,4 @@
-//! Why each thing is in the closed world, and the answer to `rimage why`.
+//! Records why each item is in the closed world, and answers `rimage why`.
 
 use std::collections::hash_map::Entry;
 
@@ -12,7 +12,7 @@ use crate::Program;
 #[derive(Clone, Copy)]
 pub(crate) enum Cause {
     Method(MethodId),
-    /// That snapshot object is an instance.
+    /// This snapshot object is an instance of the class.
     Object(ObjId),
     Field(ObjId, FieldId),
     Element(ObjId),
@@ -42,7 +42,7 @@ pub struct Reasons {
     pub(crate) fields: FxHashMap<FieldId, Cause>,
     pub(crate) receivers: Vec<Vec<(ClassId, MethodId)>>,
     calls: FxHashMap<MethodId, Vec<Call>>,
-    /// The methods whose code each function holds, its own first.
+    /// For each function, the methods whose code it contains after inlining, starting with its own.
     contents: FxHashMap<MethodId, Vec<MethodId>>,
 }
 
@@ -67,8 +67,8 @@ impl Reasons {
         self.contents.insert(function.method, function.positions.values().map(|position| position.method).collect());
     }
 
-    /// The shortest path from an entry point to a class (`a.B`) or a member (`a.B.c`); `None` if it is not reached.
-    /// The query `*` lists every call.
+    /// Returns the shortest path from an entry point to a class (`a.B`) or a member (`a.B.c`), or `None` if that is not
+    /// reached. The query `*` lists every call.
     pub fn explain(&self, universe: &Universe, query: &str) -> Option<Vec<String>> {
         if query == "*" {
             return Some(self.all_calls(universe));
@@ -105,9 +105,9 @@ impl Reasons {
         Some(lines)
     }
 
-    /// Every method, after its caller; and every class with instances.
+    /// Returns the reason for every method, with callers before callees, and for every instantiated class.
     pub fn all(&self, universe: &Universe) -> (Vec<(MethodId, Reason)>, FxHashMap<ClassId, Reason>) {
-        /// A way through a long list would repeat itself.
+        /// A longer path is abbreviated, since a path through a linked list repeats itself.
         const MOST_STEPS: usize = 8;
         let (order, hops) = self.search(universe);
         let explainer = Explainer { reasons: self, universe, hops };
@@ -126,7 +126,8 @@ impl Reasons {
         (order.into_iter().map(|it| (it, of_method(it))).collect(), self.classes.iter().map(of_class).collect())
     }
 
-    /// Lines of a caller and its callee, between tabs. A dispatch adds the receiver's class and where that came from.
+    /// Lists each caller and callee, separated by a tab. A virtual call also has the receiver's class and the method
+    /// that creates it.
     fn all_calls(&self, universe: &Universe) -> Vec<String> {
         let (order, hops) = self.search(universe);
         let explainer = Explainer { reasons: self, universe, hops };
@@ -146,7 +147,7 @@ impl Reasons {
         lines
     }
 
-    /// Each with its receiver's class, if the call is dispatched.
+    /// Returns the targets of a call. For a virtual call, each comes with its receiver's class.
     fn targets(&self, callee: Callee) -> Vec<(Option<ClassId>, MethodId)> {
         match callee {
             Callee::Method(method) => vec![(None, method)],
@@ -156,7 +157,8 @@ impl Reasons {
         }
     }
 
-    /// Breadth first from the roots: the methods in order, and how each was got to.
+    /// Searches the call graph breadth first from the roots. Returns the methods in that order, and the call that first
+    /// reached each.
     fn search(&self, universe: &Universe) -> (Vec<MethodId>, FxHashMap<MethodId, Option<Hop>>) {
         let mut order: Vec<MethodId> = Program::ROOTS.iter().map(|&root| universe.helper(root)).collect();
         let mut hops: FxHashMap<MethodId, Option<Hop>> = order.iter().map(|&root| (root, None)).collect();
@@ -208,7 +210,7 @@ impl Explainer<'_> {
         }
     }
 
-    /// The steps through the snapshot that end in `cause`, and the method that they start from.
+    /// Returns the steps through the snapshot that end in `cause`, and the method that they start from.
     fn heap_path(&self, mut cause: Cause) -> (Vec<String>, Option<MethodId>) {
         let (universe, reasons) = (self.universe, self.reasons);
         let mut steps = Vec::new();

@@ -1,4 +1,4 @@
-//! Runs the rounds, and carries states along calls.
+//! Runs the rounds of the analysis, and propagates states along calls.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +17,7 @@ use crate::state::State;
 use crate::strengthen::strengthen;
 use crate::{Analysis, Program, World};
 
-/// Fewer methods than this are not worth another thread.
+/// The smallest batch of methods that is worth giving to another thread.
 const METHODS_PER_TASK: usize = 8;
 
 pub struct Solver<'a> {
@@ -27,19 +27,19 @@ pub struct Solver<'a> {
     pub heap: Heap,
     pub world: World,
     pub reasons: Reasons,
-    /// Those with a body, in the order in which they got it.
+    /// The methods that have a body, in the order in which they got it.
     pub methods: Vec<MethodId>,
     evaluations: usize,
     pub simplifier: Simplifier,
-    /// Each with the inputs that it is registered for.
+    /// Each method's body, and the inputs whose changes make it stale.
     bodies: FxHashMap<MethodId, (Body, FxHashSet<Input>)>,
-    /// Reached, and still without a body.
+    /// The methods that have been reached, but have no body yet.
     arrivals: Vec<MethodId>,
     stale: BTreeSet<MethodId>,
     readers: FxHashMap<Input, Vec<MethodId>>,
-    /// By index in [`Flows::dispatches`].
+    /// The selector of each dispatch, by its index in [`Flows::dispatches`].
     selectors: Vec<Selector>,
-    /// The dispatches that take in every new subtype of a type.
+    /// For each type, the dispatches that get every newly instantiated subtype as a receiver.
     open_dispatches: FxHashMap<ClassId, Vec<usize>>,
     /// The dispatches that each method is a target of.
     dispatchers: FxHashMap<MethodId, Vec<usize>>,
@@ -78,7 +78,7 @@ impl<'a> Solver<'a> {
         solver
     }
 
-    /// Changes whenever anything is added.
+    /// Returns a pair of counters that changes whenever the analysis finds anything new.
     pub fn extent(&self) -> (usize, usize) {
         (self.evaluations, self.heap.objects.len())
     }
@@ -120,7 +120,8 @@ impl<'a> Solver<'a> {
         methods.sort_unstable();
         for function in self.simplifier.bodies(self.universe, self.snapshot, &methods) {
             let method = function.method;
-            // Callers need not wait for the evaluation of a `void` method, which keeps the rounds wide.
+            // A `void` method is assumed to return before it is evaluated. Its callers then need not wait, so each
+            // round has more parallel work.
             if function.blocks.values().any(|block| block.terminator == Terminator::Return(None)) {
                 self.add_result(method, &State::Number);
             }
@@ -142,7 +143,7 @@ impl<'a> Solver<'a> {
         };
         let (inputs, effects): (Vec<Vec<Input>>, Vec<Vec<Effect>>) =
             methods.par_iter().with_min_len(METHODS_PER_TASK).map(evaluate).unzip();
-        // All readers are known before anything changes, so none misses a change.
+        // All readers are registered before any state changes, so that none misses a change.
         let mut new_inputs = Vec::new();
         for (&method, inputs) in methods.iter().zip(inputs) {
             let Some((_, registered)) = self.bodies.get_mut(&method) else { continue };
@@ -244,7 +245,7 @@ impl<'a> Solver<'a> {
         receivers.into_iter().for_each(|class| self.add_receiver(index, class));
     }
 
-    /// Tells the calls on a type of a new instantiated subtype.
+    /// Adds a newly instantiated class to the subtypes of `supertype`, and to the receivers of the virtual calls on it.
     pub fn add_subtype(&mut self, supertype: ClassId, class: ClassId) {
         let subtypes = self.flows.subtypes.entry(supertype).or_default();
         subtypes.push(class);

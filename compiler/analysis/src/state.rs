@@ -1,4 +1,4 @@
-//! The lattice of values.
+//! The lattice of abstract values.
 
 use rimage_ir::{Classes, Const, Fact};
 use rimage_snapshot::Snapshot;
@@ -60,7 +60,7 @@ impl State {
         }
     }
 
-    /// The part of a reference state that lies within these limits.
+    /// Intersects a reference state with the given nullness and classes.
     pub fn narrowed(&self, nullable: bool, classes: Classes) -> State {
         match self {
             State::Const(Const::Object(_)) if !classes.is_empty() => self.clone(),
@@ -83,7 +83,8 @@ impl State {
         }
     }
 
-    /// Grows to cover `other`, and returns whether that changed it. `declared` guides saturation.
+    /// Widens this state to cover `other`, and returns whether it changed. `declared` supplies the preferred bound if
+    /// the set of classes saturates.
     pub fn join(
         &mut self,
         other: &State,

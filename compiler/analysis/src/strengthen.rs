@@ -1,4 +1,4 @@
-//! Cuts a body down to what its last evaluation saw, and attaches the states to its values as facts.
+//! Removes from a body the code that its last evaluation found dead, and attaches the states to its values as facts.
 //!
 //! The result refers to no method, field or object outside the closed world.
 
@@ -11,7 +11,7 @@ use crate::evaluate::{Evaluation, Verdict};
 use crate::flows::Flows;
 use crate::reasons::{Call, Callee};
 
-/// Also gives the calls that the body makes, for `rimage why`.
+/// Returns the new body, and the calls that it makes, which `rimage why` needs.
 pub fn strengthen(
     universe: &Universe,
     flows: &Flows,

@@ -1,4 +1,4 @@
-//! What the analysis keeps and what it rules out, as `rimage why` tells it.
+//! Tests what the analysis keeps and what it rules out, as `rimage why` reports it.
 
 use std::sync::LazyLock;
 

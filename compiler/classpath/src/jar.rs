@@ -1,4 +1,4 @@
-//! A jar, read entry by entry. A multi-release jar answers as it would on JDK 25.
+//! Reads a jar entry by entry. A multi-release jar gives the entries that it would on JDK 25.
 
 use std::fs::File;
 use std::io::{self, BufReader, ErrorKind, Read};
@@ -11,7 +11,7 @@ use zip::{DateTime, ExtraField, ZipArchive};
 
 use crate::{Error, Manifest};
 
-/// The releases whose folders under `META-INF/versions` count, as in `java.util.jar.JarFile`.
+/// The releases whose folders under `META-INF/versions` are searched, as in `java.util.jar.JarFile`.
 const RELEASES: std::ops::RangeInclusive<u32> = 8..=25;
 
 pub(crate) const MANIFEST: &str = "META-INF/MANIFEST.MF";
@@ -37,7 +37,7 @@ impl Jar {
         let file = File::open(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
         let archive = ZipArchive::new(BufReader::new(file))
             .map_err(|cause| Error::BadJar { path: path.into(), cause: cause.to_string() })?;
-        // As for `JarFile`, the case of this name does not matter.
+        // As in `JarFile`, the manifest's name is matched without regard to case.
         let manifest = archive.file_names_raw().filter(|name| name.eq_ignore_ascii_case(MANIFEST.as_bytes())).last();
         let manifest = String::from_utf8_lossy(manifest.unwrap_or(MANIFEST.as_bytes())).into_owned();
         let mut jar = Jar { path: path.into(), archive: Mutex::new(archive), manifest: Manifest::default() };
@@ -45,7 +45,7 @@ impl Jar {
         Ok(jar)
     }
 
-    /// The entry that answers for a file's name.
+    /// Returns the name of the entry that provides a file, which in a multi-release jar may be a versioned entry.
     fn versioned(&self, name: &str) -> String {
         if !self.manifest.is_multi_release() || name.starts_with("META-INF/") {
             return name.to_owned();
@@ -59,7 +59,7 @@ impl Jar {
         self.read_entry(&self.versioned(name))
     }
 
-    /// When the file or folder was modified, in seconds since 1970. A time without a zone is taken for UTC.
+    /// Returns when a file or folder was modified, in seconds since 1970. A time without a zone is read as UTC.
     pub fn time(&self, name: &str) -> Option<i64> {
         let file = self.versioned(name);
         let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
@@ -72,7 +72,7 @@ impl Jar {
         extended.map(i64::from).or_else(|| entry.last_modified().and_then(seconds_since_1970))
     }
 
-    /// The files that [`Jar::read`] finds.
+    /// Returns the names of the files that [`Jar::read`] can find.
     pub fn names(&self) -> Vec<String> {
         let archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
         let unversioned = |name: &str| {

@@ -1,6 +1,6 @@
-//! Class files and resources by name, from the runtime, the JDK, the module path and the class path, in that order.
+//! Finds class files and resources by name in the runtime, the JDK, the module path and the class path, in that order.
 //!
-//! Nothing here parses a class file.
+//! This crate does not parse class files.
 
 mod jar;
 mod library;
@@ -60,14 +60,14 @@ impl RuntimeClasses {
     }
 }
 
-/// Where a class file lies.
+/// Where a class file comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
     Runtime,
     Jdk {
         module: Arc<str>,
     },
-    /// The jar or folder.
+    /// One of the program's jars or folders.
     Application(PathBuf),
 }
 
@@ -78,11 +78,11 @@ pub struct ClassBytes {
 
 struct Entry {
     path: PathBuf,
-    /// Tells apart entries however they are spelled, so that a cycle of `Class-Path` attributes ends.
+    /// Identifies the entry however its path is spelled, so that a cycle of `Class-Path` attributes is detected.
     canonical: PathBuf,
-    /// `None` for a folder.
+    /// The open jar, or `None` for a folder.
     jar: Option<Jar>,
-    /// `None` on the class path.
+    /// The entry's module, or `None` if the entry is on the class path.
     module: Option<Arc<str>>,
 }
 
@@ -101,12 +101,12 @@ pub struct ClassPath {
     runtime: RuntimeClasses,
     modules: Modules,
     entries: Vec<Entry>,
-    /// The files that do not count as configuration, each with its jar or folder.
+    /// The files that `--exclude-config` excludes, each with its jar or folder.
     excluded_configuration: BTreeSet<(PathBuf, String)>,
 }
 
 impl ClassPath {
-    /// It starts with the modules that a program on the class path has.
+    /// Creates a class path without entries, with the modules that a program on the class path has by default.
     pub fn new(jdk: Jdk, runtime: RuntimeClasses) -> Result<ClassPath, Error> {
         let mut class_path = ClassPath {
             library: Library::open(&jdk)?,
@@ -120,7 +120,8 @@ impl ClassPath {
         Ok(class_path)
     }
 
-    /// Appends a folder, or a jar and those of its manifest's `Class-Path` that exist. Returns a jar's manifest.
+    /// Appends a folder or a jar, and the existing jars that the manifest's `Class-Path` lists. Returns a jar's
+    /// manifest.
     pub fn add(&mut self, path: &Path) -> Result<Option<Manifest>, Error> {
         let canonical = path.canonicalize().map_err(|cause| Error::Io { path: path.into(), cause })?;
         if let Some(entry) = self.entries.iter().find(|entry| entry.module.is_none() && entry.canonical == canonical) {
@@ -139,7 +140,8 @@ impl ClassPath {
         Ok(manifest)
     }
 
-    /// Takes a jar or folder off the class path. False if it is not there, as a module is not.
+    /// Removes a jar or folder from the class path. Returns false if it is not there, which includes the case of a
+    /// module.
     pub fn remove(&mut self, path: &Path) -> bool {
         self.entries.extract_if(.., |entry| entry.module.is_none() && entry.path == path).count() > 0
     }
@@ -172,12 +174,13 @@ impl ClassPath {
             .map(|(index, bytes)| ClassBytes { bytes, source: Source::Application(self.entries[index].path.clone()) }))
     }
 
-    /// The index in [`ClassPath::paths`] of the jar or folder that the program's class of that name comes from.
+    /// Returns the index in [`ClassPath::paths`] of the jar or folder that provides one of the program's classes.
     pub fn entry_of(&self, class: &str) -> Option<usize> {
         Some(self.find_class(&format!("{class}.class")).ok()??.0)
     }
 
-    /// A module's package hides the class path's of the same name, and only the JDK may define classes under `java`.
+    /// A package in a module hides a package of the same name on the class path, and only the JDK may define classes
+    /// under `java`.
     fn find_class(&self, file: &str) -> Result<Option<(usize, Vec<u8>)>, Error> {
         let owner = self.modules.owner_of_file(file).map(|module| &module.name);
         self.find(file, |entry| entry.module.as_ref() == owner && !file.starts_with("java/"))
@@ -217,7 +220,7 @@ fn read_in_folder(folder: &Path, name: &str) -> Result<Option<Vec<u8>>, Error> {
     rimage_input::read(&path, size_limit(name)).map(Some).map_err(|cause| Error::Io { path, cause })
 }
 
-/// The most bytes that the file of that name in a jar or folder may have.
+/// Returns the size limit for a file of that name in a jar or folder.
 fn size_limit(name: &str) -> u64 {
     let is_parsed = name.ends_with(".class")
         || name.eq_ignore_ascii_case(jar::MANIFEST)

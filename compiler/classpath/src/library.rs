@@ -11,7 +11,7 @@ use crate::{ClassBytes, Error, Jdk, Source};
 pub(crate) struct Library {
     path: PathBuf,
     image: JImage,
-    /// Those that are resolved. `java.base` comes first, so most searches end after one probe.
+    /// The resolved modules. `java.base` comes first, so most searches end after one probe.
     pub modules: Vec<Arc<str>>,
 }
 

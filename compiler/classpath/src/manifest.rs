@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Debug, Default)]
 pub struct Manifest {
     main: Section,
-    /// By the internal name of their package.
+    /// The sections of packages, by the package's internal name.
     sections: FxHashMap<String, Section>,
 }
 
@@ -25,7 +25,7 @@ impl Section {
         Section(attributes.collect())
     }
 
-    /// Names ignore case, and the last of several values counts.
+    /// Looks up an attribute without regard to case. If it occurs several times, the last value wins.
     fn get(&self, name: &str) -> Option<&str> {
         self.0.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
@@ -34,7 +34,7 @@ impl Section {
 impl Manifest {
     pub(crate) fn parse(bytes: &[u8]) -> Manifest {
         let bytes = rimage_input::as_utf8(bytes);
-        // Lines are joined as bytes: a line may end in the middle of a character.
+        // Continuation lines are joined as bytes, because a line may end in the middle of a character.
         let mut lines: Vec<Vec<u8>> = Vec::new();
         let unified = bytes.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
         for line in unified.flat_map(|line| line.split(|&byte| byte == b'\r')) {
@@ -45,7 +45,7 @@ impl Manifest {
         }
         let mut sections = lines.split(Vec::is_empty).map(Section::parse);
         let mut manifest = Manifest { main: sections.next().unwrap_or_default(), sections: FxHashMap::default() };
-        // A signed jar has a section for each file, and only those of packages matter.
+        // A signed jar has a section for each file. Only the sections of packages are kept.
         for section in sections {
             if let Some(package) = section.get("Name").and_then(|name| name.strip_suffix('/')) {
                 manifest.sections.entry(package.to_owned()).or_default().0.extend(section.0);
@@ -59,7 +59,8 @@ impl Manifest {
         self.main.get(name).map(str::trim)
     }
 
-    /// An attribute of the section of a package such as `com/acme`, or else of the main section, exactly as written.
+    /// Returns an attribute exactly as written, from the section of a package such as `com/acme` or else from the main
+    /// section.
     pub fn package_attribute(&self, package: &str, name: &str) -> Option<&str> {
         self.sections.get(package).and_then(|section| section.get(name)).or_else(|| self.main.get(name))
     }

@@ -15,7 +15,7 @@ use crate::{ClassPath, Entry, Error, Jar};
 const PROGRAM: &str = "Modules";
 const GRAPH: &str = "graph";
 const CONCEALED_PROXIES: &str = "com/sun/proxy/";
-/// In place of a module's name: the class path.
+/// This name stands for the class path where a module's name is expected.
 pub const ALL_UNNAMED: &str = "ALL-UNNAMED";
 /// The fields of `java.lang.Module` that the builder fills with the columns of the same names.
 pub const MODULE_TABLES: [&str; 5] = ["versionText", "packageTable", "readTable", "useTable", "declarationTable"];
@@ -29,7 +29,7 @@ pub struct Roots {
     pub limited: Vec<String>,
 }
 
-/// In the order in which `ServiceLoader` asks them.
+/// The built-in class loaders, in the order in which `ServiceLoader` asks them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Loader {
     Application,
@@ -40,7 +40,7 @@ pub enum Loader {
 impl Loader {
     const ALL: [Loader; 3] = [Loader::Application, Loader::Platform, Loader::Boot];
 
-    /// As HotSpot's errors call it.
+    /// Returns the name that HotSpot's error messages use.
     pub fn name(self) -> &'static str {
         match self {
             Loader::Application => "app",
@@ -68,7 +68,7 @@ impl ProxyHome {
         ProxyHome::ALL[loader as usize]
     }
 
-    /// The internal name of one of its module's two packages.
+    /// Returns the internal name of the exported or the concealed package of the dynamic module.
     pub fn package(self, is_exported: bool) -> String {
         format!("{}jdk/proxy{}", if is_exported { "" } else { CONCEALED_PROXIES }, self as usize + 1)
     }
@@ -90,7 +90,7 @@ impl ProxyHome {
 pub struct Module {
     pub name: Arc<str>,
     pub loader: Loader,
-    /// Its jar or folder. `None` for a module of the JDK.
+    /// The module's jar or folder, or `None` for a module of the JDK.
     pub location: Option<PathBuf>,
     tables: [String; MODULE_TABLES.len()],
 }
@@ -114,7 +114,7 @@ impl Module {
         &self.tables[MODULE_TABLES.iter().position(|table| *table == name).expect("a module has such a table")]
     }
 
-    /// Empty if it has none.
+    /// Returns the module's version, which is empty if it has none.
     pub fn version(&self) -> &str {
         self.table("versionText")
     }
@@ -127,7 +127,7 @@ impl Module {
         self.declarations("main").next()
     }
 
-    /// Each service with its providers, by binary name.
+    /// Returns each service that the module provides, with its providers, by binary name.
     pub fn provides(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
         let services = self.declarations("provides").filter_map(|line| line.split_once(' '));
         services.map(|(service, providers)| (service, providers.split(',')))
@@ -152,12 +152,12 @@ pub enum Right {
     NativeAccess,
 }
 
-/// What an option adds to a module's declaration.
+/// A permission that an option such as `--add-exports` adds to a module's declaration.
 #[derive(Clone, Debug)]
 pub struct Grant {
     pub right: Right,
     pub module: String,
-    /// With dots. Empty unless it is exported or opened.
+    /// The package, with dots. It is empty unless the right is `Exports` or `Opens`.
     pub package: String,
     /// A module's name, or [`ALL_UNNAMED`].
     pub target: String,
@@ -166,11 +166,11 @@ pub struct Grant {
 #[derive(Default)]
 pub struct Modules {
     pub(crate) roots: Roots,
-    /// In name order.
+    /// The modules of the boot layer, in name order.
     all: Vec<Module>,
-    /// Those of proxy classes, which are in no layer.
+    /// The dynamic modules of proxy classes, which are in no layer.
     dynamic: Vec<Module>,
-    /// By internal name.
+    /// The packages of all modules, by internal name.
     packages: FxHashMap<String, Package>,
     grants: Vec<Grant>,
 }
@@ -200,7 +200,7 @@ impl Modules {
         Some(Modules { roots, all, dynamic: ProxyHome::ALL.map(ProxyHome::module).into(), packages, grants })
     }
 
-    /// In name order.
+    /// Iterates over the modules in name order.
     pub fn iter(&self) -> impl Iterator<Item = &Module> {
         self.all.iter()
     }
@@ -209,12 +209,12 @@ impl Modules {
         self.all.binary_search_by(|module| (*module.name).cmp(name)).ok().map(|index| &self.all[index])
     }
 
-    /// The dynamic module with that name, and whose proxy classes it holds.
+    /// Returns the dynamic module with that name, and the loader whose proxy classes it holds.
     pub fn dynamic(&self, name: &str) -> Option<(&Module, ProxyHome)> {
         self.dynamic.iter().zip(ProxyHome::ALL).find(|(module, _)| *module.name == *name)
     }
 
-    /// As [`Modules::dynamic`], by one of its packages.
+    /// Does the same as [`Modules::dynamic`], given one of the module's packages.
     pub fn dynamic_owner(&self, package: &str) -> Option<(&Module, ProxyHome)> {
         let number = package.strip_prefix(CONCEALED_PROXIES).unwrap_or(package).strip_prefix("jdk/proxy")?;
         self.dynamic(&format!("jdk.proxy{number}"))
@@ -225,12 +225,12 @@ impl Modules {
         self.packages.get(package).map(|package| &self.all[package.module])
     }
 
-    /// The module in whose package a file lies, by its name.
+    /// Returns the module whose package contains the file with that name.
     pub fn owner_of_file(&self, name: &str) -> Option<&Module> {
         self.owner(name.rsplit_once('/')?.0)
     }
 
-    /// Here and below, `None` is the unnamed module.
+    /// Returns whether `reader` reads `other`. In this method and the following ones, `None` is the unnamed module.
     pub fn reads(&self, reader: Option<&Module>, other: Option<&Module>) -> bool {
         reader.is_none_or(|reader| {
             other.is_some_and(|other| other.name == reader.name)
@@ -239,7 +239,7 @@ impl Modules {
         })
     }
 
-    /// Whether code in `user` may link to the public classes of the package, which opening it allows too.
+    /// Returns whether code in `user` may link to the package's public classes. An open package allows this too.
     pub fn exports(&self, owner: &Module, package: &str, user: Option<&Module>) -> bool {
         let is_declared = |it: &Package| admits(&it.exported_to, user) || admits(&it.open_to, user);
         user.is_some_and(|user| user.name == owner.name)
@@ -252,7 +252,8 @@ impl Modules {
         self.grants.iter().filter(move |grant| *grant.module == *module.name && grant.target == target)
     }
 
-    /// Whether the module keeps its file of that name from class loaders, and from modules that it is not open to.
+    /// Returns whether the module hides the file from class loaders, and from modules that the file's package is not
+    /// open to.
     pub fn encapsulates(&self, module: &str, file: &str) -> bool {
         let package = file.rsplit_once('/').and_then(|(folder, _)| self.packages.get(folder));
         !file.ends_with(".class")
@@ -269,14 +270,14 @@ impl ClassPath {
         &self.modules
     }
 
-    /// Whether a class's absence may only mean that its module of the JDK is left out.
+    /// Returns whether a class might be missing only because its JDK module is not resolved.
     pub fn may_lack(&self, class: &str) -> bool {
         let is_whole = self.modules.roots == Roots::default() && self.jdk.modules().iter().any(|it| it == "java.se");
         !is_whole && self.modules.owner_of_file(class).is_none()
     }
 
-    /// Makes the modules that these options resolve the only ones. Those of the module path become the first entries.
-    /// It forgets all grants.
+    /// Resolves the module graph for these roots, and discards the previous graph and all grants. The modules of the
+    /// module path become the first entries.
     pub fn resolve(&mut self, roots: &Roots) -> Result<(), Error> {
         if self.modules.roots == *roots && !self.modules.all.is_empty() {
             return Ok(());
@@ -318,7 +319,8 @@ impl ClassPath {
         std::fs::read(work.path().join("output").join(GRAPH)).map_err(failed)
     }
 
-    /// An error is a warning in HotSpot's words, and the grant is then left out.
+    /// Adds a grant. If it names an unknown module or package, it is left out, and the error is a warning in HotSpot's
+    /// words.
     pub fn grant(&mut self, grant: Grant) -> Result<(), String> {
         let Grant { module, package, target, .. } = &grant;
         if let Some(unknown) =
@@ -335,6 +337,8 @@ impl ClassPath {
     }
 }
 
+/// Appends a hint to the JDK's message. The JDK has only two exception classes for all these causes, so the hint has to
+/// be chosen by the text. Nothing else depends on that choice.
 fn with_fix(cause: &str) -> String {
     const FIXES: [(&str, &str); 6] = [
         ("Error reading module", "build the module again"),

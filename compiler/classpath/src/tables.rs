@@ -12,18 +12,19 @@ use std::{fs, io};
 use crate::{ClassPath, Error};
 
 const PACKAGE: &str = "rimage/tables/";
-/// What the programs share.
+/// The prefix of the classes that the programs share.
 const LIBRARY: &str = "Table";
 
 const LOCALE_MODULE: &str = "jdk.localedata";
-/// These list that module's locales, of which `jlink` may have kept only some. The programs run with the target's.
+/// The classes that list the locales of `jdk.localedata`, of which `jlink` may have kept only some. The programs run
+/// with the target JDK's versions of these classes.
 const LOCALE_LISTS: [&str; 2] = [
     concat!(rimage_jdk::class!(CLDRLocaleDataMetaInfo), ".class"),
     concat!(rimage_jdk::class!(NonBaseLocaleDataMetaInfo), ".class"),
 ];
 
 impl ClassPath {
-    /// The table that the program `group` calls `name`, if it writes one.
+    /// Returns the table `name` of the program `group`, or `None` if the program writes no such table.
     pub fn jdk_table(&self, group: &str, name: &str) -> Result<Option<Vec<u8>>, Error> {
         let program = self.table_classes(group);
         let cache = rimage_jdk::cache_folder("tables")?;
@@ -43,7 +44,8 @@ impl ClassPath {
         self.runtime_classes().filter(|(class, _)| is_needed(class)).collect()
     }
 
-    /// Locales, charsets and security providers come as services, and so only `--limit-modules` can leave them out.
+    /// Returns the value of `--limit-modules` for the programs. Locales, charsets and security providers are services,
+    /// so no other option can leave them out.
     fn limit(&self) -> Option<String> {
         let is_limited = !self.modules.roots.limited.is_empty();
         is_limited.then(|| self.library.modules.join(","))
@@ -59,7 +61,7 @@ impl ClassPath {
         fs::rename(work.path().join("output"), output)
     }
 
-    /// The program writes into the folder `output` in `work`. The options are for `java`.
+    /// Runs a program, which writes into the folder `output` under `work`. `options` are passed to `java`.
     pub(crate) fn run_table_program(
         &self,
         group: &str,
@@ -80,7 +82,7 @@ impl ClassPath {
             }
         }
 
-        // Neither the user's locale nor JAVA_TOOL_OPTIONS may change the tables, and a file's name may be in any script.
+        // Neither the user's locale nor JAVA_TOOL_OPTIONS may change the tables, and file names may be in any script.
         let mut java = self.jdk.tool("java");
         java.env_clear().env("LC_ALL", "C.UTF-8").current_dir(work);
         java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Duser.language=en", "-Duser.country=US"]);

@@ -1,15 +1,15 @@
-//! Works around the Cortex-A53's erratum 835769, of which Cranelift knows nothing.
+//! Works around erratum 835769 of the Cortex-A53, which Cranelift does not handle.
 //!
-//! A 64-bit multiply-accumulate that directly follows a memory access may give a wrong result. Such an instruction moves
-//! to the end of its function, between two branches, so that no other offset changes.
+//! A 64-bit multiply-accumulate that directly follows a memory access may give a wrong result. Such an instruction is
+//! moved to a veneer at the end of its function, and replaced by a branch, so that no other offset changes.
 //!
-//! The linker takes care of erratum 843419. That one needs an `adrp`, which only the runtime's code has.
+//! The linker handles erratum 843419. That erratum needs an `adrp`, which only the runtime's code has.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 const ZERO_REGISTER: u32 = 31;
-/// The lowest bits of an instruction's register fields.
+/// The bit positions of an instruction's register fields.
 const RT: u32 = 0;
 const RN: u32 = 5;
 const RA: u32 = 10;
@@ -17,7 +17,7 @@ const RM: u32 = 16;
 
 pub(crate) fn avoid_erratum_835769(code: &mut Vec<u8>) {
     let mut words: Vec<u32> = code.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
-    // A constant lies among the code, after the first load of it, and may look like anything.
+    // Literal constants lie among the instructions, after the first load of them, and must not be decoded as code.
     let mut constants = BTreeSet::new();
     let length = words.len();
     for index in 0..length {
@@ -43,14 +43,15 @@ fn register(instruction: u32, field: u32) -> u32 {
 
 fn is_hazard(first: u32, second: u32) -> bool {
     let is_memory_access = first & 0x0a00_0000 == 0x0800_0000;
-    // `madd` and `msub`, and their signed and unsigned widening forms. `mul` is one that adds the zero register.
+    // This matches `madd` and `msub`, and their signed and unsigned widening forms. `mul` is a `madd` of the zero
+    // register, and is safe.
     let accumulates = matches!(second >> 21, 0x4d8 | 0x4d9 | 0x4dd) && register(second, RA) != ZERO_REGISTER;
     // The erratum cannot occur if the multiplication has to wait for the load.
     let is_operand = |loaded| [RN, RM, RA].iter().any(|&field| register(second, field) == loaded);
     is_memory_access && accumulates && !loaded_register(first).is_some_and(is_operand)
 }
 
-/// Of a load of one general register, from an address in another.
+/// If the instruction loads one general register from an address in a register, returns the loaded register.
 fn loaded_register(instruction: u32) -> Option<u32> {
     let is_single = instruction & 0x3e00_0000 == 0x3800_0000;
     let (size, operation) = (instruction >> 30, instruction >> 22 & 3);
@@ -59,7 +60,7 @@ fn loaded_register(instruction: u32) -> Option<u32> {
         .filter(|&loaded| is_single && operation != 0 && !is_prefetch && loaded != ZERO_REGISTER)
 }
 
-/// The indices of the words that an instruction loads as a literal.
+/// Returns the indices of the words that an instruction loads as a literal.
 fn literal(index: usize, instruction: u32) -> Range<usize> {
     if instruction & 0x3b00_0000 != 0x1800_0000 {
         return 0..0;

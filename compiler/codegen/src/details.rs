@@ -1,4 +1,4 @@
-//! What debuggers and profilers are told of a function. Collecting it does not change the code.
+//! The information about a function that debuggers and profilers need. Collecting it does not change the code.
 
 use std::ops::Range;
 
@@ -14,15 +14,17 @@ use rimage_target::Isa;
 
 use crate::emit::Notes;
 
-/// Marks a source location as a position. Any other is the index of a call's note.
+/// This bit marks a Cranelift source location that encodes a position. Any other location is the index of a call's
+/// [`crate::emit::SiteNote`].
 const POSITION: u32 = 1 << 30;
 
-/// Offsets count from the function's start.
+/// All offsets count from the function's start.
 #[derive(Default)]
 pub struct Details {
-    /// Where the code of each position begins, in ascending order. What comes before the first is the prologue.
+    /// The offset where the code of each position begins, in ascending order. The code before the first is the
+    /// prologue.
     pub positions: Vec<(u32, Pos)>,
-    /// How to find the caller's frame, from each offset on.
+    /// The rules for finding the caller's frame, each with the offset from which it applies.
     pub unwind: Vec<(u32, CallFrameInstruction)>,
     /// Where each argument is, for as long as the code needs it.
     pub arguments: Vec<Vec<(Range<u32>, Location)>>,
@@ -31,16 +33,17 @@ pub struct Details {
 #[derive(Clone, Copy)]
 pub enum Location {
     Register(Register),
-    /// From DWARF's canonical frame address.
+    /// An offset from DWARF's canonical frame address.
     Frame(i64),
 }
 
-/// Cranelift takes the location just below a function's first for none, so these are even.
+/// Encodes a position as an even number, because Cranelift reads the location just below a function's first as "no
+/// location".
 pub(crate) fn source_location(pos: Pos) -> SourceLoc {
     SourceLoc::new(POSITION | (pos.index() as u32) << 1)
 }
 
-/// Takes an offset in Cranelift's code to the final code.
+/// Maps an offset in Cranelift's code to the offset in the final code.
 type Moved<'a> = &'a dyn Fn(u32) -> u32;
 
 impl Details {
@@ -60,12 +63,13 @@ fn positions(code: &CompiledCode, notes: &Notes, moved: Moved) -> Vec<(u32, Pos)
     };
     let (mut positions, mut located_end) = (Vec::<(u32, Pos)>::new(), u32::MAX);
     for range in code.buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default()) {
-        // What the register allocator adds has no location. It goes with its own block, and not with the one before.
+        // Moves that the register allocator adds have no location. At the start of a block they belong to that block,
+        // and not to the one before.
         let block = code.bb_starts[..code.bb_starts.partition_point(|&start| start <= range.start)].last().copied();
         let start = block.filter(|&block| block >= located_end).unwrap_or(range.start);
         located_end = range.end;
         let (start, Some(pos)) = (moved(start), position(range.loc.bits())) else { continue };
-        // Shortening joins instructions.
+        // A range may have become empty, because `shorten` merges instructions.
         if start < moved(range.end) && positions.last().is_none_or(|last| last.0 < start && last.1 != pos) {
             positions.push((start, pos));
         }
@@ -85,7 +89,8 @@ fn arguments(
         }
         LabelValueLoc::CFAOffset(offset) => Some(Location::Frame(offset)),
     };
-    // A caller's frame is looked up just before its return address, where a callee has had the registers.
+    // A debugger looks up a caller's frame just before the return address, where the callee has already clobbered the
+    // registers. So a range that ends at a return address is cut by one byte.
     let returns: Vec<_> = code.buffer.call_sites().map(|call| call.ret_addr).collect();
     let mut arguments = Vec::new();
     for (label, &(_, index)) in notes.arguments.iter().enumerate() {
@@ -98,7 +103,8 @@ fn arguments(
     arguments
 }
 
-/// Cranelift's own translation knows neither the final offsets nor the final size.
+/// Translates Cranelift's unwind information to DWARF. Cranelift's own translation cannot be used, because it knows
+/// neither the final offsets nor the final size.
 fn unwind(code: &CompiledCode, isa: &dyn TargetIsa, kind: Isa, moved: Moved) -> Vec<(u32, CallFrameInstruction)> {
     let (frame_pointer, link) = match kind {
         Isa::X86_64 => (X86_64::RBP, None),

@@ -1,4 +1,5 @@
-//! What methods and stubs share when they write Cranelift's IR: calls, the thread, and the space of references.
+//! The helpers that methods and stubs share to write Cranelift's IR: calls, access to the thread, and the encoding of
+//! references.
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -19,14 +20,15 @@ use rustc_hash::FxHashMap;
 use crate::Shared;
 use crate::stubs::Stub;
 
-/// Checks come before an access, so none traps. No load may move, since a call can move its object.
+/// The flags of an ordinary access. It cannot trap, because checks precede it. A load must not be moved, because a call
+/// can move its object.
 pub(crate) const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
 
-/// Cranelift's own trap codes lie above these, and `unreachable` has the one below.
+/// The trap codes for implicit null checks. Cranelift's own codes lie above them, and `unreachable` has the one below.
 pub(crate) const FIRST_FAULT: u8 = 2;
 const LAST_FAULT: u8 = 240;
 
-/// A reference is held as its object's place, which saves decoding it at each use.
+/// In a register, a reference is its object's full heap offset, which saves decoding it at each use.
 pub(crate) fn machine_type(kind: Kind) -> Type {
     match kind {
         Kind::Int => I32,
@@ -47,7 +49,7 @@ pub(crate) fn method_signature(universe: &Universe, method: MethodId, call_conv:
     signature(call_conv, &params, universe[method].result_kind().map(machine_type))
 }
 
-/// A function of the runtime archive that the compiler calls on its own account.
+/// A function of the runtime archive that the compiler calls implicitly, and not because Java code imports it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Native {
     Allocate,
@@ -84,7 +86,7 @@ impl Callee {
         }
     }
 
-    /// Its name in the runtime archive, if that is where it is.
+    /// Returns the callee's symbol, if it is in the runtime archive.
     pub fn symbol(self, universe: &Universe) -> Option<Name> {
         match self {
             Callee::Java(_) | Callee::Stub(_) => None,
@@ -108,7 +110,7 @@ impl Callee {
     }
 }
 
-/// What a call goes to.
+/// The target of a call.
 #[derive(Clone, Copy)]
 pub(crate) enum Destination {
     Direct(Callee),
@@ -128,7 +130,7 @@ impl From<Stub> for Destination {
     }
 }
 
-/// What the runtime is to know of a call.
+/// What the runtime needs to know about a call site.
 #[derive(Default)]
 pub(crate) struct SiteNote {
     pub position: Option<(MethodId, Pos)>,
@@ -136,19 +138,19 @@ pub(crate) struct SiteNote {
     pub slots: Vec<u32>,
 }
 
-/// What is known of a function before Cranelift has run.
+/// What the emitter records about a function, for use after Cranelift has compiled it.
 #[derive(Default)]
 pub(crate) struct Notes {
-    /// Indexed by the external names.
+    /// The callees, indexed by Cranelift's external names.
     pub callees: Vec<Callee>,
-    /// Indexed by the source locations.
+    /// The call sites, indexed by Cranelift's source locations.
     pub sites: Vec<SiteNote>,
-    /// Of the accesses that stand for null checks. Indexed by their trap codes, from [`FIRST_FAULT`].
+    /// The positions of the accesses that serve as null checks, indexed by their trap codes minus [`FIRST_FAULT`].
     pub faults: Vec<(MethodId, Pos)>,
-    /// The area that holds the slots of references.
+    /// The stack area that holds the spill slots of references.
     pub slots: Option<StackSlot>,
     pub alignment: u32,
-    /// Indexed by the value labels: a copy of an argument, and which argument that is.
+    /// Each entry is a copy of an argument and that argument's index. Cranelift's value labels index this list.
     pub arguments: Vec<(Value, usize)>,
 }
 
@@ -158,7 +160,7 @@ pub(crate) struct Emitter<'a> {
     pub notes: Notes,
     imported: FxHashMap<Callee, FuncRef>,
     base: Option<Value>,
-    /// Of all instructions but calls.
+    /// The current source location, which all instructions except calls get.
     location: SourceLoc,
 }
 
@@ -174,7 +176,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Each copy has a label of its own, since Cranelift ends a label's range where its next value is defined.
+    /// Labels a copy of an argument for debuggers. Each copy needs its own label, because Cranelift ends a label's
+    /// range where its next value is defined.
     pub fn note_argument(&mut self, copy: Value, index: usize) {
         if !self.notes.arguments.contains(&(copy, index)) {
             self.builder.set_val_label(copy, cranelift_entity::EntityRef::new(self.notes.arguments.len()));
@@ -182,7 +185,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// The instructions that follow belong to this position.
+    /// Sets the source position of the instructions that follow.
     pub fn move_to(&mut self, pos: Pos) {
         if self.shared.options.positions {
             self.location = crate::details::source_location(pos);
@@ -208,19 +211,19 @@ impl<'a> Emitter<'a> {
         block
     }
 
-    /// A block for code that runs whenever the current block does.
+    /// Creates a block for the continuation of the current block. It is cold if the current block is.
     pub fn next_block(&mut self) -> Block {
         let is_cold = self.builder.current_block().is_some_and(|block| self.builder.func.layout.is_cold(block));
         self.block(is_cold)
     }
 
-    /// Continues in a block that has all its predecessors.
+    /// Seals a block, all of whose predecessors must exist, and continues in it.
     pub fn enter(&mut self, block: Block) {
         self.builder.seal_block(block);
         self.builder.switch_to_block(block);
     }
 
-    /// Leaves for `exit` if the condition holds, and otherwise continues.
+    /// Branches to `exit` if the condition holds, and otherwise continues in a new block.
     pub fn exit_if(&mut self, condition: Value, exit: Block, args: &[BlockArg]) {
         let next = self.next_block();
         self.ins().brif(condition, exit, args, next, &[]);
@@ -237,7 +240,8 @@ impl<'a> Emitter<'a> {
         self.ins().trap(TrapCode::unwrap_user(1));
     }
 
-    /// For an access that throws `NullPointerException` at that position if it faults. `None` if the codes have run out.
+    /// Returns the flags for an access that throws `NullPointerException` at the position if it faults. Returns `None`
+    /// if the trap codes have run out.
     pub fn faulting(&mut self, position: (MethodId, Pos)) -> Option<MemFlagsData> {
         let faults = &mut self.notes.faults;
         let index = faults.iter().rposition(|&known| known == position).unwrap_or(faults.len());
@@ -254,7 +258,7 @@ impl<'a> Emitter<'a> {
         self.ins().iconst(I64, value.into())
     }
 
-    /// The address of a place, or of an object that is not null.
+    /// Converts a heap offset, or a reference that is not null, to an address.
     pub fn address(&mut self, reference: Value) -> Value {
         if !self.is_based() {
             return reference;
@@ -267,7 +271,7 @@ impl<'a> Emitter<'a> {
         self.shared.target.references.is_based()
     }
 
-    /// The address of place zero, loaded once at the function's entry.
+    /// Returns the address of heap offset zero, which is loaded once at the function's entry.
     fn base(&mut self) -> Value {
         *self.base.get_or_insert_with(|| {
             self.builder.ensure_inserted_block();
@@ -278,7 +282,7 @@ impl<'a> Emitter<'a> {
         })
     }
 
-    /// The address that an entry of the dispatch table stands for.
+    /// Converts an entry of the dispatch table to a code address.
     pub fn code_address(&mut self, entry: Value) -> Value {
         if !self.is_based() {
             return entry;
@@ -287,7 +291,7 @@ impl<'a> Emitter<'a> {
         self.ins().iadd(code, entry)
     }
 
-    /// The card of an address, as a value and a displacement.
+    /// Returns the address of the card that covers an address, as a value and a displacement.
     pub fn card(&mut self, address: Value) -> (Value, i32) {
         let index = self.ins().ushr_imm_u(address, i64::from(CARD_SHIFT));
         if !self.is_based() {
@@ -297,45 +301,45 @@ impl<'a> Emitter<'a> {
         (self.ins().iadd(cards, index), 0)
     }
 
-    /// As `address`, but null gives zero.
+    /// Does the same as `address`, but converts null to zero.
     pub fn address_or_zero(&mut self, reference: Value) -> Value {
         let address = self.address(reference);
         if self.is_based() { self.ins().select(reference, address, reference) } else { address }
     }
 
-    /// Turns the widened bits of a reference in memory into a place.
+    /// Converts the zero-extended bits of a reference in memory to a heap offset.
     pub fn decode(&mut self, bits: Value) -> Value {
         let shift = self.shared.layout.reference_shift;
         if shift == 0 { bits } else { self.ins().ishl_imm_u(bits, i64::from(shift)) }
     }
 
-    /// The 32 bits that memory holds of a reference.
+    /// Converts a reference to the 32 bits that memory holds.
     pub fn encode(&mut self, reference: Value) -> Value {
         let shift = self.shared.layout.reference_shift;
         let bits = if shift == 0 { reference } else { self.ins().ushr_imm_u(reference, i64::from(shift)) };
         self.ins().ireduce(I32, bits)
     }
 
-    /// An object's type number, widened.
+    /// Loads an object's type number, zero-extended to 64 bits.
     pub fn type_of(&mut self, object: Value) -> Value {
         let address = self.address(object);
         self.ins().uload32(ACCESS, address, 0)
     }
 
-    /// The address to which a table's place is added to reach an entry of `1 << shift` bytes.
+    /// Scales an index for entries of `1 << shift` bytes. The result plus a table's heap offset is the entry's address.
     pub fn scaled(&mut self, index: Value, shift: u32) -> Value {
         let offset = if shift == 0 { index } else { self.ins().ishl_imm_u(index, i64::from(shift)) };
         self.address(offset)
     }
 
-    /// The `size` word of a type's shape, widened.
+    /// Loads the `size` word of a type's shape, zero-extended to 64 bits.
     pub fn shape_size(&mut self, type_number: Value) -> Value {
         let (entry, shapes) =
             (self.scaled(type_number, size_of::<Shape>().ilog2()), self.shared.layout.types.shapes.offset);
         self.ins().uload32(ACCESS, entry, shapes as i32)
     }
 
-    /// The size of an array with this widened number of bytes in its elements.
+    /// Computes the size of an array from the 64-bit size of its elements in bytes.
     pub fn array_size(&mut self, bytes: Value) -> Value {
         let padded = self.ins().iadd_imm_s(bytes, i64::from(ARRAY_SIZE_BIAS));
         self.ins().band_imm_s(padded, -i64::from(ALIGNMENT))
@@ -350,7 +354,8 @@ impl<'a> Emitter<'a> {
         self.array_size(bytes)
     }
 
-    /// Takes zeroed bytes from the thread's TLAB, or leaves for `slow`.
+    /// Allocates `size` zeroed bytes from the thread's TLAB, or branches to `slow` if they do not fit. `header` is the
+    /// type number to store and, for an array, the length.
     pub fn bump(&mut self, size: Value, header: &[Value], slow: Block) -> Value {
         let thread = self.thread();
         let object = self.ins().load(I64, ACCESS, thread, thread::ALLOCATION_TOP);
@@ -366,7 +371,7 @@ impl<'a> Emitter<'a> {
         object
     }
 
-    /// Whether a type lies in the range of the run-time test at `index` plus `bias`.
+    /// Tests whether a type number lies in the range of the run-time subtype test with the index `index + bias`.
     pub fn is_in_range(&mut self, type_number: Value, index: Value, bias: i32) -> Value {
         let (entry, ranges) = (self.scaled(index, 3), self.shared.layout.subtypes.ranges.offset as i32 + bias * 8);
         let number = self.ins().ireduce(I32, type_number);
@@ -376,7 +381,7 @@ impl<'a> Emitter<'a> {
         self.ins().icmp(IntCC::UnsignedLessThan, distance, count)
     }
 
-    /// Whether a type has the mark of the run-time test at `index` plus `bias`.
+    /// Tests whether a type has the mark of the run-time subtype test with the index `index + bias`.
     pub fn is_marked(&mut self, type_number: Value, index: Value, bias: i32) -> Value {
         let subtypes = &self.shared.layout.subtypes;
         let entry = self.scaled(index, 2);
@@ -390,7 +395,8 @@ impl<'a> Emitter<'a> {
         self.ins().band(is_same, has_mark)
     }
 
-    /// Asked for at each use, so that it stays right if a continuation changes threads during a call.
+    /// Returns the current thread. It is read at each use, because a continuation may move to another thread during a
+    /// call.
     pub fn thread(&mut self) -> Value {
         self.ins().get_pinned_reg(I64)
     }
@@ -407,7 +413,7 @@ impl<'a> Emitter<'a> {
             self.notes.callees.push(callee);
             let name = ExternalName::user(self.builder.func.declare_imported_user_function(name));
             let mut signature = callee.signature(self.shared.universe);
-            // Apple packs the arguments that go on the stack.
+            // Apple's ABI packs stack arguments more tightly than the standard one.
             if signature.call_conv == CallConv::SystemV && self.shared.target.has_apple_abi() {
                 signature.call_conv = CallConv::AppleAarch64;
             }
@@ -416,7 +422,7 @@ impl<'a> Emitter<'a> {
         })
     }
 
-    /// A call that the runtime need not know of.
+    /// Emits a call that needs no entry in the runtime's table of call sites.
     pub fn call(&mut self, callee: Callee, args: &[Value]) -> Option<Value> {
         let callee = self.import(callee);
         let call = self.ins().call(callee, args);
@@ -431,7 +437,7 @@ impl<'a> Emitter<'a> {
         self.call_at(note, stub, &[], None);
     }
 
-    /// A call with a site. An exception goes to `landing`, whose parameter it becomes.
+    /// Emits a call with an entry in the table of call sites. An exception goes to `landing`, as its parameter.
     pub fn call_at(
         &mut self,
         note: SiteNote,

@@ -1,7 +1,9 @@
-//! IR to machine code. Cranelift selects instructions and registers; this crate owns all that Java adds.
+//! Compiles IR to machine code. Cranelift selects instructions and registers, and this crate adds everything that Java
+//! needs.
 //!
-//! Every Java method uses Cranelift's `tail` convention and keeps a frame pointer. The pinned register holds the
-//! thread. Cranelift does not know that objects move, so [`spills`] decides where references wait out a collection.
+//! Every Java method uses Cranelift's `tail` calling convention and keeps a frame pointer. The pinned register holds
+//! the thread. Cranelift does not know that objects move, so [`spills`] decides where references are kept during a
+//! collection.
 
 mod cortex_a53;
 mod details;
@@ -9,9 +11,9 @@ mod emit;
 mod liveness;
 mod lower;
 mod machine;
-mod origins;
 mod polls;
 mod shorten;
+mod source_locations;
 mod spills;
 mod stack_checks;
 mod stubs;
@@ -41,9 +43,9 @@ pub struct Options {
     pub size: bool,
     /// Check Cranelift's input and its register allocation.
     pub verify: bool,
-    /// Note the source position of every instruction in [`Details`].
+    /// Record the source position of every instruction in [`Details`].
     pub positions: bool,
-    /// Note the rest of [`Details`] too.
+    /// Record the rest of [`Details`] too.
     pub debug: bool,
 }
 
@@ -54,16 +56,17 @@ pub struct Error {
     cause: String,
 }
 
-/// A call that the runtime may find on the stack, or a null check that it turns into one.
+/// A call whose return address the runtime may find on the stack, or an implicit null check that it turns into such a
+/// call.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Site {
-    /// Where the call returns to, or the second byte of the instruction that faults.
+    /// The call's return address, or the second byte of the instruction that faults.
     pub offset: u32,
     pub is_fault: bool,
     /// How far below the frame pointer each live reference lies, in bytes, farthest first.
     pub roots: Vec<u32>,
     pub handler: Option<Handler>,
-    /// Among the positions of that method's function.
+    /// The compiled method, and an index into its function's positions.
     pub position: Option<(MethodId, Pos)>,
 }
 
@@ -71,7 +74,7 @@ pub struct Symbol {
     pub name: String,
     pub offset: u32,
     pub size: u32,
-    /// `None` for a stub. Stubs come after all methods.
+    /// The method, or `None` for a stub. Stubs come after all methods.
     pub method: Option<MethodId>,
     pub details: Details,
 }
@@ -84,31 +87,31 @@ pub struct Code {
     pub methods: BTreeMap<MethodId, u32>,
     /// Where `rimage_abi::symbol::ENTER` starts.
     pub entry: u32,
-    /// For debuggers and profilers.
+    /// The functions' names and details, for debuggers and profilers.
     pub symbols: Vec<Symbol>,
-    /// What the unwind information of all symbols shares, if they have any.
+    /// The DWARF CIE that all symbols share, if unwind information was requested.
     pub common_unwind: Option<cranelift_codegen::gimli::write::CommonInformationEntry>,
-    /// The calls of the runtime archive: where the linker is to patch each, and the symbol.
+    /// The calls into the runtime archive, each as the offset that the linker patches and the symbol.
     pub native_calls: Vec<(u32, Name)>,
-    /// In ascending order.
+    /// The sites, in ascending order of offset.
     pub sites: Vec<Site>,
     /// See `rimage_abi::image::Header`.
     pub stack_slack: u32,
     pub has_polls: bool,
 }
 
-/// What the compilation of every function reads.
+/// The inputs that the compilation of every function reads.
 struct Shared<'a> {
     universe: &'a Universe,
     layout: &'a Layout,
     target: &'a Target,
     options: Options,
     machine: Machine,
-    /// Whether the program can start a thread. If not, it needs no polls and no ordering of memory.
+    /// Whether the program can start a thread. If it cannot, it needs no safepoint polls and no memory ordering.
     is_threaded: bool,
 }
 
-/// Lowers one function whatever the program holds, and gives Cranelift's IR for it. A call names its callee.
+/// Lowers one function for a test, and returns Cranelift's IR as text, with each callee named at its call.
 pub fn lowered_text(
     universe: &Universe,
     layout: &Layout,

@@ -1,11 +1,11 @@
-//! Which references are live where. Constants are left out, since the image heap never moves.
+//! Liveness analysis of references. Constants are left out, because image objects never move.
 
 use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
 use rimage_ir::{Block, Cfg, Function, Terminator, Value};
 use rimage_universe::Kind;
 
-/// Holds indices into [`References::values`].
+/// A set of indices into [`References::values`].
 pub(crate) type Set = FixedBitSet;
 
 /// A dense numbering of a function's references.
@@ -27,7 +27,7 @@ impl References {
         self.indices[value].map(|index| index as usize)
     }
 
-    /// The indices of those that are references.
+    /// Returns the indices of those `values` that are references.
     pub fn among(&self, values: &[Value]) -> impl Iterator<Item = usize> {
         values.iter().filter_map(|&value| self.index(value))
     }
@@ -37,13 +37,14 @@ impl References {
     }
 }
 
-/// The references that some path goes on to use.
+/// The references that are live, which means that some path goes on to use them.
 pub(crate) struct Liveness<'a> {
     function: &'a Function,
     references: &'a References,
-    /// Paths end at such an instruction, once it has used its operands, and do not lead to handlers.
+    /// If present, this selects instructions at which paths end, after the instruction has used its operands. Paths
+    /// then also ignore exception handlers.
     barrier: Option<&'a dyn Fn(Value) -> bool>,
-    /// Without the block's parameters.
+    /// The references that are live at the start of each block, not counting its parameters.
     pub at_entry: SecondaryMap<Block, Set>,
 }
 
@@ -77,7 +78,8 @@ impl<'a> Liveness<'a> {
         liveness
     }
 
-    /// Shows `visit` each instruction, last first, with what is live after it. Gives what is live before the first.
+    /// Calls `visit` for each instruction, from last to first, with the references that are live after it. Returns
+    /// those that are live before the first instruction.
     pub fn walk_back(&self, block: Block, mut visit: impl FnMut(Value, &Set)) -> Set {
         let data = &self.function[block];
         let mut live = self.references.empty_set();

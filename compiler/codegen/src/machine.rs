@@ -1,4 +1,4 @@
-//! Runs Cranelift on one function, and takes from the result what the image needs.
+//! Runs Cranelift on one function, and extracts from the result what the image needs.
 
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::ExternalName;
@@ -11,9 +11,9 @@ use rimage_target::{Isa, Target};
 
 use crate::emit::{Callee, Emitter, FIRST_FAULT, Notes};
 use crate::shorten::{Offsets, shorten};
-use crate::{Details, Error, Options, Shared, Site, origins};
+use crate::{Details, Error, Options, Shared, Site, source_locations};
 
-/// The saved frame pointer and the return address.
+/// The size of the saved frame pointer and the return address.
 const FRAME_RECORD_SIZE: u32 = 16;
 
 pub(crate) struct Machine(OwnedTargetIsa);
@@ -51,11 +51,11 @@ pub(crate) struct Compiled {
     pub name: Callee,
     pub bytes: Vec<u8>,
     pub alignment: u32,
-    /// Where each direct call is to be patched.
+    /// The offset to patch and the callee of each direct call.
     pub calls: Vec<(u32, Callee)>,
     pub sites: Vec<Site>,
     pub details: Details,
-    /// The stack that it takes, apart from the arguments that it passes there.
+    /// The function's stack usage, not counting the arguments that it passes on the stack.
     pub frame_size: u32,
 }
 
@@ -87,7 +87,7 @@ impl Workspace {
         build(&mut emitter);
         let notes = emitter.finish(isa.frontend_config());
         let code = if shared.options.positions {
-            origins::compile(&mut self.context, isa)
+            source_locations::compile(&mut self.context, isa)
         } else {
             let outcome =
                 self.context.compile(isa, &mut ControlPlane::default()).map(drop).map_err(|error| error.inner);
@@ -127,11 +127,12 @@ impl Workspace {
     }
 }
 
-/// Apple reserves x18. Cranelift never allocates it, and yet a function that preserves all registers pushes and pops it.
-/// This puts the zero register in its place.
+/// Replaces x18 by the zero register in pushes and pops. Apple reserves x18, and although Cranelift never allocates it,
+/// a function that preserves all registers still saves and restores it.
 fn leave_x18_alone(code: &mut [u8]) {
     const REGISTER: u32 = 31;
-    /// `stp _, _, [sp, #-16]!` and `ldp _, _, [sp], #16`, with their registers at these bits.
+    /// The encodings of `stp _, _, [sp, #-16]!` and `ldp _, _, [sp], #16`. `FIELDS` has the bit positions of their
+    /// registers.
     const PAIRS: [u32; 2] = [0xa9bf_03e0, 0xa8c1_03e0];
     const FIELDS: [u32; 2] = [0, 10];
     for bytes in code.as_chunks_mut().0 {
@@ -143,7 +144,7 @@ fn leave_x18_alone(code: &mut [u8]) {
     }
 }
 
-/// Matches the calls that Cranelift emitted with their notes, which their source locations index.
+/// Matches the calls that Cranelift emitted with their notes. A call's source location is the index of its note.
 fn sites(code: &CompiledCode, notes: &Notes, offsets: &Offsets) -> Vec<Site> {
     let locations = code.buffer.get_srclocs_sorted();
     let frame = code.buffer.frame_layout().expect("Cranelift reports the frame of a whole function");

@@ -1,7 +1,7 @@
-//! Places the polls at which a thread stops for a safepoint: on every cycle of calls, and on every long-running loop.
+//! Inserts the safepoint polls at which a thread stops: on every cycle of calls, and in every long-running loop.
 //!
-//! The stack check serves as the first kind. A loop that steps through an array needs none, since the array's length
-//! bounds it, as it does a copy.
+//! On a cycle of calls, the stack check serves as the poll. A loop that steps through an array needs no poll, because
+//! the array's length bounds its time, as it bounds the time of an array copy.
 
 use rimage_abi::foreign::ACCEPT_CALLS;
 use rimage_abi::symbol;
@@ -11,7 +11,7 @@ use rimage_universe::{Arith, Universe};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Poll {
-    /// It also checks for stack overflow.
+    /// A poll at the method's entry, which also checks for stack overflow.
     Entry,
     Loop,
 }
@@ -20,11 +20,11 @@ pub(crate) fn starts_threads(universe: &Universe, program: &Program) -> bool {
     [symbol::CREATE_THREAD, ACCEPT_CALLS].into_iter().any(|symbol| program.calls_import(universe, symbol))
 }
 
-/// Adds an instruction without operands for each poll, so that references are kept across it as across any other.
+/// Adds a placeholder instruction for each poll, so that the spill planner treats a poll like any other safepoint.
 pub(crate) fn insert(function: &mut Function, cfg: &Cfg, loops: &Loops, has_stack_check: bool) -> Vec<(Value, Poll)> {
     let bounded: Vec<_> =
         loops.all.iter().filter(|cycle| walks_an_array(function, cfg, cycle)).map(|cycle| cycle.header).collect();
-    // Every cycle has an edge that leads back in the order, even one that is no natural loop.
+    // Every cycle has a retreating edge, even if it is not a natural loop.
     let is_reentered = |&&block: &&Block| cfg.retreating(block).next().is_some();
     let headers = cfg.order.iter().filter(is_reentered).filter(|block| !bounded.contains(block));
     let locations =
@@ -38,7 +38,8 @@ pub(crate) fn insert(function: &mut Function, cfg: &Cfg, loops: &Loops, has_stac
     locations.map(add).collect()
 }
 
-/// Whether every iteration of an innermost loop without calls indexes an array by a counter that only rises or only falls.
+/// Whether the loop is innermost, has no calls outside cold blocks, and indexes an array in every iteration by a
+/// counter that only rises or only falls.
 fn walks_an_array(function: &Function, cfg: &Cfg, cycle: &Loop) -> bool {
     let insts = |block: Block| function[block].insts.iter().map(|&inst| &function[inst]);
     let calls = |&block: &Block| !function[block].cold && insts(block).any(|inst| inst.op.is_call());
@@ -57,7 +58,7 @@ fn walks_an_array(function: &Function, cfg: &Cfg, cycle: &Loop) -> bool {
     !cycle.blocks.iter().any(calls) && on_every_iteration.any(|inst| indexes(inst.op) && is_counter(inst.args[1]))
 }
 
-/// The constant that `value` adds to `base`, if that is all it does.
+/// If `value` is `base` plus a constant, returns that constant.
 fn offset_from(function: &Function, base: Value, mut value: Value) -> Option<i64> {
     let mut offset = 0;
     while value != base {

@@ -1,7 +1,8 @@
-//! Rewrites a function's x86-64 code in shorter encodings, which saves about a seventh of it.
+//! Rewrites a function's x86-64 code in shorter encodings, which saves about a seventh of its size.
 //!
-//! Cranelift writes every jump with four bytes of distance, addresses its frame from `rsp`, and reaches the pinned
-//! register only through a copy. Nothing here changes what a register or the frame holds at a call.
+//! Cranelift writes every jump with a four-byte displacement, addresses its frame from `rsp`, and reaches the pinned
+//! register only through a copy. This module decodes the code into fragments, shortens or merges them, and then chooses
+//! the jump sizes by branch relaxation. It never changes what a register or the frame holds at a call.
 
 use iced_x86::{Code, Decoder, DecoderOptions, Instruction, OpKind, Register};
 use smallvec::{SmallVec, smallvec};
@@ -11,16 +12,16 @@ const POOL_ALIGNMENT: usize = 16;
 
 type Bytes = SmallVec<[u8; 16]>;
 
-/// An instruction or a table's entry. Targets are offsets in the old code.
+/// An instruction, or an entry of a jump table. Targets are offsets in the old code.
 enum Fragment {
     Plain(Bytes),
-    /// With the low half of a conditional jump's opcode.
+    /// `condition` is the low four bits of a conditional jump's opcode.
     Jump {
         condition: Option<u8>,
         target: u32,
         is_long: bool,
     },
-    /// The four bytes at `field` hold the distance from its end to the target.
+    /// An instruction whose four bytes at `field` hold the distance from its end to the target.
     Relative {
         bytes: Bytes,
         field: usize,
@@ -43,30 +44,31 @@ impl Fragment {
     }
 }
 
-/// Takes an offset in the old code to the new.
+/// Maps offsets in the old code to offsets in the new code.
 #[derive(Default)]
 pub(crate) struct Offsets {
-    /// Where each piece started and starts, and last the constants. Empty if nothing has moved.
+    /// The old and the new start of each fragment, followed by those of the constant pool. Both are empty if nothing
+    /// has moved.
     old: Vec<u32>,
     new: Vec<u32>,
 }
 
 impl Offsets {
-    /// An offset within an instruction keeps its distance from the start.
+    /// Maps an offset. An offset within an instruction keeps its distance from the instruction's start.
     pub fn get(&self, old: u32) -> u32 {
         let fragment = self.old.partition_point(|&start| start <= old).checked_sub(1);
         fragment.map_or(old, |at| self.new[at] + old - self.old[at])
     }
 }
 
-/// `labels` has every offset that control can reach other than from the instruction before it, in ascending order.
+/// Returns the shortened code and the map of offsets. `labels` holds every jump target, in ascending order.
 /// `frame_size` is the distance from `rsp` to `rbp` in the function's body.
 pub(crate) fn shorten(code: &[u8], labels: &[u32], frame_size: u32) -> (Vec<u8>, Offsets) {
     let (mut fragments, pool) = Reader { code, labels, frame_size, pool: code.len() as u32 }.read();
     let mut offsets =
         Offsets { old: fragments.iter().map(|fragment| fragment.0).chain([pool]).collect(), new: Vec::new() };
     let has_pool = (pool as usize) < code.len();
-    // Jumps start short, and only ever grow.
+    // Branch relaxation: jumps start short and only ever grow, so the loop terminates.
     loop {
         offsets.new.clear();
         let mut end = fragments.iter().fold(0, |at, (_, fragment)| {
@@ -119,7 +121,7 @@ struct Reader<'a> {
     code: &'a [u8],
     labels: &'a [u32],
     frame_size: u32,
-    /// Where the constants start, as far as is known.
+    /// The start of the constant pool, which is the lowest offset that a load seen so far refers to.
     pool: u32,
 }
 
@@ -128,7 +130,7 @@ fn ends_flow(inst: &Instruction) -> bool {
 }
 
 impl Reader<'_> {
-    /// Gives the pieces with their offsets, and the start of the constants.
+    /// Returns the fragments with their offsets, and the start of the constant pool.
     fn read(mut self) -> (Vec<(u32, Fragment)>, u32) {
         let mut decoder = Decoder::with_ip(64, self.code, 0, DecoderOptions::NONE);
         let (mut fragments, mut targets) = (Vec::<(u32, Fragment)>::new(), Vec::new());
@@ -157,7 +159,7 @@ impl Reader<'_> {
                 && let Some((_, Fragment::Plain(earlier))) = fragments.last_mut()
                 && let Some(merged) = merge(&previous, earlier, &inst, &bytes)
             {
-                // The merged instruction stands at the second one's place, where a fault is expected.
+                // The merged instruction takes the second instruction's offset, because a fault may be expected there.
                 *earlier = if merged.is_empty() { std::mem::take(earlier) } else { Bytes::new() };
                 Fragment::Plain(merged)
             } else {
@@ -185,7 +187,8 @@ impl Reader<'_> {
         &self.code[start as usize..end as usize]
     }
 
-    /// An operand at `rsp` needs one byte more than one at `rbp`. Only a move is surely in the function's body.
+    /// Rewrites an operand based on `rsp` to use `rbp`, which saves a byte. Only moves are rewritten, since only they
+    /// are certain to be outside the prologue and the epilogue.
     fn relative_to_frame(&self, inst: &Instruction, decoder: &Decoder, mut bytes: Bytes) -> Bytes {
         let is_move =
             matches!(inst.code(), Code::Mov_r32_rm32 | Code::Mov_rm32_r32 | Code::Mov_r64_rm64 | Code::Mov_rm64_r64);
@@ -202,7 +205,8 @@ impl Reader<'_> {
     }
 }
 
-/// One instruction that does what two do. An empty one means that the first alone does.
+/// Returns one instruction that has the effect of both, if there is one. An empty result means that the first
+/// instruction is enough.
 fn merge(first: &Instruction, first_bytes: &[u8], second: &Instruction, bytes: &[u8]) -> Option<Bytes> {
     const RESET_STACK: [u8; 3] = [0x48, 0x89, 0xec];
     const LEAVE: u8 = 0xc9;

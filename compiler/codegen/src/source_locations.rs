@@ -1,11 +1,11 @@
-//! Gives source locations to the instructions that Cranelift's optimizer makes, which it leaves with none.
+//! Gives source locations to the instructions that Cranelift's optimizer creates, which would otherwise have none.
 
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{Function, Inst};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::{CodegenResult, CompiledCode, Context};
 
-/// The steps of [`Context::compile`], and so the same code.
+/// Performs the same steps as [`Context::compile`], and so produces the same code.
 pub(crate) fn compile(context: &mut Context, isa: &dyn TargetIsa) -> CodegenResult<CompiledCode> {
     let (before, control) = (context.func.clone(), &mut ControlPlane::default());
     context.optimize(isa, control)?;
@@ -14,11 +14,12 @@ pub(crate) fn compile(context: &mut Context, isa: &dyn TargetIsa) -> CodegenResu
     Ok(stencil.apply_params(&context.func.params))
 }
 
-/// A new instruction belongs where the operand that it stands for was defined, and so do the new ones that feed it.
+/// Gives each new instruction the location of the original instruction that defined the operand that it replaces. The
+/// new instructions that feed it get that location too.
 fn locate_new_instructions(function: &mut Function, before: &Function) {
     let is_old = |inst: &Inst| before.dfg.inst_is_valid(*inst);
     let placed = function.layout.blocks().flat_map(|block| function.layout.block_insts(block));
-    // Each user comes with the old instruction that it is, copies or helps to replace.
+    // Each entry is an instruction, and the original instruction that it is, copies or helps to replace.
     let mut users: Vec<(Inst, Inst)> = placed.filter(is_old).map(|inst| (inst, inst)).collect();
     while let Some((user, origin)) = users.pop() {
         let operands: Vec<_> = function.dfg.inst_values(user).collect();

@@ -1,8 +1,15 @@
-//! Decides where references are stored in frame slots for the collector, and where they are loaded again.
+//! Decides where references are spilled to frame slots for the collector, and where they are reloaded.
 //!
-//! Invariant: a live reference is valid in a register, in its slot, or in both. A collection updates slots and not
-//! registers. So before a call every live reference is stored, if it has not been yet, and it is loaded at its next
-//! use. A slow path does both within its cold block, which leaves the fast path free of them.
+//! Invariant: a live reference is valid in a register, in its slot, or in both. A collection updates slots but not
+//! registers. So every live reference is stored before a call, unless it already has been, and is reloaded at its next
+//! use. A slow path does both within its cold block, which keeps them off the fast path.
+//!
+//! The planner works in three steps:
+//!
+//! 1. It walks the blocks in reverse postorder, choosing a state at each block's entry and tracking it through the
+//!    block.
+//! 2. It adds moves to each edge whose source state differs from its target's entry state.
+//! 3. It assigns slots by greedy coloring.
 
 use cranelift_entity::SecondaryMap;
 use rimage_ir::{Block, Cfg, Function, Loops, Terminator, Value};
@@ -11,16 +18,16 @@ use smallvec::SmallVec;
 
 use crate::liveness::{Liveness, References, Set};
 
-/// How an instruction can lead to a collection after which the function goes on.
+/// How an instruction can cause a collection after which the function continues.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Collects {
     #[default]
     Never,
-    /// On its usual path.
+    /// The instruction can collect on its usual path.
     InCall,
-    /// On a cold path that rejoins the usual one.
+    /// The instruction can collect on a cold path that rejoins the usual one.
     InSlowPath,
-    /// Only on the way to the function's own handler.
+    /// The instruction can collect only on the way to an exception handler in this function.
     InFailure,
 }
 
@@ -42,7 +49,7 @@ impl Moves {
 pub(crate) struct Safepoint {
     /// The references that the collector must update.
     pub roots: Values,
-    /// What the cold path stores before its call, and loads after it.
+    /// The references that the cold path stores before its call, and those that it reloads afterwards.
     pub saved: Values,
     pub restored: Values,
 }
@@ -53,7 +60,7 @@ pub(crate) struct Spills {
     pub before_terminator: FxHashMap<Block, Moves>,
     pub on_edge: FxHashMap<(Block, Block), Moves>,
     pub safepoints: FxHashMap<Value, Safepoint>,
-    /// A reference has one if it is ever stored.
+    /// The slot of each reference that is ever stored.
     pub slots: SecondaryMap<Value, Option<u32>>,
     pub slot_count: u32,
 }
@@ -65,7 +72,7 @@ struct State {
     in_slot: Set,
 }
 
-/// What happens in a loop.
+/// The facts about a loop that decide the state at its header.
 struct LoopSummary {
     collects: bool,
     has_hot_call: bool,
@@ -78,7 +85,7 @@ struct Planner<'a> {
     collects: &'a SecondaryMap<Value, Collects>,
     references: &'a References,
     live: Liveness<'a>,
-    /// Used before the next call, and so worth a register.
+    /// The references that are used before the next call, and so are worth keeping in a register.
     used_soon: Liveness<'a>,
     is_stored: Set,
     spills: Spills,
@@ -141,7 +148,8 @@ impl Planner<'_> {
         summary
     }
 
-    /// Any choice that keeps the invariant is correct, since edges make up the difference. This choice keeps moves off hot edges.
+    /// Chooses where each live reference is at a block's entry. Any choice that keeps the invariant is correct, because
+    /// moves on the edges make up the difference. This choice keeps moves off hot edges.
     fn entry_state(
         &self,
         block: Block,
@@ -178,7 +186,7 @@ impl Planner<'_> {
         self.values(self.references.among(operands).filter(|&index| !state.in_register.put(index)))
     }
 
-    /// Gives the state at the block's end.
+    /// Plans the moves within a block, and returns the state at its end.
     fn plan_block(&mut self, block: Block, mut state: State, is_in_loop: bool) -> State {
         let data = &self.function[block];
         let (mut live_after, mut soon_after) = (Vec::new(), Vec::new());
@@ -197,7 +205,7 @@ impl Planner<'_> {
                 let (mut roots, used_soon) =
                     live_after.pop().zip(soon_after.pop()).expect("each safepoint has its sets");
                 result.into_iter().for_each(|result| roots.remove(result));
-                // Of the roots, those that stay in registers along the usual path.
+                // These are the roots that stay in registers along the usual path.
                 let mut kept = self.references.empty_set();
                 match (self.collects[inst], &data.terminator) {
                     (Collects::InFailure, &Terminator::Try { landing, .. }) => {
@@ -242,7 +250,7 @@ impl Planner<'_> {
         }
     }
 
-    /// Two references share a slot unless one is live where the other is defined.
+    /// Assigns slots. Two references may share a slot unless one is live where the other is defined.
     fn assign_slots(&mut self) {
         let Planner { function, references, is_stored, spills, .. } = self;
         for &block in &self.cfg.order {

@@ -1,23 +1,24 @@
-//! Chooses the methods that test for stack overflow: one on every cycle of calls, and one on every long chain.
+//! Chooses the methods that test for stack overflow: one on every cycle of calls, and one on every long chain of calls.
 //!
-//! What the others can use beyond the limit is then bounded, and the runtime leaves that much room.
+//! The stack that the unchecked methods can use beyond the limit is then bounded, and the runtime leaves that much
+//! space.
 
 use rimage_analysis::Program;
 use rimage_ir::Op;
 use rimage_universe::{Helper, Mark, MethodId, Universe};
 use rustc_hash::FxHashMap;
 
-/// The most frames in a row that go without a check.
+/// The most consecutive frames without a check.
 const LONGEST_CHAIN: u32 = 16;
-/// The most that a call's arguments take on the stack, for each of them.
+/// The most bytes that one argument of a call takes on the stack.
 const ARGUMENT_SIZE: u32 = 8;
 
-/// The nodes are the program's functions in order, and after them the methods that are called virtually.
+/// A call graph. Its nodes are the program's functions in order, followed by one node for each virtually called method.
 pub(crate) struct StackChecks {
     nodes: FxHashMap<MethodId, usize>,
     callees: Vec<Vec<usize>>,
     is_checked: Vec<bool>,
-    /// A node comes after its unchecked callees.
+    /// The nodes, ordered so that each comes after its unchecked callees.
     order: Vec<usize>,
     argument_bytes: Vec<u32>,
 }
@@ -43,7 +44,7 @@ impl StackChecks {
         let mut may_check: Vec<_> =
             program.functions.keys().map(|&it| !universe[it].marks.has(Mark::NoStackCheck)).collect();
         may_check.resize(callees.len(), false);
-        // Any code may call a helper without saying so, which could close a cycle.
+        // Any code may call a throwing helper implicitly, which could close a cycle, so those helpers always check.
         let helpers = Helper::ALL.iter().filter(|helper| helper.signature().0.ends_with("/Throw"));
         let helpers: Vec<_> = helpers.filter_map(|&helper| nodes.get(&universe.helper(helper)).copied()).collect();
         let (is_checked, order) = choose(&callees, &may_check, &helpers);
@@ -54,7 +55,7 @@ impl StackChecks {
         self.is_checked[self.nodes[&method]]
     }
 
-    /// The most stack that is used between two checks, given each function's frame size in order.
+    /// Returns the most stack that can be used between two checks, given the functions' frame sizes in order.
     pub fn slack(&self, frame_sizes: impl Iterator<Item = u32>) -> u32 {
         let mut frames: Vec<_> = frame_sizes.zip(&self.argument_bytes).map(|(frame, more)| frame + more).collect();
         frames.resize(self.callees.len(), 0);
@@ -67,7 +68,8 @@ impl StackChecks {
     }
 }
 
-/// Gives the nodes to check, and an order in which a node follows its unchecked callees.
+/// Returns which nodes to check, and an order in which each node follows its unchecked callees. It cuts cycles until
+/// none is left, and then cuts the chains that are too long.
 fn choose(callees: &[Vec<usize>], may_check: &[bool], always: &[usize]) -> (Vec<bool>, Vec<usize>) {
     let mut is_checked = vec![false; callees.len()];
     always.iter().for_each(|&node| is_checked[node] = may_check[node]);
@@ -87,7 +89,8 @@ fn choose(callees: &[Vec<usize>], may_check: &[bool], always: &[usize]) -> (Vec<
     (is_checked, order)
 }
 
-/// A depth-first walk that never follows a call of a checked node. Gives the postorder, and a node on each cycle met.
+/// Walks the graph depth first, without following calls of checked nodes. Returns the postorder, and one node that may
+/// be checked on each cycle that it finds.
 fn walk(callees: &[Vec<usize>], is_checked: &[bool], may_check: &[bool]) -> (Vec<usize>, Vec<usize>) {
     let (mut order, mut cycles) = (Vec::new(), Vec::new());
     let mut is_seen = vec![false; callees.len()];

@@ -1,12 +1,12 @@
-//! Small functions that compiled methods share: slow paths, and the ways into and out of the runtime.
+//! Stubs are small functions that compiled methods share: slow paths, and the transitions into and out of the runtime.
 //!
-//! A slow path preserves every register, so that calling it costs the fast path nothing. Such a function cannot
-//! return a value, and a call with a handler would preserve nothing. So it leaves its result in the thread, and its
-//! catching form leaves the exception there too. Its arguments come the same way: a value that a cold call wants in a
-//! certain register gets moved in and out of that register on the hot path.
+//! A slow path preserves every register, so that calling it costs the fast path nothing. In Cranelift such a function
+//! cannot return a value, and a call with a handler would preserve nothing. So a slow path leaves its result in the
+//! thread, and its catching form leaves the exception there too. Its arguments are also passed in the thread, because a
+//! value that a cold call needs in a fixed register would be moved in and out of that register on the hot path.
 //!
-//! A helper that a slow path calls takes slow paths of its own, which overwrite those words of the thread. So a slow
-//! path reads its arguments before its first call, and writes its result and its exception after its last.
+//! A helper that a slow path calls may take slow paths of its own, which overwrite those words of the thread. So a slow
+//! path reads its arguments before its first call, and writes its result and its exception after its last call.
 
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Signature, Type, Value};
@@ -19,9 +19,9 @@ use crate::emit::{ACCESS, Callee, Emitter, Native, SiteNote, method_signature, s
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Stub {
-    /// Calls `Launcher.start`, for the runtime.
+    /// The runtime calls this stub to run `Launcher.start`.
     Enter,
-    /// `(exception)`
+    /// Takes an exception, and throws it.
     Throw,
     /// Calls an import that may block or collect.
     Transition(MethodId),
@@ -33,16 +33,18 @@ pub(crate) enum Stub {
     New { array: bool },
     /// `(object) -> object`
     Clone,
-    /// The slow path of an allocation, with the arguments of `New`. A zero result means that it caught an exception.
+    /// The slow path of an allocation, with the arguments of `New`. A result of zero means that the stub caught an
+    /// exception.
     Allocate { array: bool, catches: bool },
-    /// The slow path `(array, value)` of a store check. The exception is zero if it caught none.
+    /// The slow path of an array store check, which takes the array and the value. The thread's exception is zero if
+    /// the stub caught none.
     CheckStore { catches: bool },
     /// The slow path that calls a throwing helper, with that helper's arguments.
     Fail { helper: Helper, catches: bool },
 }
 
 impl Stub {
-    /// Whether it takes its arguments from the thread.
+    /// Whether the stub preserves all registers, and takes its arguments from the thread.
     pub fn is_slow_path(self) -> bool {
         matches!(self, Stub::Allocate { .. } | Stub::CheckStore { .. } | Stub::Fail { .. } | Stub::Poll { .. })
     }
@@ -125,7 +127,7 @@ fn set_in_thread(e: &mut Emitter, field: i32, value: Value) {
 }
 
 fn enter(e: &mut Emitter, args: &[Value]) -> Option<Value> {
-    // No prologue saves the pinned register.
+    // No prologue saves the pinned register, so this stub saves and restores it for its C caller.
     let callers_register = e.thread();
     e.ins().set_pinned_reg(args[0]);
     let frame = e.ins().get_frame_pointer(I64);
@@ -135,7 +137,7 @@ fn enter(e: &mut Emitter, args: &[Value]) -> Option<Value> {
     code
 }
 
-/// Calls the runtime, which can then find the Java frames from this one.
+/// Emits a call into the runtime with this frame recorded in the thread, so that the runtime can find the Java frames.
 fn with_exit_frame(e: &mut Emitter, call: impl FnOnce(&mut Emitter) -> Option<Value>) -> Option<Value> {
     let frame = e.ins().get_frame_pointer(I64);
     set_in_thread(e, thread::EXIT_FRAME, frame);
@@ -178,7 +180,7 @@ fn allocate(e: &mut Emitter, args: &[Value]) -> Option<Value> {
     call_with_thread(e, Native::Allocate, &[args[0], length])
 }
 
-/// Returns an object from the thread's TLAB, or continues if that is too small.
+/// Emits code that returns an object from the thread's TLAB, and falls through if the TLAB is too small.
 fn new(e: &mut Emitter, args: &[Value], array: bool) {
     let type_number = e.ins().uextend(I64, args[0]);
     let size = if array {
@@ -211,7 +213,8 @@ fn check_store(e: &mut Emitter, array: Value, value: Value, catches: bool) {
     let fits = e.is_marked(value_type, array_type, e.shared.layout.subtypes.element_bias);
     let done = e.block(false);
     e.exit_if(fits, done, &[]);
-    // Through a stub that preserves registers, so that this one need not save them all when the value fits.
+    // The call goes through a second stub that preserves registers, so that this stub need not save them all when the
+    // value fits.
     e.call_slow_path(SiteNote::default(), Stub::Fail { helper: Helper::ThrowArrayStore, catches }, &[value]);
     e.ins().jump(done, &[]);
     e.enter(done);

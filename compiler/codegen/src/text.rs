@@ -12,7 +12,7 @@ pub(crate) fn join(shared: &Shared, functions: Vec<Compiled>) -> Result<Code, Er
     let mut code = Code::default();
     let mut starts = FxHashMap::default();
     let mut calls = Vec::new();
-    // Functions that call nothing never appear in a stack trace, so equal ones can be the same.
+    // A function that calls nothing never appears in a stack trace, so such functions can share equal code.
     let mut leaves = FxHashMap::default();
     for function in functions {
         let start = code.text.len().next_multiple_of(function.alignment as usize) as u32;
@@ -63,7 +63,7 @@ pub(crate) fn join(shared: &Shared, functions: Vec<Compiled>) -> Result<Code, Er
     Ok(code)
 }
 
-/// Aims a call at the code `distance` bytes from its relocated field.
+/// Patches a call to reach the code `distance` bytes from its relocated field. Returns `None` if that is out of range.
 fn patch(isa: Isa, field: [u8; 4], distance: i32) -> Option<[u8; 4]> {
     match isa {
         Isa::X86_64 => Some((distance - 4).to_le_bytes()),

@@ -5,7 +5,8 @@ use rimage_layout::Layout;
 use rimage_snapshot::{BootOptions, Snapshot};
 use rimage_target::Target;
 
-/// The blocks, with their accesses, calls and branches. The rest holds addresses, which change with the runtime.
+/// Keeps only the blocks with their accesses, calls and branches. The other instructions hold addresses, which change
+/// with the runtime.
 fn outline(clif: &str) -> String {
     const EFFECTS: [&str; 8] = ["load", "store", "atomic", "fence", "sequence_point", "brif", "return", "trap"];
     let mut text = String::new();

@@ -1,4 +1,4 @@
-//! The `rimage` command. Only this crate prints, and progress and errors go to standard error.
+//! The `rimage` command. No other crate of the compiler prints. Progress and errors go to standard error.
 
 mod commands;
 mod graalvm;
@@ -21,11 +21,11 @@ use crate::options::arguments;
 use crate::options::cli::{self, BuildOptions, Command, Emit};
 use crate::toolchain::runtime;
 
-/// The exit codes for a bad option. Any other failure's is 1.
+/// The exit codes for a bad option. Any other failure exits with 1.
 const BAD_OPTION: u8 = 2;
 const BAD_OPTION_OF_NATIVE_IMAGE: u8 = 20;
 
-/// A fifth of a build's time goes to glibc's allocator.
+/// With glibc's allocator, a build spends a fifth of its time in allocation.
 #[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -80,7 +80,7 @@ fn run(command: Command) -> Result<()> {
 
 fn print(lines: &[String]) -> Result<()> {
     match lines.iter().try_for_each(|line| writeln!(io::stdout(), "{line}")) {
-        // A reader such as `head` has seen enough.
+        // A reader such as `head` has closed the pipe, which is not an error.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => Ok(written?),
     }

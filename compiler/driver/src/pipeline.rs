@@ -1,4 +1,4 @@
-//! The stages, in order.
+//! The stages of a build, in order.
 
 use std::path::Path;
 
@@ -51,7 +51,7 @@ pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions,
     Ok(Image { object, snapshot, contents, report })
 }
 
-/// The path from the entry point to a class or member, if there is one.
+/// Returns the path from the entry point to a class or member, if that is reachable.
 pub fn explain(
     universe: &mut Universe,
     target: &Target,
@@ -100,8 +100,8 @@ fn analyze(
     Ok((snapshot, analysis, contents))
 }
 
-/// With the substitutions of the libraries on the class path. Their conditions are Java code, and run in a universe
-/// that is then thrown away.
+/// Creates the universe, with the substitutions of the libraries on the class path. The conditions of those
+/// substitutions are Java code, which runs first in a temporary universe.
 pub fn universe(class_path: ClassPath, target: &Target, options: &ProgramOptions) -> Result<Universe> {
     let patches = Patches::find(&class_path)?;
     let mut universe = Universe::new(class_path)?;
@@ -113,7 +113,7 @@ pub fn universe(class_path: ClassPath, target: &Target, options: &ProgramOptions
     Ok(Universe::with_patches(universe.into_class_path(), patches)?)
 }
 
-/// Runs the last phases of users' features.
+/// Runs the phases of users' features that follow the writing of the image.
 pub fn finish_features(
     universe: &mut Universe,
     mut snapshot: Snapshot,

@@ -15,7 +15,7 @@ impl Progress {
         Progress { start: Instant::now(), lists_stages: verbose || stderr().is_terminal() }
     }
 
-    /// It shows only warnings.
+    /// Returns a `Progress` that shows only warnings.
     pub fn silent() -> Progress {
         Progress { start: Instant::now(), lists_stages: false }
     }

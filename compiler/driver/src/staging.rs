@@ -1,4 +1,5 @@
-//! Outputs are made in a folder beside their place and then renamed, so that none is ever seen half written.
+//! Outputs are written in a staging folder beside their destination and then renamed, so that no reader ever sees a
+//! half-written file.
 
 use std::fs::{self, File};
 use std::io;
@@ -8,7 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 const PREFIX: &str = ".rimage";
-/// Made once the folder is locked. A folder that has it and is not locked was left by a build that was killed.
+/// This file is created once the staging folder is locked. A folder that has the file but is not locked was left by a
+/// killed build.
 const MARK: &str = "rimage-staging";
 
 pub struct Staging {
@@ -36,7 +38,7 @@ pub fn staging_folder(output: &Path, inputs: &[PathBuf]) -> Result<Staging> {
         remove_abandoned(&parent);
         let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(&parent)?;
         let lock = File::open(folder.path())?;
-        // Not every file system has locks.
+        // Some file systems have no locks. A folder there gets no mark, so other builds never remove it.
         if lock.try_lock().is_ok() {
             File::create(folder.path().join(MARK))?;
         }
@@ -55,7 +57,8 @@ fn remove_abandoned(parent: &Path) {
     }
 }
 
-/// Has `link` make the file. lld takes each `%` in its output's path for a random digit, and so then writes elsewhere.
+/// Calls `link` to write `file`. lld replaces each `%` in an output path by a random digit, so for such a path it links
+/// into a temporary folder, and the result is copied.
 pub fn for_linker<T>(file: &Path, link: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     if !std::path::absolute(file)?.to_string_lossy().contains('%') {
         return link(file);
@@ -67,7 +70,8 @@ pub fn for_linker<T>(file: &Path, link: impl FnOnce(&Path) -> Result<T>) -> Resu
     Ok(outcome)
 }
 
-/// Some file systems report a full disk only when the data is flushed.
+/// Moves a staged file to its destination. The file is flushed first, because some file systems report a full disk only
+/// then.
 pub fn publish(staged: &Path, output: &Path) -> Result<()> {
     (File::open(staged).and_then(|file| file.sync_data()))
         .and_then(|()| fs::rename(staged, output))

@@ -6,7 +6,8 @@ use rimage_target::Board;
 
 use crate::DATA_SECTION;
 
-/// The smallest heap, the main thread's stack, and the buffers that any program needs.
+/// The RAM that must remain free for the smallest heap, the main thread's stack, and the buffers that any program
+/// needs.
 const MIN_FREE: u64 = 640 << 10;
 /// Whether the linked executable leaves enough of the board's RAM to the runtime.
 pub(crate) fn fits(board: &Board, executable: &[u8]) -> bool {
@@ -14,7 +15,8 @@ pub(crate) fn fits(board: &Board, executable: &[u8]) -> bool {
     object::File::parse(executable).ok().and_then(end).is_some_and(|end| end + MIN_FREE <= board.to_abi().ram_end)
 }
 
-/// One segment from the start of RAM, whose first instruction is the entry. The rest of RAM is the runtime's.
+/// Returns a script for one segment at the start of RAM, whose first instruction is the entry point. The runtime uses
+/// the rest of RAM.
 pub(crate) fn linker_script(board: &Board) -> String {
     let abi = board.to_abi();
     let start = abi.ram_start;

@@ -1,4 +1,4 @@
-//! The bytes of the image's data: its header, the tables, the static fields and the image heap.
+//! Writes the image's data: its header, the tables, the static fields and the image heap.
 
 use rimage_abi::image::Header;
 use rimage_abi::object::{ARRAY_LENGTH_OFFSET, HASH_SHIFT, STATUS_OFFSET, array_base};
@@ -11,7 +11,7 @@ use rimage_universe::{Helper, Shape, Storage, Universe};
 
 use crate::Subject;
 
-/// The options that a run has unless it is given others. Sizes are in KiB, and zero leaves one to the runtime.
+/// The defaults of an image's run-time options. Sizes are in KiB, and zero leaves the choice to the runtime.
 #[derive(Clone, Copy, Default)]
 pub struct RunDefaults {
     pub max_heap: u32,
@@ -29,7 +29,7 @@ struct Writer<'a> {
     bytes: Vec<u8>,
 }
 
-/// The dispatch table is left to relocations.
+/// The dispatch table is left empty here, because the object writer fills it in.
 pub(crate) fn write(subject: Subject, defaults: &RunDefaults) -> Vec<u8> {
     let Subject { universe, snapshot, program, layout, code, target } = subject;
     let Layout { types, subtypes, heap, mirrors, .. } = layout;

@@ -1,4 +1,5 @@
-//! Reads what a finished executable holds from the tables that it needs to run, so that no image pays for this.
+//! Reads what a finished executable contains. Only the tables that an image needs at run time are used, so inspection
+//! adds nothing to an image.
 
 use std::collections::BTreeMap;
 
@@ -9,28 +10,29 @@ use rimage_abi::sites::Tables;
 
 use crate::{DATA_SECTION, macho};
 
-/// No method is inlined and no array nested more deeply, so a longer chain is a damaged one.
+/// No inlining and no array type is nested more deeply than this, so a longer chain means that the file is damaged.
 const DEEPEST: usize = 1000;
 
 pub struct Inspection {
     pub code_size: u64,
-    /// The tables of calls, and the runtime's constants.
+    /// The size of the call site tables and the runtime's constants.
     pub constants_size: u64,
     pub heap_size: u64,
-    /// The tables of types, and the static fields.
+    /// The size of the type tables and the static fields.
     pub tables_size: u64,
-    /// Estimated: the code before each call counts for the method that makes it. The rest is the runtime's.
+    /// An estimate, in which the code before each call is attributed to the method that makes the call. The remaining
+    /// code is the runtime's.
     pub code_by_package: BTreeMap<String, u64>,
-    /// Bytes and objects.
+    /// The total bytes and the number of objects of each type.
     pub heap_by_type: BTreeMap<String, (u64, u64)>,
 }
 
-/// `None` if the file is damaged, or is of another version's making.
+/// Returns `None` if the file is damaged, or if another version of rimage built it.
 pub fn inspect(bytes: &[u8]) -> Option<Inspection> {
     let file = object::File::parse(bytes).ok()?;
     let section = |names: &[&str]| names.iter().find_map(|name| file.section_by_name(name)?.data().ok());
     let (code, constants) = (section(&[".text", "__text"])?, section(&[".rodata", "__const"])?);
-    // On a board the image's data starts the section of all data.
+    // On a board, the image's data is at the start of the `.data` section.
     let bytes = section(&[DATA_SECTION, macho::DATA_SECTION, ".data"])?;
     let mut words = bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word));
     let data = Data { bytes, header: Header::from_words(|| words.next())? };
@@ -40,7 +42,7 @@ pub fn inspect(bytes: &[u8]) -> Option<Inspection> {
         constants_size: constants.len() as u64,
         heap_size,
         tables_size: (bytes.len() as u64).checked_sub(heap_size)?,
-        // The image's object comes first in the link, and so its tables start the section.
+        // The image's object file comes first in the link, so its tables are at the start of the section.
         code_by_package: code_by_package(&Tables::new(constants), code.len() as u32)?,
         heap_by_type: data.heap_by_type()?,
     })
@@ -93,7 +95,8 @@ impl Data<'_> {
         Some(size).filter(|&size| size != 0)
     }
 
-    /// `field` is as the header gives it. Null gives `None`.
+    /// Reads a reference field of a mirror, whose location `field` encodes as in the image header. Returns `None` for
+    /// null.
     fn of_mirror(&self, mirror: u64, field: u32) -> Option<u64> {
         let holder = if field >> 16 == 0 { mirror } else { self.word(mirror + u64::from(field >> 16))?.into() };
         self.load(holder + u64::from(field & 0xffff)).filter(|&object| field != 0 && object != 0)
@@ -112,7 +115,7 @@ impl Data<'_> {
         let array = self.load(string + u64::from(value))?;
         let length = self.word(array + u64::from(ARRAY_LENGTH_OFFSET))? as usize;
         let bytes = self.from(array + u64::from(array_base(1)))?.get(..length)?;
-        // A name in UTF-16 shows by the upper halves of its ASCII letters and dots.
+        // A name in UTF-16 is recognized by the zero bytes of its ASCII letters and dots.
         Some(if bytes.contains(&0) {
             String::from_utf16_lossy(&Vec::from_iter(bytes.as_chunks().0.iter().map(|unit| u16::from_le_bytes(*unit))))
         } else {

@@ -31,9 +31,10 @@ pub use macho::MACH_O_TARGET_SECTION;
 pub use native::{ISOLATE_HEADER, NativeCode};
 pub use oci::{Container, write_oci};
 
-/// The section, not loaded, that holds `Target::to_embedded`.
+/// The section that holds `Target::to_embedded`. It is not loaded into memory.
 pub const TARGET_SECTION: &str = ".rimage.target";
-/// The section that code names places in by constants. Unless references are based, it is linked at the layout's address.
+/// The section of the image's data, which code addresses by constants. Unless references are based, it is linked at the
+/// address that the layout chose.
 const DATA_SECTION: &str = ".rimage.data";
 const CODE_ALIGNMENT: u64 = 64;
 
@@ -78,7 +79,7 @@ pub struct Object {
     pub origins: Origins,
 }
 
-/// All that an object file is made from.
+/// Everything that an object file is made from.
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
     pub universe: &'a Universe,
@@ -90,8 +91,8 @@ pub(crate) struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    /// The fields that the class declares and that its instances hold, with their offsets. Nothing is stored in one
-    /// that is never read.
+    /// Returns the instance fields that the class declares, with their offsets. A field that is never read holds
+    /// nothing, and is left out.
     fn own_fields(self, class: ClassId) -> impl Iterator<Item = (&'a Field, u32)> {
         let Subject { universe, program, layout, .. } = self;
         let is_held = |&&id: &&_| program.world.read_fields.contains(&id) && !universe[id].flags.has(Flags::STATIC);
@@ -103,7 +104,7 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// Those, and then those of each superclass.
+    /// Returns the class's own fields, followed by those of each superclass.
     fn fields(self, class: ClassId) -> impl Iterator<Item = (&'a Field, u32)> {
         self.universe.superclasses(class).flat_map(move |class| self.own_fields(class))
     }

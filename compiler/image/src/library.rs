@@ -1,4 +1,5 @@
-//! A static library for firmware: the image and the runtime as one object, whose only global symbols are its exports.
+//! Writes a static library for firmware. It holds the image and the runtime as one object, whose only global symbols
+//! are its exports.
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +11,7 @@ use rimage_abi::board::FIRMWARE_EXPORTS;
 use crate::Error;
 use crate::link::{linker, run};
 
-/// Declares what the library exports.
+/// The C header that declares the library's exports.
 pub const FIRMWARE_HEADER: &str = include_str!("../../../rt-bare/include/rimage.h");
 
 pub fn write_library(object: &Path, runtime: &Path, output: &Path, others: &[String]) -> Result<(), Error> {
@@ -22,7 +23,7 @@ pub fn write_library(object: &Path, runtime: &Path, output: &Path, others: &[Str
     fs::write(output, archive(&merged)).map_err(Error::io(output))
 }
 
-/// Firmware has its own `memcpy`, and may well have its own `rt_free`.
+/// Makes all other symbols local, because firmware has its own `memcpy`, and may define other names of the runtime too.
 fn with_only_exports(object: &[u8]) -> Result<Vec<u8>, object::build::Error> {
     let mut builder = Builder::read(object)?;
     for symbol in &mut builder.symbols {
@@ -36,7 +37,7 @@ fn with_only_exports(object: &[u8]) -> Result<Vec<u8>, object::build::Error> {
     Ok(bytes)
 }
 
-/// In System V's format, with an index of symbols.
+/// Wraps one object in a System V archive, with a symbol index.
 fn archive(object: &[u8]) -> Vec<u8> {
     const MAGIC: &[u8] = b"!<arch>\n";
     let member = |name: &str, contents: &[u8]| {

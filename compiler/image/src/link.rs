@@ -9,13 +9,14 @@ use rimage_target::{Format, Runtime, Target};
 
 use crate::{DATA_SECTION, Error, board, macho};
 
-/// What Rust's `core` brings describes mostly code that the link drops, and would not pass a verifier.
+/// The debug information in Rust's `core` mostly describes code that the link drops, and would not pass a DWARF
+/// verifier.
 const FOREIGN_DEBUG_SECTIONS: &str = "*.a:*(.debug_*)";
-/// Rust's `core` brings tables for unwinding, which only a C library reads. They go with debug information too, so
-/// that it moves no address.
+/// Rust's `core` has unwind tables, which only a C library reads. They are dropped with `-g` too, so that `-g` changes
+/// no address.
 const UNWIND_TABLES: &str = "*(.eh_frame .gcc_except_table*)";
 
-/// The executable keeps its function names and debug information if `symbols` is set.
+/// Links an executable. It keeps its function names and debug information if `symbols` is set.
 pub fn link(
     object: &Path,
     origins: Origins,
@@ -81,7 +82,7 @@ pub(crate) fn finish(mut command: Command) -> Result<(), Error> {
     }
 }
 
-/// The one beside this program, else the Rust toolchain's, else one on `PATH`.
+/// Finds lld beside this program, else in the Rust toolchain, else on `PATH`.
 pub fn find_linker() -> Option<PathBuf> {
     let bundled = || Some(env::current_exe().ok()?.with_file_name("rust-lld")).filter(|path| path.is_file());
     let of_toolchain = || {

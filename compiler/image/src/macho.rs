@@ -1,4 +1,4 @@
-//! What is particular to Mach-O: its sections, and the link against a list of libSystem's names.
+//! The parts that are specific to Mach-O: its sections, and linking against a list of libSystem's symbols.
 
 use std::path::Path;
 
@@ -27,12 +27,13 @@ pub(crate) fn add_target_section(file: &mut Object) -> SectionId {
     section
 }
 
-/// lld signs the result, so nothing may change it afterwards.
+/// Links an executable. lld signs the result, so nothing may change it afterwards.
 pub(crate) fn link(object: &Path, runtime: &Path, output: &Path, target: &Target, symbols: bool) -> Result<(), Error> {
     let library = write_beside(output, "tbd", LIB_SYSTEM)?;
     let mut command = linker()?;
     command.args(["-flavor", "darwin", "-arch", "arm64", "-dead_strip", "-fixup_chains", "-adhoc_codesign"]);
-    // The UUID is a hash in as many pieces as lld has threads. No debug map may name the files of this build.
+    // One thread keeps the UUID reproducible, since lld hashes the file in one chunk for each thread. `-S` omits the
+    // debug map, which would name this build's files.
     command.args(["--threads=1", "-S", "-no_exported_symbols"]);
     command.args(if symbols { &[][..] } else { &["-x", "-no_function_starts"] });
     command.args(&target.link_args).arg(library);

@@ -1,4 +1,5 @@
-//! What an image is linked with besides the runtime: the user's objects, its own exports, and a stand-in for glibc.
+//! The inputs of the link besides the image and the runtime: the user's objects, a shared library's exports, and a stub
+//! of glibc.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -17,15 +18,15 @@ use crate::link::linker;
 use crate::{Error, define, import};
 
 const GLIBC: &str = include_str!("../../../rt-posix/linux/glibc.txt");
-/// Declares what every shared library exports besides its entry points.
+/// The C header that declares what every shared library exports besides its entry points.
 pub const ISOLATE_HEADER: &str = include_str!("../../../rt-posix/linux/include/graal_isolate.h");
 
 #[derive(Default)]
 pub struct NativeCode {
     files: Vec<PathBuf>,
-    /// What those define, sorted. The runtime has a table of their addresses.
+    /// The sorted symbols that the files define. The runtime has a table of their addresses.
     pub symbols: Vec<String>,
-    /// For a shared library, its entry points.
+    /// The entry points, if the image is a shared library.
     pub exports: Option<Vec<String>>,
 }
 
@@ -77,9 +78,9 @@ impl NativeCode {
         Ok(NativeCode { files: files.to_vec(), symbols: names.into_iter().collect(), exports: None })
     }
 
-    /// Further arguments for the linker. They name files that this writes in the folder.
+    /// Returns further arguments for the linker, and writes the files that they name into `folder`.
     pub fn link_args(&self, folder: &Path, target: &Target) -> Result<Vec<String>, Error> {
-        // A real libc among the user's files must come before the stand-in, which the linker then ignores.
+        // A real libc among the user's files must come before the stub, which the linker then ignores.
         let mut words: Vec<_> = self.files.iter().map(|file| Path::new(".").join(file).display().to_string()).collect();
         if !self.symbols.is_empty() || self.exports.is_some() {
             words.push(put(folder, "native.o", &self.object(target)?)?);
@@ -96,13 +97,13 @@ impl NativeCode {
         let names: Vec<&str> =
             isolate_calls.filter(|name| name.starts_with("graal_")).chain(exports.iter().map(|it| &**it)).collect();
         let script = put(folder, "exports.map", format!("{{ global: {}; local: *; }};", names.join("; ")).as_ref())?;
-        // The isolate's threads outlive any `dlclose`.
+        // `nodelete` keeps the library loaded, because the isolate's threads outlive any `dlclose`.
         words.extend(["-shared", "-z", "defs", "-z", "nodelete", "--version-script", &script].map(str::to_owned));
         words.extend(names.iter().map(|name| format!("--undefined={name}")));
         Ok(words)
     }
 
-    /// The table of linked symbols, and a thunk for each entry point.
+    /// Builds an object file with the table of linked symbols, and a thunk for each entry point.
     fn object(&self, target: &Target) -> Result<Vec<u8>, Error> {
         let mut file = new_object(target);
         let (text, data) = (file.section_id(StandardSection::Text), file.section_id(StandardSection::Data));
@@ -114,7 +115,7 @@ impl NativeCode {
             file.add_relocation(data, Relocation { offset, symbol, addend: 0, flags })?;
         }
         for (number, name) in (FIXED_THUNKS..).zip(self.exports.iter().flatten()) {
-            // Each moves its number to a register, and jumps.
+            // Each thunk loads its number into a register, and jumps to the runtime.
             let (code, r_type, addend) = match target.isa {
                 Isa::X86_64 => {
                     ([&[0x41, 0xbb][..], &number.to_le_bytes(), &[0xe9, 0, 0, 0, 0]].concat(), elf::R_X86_64_PLT32, -4)
@@ -132,7 +133,8 @@ impl NativeCode {
     }
 }
 
-/// A library with glibc's name and versions, and no code. A symbol without a version would bind to its oldest.
+/// Links a library that has glibc's name and symbol versions, and no code. The versions matter, because an unversioned
+/// symbol would bind to its oldest version.
 fn glibc_stub(folder: &Path, target: &Target) -> Result<String, Error> {
     let (mut file, mut versions) = (new_object(target), BTreeMap::<&str, String>::new());
     let text = file.section_id(StandardSection::Text);

@@ -1,6 +1,7 @@
-//! Packs executables as an archive in the OCI image layout: one image for each, with an empty `/tmp` beside it.
+//! Packs executables into an archive in the OCI image layout. Each executable gets one image, which also holds an empty
+//! `/tmp`.
 //!
-//! No clock, user or host name goes in, so equal executables give equal archives.
+//! The archive has no timestamp, user name or host name, so equal executables give equal archives.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -16,11 +17,11 @@ const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
 const CONFIG: &str = "application/vnd.oci.image.config.v1+json";
 const LAYER: &str = "application/vnd.oci.image.layer.v1.tar+gzip";
 
-/// What an image says of itself.
+/// The description of a container image.
 pub struct Container {
-    /// The name of the file in the root that is the entry point.
+    /// The name of the entry point, which is a file in the root folder.
     pub executable: String,
-    /// With its registry, as in `docker.io/library/app`.
+    /// The repository's full name, including its registry, as in `docker.io/library/app`.
     pub repository: String,
     pub tag: String,
     pub labels: BTreeMap<String, String>,
@@ -28,12 +29,12 @@ pub struct Container {
     pub user: String,
 }
 
-/// Contents by path in the archive.
+/// The files of the archive, by path.
 #[derive(Default)]
 struct Files(BTreeMap<String, Vec<u8>>);
 
 impl Files {
-    /// Stores a blob and gives its descriptor.
+    /// Stores a blob, and returns its descriptor.
     fn blob(&mut self, media_type: &str, bytes: Vec<u8>) -> Value {
         let descriptor = json!({"mediaType": media_type, "digest": digest(&bytes), "size": bytes.len()});
         self.0.insert(blob_path(&descriptor), bytes);
@@ -53,7 +54,7 @@ fn blob_path(descriptor: &Value) -> String {
     format!("blobs/{}", descriptor["digest"].as_str().unwrap_or_default().replace(':', "/"))
 }
 
-/// A path that ends in a slash is a folder.
+/// Appends an entry, which is a folder if its path ends in a slash.
 fn append(archive: &mut tar::Builder<impl Write>, path: &str, mode: u32, bytes: &[u8]) -> io::Result<()> {
     let mut header = tar::Header::new_gnu();
     header.set_entry_type(if path.ends_with('/') { tar::EntryType::Directory } else { tar::EntryType::Regular });
@@ -65,7 +66,7 @@ fn append(archive: &mut tar::Builder<impl Write>, path: &str, mode: u32, bytes: 
     archive.append_data(&mut header, path, bytes)
 }
 
-/// Each executable's target is a Linux one, of an ISA of its own.
+/// Writes the archive. Every target must be for Linux, and no two may have the same ISA.
 pub fn write_oci(container: &Container, executables: &[(&Target, Vec<u8>)], output: impl Write) -> io::Result<()> {
     let mut files = Files::default();
     let Container { executable: name, repository, tag, labels, user } = container;

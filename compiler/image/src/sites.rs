@@ -1,4 +1,4 @@
-//! Encodes the tables that `rimage_abi::sites` describes and reads.
+//! Encodes the call site tables, which `rimage_abi::sites` describes and reads.
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -22,11 +22,11 @@ struct Names {
     method: String,
     file: Option<String>,
     module: Option<String>,
-    /// If the program can ask for it.
+    /// The descriptor is present only if the program can ask for it.
     descriptor: Option<String>,
 }
 
-/// The visible frames at a site, innermost first: a method and a line.
+/// The visible frames at a site, innermost first. Each is a method and a line.
 type Frames<M> = Vec<(M, u32)>;
 
 struct Described<'a, M> {
@@ -74,7 +74,8 @@ fn line(universe: &Universe, position: Position) -> u32 {
     }
 }
 
-/// By the offset of the site. As on HotSpot, a hidden frame has none.
+/// Returns the `NullPointerException` message of each null check, by the site's offset. As on HotSpot, a hidden frame
+/// has no message.
 fn null_messages(universe: &Universe, program: &Program, sites: &[Site]) -> FxHashMap<u32, NullMessage> {
     let check = |site: &Site| {
         let position = site.position.map(|(method, pos)| program.functions[&method].positions[pos])?;
@@ -168,7 +169,7 @@ impl Parts {
     }
 }
 
-/// Counts items, and lists them with the commonest first, since those should get the shortest offsets.
+/// Lists the distinct items with the most common first, so that those get the shortest encoded offsets.
 fn by_frequency<T: Ord + Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut counts = FxHashMap::default();
     items.for_each(|item| *counts.entry(item).or_insert(0) += 1);
@@ -262,7 +263,7 @@ mod tests {
         }
     }
 
-    /// A third of the sites have one, and half of those a subject.
+    /// A third of the sites have a message, and half of those messages have a subject.
     fn message(offset: u32) -> Option<NullMessage> {
         let name = Phrase::Text(format!("f{}", offset % 50));
         let subject = Phrase::Filled("\0.\0", vec![Phrase::Text("this".into()), name.clone()]);

@@ -8,7 +8,7 @@ use crate::Subject;
 
 pub(crate) enum Static {
     At(u32),
-    /// The reference, as a slot would hold it, of a field that the compiler has folded into its users.
+    /// The field was folded into the code that reads it. This is its reference, encoded as it would be in memory.
     Constant(u64),
 }
 

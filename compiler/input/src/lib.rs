@@ -1,23 +1,24 @@
-//! Reads users' files within the limits of `docs/reference/limits.md`, however their text was saved.
+//! Reads users' files within the limits of `docs/reference/limits.md`, in any encoding that a byte order mark
+//! announces.
 
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-/// The most bytes of a file that is parsed, such as a class file or metadata.
+/// The size limit of a file that is parsed, such as a class file or metadata.
 pub const LARGEST_PARSED: u64 = 64 << 20;
-/// The most bytes of any other file.
+/// The size limit of any other file.
 pub const LARGEST_RESOURCE: u64 = 1 << 30;
 
-/// Reads to the end. A source that claims a `size` above the limit is refused unread.
+/// Reads `source` to its end. A source whose declared `size` is above the limit is refused without being read.
 pub fn read_within(source: impl Read, size: u64, limit: u64) -> io::Result<Vec<u8>> {
     let too_large = || io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than {} MiB", limit >> 20));
     if size > limit {
         return Err(too_large());
     }
     let mut bytes = Vec::new();
-    // A pipe has no size.
+    // The limit is enforced again while reading, because a pipe declares no size.
     if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
@@ -33,7 +34,8 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     })
 }
 
-/// Drops a byte order mark, and converts the UTF-16 that one announces. Other bytes stay as they are.
+/// Removes a byte order mark, and converts the text to UTF-8 if the mark announces UTF-16. Other bytes are returned
+/// unchanged.
 pub fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
     let (rest, unit): (_, fn([u8; 2]) -> u16) = match bytes {
         [0xff, 0xfe, rest @ ..] => (rest, u16::from_le_bytes),

@@ -1,4 +1,4 @@
-//! Block order, predecessors and dominators. A `Cfg` is stale once an edge is added.
+//! Block order, predecessors and dominators. A `Cfg` must be computed again once an edge is added.
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
@@ -9,12 +9,12 @@ const UNREACHED: u32 = u32::MAX;
 
 #[derive(Clone)]
 struct Node {
-    /// The index in `order`.
+    /// The block's index in `order`.
     rank: u32,
     idom: Block,
     predecessors: SmallVec<[Block; 2]>,
     children: SmallVec<[Block; 2]>,
-    /// The preorder numbers of the blocks that it dominates.
+    /// The preorder numbers, in the dominator tree, of the blocks that this block dominates.
     subtree: std::ops::Range<u32>,
 }
 
@@ -57,23 +57,23 @@ impl Cfg {
         self.predecessors(block).iter().copied().filter(move |&from| self.rank(from) >= self.rank(block))
     }
 
-    /// `None` for the entry.
+    /// Returns the immediate dominator, or `None` for the entry block.
     pub fn idom(&self, block: Block) -> Option<Block> {
         (block != Function::ENTRY).then(|| self.nodes[block.index()].idom)
     }
 
-    /// The blocks that `block` dominates immediately, in reverse postorder. A preorder walk therefore meets a
-    /// block after all its predecessors, but for those of retreating edges.
+    /// Returns the blocks that `block` immediately dominates, in reverse postorder. A preorder walk of the tree
+    /// therefore visits a block after all its predecessors, except those of retreating edges.
     pub fn children(&self, block: Block) -> &[Block] {
         &self.nodes[block.index()].children
     }
 
-    /// A block dominates itself.
+    /// Every block also dominates itself.
     pub fn dominates(&self, dominator: Block, block: Block) -> bool {
         self.nodes[dominator.index()].subtree.contains(&self.nodes[block.index()].subtree.start)
     }
 
-    /// The index in `order`.
+    /// Returns the block's index in `order`.
     pub fn rank(&self, block: Block) -> u32 {
         self.nodes[block.index()].rank
     }
@@ -82,7 +82,9 @@ impl Cfg {
         self.rank(block) != UNREACHED
     }
 
-    /// The iterative algorithm of Cooper, Harvey and Kennedy.
+    /// Computes immediate dominators with the iterative algorithm of Cooper, Harvey and Kennedy. A block's dominator is
+    /// the nearest common dominator of its predecessors, and sweeps repeat until none changes. A graph without
+    /// retreating edges needs one sweep.
     fn find_dominators(&mut self) {
         let mut first_sweep = true;
         loop {
@@ -136,7 +138,7 @@ impl Cfg {
     }
 }
 
-/// Where the graph leaves a choice, a terminator's first successor comes first.
+/// Lists the reachable blocks. Where the graph allows several orders, a terminator's first successor comes first.
 pub(crate) fn reverse_postorder(function: &Function) -> Vec<Block> {
     let mut seen = vec![false; function.blocks.len()];
     let mut order = Vec::with_capacity(function.blocks.len());

@@ -6,7 +6,8 @@ use rimage_universe::{Arith, Cond, Kind, Storage};
 
 use crate::{Binary, Const, Op, Unary};
 
-/// The result of an operation that needs no heap. `None` for any other, and for an integer division by zero.
+/// Evaluates an operation that needs no heap. Returns `None` for any other operation, and for an integer division by
+/// zero.
 pub fn evaluate(op: Op, args: &[Const]) -> Option<Const> {
     match (op, args) {
         (Op::Arith(arith), &[a, b]) => arithmetic(arith, a, b),
@@ -19,7 +20,7 @@ pub fn evaluate(op: Op, args: &[Const]) -> Option<Const> {
     }
 }
 
-/// The host's choice of NaN must not reach the image, so computed ones are Java's canonical NaN.
+/// Replaces a computed NaN by Java's canonical NaN, so that the image does not depend on the build machine's NaN bits.
 fn float(value: f32) -> Const {
     Const::Float(if value.is_nan() { 0x7fc0_0000 } else { value.to_bits() })
 }
@@ -71,7 +72,7 @@ fn arithmetic(arith: Arith, a: Const, b: Const) -> Option<Const> {
     })
 }
 
-/// Rust's `as` saturates and sends NaN to zero, as Java's casts do.
+/// Rust's `as` saturates and converts NaN to zero, as Java's casts do.
 macro_rules! convert {
     ($value:expr, $kind:expr) => {
         match $kind {
@@ -132,7 +133,7 @@ fn binary(function: Binary, a: Const, b: Const) -> Option<Const> {
         (Binary::Min | Binary::Max, ..) => {
             let a_is_less = match order(a, b) {
                 None => return Some(if order(a, a).is_none() { a } else { b }),
-                // Equal reals differ at most in the sign of zero, and -0.0 counts as less.
+                // Equal floating-point values differ at most in the sign of zero, and -0.0 counts as the smaller.
                 Some(Ordering::Equal) => !a.is_zero(),
                 Some(order) => order.is_lt(),
             };
@@ -142,7 +143,7 @@ fn binary(function: Binary, a: Const, b: Const) -> Option<Const> {
     })
 }
 
-/// `None` for NaN, and for references that differ.
+/// Compares two constants. Returns `None` if either is NaN, and for different references.
 fn order(a: Const, b: Const) -> Option<Ordering> {
     match (a, b) {
         (Const::Int(a), Const::Int(b)) => Some(a.cmp(&b)),

@@ -1,4 +1,4 @@
-//! What is known about a value that is not a constant.
+//! Facts, which describe what is known about a value that is not a constant.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ impl Range {
         Range { min: value, max: value }
     }
 
-    /// What a load of that type gives.
+    /// Returns the range of a load of that type.
     pub fn of(storage: Storage) -> Range {
         match storage {
             Storage::Boolean => Range::BOOLEAN,
@@ -32,7 +32,8 @@ impl Range {
         }
     }
 
-    /// The result of arithmetic with these exact bounds: anything, if it can wrap.
+    /// Returns the range of an operation whose exact result lies within these bounds. If the result can wrap, it can be
+    /// any value.
     pub fn unless_wrapping(min: i64, max: i64) -> Range {
         match (i32::try_from(min), i32::try_from(max)) {
             (Ok(min), Ok(max)) => Range { min, max },
@@ -48,7 +49,7 @@ impl Range {
         Range { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// Disjoint ranges only meet in code that never runs, so either will do.
+    /// Disjoint ranges meet only in dead code, so in that case either range is a valid result.
     pub fn intersect(self, other: Range) -> Range {
         let both = Range { min: self.min.max(other.min), max: self.max.min(other.max) };
         if both.min <= both.max { both } else { self }
@@ -66,9 +67,10 @@ impl Default for Range {
 pub enum Classes {
     #[default]
     Any,
-    /// That type or a subtype.
+    /// The type or any of its subtypes.
     Within(ClassId),
-    /// Exactly one of these, in ascending order. Only null has none.
+    /// Exactly one of these classes, which are in ascending order. An empty set describes a value that can only be
+    /// null.
     OneOf(Arc<[ClassId]>),
 }
 
@@ -84,7 +86,7 @@ impl Classes {
         Classes::OneOf(Arc::new([class]))
     }
 
-    /// The subtypes of `class`, as a set where it can have no others.
+    /// Returns the subtypes of `class`. The result is a set if `class` can have no subtype but itself.
     pub fn within(universe: &Universe, class: ClassId) -> Classes {
         if class == universe.known().object {
             Classes::Any
@@ -122,7 +124,7 @@ impl Classes {
         }
     }
 
-    /// Whether every array of these classes accepts every element of those.
+    /// Whether every array whose class is in `self` can store every object whose class is in `elements`.
     pub fn can_hold(&self, universe: &Universe, elements: &Classes) -> bool {
         let accepts = |&array: &ClassId| match universe[array].shape {
             Shape::Array { component, .. } => elements.all_within(universe, component),
@@ -131,7 +133,7 @@ impl Classes {
         elements.is_empty() || matches!(self, Classes::OneOf(set) if set.iter().all(accepts))
     }
 
-    /// Covers those that are subtypes of `class`.
+    /// Returns a superset of the classes in `self` that are subtypes of `class`.
     pub fn restrict(&self, universe: &Universe, class: ClassId) -> Classes {
         if self.all_within(universe, class) {
             return self.clone();
@@ -149,7 +151,7 @@ impl Classes {
         }
     }
 
-    /// Covers those that are not subtypes of `class`.
+    /// Returns a superset of the classes in `self` that are not subtypes of `class`.
     pub fn exclude(&self, universe: &Universe, class: ClassId) -> Classes {
         if self.all_within(universe, class) {
             return Classes::none();
@@ -157,7 +159,7 @@ impl Classes {
         self.filter(|member| !universe.is_subtype(member, class))
     }
 
-    /// Narrows a set; leaves anything else as it is.
+    /// Keeps the members of a `OneOf` that satisfy `keep`. The other variants are returned unchanged.
     pub fn filter(&self, keep: impl Fn(ClassId) -> bool) -> Classes {
         match self {
             Classes::OneOf(set) if !set.iter().all(|&member| keep(member)) => {
@@ -167,7 +169,7 @@ impl Classes {
         }
     }
 
-    /// Covers those that are in both.
+    /// Returns a superset of the classes that are in both.
     pub fn intersect(&self, universe: &Universe, other: &Classes) -> Classes {
         match (self, other) {
             (_, Classes::Any) => self.clone(),
@@ -188,7 +190,9 @@ impl Classes {
         }
     }
 
-    /// Covers both. On saturation `declared` is the bound if all members conform, which an interface does not promise.
+    /// Returns a superset of both. If that saturates, the bound is the narrower of the common superclass and the
+    /// `declared` type. The declared type is used only if all members conform to it, which the verifier does not
+    /// guarantee for an interface.
     pub fn union(&self, universe: &Universe, other: &Classes, declared: impl FnOnce() -> Option<ClassId>) -> Classes {
         if self.covers(universe, other) {
             return self.clone();
@@ -214,7 +218,7 @@ impl Classes {
         Classes::within(universe, bound)
     }
 
-    /// The members of a set, or the bound. `Any` has neither.
+    /// Returns the members of a set, or the one bound. `Any` has neither.
     pub fn bounds(&self) -> &[ClassId] {
         match self {
             Classes::Any => &[],
@@ -233,7 +237,8 @@ fn is_leaf(universe: &Universe, class: ClassId) -> bool {
     }
 }
 
-/// The nearest supertype of `class` that `holds_all`, other than `Object` and the marker interfaces.
+/// Returns the nearest interface of `class` that satisfies `holds_all` and is not a marker interface. For an array
+/// class, the only candidate is `Object[]`.
 fn common_interface(universe: &Universe, class: ClassId, holds_all: &impl Fn(&ClassId) -> bool) -> Option<ClassId> {
     if matches!(universe[class].shape, Shape::Array { .. }) {
         return universe.loaded(descriptor!([Object])).filter(holds_all);
@@ -247,7 +252,7 @@ fn common_interface(universe: &Universe, class: ClassId, holds_all: &impl Fn(&Cl
     })
 }
 
-/// The default knows nothing.
+/// What is known about a value. The default says nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fact {
     pub non_null: bool,
@@ -268,7 +273,7 @@ impl Fact {
         Fact { range, ..Fact::default() }
     }
 
-    /// What holds for a value that satisfies either.
+    /// Returns what holds for a value that satisfies either fact.
     pub fn union(&self, universe: &Universe, other: &Fact) -> Fact {
         Fact {
             non_null: self.non_null && other.non_null,
@@ -277,7 +282,7 @@ impl Fact {
         }
     }
 
-    /// What holds for a value that satisfies both.
+    /// Returns what holds for a value that satisfies both facts.
     pub fn intersect(&self, universe: &Universe, other: &Fact) -> Fact {
         Fact {
             non_null: self.non_null || other.non_null,

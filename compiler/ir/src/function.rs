@@ -1,7 +1,7 @@
-//! A method's body: blocks of instructions in SSA form.
+//! A method's body, as blocks of instructions in SSA form.
 //!
-//! Only a `Jump` passes arguments, so the target of any other terminator has no parameters. An exception leaves
-//! the function unless its instruction is the last of a block that ends in `Try`.
+//! Only a `Jump` passes arguments, so the target of any other terminator has no parameters. An exception leaves the
+//! function unless the instruction that throws it is the last of a block that ends in `Try`.
 
 use std::ops::{Index, IndexMut};
 
@@ -25,15 +25,15 @@ entity_impl!(Block, "b");
 pub struct Pos(u32);
 entity_impl!(Pos, "pos");
 
-/// A frame of a stack trace.
+/// A source position, which is also one frame of a stack trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     pub method: MethodId,
-    /// 0 where unknown.
+    /// The line number, or 0 if it is unknown.
     pub line: u16,
-    /// For a null check: the byte offset of its instruction, which its message describes.
+    /// For a null check, the byte offset of the bytecode instruction that the exception's message describes.
     pub checked_offset: Option<u16>,
-    /// The call that `method` was inlined at. It has a lower index.
+    /// The position of the call at which `method` was inlined. It always has a lower index than this position.
     pub caller: Option<Pos>,
 }
 
@@ -43,7 +43,7 @@ pub type Args = SmallVec<[Value; 4]>;
 pub struct Inst {
     pub op: Op,
     pub args: Args,
-    /// `None` if there is no result.
+    /// The kind of the result, or `None` if there is no result.
     pub kind: Option<Kind>,
     pub pos: Pos,
     /// What holds for the result wherever it is used.
@@ -64,8 +64,8 @@ pub enum Terminator {
         cases: Vec<(i32, Block)>,
         default: Block,
     },
-    /// The block's last instruction can throw. Only this block leads to `landing`, which starts with `Caught`
-    /// and must not use that instruction's result.
+    /// The block's last instruction can throw, and control then goes to `landing`. That block has no other predecessor,
+    /// starts with `Caught`, and must not use the instruction's result.
     Try {
         normal: Block,
         landing: Block,
@@ -78,7 +78,7 @@ pub enum Terminator {
 }
 
 impl Terminator {
-    /// With repeats, where several edges lead to one block.
+    /// Returns the target of each edge, so a block may appear more than once.
     pub fn successors(&self) -> SmallVec<[Block; 2]> {
         match self {
             Terminator::Jump(target, _) => smallvec![*target],
@@ -130,18 +130,18 @@ pub struct BlockData {
     pub params: Vec<Value>,
     pub insts: Vec<Value>,
     pub terminator: Terminator,
-    /// Seldom runs. The optimizer's last pass sets it on every such block.
+    /// Whether the block seldom runs. The optimizer's last pass sets this on every such block.
     pub cold: bool,
-    /// How often it runs for each run of the function, if a profile has told.
+    /// How often the block runs for each call of the function, if a profile says so.
     pub runs: Option<f32>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Function {
     pub method: MethodId,
-    /// May hold instructions that no block lists any more.
+    /// This may include instructions that are no longer in any block.
     pub insts: PrimaryMap<Value, Inst>,
-    /// May hold blocks that cannot be reached.
+    /// This may include unreachable blocks.
     pub blocks: PrimaryMap<Block, BlockData>,
     pub positions: PrimaryMap<Pos, Position>,
     /// Set by the optimizer if the function's size matters more than its speed.
@@ -149,9 +149,9 @@ pub struct Function {
 }
 
 impl Function {
-    /// No edge leads to it.
+    /// The entry block. No edge leads to it.
     pub const ENTRY: Block = Block(0);
-    /// The method's first line.
+    /// The position of the method's first line.
     pub const START: Pos = Pos(0);
 
     /// A function with an empty entry block.
@@ -173,7 +173,7 @@ impl Function {
         param
     }
 
-    /// An instruction that is in no block yet.
+    /// Creates an instruction without adding it to a block.
     pub fn create(&mut self, op: Op, args: &[Value], kind: Option<Kind>, pos: Pos) -> Value {
         self.insts.push(Inst { op, args: Args::from_slice(args), kind, pos, fact: Fact::default() })
     }

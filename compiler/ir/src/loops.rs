@@ -1,4 +1,4 @@
-//! Natural loops. A cycle with several entries is not one.
+//! Finds natural loops. An irreducible cycle, which has several entries, is not a natural loop.
 
 use cranelift_entity::EntityRef;
 
@@ -6,13 +6,13 @@ use crate::{Block, Cfg, Function};
 
 pub struct Loop {
     pub header: Block,
-    /// In reverse postorder, with those of inner loops.
+    /// The loop's blocks in reverse postorder, including those of inner loops.
     pub blocks: Vec<Block>,
     pub is_innermost: bool,
 }
 
 pub struct Loops {
-    /// A loop comes after those around it.
+    /// Each loop comes after the loops that enclose it.
     pub all: Vec<Loop>,
     depths: Vec<u8>,
 }
@@ -48,7 +48,7 @@ impl Loops {
         Loops { all, depths }
     }
 
-    /// How many loops hold the block.
+    /// Returns the number of loops that contain the block.
     pub fn depth(&self, block: Block) -> u8 {
         self.depths[block.index()]
     }

@@ -1,6 +1,6 @@
-//! The operations. Each is written once here, with its operands in order and the effects it has.
+//! The IR's operations, each with its operands and its effects. A list in brackets gives the operands in order.
 //!
-//! An operation never checks its operands: a [`Check`] before it does.
+//! An operation never checks its operands. A separate [`Check`] before it does.
 
 use cranelift_entity::entity_impl;
 use rimage_universe::{Arith, ClassId, Cond, FieldId, Helper, Kind, Literal, MethodId, Storage, StringId};
@@ -54,27 +54,28 @@ impl Const {
     }
 }
 
-/// A condition that the JVM tests before an operation. On failure its helper throws.
+/// A condition that the JVM tests before an operation. If the test fails, a Java helper throws the exception.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Check {
     /// `[ref]`
     NonNull,
-    /// `[index, length]`, compared without sign.
+    /// `[index, length]`, compared as unsigned numbers.
     Bounds,
     /// `[divisor]`, an `Int` or a `Long`.
     NonZero,
     /// `[length]`
     NonNegative,
-    /// `[array, value]`: the value is null or fits the array, which is not null.
+    /// `[array, value]`: the value must be null or fit the array's element type. The array is not null.
     Store,
-    /// `[ref, mirror]`: null or an instance. The mirror, of the same class, is for the helper.
+    /// `[ref, mirror]`: the reference must be null or an instance of the class. The class's mirror is passed to the
+    /// helper.
     Cast(ClassId),
     /// `[ref, mirror]`: as `Cast`, for the receiver of an interface call.
     Implements(ClassId),
 }
 
 impl Check {
-    /// The helper that throws, and which of the check's operands it takes.
+    /// Returns the helper that throws, and the range of the check's operands that it takes.
     pub fn failure(self) -> (Helper, std::ops::Range<usize>) {
         match self {
             Check::NonNull => (Helper::ThrowNullPointer, 0..0),
@@ -94,24 +95,24 @@ pub enum Unary {
     Negate,
     /// Java's conversion between numeric kinds.
     Convert(Kind),
-    /// Truncates an `Int` and extends it again. `Boolean` keeps the lowest bit.
+    /// Truncates an `Int` to a narrower type, and extends it again. `Boolean` keeps the lowest bit.
     Narrow(Storage),
     /// The same bits as another kind.
     Reinterpret(Kind),
-    /// Floating point only, as are `Sqrt`, `Floor`, `Ceil` and `Rint`.
+    /// This operation takes only floating-point values, as do `Sqrt`, `Floor`, `Ceil` and `Rint`.
     Abs,
     Sqrt,
     Floor,
     Ceil,
     Rint,
-    /// Gives an `Int`, as do `LeadingZeros` and `TrailingZeros`.
+    /// The result is an `Int`, as it is for `LeadingZeros` and `TrailingZeros`.
     BitCount,
     LeadingZeros,
     TrailingZeros,
     ReverseBytes,
 }
 
-/// A pure function of two values of one kind, beyond the bytecode's arithmetic.
+/// A pure function of two values of one kind, for which bytecode has no instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     /// As `Math.min`, for every numeric kind.
@@ -125,17 +126,17 @@ pub enum Binary {
 /// An operation on a vector, which does to each lane what the scalar operation does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lanes {
-    /// `[array, index]`: the elements from that index on.
+    /// `[array, index]`: loads consecutive elements, starting at the index.
     Load,
     /// `[array, index, vector]`
     Store,
-    /// `[scalar]`: that value, truncated, in every lane.
+    /// `[scalar]`: puts the value, truncated, into every lane.
     Splat,
-    /// Each lane's own number.
+    /// A constant vector in which each lane holds its own index.
     Numbers,
-    /// `[vector]`; gives that lane of an `Int` or `Long` vector.
+    /// `[vector]`: returns one lane of an `Int` or `Long` vector.
     Extract(u8),
-    /// `[a, b]`. A shift count is one `Int`.
+    /// `[a, b]`. The count of a shift is a scalar `Int`.
     Arith(Arith),
     Unary(Unary),
     Binary(Binary),
@@ -146,35 +147,35 @@ impl Lanes {
     pub const SIZE: u32 = 16;
 }
 
-/// How a raw access is ordered against others.
+/// The memory ordering of a raw access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Order {
     Plain,
-    /// Only of a store: earlier accesses stay before it, but a later load may overtake it.
+    /// For stores only. Earlier accesses stay before the store, but a later load may overtake it.
     Release,
     Volatile,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
-    /// Belongs to no block, and so is available everywhere.
+    /// A constant belongs to no block, and so is available everywhere.
     Const(Const),
-    /// A string literal, in no block. Simplification turns it into a constant.
+    /// A string literal, which belongs to no block. Simplification turns it into a constant.
     String(StringId),
-    /// A class literal, in no block. Simplification turns it into a constant.
+    /// A class literal, which belongs to no block. Simplification turns it into a constant.
     Mirror(ClassId),
     /// A parameter of a block; those of the entry block are the method's arguments.
     Param,
-    /// The exception in flight. First in a landing block, and nowhere else.
+    /// The exception that was thrown. This is the first instruction of a landing block, and appears nowhere else.
     Caught,
 
     /// `[a, b]`, as in Java: `MIN / -1` wraps, and a shift count is an `Int` that gets masked.
     Arith(Arith),
     Unary(Unary),
     Binary(Binary),
-    /// `[a, b]` of any one kind; gives 0 or 1.
+    /// `[a, b]`, both of the same kind. The result is 0 or 1.
     Compare(Cond),
-    /// `[a, b]`; gives -1, 0 or 1, and `nan` for unordered operands.
+    /// `[a, b]`. The result is -1, 0 or 1, or the value `nan` if the operands are unordered.
     ThreeWay {
         nan: i8,
     },
@@ -182,25 +183,25 @@ pub enum Op {
     Select,
 
     Check(Check),
-    /// `[ref]`; gives 0 for null.
+    /// `[ref]`. The result is 0 or 1, and 0 for null.
     InstanceOf(ClassId),
-    /// `[object]`: whether that is its exact class.
+    /// `[object]`: tests whether the object has exactly this class.
     HasClass(ClassId),
-    /// `[object]`; gives its mirror.
+    /// `[object]`: returns the mirror of the object's class, which is its `Class` object.
     GetClass,
     /// `[sub, super]`, both mirrors of reference types.
     IsSubtype,
 
-    /// A zeroed instance.
+    /// Allocates a zeroed instance.
     New(ClassId),
-    /// `[length]`; takes the array's class.
+    /// `[length]`: allocates an array. The class is the array's, and not the element's.
     NewArray(ClassId),
-    /// `[mirror, length]`; the mirror is of the array's class.
+    /// `[mirror, length]`: allocates an array whose class is known only at run time.
     NewArrayOf,
     /// `[object]`: a shallow copy of an instance or an array, with a fresh header.
     Clone,
 
-    /// `[object]`. Volatile if the field is, as are the next three.
+    /// `[object]`. This access and the next three are volatile if the field is.
     GetField(FieldId),
     /// `[object, value]`. The value is already narrowed to the field's type.
     PutField(FieldId),
@@ -217,28 +218,29 @@ pub enum Op {
     RawLoad(Storage, Order),
     /// `[base, offset, value]`
     RawStore(Storage, Order),
-    /// `[base, offset, expected, new]` on an `Int`, `Long` or `Ref`; gives the value found.
+    /// `[base, offset, expected, new]`: a compare-and-exchange of an `Int`, `Long` or `Ref`, which returns the value
+    /// that it found.
     RawExchange(Storage),
-    /// With the type of the lanes.
+    /// A vector operation, and the type of its lanes.
     Vector(Lanes, Storage),
     /// A full memory barrier.
     Fence,
     /// As `Fence`, except that a later load may overtake an earlier store.
     WeakFence,
-    /// `[ref]`: the object is reachable up to here.
+    /// `[ref]`: keeps the object reachable up to this point.
     KeepAlive,
 
-    /// Initializes the class unless that has begun. The optimizer lowers it to a test and a call.
+    /// Initializes the class unless its initialization has begun. The optimizer lowers this to a test and a call.
     Initialize(ClassId),
-    /// `[object]`. The optimizer lowers it to a call, as it does `MonitorExit`.
+    /// `[object]`. This operation and `MonitorExit` become calls at the end of the analysis.
     MonitorEnter,
     MonitorExit,
 
-    /// `[arguments]`, the receiver first.
+    /// `[arguments]`: a direct call. A receiver comes first.
     Call(MethodId),
-    /// `[receiver, arguments]`: calls what the receiver's class selects for the method.
+    /// `[receiver, arguments]`: calls the implementation that the receiver's class selects for the method.
     CallVirtual(MethodId),
-    /// `[arguments]`: calls the method's import in the Rust runtime. It never throws.
+    /// `[arguments]`: calls the function of the Rust runtime that the method imports. It never throws.
     CallImport(MethodId),
 }
 
@@ -257,12 +259,12 @@ impl From<Literal> for Op {
 }
 
 impl Op {
-    /// Whether it belongs to no block.
+    /// Whether the operation is a constant or a literal, which belongs to no block.
     pub fn is_floating(self) -> bool {
         matches!(self, Op::Const(_) | Op::String(_) | Op::Mirror(_))
     }
 
-    /// Whether the result depends on the operands alone, and nothing else happens.
+    /// Whether the result depends only on the operands, and the operation has no side effect.
     pub fn is_pure(self) -> bool {
         use Op::*;
         if let Vector(lanes, _) = self {

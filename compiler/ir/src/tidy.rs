@@ -1,7 +1,11 @@
-//! Puts a function into its plain form after a pass has edited it.
+//! Puts a function into canonical form after a pass has edited it. In a tidy function:
 //!
-//! Afterwards no block is unreachable, empty without need or joinable with its predecessor; no parameter always
-//! gets one value; no instruction is dead; equal constants are one value; and blocks are in reverse postorder.
+//! - no block is unreachable, needlessly empty, or mergeable with its predecessor;
+//! - no block parameter always receives the same value;
+//! - no instruction is dead, and equal constants are one value;
+//! - blocks are numbered in reverse postorder.
+//!
+//! The steps record replaced values in `aliases`, a union-find forest, and `renumber` rewrites all operands at the end.
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rimage_universe::{Flags, Kind, Universe};
@@ -30,7 +34,7 @@ fn resolve(aliases: &mut [Value], mut value: Value) -> Value {
     value
 }
 
-/// A `Try` is needless if its instruction cannot throw, or if the landing block only throws again.
+/// Removes each `Try` whose instruction cannot throw, or whose landing block only rethrows the exception.
 fn drop_needless_tries(function: &mut Function, order: &mut Vec<Block>) {
     let mut changed = false;
     for &block in order.iter() {
@@ -67,7 +71,7 @@ fn share_constants(function: &Function, aliases: &mut [Value]) {
     }
 }
 
-/// For each block, the blocks that jump to it.
+/// Returns, for each block, the blocks that jump to it.
 fn jumps_into(function: &Function, order: &[Block]) -> Vec<smallvec::SmallVec<[Block; 2]>> {
     let mut sources = vec![smallvec::SmallVec::new(); function.blocks.len()];
     for &block in order {
@@ -159,7 +163,7 @@ fn is_dead_end(block: &BlockData) -> bool {
 }
 
 fn skip_empty_blocks(function: &mut Function, order: &[Block]) {
-    // Successors come first, so one step sees through a whole chain.
+    // Successors are visited first, so a single step skips a whole chain of empty blocks.
     for &block in order.iter().rev() {
         let forwarding = |through: Block| match &function[through] {
             BlockData { params, insts, terminator: Terminator::Jump(target, args), cold: false, .. }
@@ -220,7 +224,7 @@ fn join_blocks(function: &mut Function, aliases: &mut [Value]) {
     }
 }
 
-/// Drops all that is unused, and numbers the rest in order.
+/// Drops unused blocks, values and positions, and numbers the rest in order.
 fn renumber(function: &mut Function, aliases: &mut [Value]) {
     let order = reverse_postorder(function);
     let mut new_blocks = vec![Function::ENTRY; function.blocks.len()];

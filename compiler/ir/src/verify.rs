@@ -7,7 +7,7 @@ use rimage_universe::{Arith, Kind};
 
 use crate::{Block, Cfg, Check, Function, Lanes, Op, Terminator, Value};
 
-/// Where a value is defined: parameters have index 0, and instructions follow.
+/// A point in a function. A block's parameters have index 0, and its instructions are numbered from 1.
 type Point = (Block, usize);
 
 pub fn verify(function: &Function) -> Result<(), String> {

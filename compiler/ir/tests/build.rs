@@ -1,4 +1,4 @@
-//! The builder, on a small method and on real classes of the JDK.
+//! Tests the builder on a small method and on real classes of the JDK.
 
 use expect_test::expect;
 use rimage_ir::{build, display, parse, tidy, verify};
@@ -51,7 +51,7 @@ fn library_methods_are_valid_and_survive_printing() {
             let function = build(&universe, method, &code);
             let text = display(&function, &universe);
             assert_eq!(verify(&function), Ok(()), "{text}");
-            // Synthetic methods belong to no class's list, so their names cannot be read back.
+            // A synthetic method is in no class's method list, so the parser cannot resolve its name.
             if let Ok(mut parsed) = parse(&text, &mut universe) {
                 assert_eq!(verify(&parsed), Ok(()), "{text}");
                 tidy(&mut parsed, &universe);

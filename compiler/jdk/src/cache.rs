@@ -1,4 +1,4 @@
-//! The user's cache, which anyone may delete or damage between builds, and which builds share while they run.
+//! The user's cache. Builds may share it while they run, and it may be deleted or damaged between builds.
 
 use std::fmt::Write;
 use std::fs::File;
@@ -8,10 +8,11 @@ use std::{env, fs, io};
 
 use crate::{Error, files_under};
 
-/// In a product's folder: its own checksum, and then a line with the checksum and name of each file.
+/// The index file in a product's folder. Its first line is the checksum of the rest, which has a line with the checksum
+/// and the name of each file.
 const INDEX: &str = ".checksums";
 
-/// A folder in the cache, made if need be.
+/// Returns a folder in the cache, which is created if necessary.
 pub fn cache_folder(name: &str) -> Result<PathBuf, Error> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
@@ -20,17 +21,18 @@ pub fn cache_folder(name: &str) -> Result<PathBuf, Error> {
     fs::create_dir_all(&path).and_then(|()| std::path::absolute(&path)).map_err(|cause| Error::Cache { path, cause })
 }
 
-/// Names a cached product by what it is made from.
+/// Hashes the inputs of a cached product into a name for it.
 pub fn fingerprint(inputs: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     inputs.hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }
 
-/// Reads a file of the product in `folder`, or finds that the product has none of that name.
+/// Reads a file of the cached product in `folder`. Returns `None` if the product has no file of that name.
 ///
-/// If the product is absent or damaged, `make` first writes its files into the folder that it is given. Only that
-/// folder's parent is free for other use. Builds that start together wait for the first, and then find its files.
+/// If the product is absent or damaged, `make` is called first, and writes the product's files into the folder that it
+/// is given. It may use that folder's parent as scratch space. Builds that start together wait for the first one, and
+/// then find its files.
 pub fn cached<E: From<Error>>(
     folder: &Path,
     name: &str,
@@ -45,7 +47,7 @@ pub fn cached<E: From<Error>>(
     if let Ok(found) = read_checked(folder, name) {
         return Ok(found);
     }
-    // What a killed build has left there goes too.
+    // This also removes whatever a killed build has left there.
     let work = folder.with_added_extension("work");
     _ = fs::remove_dir_all(&work);
     let staged = work.join("output");
@@ -71,7 +73,8 @@ fn read_checked(folder: &Path, name: &str) -> io::Result<Option<Vec<u8>>> {
     if checksum(&bytes) == sum { Ok(Some(bytes)) } else { Err(damaged()) }
 }
 
-/// File by file, so that another build never misses a sound one. The index comes last.
+/// Moves the staged files into the product's folder one by one, so that a concurrent build never finds a valid file
+/// missing. The index is moved last.
 fn install(staged: &Path, folder: &Path) -> io::Result<()> {
     if folder.is_file() {
         fs::remove_file(folder)?;

@@ -1,4 +1,4 @@
-//! Runs `javac`, on users' sources and on the Java half of the runtime.
+//! Runs `javac`.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -14,11 +14,11 @@ impl Jdk {
         output: &Path,
     ) -> Result<String, Error> {
         let mut javac = self.tool("javac");
-        // A short run is over before the JVM's optimizing compiler and parallel collector pay off.
+        // A short run of javac ends before the JVM's optimizing compiler and parallel collector pay off.
         javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-g", "-encoding", "UTF-8", "-d"]).arg(output);
         // Under the C locale, Java cannot open a file whose name is not ASCII.
         javac.env("LC_ALL", "C.UTF-8").args(options);
-        // These are meant for the user's programs, and may name another collector or too small a heap.
+        // These variables are meant for the user's programs, and may name another collector or too small a heap.
         javac.env_remove("JAVA_TOOL_OPTIONS").env_remove("_JAVA_OPTIONS");
         for source in sources {
             // javac would take a leading `-` for an option, and a leading `@` for a file of options.

@@ -44,7 +44,7 @@ pub enum Error {
 #[derive(Clone, Debug)]
 pub struct Jdk {
     home: PathBuf,
-    /// The JDK whose programs run here. It is another one if this is for another system.
+    /// The JDK whose programs run on this machine. It differs from `home` if that JDK is for another operating system.
     tools_home: PathBuf,
     system: System,
     version: String,
@@ -52,8 +52,8 @@ pub struct Jdk {
 }
 
 impl Jdk {
-    /// Takes `explicit`, else `RIMAGE_JDK`, either of which must be a JDK 25. Else takes the first JDK 25 among
-    /// `JAVA_HOME`, `PATH` and the usual install folders.
+    /// Finds the JDK. If `explicit` or else `RIMAGE_JDK` names one, it must be a JDK 25. Otherwise the result is the
+    /// first JDK 25 in `JAVA_HOME`, on `PATH` or in the usual install folders.
     pub fn find(explicit: Option<&Path>) -> Result<Jdk, Error> {
         if let Some(home) = explicit {
             return Jdk::open(home, "--jdk");
@@ -69,8 +69,9 @@ impl Jdk {
         found.find(|jdk| jdk.system == System::HOST).ok_or(Error::NotFound)
     }
 
-    /// The class library for a system, with tools that run here. What [`Jdk::find`] takes serves only its own system;
-    /// another's library is the installed one, and `None` if there is none.
+    /// Finds the class library for an operating system, together with tools that run on this machine. The JDK that
+    /// [`Jdk::find`] returns serves only its own system. Another system's library must have been installed, or the
+    /// result is `None`.
     pub fn find_for(system: System, explicit: Option<&Path>) -> Result<Option<Jdk>, Error> {
         let found = Jdk::find(explicit)?;
         let tools_home = if found.system == System::HOST { found.home.clone() } else { Jdk::search()?.home };
@@ -87,7 +88,7 @@ impl Jdk {
         Ok(Some(Jdk { tools_home, ..library }))
     }
 
-    /// `source_name` says for errors what named the folder.
+    /// Opens the JDK in `home`. `source_name` tells error messages where that folder was named.
     pub fn open(home: &Path, source_name: &'static str) -> Result<Jdk, Error> {
         let lacks = |missing| Error::NotAJdk { home: home.into(), source_name, missing };
         let release = fs::read_to_string(home.join("release")).map_err(|_| lacks("`release` file"))?;
@@ -118,12 +119,12 @@ impl Jdk {
         self.system
     }
 
-    /// As in the `java.version` property.
+    /// Returns the version, as the property `java.version` has it.
     pub fn version(&self) -> &str {
         &self.version
     }
 
-    /// The names of its modules, each after those it requires.
+    /// Returns the names of the JDK's modules, each after the modules that it requires.
     pub fn modules(&self) -> &[String] {
         &self.modules
     }
@@ -135,7 +136,7 @@ impl Jdk {
 
     /// A command that runs one of the JDK's programs, such as `java`.
     pub fn tool(&self, name: &str) -> Command {
-        // The command may be run in another folder.
+        // The path is made absolute because the command may run in another folder.
         let home = std::path::absolute(&self.tools_home).unwrap_or_else(|_| self.tools_home.clone());
         Command::new(home.join("bin").join(name))
     }

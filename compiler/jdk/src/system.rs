@@ -14,7 +14,8 @@ pub enum System {
 impl System {
     pub const HOST: System = if cfg!(target_os = "macos") { System::Darwin } else { System::Linux };
 
-    /// A JDK that `jlink` made has no `OS_NAME` in its `release` file.
+    /// Determines a JDK's system from `OS_NAME` in its `release` file, or from its native libraries, since `jlink`
+    /// omits that key.
     pub(crate) fn of(home: &Path, release_name: Option<&str>) -> Option<System> {
         let is_it = |(system, library): &(System, &str)| match release_name {
             Some(name) => name == system.release_name(),
@@ -34,7 +35,7 @@ impl System {
         }
     }
 
-    /// Where `rimage target add` puts its class library.
+    /// Returns the folder where `rimage target add` puts this system's class library.
     pub fn installed_home(self) -> Result<PathBuf, Error> {
         Ok(cache_folder("libraries")?.join(self.release_name().to_lowercase()))
     }

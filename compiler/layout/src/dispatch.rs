@@ -1,6 +1,8 @@
-//! One table serves every virtual and interface call: the target is at the method's row plus the type number.
+//! The dispatch table. One table serves all virtual and interface calls: the target is at the method's row plus the
+//! receiver's type number.
 //!
-//! A call only ever reads the entries of receivers that can reach it, so rows interleave wherever those do not clash.
+//! This is row displacement. A call reads only the entries of receivers that can reach it, so rows may overlap wherever
+//! their entries do not conflict.
 
 use rimage_analysis::World;
 use rimage_universe::MethodId;
@@ -8,12 +10,12 @@ use rustc_hash::FxHashMap;
 
 use crate::{Allocator, Types, Uses};
 
-/// How many entries before the last rows of its length a row may start.
+/// How many entries the search for a gap goes back from the furthest row of a similar length.
 const LOOK_BACK: usize = 2048;
 
 pub struct Dispatch {
     pub offset: u32,
-    /// Each takes [`Dispatch::ENTRY_SIZE`] bytes.
+    /// Each entry takes [`Dispatch::ENTRY_SIZE`] bytes.
     pub entries: Vec<Option<MethodId>>,
     rows: FxHashMap<MethodId, u32>,
 }
@@ -36,13 +38,15 @@ impl Dispatch {
         Dispatch { offset, entries, rows: selectors.into_iter().zip(starts).collect() }
     }
 
-    /// The place of the entry for type number zero. `None` if no receiver reaches a call of the method.
+    /// Returns the heap offset of the method's entry for type number zero, or `None` if no receiver reaches a call of
+    /// the method.
     pub fn row(&self, method: MethodId) -> Option<u32> {
         self.rows.get(&method).copied()
     }
 }
 
-/// First fit, longest rows first. Rows are ascending and not empty. Gives the table and each row's displacement.
+/// Packs the rows by first fit, longest rows first, and returns the table and each row's displacement. Each row must be
+/// sorted and not empty.
 fn pack<T: Copy + Eq>(rows: &[Vec<(u32, T)>]) -> (Vec<Option<T>>, Vec<i32>) {
     let mut order: Vec<_> = (0..rows.len()).collect();
     order.sort_by_key(|&index| std::cmp::Reverse(rows[index].len()));
@@ -50,7 +54,8 @@ fn pack<T: Copy + Eq>(rows: &[Vec<(u32, T)>]) -> (Vec<Option<T>>, Vec<i32>) {
     let (mut frontier, mut length_class) = (0usize, u32::MAX);
     for index in order {
         let row = &rows[index];
-        // Where a row did not fit, one of like length seldom does. Looking back only so far keeps the time linear.
+        // Where one row did not fit, another of a similar length seldom does. Limiting the search keeps the time
+        // linear.
         if row.len().ilog2() != length_class {
             (frontier, length_class) = (0, row.len().ilog2());
         }

@@ -1,8 +1,9 @@
-//! The places of static fields and of the objects that the image starts with.
+//! Assigns heap offsets to static fields and to the objects that the image starts with.
 //!
-//! Objects with references come first, under cards, with the mirrors at their head in the order of their type
-//! numbers. Arrays of primitives follow. The objects that may die lie on both sides of that border. Equal strings
-//! share one array. Large arrays of zeros lie below the image's data, and take no room in the file.
+//! Objects with references come first, and are covered by the card table. They start with the mirrors, in the order of
+//! their type numbers. Arrays of primitives follow. The objects that may become garbage lie on both sides of that
+//! border. Equal strings share one array. Large arrays of zeros, called blanks, lie below the image's data and take no
+//! space in the file.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -20,35 +21,36 @@ use crate::mortality::{self, Graph, Lifetime};
 use crate::{Allocator, Error, Table, Types, Uses};
 
 pub struct Heap {
-    /// The static fields that have a place of their own, rather than a cell in the heap.
+    /// The offsets of the static fields that have storage of their own, as opposed to a cell object in the heap.
     pub statics: Vec<(FieldId, u32)>,
-    /// The statics that hold references.
+    /// The range of the static fields that hold references.
     pub roots: Range<u32>,
-    /// In ascending order of place.
+    /// The objects and their offsets, in ascending order of offset.
     pub objects: Vec<(ObjId, u32)>,
-    /// The place, the type number and the length of each array of zeros, from which the runtime makes it.
+    /// The offset, the type number and the length of each array of zeros, from which the runtime creates the array.
     pub blank_headers: Table,
-    /// The objects under cards.
+    /// The range of the objects that the card table covers.
     pub carded: Range<u32>,
-    /// The objects that may die, the start of those before them that refer to one, and the collector's marks for them.
+    /// The range of the objects that may become garbage. The next two fields are the start of the immortal objects that
+    /// refer to one of them, and the offset of the collector's mark bits for them.
     pub mortal: Range<u32>,
     pub anchors_start: u32,
     pub mortal_marks: u32,
     /// The end of all objects.
     pub end: u32,
     pub first_objects: Table,
-    /// The mirror of a type is at `carded.start` plus its number times this.
+    /// The size of a mirror. A type's mirror is at `carded.start` plus its type number times this size.
     pub mirror_size: u32,
-    /// The fields that the image holds of each class's instances.
+    /// For each class, the instance fields whose values the image holds.
     pub kept_fields: FxHashMap<ClassId, Vec<FieldId>>,
     object_offsets: FxHashMap<ObjId, u32>,
     static_offsets: FxHashMap<FieldId, u32>,
 }
 
-/// A smaller array of zeros is not worth a page of its own.
+/// A smaller array of zeros is stored in the file like any other array.
 const MIN_BLANK: u64 = 4096;
 
-/// For any object but a mirror.
+/// Returns the size of any object except a mirror.
 fn size(universe: &Universe, snapshot: &Snapshot, object: ObjId) -> u64 {
     let class = &universe[snapshot.class_of(object)];
     match class.shape {
@@ -57,7 +59,7 @@ fn size(universe: &Universe, snapshot: &Snapshot, object: ObjId) -> u64 {
     }
 }
 
-/// What an array refers to, or an instance in those fields.
+/// Returns the objects that an array's elements, or the given fields of an instance, refer to.
 pub(crate) fn references(universe: &Universe, snapshot: &Snapshot, object: ObjId, fields: &[FieldId]) -> Vec<ObjId> {
     match universe[snapshot.class_of(object)].shape {
         Shape::Array { element: Storage::Ref, .. } => {
@@ -67,13 +69,13 @@ pub(crate) fn references(universe: &Universe, snapshot: &Snapshot, object: ObjId
     }
 }
 
-/// What code can get at, before anything has a place.
+/// The fields and objects that the code can reach, before they have offsets.
 pub(crate) struct Contents {
     fields: BTreeSet<FieldId>,
     kept_fields: FxHashMap<ClassId, Vec<FieldId>>,
     stored: Vec<ObjId>,
     blanks: Vec<ObjId>,
-    /// The arrays of strings that are equal to an earlier one, with that one.
+    /// Maps the byte array of each string to an earlier array with the same contents, if there is one.
     duplicates: FxHashMap<ObjId, ObjId>,
     lifetimes: FxHashMap<ObjId, Lifetime>,
 }
@@ -127,14 +129,14 @@ impl Contents {
         Ok(Contents { fields, kept_fields, stored, blanks, duplicates, lifetimes })
     }
 
-    /// The room that the arrays of zeros take.
+    /// Returns the total size of the arrays of zeros.
     pub fn blank_size(&self, universe: &Universe, snapshot: &Snapshot) -> u64 {
         self.blanks.iter().map(|&object| size(universe, snapshot, object)).sum()
     }
 }
 
 impl Heap {
-    /// The arrays of zeros go into `blank_allocator`.
+    /// The arrays of zeros get their offsets from `blank_allocator`, and everything else from `allocator`.
     pub(crate) fn new(
         universe: &Universe,
         snapshot: &Snapshot,
@@ -145,7 +147,7 @@ impl Heap {
         allocator: &mut Allocator,
     ) -> Heap {
         let Contents { fields, kept_fields, mut stored, blanks, duplicates, lifetimes } = contents;
-        // The walk began with the mirrors.
+        // The search in `Contents::new` started with the mirrors, so they come first.
         stored[..types.classes.len()].sort_by_key(|&mirror| snapshot.mirrored(mirror).and_then(|it| types.number(it)));
         let storage = |field: FieldId| universe[field].ty.storage;
 
@@ -221,17 +223,17 @@ impl Heap {
         self.object_offsets.contains_key(&object)
     }
 
-    /// The place of an object that code or another such object refers to.
+    /// Returns the heap offset of an object, which must be in the image.
     pub fn reference(&self, object: ObjId) -> u32 {
         self.object_offsets[&object]
     }
 
-    /// Of all the static fields that code accesses, in no order.
+    /// Returns the heap offsets of all static fields that code accesses, in no particular order.
     pub fn static_offsets(&self) -> impl Iterator<Item = (FieldId, u32)> {
         self.static_offsets.iter().map(|(&field, &offset)| (field, offset))
     }
 
-    /// The place of a static field that code accesses.
+    /// Returns the heap offset of a static field that code accesses.
     pub fn static_offset(&self, field: FieldId) -> u32 {
         self.static_offsets[&field]
     }

@@ -1,7 +1,7 @@
-//! Gives every type a number, and every table, static field and image object its place.
+//! Gives every type a number, and every table, static field and image object a heap offset.
 //!
-//! It runs before code generation, so that code can name all of them by constants. A place is an offset
-//! from the base that `rimage_abi::image` describes.
+//! Layout runs before code generation, so that code can refer to all of these by constants. A heap offset counts from
+//! the base that `rimage_abi::image` describes.
 
 mod dispatch;
 mod heap;
@@ -28,11 +28,12 @@ pub use types::Types;
 pub use usage::{Row, Usage};
 use uses::Uses;
 
-/// Room for the executable's own headers: a page of the largest size in memory, which is a kilobyte in the file.
+/// The space for the executable's own headers. It is one page of the largest size in memory, and a kilobyte in the
+/// file.
 const HEADERS_SIZE: u32 = LARGEST_PAGE + 1024;
-/// Nothing is mapped below the card table, so that an access through null faults.
+/// The address of the card table. Nothing is mapped below it, so that an access through null faults.
 const CARDS: u32 = 8 << 20;
-/// Code adds places to registers as signed 32-bit displacements.
+/// The largest heap offset of the image's data, since code uses offsets as signed 32-bit displacements.
 const DATA_LIMIT: u32 = 1 << 30;
 
 #[derive(Debug, thiserror::Error)]
@@ -45,20 +46,21 @@ pub enum Error {
     NotInstantiated(String),
 }
 
-/// Constant words and their place.
+/// A table of constant words, and its heap offset.
 #[derive(Default)]
 pub struct Table {
     pub offset: u32,
     pub words: Vec<u32>,
 }
 
-/// Hands out places in ascending order.
+/// Hands out heap offsets in ascending order.
 struct Allocator {
     next: u64,
 }
 
 impl Allocator {
-    /// A result is meaningless once the total has passed [`DATA_LIMIT`], which fails the layout.
+    /// Reserves `size` bytes, and returns their offset. Once the total has passed [`DATA_LIMIT`] the result is
+    /// meaningless, but the layout then fails.
     fn take(&mut self, size: u64, alignment: u32) -> u32 {
         let offset = self.next.next_multiple_of(alignment.into());
         self.next = offset + size;
@@ -70,14 +72,14 @@ impl Allocator {
     }
 }
 
-/// Where the parts of the space begin. With based references only the last two have a meaning.
+/// Where the parts of the address space begin. With based references, only the last two fields have a meaning.
 #[derive(Clone, Copy)]
 pub struct Origins {
-    /// The card of place zero.
+    /// The address of the card for heap offset zero.
     pub cards: u32,
     /// Where the executable begins.
     pub image: u32,
-    /// The arrays of zeros, which end at the executable or at the data.
+    /// Where the arrays of zeros begin. They end where the executable or its data begins.
     pub blanks: u32,
     pub data: u32,
 }
@@ -94,7 +96,7 @@ impl Origins {
 }
 
 pub struct Layout {
-    /// The image's data, which begins with its header.
+    /// The range of the image's data, which begins with its header.
     pub data: std::ops::Range<u32>,
     pub origins: Origins,
     pub reference_shift: u32,

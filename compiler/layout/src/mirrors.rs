@@ -1,5 +1,7 @@
-//! The layout of a mirror. `Class` has some fifty fields and an image has thousands of mirrors, so a mirror holds only
-//! the fields that the program uses. Those that never change and take few values lie in records that mirrors share.
+//! The layout of a mirror, which is a `Class` object.
+//!
+//! `Class` has some fifty fields and an image has thousands of mirrors, so a mirror holds only the fields that the
+//! program uses. Fields that never change and have few distinct values are moved to records that several mirrors share.
 
 use rimage_abi::object::{ALIGNMENT, HEADER_SIZE, REFERENCE_SIZE};
 use rimage_analysis::World;
@@ -14,7 +16,8 @@ use crate::Allocator;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
     Own(u32),
-    /// At that offset in the record whose place the mirror holds at [`Mirrors::record_offset`].
+    /// The field is at this offset in a shared record. The mirror holds the record's heap offset at
+    /// [`Mirrors::record_offset`].
     Shared(u32),
 }
 
@@ -22,7 +25,7 @@ pub struct Mirrors {
     pub size: u32,
     pub type_number_offset: u32,
     pub record_offset: u32,
-    /// The place of each mirror's record. Empty if no field is shared.
+    /// The heap offset of each mirror's record. The map is empty if no field is shared.
     pub records: FxHashMap<ObjId, u32>,
     slots: FxHashMap<FieldId, Slot>,
 }
@@ -50,7 +53,7 @@ impl Occupancy {
     }
 }
 
-/// Numbers the distinct items from zero, and gives each one's number and their count.
+/// Numbers the distinct items from zero. Returns the number of each item, and the count of distinct items.
 fn classify<T: Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> (Vec<u32>, u32) {
     let mut numbers = FxHashMap::default();
     let number = |item| {
@@ -78,7 +81,8 @@ impl Mirrors {
         let column = |field: FieldId| (classify(world.mirrors.values().map(|it| value(it, field))), field);
         let mut columns: Vec<_> = fields.iter().copied().filter(is_fixed).map(column).collect();
         columns.sort_by_key(|((_, count), _)| *count);
-        // A field is shared if that saves more in the mirrors than it costs in further records.
+        // Fields are tried greedily, starting with those that have the fewest distinct values. A field is shared if
+        // that saves more bytes in the mirrors than it costs in additional records.
         let (mut kinds, mut count, mut shared, mut width) = (vec![0; world.mirrors.len()], 1, Vec::new(), 0);
         for ((values, _), field) in columns {
             let (finer, finer_count) = classify(kinds.iter().zip(values));
@@ -90,7 +94,7 @@ impl Mirrors {
 
         let (mut own, mut record, mut slots) = (Occupancy::default(), Occupancy::default(), FxHashMap::default());
         own.take_at(0, HEADER_SIZE);
-        // `Unsafe` has been told where these are.
+        // These fields keep their offsets, because `Unsafe` already knows them.
         for field in universe.instance_fields(class).filter(|field| world.exposed_fields.contains(field)) {
             slots.insert(field, Slot::Own(own.take_at(universe[field].offset, size_of(field))));
         }
@@ -113,7 +117,8 @@ impl Mirrors {
         }
     }
 
-    /// For an instance field of any class. `None` for a field of `Class` that the program does not use.
+    /// Returns where an instance field of any class lies, or `None` for a field of `Class` that the program does not
+    /// use.
     pub fn slot(&self, universe: &Universe, field: FieldId) -> Option<Slot> {
         if universe[field].owner == universe.known().class {
             self.slots.get(&field).copied()

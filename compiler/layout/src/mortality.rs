@@ -1,7 +1,8 @@
-//! Finds the objects of the image heap that a run may drop, so that the collector can free what it stored in them.
+//! Finds the image heap's mortal objects: those that can become garbage at run time, so that the collector can free
+//! what the run stored in them.
 //!
-//! Those are the ones that the program's own initializers made, unless something that the collector cannot see holds
-//! them: code, a mirror, or a field that the image leaves out.
+//! An object is mortal if the program's own initializers created it, unless it is held by something that the collector
+//! cannot see. That may be code, a mirror, or a field that the image leaves out.
 
 use rimage_ir::ObjId;
 use rimage_snapshot::Snapshot;
@@ -11,11 +12,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::heap::references;
 
-/// In the order of the image heap.
+/// The variants are in the order in which their objects lie in the image heap.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Lifetime {
     Immortal,
-    /// Immortal, and starts out referring to a mortal object.
+    /// The object is immortal, but initially refers to a mortal object.
     Anchor,
     Mortal,
 }
@@ -24,18 +25,18 @@ pub(crate) enum Lifetime {
 pub(crate) struct Graph<'a> {
     pub objects: &'a FxHashSet<ObjId>,
     pub kept_fields: &'a FxHashMap<ClassId, Vec<FieldId>>,
-    /// The objects that code names.
+    /// The objects that code refers to as constants.
     pub constants: &'a mut dyn Iterator<Item = ObjId>,
-    /// Whether the collector finds a static field's first value among its roots.
+    /// Whether a static field's initial value is among the collector's roots.
     pub is_root: &'a dyn Fn(FieldId) -> bool,
 }
 
-/// Of all objects that are not plainly immortal.
+/// Returns the lifetime of each object that is mortal or an anchor.
 pub(crate) fn lifetimes(universe: &Universe, snapshot: &Snapshot, graph: Graph) -> FxHashMap<ObjId, Lifetime> {
     let Graph { objects, kept_fields, constants, is_root } = graph;
     let kept = |object: ObjId| &kept_fields[&snapshot.class_of(object)];
     let all_fields = |object: ObjId| universe.instance_fields(snapshot.class_of(object));
-    // A reference of the image stays strong, since what keeps its referent alive may have been left out.
+    // A `Reference` in the image stays strong, because the object that keeps its referent alive may have been left out.
     let reference = universe.loaded(class!(Reference));
     let is_reference = |object| reference.is_some_and(|class| universe.is_subtype(snapshot.class_of(object), class));
     let mut mortal: FxHashSet<ObjId> =

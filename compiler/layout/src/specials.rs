@@ -1,4 +1,4 @@
-//! The classes whose instances the collector treats specially, and the fields of theirs that it knows.
+//! The classes whose instances the collector treats specially, and the offsets of their fields that it accesses.
 
 use rimage_abi::image::Header;
 use rimage_universe::well_known::class;
@@ -6,7 +6,7 @@ use rimage_universe::{ClassId, Universe};
 
 use crate::Types;
 
-/// A class that was never loaded has no instances.
+/// A field is `None` if its class was never loaded, and so has no instances.
 pub struct Specials {
     reference: Option<ClassId>,
     soft_reference: Option<ClassId>,
@@ -21,7 +21,8 @@ fn offset(universe: &Universe, class: Option<ClassId>, field: &str) -> u32 {
 impl Specials {
     pub(crate) fn new(universe: &Universe) -> Specials {
         Specials {
-            // Referents stay strong unless the Java half injects this field, and with it serves the queues.
+            // Referents stay strong unless the runtime's Java code injects this field, which shows that it processes
+            // reference queues.
             reference: universe
                 .loaded(class!(Reference))
                 .filter(|&it| universe.declared_field(it, "hasQueue").is_some()),
@@ -38,7 +39,7 @@ impl Specials {
         offset(universe, self.reference, "referent")
     }
 
-    /// A header with only these facts filled in.
+    /// Returns an image header in which only the fields about these classes are set.
     pub fn header(&self, universe: &Universe, types: &Types) -> Header {
         let soft = self.soft_reference.map_or(0..0, |class| types.subtree(universe, class));
         Header {

@@ -1,7 +1,7 @@
 //! Subtype tests on type numbers.
 //!
-//! Most sets of subtypes are a range. Each other set gets a mark in a row, which has a byte for every type; sets that
-//! share no type share a row.
+//! The subtypes of most types form a range of type numbers. Any other set of subtypes is stored in a row that has a
+//! byte for every type: the set's members get the set's mark, a number from 1 to 255. Disjoint sets can share a row.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -20,7 +20,7 @@ pub enum TypeTest {
         first: u32,
         count: u32,
     },
-    /// The byte at `row` plus the type number is `mark`.
+    /// The test passes if the byte at `row` plus the type number equals `mark`.
     Marked {
         row: u32,
         mark: u8,
@@ -31,11 +31,14 @@ pub struct Subtypes {
     tests: FxHashMap<ClassId, TypeTest>,
     pub rows_offset: u32,
     pub rows: Vec<u8>,
-    /// For tests chosen at run time: a first type number and a count. A type in that range passes.
+    /// The tests whose type is known only at run time. Each entry is a first type number and a count, and a type in
+    /// that range passes.
     pub ranges: Table,
-    /// For the types outside such a range: a row's offset from `rows_offset` times 256, plus a mark. Zero for none.
+    /// The second part of each such test, for types outside its range: the row's distance from `rows_offset` times 256,
+    /// plus the mark. The entry is zero if the range is exact.
     pub marks: Table,
-    /// An array's type number plus this is the index of its elements' test. A type's own test is at its number.
+    /// An array's type number plus this bias is the index of the test for its elements. The test for a type itself has
+    /// the type's number as its index.
     pub element_bias: i32,
 }
 
@@ -43,11 +46,12 @@ pub struct Subtypes {
 struct Finder<'a> {
     universe: &'a Universe,
     types: &'a Types,
-    /// By an interface and a number of dimensions.
+    /// The type numbers of the subtypes of each interface type, keyed by the interface and the number of array
+    /// dimensions.
     implementers: FxHashMap<(ClassId, u8), Vec<u32>>,
 }
 
-/// The type that is left when all dimensions are taken off, and their number.
+/// Returns the element type that remains when all array dimensions are removed, and the number of dimensions.
 fn innermost(universe: &Universe, class: ClassId) -> (ClassId, u8) {
     let Shape::Array { component, .. } = universe[class].shape else { return (class, 0) };
     let (element, dimensions) = innermost(universe, component);
@@ -77,7 +81,7 @@ impl<'a> Finder<'a> {
         Finder { universe, types, implementers }
     }
 
-    /// In ascending order.
+    /// Returns the type numbers of the subtypes, in ascending order.
     fn subtypes(&self, class: ClassId) -> Vec<u32> {
         match innermost(self.universe, class) {
             key if self.universe[key.0].shape == Shape::Interface => {
@@ -97,7 +101,7 @@ struct Rows {
 }
 
 impl Rows {
-    /// Gives the row's offset and the mark.
+    /// Stores a set in the first row that has room for it, and returns the row's offset and the set's mark.
     fn add(&mut self, members: &[u32]) -> (u32, u8) {
         let is_free = |row: &[u8]| members.iter().all(|&number| row[number as usize] == 0);
         let mut rows = self.bytes.chunks(self.width).zip(&self.last_marks);
@@ -112,7 +116,8 @@ impl Rows {
     }
 }
 
-/// The range that holds exactly these ascending numbers, if only types that `count` matter.
+/// Returns the range that holds exactly the sorted `members`, if there is one. Types for which `counts` is false are
+/// ignored.
 fn as_range(members: &[u32], counts: impl Fn(u32) -> bool) -> Option<Range<u32>> {
     let counted = || members.iter().copied().filter(|&number| counts(number));
     let Some((first, last)) = counted().next().zip(counted().next_back()) else { return Some(0..0) };
@@ -140,7 +145,7 @@ impl Subtypes {
 
         let finder = Finder::new(universe, types);
         let mut sets: Vec<_> = wanted.into_iter().map(|class| (class, finder.subtypes(class))).collect();
-        // Large sets are the hard ones to fit.
+        // Large sets are the hardest to fit, so they are stored first.
         sets.sort_by_key(|(_, members)| std::cmp::Reverse(members.len()));
 
         let rows_offset = allocator.take(0, 1);
@@ -175,7 +180,8 @@ impl Subtypes {
         }
     }
 
-    /// There is one for each type that code tests for, and, if code checks stores, for the elements of each array.
+    /// Returns the test for a type. There is one for each type that code tests for and, if code checks array stores,
+    /// for each array's element type.
     pub fn test(&self, class: ClassId) -> Option<TypeTest> {
         self.tests.get(&class).copied()
     }

@@ -1,8 +1,8 @@
-//! Type numbers, and what the collector knows of each.
+//! Type numbers, and the shape of each type that the collector reads.
 //!
-//! Every type with a mirror has a number. They follow a preorder walk of the tree in which a class lies under its
-//! superclass, and `B[]` under `A[]` if `B` lies under `A`. So the subtypes of a class, or of an array of one, are a
-//! range; and so are all arrays.
+//! Every type with a mirror has a number. The numbers follow a preorder walk of a tree in which a class lies under its
+//! superclass, and `B[]` lies under `A[]` if `B` lies under `A`. So the subtypes of a class or of an array of a class
+//! form a range, and so do all array types.
 
 use std::ops::Range;
 
@@ -14,22 +14,22 @@ use rustc_hash::FxHashMap;
 
 use crate::{Allocator, Mirrors, Slot, Specials, Table};
 
-/// The step of a path that leads from `Object` to the arrays.
+/// The path step that leads from `Object` to the array types.
 const ARRAYS: u32 = u32::MAX;
 
 pub struct Types {
-    /// By number.
+    /// The types, indexed by type number.
     pub classes: Vec<ClassId>,
     pub(crate) is_instantiated: Vec<bool>,
     pub arrays: Range<u32>,
     numbers: FxHashMap<ClassId, u32>,
     paths: Vec<Vec<u32>>,
-    /// The offsets of references in instances that a shape's bitmap cannot describe.
+    /// Lists of reference offsets, for the instances that are too large for a shape's bitmap.
     pub reference_lists: Table,
     pub shapes: Table,
 }
 
-/// The way from the tree's root to a type.
+/// Returns the path from the tree's root to a type. Sorting these paths gives the preorder.
 fn path(universe: &Universe, class: ClassId) -> Vec<u32> {
     let mut steps = universe[class].superclass.map_or_else(Vec::new, |parent| path(universe, parent));
     match universe[class].shape {
@@ -71,7 +71,7 @@ impl Types {
         }
     }
 
-    /// `None` for a type without a mirror, which therefore has no instance.
+    /// Returns the type number, or `None` for a type without a mirror, which therefore has no instances.
     pub fn number(&self, class: ClassId) -> Option<u32> {
         self.numbers.get(&class).copied()
     }
@@ -94,7 +94,7 @@ fn shape(
         Shape::Instance => {
             let size = if class == universe.known().class { mirrors.size } else { universe[class].instance_size };
             let fields = universe.instance_fields(class).filter(|&field| universe[field].ty.storage == Storage::Ref);
-            // A shared record refers only to objects of the image, which never move.
+            // A shared record needs no scanning, because it refers only to image objects, which never move.
             let own = |field| if let Slot::Own(offset) = mirrors.slot(universe, field)? { Some(offset) } else { None };
             let mut offsets: Vec<_> = fields.filter_map(own).collect();
             let bits = offsets.iter().map(|offset| 1u32.checked_shl((offset - HEADER_SIZE) / REFERENCE_SIZE));
@@ -102,7 +102,7 @@ fn shape(
                 Some(bitmap) => object::Shape::instance(size, bitmap),
                 None => {
                     let list = lists.offset + lists.words.len() as u32 * 4;
-                    // The collector looks for a referent at the head of the list.
+                    // The collector expects a `Reference`'s referent to be first in the list.
                     offsets.sort_by_key(|&offset| offset != specials.referent(universe));
                     lists.words.extend(offsets.into_iter().chain([0]));
                     object::Shape::wide_instance(size, list)

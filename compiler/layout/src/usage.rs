@@ -14,10 +14,10 @@ pub struct Row {
     pub objects: u64,
 }
 
-/// The largest rows come first.
+/// In both lists, the largest rows come first.
 pub struct Usage {
     pub by_type: Vec<Row>,
-    /// An object counts for the first field that reaches it, and the application's fields come first.
+    /// An object is attributed to the first static field that reaches it, and the application's fields are tried first.
     pub by_root: Vec<Row>,
 }
 
@@ -34,14 +34,14 @@ impl Usage {
         let by_type = by_class.into_iter().map(|(class, objects)| row(universe.source_name(class), &objects)).collect();
 
         let mut roots: Vec<_> = snapshot.static_objects(universe).collect();
-        // This table lists the strings that something else holds.
+        // The intern table is skipped, because it only lists strings that something else holds.
         roots.retain(|&(field, _)| &*universe[universe[field].owner].name != "rimage/rt/Interning");
         roots.sort_by_key(|&(field, _)| universe[universe[field].owner].origin != Origin::Application);
         let (mut by_root, mut seen) = (Vec::new(), FxHashSet::default());
         for (field, root) in roots {
             let (mut pending, mut claimed) = (vec![root], Vec::new());
             while let Some(object) = pending.pop() {
-                // The root itself may have been folded away, with what it holds left as constants.
+                // The root itself may have been folded away, while the objects that it holds remain as constants.
                 if snapshot.mirrored(object).is_none() && (heap.holds(object) || object == root) && seen.insert(object)
                 {
                     claimed.extend(unclaimed.take(&object));

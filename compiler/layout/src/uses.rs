@@ -1,4 +1,4 @@
-//! What the optimized code really refers to. Nothing else gets a place.
+//! Collects what the optimized code refers to. Nothing else gets a heap offset.
 
 use std::collections::BTreeSet;
 

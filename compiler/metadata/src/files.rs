@@ -57,7 +57,7 @@ impl TryFrom<schema::Class> for Class {
     type Error = &'static str;
 
     fn try_from(json: schema::Class) -> Result<Class, Self::Error> {
-        // With `type` in place of `name`, everything about the class can be looked up.
+        // An entry with `type` in place of `name` allows every query about the class.
         let is_open = json.ty.is_some();
         let name =
             match json.ty.or(json.name.map(schema::Type::Named)).ok_or("the entry needs a \"type\" or a \"name\"")? {

@@ -1,6 +1,6 @@
-//! Reachability metadata: what a program looks up by name at run time, in the files that GraalVM reads.
+//! The model of reachability metadata, which says what a program looks up by name at run time.
 //!
-//! Every format becomes one model. Nothing here knows whether a named class exists.
+//! Files in all of GraalVM's formats become this one model. This crate does not know whether a named class exists.
 
 mod files;
 mod names;
@@ -14,7 +14,7 @@ pub use rimage_schema::split_module;
 pub enum Error {
     #[error("{file}:{line}:{column}: {cause}\n  fix: correct the file, or generate it again")]
     Malformed { file: String, line: usize, column: usize, cause: String },
-    /// In a file that repeats a key, the place of a fault is not known.
+    /// An error in a file that repeats a key, for which the line and the column are not known.
     #[error("{file}: {cause}\n  fix: correct the file, or generate it again")]
     Invalid { file: String, cause: String },
 }
@@ -23,26 +23,27 @@ pub enum Error {
 pub enum Condition {
     #[default]
     Always,
-    /// Holds if the analysis reaches the type.
+    /// The condition holds if the analysis reaches the type.
     Reachable(String),
-    /// As `Reachable`, and at run time only once the type's initialization has begun.
+    /// The condition holds if the analysis reaches the type, but at run time only once the type's initialization has
+    /// begun.
     Reached(String),
 }
 
-/// Class names are internal: `a/B$C`, `[I` or `int`.
+/// The type that an entry is about. Class names are in the JVM's internal form: `a/B$C`, `[I` or `int`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TypeName {
     Class(String),
     Proxy(Vec<String>),
-    /// The lambdas in that class.
+    /// The classes of all lambdas that the named class declares.
     Lambdas(String),
 }
 
-/// How many members of one kind an entry covers.
+/// Which members of one kind an entry covers as a whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Scope {
     pub declared: bool,
-    /// Inherited ones too.
+    /// Covers the public members, including inherited ones.
     pub public: bool,
 }
 
@@ -65,15 +66,15 @@ pub struct Members {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TypeEntry {
     pub name: TypeName,
-    /// What can be looked up.
+    /// The members that the program may look up.
     pub queried: Members,
-    /// What can be looked up and also invoked, read or written.
+    /// The members that the program may look up and also invoke, read or write.
     pub accessed: Members,
-    /// Whether its nested and permitted classes can be listed.
+    /// Whether the program may list the type's nested and permitted classes.
     pub related_classes: bool,
     pub unsafe_allocated: bool,
     pub serializable: bool,
-    /// The superclass whose constructor deserialization is to run.
+    /// The superclass whose constructor runs during deserialization.
     pub serialization_constructor: Option<String>,
 }
 
@@ -84,12 +85,12 @@ pub enum Entry {
     Bundle { name: String, module: Option<String> },
 }
 
-/// Resources that are left out, whatever else includes them.
+/// Resources that are left out of the image, even if another entry includes them.
 #[derive(Clone, Debug)]
 pub struct Exclusion {
     pub condition: Condition,
     pub pattern: Pattern,
-    /// The only module that it applies to, which may be `ALL-UNNAMED`.
+    /// If present, the exclusion applies only to this module, which may be `ALL-UNNAMED`.
     pub module: Option<String>,
 }
 
@@ -97,13 +98,13 @@ pub struct Exclusion {
 pub struct Metadata {
     pub entries: Vec<(Condition, Entry)>,
     pub excluded_resources: Vec<Exclusion>,
-    /// Types that are not serializable, whatever else says so.
+    /// Types that are not serializable, even if another entry says that they are.
     pub denied_serialization: Vec<String>,
     pub warnings: Vec<String>,
 }
 
 impl TypeEntry {
-    /// An entry that only lets the type be found.
+    /// Returns an entry that lets the program find the type, and nothing more.
     pub fn bare(name: TypeName) -> TypeEntry {
         TypeEntry {
             name,

@@ -1,6 +1,6 @@
-//! The ways in which metadata spells a type.
+//! Converts the type names in metadata to the JVM's internal form.
 
-/// From `a.B[]` or `[La.B;` to `[La/B;`.
+/// Converts `a.B[]` or `[La.B;` to `[La/B;`.
 pub fn internal(name: &str) -> String {
     let element = name.trim().trim_end_matches("[]");
     let dimensions = (name.trim().len() - element.len()) / 2;

@@ -5,14 +5,15 @@ use rimage_schema::quoted;
 
 #[derive(Clone, Debug)]
 pub enum Pattern {
-    /// Most patterns name one file.
+    /// A pattern that names one file, as most do.
     Exact(String),
-    /// With what all that it matches start with.
+    /// A regular expression, and a literal prefix of every name that it matches.
     Regex(Regex, String),
 }
 
 impl Pattern {
-    /// `*` stays within one level, and `**` stands for whole levels. A backslash makes the next character plain.
+    /// Compiles a glob. `*` matches within one path segment, and `**` matches any number of whole segments. A backslash
+    /// escapes the next character.
     pub fn glob(glob: &str) -> Result<Pattern, String> {
         let glob = glob.strip_prefix('/').unwrap_or(glob);
         if !glob.contains(['*', '\\']) {
@@ -42,7 +43,8 @@ impl Pattern {
         Pattern::compile(&regex, glob, glob.split(['*', '\\']).next().unwrap_or_default())
     }
 
-    /// A `pattern` that includes resources. As in GraalVM, one that is a single quotation is a glob, if it can be.
+    /// Compiles a `pattern` that includes resources. As in GraalVM, a pattern that is a single `\Q...\E` quotation is
+    /// read as a glob if it is a valid one.
     pub fn included(pattern: &str) -> Result<Pattern, String> {
         let glob = quoted(pattern).filter(|text| !text.contains('\\')).and_then(|text| Pattern::glob(text).ok());
         glob.map_or_else(|| Pattern::java_regex(pattern), Ok)
@@ -67,7 +69,7 @@ impl Pattern {
             .map_err(|cause| format!("`{source}` is no valid pattern: {cause}"))
     }
 
-    /// Every name that matches starts with this.
+    /// Returns a prefix of every name that the pattern matches.
     pub fn prefix(&self) -> &str {
         match self {
             Pattern::Exact(exact) => exact.trim_end_matches('/'),

@@ -8,7 +8,8 @@ use rimage_universe::{MethodId, Universe};
 use crate::context::Context;
 use crate::loads::make_copy;
 
-/// Whether it is a `valueOf` with a cache. The others only allocate, which `scalars` sees through.
+/// Whether the method is a `valueOf` that has a cache. The other boxing methods only allocate, so scalar replacement
+/// handles them.
 pub fn makes_box(universe: &Universe, method: MethodId) -> bool {
     let method = &universe[method];
     &*method.name == "valueOf"
@@ -33,7 +34,7 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     }
     let mut changed = false;
     for &value in &boxes {
-        // The analysis cannot know that the cache is full.
+        // A box is never null, but the analysis cannot know that every element of the cache is set.
         changed |= !std::mem::replace(&mut function[value].fact.non_null, true);
     }
     for value in function.insts.keys() {
@@ -51,7 +52,8 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     remove_instructions(function, |value| is_unused[value.index()]) || changed
 }
 
-/// Removes instructions whose results are unused, with the edges to their handlers. Returns whether there were any.
+/// Removes the chosen instructions, whose results must be unused, with the edges to their handlers. Returns whether
+/// there were any.
 pub fn remove_instructions(function: &mut Function, is_dead: impl Fn(Value) -> bool) -> bool {
     let size = function.size();
     for block in function.blocks.values_mut() {

@@ -1,4 +1,4 @@
-//! Finds the blocks that seldom run: those that handle an exception or can only end in one.
+//! Finds the blocks that seldom run, which are those that handle an exception or can only end in one.
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Cfg, Function, Op, Terminator};
@@ -7,10 +7,11 @@ use crate::context::Context;
 use crate::heat::{BlockHeat, WARM};
 use crate::profile;
 
-/// By block.
+/// Returns whether each block is cold. A backward sweep marks the blocks whose successors are all cold, and a forward
+/// sweep marks those whose forward predecessors are all cold.
 pub fn cold_blocks(function: &Function, cfg: &Cfg) -> Vec<bool> {
     let mut cold = vec![false; function.blocks.len()];
-    // A loop's latch is decided before its header, so a loop is never cold just for having no way out.
+    // A loop's latch is visited before its header, so an endless loop is not cold merely because it never returns.
     for &block in cfg.order.iter().rev() {
         let data = &function[block];
         cold[block.index()] = data.cold
@@ -27,7 +28,7 @@ pub fn cold_blocks(function: &Function, cfg: &Cfg) -> Vec<bool> {
     cold
 }
 
-/// Leaves for the back end which blocks to lay out apart, and whether the function is worth making fast.
+/// Records for the back end which blocks to lay out separately, and whether to optimize the function for size.
 pub fn run(context: &Context, function: &mut Function) -> bool {
     let heat = BlockHeat::new(context, function);
     function.optimizes_for_size =

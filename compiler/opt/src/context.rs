@@ -1,4 +1,4 @@
-//! What a pass may know of the rest of the program. It is shared by all workers and never changes under them.
+//! What a pass may know about the rest of the program. All workers share this, and it does not change while they run.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, RwLock};
@@ -28,10 +28,10 @@ pub struct Context<'a> {
     pub writes: Writes,
     pub heat: Heat,
     pub measured: Option<Measured>,
-    /// What inlining reads, once it is frozen.
+    /// The frozen bodies that inlining copies from. This is `None` until [`Context::freeze`] is called.
     bodies: Option<&'a Bodies>,
     costs: FxHashMap<MethodId, usize>,
-    /// Answers of [`Context::receivers`] that took a search.
+    /// A cache of the results of [`Context::receivers`] that needed a search.
     cones: RwLock<FxHashMap<(MethodId, Classes), Receivers>>,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Context<'a> {
         self.costs.get(&method).copied()
     }
 
-    /// The classes among `classes` that a call of the method can meet, each with its target.
+    /// Returns the classes among `classes` that can be receivers of the method, each with its target.
     pub fn receivers(&self, classes: &Classes, method: MethodId) -> Receivers {
         let Some(table) = self.world.dispatch.get(&method) else { return Arc::default() };
         if let Classes::OneOf(set) = classes {

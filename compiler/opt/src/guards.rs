@@ -1,6 +1,7 @@
-//! Guarded devirtualization. Turns a warm virtual call with few targets into class tests and direct calls, which can then be inlined.
+//! Guarded devirtualization. Turns a warm virtual call with few targets into class tests and direct calls, which can
+//! then be inlined.
 //!
-//! The world is closed, so the last target needs no test and no virtual call is left behind.
+//! The world is closed, so the last target needs no test, and no virtual call remains.
 
 use rimage_ir::{Function, Inst, Op, Terminator, Value};
 use rimage_simplify::expand;
@@ -9,7 +10,7 @@ use rimage_universe::{ClassId, Kind, MethodId};
 use crate::context::Context;
 use crate::heat::{BlockHeat, HOT, WARM};
 
-/// A test pays only if some target is about this small.
+/// Guards pay off only if at least one target has at most this cost, so that it can be inlined.
 const SMALL_TARGET: usize = 45;
 
 pub fn run(context: &Context, function: &mut Function) -> bool {
@@ -48,8 +49,8 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     changed
 }
 
-/// Code that tests for each class and calls its target, and otherwise does `last`. `shares` may say how many of the
-/// calls have each of those classes.
+/// Builds code that tests for each class and calls its target, and otherwise performs `last`. With a profile, `shares`
+/// holds the fraction of the calls that have each class.
 pub fn snippet(function: &Function, call: &Inst, tested: &[(ClassId, MethodId)], last: Op, shares: &[f32]) -> Function {
     let mut snippet = Function::new(function.method, 0);
     let args: Vec<Value> =

@@ -1,8 +1,8 @@
-//! Guesses how often code runs unless a profile says, and counts the calls of each method.
+//! Estimates how often code runs when there is no profile, and counts the calls of each method.
 //!
-//! Heat is logarithmic. A loop or a recursion adds to it, and each call loses some, so that it fades with distance.
-//! In a large program nearly all code lies in some cycle of calls and would be hot, so only the methods that
-//! [`crate::ranking`] puts first keep their heat, within a budget of code.
+//! Heat is a logarithmic measure of frequency. A loop or a recursion adds heat, and each call loses some, so that heat
+//! fades with the distance from a loop. In a large program nearly all code lies in some cycle of calls and would be
+//! hot. So only the methods that [`crate::ranking`] puts first keep their heat, within a budget of code size.
 
 use cranelift_entity::EntityRef;
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ use crate::context::{Bodies, Context};
 use crate::ranking;
 
 const PER_LOOP: i32 = 3;
-/// A program's own loops say more about where its time goes than those of the class library, most of which are short.
+/// An application's loops add more heat than those of the class library, most of which are short.
 const PER_APPLICATION_LOOP: i32 = 6;
 /// An application loop with a constant bound of at least this counts as two nested loops.
 const LARGE_BOUND: i64 = 10_000;
@@ -24,23 +24,24 @@ const PER_CALL: i32 = 1;
 const FEW_TARGETS: usize = 24;
 const MAX: i32 = 16;
 
-/// How much code, by [`cost`], may be hot and how much may be warm: so much, plus this fraction of the program. The
-/// application and the class library each have such a budget, so that a program stays as fast when it reaches more.
+/// How much code, measured by [`cost`], may be hot and how much may be warm. Each budget is a fixed amount, plus the
+/// program's size divided by the second number. The application and the class library have separate budgets, so that
+/// reaching more of the library does not slow the application.
 const HOT_BUDGET: (usize, usize) = (12_000, 80);
 const WARM_BUDGET: (usize, usize) = (30_000, 20);
 
 /// Code with at least this heat may grow to become faster.
 pub const WARM: i32 = 4;
 pub const HOT: i32 = 8;
-/// It counts for more than [`HOT`] only where a profile has found it.
+/// This level differs from [`HOT`] only if the heat comes from a profile.
 pub const VERY_HOT: i32 = 12;
 
 #[derive(Default)]
 pub struct Heat {
     methods: FxHashMap<MethodId, i32>,
-    /// Direct calls count 1, and any virtual call 2.
+    /// The number of calls of each method. A direct call counts as 1, and a virtual call as 2.
     calls: FxHashMap<MethodId, u32>,
-    /// The methods that the budget has no room for, each with the most heat that its calls can have.
+    /// The methods that are outside the budget, each with the highest heat that its calls may have.
     limits: FxHashMap<MethodId, i32>,
 }
 
@@ -48,9 +49,9 @@ pub struct Heat {
 pub struct BlockHeat {
     base: i32,
     limit: i32,
-    /// `None` for a cold block.
+    /// The heat that enclosing loops add to each block, or `None` for a cold block.
     gains: Vec<Option<i32>>,
-    /// What a profile says in place of `base` and the gains.
+    /// The heat of each block according to a profile, which replaces `base` and `gains`.
     measured: Option<Vec<i32>>,
 }
 
@@ -75,13 +76,14 @@ impl BlockHeat {
         }
     }
 
-    /// `None` for a cold block.
+    /// Returns a block's heat, or `None` if the block is cold.
     pub fn of(&self, block: Block) -> Option<i32> {
         let gain = self.gains[block.index()]?;
         Some(self.measured.as_ref().map_or(self.base + gain, |heats| heats[block.index()]))
     }
 
-    /// For what concerns calls. A loop without any costs little to make fast, and is not held to the budget.
+    /// Returns a block's heat as limited by the budget, for decisions about calls. Loops without calls are cheap to
+    /// optimize, and use [`BlockHeat::of`].
     pub fn within_budget(&self, block: Block) -> Option<i32> {
         self.of(block).map(|heat| heat.min(self.limit))
     }
@@ -123,7 +125,7 @@ pub fn per_loop(context: &Context, method: MethodId) -> i32 {
 struct Edge {
     callee: MethodId,
     is_direct: bool,
-    /// `None` from a cold block.
+    /// The heat that the call adds, or `None` if the call is in a cold block.
     gain: Option<i32>,
 }
 
@@ -194,7 +196,7 @@ fn edges(context: &Context, function: &Function) -> Vec<Edge> {
     edges
 }
 
-/// The methods that an instruction can call, each once.
+/// Returns the distinct methods that an instruction can call.
 pub fn targets(context: &Context, function: &Function, inst: &Inst) -> Vec<MethodId> {
     let mut targets = match inst.op {
         Op::Call(callee) => vec![callee],

@@ -1,4 +1,7 @@
-//! One round of inlining: chooses among the direct calls that the function has now.
+//! One round of inlining, which chooses among the direct calls that the function currently has.
+//!
+//! The heat of a call sets the largest callee that it may inline. The hottest calls are taken first, until the function
+//! reaches its size limit.
 
 use rimage_ir::{Block, BlockData, Function, Inst, Op, Terminator, Value};
 use rimage_simplify::inline;
@@ -20,7 +23,7 @@ const VERY_HOT_COST: usize = 150;
 /// Extra cost that is allowed for a call in a loop, and again if inlining may enable scalar replacement.
 const BONUS: usize = 45;
 
-/// Roughly the number of machine instructions.
+/// Estimates the number of machine instructions in a function.
 pub fn cost(function: &Function) -> usize {
     let branches = function.blocks.values().map(|block| match &block.terminator {
         Terminator::Switch { cases, .. } => 4 + cases.len(),
@@ -45,12 +48,12 @@ struct Site<'a> {
     index: usize,
     call: Value,
     callee: &'a Function,
-    /// What the function gains in cost.
+    /// How much inlining the call adds to the function's cost.
     growth: usize,
     heat: i32,
 }
 
-/// Other passes know these methods, and may remove a call of one.
+/// Whether other passes recognize calls of the method and may remove them, so that inlining it must wait.
 fn is_inlined_last(context: &Context, method: MethodId) -> bool {
     boxes::makes_box(context.universe, method) || scalars::is_monitor_helper(context.universe, method)
 }
@@ -59,7 +62,7 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     inline_calls(context, function, |method| !is_inlined_last(context, method))
 }
 
-/// Inlines what [`run`] leaves for last.
+/// Inlines the calls that [`run`] has postponed.
 pub fn run_last(context: &Context, function: &mut Function) -> bool {
     inline_calls(context, function, |method| is_inlined_last(context, method))
 }
@@ -84,10 +87,10 @@ fn inline_calls(context: &Context, function: &mut Function, is_wanted: impl Fn(M
         total += if fits { site.growth } else { 0 };
         fits
     });
-    // Later calls go first, which leaves the places of the others as they are.
+    // Later calls are inlined first, so that the earlier ones stay in their blocks.
     sites.sort_by_key(|site| (site.block, std::cmp::Reverse(site.index)));
     for site in &sites {
-        // A landing block loses its first instruction when the call that leads to it is inlined.
+        // The index is looked up again, because inlining a call removes the first instruction of its landing block.
         let index = function[site.block].insts.iter().position(|&value| value == site.call);
         inline(function, site.block, index.expect("a call stays in its block"), site.callee);
     }

@@ -34,12 +34,12 @@ pub use profile::{Profile, instrument};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {
-    /// `-Ob`: the shortest build.
+    /// `-Ob`, for the shortest build.
     Quick,
-    /// `-O2`
+    /// `-O2`, for the fastest code.
     #[default]
     Speed,
-    /// `-Os`: nothing that adds code.
+    /// `-Os`, which omits the optimizations that add code.
     Size,
 }
 
@@ -47,15 +47,15 @@ pub enum Level {
 pub struct Options {
     pub level: Level,
     pub profile: Option<Profile>,
-    /// Names from [`optional_passes`].
+    /// The passes to skip, by their names in [`optional_passes`].
     pub disabled: Vec<String>,
-    /// Verifies the IR after each pass, and panics at a fault.
+    /// Whether to verify the IR after each pass, and panic if it is invalid.
     pub verify: bool,
-    /// Gives the IR, after each pass, of the methods whose description contains this.
+    /// The IR of each method whose description contains this text is dumped after each pass.
     pub dump: Option<String>,
 }
 
-/// Optimizes the functions, and drops those that are no longer called. Returns the dumps asked for.
+/// Optimizes the functions, and drops those that are no longer called. Returns the requested dumps.
 pub fn optimize(universe: &Universe, snapshot: &Snapshot, program: &mut Program, options: &Options) -> String {
     let mut bodies = std::mem::take(&mut program.functions);
     let mut context = Context::new(universe, snapshot, &program.world, options, &bodies);
@@ -96,7 +96,7 @@ pub fn optimize(universe: &Universe, snapshot: &Snapshot, program: &mut Program,
     dumps
 }
 
-/// Runs the named passes on one function of the program's world, whatever their place in the table.
+/// Runs the named passes on one function in the given order, for tests.
 pub fn run_passes(
     universe: &Universe,
     snapshot: &Snapshot,

@@ -10,13 +10,13 @@ use rimage_universe::{Flags, Mark, Storage};
 use crate::context::Context;
 use crate::writes::{Location, Locations};
 
-/// Older entries are forgotten beyond this, which keeps the pass linear and registers free.
+/// Beyond this many entries the oldest is dropped, which keeps the pass linear and limits register pressure.
 const MAX_ENTRIES: usize = 48;
 
 #[derive(Clone, PartialEq)]
 struct Entry {
     location: Location,
-    /// The object, or the array and the index; nothing for a static field.
+    /// The object, or the array and the index. This is empty for a static field.
     address: Args,
     value: Value,
 }
@@ -64,13 +64,14 @@ pub fn access(context: &Context, op: Op) -> Option<(Location, bool)> {
     }
 }
 
-/// What an instruction other than a plain store may write. A handler follows a callee that did not complete.
+/// Returns what an instruction other than a plain store may write. `Caught` counts as writing everything, because the
+/// summaries do not cover a callee that throws.
 fn written_otherwise(context: &Context, op: Op) -> Locations {
     if op == Op::Caught { Locations::ALL } else { context.writes.of(context.universe, op) }
 }
 
-/// Whether no callee can change the location. A final field is stored by its own object's constructor,
-/// and no load of it can come before a call of that.
+/// Whether no callee can change the location. This holds for a final field, because only its object's constructor
+/// stores to it, and no load of the field can precede that constructor's call.
 fn is_safe_from_calls(context: &Context, location: Location) -> bool {
     let Location::Field(field) = location else { return false };
     let data = &context.universe[field];
@@ -79,7 +80,7 @@ fn is_safe_from_calls(context: &Context, location: Location) -> bool {
     !context.world.written_fields.contains(&field) || is_final && !context.world.exposed_fields.contains(&field)
 }
 
-/// What some blocks may write.
+/// The locations that a set of blocks may write.
 #[derive(Clone, Default)]
 pub struct Written {
     directly: Vec<Location>,
@@ -135,7 +136,8 @@ impl Pass<'_> {
         {
             self.changed = true;
             match location {
-                // A store truncates. For a `boolean` array the value is already 0 or 1.
+                // The stored value must be narrowed, as the store would have done. For a `boolean` array it is already
+                // 0 or 1.
                 Location::Element(storage @ (Storage::Byte | Storage::Char | Storage::Short)) => {
                     (function[value].op, function[value].args) =
                         (Op::Unary(Unary::Narrow(storage)), Args::from_slice(&[entry.value]));
@@ -154,13 +156,13 @@ impl Pass<'_> {
     }
 }
 
-/// Turns an instruction into one that only gives `source`, for folding to remove.
+/// Turns an instruction into a copy of `source`, which folding then removes.
 pub fn make_copy(function: &mut Function, value: Value, source: Value) {
     let always = function.constant(Const::Int(1));
     (function[value].op, function[value].args) = (Op::Select, Args::from_slice(&[always, source, source]));
 }
 
-/// Whether two addresses of one location are surely different.
+/// Whether two addresses in the same alias class are certainly different.
 fn are_distinct(function: &Function, first: &[Value], second: &[Value]) -> bool {
     let is_older = |value: Value| function[value].op.is_floating() || function[Function::ENTRY].params.contains(&value);
     first.iter().zip(second).any(|(&a, &b)| {

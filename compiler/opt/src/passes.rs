@@ -8,13 +8,13 @@ use rimage_simplify::{fold, make_selects, thread_jumps};
 use crate::context::Context;
 use crate::{Level, boxes, cold, counted, guards, initialization, inlining, loads, peeling, scalars};
 
-/// Takes a tidy function, and returns whether it changed it.
+/// A pass takes a tidy function, and returns whether it changed the function.
 type Run = fn(&Context, &mut Function) -> bool;
 
 struct Pass {
     name: &'static str,
     run: Run,
-    /// The levels that run it. A pass that the back end relies on has none listed, and always runs.
+    /// The levels at which the pass runs. The list is empty for a pass that the back end needs, which always runs.
     levels: &'static [Level],
 }
 
@@ -36,28 +36,32 @@ const SELECTS: Pass = Pass { name: "selects", run: |_, function| make_selects(fu
 const INITIALIZATION: Pass = Pass { name: "initialization", run: initialization::run, levels: &[] };
 const COLD: Pass = Pass { name: "cold", run: cold::run, levels: &[] };
 
-/// Runs before bodies are frozen for inlining.
+/// The passes that run before the bodies are frozen for inlining.
 const LOCAL: &[Pass] = &[FOLD, THREAD_JUMPS, LOADS];
 
-/// Follows each round of inlining. A forwarded load or a scalar-replaced object can reveal a receiver's class.
+/// The passes that follow each round of inlining. A forwarded load or a scalar-replaced object can reveal a receiver's
+/// class.
 const AFTER_INLINING: &[Pass] = &[THREAD_JUMPS, LOADS, BOXES, SCALARS];
 
-/// `loads` follows `peel`, since the first iteration of a loop holds the loads that the others repeat. `selects` follows
-/// all threading, which needs branches. `counted` needs loops with nothing left in them that does not vary.
-/// `initialization` follows `peel`, so that folding has seen repeated ones.
+/// The passes that run last. Their order matters:
+///
+/// - `loads` follows `peel`, because the peeled iteration holds the loads that later iterations repeat.
+/// - `selects` follows all jump threading, which needs branches.
+/// - `counted` needs loops from which the invariant work has been removed.
+/// - `initialization` follows `peel`, so that folding has removed repeated initialization checks.
 const LATE: &[Pass] = &[INLINE_LAST, PEEL, LOADS, SELECTS, COUNTED, INITIALIZATION, COLD];
 
 const TABLES: [&[Pass]; 4] = [LOCAL, &[INLINE, GUARDS], AFTER_INLINING, LATE];
 
-/// How deep inlining goes.
+/// The most rounds of inlining, which also limits its depth.
 const MAX_ROUNDS: usize = 10;
 
-/// In alphabetical order.
+/// Returns the names of all passes, in alphabetical order.
 pub fn all_passes() -> BTreeSet<&'static str> {
     TABLES.into_iter().flatten().map(|pass| pass.name).collect()
 }
 
-/// The names of the passes that can be switched off, to find the one at fault.
+/// Returns the names of the passes that can be switched off to find the cause of a miscompile.
 pub fn optional_passes() -> Vec<&'static str> {
     all_passes().into_iter().filter(|name| !named(name).levels.is_empty()).collect()
 }
@@ -77,7 +81,7 @@ pub fn prepare(context: &Context, function: &mut Function) -> String {
 pub fn finish(context: &Context, function: &mut Function) -> String {
     let mut runner = Runner::new(context, function);
     for _ in 0..if context.options.level == Level::Quick { 1 } else { MAX_ROUNDS } {
-        // A guard is the last resort: more inlining may yet tell the receiver's class.
+        // Guards are a last resort, because more inlining may still reveal the receiver's class.
         let inlined = runner.run(&INLINE) || runner.run(&GUARDS);
         if !(runner.run_all(AFTER_INLINING) || inlined) {
             break;
@@ -111,7 +115,7 @@ impl<'a> Runner<'a> {
         passes.iter().fold(false, |changed, pass| self.run(pass) | changed)
     }
 
-    /// A pass that changes something is followed by folding, which in turn runs twice at most.
+    /// Runs a pass. If an optional pass changes the function, folding runs afterwards, at most twice in a row.
     fn run(&mut self, pass: &Pass) -> bool {
         let changed = self.run_alone(pass);
         if changed && !pass.levels.is_empty() && self.run_alone(&FOLD) && pass.name != FOLD.name {

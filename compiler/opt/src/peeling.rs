@@ -1,4 +1,5 @@
-//! Loop peeling: copies the first iteration of a small, warm loop ahead of it, if the loop has an invariant check or load.
+//! Loop peeling: copies the first iteration of a small, warm loop in front of the loop, if the loop has an invariant
+//! check or load.
 //!
 //! The copy dominates the loop, so folding and `loads` then remove the redundant checks and loads from the loop. This
 //! has the effect of loop-invariant code motion, but no instruction runs earlier than it did, and so exceptions keep
@@ -12,7 +13,7 @@ use crate::context::Context;
 use crate::heat::{BlockHeat, WARM};
 use crate::loads::{Written, access};
 
-/// In instructions.
+/// The size of the largest loop that is peeled, in instructions.
 const MAX_SIZE: usize = 120;
 
 pub fn run(context: &Context, function: &mut Function) -> bool {
@@ -32,7 +33,8 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
             && repeats_work(context, function, &cfg, cycle)
     });
     let mut duplicator = Duplicator::default();
-    // From the last to the first, so that the exits of a copy lead to the copy of a loop that follows directly.
+    // Loops are peeled from last to first, so that the exits of a copy lead to the copy of a loop that directly
+    // follows.
     for cycle in loops.iter().rev() {
         let first_iteration = duplicator.copy(function, &cycle.blocks);
         let entries = cfg.idom(cycle.header).and_then(|before| function[before].runs);

@@ -1,7 +1,8 @@
-//! Orders the methods by how often they are likely to run, without a profile.
+//! Orders the methods by their estimated frequency, without a profile.
 //!
-//! Each branch is even, a loop repeats a fixed number of times, and a virtual call goes to each target alike. A call
-//! that closes a cycle is left out. Only sums, products and quotients are used, so every host gets the same order.
+//! The estimate assumes that all sides of a branch are equally likely, that a loop repeats a fixed number of times, and
+//! that a virtual call goes to each target equally often. A call that closes a cycle is ignored. Only sums, products
+//! and quotients are used, so every build machine gets the same order.
 
 use cranelift_entity::EntityRef;
 use rayon::prelude::*;
@@ -14,12 +15,12 @@ use crate::cold::cold_blocks;
 use crate::context::{Bodies, Context};
 use crate::heat::{per_loop, targets};
 
-/// A method is taken to run no more often than this, or whatever lies beneath a deep nest would outrank all else.
+/// A method's frequency is capped at this, or the methods under a deep nest of loops would outrank all others.
 const MAX_FREQUENCY: f64 = 1e6;
-/// Deeper loops are no likelier to be long.
+/// Loops that are nested more deeply than this do not raise the estimate further.
 const MAX_DEPTH: u8 = 3;
 
-/// The likeliest first. Those that only cold code calls come last.
+/// Returns the methods with the most frequent first. Those that only cold code calls come last.
 pub fn by_frequency(context: &Context, bodies: &Bodies) -> Vec<MethodId> {
     let calls: FxHashMap<MethodId, Vec<(MethodId, f64)>> =
         bodies.par_iter().map(|(&method, body)| (method, calls(context, body))).collect();
@@ -39,7 +40,7 @@ pub fn by_frequency(context: &Context, bodies: &Bodies) -> Vec<MethodId> {
     methods
 }
 
-/// Reverse postorder.
+/// Returns the call graph's methods in reverse postorder.
 fn callers_first(roots: &[MethodId], calls: &FxHashMap<MethodId, Vec<(MethodId, f64)>>) -> Vec<MethodId> {
     let mut seen: FxHashSet<MethodId> = roots.iter().copied().collect();
     let (mut path, mut order): (Vec<_>, _) = (roots.iter().map(|&root| (root, 0)).collect(), Vec::new());
@@ -56,7 +57,8 @@ fn callers_first(roots: &[MethodId], calls: &FxHashMap<MethodId, Vec<(MethodId, 
     order
 }
 
-/// Each callee with how often one run of the function calls it, the likeliest first, so that the search follows those.
+/// Returns each callee with the number of times that one run of the function calls it. The most frequent come first, so
+/// that the depth-first search follows them first.
 fn calls(context: &Context, function: &Function) -> Vec<(MethodId, f64)> {
     let cfg = Cfg::new(function);
     let (loops, cold) = (Loops::new(function, &cfg), cold_blocks(function, &cfg));
@@ -67,7 +69,8 @@ fn calls(context: &Context, function: &Function) -> Vec<(MethodId, f64)> {
         let (chance, depth) = (f64::min(chances[block.index()], 1.0), loops.depth(block));
         let next: Vec<Block> =
             function[block].terminator.successors().into_iter().filter(|next| !cold[next.index()]).collect();
-        // A loop is sure to be left, and its exit takes nothing from its body.
+        // Every loop is assumed to end, so its exit gets the block's whole probability and takes none from the loop's
+        // body.
         let staying = next.iter().filter(|&&next| loops.depth(next) >= depth).count() as f64;
         for next in next {
             chances[next.index()] += if loops.depth(next) < depth { chance } else { chance / staying };

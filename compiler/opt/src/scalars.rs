@@ -21,7 +21,7 @@ enum Slot {
     Element(i32),
 }
 
-/// What an instruction does with its first operand, if that does not let it escape.
+/// A use of an instruction's first operand that does not let that object escape.
 #[derive(Clone, Copy)]
 enum Use {
     Read(Slot),
@@ -43,7 +43,7 @@ fn short_length(function: &Function, array: Value) -> Option<i32> {
 }
 
 fn use_of(universe: &Universe, function: &Function, inst: &Inst) -> Option<Use> {
-    // A store of a narrower element truncates it.
+    // Elements narrower than `int` are excluded, because a store would truncate the value.
     let element = |storage: Storage| match function.as_const(inst.args[1])? {
         Const::Int(index) if storage.size() >= 4 && (0..short_length(function, inst.args[0])?).contains(&index) => {
             Some(Slot::Element(index))
@@ -82,7 +82,7 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
         .filter(|(_, (object, _))| is_local[object.index()])
         .collect();
 
-    // Each slot that is read becomes a variable, named by the zero that it starts with.
+    // Each slot that is read becomes a variable, which is identified by the zero constant that is its initial value.
     let mut slots: BTreeMap<Value, Vec<(Slot, Value)>> = BTreeMap::new();
     for value in function.insts.keys() {
         if let Some(&(object, Use::Read(slot))) = local_uses.get(&value) {

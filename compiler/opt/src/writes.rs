@@ -1,4 +1,7 @@
-//! Which fields and array elements an instruction may write if it completes, through any calls that it makes.
+//! Computes which fields and array elements an instruction may write if it completes normally, including through the
+//! calls that it makes.
+//!
+//! Each method starts with its own stores, and a worklist propagates the sets from callees to callers until none grows.
 
 use cranelift_entity::EntityRef;
 use rimage_analysis::World;
@@ -42,10 +45,10 @@ impl Locations {
     }
 }
 
-/// The default takes every call to write everything.
+/// The write summaries of calls. The default assumes that every call writes everything.
 #[derive(Default)]
 pub struct Writes {
-    /// By `Call` or `CallVirtual`.
+    /// The keys are `Call` and `CallVirtual` operations.
     calls: FxHashMap<Op, Locations>,
 }
 
@@ -66,7 +69,8 @@ impl Writes {
             let mut own = Locations::default();
             for (op, is_caught) in operations_before_return(body) {
                 match op {
-                    // What a callee writes on its way to a throw is in no summary.
+                    // A summary does not cover what a callee writes before it throws, so a call with a handler may
+                    // write anything.
                     Op::Call(_) | Op::CallVirtual(_) if is_caught => own = Locations::ALL,
                     Op::Call(_) | Op::CallVirtual(_) => callers.entry(op).or_default().push(Op::Call(method)),
                     _ => own = own.union(writes.of(universe, op)),
@@ -107,7 +111,8 @@ impl Writes {
     }
 }
 
-/// The operations from which the function can go on to return, each with whether a handler of its own covers it.
+/// Returns the operations from which the function can still reach a return, each with whether the function catches its
+/// exceptions.
 fn operations_before_return(function: &Function) -> Vec<(Op, bool)> {
     let cfg = Cfg::new(function);
     let mut seen = vec![false; function.blocks.len()];

@@ -13,7 +13,7 @@ fn passes(text: &str) -> Vec<&str> {
     text.lines().find_map(|line| line.strip_prefix("# passes: ")).unwrap().split(' ').collect()
 }
 
-/// The number of a snapshot object depends on all that the boot has made.
+/// Hides the numbers of snapshot objects, because they depend on everything that the boot has allocated.
 fn without_object_numbers(text: &str) -> String {
     let parts: Vec<_> = text.split(" obj").map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect();
     parts.join(" obj")

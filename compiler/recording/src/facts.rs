@@ -1,10 +1,10 @@
-//! The smallest statements that metadata makes. Merging two files is then the union of two sets.
+//! Facts, which are the smallest statements that metadata can make. Merging two files is the union of their facts.
 
 use std::collections::BTreeSet;
 
 use crate::Filter;
 
-/// Classes are spelled `a.B$C`, `int[]` or `a.B[][]`.
+/// A type that metadata names. Classes are spelled `a.B$C`, `int[]` or `a.B[][]`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Type {
     Named(String),
@@ -34,7 +34,7 @@ pub enum Flag {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Use {
-    /// The type is found by name, or its members are looked up. Every other use implies this one.
+    /// The program finds the type by name, or looks up its members. Every other use implies this one.
     Query,
     Flag(Flag),
     Field(String),
@@ -64,7 +64,7 @@ pub enum Fact {
     },
 }
 
-/// Facts, each with the type that must be reached for it to count.
+/// A set of facts, each with its condition: the type that must be reached for the fact to apply.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Facts(pub(crate) BTreeSet<(Fact, Option<String>)>);
 
@@ -83,7 +83,7 @@ impl Flag {
 }
 
 impl Type {
-    /// Takes a name as `Class.getName` gives it. `None` if no class can have that name.
+    /// Converts a name in the form of `Class.getName`. Returns `None` if no class can have that name.
     pub fn of_binary_name(name: &str) -> Option<Type> {
         let element = name.trim_start_matches('[');
         let dimensions = name.len() - element.len();
@@ -92,7 +92,7 @@ impl Type {
         is_valid.then(|| Type::Named(format!("{element}{}", "[]".repeat(dimensions))))
     }
 
-    /// From `I` to `int`, and from `La;` to `a`.
+    /// Converts `I` to `int`, and `La;` to `a`.
     pub fn element_of_descriptor(descriptor: &str) -> Option<&str> {
         Some(match descriptor {
             "Z" => "boolean",
@@ -107,7 +107,7 @@ impl Type {
         })
     }
 
-    /// The classes that the type is made from.
+    /// Returns the names of the classes that the type consists of.
     pub fn classes(&self) -> impl Iterator<Item = &str> {
         let names = match self {
             Type::Named(name) | Type::Lambda { host: name, .. } => std::slice::from_ref(name),
@@ -117,7 +117,7 @@ impl Type {
     }
 }
 
-/// The glob that matches this name alone.
+/// Returns the glob that matches only this name.
 pub fn literal_glob(name: &str) -> String {
     name.replace('\\', "\\\\").replace('*', "\\*")
 }
@@ -134,7 +134,7 @@ impl Facts {
         self.0.extend(other.0);
     }
 
-    /// Removes what `other` says too, under the same condition or under none.
+    /// Removes the facts that `other` implies, either under the same condition or unconditionally.
     pub fn subtract(&mut self, other: &Facts) {
         self.0.retain(|(fact, condition)| !other.implies(fact, condition) && !other.implies(fact, &None));
     }

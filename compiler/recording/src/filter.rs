@@ -8,14 +8,15 @@ use serde_json::Value;
 use crate::read::{Parsed, list, object, parse, text};
 use crate::{Error, read_file};
 
-/// Each rule says whether it includes. In either list, the last rule that matches decides.
+/// Two lists of rules. A rule's flag is true if it includes classes, and false if it excludes them. In each list, the
+/// last rule that matches decides.
 #[derive(Default)]
 pub struct Filter {
     rules: Vec<(bool, Names)>,
     regex_rules: Vec<(bool, Regex)>,
 }
 
-/// A package is given by the start of its classes' names.
+/// The classes that a rule matches. A package is stored as the prefix of its classes' names.
 enum Names {
     Class(String),
     Package(String),
@@ -23,7 +24,7 @@ enum Names {
 }
 
 impl Filter {
-    /// The rules of all the files, in that order.
+    /// Reads the rules of all the files, in the given order.
     pub fn read(paths: &[impl AsRef<Path>]) -> Result<Filter, Error> {
         let mut filter = Filter::default();
         for path in paths.iter().map(AsRef::as_ref) {
@@ -36,7 +37,7 @@ impl Filter {
         self.rules.is_empty() && self.regex_rules.is_empty()
     }
 
-    /// Whether the class is included. `None` if no rule speaks of it.
+    /// Returns whether the class is included, or `None` if no rule matches it.
     pub fn decide(&self, class: &str) -> Option<bool> {
         let by_name = self.rules.iter().rfind(|(_, names)| names.contain(class)).map(|rule| rule.0);
         let by_regex = self.regex_rules.iter().rfind(|(_, regex)| regex.is_match(class)).map(|rule| rule.0);

@@ -1,11 +1,11 @@
 //! A folder that several processes write metadata to.
 //!
 //! - A writer holds the lock on `.lock` while it reads the folder, adds its findings and writes the result.
-//! - For as long as it lives, it also shares a lock on the folder itself. That tells a newcomer whether what is there
-//!   is left from earlier, or belongs to a run that is still going.
-//! - A file is replaced by renaming a finished one over it.
+//! - A writer also holds a shared lock on the folder itself for as long as it runs. That lock tells a new writer
+//!   whether the folder's files are left from an earlier run, or belong to a run that is still going.
+//! - A writer replaces a file by renaming a finished file over it.
 //!
-//! Both locks are the kernel's, so they end with their process.
+//! The kernel releases both locks when their process ends.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -15,22 +15,22 @@ use std::path::{Path, PathBuf};
 
 use crate::{CallTree, Conditions, Error, Facts, Filter, METADATA_FILE, ORIGINS_FILE, PARTIAL_FILE, PATTERNS_FILE};
 
-/// What becomes of the metadata that is left from earlier.
+/// What to do with metadata that an earlier run left in the folder.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {
     Replace,
     Merge,
 }
 
-/// What is made from a call tree. By default, metadata without conditions.
+/// The outputs to make from a call tree. The default is metadata without conditions.
 #[derive(Default)]
 pub struct Products {
     pub conditions: Option<Conditions>,
-    /// Also a drawing of the tree.
+    /// Whether to also write a drawing of the tree.
     pub has_origins: bool,
-    /// The tree in place of metadata.
+    /// Whether to write the tree in place of metadata.
     pub is_partial: bool,
-    /// What the metadata leaves out.
+    /// The facts to leave out of the metadata.
     pub omitted: Facts,
 }
 
@@ -58,7 +58,7 @@ impl Products {
 }
 
 impl Folder {
-    /// Makes the folder if need be, and joins its writers.
+    /// Creates the folder if necessary, and registers this process as one of its writers.
     pub fn open(path: &Path, start: Start) -> Result<Folder, Error> {
         let presence = fs::create_dir_all(path).and_then(|()| File::open(path));
         let folder = Folder { path: path.to_owned(), presence: presence.map_err(Error::io("make the folder", path))? };
@@ -86,7 +86,8 @@ impl Folder {
             tree.read_file(&partial)?;
         }
         if products.conditions.is_some() {
-            // More calls can move a fact to another condition.
+            // New calls can move a fact to another condition, so the facts that the earlier tree gave are removed
+            // first.
             let earlier = products.facts(&tree);
             facts.0.retain(|fact| !earlier.0.contains(fact));
         }
@@ -104,7 +105,7 @@ impl Folder {
         Ok(())
     }
 
-    /// Makes these facts the folder's metadata.
+    /// Replaces the folder's metadata with these facts.
     pub fn store(&self, facts: &Facts) -> Result<(), Error> {
         let _lock = self.lock()?;
         write_atomically(&self.path.join(METADATA_FILE), &facts.to_json())?;
@@ -116,7 +117,7 @@ impl Folder {
         let attempt = || -> io::Result<Option<File>> {
             let file = File::options().append(true).create(true).open(&path)?;
             file.lock()?;
-            // The holder before us removes the file, and a third writer may have made it again.
+            // The previous holder of the lock removes the file, and a third writer may have created a new one since.
             match fs::metadata(&path) {
                 Ok(current) => Ok((current.ino() == file.metadata()?.ino()).then_some(file)),
                 Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -139,13 +140,15 @@ impl AsFd for Folder {
 }
 
 impl Drop for Lock {
-    /// GraalVM refuses to build from a folder that has this file. To us, one that stays means nothing.
+    /// Removes the lock file, because GraalVM refuses to build from a folder that has one. A leftover file does not
+    /// affect rimage.
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }
 }
 
-/// A reader sees the old file or the new one, even if this process is killed. One writer may call this at a time.
+/// Writes a file so that a reader sees either the old or the new contents, even if this process is killed. Only one
+/// writer may call this for a path at a time.
 pub fn write_atomically(path: &Path, text: &str) -> Result<(), Error> {
     let unfinished = path.with_added_extension("tmp");
     let write = || {

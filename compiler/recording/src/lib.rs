@@ -1,6 +1,6 @@
 //! Reachability metadata as a set of facts, which the tracing agent and `rimage configure` merge, filter and write.
 //!
-//! A fact keeps the spelling that it has in a file. What it means for an image is the business of `rimage-metadata`.
+//! A fact keeps the spelling that it has in a file. The crate `rimage-metadata` decides what it means for an image.
 
 mod facts;
 mod filter;
@@ -24,7 +24,7 @@ pub const PARTIAL_FILE: &str = "partial-config-with-origins.json";
 const ORIGINS_FILE: &str = "configuration-with-origins.txt";
 const PATTERNS_FILE: &str = "resource-config.json";
 
-/// A message that names the file.
+/// An error message that names the file concerned.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(pub String);

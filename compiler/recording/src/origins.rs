@@ -1,13 +1,13 @@
-//! Facts with the calls that led to them, and the conditions that follow from those.
+//! A call tree that holds each fact at the call that produced it, and the conditions that follow from the tree.
 //!
-//! A method that gives different facts for different callers is only a tool of theirs. So:
+//! A method that produces different facts for different callers is only a helper, so its facts belong to the callers:
 //!
-//! 1. The tree keeps only the user's methods.
-//! 2. Where a method has several nodes, each hands to its caller the facts that not all of them have.
-//! 3. That is repeated until nothing moves.
-//! 4. The class of a node's method is the condition of its facts.
+//! 1. The tree is reduced to the user's methods.
+//! 2. Where a method has several nodes, each node passes to its parent the facts that not all of those nodes have.
+//! 3. Step 2 is repeated until no fact moves.
+//! 4. The class of a node's method becomes the condition of the node's facts.
 //!
-//! A fact only ever moves to a method that was on the stack, so its condition held when it was recorded.
+//! A fact only moves to a method that was on the stack, so its condition held when the fact was recorded.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -20,7 +20,7 @@ use crate::{Error, Fact, Facts, Filter, METADATA_FILE, read_file};
 
 const ROOT: usize = 0;
 
-/// Methods are spelled `a.B#run(int,a.C)`. The root stands for no method.
+/// A tree of calls. Methods are spelled `a.B#run(int,a.C)`, and the root stands for no method.
 pub struct CallTree {
     /// A node comes after its parent.
     nodes: Vec<Node>,
@@ -35,9 +35,9 @@ struct Node {
 }
 
 pub struct Conditions {
-    /// Only the classes that this includes become conditions.
+    /// Only the classes that this filter includes become conditions.
     pub user_code: Filter,
-    /// The classes that this excludes are in no entry, not even as a condition.
+    /// The classes that this filter excludes appear in no entry, not even as a condition.
     pub class_names: Filter,
 }
 
@@ -52,7 +52,7 @@ impl Default for CallTree {
 }
 
 impl CallTree {
-    /// The stack starts with the outermost method.
+    /// Adds facts at the end of a call stack, which starts with the outermost method.
     pub fn insert<'a>(&mut self, stack: impl IntoIterator<Item = &'a str>, facts: Facts) {
         let node = stack.into_iter().fold(ROOT, |parent, method| self.child(parent, method));
         self.nodes[node].facts.extend(facts.0.into_iter().map(|(fact, _)| fact));
@@ -62,7 +62,7 @@ impl CallTree {
         self.graft(other, |_| true);
     }
 
-    /// All the facts, without conditions, but for those of the methods in classes that `callers` excludes.
+    /// Returns the facts without conditions, leaving out those of methods whose class `callers` excludes.
     pub fn facts(&self, callers: &Filter) -> Facts {
         let nodes = self.nodes.iter().filter(|node| callers.decide(class_of(&node.method)) != Some(false));
         nodes.flat_map(|node| node.facts.iter().cloned()).collect()
@@ -92,7 +92,8 @@ impl CallTree {
         child
     }
 
-    /// Adds the other tree. A method whose class is not kept leaves its facts and its callees to its caller.
+    /// Adds the other tree to this one. If `keeps` rejects a method's class, the method's facts and callees go to its
+    /// caller.
     fn graft(&mut self, other: &CallTree, keeps: impl Fn(&str) -> bool) {
         let mut mapped = vec![ROOT; other.nodes.len()];
         for (index, node) in other.nodes.iter().enumerate() {
@@ -102,7 +103,8 @@ impl CallTree {
         }
     }
 
-    /// Each round decides all its moves before it makes one, so the order of the methods does not matter.
+    /// Performs steps 2 and 3 of the module's algorithm. Each round decides all its moves before it makes any, so the
+    /// order of the methods does not matter.
     fn propagate(&mut self) {
         let mut calls: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         self.nodes.iter().enumerate().for_each(|(index, node)| calls.entry(&node.method).or_default().push(index));
@@ -131,7 +133,8 @@ impl CallTree {
         }
     }
 
-    /// Each node with its depth, and whether it is its parent's last. Callees follow their caller, sorted.
+    /// Lists the nodes in preorder, with callees sorted by name. Each comes with its depth, and with whether it is the
+    /// last child of its parent.
     fn walk(&self) -> Vec<(&Node, usize, bool)> {
         let (mut order, mut pending) = (Vec::new(), vec![(&self.nodes[ROOT], 0, true)]);
         while let Some((node, depth, is_last)) = pending.pop() {
@@ -142,7 +145,7 @@ impl CallTree {
         order
     }
 
-    /// A flat list, since stacks go deeper than readers of JSON do.
+    /// Writes the tree as a flat list of calls, because stacks nest more deeply than JSON parsers allow.
     pub fn to_json(&self) -> String {
         let call = |(node, depth, _): (&Node, usize, bool)| {
             let facts: Facts = node.facts.iter().cloned().collect();
@@ -177,7 +180,7 @@ impl CallTree {
         Ok(())
     }
 
-    /// The tree as a drawing, with each method's entries beside it.
+    /// Draws the tree as text, with each method's entries beside it.
     pub fn to_text(&self) -> String {
         let (mut text, mut margins) = (String::new(), Vec::<&str>::new());
         for (node, depth, is_last) in self.walk() {

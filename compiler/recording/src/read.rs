@@ -11,7 +11,7 @@ use crate::{Error, Fact, Facts, Flag, Method, Type, Use, literal_glob, read_file
 /// The file names of the formats that a merge reads: all but that of predefined classes.
 pub const FILE_NAMES: [&str; 7] = *schema::FILE_NAMES.first_chunk().unwrap();
 
-/// The error says what is wrong, but not in which file.
+/// A result whose error says what is wrong, but not in which file.
 pub(crate) type Parsed<T> = Result<T, String>;
 
 pub(crate) fn parse(bytes: &[u8]) -> Parsed<Value> {
@@ -22,7 +22,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<Value> {
         .map_err(|error| error.to_string())
 }
 
-/// A list that is left out is empty.
+/// Returns the items of a list. A missing list counts as empty.
 pub(crate) fn list(json: &Value) -> Parsed<&[Value]> {
     match json {
         Value::Null => Ok(&[]),
@@ -43,7 +43,7 @@ fn excerpt(json: &Value) -> String {
     json.to_string().chars().take(120).collect()
 }
 
-/// Older files spell an array type as `[La.B;`.
+/// Normalizes a type's name, since the older formats spell an array type as `[La.B;`.
 fn type_name(name: &str) -> String {
     if let Some(Type::Named(name)) = Type::of_binary_name(name) { name } else { name.to_owned() }
 }
@@ -90,7 +90,7 @@ fn remove_unused(json: &mut Value) {
 }
 
 impl Facts {
-    /// Adds every file in the folder that has the name of a format.
+    /// Adds every file in the folder whose name is that of a known format.
     pub fn read_folder(&mut self, folder: &Path) -> Result<(), Error> {
         fs::read_dir(folder).map_err(Error::io("read the folder", folder))?;
         let mut present = FILE_NAMES.into_iter().filter(|name| folder.join(name).exists());
@@ -102,7 +102,7 @@ impl Facts {
         self.read(kind, &path.display().to_string(), &read_file(path)?)
     }
 
-    /// As [`Facts::read_file`]. `label` names the file in messages.
+    /// Adds a file that is already in memory, as [`Facts::read_file`] does. `label` names the file in messages.
     pub fn read(&mut self, kind: &str, label: &str, bytes: &[u8]) -> Result<(), Error> {
         parse(bytes).and_then(|json| self.add(kind, json)).map_err(Error::malformed(label))
     }
@@ -198,7 +198,7 @@ fn split_module(text: &str) -> (Option<String>, &str) {
     (module.filter(|&module| module != "ALL-UNNAMED").map(str::to_owned), rest)
 }
 
-/// As in GraalVM, the stars in a quoted name are wildcards, if that makes a valid glob.
+/// Converts a quoted name to a glob. As in GraalVM, its stars are wildcards if that makes a valid glob.
 fn as_glob(name: &str) -> String {
     let is_glob = !name.contains('\\') && name.split('/').all(|level| level == "**" || !level.contains("**"));
     if is_glob { name.to_owned() } else { literal_glob(name) }

@@ -1,4 +1,4 @@
-//! Writes facts in schema 1.2. Equal sets give equal text, with a member or a resource on each line.
+//! Writes facts in schema 1.2. Equal sets of facts give equal text, with one member or resource on each line.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{Fact, Facts, Flag, Method, Type, Use};
 
-/// JSON whose keys keep their order.
+/// A JSON value. Unlike `serde_json`'s, it keeps its keys in order, and can print chosen parts on one line.
 pub(crate) enum Json {
     Text(String),
     List(Vec<Json>),
@@ -18,12 +18,12 @@ impl Json {
         Json::Text(Value::from(text).to_string())
     }
 
-    /// Leaves out the keys that have no value.
+    /// Builds an object from the entries that have a value.
     pub fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Json>)>) -> Json {
         Json::Object(entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect())
     }
 
-    /// The same value, which is printed on one line wherever it stands.
+    /// Returns the same value in a form that is always printed on one line.
     pub fn flat(self) -> Json {
         Json::Text(self.print(None))
     }
@@ -32,7 +32,7 @@ impl Json {
         self.print(Some(0)) + "\n"
     }
 
-    /// Without a depth, on one line.
+    /// Prints the value indented for the given nesting depth, or on one line if `depth` is `None`.
     pub fn print(&self, depth: Option<usize>) -> String {
         let inner = depth.map(|depth| depth + 1);
         let (open, items, close): (_, Vec<String>, _) = match self {
@@ -98,7 +98,7 @@ fn type_entry(ty: &Type, when: &Option<String>, uses: &[&Use]) -> Json {
 }
 
 impl Facts {
-    /// The text of `reachability-metadata.json`.
+    /// Returns the text of `reachability-metadata.json`.
     pub fn to_json(&self) -> String {
         let (types, resources) = (Json::List(self.type_entries()), Json::List(self.resource_entries()));
         Json::object([("reflection", Some(types)), ("resources", Some(resources)), ("foreign", self.foreign())]).file()
@@ -137,7 +137,7 @@ impl Facts {
         (!lists.is_empty()).then(|| Json::object(lists.into_iter().map(|(name, list)| (name, unless_empty(list)))))
     }
 
-    /// The text of a `resource-config.json` with the regular expressions, if there are any.
+    /// Returns the text of a `resource-config.json` that holds the regular expressions, if there are any.
     pub(crate) fn patterns_json(&self) -> Option<String> {
         let mut lists = [Vec::new(), Vec::new()];
         for (fact, when) in &self.0 {

@@ -1,12 +1,13 @@
-//! Removes branches that only carry a value from one test to the next. Both passes take a tidy function.
+//! Jump threading and if-conversion, which remove branches that only compute a value for a later use. Both passes take
+//! a tidy function.
 
 use rimage_ir::{Args, Block, Cfg, Const, Function, Op, Terminator, Value};
 use rimage_universe::Kind;
 
 use crate::Duplicator;
 
-/// Jump threading. Where a merge only tests what its predecessors pass, gives those that decide the test a copy of their own.
-/// Folding then removes the test from each copy.
+/// Jump threading. If a merge block only tests a value that its predecessors pass, each predecessor that determines the
+/// test's outcome gets its own copy of the block. Folding then removes the test from each copy.
 pub fn thread_jumps(function: &mut Function) -> bool {
     let merges: Vec<(Block, usize)> =
         function.blocks.keys().skip(1).filter_map(|block| Some((block, tested_param(function, block)?))).collect();
@@ -36,7 +37,7 @@ pub fn thread_jumps(function: &mut Function) -> bool {
     duplicator.finish(function)
 }
 
-/// The index of the parameter that the block branches on, if it does nothing else.
+/// Returns the index of the parameter that the block branches on, if the block does nothing else.
 fn tested_param(function: &Function, block: Block) -> Option<usize> {
     let data = &function[block];
     let Terminator::If { condition, .. } = data.terminator else { return None };
@@ -51,7 +52,8 @@ fn tested_param(function: &Function, block: Block) -> Option<usize> {
     data.params.iter().position(|&param| param == tested)
 }
 
-/// If-conversion. Turns a branch that only chooses one integer into a `Select`. With `booleans_only`, just for 0 against 1.
+/// If-conversion. Turns a branch that only chooses between two integers into a `Select`. With `booleans_only`, both
+/// integers must be 0 or 1.
 pub fn make_selects(function: &mut Function, booleans_only: bool) -> bool {
     let mut changed = false;
     for block in function.blocks.keys() {

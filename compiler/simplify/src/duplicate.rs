@@ -8,12 +8,13 @@ use rustc_hash::FxHashMap;
 use crate::Variables;
 use crate::inline::{add_landing, make_handler};
 
-/// Regions must not overlap unless they are equal. The function is not in SSA form until [`Duplicator::finish`].
+/// Copies regions, which must be either disjoint or equal. The function is not in SSA form until [`Duplicator::finish`]
+/// has run.
 #[derive(Default)]
 pub struct Duplicator {
-    /// For each copied value, its definitions: the original comes first.
+    /// The definitions of each copied value, starting with the original.
     definitions: BTreeMap<Value, Vec<(Block, Value)>>,
-    /// The first block of the region that each original block is in.
+    /// Maps each original block to the first block of its region.
     regions: FxHashMap<Block, Block>,
 }
 
@@ -50,7 +51,7 @@ impl Duplicator {
         blocks[&region[0]]
     }
 
-    /// Returns whether anything was copied. The function needs `tidy` afterwards.
+    /// Repairs SSA form, and returns whether anything was copied. The function needs `tidy` afterwards.
     pub fn finish(self, function: &mut Function) -> bool {
         if self.regions.is_empty() {
             return false;

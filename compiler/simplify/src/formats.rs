@@ -1,4 +1,4 @@
-//! Sends a `String.format` whose constant format is plain to code that needs no `Formatter`.
+//! Redirects a `String.format` call with a simple constant format to code that needs no `Formatter`.
 
 use rimage_ir::Const;
 use rimage_snapshot::Snapshot;
@@ -26,7 +26,8 @@ pub fn specialize(
     universe.declared_method(class, name, DESCRIPTOR)
 }
 
-/// Only a number needs the locale.
+/// Returns the name of the method that can handle the format, if there is one. Only a format with `%d` needs the
+/// locale.
 fn plain_method(format: &str) -> Option<&'static str> {
     let (mut letters, mut name) = (format.chars(), "texts");
     while letters.any(|letter| letter == '%') {

@@ -1,10 +1,10 @@
-//! The mechanics of inlining. Which calls deserve it is decided by the callers of this module.
+//! The mechanics of inlining. The callers of this module decide which calls to inline.
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Args, Block, BlockData, Function, Inst, Op, Pos, Position, Terminator, Value};
 use rimage_universe::Kind;
 
-/// Moves all that follows the instruction at `index` to a new block, and leaves `block` without a terminator.
+/// Moves everything after the instruction at `index` to a new block, and leaves `block` without a terminator.
 fn split_after(function: &mut Function, block: Block, index: usize) -> Block {
     let data = &mut function[block];
     let rest = BlockData {
@@ -17,7 +17,7 @@ fn split_after(function: &mut Function, block: Block, index: usize) -> Block {
     function.blocks.push(rest)
 }
 
-/// Replaces the call at `index` by the body of `callee`, which is tidy. Earlier instructions keep their places.
+/// Replaces the call at `index` by the body of `callee`, which must be tidy. Earlier instructions keep their indices.
 pub fn inline(function: &mut Function, block: Block, index: usize, callee: &Function) {
     let after = split_after(function, block, index);
     let call = function[block].insts.remove(index);
@@ -65,14 +65,16 @@ pub fn inline(function: &mut Function, block: Block, index: usize, callee: &Func
     }
 }
 
-/// As [`inline`], for code that stands for any one instruction and is no frame of its own in stack traces.
+/// Replaces any instruction by a snippet, as [`inline`] does for a call. The snippet gets no frame of its own in stack
+/// traces.
 pub fn expand(function: &mut Function, block: Block, index: usize, snippet: &Function) {
     let (pos, first) = (function[function[block].insts[index]].pos, function.insts.len());
     inline(function, block, index, snippet);
     function.insts.values_mut().skip(first).for_each(|inst| inst.pos = pos);
 }
 
-/// Gives each instruction that could throw out of the function an edge to `handler`, which takes the exception.
+/// Gives each instruction of the block that could throw out of the function an edge to `handler`, which takes the
+/// exception as its parameter.
 fn route_exceptions(function: &mut Function, block: Block, handler: Block) {
     let has_own_handler = matches!(function[block].terminator, Terminator::Try { .. });
     for index in (0..function[block].insts.len() - usize::from(has_own_handler)).rev() {

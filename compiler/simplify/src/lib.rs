@@ -1,7 +1,7 @@
 //! Local simplification: folding against the snapshot, and the mechanics of inlining and of copying blocks.
 //!
-//! [`Simplifier`] runs it ahead of the analysis, which then sees less code and merges fewer callers. The optimizer
-//! runs the same passes again, with an [`Oracle`] that knows the closed world.
+//! [`Simplifier`] runs these before the analysis, which then sees less code and merges the values of fewer callers. The
+//! optimizer runs the same passes again, with an [`Oracle`] that knows the closed world.
 
 mod branches;
 mod constant_calls;

@@ -1,17 +1,17 @@
-//! What folding may ask about the program beyond the function in hand.
+//! The questions that folding may ask about the program outside the current function.
 
 use rimage_ir::{Classes, Const, ObjId};
 use rimage_snapshot::Snapshot;
 use rimage_universe::{ClassId, FieldId, MethodId, Universe};
 
-/// What a call with constant arguments comes to.
+/// The result of evaluating a call with constant arguments.
 pub struct CallResult {
     pub value: Option<Const>,
     /// A class whose initialization is the call's only effect.
     pub initializes: Option<ClassId>,
 }
 
-/// `None` and `false` always mean that the operation stays as it is.
+/// An answer of `None` or `false` is always safe, and leaves the operation unchanged.
 pub trait Oracle {
     fn universe(&self) -> &Universe;
 
@@ -19,13 +19,13 @@ pub trait Oracle {
 
     fn mirror(&mut self, class: ClassId) -> Option<ObjId>;
 
-    /// The value that the field of that object, or the static field, has throughout the run.
+    /// Returns the value of a field if it never changes at run time. `object` is `None` for a static field.
     fn field(&mut self, object: Option<ObjId>, field: FieldId) -> Option<Const>;
 
     /// Whether the image starts with the class initialized.
     fn is_committed(&mut self, class: ClassId) -> bool;
 
-    /// The one method that a virtual call reaches for all those receivers.
+    /// Returns the target of a virtual call, if it is the same for all these receivers.
     fn target(&mut self, receivers: &Classes, method: MethodId) -> Option<MethodId>;
 
     /// A copy of a caller-sensitive method that knows its caller.
@@ -33,18 +33,19 @@ pub trait Oracle {
         None
     }
 
-    /// A static method that does the same as this one for such arguments, with less code.
+    /// Returns a static method that behaves the same for these arguments, and needs less code.
     fn specialize(&mut self, _method: MethodId, _args: &[Option<Const>]) -> Option<MethodId> {
         None
     }
 
-    /// `args` has `None` for an argument that is not constant.
+    /// Evaluates a call at build time. `args` has `None` for each argument that is not constant.
     fn call(&mut self, _method: MethodId, _args: &[Option<Const>], _caller: ClassId) -> Option<CallResult> {
         None
     }
 }
 
-/// The value in the snapshot of a field that it has prepared, if its declaration lets that stand for the whole run.
+/// Returns a field's value in the snapshot, if the field's declaration guarantees that the value never changes at run
+/// time. The snapshot must already have prepared the field.
 pub fn constant_field(
     universe: &Universe,
     snapshot: &Snapshot,
@@ -54,7 +55,7 @@ pub fn constant_field(
     let (owner, mutability) = (universe[field].owner, universe.mutability(field));
     let value = match object {
         _ if !mutability.may_fold() => return None,
-        // Dead code can hold an object of another class.
+        // In dead code, the object can have a class that lacks the field.
         Some(object) if universe.is_subtype(snapshot.class_of(object), owner) => {
             snapshot.field(universe, object, field)
         }

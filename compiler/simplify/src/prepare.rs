@@ -1,6 +1,7 @@
-//! Makes the body that the analysis sees: built, folded against the snapshot, with its tiny callees inlined.
+//! Prepares the body that the analysis sees: it is built, folded against the snapshot, and has its tiny callees
+//! inlined.
 //!
-//! Folding runs class initializers and loads classes, so one thread does it, in the order of the requests.
+//! Folding loads classes and runs their initializers, so one thread does it, in the order of the requests.
 
 use std::sync::Arc;
 
@@ -12,22 +13,22 @@ use rustc_hash::FxHashMap;
 
 use crate::{CallResult, Oracle, constant_calls, constant_field, fold, formats, inline, make_selects};
 
-/// A callee with more bytecode instructions is not even looked at.
+/// A callee with more bytecode instructions than this is not considered for inlining.
 const TINY_BYTECODE: usize = 24;
-/// The most IR instructions of a callee that is inlined.
+/// The most IR instructions that an inlined callee may have, normally and with `@ForceInline`.
 const TINY_SIZE: usize = 6;
 const FORCED_SIZE: usize = 40;
-/// Inlining can make more calls direct, and those can be inlined in turn.
+/// Inlining can make more calls direct, so it is repeated up to this many times.
 const MAX_ROUNDS: usize = 4;
 /// Bounds the recursion through chains of tiny methods.
 const MAX_DEPTH: usize = 24;
 
 pub struct Simplifier {
-    /// The methods that are never inlined, because a feature looks at their calls.
+    /// Selects the methods that are never inlined, because a feature inspects their calls.
     watches: fn(&Universe, MethodId) -> bool,
-    /// `None` while the method is being simplified.
+    /// The simplified bodies. An entry is `None` while its method is being simplified.
     bodies: FxHashMap<MethodId, Option<Arc<Function>>>,
-    /// What was inlined into each method. Folding may leave no other trace of it.
+    /// The callees that were inlined into each method. Folding may leave no other trace of them.
     inlined: FxHashMap<MethodId, Vec<MethodId>>,
     depth: usize,
 }
@@ -37,7 +38,7 @@ impl Simplifier {
         Simplifier { watches, bodies: FxHashMap::default(), inlined: FxHashMap::default(), depth: 0 }
     }
 
-    /// The method, and all that went into its body, directly or not.
+    /// Returns the method, and every method that was inlined into it, directly or indirectly.
     pub fn ingredients(&self, method: MethodId) -> Vec<MethodId> {
         let (mut found, mut next) = (vec![method], 0);
         while let Some(&host) = found.get(next) {
@@ -49,7 +50,7 @@ impl Simplifier {
         found
     }
 
-    /// The bodies of the methods, in their order.
+    /// Returns the simplified bodies of the methods, in the same order.
     pub fn bodies(
         &mut self,
         universe: &mut Universe,
@@ -113,7 +114,7 @@ impl Simplifier {
     fn small_body(&mut self, builder: &mut Builder, method: MethodId) -> Option<Arc<Function>> {
         let universe = &mut *builder.universe;
         let marks = universe[method].marks;
-        // A call that may still fold must stay a call.
+        // A call that a later step may fold or inspect must remain a call.
         if marks.has(Mark::DontInline)
             || constant_calls::rule(universe, method).is_some()
             || formats::takes_format(universe, method)
@@ -136,7 +137,7 @@ impl Simplifier {
     }
 }
 
-/// The oracle while the world is still open.
+/// The oracle before the analysis has closed the world.
 struct Builder<'a> {
     universe: &'a mut Universe,
     snapshot: &'a mut Snapshot,

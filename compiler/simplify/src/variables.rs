@@ -1,14 +1,18 @@
-//! Builds SSA form for variables that several blocks assign, adding parameters where their values meet.
+//! Builds SSA form for variables that several blocks assign, by adding block parameters where their values meet.
+//!
+//! A lookup walks backwards through single predecessors until it finds an assignment or a merge. At a merge it adds a
+//! parameter, whose arguments are looked up in the same way at the end. `tidy` removes the redundant parameters.
 
 use rimage_ir::{Args, Block, BlockData, Cfg, Function, Terminator, Value};
 use rustc_hash::FxHashMap;
 
-/// A variable is named by a value, whose kind and fact hold for all its assignments. Define all, then look up.
+/// A variable is identified by a value, whose kind and fact hold for all its assignments. All definitions must be made
+/// before the first lookup.
 pub struct Variables {
     cfg: Cfg,
     at_exit: FxHashMap<(Value, Block), Value>,
     at_entry: FxHashMap<(Value, Block), Value>,
-    /// New parameters, in the order of their making.
+    /// The variable and the block of each new parameter, in the order of creation.
     params: Vec<(Value, Block)>,
 }
 
@@ -41,12 +45,12 @@ impl Variables {
         self.cfg.order.clone()
     }
 
-    /// A block's last assignment counts.
+    /// Records an assignment. The last assignment in a block replaces earlier ones.
     pub fn define(&mut self, variable: Value, block: Block, value: Value) {
         self.at_exit.insert((variable, block), value);
     }
 
-    /// The variable's value where the block starts. Every path to there assigns it.
+    /// Returns the variable's value at the start of the block. Every path to the block must assign the variable.
     pub fn on_entry(&mut self, function: &mut Function, variable: Value, block: Block) -> Value {
         let mut current = block;
         let value = loop {
@@ -71,7 +75,7 @@ impl Variables {
         value
     }
 
-    /// Passes the arguments of the new parameters.
+    /// Adds the arguments for the new parameters to the jumps, which may create further parameters.
     pub fn finish(mut self, function: &mut Function) {
         let mut next = 0;
         while let Some(&(variable, block)) = self.params.get(next) {

@@ -57,7 +57,7 @@ pub enum Uart {
     Ns16550 { address: Bytes },
 }
 
-/// What delivers the timer's interrupt.
+/// The interrupt controller that delivers the timer's interrupt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "kebab-case", deny_unknown_fields)]
 #[serde(expecting = "an object with a `kind`")]
@@ -79,7 +79,7 @@ pub enum PowerOff {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Board {
-    /// Where the image is loaded and entered.
+    /// The address at which the image is loaded and entered.
     pub ram_start: Bytes,
     pub ram_size: Bytes,
     pub uart: Uart,

@@ -6,7 +6,8 @@ const X86_64_V2: &[&str] = &["sse3", "ssse3", "sse41", "sse42", "popcnt"];
 const X86_64_V3: &[&str] = &["sse3", "ssse3", "sse41", "sse42", "popcnt", "avx", "avx2", "bmi1", "bmi2", "lzcnt"];
 
 impl Isa {
-    /// Each name with the features that generated code then uses. The first runs on the most machines.
+    /// Returns each CPU's name, with the features that generated code may use on it. The first CPU is the most
+    /// compatible.
     pub fn cpus(self) -> &'static [(&'static str, &'static [&'static str])] {
         match self {
             Isa::X86_64 => &[
@@ -23,7 +24,8 @@ impl Isa {
 }
 
 impl Target {
-    /// Replaces the features with those of a CPU, of `compatibility`, or of this machine for `native`.
+    /// Replaces the target's features with those of the named CPU. `compatibility` names the baseline, and `native`
+    /// this machine.
     pub fn select_cpu(&mut self, name: &str) -> Result<(), Error> {
         let cpus = self.isa.cpus();
         let features = match name {

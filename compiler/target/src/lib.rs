@@ -22,7 +22,7 @@ pub enum Isa {
 }
 
 impl Isa {
-    /// As in Rust's `std::env::consts::ARCH`.
+    /// Returns the name that Rust's `std::env::consts::ARCH` uses.
     pub fn name(self) -> &'static str {
         match self {
             Isa::X86_64 => "x86_64",
@@ -43,7 +43,7 @@ impl Isa {
         self == Isa::Aarch64
     }
 
-    /// Where glibc's dynamic loader lies.
+    /// Returns the path of glibc's dynamic loader.
     pub fn dynamic_loader(self) -> &'static str {
         match self {
             Isa::X86_64 => "/lib64/ld-linux-x86-64.so.2",
@@ -51,7 +51,7 @@ impl Isa {
         }
     }
 
-    /// As Debian and container registries name it.
+    /// Returns the name that Debian and container registries use.
     pub fn debian_name(self) -> &'static str {
         match self {
             Isa::X86_64 => "amd64",
@@ -59,7 +59,7 @@ impl Isa {
         }
     }
 
-    /// What a spec may list under `features`.
+    /// Returns the features that a spec may list.
     pub fn features(self) -> &'static [&'static str] {
         match self {
             Isa::X86_64 => rimage_abi::cpu::X86_64,
@@ -92,14 +92,14 @@ pub enum References {
     ZeroBased,
     /// The reference is an eighth of the address, so the heap may reach 32 GiB.
     Shifted,
-    /// The reference counts from a base that is chosen at start-up, so the image and its heap may lie anywhere.
+    /// The reference is an offset from a base that is chosen at start-up, so the image and its heap may lie anywhere.
     Based,
-    /// It counts in eighths from such a base.
+    /// The reference is an eighth of the offset from such a base.
     BasedShifted,
 }
 
 impl References {
-    /// How far an address is shifted right to give the reference.
+    /// Returns how far an address or offset is shifted right to give the reference.
     pub fn shift(self) -> u32 {
         match self {
             References::ZeroBased | References::Based => 0,
@@ -111,7 +111,7 @@ impl References {
         matches!(self, References::Based | References::BasedShifted)
     }
 
-    /// The same kind, for heaps of up to 32 GiB.
+    /// Returns the corresponding encoding for heaps of up to 32 GiB.
     pub fn shifted(self) -> References {
         if self.is_based() { References::BasedShifted } else { References::Shifted }
     }
@@ -131,7 +131,7 @@ pub enum Runtime {
 }
 
 impl Runtime {
-    /// The Cargo feature of the runtime archive that selects it.
+    /// Returns the Cargo feature that selects this platform in the runtime archive.
     pub fn feature(self) -> &'static str {
         match self {
             Runtime::Posix => "posix",
@@ -179,7 +179,7 @@ pub struct Target {
     pub link_args: Vec<String>,
     /// The command that runs an image on another kind of machine; see [`Target::runner_command`].
     pub runner: Vec<String>,
-    /// Just if the runtime is `bare`.
+    /// The board, which is present exactly if the runtime is `bare`.
     #[serde(flatten)]
     pub board: Option<Board>,
 }
@@ -218,7 +218,7 @@ impl Target {
         self.isa == Isa::X86_64 || self.has_feature("lse")
     }
 
-    /// Whether its code must avoid that CPU's errata. One that needs LSE does not start there.
+    /// Whether code must avoid the errata of the Cortex-A53. An image that needs LSE does not start on that CPU.
     pub fn may_run_on_cortex_a53(&self) -> bool {
         self.isa == Isa::Aarch64 && !self.has_feature("lse")
     }
@@ -228,12 +228,12 @@ impl Target {
         spec::resolve(name)
     }
 
-    /// In name order.
+    /// Returns the built-in targets in name order.
     pub fn built_in() -> Vec<Target> {
         spec::built_in()
     }
 
-    /// Those of them that need nothing but their system.
+    /// Returns the built-in targets whose images do not need glibc.
     pub fn self_contained() -> Vec<Target> {
         Target::built_in().into_iter().filter(|target| target.runtime != Runtime::Glibc).collect()
     }
@@ -257,7 +257,7 @@ impl Target {
         self.features.iter().any(|listed| listed == feature)
     }
 
-    /// The features as a set of `rimage_abi::cpu`.
+    /// Returns the features as a bit set, in the order of the lists in `rimage_abi::cpu`.
     pub fn feature_set(&self) -> u32 {
         self.isa.features().iter().enumerate().map(|(bit, feature)| u32::from(self.has_feature(feature)) << bit).sum()
     }
@@ -272,7 +272,7 @@ impl Target {
         spec::from_text(name, text)
     }
 
-    /// A spec that describes this target and inherits nothing.
+    /// Returns a spec that describes this target without inheriting from another.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a target holds only strings and numbers")
     }

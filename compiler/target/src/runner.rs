@@ -8,10 +8,10 @@ use crate::{Error, Runtime, Target};
 
 const IMAGE: &str = "{image}";
 const ARGUMENTS: &str = "{arguments}";
-/// It goes on with an address and `}`.
+/// The start of a placeholder, which continues with an address and `}`.
 const RAM_FROM: &str = "{ram-from=";
 
-/// The folder from which QEMU takes an image's C library has none.
+/// The error that the folder where QEMU looks for an image's C library does not contain one.
 #[derive(Debug, thiserror::Error)]
 #[error("a sysroot with glibc in {}\n  fix: sudo apt-get install {package}, or unpack one there", folder.display())]
 pub struct MissingSysroot {
@@ -21,7 +21,8 @@ pub struct MissingSysroot {
 }
 
 impl Target {
-    /// Checks the sysroot that the runner names after `-L`. As QEMU does, it also looks at this machine's own root.
+    /// Checks the sysroot that the runner names after `-L`. Like QEMU, this falls back on this machine's own root
+    /// folder.
     pub fn check_sysroot(&self) -> Result<(), MissingSysroot> {
         let Some([_, folder]) = self.runner.array_windows().find(|[option, _]| option == "-L") else { return Ok(()) };
         let has_loader = |root: &str| Path::new(&format!("{root}{}", self.isa.dynamic_loader())).exists();
@@ -31,9 +32,11 @@ impl Target {
         Err(MissingSysroot { folder: folder.into(), package: format!("libc6-{}-cross", self.isa.debian_name()) })
     }
 
-    /// The runner's words. Unless one of them is `{image}`, the image and its arguments follow them.
+    /// Returns the runner's command line. The image and its arguments are appended unless the runner has the word
+    /// `{image}`.
     ///
-    /// A UART's input has no end. So the name on a board's command line carries `input_size`, if that is known.
+    /// A UART cannot signal the end of its input. So on a board, the program name on the command line carries
+    /// `input_size`, if that is known.
     pub fn runner_command(
         &self,
         image: &Path,
@@ -60,7 +63,7 @@ impl Target {
         Ok(words)
     }
 
-    /// Puts in the mebibytes that an emulator needs from an address to the end of the board's RAM.
+    /// Replaces `{ram-from=ADDRESS}` by the number of MiB from that address to the end of the board's RAM.
     fn with_ram(&self, word: &str) -> Result<String, String> {
         let Some((before, rest)) = word.split_once(RAM_FROM) else { return Ok(word.into()) };
         let parsed = rest.split_once('}').and_then(|(address, after)| Some((Bytes::parse(address)?, after)));
@@ -75,7 +78,8 @@ impl Target {
     }
 }
 
-/// As the runtime reads a semihosting command line. The result also has nothing that QEMU's options give a meaning.
+/// Percent-encodes an argument for the runtime's parser of semihosting command lines. The result contains no character
+/// that is special in QEMU's options.
 fn escape(argument: &OsStr) -> String {
     let bytes = if argument.is_empty() { &[0] } else { argument.as_encoded_bytes() };
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-+_.:/=".contains(&byte);

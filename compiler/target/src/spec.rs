@@ -32,7 +32,7 @@ enum Source {
 }
 
 impl Source {
-    /// A file's name is relative to `folder`.
+    /// Finds a built-in spec or a spec file. A file's name is relative to `folder`.
     fn find(name: &str, folder: &Path) -> Result<Source, Error> {
         if name.to_ascii_lowercase().ends_with(".json") {
             let path = folder.join(name);
@@ -74,7 +74,8 @@ impl Source {
         serde_json::from_str(&text).map_err(|error| self.invalid(error))
     }
 
-    /// Its own keys over those that it inherits. `descendants` are the specs that led here.
+    /// Returns the spec's own keys, merged over the inherited ones. `descendants` holds the specs that inherit from
+    /// this one, to detect a cycle.
     fn keys(&self, descendants: &mut Vec<Source>) -> Result<Keys<'_>, Error> {
         if descendants.contains(self) {
             return Err(self.invalid("`inherits` leads back to it"));
@@ -98,7 +99,7 @@ impl Source {
         self.target()?.ok_or_else(|| self.invalid("it is `abstract`, so a spec can only inherit from it"))
     }
 
-    /// `None` for an abstract spec.
+    /// Returns the target, or `None` if the spec is abstract.
     fn target(&self) -> Result<Option<Target>, Error> {
         let mut keys = self.keys(&mut Vec::new())?;
         if keys.optional("abstract")? == Some(true) {

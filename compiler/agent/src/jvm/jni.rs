@@ -1,4 +1,4 @@
-//! Reads Java objects. A call that throws gives `None`, and leaves no exception behind.
+//! Reads Java objects through JNI. A call that throws returns `None`, and clears the exception.
 
 use std::ffi::{CStr, c_void};
 use std::marker::PhantomData;
@@ -13,9 +13,9 @@ use super::Jvmti;
 pub type RawEnv = *mut jni_sys::JNIEnv;
 type Table = *const JNINativeInterface_;
 
-/// What every thread shares.
+/// The state that all threads share.
 struct Shared {
-    /// The JVM's own functions, so that the agent does not record itself.
+    /// The JVM's original JNI functions. The agent calls these so that it does not record its own lookups.
     table: Table,
     /// Global references to the classes that `Kind` names.
     classes: [Object<'static>; 5],
@@ -37,7 +37,7 @@ enum Kind {
     Bytes,
 }
 
-/// The current thread's way into the JVM, for the length of a callback.
+/// The current thread's JNI environment, which is valid for the duration of a callback.
 #[derive(Clone, Copy)]
 pub struct Jni<'a> {
     raw: RawEnv,
@@ -45,7 +45,7 @@ pub struct Jni<'a> {
     frame: PhantomData<&'a ()>,
 }
 
-/// A reference that is not null. An `Option` of it is a `jobject`.
+/// A reference that is not null. `Option<Object>` has the layout of a `jobject`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Object<'a>(NonNull<_jobject>, PhantomData<&'a ()>);
@@ -97,7 +97,7 @@ impl<'a> Jni<'a> {
         SHARED.set(Shared { table: jni.table, classes }).ok()
     }
 
-    /// The JVM's own functions. Null before [`Jni::start`].
+    /// Returns the JVM's original functions, or null before [`Jni::start`] has run.
     pub fn original_table() -> Table {
         SHARED.get().map_or(null(), |shared| shared.table)
     }
@@ -108,7 +108,7 @@ impl<'a> Jni<'a> {
     /// `raw` is the current thread's environment, and `body` keeps no reference that it makes.
     pub unsafe fn with<T>(raw: RawEnv, body: impl FnOnce(Jni<'a>) -> Option<T>) -> Option<()> {
         let jni = Jni { raw, table: SHARED.get()?.table, frame: PhantomData };
-        // SAFETY: PushLocalFrame takes a capacity, and PopLocalFrame a reference to keep. No result leaves the frame.
+        // SAFETY: `raw` is the current thread's environment, and no reference outlives the frame that is popped.
         unsafe {
             if jni.is_throwing() || jni.checked(jni!(jni, PushLocalFrame(32)))? != 0 {
                 return None;
@@ -120,7 +120,7 @@ impl<'a> Jni<'a> {
     }
 
     fn is_throwing(self) -> bool {
-        // SAFETY: ExceptionCheck takes nothing.
+        // SAFETY: ExceptionCheck needs only a valid environment.
         unsafe { jni!(self, ExceptionCheck()) }
     }
 
@@ -128,7 +128,7 @@ impl<'a> Jni<'a> {
         if !self.is_throwing() {
             return Some(result);
         }
-        // SAFETY: ExceptionClear takes nothing.
+        // SAFETY: ExceptionClear needs only a valid environment.
         unsafe { jni!(self, ExceptionClear()) };
         None
     }
@@ -146,7 +146,7 @@ impl<'a> Jni<'a> {
         SHARED.get().is_some_and(test)
     }
 
-    /// This initializes the class.
+    /// Finds a class, and initializes it.
     pub fn find_class(self, name: &CStr) -> Option<Class<'a>> {
         // SAFETY: FindClass takes a C string.
         self.checked_object(unsafe { jni!(self, FindClass(name.as_ptr())) }).map(Class)
@@ -171,7 +171,7 @@ impl<'a> Jni<'a> {
     }
 
     pub fn class_of(self, object: Object) -> Class<'a> {
-        // SAFETY: GetObjectClass takes any object, and never gives null.
+        // SAFETY: GetObjectClass takes any object, and never returns null.
         unsafe { Class(Object::new(jni!(self, GetObjectClass(object.raw()))).unwrap_unchecked()) }
     }
 
@@ -180,7 +180,7 @@ impl<'a> Jni<'a> {
         unsafe { jni!(self, IsAssignableFrom(class.raw(), base.raw())) }
     }
 
-    /// A field that holds a reference.
+    /// Reads a field that holds a reference.
     pub fn field(self, object: Object, name: &CStr, descriptor: &CStr) -> Option<Object<'a>> {
         is_reference(descriptor.to_bytes()).then_some(())?;
         // SAFETY: GetFieldID takes a class and two C strings. The field that it finds without throwing belongs to the
@@ -191,7 +191,7 @@ impl<'a> Jni<'a> {
         }
     }
 
-    /// Calls a method that takes nothing and gives a reference.
+    /// Calls a method that has no parameters and returns a reference.
     pub fn get(self, object: Object, name: &CStr, descriptor: &CStr) -> Option<Object<'a>> {
         descriptor.to_bytes().strip_prefix(b"()").filter(|result| is_reference(result))?;
         // SAFETY: the descriptor has just been checked.
@@ -208,14 +208,15 @@ impl<'a> Jni<'a> {
         arguments: &[Object],
     ) -> Option<Object<'a>> {
         let method = self.method(self.class_of(object), name, descriptor)?;
-        // SAFETY: CallObjectMethodA takes a method of the object's class. On 64 bits, a reference fills a jvalue.
+        // SAFETY: the method belongs to the object's class. On a 64-bit machine, a reference has the layout of a
+        // jvalue.
         self.checked_object(unsafe { jni!(self, CallObjectMethodA(object.raw(), method, arguments.as_ptr().cast())) })
     }
 
-    /// Calls a method that takes and gives nothing.
+    /// Calls a `void` method that has no parameters.
     pub fn run(self, object: Object, name: &CStr) -> Option<()> {
         let method = self.method(self.class_of(object), name, c"()V")?;
-        // SAFETY: CallVoidMethodA takes a method of the object's class, and reads no argument for this one.
+        // SAFETY: the method belongs to the object's class, and has no parameters, so the null array is not read.
         unsafe { jni!(self, CallVoidMethodA(object.raw(), method, null())) };
         self.checked(())
     }
@@ -224,7 +225,8 @@ impl<'a> Jni<'a> {
     pub fn construct(self, class: Class, text: &str) -> Option<Object<'a>> {
         let constructor = self.method(class, c"<init>", c"(Ljava/lang/String;)V")?;
         let units: Vec<u16> = text.encode_utf16().collect();
-        // SAFETY: NewString takes characters and their number. NewObjectA gets the one string that is asked for.
+        // SAFETY: NewString takes UTF-16 units and their count. NewObjectA gets the one string that the constructor
+        // takes.
         unsafe {
             let text = self.checked_object(jni!(self, NewString(units.as_ptr(), units.len() as i32)))?;
             self.checked_object(jni!(self, NewObjectA(class.raw(), constructor, &jni_sys::jvalue { l: text.raw() })))
@@ -250,7 +252,7 @@ impl<'a> Jni<'a> {
     }
 
     fn length(self, array: Object, kind: Kind) -> Option<i32> {
-        // SAFETY: GetArrayLength takes an array, as all the kinds that are passed here are.
+        // SAFETY: GetArrayLength takes an array, and every kind that callers pass here is an array type.
         self.is(array, kind).then(|| unsafe { jni!(self, GetArrayLength(array.raw())) })
     }
 
@@ -258,7 +260,7 @@ impl<'a> Jni<'a> {
         self.length(array, Kind::Ints).map(|length| length as usize)
     }
 
-    /// `None` if one of them is null.
+    /// Returns the elements of an array of references, or `None` if any element is null.
     pub fn elements(self, array: Object) -> Option<Vec<Object<'a>>> {
         // SAFETY: GetObjectArrayElement takes an array of references, and an index within it.
         let element = |index| unsafe { Object::new(jni!(self, GetObjectArrayElement(array.raw(), index))) };

@@ -1,4 +1,5 @@
-//! Asks the JVM about classes, methods and stacks. JVMTI checks its arguments, and any error gives `None`.
+//! Asks the JVM about classes, methods and stacks through JVMTI. JVMTI checks its arguments, and any error becomes
+//! `None`.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{null, null_mut};
@@ -13,8 +14,8 @@ type Table = *const *const c_void;
 
 const VERSION_11: i32 = 0x300b_0000;
 
-/// The bits of `can_get_bytecodes`, `can_get_constant_pool` and `can_retransform_classes`. None of them slows
-/// compiled code, or is taken away from a debugger.
+/// The bits of `can_get_bytecodes`, `can_get_constant_pool` and `can_retransform_classes`. None of these capabilities
+/// slows compiled code or conflicts with a debugger.
 const CAPABILITIES: u128 = 1 << 3 | 1 << 35 | 1 << 37;
 
 #[derive(Clone, Copy)]
@@ -28,12 +29,12 @@ pub enum Event {
 #[repr(transparent)]
 pub struct Jvmti(*mut Table);
 
-// SAFETY: an environment of JVMTI works on every thread, and this one is never disposed of.
+// SAFETY: a JVMTI environment works on every thread, and this one is never disposed of.
 unsafe impl Send for Jvmti {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Jvmti {}
 
-/// HotSpot never gives one to a second method, and rejects one whose class is gone.
+/// A `jmethodID`. HotSpot never reuses one for a second method, and rejects one whose class was unloaded.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct MethodId(usize);
@@ -60,7 +61,7 @@ impl Jvmti {
     /// `vm` is a `JavaVM*` that is loading its agents.
     pub unsafe fn open(vm: *mut JavaVM) -> Option<Jvmti> {
         let mut jvmti = Jvmti(null_mut());
-        // SAFETY: GetEnv stores an environment if it gives 0. AddCapabilities reads 128 bits.
+        // SAFETY: GetEnv stores an environment if it returns 0. AddCapabilities reads 128 bits.
         unsafe {
             if ((**vm).v1_2.GetEnv)(vm, (&raw mut jvmti.0).cast(), VERSION_11) != 0 {
                 return None;
@@ -75,12 +76,14 @@ impl Jvmti {
     pub unsafe fn set_callbacks(self, callbacks: &[(Event, *const c_void)]) -> Option<()> {
         let mut table = [null(); 5];
         callbacks.iter().for_each(|&(event, callback)| table[event as usize - Event::VmInit as usize] = callback);
-        // SAFETY: SetEventCallbacks copies as many bytes as it is told, and the callbacks are in the order of the events.
+        // SAFETY: SetEventCallbacks copies the given number of bytes, and the callbacks are in the order of their
+        // events.
         unsafe { jvmti!(self, 122, (table.as_ptr() => Table, size_of_val(&table) as i32 => i32)) }
     }
 
     pub fn enable(self, event: Event) -> Option<()> {
-        // SAFETY: SetEventNotificationMode is variadic, and takes a mode, an event and a thread. Null is every thread.
+        // SAFETY: SetEventNotificationMode is variadic, and takes a mode, an event and a thread. Null means all
+        // threads.
         let error = unsafe {
             let function = (*self.0).add(1).cast::<unsafe extern "C" fn(Jvmti, u32, u32, Option<Object>, ...) -> u32>();
             function.read()(self, 1, event as u32, None)
@@ -88,7 +91,7 @@ impl Jvmti {
         (error == 0).then_some(())
     }
 
-    /// A copy in memory that the JVM will free.
+    /// Copies the bytes into memory that the JVM will free.
     pub fn hand_over(self, bytes: &[u8]) -> Option<*mut u8> {
         let mut memory = null_mut();
         // SAFETY: Allocate stores the address of that many new bytes.
@@ -106,7 +109,7 @@ impl Jvmti {
     unsafe fn take_array<T: Copy>(self, ask: impl FnOnce(*mut i32, *mut *mut T) -> Option<()>) -> Option<Vec<T>> {
         let (mut count, mut array) = (0, null_mut());
         ask(&mut count, &mut array)?;
-        // SAFETY: the caller vouches for the array, and Deallocate takes it or null.
+        // SAFETY: the caller guarantees that the array has `count` items. Deallocate accepts the array, or null.
         unsafe {
             let items =
                 if array.is_null() { Vec::new() } else { slice::from_raw_parts(array, count as usize).to_vec() };
@@ -118,7 +121,7 @@ impl Jvmti {
     /// # Safety
     /// The JVM allocated the string, and nothing else will use it.
     unsafe fn take_text(self, text: *mut c_char) -> Option<String> {
-        // SAFETY: the caller vouches for it, and Deallocate takes it or null.
+        // SAFETY: the caller guarantees that the JVM allocated the string. Deallocate accepts it, or null.
         unsafe {
             let copy = c_text(text);
             jvmti!(self, 47, (text => *mut c_char))?;
@@ -145,13 +148,13 @@ impl Jvmti {
         unsafe { self.take_array(|count, array| jvmti!(self, 78, (count => *mut i32, array => *mut *mut Class<'a>))) }
     }
 
-    /// Has these classes go through the event `ClassFileLoad` again.
+    /// Makes the JVM send the event `ClassFileLoad` for these classes again.
     pub fn retransform(self, classes: &[Class]) -> Option<()> {
         // SAFETY: RetransformClasses reads that many classes.
         unsafe { jvmti!(self, 152, (classes.len() as i32 => i32, classes.as_ptr() => *const Class)) }
     }
 
-    /// Such as `La/B;` or `[I`. A hidden class has a dot and an address after its name.
+    /// Returns a class's descriptor, such as `La/B;` or `[I`. A hidden class has a dot and an address after its name.
     pub fn descriptor(self, class: Class) -> Option<String> {
         let mut text = null_mut();
         // SAFETY: GetClassSignature stores a new string, and leaves out the generic signature for null.
@@ -161,7 +164,7 @@ impl Jvmti {
         }
     }
 
-    /// The entries, as a class file has them after their count.
+    /// Returns the count and the entries of a class's constant pool, in the format of a class file.
     pub fn constant_pool(self, class: Class) -> Option<(u16, Vec<u8>)> {
         let mut count = 0;
         // SAFETY: GetConstantPool stores the count, and an array of bytes.
@@ -199,14 +202,14 @@ impl Jvmti {
         }
     }
 
-    /// The current thread's frames from that depth outwards. They are fetched as they are needed, in batches that
-    /// start at that size and grow.
+    /// Iterates over the current thread's frames, from `depth` outwards. The frames are fetched lazily in batches, of
+    /// which the first has `size` frames and each later one is larger.
     pub fn stack(self, mut depth: usize, mut size: usize) -> impl Iterator<Item = Frame> {
         let batch = move || {
             (size > 0).then_some(())?;
             let (mut frames, mut count) = (vec![Frame::default(); size], 0);
             let (start, room, buffer) = (depth as i32, size as i32, frames.as_mut_ptr());
-            // SAFETY: GetStackTrace stores at most that many frames, and their number. Null is the current thread.
+            // SAFETY: GetStackTrace stores at most `room` frames, and their number. Null means the current thread.
             unsafe {
                 jvmti!(self, 104, (None => Option<Object>, start => i32, room => i32, buffer => *mut Frame,
                     &mut count => *mut i32))?
@@ -218,7 +221,7 @@ impl Jvmti {
         std::iter::from_fn(batch).flatten()
     }
 
-    /// A copy of the table of JNI's functions, which is never freed.
+    /// Returns a copy of the JNI function table. The copy is never freed.
     pub fn copy_jni_table(self) -> Option<*mut JNINativeInterface_> {
         let mut table = null_mut();
         // SAFETY: GetJNIFunctionTable stores a new table.

@@ -1,4 +1,4 @@
-//! What each operation gives and does, over states.
+//! The transfer functions: the state that each operation produces, and the effects that it has.
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Check, Classes, Const, ObjId, Op, Value};
@@ -13,7 +13,8 @@ use crate::state::State;
 const DONE: State = State::Number;
 
 impl Evaluator<'_> {
-    /// No operand is empty. An empty result means that the instruction does not complete.
+    /// Evaluates an instruction, none of whose operands is empty. An empty result means that the instruction never
+    /// completes.
     pub(super) fn instruction(&mut self, value: Value) -> (Verdict, State) {
         let inst = &self.function[value];
         let args: &[Value] = &inst.args;
@@ -39,8 +40,9 @@ impl Evaluator<'_> {
             }
             Op::Initialize(class) => {
                 self.found.effects.push(Effect::Initialize(class));
-                // The runtime cuts off parts of the JDK with initializers that do nothing but throw, and marks them so.
-                // Whether any other returns proves nothing: it may be inlined, or be under way already.
+                // The runtime cuts off parts of the JDK with initializers that only throw, and marks those
+                // `DontInline`. The result of any other initializer proves nothing, because it may have been inlined or
+                // may already be running.
                 let initializer = self.universe.class_initializer(class);
                 let cut = initializer.filter(|&method| self.universe[method].marks.has(Mark::DontInline));
                 cut.map_or(DONE, |method| self.result(method))
@@ -151,7 +153,7 @@ impl Evaluator<'_> {
         (Verdict::Keep, if can_pass { DONE } else { State::Empty })
     }
 
-    /// Narrows what the instruction has checked.
+    /// Narrows the state of the value that a check has tested, for the code after the check.
     pub(super) fn assume_completed(&mut self, value: Value) {
         let inst = &self.function[value];
         if self.found.verdicts[value.index()] == Verdict::Remove {
@@ -214,7 +216,8 @@ impl Evaluator<'_> {
         state
     }
 
-    /// A field that nothing writes is constant in each snapshot object, whatever others of its class hold.
+    /// Reads a field of a known snapshot object. If nothing writes the field, it is a constant, whatever other
+    /// instances hold.
     fn read_from_object(&mut self, object: ObjId, field: FieldId) -> Option<State> {
         let data = &self.universe[field];
         if !self.universe.is_subtype(self.snapshot.class_of(object), data.owner) {
@@ -235,7 +238,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A number that nothing reads need not be stored. A reference must be, since it keeps an object alive.
+    /// A store of a number that nothing reads is removed. A store of a reference stays, because it keeps an object
+    /// alive.
     fn write(&mut self, field: FieldId, value: Value) -> (Verdict, State) {
         self.found.effects.push(Effect::Write(field, self.state(value).clone()));
         let is_read = self.flows.fields.get(&field).is_some_and(|flow| flow.is_read);

@@ -1,7 +1,7 @@
-//! Evaluates one method over states instead of values, against the flows as they stand.
+//! Abstract interpretation of one method, against the current [`Flows`].
 //!
-//! The walk goes down the dominator tree, so that a check or a branch narrows a value for the blocks that it
-//! dominates. It is repeated until the parameters of loops stop growing.
+//! The walk goes down the dominator tree, so that a check or a branch narrows a value for the blocks that it dominates.
+//! The walk is repeated until the states of loop parameters stop growing.
 
 mod instruction;
 
@@ -41,14 +41,14 @@ impl Body {
     }
 }
 
-/// What is to become of an instruction in a live block.
+/// What the final body does with an instruction.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Verdict {
-    /// Control never gets to it.
+    /// Control never reaches the instruction.
     #[default]
     Dead,
     Keep,
-    /// It does nothing that matters, and any result is constant.
+    /// The instruction has no relevant effect, and its result, if any, is constant.
     Remove,
     /// A virtual call, with its index in [`Flows::dispatches`].
     Dispatch(usize),
@@ -56,12 +56,12 @@ pub enum Verdict {
 
 #[derive(Default)]
 pub struct Evaluation {
-    /// By value, where it is defined.
+    /// The state of each value at its definition.
     pub states: Vec<State>,
     pub verdicts: Vec<Verdict>,
-    /// By block: the successors that control can go to.
+    /// For each block, the successors that control can reach from it.
     pub exits: Vec<smallvec::SmallVec<[Block; 2]>>,
-    /// By block: whether control gets past its last instruction.
+    /// For each block, whether control gets past its last instruction.
     pub completes: Vec<bool>,
     pub inputs: Vec<Input>,
     pub effects: Vec<Effect>,
@@ -99,12 +99,12 @@ struct Evaluator<'a> {
     flows: &'a Flows,
     function: &'a Function,
     found: Evaluation,
-    /// The states that values had before they were narrowed.
+    /// An undo log of the states that values had before they were narrowed.
     narrowings: Vec<(Value, State)>,
-    /// By value: all that jumps have passed to a parameter.
+    /// For each block parameter, the join of all states that jumps have passed to it.
     arrived: Vec<State>,
     live: Vec<bool>,
-    /// By block: whether this walk is past it.
+    /// For each block, whether the current walk has visited it.
     visited: Vec<bool>,
     repeat: bool,
 }
@@ -150,7 +150,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The instances of a type.
+    /// Returns the classes that an instance of the type can have. There are none until some subtype is instantiated.
     fn cone(&mut self, class: ClassId) -> Classes {
         if self.flows.subtypes.contains_key(&class) {
             return Classes::within(self.universe, class);
@@ -159,7 +159,7 @@ impl Evaluator<'_> {
         Classes::none()
     }
 
-    /// The classes of a value that are subtypes of `class`.
+    /// Returns those of a value's classes that are subtypes of `class`.
     fn restricted(&mut self, value: Value, class: ClassId) -> Classes {
         let inhabited = !self.cone(class).is_empty();
         if inhabited { self.classes(value).restrict(self.universe, class) } else { Classes::none() }
@@ -170,7 +170,7 @@ impl Evaluator<'_> {
         self.flows.methods.get(&method).map_or(State::Empty, |flow| flow.result.clone())
     }
 
-    /// Notes that the compiled code holds these operands.
+    /// Marks the constant objects among the operands as reachable, since the compiled code will refer to them.
     fn keep_operands(&mut self, operands: &[Value]) {
         for &operand in operands {
             if let State::Const(Const::Object(object)) = *self.state(operand) {

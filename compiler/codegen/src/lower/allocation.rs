@@ -1,4 +1,4 @@
-//! Allocation: a bump of the thread's pointer into zeroed memory, and a cold call when that runs out.
+//! Lowers allocation to a pointer bump in the thread's zeroed TLAB, with a cold call for when the TLAB is full.
 
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
@@ -58,7 +58,7 @@ impl Lowering<'_, '_> {
         Some(result)
     }
 
-    /// In 64 bits, so that no length makes it wrap.
+    /// Computes an object's size in 64 bits, so that no array length can make it wrap.
     fn size_of(&mut self, class: ClassId, length: Option<Value>) -> clif::Value {
         let (Shape::Array { element, .. }, Some(length)) = (self.universe[class].shape, length) else {
             return self.e.long(self.universe[class].instance_size);

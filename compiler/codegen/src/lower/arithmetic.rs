@@ -1,4 +1,4 @@
-//! Pure operations on numbers.
+//! Lowers pure operations on numbers.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
@@ -28,7 +28,7 @@ impl Lowering<'_, '_> {
                 self.truth(inst, condition)
             }
             Op::ThreeWay { nan } => {
-                // Both tests fail for a NaN, which leaves its result.
+                // Start with the result for NaN, and move one step for each comparison that holds. Both fail for a NaN.
                 let (nan, conds) = if nan > 0 { (1, [Cond::Le, Cond::Lt]) } else { (-1, [Cond::Ge, Cond::Gt]) };
                 conds.into_iter().fold(self.e.int(nan as u32), |result, cond| {
                     let holds = self.compare(cond, kind, args[0], args[1]);
@@ -73,7 +73,7 @@ impl Lowering<'_, '_> {
             Arith::Sub => self.e.ins().fsub(a, b),
             Arith::Mul => self.e.ins().fmul(a, b),
             Arith::Div => self.e.ins().fdiv(a, b),
-            // A remainder is exact, so a `float`'s can be taken as a `double`'s.
+            // A remainder is always exact, so the remainder of two `float`s can be computed in `double`.
             Arith::Rem if kind == Kind::Float => {
                 let (a, b) = (self.e.ins().fpromote(F64, a), self.e.ins().fpromote(F64, b));
                 let remainder = self.float_arith(op, Kind::Double, a, b);
@@ -84,7 +84,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// The least that an integer is known to be.
+    /// Returns the known lower bound of an integer.
     fn minimum(&self, value: Value) -> i64 {
         match self.function.as_const(value) {
             Some(Const::Int(int)) => int.into(),
@@ -110,7 +110,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// Any operation on integers or their vectors but a division.
+    /// Lowers an operation that cannot trap, on integers or on vectors of them. That is any operation but a division.
     pub(super) fn total_arith(&mut self, op: Arith, a: clif::Value, b: clif::Value) -> clif::Value {
         let ins = self.e.ins();
         match op {
@@ -127,7 +127,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// Cranelift's division traps on `MIN / -1`, where Java's wraps.
+    /// Divides with a test for -1, because Cranelift's division traps on `MIN / -1` and Java's wraps.
     fn wrapping_division(&mut self, kind: Kind, a: clif::Value, b: clif::Value) -> clif::Value {
         let (negate, done) = (self.e.block(true), self.e.next_block());
         let result = self.e.builder.append_block_param(done, machine_type(kind));

@@ -1,4 +1,4 @@
-//! The ends of blocks, and the moves on their edges.
+//! Lowers terminators, with the spills and reloads on their edges.
 
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
 use cranelift_frontend::Switch;
@@ -10,7 +10,8 @@ use crate::emit::Callee;
 use crate::stubs::Stub;
 
 impl Lowering<'_, '_> {
-    /// Where a branch goes to reach `target`: a block of its own if the edge has moves.
+    /// Returns the block that a branch must go to in order to reach `target`. An edge with moves gets a block of its
+    /// own.
     pub(super) fn edge(&mut self, block: Block, target: Block) -> clif::Block {
         if self.spills.on_edge.contains_key(&(block, target)) {
             self.e.block(self.function[block].cold || self.function[target].cold)

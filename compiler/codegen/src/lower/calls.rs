@@ -1,4 +1,4 @@
-//! Calls, and the notes that the tables of calls are made from.
+//! Lowers calls, and records the notes from which the table of call sites is built.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use rimage_abi::{symbol, thread};
@@ -22,7 +22,7 @@ impl Lowering<'_, '_> {
         SiteNote { slots, ..self.site_at(self.function[inst].pos) }
     }
 
-    /// The call on an instruction's usual path.
+    /// Emits the call on an instruction's usual path.
     pub(super) fn call(
         &mut self,
         inst: Value,
@@ -32,7 +32,7 @@ impl Lowering<'_, '_> {
         self.e.call_at(self.site(inst), destination, args, self.landing)
     }
 
-    /// The call on an instruction's cold path.
+    /// Emits the call on an instruction's cold path.
     pub(super) fn call_slow_path(&mut self, inst: Value, stub: Stub, args: &[clif::Value]) {
         if let Some(safepoint) = self.spills.safepoints.get(&inst) {
             self.store_in_slots(&safepoint.saved);
@@ -41,7 +41,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn call_virtual(&mut self, inst: Value, method: MethodId, args: &[clif::Value]) -> Option<clif::Value> {
-        // Without a row no receiver gets here, and any place will do.
+        // If the method has no row, no receiver reaches this call, so any offset will do.
         let row = self.layout.dispatch.row(method).unwrap_or(0);
         let (address, access) = (self.e.address(args[0]), std::mem::replace(&mut self.next_access, ACCESS));
         let type_number = self.e.ins().uload32(access, address, 0);

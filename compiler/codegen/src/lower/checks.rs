@@ -1,5 +1,7 @@
-//! Checks and type tests. A check is a compare and a branch to a cold block that calls its helper. Where the runtime
-//! can turn a fault into that call, a null check without a handler in its own function is only a load.
+//! Lowers checks and type tests.
+//!
+//! A check is a comparison and a branch to a cold block that calls the check's helper. On a target whose runtime turns
+//! a fault into that call, a null check is only a load, unless its own function has a handler for it.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
@@ -14,7 +16,8 @@ use crate::emit::{ACCESS, Callee};
 use crate::stubs::Stub;
 
 impl Lowering<'_, '_> {
-    /// Gives false if the instruction is not such a check.
+    /// Lowers an implicit null check, by merging it into the next load if possible. Returns false if the instruction
+    /// cannot be one.
     pub(super) fn check_by_fault(&mut self, inst: Value, next: Option<Value>) -> bool {
         let data = &self.function[inst];
         let applies =
@@ -100,7 +103,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// Leaves for `exit` if the reference is null, and otherwise gives it.
+    /// Branches to `exit` if the reference is null, and otherwise returns its value.
     fn unless_null(&mut self, reference: Value, exit: clif::Block) -> clif::Value {
         let object = self.get(reference);
         if !self.function[reference].fact.non_null {
@@ -113,7 +116,7 @@ impl Lowering<'_, '_> {
         self.layout.subtypes.test(class).expect("the layout has a test for each class that code names")
     }
 
-    /// What the elements of an array must pass, if its class is known.
+    /// Returns the test that an array's elements must pass, if the array's exact class is known.
     fn element_test(&self, array: Value) -> Option<TypeTest> {
         match self.universe[self.function[array].fact.classes.exact()?].shape {
             Shape::Array { component, .. } => self.layout.subtypes.test(component),
@@ -130,7 +133,7 @@ impl Lowering<'_, '_> {
         self.e.ins().brif(fits, done, &[], slow, &[]);
 
         self.e.enter(slow);
-        // Nothing has moved if the check passes, so nothing is loaded again.
+        // No collection happens if the check passes, so no reference needs reloading.
         self.call_slow_path(inst, Stub::CheckStore { catches: self.landing.is_some() }, &[array, value]);
         match self.landing {
             Some(landing) => {
@@ -176,7 +179,7 @@ impl Lowering<'_, '_> {
         self.e.ins().brif(passes, then, &[], otherwise, &[]);
     }
 
-    /// The number of the type that a mirror stands for, widened.
+    /// Loads the type number of the type that a mirror represents, zero-extended to 64 bits.
     pub(super) fn mirrored_type(&mut self, mirror: Value) -> clif::Value {
         let mirror = self.get(mirror);
         let address = self.e.address(mirror);

@@ -1,8 +1,9 @@
-//! Loads and stores of fields, elements and raw memory, with the write barrier.
+//! Lowers loads and stores of fields, array elements and raw memory, with the write barrier.
 //!
-//! Another thread must never see an object before its header and its final fields. x86-64 keeps stores in order. On
-//! aarch64 a program with threads stores each reference with release semantics, and readers depend on its address.
-//! Native memory may be shared with another process or a device, so its accesses are ordered even without threads.
+//! Another thread must never see an object before its header and its final fields. x86-64 keeps stores in order. On a
+//! weakly ordered processor, a program with threads stores each reference with release semantics, and readers rely on
+//! the address dependency. Native memory may be shared with another process or a device, so its accesses are ordered
+//! even in a program without threads.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
@@ -18,16 +19,16 @@ use rimage_universe::{Arith, FieldId, Flags, Kind, Storage};
 use super::Lowering;
 use crate::emit::{ACCESS, machine_type};
 
-/// What an instruction accesses.
+/// The memory that an instruction accesses.
 struct Location {
-    /// Plus `offset`, the address.
+    /// The address is `base` plus `offset`.
     base: clif::Value,
     offset: i32,
     storage: Storage,
     is_volatile: bool,
-    /// Whether the collector finds a reference here only through its card.
+    /// Whether a store of a reference must mark a card, because the collector would not find the reference otherwise.
     has_card: bool,
-    /// Whether another thread, process or device may be accessing it.
+    /// Whether another thread, process or device may access the memory at the same time.
     is_shared: bool,
 }
 
@@ -82,7 +83,7 @@ impl Lowering<'_, '_> {
                 (self.e.address(object), Some((data.args[1], storage.size().ilog2())))
             }
             Op::RawLoad(..) | Op::RawStore(..) | Op::RawExchange(_) => {
-                // Only a null base names native memory, which holds no references.
+                // Only an access with a null base refers to native memory, and native memory holds no references.
                 location.is_shared |= storage != Storage::Ref && !self.function[data.args[0]].fact.non_null;
                 (self.e.address_or_zero(object), Some((data.args[1], 0)))
             }
@@ -90,7 +91,8 @@ impl Lowering<'_, '_> {
         };
         location.base = start;
         let Some((mut index, shift)) = displacement else { return location };
-        // An index is within bounds, so a sum with a natural number has not wrapped.
+        // A constant addend moves into the displacement. The index is within bounds and its base is not negative, so
+        // the sum has not wrapped.
         if let (Op::Arith(Arith::Add), &[base, step]) = (self.function[index].op, &self.function[index].args[..])
             && let Some(Const::Int(step @ -0x1000..0x1000)) = self.function.as_const(step)
             && self.function[base].fact.range.min >= 0
@@ -131,7 +133,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// Turns bits from memory into a value.
+    /// Converts bits from memory to a value.
     fn widen(&mut self, storage: Storage, bits: clif::Value) -> clif::Value {
         let (ins, ty) = (self.e.ins(), machine_type(storage.kind()));
         match storage {
@@ -159,7 +161,7 @@ impl Lowering<'_, '_> {
     pub(super) fn load(&mut self, inst: Value) -> clif::Value {
         let (location, access) = (self.location(inst), std::mem::replace(&mut self.next_access, ACCESS));
         let Location { base, offset, storage, .. } = location;
-        // Whoever sees that a class is initialized must also see what its initializer wrote.
+        // A thread that sees that a class is initialized must also see what its initializer wrote.
         let acquires = location.is_shared
             && self.is_weakly_ordered()
             && self.function[inst].op == Op::GetField(World::initialized_field(self.universe));
@@ -182,7 +184,7 @@ impl Lowering<'_, '_> {
             }
         };
         if let Op::RawLoad(Storage::Boolean, _) = self.function[inst].op {
-            // Raw memory can hold any byte.
+            // Raw memory can hold any byte, so the value is normalized to 0 or 1.
             let is_true = self.e.ins().icmp_imm_u(IntCC::NotEqual, value, 0);
             return self.truth(inst, is_true);
         }
@@ -221,7 +223,7 @@ impl Lowering<'_, '_> {
         self.mark_card(&location, value);
     }
 
-    /// Whether the instruction may hand an object to another thread.
+    /// Whether the instruction may make an object visible to another thread.
     pub(super) fn publishes(&self, inst: Value) -> bool {
         let Inst { op, args, .. } = &self.function[inst];
         let is_object =
@@ -240,7 +242,8 @@ impl Lowering<'_, '_> {
         if self.is_weakly_ordered() {
             self.e.ins().fence();
         } else {
-            // The processor keeps that order itself. This stops Cranelift from reusing a load or dropping a store.
+            // The processor keeps this order by itself. The sequence point stops Cranelift from reusing a load or
+            // dropping a store.
             self.e.ins().sequence_point();
         }
     }
@@ -251,7 +254,8 @@ impl Lowering<'_, '_> {
         let address = self.full_address(&location);
         let (mut expected, new) = (self.bits_of(storage, args[2]), self.bits_of(storage, args[3]));
         if !self.e.shared.target.has_cas_instruction() && storage.size() == 4 {
-            // Cranelift's loop compares all 64 bits of the register, and only a real load clears the upper half.
+            // Cranelift's loop compares all 64 bits of the register, so the value passes through memory: only a real
+            // load clears the upper half.
             let slot = self.e.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 4, 2));
             self.e.ins().stack_store(I64, expected, slot, 0);
             self.e.ins().sequence_point();
@@ -262,12 +266,13 @@ impl Lowering<'_, '_> {
         self.widen(storage, found)
     }
 
-    /// The write barrier. A constant is null or in the image heap, so it is never young.
+    /// Emits the write barrier. A constant needs none, because it is null or in the image heap, and so is never young.
     fn mark_card(&mut self, location: &Location, value: Value) {
         if location.storage == Storage::Ref && location.has_card && self.function.as_const(value).is_none() {
             let slot = self.full_address(location);
             let (card, displacement) = self.e.card(slot);
-            // One cache line holds the cards of 32 KiB, for which threads that always stored would fight.
+            // One cache line holds the cards for 32 KiB, so unconditional stores from several threads would cause false
+            // sharing.
             let done = (self.e.shared.is_threaded && !self.is_small).then(|| {
                 let state = self.e.ins().load(I8, ACCESS, card, displacement);
                 let (is_dirty, done) =

@@ -1,4 +1,5 @@
-//! Translates one method from our IR to Cranelift's: here its blocks and its values.
+//! Translates one method from our IR to Cranelift's. This file handles blocks and values, and the submodules handle the
+//! operations.
 
 mod allocation;
 mod arithmetic;
@@ -29,7 +30,7 @@ use crate::polls::{self, Poll};
 use crate::spills::{Collects, Moves, Spills, is_handler};
 use crate::stubs::Stub;
 
-/// Where a function with a loop starts, so that its speed does not depend on the code before it.
+/// The alignment of a function that has a loop, so that its speed does not depend on the code before it.
 const LOOP_ALIGNMENT: u32 = 16;
 
 type Operands = SmallVec<[clif::Value; 4]>;
@@ -38,7 +39,7 @@ type Operands = SmallVec<[clif::Value; 4]>;
 #[derive(Clone, Copy)]
 struct Fresh {
     object: Value,
-    /// Whether another thread may have it. Until then, stores into it need no ordering either.
+    /// Whether the object may be visible to another thread. Until then, stores into it need no ordering either.
     is_published: bool,
 }
 
@@ -52,20 +53,20 @@ struct Lowering<'a, 'e> {
     polls: FxHashMap<Value, Poll>,
     blocks: SecondaryMap<Block, Option<clif::Block>>,
     values: SecondaryMap<Value, Option<clif::Value>>,
-    /// A reference with a slot gets a new value each time it is loaded.
+    /// A reference with a spill slot is a variable, because it gets a new value each time that it is reloaded.
     variables: SecondaryMap<Value, Option<Variable>>,
     /// The one-byte form of a comparison's result, which a branch can fuse with.
     conditions: SecondaryMap<Value, Option<clif::Value>>,
     /// The block that all returns go through, if they share one.
     exit: Option<clif::Block>,
-    /// The handler of the instruction at hand.
+    /// The exception handler of the current instruction.
     landing: Option<clif::Block>,
     fresh: Option<Fresh>,
-    /// How the next load from an object is flagged. It may stand for the null check before it.
+    /// The flags of the next load from an object, which may also serve as the preceding null check.
     next_access: MemFlagsData,
     /// Whether size matters more than speed.
     is_small: bool,
-    /// The blocks that call a helper without arguments. Checks on one line share them.
+    /// The blocks that call a throwing helper without arguments. Checks on the same source line share such a block.
     failures: FxHashMap<(Helper, Position), (clif::Block, Pos)>,
 }
 
@@ -160,7 +161,8 @@ impl Lowering<'_, '_> {
             }
             self.blocks[block] = Some(lowered);
         }
-        // Cranelift repeats the epilogue at each return, and it is long where calls make it restore registers.
+        // Cranelift repeats the epilogue at each return, and the epilogue is long in a function that restores
+        // registers.
         let returns =
             cfg.order.iter().filter(|&&block| matches!(self.function[block].terminator, Terminator::Return(_)));
         if returns.count() > 1 && (self.e.shared.options.size || !self.spills.safepoints.is_empty()) {
@@ -176,7 +178,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// A landing block takes the exception as its parameter.
+    /// Returns a block's parameters. A landing block also takes the exception as a parameter.
     fn parameters(&self, block: Block) -> Vec<Value> {
         let data = &self.function[block];
         let caught = data.insts.first().filter(|&&inst| self.function[inst].op == Op::Caught);
@@ -270,7 +272,7 @@ impl Lowering<'_, '_> {
         self.terminator(block);
     }
 
-    /// Tells a debugger where the value is, if it is an argument.
+    /// Records a value's location for debuggers, if the value is an argument.
     fn noted(&mut self, value: Value, lowered: clif::Value) -> clif::Value {
         if self.e.shared.options.debug
             && let Some(index) = self.function[Function::ENTRY].params.iter().position(|&param| param == value)
@@ -288,7 +290,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// Notes a one-byte truth value as the instruction's, and gives it as an `Int`.
+    /// Remembers a one-byte truth value as the instruction's condition, and returns it widened to an `Int`.
     fn truth(&mut self, inst: Value, condition: clif::Value) -> clif::Value {
         self.conditions[inst] = Some(condition);
         self.e.ins().uextend(I32, condition)
@@ -355,7 +357,7 @@ impl Lowering<'_, '_> {
         let data = &self.function[inst];
         match data.op {
             Op::Caught => None,
-            // Being live up to here is all that it asks for.
+            // This operation only extends its operand's live range, and needs no code.
             Op::KeepAlive => None,
             Op::Arith(_) | Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::ThreeWay { .. } | Op::Select => {
                 Some(self.arithmetic(inst))

@@ -1,4 +1,4 @@
-//! Operations on vectors. Between them a vector has the type of sixteen bytes, and the casts cost nothing.
+//! Lowers vector operations. Between operations a vector has the type of sixteen bytes, and the casts cost nothing.
 
 use cranelift_codegen::ir::{self as clif, ConstantData, Endianness, InstBuilder, MemFlagsData, Type};
 use rimage_ir::{Binary, Lanes, Unary, Value};

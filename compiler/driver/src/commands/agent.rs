@@ -16,7 +16,7 @@ use rustix::io::{FdFlags, fcntl_setfd};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent"));
 
-/// Every JVM reads it, and hands it on to its children.
+/// Every JVM reads options from this variable, and its child processes inherit it.
 const VARIABLE: &str = "JAVA_TOOL_OPTIONS";
 
 #[derive(Args)]
@@ -48,7 +48,8 @@ pub struct AgentOptions {
     command: Vec<OsString>,
 }
 
-/// The library in the cache, under the name that `-agentlib:native-image-agent` looks for.
+/// Puts the agent's library into the cache, under the name that `-agentlib:native-image-agent` looks for, and returns
+/// its path.
 pub fn library() -> Result<PathBuf> {
     let (folder, name) =
         (cache_folder("agent")?.join(fingerprint(LIBRARY)), format!("libnative-image-agent{DLL_SUFFIX}"));
@@ -65,7 +66,7 @@ pub fn trace(options: &AgentOptions) -> Result<()> {
     let start = if options.output_dir.is_some() { Start::Replace } else { Start::Merge };
     let folder = options.output_dir.as_ref().or(options.merge_dir.as_ref()).context("no folder is given")?;
     let (program, arguments) = options.command.split_first().context("no command is given")?;
-    // A mistyped command must not cost the folder its metadata.
+    // This is checked first, so that a mistyped command does not erase the folder's metadata.
     ensure!(exists(Path::new(program)), "cannot run {}: there is no such program", program.display());
     let is_shared = !folder.contains("{pid}") && !folder.contains("{datetime}");
     let key = if is_shared || start == Start::Merge { "config-merge-dir" } else { "config-output-dir" };
@@ -84,14 +85,15 @@ pub fn trace(options: &AgentOptions) -> Result<()> {
     let mut variable = env::var_os(VARIABLE).unwrap_or_default();
     variable.push(format!("{}\"{}\"", if variable.is_empty() { "" } else { " " }, argument.replace('"', r#""'"'""#)));
 
-    // The command counts as one writer, even between two of its JVMs, so that another run does not replace its findings.
+    // The command inherits the folder's lock, and so counts as a writer even between two of its JVMs. Otherwise another
+    // run could replace its findings.
     let shared = is_shared.then(|| Folder::open(Path::new(folder), start)).transpose()?;
     shared.iter().try_for_each(|folder| fcntl_setfd(folder, FdFlags::empty()))?;
     let cause = Command::new(program).args(arguments).env(VARIABLE, variable).exec();
     bail!("cannot run {}: {cause}", program.display())
 }
 
-/// Whether it is a file, or a program on `PATH`.
+/// Returns whether `program` names a file, or a program on `PATH`.
 pub fn exists(program: &Path) -> bool {
     match env::var_os("PATH") {
         _ if program.components().count() > 1 => program.is_file(),
@@ -100,7 +102,7 @@ pub fn exists(program: &Path) -> bool {
     }
 }
 
-/// A child may run in another folder.
+/// Formats an option with an absolute path, because a child JVM may run in another folder.
 fn path_option(key: &str, path: &Path) -> Result<String> {
     let path = path::absolute(path).with_context(|| format!("`{}` is no path", path.display()))?;
     let text = path.to_str().with_context(|| format!("the agent needs {} to be UTF-8", path.display()))?;

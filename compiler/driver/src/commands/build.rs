@@ -1,4 +1,5 @@
-//! What surrounds the pipeline: inputs, threads, linking, the output files and the summary.
+//! `rimage build`, `run` and `why`: everything around the pipeline, from the inputs to linking, the output files and
+//! the summary.
 
 use std::env;
 use std::fs::{self, File};
@@ -20,10 +21,11 @@ use crate::reports::sbom;
 use crate::staging::{for_linker, publish, staging_folder};
 use crate::toolchain::runtime;
 
-/// The stages recurse over class hierarchies, object graphs and nested initializers.
+/// The stack size of the build's threads, which recurse over class hierarchies, object graphs and nested initializers.
 const STACK_SIZE: usize = 256 << 20;
 
-/// Builds an executable or an archive, and returns its path. Without `-o`, `default_output` chooses that from a name.
+/// Builds an executable or an archive, and returns its path. Without `-o`, `default_output` derives the path from the
+/// program's name.
 pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>) -> Result<PathBuf> {
     let targets = targets::chosen(&options.program)?;
     let [is_container, is_library] = [Emit::Oci, Emit::Staticlib].map(|kind| options.emit.contains(&kind));
@@ -106,7 +108,7 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             write(&output.with_added_extension("sbom.json"), list.as_bytes())?;
         }
         if let Some(path) = &options.statistics {
-            // As for native-image, a relative path starts beside the executable.
+            // As in `native-image`, a relative path starts in the executable's folder.
             let figures = statistics::write(&application, &image, &title, size, progress.elapsed());
             write(&output.with_file_name("").join(path), figures.as_bytes())?;
         }
@@ -155,7 +157,7 @@ fn compile_and_link(
     Ok(image)
 }
 
-/// What `-o`, `-H:Name` and `-H:Path` on the command line say, from left to right.
+/// Returns the output path that `-o`, `-H:Name` and `-H:Path` on the command line give, applied from left to right.
 fn chosen_output(options: &ProgramOptions, default_name: &str) -> Option<PathBuf> {
     let mut output: Option<PathBuf> = None;
     for argument in options.given.iter().filter(|argument| argument.embedding.is_none()) {
@@ -173,7 +175,7 @@ fn chosen_output(options: &ProgramOptions, default_name: &str) -> Option<PathBuf
     output
 }
 
-/// All the options that a build would have.
+/// Lists all the options that a build would use, including those from jars.
 pub fn dry_run(options: &BuildOptions) -> Result<Vec<String>> {
     in_session(&options.program, |progress| {
         Ok(arguments::listing(&inputs::open(options, 0, progress)?.options.program.given))
@@ -191,12 +193,12 @@ fn describe(image: &pipeline::Image) -> String {
     )
 }
 
-/// Where `rimage run` keeps an executable: one for each working directory and program name.
+/// Returns where `rimage run` keeps an executable. There is one for each working directory and program name.
 pub fn cached_output(name: &str) -> Result<PathBuf> {
     Ok(rimage_jdk::cache_folder(&format!("run/{}", rimage_jdk::fingerprint(env::current_dir()?)))?.join(name))
 }
 
-/// The path to the class or member that the last input names.
+/// Explains why the class or member that the last input names is reachable.
 pub fn why(options: BuildOptions) -> Result<Vec<String>> {
     let mut given = options.program.given;
     let query =

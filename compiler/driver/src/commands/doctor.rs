@@ -9,7 +9,7 @@ use rimage_target::Target;
 use crate::commands::{agent, exec};
 use crate::toolchain::{runtime, target_jdk};
 
-/// The lines to print, and whether an image can be built for this machine.
+/// Returns the lines to print, and whether an image can be built for this machine.
 pub fn examine() -> (Vec<String>, bool) {
     let linker = rimage_image::find_linker().ok_or(rimage_image::Error::NoLinker);
     let mut findings = vec![
@@ -44,7 +44,7 @@ fn cache() -> Result<String> {
 
 fn building(target: &Target) -> Result<String> {
     let (system, fix) = (target_jdk::system_of(target), format!("fix: rimage target add {}", target.name));
-    // The lack of any JDK has its own line.
+    // If there is no JDK at all, the JDK's own line reports that.
     ensure!(!matches!(Jdk::find_for(system, None), Ok(None)), "the class library for {system}\n  {fix}");
     if runtime::prebuilt(target).is_some() {
         return Ok("its runtime is prebuilt".into());

@@ -1,4 +1,4 @@
-//! Runs an image in place of this process, through the runner of its target if this machine cannot.
+//! Runs an image in place of this process. If this machine cannot run it natively, the target's runner does.
 
 use std::ffi::OsString;
 use std::fs;
@@ -14,10 +14,10 @@ use goblin::elf::Elf;
 use goblin::mach::MachO;
 use rimage_target::Target;
 
-/// At the start of a runner's word, the folder of the cache.
+/// At the start of a word of a runner's command, this placeholder stands for the cache folder.
 pub const CACHE: &str = "{cache}/";
 
-/// Returns only on failure.
+/// Replaces this process with the image, and so returns only on failure.
 pub fn exec(image: &Path, arguments: &[OsString]) -> Result<()> {
     let target = target_of(image)?;
     // A bare name would be looked up on PATH, and a runner would take a leading dash for an option.
@@ -48,7 +48,7 @@ pub fn exec(image: &Path, arguments: &[OsString]) -> Result<()> {
     bail!("cannot run {runner}, which runs images for {}: {cause}\n  fix: install it, and put it on PATH", target.name)
 }
 
-/// How much is left of standard input, if that is a file or `/dev/null`.
+/// Returns the number of unread bytes on standard input, if that is a file or `/dev/null`.
 fn input_size() -> Option<u64> {
     let mut input = fs::File::from(std::io::stdin().as_fd().try_clone_to_owned().ok()?);
     let (facts, null) = (input.metadata().ok()?, fs::metadata("/dev/null").ok()?);

@@ -1,4 +1,4 @@
-//! `rimage inspect`: where the bytes of a finished executable go.
+//! `rimage inspect`, which shows what the bytes of a finished executable are spent on.
 
 use std::fs;
 use std::path::Path;
@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
 
-/// How many lines each table has, before one for the rest.
+/// The number of rows in each table, not counting the last row, which sums up the rest.
 const LINES: usize = 20;
 
-/// A name, bytes, and a number of objects if it is a type's.
+/// A name, a size in bytes and, for a type, the number of its objects.
 type Row = (String, u64, u64);
 
 pub fn inspect(image: &Path, as_json: bool) -> Result<Vec<String>> {
@@ -57,7 +57,7 @@ fn table(title: &str, rows: &[Row]) -> Vec<String> {
     let others = (format!("{} others", rest.len()), rest.iter().map(|it| it.1).sum(), rest.iter().map(|it| it.2).sum());
     let line = |(name, bytes, objects): &Row| {
         let objects = if *objects == 0 { String::new() } else { format!("{:>11}", HumanCount(*objects).to_string()) };
-        // The names come from the file, and must not steer a terminal.
+        // The names come from the file, so control characters are replaced before they reach a terminal.
         format!("{:>12}{objects}  {}", DecimalBytes(*bytes).to_string(), name.replace(char::is_control, "?"))
     };
     let rows = shown.iter().chain((!rest.is_empty()).then_some(&others)).map(line);

@@ -1,4 +1,4 @@
-//! Which targets a build is for, and `rimage target`.
+//! Chooses the targets of a build, and implements `rimage target`.
 
 use anyhow::{Result, ensure};
 use rimage_jdk::{Jdk, System};
@@ -8,7 +8,7 @@ use crate::options::cli::{ProgramOptions, TargetCommand};
 use crate::progress::Progress;
 use crate::toolchain::{runtime, target_jdk};
 
-/// The targets of a build, as its options adjust them. There is at least one.
+/// Returns the targets of a build, adjusted by its options. There is at least one.
 pub fn chosen(options: &ProgramOptions) -> Result<Vec<Target>> {
     let mut targets = named(options)?;
     for target in &mut targets {
@@ -26,7 +26,7 @@ fn named(options: &ProgramOptions) -> Result<Vec<Target>, rimage_target::Error> 
         let needs_glibc = options.native.is_shared && host.runtime.is_linux();
         return Ok(vec![if needs_glibc { crate::options::native_code::glibc_target(host.isa) } else { host }]);
     }
-    // As native-image names them.
+    // These are the names that `native-image` has for the targets.
     let own = |name| match name {
         "linux-amd64" => "x86_64-unknown-linux-none",
         "linux-aarch64" => "aarch64-unknown-linux-none",
@@ -36,7 +36,7 @@ fn named(options: &ProgramOptions) -> Result<Vec<Target>, rimage_target::Error> 
     options.target.iter().map(|name| Target::find(own(name.as_str()))).collect()
 }
 
-/// The lines that `-march=list` prints.
+/// Returns the lines that `-march=list` prints.
 pub fn cpus(options: &ProgramOptions) -> Result<Vec<String>> {
     let cpus = named(options)?.into_iter().flat_map(|target| target.isa.cpus());
     Ok(cpus.map(|(name, features)| format!("{name:16}{}", features.join(" ")).trim_end().to_owned()).collect())

@@ -1,4 +1,4 @@
-//! `rimage home`: a folder with what build tools look for in GraalVM's.
+//! `rimage home`, which sets up a folder with the files that build tools look for in a GraalVM installation.
 
 use std::env;
 use std::fs::{self, Permissions};
@@ -12,12 +12,13 @@ use rimage_jdk::Jdk;
 use crate::commands::agent;
 
 const SCHEMA: &str = include_str!("reachability-metadata-schema.json");
-/// Marks a folder as one that this command may write to again.
+/// This subfolder marks a folder as one that this command made, and may overwrite.
 const MARK: &str = "lib/rimage";
-/// Where `-agentlib` looks after the JDK's own folder.
+/// The variable that names where `-agentlib` looks after the JDK's own folder.
 const LIBRARY_PATH: &str = if cfg!(target_os = "macos") { "DYLD_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
 
-/// Its programs are scripts that run this `rimage` and the JDK's tools where they are. Gives the lines to print.
+/// Fills the folder, and returns the lines to print. The programs in the folder are scripts that run this `rimage` and
+/// the JDK's tools from their present locations.
 pub fn set_up(folder: &Path, jdk: Option<&Path>) -> Result<Vec<String>> {
     let (jdk, folder) = (Jdk::find(jdk)?, path::absolute(folder)?);
     ensure!(
@@ -50,7 +51,7 @@ pub fn set_up(folder: &Path, jdk: Option<&Path>) -> Result<Vec<String>> {
     Ok(vec![format!("export GRAALVM_HOME={}", quoted(&folder)?)])
 }
 
-/// A program that has the old file open keeps it.
+/// Replaces a file by renaming, so that a program that has the old file open is not disturbed.
 fn replace(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
@@ -60,7 +61,7 @@ fn replace(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
     Ok(file.persist(path).map(drop)?)
 }
 
-/// As one word of the shell.
+/// Quotes a path as one word for the shell.
 fn quoted(path: &Path) -> Result<String> {
     let text = path.to_str().with_context(|| format!("{} is not UTF-8", path.display()))?;
     Ok(format!("'{}'", text.replace('\'', r"'\''")))

@@ -1,4 +1,4 @@
-//! What lets rimage stand in for GraalVM: its folder, its command line and its file of statistics.
+//! The parts that let rimage stand in for GraalVM: its folder layout, its command line and its statistics file.
 
 pub mod home;
 pub mod native_image;

@@ -1,4 +1,4 @@
-//! `rimage native-image`: where its command line differs from that of `rimage build`.
+//! `rimage native-image`. This module handles what differs from the command line of `rimage build`.
 
 use std::env;
 use std::ffi::OsString;
@@ -41,7 +41,7 @@ pub fn read(words: Vec<OsString>) -> Result<Request> {
         bad("there is no program to build\n  fix: name a main class, -jar FILE or -m MODULE, or see --help")
     );
 
-    // A word that is no option is never a file.
+    // Unlike in `rimage build`, a positional argument is never a file. It is the main class or the image's name.
     let mut roles = ["--main-class", "--image-name"].into_iter().skip(has(&["jar", "module"]).into());
     let mut inputs = Vec::new();
     for input in given.extract_if(.., |argument| argument.is(INPUTS)) {
@@ -59,7 +59,8 @@ pub fn read(words: Vec<OsString>) -> Result<Request> {
     Ok(Request::Build(Box::new(arguments::parse(given)?)))
 }
 
-/// Build tools read the JDK's version from the first line, and look for the words `GraalVM Runtime Environment`.
+/// Returns the lines of `--version`. Build tools read the JDK's version from the first line, and look for the words
+/// `GraalVM Runtime Environment`.
 fn version(jdk: &Jdk) -> Vec<String> {
     let release = fs::read_to_string(jdk.home().join("release")).unwrap_or_default();
     let date = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION_DATE=")).unwrap_or_default();

@@ -1,14 +1,14 @@
-//! What the options of `java` and `native-image` mean to rimage, where that is not simply an option in `cli`.
+//! Translates the options of `java` and `native-image` that `cli` does not declare under the same spelling.
 //!
-//! In the tables a final `*` stands for any rest, which a respelling's own `*` receives.
+//! In the tables, a final `*` matches any suffix. That suffix replaces the `*` in the new spelling.
 
 pub enum Meaning {
-    /// It is for clap as it stands.
+    /// The option is passed to clap unchanged.
     Own,
     Respelled(String),
-    /// It is obsolete, concerns only GraalVM's builder, or asks for what every image has.
+    /// The option is obsolete, concerns only GraalVM's builder, or asks for something that every image has.
     Needless,
-    /// It asks for a report, and so does not change the image.
+    /// The option asks for a report that rimage does not write. It would not change the image.
     Unwritten,
     Unimplemented(&'static str),
 }
@@ -49,7 +49,7 @@ const RESPELLED: &[(&str, &str)] = &[
     ("-H:AdditionalSecurityProviders=*", "-H:+AddSecurityProviders"),
     ("-H:+ParseRuntimeOptions", "-R:+ParseRuntimeOptions"),
     ("-H:-ParseRuntimeOptions", "-R:-ParseRuntimeOptions"),
-    // GraalVM's builder is a JVM, whose properties and modules are also those of the classes that it initializes.
+    // GraalVM's builder is a JVM, so the classes that it initializes see that JVM's properties and modules.
     ("-J-D*", "--builder-property=*"),
     ("-J--add-exports=*", "--add-exports=*"),
     ("-J--add-opens=*", "--add-opens=*"),
@@ -96,7 +96,7 @@ const NEEDLESS: &[&str] = &[
     "-J--sun-misc-unsafe-memory-access=*",
 ];
 
-/// The same, for `-H:+NAME` and `-H:-NAME`.
+/// The names of the flags that are needless both as `-H:+NAME` and as `-H:-NAME`.
 const NEEDLESS_FLAGS: &[&str] = &[
     "AllowDeprecatedBuilderClassesOnImageClasspath",
     "AllowFoldMethods",
@@ -150,7 +150,7 @@ const UNIMPLEMENTED: &[(&str, &str)] = &[
     ("-J*", "its builder is not a JVM"),
 ];
 
-/// What the pattern's `*` stands for.
+/// If the pattern matches the word, returns the suffix that its `*` matches.
 fn rest<'a>(pattern: &str, word: &'a str) -> Option<&'a str> {
     pattern.strip_suffix('*').map_or((pattern == word).then_some(""), |prefix| word.strip_prefix(prefix))
 }

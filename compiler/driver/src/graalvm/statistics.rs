@@ -1,5 +1,5 @@
-//! `-H:BuildOutputJSONFile`: a build's figures under the keys that `native-image` uses. What rimage does not measure is
-//! left out.
+//! `-H:BuildOutputJSONFile`, which writes a build's figures under the keys that `native-image` uses. Figures that
+//! rimage does not measure are left out.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Takes `@FILE` and variables such as `NATIVE_IMAGE_OPTIONS` apart, by the rules of the `java` launcher.
+//! Splits `@FILE` and variables such as `NATIVE_IMAGE_OPTIONS` into words, by the rules of the `java` launcher.
 
 use std::ffi::OsString;
 
@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::options::arguments::bad;
 
-/// Replaces each `@FILE` by its words. `@@` stands for a plain `@`, and a file names no further files.
+/// Replaces each `@FILE` by the file's words. `@@` stands for a literal `@`, and files are not expanded recursively.
 pub fn expand(words: Vec<OsString>) -> Result<Vec<OsString>> {
     let mut expanded = Vec::new();
     for word in words {
@@ -23,7 +23,7 @@ pub fn expand(words: Vec<OsString>) -> Result<Vec<OsString>> {
     Ok(expanded)
 }
 
-/// A backslash is special only within quotes, which the end of a line closes.
+/// Splits an argument file. A backslash escapes only within quotes, and the end of a line closes an open quote.
 fn words_of_file(text: &str) -> Vec<String> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     let mut letters = text.chars().peekable();
@@ -56,7 +56,7 @@ fn words_of_file(text: &str) -> Vec<String> {
     words
 }
 
-/// Only quotes are special. `None` if one is not closed.
+/// Splits a variable's value, in which only quotes are special. Returns `None` if a quote is not closed.
 pub fn words_of_variable(text: &str) -> Option<Vec<OsString>> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     for letter in text.chars() {

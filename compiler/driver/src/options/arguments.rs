@@ -1,7 +1,7 @@
-//! The one parser of a build's options, wherever they are written.
+//! The parser of a build's options, whether they come from the command line, a file or a jar.
 //!
 //! Words are first grouped into [`Argument`]s in rimage's own spelling, each of which remembers its source. Lists of
-//! those can be spliced, and clap then reads a list from left to right.
+//! arguments from different sources can then be spliced together, and clap reads the result from left to right.
 
 use std::ffi::OsString;
 use std::fmt;
@@ -15,7 +15,7 @@ use crate::graalvm::spellings::{self, Meaning};
 use crate::options::cli::BuildOptions;
 use crate::options::{argument_files, hosted_options, run_defaults};
 
-/// The id of the arguments that are no options.
+/// The id of the positional arguments.
 pub const INPUTS: &str = "inputs";
 
 static GRAMMAR: LazyLock<clap::Command> = LazyLock::new(|| {
@@ -24,7 +24,7 @@ static GRAMMAR: LazyLock<clap::Command> = LazyLock::new(|| {
     grammar
 });
 
-/// A fault in the options, which has an exit code of its own.
+/// An error in the options, which has an exit code of its own.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct BadOption(String);
@@ -33,7 +33,7 @@ pub fn bad(message: impl fmt::Display) -> anyhow::Error {
     BadOption(format!("{message:#}")).into()
 }
 
-/// A jar's or folder's `native-image.properties`.
+/// A `native-image.properties` file, and the jar or folder that contains it.
 #[derive(Debug)]
 pub struct Embedding {
     pub file: String,
@@ -43,21 +43,21 @@ pub struct Embedding {
 /// An option with its values, or an input.
 #[derive(Clone, Debug, Default)]
 pub struct Argument {
-    /// The name of its field in `cli`. Empty if clap does not know it, or is not to see it.
+    /// The name of the option's field in `cli`. It is empty if clap does not know the option, or must not see it.
     pub id: String,
     pub values: Vec<OsString>,
-    /// For clap.
+    /// The words to pass to clap.
     pub words: Vec<OsString>,
-    /// As it was written.
+    /// The argument as the user wrote it.
     pub spelled: String,
     pub warning: Option<String>,
-    /// `None` on the command line.
+    /// The file that the argument comes from, or `None` for the command line.
     pub embedding: Option<Arc<Embedding>>,
 }
 
 impl Argument {
     pub fn input(word: OsString) -> Argument {
-        // Lest it be taken for an option.
+        // An input that starts with a dash gets `./` in front, so that clap does not take it for an option.
         let is_plain = !word.as_encoded_bytes().starts_with(b"-");
         let words = vec![if is_plain { word.clone() } else { Path::new(".").join(&word).into() }];
         Argument {
@@ -78,7 +78,7 @@ impl Argument {
         self.id == id
     }
 
-    /// Its first value, or nothing.
+    /// Returns the first value, or an empty string if there is none.
     pub fn value(&self) -> String {
         self.values.first().map(|value| value.display().to_string()).unwrap_or_default()
     }
@@ -138,7 +138,7 @@ pub fn group(words: Vec<OsString>) -> Result<Vec<Argument>> {
     Ok(arguments)
 }
 
-/// The option that a word starts, and the value that is attached to it.
+/// Returns the option that a word starts with, and any value that is attached to it.
 fn look_up(word: &str) -> (Option<&'static clap::Arg>, Option<&str>) {
     let mut options = GRAMMAR.get_arguments();
     if let Some(long) = word.strip_prefix("--") {
@@ -171,7 +171,7 @@ pub fn help() -> String {
     grammar.mut_arg(INPUTS, |inputs| inputs.hide(true)).render_help().to_string()
 }
 
-/// A line for each, under the name of its source.
+/// Lists the arguments, one on each line, under headings that name their sources.
 pub fn listing(given: &[Argument]) -> Vec<String> {
     let shown: Vec<&Argument> = given.iter().filter(|argument| !argument.spelled.is_empty()).collect();
     let lines = |run: &[&Argument]| {

@@ -1,6 +1,6 @@
 //! The command line. Options that `java` or `native-image` also have keep their spelling.
 //!
-//! A new option of the build is a field here. It then works on both command lines, in argument files and in jars.
+//! To add a build option, add a field here. The option then works on both command lines, in argument files and in jars.
 //! If `spellings` lists it as not implemented, remove that row.
 
 use std::ffi::OsString;
@@ -107,11 +107,11 @@ pub enum TargetCommand {
     },
 }
 
-/// What decides the reachable program.
+/// The options that decide which code and data are reachable.
 #[derive(Args)]
 #[command(args_override_self = true)]
 pub struct ProgramOptions {
-    /// What all the options were parsed from, in order.
+    /// The arguments that all the options were parsed from, in order.
     #[arg(skip)]
     pub given: Vec<Argument>,
     /// Jars, folders of classes, .java files, and the main class's name [default: this folder's only program]
@@ -181,13 +181,13 @@ pub struct ProgramOptions {
     /// Give ${NAME} a value in jars' native-image.properties
     #[arg(short = 'V', value_name = "NAME=VALUE", value_parser = property)]
     pub placeholders: Vec<(String, String)>,
-    /// What -ea and its kin become
+    /// The internal spelling of -ea, -da, -esa and -dsa
     #[arg(long, hide = true)]
     pub assertions: Vec<String>,
-    /// What a jar's ForceOnModulePath becomes
+    /// The internal spelling of a jar's ForceOnModulePath
     #[arg(long, hide = true)]
     pub force_on_module_path: Vec<String>,
-    /// What -H:Class becomes
+    /// The internal spelling of -H:Class
     #[arg(long, hide = true)]
     pub main_class: Vec<String>,
     /// Let the image heap hold user.home, user.dir, user.name, an environment variable, or a static field's key or seed
@@ -199,7 +199,7 @@ pub struct ProgramOptions {
     /// How much a program may probe without metadata [default: exact, and lenient for native-image]
     #[arg(long, value_name = "MODE")]
     pub reflection: Option<Reflection>,
-    /// Keep the main class's package in the default name, and pass over a missing folder of metadata
+    /// Keep the main class's package in the default name, and ignore a missing folder of metadata
     #[arg(long, hide = true)]
     pub as_native_image: bool,
     /// How many threads build [default: one for each processor]
@@ -216,13 +216,13 @@ pub struct ProgramOptions {
     pub runtime_classes: Option<PathBuf>,
 }
 
-/// What decides the program's state at build time.
+/// The options that decide the program's state at build time.
 #[derive(Args)]
 pub struct SharedOptions {
     /// Give a system property a value, in the build and, but for native-image, in the executable [-J-D: the build alone]
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = property)]
     pub properties: Vec<(String, String)>,
-    /// What -J-D becomes
+    /// The internal spelling of -J-D
     #[arg(long, hide = true, value_parser = property)]
     pub builder_property: Vec<(String, String)>,
     /// The properties that `java` would set for this program.
@@ -275,13 +275,13 @@ pub struct BuildOptions {
     /// Print all options, with those that jars bring, and build nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// What -H:Name becomes
+    /// The internal spelling of -H:Name
     #[arg(long, hide = true)]
     pub image_name: Vec<String>,
-    /// What -H:Path becomes
+    /// The internal spelling of -H:Path
     #[arg(long, hide = true)]
     pub image_folder: Vec<PathBuf>,
-    /// What -H:BuildOutputJSONFile becomes
+    /// The internal spelling of -H:BuildOutputJSONFile
     #[arg(long, hide = true)]
     pub statistics: Option<PathBuf>,
     /// Print the bytes of the image heap, by type and by static field
@@ -321,7 +321,7 @@ pub enum Emit {
     Staticlib,
     /// A CycloneDX list of what the executable holds, as FILE.sbom.json
     Sbom,
-    /// What takes the room and why, as FILE.report.html and FILE.report.json
+    /// A report of what takes up space and why, as FILE.report.html and FILE.report.json
     #[value(alias = "build-report")]
     Report,
 }
@@ -348,14 +348,14 @@ pub fn parse() -> Result<Command> {
             given = arguments::of_command_line(words[2..end].to_vec())?;
             words.splice(2..end, given.iter().flat_map(|argument| argument.words.clone()));
         }
-        // What follows is not for clap to read.
+        // The inserted `--` keeps clap from interpreting the remaining words.
         (Some("native-image"), _) => words.insert(2, "--".into()),
         (Some("exec"), Some(image)) if !image.as_encoded_bytes().starts_with(b"-") => words.insert(2, "--".into()),
         _ => {}
     }
     let mut command = Command::parse_from(words);
     if let Command::Build(options) | Command::Run { options, .. } | Command::Why(options) = &mut command {
-        // After `--`, the words of `build` and `why` are inputs, whatever they look like.
+        // The words of `build` and `why` that follow `--` are inputs, even if they look like options.
         let read = given.iter().filter(|argument| argument.is(arguments::INPUTS)).count();
         given.extend(options.program.inputs[read..].iter().cloned().map(Argument::input));
         options.program.given = given;

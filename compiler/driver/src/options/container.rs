@@ -8,7 +8,7 @@ use rimage_target::Target;
 
 use crate::options::arguments::bad;
 
-/// By convention, the unprivileged user of images that have no list of users.
+/// This is the conventional unprivileged user for container images that have no `/etc/passwd`.
 const DEFAULT_USER: &str = "65532:65532";
 const DEFAULT_TAG: &str = "latest";
 
@@ -27,7 +27,7 @@ pub struct ContainerOptions {
 
 #[derive(Clone)]
 struct Reference {
-    /// With its registry.
+    /// The repository's full name, including its registry.
     repository: Option<String>,
     tag: String,
 }
@@ -48,7 +48,7 @@ fn reference(text: &str) -> Result<Reference, &'static str> {
     Ok(Reference { repository: name.map(qualified).transpose()?, tag: tag.into() })
 }
 
-/// Completes a name as Docker does, since containerd looks an image up by the complete one.
+/// Completes a name as Docker does, because containerd looks an image up by its complete name.
 fn qualified(name: &str) -> Result<String, &'static str> {
     let is_registry = |host: &str| host.contains(['.', ':']) || host == "localhost";
     let (registry, path) = name.split_once('/').filter(|(host, _)| is_registry(host)).unwrap_or(("docker.io", name));
@@ -71,7 +71,7 @@ fn user(text: &str) -> Result<String, &'static str> {
 }
 
 impl ContainerOptions {
-    /// `is_container` says whether `--emit oci` is given.
+    /// Checks that the options and the targets suit the kind of output. `is_container` is true with `--emit oci`.
     pub fn check(&self, is_container: bool, targets: &[Target]) -> Result<()> {
         if !is_container {
             let is_used = self.oci_tag.is_some() || self.oci_user.is_some() || !self.oci_label.is_empty();
@@ -95,7 +95,7 @@ impl ContainerOptions {
         Ok(())
     }
 
-    /// For an executable with that name.
+    /// Describes the container image of an executable with the given name.
     pub fn describe(&self, name: &str) -> Result<Container> {
         ensure!(
             name != "tmp",
@@ -112,7 +112,7 @@ impl ContainerOptions {
     }
 }
 
-/// Only the name's letters and digits, in lower case, with single separators between them.
+/// Derives a valid repository name: the name's letters and digits in lower case, with single dashes between the words.
 fn default_repository(name: &str) -> String {
     let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "app".into() } else { words.join("-").to_ascii_lowercase() }

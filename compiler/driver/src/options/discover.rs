@@ -1,4 +1,4 @@
-//! Finds the program of a project's folder, for a build that names no input.
+//! Finds the program in a project's folder, for a build that names no input.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,12 +8,12 @@ use anyhow::{Context, Result, bail};
 use regex::bytes::Regex;
 use rimage_classpath::Manifest;
 
-/// Beside the folder itself: where Maven and Gradle put jars.
+/// The folders where Maven and Gradle put jars. The working directory is searched too.
 const JAR_FOLDERS: [&str; 2] = ["target", "build/libs"];
-/// Where they keep sources. These are searched at every depth.
+/// The folders where Maven and Gradle keep sources. These are searched recursively.
 const SOURCE_FOLDERS: [&str; 2] = ["src/main/java", "src"];
 
-/// Comments and literals, in which the name of a method means nothing.
+/// Matches Java's comments and literals, which are removed before a source is searched for declarations.
 static NOT_CODE: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"(?s-u)//[^\n]*|/\*.*?\*/|"""(?:\\.|.)*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"#));
 static MAIN: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\bvoid\s+main\s*\(\s*(\)|[^,)]*\bString\b[^,)]*\))"));
@@ -24,7 +24,7 @@ fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
 
-/// The working directory's one runnable jar, or if it has none, its one source with a `main` method.
+/// Returns the working directory's only runnable jar or, if it has none, its only source with a `main` method.
 pub fn only_program() -> Result<PathBuf> {
     let mut jars = files_in(Path::new("."), "jar")?;
     for folder in JAR_FOLDERS.iter().map(Path::new).filter(|folder| folder.is_dir()) {
@@ -72,7 +72,7 @@ fn main_sources() -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-/// The module that a tree of sources declares, if it declares one.
+/// Returns the name of the module that a source tree declares, if it declares one.
 pub fn module_name(root: &Path) -> Result<Option<String>> {
     let Ok(text) = fs::read(root.join("module-info.java")) else { return Ok(None) };
     let code = NOT_CODE.replace_all(&text, b" ");
@@ -85,7 +85,7 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-/// Not those of its subfolders. They are in name order.
+/// Lists a folder's files with the given extension, in name order. Subfolders are not searched.
 pub fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let listing = fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
     let mut files: Vec<_> = listing.flatten().map(|file| file.path()).collect();

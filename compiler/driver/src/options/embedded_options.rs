@@ -16,7 +16,8 @@ use crate::options::cli::BuildOptions;
 const FOLDER: &str = "META-INF/native-image/";
 const FILE: &str = "/native-image.properties";
 
-/// What is for the user alone to say: which files the build reads and writes, and which secrets the image may hold.
+/// The options that a jar may not give, because they decide which files the build reads and writes, and which secrets
+/// the image may hold.
 const RESERVED: &[&str] = &[
     arguments::INPUTS,
     "class_path",
@@ -39,10 +40,10 @@ const RESERVED: &[&str] = &[
     "help",
 ];
 
-/// Resolves the modules, and gives the options with each jar's after the argument that names it.
+/// Resolves the modules, and returns the options with those of each jar inserted after the argument that names the jar.
 ///
-/// A jar's options may exclude another's, move it to the module path, or add a module, which has options of its own.
-/// None of that is ever undone.
+/// A jar's options may exclude another jar's options, move the jar to the module path, or add a module that has options
+/// of its own. So this repeats until nothing changes. It terminates because no such change is ever undone.
 pub fn complete(options: &BuildOptions, mut roots: Roots, class_path: &mut ClassPath) -> Result<BuildOptions> {
     loop {
         class_path.resolve(&roots)?;
@@ -74,9 +75,10 @@ pub fn complete(options: &BuildOptions, mut roots: Roots, class_path: &mut Class
     }
 }
 
-/// Applies `--exclude-config`, and says whether that has changed anything.
+/// Applies `--exclude-config`, and returns whether that has excluded any further file.
 fn exclude(given: &[Argument], listings: &[Vec<String>], class_path: &mut ClassPath) -> Result<bool> {
-    // As `Matcher.find`. Maven's plugin writes quotes around a pattern, which only an argument file removes.
+    // A pattern may match anywhere, as with `Matcher.find`. Maven's plugin puts quotes around a pattern, which are
+    // still there unless they came through an argument file.
     let search = |regex: &OsString| {
         let regex = regex.to_string_lossy();
         let regex = regex.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(&regex);
@@ -97,7 +99,8 @@ fn exclude(given: &[Argument], listings: &[Vec<String>], class_path: &mut ClassP
     Ok(has_changed)
 }
 
-/// For each file, the index of its jar or folder and what it holds. A fault counts only if the file is not excluded.
+/// For each properties file, the index of its jar or folder and its arguments. An error is kept until it is known that
+/// the file is not excluded.
 type Files = Vec<(usize, Result<Vec<Argument>>)>;
 
 fn read(options: &BuildOptions, listings: &[Vec<String>], class_path: &ClassPath) -> Files {
@@ -150,7 +153,7 @@ fn parse(bytes: &[u8], placeholders: &HashMap<String, String>, embedding: &Arc<E
     Ok(arguments::parse(found)?.program.given)
 }
 
-/// `JavaArgs` may write an option of the module system and its value as two words.
+/// Joins an option of the module system with its value, since `JavaArgs` may give them as two words.
 fn join_builder_options(words: Vec<String>) -> Vec<OsString> {
     let (mut words, mut joined) = (words.into_iter(), Vec::new());
     while let Some(word) = words.next() {
@@ -171,7 +174,8 @@ fn fill(mut word: &str, placeholders: &HashMap<String, String>) -> Result<String
     Ok(filled + word)
 }
 
-/// A jar that no argument names, such as one from a manifest's `Class-Path`, goes with the one before it.
+/// Inserts each jar's arguments after the argument that names the jar. A jar that no argument names, such as one from a
+/// manifest's `Class-Path`, goes with the jar before it.
 fn splice(given: &[Argument], files: Files, class_path: &ClassPath) -> Result<Vec<Argument>> {
     let mut positions: HashMap<PathBuf, usize> = HashMap::new();
     for (index, argument) in given.iter().enumerate().rev() {

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use rimage_features::{Options, Preserve};
 use rimage_universe::{Charsets, Part};
 
-/// The word in `-H:<word>ConfigurationFiles`, and the usual name of a file in that format.
+/// Each row has the word in `-H:<word>ConfigurationFiles`, and the usual name of a file in that format.
 const FORMATS: [(&str, &str); 7] = [
     ("Reflection", "reflect-config.json"),
     ("JNI", "jni-config.json"),
@@ -27,7 +27,7 @@ pub struct HostedOptions {
     pub detects_directories: bool,
 }
 
-/// Each argument is what follows `-H`.
+/// Parses the options. Each argument is the text that follows `-H`.
 pub fn parse(arguments: &[String]) -> Result<HostedOptions> {
     let mut options = HostedOptions::default();
     for argument in arguments {
@@ -44,13 +44,13 @@ pub fn parse(arguments: &[String]) -> Result<HostedOptions> {
     Ok(options)
 }
 
-/// Gives false if the option is none of these flags.
+/// Reads a boolean option. Returns false if the argument is not one.
 fn read_flag(options: &mut HostedOptions, argument: &str) -> bool {
     let Some((sign @ (":+" | ":-"), name)) = argument.split_at_checked(2) else { return false };
     let flag = match name {
         "PrintClassInitialization" => &mut options.prints_initialization,
         "DetectUserDirectoriesInImageHeap" => &mut options.detects_directories,
-        // No option of rimage is locked.
+        // rimage has no experimental options that need unlocking.
         "UnlockExperimentalVMOptions" => return true,
         _ => return false,
     };
@@ -58,7 +58,7 @@ fn read_flag(options: &mut HostedOptions, argument: &str) -> bool {
     true
 }
 
-/// Gives false if the option does not choose among the class library's data.
+/// Reads an option that selects parts or data of the class library. Returns false if the argument is not one.
 fn read_library_option(options: &mut HostedOptions, argument: &str) -> Result<bool> {
     let (name, value) = argument.split_once('=').unwrap_or((argument, ""));
     let names = || {
@@ -70,7 +70,7 @@ fn read_library_option(options: &mut HostedOptions, argument: &str) -> Result<bo
     };
     match (name, value, &mut options.charsets) {
         (":IncludeLocales", ..) => options.locales.get_or_insert_default().extend(names()?),
-        // An image has all locales, unless a list narrows that.
+        // An image has all locales unless `IncludeLocales` narrows them.
         (":+IncludeAllLocales", "", _) => {}
         (":IncludeCharsets", _, Charsets::Named(earlier)) => earlier.extend(names()?),
         (":IncludeCharsets", _, charsets @ Charsets::Inferred) => *charsets = Charsets::Named(names()?.collect()),
@@ -90,7 +90,7 @@ fn read_library_option(options: &mut HostedOptions, argument: &str) -> Result<bo
     Ok(true)
 }
 
-/// Gives false if the option is not about metadata.
+/// Reads an option about metadata. Returns false if the argument is not one.
 fn read_metadata_option(options: &mut Options, name: &str, value: &str) -> Result<bool> {
     let items = || list_items(value);
     let format =

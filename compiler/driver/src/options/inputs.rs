@@ -1,4 +1,4 @@
-//! From the command line's jars, folders, sources and names to a universe with a main class.
+//! Turns the command line's jars, folders, sources and names into a universe with a main class.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -20,21 +20,21 @@ use crate::toolchain::{runtime, target_jdk};
 
 pub struct Application {
     pub universe: Universe,
-    /// With those that its jars bring.
+    /// The options, including those that the jars contribute.
     pub options: BuildOptions,
     pub target: Target,
     /// The executable's default name.
     pub name: String,
     /// The sources, jars and folders that the build reads.
     pub paths: Vec<PathBuf>,
-    /// Holds the classes of `.java` inputs, which are read as the analysis reaches them.
+    /// The folder with the classes compiled from `.java` inputs. It must outlive the analysis, which reads them lazily.
     pub compiled: TempDir,
     pub native: rimage_image::NativeCode,
-    /// Empty unless it is a shared library.
+    /// The entry points of a shared library. An executable has none.
     pub entry_points: Vec<rimage_universe::EntryPoint>,
 }
 
-/// The positional inputs, by what they are.
+/// The positional inputs, sorted by kind.
 #[derive(Default)]
 struct Inputs {
     sources: Vec<PathBuf>,
@@ -47,7 +47,7 @@ impl Inputs {
         let mut inputs = Inputs { paths: options.jar.iter().cloned().collect(), ..Inputs::default() };
         for input in &options.inputs {
             let (path, text) = (Path::new(input), input.to_string_lossy());
-            // After -cp a plain word is a class, even if a folder has the same name.
+            // If `-cp` is given, a plain word names a class, even if a folder has the same name.
             let is_folder =
                 path.is_dir() && (options.class_path.is_empty() || text.contains('/') || text.starts_with('.'));
             if is_folder
@@ -84,7 +84,7 @@ impl Inputs {
     }
 }
 
-/// For the target with that index.
+/// Opens the program for one of the build's targets, which `index` selects.
 pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result<Application> {
     let program = &options.program;
     let inputs = Inputs::sort(program)?.or_discovered(program)?;
@@ -128,7 +128,7 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     }
     let is_shared = options.program.native.is_shared;
     let (main_class, is_from_manifest) = if is_shared {
-        // It only names the library.
+        // A shared library has no main class, so this name is only used to name the output.
         let first = inputs.sources.iter().chain(&inputs.paths).chain(&libraries).find_map(|path| path.file_stem());
         (
             inputs
@@ -150,7 +150,7 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     let target = targets::chosen(&options.program)?.swap_remove(index);
     let paths = inputs.sources.into_iter().chain(class_path.paths().map(Into::into)).collect();
     let mut universe = crate::pipeline::universe(class_path, &target, &options.program)?;
-    // What `java` would have been told to start, without the builder's folders.
+    // This is what `java` would have been told to start, with the build machine's folders removed.
     let jar = inputs.paths.first().filter(|_| is_from_manifest).and_then(|jar| jar.file_name());
     let started = jar.map(|jar| jar.display().to_string()).or(options.program.module.clone());
     universe.options.started = started.unwrap_or_else(|| main_class.clone());
@@ -164,7 +164,7 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     Ok(Application { universe, options, target, name, paths, compiled, native, entry_points })
 }
 
-/// Spring Boot's launcher defines the application's classes while it runs, from jars within the jar.
+/// Refuses a Spring Boot archive, whose launcher defines the application's classes at run time, from nested jars.
 fn refuse_nested_jars(jar: &Path, manifest: &Manifest) -> Result<()> {
     let is_launcher = manifest.main_class().is_some_and(|class| class.starts_with("org.springframework.boot.loader."));
     let Some(start) = manifest.attribute("Start-Class").filter(|_| is_launcher) else { return Ok(()) };
@@ -180,7 +180,7 @@ fn refuse_nested_jars(jar: &Path, manifest: &Manifest) -> Result<()> {
     )
 }
 
-/// The JDK and the runtime.
+/// Returns a class path that holds only the JDK and the runtime's classes.
 fn library(options: &ProgramOptions, target: &Target) -> Result<ClassPath> {
     let runtime =
         options.runtime_classes.as_deref().map_or_else(|| Ok(runtime::classes(target)), RuntimeClasses::read)?;
@@ -192,7 +192,7 @@ fn library(options: &ProgramOptions, target: &Target) -> Result<ClassPath> {
     Ok(ClassPath::new(jdk, runtime)?)
 }
 
-/// Also says whether the jar is started as by `java -jar`.
+/// Returns the main class, and whether it comes from a jar's manifest, as with `java -jar`.
 fn main_class(
     options: &ProgramOptions,
     inputs: &Inputs,
@@ -244,7 +244,8 @@ fn default_name(options: &BuildOptions, jar: Option<&PathBuf>, main_class: &str)
     embedded.or(of_jar).unwrap_or_else(|| module.unwrap_or(class).to_lowercase())
 }
 
-/// The entries of `-cp`. As with `java`, an empty one is the working directory, and a missing one is left out.
+/// Expands the entries of `-cp`. As with `java`, an empty entry is the working directory, and a missing one is left
+/// out.
 fn expand(class_path: &OsString, progress: &Progress) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in env::split_paths(class_path) {
@@ -261,7 +262,8 @@ fn expand(class_path: &OsString, progress: &Progress) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// As Java's source launcher does, this finds further sources in the tree of the first, which may be a module.
+/// Compiles the sources, and returns javac's warnings. Like Java's source launcher, this finds further sources in the
+/// tree of the first source, which may be a module.
 fn compile(
     class_path: &ClassPath,
     sources: &[PathBuf],
@@ -281,7 +283,8 @@ fn compile(
     lists.push(("limit-modules", options.limit_modules.iter().cloned().collect()));
     let mut sources = sources.to_vec();
     if let Some(module) = discover::module_name(&root)? {
-        // The runtime's API is on the class path, and a module must hold every package that it exports.
+        // The module must read the class path, where the runtime's API is. All its sources are compiled, because a
+        // module must contain every package that it exports.
         lists.push(("add-reads", vec![format!("{module}=ALL-UNNAMED")]));
         sources = rimage_jdk::files_under(&root)?.into_iter().filter(|file| has_extension(file, "java")).collect();
     }
@@ -291,7 +294,8 @@ fn compile(
     Ok(class_path.jdk().compile(&sources, arguments, output)?)
 }
 
-/// The folder above the source's package folders, or its own folder if it does not lie in those.
+/// Returns the folder above the source's package folders. If the source does not lie in such folders, returns its own
+/// folder.
 fn source_root(source: &Path) -> Result<PathBuf> {
     let text = fs::read(source).with_context(|| format!("cannot read {}", source.display()))?;
     let text = String::from_utf8_lossy(&text);
@@ -313,7 +317,8 @@ fn top_level_classes(folder: &Path) -> Result<Vec<TopLevelClass>> {
     Ok(classes)
 }
 
-/// A class of the file that declares `main`, preferring the one that the file is named after.
+/// Chooses among the source file's classes: one that declares `main`, and preferably the one that the file is named
+/// after.
 fn main_class_of_source(source: &Path, compiled: &Path) -> Result<String> {
     let (file_name, stem) =
         (source.file_name().and_then(|name| name.to_str()), source.file_stem().and_then(|stem| stem.to_str()));

@@ -9,7 +9,8 @@ use crate::options::arguments::bad;
 use crate::options::cli::ProgramOptions;
 use crate::progress::Progress;
 
-/// Libraries name the modules of GraalVM's builder for the sake of their features, which need no grant in rimage.
+/// Returns whether the module belongs to GraalVM's builder. Libraries name such modules so that their features can use
+/// them, and in rimage a feature needs no such permission.
 fn is_of_graalvm(module: &str) -> bool {
     const PREFIXES: [&str; 6] = [
         "org.graalvm.nativeimage",
@@ -40,7 +41,7 @@ pub fn roots(options: &ProgramOptions, progress: &Progress) -> Roots {
     }
 }
 
-/// The class that `-m MODULE[/CLASS]` starts.
+/// Returns the class that `-m MODULE[/CLASS]` starts.
 pub fn main_class(option: &str, class_path: &ClassPath) -> Result<String> {
     let (name, class) = option.split_once('/').map_or((option, None), |(name, class)| (name, Some(class)));
     let module = class_path.modules().named(name).ok_or_else(|| bad(format!("-m {option} names no module")))?;
@@ -54,7 +55,7 @@ pub fn main_class(option: &str, class_path: &ClassPath) -> Result<String> {
     Ok(class.replace('/', "."))
 }
 
-/// Applies `--add-exports` and its kin, and their like in the manifest of the jar that is started.
+/// Applies `--add-exports` and the related options, and the corresponding attributes in the main jar's manifest.
 pub fn grant(
     options: &ProgramOptions,
     manifest: Option<&Manifest>,
@@ -82,7 +83,7 @@ pub fn grant(
         }
         let listed = manifest.zip(attribute).and_then(|(manifest, attribute)| manifest.attribute(attribute));
         for entry in listed.unwrap_or_default().split_whitespace() {
-            // As for `java -jar`, a manifest may name what this JDK lacks.
+            // As with `java -jar`, a manifest may name modules and packages that this JDK lacks.
             for grant in parse(right, has_package, &format!("{entry}={ALL_UNNAMED}")).unwrap_or_default() {
                 _ = class_path.grant(grant);
             }

@@ -1,4 +1,4 @@
-//! `--enable-monitoring`, which builds in the options and signals that make a run record or dump.
+//! `--enable-monitoring`, which builds in the run-time options and signals that start a recording or a heap dump.
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
@@ -37,7 +37,7 @@ pub fn prepare(chosen: &[Monitoring], universe: &mut Universe, target: &Target) 
     Ok(())
 }
 
-/// Tells the runtime which tools' options the image takes.
+/// Returns the header flags that tell the runtime which monitoring options the image accepts.
 pub fn flags(chosen: &[Monitoring]) -> u32 {
     let tools = [(Monitoring::Heapdump, flag::DUMPS_HEAP), (Monitoring::Jfr, flag::RECORDS)];
     tools.into_iter().filter(|(tool, _)| tool.is_among(chosen)).map(|(_, flag)| flag).sum()

@@ -21,13 +21,13 @@ pub struct NativeOptions {
     pub link: Vec<PathBuf>,
 }
 
-/// The target with glibc that is nearest to this one.
+/// Returns the built-in glibc target for an ISA.
 pub fn glibc_target(isa: Isa) -> Target {
     let is_match = |target: &Target| target.runtime == Runtime::Glibc && target.isa == isa;
     Target::built_in().into_iter().find(is_match).expect("every ISA has one")
 }
 
-/// Reads the objects, and tells the runtime's Java half what it can reach.
+/// Reads the objects to link with, and tells the runtime's Java code which native code it can call.
 pub fn prepare(options: &NativeOptions, universe: &mut Universe, target: &Target) -> Result<NativeCode> {
     let with_glibc = glibc_target(target.isa).name;
     ensure!(
@@ -50,7 +50,7 @@ pub fn prepare(options: &NativeOptions, universe: &mut Universe, target: &Target
     Ok(code)
 }
 
-/// For a program that loads a library, in an image that cannot.
+/// Returns a warning if the program may load a native library and the target cannot.
 pub fn warning(universe: &mut Universe, program: &Program, target: &Target) -> Option<String> {
     if universe.can_call_native_code() {
         return None;
@@ -79,7 +79,7 @@ pub fn warning(universe: &mut Universe, program: &Program, target: &Target) -> O
     ))
 }
 
-/// The header of the library with that path, and its own path.
+/// Returns the path and the text of the C header for the shared library at `library`.
 pub fn header(library: &Path, entry_points: &[EntryPoint]) -> (PathBuf, String) {
     let stem = library.file_stem().unwrap_or_default().to_string_lossy();
     let guard = format!("RIMAGE_{}_H", stem.to_ascii_uppercase().replace(|it: char| !it.is_ascii_alphanumeric(), "_"));

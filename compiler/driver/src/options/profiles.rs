@@ -20,7 +20,7 @@ pub struct ProfileOptions {
 }
 
 impl ProfileOptions {
-    /// For before the analysis. Gives the sum of the profiles, if there are any.
+    /// Reads the profiles and returns their sum, if there are any. This must run before the analysis.
     pub fn prepare(&self, universe: &mut Universe, target: &Target) -> Result<Option<Profile>> {
         if self.pgo_instrument {
             ensure!(

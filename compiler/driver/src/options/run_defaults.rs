@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rimage_abi::image::{flag, limit};
 use rimage_image::RunDefaults;
 
-/// Each argument is what follows `-R`.
+/// Parses the options. Each argument is the text that follows `-R`.
 pub fn parse(arguments: &[String]) -> Result<RunDefaults> {
     let mut defaults = RunDefaults::default();
     for argument in arguments {
@@ -44,7 +44,7 @@ pub fn parse(arguments: &[String]) -> Result<RunDefaults> {
     Ok(defaults)
 }
 
-/// Zero, which leaves the choice to the runtime, is always allowed.
+/// Parses a size, and returns it in KiB. Zero is always allowed, and leaves the choice to the runtime.
 fn kibibytes(text: &str, least: usize, most: usize) -> Result<u32> {
     let unit = text.chars().last().and_then(|unit| "kmgt".find(unit.to_ascii_lowercase()));
     let (digits, factor) = unit.map_or((text, 1), |power| (&text[..text.len() - 1], 1024usize << (10 * power)));

@@ -1,4 +1,4 @@
-//! Turns the options into what the stages take.
+//! Converts the command line's options to the option types of the stages.
 
 use anyhow::Result;
 use rimage_snapshot::{BootOptions, Choice, InitializationOptions, Source, Time};
@@ -40,7 +40,8 @@ impl Settings {
         }
 
         let variables = options.variables.iter().filter_map(|variable| variable.split_once('='));
-        // A name with a dot would allow a static field or a property, and a jar may give -E.
+        // A jar may give `-E`, so names with a dot are dropped: they would allow a static field or a property into the
+        // image heap.
         let variable_names = options.variables.iter().filter_map(|variable| variable.split('=').next());
         let variable_names = variable_names.filter(|name| !name.contains('.'));
         let initialization = InitializationOptions {
@@ -55,7 +56,8 @@ impl Settings {
     }
 }
 
-/// A `-D` holds in the run too only on the command line of `rimage build`. Any other may carry a secret of the build.
+/// Only a `-D` on the command line of `rimage build` also applies at run time. Any other `-D` applies to the build
+/// alone, because it may carry a secret.
 pub fn boot_options(target: &Target, options: &ProgramOptions) -> BootOptions {
     let (mut properties, mut run_properties) = (Vec::new(), Vec::new());
     for argument in options.given.iter().filter(|it| it.is("properties") || it.is("builder_property")) {
@@ -77,7 +79,7 @@ fn choices(options: &ProgramOptions) -> Vec<Choice> {
             "initialize_at_run_time" => Time::Run,
             _ => continue,
         };
-        // Only an empty list means everything, and not a comma too many.
+        // An empty list means all classes, but an empty item from a stray comma does not.
         let list = argument.value();
         let names = list.split(',').map(str::trim).filter(|name| list.is_empty() || !name.is_empty());
         let source = argument.embedding.as_ref().map_or(Source::CommandLine, |it| Source::Jar(it.file.clone()));

@@ -1,4 +1,4 @@
-//! Which classes and jars an image holds something of.
+//! A summary of what an image contains, for the reports.
 
 use std::collections::BTreeSet;
 
@@ -8,14 +8,14 @@ use rimage_snapshot::Snapshot;
 use rimage_universe::{ClassId, MethodId, Universe};
 
 pub struct Contents {
-    /// With those that exist only inlined.
+    /// The methods that have code in the image, including those that exist only inlined.
     pub methods: BTreeSet<MethodId>,
-    /// Those with code, instances or a mirror.
+    /// The classes that have code, instances or a mirror.
     pub classes: BTreeSet<ClassId>,
-    /// The jars and folders that resources come from, by index.
+    /// The class path indices of the jars and folders that resources come from.
     pub entries_with_resources: BTreeSet<usize>,
     pub fields: usize,
-    /// The name, the size and the source of each.
+    /// The name, the size and the source of each resource.
     pub resources: Vec<(String, u64, String)>,
     /// How many methods the analysis reached, and how many classes declare them.
     pub reached_methods: usize,

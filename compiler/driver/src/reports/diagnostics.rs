@@ -14,7 +14,7 @@ use crate::progress::Progress;
 use crate::reports::contents::Contents;
 use crate::reports::{finalizers, initialization, linkage, log4j};
 
-/// Prints what loading classes has warned of, and fails if it met a file that it could not use, or on other errors.
+/// Prints the warnings from class loading. Fails if a class file was unusable, or if `others` holds any error.
 pub fn flush(universe: &mut Universe, others: Vec<String>, progress: &Progress) -> Result<()> {
     universe.take_warnings().iter().for_each(|warning| progress.warn(warning));
     let errors: Vec<_> = universe.take_errors().iter().map(ToString::to_string).chain(others).collect();
@@ -22,7 +22,7 @@ pub fn flush(universe: &mut Universe, others: Vec<String>, progress: &Progress) 
     Ok(())
 }
 
-/// The same after Java code of the program has run at build time, with what that printed.
+/// Does the same as [`flush`] after the program's Java code has run at build time, and prints that code's output first.
 pub fn flush_snapshot(universe: &mut Universe, snapshot: &mut Snapshot, progress: &Progress) -> Result<()> {
     eprint!("{}", snapshot.take_output());
     flush(universe, snapshot.take_errors(), progress)
@@ -54,7 +54,7 @@ pub fn review(
     Ok(contents)
 }
 
-/// Warns of what the program can reach and the image cannot do.
+/// Warns of features that the program can reach and the image does not support.
 pub fn warn_of_unsupported(universe: &mut Universe, program: &Program, target: &Target, progress: &Progress) {
     let warnings = [
         lacking_natives(universe, program),
@@ -64,7 +64,8 @@ pub fn warn_of_unsupported(universe: &mut Universe, program: &Program, target: &
     warnings.iter().flatten().for_each(|warning| progress.warn(warning));
 }
 
-/// It is no error, since most programs that can reach such a method never call it.
+/// Lists the reachable native methods that have no implementation. This is only a warning, because most programs that
+/// can reach such a method never call it.
 fn lacking_natives(universe: &Universe, program: &Program) -> Option<String> {
     let lacking = program.functions.keys().filter(|&&method| rimage_ir::is_unimplemented(universe, method));
     let lacking = lacking.filter(|&&method| !universe.is_bound_at_run_time(method));

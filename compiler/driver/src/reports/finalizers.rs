@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rimage_analysis::Program;
 use rimage_universe::{Origin, Universe};
 
-/// Names the application's classes that declare a finalizer for objects that the program can make.
+/// Returns a warning that names the application's classes whose finalizers the program's objects would have.
 pub fn warning(universe: &Universe, program: &Program) -> Option<String> {
     let finalizers = program.world.instantiated.iter().filter_map(|&class| universe.finalizer(class));
     let owners = finalizers.map(|method| universe[method].owner);

@@ -1,4 +1,4 @@
-//! What a build tells about class initialization and about the image heap, if it is asked to.
+//! The optional reports on class initialization and on the image heap.
 
 use std::fmt::Write;
 
@@ -8,7 +8,7 @@ use rimage_layout::Usage;
 use rimage_snapshot::{Decision, InitializationOptions, Kind, Snapshot};
 use rimage_universe::Universe;
 
-/// How many lines each table of the heap has, before one for the rest.
+/// The number of rows in each table of the heap, not counting the last row, which sums up the rest.
 const HEAP_LINES: usize = 20;
 
 pub fn kind_name(kind: Kind) -> &'static str {
@@ -19,9 +19,10 @@ pub fn kind_name(kind: Kind) -> &'static str {
     }
 }
 
-/// In the columns that `native-image` has. A deferral's reason ends with the frame of the operation that caused it.
+/// Writes the report with the columns that `native-image` uses. If a class is deferred to run time, its reason ends
+/// with the stack frame of the operation that caused this.
 pub fn initialization_csv(universe: &Universe, snapshot: &Snapshot) -> String {
-    // A spreadsheet would take a name that starts with one of these for a formula.
+    // A spreadsheet would take a cell that starts with one of these characters for a formula.
     let cell = |text: &str| {
         let text = if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() };
         if text.contains([',', '"', '\r', '\n']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }

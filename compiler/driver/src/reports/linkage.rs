@@ -1,4 +1,4 @@
-//! `--link-at-build-time`: what would throw a `LinkageError` in the image fails the build.
+//! `--link-at-build-time`, which fails the build on code that would throw a `LinkageError` at run time.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
@@ -12,7 +12,7 @@ use rimage_universe::{ClassId, MethodId, Origin, Universe};
 use crate::options::arguments::Argument;
 use crate::options::cli::ProgramOptions;
 
-/// An error for each reference that reachable code of a chosen class cannot resolve.
+/// Returns an error for each unresolvable reference in the reachable code of the classes that the options cover.
 pub fn check(universe: &mut Universe, program: &Program, options: &ProgramOptions) -> Vec<String> {
     let is_choice = |argument: &&Argument| argument.is("link_at_build_time") || argument.is("link_at_build_time_paths");
     let choices: Vec<&Argument> = options.given.iter().filter(is_choice).collect();
@@ -39,7 +39,7 @@ pub fn check(universe: &mut Universe, program: &Program, options: &ProgramOption
     errors.into_iter().collect()
 }
 
-/// For the program's own methods, the lines that the analysis has not ruled out.
+/// Returns, for each of the application's methods, the source lines that the analysis has not ruled out.
 fn live_lines(universe: &Universe, program: &Program) -> BTreeMap<MethodId, BTreeSet<u16>> {
     let mut lines: BTreeMap<MethodId, BTreeSet<u16>> = BTreeMap::new();
     for function in program.functions.values() {

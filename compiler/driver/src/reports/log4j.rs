@@ -1,7 +1,7 @@
-//! Warns of reachable code of Log4j that has a known vulnerability.
+//! Warns of reachable Log4j code that has a known vulnerability.
 //!
-//! A version number would miss a shaded copy and accuse a patched backport. So Log4j is known by the names of its classes
-//! below any package, and a fix by the code that it added.
+//! A test of the version number would miss a shaded copy, and would report a patched backport. So Log4j is recognized
+//! by its class names under any root package, and a fix is recognized by the code that it added.
 
 use std::collections::BTreeSet;
 
@@ -9,9 +9,9 @@ use rimage_universe::{Origin, Universe};
 
 use crate::reports::contents::Contents;
 
-/// Classes are named from the library's root package.
+/// One generation of Log4j. Its class names are relative to the library's root package.
 struct Library {
-    /// Tells it from other libraries with such classes, as Logback and Commons Text are.
+    /// A class that distinguishes Log4j from libraries with similar class names, such as Logback and Commons Text.
     marker_class: &'static str,
     advice: &'static str,
     flaws: &'static [Flaw],
@@ -21,7 +21,7 @@ struct Flaw {
     name: &'static str,
     class: &'static str,
     method: &'static str,
-    /// A class, and a name that it holds once the flaw is fixed.
+    /// A class, and a name that its class file contains once the flaw is fixed.
     fix: (&'static str, &'static str),
 }
 

@@ -1,6 +1,7 @@
-//! The software bill of materials, in CycloneDX 1.5: the jars, folders and JDK modules that an image holds something of.
+//! The software bill of materials in CycloneDX 1.5, which lists the jars, folders and JDK modules that contribute to an
+//! image.
 //!
-//! It has no time, no serial number and no path, so equal builds give equal lists.
+//! The document has no timestamp, serial number or path, so equal builds give equal documents.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -28,7 +29,7 @@ pub fn write(application: &Application, contents: &Contents, name: &str, image: 
 
     let (listings, mut components) = (class_path.list()?, Vec::new());
     for (index, path) in class_path.paths().enumerate() {
-        // Compiled sources are the application itself.
+        // Classes that were compiled from `.java` inputs are the application itself, and not a component.
         if entries.contains(&index) && path != application.compiled.path() {
             components.push(library(class_path, index, path, &listings[index])?);
         }
@@ -66,7 +67,8 @@ fn hashes(file: &Path) -> Result<Value> {
     Ok(json!([{"alg": "SHA-256", "content": hex::encode(Sha256::digest(bytes))}]))
 }
 
-/// Nothing says which classes of a shaded jar are whose, so all the artifacts that it names are listed within it.
+/// Describes a jar or folder. A shaded jar does not say which artifact each class came from, so all the artifacts that
+/// it names are listed as its subcomponents.
 fn library(class_path: &ClassPath, index: usize, path: &Path, files: &[String]) -> Result<Value> {
     let path = path.canonicalize()?;
     let stem = if path.is_dir() { path.file_name() } else { path.file_stem() }.unwrap_or_default().to_string_lossy();
@@ -95,7 +97,8 @@ fn artifact(pom_properties: &[u8]) -> Option<Value> {
     Some(json!({"type": "library", "group": group, "name": name, "version": version, "purl": purl}))
 }
 
-/// The version is the one in the file's name, as in `h2-2.3.232.jar`, or else the module's or the manifest's.
+/// Describes a jar that has no Maven coordinates. Its version comes from the file name, as in `h2-2.3.232.jar`, or else
+/// from its module or its manifest.
 fn without_artifact(class_path: &ClassPath, index: usize, stem: &str) -> Value {
     let dash = stem.match_indices('-').map(|found| found.0).find(|at| stem[at + 1..].starts_with(char::is_numeric));
     let (name, in_name) = dash.map_or((stem, None), |at| (&stem[..at], Some(&stem[at + 1..])));

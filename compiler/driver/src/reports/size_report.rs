@@ -1,4 +1,5 @@
-//! `--emit report`: all that an image holds and why, as JSON and as a page that shows that JSON.
+//! `--emit report`, which lists everything in an image and why it is there, as JSON and as a web page that shows the
+//! JSON.
 
 use std::collections::HashMap;
 
@@ -18,10 +19,10 @@ pub struct Report {
     name: String,
     target: String,
     size: u64,
-    /// Every method that the analysis reached. One that is only inlined has no bytes.
+    /// Every method that the analysis reached. A method that exists only inlined has no bytes.
     methods: Vec<Item>,
     types: Vec<Item>,
-    /// The same objects as `types`, by the static field that reaches them.
+    /// The same objects as `types`, grouped by the static field that reaches them.
     roots: Vec<Item>,
     resources: Vec<Item>,
     initialization: Vec<Initialization>,
@@ -37,7 +38,7 @@ struct Item {
     bytes: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     objects: Option<u64>,
-    /// The index of the method that brings it in.
+    /// The index of the method that makes this item reachable.
     #[serde(skip_serializing_if = "Option::is_none")]
     from: Option<usize>,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -51,7 +52,7 @@ struct Initialization {
     reason: String,
 }
 
-/// The package, and the rest of the name.
+/// Splits a class's name into its package and the rest.
 fn split(universe: &Universe, class: ClassId) -> (String, String) {
     let mut element = class;
     while let Shape::Array { component, .. } = universe[element].shape {
@@ -64,7 +65,7 @@ fn split(universe: &Universe, class: ClassId) -> (String, String) {
 }
 
 impl Report {
-    /// A resource is its name, its size, and where it is from.
+    /// Each of `resources` is a name, a size and a source.
     pub fn new(
         universe: &Universe,
         snapshot: &Snapshot,
@@ -126,11 +127,11 @@ impl Report {
         }
     }
 
-    /// The JSON and the page.
+    /// Returns the JSON and the page.
     pub fn write(self, name: &str, target: &str, size: u64) -> [String; 2] {
         let report = Report { name: name.into(), target: target.into(), size, ..self };
         let json = serde_json::to_string(&report).expect("it has only strings for keys");
-        // Without a `<`, no name can end the element that holds the data.
+        // Every `<` is escaped, so that no name can close the HTML element that holds the data.
         let page = PAGE
             .replace("/*STYLE*/", STYLE)
             .replace("/*SCRIPT*/", SCRIPT)

@@ -1,4 +1,5 @@
-//! The embedded runtime: its Java classes, and the archive of its Rust half, built offline on a target's first use.
+//! The embedded runtime. Its Java classes are ready to use, and its Rust sources are compiled offline into an archive
+//! when a target is first used.
 
 use std::fs::{self, File};
 use std::io::{Cursor, Write};
@@ -17,7 +18,7 @@ const API_JAR: &str = "rimage-api.jar";
 
 type Named<T> = &'static [(&'static str, T)];
 
-/// By platform, and then by name.
+/// The runtime's class files, by platform and then by name.
 const CLASSES: Named<Named<&[u8]>> = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
 const SOURCES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sources.zip"));
 const DEPENDENCIES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/dependencies.zip"));
@@ -30,9 +31,9 @@ pub fn classes(target: &Target) -> RuntimeClasses {
 const API_PACKAGES: [&str; 4] =
     ["rimage/api/", "org/graalvm/word/", "org/graalvm/nativeimage/", "com/oracle/svm/core/annotate/"];
 
-/// A jar in the cache with the classes that programs may call.
+/// Returns a jar in the cache with the API classes that programs may call.
 pub fn api_jar() -> Result<PathBuf> {
-    // They are the same on every platform.
+    // The API classes are the same on every platform.
     let classes: Vec<_> =
         CLASSES[0].1.iter().filter(|(name, _)| API_PACKAGES.iter().any(|it| name.starts_with(it))).collect();
     let folder = cache_folder("api")?.join(fingerprint(&classes));
@@ -48,7 +49,7 @@ pub fn api_jar() -> Result<PathBuf> {
     Ok(folder.join(API_JAR))
 }
 
-/// The target's runtime archive: the one that came with this program, or else one in the cache.
+/// Returns the target's runtime archive: the prebuilt one that came with this program, or else one built in the cache.
 pub fn archive(target: &Target, progress: &Progress) -> Result<PathBuf> {
     if let Some(archive) = prebuilt(target) {
         return Ok(archive);
@@ -64,7 +65,7 @@ pub fn archive(target: &Target, progress: &Progress) -> Result<PathBuf> {
     Ok(folder.join(ARCHIVE))
 }
 
-/// Where the tarball has the target's archive. Specs that differ only in other keys share one.
+/// Returns where the release tarball keeps the target's archive. Specs that agree in the hashed keys share one archive.
 fn bundled_path(target: &Target) -> Result<PathBuf> {
     let inputs = (env!("RUNTIME_SOURCE_HASH"), target.runtime.feature(), &target.rust_flags);
     let folder = format!("../lib/runtimes/{}-{}", target.rust_target, fingerprint(inputs));
@@ -75,7 +76,7 @@ pub fn prebuilt(target: &Target) -> Option<PathBuf> {
     bundled_path(target).ok().filter(|path| path.is_file())
 }
 
-/// Makes the target's archive a prebuilt one.
+/// Stores the target's archive beside this program, where it counts as prebuilt.
 pub fn bundle(target: &Target, progress: &Progress) -> Result<()> {
     let (bytes, path) = (fs::read(archive(target, progress)?)?, bundled_path(target)?);
     (fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(&path, bytes)))
@@ -119,7 +120,7 @@ fn build_archive(target: &Target, scratch: &Path, archive: &Path) -> Result<()> 
     Ok(fs::rename(root.join("target").join(&target.rust_target).join("release").join(ARCHIVE), archive)?)
 }
 
-/// Runs in `folder`, so that a `rust-toolchain.toml` in the user's project does not choose the toolchain.
+/// Runs a Rust tool in `folder`, so that a `rust-toolchain.toml` in the user's project does not choose the toolchain.
 fn rust_tool(folder: &Path, tool: &str, arguments: &[&str]) -> Result<String> {
     output_of(Command::new(tool).current_dir(folder).args(arguments))
 }

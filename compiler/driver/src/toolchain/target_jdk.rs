@@ -1,4 +1,4 @@
-//! Installs the class library of another operating system, from Temurin's download or from a JDK at hand.
+//! Installs the class library of another operating system, from a Temurin download or from a local JDK.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
@@ -12,7 +12,7 @@ use rimage_target::{Isa, Target};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-/// Names a mirror of [`API`].
+/// This variable may name a mirror of [`API`].
 const API_VARIABLE: &str = "RIMAGE_ADOPTIUM_API";
 const API: &str = "https://api.adoptium.net";
 
@@ -41,7 +41,7 @@ pub fn system_of(target: &Target) -> System {
     if target.runtime.is_darwin() { System::Darwin } else { System::Linux }
 }
 
-/// Replaces the installed library only once the new one is whole and has been checked.
+/// Installs the library. An installed library is replaced only once the new one is complete and has been checked.
 pub fn install(target: &Target, from: Option<&Path>) -> Result<()> {
     let system = system_of(target);
     let destination = system.installed_home()?;
@@ -67,7 +67,7 @@ pub fn install(target: &Target, from: Option<&Path>) -> Result<()> {
     Ok(fs::rename(staged, destination)?)
 }
 
-/// Copies what a build reads, and so no program and no native library.
+/// Copies the files that a build reads, which leaves out programs and native libraries.
 fn copy_data(home: &Path, to: &Path) -> Result<()> {
     for folder in ["conf", "lib"].map(|name| home.join(name)).iter().filter(|folder| folder.is_dir()) {
         for file in files_under(folder)? {
@@ -114,7 +114,8 @@ fn unpack_tar(file: File, folder: &Path) -> Result<()> {
     for entry in tar::Archive::new(flate2::read::GzDecoder::new(file)).entries()? {
         let mut entry = entry?;
         count(&mut total, entry.size())?;
-        // Folders are made for the files in them, whatever their modes.
+        // Directory entries are skipped. Folders are created for the files in them, so their recorded modes do not
+        // matter.
         let is_inside = entry.header().entry_type().is_dir() || entry.unpack_in(folder)?;
         ensure!(is_inside, "its entry {} leads out of the folder", entry.path()?.display());
     }
@@ -127,7 +128,7 @@ fn count(total: &mut u64, size: u64) -> Result<()> {
     Ok(())
 }
 
-/// Gives the file and its address.
+/// Downloads the target's JDK, and returns the file and its URL.
 fn download(target: &Target, path: &Path) -> Result<(PathBuf, String)> {
     let api = std::env::var(API_VARIABLE).unwrap_or_else(|_| API.into());
     let os = if system_of(target) == System::Darwin { "mac" } else { "linux" };

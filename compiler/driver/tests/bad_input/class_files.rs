@@ -1,4 +1,5 @@
-//! Class files through the parser, the type check and the IR builder; jars through the class path.
+//! Passes damaged class files through the parser, the type check and the IR builder, and damaged jars through the class
+//! path.
 
 use std::fs;
 
@@ -65,7 +66,7 @@ fn renamed(class: &[u8], name: &str) -> Vec<u8> {
     bytes
 }
 
-/// The bytecode of each method, found by the pattern of a `Code` attribute's two lengths.
+/// Finds the bytecode of each method, by the pattern of the two lengths in a `Code` attribute.
 fn bodies(class: &[u8]) -> Vec<std::ops::Range<usize>> {
     let body = |(at, window): (usize, &[u8])| match *window {
         [0, 0, a, b, 0, 1..=16, 0, 1..=16, 0, 0, 0, length]
@@ -78,7 +79,7 @@ fn bodies(class: &[u8]) -> Vec<std::ops::Range<usize>> {
     class.windows(12).enumerate().filter_map(body).collect()
 }
 
-/// What passes the type check must give valid IR, and what does not must be named.
+/// A mutant that passes the type check must give valid IR, and any other must be named in an error.
 fn check_mutants(count: u64, change: impl Fn(&mut Vec<u8>, &mut Rng)) {
     let (sample, folder) = (sample(), tempfile::tempdir().unwrap());
     let mut universe = universe_of(&[folder.path()]);

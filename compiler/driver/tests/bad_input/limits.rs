@@ -1,4 +1,5 @@
-//! The limits of `docs/reference/limits.md` refuse under a cap on memory and time, and archives stay in their folder.
+//! Checks that input beyond `docs/reference/limits.md` is refused within bounded memory and time, and that an archive
+//! cannot write outside its folder.
 
 use std::fs::File;
 use std::path::Path;
@@ -56,7 +57,7 @@ fn an_entry_that_inflates_too_far_is_refused_whatever_size_it_declares() {
     assert_refused(build(&folder, "lying.jar A"), &["lying.jar", "corrupt", "A.class"]);
 }
 
-/// The class `A`, whose static method `m` has this one attribute.
+/// Builds the class `A`, whose static method `m` has only this attribute.
 fn class_with(attribute: &str, body: &[u8]) -> Vec<u8> {
     let mut class = vec![0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, 50, 0, 9];
     for text in ["A", "java/lang/Object", "m", "()V", "LA;", attribute] {

@@ -1,4 +1,5 @@
-//! Damaged and outsized input of every kind: it is used or refused by name, and nothing panics or hangs.
+//! Tests with damaged and oversized input of every kind. Each input must be accepted or refused by name, and nothing
+//! may panic or hang.
 
 mod class_files;
 mod limits;
@@ -18,7 +19,7 @@ fn jar_of(entries: &[(&str, &[u8])]) -> Vec<u8> {
     jar.finish().unwrap().into_inner()
 }
 
-/// The system stops it at 2 GB of data, and after 10 s of processor time.
+/// Returns a `rimage` command that the system stops at 2 GB of data, or after 10 s of processor time.
 fn capped_rimage(folder: &Path) -> Command {
     let mut shell = Command::new("sh");
     shell.args(["-c", r#"ulimit -d 2000000 && ulimit -t 10 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_rimage")]);

@@ -1,4 +1,4 @@
-//! Seeded damage.
+//! Damages inputs at random, from fixed seeds.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -33,8 +33,8 @@ pub fn damage(bytes: &mut Vec<u8>, dice: &mut Rng) {
     }
 }
 
-/// Calls `case`, which says whether its input was accepted, for each seed. Both answers must occur.
-/// The variable `MUTATIONS` multiplies the count.
+/// Calls `case` for each seed. It returns whether its input was accepted, and both answers must occur. The variable
+/// `MUTATIONS` multiplies the count.
 pub fn for_seeds(count: u64, mut case: impl FnMut(u64, &mut Rng) -> bool) {
     let count = count * env::var("MUTATIONS").map_or(1, |factor| factor.parse().unwrap());
     let (started, seeds) = mpsc::channel();
@@ -66,7 +66,7 @@ pub fn for_seeds(count: u64, mut case: impl FnMut(u64, &mut Rng) -> bool) {
     assert!(0 < accepted && accepted < count, "{accepted} of {count} were accepted");
 }
 
-/// The same for damaged copies of a sample, which must itself be accepted.
+/// Does the same as [`for_seeds`] with damaged copies of a sample. The undamaged sample must be accepted.
 pub fn for_mutants(sample: &[u8], count: u64, mut accepts: impl FnMut(&[u8]) -> bool) {
     assert!(accepts(sample));
     for_seeds(count, |_, dice| {

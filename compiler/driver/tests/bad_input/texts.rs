@@ -1,4 +1,4 @@
-//! Every format of text, and replies of name servers.
+//! Damages every text format, and the replies of name servers.
 
 use std::fs;
 
@@ -32,7 +32,7 @@ fn damaged_metadata_is_read_or_refused_by_the_build_and_by_the_agent() {
         for_mutants(sample.as_bytes(), 1000, |bytes| {
             let mut facts = Facts::default();
             if is_accepted(facts.read(kind, "file.json", bytes), "file.json") {
-                // What the agent writes, it can read.
+                // The agent must be able to read whatever it writes.
                 Facts::default().read(METADATA[0].0, "written", facts.to_json().as_bytes()).unwrap();
             }
             let mut metadata = Metadata::default();
@@ -83,7 +83,7 @@ fn a_damaged_profile_is_added_or_refused() {
     for_mutants(sample.as_bytes(), 5000, |bytes| sum.add(&String::from_utf8_lossy(bytes)).is_ok());
 }
 
-/// Only the command itself parses these.
+/// Only the `rimage` command parses these formats, so this test runs the command.
 #[test]
 fn damaged_options_are_listed_or_refused() {
     let folder = tempfile::tempdir().unwrap();

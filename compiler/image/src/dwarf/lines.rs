@@ -1,4 +1,4 @@
-//! The table of source lines. A file's path is its package's, which a debugger looks up under its source folders.
+//! The table of source lines. A file's path is that of its package, which a debugger looks up under its source folders.
 
 use gimli::LineEncoding;
 use gimli::write::{FileId, LineProgram, LineString};
@@ -8,7 +8,7 @@ use rimage_universe::ClassId;
 
 use super::{ENCODING, Writer, code_address, terminable};
 
-/// No folder of the build may reach the image.
+/// The unit has a fixed name, so that no folder of the build machine appears in the image.
 pub(super) const UNIT_NAME: &str = "<java>";
 
 fn text(text: &str) -> LineString {
@@ -45,7 +45,7 @@ impl Writer<'_> {
             let position = Position { checked_offset: None, ..function.positions[pos] };
             let (file, ends_prologue) =
                 (self.file(self.subject.universe[position.method].owner), offset == positions[0].0);
-            // Line zero would leave a debugger without a place, so such code stays with the line before it.
+            // Line zero would leave a debugger without a location, so such code is attributed to the preceding line.
             if ends_prologue || (position.line != 0 || offset == 0) && last != Some(position) {
                 let row = self.dwarf.unit.line_program.row();
                 (row.address_offset, row.file, row.line) = (offset.into(), file, position.line.into());

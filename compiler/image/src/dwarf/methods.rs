@@ -1,4 +1,4 @@
-//! The entries of compiled methods, with their arguments and the methods that are inlined in them.
+//! The DWARF entries of compiled methods, with their arguments and the methods that are inlined into them.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use rimage_universe::MethodId;
 
 use super::{Writer, code_address};
 
-/// One inlining: the call, and the method. A call precedes the calls within it.
+/// An inlined call, as the call's position and the callee. A call sorts before the calls that are nested in it.
 type Inlining = (Pos, MethodId);
 
 fn inlining_of(function: &Function, pos: Pos) -> Option<Inlining> {

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 use crate::{Error, Subject};
 
 const ENCODING: Encoding = Encoding { address_size: 8, format: Format::Dwarf32, version: 4 };
-/// The symbols at the start of the code and of the data, by index.
+/// The indices of the two symbols, which mark the start of the code and of the data.
 const CODE: usize = 0;
 const DATA: usize = 1;
 
@@ -85,7 +85,7 @@ impl Writer<'_> {
     }
 }
 
-/// A class file's names may hold the zero that ends DWARF's.
+/// Replaces NUL, which a name in a class file may contain, but which ends a DWARF string.
 fn terminable(text: &str) -> String {
     text.replace('\0', "?")
 }

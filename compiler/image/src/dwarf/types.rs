@@ -1,4 +1,4 @@
-//! The layouts of objects, and the static fields.
+//! The DWARF entries of object layouts and static fields.
 
 use gimli::write::{Address, AttributeValue, Expression, UnitEntryId};
 use rimage_abi::object::{ARRAY_LENGTH_OFFSET, array_base};
@@ -11,7 +11,7 @@ use crate::statics::{self, Static};
 pub(super) enum Key {
     Primitive(Storage),
     Object(ClassId),
-    /// With its size, which is four bytes in memory and eight in a register.
+    /// A pointer and its size, which is four bytes in memory and eight in a register.
     Pointer(ClassId, u32),
 }
 
@@ -66,7 +66,7 @@ impl Writer<'_> {
         entry
     }
 
-    /// What a value of the declared type is known to be laid out as.
+    /// Returns the class whose layout a value of the declared type is known to have.
     fn class_of(&self, ty: &Type) -> ClassId {
         let universe = self.subject.universe;
         universe
@@ -75,7 +75,7 @@ impl Writer<'_> {
             .unwrap_or(universe.known().object)
     }
 
-    /// In a register. Only without a base is it an address.
+    /// Returns the type of a reference in a register. It is a pointer only if references are not based.
     pub(super) fn reference(&mut self, class: ClassId) -> UnitEntryId {
         let is_address = !self.subject.target.references.is_based();
         self.ty(if is_address { Key::Pointer(class, 8) } else { Key::Primitive(Storage::Long) })
@@ -121,7 +121,7 @@ impl Writer<'_> {
 
     pub(super) fn statics(&mut self) {
         let crate::Subject { universe, layout, target, .. } = self.subject;
-        // With a base, the program works on a copy of the data.
+        // With based references, the program works on a copy of the data, whose address is not known here.
         if target.references.is_based() {
             return;
         }

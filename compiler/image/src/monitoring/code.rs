@@ -1,4 +1,5 @@
-//! The flight recorder's tables, from any instruction to its frames. `jfr/CodeTables.java` gives the format.
+//! The flight recorder's tables, which map any instruction to its stack frames. `jfr/CodeTables.java` describes the
+//! format.
 
 use std::collections::hash_map::Entry;
 use std::hash::Hash;
@@ -16,7 +17,7 @@ const PROLOGUE: u32 = u32::MAX;
 const HIDDEN: u32 = 1 << 16;
 const OF_APPLICATION: u32 = 1 << 17;
 
-/// Records that are stored once each, and named by their number.
+/// A table in which each distinct record is stored once, and is identified by its number.
 struct Records<K> {
     numbers: FxHashMap<K, u32>,
     words: Vec<u32>,

@@ -42,7 +42,8 @@ fn big_endian(words: &[u32]) -> Vec<u8> {
 struct Records<'a> {
     bytes: Vec<u8>,
     strings: FxHashMap<&'a str, u32>,
-    /// The records within the segment, and their patches.
+    /// The class records that go into the heap dump segment, and the positions in them where the runtime patches in
+    /// static values.
     classes: Vec<u8>,
     patches: Vec<[u32; 3]>,
 }
@@ -79,7 +80,8 @@ impl<'a> Records<'a> {
         self.record(LOAD_CLASS, &big_endian(&[name, id, NO_TRACE, name]));
         let size = subject.fields(class).map(|(field, _)| field.ty.storage.size()).sum();
         self.classes.extend([ROOT_STICKY_CLASS].into_iter().chain(id.to_be_bytes()).chain([CLASS_DUMP]));
-        // It has no loader, signers, protection domain or constant pool, and two words are reserved.
+        // The zeros stand for the loader, the signers, the protection domain and two reserved words. The constant pool
+        // is empty.
         self.classes.extend(big_endian(&[id, NO_TRACE, parent, 0, 0, 0, 0, 0, size]));
         self.classes.extend([0, statics.len() as u16].into_iter().flat_map(u16::to_be_bytes));
         for (field, value) in statics {
@@ -99,7 +101,8 @@ impl<'a> Records<'a> {
     }
 }
 
-/// A class without a mirror is named by a place inside another's, where no object can be.
+/// Assigns the HPROF identifier of each class, which is normally its mirror's reference. A class without a mirror gets
+/// an offset inside another mirror, where no object can start.
 fn class_ids(subject: Subject, owners: impl Iterator<Item = ClassId>) -> BTreeMap<ClassId, u32> {
     let Subject { universe, layout, .. } = subject;
     let (heap, count) = (&layout.heap, layout.types.classes.len() as u32);

@@ -10,7 +10,7 @@ use crate::Subject;
 
 type Write = fn(Subject) -> Vec<u32>;
 
-/// Appends the parts that the code asks for to the tables of calls.
+/// Appends to the call site tables the parts that the program's code uses.
 pub(crate) fn append(subject: Subject, sites: &mut Vec<u8>) {
     let mut words = vec![0; PARTS];
     let parts: [(_, _, Write); PARTS] =
@@ -27,7 +27,7 @@ pub(crate) fn append(subject: Subject, sites: &mut Vec<u8>) {
     }
 }
 
-/// Padded with zeros.
+/// Converts bytes to little-endian words, padding the last word with zeros.
 fn as_words(bytes: &[u8]) -> impl Iterator<Item = u32> {
     bytes.chunks(4).map(|chunk| u32::from_le_bytes(std::array::from_fn(|index| chunk.get(index).copied().unwrap_or(0))))
 }

@@ -1,4 +1,5 @@
-//! Splits bytecode into spans of straight code with one list of handlers, and finds the locals live at each.
+//! Splits bytecode into spans, which are straight-line code with one list of exception handlers, and finds the locals
+//! that are live at the start of each span.
 
 use rimage_universe::{Code, Insn, Label};
 use rustc_hash::FxHashMap;
@@ -30,20 +31,20 @@ impl Locals {
 pub struct Span {
     start: Label,
     pub end: Label,
-    /// How many edges lead here. A handler counts as many.
+    /// The number of edges that lead here. An exception handler counts as two, so that it is always treated as a merge.
     pub edges: u32,
-    /// An index into [`Flow::handler_lists`], if an exception cannot simply leave the function.
+    /// An index into [`Flow::handler_lists`], or `None` if an exception simply leaves the function.
     pub handlers: Option<usize>,
     pub live: Locals,
 }
 
 pub struct Flow {
     spans: Vec<Span>,
-    /// Indices into [`Code::handlers`], in order of precedence.
+    /// Each list holds indices into [`Code::handlers`], in order of precedence.
     pub handler_lists: Vec<Vec<usize>>,
 }
 
-/// Where an instruction can jump, and whether it can also go on to the next.
+/// Returns an instruction's jump targets, and whether it can also fall through to the next instruction.
 fn branches(insn: &Insn) -> (SmallVec<[Label; 2]>, bool) {
     match insn {
         Insn::IfZero(_, _, target) | Insn::If(_, _, target) => (smallvec![*target], true),

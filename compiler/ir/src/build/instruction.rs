@@ -1,4 +1,4 @@
-//! The meaning of each bytecode instruction, with its checks in the order of the JVM specification.
+//! Translates each bytecode instruction to IR, with its checks in the order that the JVM specification gives.
 
 use std::ops::ControlFlow;
 
@@ -8,7 +8,7 @@ use super::{Builder, Target};
 use crate::{Block, Check, Const, Op, Position, Terminator, Unary, Value};
 
 impl Builder<'_> {
-    /// Breaks if the instruction has ended the block.
+    /// Translates one instruction, and returns `Break` if it has ended the block.
     pub(super) fn translate(&mut self, label: Label) -> ControlFlow<()> {
         match self.code.insns[label as usize] {
             Insn::IfZero(kind, cond, target) => {
@@ -145,12 +145,13 @@ impl Builder<'_> {
         self.frame.stack.pop().expect("type-checked code never pops an empty stack")
     }
 
-    /// javac narrows values itself, but the JVM does not rely on that.
+    /// Whether the code may store or return a value that is too wide for its type. javac always narrows such values,
+    /// but the JVM does not rely on that.
     fn is_untrusted(&self) -> bool {
         self.universe[self.universe[self.function.method].owner].origin == Origin::Application
     }
 
-    /// Pops a value that is about to be stored or returned as that type.
+    /// Pops a value that is about to be stored or returned as `storage`, and narrows it if necessary.
     fn pop_as(&mut self, storage: Storage) -> Value {
         let value = self.pop();
         if storage.size() < 4 && self.is_untrusted() {
@@ -180,7 +181,8 @@ impl Builder<'_> {
         }
     }
 
-    /// A static method only runs once its class's initialization has begun.
+    /// Emits a class initialization check. A static method needs none for its own class, whose initialization has
+    /// already begun.
     fn initialize(&mut self, class: ClassId) {
         let current = &self.universe[self.function.method];
         if !(current.owner == class && current.is_static()) {

@@ -1,4 +1,4 @@
-//! Methods whose whole body is an operation, whatever the JDK gives them.
+//! Intrinsics, which are methods whose whole body is replaced by an IR operation.
 
 use rimage_universe::well_known::{class, descriptor, member};
 use rimage_universe::{Cond, Flags, Kind, Method, MethodId, Phase, Storage, Universe};
@@ -7,9 +7,9 @@ use crate::{Binary, Check, Function, Op, Order, Terminator, Unary};
 
 #[derive(Clone, Copy)]
 enum Intrinsic {
-    /// The operation, on the arguments.
+    /// Applies the operation to the arguments.
     Plain(Op),
-    /// The operation, on the arguments after the `Unsafe` receiver.
+    /// Applies the operation to the arguments that follow the `Unsafe` receiver.
     Unsafe(Op),
     CompareAndSet(Storage),
     Throw,
@@ -19,7 +19,7 @@ pub fn is_intrinsic(universe: &Universe, method: MethodId) -> bool {
     classify(universe, &universe[method]).is_some()
 }
 
-/// Whether the method is native, and neither the runtime nor the compiler gives it a meaning at run time.
+/// Whether the method is native, and neither the runtime nor the compiler implements it at run time.
 pub fn is_unimplemented(universe: &Universe, method: MethodId) -> bool {
     // Each call of a signature polymorphic method is linked to a method of its own.
     let Method { owner, flags, .. } = &universe[method];
@@ -57,7 +57,7 @@ fn classify(universe: &Universe, method: &Method) -> Option<Intrinsic> {
     let op = match (&*universe[method.owner].name, name) {
         (class!(Unsafe), _) => return unsafe_intrinsic(method),
         member!(Object.getClass) => Op::GetClass,
-        // On HotSpot a loop that spins on a plain field sees it change.
+        // On HotSpot, a loop that spins on a plain field sees the field change, so the load must not be hoisted.
         member!(Thread.onSpinWait) => Op::WeakFence,
         member!(Reference.reachabilityFence) => Op::KeepAlive,
         member!(Float.{floatToRawIntBits, intBitsToFloat})

@@ -1,7 +1,8 @@
-//! Bytecode to SSA.
+//! Builds SSA form from bytecode.
 //!
-//! A block that several edges reach gets a parameter for each live local and each stack entry, and `tidy` then
-//! drops those that carry one value. The code is already type-checked, so its stack is trusted.
+//! A block that several edges reach gets a parameter for each live local and each stack entry, and `tidy` then drops
+//! the parameters that always receive the same value. The bytecode has already been type-checked, so the builder trusts
+//! its use of the stack.
 
 mod flow;
 mod instruction;
@@ -47,7 +48,7 @@ pub fn build(universe: &Universe, method: MethodId, code: &Code) -> Function {
     function
 }
 
-/// The JVM's state. A `long` or `double` is one stack entry, and fills the first of its two locals.
+/// The JVM's locals and operand stack. A `long` or `double` is one stack entry, and fills the first of its two locals.
 #[derive(Clone)]
 struct Frame {
     locals: Vec<Option<Value>>,
@@ -57,11 +58,11 @@ struct Frame {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Target {
     Code(Label),
-    /// The search of a list in [`Flow::handler_lists`] for the exception on the stack.
+    /// The code that searches a list in [`Flow::handler_lists`] for a handler of the exception on the stack.
     Handlers(usize),
 }
 
-/// A block with a parameter for each of these locals, and then for each stack entry.
+/// A block where paths merge. It has a parameter for each of `locals`, followed by one for each stack entry.
 struct Merge {
     block: Block,
     locals: Vec<usize>,
@@ -75,11 +76,11 @@ struct Builder<'a> {
     block: Block,
     frame: Frame,
     pos: Pos,
-    /// Of the instruction at hand, in its class file.
+    /// The current instruction's byte offset in its class file's method.
     offset: Option<u16>,
-    /// Where an exception goes; `None` is out of the function.
+    /// The current list of exception handlers, or `None` if an exception leaves the function.
     handlers: Option<usize>,
-    /// What a synchronized method has locked.
+    /// The object that a synchronized method has locked.
     monitor: Option<Value>,
     lines: FxHashMap<u16, Pos>,
     merges: FxHashMap<Target, Merge>,
@@ -144,7 +145,7 @@ impl Builder<'_> {
         self.function[self.block].terminator = terminator;
     }
 
-    /// Ends the block with a way out of the function.
+    /// Ends the block with a return or a throw, after releasing a synchronized method's monitor.
     fn leave(&mut self, terminator: Terminator) {
         if let Some(monitor) = self.monitor {
             self.function.append(self.block, Op::MonitorExit, &[monitor], None, self.pos);
@@ -157,7 +158,7 @@ impl Builder<'_> {
         self.jump_from(self.block, target, &stack);
     }
 
-    /// A block without parameters that leads to the label.
+    /// Returns a new block without parameters that leads to the label.
     fn edge(&mut self, label: Label) -> Block {
         let (block, stack) = (self.function.add_block(), self.frame.stack.clone());
         self.jump_from(block, Target::Code(label), &stack);
@@ -181,7 +182,7 @@ impl Builder<'_> {
         let merge = &self.merges[&target];
         let mut args = Args::new();
         for (index, &slot) in merge.locals.iter().enumerate() {
-            // Liveness is by span, so a slot can seem live on a path that never reads it.
+            // Liveness is computed for whole spans, so a slot can appear live on a path that never sets or reads it.
             let kind = self.function.kind(self.function[merge.block].params[index]);
             let value = self.frame.locals[slot].filter(|&value| self.function.kind(value) == kind);
             args.push(value.unwrap_or_else(|| self.function.constant(Const::zero(kind))));

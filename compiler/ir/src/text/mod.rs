@@ -23,7 +23,8 @@ pub use print::display;
 
 const KINDS: [Kind; 6] = [Kind::Int, Kind::Long, Kind::Float, Kind::Double, Kind::Ref, Kind::Vector];
 
-/// `NonNull` as `non_null`, and `RawLoad(Int, Plain)` as `raw_load.int.plain`.
+/// Spells a variant's name in the textual form: `NonNull` as `non_null`, and `RawLoad(Int, Plain)` as
+/// `raw_load.int.plain`.
 fn words(item: impl std::fmt::Debug) -> String {
     let mut text = String::new();
     for letter in format!("{item:?}").chars() {

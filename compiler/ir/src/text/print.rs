@@ -4,7 +4,7 @@ use super::{plain_mnemonic, words};
 use crate::cfg::reverse_postorder;
 use crate::{Check, Const, Function, Op, Terminator, Value};
 
-/// The reachable blocks, as [`super::parse`] reads them.
+/// Prints the reachable blocks in the form that [`super::parse`] reads.
 pub fn display(function: &Function, universe: &Universe) -> String {
     let printer = Printer { function, universe };
     let mut lines = vec![format!("function {}", printer.method(function.method))];

@@ -66,9 +66,9 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
 struct Preheader<'a> {
     function: &'a mut Function,
     shape: &'a Counted,
-    /// Where instructions go.
+    /// The block that new instructions are appended to.
     block: Block,
-    /// What the loop's parameters start with.
+    /// The initial values of the loop's parameters.
     starts: Args,
     pos: Pos,
 }
@@ -139,7 +139,8 @@ impl<'a> Preheader<'a> {
         self.with_params(value, &self.starts.clone())
     }
 
-    /// How many of `first`, `first + step`, ... come before `bound`, as a `Long`. Not positive if none does.
+    /// Counts, as a `Long`, how many of `first`, `first + step` and so on come before `bound`. The result is not
+    /// positive if none does.
     fn iterations_until(&mut self, first: Value, bound: Value, step: i32, is_inclusive: bool) -> Value {
         let [first, bound] =
             [first, bound].map(|it| self.emit(Op::Unary(Unary::Convert(Kind::Long)), &[it], Kind::Long));
@@ -152,7 +153,7 @@ impl<'a> Preheader<'a> {
         self.arith(Arith::Div, padded, stride)
     }
 
-    /// Leaves for the original loop unless the comparison holds.
+    /// Emits a branch to the post loop that is taken unless the comparison holds.
     fn require(&mut self, cond: Cond, a: Value, b: Value) {
         let condition = self.emit(Op::Compare(cond), &[a, b], Kind::Int);
         let (then, otherwise) = (self.function.add_block(), self.jump_block(self.shape.blocks[0], self.starts.clone()));
@@ -171,7 +172,7 @@ impl<'a> Preheader<'a> {
         block
     }
 
-    /// Ends the main loop's iteration: it goes to `again` until the counter is at `end`, and then to `done`.
+    /// Ends an iteration of the main loop with a branch to `again`, or to `done` once the counter equals `end`.
     fn repeat_until(&mut self, counter: Value, end: Value, again: Block, done: Block) {
         let condition = self.emit(Op::Compare(Cond::Ne), &[counter, end], Kind::Int);
         self.function[self.block].terminator = Terminator::If { condition, then: again, otherwise: done };
@@ -190,7 +191,7 @@ fn unroll(preheader: &mut Preheader, duplicator: &mut Duplicator, copies: u32, e
     for _ in 0..copies {
         let function = &mut *preheader.function;
         let header = duplicator.copy(function, &shape.blocks);
-        // The copies of the blocks are numbered in their order.
+        // The duplicator numbers the copies consecutively, in the order of the original blocks.
         let copy_of = |block: Block| {
             Block::new(header.index() + shape.blocks.iter().position(|&it| it == block).expect("it is in the loop"))
         };

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 const MAX_STEP: i32 = 1 << 16;
 
-/// The header's test: the loop goes on while `tested` has not got to `bound`, or past it.
+/// The header's exit test. The loop continues until `tested` reaches `bound` or, if `is_inclusive`, passes it.
 pub struct Limit {
     pub tested: Value,
     pub bound: Value,
@@ -16,20 +16,20 @@ pub struct Limit {
 }
 
 pub struct Counted {
-    /// In reverse postorder.
+    /// The loop's blocks in reverse postorder, starting with the header.
     pub blocks: Vec<Block>,
-    /// The blocks outside that jump to the header.
+    /// The blocks outside the loop that jump to the header.
     pub entries: Vec<Block>,
-    /// Where the header goes to stay in the loop.
+    /// The header's successor within the loop.
     pub body: Block,
     pub latch: Block,
     pub limit: Limit,
-    /// The index of a parameter that has a step.
+    /// The index of a header parameter that is an induction variable.
     pub counter: usize,
-    /// For the values of the loop that follow from its counters alone, modulo 2³². Zero means that a value of any kind
-    /// never changes, and can be computed ahead of the loop.
+    /// How much each induction variable changes in one iteration, modulo 2³². A step of zero marks a loop-invariant
+    /// value of any kind, which can be computed before the loop.
     pub steps: FxHashMap<Value, i32>,
-    /// The range checks of every iteration whose index has a step and whose length has none.
+    /// The range checks that run in every iteration, with an induction variable as the index and an invariant length.
     pub checks: Vec<Value>,
     inside: FxHashSet<Value>,
 }

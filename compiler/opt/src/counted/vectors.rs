@@ -1,6 +1,8 @@
-//! Makes the main loop work on vectors, if the loop has no branches and walks arrays whose elements have one size.
+//! Vectorizes the main loop, if the loop has no branches and all its arrays have elements of the same size.
 //!
-//! Each instruction is done for several iterations before the next. Floating-point sums stay scalar, as their order matters.
+//! Each instruction is executed for several iterations before the next instruction, which is valid only if no access
+//! depends on a nearby iteration. The preheader tests that where it is not known. Floating-point sums stay scalar,
+//! because their order affects the result.
 
 use rimage_ir::{Args, Binary, Const, Function, Lanes, Op, Terminator, Unary, Value};
 use rimage_universe::{Arith, Cond, Kind, Storage};
@@ -9,10 +11,10 @@ use rustc_hash::FxHashMap;
 use super::shape::Counted;
 use super::{Preheader, copy_param};
 
-/// How many vectors one iteration of the main loop works through.
+/// The number of vectors that one iteration of the main loop processes.
 const COPIES: i32 = 2;
 
-/// A parameter that only gathers a value from each iteration.
+/// A header parameter that only accumulates a value from each iteration, such as a sum.
 struct Reduction {
     index: usize,
     op: Op,
@@ -23,7 +25,7 @@ pub struct Vectors {
     /// The loads and stores, in order.
     accesses: Vec<Value>,
     reductions: Vec<Reduction>,
-    /// Of one element, in bytes.
+    /// The size of one element in bytes.
     size: u32,
     /// The step of every index: 1 or -1.
     direction: i32,
@@ -33,7 +35,7 @@ fn storage_of(op: Op) -> Option<Storage> {
     if let Op::ArrayLoad(storage) | Op::ArrayStore(storage) = op { Some(storage) } else { None }
 }
 
-/// The loop's instructions, if it is one straight path once the predictable checks are gone.
+/// Returns the loop's instructions, if they form one straight path once the removable range checks are gone.
 fn straight_path(function: &Function, shape: &Counted) -> Option<Vec<Value>> {
     let (mut path, mut block) = (function[shape.blocks[0]].insts.clone(), shape.body);
     while block != shape.blocks[0] {
@@ -48,7 +50,7 @@ fn straight_path(function: &Function, shape: &Counted) -> Option<Vec<Value>> {
     Some(path)
 }
 
-/// Reads an index as a value plus a constant.
+/// Splits an index into a base value and a constant offset.
 fn split_index(function: &Function, index: Value) -> (Value, i64) {
     match (function[index].op, function[index].args.last().and_then(|&last| function.as_const(last))) {
         (Op::Arith(Arith::Add), Some(Const::Int(offset))) => (function[index].args[0], offset.into()),
@@ -103,12 +105,13 @@ impl Vectors {
         (Lanes::SIZE / self.size) as i32
     }
 
-    /// How many iterations of the original one iteration of the main loop makes.
+    /// Returns how many iterations of the original loop one iteration of the main loop performs.
     pub fn iterations(&self) -> u32 {
         (self.lanes() * COPIES) as u32
     }
 
-    /// The pairs of accesses, in their order, that may touch the same element and of which one writes.
+    /// Returns the pairs of accesses, in program order, that may touch the same element and of which at least one is a
+    /// store.
     fn dependences(&self, function: &Function) -> Vec<(Value, Value)> {
         let all = self.accesses.iter().enumerate();
         let pairs = all.flat_map(|(at, &first)| self.accesses[at + 1..].iter().map(move |&second| (first, second)));
@@ -134,7 +137,8 @@ impl Vectors {
         })
     }
 
-    /// Only those for which the low bits of the operands decide the low bits of the result work on narrow lanes.
+    /// Returns the vector form of an operation. On narrow lanes, an operation qualifies only if the low bits of its
+    /// result depend only on the low bits of its operands.
     fn lanes_for(&self, op: Op, kind: Kind) -> Option<Lanes> {
         use Arith::*;
         let is_float = matches!(kind, Kind::Float | Kind::Double);
@@ -188,7 +192,8 @@ impl Vectors {
         let mut starts = preheader.starts.clone();
         for &Reduction { index, op, .. } in &self.reductions {
             let kind = preheader.function.kind(starts[index]);
-            // The others are not changed by gathering the first value again.
+            // Each lane of a sum or an xor starts at zero, because the initial value is added at the end. The other
+            // operations are idempotent, so their lanes can start with the initial value.
             let counts_twice = matches!(op, Op::Arith(Arith::Add | Arith::Xor));
             let first = if counts_twice { preheader.function.constant(Const::zero(kind)) } else { starts[index] };
             starts[index] = self.emit(preheader, Lanes::Splat, kind, &[first]);
@@ -220,7 +225,9 @@ impl Vectors {
         preheader.function[done].terminator = Terminator::Jump(shape.blocks[0], params);
     }
 
-    /// An access must not touch what an earlier one in the loop's body touches fewer iterations later than there are lanes.
+    /// Emits tests that lead to the post loop if vectorizing would reorder dependent accesses. That happens if both use
+    /// the same array, and the later access in the body is ahead of the earlier one by fewer elements than a vector has
+    /// lanes.
     fn check_dependences(&self, preheader: &mut Preheader) {
         for (first, second) in self.dependences(preheader.function) {
             let [first, second] = [first, second].map(|access| preheader.function[access].args.clone());
@@ -241,14 +248,15 @@ impl Vectors {
         preheader.emit(Op::Vector(lanes, self.storage(kind).expect("the value fits the lanes")), args, Kind::Vector)
     }
 
-    /// The least that a value with the loop's direction is in the iterations from these parameters on.
+    /// Returns the lowest value that an induction variable takes in the iterations of one vector, which start at
+    /// `params`.
     fn lowest(&self, preheader: &mut Preheader, value: Value, params: &[Value]) -> Value {
         let first = preheader.with_params(value, params);
         let offset = preheader.int(if self.direction > 0 { 0 } else { 1 - self.lanes() });
         preheader.arith(Arith::Add, first, offset)
     }
 
-    /// Works through one vector, and advances the parameters.
+    /// Emits the code for one vector's worth of iterations, and advances the parameters.
     fn iteration(&self, preheader: &mut Preheader, originals: &[Value], params: &mut Args) {
         let mut vectorized = FxHashMap::default();
         for &access in &self.accesses {

@@ -1,4 +1,4 @@
-//! The text of a profile. `docs/reference/performance.md` describes it.
+//! Reads profile files, whose format `docs/reference/performance.md` describes.
 
 use cranelift_entity::EntityRef;
 use rimage_ir::Function;
@@ -10,7 +10,7 @@ use super::virtual_calls;
 pub const FORMAT: &str = "rimage-profile";
 pub const VERSION: &str = "1";
 
-/// Names a method, and changes with the branches of its body.
+/// Identifies a method in a profile. The fingerprint changes when the method's control flow does.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Key {
     pub name: String,
@@ -30,9 +30,9 @@ impl Key {
 
 #[derive(Default)]
 pub struct Counts {
-    /// Not empty.
+    /// How often each block ran. The list is never empty.
     pub blocks: Vec<u64>,
-    /// For each virtual call, its commonest receivers by the names of their classes.
+    /// For each virtual call, the counts of its most common receivers, by class name.
     pub calls: Vec<FxHashMap<String, u64>>,
 }
 

@@ -1,4 +1,5 @@
-//! Makes every block count its runs and every virtual call its receivers, in the arrays of `rimage.rt.Profiler`.
+//! Instruments the program to count the runs of every block and the receivers of every virtual call, in the arrays of
+//! `rimage.rt.Profiler`.
 
 use std::fmt::Write;
 use std::iter::repeat_n;
@@ -13,12 +14,12 @@ use super::file::{FORMAT, Key, VERSION};
 use super::virtual_calls;
 
 const PROFILER: &str = "rimage/rt/Profiler";
-/// These three are as in that class.
+/// These three constants must match those in the class `Profiler`.
 const SLOTS: usize = 4;
 const COUNT: char = '\u{1}';
 const RECEIVERS: char = '\u{2}';
 
-/// The program was analyzed with the setting `profiling`, which makes the profiler reachable.
+/// The program must have been analyzed with the option `is_instrumented`, which makes the profiler reachable.
 pub fn instrument(universe: &mut Universe, snapshot: &mut Snapshot, program: &mut Program) {
     let note = universe.helper(Helper::NoteReceiver);
     let profiler = universe[note].owner;
@@ -43,7 +44,7 @@ pub fn instrument(universe: &mut Universe, snapshot: &mut Snapshot, program: &mu
     }
 }
 
-/// Hands out the elements of the arrays in the order of the outline.
+/// Assigns the elements of the counter arrays, in the order in which the outline of the profile lists them.
 struct Counter {
     counts: Const,
     note: MethodId,

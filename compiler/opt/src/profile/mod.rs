@@ -1,6 +1,7 @@
-//! Profile-guided optimization: what a profile says of a body, as the analysis left it, stays with its blocks.
+//! Profile-guided optimization. A profile describes each body as the analysis left it, and its counts are attached to
+//! that body's blocks.
 //!
-//! A profile only guides choices between equivalent code, so a wrong one can cost nothing but speed and size.
+//! A profile only guides choices between equivalent code, so a wrong profile can cost only speed and size.
 
 mod file;
 mod instrument;
@@ -19,28 +20,28 @@ pub use file::Profile;
 use file::{Counts, Key};
 pub use instrument::instrument;
 
-/// The blocks that run most often, and together make up this share of the work, have this heat.
+/// In each row, the most frequent blocks that together make up the given share of the work get the given heat.
 const SHARES: [(f64, i32); 3] = [(0.90, VERY_HOT), (0.98, HOT), (0.998, WARM)];
-/// A virtual call tests for at most so many classes, each of which has at least this share of its receivers.
+/// A virtual call tests for at most `MAX_TESTS` classes, each of which has at least `TESTED_SHARE` of its receivers.
 const MAX_TESTS: usize = 3;
 const TESTED_SHARE: f32 = 0.15;
-/// A branch that is taken less often than this is laid out apart.
+/// A branch that is taken less often than this is laid out with the cold code.
 const RARE: f32 = 0.005;
 
 pub struct Measured {
     /// How often each method in the profile was called.
     calls: FxHashMap<MethodId, u64>,
-    /// The fewest runs of a block with each heat of [`SHARES`].
+    /// For each row of [`SHARES`], the lowest count that a block with that heat has.
     thresholds: [f32; SHARES.len()],
 }
 
 impl Measured {
-    /// By block. `None` if the profile does not know the method.
+    /// Returns the heat of each block, or `None` if the profile does not know the method.
     pub fn heat(&self, function: &Function, cfg: &Cfg) -> Option<Vec<i32>> {
         let calls = *self.calls.get(&function.method)? as f32;
         let heat = |runs: f32| {
             let level = self.thresholds.iter().position(|&least| runs * calls >= least);
-            // Within a level the commoner calls are inlined first.
+            // More frequent blocks get a little extra heat, so that within a level their calls are inlined first.
             level.map_or(0, |at| {
                 SHARES[at].1 + ((runs * calls / self.thresholds[at]) as u64).max(1).ilog(4).min(3) as i32
             })
@@ -49,7 +50,8 @@ impl Measured {
     }
 }
 
-/// By block. One that a pass has made is taken to run as often as its dominator.
+/// Returns how often each block runs. A block that a pass has created is assumed to run as often as its immediate
+/// dominator.
 fn runs(function: &Function, cfg: &Cfg) -> Vec<f32> {
     let mut runs = vec![0.0; function.blocks.len()];
     for &block in &cfg.order {
@@ -58,7 +60,7 @@ fn runs(function: &Function, cfg: &Cfg) -> Vec<f32> {
     runs
 }
 
-/// Gives every block of a measured function its runs, which inlining then scales the callee's by.
+/// Gives every block of a profiled function a frequency, by which inlining then scales the callee's frequencies.
 pub fn fill_gaps(function: &mut Function) {
     if function[Function::ENTRY].runs.is_some() {
         let runs = runs(function, &Cfg::new(function));
@@ -66,7 +68,7 @@ pub fn fill_gaps(function: &mut Function) {
     }
 }
 
-/// The virtual calls of a body, in order, each with its block and its index there.
+/// Returns the virtual calls of a body in order, each as its block and its index in that block.
 fn virtual_calls(function: &Function) -> Vec<(Block, usize)> {
     let positions = function.blocks.iter().flat_map(|(block, data)| (0..data.insts.len()).map(move |at| (block, at)));
     positions.filter(|&(block, at)| matches!(function[function[block].insts[at]].op, Op::CallVirtual(_))).collect()
@@ -107,7 +109,7 @@ fn annotate(context: &Context, function: &mut Function, counts: &Counts, warm: f
         block.runs = Some(count as f32 / counts.blocks[0] as f32);
         block.cold |= count == 0;
     }
-    // Later calls go first, which leaves the places of the others as they are.
+    // Later calls are expanded first, so that the earlier ones keep their blocks and indices.
     for ((block, index), seen) in virtual_calls(function).into_iter().zip(&counts.calls).rev() {
         let (call, total) = (&function[function[block].insts[index]], counts.blocks[block.index()] as f32);
         let (Op::CallVirtual(method), true) = (call.op, total >= warm) else { continue };
@@ -126,7 +128,8 @@ fn annotate(context: &Context, function: &mut Function, counts: &Counts, warm: f
     rimage_ir::tidy(function, context.universe);
 }
 
-/// Marks the rare side of a branch as cold, and puts the likelier side first, where the back end falls through to it.
+/// Marks the rare side of each branch as cold, and puts the likelier side first, so that the back end falls through to
+/// it.
 pub fn arrange_branches(function: &mut Function, cfg: &Cfg) {
     for &block in &cfg.order {
         let Terminator::If { condition, then, otherwise } = function[block].terminator else { continue };
@@ -139,7 +142,8 @@ pub fn arrange_branches(function: &mut Function, cfg: &Cfg) {
             }
         };
         let (rare, runs) = if first < second { (then, first) } else { (otherwise, second) };
-        // A loop's exit is rare for each iteration, but not for each run of the function.
+        // The threshold is capped, because a loop's exit is rare for each iteration but not for each call of the
+        // function.
         if own(rare).is_some() && runs < RARE * total.min(1.0) {
             function[rare].cold = true;
         }

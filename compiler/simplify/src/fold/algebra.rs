@@ -1,4 +1,5 @@
-//! Identities of arithmetic and comparison. Floating point is only ever evaluated, never rearranged.
+//! Algebraic identities of arithmetic and comparison. Floating-point operations are evaluated on constants, but never
+//! rearranged.
 
 use rimage_ir::{Binary, Const, Op, Range, Unary, Value, evaluate};
 use rimage_universe::{Arith, Cond, Kind};
@@ -42,7 +43,7 @@ impl Folder<'_> {
         }
     }
 
-    /// Truncates `number` to the kind of `like`.
+    /// Returns `number` as a constant, truncated to the kind of `like`.
     fn integer_like(&mut self, like: Value, number: i64) -> Value {
         self.constant(if self.function.kind(like) == Kind::Int {
             Const::Int(number as i32)
@@ -51,13 +52,13 @@ impl Folder<'_> {
         })
     }
 
-    /// Reads a value as `operand arith constant`.
+    /// Matches a value of the form `operand arith constant`, and returns the operand and the constant.
     pub(super) fn with_constant(&self, value: Value, arith: Arith) -> Option<(Value, i64)> {
         let inst = &self.function[value];
         if inst.op == Op::Arith(arith) { Some((inst.args[0], self.integer(inst.args[1])?)) } else { None }
     }
 
-    /// A new instruction ahead of `user`, which is being folded.
+    /// Inserts an instruction before `user`, which is the instruction being folded.
     fn insert_before(&mut self, user: Value, op: Op, args: &[Value]) -> Value {
         let value = self.function.append(self.block, op, args, Some(Kind::Int), self.function[user].pos);
         self.derive_fact(value);
@@ -90,7 +91,7 @@ impl Folder<'_> {
         }
     }
 
-    /// The `Int` that a `Long` was made from.
+    /// Returns the `Int` that a `Long` was widened from, or that equals a `Long` constant.
     fn widened_int(&mut self, value: Value) -> Option<Value> {
         match (self.function[value].op, self.function[value].args.as_slice()) {
             (Op::Unary(Unary::Convert(Kind::Long)), &[narrow]) if self.function.kind(narrow) == Kind::Int => {

@@ -1,4 +1,4 @@
-//! Decides checks and comparisons from what is known, and learns from those that have passed.
+//! Decides checks and comparisons from the known facts, and derives new facts from checks that have passed.
 
 use rimage_ir::{Check, Classes, Const, Fact, Op, Range, Value};
 use rimage_universe::{Cond, Kind};
@@ -33,7 +33,7 @@ impl Folder<'_> {
         came_from_it || self.fact(array).classes.can_hold(self.oracle.universe(), &self.fact(element).classes)
     }
 
-    /// The comparison's result, where it is known.
+    /// Returns the comparison's result, if it is known.
     pub(super) fn compare(&self, cond: Cond, a: Value, b: Value) -> Option<bool> {
         let mut orderings = self.knowledge.orderings(a, b);
         let (first, second) = (self.fact(a), self.fact(b));
@@ -62,7 +62,7 @@ impl Folder<'_> {
         orderings.decide(cond)
     }
 
-    /// Notes that the instruction has completed.
+    /// Records what is known once the instruction has completed normally.
     pub(super) fn learn_from(&mut self, value: Value) {
         self.knowledge.record(value, &self.function[value]);
         let Op::Check(check) = self.function[value].op else { return };

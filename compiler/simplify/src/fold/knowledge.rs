@@ -1,10 +1,11 @@
-//! What is known at one place in a function. It is forgotten as the walk leaves the blocks where it holds.
+//! What is known at one point in a function. An undo log removes each entry when the walk leaves the part of the
+//! dominator tree where the entry holds.
 
 use rimage_ir::{Args, Fact, Inst, Op, Value};
 use rimage_universe::Cond;
 use rustc_hash::FxHashMap;
 
-/// The ways in which one value can still compare with another.
+/// The outcomes that are still possible when one value is compared with another, as bits for less, equal and greater.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Orderings(u8);
 
@@ -45,13 +46,13 @@ enum Undo {
 #[derive(Default)]
 pub struct Knowledge {
     facts: FxHashMap<Value, Fact>,
-    /// The lower value comes first in a key.
+    /// In each key, the value with the lower number comes first.
     orderings: FxHashMap<(Value, Value), Orderings>,
     done: FxHashMap<(Op, Args), Value>,
     log: Vec<Undo>,
 }
 
-/// Whether a second run with the same operands gives the same result and does nothing.
+/// Whether executing the operation again with the same operands gives the same result and has no further effect.
 fn is_repeatable(op: Op) -> bool {
     op.is_pure() || matches!(op, Op::Check(_) | Op::Initialize(_))
 }
@@ -96,7 +97,7 @@ impl Knowledge {
         self.log.push(Undo::Orderings((a, b), old));
     }
 
-    /// A dominating instruction that has already done this one's work.
+    /// Returns a dominating instruction that makes `inst` redundant.
     pub fn earlier(&self, inst: &Inst) -> Option<Value> {
         if is_repeatable(inst.op) { self.done.get(&(inst.op, inst.args.clone())).copied() } else { None }
     }

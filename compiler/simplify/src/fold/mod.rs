@@ -1,7 +1,8 @@
-//! One walk down the dominator tree that folds constants, shares equal values and drops decided checks and branches.
+//! Constant folding, value numbering and the removal of decided checks and branches, in one walk down the dominator
+//! tree.
 //!
-//! What a check or branch proves is kept in [`Knowledge`] for the blocks that it dominates. The function needs
-//! `tidy` afterwards.
+//! What a check or a branch proves is kept in [`Knowledge`] for the blocks that it dominates. A block is visited only
+//! if a live edge leads to it. The function needs `tidy` afterwards.
 
 mod algebra;
 mod checks;
@@ -54,24 +55,24 @@ enum Step {
     Leave(usize),
 }
 
-/// What an instruction comes to.
+/// The result of folding an instruction.
 enum Outcome {
     Keep,
     Remove,
     Value(Value),
     /// The instruction was rewritten in place, and may fold further.
     Again,
-    /// It always throws.
+    /// The instruction always throws.
     Throws,
 }
 
-/// The live edges into a block that the walk has met.
+/// A summary of the live edges into a block that the walk has seen so far.
 #[derive(Clone, Default)]
 struct Arrivals {
     count: u32,
-    /// For each parameter, its one value if there is only one, and what holds for all its values.
+    /// For each parameter: its value if all edges pass the same one, and the fact that holds for all its values.
     params: Vec<(Option<Value>, Fact)>,
-    /// What the last edge proves.
+    /// What taking the most recent edge proves. It is used only if that is the only edge.
     proof: Option<Proof>,
 }
 
@@ -135,7 +136,7 @@ impl Folder<'_> {
         Outcome::Again
     }
 
-    /// What holds for the value at the current place.
+    /// Returns what is known about the value at the current point.
     fn fact(&self, value: Value) -> &Fact {
         self.knowledge.fact(value).unwrap_or(&self.function[value].fact)
     }
@@ -151,7 +152,7 @@ impl Folder<'_> {
         }
     }
 
-    /// The value to use here in place of an operand.
+    /// Returns the value to use in place of an operand: its replacement, or a constant if the facts determine one.
     fn operand(&mut self, value: Value) -> Value {
         let value = self.replacements.get(value.index()).copied().unwrap_or(value);
         let fact = self.fact(value);
@@ -215,7 +216,7 @@ impl Folder<'_> {
         Terminator::Try { normal: self.function.add_block(), landing }
     }
 
-    /// Takes in what the edges into the block have brought.
+    /// Applies the facts and values that the edges into the block have brought.
     fn enter(&mut self, block: Block) {
         let arrivals = std::mem::take(&mut self.arrivals[block.index()]);
         if self.has_other_entries(block) {
@@ -245,7 +246,8 @@ impl Folder<'_> {
         }
     }
 
-    /// Gives `Keep`, `Throws`, or else `Remove` with any result replaced.
+    /// Folds an instruction until it is stable. Returns `Keep`, `Throws` or `Remove`. With `Remove`, a replacement for
+    /// any result has been recorded.
     fn fold_inst(&mut self, value: Value) -> Outcome {
         for index in 0..self.function[value].args.len() {
             self.function[value].args[index] = self.operand(self.function[value].args[index]);
@@ -314,7 +316,7 @@ impl Folder<'_> {
         terminator
     }
 
-    /// Simplifies a branch, and gives its target if only one is left.
+    /// Simplifies a branch, and returns its target if only one is possible.
     fn decide(&mut self, terminator: &mut Terminator) -> Option<Block> {
         match terminator {
             Terminator::If { condition, then, otherwise } => {

@@ -62,7 +62,9 @@ impl Folder<'_> {
         constant.map_or(Outcome::Keep, |constant| self.becomes(constant))
     }
 
-    /// `new` has waited for the class's initialization. That of a subclass may have ended within it, and proves nothing.
+    /// Whether this is a constructor of `class`, in which case `new` has already waited for the class's initialization.
+    /// The class must be final, because a subclass can finish initializing while its superclass is still being
+    /// initialized.
     fn is_under_construction(&self, class: ClassId) -> bool {
         let universe = self.oracle.universe();
         let method = &universe[self.function.method];
@@ -114,7 +116,8 @@ impl Folder<'_> {
     pub(super) fn derive_object_fact(&self, value: Value) -> Fact {
         let universe = self.oracle.universe();
         let inst = &self.function[value];
-        // The type check lets any object pass for an interface, even as the element type of an array.
+        // An interface type is not trusted, because the type check lets any object pass for one, even as the element
+        // type of an array.
         let declared = |ty: &Type| match universe.loaded(&ty.name) {
             Some(class) if universe[class].shape == Shape::Instance => Classes::within(universe, class),
             Some(class) if ty.name.len() == 2 => Classes::only(class),

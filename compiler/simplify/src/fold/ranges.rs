@@ -1,4 +1,4 @@
-//! The ranges of `Int` values, and the bounds checks that they decide.
+//! Range analysis of `Int` values, and the bounds checks that it decides.
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Binary, Block, Fact, Op, Range, Unary, Value};
@@ -33,8 +33,10 @@ impl Folder<'_> {
         }
     }
 
-    /// What holds for a parameter of a loop's header, given what holds on entry. A counter that moves one way,
-    /// by steps that an earlier walk found never to wrap, stays on that side of its start.
+    /// Returns what holds for a parameter of a loop header, given what holds on entry to the loop.
+    ///
+    /// An induction variable that only increases never falls below its start value, and one that only decreases never
+    /// rises above it. This needs steps that never wrap, which the ranges from an earlier run of this pass can show.
     pub(super) fn induction_fact(&mut self, header: Block, index: usize, start: Option<Value>, entry: &Fact) -> Fact {
         let param = self.function[header].params[index];
         let updates =
@@ -69,7 +71,7 @@ impl Folder<'_> {
         Fact::in_range(range.intersect(any.range))
     }
 
-    /// Reads a value as a natural number less a positive constant.
+    /// Matches a non-negative value minus a positive constant, and returns that value and the negative step.
     fn below(&self, value: Value) -> Option<(Value, i64)> {
         self.with_constant(value, Arith::Add).filter(|&(operand, step)| step < 0 && self.range(operand).min >= 0)
     }
@@ -82,7 +84,7 @@ impl Folder<'_> {
         (range.min >= 0 && self.is_less(index, length)).then_some(true)
     }
 
-    /// For a natural number `index`.
+    /// Whether `index`, which is known not to be negative, is less than `length`.
     fn is_less(&self, index: Value, length: Value) -> bool {
         let holds = |cond: Cond, value: Value| self.compare(cond, value, length) == Some(true);
         let is_under = |value: Value| self.below(value).is_some_and(|(operand, _)| holds(Cond::Le, operand));
