@@ -128,7 +128,8 @@ fn try_out(rimage: &Path, folder: &Path, confine: impl Fn(&mut Command)) -> Resu
     Ok(())
 }
 
-fn printed(command: &mut Command) -> Result<String> {
+/// Runs a command, and returns its standard output.
+pub fn printed(command: &mut Command) -> Result<String> {
     let line = spell(command);
     let run = command.output().with_context(|| format!("cannot run `{line}`"))?;
     let [text, errors] = [&run.stdout, &run.stderr].map(|bytes| String::from_utf8_lossy(bytes));

@@ -102,6 +102,5 @@ fn install_packages(packages: &[&str]) -> Result<()> {
 
 /// Returns a program's output, if the program exists and succeeds.
 fn output(program: &str, arguments: &[&str]) -> Option<String> {
-    let run = Command::new(program).args(arguments).output().ok().filter(|run| run.status.success())?;
-    Some(String::from_utf8_lossy(&run.stdout).trim().to_owned())
+    crate::dist::printed(Command::new(program).args(arguments)).ok()
 }

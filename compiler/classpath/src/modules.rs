@@ -1,7 +1,8 @@
 //! The boot layer: which modules there are, and what each may use.
 //!
-//! The program `rimage.tables.Modules` has the JDK resolve it, so the rules, the names of automatic modules and the
-//! errors are HotSpot's. No code of the module path runs. `rimage.rt.loaders.Modules` gives the formats of the tables.
+//! The program `rimage.tables.Modules` asks the JDK to resolve the layer, so the rules, the names of automatic
+//! modules and the errors are HotSpot's. No code on the module path runs during that.
+//! `rimage.rt.loaders.Modules` describes the formats of the tables.
 
 use std::env;
 use std::path::{self, PathBuf};

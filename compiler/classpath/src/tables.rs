@@ -1,8 +1,8 @@
-//! Facts and data that only a running JDK can tell, such as its resolved modules and its locales' texts.
+//! Facts and data that only a running JDK can provide, such as its resolved modules and its locales' texts.
 //!
 //! Each class of the Java package `rimage.tables` is a program that writes a group of tables into a folder. It runs on
 //! the JDK, as part of `java.base`, the first time that a build wants one of its tables; the folder is then cached.
-//! That JDK is this machine's, so the program is also told where the target's class library is.
+//! The JDK that runs it is the build machine's, so the program is also told where the target's class library is.
 
 use std::ffi::OsStr;
 use std::path::Path;

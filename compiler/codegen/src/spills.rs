@@ -158,9 +158,8 @@ impl Planner<'_> {
     ) -> State {
         let live = &self.live.at_entry[block];
         let mut state = State { in_register: live.clone(), in_slot: live.clone() };
-        let earlier = || self.cfg.predecessors(block).iter().filter(|&&it| self.cfg.rank(it) < self.cfg.rank(block));
-        let has_hot_edge = earlier().any(|&it| !self.function[it].cold);
-        for &predecessor in earlier().filter(|&&it| !has_hot_edge || !self.function[it].cold) {
+        let has_hot_edge = self.cfg.advancing(block).any(|it| !self.function[it].cold);
+        for predecessor in self.cfg.advancing(block).filter(|&it| !has_hot_edge || !self.function[it].cold) {
             if is_handler(self.function, predecessor, block) {
                 state.in_register.clear();
             } else {

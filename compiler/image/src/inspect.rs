@@ -8,7 +8,7 @@ use rimage_abi::image::Header;
 use rimage_abi::object::{ARRAY_LENGTH_OFFSET, HEADER_SIZE, REFERENCE_SIZE, Shape, array_base, array_size};
 use rimage_abi::sites::Tables;
 
-use crate::{DATA_SECTION, macho};
+use crate::{DATA_SECTION, TARGET_SECTION, macho};
 
 /// No inlining and no array type is nested more deeply than this, so a longer chain means that the file is damaged.
 const DEEPEST: usize = 1000;
@@ -46,6 +46,13 @@ pub fn inspect(bytes: &[u8]) -> Option<Inspection> {
         code_by_package: code_by_package(&Tables::new(constants), code.len() as u32)?,
         heap_by_type: data.heap_by_type()?,
     })
+}
+
+/// Returns the text of `Target::to_embedded` in an executable, or `None` if rimage did not build the file.
+pub fn embedded_spec(bytes: &[u8]) -> Option<&str> {
+    let file = object::File::parse(bytes).ok()?;
+    let section = file.section_by_name(TARGET_SECTION).or_else(|| file.section_by_name(macho::TARGET_SECTION))?;
+    str::from_utf8(section.data().ok()?).ok()
 }
 
 fn code_by_package(tables: &Tables, size: u32) -> Option<BTreeMap<String, u64>> {

@@ -24,15 +24,14 @@ use rimage_target::{Format, Isa, Target};
 use rimage_universe::{ClassId, Field, Flags, Universe};
 
 pub use data::RunDefaults;
-pub use inspect::{Inspection, inspect};
+pub use inspect::{Inspection, embedded_spec, inspect};
 pub use library::{FIRMWARE_HEADER, write_library};
 pub use link::{find_linker, link};
-pub use macho::MACH_O_TARGET_SECTION;
 pub use native::{ISOLATE_HEADER, NativeCode};
 pub use oci::{Container, write_oci};
 
 /// The section that holds `Target::to_embedded`. It is not loaded into memory.
-pub const TARGET_SECTION: &str = ".rimage.target";
+const TARGET_SECTION: &str = ".rimage.target";
 /// The section of the image's data, which code addresses by constants. Unless references are based, it is linked at the
 /// address that the layout chose.
 const DATA_SECTION: &str = ".rimage.data";

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::link::{linker, run, write_beside};
 
 /// The section that holds `Target::to_embedded`.
-pub const MACH_O_TARGET_SECTION: &str = "__rimage_target";
+pub(crate) const TARGET_SECTION: &str = "__rimage_target";
 pub(crate) const DATA_SECTION: &str = "__rimage_data";
 const LIB_SYSTEM: &str = include_str!("../../../rt-darwin/libSystem.tbd");
 
@@ -22,7 +22,7 @@ pub(crate) fn add_data_section(file: &mut Object) -> SectionId {
 }
 
 pub(crate) fn add_target_section(file: &mut Object) -> SectionId {
-    let section = file.add_section("__TEXT".into(), MACH_O_TARGET_SECTION.into(), SectionKind::ReadOnlyData);
+    let section = file.add_section("__TEXT".into(), TARGET_SECTION.into(), SectionKind::ReadOnlyData);
     file.section_mut(section).flags = SectionFlags::MachO { flags: macho::S_ATTR_NO_DEAD_STRIP };
     section
 }

@@ -52,6 +52,11 @@ impl Cfg {
         &self.nodes[block.index()].predecessors
     }
 
+    /// The predecessors that come before `block` in reverse postorder.
+    pub fn advancing(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.predecessors(block).iter().copied().filter(move |&from| self.rank(from) < self.rank(block))
+    }
+
     /// The predecessors that do not come before `block` in reverse postorder. Every cycle has such a retreating edge.
     pub fn retreating(&self, block: Block) -> impl Iterator<Item = Block> {
         self.predecessors(block).iter().copied().filter(move |&from| self.rank(from) >= self.rank(block))

@@ -22,8 +22,7 @@ pub fn cold_blocks(function: &Function, cfg: &Cfg) -> Vec<bool> {
             };
     }
     for &block in &cfg.order[1..] {
-        let mut earlier = cfg.predecessors(block).iter().filter(|&&from| cfg.rank(from) < cfg.rank(block));
-        cold[block.index()] |= earlier.all(|from| cold[from.index()]);
+        cold[block.index()] |= cfg.advancing(block).all(|from| cold[from.index()]);
     }
     cold
 }

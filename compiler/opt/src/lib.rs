@@ -29,7 +29,7 @@ use rimage_universe::{ClassId, MethodId, Universe};
 use rustc_hash::FxHashSet;
 
 use context::Context;
-pub use passes::{all_passes, optional_passes};
+pub use passes::all_passes;
 pub use profile::{Profile, instrument};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,7 +47,7 @@ pub enum Level {
 pub struct Options {
     pub level: Level,
     pub profile: Option<Profile>,
-    /// The passes to skip, by their names in [`optional_passes`].
+    /// The names of the passes to skip. A pass that the back end needs runs anyway.
     pub disabled: Vec<String>,
     /// Whether to verify the IR after each pass, and panic if it is invalid.
     pub verify: bool,

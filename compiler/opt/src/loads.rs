@@ -30,11 +30,10 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     let mut pass = Pass { context, replacements: function.insts.keys().collect(), known: Vec::new(), changed: false };
     let mut at_exit: Vec<Vec<Entry>> = vec![Vec::new(); function.blocks.len()];
     for &block in &cfg.order {
-        let (earlier, later): (Vec<_>, Vec<_>) =
-            cfg.predecessors(block).iter().partition(|&&from| cfg.rank(from) < cfg.rank(block));
+        let earlier: Vec<Block> = cfg.advancing(block).collect();
         pass.known = earlier.first().map_or(Vec::new(), |first: &Block| at_exit[first.index()].clone());
         pass.known.retain(|entry| earlier[1..].iter().all(|from| at_exit[from.index()].contains(entry)));
-        if later.iter().any(|&from| !cfg.dominates(block, from)) {
+        if cfg.retreating(block).any(|from| !cfg.dominates(block, from)) {
             pass.known.clear();
         } else if let Some(written) = &written_in_loop[block.index()] {
             pass.known.retain(|entry| !written.directly.contains(&entry.location));

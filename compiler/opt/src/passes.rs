@@ -61,11 +61,6 @@ pub fn all_passes() -> BTreeSet<&'static str> {
     TABLES.into_iter().flatten().map(|pass| pass.name).collect()
 }
 
-/// Returns the names of the passes that can be switched off to find the cause of a miscompile.
-pub fn optional_passes() -> Vec<&'static str> {
-    all_passes().into_iter().filter(|name| !named(name).levels.is_empty()).collect()
-}
-
 fn named(name: &str) -> &'static Pass {
     let pass = TABLES.into_iter().flatten().find(|pass| pass.name == name);
     pass.unwrap_or_else(|| panic!("there is no pass named {name}"))

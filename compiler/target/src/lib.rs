@@ -194,7 +194,8 @@ pub enum Error {
     Invalid { spec: String, problem: String },
     #[error("no built-in target runs on this machine\n  fix: choose one with --target")]
     NoHost,
-    #[error("-march={name} names no CPU of {target}\n  fix: choose compatibility, native or one of {}", known.join(", "))]
+    #[error("-march={name} names no CPU of {target}\n  \
+             fix: choose compatibility, native or one of {}", known.join(", "))]
     UnknownCpu { name: String, target: String, known: Vec<&'static str> },
     #[error("-march=native names this machine's CPU, which does not run code for {target}\n  fix: see -march=list")]
     NotNative { target: String },

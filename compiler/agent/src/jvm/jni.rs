@@ -82,7 +82,7 @@ macro_rules! jni {
 }
 
 impl<'a> Jni<'a> {
-    /// Must come before the table of functions is changed.
+    /// Saves the JVM's original functions. This must run before the function table is changed.
     ///
     /// # Safety
     /// As for [`Jni::with`].
@@ -102,7 +102,7 @@ impl<'a> Jni<'a> {
         SHARED.get().map_or(null(), |shared| shared.table)
     }
 
-    /// Runs `body` with a frame of its own for references. Does nothing while an exception is pending.
+    /// Runs `body` in a new frame of local references. Does nothing while an exception is pending.
     ///
     /// # Safety
     /// `raw` is the current thread's environment, and `body` keeps no reference that it makes.

@@ -45,16 +45,9 @@ impl Lowering<'_, '_> {
         let ((storage, is_volatile), offset) = match data.op {
             Op::GetStatic(id) | Op::PutStatic(id) => {
                 let ((storage, is_volatile), offset) = (field(id), self.layout.heap.static_offset(id));
-                let reference = self.e.long(offset);
-                let has_card = !self.layout.heap.roots.contains(&offset);
-                return Location {
-                    base: self.e.address(reference),
-                    offset: 0,
-                    storage,
-                    is_volatile,
-                    has_card,
-                    is_shared: is_threaded,
-                };
+                let (reference, has_card) = (self.e.long(offset), !self.layout.heap.roots.contains(&offset));
+                let base = self.e.address(reference);
+                return Location { base, offset: 0, storage, is_volatile, has_card, is_shared: is_threaded };
             }
             Op::GetField(id) | Op::PutField(id) => match self.layout.mirrors.slot(self.universe, id) {
                 Some(Slot::Own(offset)) => (field(id), offset),

@@ -10,8 +10,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use goblin::elf::Elf;
-use goblin::mach::MachO;
+
 use rimage_target::Target;
 
 /// At the start of a word of a runner's command, this placeholder stands for the cache folder.
@@ -58,19 +57,6 @@ fn input_size() -> Option<u64> {
 
 pub fn target_of(image: &Path) -> Result<Target> {
     let bytes = fs::read(image).with_context(|| format!("cannot read {}", image.display()))?;
-    let spec = spec_in_elf(&bytes).or_else(|| spec_in_mach_o(&bytes)).and_then(|text| str::from_utf8(text).ok());
+    let spec = rimage_image::embedded_spec(&bytes);
     Ok(Target::from_embedded(spec.with_context(|| format!("{} is not an image built by rimage", image.display()))?)?)
-}
-
-fn spec_in_elf(bytes: &[u8]) -> Option<&[u8]> {
-    let elf = Elf::parse(bytes).ok()?;
-    let mut sections = elf.section_headers.iter();
-    let section = sections.find(|it| elf.shdr_strtab.get_at(it.sh_name) == Some(rimage_image::TARGET_SECTION))?;
-    bytes.get(section.file_range()?)
-}
-
-fn spec_in_mach_o(bytes: &[u8]) -> Option<&[u8]> {
-    let file = MachO::parse(bytes, 0).ok()?;
-    let mut sections = file.segments.iter().flat_map(|segment| segment.sections().unwrap_or_default());
-    sections.find(|it| it.0.name().is_ok_and(|name| name == rimage_image::MACH_O_TARGET_SECTION)).map(|it| it.1)
 }

@@ -101,7 +101,7 @@ pub enum TargetCommand {
     /// Install what a target needs, and build its runtime
     Add {
         target: String,
-        /// Take the class library of the target's system from this JDK 25, a folder or an archive [default: download it]
+        /// Take the target's class library from this JDK 25, a folder or an archive [default: download it]
         #[arg(long, value_name = "JDK")]
         from: Option<PathBuf>,
     },
@@ -160,7 +160,8 @@ pub struct ProgramOptions {
     #[arg(long, value_name = "MODULES", value_delimiter = ',')]
     pub enable_native_access: Vec<String>,
     /// Build in the run-time options of these tools [default: all]
-    #[arg(long, value_name = "TOOLS", value_delimiter = ',', num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    #[arg(long, value_name = "TOOLS", value_delimiter = ',', num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "all")]
     pub enable_monitoring: Vec<crate::options::monitoring::Monitoring>,
     #[command(flatten)]
     pub shared: SharedOptions,
@@ -219,7 +220,7 @@ pub struct ProgramOptions {
 /// The options that decide the program's state at build time.
 #[derive(Args)]
 pub struct SharedOptions {
-    /// Give a system property a value, in the build and, but for native-image, in the executable [-J-D: the build alone]
+    /// Set a system property in the build and, except with native-image, in the executable [-J-D: only in the build]
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = property)]
     pub properties: Vec<(String, String)>,
     /// The internal spelling of -J-D

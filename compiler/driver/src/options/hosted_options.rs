@@ -37,7 +37,8 @@ pub fn parse(arguments: &[String]) -> Result<HostedOptions> {
         let (name, value) = argument.strip_prefix(':').and_then(|option| option.split_once('=')).unwrap_or_default();
         if !read_library_option(&mut options, argument)? && !read_metadata_option(&mut options.metadata, name, value)? {
             bail!(
-                "rimage has no option -H{argument}\n  fix: see docs/reference/usage.md for the options that start with -H:"
+                "rimage has no option -H{argument}\n  \
+                 fix: see docs/reference/usage.md for the options that start with -H:"
             );
         }
     }

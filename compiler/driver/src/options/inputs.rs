@@ -130,14 +130,8 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     let (main_class, is_from_manifest) = if is_shared {
         // A shared library has no main class, so this name is only used to name the output.
         let first = inputs.sources.iter().chain(&inputs.paths).chain(&libraries).find_map(|path| path.file_stem());
-        (
-            inputs
-                .main_class
-                .clone()
-                .or(first.map(|stem| stem.to_string_lossy().replace('.', "-")))
-                .unwrap_or("image".into()),
-            false,
-        )
+        let of_file = first.map(|stem| stem.to_string_lossy().replace('.', "-"));
+        (inputs.main_class.clone().or(of_file).unwrap_or("image".into()), false)
     } else {
         main_class(&options.program, &inputs, manifest.as_ref(), &class_path, compiled.path())?
     };
@@ -226,8 +220,8 @@ fn main_class(
         main_class_of_folder(path)?
     } else {
         bail!(
-            "there is no program to build\n  fix: name a jar, a .java file, a folder of classes, -m MODULE, or -cp PATH \
-             and a main class"
+            "there is no program to build\n  fix: name a jar, a .java file, a folder of classes, -m MODULE, \
+             or -cp PATH and a main class"
         );
     };
     Ok((class, false))

@@ -85,7 +85,8 @@ pub fn header(library: &Path, entry_points: &[EntryPoint]) -> (PathBuf, String) 
     let guard = format!("RIMAGE_{}_H", stem.to_ascii_uppercase().replace(|it: char| !it.is_ascii_alphanumeric(), "_"));
     let declarations: String = entry_points.iter().map(|it| it.declaration.clone() + "\n").collect();
     let text = format!(
-        "#ifndef {guard}\n#define {guard}\n\n#include <stdbool.h>\n#include <stddef.h>\n#include \"graal_isolate.h\"\n\n\
+        "#ifndef {guard}\n#define {guard}\n\n#include <stdbool.h>\n#include <stddef.h>\n\
+         #include \"graal_isolate.h\"\n\n\
          #ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{declarations}\n#ifdef __cplusplus\n}}\n#endif\n#endif\n"
     );
     (library.with_extension("h"), text)

@@ -134,7 +134,8 @@ fn download(target: &Target, path: &Path) -> Result<(PathBuf, String)> {
     let os = if system_of(target) == System::Darwin { "mac" } else { "linux" };
     let architecture = if target.isa == Isa::X86_64 { "x64" } else { "aarch64" };
     let query = format!(
-        "{}/v3/assets/latest/{FEATURE_RELEASE}/hotspot?os={os}&architecture={architecture}&image_type=jdk&vendor=eclipse",
+        "{}/v3/assets/latest/{FEATURE_RELEASE}/hotspot?os={os}&architecture={architecture}\
+         &image_type=jdk&vendor=eclipse",
         api.trim_end_matches('/')
     );
     let mut answer = Vec::new();
