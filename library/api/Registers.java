@@ -3,6 +3,7 @@ package rimage.api;
 import java.util.Objects;
 import jdk.internal.misc.Unsafe;
 import rimage.rt.Builder;
+import rimage.rt.platform.Platform;
 
 /**
  * The registers of a device on bare metal. Each method is exactly one access of its width, in program order. An offset
@@ -29,15 +30,10 @@ public final class Registers {
         Builder.refuse("uses a device's registers");
         if (address < 0 || size <= 0 || address + size < 0) {
             throw new IllegalArgumentException("the range of registers is empty or negative");
-        } else if (isManaged(address, size)) {
+        } else if (Platform.current().isManagedMemory(address, size)) {
             throw new IllegalArgumentException("the range of registers overlaps the program's own memory");
         }
         return new Registers(address, size);
-    }
-
-    /** Bare metal substitutes it. */
-    private static boolean isManaged(long address, long size) {
-        throw new UnsupportedOperationException("registers need a bare-metal target, such as aarch64-unknown-none");
     }
 
     private long locate(long offset, int width) {

@@ -3,9 +3,9 @@ package rimage.rt.foreign;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.io.File;
-import rimage.rt.Platform;
 import rimage.rt.annotate.Original;
 import rimage.rt.loaders.Modules;
+import rimage.rt.platform.Platform;
 
 /** Native libraries. An image loads none of the JDK's, and has the natives of some built in. */
 final class Libraries {
@@ -61,7 +61,7 @@ final class Libraries {
     static final class Target_LibraryNames {
         @Substitute
         static String mapLibraryName(String name) {
-            return "lib".concat(name).concat(Platform.LIBRARY_SUFFIX);
+            return "lib".concat(name).concat(Platform.current().librarySuffix());
         }
     }
 }

@@ -1,7 +1,7 @@
 package rimage.rt.jfr;
 
-import rimage.rt.Imports;
 import rimage.rt.Launcher;
+import rimage.rt.platform.Platform;
 
 /** A recording's ticks are the nanoseconds since the run began. */
 final class Clock {
@@ -23,7 +23,7 @@ final class Clock {
 
     static synchronized long epochNanos(long ticks) {
         if (origin == 0) {
-            origin = Imports.wallClockNanos() - ticks();
+            origin = Platform.wallClockNanos() - ticks();
         }
         return origin + ticks;
     }

@@ -2,8 +2,8 @@ package rimage.rt.jfr;
 
 import java.util.Arrays;
 import rimage.rt.Launcher;
-import rimage.rt.Platform;
 import rimage.rt.lang.SystemProperties;
+import rimage.rt.platform.Platform;
 import rimage.rt.threads.ThreadFacts;
 
 /** The events that the JDK asks for, at a period or at the ends of a chunk. */

@@ -2,7 +2,7 @@ package rimage.rt.jfr;
 
 import java.util.concurrent.locks.LockSupport;
 import rimage.rt.NativeMemory;
-import rimage.rt.Platform;
+import rimage.rt.platform.Platform;
 import rimage.rt.threads.ThreadFacts;
 import rimage.rt.threads.Threads;
 

@@ -11,8 +11,8 @@ import jdk.jfr.internal.JVM;
 import jdk.jfr.internal.LogTag;
 import jdk.jfr.internal.event.EventConfiguration;
 import rimage.rt.Builder;
-import rimage.rt.Platform;
 import rimage.rt.management.Monitoring;
+import rimage.rt.platform.Platform;
 
 /** What the JDK's recorder asks of HotSpot. */
 @TargetClass(JVM.class)

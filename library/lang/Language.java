@@ -14,6 +14,7 @@ import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.jfr.ThreadEvents;
 import rimage.rt.management.Monitoring;
+import rimage.rt.platform.Platform;
 import rimage.rt.threads.Monitors;
 import rimage.rt.threads.Parking;
 
@@ -78,7 +79,7 @@ final class Language {
         @Substitute
         int availableProcessors() {
             int given = Imports.givenProcessorCount();
-            return given > 0 ? given : Imports.processorCount();
+            return given > 0 ? given : Platform.processorCount();
         }
 
         @Substitute
@@ -136,7 +137,7 @@ final class Language {
         /** Gives -1 if the offset is too far from now for the difference to fit. */
         @Substitute
         static long getNanoTimeAdjustment(long offsetInSeconds) {
-            long now = Imports.wallClockNanos();
+            long now = Platform.wallClockNanos();
             boolean isNear = Math.abs(now / 1_000_000_000 - offsetInSeconds) < 1L << 32;
             return isNear ? now - offsetInSeconds * 1_000_000_000 : -1;
         }

@@ -11,6 +11,7 @@ import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 import rimage.rt.annotate.Optional;
 import rimage.rt.annotate.RunTimeOnly;
+import rimage.rt.platform.Platform;
 import rimage.rt.threads.Parking;
 
 /** The natives of {@code Unsafe} that are not single operations of the IR. */
@@ -46,7 +47,7 @@ final class Memory {
         @Substitute
         @RunTimeOnly
         int pageSize() {
-            return Imports.pageSize();
+            return Platform.pageSize();
         }
 
         @Substitute

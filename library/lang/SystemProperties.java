@@ -11,10 +11,10 @@ import java.util.Properties;
 import rimage.rt.BuildOptions;
 import rimage.rt.Builder;
 import rimage.rt.Launcher;
-import rimage.rt.Platform;
 import rimage.rt.Unsupported;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
+import rimage.rt.platform.Platform;
 
 /**
  * The system properties that a run starts with: from {@code -D} at run time, then from {@code -D} at build time, then
@@ -41,7 +41,7 @@ public final class SystemProperties {
     private static String[] constants() {
         Map<String, String> values = new HashMap<>();
         Target_VersionProps.init(values);
-        Platform.addConstantProperties(values);
+        Platform.current().addConstantProperties(values);
         values.put("os.arch", BuildOptions.arch());
         values.put("java.vm.name", "rimage");
         values.put("java.vm.vendor", "rimage");
@@ -99,7 +99,7 @@ public final class SystemProperties {
     /** As {@link #initial}, for a property of the default locale. */
     public static String ofLocale(String key) {
         String value = defined(key);
-        return value != null || Builder.isBuilding() ? value : Platform.localeProperty(key);
+        return value != null || Builder.isBuilding() ? value : Platform.current().localeProperty(key);
     }
 
     /** What the run or the build has defined, or else what is the same for every run. */
@@ -120,7 +120,7 @@ public final class SystemProperties {
     /** The default of a property that depends on the run, or null. */
     public static String ofTheRun(String key) {
         if (!key.equals(COMMAND)) {
-            return Platform.property(key);
+            return Platform.current().property(key);
         }
         String[] words = Launcher.programAndArguments();
         String command = STARTED;
@@ -134,7 +134,7 @@ public final class SystemProperties {
         Builder.requireBoot("reads the system properties");
         Properties all = new Properties();
         for (String key : Platform.PROPERTIES_OF_THE_RUN) {
-            String value = Builder.isBuilding() ? initial(key) : Platform.property(key);
+            String value = Builder.isBuilding() ? initial(key) : Platform.current().property(key);
             if (value != null) {
                 all.put(key, value);
             }

@@ -18,6 +18,7 @@ import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.RunDependent;
 import rimage.rt.annotate.Stable;
+import rimage.rt.platform.Platform;
 
 @TargetClass(System.class)
 public final class Target_System {
@@ -76,12 +77,12 @@ public final class Target_System {
 
     @Substitute
     static long currentTimeMillis() {
-        return Math.floorDiv(Imports.wallClockNanos(), 1_000_000L);
+        return Math.floorDiv(Platform.wallClockNanos(), 1_000_000L);
     }
 
     @Substitute
     static long nanoTime() {
-        return Imports.nanoTime();
+        return Platform.nanoTime();
     }
 
     @Substitute

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import jdk.internal.misc.Signal;
-import rimage.rt.Platform;
+import rimage.rt.platform.Platform;
 
 /** The heap dumps that a run makes by itself: on a signal, and on its first {@code OutOfMemoryError}. */
 public final class HeapDumps {
@@ -60,7 +60,7 @@ public final class HeapDumps {
         System.out.println("Dumping heap to " + name + " ...");
         String outcome;
         try {
-            outcome = "Heap dump file created [" + Platform.dumpHeap(name) + " bytes]";
+            outcome = "Heap dump file created [" + Platform.current().dumpHeap(name) + " bytes]";
         } catch (IOException failure) {
             outcome = "Unable to create " + name + ": " + failure.getMessage();
         }

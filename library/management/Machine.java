@@ -7,9 +7,9 @@ import com.oracle.svm.core.annotate.TargetElement;
 import java.io.IOException;
 import java.util.List;
 import rimage.rt.Launcher;
-import rimage.rt.Platform;
 import rimage.rt.Unsupported;
 import rimage.rt.annotate.Optional;
+import rimage.rt.platform.Platform;
 
 /** What the management beans say of the runtime as a whole, and which of their optional parts it has. */
 final class Machine {
@@ -31,7 +31,7 @@ final class Machine {
         @Substitute
         private static void initOptionalSupportFields() {
             currentThreadCpuTimeSupport = true;
-            otherThreadCpuTimeSupport = Platform.timesOtherThreads();
+            otherThreadCpuTimeSupport = Platform.current().timesOtherThreads();
             objectMonitorUsageSupport = true;
             threadAllocatedMemorySupport = true;
         }
@@ -60,7 +60,7 @@ final class Machine {
         /** The JDK would look up the machine's address, only to take the name from it again. */
         @Substitute
         String getVmId() {
-            return ProcessHandle.current().pid() + "@" + Platform.hostName();
+            return ProcessHandle.current().pid() + "@" + Platform.current().hostName();
         }
 
         @Substitute
@@ -120,7 +120,7 @@ final class Machine {
         /** Only a collected heap can be walked, so a dump has only live objects. */
         @Substitute
         private void dumpHeap0(String file, boolean onlyLive) throws IOException {
-            Platform.dumpHeap(file);
+            Platform.current().dumpHeap(file);
         }
     }
 

@@ -13,8 +13,8 @@ import java.util.Enumeration;
 import java.util.List;
 import java.util.Objects;
 import rimage.rt.Builder;
-import rimage.rt.Platform;
 import rimage.rt.loaders.Modules;
+import rimage.rt.platform.Platform;
 import rimage.rt.reflect.Classes;
 import rimage.rt.reflect.Missing;
 import rimage.rt.reflect.Reflector;
@@ -71,7 +71,7 @@ public final class Resource {
         if (seconds != 0 || Builder.isBuilding()) {
             return seconds * 1000;
         }
-        String executable = Platform.executable();
+        String executable = Platform.current().executable();
         return executable == null ? 0 : new File(executable).lastModified();
     }
 

@@ -3,8 +3,9 @@ package rimage.rt;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.NoStackCheck;
 import rimage.rt.annotate.Transition;
+import rimage.rt.platform.Platform;
 
-/** The functions of the Rust runtime that every platform has. With a null base, an offset is a native address. */
+/** The functions of the Rust runtime that need no system. With a null base, an offset is a native address. */
 public final class Imports {
     private Imports() {}
 
@@ -26,30 +27,30 @@ public final class Imports {
     public static native int identityHash(Object object);
 
     /** Gives 0 if there is no memory, as does {@link #reallocate}. */
+    public static long allocate(long bytes) {
+        long block;
+        do {
+            block = allocateOnce(bytes);
+        } while (block == 0 && Platform.current().makeRoom(bytes));
+        return block;
+    }
+
+    public static long reallocate(long address, long bytes) {
+        long block;
+        do {
+            block = reallocateOnce(address, bytes);
+        } while (block == 0 && Platform.current().makeRoom(bytes));
+        return block;
+    }
+
     @Leaf("rt_allocate")
-    public static native long allocate(long bytes);
+    private static native long allocateOnce(long bytes);
 
     @Leaf("rt_reallocate")
-    public static native long reallocate(long address, long bytes);
+    private static native long reallocateOnce(long address, long bytes);
 
     @Leaf("rt_free")
     public static native void free(long address);
-
-    @Leaf("rt_nano_time")
-    public static native long nanoTime();
-
-    @Leaf("rt_wall_clock_nanos")
-    public static native long wallClockNanos();
-
-    /** Fills native memory with entropy; negative on failure. */
-    @Leaf("rt_random")
-    public static native int random(long address, long bytes);
-
-    @Leaf("rt_processor_count")
-    public static native int processorCount();
-
-    @Leaf("rt_page_size")
-    public static native int pageSize();
 
     @Transition("rt_max_memory")
     public static native long maxMemory();

@@ -9,6 +9,7 @@ import rimage.rt.foreign.Call;
 import rimage.rt.foreign.CallsIn;
 import rimage.rt.lang.SystemProperties;
 import rimage.rt.management.Monitoring;
+import rimage.rt.platform.Platform;
 import rimage.rt.threads.NativeThreads;
 import rimage.rt.threads.Threads;
 
@@ -73,7 +74,7 @@ public final class Launcher {
             arguments = argv;
             startNanos = System.nanoTime();
             Threads.startMain();
-            Platform.start(envp);
+            Platform.current().start(envp);
             int first = Imports.firstArgument();
             if (first > 1 && !SystemProperties.define(NativeMemory.strings(argv, 1, first))) {
                 return status;

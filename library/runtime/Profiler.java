@@ -1,5 +1,7 @@
 package rimage.rt;
 
+import rimage.rt.platform.Platform;
+
 /** Writes the profile of an image built with {@code --pgo-instrument}. The compiler fills in the three arrays. */
 final class Profiler {
     static final boolean IS_ON = BuildOptions.isInstrumented();
@@ -66,7 +68,7 @@ final class Profiler {
             path = option.startsWith(OPTION) ? option.substring(OPTION.length()) : path;
         }
         if (template.length > 0) {
-            Platform.replaceFile(path, NativeMemory.encode(text.toString()));
+            Platform.current().replaceFile(path, NativeMemory.encode(text.toString()));
         }
     }
 }

@@ -10,8 +10,8 @@ import java.security.Provider;
 import java.security.SecureRandom;
 import java.security.SecureRandomSpi;
 import java.security.Security;
-import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
+import rimage.rt.platform.Platform;
 import sun.security.jca.Providers;
 
 /** The platform's entropy behind every {@code SecureRandom}. The default one needs no security provider. */
@@ -35,7 +35,7 @@ final class Entropy extends SecureRandomSpi {
         long buffer = NativeMemory.buffer();
         for (int done = 0, count; done < bytes.length; done += count) {
             count = Math.min(bytes.length - done, NativeMemory.BUFFER_SIZE);
-            if (Imports.random(buffer, count) < 0) {
+            if (Platform.random(buffer, count) < 0) {
                 throw new InternalError("the platform has no source of entropy");
             }
             NativeMemory.read(buffer, bytes, done, count);

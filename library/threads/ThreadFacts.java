@@ -3,8 +3,8 @@ package rimage.rt.threads;
 import java.util.ArrayList;
 import java.util.List;
 import rimage.rt.ClassInitialization;
-import rimage.rt.Platform;
 import rimage.rt.annotate.Transition;
+import rimage.rt.platform.Platform;
 
 /** What one thread can find out about the platform threads. They go on running, so each answer is of one moment. */
 public final class ThreadFacts {

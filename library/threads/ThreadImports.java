@@ -1,10 +1,15 @@
 package rimage.rt.threads;
 
+import rimage.rt.Imports;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.Transition;
+import rimage.rt.platform.Platform;
 
 /** The Rust runtime's functions for threads and stacks. It knows each by a handle, of which 0 is none. */
 public final class ThreadImports {
+    /** More than the runtime's record of a continuation's stack takes. */
+    private static final long STACK_RECORD_BYTES = 1 << 10;
+
     private ThreadImports() {}
 
     /** These two are loads from the pinned register, and give null until {@link #bind}. */
@@ -57,7 +62,20 @@ public final class ThreadImports {
     public static native int stackBacktrace(long stack, long out, int capacity);
 
     @Leaf("rt_stack_take")
-    public static native long takeStack();
+    private static native long takeStackOnce();
+
+    /** Returns a stack for a continuation, or 0 if there is no memory. */
+    public static long takeStack() {
+        long stack = takeStackOnce();
+        if (stack == 0 && Platform.current().heapHoldsFreeMemory()) {
+            // A collection frees the stacks of abandoned continuations.
+            Imports.collect();
+            do {
+                stack = takeStackOnce();
+            } while (stack == 0 && Platform.current().makeRoom(STACK_RECORD_BYTES));
+        }
+        return stack;
+    }
 
     @Leaf("rt_stack_free")
     public static native void freeStack(long stack);

@@ -9,13 +9,13 @@ import jdk.internal.misc.Unsafe;
 import rimage.rt.Builder;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
-import rimage.rt.Platform;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
 import rimage.rt.jfr.ThreadEvents;
 import rimage.rt.lang.References;
 import rimage.rt.lang.Target_System;
 import rimage.rt.management.Monitoring;
+import rimage.rt.platform.Platform;
 
 /** The lives of platform threads. */
 public final class Threads {

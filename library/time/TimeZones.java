@@ -15,8 +15,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import rimage.rt.Builder;
-import rimage.rt.Platform;
 import rimage.rt.Unsupported;
+import rimage.rt.platform.Platform;
 
 /** The JDK's time zone database, embedded once. Both of its readers decode it at run time, as they do on a JVM. */
 final class TimeZones {
@@ -95,10 +95,10 @@ final class TimeZones {
         @Substitute
         private static TimeZone setDefaultZone() {
             String id = System.getProperty("user.timezone", "");
-            id = id.isEmpty() ? Platform.timeZone() : id;
+            id = id.isEmpty() ? Platform.current().timeZone() : id;
             TimeZone zone = getTimeZone(id, false);
             if (zone == null) {
-                int minutes = Platform.timeZoneOffset() / 60;
+                int minutes = Platform.current().timeZoneOffset() / 60;
                 id = minutes == 0 ? "GMT" : "GMT" + ZoneOffset.ofTotalSeconds(minutes * 60);
                 zone = getTimeZone(id, true);
             }

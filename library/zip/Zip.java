@@ -11,6 +11,7 @@ import java.util.zip.Inflater;
 import jdk.internal.misc.Unsafe;
 import rimage.rt.NativeMemory;
 import rimage.rt.annotate.Leaf;
+import rimage.rt.platform.Platform;
 
 /** {@code Inflater} and {@code Deflater}, over the crate {@code rt-zip}. It takes arrays in place, in short steps. */
 public final class Zip {
@@ -24,6 +25,10 @@ public final class Zip {
     private static final long NEEDS_ROOM = 1L << 59;
     private static final long BAD_DATA = 1L << 60;
     private static final long NO_MEMORY = 1L << 61;
+
+    /** More native memory than an inflater or a deflater takes. */
+    private static final long INFLATER_BYTES = 64 << 10;
+    private static final long DEFLATER_BYTES = 400 << 10;
 
     private Zip() {}
 
@@ -71,7 +76,7 @@ public final class Zip {
     /** Inflates raw data of the image's own, whose size is known. */
     public static byte[] inflate(byte[] data, int start, int size) {
         byte[] out = new byte[size];
-        long stream = checkStream(inflaterNew(true));
+        long stream = newInflater(true);
         long step = CALL_AGAIN;
         for (int read = start, written = 0; (step & CALL_AGAIN) != 0; written += count(step >>> COUNT_BITS)) {
             step = inflateStep(stream, data, BYTES + read, data.length - read, out, BYTES + written, size - written);
@@ -95,7 +100,18 @@ public final class Zip {
         return read | (long) written << 31 | isFinished << 62 | needsMore << 63;
     }
 
-    static long checkStream(long stream) {
+    static long newInflater(boolean isRaw) {
+        long stream = inflaterNew(isRaw);
+        return checkStream(stream == 0 && Platform.current().makeRoom(INFLATER_BYTES) ? inflaterNew(isRaw) : stream);
+    }
+
+    static long newDeflater(int level, int strategy, boolean isRaw) {
+        long stream = deflaterNew(level, strategy, isRaw);
+        boolean retries = stream == 0 && Platform.current().makeRoom(DEFLATER_BYTES);
+        return checkStream(retries ? deflaterNew(level, strategy, isRaw) : stream);
+    }
+
+    private static long checkStream(long stream) {
         if (stream == 0) {
             throw new OutOfMemoryError();
         }
@@ -119,7 +135,7 @@ public final class Zip {
 
         @Substitute
         private static long init(boolean isRaw) {
-            return checkStream(inflaterNew(isRaw));
+            return newInflater(isRaw);
         }
 
         private long run(long stream, Object in, long inAt, int inSize, Object out, long outAt, int outSize)
@@ -203,7 +219,7 @@ public final class Zip {
             if (level < Deflater.DEFAULT_COMPRESSION || level > Deflater.BEST_COMPRESSION) {
                 throw new IllegalArgumentException();
             }
-            return checkStream(deflaterNew(level, strategy, isRaw));
+            return newDeflater(level, strategy, isRaw);
         }
 
         private static long run(long stream, Object in, long inAt, int inSize,

@@ -196,7 +196,6 @@ fn the_runtime_needs_other_modules_only_in_its_support_for_them() {
         }
     }
     expect![[r#"
-        rimage.rt.logging.Loggers java.logging
         rimage.rt.jfr.BuiltIn jdk.jfr
         rimage.rt.jfr.Entry jdk.jfr
         rimage.rt.jfr.EventClass jdk.jfr
@@ -207,11 +206,12 @@ fn the_runtime_needs_other_modules_only_in_its_support_for_them() {
         rimage.rt.jfr.RecorderOptions jdk.jfr
         rimage.rt.jfr.Target_JVM jdk.jfr
         rimage.rt.jfr.ThreadEvents jdk.jfr
+        rimage.rt.logging.Loggers java.logging
         rimage.rt.management.Heap java.management
         rimage.rt.management.Heap jdk.management
         rimage.rt.management.Machine jdk.management
         rimage.rt.management.ThreadBean java.management
-        rimage.rt.posix.SocketOptions jdk.net
+        rimage.rt.net.NetworkSetup jdk.net
     "#]]
     .assert_eq(&needs.into_iter().collect::<String>());
 }

@@ -1,10 +1,11 @@
-//! The imports of Linux's Java half that need an operating system. Each fails, and the JDK makes its usual exception.
+//! The imports of the POSIX layer's Java that need an operating system. Each fails, and the JDK throws its usual
+//! exception.
 
-/// No system has these error numbers. `Absent.java` gives them their texts.
+/// No system has these error numbers. `BarePlatform.java` gives them their messages.
 pub const NO_FILES: isize = -1001;
 const NO_NETWORK: isize = -1002;
 const NO_PROCESSES: isize = -1003;
-/// As the JDK's `Signal` takes it.
+/// The result by which the JDK's `Signal` learns that it may not handle a signal.
 const CANNOT_HANDLE: isize = -1;
 
 /// Defines imports that give a constant. A caller's arguments do no harm, and an `int` result is the lower half.
@@ -20,24 +21,20 @@ pub(crate) use answer;
 
 answer! {
     NO_FILES =>
-        rt_access rt_advise rt_block_device_size rt_copy_descriptor rt_copy_range rt_dump_heap rt_duplicate
-        rt_get_attribute rt_link
+        rt_access rt_block_device_size rt_copy_descriptor rt_dump_heap rt_duplicate rt_get_attribute rt_link
         rt_list_attributes rt_load_pages rt_lock_range rt_make_directory rt_make_node rt_map_file rt_open rt_pipe
         rt_read_at rt_read_directory rt_read_link rt_read_vectors rt_remove_attribute rt_rename rt_resident_pages
-        rt_send_file rt_set_attribute rt_set_blocking rt_set_direct rt_set_echo rt_set_mode rt_set_owner rt_set_times
-        rt_space rt_space_of rt_symlink rt_sync rt_sync_data rt_sync_pages rt_truncate rt_unlink rt_unload_pages
-        rt_unmap_file rt_unwatch rt_watch rt_watcher_create rt_write_at rt_write_vectors;
+        rt_set_attribute rt_set_blocking rt_set_direct rt_set_echo rt_set_mode rt_set_owner rt_set_times rt_space
+        rt_space_of rt_symlink rt_sync rt_sync_data rt_sync_pages rt_truncate rt_unlink rt_unload_pages rt_unmap_file
+        rt_write_at rt_write_vectors;
     NO_NETWORK =>
-        rt_accept rt_bind rt_connect rt_epoll_control rt_epoll_create rt_epoll_wait rt_event_create rt_get_option
-        rt_listen rt_local_address rt_peer_address rt_poll rt_query_interface rt_receive rt_send rt_set_option
-        rt_shutdown rt_socket;
+        rt_accept rt_bind rt_connect rt_get_option rt_listen rt_local_address rt_peer_address rt_poll rt_receive rt_send
+        rt_set_option rt_shutdown rt_socket;
     NO_PROCESSES =>
         rt_sample_thread rt_signal_process rt_signal_raise rt_signal_wait rt_spawn rt_wait_process rt_wake_thread;
     CANNOT_HANDLE => rt_signal_handle;
     // There is no C library, and no memory is made executable.
-    0 => rt_accept_calls rt_errno_address rt_getent rt_make_thunks rt_symbol_finder;
-    // The JDK lays out a buffer by this before it asks for the poll, which then fails.
-    16 => rt_epoll_event_size;
+    0 => rt_accept_calls rt_errno_address rt_make_thunks rt_symbol_finder;
 }
 
 /// Stores two invalid descriptors. An initializer that every channel needs makes a pair, and must not fail.

@@ -3,7 +3,7 @@
 //! All that it needs of the machine is a [`firmware::Firmware`]. In an executable, [`board`] starts the hardware and
 //! supplies that. In a static library the user's firmware does, and the linker drops `board`.
 //!
-//! The Java half is Linux's, and the `rt_` functions here are its imports. They give a value or a negative error number.
+//! The `rt_` functions are the imports of the POSIX layer's Java. They return a value or a negative error number.
 #![no_std]
 #![cfg(target_os = "none")]
 

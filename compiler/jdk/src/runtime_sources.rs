@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 
 use crate::{Error, Jdk, files_under};
 
-/// Each platform, with the folders that it adds to the Java half of the runtime. They are compiled apart, since each has
-/// classes of the same names, whose constants `javac` copies into their users.
+/// Each platform, with the layers that it adds to `library/`, lowest first. Each platform is compiled apart, because
+/// `javac` copies its constants in `rimage.rt.abi` into the POSIX layer.
 pub const PLATFORMS: &[(&str, &[&str])] = &[
-    // Linux
-    ("posix", &["rt-posix/java"]),
-    // Linux's, with what differs substituted
+    ("posix", &["rt-posix/java", "rt-posix/linux/java"]),
     ("bare", &["rt-posix/java", "rt-bare/java"]),
-    ("darwin", &["rt-posix/java/rimage", "rt-darwin/java"]),
+    ("darwin", &["rt-posix/java", "rt-darwin/java"]),
 ];
 
 /// The folders of the source tree at `root` that hold a platform's Java half of the runtime.

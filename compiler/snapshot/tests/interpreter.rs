@@ -79,7 +79,7 @@ fn an_aborted_transaction_leaves_no_trace() {
 
     let changed = "12 [1, 1, 2] {a=b, k0=v, k1=v, k2=v} 6";
     for (method, reason) in [
-        ("thenClock", "it calls rimage.rt.Imports.nanoTime(), which needs the run"),
+        ("thenClock", "it calls rimage.rt.platform.Platform.nanoTime(), which needs the run"),
         ("thenThrow", &format!("it throws java.lang.Exception: {changed}")),
         ("thenRecurse", "it recurses too deeply"),
         ("thenLoop", "it takes too long"),

@@ -15,7 +15,9 @@ const CONDITIONS: [(&str, &str); 6] = [
     ("link(name = \"iconv\")", "allow(unused)"),
     ("#[link(name = \"m\")]", ""),
 ];
-const RUNTIME: [&str; 2] = ["../../../rt-darwin/src", "../../../rt-darwin/java/rimage/rt/posix"];
+/// The runtime's files and folders that hold constants of macOS.
+const RUNTIME: [&str; 5] =
+    ["rt-darwin/src", "rt-darwin/java", "rt-posix/java/Errno.java", "rt-posix/java/Posix.java", "rt-posix/java/net"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -28,18 +30,25 @@ fn main() -> Result<(), Box<dyn Error>> {
     copy(&Path::new(libc.ok_or("cargo metadata names no libc")?).join("src"), &out.join("libc"), &mut declarations)?;
 
     let mut checks = String::new();
-    for folder in RUNTIME {
-        println!("cargo::rerun-if-changed={folder}");
-        for file in fs::read_dir(folder)? {
-            for (name, value) in fs::read_to_string(file?.path())?.lines().filter_map(constant) {
-                if declarations.contains(&format!("pub const {name}:")) {
-                    let message = format!("rt-darwin has a wrong {name}");
-                    checks += &format!("const _: () = assert!({name} as i64 == {value}, {message:?});\n");
-                }
+    for path in RUNTIME.map(|path| Path::new("../../..").join(path)) {
+        println!("cargo::rerun-if-changed={}", path.display());
+        for (name, value) in read_all(&path)?.lines().filter_map(constant) {
+            if declarations.contains(&format!("pub const {name}:")) {
+                let message = format!("the runtime has a wrong {name} for macOS");
+                checks += &format!("const _: () = assert!({name} as i64 == {value}, {message:?});\n");
             }
         }
     }
     Ok(fs::write(out.join("checks.rs"), checks)?)
+}
+
+/// The text of a file, or of all files beneath a folder.
+fn read_all(path: &Path) -> std::io::Result<String> {
+    if path.is_dir() {
+        fs::read_dir(path)?.map(|entry| read_all(&entry?.path())).collect()
+    } else {
+        fs::read_to_string(path)
+    }
 }
 
 /// The name and value in a line of Rust or Java that declares a plain number.

@@ -1,4 +1,4 @@
-package rimage.rt.posix;
+package rimage.rt.linux;
 
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -58,12 +58,5 @@ class DamagedReplies {
         DnsQuery.putNumber(reply, 2, 0x8180);
         DnsQuery.putNumber(reply, 6, 3);
         return reply;
-    }
-}
-
-/** Stands in for the one that opens sockets. */
-class Resolver {
-    static long randomBits() {
-        return 0x1234;
     }
 }

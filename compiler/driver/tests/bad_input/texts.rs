@@ -115,8 +115,12 @@ fn damaged_options_are_listed_or_refused() {
 #[test]
 fn a_damaged_reply_of_a_name_server_gives_only_well_formed_answers() {
     let read = |path: &str| fs::read_to_string(root().join(path)).unwrap();
-    let parser = read("rt-posix/java/linux/rimage/rt/posix/DnsQuery.java");
-    let classes = compile(&[("DnsQuery", &parser), ("DamagedReplies", include_str!("DamagedReplies.java"))], &[]);
-    let run = jdk().tool("java").arg("-cp").arg(classes).arg("rimage.rt.posix.DamagedReplies").output().unwrap();
+    let parser = read("rt-posix/linux/java/DnsQuery.java");
+    // This stands in for the class that opens sockets.
+    let resolver =
+        "package rimage.rt.posix.net; public class Resolver { public static long randomBits() { return 0x1234; } }";
+    let test = include_str!("DamagedReplies.java");
+    let classes = compile(&[("DnsQuery", &parser), ("Resolver", resolver), ("DamagedReplies", test)], &[]);
+    let run = jdk().tool("java").arg("-cp").arg(classes).arg("rimage.rt.linux.DamagedReplies").output().unwrap();
     assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
 }

@@ -129,7 +129,7 @@ impl Files {
 impl Open {
     /// The directory's next entry in name order, laid out as the target's `Abi` class says. It is empty at the end.
     fn next_entry(&mut self, universe: &mut Universe) -> io::Result<Vec<u8>> {
-        let abi = universe.load("rimage/rt/posix/Abi").expect("the caller is of that package");
+        let abi = universe.load("rimage/rt/abi/Abi").expect("every platform has the class");
         let offset = |name: &str| match universe.declared_field(abi, name).and_then(|field| universe[field].constant) {
             Some(Literal::Int(offset)) => offset as usize,
             _ => panic!("the runtime lacks the constant Abi.{name}"),

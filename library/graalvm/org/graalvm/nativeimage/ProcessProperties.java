@@ -6,7 +6,7 @@ public final class ProcessProperties {
 
     /** The absolute path, or null if the system does not tell. */
     public static String getExecutableName() {
-        return rimage.rt.Platform.executable();
+        return rimage.rt.platform.Platform.current().executable();
     }
 
     public static long getProcessID() {

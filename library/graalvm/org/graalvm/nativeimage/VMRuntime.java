@@ -13,6 +13,6 @@ public final class VMRuntime {
         if (file.isFile() && !file.delete()) {
             throw new IOException("Cannot replace " + outputFile);
         }
-        rimage.rt.Platform.dumpHeap(outputFile);
+        rimage.rt.platform.Platform.current().dumpHeap(outputFile);
     }
 }
