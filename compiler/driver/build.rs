@@ -39,7 +39,7 @@ fn embed() -> Result<()> {
     fs::write(out.join("classes.rs"), format!("&[{halves}]"))?;
 
     let mut agent_sources = [watched(&root.join("Cargo.toml"))?, watched(&root.join("Cargo.lock"))?].concat();
-    for folder in ["compiler/agent", "compiler/classfile", "compiler/recording", "compiler/schema"] {
+    for folder in ["compiler/agent", "compiler/classfile", "compiler/jdk", "compiler/recording", "compiler/schema"] {
         agent_sources.extend(watched(&root.join(folder).join("Cargo.toml"))?);
         agent_sources.extend(watched(&root.join(folder).join("src"))?);
     }

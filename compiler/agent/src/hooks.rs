@@ -3,7 +3,10 @@
 //! A hook runs before its method, so a lookup that fails is recorded too.
 
 use std::ffi::CStr;
+use std::slice::from_ref;
+use std::sync::LazyLock;
 
+use rimage_jdk::well_known::reflective::{Api, Lookup, REFLECTIVE_API};
 use rimage_recording::{Fact, Flag, Type, Use, literal_glob};
 
 use crate::callers::Audience;
@@ -22,6 +25,7 @@ pub enum Uses {
     Every,
 }
 
+#[derive(Clone, Copy)]
 pub struct Hook {
     pub class: &'static str,
     /// Names, each with as much of a descriptor as tells its overloads apart.
@@ -63,30 +67,30 @@ const ARRAY: &str = "java/lang/reflect/Array";
 const UNSAFE: &str = "jdk/internal/misc/Unsafe";
 const STREAM_CLASS: &str = "java/io/ObjectStreamClass";
 
-const QUERIES: &[&str] = &[
-    "getField",
-    "getFields",
-    "getDeclaredField",
-    "getDeclaredFields",
-    "getMethod",
-    "getMethods",
-    "getDeclaredMethod",
-    "getDeclaredMethods",
-    "getConstructor",
-    "getConstructors",
-    "getDeclaredConstructor",
-    "getDeclaredConstructors",
-    "getDeclaredClasses",
-    "getRecordComponents",
-    "getPermittedSubclasses",
-];
+/// The hooks of the reflective API's traced methods, and then the others.
+pub static HOOKS: LazyLock<Vec<Hook>> = LazyLock::new(|| {
+    REFLECTIVE_API.iter().filter(|api| api.is_traced).map(hook_of).chain(INTERNAL_HOOKS.iter().copied()).collect()
+});
 
-pub const HOOKS: &[Hook] = &[
-    hook(CLASS, &["forName(Ljava/lang/String;"], &[0], class_by_name),
-    hook(CLASS, &["forName(Ljava/lang/Module;"], &[1], class_by_name),
+fn hook_of(api: &'static Api) -> Hook {
+    let (locals, handler): (&[u8], Handler) = match &api.lookup {
+        Lookup::ClassByName(name) => (from_ref(name), class_by_name),
+        Lookup::Members(.., class) | Lookup::Initialize(class) | Lookup::Service(class) => (from_ref(class), query),
+        Lookup::RecordComponents | Lookup::RelatedClasses => (&[0], query),
+        Lookup::EnclosingMember => (&[0], enclosing_class),
+        Lookup::Allocate(class) => (from_ref(class), allocation),
+        Lookup::Proxy(interfaces) => (from_ref(interfaces), proxy),
+        Lookup::Resource(name) => (from_ref(name), loader_resource),
+        Lookup::ClassResource => (&[0, 1], class_resource),
+        Lookup::ModuleResource => (&[0, 1], module_resource),
+        Lookup::Bundle => unreachable!("the hook of getBundleImpl also knows the caller's module"),
+    };
+    hook(api.class, api.methods, locals, handler)
+}
+
+/// Hooks of the JDK's internal methods, and hooks that need more than the reflective API's table says.
+const INTERNAL_HOOKS: &[Hook] = &[
     hook(LOADER, &["loadClass(Ljava/lang/String;)"], &[1], class_by_name).audience(Audience::ExplicitLoad),
-    hook(CLASS, QUERIES, &[0], query),
-    hook(CLASS, &["getEnclosingMethod", "getEnclosingConstructor"], &[0], enclosing_class),
     hook(CLASS, &["getNestMembers"], &[0], nest_host),
     hook(METHOD, &["acquireMethodAccessor"], &[0], member).only_for(Uses::First),
     hook(METHOD, &["invoke"], &[0], member).only_for(Uses::Every),
@@ -97,15 +101,12 @@ pub const HOOKS: &[Hook] = &[
     hook(ARRAY, &["newInstance(Ljava/lang/Class;I"], &[0], array).audience(Audience::Application),
     hook(ARRAY, &["newInstance(Ljava/lang/Class;[I"], &[0, 1], array).audience(Audience::Application),
     hook(LOOKUP, &["resolveOrFail(BLjava/lang/Class;"], &[2], query),
-    hook(LOOKUP, &["ensureInitialized"], &[1], query),
     hook(LOOKUP, &["getDirectMethodCommon", "getDirectFieldCommon"], &[3], member),
     hook(LOOKUP, &["getDirectConstructorCommon"], &[2], member),
     hook(LOOKUP, &["getFieldVarHandleCommon"], &[4], member),
     hook(UNSAFE, &["objectFieldOffset(Ljava/lang/reflect/", "staticFieldOffset", "staticFieldBase"], &[1], member),
     hook(UNSAFE, &["objectFieldOffset(Ljava/lang/Class;"], &[1, 2], field_by_name),
-    hook("sun/misc/Unsafe", &["allocateInstance"], &[1], allocation),
     hook("jdk/internal/reflect/ReflectionFactory", &["generateConstructor"], &[1, 2], borrowed_constructor),
-    hook("java/lang/reflect/Proxy", &["newProxyInstance(Ljava/lang/ClassLoader;", "getProxyClass"], &[1], proxy),
     hook(STREAM_CLASS, &["<init>(Ljava/lang/Class;)"], &[1], serialization)
         .only_for(Uses::First)
         .audience(Audience::Anyone),
@@ -114,9 +115,6 @@ pub const HOOKS: &[Hook] = &[
         .audience(Audience::Anyone),
     hook("java/util/ServiceLoader", &["newLookupIterator"], &[0], service),
     hook("java/util/ServiceLoader", &["getConstructor"], &[0, 1], provider),
-    hook(LOADER, &["getResource", "getResources"], &[1], loader_resource),
-    hook(CLASS, &["getResource", "getResourceAsStream"], &[0, 1], class_resource),
-    hook("java/lang/Module", &["getResourceAsStream"], &[0, 1], module_resource),
     hook("java/util/ResourceBundle", &["getBundleImpl(Ljava/lang/Module;Ljava/lang/Module;"], &[1, 2], bundle),
 ];
 

@@ -149,7 +149,7 @@ fn start(vm: Vm) -> Result<(), Error> {
 fn hooks_of(tracer: &Tracer, class: &str) -> Vec<(u8, &'static Hook)> {
     let is_wanted =
         |hook: &Hook| hook.class == class && hook.only_for.is_none_or(|uses| uses == tracer.recording.uses());
-    (0..).zip(HOOKS).filter(|(_, hook)| is_wanted(hook)).collect()
+    (0..).zip(HOOKS.iter()).filter(|(_, hook)| is_wanted(hook)).collect()
 }
 
 unsafe extern "C" fn on_class_file(

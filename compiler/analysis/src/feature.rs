@@ -13,17 +13,41 @@ use crate::solver::Solver;
 
 /// A feature adds to the program only through the snapshot: what it stores there is scanned like anything else.
 pub trait Feature {
-    /// Whether calls of the method must stay calls, so that the feature can see their arguments.
-    fn watches(&self) -> fn(&Universe, MethodId) -> bool;
-
-    /// Called at each fixed point. The analysis ends when a call adds nothing.
-    fn extend(&mut self, access: &mut Access);
+    /// Called at each fixed point, with all that was reached since the last one. The analysis ends when a call adds nothing.
+    fn extend(&mut self, access: &mut Access, news: Vec<Reached>);
 
     /// Called when a call of `extend` first adds nothing. If it gives true, the analysis goes on.
     fn conclude(&mut self, access: &mut Access) -> bool;
 
     /// Called once at the end. It may store only objects that are reached, and new arrays of reached classes.
     fn finish(&mut self, access: &mut Access);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Reached {
+    /// The universe has loaded the class, whether or not a run can use it.
+    Loaded(ClassId),
+    Method(MethodId),
+    Instantiated(ClassId),
+    /// The image heap holds the object.
+    Object(ObjId),
+}
+
+/// Remembers how many of each kind of [`Reached`] the feature has been told of. The solver's lists only grow.
+#[derive(Default)]
+pub(crate) struct Announcer([usize; 4]);
+
+impl Announcer {
+    pub fn news(&mut self, solver: &Solver) -> Vec<Reached> {
+        let (heap, classes) = (&solver.heap, solver.universe.classes());
+        let counts = [classes.len(), solver.methods.len(), heap.instantiated.len(), heap.objects.len()];
+        let [loaded, methods, instantiated, objects] = std::mem::replace(&mut self.0, counts);
+        (classes.skip(loaded).map(Reached::Loaded))
+            .chain(solver.methods[methods..].iter().copied().map(Reached::Method))
+            .chain(heap.instantiated[instantiated..].iter().copied().map(Reached::Instantiated))
+            .chain(heap.objects[objects..].iter().copied().map(Reached::Object))
+            .collect()
+    }
 }
 
 /// The analysis at a fixed point.
@@ -46,15 +70,6 @@ impl Access<'_, '_> {
 
     pub fn snapshot(&self) -> &Snapshot {
         self.0.snapshot
-    }
-
-    /// In the order in which they were reached, as are the next two. These lists only grow.
-    pub fn methods(&self) -> &[MethodId] {
-        &self.0.methods
-    }
-
-    pub fn instantiated(&self) -> &[ClassId] {
-        &self.0.heap.instantiated
     }
 
     pub fn objects(&self) -> &[ObjId] {

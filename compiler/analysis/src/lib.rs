@@ -25,7 +25,7 @@ mod strengthen;
 use rimage_snapshot::Snapshot;
 use rimage_universe::Universe;
 
-pub use feature::{Access, Feature, View};
+pub use feature::{Access, Feature, Reached, View};
 pub use program::{Program, World};
 pub use reasons::{Reason, Reasons};
 
@@ -38,13 +38,14 @@ pub struct Analysis {
 
 /// Runs the analysis. The universe's main class or entry points must be set.
 pub fn analyze(universe: &mut Universe, snapshot: &mut Snapshot, mut feature: Option<&mut dyn Feature>) -> Analysis {
-    let watches = feature.as_ref().map_or((|_, _| false) as fn(&Universe, _) -> bool, |feature| feature.watches());
-    let mut solver = solver::Solver::new(universe, snapshot, watches);
-    let settle = |solver: &mut solver::Solver, feature: &mut Option<&mut dyn Feature>| {
+    let mut solver = solver::Solver::new(universe, snapshot);
+    let mut announcer = feature::Announcer::default();
+    let mut settle = |solver: &mut solver::Solver, feature: &mut Option<&mut dyn Feature>| {
         solver.solve();
         while let Some(feature) = feature {
             let before = solver.extent();
-            feature.extend(&mut Access(solver));
+            let news = announcer.news(solver);
+            feature.extend(&mut Access(solver), news);
             solver.solve();
             if solver.extent() == before {
                 break;

@@ -47,11 +47,7 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(
-        universe: &'a mut Universe,
-        snapshot: &'a mut Snapshot,
-        watches: fn(&Universe, MethodId) -> bool,
-    ) -> Solver<'a> {
+    pub fn new(universe: &'a mut Universe, snapshot: &'a mut Snapshot) -> Solver<'a> {
         let mut solver = Solver {
             heap: Heap::new(universe),
             universe,
@@ -61,7 +57,7 @@ impl<'a> Solver<'a> {
             reasons: Reasons::default(),
             methods: Vec::new(),
             evaluations: 0,
-            simplifier: Simplifier::new(watches),
+            simplifier: Simplifier::default(),
             bodies: FxHashMap::default(),
             arrivals: Vec::new(),
             stale: BTreeSet::new(),

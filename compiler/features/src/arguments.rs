@@ -21,6 +21,12 @@ pub enum Known {
     Array(usize, Option<Vec<ClassId>>),
 }
 
+impl Known {
+    pub fn text(&self) -> Option<&str> {
+        if let Known::Text(text) = self { Some(text) } else { None }
+    }
+}
+
 #[derive(Default)]
 pub struct Values {
     pub known: BTreeSet<Known>,

@@ -5,148 +5,31 @@ use std::collections::BTreeSet;
 use rimage_analysis::{Access, View};
 use rimage_ir::Value;
 use rimage_metadata::Pattern;
+use rimage_rules::Meaning;
 use rimage_snapshot::{Described, MemberId, MemberKind};
+use rimage_universe::well_known::reflective::{Lookup, Search};
+use rimage_universe::well_known::{class, descriptor};
 use rimage_universe::{ClassId, Flags, MethodId, Origin, Universe};
 use rustc_hash::FxHashSet;
 
 use crate::arguments::{Arguments, Known};
+use crate::events::Event;
 use crate::registry::{ALL, NONE, Registry, hierarchy};
-
-/// Where a lookup searches.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Search {
-    Declared,
-    /// Public members, inherited ones too.
-    Public,
-    /// As the JVM resolves a reference.
-    Resolved,
-    /// As `Resolved`, for a call that does not dispatch.
-    Special,
-}
-
-/// What a method of the JDK looks up. Numbers are the indices of arguments, the receiver being 0.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Api {
-    Class {
-        name: usize,
-    },
-    Members {
-        kind: MemberKind,
-        search: Search,
-        class: usize,
-        name: Option<usize>,
-        parameters: Option<usize>,
-    },
-    RecordComponents,
-    RelatedClasses,
-    EnclosingMember,
-    Initialize(usize),
-    Allocate(usize),
-    Proxy(usize),
-    Service(usize),
-    /// The name is relative to the receiver's package.
-    ClassResource,
-    Resource {
-        name: usize,
-    },
-    Bundle,
-}
-
-impl Api {
-    pub fn of(universe: &Universe, method: MethodId) -> Option<Api> {
-        use MemberKind::{Constructor, Field, Method};
-        let method = &universe[method];
-        let (owner, name) = (&*universe[method.owner].name, &*method.name);
-        if !method.flags.has(Flags::PUBLIC) || universe[method.owner].origin == Origin::Application {
-            return None;
-        }
-        let argument = |ty: &str| {
-            Some(method.params.iter().position(|param| *param.name == *ty)? + usize::from(!method.is_static()))
-        };
-        let (text, class) = (argument("java/lang/String"), argument("java/lang/Class"));
-        let members = |kind, search, class, name| Api::Members {
-            kind,
-            search,
-            class,
-            name,
-            parameters: argument("[Ljava/lang/Class;"),
-        };
-        let search = if name.starts_with("getDeclared") { Search::Declared } else { Search::Public };
-        Some(match (owner, name) {
-            ("java/lang/Class", "forName") | ("java/lang/ClassLoader", "loadClass") => Api::Class { name: text? },
-            ("java/lang/Class", "getField" | "getFields" | "getDeclaredField" | "getDeclaredFields") => {
-                members(Field, search, 0, text)
-            }
-            ("java/lang/Class", "getMethod" | "getMethods" | "getDeclaredMethod" | "getDeclaredMethods") => {
-                members(Method, search, 0, text)
-            }
-            (
-                "java/lang/Class",
-                "getConstructor" | "getConstructors" | "getDeclaredConstructor" | "getDeclaredConstructors",
-            ) => members(Constructor, search, 0, None),
-            ("java/lang/Class", "newInstance") => members(Constructor, Search::Declared, 0, None),
-            ("java/lang/Class", "getRecordComponents") => Api::RecordComponents,
-            ("java/lang/Class", "getClasses" | "getDeclaredClasses" | "getNestMembers" | "getPermittedSubclasses") => {
-                Api::RelatedClasses
-            }
-            ("java/lang/Class", "getEnclosingMethod" | "getEnclosingConstructor") => Api::EnclosingMember,
-            ("java/lang/Class", "getResource" | "getResourceAsStream") => Api::ClassResource,
-            ("java/lang/invoke/MethodHandles$Lookup", _) => match name {
-                "findClass" => Api::Class { name: 1 },
-                "ensureInitialized" => Api::Initialize(1),
-                "findStatic" | "findVirtual" => members(Method, Search::Resolved, 1, text),
-                "findSpecial" => members(Method, Search::Special, 1, text),
-                "findConstructor" => members(Constructor, Search::Declared, 1, None),
-                "findGetter"
-                | "findSetter"
-                | "findStaticGetter"
-                | "findStaticSetter"
-                | "findVarHandle"
-                | "findStaticVarHandle" => members(Field, Search::Resolved, 1, text),
-                _ => return None,
-            },
-            ("rimage/rt/invoke/HandleConstants", _) => match name {
-                "method" => members(Method, Search::Resolved, 2, text),
-                "special" => members(Method, Search::Special, 2, text),
-                "constructor" => members(Constructor, Search::Declared, 2, None),
-                _ => members(Field, Search::Resolved, 2, text),
-            },
-            ("jdk/internal/misc/Unsafe", "objectFieldOffset") => members(Field, Search::Declared, class?, text),
-            ("jdk/internal/misc/Unsafe", "ensureClassInitialized") => Api::Initialize(1),
-            ("jdk/internal/misc/Unsafe" | "sun/misc/Unsafe", "allocateInstance") => Api::Allocate(1),
-            ("java/lang/reflect/Proxy", "newProxyInstance" | "getProxyClass") => Api::Proxy(1),
-            ("java/util/ServiceLoader", "load" | "loadInstalled") => Api::Service(class?),
-            ("java/util/ResourceBundle", "getBundle") => Api::Bundle,
-            (
-                "java/lang/ClassLoader"
-                | "jdk/internal/loader/BuiltinClassLoader"
-                | "java/net/URLClassLoader"
-                | "java/lang/Module",
-                _,
-            ) if name == "resources" || name.starts_with("getResource") || name.starts_with("getSystemResource") => {
-                Api::Resource { name: text? }
-            }
-            _ => return None,
-        })
-    }
-}
 
 #[derive(Default)]
 pub struct Calls {
-    watched: Vec<(MethodId, Api)>,
-    seen_methods: usize,
-    /// Lookups that are already registered.
-    done: FxHashSet<Lookup>,
+    watched: Vec<(MethodId, Lookup)>,
+    /// The queries that are already registered.
+    done: FxHashSet<Query>,
     pub unresolved: BTreeSet<String>,
-    /// The kinds of member that those look up.
+    /// The kinds of member that the unresolved calls look up.
     pub unresolved_kinds: BTreeSet<MemberKind>,
-    /// The classes that the program's constants name, in the order of their finding.
-    pub named_classes: Vec<ClassId>,
 }
 
+/// A lookup, with one combination of constants for its arguments.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Lookup {
-    api: Api,
+struct Query {
+    lookup: Lookup,
     class: Option<ClassId>,
     name: Option<String>,
     arity: Option<usize>,
@@ -155,15 +38,22 @@ struct Lookup {
 }
 
 impl Calls {
+    pub fn method_reached(&mut self, universe: &Universe, method: MethodId) {
+        for meaning in universe.about_method(method) {
+            if let Meaning::Reflective(api) = meaning {
+                self.watched.push((method, api.lookup));
+            }
+        }
+    }
+
+    /// Looks at every call again, since its arguments may have gained values since the last fixed point.
     pub fn resolve(&mut self, registry: &mut Registry, access: &mut Access) {
-        let new = &access.methods()[std::mem::replace(&mut self.seen_methods, access.methods().len())..];
-        self.watched.extend(new.iter().filter_map(|&method| Some((method, Api::of(access.universe(), method)?))));
         self.unresolved.clear();
         let mut arguments = Arguments::default();
-        for &(method, api) in &self.watched {
+        for &(method, lookup) in &self.watched {
             for (view, call) in arguments.calls(access, method) {
                 let mut site = Site { arguments: &mut arguments, view: &view, call, is_open: false };
-                let lookups = site.lookups(access, api);
+                let queries = site.queries(access, method, lookup);
                 let (universe, position) = (access.universe(), view.function.positions[view.function[call].pos]);
                 let caller = &universe[universe[position.method].owner];
                 let is_from_application = caller.origin == Origin::Application;
@@ -177,16 +67,16 @@ impl Calls {
                         position.line,
                         universe.describe_method(method)
                     ));
-                    if let Api::Members { kind, .. } = api {
+                    if let Lookup::Members(kind, ..) = lookup {
                         self.unresolved_kinds.insert(kind);
                     }
                 }
-                for lookup in lookups.into_iter().map(|lookup| Lookup { is_from_application, ..lookup }) {
-                    if self.done.insert(lookup.clone()) {
-                        if let (Api::Class { .. }, Some(name), true) = (api, &lookup.name, is_from_application) {
-                            self.named_classes.extend(load(access, name));
+                for query in queries.into_iter().map(|query| Query { is_from_application, ..query }) {
+                    if self.done.insert(query.clone()) {
+                        if let (Lookup::ClassByName(_), Some(name), true) = (lookup, &query.name, is_from_application) {
+                            load(access, name).into_iter().for_each(|it| registry.announce(Event::LookedUp(it)));
                         }
-                        lookup.register(registry, access);
+                        query.register(registry, access);
                     }
                 }
             }
@@ -202,22 +92,19 @@ struct Site<'a> {
 }
 
 impl Site<'_> {
-    fn known(&mut self, access: &Access, index: usize) -> BTreeSet<Known> {
-        let values = self.arguments.values(access, self.view, self.view.function[self.call].args[index]);
+    fn known(&mut self, access: &Access, index: u8) -> BTreeSet<Known> {
+        let values = self.arguments.values(access, self.view, self.view.function[self.call].args[usize::from(index)]);
         self.is_open |= values.is_open;
         values.known
     }
 
     /// One `None` for an argument that the method does not have.
-    fn names(&mut self, access: &Access, index: Option<usize>) -> Vec<Option<String>> {
+    fn names(&mut self, access: &Access, index: Option<u8>) -> Vec<Option<String>> {
         let Some(index) = index else { return vec![None] };
-        self.known(access, index)
-            .into_iter()
-            .filter_map(|known| if let Known::Text(text) = known { Some(Some(text)) } else { None })
-            .collect()
+        self.known(access, index).iter().filter_map(Known::text).map(|text| Some(text.to_owned())).collect()
     }
 
-    fn classes(&mut self, access: &mut Access, index: Option<usize>) -> Vec<Option<ClassId>> {
+    fn classes(&mut self, access: &mut Access, index: Option<u8>) -> Vec<Option<ClassId>> {
         let Some(index) = index else { return vec![None] };
         let known = self.known(access, index);
         let class = |known: Known| match known {
@@ -229,8 +116,8 @@ impl Site<'_> {
     }
 
     /// The number of parameter types, if it is always the same.
-    fn arity(&mut self, access: &Access, index: usize) -> Option<usize> {
-        let values = self.arguments.values(access, self.view, self.view.function[self.call].args[index]);
+    fn arity(&mut self, access: &Access, index: u8) -> Option<usize> {
+        let values = self.arguments.values(access, self.view, self.view.function[self.call].args[usize::from(index)]);
         let lengths: BTreeSet<usize> = values
             .known
             .iter()
@@ -240,34 +127,41 @@ impl Site<'_> {
     }
 
     /// Every combination of the arguments' constants.
-    fn lookups(&mut self, access: &mut Access, api: Api) -> Vec<Lookup> {
+    fn queries(&mut self, access: &mut Access, method: MethodId, lookup: Lookup) -> Vec<Query> {
         let blank =
-            Lookup { api, class: None, name: None, arity: None, interfaces: Vec::new(), is_from_application: false };
-        let (class, name, arity) = match api {
-            Api::Class { name } | Api::Resource { name } => (None, Some(name), None),
-            Api::Bundle => (None, Some(0), None),
-            Api::Members { class, name, parameters, .. } => {
-                (Some(class), name, parameters.and_then(|index| self.arity(access, index)))
+            Query { lookup, class: None, name: None, arity: None, interfaces: Vec::new(), is_from_application: false };
+        let (class, name, arity) = match lookup {
+            Lookup::ClassByName(name) | Lookup::Resource(name) => (None, Some(name), None),
+            Lookup::ModuleResource => (None, Some(1), None),
+            Lookup::Bundle => (None, Some(0), None),
+            Lookup::Members(kind, _, class) => {
+                let method = &access.universe()[method];
+                let argument = |ty: &str| {
+                    let position = method.params.iter().position(|param| *param.name == *ty)?;
+                    Some(position as u8 + u8::from(!method.is_static()))
+                };
+                let name = argument(class!(String)).filter(|_| kind != MemberKind::Constructor);
+                (Some(class), name, argument(descriptor!([Class])).and_then(|index| self.arity(access, index)))
             }
-            Api::RecordComponents | Api::RelatedClasses | Api::EnclosingMember => (Some(0), None, None),
-            Api::Initialize(class) | Api::Allocate(class) | Api::Service(class) => (Some(class), None, None),
-            Api::ClassResource => (Some(0), Some(1), None),
-            Api::Proxy(index) => {
+            Lookup::RecordComponents | Lookup::RelatedClasses | Lookup::EnclosingMember => (Some(0), None, None),
+            Lookup::Initialize(class) | Lookup::Allocate(class) | Lookup::Service(class) => (Some(class), None, None),
+            Lookup::ClassResource => (Some(0), Some(1), None),
+            Lookup::Proxy(index) => {
                 let lists: Vec<Option<Vec<ClassId>>> = self
                     .known(access, index)
                     .into_iter()
                     .map(|known| if let Known::Array(_, classes) = known { classes } else { None })
                     .collect();
                 self.is_open |= lists.contains(&None);
-                return lists.into_iter().flatten().map(|interfaces| Lookup { interfaces, ..blank.clone() }).collect();
+                return lists.into_iter().flatten().map(|interfaces| Query { interfaces, ..blank.clone() }).collect();
             }
         };
         let names = self.names(access, name);
         let mut classes = self.classes(access, class);
         // An absolute name needs no class.
-        classes.extend((api == Api::ClassResource).then_some(None));
+        classes.extend((lookup == Lookup::ClassResource).then_some(None));
         let pairs = classes.into_iter().flat_map(|class| names.iter().map(move |name| (class, name.clone())));
-        pairs.map(|(class, name)| Lookup { class, name, arity, ..blank.clone() }).collect()
+        pairs.map(|(class, name)| Query { class, name, arity, ..blank.clone() }).collect()
     }
 }
 
@@ -275,45 +169,45 @@ fn load(access: &mut Access, binary_name: &str) -> Option<ClassId> {
     access.parts().0.load(&binary_name.replace('.', "/")).ok().filter(|_| !binary_name.contains('/'))
 }
 
-impl Lookup {
+impl Query {
     fn register(self, registry: &mut Registry, access: &mut Access) {
-        match (self.api, self.class, self.name.as_deref()) {
-            (Api::Class { .. }, _, Some(name)) => {
+        match (self.lookup, self.class, self.name.as_deref()) {
+            (Lookup::ClassByName(_), _, Some(name)) => {
                 load(access, name).into_iter().for_each(|class| registry.class(access, class))
             }
-            (Api::Members { kind, search, .. }, Some(class), name) => {
+            (Lookup::Members(kind, search, _), Some(class), name) => {
                 self.register_members(registry, access, class, kind, search, name)
             }
-            (Api::RecordComponents, Some(class), _) => {
+            (Lookup::RecordComponents, Some(class), _) => {
                 let (universe, snapshot) = access.parts();
                 for component in &snapshot.declaration(universe, class).record_components {
                     registry.members(access, class, MemberKind::Method, Some(&component.name), ALL);
                 }
             }
-            (Api::RelatedClasses, Some(class), _) => {
+            (Lookup::RelatedClasses, Some(class), _) => {
                 hierarchy(access.universe(), class)
                     .into_iter()
                     .for_each(|class| registry.related_classes(access, class));
             }
-            (Api::EnclosingMember, Some(class), _) => {
+            (Lookup::EnclosingMember, Some(class), _) => {
                 let enclosing = access.universe()[class].nesting.as_ref().and_then(|nesting| nesting.enclosing.clone());
                 if let Some(enclosing) = enclosing.and_then(|name| access.parts().0.load(&name).ok()) {
                     registry.members(access, enclosing, MemberKind::Method, None, NONE);
                     registry.members(access, enclosing, MemberKind::Constructor, None, NONE);
                 }
             }
-            (Api::Initialize(_), Some(class), _) => registry.initializer(access, class),
-            (Api::Allocate(_), Some(class), _) => registry.allocator(access, class),
-            (Api::Service(_), Some(class), _) => registry.service(access, class),
-            (Api::Proxy(_), ..) => {
+            (Lookup::Initialize(_), Some(class), _) => registry.initializer(access, class),
+            (Lookup::Allocate(_), Some(class), _) => registry.allocator(access, class),
+            (Lookup::Service(_), Some(class), _) => registry.service(access, class),
+            (Lookup::Proxy(_), ..) => {
                 for class in registry.proxies(access, &self.interfaces) {
                     registry.proxy_members(access, class);
                 }
             }
-            (Api::Resource { .. }, _, Some(name)) => {
+            (Lookup::Resource(_) | Lookup::ModuleResource, _, Some(name)) => {
                 registry.resources(access, &Pattern::Exact(name.trim_start_matches('/').to_owned()), None);
             }
-            (Api::ClassResource, class, Some(name)) => {
+            (Lookup::ClassResource, class, Some(name)) => {
                 let class = class.map(|class| &access.universe()[class]);
                 let path = match (name.strip_prefix('/'), class.map(|class| class.name.rsplit_once('/'))) {
                     (Some(absolute), _) => absolute.to_owned(),
@@ -326,7 +220,7 @@ impl Lookup {
                 });
                 registry.resources(access, &Pattern::Exact(path), module.as_deref());
             }
-            (Api::Bundle, _, Some(name)) => registry.bundle(access, name, None),
+            (Lookup::Bundle, _, Some(name)) => registry.bundle(access, name, None),
             _ => {}
         }
     }

@@ -1,26 +1,22 @@
 //! Applies each entry of the metadata once its condition holds.
 
-use rimage_analysis::Access;
+use rimage_analysis::{Access, Reached};
 use rimage_metadata::{Condition, Entry, Members, Scope, TypeEntry, TypeName};
-use rimage_snapshot::{Described, MemberId, MemberKind};
-use rimage_universe::{ClassId, Origin, Shape, Universe};
+use rimage_snapshot::MemberKind;
+use rimage_universe::{ClassId, Origin, Shape};
 use rustc_hash::FxHashSet;
 
-use crate::registry::{ALL, NONE, PUBLIC, Registry, hierarchy};
+use crate::registry::{ALL, NONE, PUBLIC, Registry, hierarchy, methods_where};
 
 pub struct Entries {
     pending: Vec<(Condition, Entry)>,
-    /// The entries for lambdas, each with the start of their classes' names and how many instantiated classes it has seen.
-    lambdas: Vec<(String, TypeEntry, usize)>,
     /// The classes that reachable code is in or extends, or whose mirror the program holds.
     reached: FxHashSet<ClassId>,
-    seen_methods: usize,
-    seen_objects: usize,
 }
 
 impl Entries {
     pub fn new(pending: Vec<(Condition, Entry)>) -> Entries {
-        Entries { pending, lambdas: Vec::new(), reached: FxHashSet::default(), seen_methods: 0, seen_objects: 0 }
+        Entries { pending, reached: FxHashSet::default() }
     }
 
     pub fn apply(&mut self, registry: &mut Registry, access: &mut Access) {
@@ -42,19 +38,11 @@ impl Entries {
                 registry.gate = waits.then_some(class);
             }
             match entry {
-                Entry::Type(entry) => self.apply_type(registry, access, *entry),
+                Entry::Type(entry) => apply_type(registry, access, *entry),
                 Entry::Resources { pattern, module } => registry.resources(access, &pattern, module.as_deref()),
                 Entry::Bundle { name, module } => registry.bundle(access, &name, module.as_deref()),
             }
             registry.gate = None;
-        }
-        for (prefix, entry, seen) in &mut self.lambdas {
-            let classes = access.instantiated()[std::mem::replace(seen, access.instantiated().len())..].iter().copied();
-            for class in
-                classes.filter(|&class| access.universe()[class].name.starts_with(&**prefix)).collect::<Vec<ClassId>>()
-            {
-                register(registry, access, class, entry);
-            }
         }
     }
 
@@ -62,19 +50,23 @@ impl Entries {
         self.pending.extend(entries);
     }
 
-    pub fn note_reached_classes(&mut self, access: &Access) {
+    pub fn note_reached(&mut self, access: &Access, reached: Reached) {
         let universe = access.universe();
-        let methods = &access.methods()[std::mem::replace(&mut self.seen_methods, access.methods().len())..];
-        let objects = &access.objects()[std::mem::replace(&mut self.seen_objects, access.objects().len())..];
-        let frames = methods.iter().flat_map(|&method| access.body(method).positions.values());
-        for class in frames.map(|frame| universe[frame.method].owner) {
-            if !self.reached.contains(&class) {
-                self.reached.extend(hierarchy(universe, class));
+        match reached {
+            Reached::Method(method) => {
+                for class in access.body(method).positions.values().map(|frame| universe[frame.method].owner) {
+                    if !self.reached.contains(&class) {
+                        self.reached.extend(hierarchy(universe, class));
+                    }
+                }
             }
+            // The JDK's mirrors do not count, since any reflective query brings in many of them.
+            Reached::Object(object) => {
+                let mirrored = access.snapshot().mirrored(object);
+                self.reached.extend(mirrored.filter(|&class| universe[class].origin == Origin::Application));
+            }
+            Reached::Loaded(_) | Reached::Instantiated(_) => {}
         }
-        // Any reflective query brings in many mirrors of the JDK's classes.
-        let mirrored = objects.iter().filter_map(|&object| access.snapshot().mirrored(object));
-        self.reached.extend(mirrored.filter(|&class| universe[class].origin == Origin::Application));
     }
 
     /// A class that the build has initialized for the program's code may have folded away without a trace.
@@ -88,20 +80,27 @@ impl Entries {
     pub fn is_in_use(&self, access: &Access, class: ClassId) -> bool {
         self.reached.contains(&class) || access.is_used(class) || access.snapshot().is_wanted(class)
     }
+}
 
-    /// An entry for a class that the class path lacks is normal: it is there so that the lookup can fail.
-    fn apply_type(&mut self, registry: &mut Registry, access: &mut Access, entry: TypeEntry) {
-        let universe = access.parts().0;
-        let classes = match &entry.name {
-            TypeName::Class(name) => Vec::from_iter(universe.load(name).ok()),
-            TypeName::Proxy(names) => {
-                let interfaces: Option<Vec<ClassId>> = names.iter().map(|name| universe.load(name).ok()).collect();
-                interfaces.map(|interfaces| registry.proxies(access, &interfaces)).unwrap_or_default()
-            }
-            TypeName::Lambdas(host) => return self.lambdas.push((format!("{host}$$Lambda"), entry.clone(), 0)),
-        };
-        classes.into_iter().for_each(|class| register(registry, access, class, &entry));
-    }
+/// An entry for a class that the class path lacks is normal: it is there so that the lookup can fail.
+fn apply_type(registry: &mut Registry, access: &mut Access, entry: TypeEntry) {
+    let universe = access.parts().0;
+    let classes = match &entry.name {
+        TypeName::Class(name) => Vec::from_iter(universe.load(name).ok()),
+        TypeName::Proxy(names) => {
+            let interfaces: Option<Vec<ClassId>> = names.iter().map(|name| universe.load(name).ok()).collect();
+            interfaces.map(|interfaces| registry.proxies(access, &interfaces)).unwrap_or_default()
+        }
+        TypeName::Lambdas(host) => {
+            let prefix = format!("{host}$$Lambda");
+            return registry.on_instantiated(move |registry, access, class| {
+                if access.universe()[class].name.starts_with(&prefix) {
+                    register(registry, access, class, &entry);
+                }
+            });
+        }
+    };
+    classes.into_iter().for_each(|class| register(registry, access, class, &entry));
 }
 
 fn register(registry: &mut Registry, access: &mut Access, class: ClassId, entry: &TypeEntry) {
@@ -144,20 +143,10 @@ fn register_members(registry: &mut Registry, access: &mut Access, class: ClassId
     }
     for method in &members.methods {
         let kind = if method.name == "<init>" { MemberKind::Constructor } else { MemberKind::Method };
-        registry.inherited_members(
-            access,
-            class,
-            kind,
-            Some(&method.name),
-            &|universe: &Universe, member: &Described| {
-                let MemberId::Method(found) = member.id else { return false };
-                let parameters = || universe[found].params.iter().map(|param| &*param.name);
-                are_usable
-                    && method
-                        .parameters
-                        .as_ref()
-                        .is_none_or(|wanted| parameters().eq(wanted.iter().map(String::as_str)))
-            },
-        );
+        let usable = methods_where(|found| {
+            let has_parameters = |wanted: &Vec<String>| found.params.iter().map(|it| &*it.name).eq(wanted);
+            are_usable && method.parameters.as_ref().is_none_or(has_parameters)
+        });
+        registry.inherited_members(access, class, kind, Some(&method.name), &usable);
     }
 }

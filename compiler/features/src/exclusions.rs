@@ -8,6 +8,7 @@ use rimage_metadata::{Condition, Exclusion};
 
 use crate::files::Container;
 
+#[derive(Default)]
 pub struct Exclusions {
     in_force: Vec<Exclusion>,
     undecided: Vec<Exclusion>,

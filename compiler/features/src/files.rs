@@ -16,6 +16,7 @@ pub enum Container {
 /// The sorted names in one container.
 pub type Listing = (Container, Vec<String>);
 
+#[derive(Default)]
 pub struct Files {
     pub application: Vec<Listing>,
     /// All their names, for lookups that are too many to make in each.

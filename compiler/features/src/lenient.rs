@@ -1,60 +1,71 @@
-//! Libraries that were tested with GraalVM probe classes that have no metadata, since it answers with an empty list.
-//! An image never does, so for them it holds the true lists, and what they are then likely to use.
+//! Supports libraries that were tested with GraalVM, which answers a query about a class without metadata with an empty
+//! list. An image never gives a wrong list, so a lenient one holds the true lists, and what such libraries then use.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rimage_analysis::Access;
+use rimage_ir::ObjId;
 use rimage_metadata::Pattern;
-use rimage_snapshot::{MemberId, MemberKind, Needs, service_file};
+use rimage_rules::Policy;
+use rimage_snapshot::{MemberKind, Needs, service_file};
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Flags, Origin, Universe};
 
-use crate::calls::Calls;
-use crate::registry::{ALL, PUBLIC, Registry, hierarchy};
+use crate::events::Event;
+use crate::registry::{ALL, Registry, hierarchy, methods_where};
 
 #[derive(Default)]
 pub struct Lenient {
-    /// How many of the instantiated classes have their lists.
-    seen: BTreeMap<MemberKind, usize>,
-    seen_objects: usize,
-    seen_names: usize,
+    /// The kinds of member that instantiated classes can list.
+    listed: BTreeSet<MemberKind>,
 }
 
 impl Lenient {
-    pub fn apply(&mut self, calls: &Calls, registry: &mut Registry, access: &mut Access) {
-        let kinds = &calls.unresolved_kinds;
-        if kinds.is_empty() || !access.universe().options.is_reflection_lenient {
-            return;
-        }
-        while let Some(&object) = access.objects().get(self.seen_objects) {
-            self.seen_objects += 1;
-            let class = access.snapshot().mirrored(object);
-            class.into_iter().for_each(|class| add_what_graalvm_adds(registry, access, class));
-        }
-        // GraalVM sees no name through a wrapper. A program that finds such a class after all may go on to make one.
-        for &class in &calls.named_classes[std::mem::replace(&mut self.seen_names, calls.named_classes.len())..] {
-            if access.universe()[class].origin == Origin::Application {
-                allow_default_constructor(registry, access, class);
+    /// The application's unresolved lookups ask for these kinds of member.
+    pub fn apply(&mut self, kinds: &BTreeSet<MemberKind>, registry: &mut Registry, universe: &Universe) {
+        for &kind in kinds.iter().filter(|_| universe.options.is_reflection_lenient) {
+            if self.listed.is_empty() {
+                registry.on_object(add_what_graalvm_adds);
+                registry.subscribe(allow_named_class);
             }
-        }
-        for &kind in kinds {
-            let seen = std::mem::replace(self.seen.entry(kind).or_default(), access.instantiated().len());
-            let lineages = access.instantiated()[seen..].iter().map(|&class| hierarchy(access.universe(), class));
-            let classes: BTreeSet<ClassId> =
-                lineages.filter(|lineage| is_probed(access.universe(), lineage)).flatten().collect();
-            for class in classes {
-                registry.listing_of(access, class, kind);
-                allow_marked_members(registry, access, class, kind);
+            if self.listed.insert(kind) {
+                list_members(registry, kind);
             }
         }
     }
 }
 
-/// There, a program can find an annotation by name and call its methods, and can make a service's providers itself.
-fn add_what_graalvm_adds(registry: &mut Registry, access: &mut Access, class: ClassId) {
-    let universe = access.universe();
-    if universe[class].origin != Origin::Application {
-        return;
+fn list_members(registry: &mut Registry, kind: MemberKind) {
+    let mut done = BTreeSet::new();
+    registry.on_instantiated(move |registry, access, class| {
+        // The rest of the JDK would take as much room again, and a program seldom holds its objects.
+        let universe = access.universe();
+        let is_probed = universe[class].origin == Origin::Application
+            || universe.has_policy(class, Policy::Probed)
+            || universe.extends(class, class!(ClassLoader));
+        for class in hierarchy(universe, class).into_iter().filter(|&class| is_probed && done.insert(class)) {
+            registry.listing_of(access, class, kind);
+            allow_marked_members(registry, access, class, kind);
+        }
+    });
+}
+
+/// GraalVM does not see a class's name through a wrapper. A program that does find such a class may go on to make one.
+fn allow_named_class(registry: &mut Registry, access: &mut Access, event: &Event) {
+    if let Event::LookedUp(class) = *event
+        && access.universe()[class].origin == Origin::Application
+    {
+        allow_default_constructor(registry, access, class);
     }
+}
+
+/// On GraalVM a program can find an annotation by name and call its methods, and can make a service's providers itself.
+fn add_what_graalvm_adds(registry: &mut Registry, access: &mut Access, object: ObjId) {
+    let universe = access.universe();
+    let Some(class) = access.snapshot().mirrored(object).filter(|&it| universe[it].origin == Origin::Application)
+    else {
+        return;
+    };
     let (file, is_annotation) = (service_file(&universe[class].name), universe[class].flags.has(Flags::ANNOTATION));
     if is_annotation {
         registry.initializer(access, class);
@@ -87,15 +98,6 @@ fn allow_marked_members(registry: &mut Registry, access: &mut Access, class: Cla
 }
 
 fn allow_default_constructor(registry: &mut Registry, access: &mut Access, class: ClassId) {
-    registry.members(access, class, MemberKind::Constructor, None, &|universe, member| {
-        PUBLIC(universe, member) && matches!(member.id, MemberId::Method(it) if universe[it].params.is_empty())
-    });
-}
-
-/// The rest of the JDK would take as much room again, and a program seldom holds an object of it.
-fn is_probed(universe: &Universe, lineage: &[ClassId]) -> bool {
-    let class = &universe[lineage[0]];
-    class.origin == Origin::Application
-        || ["java/lang/", "java/math/", "java/time/", "java/util/"].iter().any(|start| class.name.starts_with(start))
-        || lineage.iter().any(|&parent| &*universe[parent].name == "java/lang/ClassLoader")
+    let is_default = methods_where(|it| it.flags.has(Flags::PUBLIC) && it.params.is_empty());
+    registry.members(access, class, MemberKind::Constructor, None, &is_default);
 }

@@ -1,18 +1,18 @@
 //! Decides what a program can find by name, and stores that in the snapshot for `rimage.rt.reflect`.
 //!
-//! Three things register: calls whose arguments are constants (`calls`), metadata whose condition holds (`entries`),
-//! and rules for the JDK's own reflection (`rules`). A registration only fills fields of mirrors, so it costs an
-//! image nothing unless reachable code reads those.
+//! There are three sources of registrations: calls whose arguments are constants (`calls`), metadata whose condition
+//! holds (`entries`), and the rules that `library/` declares for the JDK (`rules`). Each learns what the analysis has
+//! reached through `events`. A registration only fills fields of mirrors, so it costs an image nothing unless reachable
+//! code reads those fields.
 
 mod arguments;
 mod calls;
 mod entries;
+mod events;
 mod exclusions;
 mod files;
-mod flight_recorder;
-mod heap_dumps;
+mod heap_objects;
 mod lenient;
-mod library;
 mod proxies;
 mod registry;
 mod resources;
@@ -22,10 +22,10 @@ mod services;
 mod sources;
 mod user_features;
 
-use rimage_analysis::{Access, Feature};
+use rimage_analysis::{Access, Feature, Reached};
 use rimage_classpath::ClassPath;
 use rimage_snapshot::Snapshot;
-use rimage_universe::{MethodId, Universe};
+use rimage_universe::{Origin, Universe};
 
 use registry::Registry;
 pub use sources::{Options, Preserve};
@@ -48,8 +48,6 @@ pub struct Features {
     calls: calls::Calls,
     lenient: lenient::Lenient,
     rules: rules::Rules,
-    library: library::Library,
-    flight_recorder: flight_recorder::FlightRecorder,
     user_features: user_features::UserFeatures,
     pub warnings: Vec<String>,
 }
@@ -58,19 +56,19 @@ impl Features {
     pub fn new(class_path: &ClassPath, options: &Options) -> Result<Features, Error> {
         let files = files::Files::new(class_path)?;
         let metadata = sources::read(class_path, &files, options)?;
+        let mut registry = Registry::new(
+            files,
+            metadata.excluded_resources,
+            metadata.denied_serialization,
+            options.unprovided.clone(),
+        );
+        registry.on_object(heap_objects::support);
         Ok(Features {
-            registry: Registry::new(
-                files,
-                metadata.excluded_resources,
-                metadata.denied_serialization,
-                options.unprovided.clone(),
-            ),
+            registry,
             entries: entries::Entries::new(metadata.entries),
             calls: calls::Calls::default(),
             lenient: lenient::Lenient::default(),
-            rules: rules::Rules::default(),
-            library: library::Library::default(),
-            flight_recorder: flight_recorder::FlightRecorder::default(),
+            rules: rules::Rules::new(),
             user_features: user_features::UserFeatures::default(),
             warnings: metadata.warnings,
         })
@@ -121,25 +119,26 @@ impl Features {
 }
 
 impl Feature for Features {
-    fn watches(&self) -> fn(&Universe, MethodId) -> bool {
-        |universe, method| {
-            calls::Api::of(universe, method).is_some()
-                || rules::is_trigger(universe, method)
-                || library::is_trigger(universe, method)
+    fn extend(&mut self, access: &mut Access, news: Vec<Reached>) {
+        self.user_features.note_methods(access, &news);
+        for reached in news {
+            self.entries.note_reached(access, reached);
+            if let Reached::Method(method) = reached {
+                self.calls.method_reached(access.universe(), method);
+                self.rules.method_reached(access.universe(), method);
+            }
+            self.registry.announce(events::Event::Reached(reached));
         }
-    }
-
-    fn extend(&mut self, access: &mut Access) {
-        self.entries.note_reached_classes(access);
         self.user_features.during_analysis(&self.entries, access);
         user_features::grant_requests(&mut self.entries, &mut self.registry, access);
         self.entries.apply(&mut self.registry, access);
         self.calls.resolve(&mut self.registry, access);
-        self.lenient.apply(&self.calls, &mut self.registry, access);
+        self.lenient.apply(&self.calls.unresolved_kinds, &mut self.registry, access.universe());
         self.rules.apply(&mut self.registry, access);
-        self.library.apply(&mut self.registry, access);
-        self.flight_recorder.apply(&mut self.registry, access);
-        heap_dumps::apply(access);
+        self.registry.dispatch(access);
+        if access.universe().options.dumps_heap {
+            keep_fields_for_heap_dumps(access);
+        }
         self.registry.store_member_lists(access);
     }
 
@@ -150,4 +149,12 @@ impl Feature for Features {
     fn finish(&mut self, access: &mut Access) {
         self.registry.store_tables(access);
     }
+}
+
+/// A heap dump shows only the fields that count as read, so every field that the application uses must count.
+fn keep_fields_for_heap_dumps(access: &mut Access) {
+    let mut fields = access.accessed_fields();
+    fields.retain(|&field| access.universe()[access.universe()[field].owner].origin == Origin::Application);
+    fields.sort_unstable();
+    fields.into_iter().for_each(|field| access.read(field));
 }

@@ -1,13 +1,15 @@
 //! Registers proxy classes. A list of interfaces has one class for each kind of loader that can see them all.
 
+use std::rc::Rc;
+
 use rimage_analysis::Access;
 use rimage_classpath::ProxyHome;
 use rimage_snapshot::MemberKind;
 use rimage_universe::ClassId;
 
+use crate::events::Event;
 use crate::registry::{ALL, Registry};
 
-#[derive(Clone)]
 pub struct ProxyRequest {
     interfaces: Vec<ClassId>,
     gate: Option<ClassId>,
@@ -20,8 +22,10 @@ impl Registry {
     pub fn proxies(&mut self, access: &mut Access, interfaces: &[ClassId]) -> Vec<ClassId> {
         let homes = [ProxyHome::Application, ProxyHome::Platform, ProxyHome::Boot];
         let classes: Vec<ClassId> = homes.into_iter().filter_map(|home| self.proxy(access, home, interfaces)).collect();
-        let request = |&sibling| ProxyRequest { interfaces: interfaces.to_vec(), gate: self.gate, sibling };
-        self.proxy_requests.extend(classes.first().map(request));
+        if let Some(&sibling) = classes.first() {
+            let request = ProxyRequest { interfaces: interfaces.to_vec(), gate: self.gate, sibling };
+            self.announce(Event::ProxyRequested(Rc::new(request)));
+        }
         classes
     }
 

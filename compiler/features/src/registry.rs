@@ -1,4 +1,4 @@
-//! What has been registered, and its place in the snapshot. Registering anything twice does no harm.
+//! What has been registered, and where the snapshot holds it. Registering anything twice does no harm.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,12 +6,13 @@ use rimage_analysis::Access;
 use rimage_ir::{Const, ObjId};
 use rimage_metadata::Exclusion;
 use rimage_snapshot::{Described, MemberId, MemberKind, string_hash};
-use rimage_universe::{ClassId, Flags, Invocation, MethodId, Shape, Universe};
+use rimage_universe::well_known::class;
+use rimage_universe::{ClassId, Flags, Invocation, Method, Shape, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::events::{Event, Events};
 use crate::exclusions::Exclusions;
 use crate::files::{Container, Files, folders_of};
-use crate::proxies::ProxyRequest;
 
 /// Which of a class's members of one kind can be looked up.
 #[derive(Default)]
@@ -29,7 +30,16 @@ pub const NONE: Choice = &|_, _| false;
 pub const ALL: Choice = &|_, _| true;
 pub const PUBLIC: Choice = &|_, member| member.flags.has(Flags::PUBLIC);
 
+/// Chooses the methods and constructors that pass a test.
+pub fn methods_where(test: impl Fn(&Method) -> bool) -> impl Fn(&Universe, &Described) -> bool {
+    move |universe, member| matches!(member.id, MemberId::Method(method) if test(&universe[method]))
+}
+
+#[derive(Default)]
 pub struct Registry {
+    pub events: Events,
+    /// The names of the tasks that must be done only once.
+    done: FxHashSet<String>,
     pub files: Files,
     pub exclusions: Exclusions,
     /// The resources that wait for the condition of an exclusion, each with the gate that it was registered under.
@@ -43,18 +53,12 @@ pub struct Registry {
     queries: FxHashMap<(ClassId, MemberKind), Query>,
     changed_queries: BTreeSet<(ClassId, MemberKind)>,
     granted: FxHashSet<MemberId>,
-    /// With constructors, in the order of their granting.
-    pub granted_methods: Vec<MethodId>,
     pub serializable: FxHashSet<ClassId>,
     pub services: FxHashSet<ClassId>,
-    /// Those of them that have providers, in the order of their registration.
-    pub provided_services: Vec<ClassId>,
     pub resources: BTreeMap<(String, Container), ObjId>,
     /// The size of them all.
     pub resource_bytes: usize,
     pub proxies: BTreeSet<ObjId>,
-    /// What the program may also ask of a loader of its own.
-    pub proxy_requests: Vec<ProxyRequest>,
     pub error: Option<rimage_classpath::Error>,
 }
 
@@ -78,27 +82,13 @@ impl Registry {
         denied_serialization: Vec<String>,
         unprovided: Vec<String>,
     ) -> Registry {
-        Registry {
-            files,
-            exclusions: Exclusions::new(excluded_resources),
-            held_back: Vec::new(),
-            denied_serialization,
-            unprovided,
-            gate: None,
-            gates: FxHashMap::default(),
-            queries: FxHashMap::default(),
-            changed_queries: BTreeSet::new(),
-            granted: FxHashSet::default(),
-            granted_methods: Vec::new(),
-            serializable: FxHashSet::default(),
-            services: FxHashSet::default(),
-            provided_services: Vec::new(),
-            resource_bytes: 0,
-            resources: BTreeMap::new(),
-            proxies: BTreeSet::new(),
-            proxy_requests: Vec::new(),
-            error: None,
-        }
+        let exclusions = Exclusions::new(excluded_resources);
+        Registry { files, exclusions, denied_serialization, unprovided, ..Registry::default() }
+    }
+
+    /// Whether this is the first call for the task with this name.
+    pub fn is_first(&mut self, task: String) -> bool {
+        self.done.insert(task)
     }
 
     /// Notes the current gate on a mirror or a resource.
@@ -131,6 +121,12 @@ impl Registry {
     pub fn class(&mut self, access: &mut Access, class: ClassId) {
         access.reach_mirror(class);
         self.initializer(access, class);
+    }
+
+    /// Lets the class be found by name, and any of its constructors be called.
+    pub fn instantiable(&mut self, access: &mut Access, class: ClassId) {
+        self.class(access, class);
+        self.members(access, class, MemberKind::Constructor, None, ALL);
     }
 
     pub fn initializer(&mut self, access: &mut Access, class: ClassId) {
@@ -213,7 +209,7 @@ impl Registry {
         let initializes = match member {
             MemberId::Field(field) => universe[field].flags.has(Flags::STATIC),
             MemberId::Method(method) => {
-                self.granted_methods.push(method);
+                self.announce(Event::Granted(method));
                 universe[method].is_static() || member.kind(universe) == MemberKind::Constructor
             }
         };
@@ -256,17 +252,14 @@ impl Registry {
                 continue;
             }
             let (component, elements): (&str, Vec<Const>) = match name {
-                "classes" => ("java/lang/Class", sorted_mirrors(access)),
+                "classes" => (class!(Class), sorted_mirrors(access)),
                 "proxies" => {
                     ("rimage/rt/reflect/ProxyClass", self.proxies.iter().map(|&proxy| Const::Object(proxy)).collect())
                 }
                 "resources" => {
                     let mut resources: Vec<(&(String, Container), &ObjId)> = self.resources.iter().collect();
                     resources.sort_by(|a, b| a.0.0.encode_utf16().cmp(b.0.0.encode_utf16()));
-                    (
-                        "rimage/rt/resources/Resource",
-                        resources.into_iter().map(|entry| Const::Object(*entry.1)).collect(),
-                    )
+                    (crate::resources::RESOURCE, resources.into_iter().map(|entry| Const::Object(*entry.1)).collect())
                 }
                 _ => ("int", self.known_names(access, name == "knownClasses").into_iter().map(Const::Int).collect()),
             };

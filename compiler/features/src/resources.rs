@@ -7,12 +7,13 @@ use flate2::Compression;
 use flate2::bufread::{DeflateDecoder, DeflateEncoder};
 use rimage_analysis::Access;
 use rimage_classpath::{folder_contents, starting_with};
-use rimage_ir::Const;
+use rimage_ir::{Const, ObjId};
 use rimage_metadata::Pattern;
-use rimage_snapshot::MemberKind;
 
 use crate::files::{Container, folders_of};
-use crate::registry::{ALL, Registry};
+use crate::registry::Registry;
+
+pub const RESOURCE: &str = "rimage/rt/resources/Resource";
 
 /// Up to so many bytes, resources are stored as they are, since the code to inflate them has a size too.
 const STORED_TOTAL: usize = 128 << 10;
@@ -30,13 +31,22 @@ fn deflate(bytes: &[u8]) -> Option<(Vec<u8>, Vec<Const>)> {
     (deflated.len() + 256 < bytes.len() / 4 * 3).then_some((deflated, starts))
 }
 
-/// The contents of a deflated resource.
-pub fn inflate(mut blocks: &[u8]) -> Option<Vec<u8>> {
-    let mut bytes = Vec::new();
-    while !blocks.is_empty() {
-        DeflateDecoder::new(&mut blocks).read_to_end(&mut bytes).ok()?;
-    }
-    Some(bytes)
+/// The contents of a string, or of a text file: an array of bytes, or a deflated resource.
+pub fn text_of(access: &Access, object: ObjId) -> Option<String> {
+    let (universe, snapshot) = (access.universe(), access.snapshot());
+    let field = |name: &str| snapshot.named_field(universe, object, name);
+    let text = match &*universe[snapshot.class_of(object)].name {
+        "[B" => str::from_utf8(snapshot.array_bytes(object)).ok()?.to_owned(),
+        RESOURCE if !field("inflatedSize").is_zero() => {
+            let (mut blocks, mut bytes) = (snapshot.array_bytes(field("bytes").object()?), Vec::new());
+            while !blocks.is_empty() {
+                DeflateDecoder::new(&mut blocks).read_to_end(&mut bytes).ok()?;
+            }
+            String::from_utf8(bytes).ok()?
+        }
+        _ => return snapshot.text(universe, object),
+    };
+    (!text.contains('\0')).then_some(text)
 }
 
 impl Registry {
@@ -140,8 +150,7 @@ impl Registry {
                 self.resources(access, &Pattern::Exact(file), module);
             } else if let Some(class) = file.strip_suffix(".class").and_then(|class| access.parts().0.load(class).ok())
             {
-                self.class(access, class);
-                self.members(access, class, MemberKind::Constructor, None, ALL);
+                self.instantiable(access, class);
             }
         }
     }

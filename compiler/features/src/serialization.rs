@@ -1,10 +1,11 @@
 //! Registers what `ObjectStreamClass` looks up for a class.
 
 use rimage_analysis::Access;
-use rimage_snapshot::{Described, MemberId, MemberKind};
+use rimage_snapshot::MemberKind;
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Flags, Shape, Universe};
 
-use crate::registry::{ALL, NONE, Registry};
+use crate::registry::{ALL, NONE, Registry, methods_where};
 
 const OWN_HOOKS: [&str; 3] = ["writeObject", "readObject", "readObjectNoData"];
 const INHERITED_HOOKS: [&str; 2] = ["writeReplace", "readResolve"];
@@ -20,9 +21,7 @@ impl Registry {
         let lineage: Vec<ClassId> = std::iter::successors(Some(class), |&class| universe[class].superclass).collect();
         let described =
             lineage.iter().take_while(|&&class| universe.is_subtype(class, universe.known().serializable)).count();
-        if lineage.iter().any(|&class| &*universe[class].name == "java/lang/Enum")
-            || matches!(universe[class].shape, Shape::Array { .. })
-        {
+        if universe.extends(class, class!(Enum)) || matches!(universe[class].shape, Shape::Array { .. }) {
             return lineage[..described].iter().for_each(|&class| access.reach_mirror(class));
         }
         if !self.serializable.insert(class) {
@@ -39,16 +38,10 @@ impl Registry {
                 self.describe(access, ancestor);
             }
         }
-        let is_externalizable = access
-            .parts()
-            .0
-            .load("java/io/Externalizable")
-            .is_ok_and(|marker| access.universe().is_subtype(class, marker));
-        let takes_nothing = |universe: &Universe, member: &Described| matches!(member.id, MemberId::Method(method) if universe[method].params.is_empty());
         if access.universe()[class].is_record {
             self.members(access, class, MemberKind::Constructor, None, ALL);
-        } else if is_externalizable {
-            self.members(access, class, MemberKind::Constructor, None, &takes_nothing);
+        } else if access.universe().extends(class, class!(Externalizable)) {
+            self.members(access, class, MemberKind::Constructor, None, &methods_where(|it| it.params.is_empty()));
         } else if let Some((host, _)) = access.universe()[class].name.clone().split_once("$$Lambda") {
             if let Ok(host) = access.parts().0.load(host) {
                 self.class(access, host);

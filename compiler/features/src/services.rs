@@ -4,6 +4,7 @@ use rimage_analysis::Access;
 use rimage_snapshot::{provider_names, service_file};
 use rimage_universe::{ClassId, Universe};
 
+use crate::events::Event;
 use crate::registry::Registry;
 
 impl Registry {
@@ -12,7 +13,7 @@ impl Registry {
             return;
         }
         if let Some(names) = self.providers_of(access.universe(), service) {
-            self.provided_services.push(service);
+            self.announce(Event::ServiceProvided(service));
             let (universe, snapshot) = access.parts();
             let (providers, mirror) =
                 (snapshot.providers(universe, service, &names), snapshot.mirror(universe, service));

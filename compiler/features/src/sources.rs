@@ -11,8 +11,6 @@ use rimage_metadata::{
 use crate::Error;
 use crate::files::{Container, Files, Listing};
 
-const BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/metadata.rs"));
-
 #[derive(Default)]
 pub struct Options {
     /// Folders of metadata files with the usual names.
@@ -43,8 +41,8 @@ pub enum Preserve {
 
 pub fn read(class_path: &ClassPath, files: &Files, options: &Options) -> Result<Metadata, Error> {
     let mut metadata = Metadata::default();
-    for (name, bytes) in BUILT_IN {
-        metadata.read(file_name(name), name, bytes)?;
+    for (name, text) in rimage_rules::METADATA {
+        metadata.read(file_name(name), name, text.as_bytes())?;
     }
     let roots = options.resource_roots.iter().map(|root| root.trim_matches('/')).chain(["META-INF/native-image"]);
     let roots: Vec<String> = roots.map(|root| format!("{root}/")).collect();

@@ -1,8 +1,6 @@
 //! Calls users' `Feature`s during the analysis, and carries out what they and chosen initializers have registered.
 
-use std::collections::BTreeSet;
-
-use rimage_analysis::Access;
+use rimage_analysis::{Access, Reached};
 use rimage_ir::Const;
 use rimage_metadata::Metadata;
 use rimage_snapshot::{Request, Snapshot};
@@ -19,7 +17,6 @@ const MAX_ITERATIONS: usize = 1000;
 pub struct UserFeatures {
     /// Whether there are any, and they have not yet been told that the analysis is over.
     is_active: bool,
-    seen_methods: usize,
 }
 
 impl UserFeatures {
@@ -53,17 +50,25 @@ impl UserFeatures {
         std::mem::take(&mut self.is_active) && snapshot.call_hosted(universe, SUBJECT, "afterAnalysis", &[]).is_some()
     }
 
-    fn publish(&mut self, entries: &Entries, access: &mut Access) {
-        let new = &access.methods()[std::mem::replace(&mut self.seen_methods, access.methods().len())..];
-        let methods: Vec<_> = new.iter().flat_map(|&method| access.ingredients(method)).collect();
+    /// Publishes the methods that have become reachable, with those that were inlined into them, and their classes.
+    pub fn note_methods(&self, access: &mut Access, news: &[Reached]) {
+        for reached in news.iter().filter(|_| self.is_active) {
+            let &Reached::Method(method) = reached else { continue };
+            let methods = access.ingredients(method);
+            let (universe, snapshot) = access.parts();
+            let classes = methods.iter().flat_map(|&method| hierarchy(universe, universe[method].owner));
+            snapshot.reachable().classes.extend(classes);
+            snapshot.reachable().methods.extend(methods);
+        }
+    }
+
+    /// Publishes the classes, fields and objects that are reachable.
+    fn publish(&self, entries: &Entries, access: &mut Access) {
         let universe = access.universe();
         let in_use = universe.classes().filter(|&class| entries.is_in_use(access, class));
-        let owners = methods.iter().map(|&method| universe[method].owner);
-        let classes: BTreeSet<_> = in_use.chain(owners).collect();
-        let classes: Vec<_> = classes.into_iter().flat_map(|class| hierarchy(universe, class)).collect();
+        let classes: Vec<_> = in_use.flat_map(|class| hierarchy(universe, class)).collect();
         let (fields, objects) = (access.accessed_fields(), access.objects().to_vec());
         let reachable = access.parts().1.reachable();
-        reachable.methods.extend(methods);
         reachable.classes.extend(classes);
         reachable.fields.extend(fields);
         reachable.objects = objects;

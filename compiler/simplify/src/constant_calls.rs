@@ -1,14 +1,15 @@
 //! Reflective calls that the builder answers itself when their arguments are constant.
 
 use rimage_ir::Const;
+use rimage_rules::Meaning;
 use rimage_snapshot::Snapshot;
-use rimage_universe::well_known::member;
+use rimage_universe::well_known::reflective::Lookup;
 use rimage_universe::{ClassId, MethodId, Origin, Shape, Universe};
 
 use crate::CallResult;
 
 #[derive(Clone, Copy)]
-pub enum Rule {
+enum Rule {
     /// The interpreter runs the call. It has no effect, and what it gives can be shared.
     Interpret,
     /// Initializes the class in the last argument, and gives it back if there is a result.
@@ -16,26 +17,16 @@ pub enum Rule {
     ForName,
 }
 
-pub fn rule(universe: &Universe, method: MethodId) -> Option<Rule> {
-    let method = &universe[method];
-    Some(match (&*universe[method.owner].name, &*method.name) {
-        member!(Class.forName) => Rule::ForName,
-        member!(Unsafe.ensureClassInitialized) | member!(Lookup.ensureInitialized) => Rule::Initialize,
-        member!(Class.{desiredAssertionStatus, getName, getSimpleName})
-        | member!(Unsafe.objectFieldOffset)
-        | member!(Unsafe.{arrayBaseOffset, arrayIndexScale})
-        | ("org/graalvm/nativeimage/ImageSingletons", "lookup" | "contains")
-        | ("org/graalvm/nativeimage/Platform", "includedIn")
-        | ("rimage/rt/lang/SystemProperties", "dependsOnRun")
-        | ("rimage/rt/invoke/ExactHandles", "hasType")
-        | member!(MhUtil.findVarHandle)
-        | member!(Lookup.{findVarHandle, findStaticVarHandle})
-        | member!(MethodHandles.{lookup, privateLookupIn, arrayElementVarHandle, byteArrayViewVarHandle, byteBufferViewVarHandle})
-        | member!(AtomicIntegerFieldUpdater.newUpdater)
-        | member!(AtomicLongFieldUpdater.newUpdater)
-        | member!(AtomicReferenceFieldUpdater.newUpdater) => Rule::Interpret,
-        _ => return None,
-    })
+fn rule(meaning: &Meaning) -> Option<Rule> {
+    match meaning {
+        Meaning::Foldable => Some(Rule::Interpret),
+        Meaning::Reflective(api) if api.is_folded => Some(match api.lookup {
+            Lookup::ClassByName(_) => Rule::ForName,
+            Lookup::Initialize(_) => Rule::Initialize,
+            _ => Rule::Interpret,
+        }),
+        _ => None,
+    }
 }
 
 /// `None` leaves the call to the run, which is also where it throws.
@@ -46,7 +37,7 @@ pub fn answer(
     args: &[Option<Const>],
     caller: ClassId,
 ) -> Option<CallResult> {
-    match rule(universe, method)? {
+    match universe.about_method(method).iter().find_map(rule)? {
         Rule::Interpret => {
             let mut args = args.to_vec();
             // There is one `Unsafe`, though a class that is initialized at run time holds it in a field that does not fold.

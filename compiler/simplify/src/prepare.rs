@@ -23,9 +23,8 @@ const MAX_ROUNDS: usize = 4;
 /// Bounds the recursion through chains of tiny methods.
 const MAX_DEPTH: usize = 24;
 
+#[derive(Default)]
 pub struct Simplifier {
-    /// Selects the methods that are never inlined, because a feature inspects their calls.
-    watches: fn(&Universe, MethodId) -> bool,
     /// The simplified bodies. An entry is `None` while its method is being simplified.
     bodies: FxHashMap<MethodId, Option<Arc<Function>>>,
     /// The callees that were inlined into each method. Folding may leave no other trace of them.
@@ -34,10 +33,6 @@ pub struct Simplifier {
 }
 
 impl Simplifier {
-    pub fn new(watches: fn(&Universe, MethodId) -> bool) -> Simplifier {
-        Simplifier { watches, bodies: FxHashMap::default(), inlined: FxHashMap::default(), depth: 0 }
-    }
-
     /// Returns the method, and every method that was inlined into it, directly or indirectly.
     pub fn ingredients(&self, method: MethodId) -> Vec<MethodId> {
         let (mut found, mut next) = (vec![method], 0);
@@ -114,11 +109,10 @@ impl Simplifier {
     fn small_body(&mut self, builder: &mut Builder, method: MethodId) -> Option<Arc<Function>> {
         let universe = &mut *builder.universe;
         let marks = universe[method].marks;
-        // A call that a later step may fold or inspect must remain a call.
+        // A call must stay a call if it may still fold, or if a rule looks at its arguments or its caller.
         if marks.has(Mark::DontInline)
-            || constant_calls::rule(universe, method).is_some()
+            || !universe.about_method(method).is_empty()
             || formats::takes_format(universe, method)
-            || (self.watches)(universe, method)
         {
             return None;
         }

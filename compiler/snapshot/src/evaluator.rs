@@ -3,6 +3,7 @@
 
 use rimage_eval::{Abort, Call, Embedder, Missing, Outcome, Slot, Vm, abort, run, runtime_method};
 use rimage_ir::{Const, ObjId};
+use rimage_rules::Policy;
 use rimage_universe::well_known::member;
 use rimage_universe::{ClassId, Field, FieldId, Flags, Mark, MethodId, Shape, Universe};
 
@@ -13,7 +14,7 @@ use crate::leaks::hazards::Hazards;
 use crate::natives::build_options::{self, BootOptions};
 use crate::natives::feature_api::FeatureApi;
 use crate::natives::{builder, security_settings};
-use crate::policy::{STEPS_PER_SLICE, Trust, expands_tables};
+use crate::policy::{STEPS_PER_SLICE, Trust};
 use crate::properties::Properties;
 use crate::reflection::members::{Members, Reflector};
 use crate::reflection::mirrors::Mirrors;
@@ -112,7 +113,7 @@ impl Evaluator {
             return abort("initializers nest too deeply");
         }
         let is_privileged = self.classes.trust.is_privileged();
-        if !is_privileged && expands_tables(universe, class) {
+        if !is_privileged && universe.has_policy(class, Policy::ExpandsTables) {
             return abort("it expands the tables of a charset");
         }
 

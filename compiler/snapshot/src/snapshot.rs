@@ -74,16 +74,15 @@ impl Snapshot {
 
         let (image_values, wanted) = Default::default();
         let mut snapshot = Snapshot { transactions, image_values, wanted, intern_table };
-        universe.options.parts.clone().into_iter().try_for_each(|part| snapshot.include_part(universe, part))?;
+        universe.options.parts.clone().into_iter().for_each(|part| snapshot.include_part(universe, part));
         Ok(snapshot)
     }
 
     /// Sets the part's field, so that the code behind it becomes reachable.
-    pub fn include_part(&mut self, universe: &mut Universe, part: Part) -> Result<(), Error> {
-        let field = required_field(universe, PARTS, &part.field())?;
-        self.initialize(universe, universe[field].owner);
-        self.store_mut().patch(universe, Slot::Static(field), Const::Int(1));
-        Ok(())
+    pub fn include_part(&mut self, universe: &mut Universe, part: Part) {
+        let parts = universe.load(PARTS).expect("the runtime has the class");
+        self.initialize(universe, parts);
+        self.set_static(universe, PARTS, &part.field(), Const::Int(1));
     }
 
     /// Applies the user's options, and initializes the classes that are named for build time.

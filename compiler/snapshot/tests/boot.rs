@@ -3,16 +3,6 @@
 use rimage_snapshot::{BootOptions, Snapshot};
 
 #[test]
-fn every_substitution_finds_its_target() {
-    let mut universe = rimage_testkit::universe(&[]);
-    for target in universe.substitution_targets() {
-        universe.load(&target).unwrap_or_else(|error| panic!("{target}: {error}"));
-    }
-    let errors: Vec<_> = universe.take_errors().iter().map(ToString::to_string).collect();
-    assert!(errors.is_empty(), "{errors:#?}");
-}
-
-#[test]
 fn the_jdk_boots() {
     let mut universe = rimage_testkit::universe(&[]);
 

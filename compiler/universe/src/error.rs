@@ -17,6 +17,8 @@ pub enum Error {
     ClassTooNew { file: String, major: u16 },
     #[error("the substitution {substitution} cannot be applied: {cause}")]
     Substitution { substitution: String, cause: String },
+    #[error("{file} names {selector}, which JDK {version} does not have")]
+    MissingTarget { file: &'static str, selector: String, version: String },
     #[error("the Java half of the runtime lacks {0}")]
     IncompleteRuntime(String),
     #[error(

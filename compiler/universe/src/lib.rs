@@ -8,6 +8,7 @@
 mod access;
 mod classfile;
 mod code;
+mod declarations;
 mod descriptor;
 mod error;
 mod field_layout;
@@ -31,18 +32,21 @@ mod verify;
 pub use classfile::TopLevelClass;
 pub use classfile::declaration::{AnnotationConstant, Attribute, Attributes, Declaration, DeclaredMember};
 pub use code::*;
+pub use declarations::outermost;
 pub use error::{Error, Failure, LinkError};
 pub use helper::Helper;
 pub use model::*;
 pub use null_messages::{NullMessage, NullMessages, Phrase};
-pub use options::{Charsets, Convention, NativeAccess, Options, Part};
+pub use options::{Charsets, Convention, NativeAccess, Options};
 pub use patches::{Conditions, Patches, Recomputation};
 pub use rimage_classpath::ClassPath;
+pub use rimage_rules::Part;
 pub use synthetic::native::EntryPoint;
 pub use synthetic::{Invocation, segment_accessors};
 pub use universe::{Known, Universe};
 
 /// The names of the JDK's classes and members.
 pub mod well_known {
+    pub use rimage_jdk::well_known::reflective;
     pub use rimage_jdk::{class, descriptor, member};
 }

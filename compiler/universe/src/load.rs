@@ -151,6 +151,7 @@ impl Universe {
         }
         self.apply_substitutions(id)?;
         self.apply_patches(id)?;
+        self.resolve_method_declarations(id);
         self.lay_out(id);
         Ok(id)
     }
@@ -186,6 +187,7 @@ impl Universe {
         }
         all_interfaces.sort_unstable();
         all_interfaces.dedup();
+        self.declarations.resolve_class(id, &class.name);
         self.by_name.insert(class.name.clone(), Ok(id));
         self.classes.push(ClassEntry { class, ancestry, all_interfaces, layout, file })
     }

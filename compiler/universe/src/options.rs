@@ -4,6 +4,8 @@
 
 use std::collections::BTreeSet;
 
+use rimage_rules::Part;
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// What `java` would have been told to start: a jar's name, a module or a class.
@@ -22,32 +24,6 @@ pub struct Options {
     /// Whether the image counts what it runs, and writes a profile.
     pub is_instrumented: bool,
     pub native: NativeAccess,
-}
-
-/// A large part of the JDK that much code can reach and few programs use. `rimage.rt.Parts` describes each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
-    DateConversions,
-    CharacterNames,
-    CanonicalPatterns,
-    LocaleNames,
-    ZoneNames,
-    Logging,
-    UrlProtocols,
-    MakesUrls,
-    OpensUrls,
-    SecurityProviders,
-    Sasl,
-    XmlSignatures,
-}
-
-impl Part {
-    /// The name of its field in `rimage.rt.Parts`.
-    pub fn field(self) -> String {
-        let mut name = format!("{self:?}");
-        name[..1].make_ascii_lowercase();
-        name
-    }
 }
 
 /// The charsets that an image holds besides the standard ones.

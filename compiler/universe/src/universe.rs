@@ -79,6 +79,7 @@ pub struct Universe {
     /// The outcome of every attempt to load, so that a failure repeats. A class that is loading reads as circular.
     pub(crate) by_name: FxHashMap<Name, Result<ClassId, LinkError>>,
     pub(crate) substitutions: Substitutions,
+    pub(crate) declarations: crate::declarations::Declarations,
     pub(crate) patches: Applied,
     pub(crate) deleted_fields: FxHashSet<FieldId>,
     pub(crate) selections: FxHashMap<(ClassId, MethodId), MethodId>,
@@ -107,6 +108,7 @@ impl Universe {
         let mut universe = Universe {
             substitutions: Substitutions::read(&class_path)?,
             patches: patches.prepare(&class_path)?,
+            declarations: Default::default(),
             options: Default::default(),
             class_path,
             classes: PrimaryMap::new(),
@@ -132,6 +134,7 @@ impl Universe {
             warnings: Vec::new(),
             errors: Vec::new(),
         };
+        universe.declare(rimage_rules::declarations())?;
         universe.define_primitives();
         let loaded = universe.load_essentials();
         // An error noted on the way, such as a corrupt class, is the cause of whatever failed after it.
@@ -191,8 +194,13 @@ impl Universe {
         self.by_name.get(name)?.as_ref().ok().copied()
     }
 
+    /// Whether the class is a subtype of the class with this name. A supertype is always loaded, so this loads nothing.
+    pub fn extends(&self, class: ClassId, name: &str) -> bool {
+        self.loaded(name).is_some_and(|base| self.is_subtype(class, base))
+    }
+
     /// All classes loaded so far.
-    pub fn classes(&self) -> impl Iterator<Item = ClassId> + use<> {
+    pub fn classes(&self) -> impl ExactSizeIterator<Item = ClassId> + use<> {
         self.classes.keys()
     }
 

@@ -10,30 +10,19 @@
 
 use rimage_eval::{Cause, Heap, Outcome, Slot, Store, abort};
 use rimage_ir::{Const, ObjId};
+use rimage_rules::Policy;
 use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, FieldId, Flags, Mark, Universe};
 use rustc_hash::FxHashSet;
 
 use super::classes::{Classes, State};
-use crate::policy::{Trust, outermost};
+use crate::policy::Trust;
 
 const MAX_SURVIVING_BYTES: u32 = 32 << 10;
 
 /// Fields of the JDK that only cache a result which could be computed again.
 const CACHES: &[(&str, &[&str])] =
     &[(class!(String), &["hash", "hashIsZero"]), (class!(Enum), &["hash"]), (class!(Class), &["enumConstants"])];
-
-/// Classes in which every field is either written once or such a cache. An entry covers the class's nested classes.
-const SETTLED: &[&str] = &[
-    class!(BigDecimal),
-    class!(BigInteger),
-    class!(Pattern),
-    class!(SharedSecrets),
-    "rimage/rt/reflect/Attribute",
-    "rimage/rt/reflect/Member",
-    "rimage/rt/reflect/MemberList",
-    "rimage/rt/text/SharedLocales",
-];
 
 /// Whether the field holds an array that a compiler generated, and that source code therefore cannot modify.
 fn is_generated_table(universe: &Universe, field: FieldId) -> bool {
@@ -45,7 +34,7 @@ fn is_cache(universe: &Universe, field: FieldId) -> bool {
     let field = &universe[field];
     let owner = &*universe[field.owner].name;
     CACHES.iter().any(|(class, fields)| *class == owner && fields.contains(&&*field.name))
-        || SETTLED.contains(&outermost(owner))
+        || universe.has_policy(field.owner, Policy::Immutable)
 }
 
 /// Lets initializers read fields that are not constant by declaration, once the analysis shows that nothing writes them.

@@ -3,23 +3,13 @@
 use memchr::memmem;
 use rimage_eval::Store;
 use rimage_ir::ObjId;
-use rimage_universe::well_known::class;
+use rimage_rules::Policy;
 use rimage_universe::{ClassId, Storage, Universe};
 
 use super::fault::{Fault, Remedy};
 use super::survivors::Inspection;
 use crate::properties::machine_property;
 use crate::sandbox::environment::Disclosure;
-
-const KEY_TYPES: [&str; 7] = [
-    class!(PrivateKey),
-    class!(PKCS8EncodedKeySpec),
-    class!(DSAPrivateKeySpec),
-    class!(ECPrivateKeySpec),
-    class!(EdECPrivateKeySpec),
-    class!(RSAPrivateKeySpec),
-    class!(XECPrivateKeySpec),
-];
 
 /// A secret that is shorter than this matches only a whole string.
 const MIN_PART_LENGTH: usize = 4;
@@ -41,7 +31,10 @@ impl Secrets {
         }
         secrets.retain(|secret| !["", "/"].contains(&&*secret.value));
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.value.len()));
-        Secrets { key_types: KEY_TYPES.iter().filter_map(|name| universe.loaded(name)).collect(), secrets }
+        Secrets {
+            key_types: universe.classes().filter(|&it| universe.has_policy(it, Policy::Secret)).collect(),
+            secrets,
+        }
     }
 
     pub fn find(&self, store: &Store, universe: &Universe, object: ObjId) -> Option<Fault> {

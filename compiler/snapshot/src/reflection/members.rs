@@ -10,6 +10,7 @@ use rimage_classpath::ProxyHome;
 use rimage_eval::{Store, ToJava};
 use rimage_ir::{Const, ObjId};
 use rimage_universe::well_known::class;
+pub use rimage_universe::well_known::reflective::MemberKind;
 use rimage_universe::{
     AnnotationConstant, Attribute, Attributes, ClassId, Declaration, DeclaredMember, FieldId, Flags, Invocation,
     LinkError, Literal, MethodId, Name, Universe,
@@ -17,14 +18,6 @@ use rimage_universe::{
 use rustc_hash::FxHashMap;
 
 const MEMBER: &str = "rimage/rt/reflect/Member";
-
-/// The variants are numbered as in `rimage.rt.reflect.Member`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum MemberKind {
-    Field,
-    Method,
-    Constructor,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum MemberId {

@@ -218,6 +218,7 @@ impl Universe {
         let Method { owner, name, flags, marks, .. } = self[method].clone();
         let copy = self.new_method(owner, &name, self.signature(method), flags, Body::Synthetic(code.into()));
         self.methods[copy].method.marks = marks;
+        self.declarations.copy(method, copy);
         self.synthetics.bound.insert((method, caller), copy);
         Some(copy)
     }

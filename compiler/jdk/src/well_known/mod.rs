@@ -4,6 +4,8 @@
 //! so also serve as patterns. A name that is not in the table does not compile. A test looks for each row in the JDK,
 //! so that a rule cannot silently stop matching.
 
+pub mod reflective;
+
 /// `$d` is a dollar sign, which a macro cannot otherwise write into the macros that it defines.
 macro_rules! table {
     ($d:tt $($class:ident = $name:literal $({ $($member:ident),* })?,)*) => {
@@ -16,7 +18,7 @@ macro_rules! table {
             $(($class) => { $name };)*
         }
 
-        /// A class's name and a member's: `member!(Class.forName)`. The pattern `member!(Class.{a, b})` matches either.
+        /// A class's name and a member's: `member!(System.load)`. The pattern `member!(System.{a, b})` matches either.
         #[macro_export]
         macro_rules! member {
             $($($(($class . $member) => { ($name, stringify!($member)) };)*)?)*
@@ -46,13 +48,14 @@ macro_rules! descriptor {
 }
 
 table! { $
+    Externalizable = "java/io/Externalizable",
     FileDescriptor = "java/io/FileDescriptor",
     Serializable = "java/io/Serializable",
 
     Boolean = "java/lang/Boolean",
     Byte = "java/lang/Byte",
     Character = "java/lang/Character",
-    Class = "java/lang/Class" { forName, desiredAssertionStatus, getName, getSimpleName },
+    Class = "java/lang/Class",
     ClassLoader = "java/lang/ClassLoader",
     Cloneable = "java/lang/Cloneable",
     Comparable = "java/lang/Comparable",
@@ -83,10 +86,8 @@ table! { $
     LambdaMetafactory = "java/lang/invoke/LambdaMetafactory" { metafactory, altMetafactory },
     LazyInitializingVarHandle = "java/lang/invoke/LazyInitializingVarHandle",
     MethodHandle = "java/lang/invoke/MethodHandle",
-    MethodHandles = "java/lang/invoke/MethodHandles" {
-        lookup, privateLookupIn, arrayElementVarHandle, byteArrayViewVarHandle, byteBufferViewVarHandle
-    },
-    Lookup = "java/lang/invoke/MethodHandles$Lookup" { ensureInitialized, findVarHandle, findStaticVarHandle },
+    Lookup = "java/lang/invoke/MethodHandles$Lookup",
+    MemberName = "java/lang/invoke/MemberName",
     MethodType = "java/lang/invoke/MethodType",
     SegmentVarHandle = "java/lang/invoke/SegmentVarHandle",
     SerializedLambda = "java/lang/invoke/SerializedLambda",
@@ -95,40 +96,26 @@ table! { $
     VarHandle = "java/lang/invoke/VarHandle",
     Reference = "java/lang/ref/Reference" { reachabilityFence },
     SoftReference = "java/lang/ref/SoftReference",
+    Constructor = "java/lang/reflect/Constructor",
+    Field = "java/lang/reflect/Field",
     InvocationHandler = "java/lang/reflect/InvocationHandler",
+    Method = "java/lang/reflect/Method",
     Proxy = "java/lang/reflect/Proxy",
     ExactConversionsSupport = "java/lang/runtime/ExactConversionsSupport",
     ObjectMethods = "java/lang/runtime/ObjectMethods" { bootstrap },
     SwitchBootstraps = "java/lang/runtime/SwitchBootstraps" { typeSwitch, enumSwitch },
 
-    BigDecimal = "java/math/BigDecimal",
-    BigInteger = "java/math/BigInteger",
-
-    PrivateKey = "java/security/PrivateKey",
-    DSAPrivateKeySpec = "java/security/spec/DSAPrivateKeySpec",
-    ECPrivateKeySpec = "java/security/spec/ECPrivateKeySpec",
-    EdECPrivateKeySpec = "java/security/spec/EdECPrivateKeySpec",
-    PKCS8EncodedKeySpec = "java/security/spec/PKCS8EncodedKeySpec",
-    RSAPrivateKeySpec = "java/security/spec/RSAPrivateKeySpec",
-    XECPrivateKeySpec = "java/security/spec/XECPrivateKeySpec",
-
     Currency = "java/util/Currency",
-    AtomicIntegerFieldUpdater = "java/util/concurrent/atomic/AtomicIntegerFieldUpdater" { newUpdater },
-    AtomicLongFieldUpdater = "java/util/concurrent/atomic/AtomicLongFieldUpdater" { newUpdater },
-    AtomicReferenceFieldUpdater = "java/util/concurrent/atomic/AtomicReferenceFieldUpdater" { newUpdater },
     Supplier = "java/util/function/Supplier",
     RandomGenerator = "java/util/random/RandomGenerator",
-    Pattern = "java/util/regex/Pattern",
 
-    SharedSecrets = "jdk/internal/access/SharedSecrets",
-    MhUtil = "jdk/internal/invoke/MhUtil" { findVarHandle },
+    InternalEvent = "jdk/internal/event/Event",
     ClassLoaders = "jdk/internal/loader/ClassLoaders",
-    Unsafe = "jdk/internal/misc/Unsafe" {
-        ensureClassInitialized, objectFieldOffset, arrayBaseOffset, arrayIndexScale
-    },
+    Unsafe = "jdk/internal/misc/Unsafe",
     Reflection = "jdk/internal/reflect/Reflection" { getCallerClass },
 
     JfrEvent = "jdk/jfr/Event",
+    SettingControl = "jdk/jfr/SettingControl",
 
     ValueConversions = "sun/invoke/util/ValueConversions",
     CLDRLocaleDataMetaInfo = "sun/util/resources/cldr/provider/CLDRLocaleDataMetaInfo",

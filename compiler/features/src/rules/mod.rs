@@ -1,0 +1,103 @@
+//! Carries out the inclusion rules that `library/` declares. `rimage_rules::Action` says what each action does.
+
+mod conditions;
+mod flight_recorder;
+mod plugins;
+mod reflection;
+mod security;
+mod text_data;
+
+use std::collections::HashSet;
+use std::mem::Discriminant;
+
+use rimage_analysis::Access;
+use rimage_rules::{Action, Condition, Meaning, Rule};
+use rimage_universe::{MethodId, Universe};
+
+use crate::arguments::Arguments;
+use crate::registry::Registry;
+
+pub struct Rules {
+    /// The rules whose condition does not hold yet, each with its reachable method, if it has methods.
+    waiting: Vec<(&'static Rule, Option<MethodId>)>,
+    /// The rules that have been carried out.
+    done: HashSet<*const Rule>,
+    /// The actions without parameters that have been carried out. Several rules may have the same one.
+    done_actions: HashSet<Discriminant<Action>>,
+    /// The methods that look up a charset, each with the index of the name. They gain callers as the analysis goes on.
+    charset_lookups: Vec<(MethodId, usize)>,
+}
+
+impl Rules {
+    pub fn new() -> Rules {
+        let waiting = rimage_rules::initial_rules().map(|rule| (rule, None)).collect();
+        Rules { waiting, done: HashSet::new(), done_actions: HashSet::new(), charset_lookups: Vec::new() }
+    }
+
+    pub fn method_reached(&mut self, universe: &Universe, method: MethodId) {
+        for meaning in universe.about_method(method) {
+            if let Meaning::Triggers(rule) = *meaning {
+                self.waiting.push((rule, Some(method)));
+            }
+        }
+    }
+
+    /// Carries out the rules whose conditions hold at this fixed point.
+    pub fn apply(&mut self, registry: &mut Registry, access: &mut Access) {
+        let mut arguments = Arguments::default();
+        for (rule, method) in std::mem::take(&mut self.waiting) {
+            if self.done.contains(&(&raw const *rule)) {
+                continue;
+            }
+            if rule.condition.as_ref().is_some_and(|it| !conditions::holds(access, &mut arguments, it, method)) {
+                self.waiting.push((rule, method));
+                continue;
+            }
+            match (&rule.action, method) {
+                (&Action::CharsetsNamedByArgument(index), Some(method)) => self.charset_lookups.push((method, index)),
+                (Action::SecurityServicesOfEngine, Some(method)) => security::engine(registry, access, method),
+                _ => self.carry_out(registry, access, rule),
+            }
+        }
+        text_data::include_named_charsets(registry, access, &mut arguments, &self.charset_lookups);
+    }
+
+    fn carry_out(&mut self, registry: &mut Registry, access: &mut Access, rule: &'static Rule) {
+        self.done.insert(rule);
+        let is_first = self.done_actions.insert(std::mem::discriminant(&rule.action));
+        if let Some(Condition::AnyText(test)) = rule.condition {
+            conditions::on_first_text(registry, test, |registry, access| perform(registry, access, &rule.action));
+        } else if is_first || rule.action.has_parameters() {
+            perform(registry, access, &rule.action);
+        }
+    }
+}
+
+fn perform(registry: &mut Registry, access: &mut Access, action: &'static Action) {
+    match action {
+        Action::Include(parts) => {
+            let (universe, snapshot) = access.parts();
+            parts.iter().for_each(|&part| snapshot.include_part(universe, part));
+        }
+        Action::LogCharsets => text_data::include_log_charsets(registry, access),
+        Action::AllCharsets => text_data::include_all_charsets(registry, access),
+        Action::MessageBundles => text_data::include_message_bundles(registry, access),
+        Action::AllSecurityServices => security::register_table(registry, access, "services", ""),
+        Action::SecurityProviders => security::register_table(registry, access, "providers", ""),
+        Action::Plugins(supertypes) => plugins::register_classes(registry, supertypes),
+        Action::Bundles(supertypes) => plugins::register_bundles(registry, supertypes),
+        Action::Constructors { of, descriptors } => reflection::constructors(registry, of, descriptors),
+        Action::Serialization => registry.on_instantiated(Registry::serialization),
+        Action::VarHandleMethods => registry.on_instantiated(reflection::var_handle_methods),
+        Action::FrameClasses => registry.on_method(reflection::frame_classes),
+        Action::FrameTypes => registry.on_method(reflection::frame_types),
+        Action::Services => registry.on_object(reflection::service),
+        Action::ServiceFiles => registry.subscribe(reflection::service_files),
+        Action::SpecialCalls => registry.subscribe(reflection::special_call),
+        Action::CustomProxies => registry.subscribe(reflection::custom_proxy),
+        Action::Events(built_in) => flight_recorder::register_events(registry, access, built_in),
+        Action::CharsetsNamedByArgument(_) | Action::SecurityServicesOfEngine => {
+            unreachable!("a rule with {action:?} needs a method, and no condition on texts")
+        }
+    }
+}

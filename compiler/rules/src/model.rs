@@ -1,0 +1,161 @@
+//! The vocabulary of `rules.toml`. Its keys and values are these names in kebab case.
+
+use serde::Deserialize;
+
+use crate::Selector;
+
+/// An inclusion rule: once one of its methods is reachable and its condition holds, its action is carried out.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// A rule without methods is considered at the start of the analysis.
+    #[serde(default)]
+    pub reaching: Vec<Selector>,
+    /// Classes whose methods do not count, though a wildcard in `reaching` matches them.
+    #[serde(default)]
+    pub except: Vec<Selector>,
+    #[serde(rename = "if")]
+    pub condition: Option<Condition>,
+    #[serde(rename = "then")]
+    pub action: Action,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub enum Condition {
+    CalledByApplication,
+    /// The method belongs to the JDK, and the application calls it.
+    JdkCalledByApplication,
+    /// A class calls the method that is none of these, and is nested in none of them.
+    CalledOutside(Vec<Selector>),
+    /// The `int` argument with this index may have one of these bits set.
+    ArgumentMayHave {
+        index: usize,
+        bits: i32,
+    },
+    /// A string or a text file in the image passes the test.
+    AnyText(TextTest),
+    FlightRecorderIsEnabled,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TextTest {
+    /// The text has a `%t` of `Formatter`.
+    HasDateConversion,
+    /// The text has a `\N{` of `Pattern`.
+    HasCharacterName,
+    /// The text has a `(?c` of `Pattern`.
+    HasCanonicalFlag,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub enum Action {
+    Include(Vec<Part>),
+    /// Includes the charsets that the argument with this index can name.
+    CharsetsNamedByArgument(usize),
+    /// Includes the standard charsets, and those that the logging configurations in the image name.
+    LogCharsets,
+    AllCharsets,
+    /// Includes each of the JDK's message bundles whose base name is a string in the image.
+    MessageBundles,
+    /// Registers the security services whose type is the simple name of the method's class.
+    SecurityServicesOfEngine,
+    AllSecurityServices,
+    SecurityProviders,
+    /// Registers the constructors of the application's subtypes of these types, for each class whose mirror the image
+    /// holds, or whose name is in a string or a text file.
+    Plugins(Vec<Selector>),
+    /// Registers the application's resource bundles that the image names in the same way.
+    Bundles(Vec<Selector>),
+    /// Registers the public constructors with these descriptors, for each instantiated subclass of a class.
+    Constructors {
+        of: Selector,
+        descriptors: Vec<String>,
+    },
+    /// Lets every instantiated class that is serializable be written and read.
+    Serialization,
+    /// Registers the static methods that implement the access modes of each instantiated class of `VarHandle`.
+    VarHandleMethods,
+    /// Lets the class of any stack frame be found by its name.
+    FrameClasses,
+    /// Lets the types in the descriptor of any stack frame be found by their names.
+    FrameTypes,
+    /// Treats every class of the application whose mirror the image holds as a service.
+    Services,
+    /// Registers the files that list the providers of each registered service.
+    ServiceFiles,
+    /// Lets every registered method and constructor be run on an object of a subclass, without dispatch.
+    SpecialCalls,
+    /// Lets the program's own loaders have each registered proxy class.
+    CustomProxies,
+    /// Registers these event classes of the JDK, and those of the application, for the flight recorder.
+    Events(Vec<Selector>),
+}
+
+impl Action {
+    pub fn has_parameters(&self) -> bool {
+        matches!(self, Action::Include(_)) || !self.subjects().is_empty()
+    }
+
+    fn subjects(&self) -> &[Selector] {
+        match self {
+            Action::Plugins(classes) | Action::Bundles(classes) | Action::Events(classes) => classes,
+            Action::Constructors { of, .. } => std::slice::from_ref(of),
+            _ => &[],
+        }
+    }
+}
+
+impl Rule {
+    /// The selectors outside `reaching`.
+    pub(crate) fn mentions(&self) -> [&[Selector]; 3] {
+        let callers = if let Some(Condition::CalledOutside(classes)) = &self.condition { &classes[..] } else { &[] };
+        [&self.except, callers, self.action.subjects()]
+    }
+}
+
+/// A large part of the JDK that much code can reach and few programs use. `rimage.rt.Parts` describes each.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "kebab-case")]
+pub enum Part {
+    DateConversions,
+    CharacterNames,
+    CanonicalPatterns,
+    LocaleNames,
+    ZoneNames,
+    Logging,
+    UrlProtocols,
+    MakesUrls,
+    OpensUrls,
+    SecurityProviders,
+    Sasl,
+    XmlSignatures,
+}
+
+impl Part {
+    /// The name of its field in `rimage.rt.Parts`.
+    pub fn field(self) -> String {
+        let mut name = format!("{self:?}");
+        name[..1].make_ascii_lowercase();
+        name
+    }
+}
+
+/// How the build treats a class, and the classes that are nested in it.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "kebab-case")]
+pub enum Policy {
+    /// The class is initialized at build time though it reads system properties. They only tune it, and a run that
+    /// changes one of them fails.
+    FixedProperties,
+    /// The initializer expands tables that take less space in their packed form, so it runs at run time.
+    ExpandsTables,
+    /// Each field is set once or caches a result, so an application's initializer may use instances at build time.
+    Immutable,
+    /// An instance of the type is a private key, which must not get into an image unnoticed.
+    Secret,
+    /// Libraries reflect on instances of the class without metadata, so a lenient image can list its members.
+    Probed,
+}
