@@ -129,3 +129,9 @@ fn a_fact_rises_until_all_calls_of_a_method_have_it() {
     }
     assert_eq!(tree.conditional_facts(&Conditions { user_code, class_names }), expected);
 }
+
+#[test]
+fn a_merge_passes_over_nulls_and_values_that_it_does_not_use() {
+    let loose = r#"[{"name": "a.B", "methods": null, "allPublicFields": "yes", "queriedMethods": 3}]"#;
+    assert_eq!(facts(&[("reflect-config.json", loose)]), facts(&[("reflect-config.json", r#"[{"name": "a.B"}]"#)]));
+}

@@ -173,7 +173,7 @@ pub struct ProgramOptions {
     /// Fail if reachable code of these classes and packages names a missing class or member [default: all]
     #[arg(long, value_name = "NAMES", num_args = 0..=1, require_equals = true, default_missing_value = "")]
     pub link_at_build_time: Vec<String>,
-    /// The same, for these jars and folders
+    /// Apply --link-at-build-time to the classes in these jars and folders
     #[arg(long, value_name = "PATH")]
     pub link_at_build_time_paths: Vec<OsString>,
     /// Give code that runs at build time an environment variable, which the executable may then hold
