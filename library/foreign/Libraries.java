@@ -61,7 +61,7 @@ final class Libraries {
     static final class Target_LibraryNames {
         @Substitute
         static String mapLibraryName(String name) {
-            return "lib".concat(name).concat(Platform.current().librarySuffix());
+            return "lib".concat(name).concat(Platform.current().librarySuffix);
         }
     }
 }

@@ -279,7 +279,7 @@ final class Target_StaticProperty {
 
     @Substitute
     static String osName() {
-        return Platform.OS_NAME;
+        return Platform.current().osName;
     }
 
     @Substitute

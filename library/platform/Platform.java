@@ -23,9 +23,15 @@ public abstract class Platform {
     private static final Platform CURRENT = create();
 
     /** The name of the system that the target's JDK was built for. */
-    public static final String OS_NAME = CURRENT.osName();
+    public final String osName;
 
-    protected Platform() {}
+    /** The ending of a shared library's file name. */
+    public final String librarySuffix;
+
+    protected Platform(String osName, String librarySuffix) {
+        this.osName = osName;
+        this.librarySuffix = librarySuffix;
+    }
 
     private static native Platform create();
 
@@ -71,11 +77,6 @@ public abstract class Platform {
 
     /** Runs on the main thread before the program, with the address of C's array of environment variables. */
     public abstract void start(long environment);
-
-    protected abstract String osName();
-
-    /** The ending of a shared library's file name. */
-    public abstract String librarySuffix();
 
     /** Adds the system properties that are the same in every run. */
     public abstract void addConstantProperties(Map<String, String> properties);

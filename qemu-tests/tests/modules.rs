@@ -212,6 +212,7 @@ fn the_runtime_needs_other_modules_only_in_its_support_for_them() {
         rimage.rt.management.Machine jdk.management
         rimage.rt.management.ThreadBean java.management
         rimage.rt.net.NetworkSetup jdk.net
+        rimage.rt.posix.net.Target_ExtendedOptions jdk.net
     "#]]
     .assert_eq(&needs.into_iter().collect::<String>());
 }

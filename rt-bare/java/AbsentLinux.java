@@ -1,8 +1,8 @@
 package rimage.rt.bare;
 
-import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
+import com.oracle.svm.core.annotate.TargetElement;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.nio.file.WatchService;
@@ -14,23 +14,12 @@ import rimage.rt.posix.io.IoStatus;
 final class AbsentLinux {
     private AbsentLinux() {}
 
-    /** The JDK lays out a buffer of events before it calls {@code create}. */
     @TargetClass(className = "sun.nio.ch.EPoll")
     static final class Target_EPoll {
+        /** The JDK's initializer would ask for the layout of an event. */
         @Substitute
-        private static int eventSize() {
-            return 16;
-        }
-
-        @Substitute
-        private static int eventsOffset() {
-            return 0;
-        }
-
-        @Substitute
-        private static int dataOffset() {
-            return 8;
-        }
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {}
 
         @Substitute
         static int create() throws IOException {
@@ -103,18 +92,6 @@ final class AbsentLinux {
         @Substitute
         WatchService newWatchService() throws IOException {
             throw new IOException(Absent.NO_FILES);
-        }
-    }
-
-    /** The base class supports no extended option. */
-    @TargetClass(className = "jdk.net.ExtendedSocketOptions$PlatformSocketOptions")
-    static final class Target_PlatformSocketOptions {
-        @Alias
-        Target_PlatformSocketOptions() {}
-
-        @Substitute
-        private static Target_PlatformSocketOptions create() {
-            return new Target_PlatformSocketOptions();
         }
     }
 

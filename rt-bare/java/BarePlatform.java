@@ -12,11 +12,7 @@ import rimage.rt.platform.Platform;
 import rimage.rt.posix.Errno;
 import rimage.rt.posix.PosixPlatform;
 import rimage.rt.posix.monitoring.ResourceUsage;
-import rimage.rt.posix.net.HostNames;
-import rimage.rt.posix.net.InterfaceTable;
 import rimage.rt.posix.net.SocketBehavior;
-import rimage.rt.posix.process.Accounts;
-import rimage.rt.posix.process.ProcessTable;
 
 /**
  * The platform on bare metal.
@@ -26,52 +22,16 @@ import rimage.rt.posix.process.ProcessTable;
  * chosen to run then can read files.
  */
 final class BarePlatform extends PosixPlatform {
+    BarePlatform(Absent absent) {
+        super("Linux", ".so", absent, absent, absent, absent, new ResourceUsage(), new SocketBehavior());
+    }
+
     @TargetClass(Platform.class)
     static final class Target_Platform {
         @Substitute
         private static Platform create() {
-            return new BarePlatform();
+            return new BarePlatform(new Absent());
         }
-    }
-
-    @Override
-    public String osName() {
-        return "Linux";
-    }
-
-    @Override
-    public String librarySuffix() {
-        return ".so";
-    }
-
-    @Override
-    public Accounts accounts() {
-        return new Absent();
-    }
-
-    @Override
-    public HostNames hostNames() {
-        return new Absent();
-    }
-
-    @Override
-    public InterfaceTable interfaces() {
-        return new Absent();
-    }
-
-    @Override
-    public ProcessTable processes() {
-        return new Absent();
-    }
-
-    @Override
-    public ResourceUsage resourceUsage() {
-        return new ResourceUsage();
-    }
-
-    @Override
-    public SocketBehavior sockets() {
-        return new SocketBehavior();
     }
 
     /** The JDK must take the board for Linux, whose class library it is, but a program must not. */

@@ -25,7 +25,7 @@ answer! {
         rt_list_attributes rt_load_pages rt_lock_range rt_make_directory rt_make_node rt_map_file rt_open rt_pipe
         rt_read_at rt_read_directory rt_read_link rt_read_vectors rt_remove_attribute rt_rename rt_resident_pages
         rt_set_attribute rt_set_blocking rt_set_direct rt_set_echo rt_set_mode rt_set_owner rt_set_times rt_space
-        rt_space_of rt_symlink rt_sync rt_sync_data rt_sync_pages rt_truncate rt_unlink rt_unload_pages rt_unmap_file
+        rt_symlink rt_sync rt_sync_data rt_sync_pages rt_truncate rt_unlink rt_unload_pages rt_unmap_file
         rt_write_at rt_write_vectors;
     NO_NETWORK =>
         rt_accept rt_bind rt_connect rt_get_option rt_listen rt_local_address rt_peer_address rt_poll rt_receive rt_send

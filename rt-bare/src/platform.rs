@@ -38,16 +38,10 @@ impl Platform for Bare {
         unsafe { MEMORY.give(start.addr().get(), bytes) };
     }
 
-    fn reserve_at(&self, _: usize, _: usize) -> bool {
-        false
-    }
-
     unsafe fn discard(&self, address: usize, bytes: usize) {
         // SAFETY: the caller vouches that the contents are not needed.
         unsafe { (address as *mut u8).write_bytes(0, bytes) };
     }
-
-    fn advise_large_pages(&self, _: usize, _: usize, _: bool) {}
 
     fn arm_features(&self) -> u32 {
         use rt_core::cpu::{AES, CARRYLESS, LSE, SHA256};
@@ -61,10 +55,6 @@ impl Platform for Bare {
 
     fn physical_memory(&self) -> usize {
         current().image_size + current().firmware.memory_size
-    }
-
-    fn memory_limit(&self) -> Option<usize> {
-        None
     }
 
     fn nanoseconds(&self) -> u64 {

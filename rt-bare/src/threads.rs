@@ -95,7 +95,7 @@ struct Scheduler {
     /// No waiting thread has an earlier deadline.
     earliest: Cell<u64>,
     /// When the running thread got the core.
-    turn_start: Cell<u64>,
+    last_accounting: Cell<u64>,
     /// The sum of all turns before that.
     nanoseconds_run: Cell<u64>,
 }
@@ -106,7 +106,7 @@ static SCHEDULER: OneCore<Scheduler> = OneCore(Scheduler {
     ready: Queue::new(),
     waiting: [const { Queue::new() }; _],
     earliest: Cell::new(0),
-    turn_start: Cell::new(0),
+    last_accounting: Cell::new(0),
     nanoseconds_run: Cell::new(0),
 });
 /// The running thread's own word. Interrupt handlers read it.
@@ -119,7 +119,7 @@ pub fn reset() {
         queue.last.set(None);
     }
     SCHEDULER.running.set(None);
-    SCHEDULER.turn_start.set(PLATFORM.nanoseconds());
+    SCHEDULER.last_accounting.set(PLATFORM.nanoseconds());
     SCHEDULER.nanoseconds_run.set(0);
     SCHEDULER.first_thread.nanoseconds_run.set(0);
     set_local(0);
@@ -157,7 +157,7 @@ unsafe extern "C" fn begin() -> ! {
     // taken from the list until the switch has left it.
     unsafe {
         thread.main.take().inspect(|(main, argument)| main(*argument, stack.clone()));
-        let next = next_thread(end_turn());
+        let next = next_thread(account_cpu_time());
         MEMORY.give(stack.start, stack.len() + size_of::<Thread>());
         switch_to(next);
     }
@@ -165,9 +165,9 @@ unsafe extern "C" fn begin() -> ! {
 }
 
 /// Charges the running thread for its turn so far, and gives the time.
-fn end_turn() -> u64 {
+fn account_cpu_time() -> u64 {
     let now = PLATFORM.nanoseconds();
-    let length = now.saturating_sub(SCHEDULER.turn_start.replace(now));
+    let length = now.saturating_sub(SCHEDULER.last_accounting.replace(now));
     running().nanoseconds_run.update(|sum| sum + length);
     SCHEDULER.nanoseconds_run.update(|sum| sum + length);
     now
@@ -190,7 +190,7 @@ fn next_thread(mut now: u64) -> &'static Thread {
     loop {
         release_due(now);
         if let Some(thread) = SCHEDULER.ready.pop() {
-            SCHEDULER.turn_start.set(now);
+            SCHEDULER.last_accounting.set(now);
             return thread;
         }
         firmware::current().firmware.idle.inspect(|idle| idle(SCHEDULER.earliest.get()));
@@ -217,7 +217,7 @@ fn waiters_of(word: &AtomicU32) -> &'static Queue {
 
 pub fn wait(word: &AtomicU32, expected: u32, nanoseconds: Option<u64>) {
     if word.load(SeqCst) == expected {
-        let (thread, now) = (running(), end_turn());
+        let (thread, now) = (running(), account_cpu_time());
         thread.word.set(word);
         thread.deadline.set(now.saturating_add(nanoseconds.unwrap_or(FOREVER)));
         SCHEDULER.earliest.update(|earliest| earliest.min(thread.deadline.get()));
@@ -233,7 +233,7 @@ pub fn wake(word: &AtomicU32, count: u32) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rt_yield() {
-    let now = end_turn();
+    let now = account_cpu_time();
     release_due(now);
     SCHEDULER.ready.push(running());
     switch_to(next_thread(now));
@@ -241,12 +241,12 @@ pub extern "C" fn rt_yield() {
 
 #[unsafe(no_mangle)]
 extern "C" fn rt_thread_cpu_time(_caller: u32, _only_user: u32) -> u64 {
-    end_turn();
+    account_cpu_time();
     running().nanoseconds_run.get()
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn rt_process_cpu_time() -> u64 {
-    end_turn();
+    account_cpu_time();
     SCHEDULER.nanoseconds_run.get()
 }

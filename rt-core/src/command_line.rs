@@ -52,7 +52,7 @@ unsafe fn text(string: *const c_char) -> &'static [u8] {
 /// The new list, and the room for the words that it takes from variables.
 struct List {
     next: *mut *const c_char,
-    letters: *mut u8,
+    characters: *mut u8,
 }
 
 impl List {
@@ -78,24 +78,24 @@ impl List {
         line.text(if let [b'J', b'D', ..] = name { "NOTE: Picked up " } else { "Picked up " });
         line.bytes(name).text(": ").bytes(value).end();
         let (mut quote, mut is_in_word) = (0, false);
-        for &letter in value {
-            if quote == 0 && letter <= b' ' {
-                self.letters = self.letters.wrapping_add(core::mem::take(&mut is_in_word).into());
+        for &character in value {
+            if quote == 0 && character <= b' ' {
+                self.characters = self.characters.wrapping_add(core::mem::take(&mut is_in_word).into());
                 continue;
             }
             if !core::mem::replace(&mut is_in_word, true) {
                 // SAFETY: each word has a byte of its own.
-                unsafe { self.push(self.letters.cast()) };
+                unsafe { self.push(self.characters.cast()) };
             }
-            if letter == quote || quote == 0 && matches!(letter, b'"' | b'\'') {
-                quote ^= letter;
+            if character == quote || quote == 0 && matches!(character, b'"' | b'\'') {
+                quote ^= character;
             } else {
                 // SAFETY: the words and their ends take no more than the value and the `=` before it.
-                unsafe { self.letters.write(letter) };
-                self.letters = self.letters.wrapping_add(1);
+                unsafe { self.characters.write(character) };
+                self.characters = self.characters.wrapping_add(1);
             }
         }
-        self.letters = self.letters.wrapping_add(1);
+        self.characters = self.characters.wrapping_add(1);
         if quote != 0 {
             line.text("error: a quote is not closed in ").bytes(name).exit(1);
         }
@@ -122,11 +122,11 @@ pub unsafe fn read(platform: &dyn Platform, header: &Header, mut arguments: Argu
     let mut parser = Parser::new(header);
     if variables.is_some() || roles().any(|(_, role)| role != Role::Argument) {
         let [first, second, last] = variables.unwrap_or_default();
-        let letters = first.len() + second.len() + last.len();
-        let slots = 2 + 2 * given.len() + letters;
-        let block = platform.reserve(slots * size_of::<usize>() + letters);
+        let characters = first.len() + second.len() + last.len();
+        let slots = 2 + 2 * given.len() + characters;
+        let block = platform.reserve(slots * size_of::<usize>() + characters);
         let start = block.unwrap_or_else(|| cannot_reserve(platform, "the options")).as_ptr().cast::<*const c_char>();
-        let mut list = List { next: start, letters: start.wrapping_add(slots).cast() };
+        let mut list = List { next: start, characters: start.wrapping_add(slots).cast() };
         // SAFETY: the zeroed block has a slot for the name, the final null, each byte of the variables and each
         // argument twice, and then a letter for each byte of the variables. It is never freed.
         unsafe {

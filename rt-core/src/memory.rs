@@ -48,7 +48,7 @@ impl Memory {
 
     /// Gives null for the address zero.
     #[inline]
-    pub fn place(self, address: usize) -> Ref {
+    pub fn heap_offset(self, address: usize) -> Ref {
         address.saturating_sub(self.base)
     }
 

@@ -174,7 +174,7 @@ impl<'a> Parser<'a> {
         } else if is("MinRAMPercentage") {
             (self.shares.min, self.has_max_share) = (parse_percentage(value)?, true);
         } else if !is("ProfilesDumpFile") {
-            self.pass_over(name, true)?;
+            self.check_unused_flag(name, true)?;
         }
         Ok(())
     }
@@ -189,7 +189,7 @@ impl<'a> Parser<'a> {
             _ if is("UseContainerSupport") => options.ignores_container = !is_on,
             _ if is("ExitOnOutOfMemoryError") => options.exits_on_full_heap = is_on,
             _ if is("CrashOnOutOfMemoryError") => options.crashes_on_full_heap = is_on,
-            _ => self.pass_over(name, is_on)?,
+            _ => self.check_unused_flag(name, is_on)?,
         }
         Ok(())
     }
@@ -204,7 +204,7 @@ impl<'a> Parser<'a> {
     }
 
     /// For a flag that sets nothing here.
-    fn pass_over(&self, name: &[u8], is_on: bool) -> Result<(), Problem> {
+    fn check_unused_flag(&self, name: &[u8], is_on: bool) -> Result<(), Problem> {
         let lacks = |tool: u32| self.header.default_flags & tool == 0;
         if starts_with_any(name, b"HeapDumpOnOutOfMemoryError HeapDumpPath") {
             if is_on && lacks(flag::DUMPS_HEAP) {

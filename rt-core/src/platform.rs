@@ -30,7 +30,9 @@ pub trait Platform: Sync {
     unsafe fn unreserve(&self, start: NonNull<u8>, bytes: usize);
 
     /// As `reserve`, at an address that is a multiple of 64 KiB. It fails rather than replace anything.
-    fn reserve_at(&self, address: usize, bytes: usize) -> bool;
+    fn reserve_at(&self, _address: usize, _bytes: usize) -> bool {
+        false
+    }
 
     /// As `reserve_at`, or with no address as `reserve`, but no part may be touched before it is committed. Until then
     /// the system does not count it as memory.
@@ -67,7 +69,7 @@ pub trait Platform: Sync {
     }
 
     /// A hint that a reserved range is about to be used densely, or that it never will be.
-    fn advise_large_pages(&self, address: usize, bytes: usize, are_wanted: bool);
+    fn advise_large_pages(&self, _address: usize, _bytes: usize, _are_wanted: bool) {}
 
     /// What an aarch64 CPU has, as a set of `rimage_abi::cpu`. It is asked only if the image needs something.
     fn arm_features(&self) -> u32 {
@@ -78,7 +80,9 @@ pub trait Platform: Sync {
     fn physical_memory(&self) -> usize;
 
     /// What a container allows the process, in bytes. It may be slow to find out.
-    fn memory_limit(&self) -> Option<usize>;
+    fn memory_limit(&self) -> Option<usize> {
+        None
+    }
 
     /// Whether the process has rights that its caller lacks, and so must not take options from the environment.
     fn is_privileged(&self) -> bool {

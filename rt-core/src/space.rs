@@ -72,13 +72,13 @@ pub(crate) unsafe fn reserve(platform: &dyn Platform, image: &Image, options: &O
 /// Makes the arrays of zeros that the file leaves out. A based space already has their memory.
 pub(crate) fn make_blanks(platform: &dyn Platform, header: &Header, memory: Memory) {
     for index in 0..header.blank_count as usize {
-        let [place, type_number, length] = memory.read::<[u32; 3]>(header.blanks as Ref + index * 12);
+        let [array, type_number, length] = memory.read::<[u32; 3]>(header.blanks as Ref + index * 12);
         // The granule that the data starts in has the executable's headers before it.
         let end = || header.data_start as Ref / GRANULE * GRANULE - GRANULE;
-        if index == 0 && header.cards != 0 && !platform.reserve_at(place as Ref, end() - place as Ref) {
+        if index == 0 && header.cards != 0 && !platform.reserve_at(array as Ref, end() - array as Ref) {
             cannot_reserve(platform, "the image's empty arrays");
         }
-        memory.initialize(place as Ref, type_number, length);
+        memory.initialize(array as Ref, type_number, length);
     }
 }
 
@@ -103,10 +103,10 @@ unsafe fn beside_data(platform: &dyn Platform, header: &Header, size: usize) -> 
     let start = (block.as_ptr() as usize).checked_sub(base).map(|start| start.next_multiple_of(GRANULE));
     let start = start.filter(|&start| start + size <= limit(header));
     let cards = start.and_then(|start| platform.reserve(cards_size(start + size)));
-    let cards_place = cards.and_then(|cards| (cards.as_ptr() as usize).checked_sub(base));
+    let cards_offset = cards.and_then(|cards| (cards.as_ptr() as usize).checked_sub(base));
     // SAFETY: both blocks are fresh. They become the heap and its cards, or are given back unused.
     unsafe {
-        if let Some((start, cards)) = start.zip(cards_place) {
+        if let Some((start, cards)) = start.zip(cards_offset) {
             return Some((Memory::new(base, header).with_cards(cards), start..start + size));
         }
         start.zip(cards).into_iter().for_each(|(start, cards)| platform.unreserve(cards, cards_size(start + size)));

@@ -26,7 +26,7 @@ use crate::stack::Segment;
 use crate::sync::{Guard, Parker, SPINS};
 use crate::unpaged::UNPAGED;
 
-const AWAY: u32 = 0;
+const IN_NATIVE: u32 = 0;
 const IN_JAVA: u32 = 1;
 
 /// Its memory is reused for later threads and never freed, so a late `unpark` at worst wakes the wrong one.
@@ -117,7 +117,7 @@ impl Thread {
 
     #[inline(never)]
     pub fn leave_java(&self, runtime: &Runtime) {
-        self.state.swap(AWAY, SeqCst);
+        self.state.swap(IN_NATIVE, SeqCst);
         if runtime.stopping.load(SeqCst) != 0 {
             runtime.platform.wake(&self.state, 1);
         }
@@ -187,7 +187,7 @@ impl Threads {
             Some(previous) => previous.next.set(next),
             None => self.first = next,
         }
-        thread.state.swap(AWAY, SeqCst);
+        thread.state.swap(IN_NATIVE, SeqCst);
         thread.pinned.retire_tlab();
         self.allocated_by_ended += thread.pinned.granted.take();
         [&thread.pinned.current, &thread.pinned.carrier, &thread.allocated_at_sample]

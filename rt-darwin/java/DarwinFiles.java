@@ -119,12 +119,9 @@ final class DarwinFiles {
             long table = NativeMemory.allocate(bytes);
             try {
                 for (long at = table, end = table + volumes(table, bytes) * VOLUME_SIZE; at < end; at += VOLUME_SIZE) {
-                    Target_UnixMountEntry entry = new Target_UnixMountEntry();
-                    entry.name = NativeMemory.bytes(at + SOURCE);
-                    entry.dir = NativeMemory.bytes(at + FOLDER);
-                    entry.fstype = NativeMemory.bytes(at + KIND);
-                    entry.opts = NativeMemory.encode((NativeMemory.UNSAFE.getInt(at + FLAGS) & MNT_RDONLY) != 0 ? "ro" : "");
-                    entries.add(entry);
+                    String options = (NativeMemory.UNSAFE.getInt(at + FLAGS) & MNT_RDONLY) != 0 ? "ro" : "";
+                    entries.add(Target_UnixMountEntry.of(NativeMemory.bytes(at + SOURCE),
+                            NativeMemory.bytes(at + FOLDER), NativeMemory.bytes(at + KIND), NativeMemory.encode(options)));
                 }
             } finally {
                 Imports.free(table);

@@ -16,7 +16,6 @@ import rimage.rt.posix.process.Environment;
 
 /** Names and addresses from the system's resolver, which alone knows of VPNs' domains and of mDNS. */
 final class DarwinHostNames implements HostNames {
-    private static final int SCOPE = 24;
     private static final int MOST_ADDRESSES = NativeMemory.BUFFER_SIZE / SocketAddresses.IPV6_SIZE;
 
     @Transition("rt_host_addresses")
@@ -39,7 +38,7 @@ final class DarwinHostNames implements HostNames {
         List<Host> found = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             long at = buffer + (long) i * SocketAddresses.IPV6_SIZE;
-            int scope = SocketAddresses.family(at) == Abi.AF_INET6 ? NativeMemory.UNSAFE.getInt(at + SCOPE) : 0;
+            int scope = SocketAddresses.family(at) == Abi.AF_INET6 ? NativeMemory.UNSAFE.getInt(at + SocketAddresses.SCOPE) : 0;
             found.add(new Host(SocketAddresses.hostBytes(at), scope));
         }
         // As on HotSpot: a Mac often cannot resolve its own name.

@@ -11,62 +11,21 @@ import rimage.rt.platform.Platform;
 import rimage.rt.posix.CString;
 import rimage.rt.posix.Errno;
 import rimage.rt.posix.PosixPlatform;
-import rimage.rt.posix.monitoring.ResourceUsage;
-import rimage.rt.posix.net.HostNames;
-import rimage.rt.posix.net.InterfaceTable;
-import rimage.rt.posix.net.SocketBehavior;
-import rimage.rt.posix.process.Accounts;
 import rimage.rt.posix.process.Environment;
-import rimage.rt.posix.process.ProcessTable;
 
 /** The platform on macOS. */
 final class DarwinPlatform extends PosixPlatform {
+    DarwinPlatform() {
+        super("Mac OS X", ".dylib", new DarwinAccounts(), new DarwinHostNames(), new DarwinInterfaces(),
+                new DarwinProcesses(), new DarwinResourceUsage(), new DarwinSockets());
+    }
+
     @TargetClass(Platform.class)
     static final class Target_Platform {
         @Substitute
         private static Platform create() {
             return new DarwinPlatform();
         }
-    }
-
-    @Override
-    public String osName() {
-        return "Mac OS X";
-    }
-
-    @Override
-    public String librarySuffix() {
-        return ".dylib";
-    }
-
-    @Override
-    public Accounts accounts() {
-        return new DarwinAccounts();
-    }
-
-    @Override
-    public HostNames hostNames() {
-        return new DarwinHostNames();
-    }
-
-    @Override
-    public InterfaceTable interfaces() {
-        return new DarwinInterfaces();
-    }
-
-    @Override
-    public ProcessTable processes() {
-        return new DarwinProcesses();
-    }
-
-    @Override
-    public ResourceUsage resourceUsage() {
-        return new DarwinResourceUsage();
-    }
-
-    @Override
-    public SocketBehavior sockets() {
-        return new DarwinSockets();
     }
 
     @Override

@@ -7,6 +7,7 @@ import jdk.internal.misc.Unsafe;
 import rimage.rt.NativeMemory;
 import rimage.rt.Words;
 import rimage.rt.platform.Platform;
+import rimage.rt.posix.PosixPlatform;
 import rimage.rt.posix.io.Paths;
 import rimage.rt.posix.monitoring.ResourceUsage;
 import rimage.rt.posix.process.ProcessTable;
@@ -69,7 +70,7 @@ final class DarwinProcesses implements ProcessTable {
 
     @Override
     public void describe(Status status, Processes.Target_Info info) {
-        info.user = new DarwinAccounts().name(false, status.user());
+        info.user = PosixPlatform.current().accounts.name(false, status.user());
         // The table holds the number of arguments, the executable, some zeros, the arguments, and the environment.
         byte[] bytes = Kernel.table(CTL_KERN, KERN_PROCARGS2, (int) status.id());
         if (bytes.length <= Integer.BYTES) {

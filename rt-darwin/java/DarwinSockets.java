@@ -49,4 +49,12 @@ final class DarwinSockets extends SocketBehavior {
     public int ephemeralPort(int end) {
         return (int) Kernel.figure(end == 0 ? "net.inet.ip.portrange.first" : "net.inet.ip.portrange.last");
     }
+
+    @Transition("rt_peer_account")
+    private static native int peerAccount(int socket, long user, long group);
+
+    @Override
+    public int peerCredentials(int socket, long out) {
+        return peerAccount(socket, out, out + Integer.BYTES);
+    }
 }

@@ -2,8 +2,8 @@
 
 use core::mem::zeroed;
 
-use libc::{EAGAIN, ECHO, EINTR, F_FULLFSYNC, F_NOCACHE, MNT_LOCAL, TCSANOW, stat, statfs, termios};
-use rt_posix::{opening, uninterrupted};
+use libc::{EAGAIN, EINTR, F_FULLFSYNC, F_NOCACHE, MNT_LOCAL, stat, statfs};
+use rt_posix::{error_or, opening, uninterrupted};
 
 use crate::directories;
 
@@ -23,7 +23,6 @@ imports! {
     fn rt_duplicate(from: i32, to: i32) -> i32 = dup2(from, to) via uninterrupted;
     fn rt_pipe(ends: *mut i32) -> i32 = pipe(ends) via opening;
     fn rt_set_direct(descriptor: i32) -> i32 = fcntl(descriptor, F_NOCACHE; 1);
-    fn rt_is_terminal(descriptor: i32) -> i32 = isatty(descriptor);
 }
 
 /// Unlike `fsync`, it also flushes the drive's cache. If a network file system cannot do that, `fsync` has to suffice.
@@ -58,25 +57,6 @@ extern "C" fn rt_block_device_size(descriptor: i32) -> isize {
     // SAFETY: zeros are a valid `stat`, and the call stores one.
     unsafe {
         let mut status: stat = zeroed();
-        match call!(fstat(descriptor, &raw mut status)) {
-            error @ ..0 => error,
-            _ => status.st_size as isize,
-        }
-    }
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn rt_set_echo(descriptor: i32, echoes: u32) -> i32 {
-    // SAFETY: zeros are a valid `termios`. The first call stores one, and the second reads one.
-    unsafe {
-        let mut old: termios = zeroed();
-        if let error @ ..0 = call!(tcgetattr(descriptor, &raw mut old)) {
-            return error as i32;
-        }
-        let new = termios { c_lflag: if echoes != 0 { old.c_lflag | ECHO } else { old.c_lflag & !ECHO }, ..old };
-        match call!(tcsetattr(descriptor, TCSANOW, &raw const new)) {
-            error @ ..0 => error as i32,
-            _ => (old.c_lflag & ECHO != 0).into(),
-        }
+        error_or(call!(fstat(descriptor, &raw mut status)), status.st_size as isize)
     }
 }

@@ -19,28 +19,19 @@ const NAME_MAX: i64 = 255;
 unsafe extern "C" fn rt_status(directory: i32, path: *const u8, flags: i32, out: &mut MaybeUninit<Status>) -> i32 {
     // SAFETY: zeros are a valid `stat`.
     let mut stat: stat = unsafe { zeroed() };
-    let place = &raw mut stat;
-    let result = on_descriptor_or_path!(path, fstat(directory, place), fstatat(directory, path, place, flags));
+    let target = &raw mut stat;
+    let result = on_descriptor_or_path!(path, fstat(directory, target), fstatat(directory, path, target, flags));
     out.write(status(&stat, Some([stat.st_birthtime, stat.st_birthtime_nsec])));
     result
 }
 
-fn space(descriptor: i32, path: *const u8, out: &mut MaybeUninit<[i64; 5]>) -> i32 {
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_space(descriptor: i32, path: *const u8, out: &mut MaybeUninit<[i64; 5]>) -> i32 {
     // SAFETY: zeros are a valid `statfs`.
     let mut volume: statfs = unsafe { zeroed() };
     let result = on_descriptor_or_path!(path, fstatfs(descriptor, &raw mut volume), statfs(path, &raw mut volume));
     out.write(longs!(volume.f_bsize, volume.f_blocks, volume.f_bfree, volume.f_bavail, NAME_MAX));
     result
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_space(path: *const u8, out: &mut MaybeUninit<[i64; 5]>) -> i32 {
-    space(-1, path, out)
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn rt_space_of(descriptor: i32, out: &mut MaybeUninit<[i64; 5]>) -> i32 {
-    space(descriptor, core::ptr::null(), out)
 }
 
 #[unsafe(no_mangle)]

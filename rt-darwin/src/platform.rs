@@ -3,13 +3,17 @@
 use core::ptr::NonNull;
 use core::sync::atomic::AtomicU32;
 
-use libc::{MAP_ANON, MAP_FIXED, MAP_PRIVATE, PROT_READ, PROT_WRITE, VM_INHERIT_COPY};
+use libc::*;
 use rt_core::{Platform, Stream, ThreadMain};
+use rt_posix::bindings::keeping_errno;
 use rt_posix::pthreads::THREAD_LOCAL;
 
 use crate::mach::{VM_FLAGS_OVERWRITE, mach_task_self_, mach_vm_remap};
 use crate::system::PAGE;
 use crate::{system, threads};
+
+/// A longer wait returns early, so that no deadline overflows.
+const LONGEST_WAIT: u64 = 24 * 3600 * 1_000_000_000;
 
 pub struct Darwin;
 
@@ -31,12 +35,7 @@ impl Platform for Darwin {
 
     unsafe fn unreserve(&self, start: NonNull<u8>, bytes: usize) {
         // SAFETY: the caller vouches that the mapping is unused.
-        unsafe { libc::munmap(start.as_ptr().cast(), bytes) };
-    }
-
-    /// No process may map the lowest 4 GiB, where only zero-based references need memory.
-    fn reserve_at(&self, _: usize, _: usize) -> bool {
-        false
+        unsafe { munmap(start.as_ptr().cast(), bytes) };
     }
 
     /// It maps fresh pages over the old ones, because on macOS no form of `madvise` guarantees zeros.
@@ -60,8 +59,6 @@ impl Platform for Darwin {
         }
     }
 
-    fn advise_large_pages(&self, _: usize, _: usize, _: bool) {}
-
     /// Every Apple CPU has them.
     fn arm_features(&self) -> u32 {
         use rt_core::cpu::{AES, CARRYLESS, LSE, SHA256};
@@ -72,13 +69,9 @@ impl Platform for Darwin {
         system::kernel_number(c"hw.memsize").unwrap_or(0) as usize
     }
 
-    fn memory_limit(&self) -> Option<usize> {
-        None
-    }
-
     fn is_privileged(&self) -> bool {
         // SAFETY: neither call has a precondition.
-        unsafe { libc::getuid() != libc::geteuid() }
+        unsafe { getuid() != geteuid() }
     }
 
     fn nanoseconds(&self) -> u64 {
@@ -98,12 +91,23 @@ impl Platform for Darwin {
         THREAD_LOCAL.set(value);
     }
 
-    fn wait(&self, word: &AtomicU32, expected: u32, timeout: Option<u64>) {
-        threads::wait(word, expected, timeout);
+    fn wait(&self, word: &AtomicU32, expected: u32, nanoseconds: Option<u64>) {
+        let (word, value, size) = (word.as_ptr().cast(), expected.into(), size_of::<u32>());
+        // SAFETY: the kernel only reads the word. A timeout of zero would be an error.
+        unsafe {
+            match nanoseconds.map(|nanos| nanos.clamp(1, LONGEST_WAIT)) {
+                None => os_sync_wait_on_address(word, value, size, 0),
+                Some(nanos) => {
+                    os_sync_wait_on_address_with_timeout(word, value, size, 0, OS_CLOCK_MACH_ABSOLUTE_TIME, nanos)
+                }
+            }
+        };
     }
 
     fn wake(&self, word: &AtomicU32, count: u32) {
-        threads::wake(word, count);
+        let wake = if count == 1 { os_sync_wake_by_address_any } else { os_sync_wake_by_address_all };
+        // SAFETY: it touches no memory.
+        keeping_errno(|| unsafe { wake(word.as_ptr().cast(), size_of::<u32>(), 0) });
     }
 
     fn write(&self, stream: Stream, text: &[u8]) {
@@ -112,6 +116,6 @@ impl Platform for Darwin {
 
     fn exit(&self, code: i32) -> ! {
         // SAFETY: the process ends.
-        unsafe { libc::_exit(code) }
+        unsafe { _exit(code) }
     }
 }

@@ -4,6 +4,7 @@ use core::ffi::CStr;
 use core::sync::atomic::{AtomicU32, Ordering};
 
 use libc::*;
+use rt_posix::error_or;
 
 use crate::mach::{mach_host_self, mach_task_self_};
 use crate::threads::rt_kernel_thread_id;
@@ -111,20 +112,14 @@ imports! {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_kernel_variable(name: *const u8, out: *mut u8, mut bytes: usize) -> isize {
     // SAFETY: the caller passes a C string and that much room.
-    match unsafe { call!(sysctlbyname(name, out, &raw mut bytes, 0, 0)) } {
-        error @ ..0 => error,
-        _ => bytes as isize,
-    }
+    error_or(unsafe { call!(sysctlbyname(name, out, &raw mut bytes, 0, 0)) }, bytes as isize)
 }
 
 /// As [`rt_kernel_variable`], for a variable that is named by numbers.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_kernel_table(name: *const i32, count: u32, out: *mut u8, mut bytes: usize) -> isize {
     // SAFETY: Java passes that many numbers and that much room.
-    match unsafe { call!(sysctl(name, count, out, &raw mut bytes, 0, 0)) } {
-        error @ ..0 => error,
-        _ => bytes as isize,
-    }
+    error_or(unsafe { call!(sysctl(name, count, out, &raw mut bytes, 0, 0)) }, bytes as isize)
 }
 
 /// A variable of the kernel that is an unsigned number of four or eight bytes.

@@ -1,9 +1,8 @@
-//! The stacks and signal masks of threads, and waiting on an address.
+//! The stacks and signal masks of threads.
 
 use core::arch::naked_asm;
 use core::ops::Range;
 use core::ptr::null_mut;
-use core::sync::atomic::AtomicU32;
 
 use libc::*;
 use rt_core::ThreadMain;
@@ -14,8 +13,6 @@ use crate::system::PAGE;
 
 /// The signal set that holds only the signal for a thread dump.
 const DUMP_MASK: u32 = 1 << (SIGQUIT - 1);
-/// A longer wait returns early, so that no deadline overflows.
-const LONGEST_WAIT: u64 = 24 * 3600 * 1_000_000_000;
 
 /// Changes the calling thread's set of blocked signals, and returns the previous set.
 fn change_mask(how: i32, set: u32) -> u32 {
@@ -84,25 +81,6 @@ pub unsafe fn on_stack(top: usize, mut work: Work) -> i32 {
 
     // SAFETY: the caller vouches for the stack, and the old one stays intact.
     unsafe { switch(&mut work, top) }
-}
-
-pub fn wait(word: &AtomicU32, expected: u32, nanoseconds: Option<u64>) {
-    let (word, value, size) = (word.as_ptr().cast(), expected.into(), size_of::<u32>());
-    // SAFETY: the kernel only reads the word. A timeout of zero would be an error.
-    unsafe {
-        match nanoseconds.map(|nanos| nanos.clamp(1, LONGEST_WAIT)) {
-            None => os_sync_wait_on_address(word, value, size, 0),
-            Some(nanos) => {
-                os_sync_wait_on_address_with_timeout(word, value, size, 0, OS_CLOCK_MACH_ABSOLUTE_TIME, nanos)
-            }
-        }
-    };
-}
-
-pub fn wake(word: &AtomicU32, count: u32) {
-    let wake = if count == 1 { os_sync_wake_by_address_any } else { os_sync_wake_by_address_all };
-    // SAFETY: it touches no memory.
-    keeping_errno(|| unsafe { wake(word.as_ptr().cast(), size_of::<u32>(), 0) });
 }
 
 /// The calling thread's Mach port.

@@ -35,6 +35,12 @@ public final class Posix {
         return open(Abi.AT_FDCWD, path, flags, mode);
     }
 
+    public static int open(String name, int flags, int mode) {
+        try (CString path = new CString(name)) {
+            return open(path.address, flags, mode);
+        }
+    }
+
     @Transition("rt_open")
     public static native int open(int directory, long path, int flags, int mode);
 
@@ -113,13 +119,12 @@ public final class Posix {
     @Transition("rt_status")
     public static native int status(int directory, long path, int flags, long out);
 
-    /** Stores the block size, the numbers of all, free and usable blocks, and the length of the longest name. */
+    /**
+     * Describes the file system of a path, or of the descriptor if the path is 0. It stores the block size, the numbers
+     * of all, free and usable blocks, and the length of the longest name.
+     */
     @Transition("rt_space")
-    public static native int space(long path, long out);
-
-    /** As {@link #space}, for the file system that a descriptor is on. */
-    @Transition("rt_space_of")
-    public static native int spaceOf(int descriptor, long out);
+    public static native int space(int descriptor, long path, long out);
 
     @Transition("rt_access")
     public static native int access(long path, int mode);

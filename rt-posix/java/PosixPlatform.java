@@ -9,7 +9,6 @@ import rimage.rt.posix.io.Paths;
 import rimage.rt.posix.io.WholeFiles;
 import rimage.rt.posix.locale.LocalZone;
 import rimage.rt.posix.locale.Localization;
-import rimage.rt.posix.monitoring.HeapDumpFiles;
 import rimage.rt.posix.monitoring.ResourceUsage;
 import rimage.rt.posix.net.HostNames;
 import rimage.rt.posix.net.InterfaceTable;
@@ -26,23 +25,28 @@ import rimage.rt.posix.process.Signals;
  * javac copies them into this layer, which is therefore compiled once for each system.
  */
 public abstract class PosixPlatform extends Platform {
-    protected PosixPlatform() {}
+    /** Each is created at build time, and is in an image only if the program uses it. */
+    public final Accounts accounts;
+    public final HostNames hostNames;
+    public final InterfaceTable interfaces;
+    public final ProcessTable processes;
+    public final ResourceUsage resourceUsage;
+    public final SocketBehavior sockets;
+
+    protected PosixPlatform(String osName, String librarySuffix, Accounts accounts, HostNames hostNames,
+            InterfaceTable interfaces, ProcessTable processes, ResourceUsage resourceUsage, SocketBehavior sockets) {
+        super(osName, librarySuffix);
+        this.accounts = accounts;
+        this.hostNames = hostNames;
+        this.interfaces = interfaces;
+        this.processes = processes;
+        this.resourceUsage = resourceUsage;
+        this.sockets = sockets;
+    }
 
     public static PosixPlatform current() {
         return (PosixPlatform) Platform.current();
     }
-
-    public abstract Accounts accounts();
-
-    public abstract HostNames hostNames();
-
-    public abstract InterfaceTable interfaces();
-
-    public abstract ProcessTable processes();
-
-    public abstract ResourceUsage resourceUsage();
-
-    public abstract SocketBehavior sockets();
 
     /** Returns the message for an error number. */
     public abstract String errorText(int errno);
@@ -85,7 +89,7 @@ public abstract class PosixPlatform extends Platform {
 
     @Override
     public void addConstantProperties(Map<String, String> properties) {
-        properties.put("os.name", osName());
+        properties.put("os.name", osName);
         properties.put("file.separator", "/");
         properties.put("path.separator", ":");
         properties.put("line.separator", "\n");
@@ -136,7 +140,7 @@ public abstract class PosixPlatform extends Platform {
 
     @Override
     public long dumpHeap(String path) throws IOException {
-        return HeapDumpFiles.write(path);
+        return WholeFiles.dumpHeap(path);
     }
 
     @Override

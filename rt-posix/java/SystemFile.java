@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import rimage.rt.NativeMemory;
-import rimage.rt.Words;
 
 /** Reads the small files in which the system describes itself, without bringing streams or patterns into an image. */
 public final class SystemFile {
@@ -12,10 +11,7 @@ public final class SystemFile {
 
     /** Empty if the file cannot be read, as in a container that has none. */
     public static byte[] bytes(String file) {
-        int descriptor;
-        try (CString path = new CString(file)) {
-            descriptor = Posix.open(path.address, Posix.O_RDONLY, 0);
-        }
+        int descriptor = Posix.open(file, Posix.O_RDONLY, 0);
         byte[] bytes = {};
         if (descriptor < 0) {
             return bytes;
@@ -65,9 +61,5 @@ public final class SystemFile {
             }
         }
         return parts;
-    }
-
-    public static long number(String text) {
-        return Words.number(text);
     }
 }

@@ -19,6 +19,11 @@ macro_rules! imports {
     )*};
 }
 
+/// Returns a call's error, or on success the value that the call has stored.
+pub fn error_or(result: isize, value: isize) -> isize {
+    if result < 0 { result } else { value }
+}
+
 /// Repeats a call for as long as signals interrupt it.
 pub fn uninterrupted(mut call: impl FnMut() -> isize) -> isize {
     loop {

@@ -8,7 +8,7 @@ use crate::bindings::{
     F_GETFL, F_RDLCK, F_SETFL, F_SETLK, F_SETLKW, F_UNLCK, F_WRLCK, FIONREAD, Int, O_NONBLOCK, SEEK_SET, flock,
     keeping_errno, stat,
 };
-use crate::{SYSTEM, opening, uninterrupted};
+use crate::{SYSTEM, error_or, opening, uninterrupted};
 
 imports! {
     fn rt_copy_descriptor(descriptor: i32) -> i32 = dup(descriptor) via opening;
@@ -82,10 +82,7 @@ pub fn status(stat: &stat, created: Option<[i64; 2]>) -> Status {
 extern "C" fn rt_available(descriptor: i32) -> i32 {
     let mut ready = 0i32;
     // SAFETY: this request stores one `int`.
-    match unsafe { call!(ioctl(descriptor, FIONREAD; &raw mut ready)) } {
-        error @ ..0 => error as i32,
-        _ => ready,
-    }
+    error_or(unsafe { call!(ioctl(descriptor, FIONREAD; &raw mut ready)) }, ready as isize) as i32
 }
 
 /// Sets or clears one of a descriptor's `O_` flags.

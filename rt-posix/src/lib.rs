@@ -20,9 +20,10 @@ pub mod process;
 pub mod pthreads;
 pub mod signals;
 mod sockets;
+mod terminal;
 
 use bindings::Int;
-pub use calls::{opening, uninterrupted};
+pub use calls::{error_or, opening, uninterrupted};
 use rt_core::Platform;
 use rt_core::dump::Interruption;
 

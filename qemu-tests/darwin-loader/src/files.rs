@@ -146,10 +146,6 @@ stand_ins! {
         result
     }
 
-    fn isatty(descriptor: i32) -> i32 {
-        l::isatty(descriptor)
-    }
-
     /// Only echoing is translated.
     fn tcgetattr(descriptor: i32, settings: &mut d::termios) -> i32 {
         let mut own: l::termios = zeroed();

@@ -22,6 +22,8 @@ public final class Abi {
     /** No socket ever opens, so no call receives one of these. */
     public static final int SOL_SOCKET = 0, SO_REUSEADDR = 0, SO_TYPE = 0, SO_ERROR = 0, SO_LINGER = 0;
     public static final int SO_SNDBUF = 0, SO_RCVBUF = 0, BUFFER_FACTOR = 1, IFF_MULTICAST = 0;
+    public static final int TCP_KEEPIDLE = 0, TCP_KEEPINTVL = 0, TCP_KEEPCNT = 0;
+    public static final int IP_DONTFRAG = 0, IPV6_DONTFRAG = 0, DONTFRAG_ON = 0;
     public static final int IP_TTL = 0, IP_TOS = 0, IP_MULTICAST_IF = 0, IP_ADD_MEMBERSHIP = 0, IP_DROP_MEMBERSHIP = 0;
     public static final int IP_BLOCK_SOURCE = 0, IP_UNBLOCK_SOURCE = 0, REQUEST_INTERFACE = 0, REQUEST_SOURCE = 0;
     public static final int IP_ADD_SOURCE_MEMBERSHIP = 0, IP_DROP_SOURCE_MEMBERSHIP = 0;

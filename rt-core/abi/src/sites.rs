@@ -136,8 +136,8 @@ impl<'a> Tables<'a> {
 
     /// The messages of a run, and its sites.
     #[inline]
-    fn run(&self, place: u32) -> [Reader<'a>; 2] {
-        let mut reader = self.read(Part::Sites, place);
+    fn run(&self, offset: u32) -> [Reader<'a>; 2] {
+        let mut reader = self.read(Part::Sites, offset);
         let size = reader.unsigned() as usize;
         <[_; 2]>::from(reader.0.split_at_checked(size).unwrap_or_default()).map(Reader)
     }

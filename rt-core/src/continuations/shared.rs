@@ -31,7 +31,7 @@ struct Slot {
 #[derive(Default)]
 pub(crate) struct Slots {
     all: heapless::Vec<&'static Slot, MAX_SLOTS>,
-    turn: usize,
+    cursor: usize,
     /// The stack that the processor is on.
     running: Link,
 }
@@ -72,9 +72,9 @@ impl Slots {
     fn choose(&mut self, runtime: &Runtime) -> Option<&'static Slot> {
         let vacant = self.all.iter().find(|slot| slot.occupant.get().is_none() && slot.mounted.get() == 0);
         vacant.copied().or_else(|| self.add(runtime)).or_else(|| {
-            self.turn = (self.turn + 1).checked_rem(self.all.len())?;
-            let in_turn = self.all.iter().cycle().skip(self.turn).take(self.all.len());
-            in_turn.copied().min_by_key(|slot| slot.mounted.get())
+            self.cursor = (self.cursor + 1).checked_rem(self.all.len())?;
+            let from_cursor = self.all.iter().cycle().skip(self.cursor).take(self.all.len());
+            from_cursor.copied().min_by_key(|slot| slot.mounted.get())
         })
     }
 
@@ -150,7 +150,7 @@ impl Stack {
     }
 
     /// The addresses of its frames in the slot and in the copy, and their size.
-    fn places(&self) -> (*mut u8, *mut u8, usize) {
+    fn frame_addresses(&self) -> (*mut u8, *mut u8, usize) {
         assert!(self.used() <= self.room());
         let copy = self.residence.copy.get().map_or(NonNull::dangling(), NonNull::cast);
         (self.residence.low.get() as *mut u8, copy.as_ptr(), self.used())
@@ -164,12 +164,12 @@ impl Stack {
                 // If this fails, the larger copy serves.
                 occupant.resize_copy(runtime, occupant.used());
             }
-            let (frames, copy, size) = occupant.places();
+            let (frames, copy, size) = occupant.frame_addresses();
             // SAFETY: the frames stand still in the slot, and the copy has room for them.
             unsafe { copy.copy_from_nonoverlapping(frames, size) };
         }
         slot.occupant.set(Some(self));
-        let (frames, copy, size) = self.places();
+        let (frames, copy, size) = self.frame_addresses();
         // SAFETY: nothing needs the slot's contents any more, and the frames go back where they were.
         unsafe { frames.copy_from_nonoverlapping(copy, size) };
     }

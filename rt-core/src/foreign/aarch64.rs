@@ -95,5 +95,5 @@ pub unsafe extern "C" fn fixed_thunks() {
 pub fn write_thunk(code: &mut [u8; THUNK_SIZE], number: u32) {
     let target = call_in as *const () as usize;
     let words = [0x1800_0069, 0x5800_0070, 0xd61f_0200, number, target as u32, (target >> 32) as u32];
-    code.iter_mut().zip(words.into_iter().flat_map(u32::to_le_bytes)).for_each(|(place, byte)| *place = byte);
+    code.iter_mut().zip(words.into_iter().flat_map(u32::to_le_bytes)).for_each(|(slot, byte)| *slot = byte);
 }

@@ -66,5 +66,5 @@ pub unsafe extern "C" fn fixed_thunks() {
 pub fn write_thunk(code: &mut [u8; THUNK_SIZE], number: u32) {
     let target = (call_in as *const () as usize).to_le_bytes();
     let parts: [&[u8]; 5] = [&[0x41, 0xbb], &number.to_le_bytes(), &[0x49, 0xba], &target, &[0x41, 0xff, 0xe2]];
-    code.iter_mut().zip(parts.into_iter().flatten()).for_each(|(place, byte)| *place = *byte);
+    code.iter_mut().zip(parts.into_iter().flatten()).for_each(|(slot, byte)| *slot = *byte);
 }

@@ -86,7 +86,7 @@ impl Marks {
 
 struct Marker<'a> {
     mutators: &'a dyn Mutators,
-    specials: Specials,
+    specials: Specials<'a>,
     clears_soft: bool,
     has_kept_soft: bool,
     /// The references whose referents were unmarked when they were scanned. The last links to itself.
@@ -147,7 +147,7 @@ impl Marker<'_> {
             }
             let mut slots = memory.slots(object, shape).clip_elements(&step);
             if shape.is_special() && self.scan_special(object) {
-                slots = slots.without_referent(self.specials.referent);
+                slots = slots.without_referent(self.specials.0.referent);
             }
             for slot in slots {
                 self.mark(memory.load(slot));
@@ -163,7 +163,7 @@ impl Marker<'_> {
             Special::StackOwner(stack) => {
                 let mutators = self.mutators;
                 mutators.trace_stack(stack, &mut |root| {
-                    self.mark_apart(root);
+                    self.mark_out_of_line(root);
                     root
                 });
                 return false;
@@ -212,12 +212,12 @@ impl Marker<'_> {
     }
 
     #[inline(never)]
-    fn mark_apart(&mut self, object: Ref) {
+    fn mark_out_of_line(&mut self, object: Ref) {
         self.mark(object);
     }
 
     fn mark_from(&mut self, root: Ref) {
-        self.mark_apart(root);
+        self.mark_out_of_line(root);
         self.drain();
     }
 
@@ -304,7 +304,7 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: boo
 
     let mut marker = Marker {
         mutators,
-        specials: Specials::new(header),
+        specials: Specials(header),
         clears_soft,
         has_kept_soft: false,
         discovered: 0,
@@ -347,9 +347,9 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: boo
             let size = memory.size(object, shape);
             memory.slots(object, shape).for_each(|slot| plan.update(memory, slot));
             // Objects may only slide down, so the shift is applied to them all afterwards.
-            let place = old.append(size) - shift;
-            if place != object {
-                memory.copy(object, place, size);
+            let destination = old.append(size) - shift;
+            if destination != object {
+                memory.copy(object, destination, size);
             }
             next = object + size;
         }

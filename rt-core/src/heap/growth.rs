@@ -13,7 +13,7 @@ use crate::unpaged::UNPAGED;
 /// Enough for a program that keeps little alive to run without a full collection.
 const FIRST_REGION: usize = 32 * MIB;
 /// If the system refuses that, the rest of start-up needs what is left.
-const SCANT_REGION: usize = MIB;
+const FALLBACK_REGION: usize = MIB;
 
 impl Heap<'_> {
     /// False if not even the smallest region can be had.
@@ -24,7 +24,7 @@ impl Heap<'_> {
         }
         let young = self.settings.young_size.map_or(0, |_| self.preferred_young_size());
         self.extend_to((FIRST_REGION + self.settings.initial_size + 2 * young).min(most))
-            || self.extend_between(MIN_SIZE, SCANT_REGION.min(most))
+            || self.extend_between(MIN_SIZE, FALLBACK_REGION.min(most))
     }
 
     /// Whether the region is over a container's limit, or is all that keeps eden from growing.

@@ -8,16 +8,9 @@ use rimage_abi::image::Header;
 
 use crate::memory::{Memory, Ref};
 
+/// Finds the fields of those objects, whose offsets and type numbers the image's header has.
 #[derive(Clone, Copy)]
-pub struct Specials {
-    pub referent: u32,
-    discovered: u32,
-    has_queue: u32,
-    soft_start: u32,
-    soft_end: u32,
-    stack_owner: u32,
-    stack_address: u32,
-}
+pub struct Specials<'a>(pub &'a Header);
 
 pub enum Special {
     Weak,
@@ -26,34 +19,29 @@ pub enum Special {
     StackOwner(usize),
 }
 
-impl Specials {
-    pub fn new(header: &Header) -> Specials {
-        let Header { referent, discovered, has_queue, soft_start, soft_end, stack_owner, stack_address, .. } = *header;
-        Specials { referent, discovered, has_queue, soft_start, soft_end, stack_owner, stack_address }
-    }
-
+impl Specials<'_> {
     /// For an object whose shape is special.
     pub fn classify(&self, memory: Memory, object: Ref) -> Special {
         match memory.read::<u32>(object) {
-            number if number == self.stack_owner => {
-                Special::StackOwner(memory.read(object + self.stack_address as usize))
+            number if number == self.0.stack_owner => {
+                Special::StackOwner(memory.read(object + self.0.stack_address as usize))
             }
-            number if (self.soft_start..self.soft_end).contains(&number) => Special::Soft,
+            number if (self.0.soft_start..self.0.soft_end).contains(&number) => Special::Soft,
             _ => Special::Weak,
         }
     }
 
     pub fn referent_slot(&self, reference: Ref) -> Ref {
-        reference + self.referent as usize
+        reference + self.0.referent as usize
     }
 
     pub fn discovered_slot(&self, reference: Ref) -> Ref {
-        reference + self.discovered as usize
+        reference + self.0.discovered as usize
     }
 
     pub fn clear(&self, memory: Memory, reference: Ref, pending: &mut Ref) {
         memory.store(self.referent_slot(reference), 0);
-        if memory.read::<u8>(reference + self.has_queue as usize) != 0 {
+        if memory.read::<u8>(reference + self.0.has_queue as usize) != 0 {
             let link = self.discovered_slot(reference);
             memory.store(link, core::mem::replace(pending, reference));
             memory.dirty(link..link + 1);

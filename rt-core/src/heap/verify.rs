@@ -11,12 +11,12 @@ use crate::report::{FATAL_EXIT_CODE, Line};
 #[cold]
 pub(super) fn verify(heap: &mut Heap, mutators: &dyn Mutators) {
     let (platform, memory, header, young_start) = (heap.platform, heap.memory, heap.header, heap.young_start);
-    let fail = |problem: &str, place: Ref| -> ! {
+    let fail = |problem: &str, offset: Ref| -> ! {
         let mut line = Line::new(platform, Stream::Error);
         line.text("fatal error: the heap is corrupt: ")
             .text(problem)
             .text(" 0x")
-            .number(place, 16)
+            .number(offset, 16)
             .exit(FATAL_EXIT_CODE)
     };
     let spaces = [header.objects_start as Ref..header.image_heap_end as Ref, heap.old.objects(), heap.survivors.used()];

@@ -25,7 +25,7 @@ type Link = u32;
 #[derive(Clone, Copy)]
 struct Copier<'a> {
     memory: Memory,
-    specials: &'a Specials,
+    specials: Specials<'a>,
     young_start: Ref,
     /// A young object below this goes to the old space.
     first_kept_young: Ref,
@@ -108,7 +108,7 @@ impl Copier<'_> {
                 && memory.load(self.specials.referent_slot(copy)) >= self.young_start
             {
                 self.weak_references = self.push(self.weak_references, original);
-                slots = slots.without_referent(self.specials.referent);
+                slots = slots.without_referent(self.specials.0.referent);
             }
             for slot in slots {
                 self.update(slot);
@@ -142,7 +142,7 @@ impl Copier<'_> {
 pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators) {
     let mut copier = Copier {
         memory: heap.memory,
-        specials: &Specials::new(heap.header),
+        specials: Specials(heap.header),
         young_start: heap.young_start,
         first_kept_young: if heap.early_promotions > 0 { Ref::MAX } else { heap.eden.start },
         survivors: heap.spare_survivors,

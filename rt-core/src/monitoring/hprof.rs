@@ -86,12 +86,12 @@ impl Output<'_> {
             self.total += size * count;
             return;
         }
-        for place in (first..first + size * count).step_by(size) {
+        for offset in (first..first + size * count).step_by(size) {
             let value = match size {
-                1 => memory.read::<u8>(place).into(),
-                2 => memory.read::<u16>(place).into(),
-                4 => memory.read::<u32>(place).into(),
-                _ => memory.read::<u64>(place),
+                1 => memory.read::<u8>(offset).into(),
+                2 => memory.read::<u16>(offset).into(),
+                4 => memory.read::<u32>(offset).into(),
+                _ => memory.read::<u64>(offset),
             };
             self.number(value, size);
         }
@@ -175,9 +175,9 @@ impl Dump<'_> {
         let records = unsafe { slice::from_raw_parts(self.tables.add(start).cast::<u8>(), length) };
         let (first_patch, mut done) = (HEAP_HEADER_WORDS + 2 * self.header.type_count as usize, 0);
         for index in 0..patches {
-            let [position, place, size] = self.table::<[u32; 3]>(first_patch + 3 * index).map(|word| word as usize);
+            let [position, offset, size] = self.table::<[u32; 3]>(first_patch + 3 * index).map(|word| word as usize);
             out.bytes(&records[done..position]);
-            out.values(self.memory, place, size, 1);
+            out.values(self.memory, offset, size, 1);
             done = position + size;
         }
         out.bytes(&records[done..]);
@@ -219,9 +219,9 @@ impl Dump<'_> {
     fn space(&self, out: &mut Output, mut space: Range<Ref>) {
         while !space.is_empty() && out.error == 0 {
             let end = self.objects(space.clone()).find(|&object| object - space.start >= SEGMENT_SIZE / 4);
-            let piece = space.start..end.unwrap_or(space.end);
-            out.segment(&|out| self.objects(piece.clone()).for_each(|object| self.object(out, object)));
-            space.start = piece.end;
+            let chunk = space.start..end.unwrap_or(space.end);
+            out.segment(&|out| self.objects(chunk.clone()).for_each(|object| self.object(out, object)));
+            space.start = chunk.end;
         }
     }
 

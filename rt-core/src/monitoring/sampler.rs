@@ -15,7 +15,7 @@ const IDLE: u32 = 0;
 const POSTED: u32 = 1;
 const CLAIMED: u32 = 2;
 /// A thread that has no processor for this many nanoseconds is passed over.
-const PATIENCE: u64 = 20_000_000;
+const TIMEOUT: u64 = 20_000_000;
 
 /// As `jfr/Sampler.java` lays it out.
 #[repr(C)]
@@ -56,12 +56,12 @@ pub unsafe fn take(sample: *mut Sample, interrupt: impl FnOnce() -> bool) {
         runtime().platform
     };
     REQUEST.state.swap(POSTED, SeqCst);
-    let deadline = if interrupt() { platform.nanoseconds() + PATIENCE } else { 0 };
+    let deadline = if interrupt() { platform.nanoseconds() + TIMEOUT } else { 0 };
     loop {
         match (REQUEST.state.load(SeqCst), deadline.checked_sub(platform.nanoseconds())) {
             (IDLE, _) => return,
             (POSTED, None) => _ = REQUEST.state.compare_exchange(POSTED, IDLE, SeqCst, SeqCst),
-            (state, left) => platform.wait(&REQUEST.state, state, Some(left.unwrap_or(PATIENCE))),
+            (state, left) => platform.wait(&REQUEST.state, state, Some(left.unwrap_or(TIMEOUT))),
         }
     }
 }

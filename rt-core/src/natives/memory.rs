@@ -85,7 +85,7 @@ natives! { rt;
     }
 
     fn rt_copy_references(from: usize, from_offset: usize, to: usize, to_offset: usize, bytes: usize) {
-        let start = rt.memory.place(to + to_offset);
+        let start = rt.memory.heap_offset(to + to_offset);
         // As for any store of a reference, what was written to the objects is visible first.
         fence(Ordering::Release);
         // SAFETY: the module's contract.

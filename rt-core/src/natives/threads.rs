@@ -42,12 +42,12 @@ natives! { rt;
 
     /// Gives a thread its `java.lang.Thread`. It is the calling one, or has not been launched.
     fn rt_thread_bind(thread: &Thread, object: usize) {
-        thread.pinned.carrier.set(rt.memory.place(object));
-        thread.pinned.current.set(rt.memory.place(object));
+        thread.pinned.carrier.set(rt.memory.heap_offset(object));
+        thread.pinned.current.set(rt.memory.heap_offset(object));
     }
 
     fn rt_set_current_thread(object: usize) {
-        rt.current().pinned.current.set(rt.memory.place(object));
+        rt.current().pinned.current.set(rt.memory.heap_offset(object));
     }
 
     /// Gives 1 if it has started. If not, the thread is gone.

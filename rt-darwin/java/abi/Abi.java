@@ -47,6 +47,13 @@ public final class Abi {
     public static final int SO_SNDBUF = 0x1001;
     public static final int SO_RCVBUF = 0x1002;
 
+    public static final int TCP_KEEPALIVE = 0x10;
+    public static final int TCP_KEEPIDLE = TCP_KEEPALIVE;
+    public static final int TCP_KEEPINTVL = 0x101;
+    public static final int TCP_KEEPCNT = 0x102;
+    public static final int IP_DONTFRAG = 28;
+    public static final int IPV6_DONTFRAG = 62;
+    public static final int DONTFRAG_ON = 1;
     public static final int IP_TOS = 3;
     public static final int IP_MULTICAST_IF = 9;
     public static final int IP_ADD_MEMBERSHIP = 12;

@@ -153,7 +153,7 @@ final class FileChannels {
         static int setDirect0(Target_FileDescriptor file) throws IOException {
             Errno.check(Posix.setDirect(file.fd));
             long buffer = NativeMemory.buffer();
-            Errno.check(Posix.spaceOf(file.fd, buffer));
+            Errno.check(Posix.space(file.fd, 0, buffer));
             return (int) NativeMemory.pointer(buffer, 0);
         }
     }

@@ -212,7 +212,7 @@ public final class NioFiles {
         @Substitute
         private static void statvfs0(long path, Target_UnixFileStoreAttributes attributes) {
             long buffer = NativeMemory.buffer();
-            check(Posix.space(path, buffer));
+            check(Posix.space(-1, path, buffer));
             attributes.f_frsize = NativeMemory.pointer(buffer, 0);
             attributes.f_blocks = NativeMemory.pointer(buffer, 1);
             attributes.f_bfree = NativeMemory.pointer(buffer, 2);
@@ -334,14 +334,14 @@ public final class NioFiles {
     }
 
     static byte[] accountName(boolean isGroup, int id) {
-        String name = PosixPlatform.current().accounts().name(isGroup, id);
+        String name = PosixPlatform.current().accounts.name(isGroup, id);
         check(name == null ? -Errno.ENOENT : 0);
         return NativeMemory.encode(name);
     }
 
     /** -1 if there is no such account. */
     static int accountId(boolean isGroup, long name) {
-        return PosixPlatform.current().accounts().id(isGroup, NativeMemory.decode(NativeMemory.bytes(name)));
+        return PosixPlatform.current().accounts.id(isGroup, NativeMemory.decode(NativeMemory.bytes(name)));
     }
 
     /** Only Linux's table of mounts used these. */
@@ -357,10 +357,19 @@ public final class NioFiles {
     @TargetClass(className = "sun.nio.fs.UnixMountEntry")
     public static final class Target_UnixMountEntry {
         @Alias
-        public byte[] name, dir, fstype, opts;
+        byte[] name, dir, fstype, opts;
 
         @Alias
-        public Target_UnixMountEntry() {}
+        Target_UnixMountEntry() {}
+
+        public static Target_UnixMountEntry of(byte[] source, byte[] folder, byte[] type, byte[] options) {
+            Target_UnixMountEntry entry = new Target_UnixMountEntry();
+            entry.name = source;
+            entry.dir = folder;
+            entry.fstype = type;
+            entry.opts = options;
+            return entry;
+        }
     }
 
     /** An interruptible copy has a flag in native memory. */

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.io.SyncFailedException;
 import rimage.rt.NativeMemory;
 import rimage.rt.abi.Abi;
-import rimage.rt.posix.CString;
 import rimage.rt.posix.Errno;
 import rimage.rt.posix.Posix;
 
@@ -51,10 +50,7 @@ public final class Target_FileDescriptor {
         int descriptor = fd;
         fd = -1;
         if (descriptor >= 0 && descriptor <= LAST_STANDARD) {
-            int nowhere;
-            try (CString path = new CString("/dev/null")) {
-                nowhere = Posix.open(path.address, Posix.O_WRONLY, 0);
-            }
+            int nowhere = Posix.open("/dev/null", Posix.O_WRONLY, 0);
             if (nowhere >= 0) {
                 Posix.duplicate(nowhere, descriptor);
                 descriptor = nowhere;
@@ -73,10 +69,7 @@ public final class Target_FileDescriptor {
     }
 
     void open(String name, int flags) throws FileNotFoundException {
-        int descriptor;
-        try (CString path = new CString(name)) {
-            descriptor = Posix.open(path.address, flags, 0666);
-        }
+        int descriptor = Posix.open(name, flags, 0666);
         if (descriptor >= 0 && new FileStatus(descriptor, 0, 0).isDirectory()) {
             Posix.close(descriptor);
             descriptor = -Errno.EISDIR;

@@ -23,10 +23,7 @@ final class Target_FileSystemPreferences {
     /** Gives the descriptor that holds the lock, or 0, and the error number. */
     @Substitute
     private static int[] lockFile0(String name, int mode, boolean isShared) {
-        int descriptor;
-        try (CString path = new CString(name)) {
-            descriptor = Posix.open(path.address, isShared ? Posix.O_RDONLY : Posix.O_WRONLY | Abi.O_CREAT, mode);
-        }
+        int descriptor = Posix.open(name, isShared ? Posix.O_RDONLY : Posix.O_WRONLY | Abi.O_CREAT, mode);
         if (descriptor < 0) {
             return new int[] {0, -descriptor};
         }

@@ -100,15 +100,13 @@ final class Target_IoFileSystem {
 
     @Substitute
     private boolean createFileExclusively0(String name) throws IOException {
-        try (CString path = new CString(name)) {
-            int descriptor = Posix.open(path.address, Posix.O_RDWR | Abi.O_CREAT | Abi.O_EXCL, 0666);
-            if (descriptor == -Errno.EEXIST || name.equals("/")) {
-                return false;
-            }
-            Errno.check(descriptor);
-            Errno.check(Posix.close(descriptor));
-            return true;
+        int descriptor = Posix.open(name, Posix.O_RDWR | Abi.O_CREAT | Abi.O_EXCL, 0666);
+        if (descriptor == -Errno.EEXIST || name.equals("/")) {
+            return false;
         }
+        Errno.check(descriptor);
+        Errno.check(Posix.close(descriptor));
+        return true;
     }
 
     @Substitute
@@ -153,7 +151,7 @@ final class Target_IoFileSystem {
     private long getSpace0(File file, int kind) {
         long buffer = NativeMemory.buffer();
         try (CString path = new CString(file.getPath())) {
-            if (Posix.space(path.address, buffer) < 0) {
+            if (Posix.space(-1, path.address, buffer) < 0) {
                 return 0;
             }
         }
@@ -168,7 +166,7 @@ final class Target_IoFileSystem {
         }
         long buffer = NativeMemory.buffer();
         try (CString path = new CString(directory)) {
-            return Posix.space(path.address, buffer) < 0 ? NAME_MAX : NativeMemory.pointer(buffer, 4);
+            return Posix.space(-1, path.address, buffer) < 0 ? NAME_MAX : NativeMemory.pointer(buffer, 4);
         }
     }
 }

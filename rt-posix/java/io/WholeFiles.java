@@ -1,16 +1,21 @@
 package rimage.rt.posix.io;
 
+import java.io.IOException;
+import rimage.rt.Builder;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 import rimage.rt.abi.Abi;
+import rimage.rt.annotate.Transition;
 import rimage.rt.platform.Platform;
 import rimage.rt.posix.CString;
 import rimage.rt.posix.Errno;
 import rimage.rt.posix.Posix;
 
-/** Writes a file without {@code java.io}, so that an image which does so reaches no more of the JDK than another. */
+/** Writes profiles and heap dumps without {@code java.io}, so that they make no more of the JDK reachable. */
 public final class WholeFiles {
     private static final int STANDARD_ERROR = 2;
+    /** The permissions of a heap dump, which holds every secret that the program has. */
+    private static final int OWNER_ONLY = 0600;
 
     private WholeFiles() {}
 
@@ -25,7 +30,8 @@ public final class WholeFiles {
             }
             if (result < 0) {
                 Posix.unlink(Abi.AT_FDCWD, partial.address, 0);
-                write(STANDARD_ERROR, NativeMemory.encode("error: cannot write " + name + ": " + Errno.text(-result) + "\n"));
+                String message = "error: cannot write " + name + ": " + Errno.text(-result) + "\n";
+                write(STANDARD_ERROR, NativeMemory.encode(message));
             }
         }
     }
@@ -39,5 +45,30 @@ public final class WholeFiles {
         }
         Imports.free(buffer);
         return (int) Math.min(result, 0);
+    }
+
+    @Transition("rt_dump_heap")
+    private static native long dumpHeap(int descriptor, long buffer, long capacity, long epochMillis);
+
+    /** Gives the size of the file, which must be new. One that cannot be finished is removed. */
+    public static long dumpHeap(String name) throws IOException {
+        Builder.refuse("dumps the heap");
+        if (name.indexOf(0) >= 0) {
+            throw new IOException("Invalid file path");
+        }
+        long buffer = NativeMemory.buffer();
+        try (CString path = new CString(name)) {
+            int descriptor = Posix.open(path.address, Posix.O_WRONLY | Abi.O_CREAT | Abi.O_EXCL, OWNER_ONLY);
+            if (descriptor < 0) {
+                throw new IOException(Errno.text(-descriptor));
+            }
+            long size = dumpHeap(descriptor, buffer, NativeMemory.BUFFER_SIZE, System.currentTimeMillis());
+            long error = Math.min(size, Posix.close(descriptor));
+            if (error < 0) {
+                Posix.unlink(Abi.AT_FDCWD, path.address, 0);
+                throw new IOException(Errno.text((int) -error));
+            }
+            return size;
+        }
     }
 }

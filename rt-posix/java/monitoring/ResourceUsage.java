@@ -53,7 +53,7 @@ public class ResourceUsage {
     }
 
     static ResourceUsage current() {
-        return PosixPlatform.current().resourceUsage();
+        return PosixPlatform.current().resourceUsage;
     }
 
     @TargetClass(className = "com.sun.management.internal.OperatingSystemImpl")

@@ -31,7 +31,7 @@ public final class NetworkInterfaces {
     private NetworkInterfaces() {}
 
     static InterfaceTable table() {
-        return PosixPlatform.current().interfaces();
+        return PosixPlatform.current().interfaces;
     }
 
     static boolean hasFlags(String name, int flags) throws SocketException {

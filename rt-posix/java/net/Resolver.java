@@ -11,9 +11,9 @@ import java.net.spi.InetAddressResolver.LookupPolicy;
 import java.util.ArrayList;
 import java.util.List;
 import rimage.rt.NativeMemory;
+import rimage.rt.Words;
 import rimage.rt.platform.Platform;
 import rimage.rt.posix.PosixPlatform;
-import rimage.rt.posix.SystemFile;
 import rimage.rt.posix.process.Environment;
 
 /** The natives that turn names into addresses and back, over the system's {@link HostNames}. */
@@ -33,8 +33,11 @@ public final class Resolver {
         boolean wantsIPv4 = (policy & LookupPolicy.IPV4) != 0;
         boolean wantsIPv6 = (policy & LookupPolicy.IPV6) != 0;
         List<InetAddress> found = new ArrayList<>();
-        for (Host host : PosixPlatform.current().hostNames().addresses(name, wantsIPv4, wantsIPv6)) {
-            add(found, name, host);
+        for (Host host : PosixPlatform.current().hostNames.addresses(name, wantsIPv4, wantsIPv6)) {
+            InetAddress address = SocketAddresses.host(name, host.address(), host.scope());
+            if (!found.contains(address)) {
+                found.add(address);
+            }
         }
         return ordered(found, policy);
     }
@@ -43,13 +46,6 @@ public final class Resolver {
     public static String ownDomain() {
         String name = Environment.hostName();
         return name.indexOf('.') < 0 ? null : name.substring(name.indexOf('.') + 1);
-    }
-
-    private static void add(List<InetAddress> found, String name, Host host) throws UnknownHostException {
-        InetAddress address = SocketAddresses.host(name, host.address(), host.scope());
-        if (!found.contains(address)) {
-            found.add(address);
-        }
     }
 
     private static InetAddress[] ordered(List<InetAddress> found, int policy) {
@@ -78,7 +74,7 @@ public final class Resolver {
                     ? Target_IPAddressUtil.textToNumericFormatV4(literal)
                     : Target_IPAddressUtil.textToNumericFormatV6(literal);
             String zone = percent < 0 ? "0" : text.substring(percent + 1);
-            int scope = (int) SystemFile.number(zone);
+            int scope = (int) Words.number(zone);
             return address == null ? null : new Host(address, scope < 0 ? NetworkInterfaces.table().indexOf(zone) : scope);
         }
 
@@ -119,7 +115,7 @@ public final class Resolver {
 
         @Substitute
         String getHostByAddr(byte[] address) throws UnknownHostException {
-            return PosixPlatform.current().hostNames().name(address);
+            return PosixPlatform.current().hostNames.name(address);
         }
 
         @Substitute
@@ -142,7 +138,7 @@ public final class Resolver {
 
         @Substitute
         String getHostByAddr(byte[] address) throws UnknownHostException {
-            return PosixPlatform.current().hostNames().name(address);
+            return PosixPlatform.current().hostNames.name(address);
         }
 
         @Substitute

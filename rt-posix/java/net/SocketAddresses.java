@@ -21,7 +21,7 @@ public final class SocketAddresses {
     public static final int IPV4_ADDRESS = 4;
     private static final int FLOW = 4;
     private static final int IPV6_ADDRESS = 8;
-    private static final int SCOPE = 24;
+    public static final int SCOPE = 24;
     private static final int PATH = 2;
 
     private SocketAddresses() {}

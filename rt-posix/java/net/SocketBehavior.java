@@ -2,6 +2,7 @@ package rimage.rt.posix.net;
 
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
+import rimage.rt.posix.Errno;
 
 /**
  * The operations on sockets in which systems depart from POSIX. Each returns a negative error number if it fails.
@@ -29,5 +30,10 @@ public class SocketBehavior {
     /** Returns the first ephemeral port if {@code end} is 0, and the last if it is 1. It is -1 if unknown. */
     public int ephemeralPort(int end) {
         return -1;
+    }
+
+    /** Stores the user's id and then the group's id of a Unix domain socket's peer, as two {@code int}s. */
+    public int peerCredentials(int socket, long out) {
+        return -Errno.ENOPROTOOPT;
     }
 }

@@ -11,7 +11,6 @@ import java.net.PortUnreachableException;
 import java.util.Random;
 import rimage.rt.NativeMemory;
 import rimage.rt.abi.Abi;
-import rimage.rt.posix.CString;
 import rimage.rt.posix.Errno;
 import rimage.rt.posix.Posix;
 import rimage.rt.posix.io.Channels;
@@ -225,9 +224,7 @@ final class SocketChannels {
 
         @Substitute
         private static int open0(String name, int mode) throws IOException {
-            try (CString path = new CString(name)) {
-                return (int) Errno.check(Posix.open(path.address, mode, 0));
-            }
+            return (int) Errno.check(Posix.open(name, mode, 0));
         }
 
         @Substitute

@@ -21,7 +21,7 @@ public final class SocketOptions {
     private SocketOptions() {}
 
     static SocketBehavior behavior() {
-        return PosixPlatform.current().sockets();
+        return PosixPlatform.current().sockets;
     }
 
     /** Gives a new socket the options that the JDK expects of it. The result is 0 or a negative error number. */

@@ -68,12 +68,12 @@ public final class Environment {
     }
 
     public static String userName() {
-        String name = PosixPlatform.current().accounts().name(false, Posix.userId());
+        String name = PosixPlatform.current().accounts.name(false, Posix.userId());
         return name == null ? "?" : name;
     }
 
     public static String userHome() {
-        String home = PosixPlatform.current().accounts().home(Posix.userId());
+        String home = PosixPlatform.current().accounts.home(Posix.userId());
         if (home != null && home.length() >= 2) {
             return home;
         }

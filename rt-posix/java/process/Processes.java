@@ -100,7 +100,7 @@ public final class Processes {
     }
 
     static ProcessTable table() {
-        return PosixPlatform.current().processes();
+        return PosixPlatform.current().processes;
     }
 
     private static int check(int result, String failure) throws IOException {

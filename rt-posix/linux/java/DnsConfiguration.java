@@ -3,6 +3,7 @@ package rimage.rt.linux;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import rimage.rt.Words;
 import rimage.rt.posix.SystemFile;
 import rimage.rt.posix.net.Resolver;
 import rimage.rt.posix.process.Environment;
@@ -56,7 +57,7 @@ final class DnsConfiguration {
     private void addServer(String text) {
         int bracket = text.startsWith("[") ? text.indexOf("]:") : -1;
         Resolver.Host host = Resolver.Host.parse(bracket < 0 ? text : text.substring(1, bracket));
-        long port = bracket < 0 ? PORT : SystemFile.number(text.substring(bracket + 2));
+        long port = bracket < 0 ? PORT : Words.number(text.substring(bracket + 2));
         if (host != null && port > 0 && port <= Character.MAX_VALUE && servers.size() < MAX_SERVERS) {
             servers.add(new Server(host, (int) port));
         }
@@ -64,7 +65,7 @@ final class DnsConfiguration {
 
     private void setOptions(List<String> options) {
         for (String option : options) {
-            long value = SystemFile.number(option.substring(option.indexOf(':') + 1));
+            long value = Words.number(option.substring(option.indexOf(':') + 1));
             if (option.equals("use-vc")) {
                 usesTcp = true;
             } else if (value >= 0 && option.startsWith("ndots:")) {

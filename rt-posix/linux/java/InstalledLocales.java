@@ -54,10 +54,7 @@ final class InstalledLocales {
 
     /** Each with a zero before and after it. */
     private static String archivedNames() {
-        int archive;
-        try (CString path = new CString(FOLDER + "/locale-archive")) {
-            archive = Posix.open(path.address, Posix.O_RDONLY, 0);
-        }
+        int archive = Posix.open(FOLDER + "/locale-archive", Posix.O_RDONLY, 0);
         if (archive < 0) {
             return "";
         }

@@ -132,12 +132,8 @@ final class LinuxFiles {
             for (String line : SystemFile.split(text, "\n")) {
                 List<String> words = SystemFile.words(line);
                 if (words.size() >= 4 && !line.startsWith("#")) {
-                    NioFiles.Target_UnixMountEntry entry = new NioFiles.Target_UnixMountEntry();
-                    entry.name = unescape(words.get(0));
-                    entry.dir = unescape(words.get(1));
-                    entry.fstype = unescape(words.get(2));
-                    entry.opts = unescape(words.get(3));
-                    entries.add(entry);
+                    entries.add(NioFiles.Target_UnixMountEntry.of(unescape(words.get(0)), unescape(words.get(1)),
+                            unescape(words.get(2)), unescape(words.get(3))));
                 }
             }
             return entries;

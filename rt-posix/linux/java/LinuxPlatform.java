@@ -9,62 +9,21 @@ import rimage.rt.posix.CString;
 import rimage.rt.posix.Errno;
 import rimage.rt.posix.Posix;
 import rimage.rt.posix.PosixPlatform;
-import rimage.rt.posix.monitoring.ResourceUsage;
-import rimage.rt.posix.net.HostNames;
-import rimage.rt.posix.net.InterfaceTable;
-import rimage.rt.posix.net.SocketBehavior;
-import rimage.rt.posix.process.Accounts;
 import rimage.rt.posix.process.Environment;
-import rimage.rt.posix.process.ProcessTable;
 
 /** The platform on Linux. It uses no C library, and reads what glibc would from {@code /etc} and {@code /proc}. */
 final class LinuxPlatform extends PosixPlatform {
+    LinuxPlatform() {
+        super("Linux", ".so", new LinuxAccounts(), new LinuxHostNames(), new LinuxInterfaces(), new LinuxProcesses(),
+                new LinuxResourceUsage(), new LinuxSockets());
+    }
+
     @TargetClass(Platform.class)
     static final class Target_Platform {
         @Substitute
         private static Platform create() {
             return new LinuxPlatform();
         }
-    }
-
-    @Override
-    public String osName() {
-        return "Linux";
-    }
-
-    @Override
-    public String librarySuffix() {
-        return ".so";
-    }
-
-    @Override
-    public Accounts accounts() {
-        return new LinuxAccounts();
-    }
-
-    @Override
-    public HostNames hostNames() {
-        return new LinuxHostNames();
-    }
-
-    @Override
-    public InterfaceTable interfaces() {
-        return new LinuxInterfaces();
-    }
-
-    @Override
-    public ProcessTable processes() {
-        return new LinuxProcesses();
-    }
-
-    @Override
-    public ResourceUsage resourceUsage() {
-        return new LinuxResourceUsage();
-    }
-
-    @Override
-    public SocketBehavior sockets() {
-        return new LinuxSockets();
     }
 
     @Override

@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import rimage.rt.NativeMemory;
+import rimage.rt.Words;
+import rimage.rt.posix.PosixPlatform;
 import rimage.rt.posix.SystemFile;
 import rimage.rt.posix.io.Directory;
 import rimage.rt.posix.io.FileStatus;
@@ -23,13 +25,15 @@ final class LinuxProcesses implements ProcessTable {
     private static final int MAX_COMMAND_LINE = 4096;
 
     /** Read once: the kernel's figure moves with the clock, and a process's start must not. */
-    private static final long BOOT_MILLIS = Math.max(figure("/proc/stat", "btime"), 0) * 1000;
+    private static final class Boot {
+        static final long MILLIS = Math.max(figure("/proc/stat", "btime"), 0) * 1000;
+    }
 
     /** The number after a key that starts a line, or -1. */
     static long figure(String file, String key) {
         for (List<String> row : SystemFile.table(file)) {
             if (row.size() > 1 && row.getFirst().equals(key)) {
-                return SystemFile.number(row.get(1));
+                return Words.number(row.get(1));
             }
         }
         return -1;
@@ -43,9 +47,9 @@ final class LinuxProcesses implements ProcessTable {
         if (fields.size() <= START_TIME) {
             return null;
         }
-        long ticks = SystemFile.number(fields.get(USER_TIME)) + SystemFile.number(fields.get(SYSTEM_TIME));
-        long started = BOOT_MILLIS + SystemFile.number(fields.get(START_TIME)) * MILLIS_PER_TICK;
-        return new Status(id, SystemFile.number(fields.get(PARENT)), started, ticks * MILLIS_PER_TICK * 1_000_000, -1);
+        long ticks = Words.number(fields.get(USER_TIME)) + Words.number(fields.get(SYSTEM_TIME));
+        long started = Boot.MILLIS + Words.number(fields.get(START_TIME)) * MILLIS_PER_TICK;
+        return new Status(id, Words.number(fields.get(PARENT)), started, ticks * MILLIS_PER_TICK * 1_000_000, -1);
     }
 
     @Override
@@ -56,7 +60,7 @@ final class LinuxProcesses implements ProcessTable {
         }
         List<Status> all = new ArrayList<>();
         for (String name : names) {
-            long id = SystemFile.number(name);
+            long id = Words.number(name);
             Status status = id > 0 ? status(id) : null;
             if (status != null) {
                 all.add(status);
@@ -70,7 +74,7 @@ final class LinuxProcesses implements ProcessTable {
         String folder = "/proc/" + status.id();
         FileStatus owner = FileStatus.of(folder);
         if (owner.errno == 0) {
-            info.user = new LinuxAccounts().name(false, (int) owner.get(FileStatus.USER));
+            info.user = PosixPlatform.current().accounts.name(false, (int) owner.get(FileStatus.USER));
         }
         // Each argument ends with a zero byte. HotSpot stops at the first empty one.
         byte[] bytes = SystemFile.bytes(folder + "/cmdline");

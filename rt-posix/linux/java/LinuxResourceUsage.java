@@ -3,6 +3,7 @@ package rimage.rt.linux;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.util.List;
+import rimage.rt.Words;
 import rimage.rt.posix.SystemFile;
 import rimage.rt.posix.monitoring.ResourceUsage;
 
@@ -24,7 +25,7 @@ final class LinuxResourceUsage extends ResourceUsage {
             if (row.getFirst().equals(processor)) {
                 long[] times = new long[2];
                 for (int column = 1; column <= LAST_COLUMN && column < row.size(); column++) {
-                    long nanos = SystemFile.number(row.get(column)) * LinuxProcesses.MILLIS_PER_TICK * 1_000_000;
+                    long nanos = Words.number(row.get(column)) * LinuxProcesses.MILLIS_PER_TICK * 1_000_000;
                     times[0] += column == IDLE || column == WAITING ? 0 : nanos;
                     times[1] += nanos;
                 }
@@ -63,7 +64,7 @@ final class LinuxResourceUsage extends ResourceUsage {
             return -1;
         }
         for (int i = 0; i < count; i++) {
-            averages[i] = SystemFile.number(words.get(i)) / 100.0;
+            averages[i] = Words.number(words.get(i)) / 100.0;
         }
         return count;
     }

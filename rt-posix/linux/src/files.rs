@@ -3,7 +3,7 @@
 use linux_raw_sys::general::{O_CLOEXEC, O_DIRECT, O_DIRECTORY, O_LARGEFILE, O_NOFOLLOW};
 use linux_raw_sys::ioctl::BLKGETSIZE64;
 
-use rt_posix::{opening, uninterrupted};
+use rt_posix::{error_or, opening, uninterrupted};
 
 /// The `open` flags that differ between ISAs: x86-64's value, which Java uses everywhere, and this ISA's.
 const OPEN_FLAGS: [(u32, u32); 4] =
@@ -49,10 +49,7 @@ extern "C" fn rt_send_file(from: i32, mut offset: i64, to: i32, bytes: usize) ->
 extern "C" fn rt_block_device_size(descriptor: i32) -> isize {
     let mut size = 0isize;
     // SAFETY: this request stores 64 bits.
-    match unsafe { syscall!(__NR_ioctl, descriptor, BLKGETSIZE64, &raw mut size) } {
-        error @ ..0 => error,
-        _ => size,
-    }
+    error_or(unsafe { syscall!(__NR_ioctl, descriptor, BLKGETSIZE64, &raw mut size) }, size)
 }
 
 #[unsafe(no_mangle)]

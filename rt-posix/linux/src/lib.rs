@@ -32,7 +32,6 @@ mod signals;
 mod sockets;
 mod start;
 mod system;
-mod terminal;
 mod threads;
 mod vdso;
 

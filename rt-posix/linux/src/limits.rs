@@ -9,10 +9,10 @@ use crate::cgroup;
 /// Zero until it has been read.
 static PROCESSOR_LIMIT: AtomicUsize = AtomicUsize::new(0);
 
-fn read(pieces: &[&[u8]], out: &mut [u8]) -> usize {
+pub fn read(parts: &[&[u8]], out: &mut [u8]) -> usize {
     let mut path = [0u8; 1024];
     // The last byte stays zero.
-    path.iter_mut().take(1023).zip(pieces.iter().copied().flatten()).for_each(|(place, byte)| *place = *byte);
+    path.iter_mut().take(1023).zip(parts.iter().copied().flatten()).for_each(|(target, byte)| *target = *byte);
     // SAFETY: the path is a C string, and the kernel writes no more than the buffer's length. If the file did not
     // open, the other two calls fail harmlessly.
     unsafe {
@@ -21,10 +21,6 @@ fn read(pieces: &[&[u8]], out: &mut [u8]) -> usize {
         syscall!(__NR_close, file);
         length.max(0) as usize
     }
-}
-
-pub fn memory() -> Option<usize> {
-    cgroup::memory_limit(&read)
 }
 
 #[unsafe(no_mangle)]

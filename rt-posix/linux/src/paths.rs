@@ -11,21 +11,12 @@ use linux_raw_sys::general::{
 use rt_posix::files::{Status, status};
 use rt_posix::uninterrupted;
 
+use crate::system::filled_by;
+
 /// A device's number as `stat` gives it.
 fn device(major: u32, minor: u32) -> u64 {
     let (major, minor) = (u64::from(major), u64::from(minor));
     (major & !0xfff) << 32 | (minor & !0xff) << 12 | (major & 0xfff) << 8 | minor & 0xff
-}
-
-/// Gives a call's result, and the structure that it has filled in.
-///
-/// # Safety
-/// The structure holds only integers.
-unsafe fn filled_by<T>(call: impl Fn(*mut T) -> isize) -> (i32, T) {
-    let mut structure = MaybeUninit::<T>::zeroed();
-    let result = uninterrupted(|| call(structure.as_mut_ptr()));
-    // SAFETY: zeros are valid for it, and so is whatever the call has stored.
-    (result as i32, unsafe { structure.assume_init() })
 }
 
 #[unsafe(no_mangle)]
@@ -52,23 +43,14 @@ unsafe extern "C" fn rt_status(directory: i32, path: *const u8, flags: u32, out:
 }
 
 /// Stores the block size, the numbers of all, free and usable blocks, and the length of the longest name.
-fn space(out: &mut MaybeUninit<[i64; 5]>, call: impl Fn(*mut statfs) -> isize) -> i32 {
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_space(descriptor: i32, path: *const u8, out: &mut MaybeUninit<[i64; 5]>) -> i32 {
     // SAFETY: a `statfs` holds only integers.
-    let (result, space) = unsafe { filled_by(call) };
-    out.write([space.f_frsize, space.f_blocks, space.f_bfree, space.f_bavail, space.f_namelen]);
+    let mut volume: statfs = unsafe { core::mem::zeroed() };
+    let result =
+        on_descriptor_or_path!(path, __NR_fstatfs(descriptor, &raw mut volume), __NR_statfs(path, &raw mut volume));
+    out.write([volume.f_frsize, volume.f_blocks, volume.f_bfree, volume.f_bavail, volume.f_namelen]);
     result
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_space(path: *const u8, out: &mut MaybeUninit<[i64; 5]>) -> i32 {
-    // SAFETY: Java passes a C string, and the call stores one `statfs`.
-    space(out, |space| unsafe { syscall!(__NR_statfs, path, space) })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn rt_space_of(descriptor: i32, out: &mut MaybeUninit<[i64; 5]>) -> i32 {
-    // SAFETY: the call stores one `statfs`.
-    space(out, |space| unsafe { syscall!(__NR_fstatfs, descriptor, space) })
 }
 
 imports! {

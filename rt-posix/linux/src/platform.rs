@@ -1,12 +1,12 @@
 //! What `rt-core` needs of the system.
 
-use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 use core::sync::atomic::AtomicU32;
 
 use linux_raw_sys::general::{
-    MADV_DONTNEED, MADV_HUGEPAGE, MADV_NOHUGEPAGE, MAP_ANONYMOUS, MAP_FIXED_NOREPLACE, MAP_NORESERVE, MAP_PRIVATE,
-    PROT_NONE, PROT_READ, PROT_WRITE, RLIMIT_AS, RLIMIT_DATA,
+    __kernel_timespec as Timespec, FUTEX_PRIVATE_FLAG, FUTEX_WAIT, FUTEX_WAKE, MADV_DONTNEED, MADV_HUGEPAGE,
+    MADV_NOHUGEPAGE, MAP_ANONYMOUS, MAP_FIXED_NOREPLACE, MAP_NORESERVE, MAP_PRIVATE, PROT_NONE, PROT_READ, PROT_WRITE,
+    RLIMIT_AS, RLIMIT_DATA,
 };
 use linux_raw_sys::system::sysinfo;
 use rt_core::{Platform, Stream, ThreadMain};
@@ -15,7 +15,7 @@ use rt_core::{Platform, Stream, ThreadMain};
 use crate::glibc::threads::{set_thread_local, spawn, thread_local};
 #[cfg(not(feature = "glibc"))]
 use crate::threads::{set_thread_local, spawn, thread_local};
-use crate::{clock, limits, system, threads};
+use crate::{clock, limits, system};
 
 pub struct Linux;
 
@@ -95,17 +95,13 @@ impl Platform for Linux {
     }
 
     fn physical_memory(&self) -> usize {
-        let mut info = MaybeUninit::<sysinfo>::zeroed();
-        // SAFETY: the kernel fills in the structure, for which zeros are valid too.
-        let info = unsafe {
-            syscall!(__NR_sysinfo, info.as_mut_ptr());
-            info.assume_init()
-        };
+        // SAFETY: the call stores one `sysinfo`, which holds only integers.
+        let (_, info) = unsafe { system::filled_by::<sysinfo>(|info| syscall!(__NR_sysinfo, info)) };
         info.totalram as usize * info.mem_unit as usize
     }
 
     fn memory_limit(&self) -> Option<usize> {
-        limits::memory()
+        crate::cgroup::memory_limit(&limits::read)
     }
 
     fn is_privileged(&self) -> bool {
@@ -124,9 +120,9 @@ impl Platform for Linux {
     #[cfg(feature = "glibc")]
     unsafe fn spawn_from_handler(&self, stack_size: usize, main: ThreadMain, argument: usize) -> bool {
         // The thread is unknown to glibc, so no handler may run on it. The caller's own mask returns with its handler.
-        threads::set_signal_mask(u64::MAX);
+        crate::threads::set_signal_mask(u64::MAX);
         // SAFETY: `main` needs nothing of glibc.
-        unsafe { threads::spawn(stack_size, main, argument) }
+        unsafe { crate::threads::spawn(stack_size, main, argument) }
     }
 
     fn thread_local(&self) -> usize {
@@ -137,12 +133,17 @@ impl Platform for Linux {
         set_thread_local(value);
     }
 
-    fn wait(&self, word: &AtomicU32, expected: u32, timeout: Option<u64>) {
-        threads::wait(word, expected, timeout);
+    fn wait(&self, word: &AtomicU32, expected: u32, nanoseconds: Option<u64>) {
+        let timeout =
+            nanoseconds.map(|it| Timespec { tv_sec: (it / 1_000_000_000) as _, tv_nsec: (it % 1_000_000_000) as _ });
+        let timeout = timeout.as_ref().map_or(core::ptr::null(), core::ptr::from_ref);
+        // SAFETY: the kernel only reads the word and the timeout.
+        unsafe { syscall!(__NR_futex, word.as_ptr(), FUTEX_WAIT | FUTEX_PRIVATE_FLAG, expected, timeout) };
     }
 
     fn wake(&self, word: &AtomicU32, count: u32) {
-        threads::wake(word, count);
+        // SAFETY: it touches no memory.
+        unsafe { syscall!(__NR_futex, word.as_ptr(), FUTEX_WAKE | FUTEX_PRIVATE_FLAG, count.min(i32::MAX as u32)) };
     }
 
     fn write(&self, stream: Stream, text: &[u8]) {

@@ -54,7 +54,9 @@ pub unsafe extern "C" fn start(stack: *const usize) -> ! {
     }
 }
 
-unsafe extern "C" fn run(main: &MainThread) -> ! {
-    // SAFETY: `start` has switched to the thread's stack.
+/// # Safety
+/// The caller is at the top of the main thread's stack.
+pub unsafe extern "C" fn run(main: &MainThread) -> ! {
+    // SAFETY: the caller has switched to the thread's stack.
     PLATFORM.exit(unsafe { main.run() })
 }

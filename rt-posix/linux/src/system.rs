@@ -29,13 +29,20 @@ pub extern "C" fn rt_page_size() -> i32 {
     auxiliary(AT_PAGESZ).unwrap_or(4096) as i32
 }
 
+/// Gives a call's result, and the structure that it has filled in.
+///
+/// # Safety
+/// The structure holds only integers.
+pub unsafe fn filled_by<T>(call: impl Fn(*mut T) -> isize) -> (i32, T) {
+    let mut structure = MaybeUninit::<T>::zeroed();
+    let result = uninterrupted(|| call(structure.as_mut_ptr()));
+    // SAFETY: zeros are valid for it, and so is whatever the call has stored.
+    (result as i32, unsafe { structure.assume_init() })
+}
+
 fn names() -> new_utsname {
-    let mut names = MaybeUninit::<new_utsname>::zeroed();
-    // SAFETY: the call stores one `new_utsname`, which holds only characters and began as zeros.
-    unsafe {
-        syscall!(__NR_uname, names.as_mut_ptr());
-        names.assume_init()
-    }
+    // SAFETY: the call stores one `new_utsname`, which holds only characters.
+    unsafe { filled_by(|names| syscall!(__NR_uname, names)).1 }
 }
 
 /// Stores a C string.

@@ -1,13 +1,11 @@
-//! Threads over `clone` and futexes.
+//! Threads over `clone`.
 //!
 //! A thread's mapping holds, from the bottom, the stack of its signal handlers, its own stack, and its [`Local`].
 
 use core::cell::Cell;
-use core::sync::atomic::AtomicU32;
 
 use linux_raw_sys::general::{
-    __kernel_timespec as Timespec, CLONE_FILES, CLONE_FS, CLONE_SETTLS, CLONE_SIGHAND, CLONE_SYSVSEM, CLONE_THREAD,
-    CLONE_VM, FUTEX_PRIVATE_FLAG, FUTEX_WAIT, FUTEX_WAKE, SIG_SETMASK,
+    CLONE_FILES, CLONE_FS, CLONE_SETTLS, CLONE_SIGHAND, CLONE_SYSVSEM, CLONE_THREAD, CLONE_VM, SIG_SETMASK,
 };
 use rt_core::{Platform, ThreadMain, cannot_reserve};
 
@@ -101,17 +99,4 @@ unsafe extern "C" fn begin() -> ! {
         set_signal_mask(u64::MAX);
         arch::unmap_and_exit(local.mapping, local.mapping_size())
     }
-}
-
-pub fn wait(word: &AtomicU32, expected: u32, nanoseconds: Option<u64>) {
-    let timeout =
-        nanoseconds.map(|it| Timespec { tv_sec: (it / 1_000_000_000) as _, tv_nsec: (it % 1_000_000_000) as _ });
-    let timeout = timeout.as_ref().map_or(core::ptr::null(), core::ptr::from_ref);
-    // SAFETY: the kernel only reads the word and the timeout.
-    unsafe { syscall!(__NR_futex, word.as_ptr(), FUTEX_WAIT | FUTEX_PRIVATE_FLAG, expected, timeout) };
-}
-
-pub fn wake(word: &AtomicU32, count: u32) {
-    // SAFETY: it touches no memory.
-    unsafe { syscall!(__NR_futex, word.as_ptr(), FUTEX_WAKE | FUTEX_PRIVATE_FLAG, count.min(i32::MAX as u32)) };
 }

@@ -17,6 +17,16 @@ macro_rules! call {
     };
 }
 
+pub fn get_terminal(descriptor: i32, settings: &mut termios) -> isize {
+    // SAFETY: the call stores one `termios`.
+    unsafe { call!(tcgetattr(descriptor, &raw mut *settings)) }
+}
+
+pub fn set_terminal(descriptor: i32, settings: &termios) -> isize {
+    // SAFETY: the call reads one `termios`.
+    unsafe { call!(tcsetattr(descriptor, TCSANOW, &raw const *settings)) }
+}
+
 pub fn errno() -> i32 {
     // SAFETY: each thread has its own `errno` for as long as it runs.
     unsafe { *__error() }

@@ -5,7 +5,7 @@ use core::ffi::{c_char, c_void};
 
 pub use linux_raw_sys::errno::*;
 pub use linux_raw_sys::general::*;
-pub use linux_raw_sys::ioctl::FIONREAD;
+pub use linux_raw_sys::ioctl::{FIONREAD, TCGETS, TCSETS};
 
 /// The type of signal numbers, error numbers and flags.
 pub type Int = u32;
@@ -74,6 +74,16 @@ pub unsafe fn syscall<const N: usize>(number: u32, arguments: [usize; N]) -> isi
             in("r10") d, in("r8") e, in("r9") f, lateout("rcx") _, lateout("r11") _, options(nostack));
     }
     result
+}
+
+pub fn get_terminal(descriptor: i32, settings: &mut termios) -> isize {
+    // SAFETY: the call stores one `termios`.
+    unsafe { call!(ioctl(descriptor, TCGETS; &raw mut *settings)) }
+}
+
+pub fn set_terminal(descriptor: i32, settings: &termios) -> isize {
+    // SAFETY: the call reads one `termios`.
+    unsafe { call!(ioctl(descriptor, TCSETS; &raw const *settings)) }
 }
 
 /// A system call has no `errno` to preserve.

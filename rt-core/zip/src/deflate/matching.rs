@@ -119,7 +119,7 @@ impl Deflater {
         let at = self.window.at;
         self.block.add_match(at - self.window.match_start, length);
         self.window.at += length;
-        if length <= effort.patience.into() && self.window.lookahead() >= MIN_MATCH {
+        if length <= effort.lazy_limit.into() && self.window.lookahead() >= MIN_MATCH {
             (at + 1..at + length).for_each(|position| _ = self.window.index(position));
         }
     }
@@ -130,7 +130,7 @@ impl Deflater {
         let (at, effort) = (self.window.at, self.effort);
         let (held_length, held_start) = (self.held_length, self.window.match_start);
         let mut length = NO_MATCH;
-        if let Some(candidate) = self.candidate().filter(|_| held_length < effort.patience.into()) {
+        if let Some(candidate) = self.candidate().filter(|_| held_length < effort.lazy_limit.into()) {
             length = self.window.longest_match(candidate, held_length, effort);
             let is_far = length == MIN_MATCH && at.wrapping_sub(self.window.match_start) > TOO_FAR;
             if is_far || length <= FILTERED_LENGTH && self.settings.strategy == Strategy::Filtered {

@@ -55,9 +55,9 @@ impl Settings {
         let level = usize::from(self.level);
         Effort {
             good: [0, 4, 4, 4, 4, 8, 8, 8, 32, 32][level],
-            patience: [0, 4, 5, 6, 4, 16, 16, 32, 128, 258][level],
-            enough: [0, 8, 16, 32, 16, 32, 128, 128, 258, 258][level],
-            tries: [0, 4, 8, 32, 16, 32, 128, 256, 1024, 4096][level],
+            lazy_limit: [0, 4, 5, 6, 4, 16, 16, 32, 128, 258][level],
+            nice_length: [0, 8, 16, 32, 16, 32, 128, 128, 258, 258][level],
+            chain_limit: [0, 4, 8, 32, 16, 32, 128, 256, 1024, 4096][level],
         }
     }
 }
@@ -65,13 +65,13 @@ impl Settings {
 /// How hard a level searches.
 #[derive(Clone, Copy)]
 struct Effort {
-    /// With a match this long in hand, a quarter of the tries are made.
+    /// With a match this long in hand, only a quarter of the hash chain is searched.
     good: u16,
     /// Lazy levels do not try to beat a match this long. Greedy ones do not index the inside of a longer one.
-    patience: u16,
+    lazy_limit: u16,
     /// A match this long ends the search.
-    enough: u16,
-    tries: u16,
+    nice_length: u16,
+    chain_limit: u16,
 }
 
 /// Weakest first.

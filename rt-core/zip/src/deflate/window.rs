@@ -34,12 +34,8 @@ pub(super) struct Window {
 
 impl Window {
     pub fn clear(&mut self) {
-        self.clear_index();
-        (self.at, self.end, self.block_start, self.unindexed) = (0, 0, 0, 0);
-    }
-
-    pub fn clear_index(&mut self) {
         self.latest.fill(0);
+        (self.at, self.end, self.block_start, self.unindexed) = (0, 0, 0, 0);
     }
 
     pub fn lookahead(&self) -> usize {
@@ -106,10 +102,10 @@ impl Window {
     #[inline]
     pub fn longest_match(&mut self, mut candidate: usize, mut best: usize, effort: Effort) -> usize {
         let at = self.at % SIZE;
-        let tries = if best >= effort.good.into() { effort.tries / 4 } else { effort.tries };
-        let enough = self.lookahead().min(effort.enough.into());
+        let chain_limit = if best >= effort.good.into() { effort.chain_limit / 4 } else { effort.chain_limit };
+        let nice_length = self.lookahead().min(effort.nice_length.into());
         let oldest = at.saturating_sub(MAX_DISTANCE);
-        for _ in 0..tries {
+        for _ in 0..chain_limit {
             // A longer match agrees in its last two bytes, which few candidates do. To beat 0, zlib thus wants the byte
             // before the match to agree too.
             let tail = best.min(MAX_MATCH);
@@ -118,7 +114,7 @@ impl Window {
                 let length = self.common_length(start, at);
                 if length > best && length >= MIN_MATCH {
                     (self.match_start, best) = (start, length);
-                    if length >= enough {
+                    if length >= nice_length {
                         break;
                     }
                 }

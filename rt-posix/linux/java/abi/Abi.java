@@ -49,6 +49,14 @@ public final class Abi {
     public static final int SO_RCVBUF = 8;
     public static final int SO_LINGER = 13;
 
+    public static final int TCP_KEEPIDLE = 4;
+    public static final int TCP_KEEPINTVL = 5;
+    public static final int TCP_KEEPCNT = 6;
+    /** Linux calls these {@code IP_MTU_DISCOVER}, {@code IPV6_MTU_DISCOVER} and {@code IP_PMTUDISC_DO}. */
+    public static final int IP_DONTFRAG = 10;
+    public static final int IPV6_DONTFRAG = 23;
+    public static final int DONTFRAG_ON = 2;
+
     public static final int IP_TOS = 1;
     public static final int IP_MULTICAST_IF = 32;
     public static final int IP_ADD_MEMBERSHIP = 35;

@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use linux_raw_sys::general::PROT_NONE;
 use rt_core::Platform;
-use rt_core::runtime::{self, Arguments, MainThread};
+use rt_core::runtime::{self, Arguments};
 
 use crate::{PLATFORM, arch};
 use rt_posix::signals;
@@ -52,16 +52,12 @@ unsafe fn add_guard(stack: &mut Range<usize>) {
 }
 
 unsafe extern "C" fn main(count: i32, values: *const *const c_char, environment: *const *const c_char) -> ! {
-    unsafe extern "C" fn run(main: &MainThread) -> ! {
-        // SAFETY: `main` has switched to the thread's stack.
-        PLATFORM.exit(unsafe { main.run() })
-    }
     // SAFETY: glibc calls this once, with the process's arguments, and the main thread's stack is fresh.
     unsafe {
         let mut main = runtime::start(&PLATFORM, &crate::start::image(), Arguments { count, values, environment });
         add_guard(&mut main.stack);
         rt_posix::pthreads::adopt_main(crate::threads::SIGNAL_STACK);
         signals::install();
-        arch::run_on_stack(&main, main.stack.end, run)
+        arch::run_on_stack(&main, main.stack.end, crate::start::run)
     }
 }
