@@ -8,7 +8,8 @@ const NO_PROCESSES: isize = -1003;
 /// The result by which the JDK's `Signal` learns that it may not handle a signal.
 const CANNOT_HANDLE: isize = -1;
 
-/// Defines imports that give a constant. A caller's arguments do no harm, and an `int` result is the lower half.
+/// Defines imports that return a constant. They ignore their callers' arguments, and a caller that expects an `int`
+/// reads the lower half.
 macro_rules! answer {
     ($($value:expr => $($name:ident)*;)*) => {$($(
         #[unsafe(no_mangle)]
@@ -37,7 +38,7 @@ answer! {
     0 => rt_accept_calls rt_errno_address rt_make_thunks rt_symbol_finder;
 }
 
-/// Stores two invalid descriptors. An initializer that every channel needs makes a pair, and must not fail.
+/// Stores two invalid descriptors and succeeds, because an initializer that every channel needs creates a socket pair.
 #[unsafe(no_mangle)]
 extern "C" fn rt_socket_pair(_family: i32, _kind: i32, ends: &mut core::mem::MaybeUninit<[i32; 2]>) -> i32 {
     ends.write([-1; 2]);

@@ -15,7 +15,7 @@ use crate::{OneCore, PLATFORM, streams, threads};
 pub const NO_INPUT_YET: i32 = -1;
 pub const END_OF_INPUT: i32 = -2;
 pub const FOREVER: u64 = u64::MAX;
-/// For reading the options and setting up the heap.
+/// The size of the stack on which the runtime reads the options and sets up the heap.
 const START_STACK: usize = 24 << 10;
 
 /// `struct rimage_platform`.
@@ -32,10 +32,11 @@ pub struct Firmware {
     pub entropy: Option<unsafe extern "C" fn(*mut u8, usize) -> i32>,
 }
 
-/// It lives in the frame of [`run`], which waits for the exit.
+/// The state of one run. It lives in the frame of [`run`], which waits for the program to exit.
 pub struct Run {
     pub firmware: Firmware,
-    /// The bytes of RAM beside the firmware's region that hold the image. Zero if that is the firmware's own.
+    /// The size of the RAM below the firmware's region, which holds the image. It is zero if the image is part of the
+    /// user's firmware.
     pub image_size: usize,
     arguments: Arguments,
     main: Cell<Option<MainThread>>,

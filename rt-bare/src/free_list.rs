@@ -1,4 +1,5 @@
-//! The free parts of one region, in address order. Any part of a block can be given back, as the heap's end is.
+//! A first-fit allocator that keeps the free parts of one region in address order. Any part of a block can be freed,
+//! which lets the heap give up its end.
 
 use core::cell::Cell;
 use core::ops::Range;
@@ -51,7 +52,7 @@ impl FreeList {
         gaps.map(|(range, _)| range.len()).max().unwrap_or(0)
     }
 
-    /// The bottom of the first gap that is large enough.
+    /// Allocates the bottom of the first gap that is large enough.
     pub fn take(&self, bytes: usize) -> Option<NonNull<u8>> {
         let size = bytes.max(1).checked_next_multiple_of(UNIT)?;
         let mut link = &self.first;
@@ -66,7 +67,7 @@ impl FreeList {
         }
     }
 
-    /// It writes only to the first 16 bytes of the range.
+    /// Frees a range, and merges it with its neighbours. It writes only to the first 16 bytes of the range.
     ///
     /// # Safety
     /// The range is aligned, lies within what `take` gave, and is not used any more.

@@ -1,4 +1,4 @@
-//! The runtime on aarch64 with no operating system: memory from one region, and threads that take turns on one core.
+//! The runtime on aarch64 with no operating system. Memory comes from one region, and threads share one core.
 //!
 //! All that it needs of the machine is a [`firmware::Firmware`]. In an executable, [`board`] starts the hardware and
 //! supplies that. In a static library the user's firmware does, and the linker drops `board`.

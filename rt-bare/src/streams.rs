@@ -5,13 +5,13 @@ use core::sync::atomic::AtomicU32;
 
 use rt_core::{Platform, Stream};
 
-use crate::absent::NO_FILES;
+use crate::absent::{NO_FILES, answer};
 use crate::firmware::{END_OF_INPUT, NO_INPUT_YET, current};
 use crate::{OneCore, PLATFORM};
 
 const EBADF: isize = -9;
 const ESPIPE: isize = -29;
-/// A UART's queue of 16 bytes lasts longer than this at 115,200 baud.
+/// The interval for polling input. At 115,200 baud, a UART's queue of 16 bytes takes longer than this to fill.
 const POLL_NANOSECONDS: u64 = 1_000_000;
 
 /// What the firmware gave last, if that has not been read yet.
@@ -74,15 +74,10 @@ extern "C" fn rt_available(descriptor: i32) -> i32 {
     (descriptor == 0 && peek() >= 0).into()
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_seek() -> isize {
-    ESPIPE
-}
-
-/// Java forgets the descriptor, and nothing else refers to it.
-#[unsafe(no_mangle)]
-extern "C" fn rt_close() -> i32 {
-    0
+answer! {
+    ESPIPE => rt_seek;
+    // Java forgets the descriptor, and nothing else refers to it.
+    0 => rt_close;
 }
 
 /// A stream is a character device. The fields are those of `FileStatus.java`, of which the first is the mode.

@@ -15,7 +15,7 @@ extern "C" fn rt_wall_clock_nanos() -> i64 {
     current().firmware.epoch_offset.wrapping_add_unsigned(PLATFORM.nanoseconds())
 }
 
-/// Fills a buffer with random bytes, and gives zero.
+/// Fills a buffer with random bytes, and returns zero.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_random(buffer: *mut u8, bytes: usize) -> i32 {
     // SAFETY: Java passes a buffer of that many bytes.

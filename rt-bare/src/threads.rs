@@ -1,4 +1,4 @@
-//! Threads that take turns on one core, in the order that they became ready.
+//! A round-robin scheduler for one core. Threads run in the order in which they became ready.
 //!
 //! A thread runs until it waits or yields. The end of a time slice only makes its next safepoint poll yield, so no
 //! interrupt handler switches stacks or touches a queue.
@@ -16,21 +16,21 @@ use crate::firmware::{self, FOREVER};
 use crate::platform::MEMORY;
 use crate::{OneCore, PLATFORM};
 
-/// Waiting threads are spread over so many queues by their words.
+/// Waiting threads are hashed into this many queues, by the address of the word that they wait on.
 const BUCKETS: usize = 61;
 
 type Link = Option<&'static Thread>;
 
-/// It lies just above its stack, unless it is the first.
+/// A thread's record lies just above its stack, except for that of the first thread.
 #[repr(align(16))]
 struct Thread {
     stack_start: usize,
     stack_pointer: Cell<usize>,
-    /// Until it starts.
+    /// What the thread is to run, until it has started.
     main: Cell<Option<(ThreadMain, usize)>>,
-    /// While it does not run.
+    /// The thread's own word, saved while the thread is not running.
     local: Cell<usize>,
-    /// While it waits.
+    /// The word that the thread waits on.
     word: Cell<*const AtomicU32>,
     deadline: Cell<u64>,
     nanoseconds_run: Cell<u64>,
@@ -75,13 +75,13 @@ impl Queue {
         Some(first)
     }
 
-    /// Empties it, and gives the threads in order. Each may be pushed again at once.
+    /// Empties the queue, and returns its threads in order. Each may be pushed again at once.
     fn drain(&self) -> impl Iterator<Item = &'static Thread> + use<> {
         self.last.set(None);
         core::iter::successors(self.first.take(), |thread| thread.next.get())
     }
 
-    /// Makes ready those of its threads that pass a test.
+    /// Moves the threads that pass a test to the ready queue.
     fn release(&self, mut is_due: impl FnMut(&Thread) -> bool) {
         self.drain().for_each(|thread| if is_due(thread) { &SCHEDULER.ready } else { self }.push(thread));
     }
@@ -96,7 +96,7 @@ struct Scheduler {
     earliest: Cell<u64>,
     /// When the running thread got the core.
     last_accounting: Cell<u64>,
-    /// The sum of all turns before that.
+    /// The CPU time of all threads up to that moment.
     nanoseconds_run: Cell<u64>,
 }
 
@@ -141,7 +141,7 @@ pub fn set_local(value: usize) {
 /// `main` is sound to call on a new thread with `argument`, and the size is a multiple of 16.
 pub unsafe fn spawn(stack_size: usize, main: ThreadMain, argument: usize) -> bool {
     let Some(block) = MEMORY.take(stack_size + size_of::<Thread>()) else { return false };
-    // SAFETY: the place is the aligned end of the fresh block, which only its thread gives back, as it ends.
+    // SAFETY: the record lies at the aligned end of the fresh block, which only its thread frees, as it ends.
     unsafe {
         let thread = block.add(stack_size).cast::<Thread>();
         thread.write(Thread::new(block.addr().get(), thread.addr().get(), Some((main, argument))));
@@ -164,7 +164,7 @@ unsafe extern "C" fn begin() -> ! {
     unreachable!()
 }
 
-/// Charges the running thread for its turn so far, and gives the time.
+/// Adds the time since the last accounting to the running thread's CPU time, and returns the present time.
 fn account_cpu_time() -> u64 {
     let now = PLATFORM.nanoseconds();
     let length = now.saturating_sub(SCHEDULER.last_accounting.replace(now));

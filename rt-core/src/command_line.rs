@@ -26,7 +26,7 @@ enum Role {
     Both,
 }
 
-/// `is_leading` says whether only options precede it.
+/// Classifies an argument. `is_leading` says whether only options precede it.
 #[inline(never)]
 fn role(header: &Header, argument: &[u8], is_leading: bool) -> Role {
     let is_anywhere = header.default_flags & flag::OPTIONS_ANYWHERE != 0;
@@ -49,7 +49,7 @@ unsafe fn text(string: *const c_char) -> &'static [u8] {
     unsafe { CStr::from_ptr(string).to_bytes() }
 }
 
-/// The new list, and the room for the words that it takes from variables.
+/// The write positions in the new argument list, and in the buffer for the words that come from variables.
 struct List {
     next: *mut *const c_char,
     characters: *mut u8,
@@ -64,10 +64,11 @@ impl List {
         self.next = self.next.wrapping_add(1);
     }
 
-    /// Splits a variable's value at white space outside quotes, removes the quotes, and says so as HotSpot does.
+    /// Splits a variable's value at white space outside quotes, and removes the quotes. It announces the variable on
+    /// standard error, as HotSpot does.
     ///
     /// # Safety
-    /// There is room for as many words, and as many zeroed letters, as the variable has bytes.
+    /// There is room for as many more words, and as many zeroed characters, as the variable has bytes.
     #[inline(never)]
     unsafe fn push_words(&mut self, platform: &dyn Platform, variable: &[u8]) {
         let (name, value) = split(variable, b'=');
@@ -102,7 +103,7 @@ impl List {
     }
 }
 
-/// Gives the options and the list for the Java half, or exits with a message.
+/// Returns the options and the list for the Java half, or exits with a message.
 ///
 /// # Safety
 /// It gets the process's arguments.
@@ -158,7 +159,7 @@ pub unsafe fn read(platform: &dyn Platform, header: &Header, mut arguments: Argu
     (options, arguments)
 }
 
-/// Each of [`VARIABLES`] as `NAME=value`, or empty. `None` if none is set.
+/// Returns each of [`VARIABLES`] as `NAME=value`, or as empty if it is unset. Returns `None` if none is set.
 ///
 /// # Safety
 /// As for [`read`].
@@ -167,7 +168,7 @@ unsafe fn variables(header: &Header, arguments: Arguments) -> Option<[&'static [
     // SAFETY: the environment is a list of C strings that ends with a null.
     unsafe {
         while header.default_flags & flag::IGNORES_VARIABLES == 0 && !(*next).is_null() {
-            // The first letter rules out nearly all, which keeps the start quick.
+            // Testing the first letter rules out nearly all variables, which keeps start-up quick.
             if matches!(*(*next).cast::<u8>(), b'J' | b'_')
                 && let Some(index) = VARIABLES.iter().position(|name| equals(split(text(*next), b'=').0, name))
             {

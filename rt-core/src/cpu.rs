@@ -1,5 +1,5 @@
-//! Refuses to start on a CPU that lacks a feature of the image's code. A fault would not always tell: an old x86 runs
-//! `lzcnt` as another instruction.
+//! Refuses to start on a CPU that lacks a feature which the image's code uses. Waiting for a fault would not be enough,
+//! because an old x86 runs `lzcnt` as a different instruction.
 
 use rimage_abi::cpu::{AARCH64, X86_64};
 pub use rimage_abi::cpu::{AES, CARRYLESS, LSE, SHA256};
@@ -25,7 +25,7 @@ pub(crate) fn require(platform: &dyn Platform, wanted: u32) {
     }
 }
 
-/// Asks only about what is wanted, since `cpuid` traps in a virtual machine.
+/// Queries only the leaves that the wanted features need, since `cpuid` traps in a virtual machine and is slow there.
 #[cfg(target_arch = "x86_64")]
 fn x86_features(wanted: u32) -> u32 {
     use core::arch::x86_64::{__cpuid, __cpuid_count};

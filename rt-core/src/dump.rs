@@ -24,10 +24,11 @@ pub struct Interruption {
     pub frame_pointer: usize,
 }
 
-/// The tables know only of calls, so this goes by one with no prologue between it and `pc`, and gives no line.
+/// Finds the method that contains `pc`. The tables describe only call sites, so this takes the nearest site with no
+/// prologue between it and `pc`. The line stays unknown.
 fn method_at(code: &Code, pc: usize) -> Option<Source<'static>> {
     let pc = u32::try_from(pc.checked_sub(code.start)?).ok()?;
-    // Adapters such as `find` are unrolled into 10 kB of every image.
+    // This is a plain loop, because an adapter such as `find` would be unrolled and add 10 kB to every image.
     let mut offsets = code.tables.offsets();
     let mut before = None;
     let after = loop {
@@ -66,7 +67,7 @@ unsafe fn print(runtime: &Runtime, stream: Stream, thread: &Thread, interruption
             let innermost = tables.site(frame.return_offset).and_then(|site| site.position);
             for position in core::iter::successors(innermost, |position| tables.caller(position.scope)) {
                 let source = tables.source(position);
-                // Only a crash can be the fault of the runtime's own frames.
+                // A thread dump hides the runtime's own frames. A crash report shows them, since they may be at fault.
                 if stream == Stream::Error || !source.class[0].starts_with(b"rimage.rt") {
                     Line::new(runtime.platform, stream).frame(&source).end();
                 }
@@ -75,7 +76,8 @@ unsafe fn print(runtime: &Runtime, stream: Stream, thread: &Thread, interruption
     }
 }
 
-/// If the instruction that has faulted is a null check, the code to call for it. The call returns to `pc + 1`.
+/// If the faulting instruction is an implicit null check, returns the code that throws for it. That code is to be
+/// called with the return address `pc + 1`.
 ///
 /// # Safety
 /// The runtime has started.
@@ -102,7 +104,7 @@ pub unsafe fn exit_after_crash(crash: Interruption) -> ! {
     }
 }
 
-/// Prints every thread on standard output, now or soon.
+/// Prints every thread on standard output. If the program can have several, a new thread does that asynchronously.
 ///
 /// # Safety
 /// The runtime has started. The caller is a signal handler, and describes what it has interrupted.

@@ -1,12 +1,15 @@
-//! The `-XX` flags that only tune HotSpot's own collectors, compilers and diagnostics. An image accepts and ignores them.
+//! The `-XX` flags that only tune HotSpot's own collectors, compilers and diagnostics. An image accepts and ignores
+//! them.
 
-/// Whole families, whose members also differ between CPUs.
+/// Prefixes of whole families of flags, whose members also differ between CPUs.
 const PREFIXES: &[u8] = b"Use G1 Z Shenandoah Tier Print AOT";
 
-/// The other product flags of HotSpot 25 that have no effect on what a program computes. A space or a newline ends each.
+/// The other product flags of HotSpot 25 that have no effect on what a program computes. A space or a newline ends
+/// each.
 const NAMES: &[u8] = include_bytes!("hotspot_flags.txt");
 
-/// An image holds only these, which take a tenth of the names' room. One misspelling in 150 passes for a flag.
+/// An image holds only the names' hashes, which take a tenth of the room. As a result, one misspelling in 150 passes
+/// for a flag.
 static HASHES: [u16; count()] = {
     let (mut hashes, mut rest, mut index) = ([0; count()], NAMES, 0);
     while index < hashes.len() {
@@ -38,6 +41,6 @@ const fn hash(mut name: &[u8]) -> u16 {
 
 pub fn is_internal(name: &[u8]) -> bool {
     let wanted = hash(name);
-    // A plain loop, since `contains` would be unrolled for speed.
+    // `rfind` stays a plain loop, while `contains` would be unrolled and larger.
     crate::options::starts_with_any(name, PREFIXES) || HASHES.iter().rfind(|&&known| known == wanted).is_some()
 }

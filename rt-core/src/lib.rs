@@ -1,7 +1,7 @@
 //! The part of the runtime that needs no operating system: the collector, threads, stacks and unwinding.
 //!
-//! A platform crate implements [`Platform`] and calls [`runtime::start`]. `docs/reference/runtime.md` says what code here may
-//! not do.
+//! A platform crate implements [`Platform`] and calls [`runtime::start`]. `docs/reference/runtime.md` says what code
+//! here may not do.
 #![no_std]
 
 mod command_line;

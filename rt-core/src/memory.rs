@@ -8,7 +8,7 @@ use rimage_abi::object::{self, Shape, array_base, array_size};
 
 use crate::elements;
 
-/// A place: an offset from the base. As a reference, zero is null.
+/// A heap offset, which counts from the base of the space that references span. As a reference, zero is null.
 pub type Ref = usize;
 
 pub const ALIGNMENT: usize = object::ALIGNMENT as usize;
@@ -27,13 +27,13 @@ pub struct Memory {
 
 impl Memory {
     /// # Safety
-    /// `header` describes an image at `base`. The value, and any heap made from it, is only ever given places in that
-    /// image, its card table and that heap, where every object is intact and no Rust reference points.
+    /// `header` describes an image at `base`. The result, and any heap made from it, may only be given offsets within
+    /// that image, its card table and that heap. Every object there is intact, and no Rust reference points there.
     pub unsafe fn new(base: usize, header: &Header) -> Memory {
         Memory { base, shift: header.reference_shift, shapes: header.shapes as Ref, cards: header.cards as Ref }
     }
 
-    /// With the card table at this place, in place of the header's.
+    /// Uses a card table at this heap offset instead of the one that the header names.
     ///
     /// # Safety
     /// As for `new`.
@@ -46,7 +46,7 @@ impl Memory {
         self.base + at
     }
 
-    /// Gives null for the address zero.
+    /// Converts an address to a heap offset. The address zero becomes null.
     #[inline]
     pub fn heap_offset(self, address: usize) -> Ref {
         address.saturating_sub(self.base)
@@ -81,7 +81,7 @@ impl Memory {
         self.decode(self.read(slot))
     }
 
-    /// Leaves the card alone.
+    /// Stores a reference without a write barrier.
     #[inline]
     pub fn store(self, slot: Ref, object: Ref) {
         self.write(slot, self.encode(object));
@@ -93,7 +93,7 @@ impl Memory {
         unsafe { elements::fill(self.address(range.start), byte.into(), range.len()) };
     }
 
-    /// Copies an object. The two places may overlap.
+    /// Copies an object. The source and the destination may overlap.
     #[inline]
     pub fn copy(self, from: Ref, to: Ref, size: usize) {
         // Most objects are small enough for two overlapping moves, which beat a call.
@@ -128,7 +128,7 @@ impl Memory {
         size(shape, self.length(object, shape))
     }
 
-    /// Makes an object of zeroed memory.
+    /// Writes an object's header into zeroed memory.
     #[inline]
     pub fn initialize(self, object: Ref, type_number: u32, length: u32) {
         self.write(object, type_number);
@@ -144,7 +144,7 @@ impl Memory {
         first..first + self.read::<u32>(array + LENGTH_OFFSET) as usize * SLOT_SIZE
     }
 
-    /// The places in an object that hold references.
+    /// The slots of an object that hold references.
     #[inline(always)]
     pub fn slots(self, object: Ref, shape: Shape) -> Slots {
         let mut slots = Slots { memory: self, object, bitmap: 0, elements: 0..0, list: 0 };
@@ -160,13 +160,14 @@ impl Memory {
         slots
     }
 
-    /// The place of the card that covers `at`.
+    /// The heap offset of the card that covers `at`.
     #[inline]
     pub fn card(self, at: Ref) -> Ref {
         self.cards + at / CARD_SIZE
     }
 
-    /// What compiled code adds to a shifted address. The base starts a card.
+    /// The bias of the card table: compiled code adds it to an address that it has shifted to a card's number. The base
+    /// lies at the start of a card.
     pub fn card_of_address_zero(self) -> usize {
         self.address(self.cards) - self.base / CARD_SIZE
     }
@@ -190,13 +191,14 @@ impl Memory {
     }
 }
 
-/// An instance ignores `length`.
+/// Returns an object's size. `length` matters only for an array.
 #[inline]
 pub fn size(shape: Shape, length: u32) -> usize {
     if shape.is_array() { array_size(length, shape.element_shift()) as usize } else { shape.instance_size() as usize }
 }
 
-/// See [`Memory::slots`]. One of its three sources is in use.
+/// The iterator of [`Memory::slots`]. It follows one of three sources: a bitmap of fields, a range of elements, or a
+/// list of the offsets of fields.
 pub struct Slots {
     memory: Memory,
     object: Ref,

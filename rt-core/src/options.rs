@@ -9,23 +9,23 @@ use crate::hotspot_flags;
 
 const _: () = assert!(MIN_HEAP >= MIN_SIZE);
 
-/// A percentage counts in thousandths.
+/// Percentages are stored in thousandths of a percent.
 const PERCENT: usize = 1000;
 /// Below this, the heap takes `-XX:MinRAMPercentage` of the memory, and not `-XX:MaxRAMPercentage`.
 const SMALL_HEAP: usize = 128 << 20;
 
-/// The starts of the launcher's options that concern only HotSpot's internals, or that lift a check.
+/// Prefixes of the launcher's options that are ignored, because they concern only HotSpot's internals or lift a check.
 const NEEDLESS: &[u8] = b"-Xlog -Xshare -Xint -Xcomp -Xmixed -Xbatch -Xverify -Xcheck -Xnoclassgc -Xdiag -verbose \
                           -Xdebug -XshowSettings -server -client --enable-preview --enable-native-access --sun-misc \
                           --illegal- --finalization=disabled";
-/// The starts of those that change a program in a way that only its build can.
+/// Prefixes of the options that would change the program's code, which only a build can do.
 const TOO_LATE: &[u8] = b"-ea -da -esa -dsa -enable -disable --add- -javaagent -agent";
 const UNKNOWN: &str = "an image has no such option";
 
 /// The options that size the heap by the machine's or the container's memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shares {
-    /// What to take the memory to be, or zero.
+    /// The value of `-XX:MaxRAM`, or zero.
     memory: usize,
     max: usize,
     min: usize,
@@ -50,7 +50,7 @@ fn share(memory: usize, percentage: usize) -> usize {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     pub max_heap: Option<usize>,
-    /// The limit that a percentage gives. Unlike `max_heap`, it gives way if the image cannot have that much.
+    /// The heap limit that a percentage gives. Unlike `max_heap`, it is lowered if the image cannot have that much.
     pub heap_share: Option<usize>,
     pub heap: Settings,
     pub stack: Option<usize>,
@@ -80,7 +80,7 @@ pub struct Parser<'a> {
     options: Options,
     initial_heap: Option<usize>,
     shares: Shares,
-    /// Whether the run has given one of those that bear on the limit.
+    /// Whether the run has given a percentage or `-XX:MaxRAM` that affects the heap's limit.
     has_max_share: bool,
     /// Whether any `-XX` flag passes, as after `-XX:+IgnoreUnrecognizedVMOptions`.
     takes_any_flag: bool,
@@ -115,7 +115,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Sees every option before [`Parser::take`] sees the first, for those that count wherever they stand.
+    /// Must see every option before [`Parser::take`] sees the first, because some options apply wherever they stand.
     pub fn preview(&mut self, option: &[u8]) {
         self.takes_any_flag |= starts_with_any(option, b"-XX:+IgnoreUnrecognizedVMOptions -XX:+Unlock");
     }
@@ -203,7 +203,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// For a flag that sets nothing here.
+    /// Accepts, warns of or rejects a flag that sets none of the runtime's options.
     fn check_unused_flag(&self, name: &[u8], is_on: bool) -> Result<(), Problem> {
         let lacks = |tool: u32| self.header.default_flags & tool == 0;
         if starts_with_any(name, b"HeapDumpOnOutOfMemoryError HeapDumpPath") {
@@ -239,7 +239,7 @@ impl<'a> Parser<'a> {
             let most = options.max_heap.unwrap_or(max).min(crate::space::limit(self.header) / 2);
             options.heap.initial_size = options.heap.initial_size.max(share(memory, self.shares.initial)).min(most);
         }
-        // The build's defaults give way to whatever the run says of the same size.
+        // A size that the run gives overrides the build's default for it.
         if !self.has_max_share && options.max_heap.is_none() {
             options.max_heap = bytes(self.header.default_max_heap);
         }
@@ -254,14 +254,14 @@ fn bytes(kibibytes: u32) -> Option<usize> {
     (kibibytes != 0).then_some((kibibytes as usize) << 10)
 }
 
-/// What precedes and what follows the first separator. Without one, nothing follows.
+/// Splits a text at the first separator. Without one, the second part is empty.
 #[inline(never)]
 pub(crate) fn split(text: &[u8], separator: u8) -> (&[u8], &[u8]) {
     let mut parts = text.splitn(2, |&byte| byte == separator);
     (parts.next().unwrap_or_default(), parts.next().unwrap_or_default())
 }
 
-/// A `match` on strings would take more room, since it compares each byte in code of its own.
+/// This is used in place of a `match` on strings, which would compile to separate code for each byte.
 #[inline(never)]
 pub(crate) fn equals(text: &[u8], wanted: &str) -> bool {
     text == wanted.as_bytes()

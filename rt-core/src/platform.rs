@@ -1,4 +1,4 @@
-//! All that `rt-core` asks of the machine beneath it.
+//! The interface between `rt-core` and the system beneath it.
 
 use core::ops::Range;
 use core::ptr::NonNull;
@@ -10,14 +10,14 @@ pub enum Stream {
     Error,
 }
 
-/// What a new thread runs. It gets its argument, and the range of the stack that it is on.
+/// The function that a new thread runs. It receives its argument, and the range of the stack that it is on.
 pub type ThreadMain = unsafe fn(usize, Range<usize>);
 
 pub trait Platform: Sync {
-    /// Zeroed memory anywhere, aligned to at least 16 bytes. It should cost nothing until it is touched.
+    /// Returns zeroed memory at any address, aligned to at least 16 bytes. It should cost nothing until it is touched.
     fn reserve(&self, bytes: usize) -> Option<NonNull<u8>>;
 
-    /// As `reserve`, with any contents.
+    /// As `reserve`, but the memory need not be zeroed.
     fn reserve_dirty(&self, bytes: usize) -> Option<NonNull<u8>> {
         self.reserve(bytes)
     }
@@ -29,18 +29,19 @@ pub trait Platform: Sync {
     /// nothing uses it any more.
     unsafe fn unreserve(&self, start: NonNull<u8>, bytes: usize);
 
-    /// As `reserve`, at an address that is a multiple of 64 KiB. It fails rather than replace anything.
+    /// As `reserve`, at an address that is a multiple of 64 KiB. It fails rather than replace a mapping. Only a
+    /// platform with zero-based references needs it.
     fn reserve_at(&self, _address: usize, _bytes: usize) -> bool {
         false
     }
 
-    /// As `reserve_at`, or with no address as `reserve`, but no part may be touched before it is committed. Until then
-    /// the system does not count it as memory.
+    /// As `reserve_at`, or without an address as `reserve`. No part may be touched before it is committed, and until
+    /// then the system does not count it as memory.
     fn reserve_uncommitted(&self, address: Option<usize>, bytes: usize) -> Option<NonNull<u8>> {
         address.map_or_else(|| self.reserve(bytes), |_| None)
     }
 
-    /// False if the system refuses so much more memory.
+    /// Makes reserved memory usable. Returns false if the system refuses so much more.
     ///
     /// # Safety
     /// The range starts a page, and lies in a result of `reserve_uncommitted`.
@@ -71,12 +72,12 @@ pub trait Platform: Sync {
     /// A hint that a reserved range is about to be used densely, or that it never will be.
     fn advise_large_pages(&self, _address: usize, _bytes: usize, _are_wanted: bool) {}
 
-    /// What an aarch64 CPU has, as a set of `rimage_abi::cpu`. It is asked only if the image needs something.
+    /// The features of an aarch64 CPU, as bits of `rimage_abi::cpu`. It is called only if the image needs a feature.
     fn arm_features(&self) -> u32 {
         0
     }
 
-    /// In bytes.
+    /// The size of the machine's memory, in bytes.
     fn physical_memory(&self) -> usize;
 
     /// What a container allows the process, in bytes. It may be slow to find out.
@@ -102,7 +103,7 @@ pub trait Platform: Sync {
     /// `main` is sound to call there with `argument`.
     unsafe fn spawn(&self, stack_size: usize, main: ThreadMain, argument: usize) -> bool;
 
-    /// The same for a signal handler, whose thread may hold a lock of the C library.
+    /// As `spawn`, for a signal handler, whose thread may hold a lock of the C library.
     ///
     /// # Safety
     /// As above, and `main` uses neither the C library nor `thread_local`.
@@ -111,19 +112,20 @@ pub trait Platform: Sync {
         unsafe { self.spawn(stack_size, main, argument) }
     }
 
-    /// One word for each thread, zero at its start.
+    /// Returns the calling thread's own word, which is zero when the thread starts.
     fn thread_local(&self) -> usize;
 
     fn set_thread_local(&self, value: usize);
 
-    /// Sleeps while the word holds `expected`, for at most so many nanoseconds. It may return early for no reason.
+    /// Sleeps while the word holds `expected`, for at most `timeout` nanoseconds. Like a futex, it may return
+    /// spuriously.
     fn wait(&self, word: &AtomicU32, expected: u32, timeout: Option<u64>);
 
     /// Wakes up to `count` threads that wait on the word.
     fn wake(&self, word: &AtomicU32, count: u32);
 
-    /// The most that one reservation can get. This and what follows is asked only of an [unpaged](crate::unpaged)
-    /// platform.
+    /// The most that one reservation can get. Only an [unpaged](crate::unpaged) platform needs this method and the
+    /// following ones.
     fn largest_free(&self) -> usize {
         0
     }
@@ -133,6 +135,6 @@ pub trait Platform: Sync {
         false
     }
 
-    /// Returns after the other threads that are ready have had their turn.
+    /// Yields, and returns after every other thread that is ready has run.
     fn let_others_run(&self) {}
 }

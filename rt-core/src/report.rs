@@ -9,7 +9,7 @@ use crate::{Platform, Stream};
 /// The exit code of a process that the runtime gives up on; a shell shows the same for `abort`.
 pub const FATAL_EXIT_CODE: i32 = 134;
 
-/// One line, written whole if it is short.
+/// One line of a message. It goes out in a single write if it fits the buffer.
 pub struct Line<'a> {
     platform: &'a dyn Platform,
     stream: Stream,
@@ -43,7 +43,7 @@ impl<'a> Line<'a> {
         self.bytes(&[b"0123456789abcdef"[number % radix % 16]])
     }
 
-    /// As a frame of a Java stack trace.
+    /// Appends a source position in the form of a Java stack trace's frame.
     pub fn frame(&mut self, source: &Source) -> &mut Self {
         self.text("\tat ").bytes(source.class[0]).bytes(source.class[1]).text(".").bytes(source.method[0]).text("(");
         let [stem, extension] = source.file.unwrap_or([b"Unknown Source", b""]);

@@ -1,4 +1,4 @@
-//! The state of a running image, and how it comes to be.
+//! The state of a running image, and its start-up.
 
 use core::cell::UnsafeCell;
 use core::ffi::c_char;
@@ -27,7 +27,7 @@ const STACK_RESERVE: usize = 32 << 10;
 /// The stack that the runtime's own functions may use.
 const NATIVE_STACK: usize = 32 << 10;
 
-/// What Java code may use of each kind of stack.
+/// The bytes that Java code may use on each kind of stack.
 #[derive(Clone, Copy)]
 pub struct StackSizes {
     pub main: usize,
@@ -36,7 +36,7 @@ pub struct StackSizes {
 }
 
 impl StackSizes {
-    /// Address space is the cost of a continuation's stack, and a program may have a million.
+    /// A continuation's stack is smaller because it costs address space, and a program may have a million.
     pub const PAGED: StackSizes = StackSizes { main: 8 << 20, thread: 2 << 20, continuation: 512 << 10 };
 
     fn of(platform: &dyn Platform, options: &Options) -> StackSizes {
@@ -71,7 +71,7 @@ pub struct Image {
     pub code: *const u8,
     pub sites: *const u8,
     pub enter: Enter,
-    /// The first address above the executable. Based references have no use for it.
+    /// The first address above the executable. It is unused if references are based.
     pub end: usize,
 }
 
@@ -97,7 +97,7 @@ pub(crate) enum Entry {
     Main(Arguments),
     Thread,
     Continuation,
-    /// The address of a [`crate::foreign::Call`], and what `CallsIn.run` is to do with it.
+    /// A call from C, with the address of its [`crate::foreign::Call`] and the request for `CallsIn.run`.
     Foreign(usize, usize),
 }
 
@@ -113,13 +113,13 @@ pub(crate) struct Runtime {
     stack_slack: usize,
     stack_sizes: StackSizes,
     pub world: Lock<World>,
-    /// One while the holder of the world's lock wants every other thread stopped.
+    /// It is 1 while the holder of the world's lock wants every other thread stopped.
     pub stopping: AtomicU32,
     /// Whether the running thread is to let others run at its next poll.
     pub is_slice_over: AtomicBool,
-    /// Whether the heap has pending references, for a look without the lock.
+    /// Whether the heap has pending references. This copy can be read without the lock.
     pub has_pending: AtomicBool,
-    /// These two are never held across a safepoint.
+    /// The next two locks are never held across a safepoint.
     pub stacks: Lock<Stacks>,
     pub native_memory: Lock<NativeMemory>,
     main: Thread,
@@ -159,7 +159,7 @@ impl Runtime {
         self.current_if_any().unwrap_or(&self.main)
     }
 
-    /// `thread` is the calling one, and is in Java.
+    /// Calls the image's entry. `thread` must be the calling thread, and must be in Java.
     pub fn enter(&self, thread: &Thread, entry: Entry) -> i32 {
         let other = |count| Arguments { count, values: core::ptr::null(), environment: core::ptr::null() };
         let Arguments { count, values, environment } = match entry {
@@ -175,7 +175,7 @@ impl Runtime {
         unsafe { (self.enter)(&thread.pinned, count, values, environment) }
     }
 
-    /// Moves a value to native memory for good.
+    /// Moves a value to native memory, where it is never freed.
     pub fn leak<T>(&self, value: T) -> Option<&'static T> {
         const { assert!(align_of::<T>() <= 16) };
         let block = self.native_memory.lock(self.platform).allocate(size_of::<T>())?.cast::<T>();
@@ -195,7 +195,7 @@ impl Runtime {
         stack_margin(self.stack_slack)
     }
 
-    /// Zero asks for the default.
+    /// Returns the whole size of a thread's stack. A wanted size of zero means the default.
     pub fn thread_stack_size(&self, wanted: usize) -> usize {
         let usable = if wanted == 0 { self.stack_sizes.thread } else { wanted.clamp(MIN_STACK, MAX_STACK) };
         stack_size(usable, self.stack_slack)
@@ -213,7 +213,7 @@ pub struct MainThread {
 }
 
 impl MainThread {
-    /// Runs the program, and gives its exit code.
+    /// Runs the program, and returns its exit code.
     ///
     /// # Safety
     /// The caller is at the top of `self.stack`.
@@ -227,7 +227,8 @@ impl MainThread {
 /// Reads the options and sets up the heap, or exits with a message.
 ///
 /// # Safety
-/// It gets the running image and the process's arguments. No earlier run goes on afterwards.
+/// The arguments are the running image and the process's arguments. No thread of an earlier run may continue
+/// afterwards.
 pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: Arguments) -> MainThread {
     crate::cpu::require(platform, image.header.cpu_features);
     // SAFETY: the caller vouches for the arguments.
@@ -243,7 +244,7 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
             space::reserve(platform, image, &options)
         }
     };
-    // This comes first, since the heap can make do with less.
+    // The stack is reserved before the heap is committed, because the heap can make do with less memory.
     let stack =
         platform.reserve_dirty(size).unwrap_or_else(|| cannot_reserve(platform, "the stack; try a smaller -Xss"));
     // SAFETY: `space::reserve` has just reserved the region, aligned and above the image, and the cards.

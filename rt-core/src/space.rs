@@ -14,13 +14,13 @@ use crate::{Platform, Stream};
 /// At a fixed address, the heap starts and ends on a boundary of large pages.
 const HEAP_ALIGNMENT: usize = 2 << 20;
 
-/// Ends a start that lacks memory.
+/// Exits because start-up has failed to get memory.
 pub fn cannot_reserve(platform: &dyn Platform, what: &str) -> ! {
     Line::new(platform, Stream::Error).text("error: cannot reserve memory for ").text(what).exit(1)
 }
 
-/// Gives the space and the heap's region in it, or exits with a message. It takes less than the default if it must.
-/// The heap commits the region as it grows.
+/// Returns the space and the heap's region in it, or exits with a message. If the default size is refused, it settles
+/// for less. The heap commits the region as it grows.
 ///
 /// # Safety
 /// It is called once, with the running image, before any of its code.
@@ -69,7 +69,8 @@ pub(crate) unsafe fn reserve(platform: &dyn Platform, image: &Image, options: &O
     cannot_reserve(platform, "the heap; try a smaller -Xmx")
 }
 
-/// Makes the arrays of zeros that the file leaves out. A based space already has their memory.
+/// Creates the blanks, which are the large arrays of zeros that the file leaves out. With based references their memory
+/// is already reserved.
 pub(crate) fn make_blanks(platform: &dyn Platform, header: &Header, memory: Memory) {
     for index in 0..header.blank_count as usize {
         let [array, type_number, length] = memory.read::<[u32; 3]>(header.blanks as Ref + index * 12);
@@ -92,7 +93,8 @@ pub(crate) fn cards_size(end: Ref) -> usize {
     (end / CARD_SIZE).next_multiple_of(8)
 }
 
-/// Leaves the data where it is, if the platform's memory lies within reach above it, as on a board.
+/// Reserves the heap without moving the image's data. That works if the platform's memory lies close enough above the
+/// data for references to reach it.
 ///
 /// # Safety
 /// As for [`reserve`].
@@ -115,7 +117,7 @@ unsafe fn beside_data(platform: &dyn Platform, header: &Header, size: usize) -> 
     None
 }
 
-/// Makes the whole space in one reservation, anywhere.
+/// Reserves the whole space at any address, and copies the image's data into it.
 ///
 /// # Safety
 /// As for [`reserve`].

@@ -22,12 +22,12 @@ pub struct Code {
 /// The Java frames on one stack: those between the stub that left Java and the stub that entered it.
 #[derive(Clone, Copy, Default)]
 pub struct Segment {
-    /// Zero if there are none.
+    /// The frame of the stub that left Java, or zero if there are no Java frames.
     pub exit_frame: usize,
     pub entry_frame: usize,
-    /// What to add to an address in the frames while they are copied out of their stack.
+    /// The offset to add to an address in the frames while those are copied out of their stack.
     pub displacement: usize,
-    /// If C called these frames: the address, further down the stack, of the segment that called C. Otherwise zero.
+    /// If C called these frames, the address of the older segment that called C. Otherwise zero.
     pub beneath: usize,
 }
 
@@ -50,7 +50,7 @@ pub struct Frames {
 }
 
 impl Code {
-    /// Innermost first.
+    /// Walks the frames, innermost first.
     ///
     /// # Safety
     /// The segment's frames stay suspended while the result, or a frame that it gave, is in use.
@@ -62,7 +62,7 @@ impl Code {
     /// The segment's frames are suspended, and no other thread looks at them.
     #[inline(never)]
     pub unsafe fn update_roots(&self, segment: Segment, visit: Visitor) {
-        // Recursion returns to the same site again and again.
+        // The last lookup is cached, because recursive calls return to the same site again and again.
         let mut last: (u32, Option<Site>) = (0, None);
         // SAFETY: the caller's contract.
         for frame in unsafe { self.frames(segment) } {
@@ -78,7 +78,7 @@ impl Code {
         }
     }
 
-    /// Stores the code offsets that the frames return to, and gives their number.
+    /// Stores the code offsets that the frames return to, and returns their number.
     ///
     /// # Safety
     /// The segment's frames are suspended.

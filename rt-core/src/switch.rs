@@ -1,9 +1,9 @@
-//! Goes on with another stack.
+//! The context switch between stacks.
 
 use core::arch::naked_asm;
 
 pub type Begin = unsafe extern "C" fn() -> !;
-/// Gets the stack pointer that was saved.
+/// Receives the stack pointer that the switch has just saved.
 pub type Between = unsafe extern "C" fn(usize);
 
 #[cfg(feature = "unpaged")]
@@ -14,7 +14,8 @@ static mut NEUTRAL_STACK: [u128; NEUTRAL_STACK_SIZE / 16] = [0; _];
 /// Pushes the registers that a callee must keep, saves the stack pointer, and sets it to `to`. Then calls `begin` if
 /// there is one, and otherwise pops the registers that were pushed there and returns.
 ///
-/// An unpaged platform may give `between`, which runs on neither stack and so may move their contents.
+/// An unpaged platform may pass `between`. That runs on a third, neutral stack, and so may move the contents of the
+/// other two.
 ///
 /// # Safety
 /// `saved` is writable. `to` is what an earlier switch saved, or with `begin` the aligned top of an unused stack.

@@ -10,7 +10,7 @@ use crate::Platform;
 const FREE: u32 = 0;
 const HELD: u32 = 1;
 const CONTENDED: u32 = 2;
-/// How often a thread looks again before it sleeps. Sleeping and waking cost microseconds.
+/// How often a thread spins before it sleeps. Sleeping and waking cost microseconds.
 pub(crate) const SPINS: u32 = 200;
 
 pub struct Lock<T> {
@@ -102,7 +102,7 @@ impl Parker {
         }
     }
 
-    /// A signal ends a wait, and programs that pause with `parkNanos` do not expect that.
+    /// It loops because a signal ends a wait early, which programs that pause with `parkNanos` do not expect.
     fn await_permit(&self, platform: &dyn Platform, mut left: Option<u64>) {
         let deadline = left.map(|left| platform.nanoseconds().saturating_add(left));
         while left != Some(0) {

@@ -1,13 +1,13 @@
 //! Threads, and the safepoints at which they stop for a collection.
 //!
-//! A thread is either in Java, where it may touch the heap, or away: in a transition, where its Java frames stand
-//! still. To stop the world, the holder of the world's lock
+//! A thread is either in Java, where it may touch the heap, or in native code, where its Java frames do not change. It
+//! gets there through a transition. To stop the world, the holder of the world's lock
 //!
 //! 1. sets `stopping`, and replaces every other thread's stack limit with a request to stop;
-//! 2. waits until each is away. One in Java goes away at its next poll.
+//! 2. waits until each is in native code. A thread that is in Java gets there at its next poll.
 //!
-//! A thread that returns to Java says so first, and then looks at `stopping`. So either it sees the request, or the
-//! stopper sees it in Java and waits. Releasing the lock lets the world go on.
+//! A thread that returns to Java first stores its new state, and then loads `stopping`. So either it sees the request,
+//! or the stopping thread sees it in Java and waits. Releasing the lock resumes the world.
 //!
 //! Those stores are swaps, because QEMU on an x86-64 host lets aarch64's `ldar` overtake an earlier `stlr`.
 
@@ -29,11 +29,12 @@ use crate::unpaged::UNPAGED;
 const IN_NATIVE: u32 = 0;
 const IN_JAVA: u32 = 1;
 
-/// Its memory is reused for later threads and never freed, so a late `unpark` at worst wakes the wrong one.
+/// The runtime's record of a thread. Its memory is reused for later threads and never freed, so a late `unpark` can at
+/// worst wake the wrong thread.
 #[derive(Default)]
 #[repr(C)]
 pub(crate) struct Thread {
-    /// First, so that the pinned register points at the whole.
+    /// This field comes first, so that the pinned register points at the whole record.
     pub pinned: Pinned,
     state: AtomicU32,
     /// The limit of the current stack, while no stop is requested.
@@ -42,23 +43,24 @@ pub(crate) struct Thread {
     pub beneath: Cell<usize>,
     /// How many callers have opened the reserve of the current stack.
     pub reserve_users: Cell<u32>,
-    /// The continuation's stack that it runs on, if it is not on its own.
+    /// The stack of the continuation that the thread is running, if there is one.
     pub mounted: Cell<Option<&'static Stack>>,
-    /// An object that a native keeps across a collection.
+    /// A root for an object that a native function needs across a collection.
     pub held: Cell<Ref>,
-    /// Whether its last call for an allocation asked for a longer array than there can be.
+    /// Whether the thread's last allocation asked for an array above the maximum length.
     pub wanted_too_long: Cell<bool>,
-    /// One for `LockSupport`, and one for monitors and sleep, which must leave that permit alone.
+    /// The first parker is for `LockSupport`. Monitors and sleep use the second, because they must not consume the
+    /// first one's permit.
     pub parkers: [Parker; 2],
-    /// For reports; cut short if it is long.
+    /// The name for crash reports and thread dumps, truncated if it is long.
     pub name: Cell<Name>,
-    /// What it had allocated at the flight recorder's last sample.
+    /// The bytes that the thread had allocated at the flight recorder's last sample.
     pub allocated_at_sample: Cell<usize>,
     next: Cell<Option<&'static Thread>>,
     previous: Cell<Option<&'static Thread>>,
 }
 
-/// Padded with zeros.
+/// A thread's name, padded with zeros.
 #[derive(Clone, Copy)]
 pub(crate) struct Name(pub [u8; 64]);
 
@@ -93,12 +95,12 @@ impl Thread {
         }
     }
 
-    /// Innermost first.
+    /// The stacks of the continuations that the thread is running, innermost first.
     pub fn mounted_stacks(&self) -> impl Iterator<Item = &'static Stack> + use<> {
         core::iter::successors(self.mounted.get(), |stack| stack.outer())
     }
 
-    /// The frames on each of those, and lastly on its own stack.
+    /// The frames on each mounted stack, and lastly those on the thread's own stack.
     pub fn segments(&self) -> impl Iterator<Item = Segment> + use<> {
         let mut holders = self.mounted_stacks();
         let segments = [self.segment()].into_iter().chain(self.mounted_stacks().map(Stack::saved_segment));
@@ -106,7 +108,7 @@ impl Thread {
             .map(move |segment| if UNPAGED { holders.next().map_or(segment, |it| it.locate(segment)) } else { segment })
     }
 
-    /// Also withdraws a request to stop, unless that is still in force.
+    /// Sets the stack limit. That also withdraws a request to stop, unless the request is still in force.
     pub fn set_limit(&self, runtime: &Runtime, limit: usize) {
         self.limit.set(limit);
         self.pinned.stack_limit.swap(limit, SeqCst);
@@ -144,11 +146,11 @@ impl Thread {
     }
 }
 
-/// What only one thread at a time may use.
+/// The state that the world's lock protects.
 pub(crate) struct World {
     pub heap: Heap<'static>,
     pub threads: Threads,
-    /// The thread that handles references, until a collection has work for it.
+    /// The thread that handles references, while it has not been started because no collection has had work for it.
     pub dormant_handler: Option<&'static Thread>,
     pub handler: Option<&'static Thread>,
 }
@@ -172,10 +174,10 @@ impl Threads {
         self.first.replace(thread).inspect(|next| next.previous.set(Some(thread)));
     }
 
-    /// A thread that is away and has no frames.
+    /// Creates the record of a thread that is in native code and has no Java frames.
     pub fn create(&mut self, runtime: &Runtime) -> Option<&'static Thread> {
         let spare = self.spare.inspect(|spare| self.spare = spare.next.get());
-        // A permit that its last user left must not cut short the first park.
+        // A permit that the record's previous thread left must not cut short the first park.
         spare.iter().flat_map(|spare| &spare.parkers).for_each(|parker| parker.park(runtime.platform, Some(0)));
         spare.or_else(|| runtime.leak(Thread::default())).inspect(|thread| self.add(thread))
     }
@@ -216,7 +218,7 @@ impl Threads {
     }
 }
 
-/// The threads as the heap sees them, on behalf of one.
+/// The heap's view of the threads, during a call by the thread `me`.
 pub(crate) struct Roots<'a> {
     runtime: &'a Runtime,
     threads: &'a Threads,
@@ -251,14 +253,15 @@ impl Mutators for Roots<'_> {
     }
 }
 
-/// The world's lock. Dropping it ends a stop.
+/// A guard of the world's lock. Dropping it resumes the world if that was stopped.
 pub(crate) struct Locked {
     runtime: &'static Runtime,
     world: Guard<'static, World>,
 }
 
 impl Locked {
-    /// A caller that is a Java thread has set its exit frame. It counts as in Java afterwards.
+    /// Takes the lock. A Java thread passes itself as `me`, must have set its exit frame, and counts as in Java
+    /// afterwards.
     #[inline(never)]
     pub fn new(runtime: &'static Runtime, me: Option<&Thread>) -> Locked {
         let world = runtime.world.try_lock(runtime.platform).unwrap_or_else(|| {
@@ -270,7 +273,7 @@ impl Locked {
         Locked { runtime, world }
     }
 
-    /// Uses the heap, and wakes or starts the handler of references if that leaves it work.
+    /// Runs an action on the heap. If that leaves pending references, it wakes or starts the thread that handles them.
     #[inline(always)]
     pub fn with_heap<T>(&mut self, me: &Thread, action: impl FnOnce(&mut Heap<'static>, &dyn Mutators) -> T) -> T {
         let (runtime, World { heap, threads, .. }) = (self.runtime, &mut *self.world);

@@ -47,7 +47,7 @@ final class DarwinEvents {
             return (int) Errno.check(createQueue());
         }
 
-        /** Gives the error number. */
+        /** Returns the error number. */
         @Substitute
         static int register(int queue, int descriptor, int filter, int flags) {
             return -change(queue, descriptor, filter, flags);

@@ -34,7 +34,7 @@ final class DarwinFiles {
     @Transition("rt_clone_file")
     static native int cloneFile(long existing, long path, int flags);
 
-    /** With path 0, of the descriptor itself. */
+    /** If the path is 0, it changes the descriptor's own file. */
     @Transition("rt_set_all_times")
     static native int setTimes(
             int descriptor, long path, int which, long created, long modified, long accessed, int options);
@@ -83,13 +83,13 @@ final class DarwinFiles {
         }
 
         @Substitute
-        private static void setattrlist0(long path, int which, long modified, long accessed, long created, long options) {
-            NioFiles.check(setTimes(-1, path, which, created, modified, accessed, (int) options));
+        private static void setattrlist0(long path, int which, long modified, long accessed, long created, long flags) {
+            NioFiles.check(setTimes(-1, path, which, created, modified, accessed, (int) flags));
         }
 
         @Substitute
-        private static void fsetattrlist0(int file, int which, long modified, long accessed, long created, long options) {
-            NioFiles.check(setTimes(file, 0, which, created, modified, accessed, (int) options));
+        private static void fsetattrlist0(int file, int which, long modified, long accessed, long created, long flags) {
+            NioFiles.check(setTimes(file, 0, which, created, modified, accessed, (int) flags));
         }
 
         /** These served the table of mounts. */
@@ -111,7 +111,7 @@ final class DarwinFiles {
             return IoStatus.UNSUPPORTED_CASE;
         }
 
-        /** The JDK keeps its place in the table in native code. */
+        /** The JDK's version keeps its position in the table in native code. */
         @Substitute
         Iterable<Target_UnixMountEntry> getMountEntries() {
             List<Target_UnixMountEntry> entries = new ArrayList<>();
@@ -119,9 +119,10 @@ final class DarwinFiles {
             long table = NativeMemory.allocate(bytes);
             try {
                 for (long at = table, end = table + volumes(table, bytes) * VOLUME_SIZE; at < end; at += VOLUME_SIZE) {
-                    String options = (NativeMemory.UNSAFE.getInt(at + FLAGS) & MNT_RDONLY) != 0 ? "ro" : "";
+                    boolean isReadOnly = (NativeMemory.UNSAFE.getInt(at + FLAGS) & MNT_RDONLY) != 0;
                     entries.add(Target_UnixMountEntry.of(NativeMemory.bytes(at + SOURCE),
-                            NativeMemory.bytes(at + FOLDER), NativeMemory.bytes(at + KIND), NativeMemory.encode(options)));
+                            NativeMemory.bytes(at + FOLDER), NativeMemory.bytes(at + KIND),
+                            NativeMemory.encode(isReadOnly ? "ro" : "")));
                 }
             } finally {
                 Imports.free(table);

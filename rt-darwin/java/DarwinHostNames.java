@@ -38,8 +38,7 @@ final class DarwinHostNames implements HostNames {
         List<Host> found = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             long at = buffer + (long) i * SocketAddresses.IPV6_SIZE;
-            int scope = SocketAddresses.family(at) == Abi.AF_INET6 ? NativeMemory.UNSAFE.getInt(at + SocketAddresses.SCOPE) : 0;
-            found.add(new Host(SocketAddresses.hostBytes(at), scope));
+            found.add(new Host(SocketAddresses.hostBytes(at), SocketAddresses.scope(at)));
         }
         // As on HotSpot: a Mac often cannot resolve its own name.
         if (count < 0 && name.equals(Environment.hostName())) {

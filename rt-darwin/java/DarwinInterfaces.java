@@ -82,7 +82,8 @@ final class DarwinInterfaces implements InterfaceTable {
     /** A mask may have no family, and ends with its last byte that is not zero. */
     private static byte[] mask(long at, int size) {
         int start = size == Integer.BYTES ? 4 : 8;
-        return NativeMemory.bytes(at + start, at == 0 ? 0 : Math.clamp(NativeMemory.UNSAFE.getByte(at) - start, 0, size));
+        int length = at == 0 ? 0 : Math.clamp(NativeMemory.UNSAFE.getByte(at) - start, 0, size);
+        return NativeMemory.bytes(at + start, length);
     }
 
     private static Row find(String name) {
@@ -142,7 +143,7 @@ final class DarwinInterfaces implements InterfaceTable {
         }
     }
 
-    /** Those of the loopback interface count only if there is no other. */
+    /** Returns the machine's addresses. Those of the loopback interface count only if there are no others. */
     List<Host> ownAddresses(boolean wantsIPv4, boolean wantsIPv6) {
         List<Row> rows = new ArrayList<>(wantsIPv4 ? rows(Sockets.AF_INET) : List.of());
         rows.addAll(wantsIPv6 ? rows(Abi.AF_INET6) : List.of());

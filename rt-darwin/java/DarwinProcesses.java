@@ -57,7 +57,7 @@ final class DarwinProcesses implements ProcessTable {
         return list(Kernel.table(CTL_KERN, KERN_PROC, KERN_PROC_ALL));
     }
 
-    /** Null if the kernel does not tell. */
+    /** Returns null if the kernel does not tell. */
     static String ownExecutable() {
         byte[] bytes = Kernel.table(CTL_KERN, KERN_PROCARGS2, Platform.processId());
         byte[] words = Arrays.copyOfRange(bytes, Math.min(Integer.BYTES, bytes.length), bytes.length);

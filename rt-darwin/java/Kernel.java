@@ -36,7 +36,7 @@ final class Kernel {
     static byte[] table(int... name) {
         long numbers = NativeMemory.buffer();
         Imports.copy(name, Unsafe.ARRAY_INT_BASE_OFFSET, null, numbers, (long) name.length * Integer.BYTES);
-        // It may grow between the two calls.
+        // The table may grow between the call that measures it and the call that reads it.
         for (long size; (size = table(numbers, name.length, 0, 0)) > 0; ) {
             long out = NativeMemory.allocate(2 * size);
             try {

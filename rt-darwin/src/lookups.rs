@@ -25,7 +25,7 @@ fn on_large_stack(mut work: impl FnMut() -> i32) -> Option<i32> {
     }
 }
 
-/// Stores up to `most` addresses of a host. Gives their number, or a negative error for [`rt_lookup_error`].
+/// Stores up to `most` addresses of a host. Returns their number, or a negative error for [`rt_lookup_error`].
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_host_addresses(name: *const c_char, family: i32, out: *mut [u8; ADDRESS], most: i32) -> i32 {
     // SAFETY: Java passes a C string and that much room. The list is the system's, until it is freed.
@@ -45,7 +45,7 @@ unsafe extern "C" fn rt_host_addresses(name: *const c_char, family: i32, out: *m
     }
 }
 
-/// Stores the name of an address as a C string. Gives 0, or an error as above.
+/// Stores the name of an address as a C string. Returns 0, or an error as above.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_host_of_address(address: *mut u8, size: u32, out: *mut c_char, bytes: u32) -> i32 {
     // SAFETY: Java passes a `sockaddr`, whose first byte is `sa_len`, and that much room.
@@ -56,7 +56,7 @@ unsafe extern "C" fn rt_host_of_address(address: *mut u8, size: u32, out: *mut c
     }
 }
 
-/// Gives a constant C string.
+/// Returns a constant C string.
 #[unsafe(no_mangle)]
 extern "C" fn rt_lookup_error(error: i32) -> *const c_char {
     // SAFETY: the function accepts any number.

@@ -92,7 +92,7 @@ imports! {
 
     /// Stores the `statfs` of the file system that holds a file.
     fn rt_volume(path: *const u8, out: *mut statfs) -> i32 = statfs(path, out) via uninterrupted;
-    /// Stores a `statfs` for each mounted file system that fits, and gives their number. With null it only counts.
+    /// Stores a `statfs` for each mounted file system that fits, and returns their number. With null it only counts.
     fn rt_volumes(out: *mut statfs, bytes: i32) -> i32 = getfsstat(out, bytes, MNT_NOWAIT);
 
     fn rt_get_attribute(descriptor: i32, name: *const u8, value: *mut u8, bytes: usize) -> isize

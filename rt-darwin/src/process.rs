@@ -14,7 +14,7 @@ use crate::PLATFORM;
 
 const STOPPED_POLL_NANOS: u64 = 50_000_000;
 
-/// Gives the new process's id, once it runs the program.
+/// Returns the new process's id, once it runs the program.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_spawn(command: &Command) -> i32 {
     // SAFETY: Java passes a well-formed command, and the copies are this function's own.

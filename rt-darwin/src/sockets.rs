@@ -1,6 +1,5 @@
 //! Opening sockets, and the calls on them that only macOS has.
 
-use libc::{freeifaddrs, ifaddrs};
 use rt_posix::opening;
 
 imports! {
@@ -17,7 +16,7 @@ imports! {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_free_interfaces(list: *mut ifaddrs) {
+unsafe extern "C" fn rt_free_interfaces(list: *mut libc::ifaddrs) {
     // SAFETY: Java passes what `rt_interfaces` stored, once.
-    unsafe { freeifaddrs(list) }
+    unsafe { libc::freeifaddrs(list) }
 }

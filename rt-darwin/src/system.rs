@@ -70,7 +70,7 @@ extern "C" fn rt_virtual_size() -> i64 {
     info.map_or(-1, |[low, high, ..]| i64::from(high) << 32 | i64::from(low))
 }
 
-/// Stores the ticks that all processors have been busy, and then those that they have run. Gives 0, or -1.
+/// Stores the ticks that all processors have been busy, and then those that they have run. Returns 0, or -1.
 #[unsafe(no_mangle)]
 extern "C" fn rt_processor_ticks(out: &mut [i64; 2]) -> i32 {
     if HOST.load(Ordering::Relaxed) == 0 {
@@ -104,11 +104,11 @@ extern "C" fn rt_processor_count() -> u32 {
 
 imports! {
     fn rt_load_averages(averages: *mut f64, count: i32) -> i32 = getloadavg(averages, count);
-    /// Stores a C string if it fits, and gives its size, or 0.
+    /// Stores a C string if it fits, and returns its size, or 0.
     fn rt_temporary_folder(buffer: *mut u8, bytes: usize) -> isize = confstr(_CS_DARWIN_USER_TEMP_DIR, buffer, bytes);
 }
 
-/// Stores a variable of the kernel, and gives its size. With null it gives the size that it would need.
+/// Stores a variable of the kernel, and returns its size. With null it gives the size that it would need.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_kernel_variable(name: *const u8, out: *mut u8, mut bytes: usize) -> isize {
     // SAFETY: the caller passes a C string and that much room.

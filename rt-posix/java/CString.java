@@ -3,7 +3,7 @@ package rimage.rt.posix;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 
-/** A zero-terminated copy in native memory. */
+/** A zero-terminated copy of a string, in native memory. */
 public final class CString implements AutoCloseable {
     public final long address;
 

@@ -39,7 +39,7 @@ public final class Errno extends ErrorNumbers {
         return "Unknown error " + errno;
     }
 
-    /** Gives a system call's result unless it is an error. */
+    /** Returns a system call's result unless it is an error. */
     public static long check(long result) throws IOException {
         if (result < 0) {
             throw new IOException(text((int) -result));

@@ -7,8 +7,8 @@ import rimage.rt.annotate.Transition;
 import rimage.rt.posix.io.FileStatus;
 
 /**
- * System calls, through the Rust runtime. A path is the address of a C string, and a negative result is an error
- * number. {@link Abi} has the constants that differ between systems.
+ * The system calls, as imports from the Rust runtime. A path is the address of a C string, and a negative result is an
+ * error number. {@link Abi} has the constants that differ between systems.
  */
 public final class Posix {
     public static final int O_RDONLY = 0;
@@ -53,7 +53,7 @@ public final class Posix {
     @Leaf("rt_copy_descriptor")
     public static native int duplicate(int descriptor);
 
-    /** Stores the end to read, then the end to write. */
+    /** Stores the descriptor to read from, and then the one to write to. */
     @Leaf("rt_pipe")
     public static native int pipe(long ends);
 
@@ -111,11 +111,14 @@ public final class Posix {
     @Transition("rt_block_device_size")
     public static native long blockDeviceSize(int descriptor);
 
-    /** Length 0 has no end. */
+    /** A length of 0 means the rest of the file. */
     @Transition("rt_lock_range")
     public static native int lockRange(int descriptor, int kind, long start, long length, boolean waits);
 
-    /** With path 0, of the descriptor itself. Stores the {@code long}s that {@link FileStatus} reads. */
+    /**
+     * Stores the {@code long}s that {@link FileStatus} reads. If the path is 0, they describe the descriptor's own
+     * file.
+     */
     @Transition("rt_status")
     public static native int status(int directory, long path, int flags, long out);
 
@@ -129,7 +132,7 @@ public final class Posix {
     @Transition("rt_access")
     public static native int access(long path, int mode);
 
-    /** With path 0, of the descriptor itself, as for {@link #setTimes}. */
+    /** If the path is 0, this and the next two calls change the descriptor's own file. */
     @Transition("rt_set_mode")
     public static native int setMode(int directory, long path, int mode);
 
@@ -146,7 +149,7 @@ public final class Posix {
     @Transition("rt_make_node")
     public static native int makeNode(long path, int mode, long device);
 
-    /** Stores entries as {@link Abi} describes them, and gives their size in bytes. */
+    /** Stores entries as {@link Abi} describes them, and returns their size in bytes. */
     @Transition("rt_read_directory")
     public static native long readDirectory(int descriptor, long buffer, long bytes);
 
@@ -162,14 +165,14 @@ public final class Posix {
     @Transition("rt_symlink")
     public static native int symlink(long target, long path);
 
-    /** Gives the target's length; it is not terminated. */
+    /** Stores the link's target without a terminating zero, and returns its length. */
     @Transition("rt_read_link")
     public static native long readLink(long path, long buffer, long bytes);
 
     @Transition("rt_working_directory")
     public static native long workingDirectory(long buffer, long bytes);
 
-    /** With 0 bytes it gives the value's size, as does {@link #listAttributes}. */
+    /** If {@code bytes} is 0, this and {@link #listAttributes} only return the size that they would need. */
     @Transition("rt_get_attribute")
     public static native long getAttribute(int descriptor, long name, long value, long bytes);
 
@@ -182,11 +185,11 @@ public final class Posix {
     @Transition("rt_list_attributes")
     public static native long listAttributes(int descriptor, long names, long bytes);
 
-    /** Takes {@code pollfd} records. A negative timeout has no end. */
+    /** Takes {@code pollfd} records. A negative timeout means no limit. */
     @Transition("rt_poll")
     public static native int poll(long descriptors, int count, long millis);
 
-    /** Gives the events that one descriptor has, or 0 at the timeout. */
+    /** Returns the events that one descriptor has, or 0 at the timeout. */
     public static int pollOne(int descriptor, int events, long millis) {
         long record = NativeMemory.buffer();
         NativeMemory.UNSAFE.putInt(record, descriptor);

@@ -9,7 +9,7 @@ import rimage.rt.NativeMemory;
 public final class SystemFile {
     private SystemFile() {}
 
-    /** Empty if the file cannot be read, as in a container that has none. */
+    /** Returns no bytes if the file cannot be read, as in a container that has none. */
     public static byte[] bytes(String file) {
         int descriptor = Posix.open(file, Posix.O_RDONLY, 0);
         byte[] bytes = {};
@@ -32,7 +32,7 @@ public final class SystemFile {
         return NativeMemory.decode(bytes(file));
     }
 
-    /** The words of each line that has any. A comment runs from {@code #} to the line's end. */
+    /** Returns the words of each line that has any. A comment runs from {@code #} to the end of the line. */
     public static List<List<String>> table(String file) {
         List<List<String>> rows = new ArrayList<>();
         for (String line : split(text(file), "\n")) {
@@ -49,7 +49,7 @@ public final class SystemFile {
         return split(text, " \t\r\n");
     }
 
-    /** The parts between any of the separators, but for empty ones. */
+    /** Splits a text at any of the separators, and leaves out empty parts. */
     public static List<String> split(String text, String separators) {
         List<String> parts = new ArrayList<>();
         for (int start = 0, end = 0; end <= text.length(); end++) {

@@ -30,7 +30,8 @@ pub struct Command {
 }
 
 impl Command {
-    /// Calls `execute` with each file and its arguments until it returns 0. Returns 0, or the error that `execvp` would.
+    /// Calls `execute` with each file and its arguments until it returns 0. Returns 0, or the error that `execvp`
+    /// would.
     ///
     /// # Safety
     /// The lists are as described, and nothing else uses them.

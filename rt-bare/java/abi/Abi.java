@@ -5,8 +5,8 @@ public final class Abi {
     /** The compiler opens files at build time. It looks only at the access mode, and at whether to follow links. */
     public static final int AT_FDCWD = -100;
     public static final int AT_SYMLINK_NOFOLLOW = 0x100;
-    public static final int AT_REMOVEDIR = 0, O_CREAT = 0, O_EXCL = 0, O_TRUNC = 0, O_APPEND = 0, O_DSYNC = 0, O_SYNC = 0;
-    public static final int O_DIRECTORY = 0, UTIME_OMIT = 0;
+    public static final int AT_REMOVEDIR = 0, O_CREAT = 0, O_EXCL = 0, O_TRUNC = 0, O_APPEND = 0;
+    public static final int O_DSYNC = 0, O_SYNC = 0, O_DIRECTORY = 0, UTIME_OMIT = 0;
     public static final boolean LINKS_HAVE_MODES = false;
 
     /** The offsets in a directory entry. The compiler reads them from here. */
@@ -33,8 +33,8 @@ public final class Abi {
     public static final boolean IPV6_OPTIONS_COVER_IPV4 = false, FILTERS_SOURCES = false;
 
     /** A program can name these signals, in the order of their numbers from 1, though it can handle none. */
-    public static final String SIGNALS = "HUP INT QUIT ILL TRAP ABRT/IOT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT "
-            + "CHLD/CLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO/POLL PWR SYS";
+    public static final String SIGNALS = "HUP INT QUIT ILL TRAP ABRT/IOT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM "
+            + "STKFLT CHLD/CLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO/POLL PWR SYS";
 
     private Abi() {}
 }

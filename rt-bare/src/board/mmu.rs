@@ -14,11 +14,11 @@ const GIB: u64 = ENTRIES * BLOCK_SIZE;
 /// Attribute 0 is Device-nGnRE, and attribute 1 is write-back memory.
 const ATTRIBUTES: u64 = 0xff04;
 const TABLE: u64 = 0b11;
-/// A block that counts as accessed.
+/// A block descriptor with its access flag set.
 const BLOCK: u64 = 0b01 | 1 << 10;
-/// Nothing is fetched from it.
+/// A block of device memory, from which no instruction may be fetched.
 const DEVICE: u64 = BLOCK | 0b11 << 53;
-/// Inner shareable.
+/// A block of normal, inner shareable memory.
 const NORMAL: u64 = BLOCK | 1 << 2 | 0b11 << 8;
 /// Pages of 4 KiB, cacheable and shared walks, no upper half, and physical addresses of 40 bits.
 const CONTROL: u64 = (64 - ADDRESS_LIMIT.ilog2() as u64) | 0x3500 | 1 << 23 | 0b10 << 30 | 2 << 32;
@@ -28,7 +28,7 @@ const ENABLE: u64 = 1 | 1 << 2 | 1 << 12;
 #[repr(align(4096))]
 struct Table([u64; ENTRIES as usize]);
 
-/// The table of gibibytes, and those of blocks for the two in which RAM starts and ends.
+/// The level 1 table, and the level 2 tables for the two gibibytes in which RAM starts and ends.
 static mut TABLES: [Table; 3] = [const { Table([0; _]) }; _];
 
 /// # Safety

@@ -36,7 +36,8 @@ unsafe extern "C" {
     static rimage_bss_end: u8;
 }
 
-/// A UART's input has no end, unless `rimage exec` names its size in place of the program.
+/// The number of input bytes that are left. A UART's input has no end, unless `rimage exec` passes its size instead of
+/// the program's name.
 static INPUT_LEFT: OneCore<Cell<Option<usize>>> = OneCore(Cell::new(None));
 
 /// The exception level at which the boot loader entered the image.
@@ -174,7 +175,7 @@ fn stop(code: i32) -> ! {
 fn power_off() -> ! {
     const SYSTEM_OFF: usize = 0x8400_0008;
     timer::stop();
-    // PSCI is firmware at a level above the image's entry.
+    // PSCI is implemented by firmware, which must run at a higher exception level than the image's entry.
     let firmware_level = if BOARD.power_off == PowerOff::PsciHvc { 2 } else { 3 };
     // SAFETY: the program has ended, so nothing depends on what the board's firmware does.
     unsafe {

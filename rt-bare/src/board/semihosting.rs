@@ -37,7 +37,7 @@ pub fn start() {
     }
 }
 
-/// False if there is no host.
+/// Returns false if there is no host.
 pub fn write_error(mut bytes: &[u8]) -> bool {
     let Some(handle) = ERROR.get() else { return false };
     while !bytes.is_empty() {
@@ -54,13 +54,13 @@ pub fn write_error(mut bytes: &[u8]) -> bool {
     true
 }
 
-/// Since 1970.
+/// Returns the host's time in seconds since 1970.
 pub fn seconds() -> Option<i64> {
     // SAFETY: this call takes no block.
     ERROR.get().map(|_| unsafe { rimage_semihost(TIME, core::ptr::null_mut()) } as i64)
 }
 
-/// Returns if there is no host.
+/// Ends the emulation, or returns if there is no host.
 pub fn exit(code: i32) {
     if ERROR.get().is_some() {
         // SAFETY: the host only reads the block.
@@ -68,7 +68,7 @@ pub fn exit(code: i32) {
     }
 }
 
-/// Puts `argv` at the start of free memory, and gives `argc`, `argv` and the first address above it.
+/// Puts `argv` at the start of free memory, and returns `argc`, `argv` and the first address above it.
 ///
 /// The host joins arguments with spaces and quotes nothing. So `%` and two hexadecimal digits stand for a byte, and
 /// `%00` is an empty argument.
@@ -76,7 +76,7 @@ pub fn exit(code: i32) {
 /// # Safety
 /// Nothing else uses the memory.
 pub unsafe fn arguments(free: Range<usize>) -> (i32, *const *const c_char, usize) {
-    // A line of half as many arguments as bytes still leaves room for their addresses.
+    // The line may take an eighth of the memory. Even with an argument for every two bytes, their addresses then fit.
     let mut block = [free.start, free.len() / 8];
     // SAFETY: the host writes a line of at most that size, with a final zero, and stores its length in the block.
     let line = unsafe {

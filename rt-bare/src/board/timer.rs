@@ -1,7 +1,7 @@
 //! The generic timer: the clock, sleep, and the end of each time slice.
 //!
-//! Its interrupt is the only one that is enabled, and is pending just while the timer is due. Setting the timer anew
-//! therefore ends it, and the controller is not touched again after start-up.
+//! The timer's interrupt is the only one that is enabled, and it is pending exactly while the timer is due. Setting the
+//! timer again therefore clears it, so the interrupt controller is not touched after start-up.
 
 use core::arch::asm;
 use core::sync::atomic::AtomicBool;
@@ -78,7 +78,7 @@ pub extern "C" fn idle(deadline: u64) {
     resume();
 }
 
-/// A program that starts no thread needs no slices.
+/// Sets up the interrupt controller. A program that starts no thread needs no time slices.
 pub fn start(has_slices: bool) {
     stop();
     let (shared, of_core) = (BOARD.interrupts_shared, BOARD.interrupts_of_core);

@@ -16,7 +16,7 @@ mod pl011 {
     pub const ENABLE: u32 = 0x301;
 }
 
-/// With registers four bytes apart.
+/// A 16550 whose registers are four bytes apart.
 mod ns16550 {
     pub const LINE_STATUS: u64 = 0x14;
     pub const HAS_INPUT: u32 = 1;

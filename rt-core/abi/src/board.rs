@@ -9,7 +9,7 @@ pub const FIRMWARE_EXPORTS: [&str; 2] = ["rimage_run", "rimage_tick"];
 
 /// The translation tables cover the addresses below this.
 pub const ADDRESS_LIMIT: u64 = 1 << 39;
-/// They tell RAM from devices in blocks of this size.
+/// The tables distinguish RAM from devices in blocks of this size.
 pub const BLOCK_SIZE: u64 = 2 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ pub struct Board {
     pub interrupts_shared: u64,
     pub interrupts_of_core: u64,
     pub power_off: PowerOff,
-    /// Zero if the image must not try it.
+    /// Zero if the image must not use semihosting.
     pub semihosting: u64,
 }
 

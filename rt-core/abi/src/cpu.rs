@@ -5,7 +5,7 @@ pub const AARCH64: &[&str] = &["lse"];
 /// The set that holds only `lse`.
 pub const LSE: u32 = 1;
 
-/// What only the runtime's own code uses, and only where it finds it. These follow the others in a set.
+/// The features that only the runtime's kernels use, after checking for them. Their bits follow those of the others.
 pub const AES: u32 = 1 << 16;
 pub const CARRYLESS: u32 = 1 << 17;
 pub const SHA256: u32 = 1 << 18;

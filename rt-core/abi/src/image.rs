@@ -1,13 +1,15 @@
 //! Where things lie in the space that references span.
 //!
-//! From the bottom: the card table, the image's large arrays of zeros, the image's data (this header, tables, statics, the image heap), the rest of the
-//! executable, and the collected heap. A place is an offset from the base of that space. A reference in a register is
-//! a place too; in memory it is 32 bits, shifted right by the header's `reference_shift`.
+//! From the bottom, the space holds the card table, the image's large arrays of zeros, the image's data, the rest of
+//! the executable, and the collected heap. The data consists of this header, tables, static fields and the image heap.
+//!
+//! A heap offset counts from the base of that space. A reference in a register is a heap offset. In memory a reference
+//! has 32 bits, and is shifted right by the header's `reference_shift`.
 //!
 //! The base is zero unless references are based. Then the runtime chooses it, the space holds no code, and the card
 //! table follows the heap.
 
-/// A multiple of every page size. With based references, the data's place is a multiple of it.
+/// A multiple of every page size. With based references, the data's heap offset is a multiple of it.
 pub const LARGEST_PAGE: u32 = 64 << 10;
 
 /// A card covers `1 << CARD_SHIFT` bytes.
@@ -36,10 +38,10 @@ macro_rules! header {
 }
 
 header! {
-    /// What the code needs, as a set of [`crate::cpu`].
+    /// The CPU features that the code needs, as bits of [`crate::cpu`].
     cpu_features,
     reference_shift,
-    /// The card of place zero, or zero if references are based.
+    /// The heap offset of the card table, or zero if references are based.
     cards,
     /// A [`crate::object::Shape`] for each type number.
     shapes,
@@ -47,31 +49,34 @@ header! {
     /// The static fields that hold references.
     roots_start,
     roots_end,
-    /// The objects of the image heap that hold references. They start a card.
+    /// The range of the image heap's objects that hold references. It starts at a card's boundary.
     objects_start,
     objects_end,
     /// The end of the objects that follow those, which hold none.
     image_heap_end,
-    /// The objects that may die, on both sides of `objects_end`. Of the others, only those from `anchors_start` up to
-    /// them start out referring to one.
+    /// The mortal objects are those that may become unreachable. Their range spans `objects_end`. Of the immortal
+    /// objects, only the anchors, from `anchors_start` up to `mortal_start`, initially refer to a mortal one.
     anchors_start,
     mortal_start,
     mortal_end,
-    /// A zeroed `u64` for each card that holds a part of those that may die.
+    /// The mark bitmap of the mortal objects, with a zeroed `u64` for each of their cards.
     mortal_marks,
-    /// For each card of the first kind, the place of the object that holds its first byte, divided by the alignment.
+    /// The crossing map of the objects that hold references. For each card, it has the heap offset of the object that
+    /// covers the card's first byte, divided by the alignment.
     first_objects,
-    /// The place of this header, and the end of the data.
+    /// The heap offsets of this header and of the data's end.
     data_start,
     data_end,
-    /// Three words for each array of zeros, in ascending order: its place, its type number and its length.
+    /// The blanks are the large arrays of zeros, which the file leaves out. The table has three words for each, in
+    /// ascending order: its heap offset, its type number and its length.
     blanks,
     blank_count,
     /// How many bytes of stack Java code may use beyond the limit that it last checked.
     stack_slack,
     /// Whether the code stops at safepoints, which it does if it can start a thread.
     has_polls,
-    /// The offset of the code that throws `NullPointerException`, where a null check that has faulted goes on.
+    /// The offset of the code that throws `NullPointerException`, at which an implicit null check continues after its
+    /// fault.
     throws_null,
     /// The offsets of three fields of `java.lang.ref.Reference`.
     referent,
@@ -90,8 +95,8 @@ header! {
     default_stack,
     /// A set of [`flag`].
     default_flags,
-    /// For `rimage inspect`: the offsets of two fields of `Class`, or zero. If one is in a shared record, the upper
-    /// half is the offset of the mirror's word with that record's place.
+    /// The offsets of two fields of `Class`, or zero, for `rimage inspect`. If a field lies in a record that mirrors
+    /// share, the upper half is the offset of the mirror's word that refers to that record.
     class_name,
     class_component,
 }
@@ -108,7 +113,7 @@ pub mod flag {
     /// What `--enable-monitoring` has built in. The Java half reads the options of these tools.
     pub const DUMPS_HEAP: u32 = 32;
     pub const RECORDS: u32 = 64;
-    /// `JAVA_TOOL_OPTIONS` and its kin are meant for the process that loads this library.
+    /// The image is a library, so `JAVA_TOOL_OPTIONS` and similar variables are meant for the process that loads it.
     pub const IGNORES_VARIABLES: u32 = 128;
 }
 

@@ -7,8 +7,8 @@
 //!
 //! - the index and the length in bytes of the HPROF records that describe the classes, and the number of patches;
 //! - a [`DumpedType`] for each type number;
-//! - the patches, in ascending order: a position in those records, and the place and size of the static field that
-//!   belongs there;
+//! - the patches, in ascending order. Each is a position in those records, and the heap offset and size of the static
+//!   field whose value belongs there;
 //! - the lists of fields, and the records.
 //!
 //! The part for the **flight recorder** is read in Java: see `jfr/CodeTables.java`.

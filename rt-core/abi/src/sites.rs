@@ -1,5 +1,5 @@
-//! What is known of each call in compiled code: its roots, its handler, its place in the source, and for a null check
-//! its message.
+//! The tables of call sites in compiled code. For each site they give its GC roots, its exception handler, its source
+//! position and, for a null check, its message.
 //!
 //! The tables begin with the end offset of each [`Part`] as a `u32`. Other numbers are [`crate::varint`]s, and
 //! records name each other by their offset within a part.
@@ -10,24 +10,29 @@ use crate::varint::Reader;
 
 #[derive(Clone, Copy)]
 pub enum Part {
-    /// For each run of [`RUN_LENGTH`] sites, two `u32`s: the first one's code offset, and the run's place in `Sites`.
+    /// Sites are stored in runs of [`RUN_LENGTH`]. For each run, the index has two `u32`s: the code offset of its first
+    /// site, and the run's offset in `Sites`.
     Index,
-    /// A run starts with the size of its messages. Those are a bitmap of the sites that have one, and two phrases for
-    /// each: the action, and the subject or [`NO_TEXT`]. Then each site has
-    /// `distance << 1 | changes scope`, the signed change, `line << 2 | has roots << 1 | has handler`, the roots, and
-    /// the handler's signed distance and frame size. A run starts at scope zero. Lines count from the method's first.
+    /// A run starts with the size in bytes of its messages. The messages are a bitmap of the sites that have one, and
+    /// two phrases for each such site: the action, and the subject or [`NO_TEXT`].
+    ///
+    /// Then each site has `distance << 1 | changes scope`, the signed change of scope if there is one,
+    /// `line << 2 | has roots << 1 | has handler`, the offset of its roots if it has any, and the signed distance and
+    /// frame size of its handler if it has one. The distance counts from the previous site. A run starts at scope zero,
+    /// and lines count from the method's first line.
     Sites,
-    /// The distance of the lowest slot below the frame pointer, in slots; then a bitmap, seven slots a byte.
+    /// A stack map. It has the distance of its lowest slot below the frame pointer, counted in slots, and then a bitmap
+    /// with seven slots in each byte.
     Roots,
-    /// A method; the distance back to the scope that it is inlined in, or zero; and if so the line of that call.
-    /// Offset zero stands for no scope.
+    /// A scope is a method or an inlined copy of one. It has the method, the distance back to the scope that it is
+    /// inlined in or zero, and if it is inlined the line of that call. Offset zero stands for no scope.
     Scopes,
     /// A class, a name and the first line; and the descriptor, in an image that can ask for it.
     Methods,
     /// The package with its final dot, the rest of the name, the file and the module.
     Classes,
-    /// A text with [`HOLE`]s, and a phrase for each. A phrase is named by twice its offset plus one, and twice the offset
-    /// of a text names that as a phrase.
+    /// A phrase is a text with [`HOLE`]s, followed by a phrase to fill each. An odd number names the phrase at half
+    /// that offset, and an even number names the plain text at half that offset.
     Phrases,
     /// A length and UTF-8. Offsets below [`FIRST_TEXT`] are special.
     Texts,
@@ -36,7 +41,7 @@ pub enum Part {
 pub const PARTS: usize = Part::Texts as usize + 1;
 pub const RUN_LENGTH: usize = 16;
 pub const NO_TEXT: u32 = 0;
-/// As a file: the one named after the outermost class.
+/// As a class's file, this means the file that is named after the outermost class.
 pub const USUAL_FILE: u32 = 1;
 pub const FIRST_TEXT: u32 = 2;
 pub const HOLE: u8 = 0;
@@ -66,7 +71,7 @@ pub struct Position {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Site {
-    /// The place of its run, and which of that run's sites it is.
+    /// The offset of the site's run, and the site's index in that run.
     run: u32,
     index: u8,
     roots: Option<u32>,
@@ -74,7 +79,7 @@ pub struct Site {
     pub position: Option<Position>,
 }
 
-/// A name in two pieces.
+/// A name in two parts, which are to be concatenated.
 pub type Text<'a> = [&'a [u8]; 2];
 
 /// What a stack trace shows of a [`Position`].
@@ -214,13 +219,13 @@ impl<'a> Tables<'a> {
         }
     }
 
-    /// Only an image that can ask has it.
+    /// Returns the descriptor of a position's method. Only an image that can ask for descriptors has them.
     pub fn descriptor(&self, position: Position) -> &'a [u8] {
         let mut method = self.read(Part::Methods, self.read(Part::Scopes, position.scope).unsigned());
         self.text((0..4).fold(0, |_, _| method.unsigned()))
     }
 
-    /// Gives `put` the pieces of a null check's message, if the site has one.
+    /// Passes `put` the parts of a null check's message, if the site has one.
     pub fn null_message(&self, site: &Site, put: &mut dyn FnMut(&[u8])) {
         let [mut reader, _] = self.run(site.run);
         let bitmap = reader.unsigned();

@@ -21,9 +21,10 @@ pub const REMAINDER: &str = "rimage_remainder";
 pub const BACKTRACE: &str = "rt_backtrace";
 /// `fn(thread)` begins a transition: from here on a collection does not wait for the thread.
 pub const LEAVE_JAVA: &str = "rimage_leave_java";
-/// `fn() -> thread` ends one. The thread differs if the call switched to a continuation that another thread resumed.
+/// `fn() -> thread` ends a transition. It returns another thread if the call parked a continuation that another thread
+/// has resumed.
 pub const RETURN_TO_JAVA: &str = "rimage_return_to_java";
-/// `fn(thread) -> int` stops for a safepoint if one is requested, and gives 1 if the stack has overflowed.
+/// `fn(thread) -> int` stops for a safepoint if one is requested, and returns 1 if the stack has overflowed.
 pub const POLL: &str = "rimage_poll";
 /// A program needs polls only if it calls this import.
 pub const CREATE_THREAD: &str = "rt_thread_create";

@@ -4,10 +4,11 @@ use core::cell::Cell;
 use core::mem::offset_of;
 use core::sync::atomic::AtomicUsize;
 
-/// As a stack limit, asks the thread to stop at its next poll. Every stack check fails, and it is negative.
+/// As a stack limit, this value asks the thread to stop at its next poll. It makes every stack check fail, and it is
+/// negative, which is what a poll tests.
 pub const STOP_REQUEST: usize = usize::MAX;
 
-/// References here are places, as in a register.
+/// A reference in this structure is a heap offset, as it is in a register.
 #[derive(Debug, Default)]
 #[repr(C)]
 pub struct Thread {
@@ -29,8 +30,8 @@ pub struct Thread {
     /// The `java.lang.Thread` that is running, which may be virtual, and the one that carries it.
     pub current: Cell<usize>,
     pub carrier: Cell<usize>,
-    /// The addresses of place zero, of the card of address zero, and of the image's code. They are the same in every
-    /// thread. Only code with based references reads them.
+    /// The base of references, the bias of the card table, and the address of the image's code. They are the same in
+    /// every thread. Only code with based references reads them.
     pub base: Cell<usize>,
     pub cards: Cell<usize>,
     pub code: Cell<usize>,
@@ -39,7 +40,7 @@ pub struct Thread {
 }
 
 impl Thread {
-    /// The size of all the objects that it has made.
+    /// The size of all the objects that the thread has allocated.
     pub fn allocated(&self) -> usize {
         self.granted.get() - (self.allocation_end.get() - self.allocation_top.get())
     }

@@ -1,13 +1,14 @@
 //! Stacks that a thread can switch to, and that keep their frames while no thread runs them.
 //!
-//! Frames cannot move, so a stack keeps its address. Stacks are slots in large reservations, without guard pages:
-//! the stack check guards them. A [`Stack`] holds the context of whichever side is not running, and a switch swaps
-//! that with the thread's. Where memory is not paged on demand, stacks take turns in a few [`shared`] slots.
+//! Frames cannot move, so a stack keeps its address. Stacks are slots in large reservations. They have no guard pages,
+//! because the check in each method's prologue guards them. A [`Stack`] holds the context of whichever side is not
+//! running, and a switch swaps that with the thread's. Where memory is not paged on demand, stacks share a few slots,
+//! as [`shared`] explains.
 //!
 //! Under a limit on address space, only the first stacks have the usual size, and the rest are small.
 //!
-//! A parked stack is alive as long as its owner in the heap is. A young collection visits only the stacks that have
-//! run lately, since the others can refer to nothing young.
+//! A parked stack is alive as long as its owner in the heap is. A young collection visits only the stacks that have run
+//! recently, since the others cannot refer to young objects.
 
 pub(crate) mod shared;
 
@@ -28,14 +29,15 @@ const LIMIT_SHARE: usize = 4;
 const SMALL_STACK: usize = 32 << 10;
 /// How many free stacks keep their pages.
 const WARM_STACKS: usize = 64;
-/// So many more stacks may be taken between full collections, or as many as the last one left if that is more.
+/// A full collection is due once this many more stacks are in use than after the last one, or twice as many if that is
+/// more.
 const MIN_GROWTH: usize = 4096;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum State {
     #[default]
     Free,
-    /// Taken, and without frames.
+    /// The stack has an owner, but no frames.
     Empty,
     Mounted,
     Parked,
@@ -43,7 +45,8 @@ enum State {
 
 type Link = Option<&'static Stack>;
 
-/// Only the thread that runs it, or that has stopped the world, uses a stack that is taken.
+/// A continuation's stack. Once it is taken, it is used only by the thread that runs it or by one that has stopped the
+/// world.
 #[derive(Default)]
 pub(crate) struct Stack {
     start: Cell<usize>,
@@ -54,7 +57,7 @@ pub(crate) struct Stack {
     segment: Cell<Segment>,
     limit: Cell<usize>,
     reserve_users: Cell<u32>,
-    /// While mounted: the stack that its thread came from.
+    /// While this stack is mounted, the stack that its thread came from.
     outer: Cell<Link>,
     is_marked: Cell<bool>,
     /// How many more young collections must visit it. It is on the recent list unless this is zero.
@@ -71,7 +74,7 @@ pub(crate) struct Stacks {
     warm: Link,
     warm_count: usize,
     cold: Link,
-    /// The free ones that are smaller than usual, and so are taken last.
+    /// The free stacks that are smaller than usual, and so are taken last.
     small: Link,
     taken: usize,
     taken_at_collection: usize,
@@ -94,7 +97,8 @@ impl Stacks {
         Some(stack)
     }
 
-    /// Tells one caller that a full collection is due. The owners of abandoned stacks are too small to cause one.
+    /// Returns true, to one caller, when a full collection is due. The owners of abandoned stacks are too small to
+    /// cause one themselves.
     pub fn wants_collection(&mut self) -> bool {
         let is_due = self.taken > self.taken_at_collection + self.taken_at_collection.max(MIN_GROWTH);
         if is_due {
@@ -114,7 +118,7 @@ impl Stacks {
         self.all
     }
 
-    /// Gets more slots. A size that `-Xss` has set is kept.
+    /// Reserves more slots. They are never made smaller if `-Xss` has set the size.
     fn reserve(&mut self, runtime: &Runtime) -> Option<()> {
         let is_short = runtime.options.stack.is_none()
             && runtime.platform.reservation_limit().is_some_and(|limit| self.reserved > limit / LIMIT_SHARE);
@@ -128,7 +132,7 @@ impl Stacks {
         Some(())
     }
 
-    /// No thread is on the stack, or will be.
+    /// No thread may be running on the stack, or resume it later.
     pub fn free(&mut self, runtime: &Runtime, stack: &'static Stack) {
         stack.state.set(State::Free);
         self.taken -= 1;
@@ -197,12 +201,12 @@ impl Stack {
         self.outer.get()
     }
 
-    /// Its own frames while it is parked, and those of the outer stack while it is mounted.
+    /// The saved frames are the stack's own while it is parked, and those of the outer stack while it is mounted.
     pub fn saved_segment(&self) -> Segment {
         self.segment.get()
     }
 
-    /// Its own frames, wherever it is. The world is stopped.
+    /// Finds the stack's own frames, whether it is parked or mounted. The world must be stopped.
     pub fn own_segment(&self, threads: &Threads) -> Option<Segment> {
         if self.state.get() == State::Parked {
             return Some(self.locate(self.segment.get()));
@@ -211,7 +215,7 @@ impl Stack {
         mounted.find(|&(stack, _)| core::ptr::eq(stack, self)).map(|(_, segment)| segment)
     }
 
-    /// Notes that its owner is alive.
+    /// Marks the stack because its owner is alive, and visits its references.
     ///
     /// # Safety
     /// The world is stopped.

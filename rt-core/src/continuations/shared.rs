@@ -1,11 +1,11 @@
-//! Slots that stacks take turns in, for a platform where a slot costs all of its size.
+//! Slots that several stacks share, for a platform where a slot costs its whole size in real memory.
 //!
-//! A stack is bound to one slot from its first run to its end. Each switch, also one between threads, brings the stack
-//! that is to run into its slot, and copies the used bytes of the occupant out to native memory.
+//! A stack is bound to one slot from its first run to its end. Every switch, including one between threads, copies the
+//! used bytes of the slot's occupant out to native memory, and copies in the stack that is to run.
 //!
-//! A switch cannot fail, so [`Slots::claim`] gets that memory beforehand. A mounted stack may be anywhere in its calls
-//! when another thread or an inner continuation displaces it, and may come back at any time. Hence the invariant: a
-//! stack that is, or last was, mounted together with another of its slot has a copy with room for the whole slot.
+//! A switch cannot fail, so [`Slots::claim`] allocates that memory beforehand. A mounted stack may be at any depth when
+//! another thread or an inner continuation displaces it, and may come back at any time. Hence the invariant: if a stack
+//! is, or last was, mounted together with another stack of its slot, then its copy has room for the whole slot.
 
 use core::cell::Cell;
 use core::ptr::{self, NonNull};
@@ -40,14 +40,14 @@ pub(crate) struct Slots {
 #[derive(Default)]
 pub(super) struct Residence {
     slot: Cell<Option<&'static Slot>>,
-    /// The frames reach from here to the end of the slot, unless they are running.
+    /// Unless the stack is running, its frames reach from this address to the end of the slot.
     low: Cell<usize>,
-    /// Holds them while the stack is not its slot's occupant.
+    /// Holds the frames while the stack is not its slot's occupant.
     copy: Cell<Option<NonNull<[u8]>>>,
 }
 
 impl Slots {
-    /// Prepares the switch that resumes the stack. `None` if there is no memory, and then it may be called again.
+    /// Prepares the switch that resumes the stack. Returns `None` if there is no memory, and may then be called again.
     pub fn claim(&mut self, runtime: &Runtime, stack: &'static Stack) -> Option<()> {
         let slot = stack.residence.slot.get().or_else(|| {
             let slot = self.choose(runtime)?;
@@ -68,7 +68,8 @@ impl Slots {
         Some(())
     }
 
-    /// A vacant slot, else a new one, else the next in turn of those that have the fewest stacks mounted.
+    /// Chooses a vacant slot, or else a new one. Failing both, it goes round robin through the slots that have the
+    /// fewest stacks mounted.
     fn choose(&mut self, runtime: &Runtime) -> Option<&'static Slot> {
         let vacant = self.all.iter().find(|slot| slot.occupant.get().is_none() && slot.mounted.get() == 0);
         vacant.copied().or_else(|| self.add(runtime)).or_else(|| {
@@ -96,7 +97,7 @@ impl Slots {
 }
 
 impl Stack {
-    /// Its own frames, as they lie now.
+    /// Adjusts a segment of this stack to where its frames are now, which may be the copy.
     pub fn locate(&self, segment: Segment) -> Segment {
         match self.residence.copy.get() {
             Some(copy) if UNPAGED && !self.is_resident() => {
@@ -106,7 +107,7 @@ impl Stack {
         }
     }
 
-    /// Forgets its frames and its slot.
+    /// Drops the stack's frames, and unbinds it from its slot.
     pub(super) fn vacate(&self, runtime: &Runtime) {
         if self.is_resident() {
             self.residence.slot.get().inspect(|slot| slot.occupant.set(None));
@@ -149,7 +150,7 @@ impl Stack {
         Some(())
     }
 
-    /// The addresses of its frames in the slot and in the copy, and their size.
+    /// Returns the address of the stack's frames in the slot, their address in the copy, and their size.
     fn frame_addresses(&self) -> (*mut u8, *mut u8, usize) {
         assert!(self.used() <= self.room());
         let copy = self.residence.copy.get().map_or(NonNull::dangling(), NonNull::cast);
@@ -161,7 +162,7 @@ impl Stack {
     unsafe fn move_in(&'static self, runtime: &Runtime, slot: &Slot) {
         if let Some(occupant) = slot.occupant.get() {
             if occupant.state.get() == State::Parked && occupant.room() > occupant.used() {
-                // If this fails, the larger copy serves.
+                // This only saves memory. If it fails, the larger copy still serves.
                 occupant.resize_copy(runtime, occupant.used());
             }
             let (frames, copy, size) = occupant.frame_addresses();
@@ -175,7 +176,7 @@ impl Stack {
     }
 }
 
-/// Notes where the stack that was running has stopped, and brings in the one that the current thread has mounted.
+/// Records where the stack that was running has stopped, and copies in the one that the current thread has mounted.
 ///
 /// # Safety
 /// The runtime has started, and the caller is `switch`, on its way to the current thread's innermost stack.

@@ -9,7 +9,7 @@
 
 use core::arch::naked_asm;
 
-/// Gives `to`.
+/// Returns `to`.
 ///
 /// # Safety
 /// So many bytes are valid at each address. The ranges may overlap.
@@ -23,7 +23,7 @@ pub unsafe extern "C" fn copy(to: usize, from: usize, bytes: usize) -> usize {
     )
 }
 
-/// Stores the lowest byte of `value`, and gives `to`.
+/// Stores the lowest byte of `value`, and returns `to`.
 ///
 /// # Safety
 /// So many bytes are valid at the address.

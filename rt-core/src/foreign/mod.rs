@@ -1,7 +1,8 @@
 //! Calls between Java and C, for JNI, `java.lang.foreign` and shared libraries.
 //!
 //! Both directions go through a [`Call`], which holds every register that can carry an argument or a result. Only the
-//! Java half knows what they mean. C calls a thunk, which names its purpose by a number of [`rimage_abi::foreign`].
+//! Java half knows what the registers mean. C calls a thunk, which passes on a number from [`rimage_abi::foreign`] that
+//! identifies the function to run.
 
 #[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
@@ -20,10 +21,10 @@ use crate::threads::{Locked, Thread};
 use crate::unpaged::UNPAGED;
 use crate::{Platform, Stream};
 
-/// The size of the thunks that [`write_thunks`] makes, and how many bytes of them are made at once.
+/// The size of one thunk of [`write_thunks`], and of the batch that it writes at once.
 const THUNK_SIZE: usize = 32;
 pub const THUNKS_SIZE: usize = 16 << 10;
-/// The stack that a C function gets at least, beyond the margin below the limit.
+/// The least stack that a C function gets, in addition to the margin below the stack's limit.
 const HEADROOM: usize = if UNPAGED { 0 } else { 32 << 10 };
 const JNI_EDETACHED: isize = -2;
 
@@ -36,11 +37,11 @@ pub struct Call {
     floats: [u64; 8],
     /// The arguments that go on the stack.
     stack: usize,
-    /// This and the rest are for calls of C.
+    /// This field and the following ones are used only for calls from Java to C.
     function: usize,
-    /// A multiple of 16.
+    /// The size of the arguments on the stack, which is a multiple of 16.
     stack_size: usize,
-    /// Before the call the address of `errno`, or zero. After it, the value.
+    /// Before the call this is the address of `errno`, or zero. After the call it is the value of `errno`.
     errno: usize,
 }
 
@@ -48,7 +49,7 @@ pub struct Call {
 pub struct Host {
     /// The lowest address of the calling thread's stack.
     pub stack_bottom: fn() -> usize,
-    /// Has [`thread_ends`] called with this word when the calling thread ends. Zero calls that off.
+    /// Arranges for [`thread_ends`] to be called with this word when the calling thread ends. Zero cancels that.
     pub at_thread_end: fn(usize),
 }
 
@@ -74,14 +75,14 @@ fn host() -> Option<&'static Host> {
     unsafe { HOST.load(Acquire).as_ref() }
 }
 
-/// Fills [`THUNKS_SIZE`] bytes with the thunks of consecutive numbers. The code may be moved.
+/// Fills [`THUNKS_SIZE`] bytes with the thunks of consecutive numbers. The code is position-independent.
 pub fn write_thunks(code: &mut [u8], first_number: u32) {
     for (thunk, number) in code.as_chunks_mut::<THUNK_SIZE>().0.iter_mut().zip(first_number..) {
         arch::write_thunk(thunk, number);
     }
 }
 
-/// Asks one of the runtime's own requests of Java.
+/// Passes Java one of the runtime's own requests, such as [`ATTACH`].
 ///
 /// # Safety
 /// Calls are accepted, and the calling thread is not in Java.
@@ -113,7 +114,8 @@ fn attach(runtime: &'static Runtime) -> &'static Thread {
     thread
 }
 
-/// Runs Java above the C frames, and attaches the thread if need be. Java's result says whether it has detached.
+/// Runs Java code on top of the C frames, and first attaches the thread if necessary. Java's result says whether the
+/// thread has detached.
 unsafe extern "C" fn enter(call: &mut Call, number: u32) {
     // SAFETY: only running Java code hands out thunks.
     let runtime = unsafe { runtime() };
@@ -146,7 +148,7 @@ unsafe extern "C" fn enter(call: &mut Call, number: u32) {
     }
 }
 
-/// Gives 0, and calls nothing, if too little stack is left.
+/// Calls a C function, and returns 1. If too little stack is left, it returns 0 without calling.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_call_out(call: &mut Call) -> u32 {
     // SAFETY: Java code is running, and vouches for the function and its arguments.
@@ -161,7 +163,8 @@ unsafe extern "C" fn rt_call_out(call: &mut Call) -> u32 {
     1
 }
 
-/// As a leaf. It first adds the address of each element of an `Object[]` to the word that a `long[]` points at.
+/// As [`rt_call_out`], but as a leaf, so that C can be given pointers into the heap. It first adds the address of each
+/// element of `objects` to the argument that the same element of `words` points at.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_call_out_with_objects(call: &mut Call, objects: usize, words: usize, count: u32) -> u32 {
     // SAFETY: both arrays have that many elements, and the words are the call's. Nothing moves during a leaf.
@@ -179,7 +182,8 @@ pub extern "C" fn rt_fixed_thunk(number: u32) -> usize {
     arch::fixed_thunks as *const () as usize + number as usize * arch::FIXED_THUNK_SIZE
 }
 
-/// Only an image that has linked symbols refers to this, and so to their table.
+/// Returns the address of a symbol from the objects given at link time. Only an image that has such symbols refers to
+/// this function, and so to their table.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_linked_symbol(index: u32) -> usize {
     unsafe extern "C" {

@@ -5,17 +5,18 @@ use core::ops::Range;
 use crate::memory::{ALIGNMENT, CARD_SIZE, Memory, Ref, Table};
 
 pub const CLEAN: u8 = 0;
-/// A card of the image heap that refers to the old space alone. Only a full collection looks at it.
+/// Marks a card of the image heap whose slots may refer to the old space, but not to the young space. Only a full
+/// collection scans such a card.
 pub const REMEMBERED: u8 = 2;
 
-/// Objects without gaps between them, and the means to start walking them at any card.
+/// A space of objects with no gaps between them, with a crossing map that lets a scan start at any card.
 #[derive(Clone, Copy)]
 pub struct CardedSpace {
     /// The start of the first card.
     start: Ref,
     pub top: Ref,
-    /// For each card, the object that holds its first byte; for the first card, the first object. Places are
-    /// divided by the alignment.
+    /// The crossing map. For each card it holds the object that covers the card's first byte, and for the first card
+    /// the first object. An entry is a heap offset divided by the alignment.
     first_objects: Table<u32>,
 }
 
@@ -28,7 +29,7 @@ impl CardedSpace {
         if self.top == self.start { 0..0 } else { self.first_objects.get(0) as usize * ALIGNMENT..self.top }
     }
 
-    /// Goes on with a larger table.
+    /// Copies the crossing map into a larger table, and uses that one from now on.
     pub fn move_table(&mut self, table: Table<u32>) {
         (0..(self.top - self.start).div_ceil(CARD_SIZE)).for_each(|card| table.set(card, self.first_objects.get(card)));
         self.first_objects = table;
@@ -40,7 +41,7 @@ impl CardedSpace {
         self.first_objects.set(0, (self.top / ALIGNMENT) as u32);
     }
 
-    /// The caller has made sure that there is room.
+    /// Allocates at the top, and updates the crossing map. The caller has made sure that there is room.
     #[inline]
     pub fn append(&mut self, size: usize) -> Ref {
         let object = self.top;
@@ -53,7 +54,7 @@ impl CardedSpace {
         object
     }
 
-    /// Visits every slot under a card that has a bit of `wanted`, having set that card to `visited`.
+    /// Finds each card that has one of the bits in `wanted`, sets it to `visited`, and visits the slots that it covers.
     #[inline(always)]
     pub fn scan(self, memory: Memory, wanted: u8, visited: u8, mut visit: impl FnMut(Ref)) {
         let cards = memory.cards(self.start..self.top);

@@ -1,14 +1,17 @@
-//! The full collection, which slides every live object to the bottom of the region and keeps their order.
+//! The full collection, a sliding mark-compact. It moves every live object towards the bottom of the region, and keeps
+//! the objects in their order.
 //!
-//! 1. Mark: set a bit for every eight bytes of every reachable object.
-//!    Then clear the weak references whose referents have none.
-//! 2. Plan: note for each card where its first live byte goes. An object's new place is that plus the bits before it.
-//! 3. Update the roots; then update and move each object, in one pass.
+//! 1. Mark: in a bitmap with one bit for every eight bytes, set all the bits of each reachable object. Then clear the
+//!    weak references whose referents are unmarked.
+//! 2. Plan: record for each card where its first live byte will go. An object's new offset is that destination plus
+//!    eight bytes for each marked bit before the object in its card, so objects need no forwarding pointers.
+//! 3. Compact: update the roots, and then update and move each object in one pass.
 //!
-//! The image heap's mortal objects are marked too, in a bitmap of their own, but never move. Step 3 empties the dead ones.
+//! Some objects of the image heap are mortal: they can become unreachable, and must not keep other objects alive then.
+//! They are marked in a bitmap of their own, but never move. Step 3 clears the slots of the dead ones.
 //!
-//! The mark stack borrows the table of step 2. If it overflows, marked objects are scanned again from the lowest one
-//! that was dropped.
+//! The mark stack borrows the memory of step 2's table. If the stack overflows, the marker drops the object, and later
+//! rescans all marked objects from the lowest one that it dropped.
 
 use core::ops::Range;
 
@@ -21,12 +24,12 @@ use crate::memory::{ALIGNMENT, CARD_SIZE, Memory, Ref, SLOT_SIZE, Table};
 use crate::unpaged::UNPAGED;
 
 const WORD_BITS: usize = u64::BITS as usize;
-/// How many bytes of an array are scanned before what they refer to.
+/// An array is scanned in steps of this many bytes, so that a large one does not flood the mark stack.
 const ARRAY_STEP: usize = 512;
-/// Marks a stack entry as the next slot of the array in the entry below it.
+/// This bit tags an entry of the mark stack as the slot at which to resume scanning the array in the entry below it.
 const RESUMES: Ref = 1;
 
-/// One word of bits for each card of a space.
+/// The mark bitmap of a space. It has one word for each card.
 #[derive(Clone, Copy)]
 struct Marks {
     start: Ref,
@@ -68,7 +71,7 @@ impl Marks {
         }
     }
 
-    /// The first marked object in a range that does not start inside one.
+    /// Returns the first marked object in a range. The range must not start inside an object.
     #[inline]
     fn first_in(self, mut range: Range<Ref>) -> Option<Ref> {
         while range.start < range.end {
@@ -89,7 +92,8 @@ struct Marker<'a> {
     specials: Specials<'a>,
     clears_soft: bool,
     has_kept_soft: bool,
-    /// The references whose referents were unmarked when they were scanned. The last links to itself.
+    /// The list of weak references whose referents were still unmarked when they were scanned. It is linked through
+    /// their `discovered` fields, and the last one links to itself.
     discovered: Ref,
     memory: Memory,
     marks: Marks,
@@ -113,7 +117,7 @@ impl Marker<'_> {
         if !shape.has_references() && !shape.is_special() {
             return;
         }
-        // One entry stays free, for an array that is popped to take two.
+        // One entry always stays free, because popping an array may push two entries.
         if self.depth + 1 < self.stack.length() {
             self.push(object);
         } else {
@@ -155,7 +159,8 @@ impl Marker<'_> {
         }
     }
 
-    /// True if the object has a referent that it must not keep alive.
+    /// Scans a `Reference` or the owner of a stack. Returns true if the object has a referent that it must not keep
+    /// alive.
     #[inline(never)]
     fn scan_special(&mut self, object: Ref) -> bool {
         match self.specials.classify(self.memory, object) {
@@ -188,7 +193,8 @@ impl Marker<'_> {
         if at < self.marks.start { self.mortal_marks } else { self.marks }
     }
 
-    /// Also for a slot, whether its object is.
+    /// Whether an object is marked or immortal. For the offset of a slot, it answers for the object that contains the
+    /// slot.
     #[inline(always)]
     fn is_alive(&self, at: Ref) -> bool {
         if at >= self.marks.start {
@@ -284,15 +290,15 @@ impl Plan {
     }
 }
 
-/// Afterwards the young space holds nothing alive, and no card of the old space is dirty. Gives whether
-/// clearing soft references might have freed more.
+/// Collects the whole heap. Afterwards the young space holds no live object, and no card of the old space is dirty.
+/// Returns whether clearing soft references might have freed more.
 pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: bool) -> bool {
     let (memory, start) = (heap.memory, heap.region.start);
     let used = [start..heap.old.top, heap.survivors.used(), heap.eden.used()];
     let marks = Marks { start, words: heap.marks };
     let clear_marks = || used.iter().flat_map(|range| marks.words_of(range)).for_each(|word| marks.words.set(word, 0));
     if UNPAGED {
-        // Zeroing the whole table would slow every start.
+        // Unpaged memory does not start as zeros, and zeroing the whole bitmap would slow every start.
         clear_marks();
     }
     let (image, header) = (heap.image, heap.header);
@@ -330,7 +336,7 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: boo
     marker.clear_references(&mut heap.pending);
     heap.observe(Step::ClearedReferences, 0);
 
-    // Under stress the bottom changes every time, so that even the oldest objects move.
+    // In stress mode each collection compacts to a different bottom, so that even the oldest objects move.
     let has_room = heap.region.len() - heap.used() >= CARD_SIZE;
     let shift = if heap.settings.stress != 0 && has_room { heap.collections.full % 5 * 5 * ALIGNMENT } else { 0 };
     let plan = Plan::new(marks, heap.destinations, &used, start + shift);

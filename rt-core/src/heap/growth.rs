@@ -1,8 +1,8 @@
 //! Commits the heap's reservation from the bottom up, as the program needs it.
 //!
-//! The region is what has been committed, and the side tables have its size. It grows only just after a full
-//! collection, when the young space is empty and can move to the new top. So no collection needs more memory than it
-//! has, and a region that the system will not extend fills up like one of `-Xmx`, with an `OutOfMemoryError`.
+//! The region is the committed part, and the side tables are sized for it. It grows only just after a full collection,
+//! when the young space is empty and can move to the new top. So a collection never needs more memory than it already
+//! has. If the system refuses to extend the region, the program gets an `OutOfMemoryError`, as it would at `-Xmx`.
 
 use core::ptr::NonNull;
 
@@ -10,13 +10,13 @@ use super::{GRANULE, Heap, MIB, MIN_SIZE, Space, TABLE_BYTES_PER_CARD};
 use crate::memory::{CARD_SIZE, Table};
 use crate::unpaged::UNPAGED;
 
-/// Enough for a program that keeps little alive to run without a full collection.
+/// The first region is large enough that a program with few live objects never needs a full collection.
 const FIRST_REGION: usize = 32 * MIB;
-/// If the system refuses that, the rest of start-up needs what is left.
+/// The size to try if the system refuses the first region. It is small, because the rest of start-up needs memory too.
 const FALLBACK_REGION: usize = MIB;
 
 impl Heap<'_> {
-    /// False if not even the smallest region can be had.
+    /// Returns false if not even the smallest region can be had.
     pub(super) fn commit_first_region(&mut self) -> bool {
         let most = self.wanted_end - self.region.start;
         if UNPAGED {
@@ -27,30 +27,32 @@ impl Heap<'_> {
             || self.extend_between(MIN_SIZE, FALLBACK_REGION.min(most))
     }
 
-    /// Whether the region is over a container's limit, or is all that keeps eden from growing.
+    /// Whether the region exceeds a container's limit, or is the only thing that keeps eden from growing.
     pub(super) fn first_region_is_unfit(&mut self) -> bool {
         let is_eden_cramped = self.settings.young_size.is_none() && self.eden_size > self.eden.end - self.eden.start;
         self.max_size() < self.region.len() || is_eden_cramped && self.max_size() > self.region.len()
     }
 
-    /// Makes room for the time until the next full collection, in which `wanted` bytes go to the old space at once.
+    /// Extends the region so that it lasts until the next full collection. `wanted` is the size of an allocation that
+    /// is about to go straight to the old space.
     #[inline(never)]
     pub(super) fn grow(&mut self, wanted: usize) {
         let (most, live) = (self.wanted_end - self.region.start, self.old.top - self.region.start + wanted);
         let old = self.old_size_for(live);
-        // The old space must also be able to take all that is young.
+        // The young space counts twice, because the old space must be able to take everything in it.
         let ample = (old + 2 * self.preferred_young_size()).min(most);
         if live > most || ample <= self.region.len() {
             return;
         }
-        // Moving the young space costs page faults, so it should be rare. When memory is short, the rest is left to
-        // others.
+        // Moving the young space costs page faults, so the region at least doubles. If memory is too short for that,
+        // the heap takes only what the old space needs.
         if !self.extend_to(ample.max(2 * self.region.len()).min(most)) {
             self.extend_between(live, old.min(most));
         }
     }
 
-    /// To `most` if it can, or else ever nearer to `least`. False if the region stays as it is.
+    /// Extends the region to `most` bytes, or failing that to sizes ever nearer to `least`. Returns false if the region
+    /// stays as it is.
     #[inline(never)]
     fn extend_between(&mut self, least: usize, most: usize) -> bool {
         let (least, mut size) = (least.max(self.region.len() + GRANULE), most);
@@ -63,7 +65,8 @@ impl Heap<'_> {
         false
     }
 
-    /// The size exceeds the region's, and lies within the reservation. The young space is to be laid out afterwards.
+    /// Commits the region up to `size`, which must exceed its present size and lie within the reservation. The caller
+    /// must lay out the young space afterwards.
     #[inline(never)]
     fn extend_to(&mut self, size: usize) -> bool {
         let (platform, memory) = (self.platform, self.memory);
@@ -91,7 +94,7 @@ impl Heap<'_> {
         true
     }
 
-    /// Makes its range free space that is zero and clean.
+    /// Turns the young space into free space, whose bytes are zero and whose cards are clean.
     fn vacate_young_space(&mut self) {
         let (start, end) = (self.young_start.max(self.old.top), self.region.end);
         let pages = start.next_multiple_of(GRANULE);

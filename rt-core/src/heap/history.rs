@@ -1,4 +1,4 @@
-//! What the heap remembers of its use, for reports.
+//! The heap's statistics, for the management beans and the flight recorder.
 
 use core::ops::Range;
 
@@ -7,7 +7,7 @@ use rimage_abi::image::Header;
 use super::Heap;
 use crate::memory::Ref;
 
-/// In bytes.
+/// The occupied part and the total size of the heap, in bytes.
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
     pub used: usize,
@@ -17,7 +17,7 @@ pub struct Usage {
 /// What the heap has just done, as `jfr/Journal.java` numbers it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Step {
-    /// It has made an object that did not fit the thread's TLAB.
+    /// The heap has allocated an object that did not fit the thread's TLAB.
     Allocated,
     /// The program has asked for the collection that follows.
     Requested,
@@ -33,10 +33,10 @@ pub enum Step {
 
 #[derive(Clone, Copy, Default)]
 pub struct History {
-    /// It also gets the type number of an object that was made.
+    /// Is called after each step. For an allocation, the last argument is the object's type number.
     pub observer: Option<fn(&Heap, Step, u32)>,
     pub peak: Usage,
-    /// After the last collection.
+    /// The usage just after the last collection.
     pub collected: Usage,
     pub young_nanoseconds: usize,
     pub full_nanoseconds: usize,
@@ -48,12 +48,12 @@ impl<'a> Heap<'a> {
         self.history.observer.inspect(|observer| observer(self, step, type_number));
     }
 
-    /// After a full collection: the image's objects, and all the others.
+    /// Returns the image's header and the range of all other objects. It is complete only just after a full collection.
     pub fn contents(&self) -> (&'a Header, Range<Ref>) {
         (self.header, self.old.objects())
     }
 
-    /// The present usage, which may be a new peak.
+    /// Returns the present usage, and updates the peak.
     pub fn note_usage(&mut self) -> Usage {
         let (now, peak) = (Usage { used: self.used(), size: self.size() }, self.history.peak);
         self.history.peak = Usage { used: peak.used.max(now.used), size: peak.size.max(now.size) };

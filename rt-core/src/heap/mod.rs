@@ -5,12 +5,13 @@
 //! | old objects ... |        free           | survivors | survivors | eden ...           |
 //! ```
 //!
-//! Threads allocate from TLABs: zeroed, thread-local buffers in eden. When eden is used up, [`young`] copies what is
-//! alive: from eden to the empty survivor space, and from the other survivor space to the old space.
+//! Threads allocate from TLABs, which are zeroed, thread-local buffers in eden. When eden is used up, [`young`] copies
+//! the live objects from eden to the empty survivor space, and promotes those of the other survivor space to the old
+//! space.
 //!
-//! When the old space has grown past its limit, or could not take all that might be copied, [`full`] slides every live
-//! object to the bottom, and the young space is laid out anew in what is left. So all of the region can hold live data. The region starts small, and
-//! [`growth`] extends it.
+//! When the old space has grown past its limit, or has no room for all that might be promoted, [`full`] slides every
+//! live object to the bottom. The young space is then laid out again in what is left, so the whole region can hold live
+//! data. The region starts small, and [`growth`] extends it.
 //!
 //! Invariant: a slot outside the young space that refers into it has a dirty card, or is a root.
 
@@ -41,33 +42,34 @@ const MIB: usize = 1 << 20;
 pub const GRANULE: usize = 64 << 10;
 pub const MIN_SIZE: usize = 4 * GRANULE;
 pub(crate) const TABLE_BYTES_PER_CARD: usize = 20;
-/// What a thread takes from eden at a time. It is zeroed then, so it should fit the first-level cache.
+/// A TLAB is zeroed when a thread takes it, so it should fit the first-level cache.
 const TLAB_SIZE: usize = 16 << 10;
 const FIRST_EDEN: usize = 2 * MIB;
 const DEFAULT_MAX_YOUNG: usize = 96 * MIB;
 /// The least that the old space may grow by between full collections.
 const MIN_OLD_GROWTH: usize = 8 * MIB;
-/// When survivors prove long-lived, this many young collections promote at once before that is measured again.
+/// When most survivors turn out to be long-lived, this many young collections promote them straight from eden. Then the
+/// survival rate is measured again.
 const EARLY_PROMOTIONS: usize = 12;
-/// Under stress, one collection in this many is full.
+/// In stress mode, one collection in this many is a full one.
 const STRESS_FULL_PERIOD: usize = 7;
 const POISON: u8 = 0xdb;
 /// No object is young after surviving this many young collections.
 pub const YOUNG_COLLECTIONS_TO_OLD: u8 = 2;
 
-/// Gives a root's new value.
+/// Takes a root's value, and returns its new one.
 pub type Visitor<'a> = &'a mut dyn FnMut(Ref) -> Ref;
 
-/// Why roots are visited. It decides which parked stacks count as roots.
+/// The reason for which roots are visited. It decides which stacks of parked continuations count as roots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
-    /// Those that may refer to young objects.
+    /// The stacks that may refer to young objects are roots.
     Young,
-    /// None: a stack is traced when its owner is found.
+    /// No stack is a root. Each is traced when its owner is marked.
     Mark,
-    /// Those that were traced. The others are dead.
+    /// The stacks that were traced are roots, and the others are dead.
     Relocate,
-    /// All.
+    /// Every stack is a root.
     Verify,
 }
 
@@ -76,17 +78,17 @@ pub trait Mutators {
     /// The thread that is calling the heap.
     fn current(&self) -> &Thread;
 
-    /// Stops the others until that call returns, and takes back every thread's TLAB.
+    /// Stops all other threads until the present call of the heap returns, and retires every thread's TLAB.
     fn stop(&self);
 
-    /// Replaces each reference that they hold, visiting every place once.
+    /// Updates each reference that the threads hold. Every slot is visited once.
     fn update_roots(&self, pass: Pass, visit: Visitor);
 
     /// Visits the references on a stack whose owner is alive.
     fn trace_stack(&self, stack: usize, visit: Visitor);
 }
 
-/// The most that the heap takes of this much memory, unless it is told: a quarter, or more of a small machine.
+/// The default limit of the heap on a machine with this much memory: a quarter, or more if the machine is small.
 pub fn default_size(memory: usize) -> usize {
     crate::options::Shares::DEFAULT.max_heap(memory)
 }
@@ -97,13 +99,13 @@ pub struct Settings {
     pub initial_size: usize,
     /// Fixes the size of the young space.
     pub young_size: Option<usize>,
-    /// Collects at every so many allocations; zero for never.
+    /// Stress mode collects at every nth allocation. Zero turns that off.
     pub stress: usize,
-    /// An allocation fails after so many, the next after one fewer, and so on down to none. Zero for never.
+    /// Makes the nth allocation fail, then the one n - 1 allocations later, and so on down to zero, which turns it off.
     pub failure_stress: usize,
     /// Whether a container's limit, which is read when first needed, may shrink the region.
     pub obeys_memory_limit: bool,
-    /// Whether each collection is reported, and checked.
+    /// Whether each collection is reported, and whether the heap is verified after it.
     pub prints: bool,
     pub verifies: bool,
 }
@@ -114,7 +116,7 @@ pub struct Collections {
     pub full: usize,
 }
 
-/// A range that fills from its start.
+/// A range for bump allocation.
 #[derive(Clone, Copy, Default)]
 struct Space {
     start: Ref,
@@ -141,7 +143,7 @@ pub struct Heap<'a> {
     memory: Memory,
     settings: Settings,
     region: Range<Ref>,
-    /// Where the region may end at most, from the next full collection on.
+    /// The highest end that the region may have, from the next full collection on.
     wanted_end: Ref,
     header: &'a Header,
     image: CardedSpace,
@@ -153,7 +155,7 @@ pub struct Heap<'a> {
     young_start: Ref,
     survivors: Space,
     spare_survivors: Space,
-    /// Its end is as far as it can grow.
+    /// Eden's `end` is the most that it can grow to. `eden_size` sets its present limit.
     eden: Space,
     /// How much of eden is used between collections.
     eden_size: usize,
@@ -161,7 +163,8 @@ pub struct Heap<'a> {
     early_promotions: usize,
     marks: Table<u64>,
     destinations: Table<Ref>,
-    /// Set from an allocation's failure until there is room again: the error itself needs some.
+    /// Set from an allocation's failure until there is room again. It releases the reserve, since the
+    /// `OutOfMemoryError` itself needs memory.
     exhausted: bool,
     has_large_pages: bool,
     until_stress: usize,
@@ -174,7 +177,7 @@ pub struct Heap<'a> {
 }
 
 impl<'a> Heap<'a> {
-    /// `None` if the platform has no memory for even the smallest heap.
+    /// Returns `None` if the platform has no memory for even the smallest heap.
     ///
     /// # Safety
     /// `reserved`, and the cards of it and of the image, belong to the heap. They are zeroed, but for an unpaged
@@ -262,7 +265,7 @@ impl<'a> Heap<'a> {
         self.old.top - self.region.start + self.young_used()
     }
 
-    /// A zeroed object, or null if there is no room. An instance ignores `length`.
+    /// Returns a zeroed object, or null if there is no room. `length` matters only for an array.
     pub fn allocate(&mut self, mutators: &dyn Mutators, type_number: u32, length: u32) -> Ref {
         let shape = self.memory.shape(type_number);
         let size = memory::size(shape, length);
@@ -272,7 +275,8 @@ impl<'a> Heap<'a> {
             return 0;
         };
         if object < self.young_start && shape.has_references() {
-            // Compiled code leaves out the barrier when it fills a new object.
+            // Compiled code omits the write barrier when it fills a new object, so one in the old space starts with
+            // dirty cards.
             self.memory.dirty(object..object + size);
         }
         self.memory.initialize(object, type_number, length);
@@ -287,7 +291,8 @@ impl<'a> Heap<'a> {
         self.pause(mutators, "full", &mut |heap| _ = heap.collect_full(mutators, 0, false));
     }
 
-    /// Collects the young space, or the whole heap if that is due. False if even that leaves no room for `size` bytes.
+    /// Collects the young space, or the whole heap if that is due. Returns false if even a full collection leaves no
+    /// room for `size` bytes.
     pub fn collect_some(&mut self, mutators: &dyn Mutators, size: usize) -> bool {
         let count = self.collections.young + self.collections.full + 1;
         if self.settings.stress != 0 && count.is_multiple_of(STRESS_FULL_PERIOD)
@@ -301,7 +306,7 @@ impl<'a> Heap<'a> {
         true
     }
 
-    /// Collects the whole heap, and gives up soft references if it must. False if there is no room all the same.
+    /// Collects the whole heap, and clears soft references if it must. Returns false if there is still no room.
     fn make_room(&mut self, mutators: &dyn Mutators, size: usize) -> bool {
         self.pause(mutators, "full", &mut |heap| {
             if heap.collect_full(mutators, size, false) && !heap.has_room_for(size) {
@@ -370,7 +375,8 @@ impl<'a> Heap<'a> {
         (fits || self.make_room(mutators, size)).then(|| self.take_from_old(size))
     }
 
-    /// The intervals shrink, so that failures meet every phase of a loop, and at last the making of the error itself.
+    /// The intervals between failures shrink, so that failures hit every phase of a loop, and finally the creation of
+    /// the error itself.
     fn is_failure_due(&mut self) -> bool {
         self.since_failure += 1;
         let is_due = self.since_failure == self.settings.failure_stress;
@@ -381,7 +387,7 @@ impl<'a> Heap<'a> {
         is_due
     }
 
-    /// After a full collection: whether the program can go on without collecting all the time.
+    /// Whether a full collection has left enough room that the program can go on without collecting constantly.
     fn has_room_for(&self, size: usize) -> bool {
         let reserve = if self.exhausted { 0 } else { self.reserve() };
         size.saturating_add(reserve) <= self.region.end - self.old.top
@@ -392,11 +398,11 @@ impl<'a> Heap<'a> {
     }
 
     fn take_from_eden(&mut self, thread: &Thread, size: usize) -> Option<Ref> {
-        // The rest of the thread's TLAB is not wasted if it is the last one handed out.
+        // If the thread's TLAB was the last one handed out, it is extended, so that its unused part is not wasted.
         let extends_tlab = thread.allocation_end.get() == self.eden.top;
         let object = if extends_tlab { thread.allocation_top.get() } else { self.eden.top };
         let spare = self.eden_limit().checked_sub(object)?.checked_sub(size)?;
-        // Under stress there is no TLAB, so that every allocation comes here.
+        // In stress mode the TLAB stays empty, so that every allocation takes this slow path.
         let is_stressed = self.settings.stress != 0 || self.settings.failure_stress != 0;
         let end = object + size + if is_stressed { 0 } else { spare.min(TLAB_SIZE) };
         self.memory.fill(self.eden.top..end, 0);
@@ -442,7 +448,8 @@ impl<'a> Heap<'a> {
         let old_top = self.old.top;
         young::collect(self, mutators);
         self.collections.young += 1;
-        // A second copy is wasted on objects that mostly live on.
+        // If most of the last collection's survivors were promoted now, copying them to a survivor space first was
+        // wasted.
         let (aged, promoted) = (self.survivors.used_size(), self.old.top - old_top);
         let lived_on = aged > self.eden.used_size() / 32 && promoted > aged / 4 * 3;
         self.early_promotions = if lived_on { EARLY_PROMOTIONS } else { self.early_promotions.saturating_sub(1) };
@@ -462,12 +469,12 @@ impl<'a> Heap<'a> {
 
     fn empty_eden(&mut self) {
         let bottom = self.survivors.end.max(self.spare_survivors.end);
-        // Under stress eden creeps upwards, so that a stale reference finds poison and not a newer object.
+        // In stress mode eden creeps upwards, so that a stale reference finds poison and not a newer object.
         let creeps = self.settings.stress != 0 && self.eden.top - bottom < (self.eden.end - bottom).min(MIB) / 4;
         self.eden = Space::new(if creeps { self.eden.top } else { bottom }, self.eden.end);
     }
 
-    /// Collects everything, and leaves `wanted` bytes free in the old space if the region has them. Gives whether
+    /// Collects everything, and leaves `wanted` bytes free in the old space if the region has them. Returns whether
     /// clearing soft references might have freed more.
     #[inline(never)]
     fn collect_full(&mut self, mutators: &dyn Mutators, wanted: usize, clears_soft: bool) -> bool {
@@ -499,7 +506,8 @@ impl<'a> Heap<'a> {
         has_kept_soft
     }
 
-    /// Divides the free part of the region, when the young space is empty.
+    /// Divides the free part of the region between the spaces, leaving `wanted` bytes to the old one. The young space
+    /// must be empty.
     #[inline(never)]
     fn lay_out(&mut self, wanted: usize) {
         let free = self.region.end - self.old.top;
@@ -507,7 +515,7 @@ impl<'a> Heap<'a> {
         let young = self.preferred_young_size().min((free - wanted) / 2) / CARD_SIZE * CARD_SIZE;
         let start = self.region.end - young;
         if start > self.young_start {
-            // What the young space gives up is neither zero nor clean.
+            // The memory that the young space gives up is not zeroed, and its cards may be dirty.
             self.untouched = self.untouched.max(start);
             self.memory.fill(self.memory.cards(self.young_start..start), 0);
         }
@@ -528,7 +536,7 @@ impl<'a> Heap<'a> {
         self.settings.young_size.unwrap_or(default).min(young::MAX_SIZE)
     }
 
-    /// What the old space may reach before the next full collection.
+    /// The size that the old space may reach before the next full collection.
     fn old_size_for(&self, live: usize) -> usize {
         live.saturating_add(live.max(MIN_OLD_GROWTH)).max(self.settings.initial_size)
     }

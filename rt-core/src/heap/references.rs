@@ -1,8 +1,8 @@
 //! The objects that the collector treats specially: instances of `java.lang.ref.Reference`, and owners of stacks.
 //!
-//! With no finalizers, weak and phantom references are cleared alike. A soft one is as strong as a field, except in
-//! the last collection before an `OutOfMemoryError`. A cleared reference that has a queue joins the pending list,
-//! through its `discovered` field, until Java takes it.
+//! Since there are no finalizers, weak and phantom references are cleared alike. A soft reference is as strong as a
+//! field, except in the last collection before an `OutOfMemoryError`. A cleared reference that has a queue is linked
+//! into the pending list through its `discovered` field, and stays there until Java takes the list.
 
 use rimage_abi::image::Header;
 
@@ -15,12 +15,12 @@ pub struct Specials<'a>(pub &'a Header);
 pub enum Special {
     Weak,
     Soft,
-    /// With the address of its stack, or zero.
+    /// The owner of a continuation's stack, with that stack's address or zero.
     StackOwner(usize),
 }
 
 impl Specials<'_> {
-    /// For an object whose shape is special.
+    /// The object's shape must be special.
     pub fn classify(&self, memory: Memory, object: Ref) -> Special {
         match memory.read::<u32>(object) {
             number if number == self.0.stack_owner => {

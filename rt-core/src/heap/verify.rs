@@ -7,7 +7,7 @@ use crate::Stream;
 use crate::memory::{ALIGNMENT, Ref};
 use crate::report::{FATAL_EXIT_CODE, Line};
 
-/// Ends the process at a fault.
+/// Ends the process if the heap is corrupt.
 #[cold]
 pub(super) fn verify(heap: &mut Heap, mutators: &dyn Mutators) {
     let (platform, memory, header, young_start) = (heap.platform, heap.memory, heap.header, heap.young_start);

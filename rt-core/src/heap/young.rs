@@ -1,11 +1,12 @@
-//! The young collection.
+//! The young collection, which copies live objects depth first.
 //!
 //! 1. Copy the young objects that roots and dirty cards refer to.
 //! 2. Scan each copy, and copy what it refers to. A weak reference to a young object is set aside.
 //! 3. Update those references, or clear them if the referent has not been copied.
 //!
-//! An original that has been copied holds its copy's place in its status word. Its type word links it into the list
-//! of copies yet to scan, so the collection needs no memory of its own, and children end up near their parents.
+//! An original that has been copied holds its copy's heap offset in its status word. Its type word links it into the
+//! list of copies that are still to be scanned. So the collection needs no memory of its own, and since the list is a
+//! stack, children end up near their parents.
 
 use rimage_abi::image::CARD_DIRTY;
 
@@ -19,7 +20,8 @@ const FORWARDED: u32 = 1 << 31;
 /// The largest young space that links can span.
 pub const MAX_SIZE: usize = 8 << 30;
 
-/// An original, as one more than its distance from the start of the young space, in units of alignment. Zero is none.
+/// Refers to an original by its distance from the start of the young space, in units of the alignment, plus one. Zero
+/// ends a list.
 type Link = u32;
 
 #[derive(Clone, Copy)]
@@ -42,7 +44,7 @@ impl Copier<'_> {
         ((original - self.young_start) / ALIGNMENT + 1) as Link
     }
 
-    /// Gives the first original, and the rest of the list.
+    /// Returns the first original, and the rest of the list.
     #[inline(always)]
     fn pop(self, list: Link) -> Option<(Ref, Link)> {
         let original = self.young_start + list.checked_sub(1)? as usize * ALIGNMENT;
@@ -94,7 +96,7 @@ impl Copier<'_> {
         }
     }
 
-    /// Takes and gives the state by value, which lets it live in registers.
+    /// Scans copies until none is left. It takes and returns the state by value, which lets that live in registers.
     #[inline(never)]
     fn scan_copies(mut self) -> Self {
         let memory = self.memory;
@@ -138,7 +140,7 @@ impl Copier<'_> {
     }
 }
 
-/// The old space has room for the whole young space. The survivors go to the spare space.
+/// The old space must have room for the whole young space. Survivors go to the spare survivor space.
 pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators) {
     let mut copier = Copier {
         memory: heap.memory,
@@ -154,7 +156,7 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators) {
         if root >= copier.young_start { copier.copy(root) } else { root }
     });
     heap.observe(Step::CopiedRoots, 0);
-    // Cards come before copies, whose scan dirties cards that must not be visited or cleaned again.
+    // Cards are scanned before copies, because scanning a copy dirties cards that must not be visited or cleaned again.
     let copier = copier.scan_cards(heap.image, REMEMBERED).scan_cards(heap.old, CLEAN).scan_copies();
     heap.observe(Step::CopiedAll, 0);
     copier.resolve_weak_references(&mut heap.pending);

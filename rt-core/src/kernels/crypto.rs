@@ -7,9 +7,9 @@ use rimage_abi::cpu::{AES, CARRYLESS, SHA256};
 use super::arch::{self, Block};
 use super::{element, range, range_mut};
 
-/// As many blocks as keep the units for AES, or for multiplication, busy.
+/// This many blocks are processed at once, which hides the latency of the AES and carry-less multiply instructions.
 const WAYS: usize = 4;
-/// Of AES-256.
+/// The number of round keys of AES-256, which has the most.
 const MAX_KEYS: usize = 15;
 
 fn has(feature: u32) -> bool {
@@ -91,7 +91,8 @@ unsafe extern "C" fn rt_aes(
     has(AES).into()
 }
 
-/// Counter mode for a multiple of [`WAYS`] blocks. The output does not lie ahead within the input.
+/// Runs counter mode over a multiple of [`WAYS`] blocks. The output must not start inside the input, after its first
+/// byte.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_aes_counter(
     keys: usize,
@@ -155,8 +156,8 @@ fn ghash(state: u128, key: u128, blocks: &[[u8; 16]]) -> u128 {
     })
 }
 
-/// Reduces a multiple of [`WAYS`] blocks, and the checksum before them, to one block that has the same remainder. It
-/// goes into `out`. The input is at an offset from an object, or from null.
+/// Folds the preceding checksum and a multiple of [`WAYS`] blocks into one block with the same CRC, and stores that in
+/// `out`. The input lies at an offset from an object, or from null.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_fold_crc32(checksum: u32, base: usize, offset: usize, blocks: u32, out: usize) -> u32 {
     if has(CARRYLESS) {
@@ -169,7 +170,8 @@ unsafe extern "C" fn rt_fold_crc32(checksum: u32, base: usize, offset: usize, bl
     has(CARRYLESS).into()
 }
 
-/// What moves the halves of a block so many bits on: powers of x modulo the polynomial, with their bits reversed.
+/// Returns the factors that move a block's two halves forward by `distance` bits. They are powers of x modulo the
+/// polynomial, with their bits reversed.
 const fn crc32_factors(distance: u32) -> u128 {
     const fn power(mut exponent: u32) -> u128 {
         let mut remainder = 1u32 << 31;

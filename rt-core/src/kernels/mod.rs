@@ -1,7 +1,7 @@
 //! Natives that stand for the class library's hottest loops. All are leaves.
 //!
-//! They share one contract: an array arrives as its address, and Java has checked every range. One that needs a feature
-//! of the CPU says whether it has done its work. If not, the JDK's own code does it.
+//! They share one contract: an array arrives as its address, and Java has checked every range. A kernel that needs a
+//! CPU feature returns whether it has done its work. If it has not, the JDK's own code does it.
 
 #[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
@@ -23,7 +23,7 @@ unsafe fn range<'a, T>(array: usize, start: u32, length: u32) -> &'a [T] {
 
 /// # Safety
 /// As for [`range`], and nothing else in use overlaps it.
-unsafe fn range_mut<'a, T>(array: usize, start: u32, length: u32) -> &'a mut [T] {
+pub(crate) unsafe fn range_mut<'a, T>(array: usize, start: u32, length: u32) -> &'a mut [T] {
     // SAFETY: the caller vouches for the elements.
     unsafe { slice::from_raw_parts_mut(element(array, start), length as usize) }
 }

@@ -9,7 +9,7 @@ const MAX_LIMBS: usize = 256;
 
 type Buffer = [MaybeUninit<u64>; MAX_LIMBS];
 
-/// The lowest first.
+/// Joins Java's words into 64-bit limbs, the least significant first.
 fn limbs(words: &[u32]) -> impl Iterator<Item = u64> {
     words.rchunks(2).map(|pair| pair.iter().fold(0, |high, &low| high << 32 | u64::from(low)))
 }
@@ -31,7 +31,7 @@ fn multiply_add(a: u64, b: u64, c: u64, carry: u64) -> (u64, u64) {
     (sum as u64, (sum >> 64) as u64)
 }
 
-/// Adds `factor * limbs` to `sum`, and shifts that down by one limb, which it gives.
+/// Adds `factor * limbs` to `sum`, shifts the sum down by one limb, and returns the limb that was shifted out.
 #[inline(always)]
 fn add_row(sum: &mut [u64], limbs: &[u64], factor: u64) -> u64 {
     let length = sum.len().min(limbs.len());
@@ -46,7 +46,8 @@ fn add_row(sum: &mut [u64], limbs: &[u64], factor: u64) -> u64 {
     lowest
 }
 
-/// `short` has at most `MAX_LIMBS`, and `product` is another array, with room for both lengths.
+/// Multiplies two magnitudes. `short` has at most `MAX_LIMBS` limbs, and `product` is a third array with room for both
+/// lengths.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_multiply(short: usize, short_length: u32, long: usize, long_length: u32, product: usize) {
     // SAFETY: the module's contract.
@@ -61,7 +62,8 @@ unsafe extern "C" fn rt_multiply(short: usize, short_length: u32, long: usize, l
     sum.iter().zip(output).for_each(|(&limb, words)| store(words, limb));
 }
 
-/// Montgomery's product of two numbers below the modulus. Their length is even, and `inverse * modulus` is -1 in 64 bits.
+/// Montgomery multiplication of two numbers below the modulus, with the reduction interleaved limb by limb. Their
+/// length is even, and `inverse * modulus` is -1 modulo 2^64.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_montgomery(a: usize, b: usize, modulus: usize, length: u32, inverse: u64, product: usize) {
     let [first, second, third] = &mut [[MaybeUninit::uninit(); MAX_LIMBS]; 3];
@@ -84,7 +86,8 @@ unsafe extern "C" fn rt_montgomery(a: usize, b: usize, modulus: usize, length: u
         }
         (sum[count - 1], overflow) = multiply_add(overflow, 1, carry, other_carry);
     }
-    // The sum is below twice the modulus. No branch tells whether it was below the modulus too.
+    // The sum is below twice the modulus, so one subtraction reduces it. A mask selects the result, so that timing does
+    // not reveal which one it is.
     let mut borrow = false;
     for ((difference, &limb), &subtrahend) in a.iter_mut().zip(&*sum).zip(&*modulus) {
         (*difference, borrow) = limb.borrowing_sub(subtrahend, borrow);

@@ -1,4 +1,5 @@
-//! Searching, hashing and recoding text. The loops take whole chunks without a branch, which makes them vector code.
+//! Searching, hashing and recoding text. The loops handle whole chunks without a branch, so that the compiler
+//! vectorizes them.
 
 use super::{range, range_mut};
 
@@ -12,7 +13,8 @@ fn find<T: Copy>(items: &[T], is_wanted: impl Fn(T) -> bool) -> usize {
     skipped + items.iter().skip(skipped).take_while(|&&item| !is_wanted(item)).count()
 }
 
-/// `31 * hash + item` for each item.
+/// Computes `31 * hash + item` over the items. Each of eight lanes hashes every eighth item with the factor 31^8, and
+/// the lanes are combined at the end.
 #[inline(always)]
 fn hash<T: Copy>(first: u32, items: &[T], widen: impl Fn(T) -> u32) -> u32 {
     const LANES: usize = 8;
@@ -40,7 +42,7 @@ macro_rules! kernels {
 }
 
 kernels! {
-    /// How many bytes come before the first such one.
+    /// Returns the number of bytes before the first that equals `wanted`.
     fn rt_find_byte(array: usize, start: u32, length: u32, wanted: u32) -> u32 {
         find(range::<u8>(array, start, length), |byte| byte == wanted as u8) as u32
     }
@@ -58,7 +60,7 @@ kernels! {
         to.iter_mut().zip(range::<u8>(from, from_start, length)).for_each(|(unit, &byte)| *unit = byte.into());
     }
 
-    /// Copies the chars before the first that exceeds `max`, and gives their number.
+    /// Copies the chars before the first that exceeds `max`, and returns their number.
     fn rt_narrow(from: usize, from_start: u32, to: usize, to_start: u32, length: u32, max: u32) -> u32 {
         let from = range::<u16>(from, from_start, length);
         let count = find(from, |unit| unit > max as u16) as u32;

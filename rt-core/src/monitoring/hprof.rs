@@ -29,7 +29,7 @@ const SEGMENT_SIZE: usize = 1 << 20;
 /// A record's length has 32 bits, so a larger array is cut short, as HotSpot does.
 const LARGEST_ARRAY: usize = u32::MAX as usize - 2 * SEGMENT_SIZE;
 
-/// Takes some of the bytes, and gives how many, or a negative `errno`.
+/// Writes some of the bytes, and returns how many, or a negative `errno`.
 pub type Write<'a> = &'a mut dyn FnMut(&[u8]) -> isize;
 
 /// Counts the bytes, and writes them unless it is only measuring.
@@ -58,7 +58,7 @@ impl Output<'_> {
         }
     }
 
-    /// The lowest `size` bytes, the highest of them first.
+    /// Writes the lowest `size` bytes of a value, in big-endian order.
     #[inline]
     fn number(&mut self, value: u64, size: usize) {
         self.total += size;
@@ -80,7 +80,7 @@ impl Output<'_> {
         words.iter().for_each(|&word| self.number(word.into(), 4));
     }
 
-    /// `count` values of `size` bytes each, from the heap.
+    /// Writes `count` values from the heap, each of `size` bytes.
     fn values(&mut self, memory: Memory, first: Ref, size: usize, count: usize) {
         if self.write.is_none() {
             self.total += size * count;
@@ -97,7 +97,7 @@ impl Output<'_> {
         }
     }
 
-    /// `emit` runs twice, and writes the same both times.
+    /// Writes a heap dump segment. Its length comes first, so `emit` runs twice, and must write the same both times.
     fn segment(&mut self, emit: &dyn Fn(&mut Output)) {
         let length = Output::measure(emit);
         if length != 0 {
@@ -116,7 +116,7 @@ struct Dump<'a> {
     mirror_size: usize,
 }
 
-/// Collects the whole heap, and writes what is left. Gives the number of bytes, or a negative `errno`.
+/// Collects the whole heap, and writes what is left. Returns the number of bytes, or a negative `errno`.
 ///
 /// # Safety
 /// The caller is a transition, in an image that has the tables for heap dumps.
@@ -148,7 +148,7 @@ pub unsafe fn write<'a>(buffer: &'a mut [u8], epoch_millis: u64, write: Write<'a
 }
 
 impl Dump<'_> {
-    /// `T` is made of words.
+    /// Reads a value from the tables. `T` must consist of `u32` words.
     fn table<T: Copy>(&self, index: usize) -> T {
         // SAFETY: every index comes from the tables' own layout.
         unsafe { self.tables.add(index).cast::<T>().read() }

@@ -1,8 +1,9 @@
-//! Notes collections and samples allocations. No Java code can run at those moments, so it takes the notes later.
+//! Records collections and samples of allocations. No Java code can run at those moments, so the records go into a
+//! buffer that the flight recorder reads later.
 //!
-//! A note is 64-bit words: its length, its [`Step`], the time, and the thread as [`java_id`] gives it. For a
-//! collection the heap's use and size follow. For an allocation the type number follows, the bytes that the thread has
-//! allocated since its last sample, and the code offsets of its frames.
+//! A record consists of 64-bit words: its length, its [`Step`], the time, and the thread's [`java_id`]. For a
+//! collection, the heap's used and total sizes follow. For an allocation, there follow the type number, the bytes that
+//! the thread has allocated since its last sample, and the code offsets of its frames.
 
 use core::cell::UnsafeCell;
 
@@ -32,7 +33,7 @@ unsafe impl Sync for Shared {}
 
 static JOURNAL: Shared = Shared(UnsafeCell::new(None));
 
-/// Replaces the journal, and gives the old one. Without one the heap is not observed.
+/// Replaces the journal, and returns the old one. Without one the heap is not observed.
 pub(crate) fn exchange(world: &mut Locked, mut new: Option<Journal>) -> Option<Journal> {
     world.heap.history.observer = new.is_some().then_some(observe);
     // SAFETY: the caller holds the world's lock.

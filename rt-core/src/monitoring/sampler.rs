@@ -1,4 +1,4 @@
-//! Takes the stack of a thread wherever it is in compiled code, so that samples do not lean towards safepoints.
+//! Samples the stack of a thread at any instruction of compiled code, so that profiles have no safepoint bias.
 //!
 //! The sampler posts a request and has the platform interrupt the thread, whose handler answers it.
 
@@ -14,7 +14,7 @@ use crate::threads::Thread;
 const IDLE: u32 = 0;
 const POSTED: u32 = 1;
 const CLAIMED: u32 = 2;
-/// A thread that has no processor for this many nanoseconds is passed over.
+/// The sampler skips a thread that is not scheduled within this many nanoseconds.
 const TIMEOUT: u64 = 20_000_000;
 
 /// As `jfr/Sampler.java` lays it out.
@@ -41,7 +41,7 @@ unsafe impl Sync for Request {}
 
 static REQUEST: Request = Request { state: AtomicU32::new(IDLE), sample: UnsafeCell::new(core::ptr::null_mut()) };
 
-/// Fills in the sample. `interrupt` makes its thread call [`answer`], and gives whether it will.
+/// Fills in the sample. `interrupt` makes its thread call [`answer`], and returns whether it will.
 ///
 /// # Safety
 /// The runtime has started, one thread at a time calls this, and the sample names a thread that has existed.
@@ -81,7 +81,8 @@ pub unsafe fn answer(program_counter: usize, frame_pointer: usize) {
         // SAFETY: the counter is within the code.
         && !unsafe { is_return(program_counter) }
     {
-        // Before a method has made its frame, the pointer is its caller's. That of the first method is the entry's.
+        // Until a method has pushed its frame, the frame pointer is still its caller's, which for the outermost method
+        // is the entry frame.
         let segment = Segment { exit_frame: frame_pointer, ..thread.segment() };
         sample.frames[0] = offset as u32 + 1;
         // SAFETY: compiled code keeps a chain of frames up to the entry, and they stand still under the handler.
@@ -92,7 +93,7 @@ pub unsafe fn answer(program_counter: usize, frame_pointer: usize) {
     runtime.platform.wake(&REQUEST.state, 1);
 }
 
-/// At a return the frame is gone, and a walk would miss the caller.
+/// At a return instruction the frame has been popped already, so a walk from there would miss the caller.
 ///
 /// # Safety
 /// An instruction starts at the address.

@@ -86,25 +86,25 @@ natives! { rt;
 
     fn rt_copy_references(from: usize, from_offset: usize, to: usize, to_offset: usize, bytes: usize) {
         let start = rt.memory.heap_offset(to + to_offset);
-        // As for any store of a reference, what was written to the objects is visible first.
+        // As with any store of a reference, earlier writes to the referenced objects must become visible first.
         fence(Ordering::Release);
         // SAFETY: the module's contract.
         unsafe { elements::copy(to + to_offset, from + from_offset, bytes) };
         rt.memory.dirty(start..start + bytes);
     }
 
-    /// Null if there is no room.
+    /// Returns null if there is no room.
     fn rt_allocate(bytes: usize) -> Option<NonNull<u8>> {
         rt.native_memory.lock(rt.platform).allocate(bytes)
     }
 
-    /// Gives 1 if an allocation of so many bytes can now succeed, for which the heap may have shrunk.
+    /// Shrinks the heap if necessary, and returns 1 if a native allocation of this size can now succeed.
     fn rt_make_room(bytes: usize) -> u32 {
         let is_free = || (rt.platform.largest_free() >= bytes.saturating_add(ARENA)).then_some(());
         with_room(rt, bytes, is_free).is_some().into()
     }
 
-    /// Null if there is no room, and then the old block remains.
+    /// Returns null if there is no room, in which case the old block stays valid.
     fn rt_reallocate(old: Option<NonNull<u8>>, bytes: usize) -> Option<NonNull<u8>> {
         // SAFETY: by the module's contract `old` is null or a live block, which the fresh one cannot overlap.
         unsafe {

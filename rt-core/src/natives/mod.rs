@@ -6,12 +6,12 @@
 
 /// Defines natives that have the runtime at hand under the given name.
 macro_rules! natives {
-    ($runtime:ident; $($(#[$doc:meta])* fn $name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)? $body:block)*) => {$(
+    ($rt:ident; $($(#[$doc:meta])* fn $name:ident($($arg:ident: $ty:ty),*) $(-> $result:ty)? $body:block)*) => {$(
         $(#[$doc])*
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name($($argument: $ty),*) $(-> $result)? {
+        unsafe extern "C" fn $name($($arg: $ty),*) $(-> $result)? {
             // SAFETY: Java code is running, so the runtime has started.
-            let $runtime = unsafe { crate::runtime::runtime() };
+            let $rt = unsafe { crate::runtime::runtime() };
             $body
         }
     )*};
@@ -23,8 +23,6 @@ mod options;
 mod stacks;
 mod statistics;
 mod threads;
-
-use rimage_abi::object::array_base;
 
 natives! { rt;
     fn rt_exit(code: i32) -> ! {
@@ -40,7 +38,6 @@ extern "C" fn rimage_remainder(dividend: f64, divisor: f64) -> f64 {
 /// # Safety
 /// `array` is the address of a Java array of at least `length` `T`s, which stays put while the result is in use.
 pub(crate) unsafe fn elements<'a, T>(array: usize, length: u32) -> &'a mut [T] {
-    let first = array + array_base(size_of::<T>() as u32) as usize;
     // SAFETY: the caller vouches for the elements.
-    unsafe { core::slice::from_raw_parts_mut(first as *mut T, length as usize) }
+    unsafe { crate::kernels::range_mut(array, 0, length) }
 }

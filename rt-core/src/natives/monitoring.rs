@@ -13,7 +13,7 @@ natives! { rt;
         unsafe { crate::monitoring::part(rt, CODE_PART) }
     }
 
-    /// Goes on in another buffer, or stops if that is null. A negative interval samples no allocations. Gives the
+    /// Goes on in another buffer, or stops if that is null. A negative interval samples no allocations. Returns the
     /// number of words in the old buffer, and in the upper half of the result the number that were lost.
     fn rt_journal_exchange(buffer: *mut i64, capacity: usize, id_offset: usize, sample_interval: i64) -> usize {
         let new = (!buffer.is_null()).then(|| Journal {

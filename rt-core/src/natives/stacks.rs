@@ -33,7 +33,7 @@ natives! { rt;
         }
     }
 
-    /// Null if there is no memory.
+    /// Returns null if there is no memory.
     fn rt_stack_take() -> Option<&'static Stack> {
         rt.stacks.lock(rt.platform).take(rt)
     }
@@ -46,7 +46,7 @@ natives! { rt;
         rt.stacks.lock(rt.platform).free(rt, stack);
     }
 
-    /// Gives 0 if there is no memory to set aside the frames that are in its way.
+    /// Returns 0 if there is no memory to copy out the frames that occupy the stack's slot.
     fn rt_stack_resume(stack: &'static Stack) -> u32 {
         let claim = || rt.stacks.lock(rt.platform).slots.claim(rt, stack);
         if UNPAGED && with_room(rt, 2 * rt.continuation_stack_size(), claim).is_none() {
@@ -67,7 +67,7 @@ natives! { rt;
         thread.mounted.get().inspect(|stack| unsafe { stack.park(rt, thread) });
     }
 
-    /// Stores the code offsets that the Java frames return to, innermost first, and gives their number.
+    /// Stores the code offsets that the Java frames return to, innermost first, and returns their number.
     fn rt_backtrace(array: usize, capacity: u32) -> u32 {
         // SAFETY: the compiler calls this import through a stub that sets the exit frame. The array is an `int[]` of
         // that capacity.
@@ -88,7 +88,7 @@ natives! { rt;
         position(tables, handle).map_or(0, |at| tables.source(at).line)
     }
 
-    /// Stores a class's, method's, file's or module's name if it fits. Gives its length, or -1 for none.
+    /// Stores a class's, method's, file's or module's name if it fits. Returns its length, or -1 for none.
     fn rt_position_text(handle: u32, which: u32, array: usize, capacity: u32) -> i32 {
         let tables = &rt.code.tables;
         let text = position(tables, handle).map(|at| tables.source(at)).and_then(|source| match which {
@@ -120,10 +120,10 @@ natives! { rt;
     }
 }
 
-/// An array that takes a text if that fits.
+/// A Java array that receives a text, if the text fits.
 struct Output<'a> {
     bytes: &'a mut [u8],
-    /// Of the whole text.
+    /// The length of the whole text, even if that does not fit.
     length: usize,
 }
 
@@ -145,7 +145,8 @@ impl Output<'_> {
     }
 }
 
-/// Java names a position by an `int`: twice a site's code offset, or twice a scope plus one for that scope's caller.
+/// Decodes the `int` by which Java names a position. An even handle is twice a site's code offset. An odd one is twice
+/// a scope plus one, and names the call at which that scope was inlined.
 #[inline(never)]
 fn position(tables: &Tables, handle: u32) -> Option<Position> {
     if handle & 1 == 0 { tables.site(handle >> 1)?.position } else { tables.caller(handle >> 1) }

@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 use crate::threads::{Locked, Thread};
 
 natives! { rt;
-    /// Stores them in the order that `management/Heap.java` names.
+    /// Stores the figures in the order that `management/Heap.java` names.
     fn rt_heap_statistics(out: &mut MaybeUninit<[usize; 13]>) {
         let heap = &mut Locked::new(rt, Some(rt.current())).heap;
         let (now, history, counts) = (heap.note_usage(), heap.history, heap.collections());
@@ -26,10 +26,11 @@ natives! { rt;
         ]);
     }
 
-    /// What a thread has allocated; or for null, what all have that ever ran.
+    /// Returns the bytes that a thread has allocated. For null, it returns the total of all threads, including ended
+    /// ones.
     fn rt_allocated_bytes(thread: Option<&Thread>) -> usize {
         let threads = &Locked::new(rt, Some(rt.current())).threads;
-        let total = || threads.iter().map(|thread| thread.pinned.allocated()).sum::<usize>() + threads.allocated_by_ended;
+        let total = || threads.iter().fold(threads.allocated_by_ended, |sum, thread| sum + thread.pinned.allocated());
         thread.map_or_else(total, |thread| thread.pinned.allocated())
     }
 

@@ -35,12 +35,12 @@ natives! { rt;
         rt.current()
     }
 
-    /// Null if there is no memory.
+    /// Returns null if there is no memory.
     fn rt_thread_create() -> Option<&'static Thread> {
         with_room(rt, size_of::<Thread>(), || Locked::new(rt, Some(rt.current())).threads.create(rt))
     }
 
-    /// Gives a thread its `java.lang.Thread`. It is the calling one, or has not been launched.
+    /// Binds a thread to its `java.lang.Thread`. The thread is the caller, or has not been launched.
     fn rt_thread_bind(thread: &Thread, object: usize) {
         thread.pinned.carrier.set(rt.memory.heap_offset(object));
         thread.pinned.current.set(rt.memory.heap_offset(object));
@@ -50,7 +50,7 @@ natives! { rt;
         rt.current().pinned.current.set(rt.memory.heap_offset(object));
     }
 
-    /// Gives 1 if it has started. If not, the thread is gone.
+    /// Returns 1 if the thread has started. Otherwise its record is released.
     fn rt_thread_launch(thread: &'static Thread, stack_size: usize) -> u32 {
         let has_started = launch(rt, thread, stack_size);
         if !has_started {
@@ -69,7 +69,8 @@ natives! { rt;
 
     /// Launches the thread once a collection finds a reference to enqueue, and unparks it whenever one does.
     fn rt_launch_for_references(thread: &'static Thread) {
-        // A collection could not make room for the stack, so an unpaged platform starts it now.
+        // An unpaged platform starts the thread now, because making room for its stack is impossible at the end of a
+        // collection.
         let has_started = UNPAGED && launch(rt, thread, 0);
         let mut world = Locked::new(rt, Some(rt.current()));
         *if has_started { &mut world.handler } else { &mut world.dormant_handler } = Some(thread);
@@ -91,7 +92,7 @@ natives! { rt;
         backtrace(rt, &|_| thread.segments().last(), unsafe { slice::from_raw_parts_mut(out, capacity as usize) })
     }
 
-    /// The same for a continuation's stack, whether it is parked or runs.
+    /// As `rt_thread_backtrace`, for a continuation's stack, whether that is parked or running.
     fn rt_stack_backtrace(stack: &Stack, out: *mut u32, capacity: u32) -> u32 {
         // SAFETY: the buffer has that capacity.
         backtrace(rt, &|all| stack.own_segment(all), unsafe { slice::from_raw_parts_mut(out, capacity as usize) })
@@ -110,7 +111,7 @@ fn backtrace(runtime: &'static Runtime, find: &dyn Fn(&Threads) -> Option<Segmen
     unsafe { runtime.code.backtrace(find(&world.threads).unwrap_or_default(), out) }
 }
 
-/// Names a thread in reports, by the start of a `byte[]`. It is the calling one, or has not been launched.
+/// Sets a thread's name for reports from a `byte[]`. The thread is the caller, or has not been launched.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_thread_name(thread: &Thread, array: usize, length: u32) {
     // SAFETY: the module's contract.

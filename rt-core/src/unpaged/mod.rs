@@ -1,10 +1,10 @@
 //! What differs on a platform without an operating system, which has one core and no paging on demand.
 //!
-//! - Reserved memory is spent, and is zero only if the runtime has zeroed it. So stacks are sized by the memory that
-//!   there is, and continuations share theirs.
-//! - The default heap starts with all that is free, and shrinks when anything else needs room.
+//! - Memory is used up as soon as it is reserved, and is zero only if the runtime has zeroed it. So the sizes of stacks
+//!   depend on the size of memory, and continuations share theirs.
+//! - By default the heap starts with all free memory, and shrinks when anything else needs room.
 //! - The platform switches threads only in `wait` and `let_others_run`, passing [`settle_stacks`] to the switch. Every
-//!   thread but the running one is therefore away, and no lock of the runtime is ever contended.
+//!   thread but the running one is therefore in native code, and no lock of the runtime is ever contended.
 
 pub(crate) mod space;
 
@@ -27,8 +27,9 @@ pub(crate) fn stack_sizes(platform: &dyn Platform) -> StackSizes {
     StackSizes { main: share(32, main), thread: share(1024, thread / 2), continuation: share(256, continuation) }
 }
 
-/// Repeats an attempt that needs so many bytes outside the heap: after a collection, which frees abandoned stacks, and
-/// after shrinking a heap whose size the user has not set. The caller is in a transition.
+/// Runs an attempt that needs `bytes` outside the heap. If it fails on an unpaged platform, this retries after a
+/// collection, which frees abandoned stacks, and again after shrinking the heap, unless the user has set its size. The
+/// caller must be in a transition.
 pub(crate) fn with_room<T>(runtime: &'static Runtime, bytes: usize, attempt: impl Fn() -> Option<T>) -> Option<T> {
     let first = attempt();
     if first.is_some() || !UNPAGED || bytes > runtime.platform.physical_memory() {

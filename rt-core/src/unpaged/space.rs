@@ -13,10 +13,10 @@ use crate::{Platform, Stream};
 
 /// The native memory that even the smallest program needs: an arena, and a buffer for its output.
 const MIN_NATIVE: usize = 160 << 10;
-/// The default heap leaves this fraction more, so that a few threads can start without a collection.
+/// The default heap leaves this further fraction of memory free, so that a few threads can start without a collection.
 const NATIVE_SHARE: usize = 128;
 
-/// Gives the space and the heap's region in it, or exits with a message. It leaves room for the main thread's stack.
+/// Returns the space and the heap's region in it, or exits with a message. It leaves room for the main thread's stack.
 ///
 /// # Safety
 /// The header is the running image's, and the platform has reserved nothing for this run yet.
@@ -29,7 +29,7 @@ pub(crate) unsafe fn reserve(
     let free = platform.largest_free();
     let block = platform.reserve_dirty(free).unwrap_or_else(|| cannot_reserve(platform, "the heap"));
     let (bottom, data, origin) = (block.addr().get(), core::ptr::from_ref(header) as usize, header.data_start as usize);
-    // Nothing has a place below the arrays of zeros, and the data follows them.
+    // The space starts with unused offsets. The image's arrays of zeros follow those, and then its data.
     let blanks = LARGEST_PAGE as usize;
     let stays = !platform.runs_again() && header.blank_count == 0 && (origin..bottom).contains(&data);
     let base = if stays { data - origin } else { bottom.saturating_sub(blanks).next_multiple_of(CARD_SIZE) };

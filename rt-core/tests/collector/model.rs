@@ -81,7 +81,7 @@ impl<'a> Model<'a> {
         (self.roots.stack.get_mut()[root], self.root_ids[root]) = (object, id);
     }
 
-    /// False if the heap is full.
+    /// Returns false if the heap is full.
     pub fn allocate(&mut self, root: Root, ty: Type, length: u32) -> bool {
         let (object, memory) = (self.heap.allocate(&self.roots, ty as u32, length), self.heap.memory());
         if object == 0 {
@@ -130,7 +130,7 @@ impl<'a> Model<'a> {
         if is_full { self.heap.collect(&self.roots) } else { _ = self.heap.collect_some(&self.roots, 0) }
     }
 
-    /// Checks that the heap holds the model's graph, and gives the size of its live objects.
+    /// Checks that the heap holds the model's graph, and returns the size of its live objects.
     pub fn verify(&self) -> usize {
         let memory = self.heap.memory();
         let mut pending: Vec<_> =

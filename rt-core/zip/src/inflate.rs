@@ -19,7 +19,7 @@ struct Inflater {
     is_raw: bool,
 }
 
-/// Null if there is no memory.
+/// Returns null if there is no memory.
 #[unsafe(no_mangle)]
 extern "C" fn rt_inflater_new(is_raw: u32) -> Option<Box<Inflater>> {
     let mut inflater = Box::new(Inflater { stream: z_stream::default(), is_raw: is_raw != 0 });

@@ -54,7 +54,7 @@ unsafe extern "C" fn rt_adler32(checksum: u32, base: usize, offset: usize, lengt
     zlib_rs::adler32::adler32(checksum, unsafe { bytes(base, offset, length) })
 }
 
-/// Null if there is no memory.
+/// Returns null if there is no memory.
 #[unsafe(no_mangle)]
 extern "C" fn rt_deflater_new(level: i32, strategy: u32, is_raw: u32) -> Option<Box<Deflater>> {
     Deflater::new(Settings::from_java(level, strategy), is_raw != 0)

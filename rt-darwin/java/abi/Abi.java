@@ -2,7 +2,7 @@ package rimage.rt.abi;
 
 /** The numbers and layouts that POSIX leaves to each system. These are Darwin's. */
 public final class Abi {
-    /** As a directory descriptor: the working directory. */
+    /** As a directory's descriptor, this means the working directory. */
     public static final int AT_FDCWD = -2;
     public static final int AT_SYMLINK_NOFOLLOW = 0x20;
     public static final int AT_REMOVEDIR = 0x80;
@@ -15,7 +15,7 @@ public final class Abi {
     public static final int O_DIRECTORY = 0x100000;
     public static final int O_SYNC = 0x80;
 
-    /** As a time's nanoseconds: leave that time as it is. */
+    /** As a time's nanoseconds, this leaves the time unchanged. */
     public static final long UTIME_OMIT = -2;
 
     /** The offsets in a directory's entry, as {@code rt_read_directory} lays it out. */
@@ -32,13 +32,13 @@ public final class Abi {
     public static final int IP_TTL = 4;
     public static final int IPV6_UNICAST_HOPS = 4;
 
-    /** In a {@code sockaddr}. */
+    /** The position of the family in a {@code sockaddr}. */
     public static final int FAMILY_OFFSET = 1;
     public static final int FAMILY_SIZE = 1;
     /** The longest path that HotSpot gives a Unix domain socket. */
     public static final int MAX_SOCKET_PATH = 102;
 
-    /** In the order of their numbers, from 1. A slash parts the names of one signal. */
+    /** The signals in the order of their numbers, from 1. A slash separates two names of one signal. */
     public static final String SIGNALS = "HUP INT QUIT ILL TRAP ABRT/IOT EMT FPE KILL BUS SEGV SYS PIPE ALRM TERM URG "
             + "STOP TSTP CONT CHLD TTIN TTOU IO XCPU XFSZ VTALRM PROF WINCH INFO USR1 USR2";
 
@@ -80,7 +80,7 @@ public final class Abi {
 
     public static final int BUFFER_FACTOR = 1;
     public static final boolean IPV6_OPTIONS_COVER_IPV4 = true;
-    /** HotSpot there only joins the sources of IPv4. */
+    /** On macOS, HotSpot can join single sources only for IPv4, and cannot block any. */
     public static final boolean FILTERS_SOURCES = false;
 
     public static final int IFF_MULTICAST = 0x8000;

@@ -15,7 +15,7 @@ import rimage.rt.posix.net.Sockets;
 public final class Channels {
     private Channels() {}
 
-    /** A call that stores two descriptors has put them here. The first is the upper half of the result. */
+    /** Packs the two descriptors that a call has stored at this address. The first becomes the upper half. */
     static long pair(long address) {
         return (long) NativeMemory.UNSAFE.getInt(address) << Integer.SIZE
                 | NativeMemory.UNSAFE.getInt(address + Integer.BYTES);
@@ -70,7 +70,7 @@ public final class Channels {
             return (int) IoStatus.of(Posix.writeOnce(descriptor, buffer, 1));
         }
 
-        /** Reads all that is there, and says whether there was any. */
+        /** Reads everything that is available, and returns whether there was anything. */
         @Substitute
         static boolean drain(int descriptor) throws IOException {
             for (boolean hadAny = false; ; hadAny = true) {
@@ -110,7 +110,7 @@ public final class Channels {
         int channelThreadId;
     }
 
-    /** It lets one platform thread wake another that is blocked on a channel. */
+    /** This class lets one platform thread wake another that is blocked on a channel. */
     @TargetClass(className = "sun.nio.ch.NativeThread")
     static final class Target_NativeThread {
         @Substitute
@@ -138,7 +138,10 @@ public final class Channels {
 
     @TargetClass(className = "sun.nio.ch.UnixDispatcher")
     static final class Target_UnixDispatcher {
-        /** A socket without a peer. It takes a closing channel's place, so that a call that comes late ends at once. */
+        /**
+         * A socket without a peer. It is duplicated over a channel that is closing, so that a late call on it returns
+         * at once.
+         */
         @Inject
         private static int deadSocket;
 

@@ -20,7 +20,7 @@ public final class Directory {
 
     private Directory() {}
 
-    /** The directory's address, or a negative error number. */
+    /** Returns the directory's address, or a negative error number. */
     static long open(long path) {
         int descriptor = Posix.open(path, Posix.O_RDONLY | Abi.O_DIRECTORY, 0);
         return descriptor < 0 ? descriptor : adopt(descriptor);
@@ -34,7 +34,7 @@ public final class Directory {
         return directory;
     }
 
-    /** The address of the next name, {@code .} and {@code ..} included; 0 at the end; or a negative error number. */
+    /** Returns the address of the next name, 0 at the end, or a negative error number. It includes the dot entries. */
     static long next(long directory) {
         Unsafe unsafe = NativeMemory.UNSAFE;
         int next = unsafe.getInt(directory + NEXT);
@@ -52,7 +52,7 @@ public final class Directory {
         return entry + Abi.ENTRY_NAME;
     }
 
-    /** The names but for {@code .} and {@code ..}, or null if the directory cannot be read. */
+    /** Returns the names other than {@code .} and {@code ..}, or null if the directory cannot be read. */
     public static String[] list(String name) {
         long directory;
         try (CString path = new CString(name)) {

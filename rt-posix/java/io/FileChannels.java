@@ -14,7 +14,7 @@ import rimage.rt.posix.Posix;
 final class FileChannels {
     private FileChannels() {}
 
-    /** {@code mode} is the JDK's: read, write, or private. */
+    /** {@code mode} is the JDK's number for a read-only, writable or private mapping. */
     @Transition("rt_map_file")
     static native long map(int descriptor, int mode, long offset, long bytes);
 
@@ -148,7 +148,7 @@ final class FileChannels {
             return (int) Errno.check(FileChannels.unmap(start, bytes));
         }
 
-        /** Gives the size that transfers must be a multiple of. */
+        /** Returns the size that transfers must be a multiple of. */
         @Substitute
         static int setDirect0(Target_FileDescriptor file) throws IOException {
             Errno.check(Posix.setDirect(file.fd));

@@ -34,7 +34,7 @@ public final class FileStatus {
     private static final int REGULAR = 0100000;
     private static final int LINK = 0120000;
 
-    /** 0, or the error number, in which case every field is 0. */
+    /** It is 0 on success. Otherwise it is the error number, and every field is 0. */
     public final int errno;
 
     private final long[] fields = new long[FIELDS];
@@ -79,7 +79,7 @@ public final class FileStatus {
         return (fields[MODE] & TYPE_BITS) == LINK;
     }
 
-    /** Lays out two times for {@link Posix#setTimes}, and gives their address. */
+    /** Lays out two times for {@link Posix#setTimes}, and returns their address. */
     static long times(long accessSeconds, long accessNanos, long modifySeconds, long modifyNanos) {
         long[] times = {accessSeconds, accessNanos, modifySeconds, modifyNanos};
         long buffer = NativeMemory.buffer();

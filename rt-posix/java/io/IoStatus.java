@@ -3,7 +3,7 @@ package rimage.rt.posix.io;
 import java.io.IOException;
 import rimage.rt.posix.Errno;
 
-/** The results of {@code sun.nio.ch.IOStatus}, from those of system calls. */
+/** Converts the results of system calls to those of {@code sun.nio.ch.IOStatus}. */
 public final class IoStatus {
     static final int EOF = -1;
     public static final int UNAVAILABLE = -2;

@@ -14,14 +14,14 @@ import rimage.rt.posix.PosixPlatform;
 public final class NioFiles {
     private NioFiles() {}
 
-    /** It stands for a checked exception of the JDK, which javac cannot see here. */
+    /** This stands for a checked exception of the JDK that is not accessible to javac here. */
     @TargetClass(className = "sun.nio.fs.UnixException")
     static final class Target_UnixException {
         @Alias
         Target_UnixException(int errno) {}
     }
 
-    /** Gives a system call's result, or throws {@code UnixException}. */
+    /** Returns a system call's result, or throws {@code UnixException}. */
     public static long check(long result) {
         if (result < 0) {
             NativeMemory.UNSAFE.throwException((Throwable) (Object) new Target_UnixException((int) -result));
@@ -46,7 +46,7 @@ public final class NioFiles {
         @Alias
         boolean birthtime_available;
 
-        /** Gives the error number. */
+        /** Returns the error number. */
         int load(int directory, long path, int flags) {
             FileStatus status = new FileStatus(directory, path, flags);
             st_mode = (int) status.get(FileStatus.MODE);
@@ -339,7 +339,7 @@ public final class NioFiles {
         return NativeMemory.encode(name);
     }
 
-    /** -1 if there is no such account. */
+    /** Returns -1 if there is no such account. */
     static int accountId(boolean isGroup, long name) {
         return PosixPlatform.current().accounts.id(isGroup, NativeMemory.decode(NativeMemory.bytes(name)));
     }
@@ -372,7 +372,7 @@ public final class NioFiles {
         }
     }
 
-    /** An interruptible copy has a flag in native memory. */
+    /** Throws if an interruptible copy has been cancelled, which the JDK signals by a flag in native memory. */
     public static void checkCancelled(long flag) {
         if (flag != 0 && NativeMemory.UNSAFE.getIntVolatile(null, flag) != 0) {
             check(-Errno.ECANCELED);

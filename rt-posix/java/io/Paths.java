@@ -21,7 +21,7 @@ public final class Paths {
         return NativeMemory.bytes(buffer);
     }
 
-    /** A path without links, dots or repeated slashes; or the error that stopped the search, with how far it came. */
+    /** A path without links, dots or repeated slashes. After an error, it is the path as far as it was resolved. */
     public record Resolved(int errno, byte[] path) {}
 
     /**

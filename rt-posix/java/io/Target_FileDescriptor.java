@@ -31,7 +31,7 @@ public final class Target_FileDescriptor {
         return -1;
     }
 
-    /** Asked only of the standard streams, at build time. The kernel appends whatever Java believes. */
+    /** The JDK asks this only of the standard streams, at build time. The kernel appends regardless of the answer. */
     @Substitute
     private static boolean getAppend(int descriptor) {
         return false;
@@ -44,7 +44,7 @@ public final class Target_FileDescriptor {
         }
     }
 
-    /** A standard stream goes to {@code /dev/null} instead, so that no file opened later takes its number. */
+    /** A standard stream is redirected to {@code /dev/null}, so that no file opened later takes its number. */
     @Substitute
     private void close0() throws IOException {
         int descriptor = fd;

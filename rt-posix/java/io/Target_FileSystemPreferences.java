@@ -12,7 +12,7 @@ final class Target_FileSystemPreferences {
     @Substitute
     private static void loadPrefsLib() {}
 
-    /** Gives the error number. */
+    /** Returns the error number. */
     @Substitute
     private static int chmod(String name, int mode) {
         try (CString path = new CString(name)) {
@@ -20,7 +20,7 @@ final class Target_FileSystemPreferences {
         }
     }
 
-    /** Gives the descriptor that holds the lock, or 0, and the error number. */
+    /** Returns the descriptor that holds the lock, or 0, and the error number. */
     @Substitute
     private static int[] lockFile0(String name, int mode, boolean isShared) {
         int descriptor = Posix.open(name, isShared ? Posix.O_RDONLY : Posix.O_WRONLY | Abi.O_CREAT, mode);

@@ -32,7 +32,7 @@ final class Target_IoFileSystem {
     @Alias
     private char colon;
 
-    /** Without the working directory, so that {@code File} can be initialized at build time. */
+    /** This does not read the working directory, so that {@code File} can be initialized at build time. */
     @Substitute
     Target_IoFileSystem() {
         slash = '/';

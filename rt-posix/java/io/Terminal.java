@@ -14,7 +14,7 @@ import rimage.rt.posix.Posix;
 final class Terminal {
     private Terminal() {}
 
-    /** Gives 1 if the terminal echoed before. */
+    /** Returns 1 if the terminal echoed before. */
     @Transition("rt_set_echo")
     static native int setEcho(int descriptor, boolean echoes);
 
@@ -49,7 +49,7 @@ final class Terminal {
             return (Posix.isTerminal(0) ? 1 : 0) | (Posix.isTerminal(1) ? 2 : 0) | (Posix.isTerminal(2) ? 4 : 0);
         }
 
-        /** Always the JDK's default console. The other providers are those of its tools, which need JLine. */
+        /** It always creates the JDK's default console. The other providers belong to its tools, and need JLine. */
         @Substitute
         private static Console instantiateConsole() {
             if (!Posix.isTerminal(0) || !Posix.isTerminal(1)) {

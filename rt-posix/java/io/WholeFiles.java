@@ -50,7 +50,7 @@ public final class WholeFiles {
     @Transition("rt_dump_heap")
     private static native long dumpHeap(int descriptor, long buffer, long capacity, long epochMillis);
 
-    /** Gives the size of the file, which must be new. One that cannot be finished is removed. */
+    /** Returns the size of the file, which must be new. One that cannot be finished is removed. */
     public static long dumpHeap(String name) throws IOException {
         Builder.refuse("dumps the heap");
         if (name.indexOf(0) >= 0) {

@@ -24,7 +24,7 @@ public final class LocalZone {
         this.rule = rule;
     }
 
-    /** What may be the ID of a zone. */
+    /** Returns the configured name, which may or may not be the ID of a zone. */
     public static String id() {
         String zone = setting();
         zone = zone.isEmpty() ? installed() : zone;
@@ -43,7 +43,8 @@ public final class LocalZone {
         if (resolved.errno() != 0 || folder >= 0) {
             return resolved.errno() != 0 ? "GMT" : path.substring(folder + "zoneinfo/".length());
         }
-        // A copy, as in a container that mounts the host's. Of equal zones, one named after a place is preferred.
+        // The file is a copy and not a link, as in a container that mounts the host's. So it is compared with every
+        // zone's file. Among equal zones, one that is named after a city is preferred.
         byte[] contents = SystemFile.bytes(LINK);
         String found = "GMT";
         for (String id : TimeZone.getAvailableIDs()) {
@@ -85,7 +86,7 @@ public final class LocalZone {
         return (start < end ? now >= start && now < end : now >= start || now < end) ? summer : standard;
     }
 
-    /** In local seconds since the epoch. */
+    /** Parses a rule's date and time, and returns that moment of the year in local seconds since the epoch. */
     private long transition(int year) {
         LocalDate date = LocalDate.of(year, 1, 1);
         if (skip('M')) {
@@ -116,7 +117,7 @@ public final class LocalZone {
         return next - start >= 3;
     }
 
-    /** {@code [+-]h[:m[:s]]} in seconds. */
+    /** Parses {@code [+-]h[:m[:s]]}, and returns it in seconds. */
     private int time(int ifAbsent) {
         int start = next;
         int sign = !skip('+') && skip('-') ? -1 : 1;
@@ -124,10 +125,11 @@ public final class LocalZone {
         return next == start ? ifAbsent : sign * seconds;
     }
 
-    /** Of three digits at most. */
+    /** Parses a number of at most three digits. */
     private int number() {
         int value = 0;
-        for (int end = Math.min(next + 3, rule.length()); next < end && rule.charAt(next) >= '0' && rule.charAt(next) <= '9'; ) {
+        int end = Math.min(next + 3, rule.length());
+        while (next < end && rule.charAt(next) >= '0' && rule.charAt(next) <= '9') {
             value = value * 10 + rule.charAt(next++) - '0';
         }
         return value;

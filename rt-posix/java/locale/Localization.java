@@ -23,14 +23,18 @@ public final class Localization {
 
     private Localization() {}
 
-    /** Null for any other key. One for formats is set only where it differs, and no option gives the plain one. */
+    /**
+     * Returns null for a key that does not name part of a locale. A key that ends in {@code .format} has a value only
+     * if that differs from the plain key's, and no option has set the plain key.
+     */
     public static String property(String key) {
         if (!key.endsWith(FORMAT)) {
             return part(key, "LC_MESSAGES");
         }
         String plain = key.substring(0, key.length() - FORMAT.length());
         String value = part(plain, "LC_CTYPE");
-        return value == null || SystemProperties.isGiven(plain) || value.equals(part(plain, "LC_MESSAGES")) ? null : value;
+        boolean isSet = value != null && !SystemProperties.isGiven(plain) && !value.equals(part(plain, "LC_MESSAGES"));
+        return isSet ? value : null;
     }
 
     private static String part(String key, String category) {
@@ -42,7 +46,8 @@ public final class Localization {
         locale = locale.equals("C") || locale.equals("POSIX") ? "en_US" : locale;
         String name = Words.at(Words.at(locale, '@', 0), '.', 0);
         String language = Words.at(name, '_', 0);
-        String value = key.equals("user.language") ? (language.equals("C") || language.equals("POSIX") ? "en" : language)
+        String value = key.equals("user.language")
+                ? (language.equals("C") || language.equals("POSIX") ? "en" : language)
                 : key.equals("user.country") ? Words.at(name, '_', 1)
                 : key.equals("user.script") ? lookUp(SCRIPTS, Words.at(locale, '@', 1))
                 : lookUp(VARIANTS, Words.at(locale, '@', 1));
@@ -56,7 +61,7 @@ public final class Localization {
         return locale.isEmpty() ? "C" : locale;
     }
 
-    /** The C library takes the environment's locales only if it has those of all categories. */
+    /** The C library uses the environment's locales only if those of all categories are installed. */
     private static boolean isInstalled() {
         if (Builder.isBuilding()) {
             return true;

@@ -25,7 +25,7 @@ public final class NetworkInterfaces {
     private static final int IFF_POINTOPOINT = 0x10;
     private static final int IFF_RUNNING = 0x40;
 
-    /** Newest first, which is HotSpot's order for interfaces, and for the addresses of each. */
+    /** The interfaces in reverse order of discovery. HotSpot lists them so, and also the addresses of each. */
     private final List<Target_NetworkInterface> found = new ArrayList<>();
 
     private NetworkInterfaces() {}

@@ -7,7 +7,7 @@ import rimage.rt.NativeMemory;
 import rimage.rt.abi.Abi;
 import rimage.rt.posix.Posix;
 
-/** Which versions of IP this run has, and the JDK's other questions about the network's set-up. */
+/** Finds out which versions of IP this run can use. */
 final class Protocols {
     private static final boolean HAS_IPV4 = canOpen(Sockets.AF_INET);
     private static final boolean HAS_IPV6 = !Boolean.getBoolean("java.net.preferIPv4Stack")
@@ -26,7 +26,7 @@ final class Protocols {
         return socket >= 0 && Posix.close(socket) == 0;
     }
 
-    /** The JDK could not use it as a socket of IPv6. */
+    /** Whether standard input is an IPv4 socket, which the JDK could not use if it chose IPv6. */
     private static boolean inheritsIPv4Socket() {
         return SocketAddresses.loadLocal(0) == 0 && SocketAddresses.family(NativeMemory.buffer()) == Sockets.AF_INET;
     }

@@ -31,7 +31,7 @@ final class Reachability {
         try (TimedSocket socket = new TimedSocket(host, Sockets.SOCK_STREAM, 0, Math.max(millis, 1))) {
             Sockets.check(socket.descriptor);
             prepare(socket, isIPv4, local, localScope, hops);
-            // Only a host that is there can refuse.
+            // A refused connection also proves that the host is there.
             int result = socket.connect(host, scope, ECHO_PORT);
             return result == 0 || result == -Errno.ECONNREFUSED;
         }

@@ -64,9 +64,9 @@ public final class Resolver {
         return ordered;
     }
 
-    /** An address as a file of the system gives it. */
+    /** An IP address with its IPv6 scope, or scope 0. */
     public record Host(byte[] address, int scope) {
-        /** Null unless it is a literal. That of IPv6 may end with {@code %} and an interface. */
+        /** Returns null unless the text is a literal address. An IPv6 one may end with {@code %} and an interface. */
         public static Host parse(String text) {
             int percent = text.indexOf('%');
             String literal = percent < 0 ? text : text.substring(0, percent);
@@ -75,7 +75,8 @@ public final class Resolver {
                     : Target_IPAddressUtil.textToNumericFormatV6(literal);
             String zone = percent < 0 ? "0" : text.substring(percent + 1);
             int scope = (int) Words.number(zone);
-            return address == null ? null : new Host(address, scope < 0 ? NetworkInterfaces.table().indexOf(zone) : scope);
+            return address == null ? null
+                    : new Host(address, scope < 0 ? NetworkInterfaces.table().indexOf(zone) : scope);
         }
 
         /** By RFC 6761, these names mean the loopback address even where no hosts file says so. */

@@ -14,14 +14,14 @@ import rimage.rt.abi.Abi;
 public final class SocketAddresses {
     static final int IPV4_SIZE = 16;
     public static final int IPV6_SIZE = 28;
-    /** That of a {@code sockaddr_storage}. */
+    /** The size of a {@code sockaddr_storage}. */
     public static final int MAX_SIZE = 128;
 
     private static final int PORT = 2;
     public static final int IPV4_ADDRESS = 4;
     private static final int FLOW = 4;
     private static final int IPV6_ADDRESS = 8;
-    public static final int SCOPE = 24;
+    private static final int SCOPE = 24;
     private static final int PATH = 2;
 
     private SocketAddresses() {}
@@ -36,14 +36,16 @@ public final class SocketAddresses {
         NativeMemory.UNSAFE.putByte(at + Abi.FAMILY_OFFSET, (byte) family);
     }
 
-    /** Stores the size that a call may fill, behind the largest address, and gives its place. */
+    /**
+     * Stores the capacity for a call's {@code socklen_t} argument, after the largest address, and returns its address.
+     */
     public static long room(int bytes) {
         long size = NativeMemory.buffer() + MAX_SIZE;
         NativeMemory.UNSAFE.putInt(size, bytes);
         return size;
     }
 
-    /** Lays out an address of 4 or 16 bytes at {@code at}, and gives the structure's size. */
+    /** Lays out an address of 4 or 16 bytes at {@code at}, and returns the structure's size. */
     public static int write(long at, byte[] host, int scope, int port) {
         boolean isIPv6 = host.length > Integer.BYTES;
         Imports.fill(null, at, IPV6_SIZE, 0);
@@ -54,7 +56,7 @@ public final class SocketAddresses {
         return isIPv6 ? IPV6_SIZE : IPV4_SIZE;
     }
 
-    /** For a socket of IPv6, an address of IPv4 is mapped. Gives the structure's size. */
+    /** For an IPv6 socket, an IPv4 address is written in its mapped form. Returns the structure's size. */
     public static int write(InetAddress host, int port, boolean isSocketIPv6) throws SocketException {
         byte[] bytes = host.getAddress();
         int scope = 0;
@@ -85,17 +87,20 @@ public final class SocketAddresses {
 
     static InetAddress host() throws UnknownHostException {
         long at = NativeMemory.buffer();
-        int scope = family(at) == Abi.AF_INET6 ? NativeMemory.UNSAFE.getInt(at + SCOPE) : 0;
-        return host(null, hostBytes(at), scope);
+        return host(null, hostBytes(at), scope(at));
     }
 
-    /** Scope 0 is none. A mapped address becomes one of IPv4. */
+    public static int scope(long at) {
+        return family(at) == Abi.AF_INET6 ? NativeMemory.UNSAFE.getInt(at + SCOPE) : 0;
+    }
+
+    /** Scope 0 means none. An IPv4-mapped address becomes an IPv4 one. */
     static InetAddress host(String name, byte[] bytes, int scope) throws UnknownHostException {
         InetAddress host = InetAddress.getByAddress(name, bytes);
         return scope > 0 && host instanceof Inet6Address ? Inet6Address.getByAddress(name, bytes, scope) : host;
     }
 
-    /** Gives the structure's size. */
+    /** Returns the structure's size. */
     static int writePath(byte[] path) throws SocketException {
         if (path.length > Abi.MAX_SOCKET_PATH) {
             throw new SocketException("Unix domain path too long");
@@ -107,7 +112,7 @@ public final class SocketAddresses {
         return PATH + Abi.MAX_SOCKET_PATH + 2;
     }
 
-    /** The path that a call has stored after {@link #room}; empty for a socket without a name. */
+    /** Returns the path that a call has stored after {@link #room}. It is empty for a socket without a name. */
     static byte[] path() {
         long at = NativeMemory.buffer();
         NativeMemory.UNSAFE.putByte(at + Math.max(NativeMemory.UNSAFE.getInt(at + MAX_SIZE), PATH), (byte) 0);

@@ -36,7 +36,7 @@ final class SocketChannels {
         return IoStatus.ofRead(result);
     }
 
-    /** A refusal is about an earlier datagram. */
+    /** Throws if the peer has refused an earlier datagram. */
     static long checkReached(long result) throws PortUnreachableException {
         if (result == -Errno.ECONNREFUSED) {
             throw new PortUnreachableException();
@@ -143,7 +143,7 @@ final class SocketChannels {
             return true;
         }
 
-        /** It names temporary sockets. The JDK's would bring in the security providers. */
+        /** The result names temporary sockets. The JDK's {@code SecureRandom} would bring in the security providers. */
         @Substitute
         private static Random getRandom() {
             return new Random(Resolver.randomBits());
@@ -203,7 +203,7 @@ final class SocketChannels {
     /** A socket as standard input, as inetd and systemd start a server. */
     @TargetClass(className = "sun.nio.ch.InheritedChannel")
     static final class Target_InheritedChannel {
-        /** As that class numbers families. It agrees with the kernel on kinds and on the modes of {@code open}. */
+        /** The JDK's numbers for address families. Its socket types and modes of {@code open} equal the kernel's. */
         private static final int NONE = -1;
         private static final int FAMILY_IPV4 = 1;
         private static final int FAMILY_IPV6 = 2;

@@ -43,7 +43,9 @@ public final class Sockets {
     @Transition("rt_connect")
     static native int connect(int socket, long address, int size);
 
-    /** Here and below, {@code size} is the address of an {@code int}: first the room, then what was stored. */
+    /**
+     * Here and below, {@code size} is the address of an {@code int} that holds the capacity, and receives the length.
+     */
     @Transition("rt_accept")
     static native int accept(int socket, long address, long size);
 
@@ -79,7 +81,7 @@ public final class Sockets {
         return set(socket, level, name, value, Integer.BYTES);
     }
 
-    /** Gives an option of four bytes, unsigned, or a negative error number. */
+    /** Returns an option of four bytes, unsigned, or a negative error number. */
     public static long get(int socket, int level, int name) {
         long buffer = NativeMemory.buffer();
         int result = getOption(socket, level, name, buffer, SocketAddresses.room(Integer.BYTES));
@@ -96,7 +98,7 @@ public final class Sockets {
         }
     }
 
-    /** The result of {@code connect} as the JDK takes it. */
+    /** Converts the result of {@code connect} to the status that the JDK expects. */
     static int connectStatus(int result) throws IOException {
         if (result == -Errno.EINPROGRESS || result == -Errno.EINTR) {
             return result == -Errno.EINTR ? IoStatus.INTERRUPTED : IoStatus.UNAVAILABLE;
@@ -117,7 +119,7 @@ public final class Sockets {
         return result;
     }
 
-    /** For the calls whose errors the JDK does not tell apart. */
+    /** As {@link #check}, for the calls whose errors the JDK does not tell apart. */
     public static long checkPlainly(long result) throws SocketException {
         if (result < 0) {
             throw new SocketException(Errno.text((int) -result));

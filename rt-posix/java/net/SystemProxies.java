@@ -31,7 +31,7 @@ final class SystemProxies {
         return host.equals("localhost") || host.startsWith("127.") || host.equals("[::1]");
     }
 
-    /** By its name in lower case, or else in upper case. */
+    /** Reads a variable by its name in lower case, or else in upper case. */
     private static String variable(String name) {
         String value = Environment.variable(name.toLowerCase(Locale.ROOT));
         return value.isEmpty() ? Environment.variable(name.toUpperCase(Locale.ROOT)) : value;

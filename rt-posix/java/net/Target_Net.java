@@ -14,7 +14,7 @@ import rimage.rt.posix.Posix;
 import rimage.rt.posix.io.IoStatus;
 import rimage.rt.posix.io.Target_FileDescriptor;
 
-/** The natives beneath every socket of IPv4 and IPv6, but for their options. */
+/** The natives beneath every IPv4 and IPv6 socket, except those for options. */
 @TargetClass(className = "sun.nio.ch.Net")
 final class Target_Net {
     @Substitute
@@ -30,7 +30,7 @@ final class Target_Net {
         return false;
     }
 
-    /** The notion is one of Windows. */
+    /** Only Windows has exclusive binding. */
     @Substitute
     private static int isExclusiveBindAvailable() {
         return -1;
@@ -84,7 +84,7 @@ final class Target_Net {
             Target_FileDescriptor socket, boolean isIPv6, boolean isExclusive, InetAddress host, int port)
             throws IOException {
         int size = SocketAddresses.write(host, port, isIPv6);
-        // As on HotSpot: the kernel would take the broadcast address of the loopback network.
+        // HotSpot refuses the broadcast address of the loopback network, although the kernel would accept it.
         boolean isBroadcast = !isIPv6 && host.isLoopbackAddress() && host.getAddress()[3] == -1;
         Sockets.check(isBroadcast ? -Errno.EADDRNOTAVAIL : Sockets.bind(socket.fd, NativeMemory.buffer(), size));
     }

@@ -10,8 +10,8 @@ import rimage.rt.posix.Errno;
 import rimage.rt.posix.Posix;
 
 /**
- * A socket for the runtime's own questions, whose operations share a deadline. Unlike a channel, it is not closed by
- * an interrupt. A negative result is an error number, {@code ETIMEDOUT} once the deadline has passed.
+ * A socket for the runtime's own queries, whose operations share a deadline. Unlike a channel, it is not closed by an
+ * interrupt. A negative result is an error number, which is {@code ETIMEDOUT} once the deadline has passed.
  */
 public final class TimedSocket implements AutoCloseable {
     private static final long NANOS_PER_MILLI = 1_000_000;
@@ -54,7 +54,10 @@ public final class TimedSocket implements AutoCloseable {
         return Posix.write(descriptor, buffer, message.length);
     }
 
-    /** The next packet, or at most that many bytes of a stream. Null on an error, at the end, or at the deadline. */
+    /**
+     * Returns the next packet, or at most that many bytes of a stream. It returns null on an error, at the end of the
+     * stream, or at the deadline.
+     */
     byte[] receive(int most) {
         while (await(Posix.POLLIN)) {
             long buffer = NativeMemory.buffer();
@@ -70,7 +73,7 @@ public final class TimedSocket implements AutoCloseable {
         return receive(MAX_PACKET);
     }
 
-    /** Null unless all arrive. */
+    /** Returns null unless all the bytes arrive. */
     public byte[] receiveExactly(int count) {
         byte[] bytes = new byte[count];
         for (int filled = 0; filled < count; ) {

@@ -26,7 +26,7 @@ public final class Environment {
         return envp;
     }
 
-    /** Names and values by turns. An entry without {@code =} is left out. */
+    /** Returns names and values alternately. An entry without {@code =} is left out. */
     static byte[][] variables() {
         int count = 0;
         while (NativeMemory.pointer(envp, count) != 0) {
@@ -48,7 +48,10 @@ public final class Environment {
         return Arrays.copyOf(parts, next);
     }
 
-    /** The empty string if it is not set. The name is ASCII. Unlike {@code System.getenv}, it copies nothing else. */
+    /**
+     * Returns the value of a variable whose name is ASCII, or the empty string if it is not set. Unlike
+     * {@code System.getenv}, it does not copy the whole environment.
+     */
     public static String variable(String name) {
         if (Builder.isBuilding()) {
             Builder.requireBoot("reads the environment variable ".concat(name));
@@ -81,14 +84,14 @@ public final class Environment {
         return home.isEmpty() ? "?" : home;
     }
 
-    /** The root, if the system does not tell. */
+    /** Returns the root folder if the system does not tell where the executable is. */
     public static String executableFolder() {
         String executable = Platform.current().executable();
         int end = executable == null ? 0 : executable.lastIndexOf('/');
         return end <= 0 ? "/" : executable.substring(0, end);
     }
 
-    /** A list of folders, after those of an environment variable. */
+    /** Returns a list of folders, preceded by those in an environment variable. */
     public static String searchPath(String name, String folders) {
         String first = variable(name);
         return first.isEmpty() ? folders : first + ":" + folders;

@@ -40,7 +40,7 @@ public final class Processes {
 
     private Processes() {}
 
-    /** Takes the {@code Command} of {@code process.rs}, and gives the process's id. */
+    /** Takes the {@code Command} of {@code process.rs}, and returns the process's id. */
     @Transition("rt_spawn")
     private static native int spawn(long command);
 
@@ -53,7 +53,10 @@ public final class Processes {
     @Transition("rt_signal_process")
     static native int signal(int process, int signal);
 
-    /** A stream that is -1 gets a pipe, whose near end is then left in its place. Any other is left as -1. */
+    /**
+     * Starts a process, and returns its id. An element of {@code streams} that is -1 asks for a pipe, and is replaced
+     * with this process's end of it. Every other element is replaced with -1.
+     */
     static int start(byte[] program, byte[] arguments, int argumentCount, byte[] variables, int variableCount,
             byte[] directory, int[] streams, boolean mergesErrors) throws IOException {
         PosixPlatform.current().checkHasProcesses();
@@ -121,7 +124,7 @@ public final class Processes {
         return address;
     }
 
-    /** A C array: the first words, the addresses of the C strings that are packed in {@code strings}, and null. */
+    /** Lays out a C array of the first words, the addresses of the C strings packed in {@code strings}, and null. */
     private long list(long[] first, byte[] strings, int count) {
         long[] words = Arrays.copyOf(first, first.length + count + 1);
         long address = copy(strings);
@@ -227,14 +230,14 @@ public final class Processes {
             return result == -Errno.ECHILD ? IS_NO_CHILD : Math.max(result, -1);
         }
 
-        /** Gives when it started, or -1 if there is no such process. */
+        /** Returns when it started, or -1 if there is no such process. */
         @Substitute
         private static long isAlive0(long process) {
             ProcessTable.Status status = table().status(process);
             return status == null ? -1 : status.started();
         }
 
-        /** Here and below, a time of start other than 0 guards against an id that has been given out again. */
+        /** Here and below, a start time other than 0 guards against an id that the system has reused. */
         @Substitute
         private static long parent0(long process, long started) {
             if (process == Platform.processId()) {
@@ -246,12 +249,12 @@ public final class Processes {
 
         @Substitute
         private static boolean destroy0(long process, long started, boolean forcibly) {
-            // Without /proc no start is known, and both are -1.
+            // Without /proc no start time is known, and both sides of the comparison are -1.
             boolean isSame = process > 0 && (started == 0 || isAlive0(process) == started);
             return isSame && signal((int) process, forcibly ? SIGKILL : SIGTERM) == 0;
         }
 
-        /** Lists the children of a process, or for 0 all processes. Gives their number, even if not all fit. */
+        /** Lists the children of a process, or for 0 all processes. Returns their number, even if not all fit. */
         @Substitute
         private static int getProcessPids0(long parent, long[] ids, long[] parents, long[] starts) {
             int count = 0;

@@ -18,7 +18,7 @@ public final class Signals implements Runnable {
 
     private Signals() {}
 
-    /** Takes and gives what a signal does, as {@code Signal} numbers it. */
+    /** Sets the action for a signal, and returns the previous one. Both are numbered as in {@code Signal}. */
     @Leaf("rt_signal_handle")
     private static native long exchange(int signal, long action);
 

@@ -20,7 +20,8 @@ final class AddressOrder {
 
     /** The rows of the policy table. Each has a label of its own. */
     private enum Kind {
-        LOOPBACK(50), OTHER(40), SITE_LOCAL(40), UNIQUE_LOCAL(40), TEREDO(40), SIX_TO_FOUR(30), COMPATIBLE(20), IPV4(10);
+        LOOPBACK(50), OTHER(40), SITE_LOCAL(40), UNIQUE_LOCAL(40), TEREDO(40),
+        SIX_TO_FOUR(30), COMPATIBLE(20), IPV4(10);
 
         final int precedence;
 
@@ -52,7 +53,7 @@ final class AddressOrder {
         return sorted;
     }
 
-    /** By rules 1, 2, 5, 6, 8 and 9. More is better, and the first difference decides. */
+    /** Scores an address by rules 1, 2, 5, 6, 8 and 9. A higher score is better, and the first difference decides. */
     private static int[] merits(byte[] destination, byte[] source, boolean knowsSubnets) {
         boolean isUsable = source != null;
         return new int[] {
@@ -68,13 +69,15 @@ final class AddressOrder {
     /** The address that the kernel would send from, or null if it has no route. Connecting for UDP sends nothing. */
     private static byte[] source(Host host) {
         try (TimedSocket socket = new TimedSocket(host.address(), Sockets.SOCK_DGRAM, 0, 0)) {
-            boolean isRouted =
-                    socket.connect(host.address(), host.scope(), 0) == 0 && SocketAddresses.loadLocal(socket.descriptor) == 0;
+            boolean isRouted = socket.connect(host.address(), host.scope(), 0) == 0
+                    && SocketAddresses.loadLocal(socket.descriptor) == 0;
             return isRouted ? SocketAddresses.hostBytes(NativeMemory.buffer()) : null;
         }
     }
 
-    /** The length of the common prefix. For IPv4 that means nothing beyond the source's subnet. */
+    /**
+     * Returns the length of the common prefix. For IPv4 it counts only if the destination is in the source's subnet.
+     */
     private static int nearness(byte[] destination, byte[] source, boolean knowsSubnets) {
         int common = 0;
         while (common < source.length * Byte.SIZE
@@ -115,6 +118,7 @@ final class AddressOrder {
         } else if (start == 0x2001 && DnsQuery.number(address, 2) == 0) {
             return Kind.TEREDO;
         }
-        return (start & 0xffc0) == 0xfec0 ? Kind.SITE_LOCAL : (start & 0xfe00) == 0xfc00 ? Kind.UNIQUE_LOCAL : Kind.OTHER;
+        return (start & 0xffc0) == 0xfec0 ? Kind.SITE_LOCAL
+                : (start & 0xfe00) == 0xfc00 ? Kind.UNIQUE_LOCAL : Kind.OTHER;
     }
 }

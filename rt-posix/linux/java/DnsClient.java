@@ -5,7 +5,7 @@ import java.util.List;
 import rimage.rt.posix.net.Sockets;
 import rimage.rt.posix.net.TimedSocket;
 
-/** Puts questions to the name servers: together over UDP, and over TCP where an answer does not fit. */
+/** Sends queries to the name servers, all at once over UDP, and again over TCP if a reply is truncated. */
 final class DnsClient {
     final DnsConfiguration configuration = new DnsConfiguration();
 
@@ -29,7 +29,9 @@ final class DnsClient {
         }
     }
 
-    /** Gives the queries whose replies were cut short. The kernel picks the port, and drops packets of others. */
+    /**
+     * Returns the queries whose replies were truncated. The kernel picks the port, and drops other senders' packets.
+     */
     private List<DnsQuery> askByUdp(DnsConfiguration.Server server, List<DnsQuery> waiting) {
         List<DnsQuery> truncated = new ArrayList<>();
         try (TimedSocket socket = connect(server, Sockets.SOCK_DGRAM)) {
@@ -54,7 +56,7 @@ final class DnsClient {
         return truncated;
     }
 
-    /** Each message follows its length. */
+    /** Over TCP, each message is preceded by its length. */
     private void askByTcp(DnsConfiguration.Server server, DnsQuery query) {
         byte[] message = query.message();
         byte[] framed = new byte[Short.BYTES + message.length];
@@ -69,7 +71,7 @@ final class DnsClient {
         }
     }
 
-    /** Null on failure. */
+    /** Returns null on failure. */
     private TimedSocket connect(DnsConfiguration.Server server, int kind) {
         TimedSocket socket = new TimedSocket(server.host().address(), kind, 0, configuration.timeoutMillis);
         if (socket.connect(server.host().address(), server.host().scope(), server.port()) < 0) {

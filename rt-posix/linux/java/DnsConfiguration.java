@@ -16,13 +16,13 @@ final class DnsConfiguration {
     record Server(Resolver.Host host, int port) {}
 
     final List<Server> servers = new ArrayList<>();
-    /** For one server to answer. */
+    /** The time that one server has to answer. */
     int timeoutMillis = 5000;
     /** How often all servers are tried. */
     int attempts = 2;
     boolean usesTcp;
 
-    /** Null until one is named. */
+    /** The search list, or null until the configuration has named one. */
     private List<String> domains;
     /** A name with this many dots is first tried as it is. */
     private int dots = 1;
@@ -44,9 +44,9 @@ final class DnsConfiguration {
             }
         }
         setOptions(SystemFile.words(Environment.variable("RES_OPTIONS")));
-        String localDomains = Environment.variable("LOCALDOMAIN");
-        if (!localDomains.isEmpty() || domains == null) {
-            domains = SystemFile.words(localDomains.isEmpty() ? Objects.toString(Resolver.ownDomain(), "") : localDomains);
+        String local = Environment.variable("LOCALDOMAIN");
+        if (!local.isEmpty() || domains == null) {
+            domains = SystemFile.words(local.isEmpty() ? Objects.toString(Resolver.ownDomain(), "") : local);
         }
         if (servers.isEmpty()) {
             addServer("127.0.0.1");

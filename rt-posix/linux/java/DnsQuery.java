@@ -177,7 +177,7 @@ final class DnsQuery {
         }
     }
 
-    /** Gives the position after the name. A pointer must lead backwards, so that none can loop. */
+    /** Returns the position after the name. A pointer must lead backwards, so that none can loop. */
     private static int readName(byte[] message, int start, StringBuilder name) {
         int end = -1;
         for (int at = start, length; ; at += 1 + length) {

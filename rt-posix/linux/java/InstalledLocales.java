@@ -34,7 +34,7 @@ final class InstalledLocales {
         return path.isEmpty() && archivedNames().contains("\0" + normal + "\0");
     }
 
-    /** From {@code .UTF-8} to {@code .utf8}. */
+    /** Normalizes a code set as glibc does, so that {@code .UTF-8} becomes {@code .utf8}. */
     private static String normalCodeSet(String codeSet) {
         StringBuilder normal = new StringBuilder();
         for (int i = 0; i < codeSet.length(); i++) {
@@ -52,7 +52,7 @@ final class InstalledLocales {
         }
     }
 
-    /** Each with a zero before and after it. */
+    /** Returns the names in {@code locale-archive}, each with a zero before and after it. */
     private static String archivedNames() {
         int archive = Posix.open(FOLDER + "/locale-archive", Posix.O_RDONLY, 0);
         if (archive < 0) {
@@ -62,7 +62,8 @@ final class InstalledLocales {
         long length = 0;
         if (Posix.readAt(archive, buffer, Long.BYTES, NAMES_OFFSET) == Long.BYTES) {
             long table = NativeMemory.pointer(buffer, 0);
-            length = Posix.readAt(archive, buffer, Math.min(table >>> 32, NativeMemory.BUFFER_SIZE), table & 0xffffffffL);
+            long size = Math.min(table >>> 32, NativeMemory.BUFFER_SIZE);
+            length = Posix.readAt(archive, buffer, size, table & 0xffffffffL);
         }
         Posix.close(archive);
         return "\0".concat(NativeMemory.decode(NativeMemory.bytes(buffer, (int) Math.max(length, 0))));

@@ -7,14 +7,19 @@ import rimage.rt.posix.CString;
 import rimage.rt.posix.SystemFile;
 import rimage.rt.posix.process.Accounts;
 
-/** Users and groups: from their files, and then from the other sources that {@code nsswitch.conf} names, such as LDAP. */
+/**
+ * Finds users and groups in their files, and then in the other sources that {@code nsswitch.conf} names, such as LDAP.
+ */
 final class LinuxAccounts implements Accounts {
     /** The fields of a line. */
     private static final int NAME = 0;
     private static final int ID = 2;
     private static final int HOME = 5;
 
-    /** The last key that the other sources were asked for, and their answer. A folder's files mostly have one owner. */
+    /**
+     * The last key that the other sources were asked for, and their answer. This one entry is an effective cache,
+     * because the files of a folder mostly have one owner.
+     */
     private static volatile String[] lastUser, lastGroup;
 
     @Override
@@ -48,7 +53,7 @@ final class LinuxAccounts implements Accounts {
         return value.equals(field(line, key)) ? field(line, wanted) : null;
     }
 
-    /** A line as in the file, or any other text if there is no such account. */
+    /** Returns a line in the file's format, or some other text if there is no such account. */
     private static String askOtherSources(boolean isGroup, String key) {
         String[] last = isGroup ? lastGroup : lastUser;
         if (last != null && last[0].equals(key)) {

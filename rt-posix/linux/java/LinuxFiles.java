@@ -19,7 +19,7 @@ import rimage.rt.posix.net.Sockets;
 
 /** What only Linux has for files: copies within the kernel, the table of mounts, and inotify. */
 final class LinuxFiles {
-    /** As an offset: the descriptor's own position. */
+    /** As an offset, this means the descriptor's own position. */
     private static final long CURRENT = -1;
     /** How much an interruptible copy moves between looks at its flag. */
     private static final long COPY_STEP = 1 << 20;
@@ -52,7 +52,10 @@ final class LinuxFiles {
         };
     }
 
-    /** An old sandbox gives {@code EPERM} for a call that it does not know. The next way to copy meets a true one again. */
+    /**
+     * An old seccomp sandbox returns {@code EPERM} for a call that it does not know, so this treats the call as
+     * missing. If the error is genuine, the next way of copying reports it.
+     */
     private static long tryCopyRange(int from, long fromOffset, int to, long toOffset, long bytes) {
         long result = copyRange(from, fromOffset, to, toOffset, bytes);
         return result == -Errno.EPERM ? -Errno.ENOSYS : result;
@@ -153,7 +156,9 @@ final class LinuxFiles {
             return 16;
         }
 
-        /** Those of the watch, the mask, the cookie, the name's length and the name in an {@code inotify_event}. */
+        /**
+         * The offsets in an {@code inotify_event} of the watch, the mask, the cookie, the name's length and the name.
+         */
         @Substitute
         private static int[] eventOffsets() {
             return new int[] {0, 4, 8, 12, 16};

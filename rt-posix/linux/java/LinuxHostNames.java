@@ -66,7 +66,10 @@ final class LinuxHostNames implements HostNames {
         return false;
     }
 
-    /** Tries the name in each domain of the search list, until one has addresses. No failure or silence ends the search. */
+    /**
+     * Tries the name in each domain of the search list, until one has addresses. The search goes on after a failure or
+     * a timeout.
+     */
     private static List<byte[]> search(String name, boolean wantsIPv4, boolean wantsIPv6) throws UnknownHostException {
         DnsClient client = new DnsClient();
         String failure = UNKNOWN;

@@ -49,7 +49,7 @@ final class LinuxInterfaces implements InterfaceTable {
         return result;
     }
 
-    /** Gives the address of the answer, or a negative error number. */
+    /** Returns the address of the answer, or a negative error number. */
     private static long ask(int request, String name) {
         byte[] bytes = NativeMemory.encode(name);
         long buffer = NativeMemory.buffer();
@@ -95,7 +95,7 @@ final class LinuxInterfaces implements InterfaceTable {
         return false;
     }
 
-    /** That of the subnet in which the machine has this address of IPv4, or 32. */
+    /** Returns the prefix length of the subnet in which the machine has this IPv4 address, or 32. */
     static int prefixLength(byte[] address) {
         for (Assignment assignment : assignments()) {
             long mask = Arrays.equals(assignment.address, address) ? ask(SIOCGIFNETMASK, assignment.name) : -1;
@@ -116,7 +116,7 @@ final class LinuxInterfaces implements InterfaceTable {
     /** An interface, and one of its addresses of IPv4. */
     private record Assignment(String name, byte[] address) {}
 
-    /** Empty if the kernel does not say. */
+    /** Returns an empty list if the kernel does not say. */
     private static List<Assignment> assignments() {
         List<Assignment> found = new ArrayList<>();
         // An `ifconf` is the size of a list and its address. Without one, the kernel gives the size that it needs.
@@ -145,7 +145,7 @@ final class LinuxInterfaces implements InterfaceTable {
             throws SocketException, UnknownHostException {
         long mask = ask(SIOCGIFNETMASK, name);
         if (mask < 0) {
-            // It has gone since the list was made.
+            // The interface has disappeared since the list was made.
             return;
         }
         byte[] maskBytes = SocketAddresses.hostBytes(mask);

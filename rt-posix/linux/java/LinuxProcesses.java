@@ -21,10 +21,13 @@ final class LinuxProcesses implements ProcessTable {
     private static final int USER_TIME = 11;
     private static final int SYSTEM_TIME = 12;
     private static final int START_TIME = 19;
-    /** HotSpot reads no more of a command line, and gives no arguments for a longer one. */
+    /** HotSpot reads no more of a command line, and returns no arguments for a longer one. */
     private static final int MAX_COMMAND_LINE = 4096;
 
-    /** Read once: the kernel's figure moves with the clock, and a process's start must not. */
+    /**
+     * The boot time is read once, because the kernel's figure follows the clock, and a process's start time must not
+     * change.
+     */
     private static final class Boot {
         static final long MILLIS = Math.max(figure("/proc/stat", "btime"), 0) * 1000;
     }

@@ -1,4 +1,5 @@
-//! Accounts that are in no file. Only the C library can load the modules that know them, so this runs its `getent`.
+//! Accounts that are not in `/etc/passwd` or `/etc/group`. Only the C library can load the NSS modules that know them,
+//! so this runs its program `getent`.
 
 use core::ptr::null;
 
@@ -8,7 +9,7 @@ use crate::process::{rt_spawn, rt_wait_process};
 use rt_posix::process::Command;
 use rt_posix::uninterrupted;
 
-/// Stores as much of the program's output as fits, and gives its length. That is zero on a system without the program.
+/// Stores as much of `getent`'s output as fits, and returns its length. That is zero on a system without the program.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_getent(is_group: u32, key: *const u8, buffer: *mut u8, bytes: usize) -> i32 {
     let program = c"/usr/bin/getent".as_ptr().cast();

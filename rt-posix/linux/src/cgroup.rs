@@ -1,22 +1,22 @@
 //! The limits that control groups, of version 1 or 2, put on this process.
 //!
-//! A limit applies from every ancestor too. Looking in each also finds the group of a container that sees it as the
-//! root, whatever its path on the host.
+//! The limits of all ancestor groups apply too, so each is read. That also finds the limit in a container, which sees
+//! its own group as the root, whatever the group's path is on the host.
 
-/// Reads the start of the file whose path is these pieces joined, and gives how much that was.
+/// Reads the start of the file whose path is the concatenation of these parts, and returns how many bytes it has read.
 pub type Read<'a> = &'a dyn Fn(&[&[u8]], &mut [u8]) -> usize;
 
-/// A group's folder, in pieces.
+/// The parts of the path of a group's folder.
 type Folder<'a> = [&'a [u8]; 3];
 
-/// In bytes.
+/// Returns the limit on memory, in bytes.
 pub fn memory_limit(read: Read) -> Option<usize> {
     tightest(read, b"memory", &|folder, is_version_2| {
         numbers(read, folder, if is_version_2 { b"/memory.max" } else { b"/memory.limit_in_bytes" })[0]
     })
 }
 
-/// In processors, rounded up.
+/// Returns the CPU quota as a number of processors, rounded up.
 pub fn processor_limit(read: Read) -> Option<usize> {
     tightest(read, b"cpu", &|folder, is_version_2| {
         let first = |file| numbers(read, folder, file)[0];
@@ -29,7 +29,7 @@ pub fn processor_limit(read: Read) -> Option<usize> {
     })
 }
 
-/// The first two words of a file. "max" and "-1", which mean no limit, are no numbers.
+/// Parses the first two words of a file. "max" and "-1", which mean no limit, become `None`.
 #[inline(never)]
 fn numbers(read: Read, [root, controller, group]: Folder, file: &[u8]) -> [Option<usize>; 2] {
     let mut text = [0; 64];

@@ -56,10 +56,10 @@ extern "C" fn rt_process_cpu_time() -> i64 {
     now(CLOCK_PROCESS_CPUTIME_ID)
 }
 
-/// Of the thread with this kernel's id, 0 being the caller. It gives zero for one that has ended.
+/// Returns the CPU time of the thread with this kernel id, where 0 is the caller. It is zero if the thread has ended.
 #[unsafe(no_mangle)]
 extern "C" fn rt_thread_cpu_time(thread: u32, only_user: u32) -> i64 {
-    // The kernel's encoding of a clock: the complement of the id, above these bits.
+    // The kernel names a thread's clock by the complement of the thread's id, above three bits of flags.
     const OF_ONE_THREAD: u32 = 4;
     const USER_TIME: u32 = 1;
     const SCHEDULED_TIME: u32 = 2;

@@ -6,7 +6,7 @@ use linux_raw_sys::general::{
 
 use rt_posix::opening;
 
-/// A negative timeout has no end.
+/// A negative timeout means no limit.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_poll(descriptors: *mut pollfd, count: u32, millis: i64) -> i32 {
     let mut timeout = Timespec { tv_sec: millis / 1000, tv_nsec: millis % 1000 * 1_000_000 };

@@ -5,7 +5,7 @@ use linux_raw_sys::ioctl::BLKGETSIZE64;
 
 use rt_posix::{error_or, opening, uninterrupted};
 
-/// The `open` flags that differ between ISAs: x86-64's value, which Java uses everywhere, and this ISA's.
+/// The `open` flags that differ between ISAs. Each pair has x86-64's value, which Java uses everywhere, and this ISA's.
 const OPEN_FLAGS: [(u32, u32); 4] =
     [(0x4000, O_DIRECT), (0x8000, O_LARGEFILE), (0x1_0000, O_DIRECTORY), (0x2_0000, O_NOFOLLOW)];
 
@@ -26,7 +26,8 @@ imports! {
         = __NR_fadvise64(descriptor, offset, length, advice);
 }
 
-/// A position that Java passes: negative for the descriptor's own, which then moves.
+/// Converts a position that Java passes. A negative one means the descriptor's own position, which the call then
+/// advances.
 fn position(offset: &mut i64) -> *mut i64 {
     if *offset < 0 { core::ptr::null_mut() } else { offset }
 }

@@ -6,7 +6,7 @@ use rt_core::foreign::{THUNKS_SIZE, write_thunks};
 
 use crate::PLATFORM;
 
-/// Gives executable thunks from that number on, or zero. Their pages are never writable again.
+/// Returns executable thunks, numbered from `first_number`, or zero. Their pages are never writable again.
 #[unsafe(no_mangle)]
 extern "C" fn rt_make_thunks(first_number: u32) -> usize {
     let Some(code) = PLATFORM.reserve(THUNKS_SIZE) else { return 0 };

@@ -21,7 +21,7 @@ pub struct Linux;
 
 pub static PLATFORM: Linux = Linux;
 
-/// At the address or not at all, unless that is zero.
+/// Maps memory at exactly this address, or anywhere if the address is zero.
 #[inline(never)]
 fn map(address: usize, bytes: usize, access: u32) -> Option<NonNull<u8>> {
     let flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | if address == 0 { 0 } else { MAP_FIXED_NOREPLACE };
@@ -119,7 +119,8 @@ impl Platform for Linux {
 
     #[cfg(feature = "glibc")]
     unsafe fn spawn_from_handler(&self, stack_size: usize, main: ThreadMain, argument: usize) -> bool {
-        // The thread is unknown to glibc, so no handler may run on it. The caller's own mask returns with its handler.
+        // glibc does not know the new thread, so no handler may run on it, and it inherits a full signal mask. The
+        // caller's own mask is restored when its handler returns.
         crate::threads::set_signal_mask(u64::MAX);
         // SAFETY: `main` needs nothing of glibc.
         unsafe { crate::threads::spawn(stack_size, main, argument) }

@@ -33,7 +33,7 @@ struct Launch<'a> {
     report: i32,
 }
 
-/// Gives the new process's id, once it runs the program.
+/// Returns the new process's id, once it runs the program.
 ///
 /// # Safety
 /// The command is well formed.
@@ -96,7 +96,7 @@ fn checked(result: isize) -> Result<isize, u32> {
 unsafe fn prepare(command: &Command, report: i32) -> Result<(), u32> {
     // SAFETY: the descriptors that these replace and close are the child's own, and the directory is a C string.
     unsafe {
-        // One stream's source may have another's number, so all move out of the way first.
+        // One stream's source may have another stream's number, so all three are first copied to higher numbers.
         let sources = command.streams.map(|source| syscall!(__NR_fcntl, source, F_DUPFD_CLOEXEC, STANDARD_STREAMS));
         for (stream, source) in sources.into_iter().enumerate() {
             checked(syscall!(__NR_dup3, checked(source)?, stream, 0))?;
@@ -134,7 +134,8 @@ unsafe fn close_all_but(kept: i32) {
     }
 }
 
-/// Visits the descriptors that `/proc` lists. `None` if it cannot be read. It leaves one open until `execve`.
+/// Visits the descriptors that `/proc` lists, or returns `None` if it cannot be read. The folder's own descriptor stays
+/// open until `execve`.
 fn for_each_descriptor(visit: impl Fn(i32)) -> Option<()> {
     const LENGTH: usize = offset_of!(linux_dirent64, d_reclen);
     const NAME: usize = offset_of!(linux_dirent64, d_name);
@@ -158,7 +159,7 @@ fn for_each_descriptor(visit: impl Fn(i32)) -> Option<()> {
     }
 }
 
-/// Drops the runtime's handlers and unblocks every signal. One that is ignored stays so.
+/// Removes the runtime's handlers and unblocks every signal. A signal that is ignored stays ignored.
 ///
 /// # Safety
 /// This is the child.
@@ -177,8 +178,8 @@ unsafe fn restore_signals() {
     }
 }
 
-/// Waits for a child to end, and gives its exit code, or 128 more than the signal that killed it.
-/// Unless it `reaps`, the child can be waited for again.
+/// Waits for a child to end, and returns its exit code, or 128 plus the signal that killed it. If `reaps` is zero, the
+/// child can be waited for again.
 #[unsafe(no_mangle)]
 pub extern "C" fn rt_wait_process(process: i32, reaps: u32) -> i32 {
     let mut info = MaybeUninit::<siginfo_t>::zeroed();

@@ -10,7 +10,7 @@ use linux_raw_sys::system::new_utsname;
 use crate::start::auxiliary;
 use rt_posix::uninterrupted;
 
-/// Fills a buffer with random bytes, and gives zero.
+/// Fills a buffer with random bytes, and returns zero.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_random(buffer: *mut u8, bytes: usize) -> i32 {
     let mut filled = 0;
@@ -29,7 +29,7 @@ pub extern "C" fn rt_page_size() -> i32 {
     auxiliary(AT_PAGESZ).unwrap_or(4096) as i32
 }
 
-/// Gives a call's result, and the structure that it has filled in.
+/// Returns a call's result, and the structure that it has filled in.
 ///
 /// # Safety
 /// The structure holds only integers.
@@ -57,7 +57,7 @@ extern "C" fn rt_host_name(out: &mut MaybeUninit<[c_char; 65]>) {
     out.write(names().nodename);
 }
 
-/// One of the process's limits on resources, which is none if the kernel does not say.
+/// Returns one of the process's resource limits, or no limit if the kernel refuses to tell.
 pub fn limit(resource: u32) -> rlimit64 {
     let mut limit = rlimit64 { rlim_cur: u64::MAX, rlim_max: u64::MAX };
     // SAFETY: the call stores one `rlimit64`.

@@ -38,11 +38,11 @@ pub fn set_thread_local(value: usize) {
     local().value.set(value);
 }
 
-/// Gives the mapping's `Local`.
+/// Maps a thread's memory, and returns the `Local` at its top.
 fn map(stack_size: usize, main: Option<(ThreadMain, usize)>) -> Option<&'static Local> {
     let mapping = PLATFORM.reserve(SIGNAL_STACK + stack_size)?.as_ptr() as usize;
     let own_address = mapping + SIGNAL_STACK + stack_size - size_of::<Local>();
-    // SAFETY: the place is the aligned end of the fresh mapping, which only its thread unmaps, as it ends.
+    // SAFETY: the address is the aligned end of the fresh mapping, which only its thread unmaps, as it ends.
     unsafe {
         (own_address as *mut Local).write(Local { own_address, value: Cell::new(0), mapping, main });
         Some(&*(own_address as *const Local))

@@ -34,8 +34,9 @@ pub unsafe fn find(start: usize, name: &CStr) -> Option<usize> {
     }
 }
 
-/// After a header of four words and a Bloom filter, each bucket names the first symbol of its chain. Then comes a word
-/// for each hashed symbol, whose lowest bit ends a chain. Chains lie in the order of their buckets.
+/// Counts the symbols of a GNU hash table. After a header of four words and a Bloom filter, each bucket names the first
+/// symbol of its chain. Then comes a word for each hashed symbol, whose lowest bit ends a chain. Chains lie in the
+/// order of their buckets, so the last symbol is at the end of the last bucket's chain.
 ///
 /// # Safety
 /// The table is well formed.

@@ -53,8 +53,8 @@ pub mod numbers {
 /// precedes an argument that is variadic in C.
 #[macro_export]
 macro_rules! call {
-    ($function:ident($($argument:expr),* $(; $variadic:expr)?)) => {
-        $crate::bindings::syscall($crate::bindings::numbers::$function, [$($argument as usize,)* $($variadic as usize)?])
+    ($function:ident($($value:expr),* $(; $variadic:expr)?)) => {
+        $crate::bindings::syscall($crate::bindings::numbers::$function, [$($value as usize,)* $($variadic as usize)?])
     };
 }
 

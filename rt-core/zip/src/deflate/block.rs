@@ -70,7 +70,7 @@ impl Symbol {
     }
 }
 
-/// All zeros is an empty one.
+/// The literals and matches of the current block. A value of all zeros is an empty block.
 pub(super) struct Block {
     /// Zero for a literal.
     distances: [u16; CAPACITY],
@@ -115,7 +115,7 @@ impl Block {
         self.extra_bits += (length.extra_bits + distance.extra_bits) as usize;
     }
 
-    /// `source` is what the block stands for, if the window still has it.
+    /// Writes the block. `source` is the input that it encodes, if the window still holds that.
     pub fn write(&mut self, source: Option<&[u8]>, is_last: bool, pending: &mut Pending) {
         self.literal_counts[END_OF_BLOCK] = 1;
         let literals = Code::for_counts(&self.literal_counts, MAX_BITS);

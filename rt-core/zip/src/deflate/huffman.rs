@@ -1,4 +1,4 @@
-//! Huffman codes of limited length. Many codes are equally good, and the ties here fall as zlib's do.
+//! Huffman codes of limited length. Many codes are equally good, and ties are broken here as zlib breaks them.
 
 pub const MAX_BITS: usize = 15;
 const MAX_SYMBOLS: usize = 288;
@@ -7,7 +7,7 @@ const MAX_NODES: usize = 2 * MAX_SYMBOLS;
 pub struct Code<const N: usize> {
     /// Zero for a symbol that has no code.
     pub lengths: [u8; N],
-    /// In the order in which they are sent: first bit lowest.
+    /// Each symbol's code, with the bit that is sent first in the lowest position.
     pub patterns: [u16; N],
 }
 
@@ -85,7 +85,7 @@ fn choose_lengths(counts: &[u16], limit: usize, lengths: &mut [u8]) {
     let (mut heap, mut size) = leaves(counts);
     (0..size / 2).rev().for_each(|at| sink(&mut heap[..size], at));
 
-    // Nodes in the order in which they are joined, so from the rarest.
+    // `joined` lists the nodes in the order in which they are joined, so the rarest come first.
     let mut joined = [0u16; MAX_NODES];
     let mut parents = [0u16; MAX_NODES];
     let joins = size - 1;
@@ -131,7 +131,7 @@ fn choose_lengths(counts: &[u16], limit: usize, lengths: &mut [u8]) {
     joined.filter(|&node| node < symbols).zip(longest_first).for_each(|(leaf, length)| lengths[leaf] = length);
 }
 
-/// The symbols that occur, and how many they are. A code needs two, so it may get some that do not.
+/// Returns the symbols that occur, and their number. A code needs at least two symbols, so unused ones may be added.
 fn leaves(counts: &[u16]) -> ([Subtree; MAX_SYMBOLS], usize) {
     let mut leaves = [Subtree::default(); MAX_SYMBOLS];
     let mut size = 0;

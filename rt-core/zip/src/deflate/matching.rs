@@ -35,7 +35,7 @@ impl Deflater {
         }
     }
 
-    /// Steps through the input. Gives nothing if all is encoded and a flush is due.
+    /// Steps through the input. Returns `None` if all of it is encoded and a flush is due.
     #[inline(always)]
     fn run(
         &mut self,
@@ -89,7 +89,7 @@ impl Deflater {
         self.pending.drain(streams);
     }
 
-    /// Indexes the current position, and gives an earlier one within reach that may match it.
+    /// Indexes the current position, and returns an earlier one within reach that may match it.
     #[inline]
     fn candidate(&mut self) -> Option<usize> {
         let at = self.window.at;
@@ -124,7 +124,7 @@ impl Deflater {
         }
     }
 
-    /// Takes the match at the previous position, unless this one has a longer.
+    /// Lazy matching takes the match at the previous position, unless this position has a longer one.
     #[inline]
     fn step_lazily(&mut self) {
         let (at, effort) = (self.window.at, self.effort);

@@ -46,7 +46,7 @@ impl Settings {
         Settings { level: u8::try_from(level).map_or(DEFAULT_LEVEL, |level| level.min(9)), strategy }
     }
 
-    /// Input that was taken under one method is flushed before another goes on.
+    /// Identifies the way of encoding. Input that was taken under one method is flushed before another takes over.
     fn method(self) -> (Strategy, bool, bool) {
         (self.strategy, self.level > 0, self.level > 3)
     }
@@ -74,7 +74,7 @@ struct Effort {
     chain_limit: u16,
 }
 
-/// Weakest first.
+/// The kinds of flush, from the weakest to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u8)]
 pub enum Flush {
@@ -88,9 +88,9 @@ pub enum Flush {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// For more input, or for room in the output.
+    /// The stream waits for more input, or for room in the output.
     Waiting,
-    /// The same call, with what is left of both ranges, goes on.
+    /// The call has paused for a safepoint. Repeating it with the rest of both ranges continues the work.
     Paused,
     /// The settings cannot change until there is room for the input that came before.
     Unchanged,
@@ -106,7 +106,7 @@ enum Progress {
     Ended,
 }
 
-/// All zeros is a valid one, so that it is never on the stack.
+/// A value of all zeros is valid, so this large structure can be allocated in place and is never on the stack.
 pub struct Deflater {
     window: Window,
     block: Block,
@@ -129,12 +129,13 @@ pub struct Deflater {
     /// What the last lazy step had to beat, or 0 if it took that match. Greedy steps after a change of level start
     /// their searches from it, as zlib's do.
     beaten_length: usize,
-    /// How often the window slid at level 0, which leaves the index alone. Twice empties it.
+    /// How often the window has slid at level 0, which does not update the index. Two slides empty the index, so the
+    /// count stops there.
     owed_slides: u8,
 }
 
 impl Deflater {
-    /// Nothing if there is no memory.
+    /// Returns `None` if there is no memory.
     pub fn new(settings: Settings, is_raw: bool) -> Option<Box<Deflater>> {
         // SAFETY: the type is not empty, and zeros are a value of each of its fields.
         let mut deflater = unsafe {
@@ -159,12 +160,12 @@ impl Deflater {
         (self.holds_byte, self.held_length, self.beaten_length) = (false, NO_MATCH, NO_MATCH);
     }
 
-    /// The Adler-32 of the input so far, or before that of the dictionary.
+    /// The Adler-32 checksum of the input so far or, before there is any input, of the dictionary.
     pub fn checksum(&self) -> u32 {
         self.checksum
     }
 
-    /// False if it is too late for one.
+    /// Returns false if it is too late to set a dictionary.
     pub fn set_dictionary(&mut self, mut dictionary: &[u8]) -> bool {
         if !self.is_raw && self.has_begun || self.window.lookahead() > 0 {
             return false;
@@ -290,7 +291,7 @@ impl Deflater {
         self.checksum = 1;
     }
 
-    /// Moves input to the window, and gives the count.
+    /// Moves input to the window, and returns the count.
     fn take(&mut self, streams: &mut Streams, most: usize) -> usize {
         let input = streams.read(most);
         if !self.is_raw {

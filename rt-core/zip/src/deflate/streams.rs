@@ -40,7 +40,7 @@ impl<'a> Streams<'a> {
         unsafe { core::slice::from_raw_parts(start, count) }
     }
 
-    /// Writes as much as there is room for, and gives the count.
+    /// Writes as much as there is room for, and returns the count.
     pub(super) fn write(&mut self, bytes: &[u8]) -> usize {
         let count = bytes.len().min(self.output_left);
         // SAFETY: that many bytes of the output are left.
@@ -53,7 +53,7 @@ impl<'a> Streams<'a> {
 /// The longest block: one of 16,383 matches at 31 bits each, or a stored one, with room to spare.
 const PENDING_SIZE: usize = 0x1_0400;
 
-/// Encoded bytes that have not been handed out, and the bits after them. All zeros is an empty one.
+/// The encoded bytes that have not been handed out yet, and the bits after them. A value of all zeros is empty.
 pub(super) struct Pending {
     bytes: [u8; PENDING_SIZE],
     start: usize,
@@ -88,7 +88,7 @@ impl Pending {
         }
     }
 
-    /// These come before any bits that are held.
+    /// Appends whole bytes, ahead of any bits that are still held.
     #[inline]
     pub fn put_bytes(&mut self, bytes: &[u8]) {
         self.bytes[self.end..][..bytes.len()].copy_from_slice(bytes);

@@ -1,4 +1,4 @@
-//! The recent input, with an index of where each three bytes occur.
+//! The sliding window of recent input, with hash chains that index every sequence of three bytes.
 
 use super::Effort;
 
@@ -12,13 +12,13 @@ pub const MIN_LOOKAHEAD: usize = MAX_MATCH + MIN_MATCH + 1;
 pub const MAX_DISTANCE: usize = HALF - MIN_LOOKAHEAD;
 const HASHES: usize = 1 << 15;
 
-/// All zeros is an empty one. In the index, position zero stands for none.
+/// A value of all zeros is an empty window. In the hash chains, position zero stands for none.
 pub(super) struct Window {
     /// Comparisons go by words, and may read past the input.
     pub bytes: [u8; SIZE + MIN_LOOKAHEAD + 8],
-    /// By hash, the last position.
+    /// The head of each hash chain, which is the latest position with that hash.
     latest: [u16; HASHES],
-    /// By position, the one before it with the same hash.
+    /// For each position, the previous one with the same hash.
     earlier: [u16; HALF],
     /// The next byte to encode.
     pub at: usize,
@@ -62,7 +62,7 @@ impl Window {
         }
     }
 
-    /// Slides if matching has come near the end, and gives the number of bytes that can be appended.
+    /// Slides if matching has come near the end, and returns the number of bytes that can be appended.
     pub fn make_room(&mut self) -> usize {
         if self.at >= HALF + MAX_DISTANCE {
             self.slide_bytes();
@@ -84,7 +84,7 @@ impl Window {
         }
     }
 
-    /// Gives the position that had the same hash before.
+    /// Adds a position to its hash chain, and returns the chain's previous head.
     #[inline]
     pub fn index(&mut self, position: usize) -> usize {
         let [a, b, c] = [0, 1, 2].map(|offset| usize::from(self.bytes[position % SIZE + offset]));
@@ -98,7 +98,7 @@ impl Window {
         core::array::from_fn(|offset| self.bytes[position + offset])
     }
 
-    /// Follows the index from `candidate` for a match that is longer than `best`, and gives the best length.
+    /// Follows the hash chain from `candidate` in search of a match longer than `best`, and returns the best length.
     #[inline]
     pub fn longest_match(&mut self, mut candidate: usize, mut best: usize, effort: Effort) -> usize {
         let at = self.at % SIZE;
@@ -106,8 +106,8 @@ impl Window {
         let nice_length = self.lookahead().min(effort.nice_length.into());
         let oldest = at.saturating_sub(MAX_DISTANCE);
         for _ in 0..chain_limit {
-            // A longer match agrees in its last two bytes, which few candidates do. To beat 0, zlib thus wants the byte
-            // before the match to agree too.
+            // A longer match must agree in its last two bytes, which few candidates do, so those are tested first. When
+            // `best` is 0, this test covers the byte before the match, as it does in zlib.
             let tail = best.min(MAX_MATCH);
             let start = candidate % SIZE;
             if self.read::<2>((start + tail).max(1) - 1) == self.read::<2>((at + tail).max(1) - 1) {

@@ -5,7 +5,7 @@ package rimage.rt.abi;
  * the Rust runtime translates those that differ on another ISA.
  */
 public final class Abi {
-    /** As a directory descriptor: the working directory. */
+    /** As a directory's descriptor, this means the working directory. */
     public static final int AT_FDCWD = -100;
     public static final int AT_SYMLINK_NOFOLLOW = 0x100;
     public static final int AT_REMOVEDIR = 0x200;
@@ -18,7 +18,7 @@ public final class Abi {
     public static final int O_DIRECTORY = 0200000;
     public static final int O_SYNC = 04010000;
 
-    /** As a time's nanoseconds: leave that time as it is. */
+    /** As a time's nanoseconds, this leaves the time unchanged. */
     public static final long UTIME_OMIT = (1L << 30) - 2;
 
     /** The offsets in a directory's entry. */
@@ -35,15 +35,15 @@ public final class Abi {
     public static final int IP_TTL = 2;
     public static final int IPV6_UNICAST_HOPS = 16;
 
-    /** In a {@code sockaddr}. */
+    /** The position of the family in a {@code sockaddr}. */
     public static final int FAMILY_OFFSET = 0;
     public static final int FAMILY_SIZE = 2;
     /** The longest path that HotSpot gives a Unix domain socket. */
     public static final int MAX_SOCKET_PATH = 106;
 
-    /** In the order of their numbers, from 1. A slash parts the names of one signal. */
-    public static final String SIGNALS = "HUP INT QUIT ILL TRAP ABRT/IOT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT "
-            + "CHLD/CLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO/POLL PWR SYS";
+    /** The signals in the order of their numbers, from 1. A slash separates two names of one signal. */
+    public static final String SIGNALS = "HUP INT QUIT ILL TRAP ABRT/IOT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM "
+            + "STKFLT CHLD/CLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO/POLL PWR SYS";
 
     public static final int SO_SNDBUF = 7;
     public static final int SO_RCVBUF = 8;

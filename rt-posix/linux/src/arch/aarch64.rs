@@ -54,7 +54,7 @@ pub unsafe fn set_thread_pointer(pointer: usize) {
     unsafe { asm!("msr tpidr_el0, {}", in(reg) pointer, options(nostack, preserves_flags)) };
 }
 
-/// Starts a thread that has `pointer` as its thread pointer and as the top of its stack. Gives the kernel's result.
+/// Starts a thread that has `pointer` as its thread pointer and as the top of its stack. Returns the kernel's result.
 #[unsafe(naked)]
 pub unsafe extern "C" fn clone(flags: usize, pointer: usize, main: unsafe extern "C" fn() -> !) -> isize {
     naked_asm!(

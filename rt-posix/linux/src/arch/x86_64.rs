@@ -59,7 +59,7 @@ pub unsafe fn set_thread_pointer(pointer: usize) {
     unsafe { syscall!(__NR_arch_prctl, ARCH_SET_FS, pointer) };
 }
 
-/// Starts a thread that has `pointer` as its thread pointer and as the top of its stack. Gives the kernel's result.
+/// Starts a thread that has `pointer` as its thread pointer and as the top of its stack. Returns the kernel's result.
 #[unsafe(naked)]
 pub unsafe extern "C" fn clone(flags: usize, pointer: usize, main: unsafe extern "C" fn() -> !) -> isize {
     naked_asm!(

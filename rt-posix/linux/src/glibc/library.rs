@@ -20,7 +20,7 @@ const FAILED: i32 = 1;
 
 static STATE: AtomicU32 = AtomicU32::new(UNUSED);
 
-/// Any address serves, provided that the Java half knows it too.
+/// Returns the isolate's handle. Any address would serve, provided that the Java half knows it too.
 fn isolate() -> usize {
     foreign::rt_fixed_thunk(0)
 }
@@ -38,7 +38,7 @@ fn fail(text: &str) -> i32 {
     FAILED
 }
 
-/// The main thread makes the entry points known, and then sleeps for good.
+/// Runs the isolate's main thread, which registers the entry points and then sleeps for ever.
 unsafe fn serve(_: usize, stack: Range<usize>) {
     let values: [*const c_char; 2] = [c"library".as_ptr(), core::ptr::null()];
     // SAFETY: this runs once, and never returns. glibc defines `environ`.

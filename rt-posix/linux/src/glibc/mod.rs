@@ -24,7 +24,8 @@ pub fn auxiliary(key: u32) -> Option<usize> {
 /// As there, and nothing has written to the image's data.
 pub unsafe fn copy_pages(from: usize, to: usize, bytes: usize) {
     const FLAGS: u32 = MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP;
-    // The header stays in use where it is, and other data shares the last page.
+    // The first and last pages are copied and not remapped, because the header stays in use where it is, and other data
+    // shares the last page.
     let page = crate::system::rt_page_size() as usize;
     let middle = (bytes / page).saturating_sub(1) * page;
     // SAFETY: the caller vouches for both ranges. A failed move may leave a hole, which is mapped again.

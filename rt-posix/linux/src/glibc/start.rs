@@ -35,7 +35,7 @@ unsafe extern "C" fn _start() {
     );
 }
 
-/// C code makes no stack checks, so this exchanges the stack for one with unusable pages beneath it.
+/// C code makes no stack checks, so this replaces the stack with one that has guard pages beneath it.
 ///
 /// # Safety
 /// The stack is one whole reservation, and unused.
