@@ -227,15 +227,18 @@ impl Embedder for Evaluator {
         if let Some(class) = self.classes.trust.speculating() {
             self.speculation.check_load(&mut self.vm.store.heap, universe, class, slot, value)?;
         }
-        Ok(match slot {
+        if self.classes.trust != Trust::Chosen {
             // Whatever an initializer that is not chosen learns from a hazard may end up in the image.
-            _ if self.classes.trust != Trust::Chosen => self.hazards.note(value),
+            return Ok(self.hazards.note(value));
+        }
+        if let Slot::Static(field) = slot {
+            self.classes.check_not_counted(universe, universe[field].owner)?;
             // Chosen code can use all parts of the JDK, including those that the image leaves out.
-            Slot::Static(field) if value == Const::Int(0) && &*universe[universe[field].owner].name == PARTS => {
-                Const::Int(1)
+            if value == Const::Int(0) && &*universe[universe[field].owner].name == PARTS {
+                return Ok(Const::Int(1));
             }
-            _ => value,
-        })
+        }
+        Ok(value)
     }
 
     #[inline(always)]

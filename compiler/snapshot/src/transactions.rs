@@ -8,6 +8,7 @@
 //!    attempt starts again. A class that can commit on its own must do so first, because the chosen classes have to
 //!    refer to the same objects of it that the image will hold.
 //! 3. If the code has read a clock or entropy, it runs once more, and the two results are compared to find seeds.
+//!    If it has counted the processors, it runs again to show that the result does not depend on their number.
 //! 4. The objects that the chosen classes' static fields reach are checked for leaks, and kept. All else is undone.
 
 use std::sync::Arc;
@@ -22,8 +23,9 @@ use rustc_hash::FxHashSet;
 use crate::evaluator::Evaluator;
 use crate::initialization::build_only::BuildOnlyState;
 use crate::initialization::choices::{Choice, Choices, Time};
-use crate::initialization::classes::{Attempt, State};
+use crate::initialization::classes::{Attempt, Classes, State};
 use crate::leaks::hazards::first_transient_object;
+use crate::leaks::processors::CountProbe;
 use crate::leaks::seeds::Probe;
 use crate::leaks::survivors::{Inspection, Survivors};
 use crate::natives::feature_api::Request;
@@ -99,12 +101,12 @@ impl Transactions {
     /// Repeats an attempt until it commits or fails. A failure comes with its stack trace, and leaves the classes that
     /// were being initialized in `Classes::initializing`.
     pub fn attempt<T>(&mut self, universe: &mut Universe, work: Work<T>) -> Result<T, (Abort, String)> {
-        let mut probe = None;
+        let (mut probe, mut count_probe) = (None, CountProbe::default());
         let result = loop {
             self.begin(Trust::Chosen);
             let Evaluator { vm, classes, sandbox, features, .. } = &mut self.evaluator;
-            (classes.is_attempting, classes.attempt, *sandbox) =
-                (true, Attempt::default(), Sandbox::new(probe.is_none()));
+            (classes.is_attempting, classes.attempt) = (true, Attempt::default());
+            *sandbox = Sandbox::new(probe.is_none(), count_probe.processors());
             features.requests.clear();
             self.build_only.restore(&mut vm.store, classes, universe);
 
@@ -124,6 +126,12 @@ impl Transactions {
                     self.roll_back();
                     self.add_choices(universe, self.evaluator.features.choices().cloned().collect());
                     continue;
+                }
+                Ok(_) if self.needs_count_probe(&count_probe) => {
+                    if let Err(failure) = self.compare_counts(universe, &mut count_probe) {
+                        self.roll_back();
+                        break Err(failure);
+                    }
                 }
                 Ok(result) if self.conclude(universe, &mut probe) => break Ok(result),
                 Ok(_) => {}
@@ -145,6 +153,25 @@ impl Transactions {
         let mut chosen = choices.filter_map(|choice| universe.loaded(&choice.internal_name()));
         errors.is_empty()
             && chosen.any(|it| classes.attempt.transient.contains(&it) && !classes.choices.is_named(universe, it))
+    }
+
+    fn needs_count_probe(&self, probe: &CountProbe) -> bool {
+        let Evaluator { classes: Classes { attempt, .. }, sandbox, .. } = &self.evaluator;
+        let has_counted = attempt.is_for_initializer && sandbox.count_trace.is_some();
+        has_counted && attempt.undecided.is_empty() && !matches!(probe, CountProbe::Passed)
+    }
+
+    /// Passes the attempt's result to the probe. If that finds a difference, the attempt fails as if the initializer of
+    /// the class that holds the difference had aborted.
+    fn compare_counts(&mut self, universe: &Universe, probe: &mut CountProbe) -> Result<(), (Abort, String)> {
+        let Evaluator { vm, classes, sandbox, .. } = &mut self.evaluator;
+        let survivors = Survivors::find(Inspection { universe, vm, classes, sandbox, kept: &self.kept });
+        let Err(field) = probe.advance(&survivors) else { return Ok(()) };
+        let outermost = classes.chosen_in_attempt().next();
+        classes.initializing = outermost.into_iter().chain(field.map(|field| universe[field].owner)).collect();
+        let holder = field.map_or("another chosen class".into(), |field| universe.describe_field(field));
+        let failure = Cause::NeedsRunTime.abort(format!("what {holder} holds depends on the number of processors"));
+        failure.map_err(|abort| (abort, sandbox.count_trace.take().unwrap_or_default()))
     }
 
     /// Ends an attempt whose code has returned normally. Returns false if the attempt must be undone and repeated.
@@ -175,7 +202,7 @@ impl Transactions {
 
     /// Commits the state of the chosen classes, or defers them for the given reason. Undoes everything else.
     fn commit_attempt(&mut self, universe: &mut Universe, deferral: Option<Arc<str>>) {
-        let Evaluator { vm, classes, report, features, .. } = &mut self.evaluator;
+        let Evaluator { vm, classes, sandbox, report, features, .. } = &mut self.evaluator;
         classes
             .attempt
             .failed_chosen
@@ -192,6 +219,7 @@ impl Transactions {
         deferred.extend(classes.chosen_in_attempt().filter_map(|class| Some((class, deferral.clone()?))));
         classes.undo(|attempt, class| deferral.is_some() || attempt.transient.contains(&class));
         deferred.iter().for_each(|(class, reason)| classes.defer(*class, reason));
+        classes.counting.extend(sandbox.counting_classes.iter().filter(|it| classes.attempt.transient.contains(it)));
         report.transient.extend(&classes.attempt.transient);
         self.requests.append(&mut features.requests);
         self.commit();
