@@ -85,6 +85,11 @@ impl Stack {
         self.frames.iter().rev().map(|frame| (frame.method, self.bodies.steps[frame.address as usize].line))
     }
 
+    /// The method of the innermost frame, and its registers. These begin with its arguments.
+    pub fn innermost(&self) -> Option<(MethodId, &[Const])> {
+        self.frames.last().map(|frame| (frame.method, &self.registers[frame.base..]))
+    }
+
     /// The class of each frame's method, innermost first.
     pub fn classes(&self, universe: &Universe) -> impl Iterator<Item = ClassId> {
         self.frames.iter().rev().map(|frame| universe[frame.method].owner)

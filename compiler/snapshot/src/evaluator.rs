@@ -1,10 +1,10 @@
 //! Connects the interpreter to the rest of this crate. It checks each access against the trust level of the running
 //! initializer, runs class initializers (JVMS 5.5), and routes each native method to the module that implements it.
 
-use rimage_eval::{Abort, Call, Embedder, Missing, Outcome, Slot, Vm, abort, run, runtime_method};
+use rimage_eval::{Abort, Call, Embedder, Missing, Outcome, Slot, Vm, abort, required_field, run, runtime_method};
 use rimage_ir::{Const, ObjId};
 use rimage_rules::Policy;
-use rimage_universe::well_known::member;
+use rimage_universe::well_known::{class, member};
 use rimage_universe::{ClassId, Field, FieldId, Flags, Mark, MethodId, Shape, Universe};
 
 use crate::initialization::classes::{Classes, State};
@@ -41,6 +41,9 @@ pub struct Evaluator {
     pub features: FeatureApi,
     pub hazards: Hazards,
     options: BootOptions,
+    /// `System.props`, and the field that every method of such a `Properties` object reads to get at its entries.
+    system_properties: FieldId,
+    properties_map: FieldId,
     /// The class that counts as the caller of the outermost frame.
     pub caller: Option<ClassId>,
     /// The problems that will fail the build.
@@ -61,6 +64,8 @@ impl Evaluator {
             features: FeatureApi::default(),
             hazards: Hazards::default(),
             options: options.clone(),
+            system_properties: required_field(universe, class!(System), "props")?,
+            properties_map: required_field(universe, class!(Properties), "map")?,
             caller: None,
             errors: Vec::new(),
         })
@@ -230,6 +235,12 @@ impl Embedder for Evaluator {
         if self.classes.trust != Trust::Chosen {
             // Whatever an initializer that is not chosen learns from a hazard may end up in the image.
             return Ok(self.hazards.note(value));
+        }
+        if let Slot::Field(object, field) = slot
+            && field == self.properties_map
+            && self.vm.store.stored_static(self.system_properties) == Some(Const::Object(object))
+        {
+            self.sandbox.environment.note_access(&self.vm, universe, &self.properties, &self.classes)?;
         }
         if let Slot::Static(field) = slot {
             self.classes.check_not_counted(universe, universe[field].owner)?;

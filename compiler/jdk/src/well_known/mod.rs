@@ -106,6 +106,7 @@ table! { $
     SwitchBootstraps = "java/lang/runtime/SwitchBootstraps" { typeSwitch, enumSwitch },
 
     Currency = "java/util/Currency",
+    Properties = "java/util/Properties",
     Supplier = "java/util/function/Supplier",
     RandomGenerator = "java/util/random/RandomGenerator",
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rimage_eval::{Call, Outcome, Store};
+use rimage_eval::{Call, Cause, Outcome, Stack, Store, Vm};
 use rimage_ir::Const;
 use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Origin, Universe};
@@ -14,6 +14,10 @@ use crate::properties::{Properties, Reader, machine_property};
 
 /// When code reads the whole environment, shorter values are not tracked, because they occur in other text by chance.
 const MIN_UNNAMED_VALUE: usize = 8;
+
+/// These properties are treated as secrets of the build machine, unless the build was given a value for them.
+const PRIVATE: [&str; 4] = ["java.home", "user.home", "user.dir", "user.name"];
+const IMAGE_CODE: &str = "org.graalvm.nativeimage.imagecode";
 
 /// A private fact about the build machine that build-time code has learned, and that must not end up in the image.
 #[derive(Clone)]
@@ -76,27 +80,57 @@ impl Environment {
 
     fn property(&mut self, call: &mut Call, properties: &Properties, classes: &Classes) -> Outcome<Const> {
         let key = call.text(0)?;
-        if key == "org.graalvm.nativeimage.imagecode" {
+        if key == IMAGE_CODE {
             return Ok(call.value("buildtime"));
         }
         let given = properties.values.get(&key).cloned();
         let home = (key == "java.home").then(|| call.universe.class_path().jdk().home().display().to_string());
         let of_machine = home.or_else(|| machine_property(&key)).filter(|_| given.is_none());
-        let is_private = ["java.home", "user.home", "user.dir", "user.name"].contains(&&*key);
-        match of_machine.as_ref().filter(|_| is_private) {
+        match of_machine.as_ref().filter(|_| PRIVATE.contains(&&*key)) {
             Some(value) => self.disclose(&key, value),
-            None => self.note_read(call, classes, key),
+            None => self.note_read(&call.vm.stack, call.universe, classes, key),
         }
         given.or(of_machine).map_or(Ok(Const::Null), |value| call.new_string(&value))
     }
 
+    /// Called when a method of the object that `System.getProperties` returns is about to access its entries.
+    /// A lookup fixes one property. Listing the entries would fix all of them, even the absent ones, so it is refused.
+    pub fn note_access(
+        &mut self,
+        vm: &Vm,
+        universe: &Universe,
+        properties: &Properties,
+        classes: &Classes,
+    ) -> Outcome<()> {
+        let (method, args) = vm.stack.innermost().expect("a field is read in a frame");
+        match &*universe[method].name {
+            "put" | "putAll" | "clear" => {}
+            "getProperty" | "get" | "getOrDefault" | "containsKey" | "putIfAbsent" | "remove" | "replace" | "merge"
+            | "compute" | "computeIfAbsent" | "computeIfPresent" => {
+                let is_fixed = |key: &String| {
+                    key != IMAGE_CODE && (!PRIVATE.contains(&&**key) || properties.values.contains_key(key))
+                };
+                let key = args[1].object().and_then(|key| vm.store.text(universe, key)).filter(is_fixed);
+                key.into_iter().for_each(|key| self.note_read(&vm.stack, universe, classes, key));
+            }
+            _ => {
+                let mut callers = vm.stack.classes(universe).take_while(|&class| !classes.is_chosen(class));
+                let reads_again =
+                    |it: ClassId| universe[it].origin == Origin::Application && classes.attempt.transient.contains(&it);
+                if classes.running_chosen().is_some() && !callers.any(reads_again) {
+                    return Cause::NeedsRunTime.abort("it reads the whole list of system properties");
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Records the read if it is made by the application's code, directly for a chosen initializer.
-    fn note_read(&mut self, call: &Call, classes: &Classes, key: String) {
-        const GETTERS: [&str; 4] = [class!(System), class!(Boolean), class!(Integer), class!(Long)];
-        let universe = &*call.universe;
+    fn note_read(&mut self, stack: &Stack, universe: &Universe, classes: &Classes, key: String) {
+        const GETTERS: [&str; 5] = [class!(System), class!(Properties), class!(Boolean), class!(Integer), class!(Long)];
         let is_getter =
             |&it: &ClassId| universe[it].origin == Origin::Runtime || GETTERS.contains(&&*universe[it].name);
-        let mut readers = call.vm.stack.classes(universe).skip_while(is_getter).peekable();
+        let mut readers = stack.classes(universe).skip_while(is_getter).peekable();
         if readers.peek().is_some_and(|&it| universe[it].origin == Origin::Application || classes.is_chosen(it))
             && let Some(verdict) = classes.running_chosen().and_then(|class| classes.choices.for_build_time(class))
         {
