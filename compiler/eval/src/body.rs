@@ -44,7 +44,7 @@ pub struct Step {
     pub line: u16,
 }
 
-/// A flattened method. Its frame's registers hold the arguments, the constants, one scratch value, and all other values.
+/// A flattened method. Its registers hold the arguments, the constants, one scratch value, and all other values.
 #[derive(Clone, Copy)]
 pub struct Body {
     pub entry: Address,

@@ -83,8 +83,8 @@ pub struct Choices {
 
 fn conflict(subject: &str, build: &Verdict, run: &Verdict) -> String {
     format!(
-        "{subject} cannot be initialized both at build time and at run time\n  build time: {build}\n  run time:   {run}\n  \
-         fix: remove one of them"
+        "{subject} cannot be initialized both at build time and at run time\n  build time: {build}\n  \
+         run time:   {run}\n  fix: remove one of them"
     )
 }
 

@@ -37,7 +37,7 @@ fn is_cache(universe: &Universe, field: FieldId) -> bool {
         || universe.has_policy(field.owner, Policy::Immutable)
 }
 
-/// Lets initializers read fields that are not constant by declaration, once the analysis shows that nothing writes them.
+/// Lets initializers read fields that are not constant by declaration, if the analysis finds no store to them.
 #[derive(Default)]
 pub struct Speculation {
     /// The fields that the program writes. This is `None` except while deferred classes are retried after the analysis.
@@ -78,7 +78,7 @@ impl Speculation {
             }
             Slot::Field(object, field) if heap[object].creator != Some(class) => {
                 let is_stable = universe[field].marks.has(Mark::Stable);
-                // The type must be an array: a field of a wider type, as in `List.of`, may hold the program's own array.
+                // A field of a wider type than an array, as in `List.of`, may hold the program's own array.
                 let holds_table = (is_stable || is_cache(universe, field)) && universe[field].ty.name.starts_with('[');
                 (field, holds_table, is_stable && heap[object].mirrored.is_some())
             }

@@ -2,7 +2,7 @@
 //! in an image would be system calls.
 //!
 //! Nothing here changes the machine. Files can only be read, threads never run, and output is buffered until the
-//! attempt has finished. Each attempt gets a new sandbox, which records what the attempt has observed for the leak checks.
+//! attempt has finished. Each attempt gets a new sandbox, which records for the leak checks what it has observed.
 
 pub mod environment;
 mod files;
