@@ -23,7 +23,7 @@ use rustc_hash::FxHashSet;
 use crate::evaluator::Evaluator;
 use crate::initialization::build_only::BuildOnlyState;
 use crate::initialization::choices::{Choice, Choices, Time};
-use crate::initialization::classes::{Attempt, Classes, State};
+use crate::initialization::classes::{Attempt, State};
 use crate::leaks::hazards::first_transient_object;
 use crate::leaks::processors::CountProbe;
 use crate::leaks::seeds::Probe;
@@ -116,24 +116,19 @@ impl Transactions {
             let allocated = (first_object.index()..heap.watermark().index()).map(ObjId::new);
             self.from_attempts.extend(allocated.filter(|&object| heap[object].creator.is_some()));
 
-            match outcome {
+            let failure = |abort: Abort| (abort, trace);
+            match outcome.map_err(failure).and_then(|it| Ok((it, self.probe_count(universe, &mut count_probe)?))) {
                 Err(_) if self.evaluator.classes.attempt.is_cut_short => {}
-                Err(abort) => {
+                Err(failure) => {
                     self.roll_back();
-                    break Err((abort, trace));
+                    break Err(failure);
                 }
                 Ok(_) if self.has_chosen_late(universe) => {
                     self.roll_back();
                     self.add_choices(universe, self.evaluator.features.choices().cloned().collect());
                     continue;
                 }
-                Ok(_) if self.needs_count_probe(&count_probe) => {
-                    if let Err(failure) = self.compare_counts(universe, &mut count_probe) {
-                        self.roll_back();
-                        break Err(failure);
-                    }
-                }
-                Ok(result) if self.conclude(universe, &mut probe) => break Ok(result),
+                Ok((result, true)) if self.conclude(universe, &mut probe) => break Ok(result),
                 Ok(_) => {}
             }
             self.roll_back();
@@ -155,18 +150,18 @@ impl Transactions {
             && chosen.any(|it| classes.attempt.transient.contains(&it) && !classes.choices.is_named(universe, it))
     }
 
-    fn needs_count_probe(&self, probe: &CountProbe) -> bool {
-        let Evaluator { classes: Classes { attempt, .. }, sandbox, .. } = &self.evaluator;
-        let has_counted = attempt.is_for_initializer && sandbox.count_trace.is_some();
-        has_counted && attempt.undecided.is_empty() && !matches!(probe, CountProbe::Passed)
-    }
-
-    /// Passes the attempt's result to the probe. If that finds a difference, the attempt fails as if the initializer of
-    /// the class that holds the difference had aborted.
-    fn compare_counts(&mut self, universe: &Universe, probe: &mut CountProbe) -> Result<(), (Abort, String)> {
+    /// Passes the attempt's result to the probe if the attempt has counted the processors. Returns false if the probe
+    /// needs another run. If it finds a difference, the attempt fails as if the class that holds it had aborted.
+    fn probe_count(&mut self, universe: &Universe, probe: &mut CountProbe) -> Result<bool, (Abort, String)> {
         let Evaluator { vm, classes, sandbox, .. } = &mut self.evaluator;
-        let survivors = Survivors::find(Inspection { universe, vm, classes, sandbox, kept: &self.kept });
-        let Err(field) = probe.advance(&survivors) else { return Ok(()) };
+        if !classes.attempt.is_for_initializer || sandbox.count_trace.is_none() || !classes.attempt.undecided.is_empty()
+        {
+            return Ok(true);
+        }
+        let field = match probe.advance(Inspection { universe, vm, classes, sandbox, kept: &self.kept }) {
+            Ok(is_final) => return Ok(is_final),
+            Err(field) => field,
+        };
         let outermost = classes.chosen_in_attempt().next();
         classes.initializing = outermost.into_iter().chain(field.map(|field| universe[field].owner)).collect();
         let holder = field.map_or("another chosen class".into(), |field| universe.describe_field(field));

@@ -12,7 +12,7 @@ use rimage_ir::Const;
 use rimage_universe::{FieldId, Storage};
 use rustc_hash::FxBuildHasher;
 
-use super::survivors::Survivors;
+use super::survivors::{Inspection, Survivors};
 
 const MANY: i32 = 64;
 
@@ -37,19 +37,26 @@ impl CountProbe {
         }
     }
 
-    /// Takes the result of a run that has counted. The error is the static field that reaches the first difference.
-    pub fn advance(&mut self, survivors: &Survivors) -> Result<(), Option<FieldId>> {
+    /// Takes a run that has counted, and returns whether that run may commit. A run with a simulated clock may not.
+    /// The error is the static field that reaches the first difference.
+    pub fn advance(&mut self, attempt: Inspection) -> Result<bool, Option<FieldId>> {
         *self = match self {
-            CountProbe::NotStarted if survivors.attempt.sandbox.is_nondeterministic => CountProbe::One,
-            CountProbe::NotStarted | CountProbe::One => CountProbe::Many(fingerprints(survivors)),
-            CountProbe::Many(before) => match before.iter().zip(fingerprints(survivors)).position(|(&a, b)| a != b) {
-                Some(at) if at < survivors.roots.len() => return Err(Some(survivors.roots[at])),
-                Some(at) => return Err(survivors.root(at - survivors.roots.len())),
-                None => CountProbe::Passed,
-            },
-            CountProbe::Passed => CountProbe::Passed,
+            CountProbe::NotStarted if attempt.sandbox.is_nondeterministic => CountProbe::One,
+            CountProbe::NotStarted | CountProbe::One => CountProbe::Many(fingerprints(&Survivors::find(attempt))),
+            CountProbe::Many(before) => {
+                let survivors = Survivors::find(attempt);
+                if let Some(at) = before.iter().zip(fingerprints(&survivors)).position(|(&a, b)| a != b) {
+                    return Err(survivors
+                        .roots
+                        .get(at)
+                        .copied()
+                        .or_else(|| survivors.root(at - survivors.roots.len())));
+                }
+                CountProbe::Passed
+            }
+            CountProbe::Passed => return Ok(true),
         };
-        Ok(())
+        Ok(matches!(self, CountProbe::Passed) && !attempt.sandbox.is_nondeterministic)
     }
 }
 
