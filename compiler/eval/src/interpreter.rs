@@ -5,7 +5,6 @@
 
 use rimage_ir::{Check, Const, ObjId, Op};
 use rimage_universe::{Arith, ClassId, Cond, MethodId, Shape, Storage, Universe};
-use smallvec::SmallVec;
 
 use crate::abort::{Abort, Cause, Outcome, abort};
 use crate::body::{Action, Address, Body, Register, Step};
@@ -100,7 +99,7 @@ fn resume(
     mut frame: Frame,
     mut caught: Const,
 ) -> Outcome<Option<Const>> {
-    let mut operands = SmallVec::<[Const; 8]>::new();
+    let mut operands = Vec::new();
     loop {
         if embedder.vm().budget.steps == 0 {
             embedder.renew_steps()?;
@@ -116,9 +115,7 @@ fn resume(
             continue;
         }
         operands.clear();
-        for &source in sources {
-            operands.push(registers[source as usize]);
-        }
+        operands.extend(sources.iter().map(|&source| registers[source as usize]));
 
         match action {
             Action::Op(Op::Caught) => stack.finish_step(&mut frame, caught),

@@ -89,11 +89,11 @@ impl Evaluator {
     fn check_field(&self, universe: &Universe, field: FieldId) -> Outcome<()> {
         let Field { marks, owner, .. } = universe[field];
         let is_foreign = || self.classes.initializing.last() != Some(&owner);
-        let is_replaced = marks.has(Mark::Patched) || marks.has(Mark::Transformed) && is_foreign();
-        if self.classes.trust.is_privileged() || !is_replaced && !marks.has(Mark::RunDependent) {
+        let is_replaced = || marks.has(Mark::Patched) || marks.has(Mark::Transformed) && is_foreign();
+        if self.classes.trust.is_privileged() || !is_replaced() && !marks.has(Mark::RunDependent) {
             return Ok(());
         }
-        let problem = if is_replaced { "differs in the image" } else { "belongs to the run" };
+        let problem = if is_replaced() { "differs in the image" } else { "belongs to the run" };
         abort(format!("it uses {}, which {problem}", universe.describe_field(field)))
     }
 

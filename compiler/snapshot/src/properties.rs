@@ -99,8 +99,8 @@ impl Properties {
         store.set_static(universe, "rimage/rt/lang/SystemProperties", "given", pairs);
     }
 
-    /// Fills the tables of `rimage.rt.lang.BuiltInProperties`, whose source documents them. `kept` are the image's objects
-    /// that chosen initializers have allocated.
+    /// Fills the tables of `rimage.rt.lang.BuiltInProperties`, whose source documents them. `kept` are the image's
+    /// objects that chosen initializers have allocated.
     pub fn store_fixed(&self, store: &mut Store, universe: &mut Universe, kept: &[ObjId]) {
         let kept_texts = LazyCell::new(|| BTreeSet::from_iter(kept.iter().filter_map(|&it| store.text(universe, it))));
         let mut tables = ["keys", "values", "withheld", "refusedLater", "ignoredLater"].map(|name| (name, Vec::new()));
