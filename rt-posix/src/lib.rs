@@ -4,6 +4,7 @@
 //! POSIX has no call. An import is an `rt_` function that the runtime's Java calls. It returns a value, or a negative
 //! `errno`. A path is the address of a C string, and a buffer is native memory.
 #![no_std]
+#![allow(clippy::macro_metavars_in_unsafe, reason = "the exported macros exist to wrap the calls of other crates")]
 
 #[cfg_attr(any(target_os = "linux", target_os = "none"), path = "bindings/kernel.rs")]
 #[cfg_attr(not(any(target_os = "linux", target_os = "none")), path = "bindings/c_library.rs")]
