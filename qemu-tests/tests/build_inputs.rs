@@ -173,55 +173,6 @@ fn the_sizes_of_the_heap_and_the_machine_are_those_of_the_run() {
     assert!(!project.holds(jdk().home().to_str().unwrap()));
 }
 
-#[test]
-fn a_chosen_class_cannot_keep_what_a_library_derives_from_the_number_of_processors() {
-    let project = Project::new(
-        r#"class Main {
-            static class Library {
-                static final int THREADS = Math.min(Runtime.getRuntime().availableProcessors(), 8);
-                static final String NAME = "library".toUpperCase();
-            }
-            static class Number { static final int VALUE = Library.THREADS; }
-            static class Table { static final Object[] VALUE = { System.currentTimeMillis(), new int[Library.THREADS] }; }
-            static class Pool { static final int VALUE = new java.util.concurrent.ForkJoinPool().getParallelism(); }
-            static class Harmless {
-                static final long STAMP = System.currentTimeMillis();
-                static final String VALUE = Library.NAME;
-            }
-
-            public static void main(String[] args) {
-                System.out.print(Number.VALUE + " " + ((int[]) Table.VALUE[1]).length + " " + Pool.VALUE + " "
-                        + Harmless.VALUE + " " + (Harmless.STAMP > 0));
-            }
-        }"#,
-    );
-    let harmless = "--initialize-at-build-time=Main$Harmless";
-    for class in ["Number", "Table", "Pool"] {
-        let outcome = project.build("build", &format!("{harmless},Main${class}"));
-        assert!(outcome.stderr.contains(&format!("fix: take Main${class} out of")), "{}", outcome.stderr);
-        assert_fails(outcome, &format!("what Main${class}.VALUE holds depends on the number of processors"));
-    }
-    project.build("build", harmless).succeeded();
-    assert_eq!(project.run("-XX:ActiveProcessorCount=5").text(), "5 5 5 LIBRARY true");
-}
-
-#[test]
-fn a_chosen_package_defers_the_users_of_a_library_that_has_counted_for_a_named_class() {
-    let project = Project::new("class Main {}");
-    let sources = [
-        ("Main", "class Main { public static void main(String[] a) { System.out.print(app.Pool.SIZE); } }"),
-        ("Pool", "package app; public class Pool { public static final int SIZE = lib.Library.count; }"),
-        ("Named", "package app; class Named { static final Object LIBRARY = new lib.Library().toString().isEmpty(); }"),
-        (
-            "Library",
-            "package lib; public class Library { public static int count = Runtime.getRuntime().availableProcessors(); }",
-        ),
-    ];
-    copy_folder(&compile(&sources, &[]), &project.path("classes"));
-    project.build("build", "--initialize-at-build-time=app.Named,app").succeeded();
-    assert_eq!(project.run("-XX:ActiveProcessorCount=5").text(), "5");
-}
-
 /// The files include each other as those of Red Hat's JDK do.
 #[test]
 fn the_includes_of_the_security_settings_are_resolved_by_the_build() {

@@ -242,14 +242,9 @@ impl Embedder for Evaluator {
         {
             self.sandbox.environment.note_access(&self.vm, universe, &self.properties, &self.classes)?;
         }
-        if let Slot::Static(field) = slot {
-            self.classes.check_not_counted(universe, universe[field].owner)?;
-            // Chosen code can use all parts of the JDK, including those that the image leaves out.
-            if value == Const::Int(0) && &*universe[universe[field].owner].name == PARTS {
-                return Ok(Const::Int(1));
-            }
-        }
-        Ok(value)
+        // Chosen code can use all parts of the JDK, including those that the image leaves out.
+        let is_part = matches!(slot, Slot::Static(field) if &*universe[universe[field].owner].name == PARTS);
+        Ok(if is_part && value == Const::Int(0) { Const::Int(1) } else { value })
     }
 
     #[inline(always)]

@@ -8,7 +8,6 @@
 //!    attempt starts again. A class that can commit on its own must do so first, because the chosen classes have to
 //!    refer to the same objects of it that the image will hold.
 //! 3. If the code has read a clock or entropy, it runs once more, and the two results are compared to find seeds.
-//!    If it has counted the processors, it runs again to show that the result does not depend on their number.
 //! 4. The objects that the chosen classes' static fields reach are checked for leaks, and kept. All else is undone.
 
 use std::sync::Arc;
@@ -25,7 +24,6 @@ use crate::initialization::build_only::BuildOnlyState;
 use crate::initialization::choices::{Choice, Choices, Time};
 use crate::initialization::classes::{Attempt, State};
 use crate::leaks::hazards::first_transient_object;
-use crate::leaks::processors::CountProbe;
 use crate::leaks::seeds::Probe;
 use crate::leaks::survivors::{Inspection, Survivors};
 use crate::natives::feature_api::Request;
@@ -101,12 +99,12 @@ impl Transactions {
     /// Repeats an attempt until it commits or fails. A failure comes with its stack trace, and leaves the classes that
     /// were being initialized in `Classes::initializing`.
     pub fn attempt<T>(&mut self, universe: &mut Universe, work: Work<T>) -> Result<T, (Abort, String)> {
-        let (mut probe, mut count_probe) = (None, CountProbe::default());
+        let mut probe = None;
         let result = loop {
             self.begin(Trust::Chosen);
             let Evaluator { vm, classes, sandbox, features, .. } = &mut self.evaluator;
-            (classes.is_attempting, classes.attempt) = (true, Attempt::default());
-            *sandbox = Sandbox::new(probe.is_none(), count_probe.processors());
+            (classes.is_attempting, classes.attempt, *sandbox) =
+                (true, Attempt::default(), Sandbox::new(probe.is_none()));
             features.requests.clear();
             self.build_only.restore(&mut vm.store, classes, universe);
 
@@ -116,19 +114,18 @@ impl Transactions {
             let allocated = (first_object.index()..heap.watermark().index()).map(ObjId::new);
             self.from_attempts.extend(allocated.filter(|&object| heap[object].creator.is_some()));
 
-            let failure = |abort: Abort| (abort, trace);
-            match outcome.map_err(failure).and_then(|it| Ok((it, self.probe_count(universe, &mut count_probe)?))) {
+            match outcome {
                 Err(_) if self.evaluator.classes.attempt.is_cut_short => {}
-                Err(failure) => {
+                Err(abort) => {
                     self.roll_back();
-                    break Err(failure);
+                    break Err((abort, trace));
                 }
                 Ok(_) if self.has_chosen_late(universe) => {
                     self.roll_back();
                     self.add_choices(universe, self.evaluator.features.choices().cloned().collect());
                     continue;
                 }
-                Ok((result, true)) if self.conclude(universe, &mut probe) => break Ok(result),
+                Ok(result) if self.conclude(universe, &mut probe) => break Ok(result),
                 Ok(_) => {}
             }
             self.roll_back();
@@ -148,25 +145,6 @@ impl Transactions {
         let mut chosen = choices.filter_map(|choice| universe.loaded(&choice.internal_name()));
         errors.is_empty()
             && chosen.any(|it| classes.attempt.transient.contains(&it) && !classes.choices.is_named(universe, it))
-    }
-
-    /// Passes the attempt's result to the probe if the attempt has counted the processors. Returns false if the probe
-    /// needs another run. If it finds a difference, the attempt fails as if the class that holds it had aborted.
-    fn probe_count(&mut self, universe: &Universe, probe: &mut CountProbe) -> Result<bool, (Abort, String)> {
-        let Evaluator { vm, classes, sandbox, .. } = &mut self.evaluator;
-        if !classes.attempt.is_for_initializer || sandbox.count_trace.is_none() || !classes.attempt.undecided.is_empty()
-        {
-            return Ok(true);
-        }
-        let field = match probe.advance(Inspection { universe, vm, classes, sandbox, kept: &self.kept }) {
-            Ok(is_final) => return Ok(is_final),
-            Err(field) => field,
-        };
-        let outermost = classes.chosen_in_attempt().next();
-        classes.initializing = outermost.into_iter().chain(field.map(|field| universe[field].owner)).collect();
-        let holder = field.map_or("another chosen class".into(), |field| universe.describe_field(field));
-        let failure = Cause::NeedsRunTime.abort(format!("what {holder} holds depends on the number of processors"));
-        failure.map_err(|abort| (abort, sandbox.count_trace.take().unwrap_or_default()))
     }
 
     /// Ends an attempt whose code has returned normally. Returns false if the attempt must be undone and repeated.
@@ -197,7 +175,7 @@ impl Transactions {
 
     /// Commits the state of the chosen classes, or defers them for the given reason. Undoes everything else.
     fn commit_attempt(&mut self, universe: &mut Universe, deferral: Option<Arc<str>>) {
-        let Evaluator { vm, classes, sandbox, report, features, .. } = &mut self.evaluator;
+        let Evaluator { vm, classes, report, features, .. } = &mut self.evaluator;
         classes
             .attempt
             .failed_chosen
@@ -214,7 +192,6 @@ impl Transactions {
         deferred.extend(classes.chosen_in_attempt().filter_map(|class| Some((class, deferral.clone()?))));
         classes.undo(|attempt, class| deferral.is_some() || attempt.transient.contains(&class));
         deferred.iter().for_each(|(class, reason)| classes.defer(*class, reason));
-        classes.counting.extend(sandbox.counting_classes.iter().filter(|it| classes.attempt.transient.contains(it)));
         report.transient.extend(&classes.attempt.transient);
         self.requests.append(&mut features.requests);
         self.commit();

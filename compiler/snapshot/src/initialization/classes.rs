@@ -58,8 +58,6 @@ pub struct Classes {
     /// Whether a series of attempts is under way. That includes the trials of undecided classes between attempts.
     pub is_attempting: bool,
     pub attempt: Attempt,
-    /// The transient classes whose initializers have counted the processors in a committed attempt.
-    pub counting: FxHashSet<ClassId>,
 }
 
 impl Classes {
@@ -116,21 +114,6 @@ impl Classes {
     /// Whether an option names one of the classes that are being initialized, and not just its package.
     pub fn is_within_named(&self, universe: &Universe) -> bool {
         self.initializing.iter().any(|&class| self.choices.is_named(universe, class))
-    }
-
-    /// Whether the attempt is initializing a class that is chosen only as part of its package.
-    pub fn is_for_package(&self, universe: &Universe) -> bool {
-        self.attempt.is_for_initializer && !self.is_within_named(universe)
-    }
-
-    /// Checks a read of a static field of `owner` in an attempt. A class that would have been deferred for triggering
-    /// the initializer of `owner` is also deferred if an earlier attempt has run that initializer.
-    pub fn check_not_counted(&self, universe: &Universe, owner: ClassId) -> Outcome<()> {
-        if self.counting.contains(&owner) && self.is_for_package(universe) {
-            return Cause::NeedsRunTime
-                .abort(format!("it uses {}, and that counts the processors", universe.java_name(owner)));
-        }
-        Ok(())
     }
 
     /// Whether the attempt's chosen classes may be deferred instead of failing the build. That is so if a jar has

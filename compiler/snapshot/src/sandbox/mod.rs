@@ -28,24 +28,12 @@ const NANO_TIME_ORIGIN: i64 = -3_600_000_000_000;
 /// The heap size that features see, and the limit on direct buffers.
 const MEMORY: i64 = 1 << 30;
 
-/// When a clock was first read, as an instant and as the time since 1970.
-static START: LazyLock<(Instant, Duration)> =
-    LazyLock::new(|| (Instant::now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()));
-
 #[derive(Default)]
 pub struct Sandbox {
     /// Whether the clock is set back, so that the result can be compared with that of a later attempt.
     pub is_probe: bool,
     /// Whether the attempt has read a clock or a source of entropy.
     pub is_nondeterministic: bool,
-    /// The number of processors, if the attempt is one of two that differ in nothing else. Its clock is then simulated,
-    /// and it gets no entropy.
-    probed_processors: Option<i32>,
-    clock_readings: i64,
-    /// The stack trace of the first call that counted the processors.
-    pub count_trace: Option<String>,
-    /// The classes of the application whose initializers were running when its code counted the processors.
-    pub counting_classes: Vec<ClassId>,
     pub output: Vec<u8>,
     pub started_threads: Vec<ObjId>,
     pub environment: environment::Environment,
@@ -54,24 +42,23 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn new(is_probe: bool, probed_processors: Option<i32>) -> Sandbox {
-        Sandbox { is_probe, probed_processors, ..Sandbox::default() }
+    pub fn new(is_probe: bool) -> Sandbox {
+        Sandbox { is_probe, ..Sandbox::default() }
     }
 
     /// Implements the import with this symbol.
     pub fn import(&mut self, call: &mut Call, symbol: &str, classes: &Classes, page_size: u32) -> Outcome<Const> {
         Ok(match symbol {
             "rt_nano_time" => {
+                static FIRST_READING: LazyLock<Instant> = LazyLock::new(Instant::now);
                 check_not_timing(call, classes)?;
-                Const::Long(NANO_TIME_ORIGIN + self.read_clock(START.0.elapsed()))
+                self.read_clock(NANO_TIME_ORIGIN + FIRST_READING.elapsed().as_nanos() as i64)
             }
             "rt_wall_clock_nanos" => {
                 let seconds = env::var("SOURCE_DATE_EPOCH").ok().and_then(|text| text.parse::<i64>().ok());
-                let fixed = seconds.and_then(|seconds| seconds.checked_mul(1_000_000_000));
-                let elapsed = if fixed.is_some() { Duration::ZERO } else { START.0.elapsed() };
-                Const::Long(fixed.unwrap_or(START.1.as_nanos() as i64) + self.read_clock(elapsed))
+                let now = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i64;
+                self.read_clock(seconds.and_then(|seconds| seconds.checked_mul(1_000_000_000)).unwrap_or_else(now))
             }
-            "rt_random" if self.probed_processors.is_some() => Const::Int(0),
             "rt_random" => {
                 self.is_nondeterministic = true;
                 let bytes = call.vm.bytes_mut(Const::Null, call.args[0], call.number(1))?;
@@ -84,7 +71,7 @@ impl Sandbox {
                 std::thread::sleep(Duration::from_nanos(nanoseconds));
                 Const::Null
             }
-            "rt_processor_count" => self.count_processors(call, classes)?,
+            "rt_processor_count" => check_not_counting(call, classes).and(Ok(Const::Int(1)))?,
             "rt_given_processor_count" => Const::Int(0),
             "rt_kernel_thread_id" => Const::Int(1),
             "rt_page_size" => Const::Int(page_size.cast_signed()),
@@ -114,29 +101,9 @@ impl Sandbox {
         })
     }
 
-    /// The nanoseconds since `START` that the attempt sees, when the real time is `elapsed`.
-    fn read_clock(&mut self, elapsed: Duration) -> i64 {
+    fn read_clock(&mut self, now: i64) -> Const {
         self.is_nondeterministic = true;
-        self.clock_readings += 1;
-        match self.probed_processors {
-            Some(_) => self.clock_readings * 1_000_000,
-            None => elapsed.as_nanos() as i64 - if self.is_probe { PROBE_SHIFT } else { 0 },
-        }
-    }
-
-    /// A pool that is sized for the sandbox's one processor would slow down every run, so a chosen class may not count
-    /// them. The JDK may, and so may a library's initializer on behalf of a named class, which cannot be deferred.
-    /// `leaks::processors` then checks that the chosen classes keep nothing that depends on the count.
-    fn count_processors(&mut self, call: &mut Call, classes: &Classes) -> Outcome<Const> {
-        let is_application = |class: &ClassId| call.universe[*class].origin == Origin::Application;
-        if caller_of(call, class!(Runtime)).as_ref().is_some_and(is_application) {
-            if classes.running_chosen().is_some() || classes.is_for_package(call.universe) {
-                return Cause::NeedsRunTime.abort("it counts the processors");
-            }
-            self.counting_classes.extend(classes.initializing.iter().copied().filter(is_application));
-        }
-        self.count_trace.get_or_insert_with(|| call.vm.stack.trace(call.universe));
-        Ok(Const::Int(self.probed_processors.unwrap_or(1)))
+        Const::Long(now - if self.is_probe { PROBE_SHIFT } else { 0 })
     }
 }
 
@@ -144,6 +111,16 @@ impl Sandbox {
 fn caller_of(call: &Call, callee: &str) -> Option<ClassId> {
     let universe = &*call.universe;
     call.vm.stack.classes(universe).find(|&it| &*universe[it].name != callee && universe[it].origin != Origin::Runtime)
+}
+
+/// A pool that is sized for the sandbox's one processor would slow down every run. A library's initializer may still
+/// count the processors on behalf of a named class: the library is initialized again at run time, and the named class
+/// cannot be deferred.
+fn check_not_counting(call: &Call, classes: &Classes) -> Outcome<()> {
+    let is_refused = caller_of(call, class!(Runtime)).is_some_and(|it| call.universe[it].origin == Origin::Application)
+        && (classes.running_chosen().is_some()
+            || classes.attempt.is_for_initializer && !classes.is_within_named(call.universe));
+    if is_refused { Cause::NeedsRunTime.abort("it counts the processors") } else { Ok(()) }
 }
 
 /// A library that stores `System.nanoTime` measures durations from it, which would be meaningless at run time. So such
