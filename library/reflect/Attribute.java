@@ -12,6 +12,13 @@ final class Attribute {
 
     private Attribute() {}
 
+    /** An empty signature stands for none. */
+    static Attribute ofSignature(String signature) {
+        Attribute attribute = new Attribute();
+        attribute.signature = signature;
+        return signature.isEmpty() ? null : attribute;
+    }
+
     static String signature(Attribute attribute) {
         return attribute == null ? null : attribute.signature;
     }

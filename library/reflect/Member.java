@@ -43,7 +43,7 @@ public final class Member {
         private Parameters() {}
     }
 
-    private Member() {}
+    Member() {}
 
     /** The member with that name and those types that the class itself declares, or null. */
     public static Member find(Class<?> owner, int kind, String name, Class<?> type, Class<?>[] parameterTypes) {

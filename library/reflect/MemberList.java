@@ -12,7 +12,49 @@ final class MemberList {
     /** Those are among the members all the same, and only a lookup by name fails. */
     private boolean isWhole;
 
+    /** The members that are null in the array, in the format that the compiler's {@code packed.rs} describes. */
+    private volatile String packed;
+    private Class<?>[] types;
+    private Class<?> owner;
+
     private MemberList() {}
+
+    private Member[] members(int kind) {
+        if (packed != null) {
+            unpack(kind);
+        }
+        return members;
+    }
+
+    private synchronized void unpack(int kind) {
+        String text = packed;
+        for (int i = 0, at = 0; text != null && i < members.length; i++) {
+            Member member = new Member();
+            member.owner = owner;
+            member.kind = (byte) kind;
+            member.modifiers = text.charAt(at) << 8 | text.charAt(at + 1);
+            at += 2;
+            member.name = text.substring(at + 1, at += 1 + text.charAt(at)).intern();
+            member.signature = Attribute.ofSignature(text.substring(at + 1, at += 1 + text.charAt(at)));
+            Class<?>[] all = types(text, at + 1, at += 1 + text.charAt(at));
+            member.exceptions = types(text, at + 1, at += 1 + text.charAt(at));
+            if (members[i] == null) {
+                member.type = all[all.length - 1];
+                member.parameterTypes = new Class<?>[all.length - 1];
+                System.arraycopy(all, 0, member.parameterTypes, 0, all.length - 1);
+                members[i] = member;
+            }
+        }
+        packed = null;
+    }
+
+    private Class<?>[] types(String indices, int start, int end) {
+        Class<?>[] found = new Class<?>[end - start];
+        for (int i = 0; i < found.length; i++) {
+            found[i] = types[indices.charAt(start + i)];
+        }
+        return found;
+    }
 
     /** The members that the image has, with at least all those of that name or, for null, all there are. */
     static Member[] named(Class<?> type, int kind, String name) {
@@ -25,7 +67,7 @@ final class MemberList {
             Error missing = Missing.type(type.getTypeName(), "look up " + what + " of", "");
             throw Missing.IS_LENIENT && name != null ? MemberList.<Error>asAbsent(kind, missing.getMessage()) : missing;
         }
-        return list.members;
+        return list.members(kind);
     }
 
     /** Throws what the JDK's lookups by name declare. */
@@ -37,7 +79,7 @@ final class MemberList {
     /** The methods that the image has, for a caller that has made sure of the ones it needs. */
     static Member[] presentMethods(Class<?> type) {
         MemberList list = type.isPrimitive() || type.isArray() ? null : of(type, Member.METHOD);
-        return list == null ? NONE : list.members;
+        return list == null ? NONE : list.members(Member.METHOD);
     }
 
     /** Fails unless the class and all its supertypes have their members of that name or, for null, all of them. */

@@ -76,6 +76,20 @@ impl Access<'_, '_> {
         &self.0.heap.objects
     }
 
+    /// The reached objects of exactly this class.
+    pub fn objects_of(&self, class: ClassId) -> &[ObjId] {
+        self.0.heap.by_class.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    /// The instantiated subtypes of the type, which may include the type itself.
+    pub fn subtypes(&self, class: ClassId) -> &[ClassId] {
+        self.0.flows.subtypes.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_reached(&self, object: ObjId) -> bool {
+        self.0.reasons.objects.contains_key(&object)
+    }
+
     pub fn is_read(&self, field: FieldId) -> bool {
         self.0.world.read_fields.contains(&field)
     }

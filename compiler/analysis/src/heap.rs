@@ -23,7 +23,7 @@ pub struct Heap {
     pub objects: Vec<ObjId>,
     /// The instantiated classes, in the order in which they got instances.
     pub instantiated: Vec<ClassId>,
-    by_class: FxHashMap<ClassId, Vec<ObjId>>,
+    pub by_class: FxHashMap<ClassId, Vec<ObjId>>,
     unscanned: Vec<ObjId>,
     /// The classes that code allocates, as opposed to those with instances only in the snapshot.
     allocated: FxHashSet<ClassId>,

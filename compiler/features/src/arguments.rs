@@ -152,7 +152,7 @@ impl Search<'_, '_, '_> {
 }
 
 /// What the jumps to a parameter's block pass for it.
-fn incoming(function: &Function, param: Value) -> Vec<Value> {
+pub fn incoming(function: &Function, param: Value) -> Vec<Value> {
     let passed = function.blocks.values().filter_map(|block| {
         let Terminator::Jump(target, args) = &block.terminator else { return None };
         Some(args[function[*target].params.iter().position(|&other| other == param)?])

@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 
 use crate::arguments::{Arguments, Known};
 use crate::events::Event;
+use crate::inference::Unresolved;
 use crate::registry::{ALL, NONE, Registry, hierarchy};
 
 #[derive(Default)]
@@ -52,12 +53,17 @@ impl Calls {
         let mut arguments = Arguments::default();
         for &(method, lookup) in &self.watched {
             for (view, call) in arguments.calls(access, method) {
-                let mut site = Site { arguments: &mut arguments, view: &view, call, is_open: false };
+                let mut site = Site {
+                    arguments: &mut arguments,
+                    view: &view,
+                    call,
+                    found: Unresolved::new(view.function.method, lookup),
+                };
                 let queries = site.queries(access, method, lookup);
                 let (universe, position) = (access.universe(), view.function.positions[view.function[call].pos]);
                 let caller = &universe[universe[position.method].owner];
                 let is_from_application = caller.origin == Origin::Application;
-                if site.is_open && is_from_application {
+                if (site.found.class.is_some() || site.found.name.is_some()) && is_from_application {
                     let (from, file) = (
                         universe.describe_method(position.method),
                         caller.source_file.as_deref().unwrap_or("unknown source"),
@@ -70,6 +76,7 @@ impl Calls {
                     if let Lookup::Members(kind, ..) = lookup {
                         self.unresolved_kinds.insert(kind);
                     }
+                    registry.unresolved(access, site.found);
                 }
                 for query in queries.into_iter().map(|query| Query { is_from_application, ..query }) {
                     if self.done.insert(query.clone()) {
@@ -88,31 +95,39 @@ struct Site<'a> {
     arguments: &'a mut Arguments,
     view: &'a View,
     call: Value,
-    is_open: bool,
+    /// What the search has found out about the arguments.
+    found: Unresolved,
 }
 
 impl Site<'_> {
-    fn known(&mut self, access: &Access, index: u8) -> BTreeSet<Known> {
-        let values = self.arguments.values(access, self.view, self.view.function[self.call].args[usize::from(index)]);
-        self.is_open |= values.is_open;
-        values.known
+    /// The constants that an argument can be, and the argument itself if it can also be something else.
+    fn known(&mut self, access: &Access, index: u8) -> (BTreeSet<Known>, Option<Value>) {
+        let argument = self.view.function[self.call].args[usize::from(index)];
+        let values = self.arguments.values(access, self.view, argument);
+        (values.known, values.is_open.then_some(argument))
     }
 
     /// One `None` for an argument that the method does not have.
     fn names(&mut self, access: &Access, index: Option<u8>) -> Vec<Option<String>> {
-        let Some(index) = index else { return vec![None] };
-        self.known(access, index).iter().filter_map(Known::text).map(|text| Some(text.to_owned())).collect()
+        self.found.known_names = index.map_or(vec![None], |index| {
+            let known;
+            (known, self.found.name) = self.known(access, index);
+            known.iter().filter_map(Known::text).map(|text| Some(text.to_owned())).collect()
+        });
+        self.found.known_names.clone()
     }
 
     fn classes(&mut self, access: &mut Access, index: Option<u8>) -> Vec<Option<ClassId>> {
         let Some(index) = index else { return vec![None] };
-        let known = self.known(access, index);
+        let known;
+        (known, self.found.class) = self.known(access, index);
         let class = |known: Known| match known {
             Known::Class(class) => Some(class),
             Known::ClassNamed(name) => load(access, &name),
             _ => None,
         };
-        known.into_iter().map(class).filter(Option::is_some).collect()
+        self.found.known_classes = known.into_iter().filter_map(class).collect();
+        self.found.known_classes.iter().copied().map(Some).collect()
     }
 
     /// The number of parameter types, if it is always the same.
@@ -147,12 +162,11 @@ impl Site<'_> {
             Lookup::Initialize(class) | Lookup::Allocate(class) | Lookup::Service(class) => (Some(class), None, None),
             Lookup::ClassResource => (Some(0), Some(1), None),
             Lookup::Proxy(index) => {
-                let lists: Vec<Option<Vec<ClassId>>> = self
-                    .known(access, index)
-                    .into_iter()
-                    .map(|known| if let Known::Array(_, classes) = known { classes } else { None })
-                    .collect();
-                self.is_open |= lists.contains(&None);
+                let (known, open) = self.known(access, index);
+                let interfaces = |known: Known| if let Known::Array(_, classes) = known { classes } else { None };
+                let lists: Vec<Option<Vec<ClassId>>> = known.into_iter().map(interfaces).collect();
+                let argument = self.view.function[self.call].args[usize::from(index)];
+                self.found.class = open.or(lists.contains(&None).then_some(argument));
                 return lists.into_iter().flatten().map(|interfaces| Query { interfaces, ..blank.clone() }).collect();
             }
         };
@@ -242,7 +256,8 @@ impl Query {
             is_used && self.arity.is_none_or(has_arity) && (search != Search::Public || member.flags.has(Flags::PUBLIC))
         };
         if search == Search::Declared {
-            return registry.members(access, class, kind, name, &usable);
+            registry.members(access, class, kind, name, &usable);
+            return;
         }
         registry.inherited_members(access, class, kind, name, &usable);
         if search == Search::Special {

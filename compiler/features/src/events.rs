@@ -6,6 +6,7 @@ use rimage_analysis::{Access, Reached};
 use rimage_ir::ObjId;
 use rimage_universe::{ClassId, MethodId};
 
+use crate::inference::Unresolved;
 use crate::proxies::ProxyRequest;
 use crate::registry::Registry;
 
@@ -17,6 +18,7 @@ pub enum Event {
     ProxyRequested(Rc<ProxyRequest>),
     /// The service is registered, and has providers.
     ServiceProvided(ClassId),
+    Unresolved(Rc<Unresolved>),
     /// The application looks the class up by a constant name.
     LookedUp(ClassId),
     /// The image holds the mirror of this class of the application, or a text that names it.

@@ -9,7 +9,7 @@ use rimage_metadata::Pattern;
 use rimage_rules::Policy;
 use rimage_snapshot::{MemberKind, Needs, service_file};
 use rimage_universe::well_known::class;
-use rimage_universe::{ClassId, Flags, Origin, Universe};
+use rimage_universe::{ClassId, Flags, Origin, Reflection, Universe};
 
 use crate::events::Event;
 use crate::registry::{ALL, Registry, hierarchy, methods_where};
@@ -23,7 +23,7 @@ pub struct Lenient {
 impl Lenient {
     /// The application's unresolved lookups ask for these kinds of member.
     pub fn apply(&mut self, kinds: &BTreeSet<MemberKind>, registry: &mut Registry, universe: &Universe) {
-        for &kind in kinds.iter().filter(|_| universe.options.is_reflection_lenient) {
+        for &kind in kinds.iter().filter(|_| universe.options.reflection == Reflection::Lenient) {
             if self.listed.is_empty() {
                 registry.on_object(add_what_graalvm_adds);
                 registry.subscribe(allow_named_class);

@@ -12,6 +12,7 @@ mod events;
 mod exclusions;
 mod files;
 mod heap_objects;
+mod inference;
 mod lenient;
 mod proxies;
 mod registry;

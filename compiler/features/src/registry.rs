@@ -1,18 +1,21 @@
 //! What has been registered, and where the snapshot holds it. Registering anything twice does no harm.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
 
 use rimage_analysis::Access;
 use rimage_ir::{Const, ObjId};
 use rimage_metadata::Exclusion;
 use rimage_snapshot::{Described, MemberId, MemberKind, string_hash};
 use rimage_universe::well_known::class;
-use rimage_universe::{ClassId, Flags, Invocation, Method, Shape, Universe};
+use rimage_universe::{ClassId, Flags, Invocation, Method, Reflection, Shape, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::events::{Event, Events};
 use crate::exclusions::Exclusions;
 use crate::files::{Container, Files, folders_of};
+use crate::inference::{Inference, Unresolved, Uses};
 
 /// Which of a class's members of one kind can be looked up.
 #[derive(Default)]
@@ -59,6 +62,10 @@ pub struct Registry {
     /// The size of them all.
     pub resource_bytes: usize,
     pub proxies: BTreeSet<ObjId>,
+    /// The unresolved lookups that have been announced.
+    unresolved: FxHashSet<Rc<Unresolved>>,
+    /// What inference has decided that the program may do with each class.
+    pub inferred: BTreeMap<ClassId, Uses>,
     pub error: Option<rimage_classpath::Error>,
 }
 
@@ -89,6 +96,17 @@ impl Registry {
     /// Whether this is the first call for the task with this name.
     pub fn is_first(&mut self, task: String) -> bool {
         self.done.insert(task)
+    }
+
+    /// Tells inference of a lookup whose arguments are not all constants. The first such lookup starts it.
+    pub fn unresolved(&mut self, access: &Access, lookup: Unresolved) {
+        let lookup = Rc::new(lookup);
+        if access.universe().options.reflection == Reflection::Inferred && self.unresolved.insert(lookup.clone()) {
+            if self.unresolved.len() == 1 {
+                Inference::start(self, access);
+            }
+            self.announce(Event::Unresolved(lookup));
+        }
     }
 
     /// Notes the current gate on a mirror or a resource.
@@ -157,9 +175,9 @@ impl Registry {
         kind: MemberKind,
         name: Option<&str>,
         usable: Choice,
-    ) {
+    ) -> Arc<[Described]> {
         if !matches!(access.universe()[class].shape, Shape::Instance | Shape::Interface) {
-            return;
+            return Arc::default();
         }
         let query = self.queries.entry((class, kind)).or_default();
         // Only lists of methods are long enough to be worth cutting.
@@ -176,6 +194,7 @@ impl Registry {
                 self.grant(access, member.id);
             }
         }
+        members
     }
 
     /// Lets the class's own members of one kind be listed, and no more.
@@ -197,15 +216,21 @@ impl Registry {
         usable: Choice,
     ) {
         let classes = if kind == MemberKind::Constructor { vec![class] } else { hierarchy(access.universe(), class) };
-        classes.into_iter().for_each(|class| self.members(access, class, kind, name, usable));
+        classes.into_iter().for_each(|class| drop(self.members(access, class, kind, name, usable)));
     }
 
-    pub fn grant(&mut self, access: &mut Access, member: MemberId) {
+    /// Lets the method or constructor be invoked, or the field be read and written. Returns whether that is new.
+    pub fn grant(&mut self, access: &mut Access, member: MemberId) -> bool {
         if !self.granted.insert(member) {
-            return;
+            return false;
         }
         let (universe, snapshot) = access.parts();
         snapshot.grant(universe, member);
+        // A packed list now needs the member's object.
+        let list = (member.owner(universe), member.kind(universe));
+        if universe.options.reflection == Reflection::Inferred && self.queries.contains_key(&list) {
+            self.changed_queries.insert(list);
+        }
         let initializes = match member {
             MemberId::Field(field) => universe[field].flags.has(Flags::STATIC),
             MemberId::Method(method) => {
@@ -216,6 +241,7 @@ impl Registry {
         if initializes {
             self.initializer(access, member.owner(access.universe()));
         }
+        true
     }
 
     /// Lets the class's nested classes, nest and permitted subclasses be listed.
@@ -232,7 +258,11 @@ impl Registry {
         for (class, kind) in std::mem::take(&mut self.changed_queries) {
             let (query, (universe, snapshot)) = (&self.queries[&(class, kind)], access.parts());
             let is_registered = |name: &str| query.is_complete || query.names.contains(name);
-            let list = snapshot.member_list(universe, class, kind, is_registered, query.lists_all);
+            let list = if query.is_complete && universe.options.reflection == Reflection::Inferred {
+                snapshot.packed_list(universe, class, kind, |member| self.granted.contains(&member))
+            } else {
+                snapshot.member_list(universe, class, kind, is_registered, query.lists_all)
+            };
             let field = match kind {
                 MemberKind::Field => "fieldList",
                 MemberKind::Method => "methodList",

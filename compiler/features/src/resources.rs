@@ -62,7 +62,7 @@ impl Registry {
         found.into_iter().for_each(|(name, container)| self.unless_excluded(access, name, container));
     }
 
-    fn unless_excluded(&mut self, access: &mut Access, name: String, container: Container) {
+    pub fn unless_excluded(&mut self, access: &mut Access, name: String, container: Container) {
         let class_path = access.universe().class_path();
         if self.exclusions.may_yet_exclude(class_path, &container, &name) {
             self.held_back.push((name, container, self.gate));

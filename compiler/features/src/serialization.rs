@@ -30,7 +30,7 @@ impl Registry {
         for (index, &ancestor) in lineage.iter().enumerate() {
             INHERITED_HOOKS
                 .into_iter()
-                .for_each(|hook| self.members(access, ancestor, MemberKind::Method, Some(hook), ALL));
+                .for_each(|hook| drop(self.members(access, ancestor, MemberKind::Method, Some(hook), ALL)));
             if index <= described {
                 self.members(access, ancestor, MemberKind::Constructor, None, NONE);
             }
@@ -72,7 +72,7 @@ impl Registry {
             true => matches!(&*field.name, "serialVersionUID" | "serialPersistentFields"),
             false => has_fields && (names_its_fields || !field.flags.has(Flags::TRANSIENT)),
         });
-        OWN_HOOKS.into_iter().for_each(|hook| self.members(access, class, MemberKind::Method, Some(hook), ALL));
+        OWN_HOOKS.into_iter().for_each(|hook| drop(self.members(access, class, MemberKind::Method, Some(hook), ALL)));
     }
 }
 

@@ -26,6 +26,7 @@ pub struct Area {
     rule: Vec<Rule>,
     classes: BTreeMap<Policy, Vec<Selector>>,
     foldable: Vec<Selector>,
+    scripted: Vec<Selector>,
     usual_charsets: BTreeMap<String, Vec<Selector>>,
 }
 
@@ -37,11 +38,21 @@ pub enum Meaning {
     Reflective(&'static Api),
     /// The method has no effect and its result can be shared, so a call with constant arguments runs at build time.
     Foldable,
+    /// Templates and scripts commonly call the method, and its code is small. So inference lets reflection invoke it.
+    Scripted,
     Policy(Policy),
     /// The class looks up a charset whose name the build fixes, or which is this one in any usual setup.
     UsualCharset(&'static str),
     /// A rule names the class or method in its condition or action, so it must exist.
     Mentioned,
+}
+
+impl Meaning {
+    /// Whether calls of the method must stay calls until the analysis ends: they may still fold, or a rule looks at their
+    /// arguments or their callers.
+    pub fn keeps_calls(&self) -> bool {
+        matches!(self, Meaning::Triggers(_) | Meaning::Reflective(_) | Meaning::Foldable)
+    }
 }
 
 pub struct Declaration {
@@ -89,6 +100,7 @@ impl Area {
             rule.mentions().into_iter().for_each(|selectors| declare(selectors, Meaning::Mentioned));
         }
         declare(&self.foldable, Meaning::Foldable);
+        declare(&self.scripted, Meaning::Scripted);
         self.classes.iter().for_each(|(&policy, classes)| declare(classes, Meaning::Policy(policy)));
         self.usual_charsets.iter().for_each(|(name, classes)| declare(classes, Meaning::UsualCharset(name)));
         all

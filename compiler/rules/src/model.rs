@@ -74,6 +74,9 @@ pub enum Action {
         of: Selector,
         descriptors: Vec<String>,
     },
+    /// The method reflects on the methods and constructors of the class in the argument with this index. A call of it by
+    /// the application counts as an unresolved lookup.
+    ReflectsOnArgument(u8),
     /// Lets every instantiated class that is serializable be written and read.
     Serialization,
     /// Registers the static methods that implement the access modes of each instantiated class of `VarHandle`.

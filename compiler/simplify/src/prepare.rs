@@ -109,9 +109,8 @@ impl Simplifier {
     fn small_body(&mut self, builder: &mut Builder, method: MethodId) -> Option<Arc<Function>> {
         let universe = &mut *builder.universe;
         let marks = universe[method].marks;
-        // A call must stay a call if it may still fold, or if a rule looks at its arguments or its caller.
         if marks.has(Mark::DontInline)
-            || !universe.about_method(method).is_empty()
+            || universe.about_method(method).iter().any(rimage_rules::Meaning::keeps_calls)
             || formats::takes_format(universe, method)
         {
             return None;

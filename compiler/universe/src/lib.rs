@@ -37,7 +37,7 @@ pub use error::{Error, Failure, LinkError};
 pub use helper::Helper;
 pub use model::*;
 pub use null_messages::{NullMessage, NullMessages, Phrase};
-pub use options::{Charsets, Convention, NativeAccess, Options};
+pub use options::{Charsets, Convention, NativeAccess, Options, Reflection};
 pub use patches::{Conditions, Patches, Recomputation};
 pub use rimage_classpath::ClassPath;
 pub use rimage_rules::Part;

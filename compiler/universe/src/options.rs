@@ -12,8 +12,7 @@ pub struct Options {
     pub started: String,
     /// The assertion options in their short spelling, such as `ea`, `da:com.acme...` and `esa`.
     pub assertions: Vec<String>,
-    /// Whether classes without metadata answer reflective queries, as libraries tested with GraalVM expect.
-    pub is_reflection_lenient: bool,
+    pub reflection: Reflection,
     /// The parts that the image holds whether or not the analysis finds a need for them.
     pub parts: BTreeSet<Part>,
     /// The language tags that the image is narrowed to. `None` includes every locale.
@@ -24,6 +23,18 @@ pub struct Options {
     /// Whether the image counts what it runs, and writes a profile.
     pub is_instrumented: bool,
     pub native: NativeAccess,
+}
+
+/// What an image does about the lookups that neither constants nor metadata resolve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reflection {
+    /// They fail.
+    #[default]
+    Exact,
+    /// Classes answer queries, and what the image lacks is absent, as libraries tested with GraalVM expect.
+    Lenient,
+    /// The build infers what they can find.
+    Inferred,
 }
 
 /// The charsets that an image holds besides the standard ones.

@@ -11,7 +11,7 @@ use rimage_classpath::ClassPath;
 use rimage_jdk::{class, descriptor};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::classfile::ClassFile;
+use crate::classfile::{ClassFile, Constant};
 use crate::field_layout::FieldLayout;
 use crate::patches::Applied;
 use crate::substitution::Substitutions;
@@ -87,6 +87,7 @@ pub struct Universe {
     known: Known,
     helpers: Vec<MethodId>,
     throwers: Vec<MethodId>,
+    pub(crate) main_class: Option<ClassId>,
     pub options: crate::Options,
     pub(crate) warnings: Vec<String>,
     pub(crate) errors: Vec<Error>,
@@ -109,6 +110,7 @@ impl Universe {
             substitutions: Substitutions::read(&class_path)?,
             patches: patches.prepare(&class_path)?,
             declarations: Default::default(),
+            main_class: None,
             options: Default::default(),
             class_path,
             classes: PrimaryMap::new(),
@@ -175,6 +177,19 @@ impl Universe {
 
     pub fn class_path(&self) -> &ClassPath {
         &self.class_path
+    }
+
+    pub fn main_class(&self) -> Option<ClassId> {
+        self.main_class
+    }
+
+    /// The string literals of a class that has a file.
+    pub fn string_constants(&self, class: ClassId) -> Vec<String> {
+        let constants = self.classes[class].file.iter().flat_map(|file| &file.pool.0);
+        let text = |constant: &Constant| {
+            if let Constant::String(it) = constant { Some(String::from_utf16_lossy(it)) } else { None }
+        };
+        constants.filter_map(text).collect()
     }
 
     pub fn known(&self) -> &Known {

@@ -366,6 +366,8 @@ pub fn parse() -> Result<Command> {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Reflection {
+    /// The build infers what the program can look up, and anything else throws an Error
+    Inferred,
     /// Every lookup that lacks metadata throws an Error
     Exact,
     /// Instantiated classes list their members, and a class that the image lacks is not found

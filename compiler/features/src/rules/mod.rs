@@ -17,6 +17,7 @@ use rimage_universe::{MethodId, Universe};
 use crate::arguments::Arguments;
 use crate::registry::Registry;
 
+#[derive(Default)]
 pub struct Rules {
     /// The rules whose condition does not hold yet, each with its reachable method, if it has methods.
     waiting: Vec<(&'static Rule, Option<MethodId>)>,
@@ -26,12 +27,14 @@ pub struct Rules {
     done_actions: HashSet<Discriminant<Action>>,
     /// The methods that look up a charset, each with the index of the name. They gain callers as the analysis goes on.
     charset_lookups: Vec<(MethodId, usize)>,
+    /// The same for the methods that reflect on a class.
+    reflective_methods: Vec<(MethodId, u8)>,
 }
 
 impl Rules {
     pub fn new() -> Rules {
         let waiting = rimage_rules::initial_rules().map(|rule| (rule, None)).collect();
-        Rules { waiting, done: HashSet::new(), done_actions: HashSet::new(), charset_lookups: Vec::new() }
+        Rules { waiting, ..Rules::default() }
     }
 
     pub fn method_reached(&mut self, universe: &Universe, method: MethodId) {
@@ -55,9 +58,13 @@ impl Rules {
             }
             match (&rule.action, method) {
                 (&Action::CharsetsNamedByArgument(index), Some(method)) => self.charset_lookups.push((method, index)),
+                (&Action::ReflectsOnArgument(index), Some(method)) => self.reflective_methods.push((method, index)),
                 (Action::SecurityServicesOfEngine, Some(method)) => security::engine(registry, access, method),
                 _ => self.carry_out(registry, access, rule),
             }
+        }
+        for &(method, index) in &self.reflective_methods {
+            reflection::announce_calls(registry, access, &mut arguments, method, index);
         }
         text_data::include_named_charsets(registry, access, &mut arguments, &self.charset_lookups);
     }
@@ -96,7 +103,7 @@ fn perform(registry: &mut Registry, access: &mut Access, action: &'static Action
         Action::SpecialCalls => registry.subscribe(reflection::special_call),
         Action::CustomProxies => registry.subscribe(reflection::custom_proxy),
         Action::Events(built_in) => flight_recorder::register_events(registry, access, built_in),
-        Action::CharsetsNamedByArgument(_) | Action::SecurityServicesOfEngine => {
+        Action::CharsetsNamedByArgument(_) | Action::ReflectsOnArgument(_) | Action::SecurityServicesOfEngine => {
             unreachable!("a rule with {action:?} needs a method, and no condition on texts")
         }
     }

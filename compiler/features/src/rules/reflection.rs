@@ -4,11 +4,14 @@ use rimage_analysis::Access;
 use rimage_ir::ObjId;
 use rimage_rules::Selector;
 use rimage_snapshot::MemberKind;
+use rimage_universe::well_known::reflective::{Lookup, Search};
 use rimage_universe::well_known::{class, descriptor};
 use rimage_universe::{ClassId, Flags, MethodId, Origin};
 
 use super::plugins::extends;
+use crate::arguments::Arguments;
 use crate::events::Event;
+use crate::inference::Unresolved;
 use crate::registry::{Registry, methods_where};
 
 pub fn constructors(registry: &mut Registry, of: &'static Selector, descriptors: &'static [String]) {
@@ -19,6 +22,26 @@ pub fn constructors(registry: &mut Registry, of: &'static Selector, descriptors:
             registry.members(access, class, MemberKind::Constructor, None, &usable);
         }
     });
+}
+
+/// Treats each call of the method by the application as a lookup of the methods and constructors of its argument.
+pub fn announce_calls(
+    registry: &mut Registry,
+    access: &Access,
+    arguments: &mut Arguments,
+    method: MethodId,
+    index: u8,
+) {
+    let universe = access.universe();
+    for (view, call) in arguments.calls(access, method) {
+        let (caller, class) = (view.function.method, Some(view.function[call].args[usize::from(index)]));
+        for kind in [MemberKind::Method, MemberKind::Constructor] {
+            if universe[universe[caller].owner].origin == Origin::Application {
+                let lookup = Lookup::Members(kind, Search::Public, index);
+                registry.unresolved(access, Unresolved { class, ..Unresolved::new(caller, lookup) });
+            }
+        }
+    }
 }
 
 pub fn var_handle_methods(registry: &mut Registry, access: &mut Access, class: ClassId) {

@@ -3,7 +3,7 @@
 use rimage_classpath::{Grant, Module};
 use rimage_eval::{Call, Outcome};
 use rimage_ir::Const;
-use rimage_universe::{Charsets, Convention};
+use rimage_universe::{Charsets, Convention, Reflection};
 
 use crate::properties::Properties;
 
@@ -30,7 +30,7 @@ pub fn answer(call: &mut Call, name: &str, boot: &BootOptions, properties: &Prop
     Ok(match name {
         "started" => call.value(options.started.clone()),
         "assertions" => call.value(options.assertions.clone()),
-        "isReflectionLenient" => call.value(options.is_reflection_lenient),
+        "isReflectionLenient" => call.value(options.reflection == Reflection::Lenient),
         "locales" => call.value(options.locales.clone()),
         "infersCharsets" => call.value(matches!(options.charsets, Charsets::Inferred)),
         "charsets" => {

@@ -17,7 +17,7 @@ use rimage_universe::{
 };
 use rustc_hash::FxHashMap;
 
-const MEMBER: &str = "rimage/rt/reflect/Member";
+pub const MEMBER: &str = "rimage/rt/reflect/Member";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum MemberId {
@@ -32,6 +32,8 @@ pub struct Described {
     pub flags: Flags,
     pub object: ObjId,
     pub id: MemberId,
+    /// Its index among the fields or the methods of the class's [`Declaration`].
+    pub index: usize,
 }
 
 /// What an image must also contain if it contains a certain reflection object.
@@ -49,6 +51,7 @@ pub struct Members {
     pub declarations: FxHashMap<ClassId, Arc<Declaration>>,
     members: FxHashMap<(ClassId, MemberKind), Arc<[Described]>>,
     pub ids: FxHashMap<ObjId, MemberId>,
+    pub packed: FxHashMap<(ClassId, MemberKind), super::packed::Packed>,
     empty_list: Option<ObjId>,
     invokers: FxHashMap<Invocation, ObjId>,
     proxies: FxHashMap<(ProxyHome, Vec<ClassId>), ObjId>,
@@ -121,7 +124,8 @@ impl Reflector<'_> {
             return known.clone();
         }
         let (declaration, mut members) = (self.declaration(class), Vec::new());
-        for member in if kind == MemberKind::Field { &declaration.fields } else { &declaration.methods } {
+        let declared = if kind == MemberKind::Field { &declaration.fields } else { &declaration.methods };
+        for (index, member) in declared.iter().enumerate() {
             let universe = &*self.universe;
             let id = if kind == MemberKind::Field {
                 let is_it = |&field: &FieldId| {
@@ -134,7 +138,7 @@ impl Reflector<'_> {
             let Some(id) = id.filter(|id| id.kind(universe) == kind && &*member.name != "<clinit>") else { continue };
             let object = self.describe(class, member, kind);
             self.cache.ids.insert(object, id);
-            members.push(Described { name: member.name.clone(), flags: member.flags, object, id });
+            members.push(Described { name: member.name.clone(), flags: member.flags, object, id, index });
         }
         self.cache.members.entry((class, kind)).or_insert(members.into()).clone()
     }

@@ -5,6 +5,7 @@ pub mod members;
 pub mod mirrors;
 pub mod natives;
 mod packages;
+mod packed;
 pub mod resources;
 mod serial_id;
 pub mod services;

@@ -66,6 +66,10 @@ pub struct Declaration {
 }
 
 impl Declaration {
+    pub fn member(&self, is_field: bool, index: usize) -> &DeclaredMember {
+        if is_field { &self.fields[index] } else { &self.methods[index] }
+    }
+
     /// `None` if the file is malformed.
     pub fn parse(bytes: &[u8]) -> Option<Declaration> {
         let mut reader = Reader::new(bytes);

@@ -42,6 +42,7 @@ impl Universe {
         insns.push(if self[main].is_static() { Insn::InvokeStatic(main) } else { Insn::InvokeVirtual(main) });
         insns.push(Insn::Return(None));
 
+        self.main_class = Some(class);
         let launcher = self.helper(Helper::InvokeMain);
         let mut code = Assembler::for_method(self, launcher);
         code.emit(insns);

@@ -1,0 +1,77 @@
+//! Includes the resources that a lookup by a name from the run may ask for.
+
+use rimage_analysis::Access;
+use rimage_metadata::Pattern;
+use rustc_hash::FxHashSet;
+
+use crate::files::Container;
+use crate::registry::Registry;
+
+/// Files that only tools read: code, signatures, and what describes the jar to a build.
+const SKIPPED_ENDINGS: [&str; 9] =
+    [".class", ".java", ".jar", ".SF", ".RSA", ".DSA", ".EC", "/pom.xml", "/package.html"];
+const SKIPPED_FOLDERS: [&str; 2] = ["META-INF/native-image/", "META-INF/proguard/"];
+const LIBRARY_ENDINGS: [&str; 5] = [".so", ".dll", ".dylib", ".jnilib", ".a"];
+
+#[derive(Default)]
+pub struct Resources {
+    /// The indices of the jars and folders that are dealt with.
+    entries: FxHashSet<usize>,
+    /// The files of working folders, which wait for a text that names them.
+    unnamed: Vec<String>,
+}
+
+/// Whether a folder is where someone works, as `-cp .` often is. Its files may be private, or unrelated to the program.
+fn is_working_folder(names: &[String]) -> bool {
+    let is_project_file = |name: &str| name == "pom.xml" || name.starts_with("build.gradle");
+    names.iter().any(|name| name.ends_with(".java") || name.starts_with('.') || is_project_file(name))
+}
+
+impl Resources {
+    /// Includes the files of the jars and folders that have no classes. The others wait until one of their classes is used.
+    pub fn include_data_entries(&mut self, registry: &mut Registry, access: &mut Access) {
+        for index in 0..registry.files.application.len() {
+            if !registry.files.application[index]
+                .1
+                .iter()
+                .any(|name| name.ends_with(".class") && !name.ends_with("-info.class"))
+            {
+                self.include_entry(registry, access, index);
+            }
+        }
+    }
+
+    pub fn include_entry(&mut self, registry: &mut Registry, access: &mut Access, index: usize) {
+        if !self.entries.insert(index) {
+            return;
+        }
+        let names = &registry.files.application[index].1;
+        let is_folder = access.universe().class_path().paths().nth(index).is_some_and(|path| path.is_dir());
+        let is_skipped = |name: &str| {
+            SKIPPED_ENDINGS.iter().chain(&LIBRARY_ENDINGS).any(|ending| name.ends_with(ending))
+                || SKIPPED_FOLDERS.iter().any(|folder| name.starts_with(folder))
+                || is_folder && (name.starts_with('.') || name.contains("/."))
+        };
+        let wanted: Vec<String> = names.iter().filter(|name| !is_skipped(name)).cloned().collect();
+        if is_folder && is_working_folder(names) {
+            return self.unnamed.extend(wanted);
+        }
+        wanted.into_iter().for_each(|name| registry.unless_excluded(access, name, Container::Entry(index)));
+    }
+
+    pub fn waits_for_names(&self) -> bool {
+        !self.unnamed.is_empty()
+    }
+
+    /// Includes the files of working folders that a text names, by their whole name or by their folder.
+    pub fn include_named(&mut self, registry: &mut Registry, access: &mut Access, text: &str) {
+        let text = text.trim_start_matches('/');
+        let is_named = |file: &mut String| match file.strip_suffix(text) {
+            Some(folder) => folder.is_empty() || folder.ends_with('/'),
+            None => text.ends_with('/') && file.starts_with(text),
+        };
+        for file in self.unnamed.extract_if(.., is_named).collect::<Vec<String>>() {
+            registry.resources(access, &Pattern::Exact(file), None);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Packs the members that a program can list and cannot use, in about a fifth of the space of their objects.
+//!
+//! A packed list is a string and an array of mirrors. For each member the string holds, one number to a character: the
+//! modifiers' high and low bytes; the name and the generic signature, each after its length; and the indices of the types
+//! and of the exceptions, each after their count. The last type is the field's, or the method's result.
+//! `rimage.rt.reflect.MemberList` unpacks the string when the program first asks for the list.
+
+use rimage_ir::{Const, ObjId};
+use rimage_universe::{ClassId, DeclaredMember};
+
+use super::members::{MEMBER, MemberId, MemberKind, Reflector};
+
+#[derive(Clone)]
+pub struct Packed {
+    text: Const,
+    types: Const,
+    /// By position in the list. The entry of a member that is not packed is a placeholder.
+    is_packed: Vec<bool>,
+}
+
+impl Reflector<'_> {
+    /// A whole `MemberList`. It has objects for the members that are granted, and for those that cannot be packed.
+    pub fn packed_list(&mut self, class: ClassId, kind: MemberKind, is_granted: impl Fn(MemberId) -> bool) -> ObjId {
+        let members = self.members(class, kind);
+        if members.iter().all(|member| is_granted(member.id)) {
+            return self.member_list(class, kind, |_| true, true);
+        }
+        let packed = self.cache.packed.get(&(class, kind)).cloned().unwrap_or_else(|| self.pack(class, kind));
+        let objects = members.iter().zip(&packed.is_packed).map(|(it, packed)| (!packed || is_granted(it.id)).then_some(it.object));
+        let fields = [("members", self.array(MEMBER, objects)), ("packed", packed.text), ("types", packed.types), ("owner", self.value(class))];
+        self.object("rimage/rt/reflect/MemberList", &fields)
+    }
+
+    fn pack(&mut self, class: ClassId, kind: MemberKind) -> Packed {
+        let (declaration, mut text, mut types, mut is_packed) = (self.declaration(class), String::new(), Vec::new(), Vec::new());
+        for member in self.members(class, kind).iter() {
+            let entry = self.entry(declaration.member(kind == MemberKind::Field, member.index), &mut types);
+            is_packed.push(entry.is_some());
+            text.push_str(entry.as_deref().unwrap_or("\0\0\0\0\0\0"));
+        }
+        let packed = Packed { text: self.value(&*text), types: self.mirror_array(&types), is_packed };
+        self.cache.packed.insert((class, kind), packed.clone());
+        packed
+    }
+
+    /// `None` if the member has attributes that the format lacks, or names a class that cannot be loaded.
+    fn entry(&mut self, member: &DeclaredMember, types: &mut Vec<ClassId>) -> Option<String> {
+        let it = &member.attributes;
+        let annotations = [&it.annotations, &it.type_annotations, &it.parameter_annotations, &it.annotation_default];
+        if annotations.iter().any(|attribute| attribute.is_some()) || it.parameters.is_some() {
+            return None;
+        }
+        let number = |number: usize| char::from_u32(u16::try_from(number).ok()?.into());
+        let mut index_of = |class: ClassId| {
+            let index = types.iter().position(|&known| known == class).unwrap_or(types.len());
+            types.extend((index == types.len()).then_some(class));
+            number(index)
+        };
+        let mut entry = String::from_iter(member.flags.0.to_be_bytes().map(char::from));
+        for text in [&*member.name, it.signature.as_ref().and_then(|it| it.signature.as_deref()).unwrap_or_default()] {
+            entry.push(number(text.encode_utf16().count())?);
+            entry.push_str(text);
+        }
+        let exceptions = it.exceptions.iter().map(|name| self.universe.load(name).ok()).collect::<Option<_>>()?;
+        for classes in [self.universe.load_descriptor(&member.descriptor).ok()?, exceptions] {
+            entry.push(number(classes.len())?);
+            entry.push_str(&classes.into_iter().map(&mut index_of).collect::<Option<String>>()?);
+        }
+        // The JDK finds the classes in a signature by their names, so the image must hold them too.
+        for name in it.signature.iter().flat_map(|signature| &signature.mentions) {
+            self.universe.load(name).ok().and_then(&mut index_of);
+        }
+        Some(entry)
+    }
+}
