@@ -261,10 +261,10 @@ impl Query {
         }
         registry.inherited_members(access, class, kind, name, &usable);
         if search == Search::Special {
-            let (universe, snapshot) = access.parts();
+            let universe = access.universe();
             let methods = hierarchy(universe, class).into_iter().flat_map(|class| universe[class].methods.clone());
             for method in methods.filter(|&method| Some(&*universe[method].name) == name).collect::<Vec<MethodId>>() {
-                snapshot.grant_special(universe, method);
+                registry.grant_special(access, method);
             }
         }
     }

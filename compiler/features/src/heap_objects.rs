@@ -19,11 +19,11 @@ pub fn support(registry: &mut Registry, access: &mut Access, object: ObjId) {
             for method in methods {
                 registry.grant(access, MemberId::Method(method));
                 // An invocation handler may call a default method.
-                let (universe, snapshot) = access.parts();
+                let universe = access.universe();
                 if universe[universe[method].owner].shape == Shape::Interface
                     && !universe[method].flags.has(Flags::ABSTRACT)
                 {
-                    snapshot.grant_special(universe, method);
+                    registry.grant_special(access, method);
                 }
             }
         }
@@ -31,7 +31,7 @@ pub fn support(registry: &mut Registry, access: &mut Access, object: ObjId) {
             let Some(member) = member_of(universe, snapshot, object) else { return };
             if let (MemberId::Method(method), class!(MemberName)) = (member, &*universe[snapshot.class_of(object)].name)
             {
-                snapshot.grant_special(universe, method);
+                registry.grant_special(access, method);
             }
             registry.grant(access, member);
         }

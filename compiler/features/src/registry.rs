@@ -9,7 +9,7 @@ use rimage_ir::{Const, ObjId};
 use rimage_metadata::Exclusion;
 use rimage_snapshot::{Described, MemberId, MemberKind, string_hash};
 use rimage_universe::well_known::class;
-use rimage_universe::{ClassId, Flags, Invocation, Method, Reflection, Shape, Universe};
+use rimage_universe::{ClassId, Flags, Invocation, Method, MethodId, Reflection, Shape, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::events::{Event, Events};
@@ -56,6 +56,7 @@ pub struct Registry {
     queries: FxHashMap<(ClassId, MemberKind), Query>,
     changed_queries: BTreeSet<(ClassId, MemberKind)>,
     granted: FxHashSet<MemberId>,
+    unpacked: FxHashSet<MemberId>,
     pub serializable: FxHashSet<ClassId>,
     pub services: FxHashSet<ClassId>,
     pub resources: BTreeMap<(String, Container), ObjId>,
@@ -226,11 +227,7 @@ impl Registry {
         }
         let (universe, snapshot) = access.parts();
         snapshot.grant(universe, member);
-        // A packed list now needs the member's object.
-        let list = (member.owner(universe), member.kind(universe));
-        if universe.options.reflection == Reflection::Inferred && self.queries.contains_key(&list) {
-            self.changed_queries.insert(list);
-        }
+        self.repack(universe, member);
         let initializes = match member {
             MemberId::Field(field) => universe[field].flags.has(Flags::STATIC),
             MemberId::Method(method) => {
@@ -242,6 +239,24 @@ impl Registry {
             self.initializer(access, member.owner(access.universe()));
         }
         true
+    }
+
+    /// Lets that very method or constructor be run on an object of a subclass.
+    pub fn grant_special(&mut self, access: &mut Access, method: MethodId) {
+        let (universe, snapshot) = access.parts();
+        snapshot.grant_special(universe, method);
+        self.repack(universe, MemberId::Method(method));
+    }
+
+    /// A packed list needs an object for each member that can be used.
+    fn repack(&mut self, universe: &Universe, member: MemberId) {
+        let list = (member.owner(universe), member.kind(universe));
+        if universe.options.reflection == Reflection::Inferred
+            && self.unpacked.insert(member)
+            && self.queries.contains_key(&list)
+        {
+            self.changed_queries.insert(list);
+        }
     }
 
     /// Lets the class's nested classes, nest and permitted subclasses be listed.
@@ -259,7 +274,7 @@ impl Registry {
             let (query, (universe, snapshot)) = (&self.queries[&(class, kind)], access.parts());
             let is_registered = |name: &str| query.is_complete || query.names.contains(name);
             let list = if query.is_complete && universe.options.reflection == Reflection::Inferred {
-                snapshot.packed_list(universe, class, kind, |member| self.granted.contains(&member))
+                snapshot.packed_list(universe, class, kind, |member| self.unpacked.contains(&member))
             } else {
                 snapshot.member_list(universe, class, kind, is_registered, query.lists_all)
             };

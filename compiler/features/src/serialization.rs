@@ -56,11 +56,8 @@ impl Registry {
     pub fn serialization_constructor(&mut self, access: &mut Access, class: ClassId, base: ClassId) {
         self.allocator(access, class);
         self.members(access, base, MemberKind::Constructor, None, NONE);
-        let (universe, snapshot) = access.parts();
-        universe
-            .declared_method(base, "<init>", "()V")
-            .into_iter()
-            .for_each(|constructor| snapshot.grant_special(universe, constructor));
+        let constructor = access.universe().declared_method(base, "<init>", "()V");
+        constructor.into_iter().for_each(|constructor| self.grant_special(access, constructor));
     }
 
     fn describe(&mut self, access: &mut Access, class: ClassId) {

@@ -396,7 +396,13 @@ impl Snapshot {
         self.reflector(universe).member_list(class, kind, keep, is_whole)
     }
 
-    pub fn packed_list(&mut self, universe: &mut Universe, class: ClassId, kind: MemberKind, is_granted: impl Fn(MemberId) -> bool) -> ObjId {
+    pub fn packed_list(
+        &mut self,
+        universe: &mut Universe,
+        class: ClassId,
+        kind: MemberKind,
+        is_granted: impl Fn(MemberId) -> bool,
+    ) -> ObjId {
         self.reflector(universe).packed_list(class, kind, is_granted)
     }
 

@@ -28,10 +28,10 @@ impl Settings {
         let mut hosted = hosted_options::parse(&shared.hosted)?;
         universe.options.assertions = options.assertions.clone();
         universe.options.reflection = match options.reflection {
-        Some(Reflection::Exact) | None => rimage_universe::Reflection::Exact,
-        Some(Reflection::Lenient) => rimage_universe::Reflection::Lenient,
-        Some(Reflection::Inferred) => rimage_universe::Reflection::Inferred,
-    };
+            Some(Reflection::Exact) | None => rimage_universe::Reflection::Exact,
+            Some(Reflection::Lenient) => rimage_universe::Reflection::Lenient,
+            Some(Reflection::Inferred) => rimage_universe::Reflection::Inferred,
+        };
         (universe.options.parts, universe.options.locales) = (hosted.parts, hosted.locales);
         universe.options.charsets = hosted.charsets;
         monitoring::prepare(&options.enable_monitoring, universe, target)?;

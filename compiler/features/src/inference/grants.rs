@@ -3,15 +3,16 @@
 //! Listing members costs only data, and using them costs their code. So a class that any lookup may meet is listed, and a
 //! member is granted only on evidence:
 //!
-//! | Class | Granted |
-//! |---|---|
-//! | The program's own | Every member |
-//! | A library's | Constructors, instance fields and public members, and any member that an annotation or a text names |
-//! | The JDK's | Public fields, the public constructor without parameters, and public members that a text names |
+//! | Role | Granted | Also, if the program names the class |
+//! |---|---|---|
+//! | `Own` | Every member | |
+//! | `Data` | Constructors, instance fields and public members | |
+//! | `Foreign` | Instance fields and public accessors | Constructors and public members |
+//! | `Internal` | Nothing | Constructors and public accessors |
+//! | `Jdk` | Enum constants | The public constructor without parameters |
 //!
-//! The types of granted members get the same uses if they look like data, since a serializer goes on to them.
-
-use std::collections::BTreeSet;
+//! Any other member is granted if it has an annotation that the program asks for, or if a text names it. The types of
+//! granted members get the same uses if they look like data, since a serializer goes on to them.
 
 use rimage_analysis::Access;
 use rimage_rules::Meaning;
@@ -20,15 +21,32 @@ use rimage_universe::{Attribute, Attributes, ClassId, Flags, Origin, Shape, Univ
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{element_class, is_application, is_collection};
+use super::roles::{Role, Roles, property};
 use super::uses::{KINDS, Uses};
 use crate::registry::{ALL, Registry, hierarchy};
 
-const ACCESSOR_PREFIXES: [&str; 8] = ["get", "set", "is", "has", "with", "add", "remove", "clear"];
-const USUAL_METHODS: [&str; 7] = ["<init>", "<clinit>", "equals", "hashCode", "toString", "clone", "compareTo"];
+/// A reason to believe that the program uses a member or a class.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Evidence {
+    /// The word is in one of the program's own texts, or reaches a lookup as the name of a member.
+    Word(String),
+    /// The word is in a resource of a library. That says nothing about the JDK's members.
+    LibraryWord(String),
+    /// The program asks for the annotation with this internal name.
+    Annotation(String),
+    /// The program has values of a type in this package of the JDK.
+    Package(String),
+}
+
+impl Evidence {
+    pub fn package_of(class: &str) -> Evidence {
+        Evidence::Package(class.rsplit_once('/').map_or("", |(package, _)| package).to_owned())
+    }
+}
 
 #[derive(Default)]
 pub struct Grants {
-    pub own_classes: BTreeSet<String>,
+    pub roles: Roles,
     /// The uses of all unresolved lookups together.
     pub active: Uses,
     /// The constant names that lookups on unknown classes ask for.
@@ -37,10 +55,9 @@ pub struct Grants {
     /// The uses of the types that stand for their instantiated subtypes, and whether those must look like data.
     wanted_subtypes: FxHashMap<(ClassId, bool), Uses>,
     listed: FxHashMap<ClassId, Uses>,
-    /// The words that texts use as names of members, and with `@` in front, the annotations that the program asks for.
-    evidence: FxHashSet<String>,
-    /// The members that wait for such a word.
-    waiting: FxHashMap<String, Vec<MemberId>>,
+    evidence: FxHashSet<Evidence>,
+    waiting_members: FxHashMap<Evidence, Vec<MemberId>>,
+    waiting_classes: FxHashMap<Evidence, Vec<(ClassId, Uses)>>,
     pending: Vec<(ClassId, Uses)>,
     pending_members: Vec<MemberId>,
 }
@@ -55,29 +72,7 @@ fn annotation_mentions(attributes: &Attributes) -> impl Iterator<Item = &String>
         .flat_map(mentions)
 }
 
-/// The name of the property that an accessor such as `getName` belongs to.
-fn property(method: &str) -> Option<String> {
-    let rest = ACCESSOR_PREFIXES.iter().find_map(|prefix| method.strip_prefix(prefix))?;
-    rest.starts_with(char::is_uppercase)
-        .then(|| rest.char_indices().map(|(at, c)| if at == 0 { c.to_ascii_lowercase() } else { c }).collect())
-}
-
-/// Whether the class mainly holds values: it is a record or an enum, or at least three in four of its methods are accessors.
-fn looks_like_data(universe: &Universe, class: ClassId) -> bool {
-    let methods =
-        universe[class].methods.iter().map(|&method| &universe[method]).filter(|it| !it.flags.has(Flags::SYNTHETIC));
-    let is_accessor = |name: &str| {
-        USUAL_METHODS.contains(&name) || property(name).is_some() || universe.declared_field(class, name).is_some()
-    };
-    let others = methods.clone().filter(|method| !is_accessor(&method.name)).count();
-    universe[class].is_record || universe[class].flags.has(Flags::ENUM) || others * 4 <= methods.count()
-}
-
 impl Grants {
-    pub fn is_own(&self, universe: &Universe, class: ClassId) -> bool {
-        is_application(universe, class) && self.own_classes.contains(&*universe[class].name)
-    }
-
     pub fn want(&mut self, universe: &Universe, class: ClassId, uses: Uses) {
         let class = element_class(universe, &universe[class].name);
         let has_members = |class: &ClassId| matches!(universe[*class].shape, Shape::Instance | Shape::Interface);
@@ -98,10 +93,29 @@ impl Grants {
     }
 
     fn want_subtype(&mut self, universe: &Universe, class: ClassId, uses: Uses, only_data: bool) {
-        if !universe[class].is_hidden
-            && (!only_data || self.is_own(universe, class) || looks_like_data(universe, class))
-        {
+        if !universe[class].is_hidden && (!only_data || self.is_data(universe, class)) {
             self.want(universe, class, uses);
+        }
+    }
+
+    fn is_data(&self, universe: &Universe, class: ClassId) -> bool {
+        matches!(self.roles.of(universe, class), Role::Own | Role::Data)
+    }
+
+    /// Decides about the wanted classes again, in their order, after something has changed for those that pass the test.
+    fn reconsider(&mut self, test: impl Fn(&Grants, ClassId, Uses) -> Option<Uses>) {
+        let mut classes =
+            Vec::from_iter(self.wanted.iter().filter_map(|(&it, &uses)| Some((it, test(self, it, uses)?))));
+        classes.sort_unstable_by_key(|&(class, _)| class);
+        for (class, uses) in classes {
+            *self.wanted.entry(class).or_default() |= uses;
+            self.pending.push((class, uses));
+        }
+    }
+
+    pub fn add_reflector(&mut self, universe: &Universe, class: ClassId) {
+        if self.roles.add_reflector(universe, class) {
+            self.reconsider(|grants, class, uses| (grants.roles.of(universe, class) == Role::Foreign).then_some(uses));
         }
     }
 
@@ -124,26 +138,22 @@ impl Grants {
         let is_new = !self.member_names.iter().any(|known| known.0 == kind && known.1 == name);
         if is_new {
             self.member_names.push((kind, name.to_owned()));
-            let mut classes =
-                Vec::from_iter(self.wanted.iter().filter(|it| it.1.contains(Uses::NAMED_MEMBERS)).map(|it| *it.0));
-            classes.sort_unstable();
-            self.pending.extend(classes.into_iter().map(|class| (class, Uses::NAMED_MEMBERS)));
+            self.reconsider(|_, _, uses| uses.contains(Uses::NAMED_MEMBERS).then_some(Uses::NAMED_MEMBERS));
         }
         is_new
     }
 
-    pub fn add_evidence(&mut self, word: &str) {
-        if !self.evidence.contains(word) {
-            self.evidence.insert(word.to_owned());
-            self.pending_members.extend(self.waiting.remove(word).unwrap_or_default());
-        }
+    pub fn add_evidence(&mut self, evidence: Evidence) {
+        self.pending_members.extend(self.waiting_members.remove(&evidence).unwrap_or_default());
+        self.pending.extend(self.waiting_classes.remove(&evidence).unwrap_or_default());
+        self.evidence.insert(evidence);
     }
 
-    fn grant_on_evidence(&mut self, word: String, member: MemberId) {
-        if self.evidence.contains(&word) {
+    fn grant_on(&mut self, evidence: Evidence, member: MemberId) {
+        if self.evidence.contains(&evidence) {
             self.pending_members.push(member);
         } else {
-            self.waiting.entry(word).or_default().push(member);
+            self.waiting_members.entry(evidence).or_default().push(member);
         }
     }
 
@@ -178,8 +188,9 @@ impl Grants {
                         let declaration = snapshot.declaration(universe, owner);
                         let attributes = &declaration.member(kind == MemberKind::Field, member.index).attributes;
                         annotation_mentions(attributes)
-                            .for_each(|name| self.grant_on_evidence(format!("@{name}"), member.id));
+                            .for_each(|name| self.grant_on(Evidence::Annotation(name.clone()), member.id));
                     } else if let MemberId::Method(method) = member.id
+                        && universe[owner].flags.has(Flags::PUBLIC)
                         && universe.about_method(method).iter().any(|it| matches!(it, Meaning::Scripted))
                     {
                         self.pending_members.push(member.id);
@@ -190,9 +201,17 @@ impl Grants {
     }
 
     fn apply(&mut self, registry: &mut Registry, access: &mut Access, class: ClassId, uses: Uses) {
-        let universe = access.universe();
-        let is_library = is_application(universe, class);
-        if std::env::var_os("INFER").is_some() { eprintln!("want {} {uses:?}", universe[class].name); }
+        let role = self.roles.of(access.universe(), class);
+        if let Some(evidence) = self.adapted_package(access, class).filter(|_| role != Role::Own) {
+            return self.waiting_classes.entry(evidence).or_default().push((class, uses));
+        }
+        let (universe, is_library) = (access.universe(), role != Role::Jdk);
+        // To be named raises the grants for the earlier uses too.
+        let is_named = self.wanted[&class].contains(Uses::NAMED);
+        let uses = if uses.contains(Uses::NAMED) { self.wanted[&class] } else { uses };
+        if std::env::var_os("INFER").is_some() {
+            eprintln!("want {} {role:?} {uses:?}", universe[class].name);
+        }
         *registry.inferred.entry(class).or_default() |= uses;
         if uses.contains(Uses::PROXY) {
             let is_interface = universe[class].shape == Shape::Interface;
@@ -222,43 +241,67 @@ impl Grants {
                 snapshot
                     .members(universe, owner, kind)
                     .iter()
-                    .for_each(|member| self.choose(universe, owner, kind, member));
+                    .for_each(|member| self.choose(universe, (role, is_named), member));
             }
         }
         if is_library && uses.intersects(Uses::MEMBERS) {
-            self.follow_class(registry, access, class);
+            self.follow_class(registry, access, class, role);
         }
     }
 
-    fn choose(&mut self, universe: &Universe, owner: ClassId, kind: MemberKind, member: &Described) {
-        let (is_public, is_library) = (member.flags.has(Flags::PUBLIC), is_application(universe, owner));
-        let takes_nothing = matches!(member.id, MemberId::Method(method) if universe[method].params.is_empty());
-        let is_granted = match kind {
-            _ if self.is_own(universe, owner) => {
-                !member.flags.has(Flags::SYNTHETIC) || is_public || !member.flags.has(Flags::STATIC)
-            }
-            MemberKind::Constructor => is_library || is_public && takes_nothing,
-            MemberKind::Field if is_library => is_public || !member.flags.has(Flags::STATIC),
-            MemberKind::Field => is_public && universe[owner].flags.has(Flags::ENUM),
+    /// A library loads a class such as a `Serializer<Document>` by name only when it meets a `Document`, and the class may
+    /// bring a whole module of the JDK with it. So it waits for the evidence that this returns.
+    fn adapted_package(&self, access: &mut Access, class: ClassId) -> Option<Evidence> {
+        let (universe, snapshot) = access.parts();
+        let declaration = is_application(universe, class).then(|| snapshot.declaration(universe, class))?;
+        let supertypes = hierarchy(universe, class);
+        let arguments = mentions(&declaration.attributes.signature).filter_map(|name| universe.load(name).ok());
+        let arguments: Vec<ClassId> = arguments.filter(|argument| !supertypes.contains(argument)).collect();
+        let is_optional =
+            |&it: &ClassId| matches!(&universe[it].origin, Origin::Jdk { module } if &**module != "java.base");
+        let packages = arguments.into_iter().filter(is_optional).map(|it| Evidence::package_of(&universe[it].name));
+        packages.into_iter().find(|package| !self.evidence.contains(package))
+    }
+
+    /// The role is that of the wanted class, which may inherit the member.
+    fn choose(&mut self, universe: &Universe, (role, is_named): (Role, bool), member: &Described) {
+        let (owner, kind) = (member.id.owner(universe), member.id.kind(universe));
+        let role = if is_application(universe, owner) { role } else { Role::Jdk };
+        let (is_public, is_static) = (member.flags.has(Flags::PUBLIC), member.flags.has(Flags::STATIC));
+        let arity = if let MemberId::Method(method) = member.id { universe[method].params.len() } else { 0 };
+        let is_accessor = is_public && !is_static && arity <= 1 && property(&member.name).is_some();
+        let is_granted = match (role, kind) {
+            (Role::Jdk, _) if !is_public || !universe[owner].flags.has(Flags::PUBLIC) => return,
+            _ if self.roles.is_own(universe, owner) => !(is_static && member.flags.has(Flags::SYNTHETIC)),
+            (Role::Jdk, MemberKind::Constructor) => is_named && arity == 0,
+            (Role::Jdk, _) => member.flags.has(Flags::ENUM),
+            (Role::Own | Role::Data, MemberKind::Constructor) => true,
+            (Role::Foreign | Role::Internal, MemberKind::Constructor) => is_named,
+            (Role::Internal, MemberKind::Field) => false,
+            (_, MemberKind::Field) => is_public || !is_static,
             // A collection's methods are invoked through the JDK's interfaces.
-            MemberKind::Method => is_library && is_public && !is_collection(universe, owner),
+            _ if is_collection(universe, owner) => false,
+            (Role::Data, MemberKind::Method) => is_public,
+            (Role::Own | Role::Foreign, MemberKind::Method) => {
+                is_accessor || is_public && is_named && role == Role::Foreign
+            }
+            (Role::Internal, MemberKind::Method) => is_accessor && is_named,
         };
         if is_granted {
-            self.pending_members.push(member.id);
-        } else if is_library || is_public {
-            let name = if kind == MemberKind::Constructor {
-                universe[owner].name.rsplit('/').next().unwrap_or_default()
-            } else {
-                &member.name
-            };
-            for word in [Some(name.to_owned()), property(name)].into_iter().flatten() {
-                self.grant_on_evidence(word, member.id);
+            return self.pending_members.push(member.id);
+        }
+        let class_name = universe[owner].name.rsplit('/').next().unwrap_or_default();
+        let name = if kind == MemberKind::Constructor { class_name } else { &member.name };
+        for word in [Some(name.to_owned()), property(name)].into_iter().flatten() {
+            if role != Role::Jdk && is_public {
+                self.grant_on(Evidence::LibraryWord(word.clone()), member.id);
             }
+            self.grant_on(Evidence::Word(word), member.id);
         }
     }
 
     /// Wants the classes that the class's signature and annotations name, and its permitted subclasses.
-    fn follow_class(&mut self, registry: &mut Registry, access: &mut Access, class: ClassId) {
+    fn follow_class(&mut self, registry: &mut Registry, access: &mut Access, class: ClassId, role: Role) {
         for owner in hierarchy(access.universe(), class) {
             let (universe, snapshot) = access.parts();
             if is_application(universe, owner) {
@@ -268,6 +311,7 @@ impl Grants {
                 let named = annotation_mentions(&declaration.attributes).map(String::as_str).chain(permitted);
                 named.for_each(|name| self.follow_type(registry, access, name, true));
                 mentions(&declaration.attributes.signature)
+                    .filter(|_| matches!(role, Role::Own | Role::Data))
                     .for_each(|name| self.follow_type(registry, access, name, false));
             }
         }
@@ -281,10 +325,10 @@ impl Grants {
         let Some(described) = described.filter(|_| is_application(universe, owner)) else { return };
         let declaration = snapshot.declaration(universe, owner);
         let attributes = &declaration.member(kind == MemberKind::Field, described.index).attributes;
-        let is_annotated = annotation_mentions(attributes).any(|name| self.evidence.contains(&format!("@{name}")));
-        let is_data = self.is_own(universe, owner)
-            || looks_like_data(universe, owner)
-            || universe[owner].shape == Shape::Interface;
+        let is_annotated =
+            annotation_mentions(attributes).any(|name| self.evidence.contains(&Evidence::Annotation(name.clone())));
+        let is_data =
+            self.is_data(universe, owner) || self.wanted.get(&owner).is_some_and(|it| it.contains(Uses::PROXY));
         let types: Vec<String> = match member {
             MemberId::Field(field) if !described.flags.has(Flags::STATIC) => vec![universe[field].ty.name.to_string()],
             MemberId::Field(_) => Vec::new(),
@@ -293,7 +337,7 @@ impl Grants {
             }
         };
         if is_annotated {
-            self.want(universe, owner, self.active & Uses::TRANSITIVE);
+            self.want(universe, owner, self.active & Uses::TRANSITIVE | Uses::NAMED);
         }
         annotation_mentions(attributes).for_each(|name| self.follow_type(registry, access, name, true));
         if is_annotated || is_data || kind == MemberKind::Field {
@@ -308,10 +352,13 @@ impl Grants {
         let universe = access.parts().0;
         let Some(class) = universe.load(name).ok().and_then(|_| element_class(universe, name)) else { return };
         let (universe, uses) = (access.universe(), self.active & Uses::TRANSITIVE);
-        if !is_application(universe, class) || universe[class].flags.has(Flags::ANNOTATION) {
+        if !is_application(universe, class) {
+            self.add_evidence(Evidence::package_of(name));
+            self.want(universe, class, uses | Uses::NAMED);
+        } else if universe[class].flags.has(Flags::ANNOTATION) {
             self.want(universe, class, uses);
-        } else if is_certain || self.is_own(universe, class) || looks_like_data(universe, class) {
-            self.want(universe, class, uses);
+        } else if is_certain || self.is_data(universe, class) {
+            self.want(universe, class, uses | Uses::NAMED);
             self.want_subtypes(access, class, uses, true);
         } else {
             self.list(registry, access, class, uses);
@@ -321,15 +368,10 @@ impl Grants {
     /// Wants the application's classes again when a new kind of lookup appears, if they were wanted for their members.
     pub fn activate(&mut self, universe: &Universe, uses: Uses) {
         let new = self.active.grow(uses) & Uses::TRANSITIVE;
-        let is_data = |class: &ClassId| self.is_own(universe, *class) || looks_like_data(universe, *class);
-        let mut classes = Vec::from_iter(
-            self.wanted
-                .iter()
-                .filter(|it| !new.is_empty() && it.1.intersects(Uses::MEMBERS))
-                .map(|it| *it.0)
-                .filter(is_data),
-        );
-        classes.sort_unstable();
-        classes.into_iter().for_each(|class| self.want(universe, class, new));
+        if !new.is_empty() {
+            self.reconsider(|it, class, uses| {
+                (uses.intersects(Uses::MEMBERS) && it.is_data(universe, class)).then_some(new)
+            });
+        }
     }
 }

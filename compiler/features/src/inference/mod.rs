@@ -7,8 +7,8 @@
 mod flow;
 mod grants;
 mod names;
-mod own_code;
 mod resources;
+mod roles;
 mod uses;
 
 use std::collections::BTreeSet;
@@ -16,16 +16,20 @@ use std::collections::BTreeSet;
 use rimage_analysis::{Access, Reached};
 use rimage_ir::{Check, Const, ObjId, Op, Value};
 use rimage_metadata::Pattern;
+use rimage_universe::well_known::class;
 use rimage_universe::well_known::reflective::Lookup;
-use rimage_universe::{ClassId, Flags, MethodId, Shape};
+use rimage_universe::{ClassId, Flags, MethodId, Shape, outermost};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::events::Event;
-use crate::registry::{NONE, Registry};
+use crate::registry::{NONE, Registry, hierarchy};
 use crate::resources::{RESOURCE, text_of};
 use flow::{Flow, Node, Source, is_application};
+use grants::Evidence;
 use uses::Demand;
 pub use uses::Uses;
+
+const INVOKER: &str = "rimage/rt/reflect/Invoker";
 
 /// A call of the application whose arguments are not all constants.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -61,7 +65,11 @@ pub struct Inference {
     /// The application's classes whose code runs, at build time or at run time.
     used: Vec<ClassId>,
     is_used: FxHashSet<ClassId>,
+    /// The instantiated classes whose objects the application can hold.
     instantiated: Vec<ClassId>,
+    is_held: FxHashSet<ClassId>,
+    /// The types of the JDK that the application makes, tests for, or gets from the JDK.
+    held_types: FxHashSet<ClassId>,
     /// The classes that a string constant or a resource names.
     named: BTreeSet<String>,
     /// The classes whose names the program extends to find other classes, and the texts that it appends.
@@ -75,7 +83,7 @@ pub struct Inference {
 impl Inference {
     pub fn start(registry: &mut Registry, access: &Access) {
         let mut inference = Inference::default();
-        inference.grants.own_classes = own_code::own_classes(access.universe(), &registry.files);
+        inference.grants.roles = roles::Roles::new(access.universe(), &registry.files);
         registry.subscribe(move |registry, access, event| inference.handle(registry, access, event));
     }
 
@@ -98,7 +106,16 @@ impl Inference {
     }
 
     fn lookup_unresolved(&mut self, registry: &mut Registry, access: &mut Access, call: &Unresolved) {
-        if std::env::var_os("INFER").is_some() { eprintln!("site {} {:?} {:?} {:?} {:?}", access.universe().describe_method(call.caller), call.lookup, call.class, call.name, call.known_names); }
+        if std::env::var_os("INFER").is_some() {
+            eprintln!(
+                "site {} {:?} {:?} {:?} {:?}",
+                access.universe().describe_method(call.caller),
+                call.lookup,
+                call.class,
+                call.name,
+                call.known_names
+            );
+        }
         let (mut uses, mut name_uses) = (Uses::empty(), Uses::empty());
         match call.lookup {
             Lookup::Members(kind, ..) => {
@@ -121,8 +138,8 @@ impl Inference {
             Lookup::ClassByName(_) => {
                 name_uses = Uses::INITIALIZATION;
                 self.find_by_name(access, Uses::INITIALIZATION);
-                if self.grants.is_own(access.universe(), access.universe()[call.caller].owner) {
-                    self.grants.own_classes.clone().into_iter().for_each(|name| self.class_named(access, name));
+                if self.grants.roles.is_own(access.universe(), access.universe()[call.caller].owner) {
+                    self.grants.roles.own_classes.clone().into_iter().for_each(|name| self.class_named(access, name));
                 }
             }
             Lookup::Resource(_) | Lookup::ClassResource | Lookup::ModuleResource | Lookup::Bundle => {
@@ -130,17 +147,20 @@ impl Inference {
                 self.include_resources(registry, access);
             }
         }
+        if uses.intersects(Uses::FIELDS | Uses::METHODS) {
+            self.grants.add_reflector(access.universe(), access.universe()[call.caller].owner);
+        }
         let new = uses - self.grants.active;
         self.grants.activate(access.universe(), uses);
         for &class in self.used.iter().chain(&self.instantiated).filter(|_| !new.is_empty()) {
-            if self.grants.is_own(access.universe(), class) {
+            if self.grants.roles.is_own(access.universe(), class) {
                 self.grants.want(access.universe(), class, new & Uses::TRANSITIVE);
             }
         }
         call.known_classes
             .iter()
             .filter(|_| call.name.is_some())
-            .for_each(|&it| self.grants.want(access.universe(), it, uses));
+            .for_each(|&it| self.grants.want(access.universe(), it, uses | Uses::NAMED));
         call.class.into_iter().for_each(|it| self.flow.demand(Node::Value(call.caller, it), Demand::class(uses)));
         call.name.into_iter().for_each(|it| self.flow.demand(Node::Value(call.caller, it), Demand::name(name_uses)));
     }
@@ -148,25 +168,41 @@ impl Inference {
     fn method_reached(&mut self, registry: &mut Registry, access: &mut Access, method: MethodId) {
         let (universe, function) = (access.universe(), access.body(method));
         let owner = universe[method].owner;
-        if !is_application(universe, owner) {
+        if !is_application(universe, owner) || universe.extends(owner, INVOKER) {
             return;
         }
         self.flow.index(access, method);
-        let is_own = self.grants.is_own(universe, owner);
+        let is_own = self.grants.roles.is_own(universe, owner);
+        let mut held_types = Vec::new();
         for inst in function.insts.values() {
             let class = match inst.op {
                 Op::Const(Const::Object(object)) => access.snapshot().mirrored(object),
                 Op::InstanceOf(class) | Op::Check(Check::Cast(class)) | Op::New(class) => Some(class),
+                Op::Call(callee) | Op::CallVirtual(callee) if !is_application(universe, universe[callee].owner) => {
+                    universe[callee].result.as_ref().and_then(|result| universe.loaded(&result.name))
+                }
                 _ => None,
             };
             let Some(class) = class else { continue };
+            if !is_application(universe, class) {
+                let is_marker = universe[class].methods.is_empty()
+                    || [class!(Object), class!(Comparable)].contains(&&*universe[class].name);
+                held_types.extend((!is_marker && self.held_types.insert(class)).then_some(class));
+                if is_own {
+                    self.grants.add_evidence(Evidence::package_of(&universe[class].name));
+                }
+            }
             if universe[class].flags.has(Flags::ANNOTATION) {
-                self.grants.add_evidence(&format!("@{}", universe[class].name));
-            } else if is_own && self.grants.is_own(universe, class) && self.is_used.insert(class) {
+                self.grants.add_evidence(Evidence::Annotation(universe[class].name.to_string()));
+            } else if is_own && self.grants.roles.is_own(universe, class) && self.is_used.insert(class) {
                 self.used.push(class);
                 self.grants.want(universe, class, self.grants.active & Uses::TRANSITIVE);
             }
         }
+        for class in Vec::from_iter(held_types.into_iter().flat_map(|it| access.subtypes(it).to_vec())) {
+            self.hold(registry, access, class);
+        }
+        let universe = access.universe();
         let owners: Vec<ClassId> = access.ingredients(method).into_iter().map(|it| universe[it].owner).collect();
         owners.into_iter().for_each(|class| self.class_used(registry, access, class));
     }
@@ -177,24 +213,46 @@ impl Inference {
         if !is_application(universe, class) || !registry.is_first(format!("strings of {}", universe[class].name)) {
             return;
         }
-        let is_own = self.grants.is_own(universe, class);
+        let is_own = self.grants.roles.is_own(universe, class);
         if self.is_used.insert(class) {
             self.used.push(class);
         }
         if is_own {
             self.grants.want(universe, class, self.grants.active & Uses::TRANSITIVE);
         }
-        universe.string_constants(class).into_iter().for_each(|text| self.text_held(registry, access, &text, is_own));
+        universe
+            .string_constants(class)
+            .into_iter()
+            .for_each(|text| self.text_held(registry, access, &text, is_own, false));
         self.include_entry_of(registry, access, class);
     }
 
     fn class_instantiated(&mut self, registry: &mut Registry, access: &mut Access, class: ClassId) {
         let universe = access.universe();
         self.grants.class_instantiated(universe, class);
-        if self.grants.is_own(universe, class) {
+        if self.grants.roles.is_own(universe, class) {
             self.grants.want(universe, class, self.grants.active & Uses::TRANSITIVE);
         }
-        if universe[class].shape == Shape::Instance && !universe.extends(class, "rimage/rt/reflect/Invoker") {
+        let supertypes = hierarchy(universe, class);
+        for &supertype in supertypes.iter().filter(|&&it| !is_application(universe, it)) {
+            self.grants.add_evidence(Evidence::package_of(&universe[supertype].name));
+        }
+        if is_application(universe, class) || supertypes.iter().any(|it| self.held_types.contains(it)) {
+            self.hold(registry, access, class);
+        }
+    }
+
+    /// Notes that the application can hold objects of an instantiated class.
+    fn hold(&mut self, registry: &mut Registry, access: &mut Access, class: ClassId) {
+        let universe = access.universe();
+        // Of the hidden classes, only the program's own lambdas are worth their lists.
+        let is_listed =
+            !universe[class].is_hidden || self.grants.roles.own_classes.contains(outermost(&universe[class].name));
+        if universe[class].shape == Shape::Instance
+            && is_listed
+            && !universe.extends(class, INVOKER)
+            && self.is_held.insert(class)
+        {
             self.instantiated.push(class);
             self.list_instances(registry, access, self.instantiated.len() - 1, self.of_any_instance);
         }
@@ -219,14 +277,14 @@ impl Inference {
         {
             let main = universe.main_class().and_then(|main| universe.class_path().entry_of(&universe[main].name));
             let path = universe.class_path().paths().nth(entry as usize);
-            let is_own = main == Some(entry as usize) && self.grants.own_classes.len() > 1
+            let is_own = main == Some(entry as usize) && self.grants.roles.own_classes.len() > 1
                 || path.is_some_and(|path| path.is_dir());
-            self.text_held(registry, access, &text, is_own);
+            self.text_held(registry, access, &text, is_own, true);
         }
     }
 
     /// Any text may name a class. A text of the program's own may also be a template or a script, which names members.
-    fn text_held(&mut self, registry: &mut Registry, access: &mut Access, text: &str, is_own: bool) {
+    fn text_held(&mut self, registry: &mut Registry, access: &mut Access, text: &str, is_own: bool, is_resource: bool) {
         for word in names::words(text) {
             if let Some(name) = names::class_named(&registry.files, word).filter(|_| is_own || word.contains('.')) {
                 self.class_named(access, name);
@@ -234,7 +292,10 @@ impl Inference {
             {
                 self.class_named(access, word.replace('.', "/"));
             }
-            word.split(['.', '$']).filter(|_| is_own).for_each(|part| self.grants.add_evidence(part));
+            let evidence = if is_own { Evidence::Word } else { Evidence::LibraryWord };
+            word.split(['.', '$'])
+                .filter(|_| is_own || is_resource)
+                .for_each(|it| self.grants.add_evidence(evidence(it.to_owned())));
         }
         if let Some(resources) = &mut self.resources {
             resources.include_named(registry, access, text);
@@ -251,7 +312,7 @@ impl Inference {
         if !uses.is_empty()
             && let Ok(class) = access.parts().0.load(name)
         {
-            self.grants.want(access.universe(), class, uses | Uses::INITIALIZATION);
+            self.grants.want(access.universe(), class, uses | Uses::INITIALIZATION | Uses::NAMED);
         }
     }
 
@@ -265,9 +326,14 @@ impl Inference {
         let (universe, Demand { of_class, of_name }) = (access.universe(), demand);
         match source {
             Source::Literal(class) | Source::Instance(class) => {
-                self.grants.want(universe, class, of_class);
+                let is_literal = matches!(source, Source::Literal(_));
+                self.grants.want(
+                    universe,
+                    class,
+                    if is_literal && !of_class.is_empty() { of_class | Uses::NAMED } else { of_class },
+                );
                 if !of_name.is_empty() && is_application(universe, class) {
-                    self.name_flows(registry, access, class, of_name, matches!(source, Source::Literal(_)));
+                    self.name_flows(registry, access, class, of_name, is_literal);
                 }
             }
             Source::Subtypes(class) if is_application(universe, class) => {
@@ -326,7 +392,7 @@ impl Inference {
     /// The text becomes all or part of a name that the program looks up.
     fn text_flows(&mut self, registry: &mut Registry, access: &mut Access, text: &str, uses: Uses) {
         if uses.contains(Uses::MEMBER_NAME) {
-            self.grants.add_evidence(text);
+            self.grants.add_evidence(Evidence::Word(text.to_owned()));
         }
         if uses.contains(Uses::RESOURCE_NAME) {
             self.reads_class_files |= text.ends_with(".class");
@@ -338,7 +404,7 @@ impl Inference {
             return;
         }
         if let Ok(class) = access.parts().0.load(&text.replace('.', "/")) {
-            self.grants.want(access.universe(), class, uses | Uses::INITIALIZATION);
+            self.grants.want(access.universe(), class, uses | Uses::INITIALIZATION | Uses::NAMED);
             if is_application(access.universe(), class) {
                 self.name_flows(registry, access, class, uses, false);
             }
@@ -349,7 +415,7 @@ impl Inference {
             let mut stems = Vec::from_iter(
                 self.stems.iter().map(|(&class, &uses)| (access.universe()[class].name.to_string(), uses.bits())),
             );
-            stems.extend(self.grants.own_classes.iter().map(|name| (name.clone(), uses.bits())));
+            stems.extend(self.grants.roles.own_classes.iter().map(|name| (name.clone(), uses.bits())));
             stems.sort_unstable();
             stems.into_iter().for_each(|(stem, bits)| {
                 self.want_companion(registry, access, &stem, text, Uses::from_bits_retain(bits) | uses)

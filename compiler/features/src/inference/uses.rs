@@ -21,6 +21,8 @@ bitflags::bitflags! {
         const MEMBER_NAME = 1 << 8;
         /// Only of a text: it becomes the name of a resource.
         const RESOURCE_NAME = 1 << 9;
+        /// Not a use: the program names the class, by a literal, a text or an annotation, and does not only have instances.
+        const NAMED = 1 << 10;
 
         const MEMBERS = Self::FIELDS.bits() | Self::METHODS.bits() | Self::CONSTRUCTORS.bits();
         /// What a program goes on to do with the types of the members that it has found.

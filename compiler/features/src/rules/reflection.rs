@@ -92,12 +92,11 @@ pub fn service_files(registry: &mut Registry, access: &mut Access, event: &Event
     }
 }
 
-pub fn special_call(_: &mut Registry, access: &mut Access, event: &Event) {
-    let (universe, snapshot) = access.parts();
+pub fn special_call(registry: &mut Registry, access: &mut Access, event: &Event) {
     if let Event::Granted(method) = *event
-        && !universe[method].flags.has(Flags::ABSTRACT)
+        && !access.universe()[method].flags.has(Flags::ABSTRACT)
     {
-        snapshot.grant_special(universe, method);
+        registry.grant_special(access, method);
     }
 }
 

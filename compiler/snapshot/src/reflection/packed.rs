@@ -26,13 +26,22 @@ impl Reflector<'_> {
             return self.member_list(class, kind, |_| true, true);
         }
         let packed = self.cache.packed.get(&(class, kind)).cloned().unwrap_or_else(|| self.pack(class, kind));
-        let objects = members.iter().zip(&packed.is_packed).map(|(it, packed)| (!packed || is_granted(it.id)).then_some(it.object));
-        let fields = [("members", self.array(MEMBER, objects)), ("packed", packed.text), ("types", packed.types), ("owner", self.value(class))];
+        let objects = members
+            .iter()
+            .zip(&packed.is_packed)
+            .map(|(it, packed)| (!packed || is_granted(it.id)).then_some(it.object));
+        let fields = [
+            ("members", self.array(MEMBER, objects)),
+            ("packed", packed.text),
+            ("types", packed.types),
+            ("owner", self.value(class)),
+        ];
         self.object("rimage/rt/reflect/MemberList", &fields)
     }
 
     fn pack(&mut self, class: ClassId, kind: MemberKind) -> Packed {
-        let (declaration, mut text, mut types, mut is_packed) = (self.declaration(class), String::new(), Vec::new(), Vec::new());
+        let (declaration, mut text, mut types, mut is_packed) =
+            (self.declaration(class), String::new(), Vec::new(), Vec::new());
         for member in self.members(class, kind).iter() {
             let entry = self.entry(declaration.member(kind == MemberKind::Field, member.index), &mut types);
             is_packed.push(entry.is_some());
