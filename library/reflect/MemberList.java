@@ -35,7 +35,7 @@ final class MemberList {
             member.modifiers = text.charAt(at) << 8 | text.charAt(at + 1);
             at += 2;
             member.name = text.substring(at + 1, at += 1 + text.charAt(at)).intern();
-            member.signature = Attribute.ofSignature(text.substring(at + 1, at += 1 + text.charAt(at)));
+            member.signature = Attribute.ofSignature(signature(text, at + 1, at += 1 + text.charAt(at)));
             Class<?>[] all = types(text, at + 1, at += 1 + text.charAt(at));
             member.exceptions = types(text, at + 1, at += 1 + text.charAt(at));
             if (members[i] == null) {
@@ -46,6 +46,18 @@ final class MemberList {
             }
         }
         packed = null;
+    }
+
+    private String signature(String text, int start, int end) {
+        StringBuilder signature = new StringBuilder();
+        for (int at = start; at < end; at++) {
+            if (text.charAt(at) == 1) {
+                signature.append(types[text.charAt(++at)].getName().replace('.', '/'));
+            } else {
+                signature.append(text.charAt(at));
+            }
+        }
+        return signature.toString();
     }
 
     private Class<?>[] types(String indices, int start, int end) {

@@ -45,6 +45,11 @@ impl Files {
         })
     }
 
+    /// Whether the application has a class with this internal name.
+    pub fn has_class(&self, name: &str) -> bool {
+        self.names.contains(&format!("{name}.class"))
+    }
+
     pub fn jdk(&self, class_path: &ClassPath) -> &[Listing] {
         self.jdk.get_or_init(|| {
             let names = class_path.list_jdk();

@@ -7,7 +7,7 @@
 //! |---|---|---|
 //! | `Own` | Every member | |
 //! | `Data` | Constructors, instance fields and public members | |
-//! | `Foreign` | Instance fields and public accessors | Constructors and public members |
+//! | `Foreign` | Instance fields and public accessors | Constructors |
 //! | `Internal` | Nothing | Constructors and public accessors |
 //! | `Jdk` | Enum constants | The public constructor without parameters |
 //!
@@ -28,13 +28,15 @@ use crate::registry::{ALL, Registry, hierarchy};
 /// A reason to believe that the program uses a member or a class.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Evidence {
-    /// The word is in one of the program's own texts, or reaches a lookup as the name of a member.
+    /// The text reaches a lookup as the name of a member.
+    Name(String),
+    /// The word is in one of the program's own texts.
     Word(String),
     /// The word is in a resource of a library. That says nothing about the JDK's members.
     LibraryWord(String),
     /// The program asks for the annotation with this internal name.
     Annotation(String),
-    /// The program has values of a type in this package of the JDK.
+    /// The program's own code or data has a type of this package of the JDK.
     Package(String),
 }
 
@@ -82,6 +84,13 @@ impl Grants {
         }
     }
 
+    /// The program's own classes get the uses of all lookups, whether or not the search has led to them.
+    pub fn want_if_own(&mut self, universe: &Universe, class: ClassId) {
+        if self.roles.is_own(universe, class) {
+            self.want(universe, class, self.active & Uses::TRANSITIVE);
+        }
+    }
+
     /// Wants each instantiated subtype, now and later.
     pub fn want_subtypes(&mut self, access: &Access, base: ClassId, uses: Uses, only_data: bool) {
         if !self.wanted_subtypes.entry((base, only_data)).or_default().grow(uses).is_empty() {
@@ -120,6 +129,7 @@ impl Grants {
     }
 
     pub fn class_instantiated(&mut self, universe: &Universe, class: ClassId) {
+        self.want_if_own(universe, class);
         for base in hierarchy(universe, class) {
             for only_data in [false, true] {
                 if let Some(&uses) = self.wanted_subtypes.get(&(base, only_data)) {
@@ -272,7 +282,9 @@ impl Grants {
         let is_accessor = is_public && !is_static && arity <= 1 && property(&member.name).is_some();
         let is_granted = match (role, kind) {
             (Role::Jdk, _) if !is_public || !universe[owner].flags.has(Flags::PUBLIC) => return,
-            _ if self.roles.is_own(universe, owner) => !(is_static && member.flags.has(Flags::SYNTHETIC)),
+            _ if self.roles.is_small() && self.roles.is_own(universe, owner) => {
+                !(is_static && member.flags.has(Flags::SYNTHETIC))
+            }
             (Role::Jdk, MemberKind::Constructor) => is_named && arity == 0,
             (Role::Jdk, _) => member.flags.has(Flags::ENUM),
             (Role::Own | Role::Data, MemberKind::Constructor) => true,
@@ -282,9 +294,7 @@ impl Grants {
             // A collection's methods are invoked through the JDK's interfaces.
             _ if is_collection(universe, owner) => false,
             (Role::Data, MemberKind::Method) => is_public,
-            (Role::Own | Role::Foreign, MemberKind::Method) => {
-                is_accessor || is_public && is_named && role == Role::Foreign
-            }
+            (Role::Own | Role::Foreign, MemberKind::Method) => is_accessor,
             (Role::Internal, MemberKind::Method) => is_accessor && is_named,
         };
         if is_granted {
@@ -292,6 +302,7 @@ impl Grants {
         }
         let class_name = universe[owner].name.rsplit('/').next().unwrap_or_default();
         let name = if kind == MemberKind::Constructor { class_name } else { &member.name };
+        self.grant_on(Evidence::Name(name.to_owned()), member.id);
         for word in [Some(name.to_owned()), property(name)].into_iter().flatten() {
             if role != Role::Jdk && is_public {
                 self.grant_on(Evidence::LibraryWord(word.clone()), member.id);
@@ -365,12 +376,13 @@ impl Grants {
         }
     }
 
-    /// Wants the application's classes again when a new kind of lookup appears, if they were wanted for their members.
+    /// Gives the uses of a new kind of lookup to the program's own classes, and to the data classes that other lookups meet.
     pub fn activate(&mut self, universe: &Universe, uses: Uses) {
         let new = self.active.grow(uses) & Uses::TRANSITIVE;
         if !new.is_empty() {
             self.reconsider(|it, class, uses| {
-                (uses.intersects(Uses::MEMBERS) && it.is_data(universe, class)).then_some(new)
+                let is_data = uses.intersects(Uses::MEMBERS) && it.is_data(universe, class);
+                (is_data || it.roles.is_own(universe, class)).then_some(new)
             });
         }
     }

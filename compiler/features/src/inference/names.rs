@@ -1,8 +1,122 @@
-//! Finds the classes that texts name, whole or in part.
+//! Finds the classes that the program can look up by a name that is not constant.
+//!
+//! A class is a candidate if a text names it, since the name may come from a file that the run parses. A text that reaches
+//! the lookup may also be a part of a name: a package or a prefix, or a suffix for the name of another class.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use rimage_analysis::Access;
 use rimage_classpath::starting_with;
+use rimage_ir::{Check, Const, Inst, Op};
+use rimage_universe::{ClassId, Flags, MethodId};
 
+use super::flow::is_application;
+use super::grants::Grants;
+use super::uses::Uses;
 use crate::files::Files;
+
+#[derive(Default)]
+pub struct Names {
+    /// What the program does with the classes that it finds by name.
+    uses: Uses,
+    /// The internal names of the candidates. Some may not exist.
+    candidates: BTreeSet<String>,
+    /// The classes whose names the program may extend, and the texts that it may append.
+    stems: BTreeMap<String, Uses>,
+    suffixes: BTreeSet<String>,
+}
+
+fn want(grants: &mut Grants, access: &mut Access, name: &str, uses: Uses) {
+    if !uses.is_empty()
+        && let Ok(class) = access.parts().0.load(name)
+    {
+        grants.want(access.universe(), class, uses | Uses::INITIALIZATION | Uses::NAMED);
+    }
+}
+
+/// Wants a class such as `OrderBeanInfo` or `Outer_InnerAdapter`, whose name is another's with a suffix.
+fn want_companion(grants: &mut Grants, files: &Files, access: &mut Access, [stem, suffix]: [&str; 2], uses: Uses) {
+    let names = [format!("{stem}{suffix}"), format!("{}{suffix}", stem.replace('$', "_"))];
+    names.iter().filter(|name| files.has_class(name)).for_each(|name| want(grants, access, name, uses));
+}
+
+impl Names {
+    pub fn add_uses(&mut self, grants: &mut Grants, access: &mut Access, uses: Uses) {
+        let new = self.uses.grow(uses);
+        self.candidates.iter().for_each(|name| want(grants, access, name, new));
+    }
+
+    pub fn add_candidate(&mut self, grants: &mut Grants, access: &mut Access, name: String) {
+        if !self.candidates.contains(&name) {
+            want(grants, access, &name, self.uses);
+            self.candidates.insert(name);
+        }
+    }
+
+    /// The run's input may name any class of a small program that looks classes up. In a larger program, the candidates
+    /// are the subtypes of the classes that the method with the lookup casts to, or has as literals.
+    pub fn add_own_classes(&mut self, grants: &mut Grants, access: &mut Access, caller: MethodId) {
+        let cast = |inst: &Inst| match inst.op {
+            Op::Check(Check::Cast(class)) => Some(class),
+            Op::Const(Const::Object(object)) => access.snapshot().mirrored(object),
+            _ => None,
+        };
+        let mut casts: Vec<ClassId> = access.body(caller).insts.values().filter_map(cast).collect();
+        casts.retain(|&class| class != access.universe().known().object);
+        for name in grants.roles.own_classes.clone() {
+            let universe = access.parts().0;
+            if grants.roles.is_small()
+                || universe.load(&name).is_ok_and(|it| casts.iter().any(|&base| universe.is_subtype(it, base)))
+            {
+                self.add_candidate(grants, access, name);
+            }
+        }
+    }
+
+    /// The name of an application's class, or of its package, reaches a lookup.
+    pub fn class_flows(&mut self, grants: &mut Grants, files: &Files, access: &mut Access, class: ClassId, uses: Uses) {
+        let name = access.universe()[class].name.to_string();
+        let uses = self.stems.entry(name.clone()).or_default().grow(uses);
+        if uses.is_empty() {
+            return;
+        }
+        self.suffixes.iter().for_each(|suffix| want_companion(grants, files, access, [&name, suffix], uses));
+        // A package may find its own generated classes so. Nothing else can name them, since they are not public.
+        let package = name.rsplit_once('/').filter(|_| access.universe()[class].flags.has(Flags::ABSTRACT));
+        for sibling in package.map(|(package, _)| classes_with_prefix(files, package)).unwrap_or_default() {
+            let universe = access.parts().0;
+            if universe
+                .load(&sibling)
+                .is_ok_and(|it| !universe[it].flags.has(Flags::PUBLIC) && universe.is_subtype(it, class))
+            {
+                want(grants, access, &sibling, uses);
+            }
+        }
+    }
+
+    /// The text reaches a lookup, as all or part of a name.
+    pub fn text_flows(&mut self, grants: &mut Grants, files: &Files, access: &mut Access, text: &str, uses: Uses) {
+        if uses.is_empty() || text.is_empty() || text.contains(char::is_whitespace) {
+            return;
+        }
+        let name = text.replace('.', "/");
+        if let Ok(class) = access.parts().0.load(&name) {
+            want(grants, access, &name, uses);
+            if is_application(access.universe(), class) {
+                self.class_flows(grants, files, access, class, uses);
+            }
+            return;
+        }
+        classes_with_prefix(files, text).iter().for_each(|name| want(grants, access, name, uses));
+        if text.chars().all(|c| c.is_alphanumeric() || "_$".contains(c)) {
+            self.suffixes.insert(text.to_owned());
+            let own = grants.roles.own_classes.iter().map(|name| (name.clone(), uses));
+            for (stem, more) in Vec::from_iter(self.stems.clone().into_iter().chain(own)) {
+                want_companion(grants, files, access, [&stem, text], uses | more);
+            }
+        }
+    }
+}
 
 /// The words of a text that could be names of classes or members, with their dots.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -15,7 +129,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 pub fn class_named(files: &Files, word: &str) -> Option<String> {
     let mut name = word.replace('.', "/");
     for _ in 0..3 {
-        if files.names.contains(&format!("{name}.class")) {
+        if files.has_class(&name) {
             return Some(name);
         }
         let (outer, inner) = name.rsplit_once('/').filter(|(_, inner)| inner.starts_with(char::is_uppercase))?;
@@ -26,7 +140,7 @@ pub fn class_named(files: &Files, word: &str) -> Option<String> {
 
 /// The classes whose names can start with a text: those in the package that it names, or nested in the class that it
 /// names. The text ends at a format's first conversion.
-pub fn classes_with_prefix(files: &Files, text: &str) -> Vec<String> {
+fn classes_with_prefix(files: &Files, text: &str) -> Vec<String> {
     let (prefix, format) = text.split_once('%').unwrap_or((text, ""));
     let suffix = format.rsplit('%').next().and_then(|last| last.get(1..)).unwrap_or_default().replace('.', "/");
     let mut prefix = prefix.replace('.', "/");

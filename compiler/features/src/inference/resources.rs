@@ -2,8 +2,10 @@
 
 use rimage_analysis::Access;
 use rimage_metadata::Pattern;
+use rimage_universe::ClassId;
 use rustc_hash::FxHashSet;
 
+use super::names::class_named;
 use crate::files::Container;
 use crate::registry::Registry;
 
@@ -15,10 +17,17 @@ const LIBRARY_ENDINGS: [&str; 5] = [".so", ".dll", ".dylib", ".jnilib", ".a"];
 
 #[derive(Default)]
 pub struct Resources {
+    /// Whether the program looks up a resource by a name that is not constant.
+    is_active: bool,
+    /// The application's classes whose code runs.
+    classes: Vec<ClassId>,
     /// The indices of the jars and folders that are dealt with.
     entries: FxHashSet<usize>,
     /// The files of working folders, which wait for a text that names them.
     unnamed: Vec<String>,
+    /// The files of the classes whose names reach a lookup. They wait until `.class` reaches one too.
+    class_files: Vec<String>,
+    reads_class_files: bool,
 }
 
 /// Whether a folder is where someone works, as `-cp .` often is. Its files may be private, or unrelated to the program.
@@ -28,20 +37,46 @@ fn is_working_folder(names: &[String]) -> bool {
 }
 
 impl Resources {
-    /// Includes the files of the jars and folders that have no classes. The others wait until one of their classes is used.
-    pub fn include_data_entries(&mut self, registry: &mut Registry, access: &mut Access) {
+    /// Includes the files of the jars and folders whose classes are used, and of those that have no classes.
+    pub fn activate(&mut self, registry: &mut Registry, access: &mut Access) {
+        if std::mem::replace(&mut self.is_active, true) {
+            return;
+        }
         for index in 0..registry.files.application.len() {
-            if !registry.files.application[index]
-                .1
-                .iter()
-                .any(|name| name.ends_with(".class") && !name.ends_with("-info.class"))
-            {
+            let is_class = |name: &String| name.ends_with(".class") && !name.ends_with("-info.class");
+            if !registry.files.application[index].1.iter().any(is_class) {
                 self.include_entry(registry, access, index);
             }
         }
+        std::mem::take(&mut self.classes).into_iter().for_each(|class| self.class_used(registry, access, class));
     }
 
-    pub fn include_entry(&mut self, registry: &mut Registry, access: &mut Access, index: usize) {
+    pub fn class_used(&mut self, registry: &mut Registry, access: &mut Access, class: ClassId) {
+        let universe = access.universe();
+        if !self.is_active {
+            return self.classes.push(class);
+        }
+        let entry = universe.class_path().entry_of(&universe[class].name);
+        entry.into_iter().for_each(|entry| self.include_entry(registry, access, entry));
+        if !self.unnamed.is_empty() {
+            access
+                .universe()
+                .string_constants(class)
+                .iter()
+                .for_each(|text| self.include_named(registry, access, text));
+        }
+    }
+
+    /// The text reaches a lookup, as all or part of a resource's name.
+    pub fn text_flows(&mut self, registry: &mut Registry, access: &mut Access, text: &str) {
+        self.reads_class_files |= text.ends_with(".class");
+        self.class_files.extend(class_named(&registry.files, text).map(|name| name + ".class"));
+        if self.reads_class_files {
+            self.class_files.drain(..).for_each(|file| registry.resources(access, &Pattern::Exact(file), None));
+        }
+    }
+
+    fn include_entry(&mut self, registry: &mut Registry, access: &mut Access, index: usize) {
         if !self.entries.insert(index) {
             return;
         }
@@ -59,12 +94,8 @@ impl Resources {
         wanted.into_iter().for_each(|name| registry.unless_excluded(access, name, Container::Entry(index)));
     }
 
-    pub fn waits_for_names(&self) -> bool {
-        !self.unnamed.is_empty()
-    }
-
     /// Includes the files of working folders that a text names, by their whole name or by their folder.
-    pub fn include_named(&mut self, registry: &mut Registry, access: &mut Access, text: &str) {
+    fn include_named(&mut self, registry: &mut Registry, access: &mut Access, text: &str) {
         let text = text.trim_start_matches('/');
         let is_named = |file: &mut String| match file.strip_suffix(text) {
             Some(folder) => folder.is_empty() || folder.ends_with('/'),

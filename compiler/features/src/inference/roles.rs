@@ -8,19 +8,21 @@ use rimage_universe::{ClassId, Flags, Universe, outermost};
 use super::flow::is_application;
 use crate::files::Files;
 
-/// A larger group of classes is treated as a library, since keeping all its members would cost too much.
+/// A larger group of classes is treated as a library: only the classes that reach a lookup are considered.
 const MAX_OWN_CLASSES: usize = 500;
+/// A larger program is likely to have parts that it never runs, so its classes do not get all their members.
+const MAX_SMALL_PROGRAM: usize = 100;
 
 const ACCESSOR_PREFIXES: [&str; 8] = ["get", "set", "is", "has", "with", "add", "remove", "clear"];
 const USUAL_METHODS: [&str; 7] = ["<init>", "<clinit>", "equals", "hashCode", "toString", "clone", "compareTo"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// The program's own class. It is the likeliest object of reflection, and most of its code is reachable anyway.
+    /// A small program's own class. It is the likeliest object of reflection, and most of its code is reachable anyway.
     Own,
-    /// A library's class that mainly holds values.
+    /// A class that mainly holds values.
     Data,
-    /// Any other class of a library, which another library may reflect on.
+    /// Any other class that a library other than its own may reflect on.
     Foreign,
     /// Any other class of the only library that reflects. A library seldom reflects on its own machinery.
     Internal,
@@ -31,6 +33,8 @@ pub enum Role {
 pub struct Roles {
     /// By internal name.
     pub own_classes: BTreeSet<String>,
+    /// The indices of the jars and folders whose resources are the program's own.
+    pub own_entries: Vec<usize>,
     /// A class of each library that looks up fields or methods.
     reflectors: Vec<ClassId>,
 }
@@ -86,9 +90,16 @@ impl Roles {
             all().filter(|name| organization(name) == organization(main)).collect(),
         ];
         let is_own = |&(index, path): &(usize, &Path)| path.is_dir() || class_path.entry_of(main) == Some(index);
-        groups.extend(class_path.paths().enumerate().filter(is_own).map(|(index, _)| classes_in(index).collect()));
+        let mut own_entries: Vec<usize> =
+            class_path.paths().enumerate().filter(is_own).map(|(index, _)| index).collect();
+        own_entries.retain(|&index| classes_in(index).count() <= MAX_OWN_CLASSES);
+        groups.extend(own_entries.iter().map(|&index| classes_in(index).collect()));
         let own_classes = groups.into_iter().filter(|group| group.len() <= MAX_OWN_CLASSES).flatten();
-        Roles { own_classes: own_classes.map(str::to_owned).collect(), reflectors: Vec::new() }
+        Roles { own_classes: own_classes.map(str::to_owned).collect(), own_entries, reflectors: Vec::new() }
+    }
+
+    pub fn is_small(&self) -> bool {
+        self.own_classes.len() <= MAX_SMALL_PROGRAM
     }
 
     pub fn is_own(&self, universe: &Universe, class: ClassId) -> bool {
@@ -105,11 +116,13 @@ impl Roles {
     pub fn of(&self, universe: &Universe, class: ClassId) -> Role {
         if !is_application(universe, class) {
             Role::Jdk
-        } else if self.is_own(universe, class) {
+        } else if self.is_own(universe, class) && self.is_small() {
             Role::Own
         } else if looks_like_data(universe, class) {
             Role::Data
-        } else if self.reflectors.iter().all(|&reflector| are_of_one_library(universe, [reflector, class])) {
+        } else if !self.is_own(universe, class)
+            && self.reflectors.iter().all(|&reflector| are_of_one_library(universe, [reflector, class]))
+        {
             Role::Internal
         } else {
             Role::Foreign

@@ -2,7 +2,8 @@
 //!
 //! A packed list is a string and an array of mirrors. For each member the string holds, one number to a character: the
 //! modifiers' high and low bytes; the name and the generic signature, each after its length; and the indices of the types
-//! and of the exceptions, each after their count. The last type is the field's, or the method's result.
+//! and of the exceptions, each after their count. The last type is the field's, or the method's result. In a signature,
+//! the character 1 and an index stand for the name of a class.
 //! `rimage.rt.reflect.MemberList` unpacks the string when the program first asks for the list.
 
 use rimage_ir::{Const, ObjId};
@@ -65,8 +66,15 @@ impl Reflector<'_> {
             types.extend((index == types.len()).then_some(class));
             number(index)
         };
+        // The JDK finds the classes in a signature by their names, so the image must hold them too.
+        let signature = it.signature.as_ref().and_then(|it| it.signature.as_deref()).unwrap_or_default();
+        let mut substitutions = Vec::new();
+        for name in it.signature.iter().flat_map(|signature| &signature.mentions) {
+            substitutions.extend(self.universe.load(name).ok().and_then(&mut index_of).map(|index| (name, index)));
+        }
+        let signature = abbreviate(signature, &substitutions);
         let mut entry = String::from_iter(member.flags.0.to_be_bytes().map(char::from));
-        for text in [&*member.name, it.signature.as_ref().and_then(|it| it.signature.as_deref()).unwrap_or_default()] {
+        for text in [&*member.name, &signature] {
             entry.push(number(text.encode_utf16().count())?);
             entry.push_str(text);
         }
@@ -75,10 +83,16 @@ impl Reflector<'_> {
             entry.push(number(classes.len())?);
             entry.push_str(&classes.into_iter().map(&mut index_of).collect::<Option<String>>()?);
         }
-        // The JDK finds the classes in a signature by their names, so the image must hold them too.
-        for name in it.signature.iter().flat_map(|signature| &signature.mentions) {
-            self.universe.load(name).ok().and_then(&mut index_of);
-        }
         Some(entry)
     }
+}
+
+/// Replaces each of these names by its index, where the name ends a part of the signature.
+fn abbreviate(signature: &str, indices: &[(&String, char)]) -> String {
+    let abbreviate_part = |part: &str| {
+        let (text, end) = part.split_at(part.trim_end_matches([';', '<']).len());
+        let found = indices.iter().find_map(|(name, index)| Some((text.strip_suffix(&***name)?, index)));
+        found.map_or(part.to_owned(), |(start, index)| format!("{start}\u{1}{index}{end}"))
+    };
+    signature.split_inclusive([';', '<']).map(abbreviate_part).collect()
 }
