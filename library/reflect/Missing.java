@@ -21,7 +21,7 @@ public final class Missing {
 
     /** {@code extra} is further JSON keys, each with a comma in front. */
     public static Error type(String name, String deed, String extra) {
-        return error(deed + " " + name, "reflection", "{\"type\": " + quoted(name) + extra + "}");
+        return error(deed + " " + name, "reflection", "{\"type\": " + quoted(name) + extra + "}", preserving(name));
     }
 
     static Error member(Member member) {
@@ -34,7 +34,7 @@ public final class Missing {
     }
 
     static Error proxy(Class<?>[] interfaces) {
-        return error("make a proxy for " + names(interfaces), "reflection", "{\"type\": {\"proxy\": " + names(interfaces) + "}}");
+        return error("make a proxy for " + names(interfaces), "reflection", "{\"type\": {\"proxy\": " + names(interfaces) + "}}", "");
     }
 
     /** A lenient image returns. The JDK has no exception for an absent resource, so it says this on standard error. */
@@ -42,17 +42,35 @@ public final class Missing {
         String glob = "\"glob\": " + quoted(name.replace("\\", "\\\\").replace("*", "\\*"));
         String entry = "{" + (module == null ? "" : "\"module\": " + quoted(module) + ", ") + glob + "}";
         if (!IS_LENIENT) {
-            throw error("load the resource " + name, "resources", entry);
+            throw error("load the resource " + name, "resources", entry, including(name));
         }
         if (REPORTED.add(entry)) {
             System.err.println("warning: the image lacks a resource. To include it, add " + entry + " to its metadata's \"resources\"");
         }
     }
 
+    /** A program that needs one member of a class usually goes on to others, and to the classes beside it. */
+    private static String preserving(String type) {
+        int dot = type.lastIndexOf('.');
+        if (type.endsWith("]") || type.indexOf('/') >= 0) {
+            return "";
+        }
+        boolean isJdk = type.startsWith("java.") || type.startsWith("javax.") || type.startsWith("sun.") || type.startsWith("jdk.");
+        return dot < 0 || isJdk ? "'-H:Preserve=class=" + type + "', which keeps all of the class"
+                : "-H:Preserve=package=" + type.substring(0, dot) + ", which keeps all of the package";
+    }
+
+    private static String including(String resource) {
+        int slash = resource.lastIndexOf('/');
+        return slash < 0 ? "" : "'-H:IncludeResources=\\Q" + resource.substring(0, slash) + "\\E/.*', which keeps all of the folder";
+    }
+
+    /** {@code option} is an option that ends a whole series of such errors, or empty. */
     @DontInline
-    private static Error error(String deed, String list, String entry) {
+    private static Error error(String deed, String list, String entry, String option) {
         return new MissingReflectionRegistrationError("Cannot " + deed + ": the image has no metadata for that. Add this to the \""
-                + list + "\" list in META-INF/native-image/reachability-metadata.json, and build again:\n\n  " + entry + "\n");
+                + list + "\" list in META-INF/native-image/reachability-metadata.json, and build again:\n\n  " + entry + "\n\n"
+                + (option.isEmpty() ? "" : "Or build with " + option + ". ") + "`rimage agent` records all that a run needs.\n");
     }
 
     public static String names(Class<?>[] types) {

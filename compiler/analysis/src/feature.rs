@@ -86,6 +86,10 @@ impl Access<'_, '_> {
         self.0.flows.subtypes.get(&class).map_or(&[], Vec::as_slice)
     }
 
+    pub fn is_reachable(&self, method: MethodId) -> bool {
+        self.0.flows.methods.contains_key(&method)
+    }
+
     pub fn is_reached(&self, object: ObjId) -> bool {
         self.0.reasons.objects.contains_key(&object)
     }

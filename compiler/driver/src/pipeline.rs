@@ -47,7 +47,7 @@ pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions,
     let object = progress.stage("Writing the image", || {
         rimage_image::write_object(universe, &snapshot, &program, &layout, &code, target, &defaults)
     })?;
-    let report = reasons.map(|reasons| Report::new(universe, &snapshot, &reasons, &layout, &code, &contents.resources));
+    let report = reasons.map(|reasons| Report::new(universe, &snapshot, &reasons, &layout, &code, &contents));
     Ok(Image { object, snapshot, contents, report })
 }
 

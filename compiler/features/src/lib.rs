@@ -26,7 +26,8 @@ mod user_features;
 use rimage_analysis::{Access, Feature, Reached};
 use rimage_classpath::ClassPath;
 use rimage_snapshot::Snapshot;
-use rimage_universe::{Origin, Universe};
+use rimage_universe::well_known::reflective::Lookup;
+use rimage_universe::{ClassId, Origin, Universe};
 
 use registry::Registry;
 pub use sources::{Options, Preserve};
@@ -83,6 +84,16 @@ impl Features {
     /// The program's reachable reflective calls whose arguments are not all constants, sorted.
     pub fn unresolved(&self) -> Vec<String> {
         self.calls.unresolved.iter().cloned().collect()
+    }
+
+    /// The classes that inference has taken up, each with the reason.
+    pub fn inferred_classes(&self) -> Vec<(ClassId, String)> {
+        self.registry.inferred.iter().map(|(&class, why)| (class, why.to_string())).collect()
+    }
+
+    /// The lookups whose results inference had to guess: what each looks up, and the class that makes it.
+    pub fn guessed_lookups(&self, universe: &Universe) -> Vec<(Lookup, ClassId)> {
+        self.registry.unresolved.iter().map(|it| (it.lookup, universe[it.caller].owner)).collect()
     }
 
     /// The indices of the jars and folders of which the image holds a file.

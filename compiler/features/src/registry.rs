@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::events::{Event, Events};
 use crate::exclusions::Exclusions;
 use crate::files::{Container, Files, folders_of};
-use crate::inference::{Inference, Unresolved, Uses};
+use crate::inference::{Inference, Unresolved, Why};
 
 /// Which of a class's members of one kind can be looked up.
 #[derive(Default)]
@@ -64,9 +64,9 @@ pub struct Registry {
     pub resource_bytes: usize,
     pub proxies: BTreeSet<ObjId>,
     /// The unresolved lookups that have been announced.
-    unresolved: FxHashSet<Rc<Unresolved>>,
-    /// What inference has decided that the program may do with each class.
-    pub inferred: BTreeMap<ClassId, Uses>,
+    pub unresolved: FxHashSet<Rc<Unresolved>>,
+    /// The classes that inference has taken up.
+    pub inferred: BTreeMap<ClassId, Why>,
     pub error: Option<rimage_classpath::Error>,
 }
 

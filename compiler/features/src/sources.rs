@@ -33,6 +33,8 @@ pub struct Options {
 /// Classes that are kept whole for reflection, with the resources beside them.
 pub enum Preserve {
     ClassPath,
+    /// With its nested classes.
+    Class(String),
     Module(String),
     /// With a final `.*`, its subpackages too.
     Package(String),
@@ -120,6 +122,9 @@ fn preserved(class_path: &ClassPath, files: &Files, preserve: &Preserve) -> Resu
         Preserve::Package(package) => {
             (files.application.iter().chain(files.jdk(class_path)).collect(), format!("the package {package}"))
         }
+        Preserve::Class(class) => {
+            (files.application.iter().chain(files.jdk(class_path)).collect(), format!("the class {class}"))
+        }
         Preserve::Path(wanted) => {
             let is_it = |path: &Path| path.canonicalize().ok() == wanted.canonicalize().ok();
             let entries = files.application.iter().zip(class_path.paths());
@@ -130,6 +135,11 @@ fn preserved(class_path: &ClassPath, files: &Files, preserve: &Preserve) -> Resu
         }
     };
     let is_chosen = |name: &&String| {
+        if let Preserve::Class(class) = preserve {
+            return name
+                .strip_prefix(&class.replace('.', "/"))
+                .is_some_and(|rest| rest == ".class" || rest.starts_with('$'));
+        }
         let Preserve::Package(package) = preserve else { return true };
         let rest = name.strip_prefix(&format!("{}/", package.trim_end_matches(".*").replace('.', "/")));
         rest.is_some_and(|rest| package.ends_with(".*") || !rest.contains('/'))

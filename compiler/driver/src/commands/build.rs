@@ -184,12 +184,13 @@ pub fn dry_run(options: &BuildOptions) -> Result<Vec<String>> {
 
 fn describe(image: &pipeline::Image) -> String {
     format!(
-        "{} classes and {} methods reached; {} of code; {} of heap in {} objects",
+        "{} classes and {} methods reached; {} of code; {} of heap in {} objects{}",
         HumanCount(image.contents.reached_classes as u64),
         HumanCount(image.contents.reached_methods as u64),
         DecimalBytes(image.object.code_size as u64),
         DecimalBytes(image.object.heap_size as u64),
         HumanCount(image.object.heap_objects as u64),
+        image.contents.inference_note.as_ref().map(|note| format!("\n  {note}")).unwrap_or_default(),
     )
 }
 

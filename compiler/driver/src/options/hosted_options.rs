@@ -121,8 +121,11 @@ fn preserve(selector: &str) -> Result<Preserve> {
     Ok(match selector.split_once('=').unwrap_or((selector, "")) {
         ("all", "") | ("module", "ALL-UNNAMED") => Preserve::ClassPath,
         ("module", module) => Preserve::Module(module.into()),
+        ("class", class) => Preserve::Class(class.into()),
         ("package", package) => Preserve::Package(package.into()),
         ("path", path) => Preserve::Path(path.into()),
-        _ => bail!("-H:Preserve cannot read `{selector}`\n  fix: write all, module=NAME, package=NAME or path=ENTRY"),
+        _ => bail!(
+            "-H:Preserve cannot read `{selector}`\n  fix: write all, module=NAME, package=NAME, class=NAME or path=ENTRY"
+        ),
     })
 }

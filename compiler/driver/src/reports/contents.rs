@@ -17,6 +17,10 @@ pub struct Contents {
     pub fields: usize,
     /// The name, the size and the source of each resource.
     pub resources: Vec<(String, u64, String)>,
+    /// The classes that inference has taken up, each with the reason.
+    pub inferred: Vec<(ClassId, String)>,
+    /// What the user should know about inference, if it ran.
+    pub inference_note: Option<String>,
     /// How many methods the analysis reached, and how many classes declare them.
     pub reached_methods: usize,
     pub reached_classes: usize,
@@ -36,6 +40,8 @@ impl Contents {
             entries_with_resources: features.entries_with_resources(universe, snapshot).collect(),
             fields: program.world.read_fields.union(&program.world.written_fields).count(),
             resources: features.resources(universe, snapshot),
+            inferred: features.inferred_classes(),
+            inference_note: super::inference::note(universe, features),
             reached_methods: program.functions.len(),
             reached_classes: reached_classes.len(),
             initialization_csv: None,

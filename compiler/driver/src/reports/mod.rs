@@ -3,6 +3,7 @@
 pub mod contents;
 pub mod diagnostics;
 pub mod finalizers;
+mod inference;
 pub mod initialization;
 pub mod linkage;
 pub mod log4j;

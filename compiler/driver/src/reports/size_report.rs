@@ -10,6 +10,8 @@ use rimage_snapshot::Snapshot;
 use rimage_universe::{ClassId, MethodId, Shape, Universe};
 use serde::Serialize;
 
+use super::contents::Contents;
+
 const PAGE: &str = include_str!("size_report/page.html");
 const STYLE: &str = include_str!("size_report/page.css");
 const SCRIPT: &str = include_str!("size_report/page.js");
@@ -25,6 +27,8 @@ pub struct Report {
     /// The same objects as `types`, grouped by the static field that reaches them.
     roots: Vec<Item>,
     resources: Vec<Item>,
+    /// The classes that inference has taken up. The bytes are the code that is first reached by reflection on each.
+    inferred: Vec<Item>,
     initialization: Vec<Initialization>,
 }
 
@@ -64,15 +68,25 @@ fn split(universe: &Universe, class: ClassId) -> (String, String) {
     (package, rest)
 }
 
+/// The bytes of code that each class's invokers lead to, by the class's package and name.
+fn reflective_code(methods: &[Item]) -> HashMap<(&str, &str), u64> {
+    let mut totals = HashMap::new();
+    for method in methods {
+        let mut path = std::iter::successors(Some(method), |item| Some(&methods[item.from?]));
+        let class = path.find_map(|it| Some((it.package.as_deref()?, it.class.as_deref()?.split_once("$$Invoker")?.0)));
+        class.into_iter().for_each(|class| *totals.entry(class).or_default() += method.bytes);
+    }
+    totals
+}
+
 impl Report {
-    /// Each of `resources` is a name, a size and a source.
     pub fn new(
         universe: &Universe,
         snapshot: &Snapshot,
         reasons: &Reasons,
         layout: &Layout,
         code: &Code,
-        resources: &[(String, u64, String)],
+        contents: &Contents,
     ) -> Report {
         let (methods, mut classes) = reasons.all(universe);
         let indices: HashMap<MethodId, usize> = methods.iter().map(|(method, _)| *method).zip(0..).collect();
@@ -106,10 +120,10 @@ impl Report {
             objects: Some(row.objects),
             ..Item::default()
         });
-        let resources = resources.iter().map(|(name, bytes, source)| Item {
+        let resources = contents.resources.iter().map(|(name, bytes, source)| Item {
             name: name.clone(),
             bytes: *bytes,
-            how: format!("metadata or a call with a constant name asks for it, from {source}"),
+            how: format!("metadata or a lookup asks for it, from {source}"),
             ..Item::default()
         });
         let initialization = snapshot.decisions(universe).into_iter().map(|decision| Initialization {
@@ -117,7 +131,14 @@ impl Report {
             kind: crate::reports::initialization::kind_name(decision.kind),
             reason: decision.reason,
         });
+        let reflective_code = reflective_code(&methods);
+        let inferred = contents.inferred.iter().map(|(class, why)| {
+            let (package, name) = split(universe, *class);
+            let bytes = reflective_code.get(&(&*package, &*name)).copied().unwrap_or_default();
+            Item { package: Some(package), name, bytes, how: why.clone(), ..Item::default() }
+        });
         Report {
+            inferred: inferred.collect(),
             methods,
             types: types.collect(),
             roots: roots.collect(),

@@ -20,6 +20,7 @@ use rimage_snapshot::{Described, MemberId, MemberKind};
 use rimage_universe::{Attribute, Attributes, ClassId, Flags, Origin, Shape, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cost::optional_classes;
 use super::flow::{element_class, is_application, is_collection};
 use super::roles::{Role, Roles, property};
 use super::uses::{KINDS, Uses};
@@ -40,7 +41,36 @@ pub enum Evidence {
     Package(String),
 }
 
+/// Why inference first took up a class.
+#[derive(Clone, Copy, Debug)]
+pub enum Why {
+    Own,
+    Literal,
+    Instance,
+    Named,
+    Annotated,
+    MemberType,
+}
+
+impl std::fmt::Display for Why {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Why::Own => "it is one of the program's own classes",
+            Why::Literal => "its class literal reaches a lookup",
+            Why::Instance => "an instance of it reaches a lookup",
+            Why::Named => "a text names it, and the program looks up classes by name",
+            Why::Annotated => "a member has an annotation that the program asks for",
+            Why::MemberType => "a member or an annotation of an inferred class names it",
+        })
+    }
+}
+
 impl Evidence {
+    /// Whether it may well be a coincidence.
+    fn is_weak(&self) -> bool {
+        !matches!(self, Evidence::Name(_) | Evidence::Annotation(_))
+    }
+
     pub fn package_of(class: &str) -> Evidence {
         Evidence::Package(class.rsplit_once('/').map_or("", |(package, _)| package).to_owned())
     }
@@ -54,6 +84,7 @@ pub struct Grants {
     /// The constant names that lookups on unknown classes ask for.
     member_names: Vec<(MemberKind, String)>,
     wanted: FxHashMap<ClassId, Uses>,
+    reasons: FxHashMap<ClassId, Why>,
     /// The uses of the types that stand for their instantiated subtypes, and whether those must look like data.
     wanted_subtypes: FxHashMap<(ClassId, bool), Uses>,
     listed: FxHashMap<ClassId, Uses>,
@@ -61,7 +92,8 @@ pub struct Grants {
     waiting_members: FxHashMap<Evidence, Vec<MemberId>>,
     waiting_classes: FxHashMap<Evidence, Vec<(ClassId, Uses)>>,
     pending: Vec<(ClassId, Uses)>,
-    pending_members: Vec<MemberId>,
+    /// Each with whether it is granted on a mere guess.
+    pending_members: Vec<(MemberId, bool)>,
 }
 
 fn mentions(attribute: &Option<Attribute>) -> impl Iterator<Item = &String> {
@@ -75,10 +107,11 @@ fn annotation_mentions(attributes: &Attributes) -> impl Iterator<Item = &String>
 }
 
 impl Grants {
-    pub fn want(&mut self, universe: &Universe, class: ClassId, uses: Uses) {
+    pub fn want(&mut self, universe: &Universe, class: ClassId, uses: Uses, why: Why) {
         let class = element_class(universe, &universe[class].name);
         let has_members = |class: &ClassId| matches!(universe[*class].shape, Shape::Instance | Shape::Interface);
         if let Some(class) = class.filter(has_members).filter(|&it| universe[it].origin != Origin::Runtime) {
+            self.reasons.entry(class).or_insert(why);
             let new = self.wanted.entry(class).or_default().grow(uses);
             self.pending.extend((!new.is_empty()).then_some((class, new)));
         }
@@ -87,7 +120,7 @@ impl Grants {
     /// The program's own classes get the uses of all lookups, whether or not the search has led to them.
     pub fn want_if_own(&mut self, universe: &Universe, class: ClassId) {
         if self.roles.is_own(universe, class) {
-            self.want(universe, class, self.active & Uses::TRANSITIVE);
+            self.want(universe, class, self.active & Uses::TRANSITIVE, Why::Own);
         }
     }
 
@@ -103,7 +136,7 @@ impl Grants {
 
     fn want_subtype(&mut self, universe: &Universe, class: ClassId, uses: Uses, only_data: bool) {
         if !universe[class].is_hidden && (!only_data || self.is_data(universe, class)) {
-            self.want(universe, class, uses);
+            self.want(universe, class, uses, if only_data { Why::MemberType } else { Why::Instance });
         }
     }
 
@@ -154,14 +187,15 @@ impl Grants {
     }
 
     pub fn add_evidence(&mut self, evidence: Evidence) {
-        self.pending_members.extend(self.waiting_members.remove(&evidence).unwrap_or_default());
+        let members = self.waiting_members.remove(&evidence).unwrap_or_default();
+        self.pending_members.extend(members.into_iter().map(|member| (member, evidence.is_weak())));
         self.pending.extend(self.waiting_classes.remove(&evidence).unwrap_or_default());
         self.evidence.insert(evidence);
     }
 
     fn grant_on(&mut self, evidence: Evidence, member: MemberId) {
         if self.evidence.contains(&evidence) {
-            self.pending_members.push(member);
+            self.pending_members.push((member, evidence.is_weak()));
         } else {
             self.waiting_members.entry(evidence).or_default().push(member);
         }
@@ -172,8 +206,10 @@ impl Grants {
         loop {
             if let Some((class, uses)) = self.pending.pop() {
                 self.apply(registry, access, class, uses);
-            } else if let Some(member) = self.pending_members.pop() {
-                if registry.grant(access, member) {
+            } else if let Some((member, is_guess)) = self.pending_members.pop() {
+                if let Some(evidence) = is_guess.then(|| self.missing_package(access, member)).flatten() {
+                    self.waiting_members.entry(evidence).or_default().push(member);
+                } else if registry.grant(access, member) {
                     self.follow_member(registry, access, member);
                 }
             } else {
@@ -203,7 +239,7 @@ impl Grants {
                         && universe[owner].flags.has(Flags::PUBLIC)
                         && universe.about_method(method).iter().any(|it| matches!(it, Meaning::Scripted))
                     {
-                        self.pending_members.push(member.id);
+                        self.pending_members.push((member.id, false));
                     }
                 }
             }
@@ -222,7 +258,7 @@ impl Grants {
         if std::env::var_os("INFER").is_some() {
             eprintln!("want {} {role:?} {uses:?}", universe[class].name);
         }
-        *registry.inferred.entry(class).or_default() |= uses;
+        registry.inferred.insert(class, self.reasons[&class]);
         if uses.contains(Uses::PROXY) {
             let is_interface = universe[class].shape == Shape::Interface;
             let interfaces = if is_interface { vec![class] } else { universe[class].interfaces.clone() };
@@ -257,6 +293,17 @@ impl Grants {
         if is_library && uses.intersects(Uses::MEMBERS) {
             self.follow_class(registry, access, class, role);
         }
+    }
+
+    /// A guess is not worth a part of the JDK that the program shows no sign of using. So a method that needs one waits for
+    /// the evidence that this returns.
+    fn missing_package(&self, access: &mut Access, member: MemberId) -> Option<Evidence> {
+        let (MemberId::Method(method), MemberKind::Method) = (member, member.kind(access.universe())) else {
+            return None;
+        };
+        let classes = is_application(access.universe(), member.owner(access.universe()))
+            .then(|| optional_classes(access, method))?;
+        classes.iter().map(|class| Evidence::package_of(class)).find(|package| !self.evidence.contains(package))
     }
 
     /// A library loads a class such as a `Serializer<Document>` by name only when it meets a `Document`, and the class may
@@ -298,7 +345,7 @@ impl Grants {
             (Role::Internal, MemberKind::Method) => is_accessor && is_named,
         };
         if is_granted {
-            return self.pending_members.push(member.id);
+            return self.pending_members.push((member.id, role != Role::Own));
         }
         let class_name = universe[owner].name.rsplit('/').next().unwrap_or_default();
         let name = if kind == MemberKind::Constructor { class_name } else { &member.name };
@@ -348,7 +395,7 @@ impl Grants {
             }
         };
         if is_annotated {
-            self.want(universe, owner, self.active & Uses::TRANSITIVE | Uses::NAMED);
+            self.want(universe, owner, self.active & Uses::TRANSITIVE | Uses::NAMED, Why::Annotated);
         }
         annotation_mentions(attributes).for_each(|name| self.follow_type(registry, access, name, true));
         if is_annotated || is_data || kind == MemberKind::Field {
@@ -365,11 +412,11 @@ impl Grants {
         let (universe, uses) = (access.universe(), self.active & Uses::TRANSITIVE);
         if !is_application(universe, class) {
             self.add_evidence(Evidence::package_of(name));
-            self.want(universe, class, uses | Uses::NAMED);
+            self.want(universe, class, uses | Uses::NAMED, Why::MemberType);
         } else if universe[class].flags.has(Flags::ANNOTATION) {
-            self.want(universe, class, uses);
+            self.want(universe, class, uses, Why::MemberType);
         } else if is_certain || self.is_data(universe, class) {
-            self.want(universe, class, uses | Uses::NAMED);
+            self.want(universe, class, uses | Uses::NAMED, Why::MemberType);
             self.want_subtypes(access, class, uses, true);
         } else {
             self.list(registry, access, class, uses);

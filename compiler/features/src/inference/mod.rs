@@ -4,6 +4,7 @@
 //! reach each lookup, `names` the classes that texts name, and `grants` the members that those classes need. `held` lets
 //! other classes answer queries. `docs/reference/reflection.md` states the rules for users.
 
+mod cost;
 mod flow;
 mod grants;
 mod held;
@@ -22,9 +23,9 @@ use crate::events::Event;
 use crate::registry::Registry;
 use crate::resources::{RESOURCE, text_of};
 use flow::{Flow, Node, Source, is_application};
+pub use grants::Why;
 use grants::{Evidence, Grants};
-use uses::Demand;
-pub use uses::Uses;
+use uses::{Demand, Uses};
 
 /// A call of the application whose arguments are not all constants.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -145,7 +146,9 @@ impl Inference {
         }
         self.grants.activate(universe, uses);
         if let Some(name) = call.name {
-            call.known_classes.iter().for_each(|&class| self.grants.want(universe, class, uses | Uses::NAMED));
+            call.known_classes
+                .iter()
+                .for_each(|&class| self.grants.want(universe, class, uses | Uses::NAMED, Why::Literal));
             self.flow.demand(Node::Value(call.caller, name), Demand::name(name_uses));
         }
         if let Some(class) = call.class {
@@ -233,7 +236,9 @@ impl Inference {
         match source {
             Source::Literal(class) | Source::Instance(class) => {
                 let is_named = matches!(source, Source::Literal(_)) && !of_class.is_empty();
-                self.grants.want(universe, class, if is_named { of_class | Uses::NAMED } else { of_class });
+                let (uses, why) =
+                    if is_named { (of_class | Uses::NAMED, Why::Literal) } else { (of_class, Why::Instance) };
+                self.grants.want(universe, class, uses, why);
                 if is_application(universe, class) {
                     if of_name.contains(Uses::RESOURCE_NAME) {
                         self.resources.text_flows(registry, access, &universe[class].name.clone());
@@ -244,7 +249,7 @@ impl Inference {
             Source::Subtypes(class) if is_application(universe, class) => {
                 self.grants.want_subtypes(access, class, of_class, false)
             }
-            Source::Subtypes(class) => self.grants.want(universe, class, of_class - Uses::PROXY),
+            Source::Subtypes(class) => self.grants.want(universe, class, of_class - Uses::PROXY, Why::Instance),
             Source::AnyInstance => self.held.add_uses(&mut self.grants, registry, access, of_class),
             Source::FoundByName => self.names.add_uses(&mut self.grants, access, of_class),
             Source::Text(text) => {

@@ -11,7 +11,7 @@ use rimage_ir::{Check, Const, Inst, Op};
 use rimage_universe::{ClassId, Flags, MethodId};
 
 use super::flow::is_application;
-use super::grants::Grants;
+use super::grants::{Grants, Why};
 use super::uses::Uses;
 use crate::files::Files;
 
@@ -30,7 +30,7 @@ fn want(grants: &mut Grants, access: &mut Access, name: &str, uses: Uses) {
     if !uses.is_empty()
         && let Ok(class) = access.parts().0.load(name)
     {
-        grants.want(access.universe(), class, uses | Uses::INITIALIZATION | Uses::NAMED);
+        grants.want(access.universe(), class, uses | Uses::INITIALIZATION | Uses::NAMED, Why::Named);
     }
 }
 

@@ -18,6 +18,7 @@ const VIEWS = {
   heap: { title: "Heap by type", items: data.types, path: it => [fullName(it)] },
   roots: { title: "Heap by static field", items: data.roots, path: it => [it.name] },
   resources: { title: "Resources", items: data.resources, path: it => [it.name] },
+  inferred: { title: "Inferred reflection", items: data.inferred, path: it => [it.package || UNNAMED, it.name] },
   initialization: { title: "Class initialization" },
 };
 
