@@ -5,7 +5,10 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** A private native method gets the JDK's code for the named method of the same signature, which a substitute replaces. */
+/**
+ * Gives a private native method the JDK's original code of the named method, which has the same signature and which a
+ * substitute replaces.
+ */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface Original {

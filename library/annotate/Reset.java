@@ -5,7 +5,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** The image holds zero in the field, whatever the build stored. */
+/** Marks a field that holds zero or null in the image, whatever was stored in it at build time. */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.FIELD)
 public @interface Reset {}

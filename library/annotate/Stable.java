@@ -5,7 +5,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Once the field is not zero it never changes, so the compiler may fold it. */
+/** Marks a field that never changes once it is not zero, so that the compiler may constant-fold it. */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.FIELD)
 public @interface Stable {}

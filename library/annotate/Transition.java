@@ -5,10 +5,13 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** A function of the Rust runtime that may block or collect, and so takes primitives only. */
+/**
+ * Binds a native method to a function of the Rust runtime that may block or collect garbage. Objects can move
+ * meanwhile, so the function takes only primitives.
+ */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface Transition {
-    /** The symbol. */
+    /** The function's symbol. */
     String value();
 }

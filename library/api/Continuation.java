@@ -6,8 +6,8 @@ import rimage.rt.Stack;
 import rimage.rt.annotate.Hidden;
 
 /**
- * Code with a stack of its own, which can suspend itself and go on later, on the same thread or on another. It needs
- * no scheduler and no second thread. One that is suspended and unreachable is collected, without running its
+ * Code with a stack of its own, which can suspend itself and resume later, on the same thread or on another. It needs
+ * no scheduler and no second thread. A suspended continuation that becomes unreachable is collected without running its
  * {@code finally} blocks.
  */
 public final class Continuation {
@@ -80,7 +80,7 @@ public final class Continuation {
         return state.get() == DONE;
     }
 
-    /** The task's frames at this moment, of which it has none before its start and after its end. */
+    /** Returns the task's current frames. There are none before the task starts or after it ends. */
     public StackTraceElement[] getStackTrace() {
         return body.frames();
     }

@@ -1,6 +1,6 @@
 package rimage.api;
 
-/** For a program that runs with {@code -XX:-AutomaticReferenceHandling}. */
+/** Reference processing on demand, for a program that runs with {@code -XX:-AutomaticReferenceHandling}. */
 public final class References {
     private References() {}
 

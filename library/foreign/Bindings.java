@@ -19,26 +19,26 @@ import jdk.internal.foreign.abi.VMStorage;
 import rimage.rt.Unsupported;
 
 /**
- * Runs the recipes that the JDK computes for each argument and result of a C function, against one {@link Call}.
- * HotSpot compiles them to a class.
+ * Interprets the JDK's binding recipes, which move each argument and result of a C function into or out of a
+ * {@link Call}. HotSpot compiles the recipes to a class, which an image cannot do at run time.
  */
 final class Bindings {
-    /** No recipe goes deeper. */
+    /** The deepest operand stack that any recipe needs. */
     private static final int DEPTH = 8;
     private static final int INTEGER = 0;
     private static final int VECTOR = 1;
     private static final int STACK = Native.IS_X86 ? 3 : 2;
-    /** The places of x86-64's registers in a call, by their encodings. */
+    /** Maps the encoding of an x86-64 register to its argument slot in a {@link Call}. */
     private static final int[] X86_ARGUMENTS = {6, 3, 2, -1, -1, -1, 1, 0, 4, 5};
 
     private final long call;
-    /** Each entry of the operand stack is a segment or bits. */
+    /** The operand stack. Each entry is either a segment or the bits of a primitive. */
     private final MemorySegment[] segments = new MemorySegment[DEPTH];
     private final long[] values = new long[DEPTH];
     private int depth;
     private Arena arena;
 
-    /** The arrays that a critical call passes, and the words that their addresses are to be added to. */
+    /** The arrays that a critical call passes, and the argument words to which their addresses must be added. */
     Object[] arrays;
     long[] words;
     int arrayCount;
@@ -47,7 +47,7 @@ final class Bindings {
         this.call = call;
     }
 
-    /** Whether it names something of HotSpot's stubs, and no register or place on the stack. */
+    /** Whether the recipe moves a value that only HotSpot's stubs use, rather than a register or a stack slot. */
     static boolean isPlaceholder(List<Binding> recipe) {
         for (Binding binding : recipe) {
             if (binding instanceof Binding.Move move && move.storage() != null && move.storage().type() > STACK) {
@@ -69,7 +69,7 @@ final class Bindings {
         return size;
     }
 
-    /** For the copies and views that last as long as the call. */
+    /** Returns the arena for the copies and views that last as long as the call. */
     Arena arena() {
         return arena != null ? arena : (arena = Arena.ofConfined());
     }
@@ -107,7 +107,7 @@ final class Bindings {
     }
 
     private void run(List<Binding> recipe, boolean isResult, SegmentAllocator allocator) {
-        // An array's place in memory comes in two steps, of which only the first says where it goes.
+        // A heap segment is stored in two steps, base and then offset. Only the first step names the storage.
         VMStorage ofArray = null;
         for (int i = 0; i < recipe.size(); i++) {
             Binding binding = recipe.get(i);

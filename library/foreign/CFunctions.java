@@ -14,7 +14,10 @@ public final class CFunctions {
 
     private CFunctions() {}
 
-    /** What the compiler makes such a method call. The libraries are those of {@code @CLibrary}. */
+    /**
+     * The compiler turns the body of a {@code @CFunction} method into a call of this. {@code libraries} lists the
+     * values of {@code @CLibrary}.
+     */
     static Object call(String key, String symbol, String libraries, Object[] arguments) {
         Builder.refuse("calls a C function");
         Bound bound = BOUND.get(key);
@@ -40,7 +43,9 @@ public final class CFunctions {
         return function;
     }
 
-    /** C may free what this gives, so it uses C's allocator where there is one. A size of 0 frees. */
+    /**
+     * Resizes a block, or frees it if the size is 0. It uses C's allocator if there is one, since C may free the block.
+     */
     public static long reallocate(long address, long bytes) {
         long result = 0;
         if (bytes == 0 && Native.LOADS_LIBRARIES) {
@@ -58,12 +63,12 @@ public final class CFunctions {
         return result;
     }
 
-    /** With a zero at the end, in the runtime's native memory. */
+    /** Copies the bytes to the runtime's native memory, with a terminating zero. */
     public static long copy(byte[] bytes) {
         return Texts.toC(bytes);
     }
 
-    /** The address that C knows the isolate by. */
+    /** Returns the address by which C knows the isolate. */
     public static long isolate() {
         return Native.fixedThunk(0);
     }

@@ -11,7 +11,7 @@ import rimage.rt.Stack;
 public final class Call {
     static final int INTEGER_REGISTERS = Native.IS_X86 ? 6 : 8;
     static final int FLOAT_REGISTERS = 8;
-    /** Where x86-64 tells a variadic function how many floating point registers it gets. */
+    /** The offset of RAX, in which x86-64 tells a variadic function how many floating-point registers it gets. */
     static final int RAX = 48;
 
     static final int FLOATS = 72;
@@ -21,12 +21,12 @@ public final class Call {
     static final int ERRNO = 160;
     private static final int SIZE = 176;
 
-    /** Whether C may have left something for {@code exit} to do, such as buffered output. */
+    /** Whether C code has run, and so may have left work for {@code exit}, such as buffered output. */
     private static boolean anyMade;
 
     private Call() {}
 
-    /** A call of C, which the caller fills in, runs and frees. */
+    /** Allocates a call of C, which the caller fills in, runs and frees. */
     static long allocate(long function, int stackBytes) {
         Builder.refuse("calls native code");
         if (!anyMade) {
@@ -41,7 +41,9 @@ public final class Call {
         return call;
     }
 
-    /** C's frames may hold the address of thread-local storage, so a virtual thread stays on its carrier. */
+    /**
+     * Runs the call. C's frames may hold the address of thread-local storage, so a virtual thread is pinned meanwhile.
+     */
     static void run(long call) {
         Stack.pin();
         UNSAFE.putLong(call + ERRNO, Native.errnoAddress());
@@ -52,7 +54,7 @@ public final class Call {
         }
     }
 
-    /** No collection can run meanwhile. See {@link Native#callOutWithObjects}. */
+    /** Runs the call while no collection can happen. See {@link Native#callOutWithObjects}. */
     static void runWithObjects(long call, Object[] objects, long[] words, int count) {
         UNSAFE.putLong(call + ERRNO, Native.errnoAddress());
         if (Native.callOutWithObjects(call, objects, words, count) == 0) {
@@ -73,7 +75,7 @@ public final class Call {
         }
     }
 
-    /** Calls a function with arguments of these kinds. The last kind is its result's. */
+    /** Calls a function with arguments of the given {@link Kinds}. The last kind is that of the result. */
     static long invoke(long function, String kinds, long[] arguments) {
         long call = allocate(function, Long.BYTES * Math.max(arguments.length - INTEGER_REGISTERS, 0));
         try {
@@ -96,7 +98,7 @@ public final class Call {
         UNSAFE.putLong(call + FLOATS, bits);
     }
 
-    /** In a shared library, the host's own output may be waiting. */
+    /** Records that the image is a shared library, whose host program may have buffered output of its own. */
     static void noteHost() {
         anyMade = true;
     }

@@ -5,32 +5,38 @@ import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.NoStackCheck;
 import rimage.rt.threads.NativeThreads;
 
-/** Where C enters Java. A thunk's number says what for; {@code rimage_abi::foreign} has the numbers too. */
+/**
+ * The entry point of all calls from C into Java. C calls a numbered thunk, and the number selects the function.
+ * {@code rimage_abi::foreign} declares the same numbers.
+ */
 public final class CallsIn {
     static final int ATTACH = 248;
     static final int DETACH = 249;
     static final int TEAR_DOWN = 250;
-    /** The runtime's own code has the thunks below {@link #FIRST_EXPORT}. */
+    /** The thunks below {@link #FIRST_EXPORT} are part of the runtime's own code. */
     static final int FIRST_FIXED_UPCALL = 256;
     static final int FIRST_EXPORT = 512;
     static final int FIRST_UPCALL = 1 << 16;
 
-    /** Above the number: the thread has no {@code Thread} yet; it has no Java frames beneath this call. */
+    /**
+     * Flags above the thunk's number. The first says that the calling thread has no {@code Thread} object yet, and the
+     * second that it has no Java frames beneath this call.
+     */
     private static final long IS_NEW = 1L << 32;
     private static final long IS_OUTERMOST = 1L << 33;
 
-    /** Each stays null, and so out of the image, unless the program uses it. */
+    /** Each handler stays null, and so out of the image, unless the program uses that kind of call. */
     static Handler jni, exports, upcalls;
 
     abstract static class Handler {
-        /** What it throws ends the process. */
+        /** Serves a call. An exception that it throws ends the process. */
         abstract void handle(long call, int number) throws Throwable;
 
         void attach(long call, int number) {
             NativeThreads.attach(null, null, true);
         }
 
-        /** What the calling thread has left unhandled. */
+        /** Removes and returns the exception that the calling thread has left unhandled, or null. */
         Throwable takeException() {
             return null;
         }
@@ -38,7 +44,10 @@ public final class CallsIn {
 
     private CallsIn() {}
 
-    /** Gives 1 if the thread has detached. No exception leaves it, since C's frames cannot be unwound. */
+    /**
+     * Serves a call, and returns 1 if the thread has detached. No exception escapes, since C's frames cannot be
+     * unwound.
+     */
     @NoStackCheck
     public static int run(long call, long request) {
         try {
@@ -76,7 +85,7 @@ public final class CallsIn {
         return 0;
     }
 
-    /** As HotSpot does. */
+    /** Reports an uncaught exception and ends the process, as HotSpot does. */
     @NoStackCheck
     @DontInline
     private static int abort(Throwable uncaught) {

@@ -2,7 +2,7 @@ package rimage.rt.foreign;
 
 import static rimage.rt.NativeMemory.UNSAFE;
 
-/** Steps through the places of a C function's scalar arguments. */
+/** Steps through the registers and stack slots that hold a C function's scalar arguments. */
 final class Cursor {
     private long integers;
     private long integersEnd;
@@ -10,7 +10,7 @@ final class Cursor {
     private long floatsEnd;
     private int floatSize = Long.BYTES;
     private long stack;
-    /** Apple gives a named argument on the stack only its own size. */
+    /** Whether a named argument on the stack takes only its own size, as in Apple's ABI. */
     private boolean isPacked;
     /** Whether a {@code float} has been promoted to a {@code double}. */
     private boolean isVariadic;
@@ -27,14 +27,14 @@ final class Cursor {
         return cursor;
     }
 
-    /** Each value starts eight bytes. */
+    /** Reads an array in which each value starts at a multiple of eight bytes. */
     static Cursor ofArray(long address) {
         Cursor cursor = new Cursor();
         cursor.stack = address;
         return cursor;
     }
 
-    /** {@code list} is what a function gets for a parameter of the type {@code va_list}. */
+    /** Reads a {@code va_list}. {@code list} is the value that a function receives for a parameter of that type. */
     static Cursor ofList(long list) {
         Cursor cursor = ofArray(list);
         if (Native.IS_X86) {
@@ -55,7 +55,7 @@ final class Cursor {
         return cursor.variadic();
     }
 
-    /** Goes on with the optional arguments. No named one was on the stack. */
+    /** Moves on to the variadic arguments. The named arguments must all have been in registers. */
     Cursor variadic() {
         if (Native.IS_APPLE) {
             integers = integersEnd;

@@ -18,7 +18,7 @@ import jdk.internal.foreign.abi.SharedUtils;
 import rimage.rt.Imports;
 import rimage.rt.invoke.Shortcut;
 
-/** What a downcall handle runs. */
+/** The code behind a downcall handle of the foreign function API: it marshals the arguments and calls C. */
 final class Downcall extends Shortcut {
     private static final MethodHandle INVOKE;
 
@@ -32,7 +32,7 @@ final class Downcall extends Shortcut {
 
     private final CallingSequence sequence;
     private final int stackSize;
-    /** The sequence's index of the function's address. HotSpot's buffer for results may precede it. */
+    /** The index of the function's address among the sequence's arguments. HotSpot's return buffer may precede it. */
     private final int first;
 
     private Downcall(CallingSequence sequence) {
@@ -41,7 +41,10 @@ final class Downcall extends Shortcut {
         this.first = sequence.needsReturnBuffer() ? 1 : 0;
     }
 
-    /** It takes the function's address, an allocator, perhaps a segment for {@code errno}, and the arguments. */
+    /**
+     * Makes a handle that takes the function's address, an allocator, an optional {@code errno} segment and the
+     * arguments.
+     */
     static MethodHandle handle(CallingSequence sequence) {
         Downcall downcall = new Downcall(sequence);
         MethodType type = sequence.callerMethodType().dropParameterTypes(0, downcall.first).insertParameterTypes(1, SegmentAllocator.class);

@@ -7,7 +7,10 @@ import java.util.List;
 import rimage.rt.reflect.Invoker;
 import rimage.rt.threads.NativeThreads;
 
-/** A shared library's entry points. The compiler makes its main thread call {@link #add} for each, and then {@link #serve}. */
+/**
+ * The entry points of a shared library. The compiler makes the library's main thread call {@link #add} for each entry
+ * point, and then {@link #serve}.
+ */
 final class Exports extends CallsIn.Handler {
     private static final List<Export> ALL = new ArrayList<>();
 

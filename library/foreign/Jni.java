@@ -8,7 +8,7 @@ import rimage.rt.Unsupported;
 import rimage.rt.reflect.NativeMember;
 import rimage.rt.threads.NativeThreads;
 
-/** JNI's functions, by their places in its tables. All threads share one {@code JNIEnv}. */
+/** Implements JNI's functions, identified by their indices in JNI's tables. All threads share one {@code JNIEnv}. */
 final class Jni extends CallsIn.Handler {
     private static final int NEWEST_VERSION = 0x18_0000;
     private static final int RESERVED = 4;
@@ -22,7 +22,10 @@ final class Jni extends CallsIn.Handler {
     private static final int JNI_ERR = -1;
     private static final int JNI_EVERSION = -3;
 
-    /** The address of two pointers to tables, which are {@code JNIEnv} and {@code JavaVM}. The tables follow. */
+    /**
+     * The address of two pointers to function tables, which serve as {@code JNIEnv} and {@code JavaVM}. The tables
+     * follow them.
+     */
     private static volatile long environment;
 
     private Jni() {}
@@ -58,7 +61,9 @@ final class Jni extends CallsIn.Handler {
                 : minor == 0 && (major == 9 || major == 10 || major >= 19 && major <= 21 || major == 24);
     }
 
-    /** The {@code JNIEnv} is the argument 0. No function has more in front than there are registers. */
+    /**
+     * Returns an integer argument, where argument 0 is the {@code JNIEnv}. The named arguments all fit in registers.
+     */
     static long argument(long call, int index) {
         return NativeMemory.pointer(call, index);
     }
@@ -81,7 +86,7 @@ final class Jni extends CallsIn.Handler {
     @Override
     void handle(long call, int number) {
         JniThread thread = JniThread.current();
-        // Java code that this runs may call C again, which must start with no exception.
+        // The function may run Java code that calls C again, and that inner call must start with no pending exception.
         Throwable earlier = isAboutExceptions(number) ? null : thread.takePending();
         long result;
         try {

@@ -12,7 +12,7 @@ import rimage.rt.NativeMemory;
 
 /** JNI's functions for strings, arrays and buffers. Objects move, so C always gets a copy of their contents. */
 final class JniData {
-    /** The first of each family of eight, which are in the order of {@link #KINDS}. */
+    /** The first function of each family of eight. A family is in the order of {@link #KINDS}. */
     private static final int NEW_ARRAY = 175;
     private static final int GET_ELEMENTS = 183;
     private static final int RELEASE_ELEMENTS = 191;
@@ -147,7 +147,7 @@ final class JniData {
         return NativeMemory.allocate(bytes);
     }
 
-    /** Two zeros follow, which end a string. */
+    /** Copies an array to native memory. Two zero bytes follow the copy, to terminate a string. */
     private static long elements(Object array, long isCopy) {
         long bytes = (long) Array.getLength(array) * elementSize(array);
         long address = allocateCopy(bytes + 2, isCopy);
@@ -166,8 +166,9 @@ final class JniData {
     }
 
     /**
-     * HotSpot hands out the array itself, and C code relies on that: it takes one array twice, shares one among
-     * threads, and releases with any mode. So a second copy lies behind C's, and only what differs is written back.
+     * {@code GetPrimitiveArrayCritical} and its release. HotSpot hands out the array itself, and C code relies on that:
+     * it takes one array twice, shares an array among threads, and releases with any mode. So a pristine copy is kept
+     * after the one that C gets, and only the bytes that C has changed are written back.
      */
     private static final class Critical {
         private Critical() {}

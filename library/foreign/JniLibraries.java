@@ -17,7 +17,7 @@ public final class JniLibraries {
 
     private JniLibraries() {}
 
-    /** By a name such as {@code z}. One that was given at link time defines {@code JNI_OnLoad_z}. */
+    /** Loads a library by a name such as {@code z}. A statically linked library defines {@code JNI_OnLoad_z}. */
     public static void load(String name) {
         leaveToRunTime();
         long onLoad = Symbols.linked("JNI_OnLoad_".concat(name));
@@ -30,7 +30,7 @@ public final class JniLibraries {
         }
     }
 
-    /** In an image that can load nothing, the builder's failure is the same as a run's. */
+    /** Defers the running initializer to run time, unless the image can load no library and so would fail there too. */
     private static void leaveToRunTime() {
         if (Native.LOADS_LIBRARIES || Native.HAS_LINKED) {
             Builder.refuse("loads a native library");
@@ -42,7 +42,7 @@ public final class JniLibraries {
         String fileName = System.mapLibraryName(name);
         File beside = Native.IS_APPLE ? null : new File(canonical(new File("/proc/self/exe")).getParentFile(), fileName);
         boolean isBeside = beside != null && beside.exists();
-        // A library beside the executable goes before those on the default path.
+        // A library beside the executable takes precedence over those on the default path.
         boolean skipsPath = isBeside && path.equals(SystemProperties.ofTheRun("java.library.path"));
         for (String folder : Words.of(skipsPath ? "" : path, File.pathSeparatorChar)) {
             if (new File(folder, fileName).exists()) {
@@ -83,7 +83,10 @@ public final class JniLibraries {
         start(path, library, Symbols.inLibrary(library, "JNI_OnLoad"));
     }
 
-    /** One lock for each library, since {@code JNI_OnLoad} may wait for a thread that loads another. */
+    /**
+     * Runs {@code JNI_OnLoad} once. Each library has its own lock, since that function may wait for a thread that loads
+     * another library.
+     */
     private static void start(String name, long library, long onLoad) {
         String identity = (library == 0 ? name : Long.toString(library)).concat(" (a native library)").intern();
         synchronized (identity) {
@@ -130,7 +133,7 @@ public final class JniLibraries {
         handles = more;
     }
 
-    /** 0 if there is none. */
+    /** Returns the address of a symbol in the linked objects or the loaded libraries, or 0. */
     static long find(String symbol) {
         long found = Symbols.linked(symbol);
         for (long library : handles) {

@@ -6,7 +6,10 @@ import rimage.rt.reflect.NativeMember;
 
 /** JNI's functions for methods and fields. A {@code jmethodID} or {@code jfieldID} is one more than an index. */
 final class JniMembers {
-    /** The first of each family. A call has three forms: variadic, with a {@code va_list}, and with an array. */
+    /**
+     * The first function of each family. Each call has three forms: variadic, with a {@code va_list}, and with an
+     * array.
+     */
     private static final int NEW_OBJECT = 28;
     private static final int GET_METHOD_ID = 33;
     private static final int CALL = 34;
@@ -18,14 +21,16 @@ final class JniMembers {
     private static final int GET_STATIC_FIELD_ID = 144;
     private static final int STATIC_FIELDS = 145;
     private static final int END = 163;
-    /** The order of a family's functions. Fields have all but the last, as getters and then as setters. */
+    /**
+     * The order of a family's functions. The field families lack {@code V}, and list the getters and then the setters.
+     */
     private static final String KINDS = "LZBCSIJFDV";
     private static final int FIELD_KINDS = 9;
 
     private static final Slots KNOWN = new Slots();
     private static final Map<Object, Integer> INDICES = new IdentityHashMap<>();
 
-    /** For a method, with the kinds of its parameters and result. */
+    /** A member that has an ID. For a method, {@code kinds} are those of its parameters and result. */
     private record Known(NativeMember member, String kinds) {}
 
     private JniMembers() {}

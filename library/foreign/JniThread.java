@@ -9,13 +9,14 @@ import java.util.Arrays;
 import rimage.rt.threads.NativeThreads;
 
 /**
- * A platform thread's local references and pending exception. A virtual thread keeps its carrier while C runs.
+ * A platform thread's JNI state: its local references and its pending exception. A virtual thread uses its carrier's
+ * state, since it is pinned while C runs.
  *
- * <p>A reference is an index into a table of Java objects, with its type in the lowest two bits. So the collector needs
- * to know nothing of it.
+ * <p>A reference is an index into an array of Java objects, with the reference's type in the lowest two bits. The
+ * collector therefore needs no knowledge of JNI.
  */
 final class JniThread {
-    /** As {@code jobjectRefType}. */
+    /** The values of {@code jobjectRefType}. */
     static final int LOCAL = 1;
     static final int GLOBAL = 2;
     static final int WEAK = 3;
@@ -29,7 +30,7 @@ final class JniThread {
     private int base;
     private int[] outerBases = new int[8];
     private int depth;
-    /** The frames up to this depth are not C's to pop. */
+    /** C may not pop the frames up to this depth, since the runtime pushed them. */
     private int floor;
 
     private JniThread() {}
@@ -56,7 +57,7 @@ final class JniThread {
         }
     }
 
-    /** Opens the frame of a call of C, and gives what {@link #leave} needs. */
+    /** Pushes the frame for a call of C, and returns the argument for {@link #leave}. */
     int enter() {
         pushFrame();
         int outerFloor = floor;
@@ -64,7 +65,7 @@ final class JniThread {
         return outerFloor;
     }
 
-    /** Also pops the frames that C has left open. */
+    /** Pops the frame of {@link #enter}, and any frames that C has left open. */
     void leave(int outerFloor) {
         floor--;
         while (depth > floor) {
@@ -89,7 +90,8 @@ final class JniThread {
         if (object == null) {
             return 0;
         }
-        // A loop that always deletes the reference before the last one would otherwise fill the table.
+        // Reuse a recently deleted slot. Otherwise a loop that always deletes its previous reference would fill the
+        // table.
         for (int i = count - 1; i >= base && i >= count - 8; i--) {
             if (locals[i] == null) {
                 locals[i] = object;

@@ -3,13 +3,13 @@ package rimage.rt.foreign;
 import static rimage.rt.NativeMemory.UNSAFE;
 
 /**
- * A value that crosses to or from C is 64 bits and a kind, which is its type's letter in a descriptor. Integers are
- * extended, and floating point numbers keep their bits. {@code L} is a pointer or a handle.
+ * Converts the values that pass to and from C. A value is 64 bits and a kind, which is its type's letter in a
+ * descriptor. Integers are extended, and floating-point numbers keep their bits. {@code L} is a pointer or a handle.
  */
 final class Kinds {
     private Kinds() {}
 
-    /** Those of a method's parameters, and then that of its result. */
+    /** Returns the kinds of a method's parameters, followed by the kind of its result. */
     static String ofMethod(String descriptor) {
         StringBuilder kinds = new StringBuilder();
         for (int i = 1; i < descriptor.length(); i++) {
@@ -42,7 +42,7 @@ final class Kinds {
         };
     }
 
-    /** C leaves the upper bits of a narrow value undefined. */
+    /** Extends a narrow value to 64 bits, since C leaves its upper bits undefined. */
     static long narrow(long bits, char kind) {
         return switch (kind) {
             case 'Z' -> (byte) bits != 0 ? 1 : 0;
@@ -70,7 +70,7 @@ final class Kinds {
         }
     }
 
-    /** Null for {@code V}. */
+    /** Boxes a value. The kind {@code V} gives null. */
     static Object box(long bits, char kind) {
         return switch (kind) {
             case 'Z' -> (Object) ((byte) bits != 0);
@@ -85,7 +85,7 @@ final class Kinds {
         };
     }
 
-    /** 0 for null. */
+    /** Returns the bits of a boxed primitive, or 0 for null. */
     static long unbox(Object value) {
         if (value instanceof Float real) {
             return Float.floatToRawIntBits(real);

@@ -7,7 +7,10 @@ import rimage.rt.annotate.Original;
 import rimage.rt.loaders.Modules;
 import rimage.rt.platform.Platform;
 
-/** Native libraries. An image loads none of the JDK's, and has the natives of some built in. */
+/**
+ * Substitutions for the loading of native libraries. An image loads none of the JDK's libraries, and has the native
+ * methods of some built in.
+ */
 final class Libraries {
     private Libraries() {}
 
@@ -15,7 +18,7 @@ final class Libraries {
         return name.equals("management") || name.equals("management_ext");
     }
 
-    /** The error that callers expect, many of which then go on without the library. */
+    /** Makes the error that callers expect. Many of them catch it and go on without the library. */
     static Error cannotLoad(Object library) {
         return new UnsatisfiedLinkError("Loading the native library " + library + " is not supported by rimage");
     }
@@ -48,7 +51,7 @@ final class Libraries {
         @Original("ensureNativeAccess")
         private native void warnOfNativeAccess(Class<?> owner, String method, Class<?> caller, boolean isJni);
 
-        /** A JVM grants access to those of the JDK's modules that need it. */
+        /** Skips the check for the JDK's modules, since a JVM grants native access to those that need it. */
         @Substitute
         void ensureNativeAccess(Class<?> owner, String method, Class<?> caller, boolean isJni) {
             if (!Modules.isOfJdk((Module) (Object) this)) {

@@ -39,7 +39,9 @@ final class Linkers {
             return address == 0 ? Optional.empty() : Optional.of(MemorySegment.ofAddress(address));
         }
 
-        /** A static image has no C library, which would otherwise look like a misspelt name. */
+        /**
+         * Explains that a static image has no C library, since the failure would otherwise look like a misspelt name.
+         */
         @Override
         public MemorySegment findOrThrow(String name) {
             Optional<MemorySegment> found = find(name);
@@ -60,7 +62,7 @@ final class Linkers {
 
     @TargetClass(SharedUtils.class)
     static final class Target_SharedUtils {
-        /** The original names the linkers of all platforms. */
+        /** The original would make the linkers of all platforms reachable. */
         @Substitute
         static Linker getSystemLinker() {
             return Native.IS_X86 ? SysVx64Linker.getInstance() : Native.IS_APPLE ? MacOsAArch64Linker.getInstance() : LinuxAArch64Linker.getInstance();
@@ -80,7 +82,10 @@ final class Linkers {
         @Alias
         private CallingSequence callingSequence;
 
-        /** This and its twin make the handles of the JDK's own interpreter. */
+        /**
+         * This initializer, like that of {@code UpcallLinker}, makes handles for the JDK's own binding interpreter,
+         * which is unused.
+         */
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {}

@@ -4,28 +4,31 @@ import rimage.rt.BuildOptions;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.Transition;
 
-/** What the build says of the target, and the Rust runtime's functions for calls between Java and C. */
+/** Facts about the target's C ABI, and the Rust runtime's functions for calls between Java and C. */
 final class Native {
     static final boolean IS_X86 = BuildOptions.isSystemV();
     static final boolean IS_APPLE = BuildOptions.isApple();
     /** Whether the process has a dynamic linker. */
     static final boolean LOADS_LIBRARIES = BuildOptions.loadsLibraries();
-    /** The sorted names that the objects given at link time define. */
+    /** The names of the symbols that statically linked objects define, sorted. */
     static final String[] LINKED = BuildOptions.linkedSymbols();
     static final boolean HAS_LINKED = LINKED.length > 0;
     static final String FIX = "build the image with --target " + BuildOptions.dynamicTarget();
 
     private Native() {}
 
-    /** Gives 0, and calls nothing, if too little stack is left. */
+    /** Runs a {@link Call}. Returns 0 without calling C if too little stack is left. */
     @Transition("rt_call_out")
     static native int callOut(long call);
 
-    /** It first adds the address of each object to the word at the corresponding address. */
+    /**
+     * Like {@link #callOut}, but first adds each object's address to the word that the same index of {@code words}
+     * points to.
+     */
     @Leaf("rt_call_out_with_objects")
     static native int callOutWithObjects(long call, Object[] objects, long[] words, int count);
 
-    /** 0 if there is no C library. */
+    /** Returns the address of {@code errno}, or 0 if there is no C library. */
     @Leaf("rt_errno_address")
     static native long errnoAddress();
 
@@ -39,7 +42,7 @@ final class Native {
     @Leaf("rt_fixed_thunk")
     static native long fixedThunk(int number);
 
-    /** The first of {@link Upcall#THUNKS_AT_ONCE} new thunks, or 0 if no memory can be made executable. */
+    /** Makes {@link Upcall#THUNKS_AT_ONCE} thunks and returns the first, or 0 if no memory can be made executable. */
     @Leaf("rt_make_thunks")
     static native long makeThunks(int firstNumber);
 }

@@ -7,11 +7,11 @@ import rimage.rt.Stack;
 import rimage.rt.Words;
 import rimage.rt.reflect.NativeMember;
 
-/** Binds and calls the application's native methods. A key is such as {@code com/acme/Crc.update([BI)I}. */
+/** Binds and calls the application's JNI methods. A method's key has the form {@code com/acme/Crc.update([BI)I}. */
 final class NativeMethods {
     private static final Map<String, Bound> BOUND = new ConcurrentHashMap<>();
 
-    /** The kinds start with those of the {@code JNIEnv} and of the receiver or class. */
+    /** A method's C function. The first two kinds are those of the {@code JNIEnv} and of the receiver or class. */
     private record Bound(long function, String kinds) {
         static Bound of(long function, String key) {
             return new Bound(function, "LL".concat(Kinds.ofMethod(key.substring(key.indexOf('(')))));
@@ -20,7 +20,7 @@ final class NativeMethods {
 
     private NativeMethods() {}
 
-    /** What the compiler makes a native method call, with its receiver or class. */
+    /** The compiler turns a native method's body into a call of this. {@code subject} is the receiver or the class. */
     static Object call(String key, Object subject, Object[] arguments) {
         Builder.refuse("calls a native method");
         Bound bound = BOUND.get(key);
@@ -71,7 +71,7 @@ final class NativeMethods {
         return mangled.toString();
     }
 
-    /** As HotSpot names a method. */
+    /** Describes a method as HotSpot does in an {@code UnsatisfiedLinkError}. */
     private static String describe(String key) {
         int open = key.indexOf('(');
         int close = key.indexOf(')');

@@ -26,7 +26,7 @@ final class SharedArenas {
         }
     }
 
-    /** No access parks, so a thread that is in one stays on its stack. */
+    /** An access never parks, so a virtual thread that is inside one is mounted on a carrier. */
     private static boolean isAccessing(Target_Thread thread) {
         if (isInAccess(thread.asyncGetStackTrace())) {
             return true;
@@ -35,7 +35,7 @@ final class SharedArenas {
         return mounted != null && isInAccess(mounted.frames());
     }
 
-    /** A thread that is closing an arena too is in no access, and the two would wait for each other. */
+    /** A thread that is itself closing an arena does not count, or two such threads would wait for each other. */
     private static boolean isInAccess(StackTraceElement[] frames) {
         for (int i = 0; frames != null && i < frames.length; i++) {
             if (frames[i].getClassName().equals(ACCESS)) {
@@ -63,7 +63,10 @@ final class SharedArenas {
 
     @TargetClass(className = "jdk.internal.foreign.MemorySessionImpl")
     static final class Target_MemorySessionImpl {
-        /** HotSpot may check it once for a whole loop, since it can throw that code away. */
+        /**
+         * Volatile here, so that each access reads it. HotSpot may hoist the check out of a loop, since it can
+         * deoptimize.
+         */
         @Alias
         volatile int state;
     }

@@ -2,7 +2,7 @@ package rimage.rt.foreign;
 
 import java.util.Arrays;
 
-/** Objects by small numbers, which are reused. Reading takes no lock. */
+/** A table of objects indexed by small numbers, which are reused. Reading takes no lock. */
 public final class Slots {
     private volatile Object[] objects = new Object[16];
     private int[] free = new int[16];
@@ -23,7 +23,7 @@ public final class Slots {
         return index;
     }
 
-    /** Null if the number is not in use. */
+    /** Returns the object with this number, or null if the number is not in use. */
     public Object get(int index) {
         Object[] all = objects;
         return index >= 0 && index < all.length ? all[index] : null;

@@ -11,12 +11,12 @@ final class Symbols {
     private static final long RTLD_DEFAULT = Native.IS_APPLE ? -2 : 0;
     private static final int RTLD_LAZY = 1;
 
-    /** glibc's mathematics, which the JDK's default lookup includes. */
+    /** The handle of glibc's {@code libm}, which the JDK's default lookup includes. */
     private static volatile long mathematics;
 
     private Symbols() {}
 
-    /** This and the next three give 0 if there is none. */
+    /** Finds a statically linked symbol. Like the next three methods, it returns 0 if there is no such symbol. */
     static long linked(String name) {
         int index = Native.HAS_LINKED ? Arrays.binarySearch(Native.LINKED, name) : -1;
         return Native.HAS_LINKED && index >= 0 ? Native.linkedSymbol(index) : 0;
@@ -56,7 +56,7 @@ final class Symbols {
         if (!Native.LOADS_LIBRARIES) {
             throw cannotLoad(path);
         }
-        // Finding a function would clear the thread's last error.
+        // Look up both functions first, since a lookup would clear the error that dlerror reports.
         long open = ofProcess("dlopen");
         long error = ofProcess("dlerror");
         long text = Texts.toC(NativeMemory.encode(path));

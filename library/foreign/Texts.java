@@ -4,11 +4,11 @@ import static rimage.rt.NativeMemory.UNSAFE;
 
 import rimage.rt.NativeMemory;
 
-/** C's strings, and JNI's modified UTF-8 (JVMS 4.4.7). */
+/** Converts to and from C's strings and JNI's modified UTF-8 (JVMS 4.4.7). */
 final class Texts {
     private Texts() {}
 
-    /** With a zero at the end. The caller frees it. */
+    /** Copies the bytes to native memory, with a terminating zero. The caller frees the copy. */
     static long toC(byte[] bytes) {
         long address = NativeMemory.allocate(bytes.length + 1L);
         NativeMemory.write(address, bytes, 0, bytes.length);
@@ -28,7 +28,7 @@ final class Texts {
         return length;
     }
 
-    /** With a zero at the end. */
+    /** Writes the text in modified UTF-8, with a terminating zero. */
     static void writeModified(String text, long address) {
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
@@ -41,7 +41,9 @@ final class Texts {
         UNSAFE.putByte(address, (byte) 0);
     }
 
-    /** Null for 0. As on HotSpot, a byte that starts no sequence stands for itself. */
+    /**
+     * Decodes modified UTF-8. Address 0 gives null. As on HotSpot, a byte that starts no sequence stands for itself.
+     */
     static String readModified(long address) {
         if (address == 0) {
             return null;

@@ -9,13 +9,16 @@ import jdk.internal.foreign.abi.CallingSequence;
 import rimage.rt.Builder;
 import rimage.rt.threads.NativeThreads;
 
-/** What an upcall stub runs. The stub is a thunk, whose number says which. Thunks are reused, and never change. */
+/**
+ * The code behind an upcall stub of the foreign function API. A stub is a thunk whose number selects the upcall. Thunks
+ * are reused, and their code never changes.
+ */
 final class Upcall {
     private static final int THUNK_SIZE = 32;
     static final int THUNKS_AT_ONCE = 512;
 
     private static final Slots LIVE = new Slots();
-    /** By address. It also guards {@link #blocks}. */
+    /** Maps a stub's address to its index in {@link #LIVE}. Its monitor also guards {@link #blocks}. */
     private static final Map<Long, Integer> INDICES = new ConcurrentHashMap<>();
     private static long[] blocks = {};
 
@@ -45,7 +48,7 @@ final class Upcall {
         }
     }
 
-    /** Where no memory can be made executable, the runtime's own code has a few. */
+    /** Returns a thunk's address, or 0. If no memory can be made executable, it uses the runtime's few fixed thunks. */
     private static long thunk(int index) {
         int block = index / THUNKS_AT_ONCE;
         if (block == blocks.length) {

@@ -3,8 +3,8 @@ package rimage.rt.foreign;
 import org.graalvm.word.WordBase;
 
 /**
- * A word or pointer of GraalVM's API, which there is no object. The compiler makes this class implement all their
- * types, whose default methods do the work.
+ * A word or pointer of GraalVM's API. GraalVM treats words as primitives, but here they are boxed: the compiler makes
+ * this class implement all word types, whose default methods do the work.
  */
 public final class Word implements WordBase {
     private final long bits;
@@ -18,7 +18,7 @@ public final class Word implements WordBase {
         return (T) new Word(bits);
     }
 
-    /** A field of a word type is null until it is set. */
+    /** Treats null as zero, since a field of a word type is null until it is set. */
     public static long bitsOf(WordBase word) {
         return word == null ? 0 : word.rawValue();
     }
@@ -28,7 +28,10 @@ public final class Word implements WordBase {
         return bits;
     }
 
-    /** These two have defaults in both the signed and the unsigned type. */
+    /**
+     * The signed and the unsigned word type both have defaults for this method and the next, so they must be
+     * overridden.
+     */
     public boolean equal(int other) {
         return bits == other;
     }

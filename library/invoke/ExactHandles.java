@@ -6,7 +6,7 @@ import java.lang.invoke.VarHandle;
 public final class ExactHandles {
     private ExactHandles() {}
 
-    /** The builder answers it for a constant handle. */
+    /** Whether an access mode has exactly this descriptor. The builder folds the call for a constant handle. */
     public static boolean hasType(VarHandle handle, String mode, String descriptor) {
         return handle.accessModeType(VarHandle.AccessMode.valueFromMethodName(mode)).descriptorString().equals(descriptor);
     }

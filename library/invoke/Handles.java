@@ -23,12 +23,12 @@ import rimage.rt.reflect.Values;
  * compiled to a class. Values are boxed, with every narrow integer as an {@code Integer}.
  */
 final class Handles {
-    /** For the handles whose form is never looked at. */
+    /** A placeholder for the handles whose form is never interpreted. */
     private static final Target_LambdaForm NO_FORM = (Target_LambdaForm) Builder.allocate(Target_LambdaForm.class);
 
     private Handles() {}
 
-    /** This and the next three are what the compiler makes of a call site. */
+    /** The compiler turns signature-polymorphic calls into calls of this method and the next three. */
     static Object invokeExact(MethodHandle handle, MethodType site, Object[] arguments) throws Throwable {
         if (handle.type() != site) {
             throw new WrongMethodTypeException("handle's method type " + handle.type() + " but found " + site);
@@ -113,7 +113,7 @@ final class Handles {
         return null;
     }
 
-    /** A handle that is written in Java. The JDK only ever puts one into a form, or invokes it. */
+    /** A handle that is implemented in Java. The JDK only ever puts such a handle into a form, or invokes it. */
     abstract static class Primitive extends Target_MethodHandle {
         Primitive(MethodType type) {
             super(type, NO_FORM);
@@ -205,7 +205,7 @@ final class Handles {
         @Alias
         MemberNames.Target_MemberName member;
 
-        /** The original prepares the forms of direct handles. */
+        /** The original prepares the forms of direct handles, which are not used here. */
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {}
@@ -215,7 +215,7 @@ final class Handles {
             return NO_FORM;
         }
 
-        /** A handle in the image heap has no means to initialize its field's class later. */
+        /** Initializes a static field's class now, since a handle in the image heap cannot initialize it later. */
         @Substitute
         private static Target_LambdaForm preparedFieldLambdaForm(MemberNames.Target_MemberName field) {
             if (Builder.isBuilding() && Modifier.isStatic(field.flags)) {
@@ -245,7 +245,10 @@ final class Handles {
 
     @TargetClass(className = "java.lang.invoke.VarHandles")
     static final class Target_ThrownTypes {
-        /** Null where unknown. The original looks the method up again by reflection, which would need metadata. */
+        /**
+         * Returns null if the types are unknown. The original looks the method up by reflection, which would need
+         * metadata.
+         */
         @Substitute
         static Class<?>[] exceptionTypes(MethodHandle handle) {
             if ((Object) handle instanceof Target_DelegatingMethodHandle delegating) {
@@ -274,7 +277,7 @@ final class Handles {
         @Alias
         static int MAX_ARITY;
 
-        /** The rest are properties that tune the generation of classes. */
+        /** The original also reads properties that tune the generation of classes, which an image does not do. */
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {

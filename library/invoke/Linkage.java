@@ -7,7 +7,10 @@ import java.lang.invoke.ConstantBootstraps;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 
-/** The outcome of one call site's or dynamic constant's bootstrap method. Threads may race to run it, and the first wins. */
+/**
+ * The outcome of the bootstrap method of one call site or dynamic constant. Threads may race to run the method, and the
+ * first to finish wins.
+ */
 public final class Linkage {
     private Object value;
     private LinkageError failure;
@@ -17,7 +20,10 @@ public final class Linkage {
         return !isDecided;
     }
 
-    /** The type is a call site's {@code MethodType} or a constant's {@code Class}. Only a linkage error is kept. */
+    /**
+     * Runs the bootstrap method. {@code type} is a call site's {@code MethodType} or a constant's {@code Class}. A
+     * linkage error is remembered, and any other exception propagates.
+     */
     void link(MethodHandle bootstrap, Class<?> caller, String name, Object type, Object[] arguments) {
         try {
             decide(type instanceof MethodType signature

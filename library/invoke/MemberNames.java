@@ -56,7 +56,7 @@ final class MemberNames {
         return findInInterfaces(owner, name, type, null);
     }
 
-    /** The most specific of {@code best} and the methods that the class inherits from interfaces. */
+    /** Returns the most specific method among {@code best} and those that the class inherits from interfaces. */
     private static Member findInInterfaces(Class<?> owner, String name, MethodType type, Member best) {
         for (Class<?> parent : owner.getInterfaces()) {
             Member found = Member.find(parent, Member.METHOD, name, type.returnType(), type.parameterArray());
@@ -66,7 +66,7 @@ final class MemberNames {
         return owner.getSuperclass() == null ? best : findInInterfaces(owner.getSuperclass(), name, type, best);
     }
 
-    /** {@code wanted} is the reference kind that was asked for, or 0. */
+    /** Marks the name as resolved to the member. {@code wanted} is the reference kind that was asked for, or 0. */
     private static Target_MemberName link(Target_MemberName name, Member member, int wanted) {
         int flags;
         if (member.kind == Member.FIELD) {
@@ -167,7 +167,7 @@ final class MemberNames {
             return field.member.cell();
         }
 
-        /** An invoker is the caller of whatever it invokes. */
+        /** No caller is bound to a handle: a caller-sensitive method sees its invoker as the caller. */
         @Substitute
         static boolean isCallerSensitive(Target_MemberName member) {
             return false;
@@ -195,7 +195,7 @@ final class MemberNames {
 
     @TargetClass(VarHandle.class)
     static final class Target_VarHandle {
-        /** It prepares the linking of call sites, which the compiler does instead. */
+        /** The original prepares the linking of call sites, which the compiler does instead. */
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {}
@@ -209,7 +209,10 @@ final class MemberNames {
         @Alias
         private Class<?> refc;
 
-        /** Set if the build made the handle, whose class then need not be registered. */
+        /**
+         * Initializes the field's class. It is set if the handle was made at build time, so the class needs no
+         * metadata.
+         */
         @Inject
         Supplier<?> initializer;
 
@@ -226,7 +229,7 @@ final class MemberNames {
 
     @TargetClass(className = "java.lang.invoke.VarHandles")
     static final class Target_VarHandles {
-        /** Every new handle passes here. The original only serves the JDK's own tests. */
+        /** Every new handle passes through here. The original only serves the JDK's own tests. */
         @Substitute
         private static VarHandle maybeAdapt(VarHandle handle) {
             if (Builder.isBuilding() && (Object) handle instanceof Target_LazyInitializingVarHandle lazy) {

@@ -32,11 +32,14 @@ import java.util.function.UnaryOperator;
 import rimage.rt.NativeMemory;
 import rimage.rt.Unsupported;
 
-/** Direct calls of {@code LambdaMetafactory}. No class can be defined, so each common interface has one that calls a handle. */
+/**
+ * Supports direct calls of {@code LambdaMetafactory} at run time. An image cannot define classes, so each common
+ * functional interface has a precompiled implementation that calls a method handle.
+ */
 final class RunTimeLambdas {
     private RunTimeLambdas() {}
 
-    /** The handle takes one array, of the captured values and then the arguments. */
+    /** The handle takes one array, which holds the captured values and then the arguments. */
     private record Body(MethodHandle handle, Object[] captured) {
         Object call(Object... arguments) {
             Object[] all = Arrays.copyOf(captured, captured.length + arguments.length);
@@ -102,7 +105,7 @@ final class RunTimeLambdas {
                 throw new LambdaConversionException(unfit.getMessage());
             }
             handle = handle.asType(whole.generic()).asSpreader(Object[].class, whole.parameterCount());
-            // This also refuses an unknown interface now, and not at the first capture.
+            // Making one instance rejects an unsupported interface now, rather than at the first capture.
             Object plain = make(factory.returnType(), handle, new Object[0]);
             return new ConstantCallSite(factory.parameterCount() == 0
                     ? MethodHandles.constant(factory.returnType(), plain)

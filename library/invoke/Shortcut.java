@@ -5,18 +5,24 @@ import com.oracle.svm.core.annotate.TargetClass;
 import java.lang.invoke.MethodHandle;
 import rimage.rt.reflect.Values;
 
-/** Does directly what a chain of adapters would do, and so spares {@link Handles} their forms. */
+/**
+ * A direct implementation of a chain of method handle adapters, which saves {@link Handles} from interpreting their
+ * forms.
+ */
 public abstract class Shortcut {
     protected Shortcut() {}
 
-    /** Narrow integers come as {@code Integer}s. The result is in its type's own wrapper. */
+    /** Narrow integer arguments arrive as {@code Integer}s. The result is boxed in its own type's wrapper. */
     protected abstract Object invoke(Object[] arguments);
 
     final Object apply(MethodHandle handle, Object[] arguments) {
         return Values.toBasic(invoke(arguments), handle.type().returnType());
     }
 
-    /** The handle is a new one that does the same. Adapters call the result, where they would copy the handle's form. */
+    /**
+     * Attaches this shortcut to a new handle that has the same behaviour. The handle is returned in a wrapper, so that
+     * adapters call it rather than copy its form.
+     */
     public final MethodHandle inPlaceOf(MethodHandle handle) {
         ((Handles.Target_MethodHandle) (Object) handle).shortcut = this;
         return (MethodHandle) (Object) new Target_IntrinsicMethodHandle(handle, Target_Intrinsic.NONE);

@@ -8,7 +8,10 @@ import java.lang.invoke.MethodType;
 import java.util.Arrays;
 import java.util.List;
 
-/** Bound method handles. The JDK defines a class for each list of bound types; here one class has an array. */
+/**
+ * Bound method handles. The JDK defines a class, or species, for each list of bound types. An image cannot define
+ * classes, so one class holds the bound values in an array.
+ */
 final class Species {
     private Species() {}
 
@@ -71,7 +74,7 @@ final class Species {
         }
     }
 
-    /** Takes the type, the form and the values. */
+    /** A species' factory handle, which takes the method type, the form and the bound values. */
     private static final class Factory extends Handles.Primitive {
         private final Target_SpeciesData species;
 

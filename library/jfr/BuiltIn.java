@@ -15,7 +15,7 @@ enum BuiltIn {
 
     private static Map<String, Type> types;
 
-    /** Null until the recorder is made. */
+    /** The event's type, which is null until the recorder is created. */
     PlatformEventType type;
 
     static void resolve() {
@@ -34,12 +34,12 @@ enum BuiltIn {
         return Recorder.isRecording && type.isCommittable();
     }
 
-    /** An event without a duration, or null if it is not wanted. */
+    /** Starts an event that has no duration. Returns null if the event is disabled. */
     Entry at(long time) {
         return isEnabled() ? new Entry(type, time) : null;
     }
 
-    /** An event with its duration and its thread, or null if it is not wanted or too short. */
+    /** Starts an event with its duration and thread. Returns null if the event is disabled or below its threshold. */
     Entry during(long start, long end, Object thread) {
         if (!isEnabled() || end - start < type.getThresholdTicks()) {
             return null;

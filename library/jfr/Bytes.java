@@ -2,9 +2,9 @@ package rimage.rt.jfr;
 
 import java.util.Arrays;
 
-/** A growing buffer with the encodings of a recording. */
+/** A growing byte buffer that writes values in the encodings of the JFR file format. */
 class Bytes {
-    /** The most that the four bytes of a large event's size can say. */
+    /** The largest size that fits in an event's four-byte size field. */
     static final int LARGEST_EVENT = (1 << 28) - 1;
 
     private static final int NULL_STRING = 0;
@@ -19,7 +19,7 @@ class Bytes {
         }
     }
 
-    /** The lowest {@code count} bytes, the highest of them first. */
+    /** Writes the lowest {@code count} bytes of the value in big-endian order. */
     final void raw(long value, int count) {
         reserve(count);
         for (int shift = 8 * (count - 1); shift >= 0; shift -= 8) {
@@ -37,7 +37,7 @@ class Bytes {
         raw(value ? 1 : 0, 1);
     }
 
-    /** Seven bits a byte, the lowest first. A ninth byte has eight. */
+    /** Writes a variable-length integer: seven bits in each byte, lowest first. A ninth byte holds eight bits. */
     final void number(long value) {
         reserve(9);
         for (int i = 0; i < 8 && value >>> 7 != 0; i++, value >>>= 7) {
@@ -60,7 +60,7 @@ class Bytes {
         }
     }
 
-    /** The size that leads an event counts itself. It takes one byte if it can, and otherwise four. */
+    /** Writes an event, preceded by its size. The size includes its own field, which has either one byte or four. */
     final void event(Bytes body) {
         reserve(body.size + 4);
         if (body.size + 1 < 0x80) {

@@ -4,8 +4,9 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 
 /**
- * One file of a recording: a header, and then events, among which are checkpoints with constants and the metadata.
- * After each {@link #flush} the header describes a whole chunk, which a stream can read while more is written.
+ * One file of a recording: a header and then events. Among the events are the metadata, and checkpoints that hold
+ * constant pools. After each {@link #flush} the header describes a complete chunk, which an event stream can read while
+ * more is written.
  */
 final class Chunk {
     private static final int HEADER_SIZE = 68;
@@ -14,7 +15,7 @@ final class Chunk {
     private static final long MAGIC = 0x464c5200_0002_0001L;
     private static final int METADATA = 0;
     private static final int CHECKPOINT = 1;
-    /** The header's states. Any other counts the flushes. */
+    /** Special values of the header's state byte. Any other value counts the flushes. */
     private static final int FINISHED = 0;
     private static final int UPDATING = 0xff;
     private static final int COMPRESSED_INTEGERS = 1;
@@ -33,7 +34,7 @@ final class Chunk {
     private long writtenMetadata;
     private int flushes;
 
-    /** The JDK's description of all types, and a number that tells it from earlier ones. */
+    /** The JDK's description of all types, and a number that distinguishes it from earlier descriptions. */
     record Metadata(long id, byte[] bytes) {}
 
     Chunk(String path, long start, int stackDepth) throws IOException {
@@ -61,7 +62,7 @@ final class Chunk {
         writeHeader(now, ++flushes % (UPDATING - 1) + 1, 0);
     }
 
-    /** No chunk follows a final one in its folder. */
+    /** Completes the file. {@code isFinal} tells readers that no chunk follows in the same folder. */
     void finish(Metadata metadata, long now, boolean isFinal) throws IOException {
         try (file) {
             describe(metadata, now);
@@ -86,7 +87,7 @@ final class Chunk {
         writeBuffer();
     }
 
-    /** Gives its position. If the heap is full, nothing has changed. */
+    /** Appends an event and returns its position. If the heap is full, the chunk is left unchanged. */
     private long append(Bytes event) {
         long position = size();
         buffer.event(event);
@@ -108,7 +109,9 @@ final class Chunk {
         buffer.size = 0;
     }
 
-    /** A reader takes the header only if it sees the same state before and after. */
+    /**
+     * Rewrites the header. A concurrent reader accepts it only if the state byte is the same before and after reading.
+     */
     private void writeHeader(long now, int state, int flags) throws IOException {
         Bytes header = new Bytes();
         for (long field : new long[] {

@@ -3,11 +3,11 @@ package rimage.rt.jfr;
 import rimage.rt.Launcher;
 import rimage.rt.platform.Platform;
 
-/** A recording's ticks are the nanoseconds since the run began. */
+/** The recorder's clock. A recording's ticks are the nanoseconds since the program started. */
 final class Clock {
     static final long FREQUENCY = 1_000_000_000;
 
-    /** The time of tick zero. It is read once, so that each chunk begins just when the last one ended. */
+    /** The wall-clock time of tick zero. It is read once, so that each chunk begins exactly when the last one ended. */
     private static long origin;
 
     private Clock() {}
@@ -16,7 +16,7 @@ final class Clock {
         return Launcher.uptimeNanos();
     }
 
-    /** What to add to {@code System.nanoTime} for ticks. */
+    /** Returns the amount that turns a value of {@code System.nanoTime} into ticks. */
     static long offset() {
         return -Launcher.startNanos();
     }

@@ -4,20 +4,17 @@ import rimage.rt.NativeMemory;
 import rimage.rt.annotate.Leaf;
 
 /**
- * The compiler's tables from any instruction to its frames. They are 32-bit words. The first five are the indices of
- * these parts, and the sixth is the code offset at which the methods end.
+ * Reads the compiler's tables that map any instruction to its Java frames. The tables consist of 32-bit words. The
+ * first five words are the start indices of the parts below, and the sixth is the code offset at which the methods end.
  *
- * <ul>
- *   <li>Ranges, in ascending order: a code offset, and the innermost frame from there on.
- *   <li>Frames: a method, a line or zero, and the frame that it is inlined in.
- *   <li>Methods: a class, a name, a descriptor and modifiers.
- *   <li>Classes, of which the first are the types by number: a name, and modifiers with the two flags below.
- *   <li>Texts, which are named by their index in the part: a length, and UTF-8.
- * </ul>
+ * <p>A range is a code offset and the innermost frame from there on, and ranges are sorted by offset. A frame is a
+ * method, a line or zero, and the frame that it is inlined in. A method is a class, a name, a descriptor and modifiers.
+ * A class is a name, and modifiers with the two flags below; the first classes are indexed by type number. A text is a
+ * length and UTF-8 bytes, and is identified by its index in its part.
  */
 final class CodeTables {
     static final int NO_FRAME = 0;
-    /** As a range's frame: the method has not made its frame yet. */
+    /** A range's frame number while the method has not set up its stack frame yet. */
     static final int PROLOGUE = -1;
     static final int HIDDEN = 1 << 16;
     static final int OF_APPLICATION = 1 << 17;

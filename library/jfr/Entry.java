@@ -5,7 +5,7 @@ import java.util.List;
 import jdk.jfr.internal.PlatformEventType;
 import rimage.rt.management.Monitoring;
 
-/** An encoded event on its way to a chunk, with the constants that it names. Making one takes no lock. */
+/** An encoded event on its way to a chunk, with the constants that it refers to. Making an entry takes no lock. */
 final class Entry extends Bytes {
     /** The heap that an entry takes besides its bytes, roughly. */
     private static final int OVERHEAD = 160;
@@ -14,19 +14,21 @@ final class Entry extends Bytes {
     Entry next;
     private int constantsSize;
 
-    /** The code offsets that frames return to. Equal ones have equal identifiers, which are hashes. */
+    /** A stack trace, as the code offsets of its return addresses. The identifier is a hash of the offsets. */
     record Trace(long id, int[] offsets) {}
 
-    /** A value of a type that has only a name, such as the cause of a collection. It is its own identifier's source. */
+    /**
+     * A constant that consists only of a name, such as the cause of a collection. Its identifier is the name's hash.
+     */
     record Word(String type, String text) {
         long id() {
             return Integer.toUnsignedLong(text.hashCode()) + 1;
         }
     }
 
-    /** A thread of which only the identifier is left. */
+    /** A thread whose {@code Thread} object is gone, so that only its identifier is known. */
     record Stranger(long id, boolean isVirtual) {
-        /** Its own constant, so that it does not hide one that has the thread's name. */
+        /** A key distinct from the identifier, so that this constant does not hide one that has the thread's name. */
         long key() {
             return id | 1L << 55;
         }
@@ -46,7 +48,7 @@ final class Entry extends Bytes {
         constants.add(constant);
     }
 
-    /** It is a {@code Thread}, a {@link Stranger} or null. */
+    /** Writes a thread, given as a {@code Thread}, a {@link Stranger} or null. */
     void thread(Object thread) {
         switch (thread) {
             case Thread known -> constant(known.threadId(), known);
@@ -71,7 +73,7 @@ final class Entry extends Bytes {
         constant(word.id(), word);
     }
 
-    /** The calling thread's, if the event is set to have one. */
+    /** Writes the calling thread's stack trace, if the event's settings ask for one. */
     void ownStack(PlatformEventType type) {
         stack(type.getStackTraceEnabled() ? Monitoring.frames() : null);
     }

@@ -29,12 +29,13 @@ import rimage.rt.NativeMemory;
 import rimage.rt.management.Monitoring;
 
 /**
- * A subclass of {@code Event}. HotSpot rewrites the methods of each; here those of {@code Event} itself serve them
- * all, from the offsets of their fields. A class is registered when it is first used, and not by its initializer.
+ * The recorder's description of a subclass of {@code Event}. HotSpot rewrites the methods of each subclass. Here the
+ * methods of {@code Event} itself serve all subclasses, using the offsets of their fields. A class is registered when
+ * it is first used, rather than by its initializer.
  */
 final class EventClass {
     private static final Map<Class<?>, EventClass> KNOWN = new ConcurrentHashMap<>();
-    /** For a class that waits for {@code FlightRecorder.register}. */
+    /** Stands for a class that waits for a call of {@code FlightRecorder.register}. */
     private static final EventClass UNREGISTERED = new EventClass();
 
     final EventConfiguration configuration;
@@ -42,7 +43,7 @@ final class EventClass {
     private final Class<?>[] types;
     private final long[] offsets;
 
-    /** A method with {@code @SettingDefinition}, and what it is called with. */
+    /** A method with {@code @SettingDefinition}, and the control that is its argument. */
     private record Setting(Method method, SettingControl control) {}
 
     private EventClass() {
@@ -83,7 +84,7 @@ final class EventClass {
         KNOWN.put(type, new EventClass(type, configuration));
     }
 
-    /** Null unless it has been registered. */
+    /** Returns the class's configuration, or null if the class has not been registered. */
     static EventConfiguration configurationOf(Class<?> type) {
         return KNOWN.getOrDefault(type, UNREGISTERED).configuration;
     }
@@ -92,7 +93,7 @@ final class EventClass {
         return KNOWN.keySet().stream().filter(type -> configurationOf(type) != null).toList();
     }
 
-    /** Registers the class, if it is new and does not ask to be left alone. */
+    /** Returns the description of a class. It registers a new class, unless that has {@code @Registered(false)}. */
     static EventClass of(Class<?> type) {
         EventClass known = KNOWN.get(type);
         if (known != null) {
@@ -105,7 +106,7 @@ final class EventClass {
         return KNOWN.computeIfAbsent(type, unused -> UNREGISTERED);
     }
 
-    /** Null unless the event is enabled. */
+    /** Returns the description of an event's class, or null if the event is disabled. */
     static EventClass ifEnabled(Object event) {
         if (!Monitoring.RECORDS) {
             return null;
@@ -174,7 +175,7 @@ final class EventClass {
         native boolean setAccessible0(boolean flag);
     }
 
-    /** Without the recorder these stay as empty as the JDK's. */
+    /** In an image without the recorder, these methods compile to nothing, like the JDK's. */
     @TargetClass(Event.class)
     static final class Target_Event {
         @Inject

@@ -9,16 +9,19 @@ import rimage.rt.NativeMemory;
 import rimage.rt.annotate.Transition;
 import rimage.rt.threads.ThreadFacts;
 
-/** Makes events of the notes that the Rust runtime takes in journal.rs. The caller holds the recorder's lock. */
+/**
+ * Turns the notes that the Rust runtime takes in journal.rs, of allocations and collections, into events. The caller
+ * holds the recorder's lock.
+ */
 final class Journal {
     static final long ID_OFFSET = Builder.fieldOffset(Thread.class, "tid");
-    /** Those that have ended since the last reading. */
+    /** The threads that have ended since the journal was last read. */
     static final Queue<Thread> ENDED = new ConcurrentLinkedQueue<>();
 
-    /** In words. */
+    /** The size of a buffer, in 64-bit words. */
     private static final int CAPACITY = 128 << 10;
 
-    /** The heap's steps. */
+    /** The kinds of note: an allocation, or a step of a collection. */
     private static final int ALLOCATED = 0;
     private static final int REQUESTED = 1;
     private static final int STOPPING = 2;
@@ -29,7 +32,7 @@ final class Journal {
     private static final int CLEARED_REFERENCES = 7;
     private static final int PLANNED = 8;
 
-    /** The words of a note. */
+    /** The indices of a note's words. Word 0 is the note's length. */
     private static final int STEP = 1;
     private static final int TIME = 2;
     private static final int THREAD = 3;
@@ -39,16 +42,16 @@ final class Journal {
     private static final int WEIGHT = 5;
     private static final int FRAMES = 6;
 
-    /** The least time between two samples of allocation. */
+    /** The least time between two allocation samples. */
     static volatile long sampleNanos;
 
-    /** The runtime fills one while the other is read. */
+    /** The addresses of two buffers. The runtime fills one while the other is read. */
     private static long filling, reading;
-    /** A note may be read one round after its thread has ended. */
+    /** Ended threads are remembered for two reads, since a note may be read one round after its thread has ended. */
     private static Map<Long, Thread> ended = Map.of();
     private static Map<Long, Thread> endedEarlier = Map.of();
 
-    /** The collection that is being read. */
+    /** The number of the collection whose notes are being read. */
     private static int collection = -1;
     private static boolean isRequested, isFull;
     private static Object collector;
@@ -59,7 +62,7 @@ final class Journal {
     @Transition("rt_journal_exchange")
     private static native long exchange(long buffer, long capacity, long idOffset, long sampleNanos);
 
-    /** It also starts and stops the journal with the recording. */
+    /** Swaps the buffers and converts the notes. It also starts and stops the journal along with the recording. */
     static void read() {
         if (filling == 0) {
             maxHeap = Runtime.getRuntime().maxMemory();
@@ -162,7 +165,7 @@ final class Journal {
         }
     }
 
-    /** The heap's addresses count from its start. */
+    /** Writes a heap summary, in which addresses are offsets from the start of the heap. */
     private static void summary(long note, long time, String when) {
         Entry entry = BuiltIn.GCHeapSummary.at(time);
         if (entry != null) {
@@ -177,7 +180,7 @@ final class Journal {
         }
     }
 
-    /** Each collection has one safepoint, and those count from one. */
+    /** Writes the start of a safepoint. Each collection has one safepoint, and safepoints are numbered from one. */
     private static void stopped(long time, int threads) {
         phaseStart = time;
         Entry entry = BuiltIn.SafepointBegin.during(pauseStart, time, collector);

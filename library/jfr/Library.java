@@ -51,7 +51,10 @@ final class Library {
 
     @TargetClass(className = "jdk.jfr.internal.Logger")
     static final class Target_Logger {
-        /** As on HotSpot without {@code -Xlog}. Being a constant, it keeps the messages out of the image. */
+        /**
+         * Logs as HotSpot does without {@code -Xlog}. The result folds to a constant, which keeps other messages out of
+         * the image.
+         */
         @Substitute
         static boolean shouldLog(LogTag tag, LogLevel level) {
             return level == LogLevel.WARN || level == LogLevel.ERROR;
@@ -60,7 +63,7 @@ final class Library {
 
     @TargetClass(className = "jdk.jfr.internal.JDKEvents")
     static final class Target_JDKEvents {
-        /** The JDK's other events need their classes rewritten. */
+        /** Registers only these events, since the JDK's others need their classes rewritten. */
         @Substitute
         static void initialize() {
             MetadataRepository.getInstance().register(jdk.jfr.events.ActiveSettingEvent.class);
@@ -77,7 +80,7 @@ final class Library {
         static void remove() {}
     }
 
-    /** HotSpot writes the bodies of this class and the next. */
+    /** HotSpot generates the method bodies of this event class and the next. */
     @TargetClass(className = "jdk.jfr.events.ActiveSettingEvent")
     static final class Target_ActiveSettingEvent {
         @Substitute
@@ -122,7 +125,7 @@ final class Library {
         @Original("getEventType")
         private native EventType registeredType(Class<?> type);
 
-        /** This is a first use of the class too. */
+        /** Asking for an event's type counts as a use of its class, which registers the class. */
         @Substitute
         EventType getEventType(Class<?> type) {
             EventClass.of(type);
@@ -132,7 +135,7 @@ final class Library {
 
     @TargetClass(className = "jdk.jfr.internal.MetadataLoader")
     static final class Target_MetadataLoader {
-        /** The JDK finds by name the kinds of content that its metadata gives to fields. */
+        /** The original uses reflection to find the content types that the JDK's metadata gives to fields. */
         @Substitute
         private Class<?> createAnnotationClass(String name) {
             for (Class<?> kind : new Class<?>[] {
@@ -148,7 +151,7 @@ final class Library {
 
     @TargetClass(className = "jdk.jfr.internal.TypeLibrary")
     static final class Target_TypeLibrary {
-        /** The JDK looks the method up in the proxy's class. */
+        /** The original looks the method up in the proxy's class, which has no reflection metadata. */
         @Substitute
         private static Object invokeAnnotation(Annotation annotation, String name) {
             try {
@@ -159,7 +162,7 @@ final class Library {
         }
     }
 
-    /** No rewritten class needs access to the recorder's packages. */
+    /** Event classes are not rewritten, so they need no access to the recorder's packages. */
     @TargetClass(className = "jdk.jfr.internal.SecuritySupport")
     static final class Target_SecuritySupport {
         @Substitute
@@ -215,7 +218,7 @@ final class Library {
 
     @TargetClass(className = "jdk.jfr.internal.settings.MethodSetting")
     static final class Target_MethodSetting {
-        /** Tracing and timing methods would rewrite them. */
+        /** Only warns, since tracing and timing methods would mean rewriting them. */
         @Substitute
         void apply(PlatformEventType type, List<String> filters) {
             if (!filters.isEmpty() && !filters.equals(List.of(""))) {
@@ -224,7 +227,7 @@ final class Library {
         }
     }
 
-    /** The reports would bring in the {@code jfr} tool's queries. */
+    /** Reports are unsupported, since they would pull the {@code jfr} tool's query engine into the image. */
     @TargetClass(className = "jdk.jfr.internal.dcmd.DCmdStart")
     static final class Target_Reports {
         @Substitute
@@ -239,7 +242,7 @@ final class Library {
         private void writeReports() {}
     }
 
-    /** It prints events for {@code -Xlog}, which an image does not have. */
+    /** The original prints events for {@code -Xlog}, which an image does not have. */
     @TargetClass(className = "jdk.jfr.internal.consumer.EventLog")
     static final class Target_EventLog {
         @Substitute

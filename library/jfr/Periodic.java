@@ -6,7 +6,7 @@ import rimage.rt.lang.SystemProperties;
 import rimage.rt.platform.Platform;
 import rimage.rt.threads.ThreadFacts;
 
-/** The events that the JDK asks for, at a period or at the ends of a chunk. */
+/** Writes the periodic events, which the JDK requests at an interval or at the start or end of a chunk. */
 final class Periodic {
     private Periodic() {}
 

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import rimage.rt.threads.ThreadFacts;
 
-/** The constants that the events of one chunk name. Each is written once, in the next checkpoint. */
+/** The constant pools of one chunk. Each constant that an event refers to is written once, in the next checkpoint. */
 final class Pools {
     private static final Entry.Word COMPILED = new Entry.Word("jdk.types.FrameType", "JIT compiled");
     private static final Entry.Word INLINED = new Entry.Word("jdk.types.FrameType", "Inlined");
@@ -17,14 +17,14 @@ final class Pools {
     private static final Map<String, Long> SYMBOLS = new HashMap<>();
 
     private final Map<String, Pool> pools = new LinkedHashMap<>();
-    /** The same, for loops that may not allocate. */
+    /** The values of {@link #pools} as a list, for loops that must not allocate. */
     private final List<Pool> all = new ArrayList<>(16);
     private final int stackDepth;
 
     private static final class Pool extends Bytes {
         final Set<Long> written = new HashSet<>();
         int count;
-        /** How much of it is whole constants. */
+        /** The size and count up to the last complete constant. */
         int wholeSize, wholeCount;
     }
 
@@ -32,7 +32,9 @@ final class Pools {
         this.stackDepth = stackDepth;
     }
 
-    /** Gives the pool, ready for the constant's fields; or null if it has that constant. */
+    /**
+     * Starts a constant and returns its pool, ready for the fields. Returns null if the pool already has the constant.
+     */
     private Pool begin(String type, long id) {
         Pool pool = pools.get(type);
         if (pool == null) {
@@ -47,7 +49,7 @@ final class Pools {
         return pool;
     }
 
-    /** If the heap or the stack runs out, no constant stays half written. */
+    /** Adds the constants. If the heap or the stack runs out, it rolls back so that no constant stays half written. */
     void add(List<Object> constants) {
         try {
             for (int i = 0; i < constants.size(); i++) {
@@ -58,7 +60,7 @@ final class Pools {
                 Pool pool = all.get(i);
                 pool.size = pool.wholeSize;
                 pool.count = pool.wholeCount;
-                // Writing one again does no harm.
+                // Forget which constants were written, since writing one again does no harm.
                 pool.written.clear();
             }
             throw noRoom;
@@ -81,7 +83,7 @@ final class Pools {
         }
     }
 
-    /** Writes those that are new since {@link #clear}. */
+    /** Writes the constants that have been added since {@link #clear}. */
     void writeTo(Bytes checkpoint) {
         checkpoint.number(pools.values().stream().filter(pool -> pool.count > 0).count());
         pools.forEach((type, pool) -> {
@@ -173,7 +175,7 @@ final class Pools {
         return id;
     }
 
-    /** It has no module. */
+    /** Adds a package, without its module. */
     private long inPackage(String name) {
         long id = symbol(name);
         Pool pool = begin("jdk.types.Package", id);

@@ -8,39 +8,39 @@ import jdk.jfr.internal.JVM;
 import jdk.jfr.internal.Options;
 
 /**
- * Carries events to the current chunk, or keeps the newest of them in memory while there is none.
+ * Carries events to the current chunk, or keeps the newest of them in memory while there is no chunk.
  *
- * <p>A thread pushes its event on a list without taking a lock, since it may be inside the code of monitors or of the
- * scheduler. The list is drained under {@link #LOCK}: by the {@link Sampler}, at a flush, and by a thread whose own
- * events have filled it. An event of the runtime's that finds it full is lost, and counted.
+ * <p>A thread pushes its event on a lock-free list, since it may be inside the code of monitors or of the scheduler.
+ * The list is drained under {@link #LOCK}: by the {@link Sampler}, at a flush, and by a thread whose own events have
+ * filled it. If the list is full, an event that the runtime writes is dropped and counted as lost.
  */
 final class Recorder {
     static final Object LOCK = new Object();
     static volatile boolean isRecording;
 
     private static final AtomicReference<Entry> NEWEST = new AtomicReference<>();
-    /** The weight of that list, and the bytes lost since the last report. */
+    /** The heap bytes that the list takes, and the bytes of events lost since the last report. */
     private static final AtomicLong WAITING = new AtomicLong();
     private static final AtomicLong LOST = new AtomicLong();
 
-    /** The rest is guarded by the lock. */
+    /** The events kept in memory. {@link #LOCK} guards this field and those after it. */
     private static final ArrayDeque<Entry> KEPT = new ArrayDeque<>();
     private static long keptWeight;
     private static long totalLost;
     private static Chunk chunk;
     private static Chunk.Metadata metadata = new Chunk.Metadata(0, null);
     private static long chunkStart;
-    /** When the oldest event in memory may have been made. */
+    /** The earliest time at which an event in memory may have been made. */
     private static long keptSince;
     private static boolean isFinal;
     private static volatile boolean isChunkFull;
-    /** The most that may wait, and the most that may be kept. */
+    /** The limit in bytes for the waiting list, and also for the events kept in memory. */
     private static volatile long memorySize;
     private static long maxChunkSize;
 
     private Recorder() {}
 
-    /** For a caller that may not block. */
+    /** Queues an event for a caller that must not block. The event is lost if the list is full. */
     static void push(Entry entry) {
         if (WAITING.get() > memorySize) {
             lose(entry.size);
@@ -60,7 +60,10 @@ final class Recorder {
         } while (!NEWEST.compareAndSet(entry.next, entry));
     }
 
-    /** For a caller that may block and write files. It leaves most of the room to those who may not. */
+    /**
+     * Queues an event for a caller that may block and write files. It drains the list early, to leave room for
+     * {@link #push}.
+     */
     static void commit(Entry entry) {
         if (WAITING.get() > memorySize / 16) {
             catchUp();
@@ -115,7 +118,7 @@ final class Recorder {
         isChunkFull = chunk != null && chunk.size() > maxChunkSize;
     }
 
-    /** The caller holds the lock. */
+    /** Writes an event to the chunk or keeps it in memory. The caller holds the lock. */
     static void store(Entry entry) {
         try {
             storeOrThrow(entry);
@@ -140,7 +143,7 @@ final class Recorder {
         }
     }
 
-    /** Events go to memory until the JDK starts another chunk. */
+    /** Gives up a chunk that cannot be written. Events go to memory until the JDK starts another chunk. */
     private static void abandon(IOException failure) {
         System.err.println("[warning][jfr] Could not write a chunk of the recording: " + failure.getMessage());
         lose(chunk == null ? 0 : chunk.size());
@@ -153,7 +156,7 @@ final class Recorder {
         }
     }
 
-    /** Ends the chunk, and starts one with what is in memory unless the path is null. */
+    /** Ends the current chunk. Unless the path is null, it starts a new chunk with the events that are in memory. */
     static void rotate(String path) {
         int stackDepth = Options.getStackDepth();
         long memory = Options.getMemorySize();
@@ -177,7 +180,7 @@ final class Recorder {
         }
     }
 
-    /** Gives the time at which it ended. */
+    /** Ends the current chunk, and returns the time at which it ended. */
     private static long finishChunk() {
         drain();
         long now = Clock.ticks();

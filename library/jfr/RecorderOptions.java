@@ -10,7 +10,7 @@ import jdk.jfr.internal.Options;
 import jdk.jfr.internal.Repository;
 import rimage.rt.Words;
 
-/** {@code -XX:StartFlightRecording} and {@code -XX:FlightRecorderOptions}. */
+/** Parses and applies {@code -XX:StartFlightRecording} and {@code -XX:FlightRecorderOptions}. */
 public final class RecorderOptions {
     private static final String START = "StartFlightRecording";
     private static final String OPTIONS = "FlightRecorderOptions";
@@ -21,7 +21,7 @@ public final class RecorderOptions {
 
     private RecorderOptions() {}
 
-    /** Gives what is wrong with the option, or null. */
+    /** Accepts an option. Returns null, or a message that says what is wrong with the option. */
     public static String take(String option) {
         int end = Math.min(Words.end(option, '=', 0), Words.end(option, ':', 0));
         String arguments = option.substring(Math.min(end + 1, option.length()));
@@ -69,7 +69,7 @@ public final class RecorderOptions {
         return Math.multiplyExact(Long.parseLong(power == 0 ? text : text.substring(0, text.length() - 1)), 1L << 10 * power);
     }
 
-    /** False if one cannot start, which it has reported. */
+    /** Starts the requested recordings. If one cannot start, it reports the error and returns false. */
     public static boolean startRecordings() {
         for (String arguments : RECORDINGS) {
             try {

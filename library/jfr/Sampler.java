@@ -19,7 +19,7 @@ final class Sampler implements Runnable {
     private static final int COUNT = 4;
     private static final int FRAMES = 5;
 
-    /** Zero while there are no samples. */
+    /** The sampling period, or zero while sampling is off. */
     static volatile long periodNanos;
     static volatile Thread thread;
 

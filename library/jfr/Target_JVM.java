@@ -14,12 +14,12 @@ import rimage.rt.Builder;
 import rimage.rt.management.Monitoring;
 import rimage.rt.platform.Platform;
 
-/** What the JDK's recorder asks of HotSpot. */
+/** Implements the native methods through which the JDK's recorder calls HotSpot. */
 @TargetClass(JVM.class)
 final class Target_JVM {
     /** The identifiers of the types that the JDK's metadata does not number. */
     static final class TypeIds {
-        /** The JDK takes those below 500 for the JVM's, and its metadata leaves the last of them free. */
+        /** The JDK treats identifiers below 500 as the JVM's types, and its metadata leaves the last of those free. */
         private static final int FIRST_BY_NAME = 480;
         private static final int FIRST_BY_CLASS = 500;
 
@@ -156,7 +156,7 @@ final class Target_JVM {
         }
     }
 
-    /** A negative count has no limit. */
+    /** A negative count means no limit. */
     @Substitute
     static boolean setThrottle(long typeId, long count, long millis) {
         if (BuiltIn.ObjectAllocationSample.type != null && typeId == BuiltIn.ObjectAllocationSample.type.getId()) {
@@ -213,7 +213,7 @@ final class Target_JVM {
         return false;
     }
 
-    /** No class is marked for it, since each counts as rewritten. */
+    /** Never called, since every event class counts as already instrumented. */
     @Delete
     static native void retransformClasses(Class<?>[] classes);
 
@@ -227,7 +227,7 @@ final class Target_JVM {
         return true;
     }
 
-    /** There is no filter. */
+    /** Stack filters are unsupported, which -1 signifies. */
     @Substitute
     static long registerStackFilter(String[] classes, String[] methods) {
         return -1;
@@ -251,7 +251,9 @@ final class Target_JVM {
     @Substitute
     private static void registerNatives() {}
 
-    /** The runtime reads what the rest would set from the JDK's own objects, or has no such thing. */
+    /**
+     * The remaining methods do nothing: the runtime reads these settings from the JDK's objects, or lacks the feature.
+     */
     @Substitute
     static void subscribeLogLevel(LogTag tag, int id) {}
 

@@ -9,13 +9,13 @@ import jdk.jfr.internal.management.HiddenWait;
 import rimage.rt.management.Monitoring;
 
 /**
- * The events that the runtime writes on the thread that they are about. A caller takes {@link #now} before it blocks.
- * None takes a lock or throws, whatever is left of the heap and the stack.
+ * The events that the runtime writes on the thread that they describe. A caller reads {@link #now} before it blocks. No
+ * method here takes a lock or throws, even if the heap or the stack is exhausted.
  */
 public final class ThreadEvents {
-    /** As a time, which the JDK prints as N/A. */
+    /** The time value that the JDK prints as N/A. */
     private static final long NO_TIME = Long.MIN_VALUE;
-    /** What an event that could not be made counts as, in bytes. */
+    /** The bytes that count as lost when an event cannot be made. */
     private static final int TYPICAL_SIZE = 32;
 
     /** The identifiers of the JDK's own threads that read a recording. */
@@ -31,7 +31,10 @@ public final class ThreadEvents {
         return thread == Sampler.thread || !EXCLUDED.isEmpty() && EXCLUDED.contains(thread.threadId());
     }
 
-    /** An event from {@code start} until now, with the calling thread and its stack before its own fields. */
+    /**
+     * Writes an event that lasted from {@code start} until now. The calling thread and its stack precede the event's
+     * own fields.
+     */
     private static void write(BuiltIn event, long start, Consumer<Entry> fields) {
         Thread thread = Thread.currentThread();
         Entry entry = isExcluded(thread) ? null : event.during(start, now(), thread);
@@ -110,7 +113,7 @@ public final class ThreadEvents {
         }
     }
 
-    /** A monitor does not know its owner, and so not the previous one. */
+    /** The event's previous owner is left empty, since a monitor does not record its owner. */
     public static void entered(long start, Object monitor) {
         try {
             if (isDue(BuiltIn.JavaMonitorEnter, start, monitor)) {
@@ -125,7 +128,7 @@ public final class ThreadEvents {
         }
     }
 
-    /** Nor does it know who notified. */
+    /** The event's notifier is left empty, since a monitor does not record it. */
     public static void waited(long start, Object monitor, long millis, boolean hasTimedOut) {
         try {
             if (isDue(BuiltIn.JavaMonitorWait, start, monitor)) {

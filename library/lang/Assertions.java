@@ -9,11 +9,12 @@ import rimage.rt.BuildOptions;
 import rimage.rt.Unsupported;
 
 /**
- * The build's options have decided which {@code assert} statements the image holds. A class loader of the JDK accepts a
- * request that agrees with them, and refuses any other.
+ * Handles requests to change the assertion status at run time. The build's options have already decided which
+ * {@code assert} statements the image holds, so the JDK's class loaders accept a request that agrees with those options
+ * and reject any other.
  */
 public final class Assertions {
-    /** In their short spelling, such as {@code ea da:com.acme...}. */
+    /** The build's assertion options in their short spelling, such as {@code ea} and {@code da:com.acme...}. */
     private static final String[] OPTIONS = BuildOptions.assertions();
 
     private Assertions() {}
@@ -22,7 +23,7 @@ public final class Assertions {
         require(option(""), enabled, "");
     }
 
-    /** Null is the unnamed package. */
+    /** A null name means the unnamed package. */
     public static void requireOfPackage(String name, boolean enabled) {
         String spelled = name == null ? "" : name;
         require(nearestOption(spelled), enabled, ":" + spelled + "...");
@@ -40,7 +41,7 @@ public final class Assertions {
         }
     }
 
-    /** The last option that ends in exactly this subject, or null. */
+    /** Returns the last option that has exactly this subject, such as {@code :com.acme...}, or null. */
     private static String option(String subject) {
         String found = null;
         for (String given : OPTIONS) {
@@ -64,7 +65,9 @@ public final class Assertions {
         }
     }
 
-    /** A loader of the program's own defines no class, so what it is told concerns none. */
+    /**
+     * The program's own class loaders define no classes, so their assertion settings have no effect and are accepted.
+     */
     @TargetClass(ClassLoader.class)
     static final class Target_ClassLoader {
         @Alias

@@ -15,19 +15,22 @@ import rimage.rt.threads.Target_Thread;
 import rimage.rt.threads.ThreadImports;
 import rimage.rt.threads.Threads;
 
-/** Turns the stack into the frames that HotSpot shows. Those of the runtime's own classes are left out. */
+/**
+ * Captures stacks and decodes them into the frames that HotSpot would show, leaving out the runtime's own classes. A
+ * position identifies a source line in a method, which may be inlined in another position.
+ */
 public final class Backtraces {
     /** HotSpot's {@code MaxJavaStackTraceDepth}. */
     private static final int MAX_DEPTH = 1024;
-    /** With room for the frames that are left out. */
+    /** The most frames to capture, with room for those that are left out. */
     private static final int MAX_CAPTURED = MAX_DEPTH + 256;
 
-    /** How many frames the making of a {@code NullPointerException} can put above its null check. */
+    /** The most frames that the construction of a {@code NullPointerException} can put above the failed null check. */
     private static final int DEEPEST_NULL_CHECK = 16;
-    /** As in {@code rimage_abi::sites}. */
+    /** The line number that marks a native method, as in {@code rimage_abi::sites}. */
     private static final int NATIVE_LINE = 1 << 16;
 
-    /** The texts of a position. */
+    /** Selectors for the strings that describe a position. */
     private static final int CLASS = 0;
     private static final int METHOD = 1;
     private static final int FILE = 2;
@@ -37,7 +40,7 @@ public final class Backtraces {
     private static final byte SHORT_FORMAT = 0x3;
     private static final byte WITHOUT_LOADER = 0x1;
 
-    /** For asking the length of a text. */
+    /** An empty buffer, for asking only the length of a string. */
     private static final byte[] NO_ROOM = new byte[0];
 
     private static final String JDK_VERSION = SystemProperties.constant("java.version");
@@ -77,7 +80,7 @@ public final class Backtraces {
         return frames;
     }
 
-    /** The frames of a thread or of a continuation's stack, by its handle. All threads stop for a moment. */
+    /** Returns the frames of another thread or of a continuation, given its handle. All threads stop for a moment. */
     public static StackTraceElement[] ofAnother(long handle, boolean isStack) {
         long buffer = NativeMemory.buffer();
         int count = isStack ? ThreadImports.stackBacktrace(handle, buffer, MAX_CAPTURED)
@@ -159,7 +162,7 @@ public final class Backtraces {
         return frame;
     }
 
-    /** As {@code getClassName}, but not interned. */
+    /** Like {@code getClassName}, but does not intern the name. */
     public static String className(StackTraceElement frame) {
         return ((Target_StackTraceElement) (Object) frame).declaringClass;
     }
@@ -170,7 +173,9 @@ public final class Backtraces {
         return NativeMemory.decode(bytes);
     }
 
-    /** Null unless a null check made the exception. Only then is one among the frames. */
+    /**
+     * Returns the helpful message of a {@code NullPointerException}, or null if no null check is among the top frames.
+     */
     @DontInline
     static String nullMessage(int[] offsets) {
         for (int i = 0; i < offsets.length && i < DEEPEST_NULL_CHECK; i++) {
@@ -209,7 +214,7 @@ final class Target_StackTraceElement {
     @Alias
     private String fileName;
 
-    /** HotSpot's frames have interned names. Doing that only on request keeps the table out of most images. */
+    /** HotSpot's frames have interned names. Interning only on request keeps the intern table out of most images. */
     private String shared(String name) {
         return format == 0 || name == null ? name : name.intern();
     }

@@ -12,31 +12,34 @@ import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.RunDependent;
 
 /**
- * The properties that initializers have read at build time. A run cannot change what they did, so it may not give such
- * a property another value unnoticed. The builder sets the tables, after the analysis.
+ * Guards the system properties that class initializers have read at build time. Their effect is fixed in the image, so
+ * a run must not silently give such a property another value. The builder sets the tables after the analysis.
  */
 final class BuiltInProperties {
     @RunDependent
     private static String[] keys;
 
-    /** Keys and the values that were read. Another key had the value that it has in every image, or none. */
+    /**
+     * Alternating keys and the values that were read. A key that is absent here had its constant default, or no value.
+     */
     @RunDependent
     private static String[] values;
 
-    /** The keys whose value was for the build alone, and is not in the image to compare with. */
+    /** The keys whose build-time value is kept out of the image, and so cannot be compared. */
     @RunDependent
     private static String[] withheld;
 
     /**
-     * The keys that a JVM might read after {@code main} has set them. Setting one of the first kind is an error. The
-     * second kind gets a warning, since the libraries that choose build time set such properties themselves.
+     * The keys that a JVM might read only after {@code main} has set them. Setting a key of the first list is an error.
+     * The second list only gets a warning, since libraries that ask for build-time initialization set such properties
+     * themselves.
      */
     @RunDependent
     private static String[] refusedLater, ignoredLater;
 
     private BuiltInProperties() {}
 
-    /** False, after a message, if an option of the run contradicts one. */
+    /** Prints an error and returns false if a command-line option contradicts a built-in property. */
     @DontInline
     static boolean acceptOptions() {
         for (String key : keys) {
@@ -55,7 +58,7 @@ final class BuiltInProperties {
         return true;
     }
 
-    /** For a property that the program is about to set. */
+    /** Throws or warns if the program is about to give a built-in property another value. */
     static void check(Object name, Object setting) {
         if (Builder.isBuilding() || !(name instanceof String key) || !(setting instanceof String value)) {
             return;
@@ -69,7 +72,7 @@ final class BuiltInProperties {
         }
     }
 
-    /** Checks those that differ from the present ones. */
+    /** Checks the settings that differ from the current system properties. */
     static void checkAll(Map<?, ?> settings) {
         for (int i = 0; !Builder.isBuilding() && i < keys.length; i++) {
             Object value = settings.get(keys[i]);
@@ -105,7 +108,7 @@ final class BuiltInProperties {
         return false;
     }
 
-    /** {@code setProperty} and {@code load} end in {@code put}. */
+    /** Intercepts changes to the system properties. {@code setProperty} and {@code load} both call {@code put}. */
     @TargetClass(Properties.class)
     static final class Target_Properties {
         @Alias

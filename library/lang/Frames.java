@@ -15,16 +15,16 @@ import rimage.rt.Unsupported;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.reflect.Classes;
 
-/** {@code StackWalker} and the search for a caller, over the frames of a stack trace. */
+/** Implements {@code StackWalker} and the search for a caller's class, using the frames of a stack trace. */
 public final class Frames {
     private Frames() {}
 
-    /** Once this is reachable, the image holds the mirror of every class with a frame. */
+    /** If this method is reachable, the image holds the {@code Class} object of every class that can have a frame. */
     static Class<?> classNamed(String name) {
         return Classes.inImage(name);
     }
 
-    /** Once this is reachable, the image holds the mirror of every type in a frame's descriptor. */
+    /** If this method is reachable, the image holds the {@code Class} object of every type in a frame's descriptor. */
     @DontInline
     static MethodType typeOf(String descriptor) {
         List<Class<?>> types = new ArrayList<>();
@@ -45,7 +45,7 @@ public final class Frames {
         return type;
     }
 
-    /** The frames beneath those of the class {@code asker}. */
+    /** Returns the current stack without the topmost frames, which belong to the class {@code asker}. */
     private static List<Frame> beneath(String asker, Target_StackWalker walker, boolean withReflection) {
         Builder.requireBoot("walks the stack");
         List<Frame> frames = new ArrayList<>();
@@ -69,13 +69,13 @@ public final class Frames {
         return shown;
     }
 
-    /** The class of the method that called the one that called {@code asker}, or null. */
+    /** Returns the class that called the caller of the class {@code asker}, or null. */
     public static Class<?> caller(String asker) {
         List<Frame> frames = beneath(asker, null, false);
         return frames.size() < 2 ? null : classNamed(Backtraces.className(frames.get(1).element));
     }
 
-    /** {@code position} is negative at build time. */
+    /** A frame as {@code StackWalker} shows it. {@code position} is negative at build time. */
     private record Frame(StackTraceElement element, int position, Target_StackWalker walker) implements StackWalker.StackFrame {
         @Override
         public String getClassName() {

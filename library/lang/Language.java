@@ -143,7 +143,7 @@ final class Language {
         }
     }
 
-    /** There is no archive: the image's heap takes its place. */
+    /** An image has no class data sharing archive, since the image heap does that job. */
     @TargetClass(CDS.class)
     static final class Target_CDS {
         @Substitute

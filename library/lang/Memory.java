@@ -43,7 +43,7 @@ final class Memory {
         @Substitute
         private static void registerNatives() {}
 
-        /** A kernel may use other pages than the target's specification says. */
+        /** Asks the kernel, whose page size may differ from the one in the target's specification. */
         @Substitute
         @RunTimeOnly
         int pageSize() {
@@ -122,7 +122,10 @@ final class Memory {
         @Alias
         static Target_MemoryAccessOption ALLOW;
 
-        /** The warning is about later JDKs, which an image never meets, and it would cost every access a check. */
+        /**
+         * Omits the deprecation warning. It concerns later JDKs, which an image never meets, and would slow every
+         * access.
+         */
         @Substitute
         private static Target_MemoryAccessOption defaultValue() {
             return ALLOW;

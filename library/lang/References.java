@@ -23,18 +23,22 @@ import rimage.rt.threads.Threads;
 /**
  * Enqueues the references that the collector has cleared, and runs the JDK's own cleanup actions for them.
  *
- * <p>Among many threads one does nothing else, and starts when it first has work. A lone thread needs no helper: only
- * it can cause a collection, and it catches up wherever it could notice the difference.
+ * <p>A program with several threads gets a reference handler thread, which starts when it first has work. A
+ * single-threaded program needs none: only its one thread can cause a collection, so that thread handles the pending
+ * references wherever it could otherwise notice a delay.
  */
 public final class References {
-    /** Guards {@link #pending}. Whoever has it knows that all that was taken before has been handled. */
+    /** Guards {@link #pending}. The thread that holds it knows that every reference taken earlier has been handled. */
     private static final Object LOCK = new Object();
 
-    /** Whether a reference with a queue has been made. Until one can be, the analysis leaves out the handling. */
+    /**
+     * Whether a reference with a queue has been made. If no code can set it, the analysis leaves out reference
+     * handling.
+     */
     private static boolean areQueued;
     private static volatile boolean hasHandler;
     private static Target_Reference pending;
-    /** That of the cleaner which the JDK's classes share. */
+    /** The queue of the cleaner that the JDK's classes share. */
     private static Target_ReferenceQueue commonQueue;
 
     private References() {}
@@ -42,18 +46,20 @@ public final class References {
     @Leaf("rt_handles_references_automatically")
     private static native int isAutomatic();
 
-    /** Not 0 if references are pending, and handling them is not left to the program. */
+    /** Returns non-zero if references are pending and their handling is automatic. */
     @Leaf("rt_references_are_due")
     private static native int areDue();
 
-    /** A transition cannot give an object, so {@link #takeHeld} does. */
+    /**
+     * Sets the pending list aside for {@link #takeHeld}, since a {@code @Transition} function cannot return an object.
+     */
     @Transition("rt_hold_pending_references")
     private static native void holdPending();
 
     @Leaf("rt_take_held")
     private static native Target_Reference takeHeld();
 
-    /** For when there come to be both many threads and references with queues, in either order. */
+    /** Sets up the handler thread once the program has both several threads and a reference with a queue. */
     public static void prepareHandler() {
         if (areQueued && Threads.areMany() && !hasHandler) {
             createHandler();
@@ -86,7 +92,7 @@ public final class References {
         }
     }
 
-    /** Handles all that is pending on the calling thread. False if there was nothing. */
+    /** Handles all pending references on the calling thread. Returns false if there were none. */
     @DontInline
     public static boolean handle() {
         if (!areQueued) {
@@ -116,7 +122,7 @@ public final class References {
             try {
                 cleanable.clean();
             } catch (Throwable ignored) {
-                // As on a cleaner's own thread.
+                // A cleaner's own thread ignores exceptions too.
             }
         } else if (reference.hasQueue) {
             reference.queue.enqueue(reference);
@@ -132,18 +138,19 @@ public final class References {
         @Alias
         Target_ReferenceQueue queue;
 
-        /** The collector links the pending references through it. */
+        /** The collector links the pending references through this field. */
         @Alias
         @RunDependent
         Target_Reference discovered;
 
-        /** Tells the collector to make it pending when it clears it. */
+        /** Tells the collector to add the reference to the pending list when it clears the referent. */
         @Inject
         boolean hasQueue;
 
         @Substitute
         Target_Reference(Object referent, Target_ReferenceQueue queue) {
-            // No object of the image ever dies. Other classes of reference serve the JDK's caches, which cannot tell.
+            // Objects in the image heap never die, so a reference made at build time is never cleared. The JDK's other
+            // reference classes serve caches, where that makes no difference.
             if (Builder.isBuilding() && ((Object) getClass() == WeakReference.class
                     || (Object) getClass() == PhantomReference.class || !Modules.isOfJdk(getClass().getModule()))) {
                 Builder.requireLibrary("makes a reference");
@@ -158,7 +165,7 @@ public final class References {
             this.hasQueue = queue != null;
             this.queue = queue == null ? Target_ReferenceQueue.NULL_QUEUE : queue;
             this.referent = referent;
-            // If escape analysis dissolved the reference, its referent would be strong.
+            // Prevent scalar replacement of the reference, which would make its referent strongly reachable.
             Reference.reachabilityFence(this);
         }
 
@@ -184,7 +191,7 @@ public final class References {
             return queue == Target_ReferenceQueue.ENQUEUED;
         }
 
-        /** For a thread that is short of memory for direct buffers. It does the work itself. */
+        /** Called by a thread that is short of memory for direct buffers. That thread handles the references itself. */
         @Substitute
         private static boolean waitForReferenceProcessing() {
             return handle();
@@ -204,7 +211,7 @@ public final class References {
         }
     }
 
-    /** Each way to look into a queue catches up first. */
+    /** Each method that reads a queue first handles the pending references, in case there is no handler thread. */
     @TargetClass(ReferenceQueue.class)
     static final class Target_ReferenceQueue {
         @Alias
@@ -291,7 +298,7 @@ public final class References {
         @Alias
         private static Target_Cleaner commonCleaner;
 
-        /** Without a thread, which every program that opens a file would have to carry. */
+        /** Creates the common cleaner without a thread, which every program that opens a file would otherwise need. */
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {

@@ -26,7 +26,7 @@ final class ShutdownHooks {
     static final class Target_Runtime {
         @Substitute
         void addShutdownHook(Thread hook) {
-            // The JDK's classes start afresh in the image, and add theirs again.
+            // The JDK's classes are initialized again at run time, and add their hooks again then.
             if (Builder.isBuilding() && hook.getClass() != Thread.class && hook.getClass().getClassLoader() == null) {
                 return;
             }

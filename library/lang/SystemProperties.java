@@ -17,8 +17,9 @@ import rimage.rt.annotate.ForceInline;
 import rimage.rt.platform.Platform;
 
 /**
- * The system properties that a run starts with: from {@code -D} at run time, then from {@code -D} at build time, then
- * the defaults. Each is computed when it is asked for, and the {@code Properties} object only if the program needs it.
+ * Computes the system properties that a run starts with. {@code -D} at run time overrides {@code -D} at build time,
+ * which overrides the defaults. Each value is computed on demand, and the {@code Properties} object is made only if the
+ * program needs it.
  */
 public final class SystemProperties {
     private static final String IMAGE_CODE = "org.graalvm.nativeimage.imagecode";
@@ -27,13 +28,13 @@ public final class SystemProperties {
     /** The main class, the jar's name or the module, as {@code java} would have been given it. */
     private static final String STARTED = BuildOptions.started();
 
-    /** Keys and values that are the same for every run of an image. */
+    /** Alternating keys and values that are the same for every run of an image. */
     private static final String[] CONSTANTS = constants();
 
-    /** Keys and values that the build has given to every run. The builder sets it. */
+    /** Alternating keys and values that the build defined for every run. The builder sets this field. */
     private static String[] given;
 
-    /** The options of the run, or null. */
+    /** The run's command-line options, or null. */
     private static String[] options;
 
     private SystemProperties() {}
@@ -70,15 +71,15 @@ public final class SystemProperties {
         return pairs;
     }
 
-    /** Takes the run's options. False, after a message, if one would change what the image has fixed. */
+    /** Stores the run's options. Prints an error and returns false if an option would change a built-in property. */
     public static boolean define(String[] runOptions) {
         options = runOptions;
         return BuiltInProperties.acceptOptions();
     }
 
     /**
-     * Whether the default depends on the run. The compiler answers this for a constant key, and so leaves the code for
-     * those defaults out of a program that asks for none.
+     * Whether the property's default is known only at run time. The compiler folds this call for a constant key, and so
+     * leaves the code for those defaults out of a program that needs none of them.
      */
     static boolean dependsOnRun(String key) {
         return key != null && (Platform.isPropertyOfTheRun(key) || key.equals(COMMAND));
@@ -96,13 +97,13 @@ public final class SystemProperties {
         return value != null || Builder.isBuilding() ? value : ofTheRun(key);
     }
 
-    /** As {@link #initial}, for a property of the default locale. */
+    /** Like {@link #initial}, for a property of the default locale. */
     public static String ofLocale(String key) {
         String value = defined(key);
         return value != null || Builder.isBuilding() ? value : Platform.current().localeProperty(key);
     }
 
-    /** What the run or the build has defined, or else what is the same for every run. */
+    /** Returns the value that the run or the build has defined, or else the constant default. */
     @DontInline
     static String defined(String key) {
         if (Builder.isBuilding()) {
@@ -117,7 +118,7 @@ public final class SystemProperties {
         return value != null ? value : constant(key);
     }
 
-    /** The default of a property that depends on the run, or null. */
+    /** Returns the default of a property that is known only at run time, or null. */
     public static String ofTheRun(String key) {
         if (!key.equals(COMMAND)) {
             return Platform.current().property(key);
@@ -163,12 +164,14 @@ public final class SystemProperties {
         return fromOptions(key) != null || find(given, key) != null;
     }
 
-    /** What is the same for every run, or null. */
+    /** Returns the default that is the same for every run, or null. */
     public static String constant(String key) {
         return find(CONSTANTS, key);
     }
 
-    /** The last definition wins, and {@code -Dkey} alone gives the empty string. */
+    /**
+     * Returns the value of the last {@code -D} option for the key, or null. {@code -Dkey} alone gives the empty string.
+     */
     @DontInline
     static String fromOptions(String key) {
         int end = 2 + key.length();
@@ -200,7 +203,10 @@ final class Target_VersionProps {
     static native void init(Map<String, String> properties);
 }
 
-/** The JDK copies these when it starts, which for an image is at build time. */
+/**
+ * The JDK caches these properties when it starts, which for an image is at build time. The substitutes read the run's
+ * values.
+ */
 @TargetClass(className = "jdk.internal.util.StaticProperty")
 final class Target_StaticProperty {
     @Substitute

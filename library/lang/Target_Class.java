@@ -16,12 +16,13 @@ import rimage.rt.annotate.Stable;
 import rimage.rt.reflect.LinkFailure;
 
 /**
- * A mirror. The builder fills each stable field when it finds that code reads it (compiler/snapshot, mirrors.rs), so
- * a query that no one makes costs an image nothing.
+ * Substitutes {@code Class}, whose instances the compiler calls mirrors. The builder fills a stable field only when it
+ * finds code that reads the field (compiler/snapshot, mirrors.rs), so a query that the program never makes costs the
+ * image nothing.
  */
 @TargetClass(Class.class)
 public final class Target_Class {
-    /** Null for an array type that only {@link #arrayClass} has brought in. */
+    /** Null for an array type that is in the image only because {@link #arrayClass} refers to it. */
     @Alias
     @Stable
     private String name;
@@ -39,7 +40,10 @@ public final class Target_Class {
     @Alias
     private Object[] enumConstants;
 
-    /** Null if it follows from the component type, or is the end of the name. */
+    /**
+     * Null if the simple name follows from the component type, or is the last {@code simpleLength} characters of the
+     * name.
+     */
     @Inject
     @Stable
     private String simpleName;
@@ -48,7 +52,7 @@ public final class Target_Class {
     @Stable
     private char simpleLength;
 
-    /** Keeps a simple name that the run has derived, so that each call gives the same string. */
+    /** Caches a simple name that was derived at run time, so that each call returns the same string. */
     @Inject
     @Stable
     private String derivedSimpleName;
@@ -69,7 +73,7 @@ public final class Target_Class {
     @Stable
     private Class<?> enclosingClass;
 
-    /** Set in place of those two if that class cannot be loaded. */
+    /** Set instead of the two fields above if the enclosing class cannot be loaded. */
     @Inject
     @Stable
     private LinkFailure enclosingFailure;
@@ -88,7 +92,7 @@ public final class Target_Class {
     @Stable
     private Supplier<Object[]> enumValues;
 
-    /** Of an array type, in bytes. */
+    /** The size in bytes of an array type's elements. */
     @Inject
     @Stable
     public byte elementSize;
@@ -105,22 +109,22 @@ public final class Target_Class {
     @Stable
     private boolean assertionsEnabled;
 
-    /** Local or anonymous. */
+    /** Whether the class is local or anonymous. */
     @Inject
     @Stable
     private boolean local;
 
-    /** Whether it is declared {@code C implements Comparable<C>}. */
+    /** Whether the class is declared {@code C implements Comparable<C>}. */
     @Inject
     @Stable
     public boolean selfComparable;
 
-    /** What compiled code knows the type by. */
+    /** The number that identifies the type in compiled code. */
     @Inject
     @RunDependent
     public int typeNumber;
 
-    /** Compiled code tests it before it uses a class that is initialized at run time. */
+    /** Compiled code tests this flag before it uses a class that is initialized at run time. */
     @Inject
     @RunDependent
     public boolean initialized;
@@ -217,7 +221,7 @@ public final class Target_Class {
         if (prefix == null) {
             return name;
         }
-        // As on a JVM, each call gives the same string.
+        // The result is interned so that, as on a JVM, each call returns the same string.
         String start = prefix.getCanonicalName();
         return start == null ? null : (componentType != null ? start + "[]" : start + "." + getSimpleName()).intern();
     }

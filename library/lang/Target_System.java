@@ -20,6 +20,7 @@ import rimage.rt.annotate.RunDependent;
 import rimage.rt.annotate.Stable;
 import rimage.rt.platform.Platform;
 
+/** Implements the native methods of {@code System}, and reads properties and the environment on demand. */
 @TargetClass(System.class)
 public final class Target_System {
     @Alias
@@ -44,7 +45,7 @@ public final class Target_System {
     @Stable
     public static String lineSeparator;
 
-    /** Null until the program changes a property or asks for all of them. */
+    /** Null until the program changes a property or asks for all properties. */
     @Alias
     static Properties props;
 
@@ -96,7 +97,7 @@ public final class Target_System {
         return object == null ? 0 : Imports.identityHash(object);
     }
 
-    /** The JDK would take in the whole environment, and the builder could not tell which value was wanted. */
+    /** The original reads the whole environment, so the builder could not tell which variable was wanted. */
     @Substitute
     @BuildTimeOnly
     static String getenv(String name) {

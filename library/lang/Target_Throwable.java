@@ -6,7 +6,10 @@ import com.oracle.svm.core.annotate.TargetClass;
 import rimage.rt.Builder;
 import rimage.rt.annotate.ForceInline;
 
-/** A backtrace is an {@code int[]} of code offsets, decoded only when it is asked for. */
+/**
+ * Substitutes the stack traces of {@code Throwable}. A backtrace is an {@code int[]} of code offsets, which is decoded
+ * only on request.
+ */
 @TargetClass(Throwable.class)
 public final class Target_Throwable {
     @Alias

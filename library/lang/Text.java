@@ -11,11 +11,12 @@ import rimage.rt.annotate.Original;
 import rimage.rt.annotate.RunTimeOnly;
 
 /**
- * The loops over text that HotSpot replaces with vector code. The JDK's own take what is short or out of range. A
- * native counts in chars wherever it takes UTF-16, which arrays of bytes and of chars hold at the same offset.
+ * Replaces the loops over strings and arrays that HotSpot has vectorized intrinsics for with calls of the Rust runtime.
+ * The JDK's own code still handles short inputs and invalid ranges. A native method that takes UTF-16 counts in chars,
+ * and accepts a {@code byte[]} or a {@code char[]}, whose elements start at the same offset.
  */
 final class Text {
-    /** The least for which a call pays. */
+    /** The shortest length at which a native call is faster than the Java loop. */
     private static final int LONG = 16;
     private static final long BASE = Unsafe.ARRAY_BYTE_BASE_OFFSET;
 
@@ -61,7 +62,9 @@ final class Text {
         @Original("inflate")
         private static native void inflateInJava(byte[] from, int fromStart, char[] to, int toStart, int length);
 
-        /** Compares whole words, from the one with the length to the one with the padding, which is zero. */
+        /**
+         * Compares eight bytes at a time, from the word that holds the array's length to its padding, which is zero.
+         */
         @Substitute
         @RunTimeOnly
         static boolean equals(byte[] a, byte[] b) {
@@ -131,7 +134,7 @@ final class Text {
         @Original("getChars")
         private static native void getCharsInJava(byte[] from, int start, int end, char[] to, int toStart);
 
-        /** Its callers have checked the index, as HotSpot too assumes. */
+        /** Omits the bounds check, as HotSpot does, since every caller has checked the index. */
         @Substitute
         @RunTimeOnly
         @ForceInline

@@ -30,7 +30,7 @@ import rimage.rt.loaders.Modules.Target_Module;
 final class BootLayer {
     private BootLayer() {}
 
-    /** Apart, so that a descriptor alone does not bring in every module. */
+    /** A separate holder class, so that using one module's descriptor does not make every module reachable. */
     private static final class Members {
         static final Map<String, Module> BY_NAME = new HashMap<>();
         static final Target_ModuleLayer LAYER = (Target_ModuleLayer) Builder.allocate(ModuleLayer.class);
@@ -186,7 +186,7 @@ final class BootLayer {
         @Alias
         Map<String, Module> nameToModule;
 
-        /** Only the empty layer is made this way. */
+        /** Only the empty layer is made by this constructor. Defining another layer is unsupported. */
         @Substitute
         private Target_ModuleLayer(Configuration cf, List<ModuleLayer> parents, Function<String, ClassLoader> loaders) {
             if (!parents.isEmpty()) {
@@ -207,7 +207,7 @@ final class BootLayer {
             return this == EMPTY_LAYER ? cf : Resolved.CONFIGURATION;
         }
 
-        /** The boot layer's only parent is empty. */
+        /** Does not search the parents, since the boot layer's only parent is empty. */
         @Substitute
         Optional<Module> findModule(String name) {
             return Optional.ofNullable(nameToModule.get(java.util.Objects.requireNonNull(name)));

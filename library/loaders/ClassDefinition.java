@@ -12,7 +12,9 @@ import java.net.URL;
 import rimage.rt.Unsupported;
 import rimage.rt.annotate.DontInline;
 
-/** What the JDK would define a class for. An image refuses it, or does without. */
+/**
+ * Substitutions for the JDK's operations that define a class. An image either rejects them or does without the class.
+ */
 final class ClassDefinition {
     private ClassDefinition() {}
 
@@ -25,7 +27,7 @@ final class ClassDefinition {
         @Alias
         native URL findResource(String name);
 
-        /** The original reads the class and checks its signers before it comes to define it. */
+        /** Fails at once. The original would read the class and check its signers before it came to define it. */
         @Substitute
         Class<?> findClass(String name) throws ClassNotFoundException {
             if (findResource(name.replace('.', '/') + ".class") == null) {
@@ -71,7 +73,10 @@ final class ClassDefinition {
         }
     }
 
-    /** JMX and JavaBeans call through a class that this one defines, so as not to lend their own rights. */
+    /**
+     * The original defines a trampoline class, through which JMX and JavaBeans call so as not to lend their own access
+     * rights.
+     */
     @TargetClass(className = "sun.reflect.misc.MethodUtil")
     static final class Target_MethodUtil {
         @Substitute
@@ -84,7 +89,7 @@ final class ClassDefinition {
         }
     }
 
-    /** It has access to nothing of the program's that is not public. */
+    /** The caller of the reflective call. It has access only to the program's public members. */
     private static final class Trampoline {
         static Object invoke(Method method, Object receiver, Object[] arguments) throws ReflectiveOperationException {
             Class<?> owner = method.getDeclaringClass();

@@ -17,8 +17,9 @@ import rimage.rt.resources.Resource;
 import sun.net.www.ParseUtil;
 
 /**
- * The service files that a loader of the program's own finds. The builder has read those of the class path. The JDK reads
- * any other, and loads the classes in it as on a JVM, which fails loudly for one that the image does not hold.
+ * Finds providers through the service files of a class loader that the program has made. The builder has already read
+ * the files of the class path. The JDK's code reads any other file and loads the classes that it lists, which fails
+ * loudly for a class that the image does not hold.
  */
 final class LoaderServices<S> {
     private final Class<S> service;
@@ -26,7 +27,7 @@ final class LoaderServices<S> {
     private final Target_LazyClassPathLookupIterator others;
     private boolean seesClassPath;
 
-    /** The builder adds the service files of the class path as resources only if this is reachable. */
+    /** The builder adds the class path's service files as resources only if this constructor is reachable. */
     @DontInline
     LoaderServices(ServiceProvider.Target_ServiceLoader<S> owner, Class<S> service, ClassLoader loader) {
         this.service = service;
@@ -39,12 +40,12 @@ final class LoaderServices<S> {
         return seesClassPath;
     }
 
-    /** Another file may name the provider again. */
+    /** Records a provider as found, since another file may name it again. */
     void noteFound(Class<?> provider) {
         others.providerNames.add(provider.getName());
     }
 
-    /** The providers in the files that are not the class path's. */
+    /** Returns the providers that are listed in files outside the class path. */
     @SuppressWarnings("unchecked")
     Iterator<ServiceLoader.Provider<S>> others() {
         findFiles();

@@ -29,13 +29,13 @@ import rimage.rt.resources.Resource;
 import sun.net.www.ParseUtil;
 
 /**
- * Class loaders. The JDK's three find what the image holds. A program's own can delegate and find resources, but
- * can define no class.
+ * Substitutions for class loaders. The JDK's three built-in loaders find the classes that the image holds. A loader
+ * that the program makes can delegate and find resources, but cannot define classes.
  */
 public final class Loaders {
     private Loaders() {}
 
-    /** The constructor would read the class path. */
+    /** Makes a built-in loader without running its constructor, which would read the class path. */
     public static Target_ClassLoader builtIn(String className, String name, Target_ClassLoader parent) {
         Target_ClassLoader loader = (Target_ClassLoader) Builder.allocate(Builder.findClass(className));
         loader.name = name;
@@ -47,7 +47,7 @@ public final class Loaders {
         return loader;
     }
 
-    /** Whether it is one of the JDK's three, and not one that the program has made. */
+    /** Whether the loader is one of the JDK's three, rather than one that the program has made. */
     @ForceInline
     public static boolean isBuiltIn(ClassLoader loader) {
         return loader == null || (Object) loader instanceof Target_BuiltinClassLoader;
@@ -65,7 +65,7 @@ public final class Loaders {
         static final ConcurrentHashMap<?, ?> ALL = new ConcurrentHashMap<>();
     }
 
-    /** The application's code comes from the executable. */
+    /** The protection domains. The code source of the application's classes is the executable. */
     public static final class Domains {
         public static final ProtectionDomain SYSTEM = new ProtectionDomain(null, null);
         public static final ProtectionDomain APPLICATION = new ProtectionDomain(new CodeSource(executable(), (Certificate[]) null), null);
@@ -87,7 +87,7 @@ public final class Loaders {
         @Alias
         private String name;
 
-        /** A class that has the annotations of the module, or null if there are none. */
+        /** A class that carries the module's annotations, or null if there are none. */
         @Inject
         @Stable
         private Class<?> infoClass;
@@ -95,7 +95,7 @@ public final class Loaders {
         @Alias
         Target_Module(Target_ClassLoader loader) {}
 
-        /** The original defines a class. */
+        /** The original defines a class from {@code module-info.class}. */
         @Substitute
         private Class<?> loadModuleInfoClass() {
             return infoClass;
@@ -145,7 +145,7 @@ public final class Loaders {
         @TargetElement(name = "<clinit>")
         private static void initialize() {}
 
-        /** Where this loader and its parents look. */
+        /** Returns the {@link Resource} scope that this loader and its parents search. */
         private String scope() {
             return (Object) this instanceof Target_AppClassLoader ? Resource.ANYWHERE : Resource.JDK;
         }
@@ -166,7 +166,7 @@ public final class Loaders {
             throw new ClassNotFoundException(name);
         }
 
-        /** This and the next two override the search through the parents, and the last needs no URL. */
+        /** This method and the next two override the search through the parents. The third also avoids making a URL. */
         public URL getResource(String name) {
             return Resource.url(Resource.first(scope(), name));
         }
@@ -179,7 +179,9 @@ public final class Loaders {
             return Resource.open(scope(), name);
         }
 
-        /** This and the next three override what would change the assertions of the image's classes. */
+        /**
+         * This method and the next three override those that would change the assertion status of the image's classes.
+         */
         public void setDefaultAssertionStatus(boolean enabled) {
             Assertions.requireDefault(enabled);
         }
@@ -223,7 +225,7 @@ public final class Loaders {
         @TargetElement(name = "<clinit>")
         private static void initialize() {}
 
-        /** The runtime has the natives of the JDK's libraries built in. */
+        /** Does nothing, since the runtime has the native methods of the JDK's libraries built in. */
         @Substitute
         static void loadLibrary(String name) {}
 
@@ -299,7 +301,7 @@ public final class Loaders {
         @Alias
         ConcurrentHashMap<String, Object> packages;
 
-        /** The dynamic module of the proxy classes that it has adopted. */
+        /** The dynamic module of the proxy classes that this loader has adopted. */
         @Inject
         public Module proxyModule;
 
@@ -326,7 +328,7 @@ public final class Loaders {
         @Substitute
         private static void registerNatives() {}
 
-        /** The JDK's own loaders all are, and leave no trace in their initializers. */
+        /** The JDK's own loaders always count as parallel capable, so their initializers need not register anything. */
         @Substitute
         private static boolean registerAsParallelCapable(Class<?> caller) {
             if (caller == null || !ClassLoader.class.isAssignableFrom(caller)) {
@@ -355,7 +357,7 @@ public final class Loaders {
             return getBuiltinAppClassLoader();
         }
 
-        /** No loader has classes of its own to remember, or locks and counters to keep for them. */
+        /** Only delegates. No loader defines classes, so the original's cache, locks and counters are not needed. */
         @Substitute
         Class<?> loadClass(String className, boolean resolve) throws ClassNotFoundException {
             try {
@@ -364,7 +366,7 @@ public final class Loaders {
                     return found;
                 }
             } catch (ClassNotFoundException absent) {
-                // It is this loader's turn.
+                // The parent has no such class, so ask this loader.
             }
             return findClass(className);
         }

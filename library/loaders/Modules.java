@@ -14,15 +14,15 @@ import rimage.rt.Words;
 import rimage.rt.annotate.Stable;
 
 /**
- * What named modules answer about access. The module system never starts: each module holds its part of the resolved
- * graph as texts, which the builder fills from {@code rimage.tables.Modules} only if code reads them.
- * A list of names is written {@code ,a,b,}.
+ * Implements the access checks of named modules. The module system never starts. Instead each module holds its part of
+ * the resolved graph as strings, which the builder fills from {@code rimage.tables.Modules} only if code reads them. A
+ * list of names is written {@code ,a,b,}.
  */
 public final class Modules {
     /** The list of the modules from the module path, or null. */
     private static final String OWN = listOf(BuildOptions.ownModules());
 
-    /** Without any, all that only they need folds away. */
+    /** Whether any module comes from the module path. If not, the code for such modules is constant-folded away. */
     public static final boolean ANY_OWN = OWN != null;
 
     private Modules() {}
@@ -31,7 +31,10 @@ public final class Modules {
         return names.length == 0 ? null : ",".concat(String.join(",", names)).concat(",");
     }
 
-    /** Applies the build's {@code --add-exports} and its kin. */
+    /**
+     * Applies the build's {@code --add-exports}, {@code --add-opens}, {@code --add-reads} and
+     * {@code --enable-native-access}.
+     */
     public static void boot() {
         String[] grants = BuildOptions.grants();
         for (int i = 0; i < grants.length; i += 4) {
@@ -55,7 +58,7 @@ public final class Modules {
         return (Target_Module) (Object) module;
     }
 
-    /** A dynamic module like this one, for another loader. */
+    /** Copies a dynamic module for another loader. */
     public static Module copyFor(ClassLoader loader, Module dynamic) {
         Target_Module original = of(dynamic);
         Target_Module copy = Target_Module.outsideLayer(original.name, original.versionText, original.packageTable,
@@ -64,7 +67,7 @@ public final class Modules {
         return (Module) (Object) copy;
     }
 
-    /** Whether it comes from the module path. */
+    /** Whether the module comes from the module path. */
     public static boolean isOwn(Module module) {
         return ANY_OWN && of(module).isOwn;
     }
@@ -77,13 +80,13 @@ public final class Modules {
         return module.isNamed() && !isOwn(module);
     }
 
-    /** As HotSpot's errors name it. Null for an unnamed module. */
+    /** Returns a module's name as HotSpot's error messages give it, or null for an unnamed module. */
     public static String title(Module module) {
         return isOwn(module) && !of(module).versionText.isEmpty()
                 ? module.getName() + "@" + of(module).versionText : module.getName();
     }
 
-    /** Whether a named module lets code in {@code caller} have its resource of that name. */
+    /** Whether a named module lets code in {@code caller} read the resource. */
     public static boolean shows(Module module, String resource, Module caller) {
         if (caller == module || caller == Object.class.getModule() || resource.endsWith(".class")) {
             return true;
@@ -92,7 +95,7 @@ public final class Modules {
         return of(module).access(folder) == null || module.isOpen(folder, caller);
     }
 
-    /** The runtime's classes count as part of {@code java.base}, and programs may use these. */
+    /** Whether programs may use this package of the runtime, whose classes count as part of {@code java.base}. */
     private static boolean isApi(String packageName) {
         return packageName.equals("rimage.api") || packageName.startsWith("org.graalvm.nativeimage");
     }
@@ -101,7 +104,7 @@ public final class Modules {
         return list != null && name != null && list.contains("," + name + ",");
     }
 
-    /** What was added to a module's declaration. A subject is a package, a service's name, or empty. */
+    /** A right that was added to a module's declaration. Its subject is a package, a service's name, or empty. */
     static final class Grant {
         enum Kind { READS, EXPORTS, OPENS, USES }
 
@@ -135,7 +138,7 @@ public final class Modules {
         @Alias
         boolean enableNativeAccess;
 
-        /** Null for a module of the boot layer, as are the tables for any other. */
+        /** Null for a module of the boot layer, which has the tables below instead. */
         @Alias
         private ModuleDescriptor descriptor;
 
@@ -143,30 +146,30 @@ public final class Modules {
         @Stable
         boolean isOwn;
 
-        /** Whether it is in no layer, as those of proxy classes are. It then reads every module. */
+        /** Whether the module is in no layer, like those of proxy classes. Such a module reads every module. */
         @Inject
         @Stable
         private boolean isDynamic;
 
-        /** Empty if it has no version. */
+        /** Empty if the module has no version. */
         @Inject
         @Stable
         String versionText;
 
         /**
-         * {@code ;PACKAGE:EXPORTED:OPEN;...}, where a part is {@code *}, a list of modules, or empty. It is {@code !} if
-         * the package is open only because the whole module is.
+         * {@code ;PACKAGE:EXPORTED:OPEN;...}, where {@code EXPORTED} and {@code OPEN} are {@code *}, a list of modules,
+         * or empty. {@code OPEN} is {@code !} if the package is open only because the whole module is.
          */
         @Inject
         @Stable
         String packageTable;
 
-        /** The list of the modules that it reads. */
+        /** The list of the modules that this module reads. */
         @Inject
         @Stable
         String readTable;
 
-        /** The list of the services that it uses, or {@code *} in an automatic module. */
+        /** The list of the services that this module uses, or {@code *} in an automatic module. */
         @Inject
         @Stable
         String useTable;
@@ -286,7 +289,7 @@ public final class Modules {
             }
         }
 
-        /** {@code EXPORTED:OPEN} from the table, or null if the module has no such package. */
+        /** Returns the package's {@code EXPORTED:OPEN} from the table, or null if the module has no such package. */
         String access(String packageName) {
             if (descriptor != null) {
                 return descriptor.packages().contains(packageName) ? ":" : null;

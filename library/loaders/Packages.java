@@ -12,7 +12,7 @@ import rimage.rt.annotate.Original;
 import rimage.rt.reflect.Mirror;
 import rimage.rt.reflect.Tables;
 
-/** The {@code Package} of each class in the image. It is made on first use, from what a mirror in it tells. */
+/** The {@code Package} objects of the image's classes. Each is made on first use, from the mirror of a class in it. */
 public final class Packages {
     private Packages() {}
 
@@ -38,7 +38,7 @@ public final class Packages {
         return (Package) packages.get(name);
     }
 
-    /** Null if the loader has no class in that package. */
+    /** Returns the package, or null if the loader has no class in it. */
     static Package defined(Object loader, String name) {
         if (!table(loader).containsKey(name)) {
             define(loader, name);
@@ -51,7 +51,9 @@ public final class Packages {
         return table(loader).values().stream().map(Package.class::cast);
     }
 
-    /** A JVM knows the package of each class that it has loaded. A null name stands for all. */
+    /**
+     * Defines the named package, or all packages if the name is null. A JVM likewise knows each loaded class's package.
+     */
     private static void define(Object loader, String name) {
         Builder.requireBoot("asks for a package");
         for (Class<?> type : Tables.classes) {
@@ -62,12 +64,15 @@ public final class Packages {
         }
     }
 
-    /** It stands for the {@code package-info} of a package that has none. */
+    /** Stands in for the {@code package-info} class of a package that has none. */
     private interface Unannotated {}
 
     @TargetClass(Package.class)
     static final class Target_Package {
-        /** One of its classes. Null if a loader of the program's own has defined it, and so it has none. */
+        /**
+         * One of the package's classes. Null if a loader that the program made has defined the package, which is then
+         * empty.
+         */
         @Inject
         Class<?> member;
 

@@ -19,7 +19,10 @@ import rimage.rt.annotate.Optional;
 import rimage.rt.annotate.Original;
 import rimage.rt.lang.SystemProperties;
 
-/** The {@code jrt} file system. An image holds no class files, so it shows those of the JDK that {@code java.home} names. */
+/**
+ * Supports the {@code jrt} file system. An image holds no class files, so it shows those of the JDK that
+ * {@code java.home} names.
+ */
 final class RuntimeImages {
     private static final String HOME = "java.home";
 
@@ -40,7 +43,10 @@ final class RuntimeImages {
 
     @TargetClass(className = "jdk.internal.jrtfs.JrtFileSystemProvider")
     static final class Target_JrtFileSystemProvider {
-        /** The original loads the other JDK's own provider. Every JDK so far has the format that ours reads. */
+        /**
+         * The original loads the other JDK's own provider. This JDK's reader serves instead, as the format has never
+         * changed.
+         */
         @Substitute
         private FileSystem newFileSystem(String home, URI uri, Map<String, ?> environment) throws IOException {
             return (FileSystem) (Object) new Target_JrtFileSystem(this, environment);
@@ -82,7 +88,7 @@ final class RuntimeImages {
 
     @TargetClass(className = "jdk.internal.jrtfs.SystemImage")
     static final class Target_SystemImage {
-        /** The original looks for the one JDK. */
+        /** The original looks for the running JDK's files. */
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {}
@@ -94,7 +100,7 @@ final class RuntimeImages {
         Target_ImageOverReader(ImageReader reader) {}
     }
 
-    /** A JVM shares its own mapping of the file. Without one, the reader maps it. */
+    /** A JVM shares its own mapping of the modules file. An image has none, so the reader maps the file itself. */
     @TargetClass(className = "jdk.internal.jimage.NativeImageBuffer")
     static final class Target_NativeImageBuffer {
         @Substitute
@@ -107,7 +113,10 @@ final class RuntimeImages {
         }
     }
 
-    /** Without the property, javac would report a {@code NullPointerException} as a bug of its own. */
+    /**
+     * Checks {@code java.home} first. Without it, javac would report a {@code NullPointerException} as a bug of its
+     * own.
+     */
     @Optional
     @TargetClass(className = "com.sun.tools.javac.file.Locations")
     static final class Target_Locations {
@@ -122,7 +131,10 @@ final class RuntimeImages {
         }
     }
 
-    /** Libraries look for a compiler in case they need one, and it would add 10 MB that is of no use without a JDK. */
+    /**
+     * Includes javac only if the build was given {@code java.home}. Libraries look for a compiler in case they need
+     * one, and it would add 10 MB that is of no use without a JDK.
+     */
     @Optional
     @TargetClass(className = "javax.tools.ToolProvider")
     static final class Target_ToolProvider {

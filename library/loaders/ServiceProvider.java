@@ -16,17 +16,17 @@ import rimage.rt.reflect.Missing;
 import rimage.rt.reflect.Reflector;
 import rimage.rt.reflect.Tables;
 
-/** One provider of a service. The builder has read the module descriptors and {@code META-INF/services}. */
+/** One provider of a service, as the builder found it in a module descriptor or in {@code META-INF/services}. */
 public final class ServiceProvider {
     private static final ServiceProvider[] NONE = {};
 
     private Class<?> type;
-    /** The type again, or the result of its static {@code provider} method. */
+    /** The type that the provider yields: {@code type}, or the return type of its static {@code provider} method. */
     private Class<?> product;
     private Invoker factory;
-    /** Set, in place of the others, if the provider is listed but cannot be used. */
+    /** The error message if the provider is listed but cannot be used. The fields above are then unset. */
     private String fault;
-    /** Set as well if its class is there but cannot be loaded. */
+    /** Set together with {@code fault} if the provider's class exists but cannot be loaded. */
     private LinkFailure failure;
     private boolean isInModule;
 
@@ -41,7 +41,7 @@ public final class ServiceProvider {
         return providers == null ? NONE : providers;
     }
 
-    /** {@code files} is null for the JDK's own loaders, and for a layer. */
+    /** {@code files} is null for the JDK's built-in loaders, and for a search in a layer. */
     private boolean isVisibleTo(ClassLoader loader, ModuleLayer layer, LoaderServices<?> files) {
         if (layer != null) {
             return layer != ModuleLayer.empty() && isInModule;
@@ -79,7 +79,7 @@ public final class ServiceProvider {
     private static final class Search<S> implements Iterator<ServiceLoader.Provider<S>> {
         private final Class<S> service;
         private final ClassLoader loader;
-        /** If it is not null, it counts in place of the loader. */
+        /** The layer to search instead of the loader, or null. */
         private final ModuleLayer layer;
         private final ServiceProvider[] providers;
         /** Null unless the program has made the loader. */
@@ -105,7 +105,10 @@ public final class ServiceProvider {
             return next < providers.length || files != null && files.others().hasNext();
         }
 
-        /** A faulty provider fails here and not in {@link #hasNext}, so that a caller can go on to the next. */
+        /**
+         * A faulty provider fails here rather than in {@link #hasNext}, so that a caller can go on to the next
+         * provider.
+         */
         @Override
         public ServiceLoader.Provider<S> next() {
             if (!hasNext()) {
@@ -147,7 +150,7 @@ public final class ServiceProvider {
             return new Search<>(service, loader, layer, new LoaderServices<>(this, service, loader));
         }
 
-        /** The JDK's modules declare what they use, and the class path need not. */
+        /** Checks only the module path's modules: the JDK's declare what they use, and the class path need not. */
         @Substitute
         private static void checkCaller(Class<?> caller, Class<?> service) {
             if (Modules.ANY_OWN && caller != null && !Modules.isOfJdk(caller.getModule())) {

@@ -17,7 +17,8 @@ import rimage.rt.annotate.Reset;
 
 /**
  * Lets a class that is initialized at build time keep a logger of {@code java.util.logging}. The image holds the logger
- * without the builder's tree and manager. On its first use it joins the run's, and so follows the run's configuration.
+ * without the builder's logger tree and manager. On its first use the logger joins the run's tree, and so follows the
+ * run's configuration.
  */
 final class Loggers {
     private Loggers() {}
@@ -52,10 +53,10 @@ final class Loggers {
 
         @Inject
         private volatile boolean isDetached;
-        /** Set once attaching has begun, since the manager calls back. */
+        /** Set once attaching has begun, since the manager calls back into the logger. */
         @Inject
         private boolean isAttaching;
-        /** The logger of this name that the run had made before. The two share their settings. */
+        /** The logger of the same name that the run had already made, or null. The two share their settings. */
         @Inject
         private Target_Logger twin;
 
@@ -105,7 +106,7 @@ final class Loggers {
         @Original("doSetParent")
         private native void link(Logger newParent);
 
-        /** Every logger but the root gets a parent as it is made. */
+        /** Marks a logger made at build time as detached. Every logger but the root gets a parent when it is made. */
         @Substitute
         private void doSetParent(Logger newParent) {
             link(newParent);
@@ -162,7 +163,7 @@ final class Loggers {
         @Original("ensureManagerInitialized")
         private native void ensureManager();
 
-        /** All that changes a logger's settings starts here. */
+        /** Every method that changes a logger's settings calls this first. */
         @Substitute
         private void ensureManagerInitialized() {
             attached().ensureManager();

@@ -8,7 +8,10 @@ import rimage.rt.Parts;
 import rimage.rt.Unsupported;
 import rimage.rt.annotate.Original;
 
-/** What the JDK's own classes log to in a program that uses no logging: from {@code INFO} up, on standard error. */
+/**
+ * The logger of the JDK's own classes in a program that uses no logging. It prints {@code INFO} and above to standard
+ * error.
+ */
 final class PlainLogger implements System.Logger {
     private final String name;
 

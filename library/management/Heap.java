@@ -15,17 +15,19 @@ import javax.management.ObjectName;
 import rimage.rt.NativeMemory;
 import rimage.rt.annotate.Transition;
 
-/** The beans for memory. The heap is one region, and so one pool, which has no thresholds. */
+/** The management beans for memory. The heap is one region, and so one pool, which has no thresholds. */
 final class Heap {
     private static final String POOL = "Heap";
 
-    /** The figures of {@code rt_heap_statistics}. A usage is the bytes used, followed by the size grown to. */
+    /**
+     * Indices of the figures of {@code rt_heap_statistics}. A usage is the bytes used, followed by the bytes committed.
+     */
     private static final int INITIAL = 0;
     private static final int MAX = 1;
     private static final int USAGE = 2;
     private static final int PEAK_USAGE = 4;
     private static final int USAGE_AFTER_COLLECTION = 6;
-    /** Each is a count, followed by nanoseconds. */
+    /** A collector's figures are the number of collections, followed by their nanoseconds. */
     private static final int YOUNG = 8;
     private static final int FULL = 10;
     private static final int PRINTS = 12;
@@ -58,7 +60,10 @@ final class Heap {
                 Math.max(size, NativeMemory.pointer(figures, MAX)));
     }
 
-    /** Unlike the JDK's class it is no emitter of notifications, which is what listeners test for. */
+    /**
+     * A collector's bean. Unlike the JDK's it is not a {@code NotificationEmitter}, which listeners test for before
+     * they register.
+     */
     private record Collector(String getName, int index) implements GarbageCollectorMXBean {
         @Override
         public long getCollectionCount() {
@@ -70,7 +75,7 @@ final class Heap {
             return figure(index + 1) / 1_000_000;
         }
 
-        /** As the interface allows: none is available. */
+        /** Returns null, which the interface allows when no information is available. */
         @Override
         public GcInfo getLastGcInfo() {
             return null;
@@ -119,7 +124,7 @@ final class Heap {
             return new MemoryManagerMXBean[] {new Collector("Young", YOUNG), new Collector("Full", FULL)};
         }
 
-        /** There is no pool of classes or of compiled code. */
+        /** Non-heap usage is zero, since there is no pool of classes or of compiled code. */
         @Substitute
         private MemoryUsage getMemoryUsage0(boolean isHeap) {
             return isHeap ? usage(USAGE) : new MemoryUsage(0, 0, 0, -1);
@@ -136,7 +141,7 @@ final class Heap {
 
     @TargetClass(className = "sun.management.MemoryPoolImpl")
     static final class Target_MemoryPoolImpl {
-        /** A negative threshold is not supported. */
+        /** A negative threshold means that thresholds are not supported. */
         @Alias
         Target_MemoryPoolImpl(String name, boolean isHeap, long usageThreshold, long collectionThreshold) {}
 
@@ -165,7 +170,7 @@ final class Heap {
             return Target_MemoryImpl.getMemoryManagers();
         }
 
-        /** The bean refuses to set a threshold before it comes to these. */
+        /** These methods are never reached, since the bean refuses to set a threshold. */
         @Delete
         private native void setUsageThreshold0(long old, long threshold);
 

@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import jdk.internal.misc.Signal;
 import rimage.rt.platform.Platform;
 
-/** The heap dumps that a run makes by itself: on a signal, and on its first {@code OutOfMemoryError}. */
+/** The heap dumps that a program makes automatically: on a signal, and on its first {@code OutOfMemoryError}. */
 public final class HeapDumps {
     private static final String PATH = "HeapDumpPath=";
     private static final String ON_ERROR = "HeapDumpOnOutOfMemoryError";
@@ -18,7 +18,7 @@ public final class HeapDumps {
 
     private HeapDumps() {}
 
-    /** Gives what is wrong with the option, or null. */
+    /** Accepts an option. Returns null, or a message that says what is wrong with the option. */
     public static String take(String option) {
         if (option.startsWith(PATH)) {
             path = option.substring(PATH.length());
@@ -34,7 +34,10 @@ public final class HeapDumps {
         Signal.handle(new Signal("USR1"), signal -> dump());
     }
 
-    /** It allocates a little, from the room that the heap keeps for handling the error. */
+    /**
+     * Dumps the heap on the first error. It allocates a little, from the reserve that the heap keeps for handling the
+     * error.
+     */
     public static void onOutOfMemory(String cause) {
         if (AWAITS_ERROR.getAndSet(false)) {
             try {
@@ -42,13 +45,13 @@ public final class HeapDumps {
                 System.out.println(cause);
                 dump();
             } catch (OutOfMemoryError taken) {
-                // Another thread has used up that room. The next error may fare better.
+                // Another thread has used up the reserve. Try again at the next error.
                 AWAITS_ERROR.set(true);
             }
         }
     }
 
-    /** With HotSpot's names and messages. */
+    /** Writes a dump, with HotSpot's file names and messages. */
     private static void dump() {
         String pid = Long.toString(Platform.processId());
         String name = path.replace("%p", pid);

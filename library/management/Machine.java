@@ -11,18 +11,18 @@ import rimage.rt.Unsupported;
 import rimage.rt.annotate.Optional;
 import rimage.rt.platform.Platform;
 
-/** What the management beans say of the runtime as a whole, and which of their optional parts it has. */
+/** Substitutions for the management beans that describe the runtime as a whole, and which optional features it has. */
 final class Machine {
     private Machine() {}
 
     @TargetClass(className = "sun.management.VMManagementImpl")
     static final class Target_VMManagementImpl {
-        /** Every other such flag stays false. */
+        /** The other flags for optional features stay false. */
         @Alias
         private static boolean currentThreadCpuTimeSupport, otherThreadCpuTimeSupport, objectMonitorUsageSupport,
                 threadAllocatedMemorySupport;
 
-        /** That of the management interface in JDK 25. */
+        /** The version of the management interface in JDK 25. */
         @Substitute
         private static String getVersion0() {
             return "4.0";
@@ -36,7 +36,7 @@ final class Machine {
             threadAllocatedMemorySupport = true;
         }
 
-        /** This and the next are asked once, for the state that the bean starts in. */
+        /** This method and the next are called once, for the bean's initial state. */
         @Substitute
         boolean isThreadCpuTimeEnabled() {
             return true;
@@ -92,7 +92,7 @@ final class Machine {
 
     @TargetClass(className = "sun.management.ClassLoadingImpl")
     static final class Target_ClassLoadingImpl {
-        /** No class is loaded, so there is nothing to print. */
+        /** An image loads no classes, so there is nothing to print. */
         @Substitute
         static void setVerboseClass(boolean isVerbose) {}
     }
@@ -117,7 +117,7 @@ final class Machine {
 
     @TargetClass(className = "com.sun.management.internal.HotSpotDiagnostic")
     static final class Target_HotSpotDiagnostic {
-        /** Only a collected heap can be walked, so a dump has only live objects. */
+        /** A dump has only live objects, since the heap can be walked only after a collection. */
         @Substitute
         private void dumpHeap0(String file, boolean onlyLive) throws IOException {
             Platform.current().dumpHeap(file);
@@ -143,7 +143,7 @@ final class Machine {
 
     @TargetClass(className = "sun.management.VMManagementImpl")
     static final class Target_AheadOfTimeCache {
-        /** Nothing is being recorded. */
+        /** An image never records an ahead-of-time cache. */
         @Optional
         @Substitute
         boolean endAOTRecording() {
@@ -153,7 +153,7 @@ final class Machine {
 
     @TargetClass(className = "jdk.management.jfr.internal.FlightRecorderMXBeanProvider")
     static final class Target_FlightRecorderMXBeanProvider {
-        /** The flight recorder has no bean, which would bring it into every image with an MBean server. */
+        /** The flight recorder gets no bean, which would pull it into every image with an MBean server. */
         @Substitute
         List<?> getPlatformComponentList() {
             return List.of();

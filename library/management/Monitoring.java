@@ -8,7 +8,10 @@ import rimage.rt.lang.Backtraces;
 import rimage.rt.lang.Target_Class;
 import rimage.rt.threads.Threads;
 
-/** What {@code --enable-monitoring} builds in. The flags are constants, so nothing behind one reaches another image. */
+/**
+ * The features that {@code --enable-monitoring} builds in. The flags are constants, so an image without a feature
+ * contains none of its code.
+ */
 public final class Monitoring {
     public static final boolean DUMPS_HEAP = BuildOptions.dumpsHeap();
     public static final boolean RECORDS = BuildOptions.hasFlightRecorder();
@@ -17,7 +20,9 @@ public final class Monitoring {
 
     private Monitoring() {}
 
-    /** Acts on the options that the Rust runtime has left. False if one is bad, which it has reported. */
+    /**
+     * Applies the options that the Rust runtime has not consumed. If one is invalid, it reports that and returns false.
+     */
     public static boolean start() {
         for (String option : Launcher.options()) {
             String problem = option.startsWith(FLAG) ? take(option.substring(FLAG.length())) : null;
@@ -32,7 +37,7 @@ public final class Monitoring {
         return !RECORDS || RecorderOptions.startRecordings();
     }
 
-    /** Gives what is wrong with the option, or null. */
+    /** Accepts an option. Returns null, or a message that says what is wrong with the option. */
     private static String take(String option) {
         if (DUMPS_HEAP && (option.startsWith("HeapDumpPath") || option.startsWith("HeapDumpOnOutOfMemoryError", 1))) {
             return HeapDumps.take(option);
@@ -41,7 +46,7 @@ public final class Monitoring {
         return RECORDS && isForRecorder ? RecorderOptions.take(option) : null;
     }
 
-    /** The code offsets that the calling thread's frames return to. */
+    /** Returns the code offsets of the calling thread's return addresses. */
     public static int[] frames() {
         return Backtraces.capture();
     }
@@ -50,7 +55,7 @@ public final class Monitoring {
         return ((Target_Class) (Object) type).typeNumber;
     }
 
-    /** Whether the object is a lock that the program knows nothing of. */
+    /** Whether the object is one of the runtime's own locks, which events should not mention. */
     public static boolean isInternalLock(Object object) {
         return object instanceof ClassInitialization.Lock || object == Threads.LOCK;
     }

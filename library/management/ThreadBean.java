@@ -12,14 +12,17 @@ import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import java.util.concurrent.locks.LockSupport;
 import rimage.rt.threads.ThreadFacts;
 
-/** The bean for threads. Of its optional parts it has processor time, allocated bytes and lists of monitors. */
+/**
+ * The management bean for threads. Of the optional features it supports CPU time, allocated bytes and lists of
+ * monitors.
+ */
 final class ThreadBean {
-    /** As the time of a thread's waits, which is not measured. */
+    /** Reported as a thread's blocked and waited times, which are not measured. */
     private static final long UNKNOWN = -1;
 
     private ThreadBean() {}
 
-    /** What a thread waits for, and who has that. Either may be null. */
+    /** The lock that a thread waits for, and the lock's owner. Either may be null. */
     private record Wait(Object lock, Thread owner) {
         static Wait of(Thread thread) {
             Object monitor = ThreadFacts.awaitedMonitor(thread);
@@ -31,7 +34,7 @@ final class ThreadBean {
         }
     }
 
-    /** The live platform thread with this identifier, of which 0 is the caller's; or null. */
+    /** Returns the live platform thread with this identifier, or null. The identifier 0 means the calling thread. */
     static Thread find(long id) {
         if (id == 0) {
             return Thread.currentThread().isVirtual() ? null : Thread.currentThread();
@@ -44,7 +47,7 @@ final class ThreadBean {
         return null;
     }
 
-    /** Null if there is no such thread. A negative depth has no limit. */
+    /** Describes a thread, or returns null if there is no such thread. A negative depth means no limit. */
     static ThreadInfo describe(long id, int depth, boolean withMonitors) {
         Thread thread = find(id);
         if (thread == null) {
@@ -63,7 +66,9 @@ final class ThreadBean {
                 monitors, depths, null);
     }
 
-    /** The threads on a cycle of waits. They are not stopped for this, so only a wait that is seen twice counts. */
+    /**
+     * Finds the threads on a cycle of waits. Threads keep running meanwhile, so only a wait that is seen twice counts.
+     */
     static Thread[] deadlocked(boolean onlyMonitors) {
         Map<Thread, Wait> earlier = waits(onlyMonitors);
         Map<Thread, Thread> owners = new LinkedHashMap<>();
@@ -145,7 +150,10 @@ final class ThreadBean {
             Arrays.setAll(result, index -> describe(ids[index], depth, false));
         }
 
-        /** Null ids stand for all. One caller comes here without checking what is supported. */
+        /**
+         * Null {@code ids} means all threads. The check is needed because one of the JDK's callers does not check what
+         * is supported.
+         */
         @Substitute
         private static ThreadInfo[] dumpThreads0(long[] ids, boolean monitors, boolean synchronizers, int depth) {
             if (synchronizers) {
@@ -160,7 +168,7 @@ final class ThreadBean {
             return deadlocked(true);
         }
 
-        /** The JDK refuses this unless a thread's synchronizers can be listed, which finding cycles does not need. */
+        /** The original refuses unless a thread's synchronizers can be listed, which finding cycles does not need. */
         @Substitute
         long[] findDeadlockedThreads() {
             Thread[] threads = deadlocked(false);
@@ -210,15 +218,15 @@ final class ThreadBean {
             return ThreadFacts.totalAllocatedBytes();
         }
 
-        /** The heap always counts it. */
+        /** The heap always counts allocated bytes. */
         @Substitute
         private static void setThreadAllocatedMemoryEnabled0(boolean isEnabled) {}
 
-        /** The kernel always measures it. */
+        /** The kernel always measures CPU time. */
         @Substitute
         private static void setThreadCpuTimeEnabled0(boolean isEnabled) {}
 
-        /** The bean says that these are not supported before it comes to them. */
+        /** These methods are never reached, since the bean reports contention monitoring as unsupported. */
         @Delete
         private static native void setThreadContentionMonitoringEnabled0(boolean isEnabled);
 

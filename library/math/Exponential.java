@@ -2,22 +2,29 @@ package rimage.rt.math;
 
 import rimage.rt.annotate.ForceInline;
 
-/** A power of two, times a root of two from a table, times a short series for the rest. */
+/**
+ * Computes {@code exp} by table lookup. The argument is split into a multiple of {@code ln(2) / STEPS} and a small
+ * remainder. The result is then a power of two, times a root of two from a table, times a short series in the
+ * remainder.
+ */
 final class Exponential {
     /** Up to this magnitude of argument, the result is a normal number. */
     static final double LIMIT = 708;
 
     private static final int STEP_BITS = 7;
     private static final int STEPS = 1 << STEP_BITS;
-    /** Its multiples up to the limit are exact. */
+    /**
+     * The high part of one step, {@code ln(2) / STEPS}. It has so few bits that its multiples up to the limit are
+     * exact.
+     */
     private static final double STEP_HIGH = Wide.top(Logarithm.OF_TWO / STEPS, 35);
     private static final double STEP_LOW = (Logarithm.OF_TWO / STEPS - STEP_HIGH) + Logarithm.OF_TWO_REST / STEPS;
-    /** For each step, the two halves of two to the power of {@code step / STEPS}. */
+    /** For each step, the high and low parts of two to the power of {@code step / STEPS}. */
     private static final double[] ROOTS = roots();
 
     private Exponential() {}
 
-    /** Of the sum, whose second term is of the order of the first's last bit. */
+    /** Returns {@code exp(high + low)}, where {@code low} is about as large as the last bit of {@code high}. */
     @ForceInline
     static Wide of(double high, double low) {
         double steps = Math.rint(high * (STEPS / Logarithm.OF_TWO));

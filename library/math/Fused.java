@@ -2,7 +2,7 @@ package rimage.rt.math;
 
 import rimage.rt.annotate.Leaf;
 
-/** The runtime's fused multiplications. */
+/** The Rust runtime's fused multiply-add functions. */
 final class Fused {
     private Fused() {}
 

@@ -2,7 +2,10 @@ package rimage.rt.math;
 
 import rimage.rt.annotate.ForceInline;
 
-/** The logarithm of a power of two, plus one from a table, plus a short series for the rest. It is good to 67 bits. */
+/**
+ * Computes {@code log} to 67 bits by table lookup. The argument is split into a power of two, a factor near 1 from a
+ * table, and a remainder very near 1. The result is the sum of their logarithms, the last from a short series.
+ */
 final class Logarithm {
     static final double OF_TWO = 0x1.62e42fefa39efp-1;
     static final double OF_TWO_REST = 0x1.abc9e3b39803fp-56;
@@ -11,11 +14,14 @@ final class Logarithm {
     private static final int STEPS = 128;
     private static final int FIRST = STEPS * 3 / 4;
     private static final long LEAST_BITS = Double.doubleToRawLongBits(0.75);
-    /** Sums of multiples of this are exact, up to the largest logarithm. */
+    /** Sums of multiples of this value are exact, up to the largest logarithm. */
     private static final double GRID = 0x1p-42;
     private static final double TWO_HIGH = onGrid(OF_TWO);
     private static final double TWO_LOW = OF_TWO - TWO_HIGH + OF_TWO_REST;
-    /** In each row: about the reciprocal, in 26 bits; and what that takes from a logarithm, on the grid and the rest. */
+    /**
+     * Each row has three values: a 26-bit approximation of the factor's reciprocal, then minus the logarithm of that
+     * approximation, split into a multiple of {@link #GRID} and the rest.
+     */
     private static final double[] ROWS = rows();
 
     private Logarithm() {}

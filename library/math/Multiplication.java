@@ -5,7 +5,10 @@ import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.math.BigInteger;
 
-/** Three-way Toom-Cook multiplication on one thread. The JDK's would tie every {@code printf} to the fork-join pool. */
+/**
+ * Three-way Toom-Cook multiplication on one thread. The JDK's version would pull the fork-join pool into every program
+ * that calls {@code printf}.
+ */
 final class Multiplication {
     private Multiplication() {}
 
@@ -13,7 +16,10 @@ final class Multiplication {
         return (Target_BigInteger) (Object) number;
     }
 
-    /** Takes the magnitude as a polynomial of degree two in {@code words} words: its values at 0, 1, -1, -2 and infinity. */
+    /**
+     * Treats the magnitude as a quadratic polynomial whose coefficients have {@code words} words each, and returns its
+     * values at 0, 1, -1, -2 and infinity.
+     */
     private static BigInteger[] evaluate(BigInteger number, int words) {
         BigInteger low = inside(number).getLower(words);
         BigInteger middle = inside(inside(number).getUpper(words)).getLower(words);
@@ -31,7 +37,7 @@ final class Multiplication {
             values[i] = values[i].multiply(factors[i]);
         }
 
-        // From the product's five values to its coefficients, in the order that Bodrato gives.
+        // Interpolate the product's coefficients from its five values, with Bodrato's sequence of operations.
         BigInteger cubic = inside(values[3].subtract(values[1])).exactDivideBy3();
         BigInteger linear = values[1].subtract(values[2]).shiftRight(1);
         BigInteger quadratic = values[2].subtract(values[0]);

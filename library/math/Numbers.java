@@ -7,9 +7,12 @@ import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.Original;
 import rimage.rt.annotate.RunTimeOnly;
 
-/** The arithmetic that HotSpot replaces with machine code. The JDK checks the lengths before it calls these. */
+/**
+ * Replaces the {@code BigInteger} arithmetic that HotSpot has intrinsics for with calls of the Rust runtime. The JDK
+ * checks the lengths before it calls these methods.
+ */
 final class Numbers {
-    /** The most words of the shorter factor, as in the runtime. A modulus here never has more. */
+    /** The most words that the Rust runtime accepts in the shorter factor. The JDK passes no longer modulus. */
     private static final int MAX_WORDS = 512;
 
     private Numbers() {}

@@ -2,12 +2,16 @@ package rimage.rt.math;
 
 import rimage.rt.annotate.ForceInline;
 
-/** The sine of the nearest of 64 points on the circle, turned by the rest of the angle with two short series. */
+/**
+ * Computes {@code sin} by table lookup. The angle is split into the nearest of 64 points on the circle and a small
+ * remainder. The angle addition formula then combines the point's sine and cosine with two short series in the
+ * remainder.
+ */
 final class Sine {
     static final int QUARTER_TURN = 16;
-    /** Up to this magnitude, the multiples of a step's first two parts are exact. */
+    /** Up to this magnitude of angle, the multiples of {@code STEP_HIGH} and {@code STEP_MIDDLE} are exact. */
     static final double LIMIT = 0x1p19;
-    /** A smaller result needs more digits of pi than a step has. */
+    /** A result smaller than this needs more digits of pi than the step's three parts hold. */
     static final double LEAST = 0x1p-20;
 
     private static final int POINTS = 4 * QUARTER_TURN;
@@ -15,12 +19,12 @@ final class Sine {
     private static final double STEP_REST = 2 * 0x1.1a62633145c07p-53 / POINTS;
     private static final double STEP_HIGH = Wide.top(STEP, 30);
     private static final double STEP_MIDDLE = STEP - STEP_HIGH;
-    /** The two halves of each point's sine. */
+    /** The high and low parts of each point's sine. */
     private static final double[] SINES = sines();
 
     private Sine() {}
 
-    /** Of the angle plus so many steps. */
+    /** Returns the sine of the angle plus {@code shift} steps. A shift of a quarter turn gives the cosine. */
     @ForceInline
     static Wide of(double angle, int shift) {
         double steps = Math.rint(angle * (1 / STEP));

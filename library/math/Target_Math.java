@@ -6,8 +6,9 @@ import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.RunTimeOnly;
 
 /**
- * The functions for which HotSpot on x86-64 does not use {@code StrictMath}. Its results are almost always the nearest
- * double, and so are these, while {@code StrictMath}'s often are not. That class still takes the extreme arguments.
+ * Replaces the {@code Math} functions for which HotSpot on x86-64 does not use {@code StrictMath}. HotSpot's results
+ * are almost always the nearest double, and so are these, while {@code StrictMath}'s often are not. {@code StrictMath}
+ * still handles the extreme arguments.
  */
 @TargetClass(Math.class)
 final class Target_Math {
@@ -90,7 +91,9 @@ final class Target_Math {
         return StrictMath.tanh(x);
     }
 
-    /** One step of Newton's method, where the cube's low half cannot underflow nor the cube overflow. */
+    /**
+     * Refines {@code StrictMath}'s root with one step of Newton's method, unless the cube could underflow or overflow.
+     */
     @Substitute
     @DontInline
     public static double cbrt(double number) {
@@ -102,7 +105,7 @@ final class Target_Math {
         return root;
     }
 
-    /** The JDK's code goes through {@code BigDecimal}. */
+    /** The original goes through {@code BigDecimal}, which is slow. */
     @Substitute
     @RunTimeOnly
     public static double fma(double a, double b, double c) {

@@ -2,9 +2,12 @@ package rimage.rt.math;
 
 import rimage.rt.annotate.ForceInline;
 
-/** The unrounded sum of two doubles, the second at most half an ulp of the first. That gives about 104 bits. */
+/**
+ * A double-double number: the unrounded sum of two doubles, the second at most half an ulp of the first. That gives
+ * about 104 bits of precision.
+ */
 record Wide(double high, double low) {
-    /** Exact. */
+    /** Adds two doubles exactly (Knuth's TwoSum). */
     @ForceInline
     static Wide sum(double a, double b) {
         double sum = a + b;
@@ -12,14 +15,14 @@ record Wide(double high, double low) {
         return new Wide(sum, (a - (sum - ofB)) + (b - ofB));
     }
 
-    /** Exact if the first has the greater magnitude, or is zero. */
+    /** Adds two doubles, exactly if the first has the greater magnitude or is zero (Dekker's FastTwoSum). */
     @ForceInline
     static Wide orderedSum(double larger, double smaller) {
         double sum = larger + smaller;
         return new Wide(sum, smaller - (sum - larger));
     }
 
-    /** By halves, since not every CPU has a fused multiplication. */
+    /** Multiplies two doubles by splitting each into halves, since not every CPU has a fused multiply-add. */
     @ForceInline
     static Wide product(double a, double b) {
         double product = a * b;
@@ -30,7 +33,7 @@ record Wide(double high, double low) {
         return new Wide(product, topA * topB - product + topA * restB + restA * topB + restA * restB);
     }
 
-    /** The number with only so many significant bits. */
+    /** Truncates the number to {@code bits} significant bits. */
     @ForceInline
     static double top(double number, int bits) {
         return Double.longBitsToDouble(Double.doubleToRawLongBits(number) & -1L << 53 - bits);

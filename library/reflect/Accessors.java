@@ -14,11 +14,14 @@ import jdk.internal.reflect.MethodAccessor;
 import rimage.rt.annotate.RunTimeOnly;
 import rimage.rt.lang.Frames;
 
-/** What {@code Method.invoke} and {@code Constructor.newInstance} run, in place of the JDK's method handles. */
+/**
+ * Implements {@code Method.invoke} and {@code Constructor.newInstance} with compiled invokers, in place of the JDK's
+ * method handles.
+ */
 final class Accessors {
     private Accessors() {}
 
-    /** The arguments in their parameters' own wrappers. */
+    /** Checks the arguments, and widens each primitive to its parameter's type. */
     static Object[] converted(Member member, Object[] arguments) {
         Class<?>[] types = member.parameterTypes;
         int count = arguments == null ? 0 : arguments.length;
@@ -73,7 +76,7 @@ final class Accessors {
         }
     }
 
-    /** Makes an instance of a class with the constructor of a superclass. */
+    /** Makes an instance of a class by running the constructor of a superclass, as serialization does. */
     private record ForSerialization(Class<?> type, Member member) implements ConstructorAccessor {
         @Override
         public Object newInstance(Object[] arguments) throws InstantiationException, InvocationTargetException {
@@ -121,7 +124,7 @@ final class Accessors {
         @Alias
         boolean override;
 
-        /** The original remembers its last caller in weak references, for which a thread would have to start. */
+        /** The original caches its last caller in weak references, which would start the reference handler thread. */
         @Substitute
         final boolean verifyAccess(Class<?> caller, Class<?> owner, Class<?> target, int modifiers) {
             return jdk.internal.reflect.Reflection.verifyMemberAccess(caller, owner, target, modifiers);
@@ -135,7 +138,7 @@ final class Accessors {
             return first.getNestHost() == second.getNestHost();
         }
 
-        /** A nested class's own flags make it public if it is declared protected. */
+        /** Returns the flags of the class file's header, in which a protected nested class is public. */
         @Substitute
         static int getClassAccessFlags(Class<?> type) {
             int modifiers = type.getModifiers();
@@ -143,7 +146,9 @@ final class Accessors {
             return Modifier.isProtected(modifiers) ? flags | Modifier.PUBLIC : flags;
         }
 
-        /** The compiler answers most calls of this itself, from the call site of the method that asks. */
+        /**
+         * The fallback that walks the stack. The compiler resolves most calls of this method at the caller's call site.
+         */
         @Substitute
         @RunTimeOnly
         static Class<?> getCallerClass() {
@@ -153,7 +158,7 @@ final class Accessors {
 
     @TargetClass(className = "jdk.internal.misc.VM")
     static final class Target_VM {
-        /** Until this holds, the JDK makes a new accessor for each call. */
+        /** The JDK makes a new accessor for each call until this returns true. */
         @Substitute
         static boolean isJavaLangInvokeInited() {
             return true;

@@ -10,7 +10,7 @@ import rimage.rt.Intrinsics;
 import rimage.rt.Unsupported;
 import rimage.rt.lang.Target_Class;
 
-/** {@code java.lang.reflect.Array}, and the parts of {@code Arrays} that would otherwise go through it. */
+/** Implements {@code java.lang.reflect.Array}, and the parts of {@code Arrays} that would otherwise call it. */
 final class ArrayReflection {
     private static final int MAX_DIMENSIONS = 255;
 
@@ -43,7 +43,7 @@ final class ArrayReflection {
         return component;
     }
 
-    /** Checks the array and the index, in HotSpot's order, and gives the array. */
+    /** Checks the array and the index, in HotSpot's order, and returns the array. */
     static Object checked(Object array, int index) {
         componentOf(array);
         if (index < 0 || index >= Intrinsics.arrayLength(array)) {
@@ -63,7 +63,7 @@ final class ArrayReflection {
         return new IllegalArgumentException("argument type mismatch");
     }
 
-    /** Each accessor handles its own type, and hands on to the next in the order of widening. */
+    /** Each accessor handles its own type, and delegates other types to its neighbour in the order of widening. */
     @TargetClass(Array.class)
     static final class Target_Array {
         @Substitute
@@ -261,7 +261,10 @@ final class ArrayReflection {
         }
     }
 
-    /** These have the array's class at hand. Going by its component would give every class an array type. */
+    /**
+     * These methods allocate from the array's class. The originals use its component type, which would make the image
+     * hold an array type for every class.
+     */
     @TargetClass(Arrays.class)
     static final class Target_Arrays {
         @Substitute

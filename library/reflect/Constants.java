@@ -9,10 +9,10 @@ import java.util.Arrays;
 
 /** The entries of a class's constant pool that its annotations refer to. */
 final class Constants {
-    /** Sorted. The other two arrays go with it. */
+    /** The constant pool indices, sorted. The other two arrays are parallel to this one. */
     private int[] indices;
     private String[] texts;
-    /** A real as its bits. */
+    /** A floating-point constant is stored as its bits. */
     private long[] numbers;
 
     private Constants() {}
@@ -67,7 +67,7 @@ final class Constants {
 
     @TargetClass(className = "sun.reflect.generics.factory.CoreReflectionFactory")
     static final class Target_CoreReflectionFactory {
-        /** The image holds each existing class that a signature or annotation in it names, under no condition. */
+        /** Needs no metadata, since the image holds every existing class that its signatures and annotations name. */
         @Substitute
         Type makeNamedType(String name) {
             Class<?> found = Classes.inImage(name);

@@ -3,7 +3,7 @@ package rimage.rt.reflect;
 import java.lang.reflect.Modifier;
 import jdk.internal.reflect.FieldAccessor;
 
-/** What {@code Field}'s getters and setters run, with HotSpot's messages. */
+/** Implements the getters and setters of {@code Field}, with HotSpot's error messages. */
 record FieldAccess(Member member, boolean isReadOnly) implements FieldAccessor {
     private Object base(Object holder) {
         if (member.isStatic()) {

@@ -6,10 +6,10 @@ import rimage.rt.NativeMemory;
 public abstract class Invoker {
     private Invoker() {}
 
-    /** Each argument is an instance of its parameter's type or of that type's wrapper. */
+    /** Each argument must be an instance of its parameter's type, or of that type's wrapper. */
     public abstract Object invoke(Object receiver, Object[] arguments) throws Throwable;
 
-    /** For an invoker that takes nothing. A checked exception leaves it as it would leave the JVM. */
+    /** Runs an invoker that takes no arguments. A checked exception propagates undeclared, as it would from the JVM. */
     final Object run() {
         try {
             return invoke(null, null);

@@ -2,15 +2,15 @@ package rimage.rt.reflect;
 
 import rimage.rt.NativeMemory;
 
-/** Why a class that reflection needs cannot be loaded, as the builder found. */
+/** The error, found by the builder, that prevents the loading of a class that reflection needs. */
 public final class LinkFailure {
-    /** Calls the method of {@code rimage.rt.Throw} for the kind of error. */
+    /** Calls the method of {@code rimage.rt.Throw} that throws this kind of error. */
     private Invoker thrower;
     private String message;
 
     private LinkFailure() {}
 
-    /** Throws what a JVM would, unless the failure is null. */
+    /** Throws the error that a JVM would throw, unless the failure is null. */
     public static void check(LinkFailure failure) {
         if (failure != null) {
             try {

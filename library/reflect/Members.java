@@ -15,9 +15,12 @@ import java.util.Arrays;
 import java.util.Map;
 import jdk.internal.reflect.ConstructorAccessor;
 
-/** Makes the JDK's {@code Field}, {@code Method} and {@code Constructor}. Only a root of these knows its member. */
+/**
+ * Makes the JDK's {@code Field}, {@code Method} and {@code Constructor} objects. Only a root object refers to its
+ * {@link Member}, and a copy reaches the member through its root.
+ */
 public final class Members {
-    /** The bits that HotSpot reports (JVMS 4.5 and 4.6). */
+    /** The modifier bits that HotSpot reports (JVMS 4.5 and 4.6). */
     private static final int FIELD_FLAGS = 0x50df;
     private static final int METHOD_FLAGS = 0x1dff;
 
@@ -71,7 +74,10 @@ public final class Members {
             return field;
         }
 
-        /** This and the next read the member only when asked, so that other images go without what it names. */
+        /**
+         * This method and the next read the member's attributes on demand, so that an image that never calls them omits
+         * the classes that those attributes name.
+         */
         @Substitute
         private String getGenericSignature() {
             return Attribute.signature(of((Field) (Object) this).signature);
@@ -174,7 +180,7 @@ public final class Members {
             return sharedGetParameterAnnotations(self.parameterTypes, Attribute.bytes(self.parameterAnnotations));
         }
 
-        /** An invoker is the caller of whatever it invokes. */
+        /** No caller is passed along: a caller-sensitive method sees its invoker as the caller. */
         @Substitute
         private boolean isCallerSensitive() {
             return false;
@@ -274,7 +280,7 @@ public final class Members {
 
         @Substitute
         private static long computeDefaultSUID(Class<?> type) {
-            // HotSpot's search for a static initializer runs it.
+            // On HotSpot, the search for a static initializer also runs it.
             Classes.initializeIfAble(type);
             return Proxy.isProxyClass(type) ? 0 : Mirror.from(type).defaultSerialId;
         }

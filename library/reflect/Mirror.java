@@ -24,8 +24,8 @@ import rimage.rt.loaders.ServiceProvider;
 import rimage.rt.resources.Resource;
 
 /**
- * The reflective side of {@code Class}. The builder computes a stable field for every mirror once code reads it. It
- * sets the others only where they are registered.
+ * The reflective side of {@code Class}. The builder computes a stable field for every mirror once it finds code that
+ * reads the field. It sets the other fields only in the classes that are registered for reflection.
  */
 @TargetClass(Class.class)
 public final class Mirror {
@@ -49,12 +49,12 @@ public final class Mirror {
     @Stable
     Member[] recordComponents;
 
-    /** The name and descriptor of the method around a local class. */
+    /** The name and descriptor of the method that encloses a local class. */
     @Inject
     @Stable
     String[] enclosingMethod;
 
-    /** The title, version and vendor of the specification and of the implementation, from its jar's manifest. */
+    /** The title, version and vendor of the package's specification and implementation, from its jar's manifest. */
     @Inject
     @Stable
     public String[] packageVersions;
@@ -68,7 +68,7 @@ public final class Mirror {
     @Stable
     public Class<?> packageInfo;
 
-    /** False for a proxy class that a loader of the program's own adopts at run time. */
+    /** False for a proxy class that one of the program's own loaders adopts at run time. */
     @Inject
     @Stable
     private boolean hasFixedLoader;
@@ -119,11 +119,11 @@ public final class Mirror {
     @Inject
     public ProxyClass proxy;
 
-    /** What is registered stays hidden until the initialization of one of these has begun. */
+    /** The registered metadata stays hidden until the initialization of one of these classes has begun. */
     @Inject
     Class<?>[] conditions;
 
-    /** In place of the JDK's soft reference. */
+    /** Replaces the JDK's soft reference to its cache of members. */
     @Inject
     private volatile ReflectionData cachedMembers;
 
@@ -174,7 +174,7 @@ public final class Mirror {
         return initialize ? Classes.initializeFound(found) : found;
     }
 
-    /** What the build looks up must not stay in the mirror, or the image would hold all of it. */
+    /** Caches nothing at build time, or the image would hold every member that an initializer has looked up. */
     @Substitute
     private ReflectionData reflectionData() {
         if (Builder.isBuilding()) {
@@ -199,7 +199,9 @@ public final class Mirror {
         return Members.reflect(MemberList.named(type(), Member.CONSTRUCTOR, null), publicOnly, new Constructor<?>[0]);
     }
 
-    /** The list may lack methods. Each of the five ways in checks that it has those that it is about. */
+    /**
+     * The list may lack methods. Each of the five callers first checks that it has the methods that the caller needs.
+     */
     @Substitute
     private Method[] getDeclaredMethods0(boolean publicOnly) {
         return Members.reflect(MemberList.presentMethods(type()), publicOnly, new Method[0]);
@@ -340,7 +342,10 @@ public final class Mirror {
     @Alias
     private native AnnotationData createAnnotationData(int redefinitions);
 
-    /** This and the next go without {@code Unsafe}, for which the image would keep the build's caches. */
+    /**
+     * This method and the next avoid {@code Unsafe}, whose use would make the image keep the caches filled at build
+     * time.
+     */
     @Substitute
     private AnnotationData annotationData() {
         AnnotationData known = annotationData;

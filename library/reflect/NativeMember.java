@@ -9,7 +9,7 @@ import java.util.Objects;
 import org.graalvm.nativeimage.MissingReflectionRegistrationError;
 import rimage.rt.annotate.DontInline;
 
-/** A method or a field as JNI uses it: found by its descriptor, and with no check of access. */
+/** A method or a field as JNI uses it: found by its descriptor, and with no access check. */
 public final class NativeMember {
     private final Member member;
     public final String descriptor;
@@ -34,7 +34,7 @@ public final class NativeMember {
         return new NativeMember(reflected instanceof Field field ? Members.of(field) : Members.of((Executable) reflected));
     }
 
-    /** By its internal name. */
+    /** Finds and initializes a class, given its internal name. */
     public static Class<?> findClass(String name) {
         Class<?> found = name.indexOf('.') < 0 ? Classes.find(name.replace('/', '.')) : null;
         if (found == null) {
@@ -48,7 +48,7 @@ public final class NativeMember {
         return Classes.allocate(type);
     }
 
-    /** Null if neither the class nor a supertype has it. */
+    /** Finds a member, or returns null if neither the class nor a supertype has it. */
     public static NativeMember find(Class<?> owner, String name, String descriptor, boolean isStatic) {
         Classes.initializeIfAble(owner);
         int kind = name.equals("<init>") ? Member.CONSTRUCTOR : descriptor.startsWith("(") ? Member.METHOD : Member.FIELD;
@@ -57,7 +57,7 @@ public final class NativeMember {
         return found == null || found.isStatic() != isStatic ? null : new NativeMember(found);
     }
 
-    /** False only if the image knows the class's methods, and none is that one. */
+    /** False only if the image has metadata for the class's methods, and no native method matches. */
     public static boolean mayBeNative(Class<?> owner, String name, String descriptor) {
         try {
             Member found = declared(owner, Member.METHOD, name, descriptor);
@@ -76,7 +76,10 @@ public final class NativeMember {
         return null;
     }
 
-    /** A virtual call finds an override itself, so a supertype's method serves where a class has no metadata. */
+    /**
+     * Searches the supertypes. A virtual call selects the override itself, so a supertype's method will do for a class
+     * that has no metadata.
+     */
     private static Member inherited(Class<?> owner, int kind, String name, String descriptor, boolean isVirtual) {
         List<Class<?>> types = new ArrayList<>();
         for (Class<?> next = owner; next != null; next = next.isInterface() ? Object.class : next.getSuperclass()) {
@@ -105,12 +108,12 @@ public final class NativeMember {
         return null;
     }
 
-    /** The same for all that stand for one member. */
+    /** Returns an object that is identical for all instances that stand for the same member. */
     public Object identity() {
         return member;
     }
 
-    /** A constructor runs on the receiver. */
+    /** Calls the method. A constructor is run on the existing receiver. */
     public Object invoke(Object receiver, Object[] arguments) throws Throwable {
         return member.kind == Member.CONSTRUCTOR ? invokeSpecial(receiver, arguments)
                 : member.invoker(false).invoke(receiver, arguments);
@@ -138,7 +141,7 @@ public final class NativeMember {
         return Values.read(base(holder), member.offset(), member.type);
     }
 
-    /** Compiled code relies on a field's type, so that is checked. */
+    /** Checks the value's type, since compiled code relies on a field's declared type. */
     public void set(Object holder, Object value) {
         Values.write(base(holder), member.offset(), member.type, member.type.isPrimitive() ? value : member.type.cast(value));
     }

@@ -6,7 +6,10 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import rimage.rt.annotate.Original;
 
-/** The JDK finds a field or a constructor in the list of all. A lenient image first checks that it has metadata. */
+/**
+ * Makes a lenient image report a field or constructor without metadata as absent. The JDK searches the list of all
+ * members, which would throw an error, so these substitutes first look for the one name.
+ */
 @TargetClass(Class.class)
 final class Probes {
     @Original("getField")

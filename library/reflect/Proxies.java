@@ -12,9 +12,9 @@ import java.util.Arrays;
 import java.util.Objects;
 import rimage.rt.loaders.Loaders;
 
-/** {@code java.lang.reflect.Proxy}, over classes that the compiler has written. */
+/** Implements {@code java.lang.reflect.Proxy} with proxy classes that the compiler has generated. */
 final class Proxies {
-    /** The kinds of loader. A list of interfaces has a class for each, in a dynamic module of its own. */
+    /** The kinds of class loader. A list of interfaces has one proxy class for each kind, in its own dynamic module. */
     private static final int APPLICATION = 0, PLATFORM = 1, BOOT = 2, CUSTOM = 3;
 
     private Proxies() {}
@@ -39,7 +39,7 @@ final class Proxies {
         return ProxyClass.of(loader == null ? BOOT : loader.getParent() == null ? PLATFORM : APPLICATION, interfaces);
     }
 
-    /** Throws what the JDK does for a list that this loader can have no proxy class for. */
+    /** Throws the JDK's exception if the loader cannot have a proxy class for these interfaces. */
     private static void validate(ClassLoader loader, Class<?>[] interfaces) {
         for (int i = 0; i < interfaces.length; i++) {
             String name = interfaces[i].getName();

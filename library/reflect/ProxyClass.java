@@ -9,20 +9,20 @@ import rimage.rt.annotate.Reset;
 import rimage.rt.loaders.Loaders;
 import rimage.rt.loaders.Modules;
 
-/** A proxy class that the compiler has written. */
+/** Describes a proxy class that the compiler has generated. */
 final class ProxyClass {
     Class<?> type;
-    /** The kind of loader that it is for, as {@link Proxies} numbers them. */
+    /** The kind of loader that the class is for, as {@link Proxies} numbers them. */
     private byte home;
     private Class<?>[] interfaces;
     Invoker allocator;
-    /** For each of its methods, the declarations that it implements. Handlers get the first. */
+    /** For each proxy method, the interface methods that it implements. The invocation handler is given the first. */
     Member[][] declarations;
 
     @Reset
     private Method[] methods;
 
-    /** The module of the loader that has adopted it, or null. */
+    /** The dynamic module of the loader that has adopted the class, or null. */
     private volatile Module adopted;
 
     private ProxyClass() {}
@@ -41,8 +41,8 @@ final class ProxyClass {
     }
 
     /**
-     * For a loader that the program has made. All such loaders share the class, and it belongs to the first. The builder
-     * writes these classes only if this method is reachable.
+     * Finds the proxy class for a loader that the program has made. All such loaders share the class, and it belongs to
+     * the first. The builder generates these classes only if this method is reachable.
      */
     @DontInline
     static synchronized ProxyClass adopt(int home, ClassLoader loader, Class<?>[] interfaces) {
@@ -72,7 +72,7 @@ final class ProxyClass {
         return known[index];
     }
 
-    /** Whether every declaration of the method lets it throw that. */
+    /** Whether every declaration of the method allows it to throw this exception. */
     boolean declares(int index, Throwable thrown) {
         for (Member declaration : declarations[index]) {
             boolean isDeclared = false;

@@ -3,7 +3,7 @@ package rimage.rt.reflect;
 import rimage.rt.loaders.ServiceProvider;
 import rimage.rt.resources.Resource;
 
-/** What build-time code asks of the builder, which answers from the whole class path. */
+/** Reflection for build-time code. The builder implements these methods from the whole class path, with no metadata. */
 public final class Reflector {
     private Reflector() {}
 
@@ -13,15 +13,18 @@ public final class Reflector {
 
     static native Invoker invoker(Member member, boolean special);
 
-    /** Null unless the list is valid. */
+    /** Returns null if the list of interfaces is invalid. */
     static native ProxyClass proxy(int home, Class<?>[] interfaces);
 
-    /** From that module or, for null, the class path. Null if there is no such file. */
+    /**
+     * Reads a file of the module, or of the class path if {@code module} is null. Returns null if there is no such
+     * file.
+     */
     public static native byte[] resource(String module, String name);
 
-    /** Every file of that name. */
+    /** Returns every file of this name. */
     public static native Resource[] resources(String name);
 
-    /** Null if there are none. */
+    /** Returns null if the service has no providers. */
     public static native ServiceProvider[] providers(Class<?> service);
 }

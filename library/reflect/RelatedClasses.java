@@ -2,6 +2,7 @@ package rimage.rt.reflect;
 
 import rimage.rt.Builder;
 
+/** A class's member classes, nest members and permitted subclasses, as reflection lists them. */
 final class RelatedClasses {
     Class<?>[] members;
     /** Set if one of the member classes cannot be loaded. */

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import rimage.rt.annotate.RunDependent;
 import rimage.rt.resources.Resource;
 
-/** What the image holds, by name. The builder fills each table that code reads, once the analysis has ended. */
+/** The tables for lookups by name. The builder fills each table that code reads, once the analysis has ended. */
 public final class Tables {
     /** Every mirror, sorted by name. */
     @RunDependent
@@ -13,15 +13,18 @@ public final class Tables {
     @RunDependent
     static ProxyClass[] proxies = {};
 
-    /** Sorted by name, and then in the order of the search. */
+    /** Sorted by name, and then in class path order. */
     @RunDependent
     public static Resource[] resources = {};
 
-    /** The sorted hashes of the names of all classes in the JDK and on the class path, in the image or not. */
+    /**
+     * The sorted hashes of the names of all classes in the JDK and on the class path, whether the image holds them or
+     * not. They distinguish missing metadata from a class that does not exist.
+     */
     @RunDependent
     public static int[] knownClasses = {};
 
-    /** The same for other files and for folders. */
+    /** The sorted hashes of the names of all other files, and of folders. */
     @RunDependent
     public static int[] knownFiles = {};
 

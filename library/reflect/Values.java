@@ -4,7 +4,7 @@ import jdk.internal.misc.Unsafe;
 import rimage.rt.Builder;
 import rimage.rt.NativeMemory;
 
-/** Boxed values of types that are known only at run time. */
+/** Converts, reads and writes boxed values whose types are known only at run time. */
 public final class Values {
     /** The numeric types in the order of widening. A {@code char} widens as a {@code short} does. */
     private static final Class<?>[] NUMBERS = {byte.class, short.class, int.class, long.class, float.class, double.class};
@@ -39,7 +39,7 @@ public final class Values {
         return from == type || type != char.class && rank(from) >= 0 && rank(from) < rank(type);
     }
 
-    /** A value that fits the type, in that type's own wrapper. */
+    /** Widens a value that {@link #fits} the type, and boxes it in that type's wrapper. */
     static Object widen(Object value, Class<?> type) {
         if (!type.isPrimitive() || unboxedType(value) == type) {
             return value;
@@ -55,7 +55,7 @@ public final class Values {
         return type == long.class ? (Object) whole : fromBasic((int) whole, type);
     }
 
-    /** Method handles pass every narrow integer as an {@code Integer}. */
+    /** Converts a value for a method handle, which passes every narrow integer as an {@code Integer}. */
     public static Object toBasic(Object value, Class<?> type) {
         if (type == boolean.class) {
             return (Boolean) value ? 1 : 0;

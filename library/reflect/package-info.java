@@ -2,7 +2,8 @@
  * Reflection and proxies.
  *
  * <p>The builder makes the objects that describe classes and members (compiler/snapshot, reflection.rs), and runs no
- * constructor for them. At build time {@link rimage.rt.reflect.Reflector} gives any of them. An image holds those
- * that were registered (compiler/features); a lookup of any other goes to {@link rimage.rt.reflect.Missing}.
+ * constructor for them. At build time {@link rimage.rt.reflect.Reflector} can describe any class. An image holds only
+ * the descriptions that were registered (compiler/features), and {@link rimage.rt.reflect.Missing} reports a lookup of
+ * any other.
  */
 package rimage.rt.reflect;

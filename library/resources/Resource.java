@@ -24,27 +24,29 @@ import sun.net.www.ParseUtil;
 /** A file or folder of the class path or of a module. Its URL is {@code resource://MODULE/NAME}. */
 public final class Resource {
     public static final String SCHEME = "resource";
-    /** In place of a module's name: what the modules show to class loaders, and then the class path. */
+    /**
+     * A scope, used in place of a module's name: the resources that modules show to class loaders, then the class path.
+     */
     public static final String ANYWHERE = "*";
-    /** In place of a module's name: what the JDK's modules show to class loaders. */
+    /** A scope, used in place of a module's name: the resources that the JDK's modules show to class loaders. */
     public static final String JDK = "+";
 
-    /** Without a slash at either end. */
+    /** The path, without a slash at either end. */
     private String name;
-    /** Null on the class path. */
+    /** The module's name, or null for a resource of the class path. */
     private String module;
-    /** Tells apart the jars and folders that hold one name. */
+    /** The index of the class path's entry, which distinguishes resources of the same name. */
     private int entry;
     private boolean isFolder;
-    /** Whether it lies in a package that its module has not opened to all. */
+    /** Whether the resource lies in a package that its module has not opened to all. */
     private boolean isEncapsulated;
-    /** For a folder, the names in it, a line each. */
+    /** The contents. For a folder they are the names of its children, one on each line. */
     private byte[] bytes;
-    /** The size of the file if those bytes are deflated, and otherwise zero. */
+    /** The size of the file if {@code bytes} is deflated, and otherwise zero. */
     private int inflatedSize;
-    /** Where each deflated block starts among those bytes. */
+    /** The offset in {@code bytes} of each deflated block. */
     private int[] blockStarts;
-    /** The time of its entry in a jar, since 1970. Zero if it has none. */
+    /** The time of the resource's jar entry in seconds since 1970, or zero if it has none. */
     private long seconds;
     private Class<?>[] conditions;
 
@@ -58,14 +60,14 @@ public final class Resource {
         return Math.max(bytes.length, inflatedSize);
     }
 
-    /** It supports marks, and is marked at its start. */
+    /** Returns a stream that supports marks, and is marked at its start. */
     InputStream stream() {
         return inflatedSize == 0 ? new ByteArrayInputStream(bytes) : new ResourceStream(bytes, blockStarts, inflatedSize);
     }
 
     /**
-     * When it was modified, in milliseconds since 1970. What lay in no jar has the time of the executable, which changes
-     * whenever the resource can have. That is zero where there is no such file.
+     * Returns the modification time in milliseconds since 1970. A resource that was not in a jar has the executable's
+     * time, which changes whenever the resource can have changed. The time is zero if there is no executable file.
      */
     long lastModified() {
         if (seconds != 0 || Builder.isBuilding()) {
@@ -75,12 +77,15 @@ public final class Resource {
         return executable == null ? 0 : new File(executable).lastModified();
     }
 
-    /** Where a class looks for resources. */
+    /** Returns the module or scope in which a class looks for resources. */
     public static String moduleOf(Class<?> type) {
         return type.getModule().isNamed() ? type.getModule().getName() : ANYWHERE;
     }
 
-    /** Whether it matters who asks. An image that holds no such resource then needs neither the caller nor any table. */
+    /**
+     * Whether access to the resource depends on the caller. An image without encapsulated resources then needs neither
+     * the stack walk nor the module tables.
+     */
     public static boolean mayHide(Module module, String path) {
         if (!module.isNamed() || Builder.isBuilding()) {
             return module.isNamed();
@@ -93,7 +98,7 @@ public final class Resource {
         return caller == null || Modules.shows(module, path, caller.getModule());
     }
 
-    /** All of that name in the order of the search; a null {@code module} is the class path. */
+    /** Returns all resources of this name, in search order. A null {@code module} means the class path. */
     static List<Resource> all(String module, String path) {
         Builder.requireBoot("asks for the URL of a resource");
         String name = normalized(path);
@@ -138,7 +143,7 @@ public final class Resource {
         return ANYWHERE.equals(wanted) ? !isEncapsulated : Objects.equals(module, wanted);
     }
 
-    /** Without {@code .} and {@code ..}; null for a name that is absolute or leaves the root. */
+    /** Resolves {@code .} and {@code ..} in a path. Returns null for a path that is absolute or leaves the root. */
     private static String normalized(String path) {
         ArrayList<String> parts = new ArrayList<>();
         for (int start = 0, end; start < path.length(); start = end + 1) {
@@ -160,7 +165,10 @@ public final class Resource {
         return found.isEmpty() ? null : found.getFirst();
     }
 
-    /** What a URL with these parts names, or null. One without a port searches the whole class path. */
+    /**
+     * Returns the resource that a URL with these parts names, or null. A URL without a port searches the whole class
+     * path.
+     */
     static Resource at(String host, int port, String name) {
         for (Resource found : all(host == null || host.isEmpty() || port >= 0 ? null : host, name)) {
             if (port < 0 || found.entry == port) {
@@ -170,7 +178,7 @@ public final class Resource {
         return null;
     }
 
-    /** Null if there is no such resource. */
+    /** Opens a resource, or returns null if there is no such resource. */
     public static InputStream open(String module, String name) {
         if (Builder.isBuilding()) {
             byte[] contents = Reflector.resource(ANYWHERE.equals(module) ? null : module, name);
@@ -188,7 +196,10 @@ public final class Resource {
         return Collections.enumeration(urls);
     }
 
-    /** The port numbers the class path's entry, so that a relative URL stays in the same jar. Null gives null. */
+    /**
+     * Returns the resource's URL, or null for null. The port is the class path's entry, so that a relative URL stays in
+     * the same jar.
+     */
     @SuppressWarnings("deprecation")
     public static URL url(Resource resource) {
         if (resource == null) {
@@ -209,7 +220,7 @@ public final class Resource {
             return new ResourceConnection(url);
         }
 
-        /** A module's name is no host to look up. */
+        /** The URL's host is a module's name, which must not be looked up in the DNS. */
         @Override
         protected java.net.InetAddress getHostAddress(URL url) {
             return null;

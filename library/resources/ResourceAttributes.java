@@ -9,9 +9,9 @@ import java.util.HashMap;
 import java.util.Map;
 import rimage.rt.Words;
 
-/** What {@code java.nio.file} can tell of a resource. Its three times are the same. */
+/** A resource's attributes for {@code java.nio.file}. Its creation, access and modification times are the same. */
 record ResourceAttributes(Resource resource) implements BasicFileAttributes {
-    /** Those in a list such as {@code basic:size,isOther}, where {@code *} is all. */
+    /** Returns the attributes in a list such as {@code basic:size,isOther}, where {@code *} means all. */
     Map<String, Object> named(String list) {
         int colon = list.indexOf(':');
         if (colon >= 0 && !list.startsWith("basic:")) {

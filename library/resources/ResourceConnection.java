@@ -14,7 +14,7 @@ import java.util.Map;
 import rimage.rt.Words;
 import sun.net.www.ParseUtil;
 
-/** A connection to a resource. It has the headers of one to a file. */
+/** A connection to a resource's URL. It has the same headers as a connection to a file. */
 final class ResourceConnection extends URLConnection {
     private static final List<String> HEADERS = List.of("content-length", "last-modified", "content-type");
 
@@ -72,7 +72,7 @@ final class ResourceConnection extends URLConnection {
         return guess != null ? guess : "content/unknown";
     }
 
-    /** The default would bring in every header. */
+    /** The inherited method would make the code for every header reachable. */
     @Override
     public String getContentEncoding() {
         return null;
@@ -115,7 +115,9 @@ final class ResourceConnection extends URLConnection {
         return Collections.unmodifiableMap(fields);
     }
 
-    /** As RFC 9110 spells it, or null for an unknown time. A formatter would bring in the locale data. */
+    /**
+     * Formats a time as RFC 9110 does, or returns null for an unknown time. A formatter would pull in the locale data.
+     */
     private static String httpDate(long millis) {
         if (millis == 0) {
             return null;

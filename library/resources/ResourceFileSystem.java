@@ -19,7 +19,10 @@ import java.util.Set;
 import rimage.rt.Words;
 import rimage.rt.annotate.Original;
 
-/** The resources of one module, jar or folder, which the authority of their URLs names. It is always open. */
+/**
+ * A file system of the resources of one module, jar or folder, which the authority of their URLs names. It is always
+ * open.
+ */
 final class ResourceFileSystem extends FileSystem {
     private static final FileSystemProvider PROVIDER = new ResourceProvider();
 
@@ -113,7 +116,9 @@ final class ResourceFileSystem extends FileSystem {
         return Objects.hashCode(authority);
     }
 
-    /** The provider is not among the installed ones, which stay those of a JVM. */
+    /**
+     * Recognizes resource URIs directly. The provider is not installed, so the installed providers stay those of a JVM.
+     */
     @TargetClass(Path.class)
     interface Target_Path {
         @Original("of")

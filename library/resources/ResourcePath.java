@@ -11,7 +11,7 @@ import java.nio.file.WatchEvent;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
 
-/** A resource's name. {@code names} is a path of the default file system, which only takes it apart and joins it. */
+/** A resource's path. {@code names} is a path of the default file system, which serves only to split and join names. */
 record ResourcePath(ResourceFileSystem system, Path names) implements Path {
     static ResourcePath of(Path path) {
         if (path instanceof ResourcePath own) {

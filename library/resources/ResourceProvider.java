@@ -168,7 +168,7 @@ final class ResourceProvider extends FileSystemProvider {
     private static final class Channel implements SeekableByteChannel {
         private static final int CHUNK_SIZE = 8192;
 
-        /** Null once it is closed. */
+        /** Null once the channel is closed. */
         private InputStream contents;
         private final long size;
         private long position;

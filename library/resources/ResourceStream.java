@@ -5,11 +5,11 @@ import java.util.Objects;
 import rimage.rt.zip.Zip;
 
 /**
- * Reads a deflated resource. Its blocks are deflated one by one, so the stream holds only the current one, can skip
+ * Reads a deflated resource. Its blocks are deflated separately, so the stream holds only the current block, can skip
  * to any other, and has no native state that a missing {@code close} would leak.
  */
 final class ResourceStream extends InputStream {
-    /** As in compiler/features, resources.rs. */
+    /** Must match the block size in compiler/features, resources.rs. */
     private static final int BLOCK_SIZE = 256 << 10;
 
     private final byte[] deflated;
@@ -26,7 +26,7 @@ final class ResourceStream extends InputStream {
         this.size = size;
     }
 
-    /** The block that holds the position, which must be before the end. */
+    /** Returns the inflated block that holds the position, which must be before the end. */
     private byte[] currentBlock() {
         int index = position / BLOCK_SIZE;
         if (index != blockIndex) {
@@ -55,7 +55,7 @@ final class ResourceStream extends InputStream {
         return total;
     }
 
-    /** The default would hold the contents twice. */
+    /** The inherited method would hold the contents in memory twice. */
     @Override
     public byte[] readAllBytes() {
         byte[] rest = new byte[available()];

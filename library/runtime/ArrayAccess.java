@@ -5,7 +5,10 @@ import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
 import rimage.rt.lang.Target_Class;
 
-/** Arrays whose type the source code does not know. The offsets are those of {@code rt-core/abi}. */
+/**
+ * Allocates, accesses and copies arrays whose type is not known statically. The offsets are those of
+ * {@code rt-core/abi}.
+ */
 public final class ArrayAccess {
     private static final int REFERENCE_SIZE = 4;
 
@@ -36,7 +39,10 @@ public final class ArrayAccess {
         return Intrinsics.newArray(arrayClass, length);
     }
 
-    /** {@code System.arraycopy}. Where the types are known, only the range check and the call remain. */
+    /**
+     * Implements {@code System.arraycopy}. Where the compiler knows the types, only the range check and the copy
+     * remain.
+     */
     @ForceInline
     public static void copy(Object from, int fromIndex, Object to, int toIndex, int length) {
         Class<?> type = from.getClass();

@@ -19,7 +19,7 @@ final class Boot {
     private static final int BOOTED = 4;
 
     static {
-        // The builder makes instances of these without running any code.
+        // The builder makes instances of these classes without running any code, so nothing else would initialize them.
         Builder.initialize(String.class);
         Builder.initialize(Class.class);
         Builder.initialize(Module.class);

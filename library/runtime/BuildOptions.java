@@ -7,7 +7,7 @@ package rimage.rt;
 public final class BuildOptions {
     private BuildOptions() {}
 
-    /** What {@code java} would have been told to start: a jar's name, a module or a class. */
+    /** The jar's name, module or class that {@code java} would have been told to start. */
     public static native String started();
 
     /** The assertion options in their short spelling, such as {@code ea} and {@code da:com.acme...}. */
@@ -48,18 +48,21 @@ public final class BuildOptions {
     /** Whether the process has a dynamic linker. */
     public static native boolean loadsLibraries();
 
-    /** The sorted names that the objects given at link time define. */
+    /** The names of the symbols that statically linked objects define, sorted. */
     public static native String[] linkedSymbols();
 
-    /** The nearest target that loads libraries. */
+    /** The most similar target that can load native libraries. */
     public static native String dynamicTarget();
 
     /** The modules of the boot layer. */
     public static native String[] modules();
 
-    /** The modules that come from the module path. */
+    /** The names of the modules that come from the module path. */
     public static native String[] ownModules();
 
-    /** Four texts for each of {@code --add-exports} and its kin: the right, the module, the package and the target. */
+    /**
+     * Four strings for each {@code --add-exports} or similar option: the right, the module, the package and the target
+     * module.
+     */
     public static native String[] grants();
 }

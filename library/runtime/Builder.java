@@ -4,8 +4,8 @@ import java.util.function.Supplier;
 import rimage.rt.annotate.ForceInline;
 
 /**
- * What Java code can ask of the builder. The interpreter answers every method here itself, so a body is what the
- * method means at run time, and only build-time code may call a native one.
+ * The services that the builder offers to Java code. The build-time interpreter implements every method here itself. A
+ * method's body is therefore only its meaning at run time, and only build-time code may call a native method.
  */
 public final class Builder {
     private Builder() {}
@@ -16,81 +16,88 @@ public final class Builder {
     }
 
     /**
-     * Leaves the running initializer to run time, unless it is the boot or runs for a class that the user has
-     * chosen for build time. {@code deed} follows "it" in the reason.
+     * Defers the running initializer to run time, unless it is part of the boot or the user has asked for its class to
+     * be initialized at build time. The reason that is reported is "it" followed by {@code action}, as in "it starts a
+     * thread".
      */
     @ForceInline
     public static void requireBoot(String deed) {}
 
-    /** Ends the running initializer, whoever's it is. */
+    /** Abandons the running build-time initializer, whichever class it belongs to. */
     @ForceInline
     public static void refuse(String deed) {}
 
-    /** Leaves the running initializer to run time if it is the application's. */
+    /** Defers the running initializer to run time if it belongs to the application rather than the JDK. */
     @ForceInline
     public static void requireLibrary(String deed) {}
 
     /**
-     * A system property given to the build. The property becomes fixed in the image, which only the boot, chosen
-     * classes and a few listed classes of the JDK may cause.
+     * Returns a system property given to the build. The property becomes fixed in the image, which only the boot, the
+     * classes that the user has asked to initialize at build time, and a few listed classes of the JDK may cause.
      */
     public static native String property(String key);
 
-    /** Keys and values by turns, of the properties given to the build. */
+    /** Returns the properties given to the build, as alternating keys and values. */
     public static native String[] properties();
 
-    /** A variable of the builder's environment, or null. This, the last and the next three are for chosen classes only. */
+    /**
+     * Returns a variable of the builder's environment, or null. This method, the previous one and the next three are
+     * only for the classes that the user has asked to initialize at build time.
+     */
     public static native String variable(String name);
 
-    /** Names and values by turns. */
+    /** Returns the builder's environment, as alternating names and values. */
     public static native String[] environment();
 
-    /** Tells the builder that a thread was started, which never runs. */
+    /** Tells the builder that a thread was started. The thread never runs. */
     public static native void noteStart(Object thread);
 
-    /** The class, method, file and line of each frame, innermost first. */
+    /** Returns the class, method, file and line of each interpreter frame, innermost first. */
     public static native String[] frames();
 
     public static native String intern(String text);
 
     public static native void initialize(Class<?> type);
 
-    /** Whether the class is initialized in the image, or is being so. */
+    /** Whether the class has been initialized at build time, or is being initialized now. */
     public static native boolean isInitialized(Class<?> type);
 
-    /** Its {@code get} initializes the class, now or at run time. */
+    /** Returns a supplier whose {@code get} initializes the class, whether it is called now or at run time. */
     public static native Supplier<?> initializer(Class<?> type);
 
-    /** A zeroed instance, on which no constructor has run. */
+    /** Returns a zeroed instance, on which no constructor has run. */
     public static native Object allocate(Class<?> type);
 
-    /** The class with a binary name, or null. */
+    /** Returns the class with this binary name, or null. */
     public static native Class<?> findClass(String name);
 
     public static native Class<?> primitiveClass(String name);
 
-    /** An instance made by the constructor without parameters, whatever its access. */
+    /** Makes an instance with the constructor that has no parameters, whatever its access. */
     public static native Object construct(Class<?> type);
 
     /** Whether the class path lists providers of the service with this name. */
     public static native boolean hasService(String name);
 
-    /** The contents of a file of the JDK, named from its home, or null if there is none. */
+    /** Reads a file, given its path under the JDK's home. Returns null if there is no such file. */
     public static native byte[] jdkFile(String path);
 
-    /** Keys and values by turns, of the JDK's {@code java.security} and the files that it includes. */
+    /** Returns the JDK's {@code java.security} and the files that it includes, as alternating keys and values. */
     public static native String[] securitySettings();
 
-    /** What the program {@code rimage.tables.<group>} writes under {@code name}. It runs once for each JDK. */
+    /**
+     * Returns the table that the program {@code rimage.tables.<group>} writes under {@code name}. The program runs once
+     * for each JDK.
+     */
     public static native byte[] jdkTable(String group, String name);
 
-    /** Such a table, decoded from UTF-8. */
+    /** Like {@link #jdkTable}, but decodes the table from UTF-8. */
     public static native String jdkText(String group, String name);
 
-    /** A module of the boot layer, or null. */
+    /** Returns a module of the boot layer, or null. */
     public static native Module module(String name);
 
-    /** The compiler then assumes that {@code Unsafe} reads and writes the field. */
+    /** Returns a field's offset. The compiler then assumes that {@code Unsafe} reads and writes the field. */
     public static native long fieldOffset(Class<?> owner, String name);
 
     /** Moves a static field into the only element of an array, where {@code Unsafe} can reach it. */

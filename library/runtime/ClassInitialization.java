@@ -8,20 +8,20 @@ import rimage.rt.threads.Monitors;
 import rimage.rt.threads.Threads;
 
 /**
- * The states of a class that is initialized at run time (JVMS 5.5). The initializing thread holds the class's lock
- * from {@link #begin} to the end, so others wait there, while it passes again itself. A virtual thread is pinned
- * meanwhile, as on HotSpot.
+ * The initialization protocol of classes that are initialized at run time (JVMS 5.5). The initializing thread holds the
+ * class's lock from {@link #begin} to the end, so other threads wait in {@code begin} while recursive calls pass. A
+ * virtual thread is pinned meanwhile, as on HotSpot.
  */
 public final class ClassInitialization {
     private ClassInitialization() {}
 
-    /** Not the mirror, which the program may lock. */
+    /** A class's initialization lock. The {@code Class} object cannot serve, since the program may lock it. */
     public static final class Lock {
         /** The name of the thread on which the initializer failed. */
         String failedThread;
     }
 
-    /** True if the caller is to run the initializer. */
+    /** Returns true if the caller must run the initializer, and then call {@link #finish} or {@link #fail}. */
     static boolean begin(Class<?> type) {
         Target_Class state = Target_Class.of(type);
         Lock lock = lockOf(state);
@@ -74,7 +74,7 @@ public final class ClassInitialization {
         release(Target_Class.of(type));
     }
 
-    /** Marks the class as failed, which even a full stack must not prevent, and gives what to throw. */
+    /** Marks the class as failed, which even a full stack must not prevent, and returns the error to throw. */
     @NoStackCheck
     static Throwable fail(Class<?> type, Throwable failure) {
         Target_Class state = Target_Class.of(type);
@@ -89,7 +89,7 @@ public final class ClassInitialization {
         return failure instanceof Error ? failure : wrap(failure);
     }
 
-    /** For the builder, which keeps the states itself. */
+    /** Throws the error for a failed class in the builder, which tracks the states itself. */
     private static void throwUnusable(Class<?> type) {
         throw new NoClassDefFoundError("Could not initialize class ".concat(type.getName()));
     }

@@ -5,7 +5,7 @@ import rimage.rt.annotate.NoStackCheck;
 import rimage.rt.annotate.Transition;
 import rimage.rt.platform.Platform;
 
-/** The functions of the Rust runtime that need no system. With a null base, an offset is a native address. */
+/** The Rust runtime's functions that need no operating system. With a null base, an offset is a native address. */
 public final class Imports {
     private Imports() {}
 
@@ -19,14 +19,14 @@ public final class Imports {
     @Leaf("rt_fill")
     public static native void fill(Object base, long offset, long bytes, int value);
 
-    /** The index of the first byte that differs, or -1. */
+    /** Returns the index of the first byte that differs, or -1. */
     @Leaf("rt_mismatch")
     public static native long mismatch(Object a, long aOffset, Object b, long bOffset, long bytes);
 
     @Leaf("rt_identity_hash")
     public static native int identityHash(Object object);
 
-    /** Gives 0 if there is no memory, as does {@link #reallocate}. */
+    /** Allocates native memory. Like {@link #reallocate}, it returns 0 if there is none. */
     public static long allocate(long bytes) {
         long block;
         do {
@@ -65,11 +65,11 @@ public final class Imports {
     @Leaf("rt_first_argument")
     static native int firstArgument();
 
-    /** What {@code -XX:ActiveProcessorCount} says, or 0. */
+    /** Returns the value of {@code -XX:ActiveProcessorCount}, or 0. */
     @Leaf("rt_given_processor_count")
     public static native int givenProcessorCount();
 
-    /** What {@code -XX:MaxDirectMemorySize} says, or -1. */
+    /** Returns the value of {@code -XX:MaxDirectMemorySize}, or -1. */
     @Leaf("rt_given_direct_memory")
     public static native long givenDirectMemory();
 
@@ -89,31 +89,33 @@ public final class Imports {
     @NoStackCheck
     public static native void closeStackReserve();
 
-    /** Stores the code offsets of the Java frames, innermost first, and gives their number. */
+    /** Stores the code offsets of the Java frames, innermost first, and returns their number. */
     @Leaf("rt_backtrace")
     public static native int backtrace(int[] out, int capacity);
 
-    /** The innermost source position at a code offset, or -1. */
+    /** Returns the innermost source position at a code offset, or -1. */
     @Leaf("rt_position_at")
     public static native int positionAt(int codeOffset);
 
-    /** The position that another was inlined at, or -1. */
+    /** Returns the position of the call into which this position was inlined, or -1. */
     @Leaf("rt_position_caller")
     public static native int positionCaller(int position);
 
-    /** 0 where unknown. */
+    /** Returns a position's line number, or 0 if it is unknown. */
     @Leaf("rt_position_line")
     public static native int positionLine(int position);
 
-    /** Stores UTF-8, and gives the text's full length, or -1 if there is no such text. */
+    /**
+     * Stores one of a position's strings as UTF-8. Returns the string's full length, or -1 if there is no such string.
+     */
     @Leaf("rt_position_text")
     public static native int positionText(int position, int which, byte[] out, int capacity);
 
-    /** As {@link #positionText}, for the descriptor of the position's method. */
+    /** Like {@link #positionText}, for the descriptor of the position's method. */
     @Leaf("rt_position_descriptor")
     public static native int positionDescriptor(int position, byte[] out, int capacity);
 
-    /** As {@link #positionText}, for the message of the null check at a code offset. */
+    /** Like {@link #positionText}, for the message of the null check at a code offset. */
     @Leaf("rt_null_message")
     public static native int nullMessage(int codeOffset, byte[] out, int capacity);
 

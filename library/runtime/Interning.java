@@ -3,16 +3,19 @@ package rimage.rt;
 import java.lang.ref.WeakReference;
 import rimage.rt.annotate.RunDependent;
 
-/** {@code String.intern}: the image's literals first, then what the run has added and still uses. */
+/**
+ * Implements {@code String.intern}. It searches the image's literals first, and then a weak table of strings interned
+ * at run time.
+ */
 public final class Interning {
     private static final int MIN_BUCKETS = 64;
 
-    /** Sorted. The builder fills it once it knows which literals the image has. */
+    /** The image's interned strings, sorted. The builder fills the array once it knows which literals the image has. */
     @RunDependent
     private static String[] image;
 
     private static Entry[] buckets = new Entry[1];
-    /** How many more entries the table takes before it drops the cleared ones, and finds its size anew. */
+    /** How many more entries the table takes before it drops the cleared ones and is resized. */
     private static int room;
 
     private Interning() {}

@@ -10,6 +10,6 @@ public final class Intrinsics {
 
     public static native Object shallowCopy(Object original);
 
-    /** For reference types only. */
+    /** Both arguments must be reference types. */
     public static native boolean isSubtype(Class<?> sub, Class<?> sup);
 }

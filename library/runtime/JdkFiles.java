@@ -4,11 +4,14 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.Arrays;
 
-/** An image runs without a JDK. It holds those of the JDK's files that its code reads, as the build found them. */
+/**
+ * Helps to embed the JDK's files. An image runs without a JDK, so it holds the files that its code reads, as the build
+ * found them.
+ */
 public final class JdkFiles {
     private JdkFiles() {}
 
-    /** At build time, a file of properties without its comments, or nothing if the JDK lacks it. */
+    /** Reads a properties file at build time and strips its comments. The result is empty if the JDK lacks the file. */
     public static byte[] properties(String path) {
         byte[] file = Builder.jdkFile(path);
         byte[] kept = new byte[file == null ? 0 : file.length];
@@ -29,7 +32,7 @@ public final class JdkFiles {
         return Arrays.copyOf(kept, length);
     }
 
-    /** Null for a file that the JDK lacks. */
+    /** Opens an embedded file. Returns null for null, which stands for a file that the JDK lacks. */
     public static InputStream open(byte[] file) {
         return file == null ? null : new ByteArrayInputStream(file);
     }

@@ -13,9 +13,9 @@ import rimage.rt.platform.Platform;
 import rimage.rt.threads.NativeThreads;
 import rimage.rt.threads.Threads;
 
-/** Where the Rust runtime enters Java. */
+/** The entry point through which the Rust runtime calls Java, for the main thread and for every other. */
 public final class Launcher {
-    /** In place of a count of arguments. */
+    /** Values of {@code argc} that ask {@link #start} for something other than the main thread. */
     private static final int NEW_THREAD = -1;
     private static final int NEW_STACK = -2;
     private static final int FROM_C = -3;
@@ -25,12 +25,12 @@ public final class Launcher {
 
     private Launcher() {}
 
-    /** The leading arguments, which {@code main} does not get. */
+    /** Returns the leading arguments that are options of the runtime, which {@code main} does not get. */
     public static String[] options() {
         return NativeMemory.strings(arguments, 1, Imports.firstArgument());
     }
 
-    /** The executable's name, and the arguments of {@code main}. */
+    /** Returns the executable's name, followed by the arguments of {@code main}. */
     public static String[] programAndArguments() {
         int count = 0;
         while (NativeMemory.pointer(arguments, count) != 0) {
@@ -43,7 +43,7 @@ public final class Launcher {
         return words;
     }
 
-    /** What {@code System.nanoTime} was when the run began. */
+    /** Returns the value that {@code System.nanoTime} had when the program started. */
     public static long startNanos() {
         return startNanos;
     }
@@ -52,7 +52,7 @@ public final class Launcher {
         return System.nanoTime() - startNanos;
     }
 
-    /** Runs a thread or a continuation to its end. For the main thread it gives the exit code. */
+    /** Runs a thread, a continuation or a call from C to its end. For the main thread it returns the exit code. */
     static int start(int argc, long argv, long envp) {
         if (Threads.areMany() && argc == NEW_THREAD) {
             Threads.run();
@@ -66,7 +66,7 @@ public final class Launcher {
         return runMain(argc, argv, envp);
     }
 
-    /** Apart, so that its frame is not on every other stack. */
+    /** Not inlined, so that its large frame is not on every other stack. */
     @DontInline
     private static int runMain(int argc, long argv, long envp) {
         int status = 1;
@@ -100,7 +100,7 @@ public final class Launcher {
         return status;
     }
 
-    /** The compiler gives it a body that initializes the main class and calls its {@code main}. */
+    /** The compiler gives this method a body that initializes the main class and calls its {@code main}. */
     private static native void invokeMain(String[] args);
 }
 

@@ -4,7 +4,7 @@ import jdk.internal.misc.Unsafe;
 import rimage.rt.threads.Target_Thread;
 import rimage.rt.threads.Threads;
 
-/** Memory outside the heap, which a call that may block needs because objects move. */
+/** Helpers for memory outside the heap. A call that may block needs such memory, because objects move. */
 public final class NativeMemory {
     public static final Unsafe UNSAFE = Unsafe.getUnsafe();
     /** The size of {@link #buffer}. */
@@ -20,7 +20,10 @@ public final class NativeMemory {
         return address;
     }
 
-    /** The platform thread's own buffer. Its contents last until the next use, or until a virtual thread blocks. */
+    /**
+     * Returns the platform thread's scratch buffer. Its contents last until the next use, or until a virtual thread
+     * blocks.
+     */
     public static long buffer() {
         Target_Thread thread = Threads.carrier();
         if (thread.nativeBuffer == 0) {
@@ -29,7 +32,7 @@ public final class NativeMemory {
         return thread.nativeBuffer;
     }
 
-    /** The caller has checked the range, as for {@link #read}. */
+    /** Copies bytes to native memory. As for {@link #read}, the caller must have checked the range. */
     public static void write(long address, byte[] from, int start, int length) {
         Imports.copy(from, Unsafe.ARRAY_BYTE_BASE_OFFSET + start, null, address, length);
     }
@@ -44,7 +47,7 @@ public final class NativeMemory {
         return bytes;
     }
 
-    /** The bytes before the first zero. */
+    /** Reads the bytes of a C string, without its terminating zero. */
     public static byte[] bytes(long address) {
         int length = 0;
         while (UNSAFE.getByte(null, address + length) != 0) {
@@ -57,7 +60,7 @@ public final class NativeMemory {
         return UNSAFE.getLong(null, array + (long) index * Long.BYTES);
     }
 
-    /** A range of a C array of strings. */
+    /** Decodes a range of a C array of strings. */
     static String[] strings(long array, int start, int end) {
         String[] strings = new String[Math.max(end - start, 0)];
         for (int i = 0; i < strings.length; i++) {
@@ -66,7 +69,7 @@ public final class NativeMemory {
         return strings;
     }
 
-    /** Text from outside is always UTF-8. */
+    /** Decodes text from the operating system, which is always taken to be UTF-8. */
     public static String decode(byte[] bytes) {
         return new String(bytes, sun.nio.cs.UTF_8.INSTANCE);
     }

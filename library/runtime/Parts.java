@@ -1,8 +1,9 @@
 package rimage.rt;
 
 /**
- * Large parts of the JDK that much code can reach and few programs use. An image holds a part only if its field is
- * true. The builder sets a field when it finds that the program needs the part, and so may a build option.
+ * Flags for the large parts of the JDK that much code can reach but few programs use. An image holds a part only if its
+ * field is true. The builder sets a field when it finds that the program needs the part, or when a build option asks
+ * for it.
  */
 public final class Parts {
     /** The {@code %t} conversions of {@code Formatter}. */
@@ -20,11 +21,11 @@ public final class Parts {
     /** Connections to {@code http}, {@code https} and {@code jar} URLs, and with them TLS. */
     private static boolean urlProtocols;
     /**
-     * The protocols are included only if the program does both. Making URLs alone does not need them, as in a library
-     * that converts text. Nor does opening one alone, since every resource is opened through a URL.
+     * The protocols are included only if the program both makes and opens URLs. Making URLs alone does not need them,
+     * as in a library that converts text. Nor does opening alone, since every resource is opened through a URL.
      */
     private static boolean makesUrls, opensUrls;
-    /** The list of security providers, for a digest. */
+    /** The list of security providers, which message digests otherwise do without. */
     public static boolean securityProviders;
     public static boolean sasl;
     public static boolean xmlSignatures;

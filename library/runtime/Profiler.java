@@ -7,13 +7,13 @@ final class Profiler {
     static final boolean IS_ON = BuildOptions.isInstrumented();
 
     private static final String OPTION = "-XX:ProfilesDumpFile=";
-    /** How many classes a virtual call keeps counts of. */
+    /** The number of receiver classes that are counted at each virtual call. */
     private static final int SLOTS = 4;
-    /** In the outline, these stand for the next count, and for the classes and counts of the next call. */
+    /** Placeholders in the outline: for the next count, and for the classes and counts of the next virtual call. */
     private static final byte COUNT = 1;
     private static final byte RECEIVERS = 2;
 
-    /** Threads update them without order, and so may lose a few. */
+    /** Threads update the counts without synchronization, and so may lose a few increments. */
     private static long[] counts = {};
     private static Class<?>[] classes = {};
     /** The text of the profile, without its numbers. */
@@ -21,7 +21,10 @@ final class Profiler {
 
     private Profiler() {}
 
-    /** A class without a slot wears down the rarest one's count, and then takes its place. */
+    /**
+     * Counts a receiver's class. A class without a slot decrements the rarest class's count, and takes that slot when
+     * the count reaches zero.
+     */
     static void note(Object receiver, int firstCount, int firstClass) {
         long[] counts = Profiler.counts;
         Class<?>[] classes = Profiler.classes;
@@ -43,7 +46,7 @@ final class Profiler {
         long[] numbers = counts.clone();
         Class<?>[] receivers = classes;
         byte[] template = outline;
-        // This is also what keeps the analysis from taking the arrays for constants.
+        // These stores also keep the analysis from treating the arrays as constants.
         classes = new Class<?>[0];
         counts = numbers.clone();
         outline = new byte[0];

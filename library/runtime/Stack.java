@@ -7,24 +7,27 @@ import rimage.rt.threads.ThreadImports;
 import rimage.rt.threads.Threads;
 
 /**
- * Code that runs on a stack of its own, and can leave it to go on later, on any thread. Both the JDK's continuations
- * and rimage's are built on it. The subclass keeps two threads from resuming it at once.
+ * Code that runs on a stack of its own, and can park to resume later on any thread. Both the JDK's continuations and
+ * rimage's are built on this class. The subclass must keep two threads from resuming a stack at once.
  */
 public abstract class Stack {
-    /** Keeps {@link #run} out of an image without continuations, in the way of {@link Threads#areMany}. */
+    /** Keeps {@link #run} out of an image without continuations, in the same way as {@link Threads#areMany}. */
     private static boolean areUsed;
 
     private final Owner owner = new Owner();
     private Throwable failure;
     private boolean isDone;
     private int pins;
-    /** What the thread had when it last resumed the stack. */
+    /** The thread's monitor count and scoped value bindings when it last resumed the stack. */
     private int outerMonitorCount;
     private Object outerBindings;
 
-    /** The collector knows this class. It traces a parked stack's frames from here, and frees them when this dies. */
+    /**
+     * The collector treats this class specially. It traces a parked stack's frames from the owner, and frees the stack
+     * when the owner dies.
+     */
     static final class Owner {
-        /** 0 before the first run and after the last. */
+        /** The stack's address, which is 0 before the first run and after the last. */
         volatile long address;
     }
 
@@ -32,7 +35,10 @@ public abstract class Stack {
 
     protected abstract void body();
 
-    /** Whether many such stacks are reason enough for a full collection. Their objects are too small to cause one. */
+    /**
+     * Whether having many such stacks should trigger a full collection. Their Java objects are too small to trigger
+     * one.
+     */
     protected boolean isOftenAbandoned() {
         return true;
     }
@@ -42,7 +48,7 @@ public abstract class Stack {
         return areUsed;
     }
 
-    /** The stack that the caller is on, or null for its thread's own. */
+    /** Returns the stack that the caller runs on, or null if that is its thread's own stack. */
     @NoStackCheck
     public static Stack current() {
         return !Builder.isBuilding() && areUsed ? Threads.carrier().mountedStack : null;
@@ -79,7 +85,7 @@ public abstract class Stack {
         return Threads.current().monitorCount != outerMonitorCount;
     }
 
-    /** The same for the binding of a scoped value. */
+    /** Whether the stack's frames bind a scoped value, which also belongs to the thread. */
     public final boolean bindsScopedValue() {
         return Threads.current().scopedValueBindings != outerBindings;
     }
@@ -87,7 +93,7 @@ public abstract class Stack {
     /** Runs the body until it parks or ends, and throws what it throws. */
     public final void resume() {
         Builder.requireBoot("runs a continuation");
-        // A store each time would take the cache line from every other processor.
+        // Storing unconditionally would invalidate the cache line in every other processor.
         if (!areUsed) {
             areUsed = true;
         }
@@ -115,7 +121,7 @@ public abstract class Stack {
         }
     }
 
-    /** Gets the memory for the first run, if that has not been done. False if there is none. */
+    /** Allocates the stack's memory unless that has been done. Returns false if there is no memory. */
     public final boolean reserve() {
         if (owner.address == 0) {
             if (isOftenAbandoned() && ThreadImports.stacksWantCollection() != 0) {
@@ -130,12 +136,15 @@ public abstract class Stack {
         return new OutOfMemoryError("unable to reserve a stack for a virtual thread or continuation");
     }
 
-    /** Returns from {@link #resume}, and itself returns at the next one. The caller has checked {@link #canPark}. */
+    /**
+     * Makes {@link #resume} return, and itself returns at the next resumption. The caller must have checked
+     * {@link #canPark}.
+     */
     public final void park() {
         ThreadImports.parkStack();
     }
 
-    /** All that a new stack does. */
+    /** The entry point of a new stack. */
     static void run() {
         Stack stack = current();
         try {
@@ -146,7 +155,7 @@ public abstract class Stack {
         stack.isDone = true;
     }
 
-    /** Its frames at this moment, whether it runs or not. */
+    /** Returns the stack's current frames, whether it is running or parked. */
     public final StackTraceElement[] frames() {
         long address = owner.address;
         StackTraceElement[] frames = address == 0 ? null : Backtraces.ofAnother(address, true);

@@ -9,10 +9,13 @@ import rimage.rt.management.Monitoring;
 import rimage.rt.threads.Target_Thread;
 import rimage.rt.threads.Threads;
 
-/** The exceptions that the JVM itself throws, with HotSpot's messages. Compiled code calls these; none returns. */
+/**
+ * Throws the exceptions that the JVM itself raises, with HotSpot's messages. Compiled code calls these methods, and
+ * none returns.
+ */
 final class Throw {
     private static final String HEAP_SPACE = "Java heap space";
-    /** For when there is no room even for an error. */
+    /** Preallocated for when the heap has no room even for an error. */
     private static final OutOfMemoryError NO_ROOM = new OutOfMemoryError(HEAP_SPACE);
 
     private Throw() {}
@@ -69,7 +72,7 @@ final class Throw {
         }
     }
 
-    /** Apart, so that its frame is laid out only once the reserve is open. */
+    /** Not inlined, so that its frame is allocated only once the stack reserve is open. */
     @DontInline
     private static StackOverflowError newStackOverflowError() {
         return new StackOverflowError();
@@ -94,7 +97,7 @@ final class Throw {
         }
     }
 
-    /** The message is the class's internal name, unless the class is there and unusable. */
+    /** The message is the class's internal name, unless the class exists but is unusable. */
     static void noClassDefFound(String message) {
         NoClassDefFoundError error = new NoClassDefFoundError(message);
         if (message.indexOf(' ') < 0) {

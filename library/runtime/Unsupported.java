@@ -2,7 +2,9 @@ package rimage.rt;
 
 import rimage.rt.annotate.DontInline;
 
-/** Ends a path into the class library. Nothing behind a throw of this reaches the image. */
+/**
+ * Makes the errors for unsupported features. A substitute that throws one keeps the original's code out of the image.
+ */
 public final class Unsupported {
     private Unsupported() {}
 
@@ -12,14 +14,14 @@ public final class Unsupported {
         return new UnsupportedFeatureError(what.concat(" is not supported by rimage"));
     }
 
-    /** For what an image could do, had it been built with the option. */
+    /** Makes the error for a feature that the image would have if it had been built with the option. */
     @DontInline
     public static Error without(String what, String option) {
         Builder.requireBoot("uses data that the image may lack");
         return new UnsupportedFeatureError(what + " needs data that this image lacks: build it with " + option);
     }
 
-    /** For what needs something outside the image, which an option of the run names. */
+    /** Makes the error for a feature that needs files outside the image, which a run-time option must name. */
     @DontInline
     public static Error unlessRunWith(String what, String option) {
         Builder.requireBoot("uses data that the image lacks");

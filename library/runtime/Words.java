@@ -1,10 +1,10 @@
 package rimage.rt;
 
-/** Takes apart the texts in which the runtime keeps tables. {@code String.split} would bring in regular expressions. */
+/** Splits the strings in which the runtime keeps its tables. {@code String.split} would pull in regular expressions. */
 public final class Words {
     private Words() {}
 
-    /** The parts between separators that are not empty. */
+    /** Returns the non-empty parts between separators. */
     public static String[] of(String text, char separator) {
         int count = 0;
         for (int i = 0; i < text.length(); i++) {
@@ -20,7 +20,7 @@ public final class Words {
         return words;
     }
 
-    /** The part after {@code index} separators, which is empty if there are fewer. */
+    /** Returns the part after {@code index} separators, which is empty if there are fewer separators. */
     public static String at(String text, char separator, int index) {
         int start = 0;
         for (int i = 0; i < index; i++) {
@@ -29,7 +29,7 @@ public final class Words {
         return text.substring(start, end(text, separator, start));
     }
 
-    /** {@code equalsIgnoreCase} would need Unicode's case tables. */
+    /** Compares ASCII letters without case. {@code equalsIgnoreCase} would pull in Unicode's case tables. */
     public static boolean equalsIgnoringAsciiCase(String first, String second) {
         boolean equal = first.length() == second.length();
         for (int i = 0; equal && i < first.length(); i++) {
@@ -39,7 +39,7 @@ public final class Words {
         return equal;
     }
 
-    /** -1 unless the text is a decimal number of at most 18 digits. */
+    /** Parses a decimal number of at most 18 digits. Returns -1 for any other text. */
     public static long number(String text) {
         long value = 0;
         for (int i = 0; i < text.length(); i++) {
@@ -52,7 +52,7 @@ public final class Words {
         return text.isEmpty() ? -1 : value;
     }
 
-    /** Where the part that begins at {@code start} ends. */
+    /** Returns the end of the part that begins at {@code start}. */
     public static int end(String text, char separator, int start) {
         int end = text.indexOf(separator, start);
         return end < 0 ? text.length() : end;

@@ -8,12 +8,13 @@ import rimage.rt.annotate.Original;
 import rimage.rt.annotate.RunTimeOnly;
 
 /**
- * SHA-256 and AES-GCM with the CPU's instructions. A native gives 0 if the CPU lacks them. The JDK checks every range
- * before it calls these methods, since HotSpot replaces them too.
+ * Runs SHA-256 and AES-GCM with the CPU's instructions. A native method returns 0 if the CPU lacks them, and the JDK's
+ * code runs instead. The JDK checks every range before it calls these methods, since HotSpot has intrinsics for them
+ * too.
  */
 final class Crypto {
     private static final int BLOCK = 16;
-    /** Counter mode takes multiples of this, as in the runtime. */
+    /** The Rust runtime's counter mode takes multiples of this many bytes. */
     private static final int GROUP = 4 * BLOCK;
 
     private Crypto() {}

@@ -15,12 +15,15 @@ import rimage.rt.Unsupported;
 import rimage.rt.Words;
 import rimage.rt.annotate.Original;
 
-/** The digests of the provider SUN, for a program that can neither see nor change the list of providers. */
+/**
+ * Provides the SUN provider's message digests directly to a program that neither reads nor changes the list of
+ * providers, which keeps that list out of the image.
+ */
 final class Digests {
     private static final String DISABLED = "jdk.crypto.disabledAlgorithms";
     /** Whether the JDK's {@code java.security} file leaves every digest to SUN. */
     private static final boolean IS_SUN_FIRST;
-    /** For each digest its names, and an unused instance to copy. */
+    /** For each digest, its names and an unused instance to clone. */
     private static final String[][] NAMES;
     private static final MessageDigestSpi[] PROTOTYPES;
 

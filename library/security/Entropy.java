@@ -14,7 +14,10 @@ import rimage.rt.NativeMemory;
 import rimage.rt.platform.Platform;
 import sun.security.jca.Providers;
 
-/** The platform's entropy behind every {@code SecureRandom}. The default one needs no security provider. */
+/**
+ * Feeds every {@code SecureRandom} from the platform's entropy source. The default generator needs no security
+ * provider.
+ */
 final class Entropy extends SecureRandomSpi {
     private static final long serialVersionUID = 1;
     private static final String ALGORITHM = "NativePRNG";
@@ -56,7 +59,7 @@ final class Entropy extends SecureRandomSpi {
     @TargetClass(className = "sun.security.provider.NativePRNG$Variant")
     static final class Target_Variant {}
 
-    /** The JDK opens devices, which a container or a board may lack. */
+    /** The original opens device files, which a container or a board may lack. */
     @TargetClass(className = "sun.security.provider.NativePRNG")
     static final class Target_NativePRNG {
         @Substitute
@@ -84,10 +87,10 @@ final class Entropy extends SecureRandomSpi {
         }
     }
 
-    /** The JDK opens a URL, and adds what it learns of the network and of temporary files. */
+    /** The original opens a URL, and mixes in data about the network and temporary files. */
     @TargetClass(className = "sun.security.provider.SeedGenerator")
     static final class Target_SeedGenerator {
-        /** That of the digest which the JDK gives. */
+        /** The length of the digest that the original returns. */
         private static final int ENTROPY_LENGTH = 20;
 
         @Substitute
@@ -128,7 +131,10 @@ final class Entropy extends SecureRandomSpi {
         @Alias
         private Provider provider;
 
-        /** Asks the providers only if the program has changed their list, and one before SUN has a generator. */
+        /**
+         * Uses a provider's generator only if the program has changed the list of providers, and one before SUN has a
+         * generator.
+         */
         @Substitute
         private void getDefaultPRNG(boolean setSeed, byte[] seed) {
             Provider.Service service = isListChanged ? preferredService() : null;

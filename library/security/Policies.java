@@ -16,7 +16,10 @@ import rimage.rt.Words;
 import sun.net.www.ParseUtil;
 import sun.security.util.PropertyExpander;
 
-/** The JDK's {@code java.security} file and its policy on key sizes. */
+/**
+ * Embeds the JDK's {@code java.security} file, and replaces its policy on key sizes, which would be read from
+ * {@code java.home}.
+ */
 final class Policies {
     private static final String[] SETTINGS = Builder.securitySettings();
     private static final String IN_EXCEPTIONS_KEY = "jdk.includeInExceptions";
@@ -50,7 +53,9 @@ final class Policies {
         @Alias
         private static native Exception loadExtraFromPath(String file, Target_LoadingMode mode) throws Exception;
 
-        /** The JDK's would bring every protocol and file system into each program that has a security property. */
+        /**
+         * The original would pull every URL protocol and file system into each program that reads a security property.
+         */
         @Substitute
         private static void loadExtraHelper(String location, Target_LoadingMode mode) throws Exception {
             String file = PropertyExpander.expand(location);
@@ -68,7 +73,10 @@ final class Policies {
 
     @TargetClass(className = "sun.security.util.SecurityProperties")
     static final class Target_SecurityProperties {
-        /** Exceptions ask how much they may tell, and should not bring in the security properties to learn it. */
+        /**
+         * Exceptions call this to learn how much detail they may give. The original would pull in the security
+         * properties.
+         */
         @Substitute
         static boolean includedInExceptions(String kind) {
             for (String word : Words.of(System.getProperty(IN_EXCEPTIONS_KEY, IN_EXCEPTIONS), ',')) {
@@ -96,7 +104,7 @@ final class Policies {
             return false;
         }
 
-        /** OpenJDK accepts any provider, after a search for its jar. */
+        /** The original also accepts any provider, but first searches for its jar. */
         @Substitute
         static Exception getVerificationResult(Provider provider) {
             return null;
@@ -105,7 +113,7 @@ final class Policies {
 
     @TargetClass(className = "javax.crypto.JceSecurityManager")
     static final class Target_JceSecurityManager {
-        /** Likewise, OpenJDK lets any class extend {@code Cipher}. */
+        /** OpenJDK lets any class extend {@code Cipher}, so the check can be skipped. */
         @Substitute
         boolean isCallerTrusted(Class<?> caller, Provider provider) {
             return true;

@@ -21,11 +21,11 @@ import sun.security.jca.Providers;
 import sun.security.x509.AlgorithmId;
 
 /**
- * The JDK's security providers, all of which are listed. The builder registers the classes of a kind of service once
- * the program can ask for that kind.
+ * Substitutions for the JDK's security providers. An image lists them all, and the builder registers the classes of a
+ * kind of service once the program can ask for that kind.
  */
 final class SecurityProviders {
-    /** From the name of each of the JDK's providers to its class's. */
+    /** Maps the name of each of the JDK's providers to the name of its class. */
     private static final Map<String, String> CLASS_NAMES = new HashMap<>();
 
     static {
@@ -53,7 +53,7 @@ final class SecurityProviders {
         @Alias
         private native void disableLoad();
 
-        /** Without service loading, which would bring every provider into the image. */
+        /** Avoids service loading, which would pull every provider into the image. */
         @Substitute
         private Provider doLoadProvider() {
             String className = CLASS_NAMES.getOrDefault(provName, provName);
@@ -61,7 +61,7 @@ final class SecurityProviders {
                 Provider provider = (Provider) construct(className);
                 return argument.isEmpty() ? provider : provider.configure(argument);
             } catch (ReflectiveOperationException | ClassCastException | ExceptionInInitializerError failure) {
-                // As on a JVM, only a provider's own complaint is passed on.
+                // As on a JVM, only a provider's own exception is passed on.
                 if (failure.getCause() instanceof ProviderException complaint) {
                     throw complaint;
                 }
@@ -89,7 +89,10 @@ final class SecurityProviders {
 
     @TargetClass(className = "sun.security.ec.SunEC$ProviderService")
     static final class Target_EcService {
-        /** By name, as other providers do. This one's code names every class, and so would bring in all of them. */
+        /**
+         * Instantiates a service by name, as other providers do. The original refers to every service class directly,
+         * and so would pull in all of them.
+         */
         @Substitute
         Object newInstance(Object parameter) throws NoSuchAlgorithmException {
             Provider.Service service = (Provider.Service) (Object) this;

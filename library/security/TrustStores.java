@@ -20,10 +20,10 @@ import rimage.rt.Builder;
 import rimage.rt.JdkFiles;
 import sun.security.x509.X509CertImpl;
 
-/** What the JDK that built the image trusts and distrusts. */
+/** Embeds the trusted and blocked certificates of the JDK that built the image. */
 final class TrustStores {
     private static final byte[] AUTHORITIES = Builder.jdkFile("lib/security/cacerts");
-    /** TLS prefers it, if the JDK has one. */
+    /** TLS prefers this store to {@code cacerts}, if the JDK has it. */
     private static final byte[] TLS_AUTHORITIES = Builder.jdkFile("lib/security/jssecacerts");
     private static final byte[] PUBLIC_SUFFIXES = Builder.jdkFile("lib/security/public_suffix_list.dat");
 
@@ -43,7 +43,7 @@ final class TrustStores {
         @Alias
         File storeFile;
 
-        /** No file has this name, so a descriptor has one only if {@code javax.net.ssl.trustStore} names it. */
+        /** No file has an empty name, so a descriptor has a file only if {@code javax.net.ssl.trustStore} names one. */
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {
@@ -95,7 +95,7 @@ final class TrustStores {
                     }
                 }
             } catch (GeneralSecurityException | IOException unreadable) {
-                // As on a JVM, such a store has no anchors.
+                // As on a JVM, an unreadable store has no anchors.
             }
         }
     }

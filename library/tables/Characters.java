@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.TreeSet;
 import sun.text.Normalizer;
 
-/** The JDK's charsets, its rules for the boundaries of words, and the combining classes of Unicode. */
+/** Writes the tables of the JDK's charsets, its rules for word boundaries, and Unicode's combining classes. */
 final class Characters {
     private Characters() {}
 
@@ -18,7 +18,7 @@ final class Characters {
         StringBuilder charsets = new StringBuilder();
         for (Charset charset : Charset.availableCharsets().values()) {
             String names = charset.name() + " " + String.join(" ", new TreeSet<>(charset.aliases()));
-            // Each system keeps another choice of charsets in java.base, and the rest in jdk.charsets.
+            // Which charsets are in java.base and which in jdk.charsets depends on the operating system.
             for (String folder : new String[] {"sun/nio/cs/", "sun/nio/cs/ext/"}) {
                 String type = folder + charset.getClass().getSimpleName();
                 if (library.getResourceAsStream(type + ".class") != null) {
@@ -33,7 +33,7 @@ final class Characters {
             tables.write("words", rules.readAllBytes());
         }
 
-        // Where each run of one class starts, and that class.
+        // For each run of code points with the same combining class, write its start and the class.
         StringBuilder runs = new StringBuilder();
         for (int c = 0, previous = -1; c <= Character.MAX_CODE_POINT; c++) {
             int combiningClass = Normalizer.getCombiningClass(c);

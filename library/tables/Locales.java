@@ -13,7 +13,10 @@ import java.util.regex.Pattern;
 import sun.util.locale.provider.JRELocaleProviderAdapter;
 import sun.util.locale.provider.LocaleProviderAdapter;
 
-/** The bundles of the JDK's locale providers, by the kinds that {@code rimage.rt.text.LocaleBundles} asks for. */
+/**
+ * Writes the bundles of the JDK's locale providers, grouped by the kinds that {@code rimage.rt.text.LocaleBundles} asks
+ * for.
+ */
 final class Locales {
     private static final Pattern BUNDLE =
             Pattern.compile("sun/(?:text|util)/resources/(cldr/)?(ext/)?([A-Za-z]+)(?:_(\\w+))?\\.class");
@@ -84,7 +87,7 @@ final class Locales {
         return kinds.computeIfAbsent(name, _ -> new TableOfBundles());
     }
 
-    /** Lines of a category and its language tags. CLDR has the same tags in all. */
+    /** Returns one line for each category, with its language tags. CLDR has the same tags in all categories. */
     private static String tags() {
         StringBuilder text = new StringBuilder("CLDR" + tags(LocaleProviderAdapter.Type.CLDR, "AvailableLocales"));
         for (String category : List.of("AvailableLocales", "BreakIteratorInfo", "BreakIteratorResources",

@@ -12,12 +12,12 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The bundles of messages in the JDK's modules: an archive for each base name. */
+/** Writes the message bundles of the JDK's modules, as one archive for each base name. */
 final class Messages {
     private static final Pattern BUNDLE =
             Pattern.compile("([\\w/]+?)(?:_([a-z]{2}(?:_[A-Z]{2})?))?\\.(properties|class)");
     private static final Pattern CLASS_OF_MESSAGES = Pattern.compile(".*(/res/|/resources/|Messages).*");
-    /** What {@link Locales} writes, and what needs a display. */
+    /** The modules whose bundles {@link Locales} writes, and those that need a display. */
     private static final Set<String> LEFT_OUT = Set.of("jdk.localedata", "java.desktop", "jdk.jconsole", "jdk.hotspot.agent");
 
     private Messages() {}
@@ -42,7 +42,7 @@ final class Messages {
         tables.write("names", String.join("\n", archives.keySet()));
     }
 
-    /** Null if the file is no bundle. */
+    /** Returns a bundle's entries, or null if the file is not a bundle. */
     private static Map<String, Object> entries(TableOfClasses library, String module, String file)
             throws IOException, ReflectiveOperationException {
         ResourceBundle bundle;

@@ -18,9 +18,10 @@ import java.util.stream.Collectors;
 import jdk.internal.module.ModuleLoaderMap;
 
 /**
- * The boot layer, in name order and a module a line: its name, its loader, its file unless it
- * is the JDK's, and its tables, with tabs between them. {@code rimage.rt.loaders.Modules} gives their formats.
- * The table {@code system} has every module of the JDK: its name, and its tables but for what it reads.
+ * Writes the module tables, whose formats {@code rimage.rt.loaders.Modules} describes. The table {@code graph} has a
+ * line for each module of the boot layer, in name order: its name, its loader, its file unless it is the JDK's, and its
+ * tables, separated by tabs. The table {@code system} has every module of the JDK: its name, and its tables except for
+ * the modules that it reads.
  */
 final class Modules {
     private Modules() {}
@@ -64,7 +65,7 @@ final class Modules {
                 : ModuleLoaderMap.platformModules().contains(module) ? "platform" : "app";
     }
 
-    /** A version may hold any character, and so the tables' separators. */
+    /** Replaces the tables' separators, which a version may contain. */
     private static String text(Optional<ModuleDescriptor.Version> version) {
         return version.isEmpty() ? "" : version.get().toString().replaceAll("[\\s;]", "_");
     }

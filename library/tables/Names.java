@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.TimeZone;
 import java.util.TreeMap;
 
-/** The English names of locales, and the short ones of time zones, for {@code rimage.rt.text.DisplayNames}. */
+/** Writes the English names of locales and the short names of time zones, for {@code rimage.rt.text.DisplayNames}. */
 final class Names {
     private Names() {}
 

@@ -20,9 +20,9 @@ import sun.util.locale.provider.LocaleProviderAdapter;
 import sun.util.locale.provider.ResourceBundleBasedAdapter;
 
 /**
- * The symbols that {@code Formatter} uses in every locale, as the decision graph that {@code
- * rimage.rt.text.NumberSymbols} describes. It asks the JDK about each locale that its data name, and about made-up
- * ones that stand for all the rest.
+ * Writes the symbols that {@code Formatter} uses in every locale, as the decision graph that
+ * {@code rimage.rt.text.NumberSymbols} describes. It queries the JDK for each locale that the JDK's data name, and for
+ * made-up locales that stand for all the rest.
  */
 final class Numbers {
     private static final int LANGUAGE = 0;
@@ -30,7 +30,7 @@ final class Numbers {
     private static final int REGION = 2;
     private static final int VARIANT = 3;
     private static final int NUMBERING = 4;
-    /** For each level, a part that no data name. */
+    /** For each level of the graph, a value that no locale data name. */
     private static final String[] UNKNOWN = {"qqq", "Qaaa", "QQ", "unknown", "unknown"};
 
     private final Map<String, Integer> nodes = new LinkedHashMap<>();
@@ -48,7 +48,7 @@ final class Numbers {
         cldr.getLanguageAliasMap().keySet().forEach(tag -> named.add(Locale.forLanguageTag(tag)));
         cldr.parentLocales().values().stream().flatMap(Stream::of).forEach(tag -> named.add(Locale.forLanguageTag(tag)));
         named.forEach(locale -> byLanguage.computeIfAbsent(locale.getLanguage(), _ -> new ArrayList<>()).add(locale));
-        // Each of these falls back on the others.
+        // Each of the Norwegian codes falls back on the others.
         List<Locale> norwegian = Stream.of("no", "nb", "nn").flatMap(code -> byLanguage.getOrDefault(code, List.of()).stream()).toList();
         Stream.of("no", "nb", "nn").forEach(code -> byLanguage.put(code, norwegian));
     }
@@ -102,7 +102,7 @@ final class Numbers {
                 Stream.of(system + "." + kind, usual + "." + kind).filter(bundle::containsKey).findFirst().orElse(kind));
     }
 
-    /** A node that branches on a level, unless all its branches are the same. */
+    /** Returns a node that branches on one part of the locale, or the only child if all branches are the same. */
     private int choice(int level, Set<String> parts, ToIntFunction<String> child) {
         int absent = child.applyAsInt("");
         int other = child.applyAsInt(UNKNOWN[level]);

@@ -9,7 +9,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** The JDK's security providers and the classes of the services that those of {@code java.base} offer. */
+/** Writes the JDK's security providers, and the service classes of the providers in {@code java.base}. */
 final class Services {
     private Services() {}
 
@@ -33,7 +33,7 @@ final class Services {
         tables.write("digests", digests(Security.getProvider("SUN")));
     }
 
-    /** Lines of a class, a tab, and its digest's names between spaces. */
+    /** Returns a line for each digest: its class, a tab, and its names separated by spaces. */
     private static String digests(Provider provider) {
         Map<String, String> names = new TreeMap<>();
         for (String key : new TreeSet<>(provider.stringPropertyNames())) {

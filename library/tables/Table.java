@@ -5,8 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * The folder into which a program of this package writes its tables. These programs are no part of any image: they
- * run on the JDK, inside {@code java.base}, and {@code Builder.jdkTable} hands out what they wrote.
+ * The folder into which a program of this package writes its tables. These programs are not part of any image. They run
+ * on the JDK, patched into {@code java.base}, and {@code Builder.jdkTable} returns what they wrote.
  */
 record Table(Path folder) {
     Table(String[] arguments) {

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 
-/** Packs bundles with similar keys for {@code rimage.rt.text.Archive}, which gives the format. */
+/** Packs bundles with similar keys for {@code rimage.rt.text.Archive}, which describes the format. */
 final class TableOfBundles {
     private static final int NEW_TEXT = 0;
     private static final int NEW_ARRAY = 1;
@@ -25,7 +25,7 @@ final class TableOfBundles {
     private final SortedMap<String, Map<String, Object>> bundles = new TreeMap<>();
     private final Map<String, Integer> keys = new LinkedHashMap<>();
 
-    /** The entries of a bundle that has {@code getContents}, in its order. */
+    /** Returns the entries of a bundle that has {@code getContents}, in their original order. */
     static Map<String, Object> contents(Class<?> type) throws ReflectiveOperationException {
         var method = type.getDeclaredMethod("getContents");
         method.setAccessible(true);
@@ -47,7 +47,8 @@ final class TableOfBundles {
     }
 
     void write(Table tables, String name) throws IOException {
-        // The largest bundles choose the keys' order, so most entries follow the one before.
+        // The largest bundles decide the order of the keys, so that most entries have the key after their
+        // predecessor's.
         bundles.values().stream().sorted((a, b) -> b.size() - a.size())
                 .forEach(entries -> entries.keySet().forEach(key -> keys.putIfAbsent(key, keys.size())));
         Encoder keyBlock = new Encoder();
@@ -63,7 +64,7 @@ final class TableOfBundles {
         tables.write(name + ".names", String.join(";", bundles.keySet()));
     }
 
-    /** Keys come before values, so that each compresses among its like. */
+    /** Encodes a bundle. All keys come before all values, since similar data compress better together. */
     private byte[] encode(Map<String, Object> entries) throws IOException {
         Encoder block = new Encoder();
         block.number(entries.size());

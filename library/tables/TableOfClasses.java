@@ -23,11 +23,11 @@ import java.util.regex.Pattern;
 import jdk.internal.jimage.BasicImageReader;
 
 /**
- * The class library that the tables are for. It may be another system's, with other modules and packages than the JDK
- * that runs these programs. Only classes that hold data can be loaded from it.
+ * Reads the class library that the tables are made for. It may be another operating system's, with other modules and
+ * packages than the JDK that runs these programs. Only classes that hold data can be loaded from it.
  */
 final class TableOfClasses extends ClassLoader implements ModuleFinder {
-    /** The code that bundles extend or call. It works only as part of the running JDK. */
+    /** Matches the classes that bundles extend or call. They work only as part of the running JDK. */
     private static final Pattern RUNNING =
             Pattern.compile("java\\..*|sun\\.util\\.(locale\\.provider\\..*|resources\\.(LocaleData|\\w+Bundle))");
 
@@ -36,7 +36,7 @@ final class TableOfClasses extends ClassLoader implements ModuleFinder {
     private final Map<String, ModuleReference> modules = new TreeMap<>();
     private final Map<String, String> modulesOfPackages = new HashMap<>();
 
-    /** The second argument is its {@code lib/modules}. */
+    /** The program's second argument is the library's {@code lib/modules}. */
     TableOfClasses(String[] arguments) throws IOException {
         Object.class.getModule().addExports("sun.util.locale.provider", getUnnamedModule());
         Object.class.getModule().addExports("sun.util.resources", getUnnamedModule());
@@ -47,7 +47,7 @@ final class TableOfClasses extends ClassLoader implements ModuleFinder {
                 files.computeIfAbsent(parts[1], _ -> new ArrayList<>()).add(parts[2]);
             }
         }
-        // A build with --limit-modules names those that are left.
+        // A build with --limit-modules lists the remaining modules in this property.
         Optional.ofNullable(System.getProperty("modules")).ifPresent(it -> files.keySet().retainAll(List.of(it.split(","))));
         for (String name : files.keySet()) {
             ModuleDescriptor descriptor = ModuleDescriptor.read(open(name, "module-info.class"), () -> packages(name));
@@ -61,7 +61,7 @@ final class TableOfClasses extends ClassLoader implements ModuleFinder {
         }
     }
 
-    /** For a descriptor that does not list them. */
+    /** Finds a module's packages, for a descriptor that does not list them. */
     private Set<String> packages(String module) {
         return Set.copyOf(files(module).stream().filter(file -> file.endsWith(".class") && file.contains("/"))
                 .map(TableOfClasses::packageOf).toList());
@@ -71,12 +71,12 @@ final class TableOfClasses extends ClassLoader implements ModuleFinder {
         return file.substring(0, Math.max(file.lastIndexOf('/'), 0)).replace('/', '.');
     }
 
-    /** The files of a module, named from its root; none if there is no such module. */
+    /** Returns a module's files, named from its root. The list is empty if there is no such module. */
     List<String> files(String module) {
         return files.getOrDefault(module, List.of()).stream().sorted().toList();
     }
 
-    /** Null if there is no such file. */
+    /** Opens a file, or returns null if there is no such file. */
     InputStream open(String module, String file) {
         byte[] bytes = image.getResource("/" + module + "/" + file);
         return bytes == null ? null : new ByteArrayInputStream(bytes);
@@ -101,7 +101,7 @@ final class TableOfClasses extends ClassLoader implements ModuleFinder {
         return open(modulesOfPackages.get(packageOf(file)), file);
     }
 
-    /** A class's module asks for its files in this way. */
+    /** A class's module calls this method to find its files. */
     @Override
     protected URL findResource(String module, String file) throws IOException {
         return URL.of(URI.create("library:/" + file), new URLStreamHandler() {

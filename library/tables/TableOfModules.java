@@ -19,8 +19,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The modules that {@code java} would resolve with the options in the properties {@code module.path},
- * {@code module.main}, {@code module.added} and {@code module.limited}. An instance finds the observable ones.
+ * Resolves the modules that {@code java} would, given the options in the properties {@code module.path},
+ * {@code module.main}, {@code module.added} and {@code module.limited}. An instance is a finder of only the observable
+ * modules.
  */
 record TableOfModules(ModuleFinder all, Set<String> observable) implements ModuleFinder {
     static Configuration resolve(ModuleFinder system) {
@@ -61,7 +62,7 @@ record TableOfModules(ModuleFinder all, Set<String> observable) implements Modul
         return !module.name().startsWith("jdk.incubator.") && module.exports().stream().anyMatch(it -> !it.isQualified());
     }
 
-    /** The JDK's class loaders share one table of packages, even of those that no module exports. */
+    /** Rejects split packages, even unexported ones, since the JDK's class loaders share one table of packages. */
     private static void checkPackages(Configuration boot, ModuleFinder system) {
         Map<String, String> owners = new HashMap<>();
         for (ModuleDescriptor module : descriptors(boot.modules().stream().map(it -> it.reference()).toList()).toList()) {

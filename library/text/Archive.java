@@ -8,17 +8,17 @@ import rimage.rt.Words;
 import rimage.rt.zip.Zip;
 
 /**
- * Resource bundles of one kind, each deflated on its own and decoded when a program asks for it.
+ * Resource bundles of one kind, each deflated separately and decoded when a program asks for it.
  *
  * <p>A bundle is named {@code PROVIDER:LOCALE}. A block is its inflated length in four bytes, and then raw deflate
- * data that hold numbers of seven bits a byte. The first block is an array of all keys. A bundle's block has the
- * number of entries, for each the count of keys that it skips, and then the values.
+ * data, in which numbers have seven bits in each byte. The first block is an array of all keys. A bundle's block has
+ * the number of entries, then for each entry the number of keys skipped since the previous entry, and then the values.
  */
 final class Archive {
     private static final int NEW_TEXT = 0;
     private static final int NEW_ARRAY = 1;
     private static final int NEW_BYTES = 2;
-    /** From here on a tag is the index of an earlier array. */
+    /** A tag of at least this value is the index of an earlier array, plus this value. */
     private static final int REPEATED = 3;
 
     /** {@code ;NAME;NAME;}, in the order of the blocks after the first. */
@@ -26,7 +26,7 @@ final class Archive {
     private final byte[][] blocks;
     private volatile String[] keys;
 
-    /** At build time, takes the bundles of the languages that the image is to have. */
+    /** Runs at build time, and keeps the bundles of the languages that the image includes. */
     Archive(String group, String table) {
         byte[] data = Builder.jdkTable(group, table.concat(".blocks"));
         String[] all = Words.of(Builder.jdkText(group, table.concat(".names")), ';');
@@ -47,7 +47,7 @@ final class Archive {
         return data[at] << 24 | (data[at + 1] & 0xff) << 16 | (data[at + 2] & 0xff) << 8 | data[at + 3] & 0xff;
     }
 
-    /** The bundle's keys and values in pairs, or null if there is no such bundle. */
+    /** Returns the bundle's pairs of key and value, or null if there is no such bundle. */
     Object[][] contents(String name) {
         int found = names.indexOf(";" + name + ";");
         if (found < 0) {

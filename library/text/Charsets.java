@@ -24,22 +24,25 @@ import sun.nio.cs.UTF_8;
 import sun.util.locale.LocaleUtils;
 
 /**
- * Charsets by name. The builder includes those that constants name, and all of them if a name may be anything.
- * The tables of each are built on first use, at run time.
+ * Finds charsets by name. The builder includes the charsets that constant strings name, and all charsets if a name is
+ * computed. Each charset's tables are built at run time, on first use.
  */
 public final class Charsets {
     private static final boolean HAS_PROVIDERS = Builder.hasService("java.nio.charset.spi.CharsetProvider");
 
     private static Charset[] included = {UTF_8.INSTANCE};
-    /** The sorted hashes of all names in lower case, if a name may be anything but the image has only some charsets. */
+    /**
+     * The sorted hashes of all charset names in lower case. It is set if names are computed but the image has only some
+     * charsets, so that a missing charset is reported as such.
+     */
     private static int[] knownNames;
     private static Charset latest = UTF_8.INSTANCE;
 
     private Charsets() {}
 
-    /** Only for build time. */
+    /** All of the JDK's charsets. This class is used only at build time. */
     private static final class Catalog {
-        /** Lines of a class, a tab, and its charset's names in lower case between spaces. */
+        /** A line for each charset: its class, a tab, and its names in lower case, each between spaces. */
         static final String LINES = Builder.jdkText("Characters", "charsets");
         static final Map<String, Charset> BY_CLASS = new HashMap<>();
         static final Charset[] STANDARD = {
@@ -76,7 +79,7 @@ public final class Charsets {
         }
     }
 
-    /** At build time, makes a charset one that the image can find. */
+    /** Adds a charset to the image, at build time. */
     public static void include(String name) {
         if (!name.equals("UTF-8")) {
             add(Catalog.find(name));
@@ -190,7 +193,10 @@ public final class Charsets {
         }
     }
 
-    /** Service loading finds it beside a program's own providers. Its charsets are among those included. */
+    /**
+     * Service loading finds this provider beside a program's own. It offers nothing, since its charsets are included
+     * directly.
+     */
     @Optional
     @TargetClass(className = "sun.nio.cs.ext.AbstractCharsetProvider")
     static final class Target_AbstractCharsetProvider {
@@ -208,7 +214,9 @@ public final class Charsets {
     @Optional
     @TargetClass(className = "sun.nio.cs.ext.ExtendedCharsets")
     static final class Target_ExtendedCharsets {
-        /** At run time only a coder makes a charset, which no one asks for its aliases. */
+        /**
+         * Not needed at run time, where only a coder makes a charset, and nothing asks that charset for its aliases.
+         */
         @Alias
         @Reset
         private static Target_ExtendedCharsets instance;

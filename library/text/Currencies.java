@@ -30,7 +30,7 @@ final class Currencies {
     @Alias
     private static native List<?> readOtherCurrencies(DataInputStream in, int count) throws IOException;
 
-    /** Runs at build time, and reads no file of corrections. */
+    /** Runs at build time, and does not read the file of overrides that the original supports. */
     @Substitute
     private static void initStatic() throws IOException {
         if (System.getProperty("java.util.currency.data") != null) {

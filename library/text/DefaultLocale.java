@@ -14,11 +14,13 @@ import sun.util.locale.LanguageTag;
 import sun.util.locale.LocaleExtensions;
 import sun.util.locale.LocaleUtils;
 
-/** The default locale, which the run's properties name, and locales without the JDK's tables of soft references. */
+/**
+ * Derives the default locale from the run's properties, and makes locales without the JDK's caches of soft references.
+ */
 final class DefaultLocale {
     private DefaultLocale() {}
 
-    /** {@code category} is a suffix of the properties' keys, or empty. */
+    /** Returns the initial default locale. {@code category} is a suffix of the properties' keys, or empty. */
     private static Locale initial(String category) {
         // The old user.region is a country, a variant or both, and hides the three properties that it stands for.
         String region = property("user.region", "");
@@ -36,7 +38,10 @@ final class DefaultLocale {
                 part("user.variant", category, isOld ? variant : property("user.variant", "")), extensions);
     }
 
-    /** Null unless the text is well formed, as {@code u-nu-thai-x-mine} is. The JDK's parser needs regular expressions. */
+    /**
+     * Parses extensions such as {@code u-nu-thai-x-mine}, or returns null if they are malformed. The JDK's parser would
+     * pull in regular expressions.
+     */
     private static LocaleExtensions extensions(String text) {
         if (text.isEmpty()) {
             return null;
@@ -84,7 +89,7 @@ final class DefaultLocale {
         return (Target_Locale) (Object) locale;
     }
 
-    /** The country that the locale's {@code rg} keyword names, or null. */
+    /** Returns the country that the locale's {@code rg} keyword names, or null. */
     static String regionOverride(Locale locale) {
         String code = locale.getUnicodeLocaleType("rg");
         boolean isCountry = code != null && code.length() == 6 && code.endsWith("zzzz")
@@ -107,7 +112,7 @@ final class DefaultLocale {
         @Alias
         native LocaleExtensions getLocaleExtensions();
 
-        /** The initializer calls it, at build time. The default is chosen when it is first asked for. */
+        /** The class initializer calls this at build time. The default is chosen later, when it is first asked for. */
         @Substitute
         private static Locale initDefault() {
             return null;

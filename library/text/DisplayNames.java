@@ -9,8 +9,9 @@ import rimage.rt.Parts;
 import rimage.rt.annotate.Original;
 
 /**
- * The names that {@code toString} methods need: a format gives its locale's, and a {@code Date} its zone's. Those of
- * all languages take two megabytes, so a program that asks for none itself gets the English ones from a small table.
+ * The display names that {@code toString} methods need: a format prints its locale's name, and a {@code Date} its
+ * zone's. The names in all languages take two megabytes, so a program that never asks for one directly gets English
+ * names from a small table.
  */
 final class DisplayNames {
     private DisplayNames() {}

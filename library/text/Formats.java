@@ -12,7 +12,7 @@ import java.util.Locale;
 import rimage.rt.Parts;
 import rimage.rt.Unsupported;
 
-/** {@code Formatter}, which nearly every program reaches, apart from the locale providers and the calendars. */
+/** Separates {@code Formatter}, which nearly every program reaches, from the locale providers and the calendars. */
 final class Formats {
     private Formats() {}
 
@@ -56,7 +56,9 @@ final class Formats {
         @Alias
         private native void failConversion(char conversion, Object argument);
 
-        /** Appends digits in the locale's style. The JDK makes a {@code DecimalFormat} to learn the size of a group. */
+        /**
+         * Appends digits in the locale's style. The original makes a {@code DecimalFormat} to learn the grouping size.
+         */
         @Substitute
         private StringBuilder localizedMagnitude(Formatter formatter, StringBuilder out, CharSequence digits,
                 int start, int flags, int width, Locale locale) {

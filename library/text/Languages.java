@@ -5,7 +5,7 @@ import rimage.rt.BuildOptions;
 
 /** The languages whose data the image has: all, unless {@code -H:IncludeLocales} names some. */
 final class Languages {
-    /** {@code ,de,fr,}, or null for all. */
+    /** The included languages in the form {@code ,de,fr,}, or null for all. */
     private static final String INCLUDED = included();
 
     private Languages() {}
@@ -18,7 +18,7 @@ final class Languages {
         StringBuilder list = new StringBuilder(",,en,");
         for (String tag : tags) {
             String language = current(Locale.forLanguageTag(tag.replace('_', '-')).getLanguage());
-            // These take most of their data from another language.
+            // These languages take most of their data from another language.
             list.append(language).append(switch (language) {
                 case "no", "nb", "nn" -> ",no,nb,nn,";
                 case "ht" -> ",fr,";
@@ -32,12 +32,12 @@ final class Languages {
         return INCLUDED == null || INCLUDED.contains("," + language + ",");
     }
 
-    /** The tables know a language by its present code, even under {@code java.locale.useOldISOCodes}. */
+    /** Returns a language's current code, which the tables use even under {@code java.locale.useOldISOCodes}. */
     static String current(String language) {
         return language.equals("iw") ? "he" : language.equals("in") ? "id" : language.equals("ji") ? "yi" : language;
     }
 
-    /** What follows the base name and an underscore in the name of the locale's bundle. */
+    /** Returns the part of a bundle's name that follows the base name and an underscore. */
     static String suffix(Locale locale) {
         StringBuilder name = new StringBuilder(current(locale.getLanguage()));
         if (!locale.getScript().isEmpty()) {

@@ -24,14 +24,14 @@ import sun.util.resources.OpenListResourceBundle;
 import sun.util.resources.TimeZoneNamesBundle;
 
 /**
- * The data of the JDK's locale providers, in place of its 1,500 bundle classes. Each kind has a class of its own, so
- * that an image holds only the kinds that its code can ask for.
+ * The data of the JDK's locale providers, in place of its 1,500 bundle classes. Each kind of data has a holder class of
+ * its own, so that an image contains only the kinds that its code can ask for.
  */
 final class LocaleBundles {
     private final Archive archive;
-    /** The JDK's name for the kind, which decides what locales it has. */
+    /** The JDK's name for this kind of data, which decides which locales have it. */
     private final String category;
-    /** By the names of the bundles in a chain of parents. */
+    /** Caches bundles by the concatenated names of their chain of parents. */
     private final Map<String, OpenListResourceBundle> chains = new ConcurrentHashMap<>();
     private final Map<String, OpenListResourceBundle> byLocale = new ConcurrentHashMap<>();
 
@@ -204,7 +204,10 @@ final class LocaleBundles {
         @Alias
         private LocaleData localeData;
 
-        /** These lie with the dates, since a compact format needs their plural rules anyway. */
+        /**
+         * Compact number patterns are stored with the date formats, since a compact format needs their plural rules
+         * anyway.
+         */
         @Substitute
         String[] getCNPatterns(NumberFormat.Style style) {
             String width = style.equals(NumberFormat.Style.LONG) ? "long" : "short";
@@ -225,7 +228,7 @@ final class LocaleBundles {
         }
     }
 
-    /** The JDK has one getter for symbols and names, and every {@code DecimalFormat} can ask for a symbol. */
+    /** Gets only symbols. The JDK's getter also gets names, which every {@code DecimalFormat} would then pull in. */
     private static final class SymbolGetter
             implements LocaleServiceProviderPool.LocalizedObjectGetter<CurrencyNameProvider, String> {
         @Override

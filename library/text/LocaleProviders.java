@@ -27,7 +27,7 @@ import sun.util.locale.provider.JRELocaleProviderAdapter;
 import sun.util.locale.provider.LocaleProviderAdapter;
 import sun.util.locale.provider.LocaleServiceProviderPool;
 
-/** The JDK's own locale providers, found without reflection, service loading or logging. */
+/** Substitutions that find the JDK's own locale providers without reflection, service loading or logging. */
 final class LocaleProviders {
     private LocaleProviders() {}
 
@@ -78,7 +78,10 @@ final class LocaleProviders {
                     : type == LocaleProviderAdapter.Type.JRE ? Adapters.JRE : Adapters.FALLBACK;
         }
 
-        /** Without streams. Three of the tags name locales that no tag can spell. */
+        /**
+         * Avoids the original's streams. Three of the tags name legacy locales that {@code forLanguageTag} cannot
+         * parse.
+         */
         @Substitute
         static Locale[] toLocaleArray(Set<String> tags) {
             Set<Locale> locales = new LinkedHashSet<>();
@@ -105,7 +108,7 @@ final class LocaleProviders {
 
     @TargetClass(CalendarSystem.class)
     static final class Target_CalendarSystem {
-        /** The JDK makes them by reflection. */
+        /** The original makes calendar systems by reflection. */
         @Substitute
         static CalendarSystem forName(String name) {
             return (CalendarSystem) (name.equals("gregorian") ? CalendarSystem.getGregorianCalendar()
@@ -123,7 +126,10 @@ final class LocaleProviders {
 
     @TargetClass(CalendarDataUtility.class)
     static final class Target_CalendarDataUtility {
-        /** The locale with the region that its {@code rg} keyword names. A builder would bring in regular expressions. */
+        /**
+         * Applies the region that the locale's {@code rg} keyword names. The original's {@code Locale.Builder} would
+         * pull in regular expressions.
+         */
         @Substitute
         static Locale findRegionOverride(Locale locale) {
             String region = DefaultLocale.regionOverride(locale);
@@ -145,7 +151,7 @@ final class LocaleProviders {
         }
     }
 
-    /** Made at run time, since a set is ten times the size of its text. */
+    /** CLDR's tags. The set is made at run time, since it is ten times the size of its text. */
     private static final class CldrTags {
         static final Set<String> ALL;
 
@@ -177,7 +183,7 @@ final class LocaleProviders {
         @Alias
         private native List<LocaleServiceProvider> findProviders(Locale locale, boolean isObjectProvider);
 
-        /** Without the log of a provider that gives null where it may not, which the JDK's own never do. */
+        /** Omits the logging of a provider that wrongly returns null, which the JDK's own providers never do. */
         @Substitute
         private Object getLocalizedObjectImpl(
                 LocaleServiceProviderPool.LocalizedObjectGetter<LocaleServiceProvider, Object> getter, Locale locale,
@@ -193,7 +199,10 @@ final class LocaleProviders {
             return null;
         }
 
-        /** It is given only the JDK's own locales, of which two have extensions and keep them. */
+        /**
+         * Returns the locale unchanged. It is given only the JDK's own locales, of which two have extensions and keep
+         * them.
+         */
         @Substitute
         static Locale getLookupLocale(Locale locale) {
             return locale;
@@ -205,7 +214,7 @@ final class LocaleProviders {
         @Alias
         private static native List<Locale> createCandidateList(DefaultLocale.Target_BaseLocale base);
 
-        /** Without a cache of soft references, since every caller has its own. */
+        /** Omits the cache of soft references, since every caller has a cache of its own. */
         @Substitute
         List<Locale> getCandidateLocales(String baseName, Locale locale) {
             Objects.requireNonNull(baseName);
@@ -213,7 +222,10 @@ final class LocaleProviders {
         }
     }
 
-    /** The JDK makes all formats in one method, and a compact one needs the data of dates. */
+    /**
+     * Separates compact formats from the others. The JDK makes all in one method, and compact formats need the date
+     * data.
+     */
     @TargetClass(NumberFormat.class)
     static final class Target_NumberFormat {
         private static final int NUMBER = 0;

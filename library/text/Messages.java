@@ -17,13 +17,16 @@ import rimage.rt.annotate.Original;
 import rimage.rt.loaders.Modules;
 import sun.util.resources.Bundles;
 
-/** The bundles that the JDK's modules load for their messages. An image has each one whose base name it holds. */
+/**
+ * The message bundles of the JDK's modules. An image includes a bundle if it contains the bundle's base name as a
+ * string.
+ */
 final class Messages {
     private static final Map<String, Archive> ARCHIVES = new HashMap<>();
 
     private Messages() {}
 
-    /** The builder calls it. */
+    /** The builder calls this to add a bundle to the image. */
     static void include(String baseName) {
         ARCHIVES.put(baseName, new Archive("Messages", baseName));
     }
@@ -65,7 +68,7 @@ final class Messages {
         @Original("getServiceLoader")
         private static native ServiceLoader<?> providers(Module module, String baseName);
 
-        /** For named modules. The JDK's have their bundles in archives. */
+        /** Loads a bundle of a named module. The JDK's modules have their bundles in archives. */
         @Substitute
         private static ResourceBundle loadBundle(Target_CacheKey key, List<String> formats,
                 ResourceBundle.Control control, Module module, Module caller) {
@@ -78,7 +81,7 @@ final class Messages {
         }
     }
 
-    /** The original takes its bundle for one that was read from a file of properties. */
+    /** The original casts its bundle to {@code PropertyResourceBundle}, which an archived bundle is not. */
     @Optional
     @TargetClass(className = "com.sun.rowset.JdbcRowSetResourceBundle")
     static final class Target_JdbcRowSetResourceBundle {
@@ -103,7 +106,7 @@ final class Messages {
 
     @TargetClass(Bundles.class)
     static final class Target_Bundles {
-        /** The name under the language's former or present code, found without regular expressions. */
+        /** Returns the bundle's name under the language's former or current code, without using regular expressions. */
         @Substitute
         static String toOtherBundleName(String baseName, String bundleName, Locale locale) {
             String codes = "he iw he id in id yi ji yi";

@@ -4,7 +4,10 @@ import java.util.Locale;
 import rimage.rt.Builder;
 import rimage.rt.Words;
 
-/** What {@code Formatter} needs of a locale, without the locale providers. A group of size zero means no grouping. */
+/**
+ * The symbols that {@code Formatter} needs of a locale, found without the locale providers. A group size of zero means
+ * no grouping.
+ */
 final class NumberSymbols {
     static final NumberSymbols PLAIN = new NumberSymbols(Locale.US, '0', '.', ',', 3);
 
@@ -24,7 +27,7 @@ final class NumberSymbols {
         this.groupSize = groupSize;
     }
 
-    /** To {@code Formatter}, null means no localization. */
+    /** Returns a locale's symbols. As in {@code Formatter}, null means no localization. */
     static NumberSymbols of(Locale locale) {
         if (locale == null || locale == Locale.US || locale == Locale.ROOT || locale == Locale.ENGLISH) {
             return PLAIN;
@@ -33,7 +36,9 @@ final class NumberSymbols {
         return symbols.locale == locale ? symbols : (latest = Graph.search(locale));
     }
 
-    /** Appends a number without a sign, which begins at {@code start} and may have a decimal point. */
+    /**
+     * Appends the localized digits of an unsigned number, which begins at {@code start} and may have a decimal point.
+     */
     void appendDigits(StringBuilder text, CharSequence digits, int start, boolean isGrouped) {
         int point = start;
         while (point < digits.length() && digits.charAt(point) != '.') {
@@ -49,8 +54,9 @@ final class NumberSymbols {
 
     private static final class Graph {
         /**
-         * The index of the first node to visit, and then the nodes, separated by semicolons. A node is {@code = ZERO
-         * DECIMAL GROUPING SIZE}, or chooses by a part of the locale: {@code LEVEL IF_EMPTY IF_OTHER PART:NODE...}.
+         * The index of the first node to visit, and then the nodes, separated by semicolons. A leaf is {@code = ZERO
+         * DECIMAL GROUPING SIZE}. Any other node branches on one part of the locale, and is {@code LEVEL IF_EMPTY
+         * IF_OTHER PART:NODE...}.
          */
         static final String NODES = Builder.jdkText("Numbers", "graph");
 

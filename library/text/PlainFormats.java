@@ -10,11 +10,14 @@ import java.util.IllegalFormatConversionException;
 import java.util.Locale;
 import java.util.MissingFormatArgumentException;
 
-/** The compiler calls these for a {@code String.format} whose constant format has only bare %s, %d, %n and %%. */
+/**
+ * A small replacement for {@code String.format}. The compiler calls it when the format is a constant with only plain
+ * %s, %d, %n and %%.
+ */
 final class PlainFormats {
     private PlainFormats() {}
 
-    /** For a format without %d. */
+    /** Formats with a format that has no %d, and so needs no locale. */
     static String texts(String format, Object[] arguments) {
         return format(format, arguments, NumberSymbols.PLAIN);
     }
@@ -53,7 +56,7 @@ final class PlainFormats {
         }
         String digits;
         if (argument instanceof BigInteger number) {
-            // These are the calls that Formatter makes, and a subclass can tell.
+            // Make the same calls as Formatter, since a subclass of BigInteger could observe them.
             text.append(number.signum() == -1 ? "-" : "");
             digits = number.abs().toString();
         } else if (argument instanceof Integer || argument instanceof Long || argument instanceof Short || argument instanceof Byte) {
@@ -74,7 +77,7 @@ final class PlainFormats {
         @Alias
         private Class<?> arg;
 
-        /** The JDK's would bring in {@code Formatter} after all. */
+        /** The original would pull in {@code Formatter} after all. */
         @Substitute
         String getMessage() {
             return c + " != " + arg.getName();

@@ -7,11 +7,15 @@ import java.util.Locale;
 import rimage.rt.Builder;
 
 /**
- * Makes equal locales one object, as the JDK's cache of soft references does. Each instance is a node of a tree that
- * branches on the bits of a key's hash. It is no table, since an application's initializer may add to it at build time.
+ * Makes equal locales one object, as the JDK's cache of soft references does. Each instance is a node of a binary trie
+ * that branches on the bits of a key's hash. A trie is used rather than a hash table since an application's initializer
+ * may add to it at build time.
  */
 final class SharedLocales {
-    /** Locales may come from a network. A run that has made this many forgets them, as a JVM does when memory is short. */
+    /**
+     * Locales may come from a network, so the run's trie is dropped at this size, as a JVM drops its cache when memory
+     * is short.
+     */
     private static final int MAX_COUNT = 1 << 13;
 
     private static final SharedLocales BUILT = new SharedLocales(null, null);
@@ -27,7 +31,7 @@ final class SharedLocales {
         this.locale = locale;
     }
 
-    /** The node of that key. If there is none, {@code made} becomes it, and may be null. */
+    /** Returns the key's node. If there is none, it inserts and returns {@code made}, which may be null. */
     private SharedLocales find(Object wanted, SharedLocales made) {
         SharedLocales node = this;
         for (int bits = wanted.hashCode(); node != null && !wanted.equals(node.key); bits >>>= 1) {

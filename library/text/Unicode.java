@@ -16,7 +16,9 @@ import rimage.rt.Words;
 import rimage.rt.annotate.Original;
 import sun.text.RuleBasedBreakIterator;
 
-/** Case mapping and patterns without the locale providers and the larger of Unicode's tables. */
+/**
+ * Substitutions that keep the locale providers and Unicode's larger tables out of case mapping and regular expressions.
+ */
 final class Unicode {
     private Unicode() {}
 
@@ -49,7 +51,10 @@ final class Unicode {
     }
 
     private static final class CombiningClasses {
-        /** For each run of characters, its first above the low byte, and its class in that. */
+        /**
+         * One element for each run of code points: the first code point shifted left by eight bits, and the run's
+         * combining class.
+         */
         static final int[] RUNS;
 
         static {
@@ -65,7 +70,7 @@ final class Unicode {
 
     @TargetClass(className = "sun.text.Normalizer")
     static final class Target_Normalizer {
-        /** Case mapping asks, and the JDK answers from 36 KB of normalization data. */
+        /** Case mapping calls this method, and the original needs 36 KB of normalization data. */
         @Substitute
         static int getCombiningClass(int codePoint) {
             int found = Arrays.binarySearch(CombiningClasses.RUNS, codePoint << Byte.SIZE | 0xff);
@@ -108,7 +113,7 @@ final class Unicode {
         @Original("normalize")
         private static native String expandEquivalents(String pattern);
 
-        /** An initializer that comes here runs at run time, so that the build sees its call and its flags. */
+        /** Defers a calling initializer to run time, so that the analysis sees its call and its flags. */
         @Substitute
         private static String normalize(String pattern) {
             Builder.requireBoot("compiles a pattern with CANON_EQ");
@@ -118,7 +123,10 @@ final class Unicode {
             return expandEquivalents(pattern);
         }
 
-        /** Parses what follows {@code \N}, which any regular expression could have. The names take 175 KB. */
+        /**
+         * Parses what follows {@code \N}. Every regular expression can reach this method, and the character names take
+         * 175 KB.
+         */
         @Substitute
         private int N() {
             if (read() != '{') {

@@ -13,19 +13,20 @@ import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.NoStackCheck;
 
 /**
- * The threads that are blocked on an object's monitor or wait on it. It is in a table, by the object's identity hash,
- * for just as long as there are any. A spin lock for each bucket, its latch, guards all that the bucket holds.
+ * The queues of the threads that are blocked on an object's monitor or wait on it. An instance stays in a hash table,
+ * keyed by the object's identity hash, only as long as there are such threads. Each bucket has a spin lock, called its
+ * latch, which guards everything in the bucket.
  *
- * <p>Invariant: while a thread is blocked, either the object is {@code CONTENDED}, or a woken thread is on its way to
- * make it so. A woken thread is not handed the lock, and competes for it like a newcomer.
+ * <p>Invariant: while a thread is blocked, either the object is {@code CONTENDED}, or a woken thread is about to make
+ * it so. A woken thread is not handed the lock, and competes for it like a newcomer.
  *
- * <p>No step may stop halfway, so each runs with the stack's reserve open, and allocates before it changes anything.
+ * <p>No operation may stop halfway, so each runs with the stack reserve open, and allocates before it changes anything.
  */
 final class InflatedMonitor {
     private static final int BUCKETS = 1024;
-    /** How often a thread looks again before it gives up its processor. */
+    /** How many times a thread checks the lock before it gives up its processor. */
     private static final int SPINS = 500;
-    /** How long a thread sleeps between tries when the heap has no room for it to queue. */
+    /** How long a thread sleeps between attempts when the heap has no room for its queue node. */
     private static final long POLL_NANOS = 1_000_000;
 
     private static final InflatedMonitor[] TABLE = new InflatedMonitor[BUCKETS];
@@ -41,11 +42,13 @@ final class InflatedMonitor {
         this.object = object;
     }
 
-    /** A link in a ring. That without a thread stands for the queue. */
+    /**
+     * A node of a circular doubly linked queue. The node without a thread is the sentinel, and stands for the queue.
+     */
     private static final class Waiter {
         final Target_Thread thread;
         InflatedMonitor monitor;
-        /** Null while it is in none. */
+        /** The queue that holds this node, or null. */
         volatile Waiter queue;
         Waiter previous = this;
         Waiter next = this;
@@ -83,7 +86,7 @@ final class InflatedMonitor {
         }
     }
 
-    /** The calling thread does not own the monitor. */
+    /** Acquires the monitor, which the calling thread must not already own. */
     static void lock(Object object) {
         if (spin(object) && Monitors.tryLock(object)) {
             return;
@@ -114,7 +117,7 @@ final class InflatedMonitor {
         }
     }
 
-    /** The calling thread owns the monitor, before and after. True if it has been notified. */
+    /** Waits on a monitor that the calling thread owns, and reacquires it. Returns true if the thread was notified. */
     static boolean await(Object object, long nanos) {
         int reentered = Monitors.status(object) & REENTERED;
         Imports.openStackReserve();
@@ -123,7 +126,7 @@ final class InflatedMonitor {
             if (me != null) {
                 return me.monitor.awaitAs(me, nanos);
             }
-            // A wait may always end for no reason.
+            // The heap is full, so fall back on a spurious wakeup, which Object.wait allows.
             unlock(object);
             Parking.suspend(POLL_NANOS);
             poll(object);
@@ -134,7 +137,7 @@ final class InflatedMonitor {
         }
     }
 
-    /** Moves waiting threads to the blocked ones, since none can go on before the caller leaves the monitor. */
+    /** Moves waiting threads to the blocked queue, since none can go on before the caller leaves the monitor. */
     static void notify(Object object, boolean everyone) {
         Imports.openStackReserve();
         int bucket = latch(object);
@@ -155,7 +158,9 @@ final class InflatedMonitor {
         Imports.closeStackReserve();
     }
 
-    /** The object that the thread is queued for, or null. It searches the whole table, since few programs ask. */
+    /**
+     * Returns the object that the thread is queued for, or null. It searches the whole table, since few programs ask.
+     */
     static Object awaitedBy(Target_Thread thread) {
         Object found = null;
         Imports.openStackReserve();
@@ -170,7 +175,7 @@ final class InflatedMonitor {
         return found;
     }
 
-    /** True if the monitor was seen free. */
+    /** Spins briefly, and returns true if the monitor was seen to be free. */
     private static boolean spin(Object object) {
         for (int i = 0; i < SPINS; i++) {
             if ((Monitors.status(object) & LOCKED) == 0) {
@@ -186,7 +191,9 @@ final class InflatedMonitor {
         }
     }
 
-    /** Makes the calling thread a user of the object's queues, until {@link #acquire}. Null if the heap is full. */
+    /**
+     * Makes the calling thread a user of the object's queues, until {@link #acquire}. Returns null if the heap is full.
+     */
     private static Waiter inflate(Object object) {
         Waiter me;
         InflatedMonitor fresh;
@@ -251,7 +258,7 @@ final class InflatedMonitor {
     }
 
     private void acquire(Waiter me) {
-        // To HotSpot, a thread that waits for a class is runnable.
+        // HotSpot reports a thread that waits for a class's initialization as runnable.
         int sleepingStatus = object instanceof ClassInitialization.Lock ? Parking.RUNNABLE : Parking.BLOCKED;
         for (boolean hasSlept = false; !lockOrQueue(me, hasSlept); hasSlept = true) {
             Parking.setStatus(me.thread, sleepingStatus);
@@ -261,7 +268,10 @@ final class InflatedMonitor {
         Parking.setStatus(me.thread, Parking.RUNNABLE);
     }
 
-    /** True if it has locked. A thread that lost the race after being woken keeps its place at the front. */
+    /**
+     * Takes the lock and returns true, or else queues the thread. A woken thread that lost the race goes back to the
+     * front.
+     */
     private boolean lockOrQueue(Waiter me, boolean hasSlept) {
         int bucket = latch(object);
         int others = blocked.isEmpty() || blocked.next == me && blocked.previous == me ? 0 : CONTENDED;
@@ -314,7 +324,7 @@ final class InflatedMonitor {
         return monitor;
     }
 
-    /** Gives the object's bucket. */
+    /** Latches the object's bucket, and returns the bucket's index. */
     @DontInline
     private static int latch(Object object) {
         return latchBucket(Imports.identityHash(object) & BUCKETS - 1);

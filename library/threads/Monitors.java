@@ -10,20 +10,20 @@ import rimage.rt.jfr.ThreadEvents;
 import rimage.rt.management.Monitoring;
 
 /**
- * Thin locks. A thread lists the monitors that it holds, once for each entry, and while there is one thread that is
- * all. With more, a bit in the object's status word keeps the others out, and {@link InflatedMonitor} queues them.
- * The builder's interpreter does neither.
+ * Thin locks. Each thread keeps a list of the monitors that it holds, with one element for each entry. While the
+ * program has only one thread, nothing else is needed. With more threads, a bit in the object's status word excludes
+ * the others, and {@link InflatedMonitor} queues them. The build-time interpreter does neither.
  */
 public final class Monitors {
     static final int LOCKED = 1;
-    /** The owner may have listed it more than once. */
+    /** The owner may have entered the monitor more than once. */
     static final int REENTERED = 2;
-    /** The owner has to wake a blocked thread when it leaves. */
+    /** The owner must wake a blocked thread when it exits the monitor. */
     static final int CONTENDED = 4;
     /** A thread may be waiting for a notification. */
     static final int AWAITED = 8;
 
-    /** As in {@code rt-core/abi}. */
+    /** The offset of an object's status word, as in {@code rt-core/abi}. */
     private static final long STATUS_OFFSET = 4;
     private static final int FIRST_CAPACITY = 4;
 
@@ -41,7 +41,7 @@ public final class Monitors {
         return NativeMemory.UNSAFE.compareAndSetInt(object, STATUS_OFFSET, expected, status);
     }
 
-    /** Gives the earlier status. */
+    /** Atomically sets and clears bits of the status word, and returns its previous value. */
     @NoStackCheck
     static int changeStatus(Object object, int set, int cleared) {
         int status;
@@ -57,7 +57,7 @@ public final class Monitors {
         return (status & LOCKED) == 0 && replaceStatus(object, status, status | LOCKED);
     }
 
-    /** If it throws, the monitor has not been entered. */
+    /** Enters a monitor. If this method throws, the monitor has not been entered. */
     public static void enter(Object object) {
         Target_Thread thread = Threads.current();
         int count = thread.monitorCount;
@@ -94,7 +94,7 @@ public final class Monitors {
         }
     }
 
-    /** The caller has the lock and has yet to list it, so no overflow may leave this. */
+    /** Records the entry. The caller has the lock but has not listed it yet, so no stack overflow may escape. */
     @NoStackCheck
     private static void noteEntry(long start, Object object) {
         try {
@@ -104,7 +104,7 @@ public final class Monitors {
         }
     }
 
-    /** For the only thread, just before there is a second. */
+    /** Sets the lock bits of the monitors that the only thread holds, just before a second thread starts. */
     static void lockAllHeld() {
         Target_Thread thread = Threads.current();
         for (int i = 0; i < thread.monitorCount; i++) {
@@ -112,7 +112,7 @@ public final class Monitors {
         }
     }
 
-    /** It runs while a {@code StackOverflowError} unwinds, and must not throw another. */
+    /** Exits a monitor. It runs while a {@code StackOverflowError} unwinds, and must not throw another. */
     @NoStackCheck
     public static void exit(Object object) {
         Target_Thread thread = Threads.current();
@@ -139,7 +139,7 @@ public final class Monitors {
         }
     }
 
-    /** Only bytecode that no Java compiler wrote leaves monitors out of order. */
+    /** Handles monitors that are exited out of order, which only bytecode from another source than javac does. */
     @DontInline
     @NoStackCheck
     private static void moveToEnd(Object[] held, int last, Object object) {
@@ -176,7 +176,7 @@ public final class Monitors {
         }
     }
 
-    /** As {@code Object.wait}. */
+    /** Implements {@code Object.wait}. */
     public static void await(Object object, long millis) throws InterruptedException {
         Builder.refuse("waits for another thread");
         if (!holds(object)) {
@@ -194,7 +194,7 @@ public final class Monitors {
         if (Monitoring.RECORDS) {
             ThreadEvents.waited(start, object, millis, !isNotified && !Threads.current().interrupted);
         }
-        // After a notification an interrupt stays pending, since throwing would lose that.
+        // After a notification an interrupt stays pending, since throwing would lose the notification.
         if (!isNotified && Thread.interrupted()) {
             throw new InterruptedException();
         }

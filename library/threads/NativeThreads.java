@@ -11,9 +11,9 @@ import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.NoStackCheck;
 
-/** What calls from C need of threads and monitors. */
+/** The operations on threads and monitors that calls from C need. */
 public final class NativeThreads {
-    /** Keeps all calls from C out of an image that has none, in the way of {@link Threads#areMany}. */
+    /** Keeps the code for calls from C out of an image that has none, in the same way as {@link Threads#areMany}. */
     private static boolean acceptCalls;
     private static final Object BLANK = Builder.allocate(Thread.class);
 
@@ -24,7 +24,7 @@ public final class NativeThreads {
         return acceptCalls;
     }
 
-    /** Must precede giving C the address of any thunk, since C may call that on a thread of its own. */
+    /** Must be called before C is given the address of any thunk, since C may call the thunk on a thread of its own. */
     public static synchronized void beginAcceptingCalls() {
         if (!acceptCalls) {
             Threads.becomeMany();
@@ -36,7 +36,10 @@ public final class NativeThreads {
     @Leaf("rt_accept_calls")
     private static native void accept();
 
-    /** Gives the calling thread its {@code Thread}. Until then it must enter no monitor. Both objects may be null. */
+    /**
+     * Gives the calling thread its {@code Thread} object. Until then it must enter no monitor. The name and group may
+     * be null.
+     */
     @DontInline
     public static void attach(String name, ThreadGroup group, boolean isDaemon) {
         Target_Thread thread = (Target_Thread) Intrinsics.shallowCopy(BLANK);
@@ -51,7 +54,7 @@ public final class NativeThreads {
         Threads.enlist(thread);
     }
 
-    /** The calling thread is attached, and has no other Java frames. */
+    /** Detaches the calling thread, which must be attached and have no other Java frames. */
     public static void detach(Throwable uncaught) {
         Target_Thread thread = Threads.carrier();
         if (uncaught != null) {
@@ -63,7 +66,7 @@ public final class NativeThreads {
         Threads.end(thread);
     }
 
-    /** Interrupts the threads that the program started, and waits for those that are no daemons. */
+    /** Interrupts the threads that the program started, and waits for those that are not daemons. */
     public static void endStartedThreads() throws InterruptedException {
         for (boolean hasWaited = true; hasWaited; ) {
             hasWaited = false;
@@ -95,7 +98,7 @@ public final class NativeThreads {
         return Threads.carrier().self();
     }
 
-    /** What the Rust runtime knows the calling thread by. */
+    /** Returns the Rust runtime's handle for the calling thread. */
     public static long handle() {
         return ThreadImports.self();
     }

@@ -4,9 +4,9 @@ import rimage.rt.jfr.ThreadEvents;
 import rimage.rt.lang.References;
 import rimage.rt.management.Monitoring;
 
-/** How a platform thread sleeps and is woken, and what {@code Thread.getState} says meanwhile. */
+/** Puts platform threads to sleep and wakes them, and maintains the status that {@code Thread.getState} reports. */
 public final class Parking {
-    /** Statuses, in JVMTI's bits. */
+    /** Thread statuses, in JVMTI's bits. */
     static final int NEW = 0;
     static final int TERMINATED = 0x2;
     static final int RUNNABLE = 0x5;
@@ -14,18 +14,23 @@ public final class Parking {
     static final int TIMED_WAITING = 0xa1;
     static final int BLOCKED = 0x401;
 
-    /** As a time to wait. */
+    /** The timeout that means no limit. */
     static final long FOREVER = -1;
     static final long NANOS_PER_MILLI = 1_000_000;
     private static final long WAKING_NANOS = 200_000;
 
-    /** A thread has two permits, since monitors and sleep must leave that of {@code LockSupport} alone. */
+    /**
+     * A thread has two permits, since monitors and {@code sleep} must not consume the permit of {@code LockSupport}.
+     */
     private static final int PROGRAM = 0;
     private static final int RUNTIME = 1;
 
     private Parking() {}
 
-    /** As {@code Unsafe.park}: a deadline in milliseconds, or a delay in nanoseconds with 0 for none. */
+    /**
+     * Implements {@code Unsafe.park}. {@code time} is a deadline in milliseconds, or a delay in nanoseconds where 0
+     * means no limit.
+     */
     public static void park(boolean isAbsolute, long time) {
         Target_Thread thread = Threads.carrier();
         long nanos;
@@ -51,7 +56,7 @@ public final class Parking {
         }
     }
 
-    /** Sleeps until {@link #wake}, or for that long. It may return early. */
+    /** Sleeps until {@link #wake} or until the time has passed. It may return early. */
     static void suspend(long nanos) {
         ThreadImports.park(RUNTIME, nanos);
     }
@@ -67,7 +72,7 @@ public final class Parking {
         }
     }
 
-    /** Returns early only if the thread is interrupted, and leaves it so. */
+    /** Sleeps, and returns early only if the thread is interrupted. The interrupt stays pending. */
     static void sleep(long nanos) {
         References.catchUp();
         Target_Thread thread = Threads.carrier();
@@ -79,14 +84,16 @@ public final class Parking {
         setStatus(thread, RUNNABLE);
     }
 
-    /** For a caller that has stopped the world, and might do so again before any other thread has woken up. */
+    /**
+     * Pauses after stopping the world, so that the caller cannot stop it again before any other thread has woken up.
+     */
     public static void letStoppedThreadsRun() {
         if (Threads.areMany()) {
             suspend(WAKING_NANOS);
         }
     }
 
-    /** Of a wait that began at {@code start}. */
+    /** Returns the remaining time of a wait that began at {@code start}. */
     static long timeLeft(long start, long nanos) {
         return nanos == FOREVER ? FOREVER : Math.max(nanos - (System.nanoTime() - start), 0);
     }
@@ -99,7 +106,7 @@ public final class Parking {
         return nanos == FOREVER ? WAITING : TIMED_WAITING;
     }
 
-    /** A virtual thread has no status, and a thread that has ended keeps its last. */
+    /** Sets a platform thread's status. A virtual thread has none, and a thread that has ended stays terminated. */
     static void setStatus(Target_Thread thread, int status) {
         Target_Thread.FieldHolder holder = thread.holder;
         if (holder != null && holder.threadStatus != TERMINATED) {

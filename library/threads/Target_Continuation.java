@@ -7,10 +7,10 @@ import com.oracle.svm.core.annotate.TargetClass;
 import rimage.rt.Stack;
 import rimage.rt.annotate.Hidden;
 
-/** The JDK's continuation, on a {@link Stack}. */
+/** Implements the JDK's continuation on a {@link Stack}. */
 @TargetClass(className = "jdk.internal.vm.Continuation")
 final class Target_Continuation {
-    /** Why it cannot yield, as {@code pinnedReason} reads it. */
+    /** The reasons why a continuation cannot yield, as {@code pinnedReason} decodes them. */
     private static final int CRITICAL_SECTION = 2;
     private static final int NATIVE_FRAME = 3;
     private static final int MONITOR = 4;
@@ -24,11 +24,16 @@ final class Target_Continuation {
     @Inject
     Stack stack;
 
-    /** Whether it is a virtual thread's that could get no stack, and so runs on its carrier's and cannot yield. */
+    /**
+     * Whether this is a virtual thread's continuation that could get no stack. It runs on its carrier's and cannot
+     * yield.
+     */
     @Inject
     boolean isOnCarrierStack;
 
-    /** Makes the stack's object now, since the scheduler would drop a thread whose first run failed. */
+    /**
+     * Allocates the {@code Stack} object now, since the scheduler would silently drop a thread whose first run failed.
+     */
     @Substitute
     Target_Continuation(Target_ContinuationScope scope, Runnable target) {
         this.scope = scope;
@@ -54,7 +59,7 @@ final class Target_Continuation {
             try {
                 continuation.stack.resume();
             } catch (OutOfMemoryError failure) {
-                // A board had no memory to switch stacks. The scheduler drops the thread, and tells nobody.
+                // A board had no memory to switch stacks. Report that, since the scheduler drops the thread silently.
                 ((Target_VirtualThread) (Object) Threads.current()).report(failure);
                 throw failure;
             }
@@ -71,7 +76,10 @@ final class Target_Continuation {
         return reason;
     }
 
-    /** Only a virtual thread takes its monitors along. Another kind of stack is in the way as a native frame is. */
+    /**
+     * Only a virtual thread can yield while it holds monitors. Another kind of {@code Stack} prevents yielding, like a
+     * native frame.
+     */
     @Substitute
     private static int isPinned0(Target_ContinuationScope scope) {
         Stack stack = Stack.current();
@@ -94,7 +102,7 @@ final class Target_Continuation {
         Stack.unpin();
     }
 
-    /** The JDK walks a heap copy of the frames. */
+    /** The original walks a copy of the frames in the heap, which an image never makes. */
     @Substitute
     StackTraceElement[] getStackTrace() {
         return stack.frames();
@@ -124,7 +132,7 @@ final class ContinuationStack extends Stack {
         Target_Continuation.enter(continuation, false);
     }
 
-    /** The JDK keeps a list of virtual threads. */
+    /** The JDK keeps a list of virtual threads, so a collection would not free their stacks. */
     @Override
     protected boolean isOftenAbandoned() {
         return false;

@@ -13,7 +13,7 @@ import rimage.rt.jfr.ThreadEvents;
 import rimage.rt.lang.Backtraces;
 import rimage.rt.management.Monitoring;
 
-/** The JVM's part of a thread. */
+/** Implements the native methods of {@code Thread}, and adds the state that a JVM keeps for each thread. */
 @TargetClass(Thread.class)
 public final class Target_Thread {
     @Alias
@@ -45,7 +45,7 @@ public final class Target_Thread {
     @Alias
     Object interruptLock;
 
-    /** The monitors that it has entered, in that order. Null while the capacity is 0. */
+    /** The monitors that the thread has entered, in order of entry. Null while the capacity is 0. */
     @Inject
     Object[] monitors;
 
@@ -55,11 +55,11 @@ public final class Target_Thread {
     @Inject
     int monitorCapacity;
 
-    /** What the Rust runtime knows it by, or 0. This field and the rest are a platform thread's only. */
+    /** The Rust runtime's handle for the thread, or 0. Only platform threads use this field and those after it. */
     @Inject
     volatile long handle;
 
-    /** What the system knows it by, or 0 until it runs beside another. */
+    /** The operating system's identifier for the thread, or 0 until the program has a second thread. */
     @Inject
     int kernelId;
 
@@ -69,21 +69,21 @@ public final class Target_Thread {
     @Inject
     Target_Thread nextThread;
 
-    /** The continuation's stack that it runs on, or null. */
+    /** The continuation's stack that the thread is running on, or null. */
     @Inject
     public Stack mountedStack;
 
     @Inject
     public int[] backtraceBuffer;
 
-    /** The address of its buffer for system calls, or 0. */
+    /** The address of the thread's buffer for system calls, or 0. */
     @Inject
     public long nativeBuffer;
 
     @Inject
     Object[] scopedValues;
 
-    /** Whether C started it. */
+    /** Whether C code started the thread. */
     @Inject
     boolean isAttached;
 
@@ -106,7 +106,7 @@ public final class Target_Thread {
         @Alias
         int threadStatus;
 
-        /** How often the status became that. */
+        /** How often the thread has blocked and waited. */
         @Inject
         long blockedCount, waitedCount;
 
@@ -114,7 +114,7 @@ public final class Target_Thread {
         FieldHolder(ThreadGroup group, Runnable task, long stackSize, int priority, boolean daemon) {}
     }
 
-    /** What the constructor does, for the threads that the boot makes while there is no current one. */
+    /** Does the constructor's work for a thread that is made while there is no current thread, as during the boot. */
     void construct(long id, ThreadGroup group, String name, int priority, boolean daemon) {
         this.holder = new FieldHolder(group, null, 0, priority, daemon);
         this.tid = id;
@@ -158,7 +158,7 @@ public final class Target_Thread {
         return Threads.all();
     }
 
-    /** The JDK would go on to format frames that are formatted already. Null once the thread has ended. */
+    /** Returns null once the thread has ended. The original would format the frames again, which is not needed. */
     @Substitute
     public StackTraceElement[] asyncGetStackTrace() {
         long own = handle;
@@ -182,7 +182,7 @@ public final class Target_Thread {
         if (!Builder.isBuilding()) {
             Threads.start(this);
         } else if (!((Object) this instanceof java.util.concurrent.ForkJoinWorkerThread)) {
-            // A pool's worker is not missed: the thread that waits for a task runs it.
+            // A fork-join worker need not be reported, since the thread that waits for a task runs the task itself.
             Builder.noteStart(this);
             eetop = 1;
             holder.threadStatus = Parking.RUNNABLE;
@@ -194,7 +194,7 @@ public final class Target_Thread {
         ThreadImports.letOthersRun();
     }
 
-    /** The JDK's event would bring its class into every image. */
+    /** The original would pull its event class into every image. */
     @Substitute
     private static void sleepNanos(long nanos) throws InterruptedException {
         long start = Monitoring.RECORDS ? ThreadEvents.now() : 0;

@@ -7,10 +7,16 @@ import rimage.rt.Stack;
 import rimage.rt.annotate.Hidden;
 import rimage.rt.annotate.Original;
 
-/** The scheduler is the JDK's. A thread blocks on a monitor through the states that the JDK keeps for HotSpot's monitors. */
+/**
+ * Adapts the JDK's virtual threads, and keeps its scheduler. A virtual thread blocks on a monitor through the same
+ * states that the JDK uses for HotSpot's monitors.
+ */
 @TargetClass(className = "java.lang.VirtualThread")
 final class Target_VirtualThread {
-    /** The owner may wake an unmounted thread instead, for which no carrier is left. So a pinned one looks again. */
+    /**
+     * How often a pinned thread retries a monitor. The owner may wake an unmounted thread instead, for which no carrier
+     * is free.
+     */
     private static final long PINNED_RETRY_NANOS = 10_000_000;
 
     @Alias
@@ -48,8 +54,9 @@ final class Target_VirtualThread {
     }
 
     /**
-     * Precedes a wait. Threads without a stack would soon hold every carrier, and no other could run to end their waits.
-     * The error passes through the thread's own code, so its future or its handler learns of it.
+     * Throws before a wait if the thread has no stack of its own. Such threads would soon hold every carrier, and no
+     * other thread could run to end their waits. The error passes through the thread's own code, so its future or its
+     * handler learns of it.
      */
     static void requireStack() {
         if (lacksStack()) {
@@ -71,7 +78,7 @@ final class Target_VirtualThread {
         thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
     }
 
-    /** As {@link Parking#suspend}, with the status that a platform thread would have. */
+    /** Like {@link Parking#suspend}, given the status that a platform thread would have. */
     @Hidden
     void suspendOnMonitor(int status, long nanos) {
         boolean isWait = status == Parking.WAITING || status == Parking.TIMED_WAITING;
@@ -105,7 +112,9 @@ final class Target_VirtualThread {
         }
     }
 
-    /** Whoever leaves a monitor wakes the next thread itself, so the JDK's thread for that has nothing to do. */
+    /**
+     * The thread that exits a monitor wakes the next thread itself, so the JDK's unblocker thread has nothing to do.
+     */
     @Substitute
     private static void unblockVirtualThreads() {}
 
@@ -118,7 +127,7 @@ final class Target_VirtualThread {
     @Substitute
     private static void registerNatives() {}
 
-    /** These report to JVMTI and the flight recorder. */
+    /** The originals of the remaining methods report to JVMTI and the flight recorder. */
     @Substitute
     private void notifyJvmtiStart() {}
 

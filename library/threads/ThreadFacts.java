@@ -6,9 +6,9 @@ import rimage.rt.ClassInitialization;
 import rimage.rt.annotate.Transition;
 import rimage.rt.platform.Platform;
 
-/** What one thread can find out about the platform threads. They go on running, so each answer is of one moment. */
+/** Queries about the platform threads, for monitoring. The threads keep running, so each answer is only a snapshot. */
 public final class ThreadFacts {
-    /** Guarded by the lock of the list of threads. */
+    /** {@link Threads#LOCK} guards these counts. */
     static long started = 1;
     static int live = 1;
     static int peak = 1;
@@ -36,7 +36,7 @@ public final class ThreadFacts {
     @Transition("rt_allocated_bytes")
     private static native long allocatedBytes(long handle);
 
-    /** The size of all the objects that the thread has made, or -1 unless it is alive. */
+    /** Returns the size of all the objects that the thread has allocated, or -1 if the thread is not alive. */
     public static long allocatedBytes(Thread thread) {
         long handle = handle(thread);
         long bytes = handle == 0 ? -1 : allocatedBytes(handle);
@@ -44,12 +44,12 @@ public final class ThreadFacts {
         return thread.isAlive() ? bytes : -1;
     }
 
-    /** That of all threads, with those that have ended. */
+    /** Returns the bytes that all threads have allocated, including those that have ended. */
     public static long totalAllocatedBytes() {
         return allocatedBytes(0);
     }
 
-    /** Its processor time in nanoseconds, or -1 unless it is alive. */
+    /** Returns the thread's CPU time in nanoseconds, or -1 if the thread is not alive. */
     public static long time(Thread thread, boolean onlyUser) {
         boolean isCaller = thread == Thread.currentThread();
         int id = isCaller ? 0 : kernelId(thread);
@@ -65,12 +65,12 @@ public final class ThreadFacts {
         return ((Target_Thread) (Object) thread).kernelId;
     }
 
-    /** Unlike {@code getThreadGroup}, it knows that of a thread that has ended. */
+    /** Unlike {@code getThreadGroup}, this also returns the group of a thread that has ended. */
     public static ThreadGroup group(Thread thread) {
         return ((Target_Thread) (Object) thread).holder.group;
     }
 
-    /** In JVMTI's bits. */
+    /** Returns the thread's status, in JVMTI's bits. */
     public static int status(Thread thread) {
         return ((Target_Thread) (Object) thread).holder.threadStatus;
     }
@@ -83,13 +83,13 @@ public final class ThreadFacts {
         return ((Target_Thread) (Object) thread).holder.waitedCount;
     }
 
-    /** The object whose monitor the thread is blocked on or waits on, or null. */
+    /** Returns the object whose monitor the thread is blocked on or waits on, or null. */
     public static Object awaitedMonitor(Thread thread) {
         Object object = InflatedMonitor.awaitedBy((Target_Thread) (Object) thread);
         return object instanceof ClassInitialization.Lock ? null : object;
     }
 
-    /** The objects whose monitors the thread owns, the latest first and once for each entry. */
+    /** Returns the objects whose monitors the thread owns, latest first and once for each entry. */
     public static Object[] heldMonitors(Thread thread) {
         Object[] listed = ((Target_Thread) (Object) thread).monitors;
         Object awaited = InflatedMonitor.awaitedBy((Target_Thread) (Object) thread);
@@ -103,7 +103,10 @@ public final class ThreadFacts {
         return held.toArray();
     }
 
-    /** Null unless a platform thread owns the monitor. One that waits on it still lists it. */
+    /**
+     * Returns the platform thread that owns the monitor, or null. A thread that waits on it still lists it, and is
+     * skipped.
+     */
     public static Thread ownerOf(Object object) {
         for (Target_Thread thread : Threads.all()) {
             Object[] held = thread.monitors;

@@ -5,14 +5,14 @@ import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.Transition;
 import rimage.rt.platform.Platform;
 
-/** The Rust runtime's functions for threads and stacks. It knows each by a handle, of which 0 is none. */
+/** The Rust runtime's functions for threads and stacks. The runtime identifies each by a handle, where 0 means none. */
 public final class ThreadImports {
-    /** More than the runtime's record of a continuation's stack takes. */
+    /** An upper bound on the size of the runtime's record of a continuation's stack. */
     private static final long STACK_RECORD_BYTES = 1 << 10;
 
     private ThreadImports() {}
 
-    /** These two are loads from the pinned register, and give null until {@link #bind}. */
+    /** This method and the next compile to loads through the thread register, and return null until {@link #bind}. */
     @Leaf("rt_current_thread")
     static native Target_Thread current();
 
@@ -25,22 +25,26 @@ public final class ThreadImports {
     @Leaf("rt_thread_self")
     static native long self();
 
-    /** An image has safepoint polls only if it can reach this. */
+    /** An image has safepoint polls only if this method is reachable. */
     @Transition("rt_thread_create")
     static native long create();
 
-    /** The handle is the caller's own, or has not been launched; also for {@link #name}. */
+    /**
+     * Here and in {@link #name}, the handle must be the caller's own, or that of a thread that has not been launched.
+     */
     @Leaf("rt_thread_bind")
     static native void bind(long handle, Target_Thread thread);
 
     @Leaf("rt_thread_name")
     static native void name(long handle, byte[] utf8, int length);
 
-    /** Gives 0 if the thread could not start, and then the handle is gone. */
+    /** Returns 0 if the thread could not start, in which case the handle has been freed. */
     @Transition("rt_thread_launch")
     static native int launch(long handle, long stackSize);
 
-    /** Launches it once a collection finds a reference to enqueue, and unparks it whenever one does. */
+    /**
+     * Launches the thread once a collection finds a reference to enqueue, and unparks it after each such collection.
+     */
     @Transition("rt_launch_for_references")
     static native void launchForReferences(long handle);
 
@@ -54,7 +58,7 @@ public final class ThreadImports {
     @Transition("rt_yield")
     static native void letOthersRun();
 
-    /** These two store code offsets in native memory, innermost first, and give their number. */
+    /** This method and the next store code offsets in native memory, innermost first, and return their number. */
     @Transition("rt_thread_backtrace")
     public static native int threadBacktrace(long handle, long out, int capacity);
 
@@ -80,11 +84,11 @@ public final class ThreadImports {
     @Leaf("rt_stack_free")
     public static native void freeStack(long stack);
 
-    /** Not 0 if so many stacks have been taken that a full collection should look for abandoned ones. */
+    /** Returns non-zero if so many stacks have been taken that a full collection should look for abandoned ones. */
     @Leaf("rt_stacks_want_collection")
     public static native int stacksWantCollection();
 
-    /** Gives 0, and runs nothing, if there is no memory to set aside the frames that are in its way. */
+    /** Returns 0 without running the stack if there is no memory to save the frames that occupy its space. */
     @Transition("rt_stack_resume")
     public static native int resumeStack(long stack);
 

@@ -17,18 +17,20 @@ import rimage.rt.lang.Target_System;
 import rimage.rt.management.Monitoring;
 import rimage.rt.platform.Platform;
 
-/** The lives of platform threads. */
+/** Starts, lists and ends platform threads. */
 public final class Threads {
     private static final Target_Thread MAIN = (Target_Thread) Builder.allocate(Thread.class);
-    /** What the main thread becomes when {@code main} has returned, as on HotSpot. */
+    /**
+     * The thread that the main thread becomes after {@code main} has returned, like HotSpot's {@code DestroyJavaVM}.
+     */
     private static final Target_Thread SHUTDOWN = (Target_Thread) Builder.allocate(Thread.class);
     private static final Target_Thread REFERENCE_HANDLER = (Target_Thread) Builder.allocate(Thread.class);
     /** Guards the list of live threads, which is in the order of their start, and {@link #userThreads}. */
     public static final Object LOCK = new Object();
 
     /**
-     * Set before the second thread is made. If nothing that is reachable sets it, the analysis takes it for a constant,
-     * and all that it guards stays out of the image.
+     * Set before the second thread is made. If no reachable code sets this flag, the analysis treats it as a constant,
+     * and all the code that it guards stays out of the image.
      */
     private static boolean areMany;
 
@@ -44,7 +46,7 @@ public final class Threads {
         return areMany;
     }
 
-    /** The thread that the program sees, which may be virtual. */
+    /** Returns the thread that the program sees, which may be virtual. */
     @ForceInline
     @NoStackCheck
     public static Target_Thread current() {
@@ -52,7 +54,7 @@ public final class Threads {
         return areMany ? ThreadImports.current() : MAIN;
     }
 
-    /** The platform thread. Under a virtual thread it can change at any call that blocks. */
+    /** Returns the current platform thread. For a virtual thread it can change at any call that blocks. */
     @ForceInline
     @NoStackCheck
     public static Target_Thread carrier() {
@@ -75,7 +77,7 @@ public final class Threads {
         MAIN.handle = ThreadImports.self();
     }
 
-    /** Returns once every thread that is no daemon has ended. */
+    /** Ends the main thread, and returns once every non-daemon thread has ended. */
     public static void endMain() {
         if (!areMany) {
             MAIN.eetop = 0;
@@ -92,13 +94,13 @@ public final class Threads {
                 try {
                     LOCK.wait();
                 } catch (InterruptedException ignored) {
-                    // Nothing can call off the wait.
+                    // An interrupt does not cancel this wait.
                 }
             }
         }
     }
 
-    /** Starts a thread of the runtime's own, in the group where HotSpot has them. */
+    /** Starts one of the runtime's own threads, in the system group as on HotSpot. */
     public static void startService(String name, Runnable task) {
         Thread thread = new Thread(REFERENCE_HANDLER.holder.group, task, name, 0, false);
         thread.setDaemon(true);
@@ -118,7 +120,7 @@ public final class Threads {
         return thread == MAIN || thread == REFERENCE_HANDLER;
     }
 
-    /** Must precede every second thread. */
+    /** Switches the runtime to multithreaded mode. It must be called before any thread other than the main one runs. */
     static void becomeMany() {
         if (!areMany) {
             ThreadImports.bind(MAIN.handle, MAIN);
@@ -129,7 +131,7 @@ public final class Threads {
         References.prepareHandler();
     }
 
-    /** The caller holds the thread's monitor. */
+    /** Starts a thread. The caller holds the thread's monitor. */
     static void start(Target_Thread thread) {
         becomeMany();
         create(thread);
@@ -158,7 +160,7 @@ public final class Threads {
         ThreadImports.launchForReferences(REFERENCE_HANDLER.handle);
     }
 
-    /** All that can fail for want of heap happens here, in the starter, and not in the new thread. */
+    /** Does all the allocation for a new thread, so that running out of heap fails in the thread that starts it. */
     private static void create(Target_Thread thread) {
         byte[] name = NativeMemory.encode(thread.name);
         Monitors.grow(thread);
@@ -176,7 +178,7 @@ public final class Threads {
                 "unable to create native thread: possibly out of memory or process/resource limits reached");
     }
 
-    /** All that a new thread does. */
+    /** The entry point of a new thread. */
     public static void run() {
         Target_Thread thread = carrier();
         thread.kernelId = Platform.kernelThreadId();
@@ -301,11 +303,11 @@ final class Target_ThreadGroup {
 final class Target_ThreadIdentifiers {
     private static final long MAIN_ID = 3;
 
-    /** Its only element is the next identifier. */
+    /** The only element is the next identifier. */
     @Inject
     private static long[] counter;
 
-    /** The JDK counts at an address in the JVM. */
+    /** The original keeps the counter at an address inside the JVM. */
     @Substitute
     @TargetElement(name = "<clinit>")
     private static void initialize() {

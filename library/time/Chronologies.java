@@ -9,7 +9,7 @@ import java.time.chrono.Chronology;
 import java.time.chrono.HijrahChronology;
 import java.util.Properties;
 
-/** The calendars whose data the JDK would look for under {@code java.home}. */
+/** Substitutions for the calendars whose data the JDK would look for under {@code java.home}. */
 final class Chronologies {
     private Chronologies() {}
 

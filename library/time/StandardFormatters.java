@@ -11,11 +11,11 @@ import java.util.Locale;
 import rimage.rt.Builder;
 
 /**
- * The constants of {@code DateTimeFormatter} take the default locale when it is first asked of one. So the class can be
+ * Makes the constants of {@code DateTimeFormatter} resolve the default locale on first use. The class can then be
  * initialized at build time, and the image heap can hold formatters.
  */
 final class StandardFormatters {
-    /** Equal to no locale that a program would name. */
+    /** A marker for the run's default locale. It equals no locale that a program would name. */
     private static final Locale OF_THE_RUN = Locale.of("", "", "of the run");
 
     private static Locale resolved;
@@ -29,7 +29,7 @@ final class StandardFormatters {
 
         @Substitute
         DateTimeFormatter toFormatter(ResolverStyle style, Chronology chronology) {
-            // That constant is made last.
+            // RFC_1123_DATE_TIME is the last constant that the class initializer makes.
             boolean isConstant = Builder.isBuilding() && DateTimeFormatter.RFC_1123_DATE_TIME == null;
             return toFormatter(isConstant ? OF_THE_RUN : Locale.getDefault(Locale.Category.FORMAT), style, chronology);
         }

@@ -18,11 +18,17 @@ import rimage.rt.Builder;
 import rimage.rt.Unsupported;
 import rimage.rt.platform.Platform;
 
-/** The JDK's time zone database, embedded once. Both of its readers decode it at run time, as they do on a JVM. */
+/**
+ * The JDK's time zone database, embedded once for both {@code java.time} and {@code java.util}. Each decodes it at run
+ * time, as on a JVM.
+ */
 final class TimeZones {
     private static final byte[] DATABASE = Builder.jdkFile("lib/tzdb.dat");
     private static final boolean HAS_PROVIDERS = Builder.hasService("java.time.zone.ZoneRulesProvider");
-    /** It names a class, and finding one by name would cost every program with a time zone the table of classes. */
+    /**
+     * This property is unsupported. It names a class, and the lookup would add the table of classes to every program
+     * that uses a time zone.
+     */
     private static final String DEFAULT_PROVIDER = "java.time.zone.DefaultZoneRulesProvider";
 
     private TimeZones() {}
@@ -40,7 +46,7 @@ final class TimeZones {
         @Alias
         private static ConcurrentMap<String, ZoneRulesProvider> ZONES;
 
-        /** It searches for other providers only if the class path has one. */
+        /** Searches for other providers only if the class path has one. */
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {
@@ -91,7 +97,7 @@ final class TimeZones {
         @Alias
         private static native TimeZone getTimeZone(String id, boolean fallBackToGmt);
 
-        /** A name that the database lacks gives a zone with the machine's present offset. */
+        /** A zone name that the database lacks gives a zone with the machine's current offset. */
         @Substitute
         private static TimeZone setDefaultZone() {
             String id = System.getProperty("user.timezone", "");

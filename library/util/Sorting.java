@@ -10,8 +10,9 @@ import rimage.rt.Words;
 import rimage.rt.annotate.DontInline;
 
 /**
- * Reads {@code java.util.Arrays.useLegacyMergeSort} at the first sort, so that {@code Arrays} can be initialized at build
- * time. The class has no initializer, which would bring the handling of failed ones into every program that sorts.
+ * Reads {@code java.util.Arrays.useLegacyMergeSort} at the first sort, so that {@code Arrays} can be initialized at
+ * build time. This class has no initializer, which would pull the handling of failed initializers into every program
+ * that sorts.
  */
 final class Sorting {
     private static final int LEGACY = 1;

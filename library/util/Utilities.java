@@ -11,13 +11,16 @@ import rimage.rt.Imports;
 import rimage.rt.annotate.BuildTimeOnly;
 import rimage.rt.lang.Target_Class;
 
-/** Cuts in {@code java.util} and its helpers, each of which would tie a common operation to a large part of the JDK. */
+/**
+ * Substitutions in {@code java.util} and its helpers. Each keeps a common operation from pulling in a large part of the
+ * JDK.
+ */
 final class Utilities {
     private Utilities() {}
 
     @TargetClass(className = "jdk.internal.util.Preconditions")
     static final class Target_Preconditions {
-        /** The same texts without {@code String.format}. The JDK asks only for these three kinds. */
+        /** Produces the same messages without {@code String.format}. The JDK asks only for these three kinds. */
         @Substitute
         private static String outOfBoundsMessage(String kind, List<? extends Number> args) {
             long first = args.get(0).longValue();
@@ -32,7 +35,7 @@ final class Utilities {
 
     @TargetClass(Character.class)
     static final class Target_Character {
-        /** Case mapping calls it, and its message would bring in {@code Formatter}. */
+        /** Case mapping calls this method, and the original's error message would pull in {@code Formatter}. */
         @Substitute
         static char[] toChars(int codePoint) {
             if (!Character.isValidCodePoint(codePoint)) {
@@ -51,14 +54,16 @@ final class Utilities {
     static final class Target_Double {
         private static final int FRACTION_BITS = 52;
 
-        /** Every {@code String.format} can reach it, and the JDK trims its zeros with a regular expression. */
+        /**
+         * Every {@code String.format} can reach this method, and the original trims zeros with a regular expression.
+         */
         @Substitute
         static String toHexString(double value) {
             if (!Double.isFinite(value)) {
                 return Double.toString(value);
             }
             long bits = Double.doubleToRawLongBits(value);
-            // The bit above the fraction keeps its leading zeros.
+            // Setting the bit above the fraction preserves the fraction's leading zeros.
             String digits = Long.toHexString(bits & (1L << FRACTION_BITS) - 1 | 1L << FRACTION_BITS);
             int end = digits.length();
             while (end > 2 && digits.charAt(end - 1) == '0') {
@@ -72,14 +77,16 @@ final class Utilities {
 
     @TargetClass(className = "jdk.internal.util.ArraysSupport")
     static final class Target_ArraysSupport {
-        /** The index of the first element that differs, or the complement of how many are left unchecked: none. */
+        /**
+         * Returns the index of the first element that differs, or -1, which means that no elements are left unchecked.
+         */
         @Substitute
         static int vectorizedMismatch(Object a, long aOffset, Object b, long bOffset, int length, int log2Size) {
             return (int) (Imports.mismatch(a, aOffset, b, bOffset, (long) length << log2Size) >> log2Size);
         }
     }
 
-    /** The JDK parses the class's generic signature. */
+    /** Uses a flag that the builder computes. The original parses the class's generic signature. */
     static Class<?> selfComparableClass(Object key) {
         return key != null && Target_Class.of(key.getClass()).selfComparable ? key.getClass() : null;
     }
@@ -97,7 +104,10 @@ final class Utilities {
         @Alias
         private static int NCPU;
 
-        /** The boot needs the class. The count only bounds how many threads share a resize or the counter. */
+        /**
+         * Uses a fixed CPU count, since the boot needs this class. The count only bounds how many threads share a
+         * resize or the size counter.
+         */
         @Substitute
         private static void runtimeSetup() {
             NCPU = 32;
@@ -111,7 +121,10 @@ final class Utilities {
 
     @TargetClass(BufferedWriter.class)
     static final class Target_BufferedWriter {
-        /** The buffer grows when it must. A full one in each standard stream would be 32 KB of every image. */
+        /**
+         * Starts small, since the buffer grows on demand. Full-sized buffers in the standard streams would add 32 KB to
+         * every image.
+         */
         @Substitute
         @BuildTimeOnly
         private static int initialBufferSize() {

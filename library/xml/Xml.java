@@ -7,7 +7,10 @@ import rimage.rt.Unsupported;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.Optional;
 
-/** What {@code java.xml} cannot do in an image. {@code META-INF/native-image/xml} lists what it finds by name. */
+/**
+ * Rejects the part of {@code java.xml} that an image cannot support. {@code META-INF/native-image/xml} lists the
+ * classes that the module finds by name.
+ */
 final class Xml {
     private Xml() {}
 

@@ -11,11 +11,11 @@ import rimage.rt.Builder;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.Stable;
 
-/** {@code CRC32} and {@code Adler32}. */
+/** Implements the native methods of {@code CRC32} and {@code Adler32}. */
 final class Checksums {
-    /** How much one leaf call reads, so that a collection need not wait long. */
+    /** The most bytes that one leaf call reads, so that a collection need not wait long. */
     private static final int STEP = 1 << 20;
-    /** Folding takes whole groups, and leaves a block. */
+    /** Folding with carry-less multiplication reduces any number of whole groups to one block with the same CRC. */
     private static final int BLOCK = 16;
     private static final int GROUP = 4 * BLOCK;
     private static final int WORTH_FOLDING = 2 * GROUP;
@@ -28,7 +28,7 @@ final class Checksums {
     @Leaf("rt_adler32")
     private static native int adler32Step(int checksum, Object base, long offset, int length);
 
-    /** Gives 0 if the CPU cannot. */
+    /** Returns 0 if the CPU lacks the instructions. */
     @Leaf("rt_fold_crc32")
     private static native int foldCrc32(int checksum, Object base, long offset, int blocks, byte[] folded);
 
@@ -56,12 +56,12 @@ final class Checksums {
 
     @TargetClass(CRC32.class)
     static final class Target_CRC32 {
-        /** With its bits reversed. */
+        /** The CRC-32 polynomial, with its bits reversed. */
         private static final int POLYNOMIAL = 0xedb88320;
         /** Below this many bytes, the table is faster than a call. */
         private static final int SHORT = 16;
 
-        /** The remainder of each byte. */
+        /** The CRC remainder of each byte value. */
         @Inject
         @Stable
         private static int[] table;
@@ -84,7 +84,7 @@ final class Checksums {
             return ~(table[(~checksum ^ value) & 0xff] ^ ~checksum >>> Byte.SIZE);
         }
 
-        /** Time zones need it at build time, which has no Rust. */
+        /** Uses the table at build time, where time zones need a CRC and the Rust runtime cannot be called. */
         @Substitute
         private static int updateBytes0(int checksum, byte[] bytes, int start, int length) {
             if (length >= SHORT && !Builder.isBuilding()) {

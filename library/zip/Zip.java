@@ -13,11 +13,14 @@ import rimage.rt.NativeMemory;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.platform.Platform;
 
-/** {@code Inflater} and {@code Deflater}, over the crate {@code rt-zip}. It takes arrays in place, in short steps. */
+/**
+ * Implements {@code Inflater} and {@code Deflater} with the crate {@code rt-zip}. The crate works on Java arrays in
+ * place, in steps that are short enough not to delay a collection.
+ */
 public final class Zip {
     private static final long BYTES = Unsafe.ARRAY_BYTE_BASE_OFFSET;
 
-    /** A step gives the bytes read, the bytes written, and these flags. */
+    /** A step's result packs the bytes read, the bytes written, and the flags below. */
     private static final int COUNT_BITS = 28;
     private static final long FINISHED = 1L << 56;
     private static final long CALL_AGAIN = 1L << 57;
@@ -26,13 +29,13 @@ public final class Zip {
     private static final long BAD_DATA = 1L << 60;
     private static final long NO_MEMORY = 1L << 61;
 
-    /** More native memory than an inflater or a deflater takes. */
+    /** Upper bounds on the native memory that an inflater and a deflater take. */
     private static final long INFLATER_BYTES = 64 << 10;
     private static final long DEFLATER_BYTES = 400 << 10;
 
     private Zip() {}
 
-    /** Gives 0 if there is no memory, as does {@link #deflaterNew}. */
+    /** Returns 0 if there is no memory, as does {@link #deflaterNew}. */
     @Leaf("rt_inflater_new")
     static native long inflaterNew(boolean isRaw);
 
@@ -73,7 +76,7 @@ public final class Zip {
     static native long deflateStep(
             long stream, Object in, long inAt, int inSize, Object out, long outAt, int outSize, int request);
 
-    /** Inflates raw data of the image's own, whose size is known. */
+    /** Inflates raw deflate data that the builder embedded, whose inflated size is known. */
     public static byte[] inflate(byte[] data, int start, int size) {
         byte[] out = new byte[size];
         long stream = newInflater(true);
@@ -93,7 +96,10 @@ public final class Zip {
         return (int) step & (1 << COUNT_BITS) - 1;
     }
 
-    /** What the JDK expects of a native. Its last bit says that it needs a dictionary, or has settings left to make. */
+    /**
+     * Packs a result as the JDK's native methods do. The top bit says that an inflater needs a dictionary, or that a
+     * deflater has settings left to apply.
+     */
     static long result(int read, int written, long step) {
         long isFinished = (step & FINISHED) != 0 ? 1 : 0;
         long needsMore = (step & (NEEDS_DICTIONARY | NEEDS_ROOM)) != 0 ? 1 : 0;
@@ -126,7 +132,7 @@ public final class Zip {
 
     @TargetClass(Inflater.class)
     static final class Target_Inflater {
-        /** How far a call came before it threw. */
+        /** The bytes that a call had read and written before it threw. */
         @Alias
         private int inputConsumed, outputConsumed;
 
@@ -211,7 +217,10 @@ public final class Zip {
 
     @TargetClass(Deflater.class)
     static final class Target_Deflater {
-        /** The JDK sets the lowest bit of {@code settings} to change them. A step takes them above the flush modes. */
+        /**
+         * The JDK sets the lowest bit of {@code settings} to request a change. A step takes the settings above the
+         * flush mode's bits.
+         */
         private static final int SETTINGS_SHIFT = 3;
 
         @Substitute

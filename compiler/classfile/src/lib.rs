@@ -1,6 +1,6 @@
 //! The layout of a class file (JVMS 4): where its constants, members and attributes lie.
 //!
-//! The compiler gives them their meaning, and the agent patches them. Every read answers `None` for a file that is
+//! The compiler interprets those parts, and the agent patches them. Every read returns `None` for a file that is
 //! truncated or malformed. The crate has no dependencies, since the agent links it.
 
 mod members;

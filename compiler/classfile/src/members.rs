@@ -1,9 +1,9 @@
-//! What follows the constant pool: the fields, the methods and the class's attributes.
+//! Reads the part of a class file that follows the constant pool: the fields, the methods and the class's attributes.
 
 use crate::Reader;
 
 pub struct Members<'a> {
-    /// The file from the end of the pool up to the first method, with the number of methods.
+    /// The bytes from the end of the pool up to the first method, including the number of methods.
     pub before_methods: &'a [u8],
     pub fields: Vec<Member<'a>>,
     pub methods: Vec<Member<'a>>,
@@ -18,12 +18,12 @@ pub struct Member<'a> {
     pub attributes: Attributes<'a>,
 }
 
-/// A table of attributes, with its count. It is known to be complete.
+/// The bytes of a table of attributes, starting with its count. The table has been checked to be complete.
 #[derive(Clone, Copy)]
 pub struct Attributes<'a>(&'a [u8]);
 
 impl<'a> Members<'a> {
-    /// `reader` stands after the pool.
+    /// Reads the members. `reader` must be positioned just after the constant pool.
     pub fn read(reader: &mut Reader<'a>) -> Option<Members<'a>> {
         let (before_methods, (fields, method_count)) = reader.span(|reader| {
             reader.take(6)?;
@@ -48,7 +48,7 @@ impl<'a> Attributes<'a> {
         reader.span(|reader| reader.list(skip)).map(|(bytes, _)| Attributes(bytes))
     }
 
-    /// The index of each attribute's name, and its contents.
+    /// Iterates over the attributes, giving the pool index of each one's name, and its contents.
     pub fn iter(self) -> impl Iterator<Item = (u16, &'a [u8])> {
         let mut reader = Reader::new(&self.0[2..]);
         std::iter::from_fn(move || Some((reader.u16()?, reader.block()?)))

@@ -22,20 +22,20 @@ pub mod tag {
     pub const PACKAGE: u8 = 20;
 }
 
-/// Slot 0 and the second slot of a `long` or `double` have the tag 0.
+/// An entry of the pool. Slot 0 and the second slot of a `long` or `double` have the tag 0.
 #[derive(Clone, Copy, Default)]
 pub struct Entry<'a> {
     pub tag: u8,
-    /// Without the tag, and without the length of a text.
+    /// The entry's bytes, without the tag and without the length of a string.
     pub body: &'a [u8],
-    /// Where the tag lies in what the reader was given.
+    /// The offset of the tag in the reader's input.
     pub offset: usize,
 }
 
 pub struct Pool<'a>(pub Vec<Entry<'a>>);
 
 impl<'a> Pool<'a> {
-    /// `count` is the file's `constant_pool_count`, which the reader has passed.
+    /// Reads the pool. `count` is the file's `constant_pool_count`, which the reader has just consumed.
     pub fn read(reader: &mut Reader<'a>, count: u16) -> Option<Pool<'a>> {
         let mut entries = vec![Entry::default()];
         while entries.len() < count.into() {
@@ -54,17 +54,17 @@ impl<'a> Pool<'a> {
         Some(Pool(entries))
     }
 
-    /// The body of the entry at `index`, if it has that tag.
+    /// Returns the body of the entry at `index`, if the entry has that tag.
     pub fn body(&self, index: u16, tag: u8) -> Option<&'a [u8]> {
         self.0.get(usize::from(index)).filter(|entry| entry.tag == tag).map(|entry| entry.body)
     }
 
-    /// `None` also for the rare text whose modified UTF-8 is not UTF-8.
+    /// Returns a `Utf8` entry. The result is also `None` for the rare string whose modified UTF-8 is not valid UTF-8.
     pub fn text(&self, index: u16) -> Option<&'a str> {
         str::from_utf8(self.body(index, tag::UTF8)?).ok()
     }
 
-    /// The indices of the texts that a field or method reference leads to: its class, its name and its descriptor.
+    /// Follows a field or method reference to the indices of its class's name, its name and its descriptor.
     pub fn member(&self, index: u16) -> Option<[u16; 3]> {
         let entry = self.0.get(usize::from(index))?;
         let mut member = Reader::new((tag::FIELD..=tag::INTERFACE_METHOD).contains(&entry.tag).then_some(entry.body)?);

@@ -1,4 +1,4 @@
-//! Big-endian reads that answer `None` at the end of the input.
+//! Big-endian reads that return `None` at the end of the input.
 
 pub struct Reader<'a> {
     bytes: &'a [u8],
@@ -32,18 +32,18 @@ impl<'a> Reader<'a> {
         self.array().map(i32::from_be_bytes)
     }
 
-    /// Bytes that follow their number, as an attribute's contents and a method's code do.
+    /// Reads bytes that are preceded by a 32-bit length, as an attribute's contents and a method's code are.
     pub fn block(&mut self) -> Option<&'a [u8]> {
         let length = self.i32()?.try_into().ok()?;
         self.take(length)
     }
 
-    /// Items that follow their number.
+    /// Reads items that are preceded by a 16-bit count.
     pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         (0..self.u16()?).map(|_| item(self)).collect()
     }
 
-    /// The bytes that `read` consumes, and its result.
+    /// Runs `read`, and returns the bytes that it consumed together with its result.
     pub fn span<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<(&'a [u8], T)> {
         let start = self.at;
         let result = read(self)?;

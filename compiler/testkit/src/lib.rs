@@ -35,7 +35,8 @@ pub fn root() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
 }
 
-/// A universe of the JDK, the runtime and the given sources. Each is a name, as `a/Main.java` or `a/Main`, and a text.
+/// Makes a universe of the JDK, the runtime and the given sources. Each source is a name, such as `a/Main.java` or
+/// `a/Main`, and its text.
 pub fn universe(sources: &[(&str, &str)]) -> Universe {
     universe_of(&[&compile(sources, &[])])
 }
@@ -87,13 +88,13 @@ pub fn copy_folder(from: &Path, to: &Path) {
     }
 }
 
-/// Writes a file, and the folders above it.
+/// Writes a file, creating its parent folders.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
     or_panic(fs::create_dir_all(path.parent().unwrap_or(path)));
     or_panic(fs::write(path, contents));
 }
 
-/// The folder that `fill` makes for these inputs. It appears whole or not at all, so tests may race for it.
+/// Returns the folder that `fill` makes for these inputs. The folder appears atomically, so tests may race for it.
 fn cached(inputs: impl Hash, fill: impl FnOnce(&Path)) -> PathBuf {
     let mut hasher = DefaultHasher::new();
     (inputs, jdk().version()).hash(&mut hasher);

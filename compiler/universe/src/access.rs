@@ -17,7 +17,8 @@ impl Universe {
         same_runtime_package(&self[a], &self[b])
     }
 
-    /// `None` is the unnamed module. One package is never in two modules, so it tells where the program's classes are.
+    /// Returns a class's module, or `None` for the unnamed module. A package is never in two modules, so an application
+    /// class's package determines its module.
     pub fn module_of(&self, class: ClassId) -> Option<&Module> {
         let (modules, class) = (self.class_path.modules(), &self[self.element_class(class)]);
         match &class.origin {
@@ -30,7 +31,7 @@ impl Universe {
         }
     }
 
-    /// Gives HotSpot's message if the module of the program's class `accessor` may not use the public `class`.
+    /// Fails with HotSpot's message if the module of the application class `accessor` may not use the public `class`.
     fn check_modules(&self, accessor: &str, class: ClassId) -> Result<(), String> {
         if self[class].origin == Origin::Runtime || matches!(self[class].shape, Shape::Primitive(_)) {
             return Ok(());
@@ -63,7 +64,8 @@ impl Universe {
         Err(Failure::IllegalAccess.because(format!("failed to access class {to} from class {from} ({places})")))
     }
 
-    /// `named` is the class through which the reference names a member that `owner` declares.
+    /// Whether `accessor` may use a member that `owner` declares. `named` is the class that the symbolic reference
+    /// names.
     pub(crate) fn can_access_member(
         &mut self,
         accessor: ClassId,
@@ -96,7 +98,7 @@ impl Universe {
         Failure::IllegalAccess.because(format!("class {from} tried to access {modifiers}{member} ({places})"))
     }
 
-    /// A class whose claimed host is missing, or does not list it, is its own host.
+    /// Returns a class's nest host. A class whose claimed host is missing, or does not list it, is its own host.
     pub fn nest_host(&mut self, class: ClassId) -> ClassId {
         let claimed = self[class].nest_host.clone().and_then(|host| self.load(&host).ok());
         let lists_class = |file: &ClassFile| file.nest_members.contains(&self[class].name);

@@ -2,7 +2,7 @@
 
 use crate::{ClassId, FieldId, Kind, Literal, MethodId, Storage, StringId};
 
-/// Which of a method's two bodies is meant. They differ only under a run-time-only substitution.
+/// Selects one of a method's two bodies. They differ only if a substitution applies to just one phase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Phase {
     Build,
@@ -19,9 +19,9 @@ pub struct Code {
     pub lines: Vec<u16>,
     /// The byte offset of each instruction in its class file. Empty for code that HotSpot does not have.
     pub offsets: Vec<u16>,
-    /// In order of precedence.
+    /// The exception handlers, in order of precedence.
     pub handlers: Vec<Handler>,
-    /// In JVM slots: a `long` or `double` takes two.
+    /// The number of local variable slots. A `long` or `double` takes two.
     pub max_locals: u16,
     /// Whether the body holds the monitor of its receiver or class.
     pub synchronized: bool,
@@ -30,7 +30,7 @@ pub struct Code {
 #[derive(Clone, Debug)]
 pub struct Handler {
     pub start: Label,
-    /// Exclusive.
+    /// The first instruction that the handler does not cover.
     pub end: Label,
     pub target: Label,
     /// `None` catches everything.
@@ -78,7 +78,7 @@ pub enum Shuffle {
 }
 
 impl Shuffle {
-    /// How many slots it takes from the top, and how many beneath those it moves them past.
+    /// Returns how many slots the instruction takes from the top of the stack, and how many slots it moves them past.
     pub fn slots(self) -> (usize, usize) {
         match self {
             Shuffle::Pop | Shuffle::Dup => (1, 0),
@@ -107,7 +107,7 @@ pub enum Insn {
     },
     /// `i2b`, `i2c` and `i2s`.
     Narrow(Storage),
-    /// `lcmp`, `fcmpl` and their kin; `nan` is the result for unordered operands.
+    /// `lcmp`, `fcmpl`, `fcmpg`, `dcmpl` and `dcmpg`. `nan` is the result for unordered operands.
     ThreeWay {
         kind: Kind,
         nan: i8,
@@ -125,19 +125,19 @@ pub enum Insn {
     Throw,
     GetField(FieldId),
     PutField(FieldId),
-    /// Initializes the field's owner, as do `PutStatic`, `InvokeStatic` and `New` for theirs.
+    /// Initializes the field's class. `PutStatic`, `InvokeStatic` and `New` likewise initialize their classes.
     GetStatic(FieldId),
     PutStatic(FieldId),
     InvokeStatic(MethodId),
     /// A call whose target is known: constructors, private, final and `super` methods.
     InvokeDirect(MethodId),
     InvokeVirtual(MethodId),
-    /// The receiver must implement the interface, which the type check does not prove.
+    /// An interface call. It must check that the receiver implements the interface, which the verifier does not prove.
     InvokeInterface {
         interface: ClassId,
         method: MethodId,
     },
-    /// The call of a method's [`crate::Import`]; only that method's body holds one.
+    /// Calls a method's [`crate::Import`]. It occurs only in that method's own body.
     InvokeImport(MethodId),
     New(ClassId),
     /// Takes the array's class. `multianewarray` becomes a call of a synthetic method.
@@ -150,7 +150,7 @@ pub enum Insn {
     InstanceOf(ClassId),
     MonitorEnter,
     MonitorExit,
-    /// Initializes a class; only synthetic code holds one.
+    /// Initializes a class. It occurs only in synthetic code.
     Initialize(ClassId),
     /// An instruction that failed to link. `thrower` takes the message and throws; control does not continue.
     Fail {

@@ -40,7 +40,7 @@ impl Primitive {
 }
 
 impl Storage {
-    /// The name of the class that boxes a primitive.
+    /// Returns the name of the class that boxes a primitive.
     pub fn wrapper(self) -> Option<&'static str> {
         Primitive::of(self).map(|primitive| primitive.wrapper)
     }
@@ -98,7 +98,7 @@ impl Type {
     }
 }
 
-/// As in Java source: `java.lang.String[]`.
+/// Spells the type as Java source does: `java.lang.String[]`.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.component() {
@@ -134,7 +134,7 @@ impl Signature {
     }
 }
 
-/// The package of a class, by internal names; empty for the unnamed package.
+/// Returns the package of a class, both as internal names. The unnamed package is empty.
 pub(crate) fn package_of(class: &str) -> &str {
     class.rsplit_once('/').map_or("", |(package, _)| package)
 }

@@ -31,14 +31,14 @@ pub enum Error {
 
 macro_rules! failures {
     ($($variant:ident = $thrower:literal $class:literal,)*) => {
-        /// What a [`LinkError`] throws.
+        /// The kind of exception that a [`LinkError`] throws.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Failure { $($variant,)* }
 
         impl Failure {
             pub const ALL: &[Failure] = &[$(Failure::$variant,)*];
 
-            /// The method of `rimage.rt.Throw` that throws it.
+            /// The method of `rimage.rt.Throw` that throws this kind of exception.
             pub(crate) fn thrower_name(self) -> &'static str {
                 match self { $(Failure::$variant => $thrower,)* }
             }

@@ -5,7 +5,7 @@ use crate::universe::Body;
 use crate::{ClassId, MethodId, Phase, Universe};
 
 impl Universe {
-    /// The `finalize` that a class declares or inherits, unless that only returns. Nothing is loaded or linked.
+    /// Returns the `finalize` that a class declares or inherits, unless it is empty. This loads and links nothing.
     pub fn finalizer(&self, class: ClassId) -> Option<MethodId> {
         let mut ancestry = self.superclasses(class);
         let method = ancestry.find_map(|class| self.declared_method(class, "finalize", "()V"))?;

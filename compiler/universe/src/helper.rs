@@ -1,4 +1,4 @@
-//! The methods of the runtime's Java half that the compiler calls on its own account.
+//! The methods of the runtime's Java half that the compiler inserts calls to.
 
 use rimage_jdk::descriptor;
 
@@ -11,7 +11,7 @@ macro_rules! helpers {
         impl Helper {
             pub const ALL: &[Helper] = &[$(Helper::$variant,)*];
 
-            /// The class, name and descriptor.
+            /// Returns the helper's class, name and descriptor.
             pub fn signature(self) -> (&'static str, &'static str, &'static str) {
                 match self { $(Helper::$variant => (concat!("rimage/rt/", $class), $name, $descriptor),)* }
             }
@@ -20,19 +20,19 @@ macro_rules! helpers {
 }
 
 helpers! {
-    /// Takes `argc`, `argv` and `envp`, and returns the exit code. No exception leaves it.
+    /// Takes `argc`, `argv` and `envp`, and returns the exit code. No exception escapes from it.
     Start = "Launcher" "start" "(IJJ)I",
-    /// Native in the source: the universe gives it a body that follows the launch protocol.
+    /// Declared native in the source. The universe gives it a body that follows Java's launch protocol.
     InvokeMain = "Launcher" "invokeMain" descriptor!(fn([String])),
     ThrowNullPointer = "Throw" "nullPointer" "()V",
     /// Takes the index and the length.
     ThrowOutOfBounds = "Throw" "outOfBounds" "(II)V",
     ThrowDivisionByZero = "Throw" "divisionByZero" "()V",
     ThrowNegativeSize = "Throw" "negativeSize" "(I)V",
-    /// Takes the value that does not fit.
+    /// Takes the value that does not fit the array.
     ThrowArrayStore = "Throw" "arrayStore" descriptor!(fn(Object)),
     ThrowClassCast = "Throw" "classCast" descriptor!(fn(Object, Class)),
-    /// The receiver of an interface call does not implement the interface.
+    /// Thrown when the receiver of an interface call does not implement the interface.
     ThrowNotImplemented = "Throw" "notImplemented" descriptor!(fn(Object, Class)),
     ThrowStackOverflow = "Throw" "stackOverflow" "()V",
     ThrowOutOfMemory = "Throw" "outOfMemory" "()V",
@@ -40,9 +40,9 @@ helpers! {
     MonitorExit = "threads/Monitors" "exit" descriptor!(fn(Object)),
     /// Counts the class of a virtual call's receiver, in an image that writes a profile.
     NoteReceiver = "Profiler" "note" descriptor!(fn(Object, int, int)),
-    /// True if the caller is to run the initializer. Throws if an earlier attempt failed.
+    /// Returns true if the caller must run the initializer. Throws if an earlier attempt failed.
     BeginInitialization = "ClassInitialization" "begin" descriptor!(fn(Class) -> boolean),
     FinishInitialization = "ClassInitialization" "finish" descriptor!(fn(Class)),
-    /// Marks the class as failed, and returns what to throw: an `Error` as it is, anything else wrapped.
+    /// Marks the class as failed, and returns what to throw: an `Error` unchanged, or any other exception wrapped.
     FailInitialization = "ClassInitialization" "fail" descriptor!(fn(Class, Throwable) -> Throwable),
 }

@@ -10,7 +10,7 @@ use crate::universe::Body;
 use crate::*;
 
 impl Universe {
-    /// The method's body in a phase. Both phases get the same `Arc` unless a substitution tells them apart.
+    /// Returns the method's body in a phase. Both phases get the same `Arc` unless a substitution distinguishes them.
     pub fn code(&mut self, method: MethodId, phase: Phase) -> Arc<Code> {
         let code = self.linked_code(method, phase);
         if phase == Phase::Run { self.with_accessors(code) } else { code }
@@ -39,7 +39,7 @@ impl Universe {
         code
     }
 
-    /// The references in a method's code that do not resolve, each with its line.
+    /// Returns the references in a method's code that do not resolve, each with its line.
     pub fn unresolved_references(&mut self, method: MethodId) -> Vec<(u16, LinkError)> {
         use Failure::*;
         const KINDS: [Failure; 6] =
@@ -106,14 +106,14 @@ impl Universe {
             code.insns.push(linked.unwrap_or_else(|error| self.fail(&error)));
         }
         if is_substitute {
-            // A stack trace names the target's source file, where these lines would mislead.
+            // A stack trace names the target's source file, in which the substitute's line numbers would mislead.
             bytecode.lines.fill(0);
         } else if self[class].origin != Origin::Runtime {
             code.offsets = bytecode.offsets;
         }
         code.lines = bytecode.lines;
         for catch in bytecode.handlers {
-            // No instance of a class that cannot be loaded is ever thrown.
+            // Drop a handler whose class cannot be loaded, since no instance of that class is ever thrown.
             if let Ok(class) = catch.class.map(|name| self.load_reference(&name)).transpose() {
                 code.handlers.push(Handler { start: catch.start, end: catch.end, target: catch.target, class });
             }
@@ -130,7 +130,7 @@ impl Universe {
             Op::InvokeDynamic(dynamic) => self.link_call_site(site, id, &dynamic),
             Op::New(name) => self.link_new(site, &name),
             Op::NewArray(ty, 1) => {
-                // The instruction names the component, and so does its error.
+                // The instruction names the component type, so a loading error must name it too.
                 let component = ty.component().ok_or_else(|| Failure::NoClassDefFound.because(&*ty.name))?;
                 self.load_type(&component)?;
                 self.resolve_class(site, &ty.name).map(Insn::NewArray)
@@ -151,7 +151,7 @@ impl Universe {
         }
     }
 
-    /// Notes that the program's own code will throw `error`, in case nobody expects that.
+    /// Records a warning that the application's code will throw `error`, which its author may not expect.
     pub(crate) fn warn(&mut self, site: &Site, error: LinkError) -> LinkError {
         let warning = format!("{} will fail at run time with {error}", self.describe_method(site.method));
         if site.is_checked && !self.warnings.contains(&warning) {

@@ -17,7 +17,7 @@ const MOST_DIMENSIONS: usize = 255;
 pub(crate) const STRICT_FINALS_VERSION: u16 = 53;
 
 impl Class {
-    /// A class without supertypes or members.
+    /// Makes a class without supertypes or members.
     pub(crate) fn bare(name: &str, shape: Shape, flags: Flags, origin: Origin) -> Class {
         Class {
             name: name.into(),
@@ -50,7 +50,7 @@ impl Universe {
         outcome
     }
 
-    /// Loads what a class file calls a class, which a primitive type is not, whatever its name.
+    /// Loads a class that a class file names. A name such as `int` then means a class, never the primitive type.
     pub(crate) fn load_reference(&mut self, name: &str) -> Linked<ClassId> {
         let class = self.load(name)?;
         match self[class].shape {
@@ -63,7 +63,10 @@ impl Universe {
         if ty.storage == Storage::Ref { self.load_reference(&ty.name) } else { self.load(&ty.name) }
     }
 
+    /// Returns the array type with this component.
+    ///
     /// # Panics
+    ///
     /// If `component` is `void`.
     pub fn array_of(&mut self, component: ClassId) -> ClassId {
         let element = match self[component].shape {
@@ -162,7 +165,8 @@ impl Universe {
         }
         let Some(ClassBytes { bytes, source }) = self.class_path.class(name)? else { return Ok(None) };
         let (origin, place) = match &source {
-            // A substitution is not a class of its own.
+            // The runtime's ordinary classes were found above, so this is a substitution, which is not a class of its
+            // own.
             Source::Runtime => return Ok(None),
             Source::Jdk { module } => (Origin::Jdk { module: module.clone() }, self.class_path.jdk().home()),
             Source::Application(path) => (Origin::Application, path.as_path()),
@@ -174,7 +178,7 @@ impl Universe {
         Ok(Some((Arc::new(file), origin)))
     }
 
-    /// Adds a class whose supertypes are loaded. Once it has its fields, [`Universe::lay_out`] completes it.
+    /// Adds a class whose supertypes are loaded. Once the class has its fields, [`Universe::lay_out`] completes it.
     pub(crate) fn define(&mut self, class: Class, file: Option<Arc<ClassFile>>) -> ClassId {
         let id = self.classes.next_key();
         let parent = class.superclass.map(|superclass| &self.classes[superclass]);
@@ -196,7 +200,7 @@ impl Universe {
         let entry = &mut self.classes[class];
         let mut fields = entry.class.fields.clone();
         fields.retain(|&field| !self.fields[field].flags.has(Flags::STATIC));
-        // References go together, which keeps the collector's maps short.
+        // Reference fields are kept together, which keeps the collector's reference maps short.
         fields.sort_by_key(|&field| Reverse((self.fields[field].ty.storage.size(), self.fields[field].ty.kind())));
         for field in fields {
             self.fields[field].offset = entry.layout.place(self.fields[field].ty.storage.size());
@@ -213,7 +217,7 @@ impl Universe {
         field
     }
 
-    /// As on HotSpot, marks count only in trusted classes.
+    /// Adds a field of a class file. As on HotSpot, compiler annotations count only in trusted classes.
     pub(crate) fn add_file_field(
         &mut self,
         owner: ClassId,
@@ -282,7 +286,8 @@ impl Universe {
         Ok(())
     }
 
-    /// In an old class file any of the class's methods may write its final fields, so such a field must not fold.
+    /// In an old class file any method may write the class's final fields. Marks such fields so that they are not
+    /// folded.
     fn distrust_rewritten_finals(&mut self, class: ClassId, file: &ClassFile) {
         for method in &file.methods {
             let Some(Ok(code)) = method.code.as_ref().map(|code| Bytecode::decode(code, &file.pool)) else { continue };

@@ -1,4 +1,4 @@
-//! What the universe knows of a class, a method and a field once it is linked.
+//! The universe's descriptions of linked classes, methods and fields.
 
 use std::sync::Arc;
 
@@ -95,7 +95,7 @@ pub enum Shape {
         component: ClassId,
         element: Storage,
     },
-    /// `None` is `void`.
+    /// A primitive type, where `None` is `void`.
     Primitive(Option<Storage>),
 }
 
@@ -137,26 +137,27 @@ impl std::ops::BitOr for Flags {
 /// An annotation without values that directs the compiler, from the JDK or from `rimage.rt.annotate`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
-    /// Field: once it is not zero it never changes.
+    /// On a field: once it is not zero it never changes.
     Stable,
-    /// Field: its value belongs to the run. It never folds, even if final, and the analysis assumes any value.
+    /// On a field: its value is known only at run time. It is never folded, even if final, and the analysis assumes any
+    /// value.
     RunDependent,
-    /// Field: the image holds zero, whatever the build stored.
+    /// On a field: the image holds zero, whatever was stored at build time.
     Reset,
     ForceInline,
     DontInline,
-    /// Method: stack traces leave it out.
+    /// On a method: stack traces leave it out.
     Hidden,
     CallerSensitive,
-    /// Method: it has no stack check, so it must be shallow.
+    /// On a method: it has no stack overflow check, so it must use little stack.
     NoStackCheck,
-    /// Field or method: a library's substitution makes it differ between the builder and the image.
+    /// On a field or method: a library's substitution makes it differ between the builder and the image.
     Patched,
-    /// Field: a feature computes what the image holds in it.
+    /// On a field: a feature computes its value in the image.
     Transformed,
-    /// Method: it is static but stands for an instance method, so a call checks its first argument for null.
+    /// On a method: it is static but stands for an instance method, so a call checks its first argument for null.
     TakesReceiver,
-    /// Method: its class file declares it native, and a substitution has given it a body.
+    /// On a method: its class file declares it native, and a substitution has given it a body.
     WasNative,
 }
 
@@ -177,7 +178,7 @@ impl Marks {
     }
 }
 
-/// Where a class came from. Synthetic classes take their host's origin, arrays their element's.
+/// Where a class came from. A synthetic class has its host's origin, and an array type its element's.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
     Jdk {
@@ -211,16 +212,16 @@ pub struct Class {
     pub superclass: Option<ClassId>,
     /// Direct superinterfaces, in declaration order.
     pub interfaces: Vec<ClassId>,
-    /// Declared fields, static ones too.
+    /// The declared fields, including static ones.
     pub fields: Vec<FieldId>,
     pub methods: Vec<MethodId>,
-    /// With the header, rounded up to the object alignment. Zero unless the shape is `Instance`.
+    /// The size with the header, rounded up to the object alignment. Zero unless the shape is `Instance`.
     pub instance_size: u32,
     pub source_file: Option<Name>,
     pub nesting: Option<Nesting>,
     pub nest_host: Option<Name>,
     pub is_record: bool,
-    /// A lambda's class.
+    /// Whether this is a hidden class, such as a lambda's.
     pub is_hidden: bool,
 }
 
@@ -244,7 +245,7 @@ pub struct Field {
     pub ty: Type,
     pub flags: Flags,
     pub marks: Marks,
-    /// From the start of the object. Zero for a static field.
+    /// The offset from the start of the object. Zero for a static field.
     pub offset: u32,
     /// A static field's `ConstantValue`.
     pub constant: Option<Literal>,
@@ -255,13 +256,13 @@ pub enum Mutability {
     Constant,
     /// Constant once it is not zero.
     Stable,
-    /// Final, but reflection, JNI and `Unsafe` may set it. Only the analysis tells whether they can reach it.
+    /// Final, but reflection, JNI and `Unsafe` may set the field. Only the analysis can tell whether they reach it.
     Reflective,
     Mutable,
 }
 
 impl Mutability {
-    /// Whether the declaration alone lets a value stand for the whole run.
+    /// Whether the declaration alone allows the field's value to be constant-folded.
     pub fn may_fold(self) -> bool {
         matches!(self, Mutability::Constant | Mutability::Stable)
     }
@@ -275,9 +276,9 @@ impl Mutability {
 /// How compiled code calls a function of the Rust runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CallKind {
-    /// Never collects. A reference argument arrives as the object's address.
+    /// The function never collects garbage. A reference argument arrives as the object's address.
     Leaf,
-    /// May block or collect, so it takes primitives only.
+    /// The function may block or collect garbage, so it takes only primitives.
     Transition,
 }
 
@@ -292,7 +293,7 @@ pub struct Method {
     pub owner: ClassId,
     pub name: Name,
     pub descriptor: Name,
-    /// Without the receiver.
+    /// The parameter types, without the receiver.
     pub params: Vec<Type>,
     pub result: Option<Type>,
     pub flags: Flags,

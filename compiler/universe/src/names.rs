@@ -1,10 +1,10 @@
-//! Classes and members as people read them.
+//! Formats the names of classes and members for messages.
 
 use crate::descriptor::Signature;
 use crate::{ClassId, FieldId, MethodId, Shape, Type, Universe};
 
 impl Universe {
-    /// As `Class.getName()`.
+    /// Returns a class's name as `Class.getName()` does.
     pub fn java_name(&self, class: ClassId) -> String {
         let name = self[class].name.replace('/', ".");
         // A hidden class's internal name has a `+` where its Java name has the one `/`.
@@ -14,7 +14,7 @@ impl Universe {
         }
     }
 
-    /// As `Class.getTypeName()`, which spells an array as source code does.
+    /// Returns a class's name as `Class.getTypeName()` does, which spells an array as source code does.
     pub fn source_name(&self, class: ClassId) -> String {
         match self[class].shape {
             Shape::Array { component, .. } => self.source_name(component) + "[]",
@@ -22,18 +22,18 @@ impl Universe {
         }
     }
 
-    /// `java.lang.String.indexOf(int, int)`
+    /// Describes a method in the form `java.lang.String.indexOf(int, int)`.
     pub fn describe_method(&self, method: MethodId) -> String {
         let method = &self[method];
         format!("{}.{}({})", self.java_name(method.owner), method.name, list(&method.params))
     }
 
-    /// `java.lang.String.value`
+    /// Describes a field in the form `java.lang.String.value`.
     pub fn describe_field(&self, field: FieldId) -> String {
         format!("{}.{}", self.java_name(self[field].owner), self[field].name)
     }
 
-    /// The innermost component of an array type; any other class itself.
+    /// Returns the innermost component of an array type, or any other class itself.
     pub(crate) fn element_class(&self, mut class: ClassId) -> ClassId {
         while let Shape::Array { component, .. } = self[class].shape {
             class = component;
@@ -45,12 +45,12 @@ impl Universe {
         Signature { params: self[method].params.clone(), result: self[method].result.clone() }
     }
 
-    /// As HotSpot names a method in its errors: `int java.lang.String.indexOf(int, int)`.
+    /// Names a method as HotSpot's errors do: `int java.lang.String.indexOf(int, int)`.
     pub(crate) fn external_name(&self, method: MethodId) -> String {
         self.signature(method).external_name(&format!("{}.{}", self.java_name(self[method].owner), self[method].name))
     }
 
-    /// As HotSpot ends its errors about two classes: `A and B are in unnamed module of loader 'app'`.
+    /// Returns the text that ends HotSpot's errors about two classes: `A and B are in unnamed module of loader 'app'`.
     pub(crate) fn whereabouts(&self, first: ClassId, second: ClassId) -> String {
         let module = |class: ClassId| match self.module_of(class) {
             Some(module) if module.location.is_some() && !module.version().is_empty() => {
@@ -68,7 +68,7 @@ impl Universe {
 }
 
 impl Signature {
-    /// The result type, `name` and the parameter types.
+    /// Formats the result type, `name` and the parameter types as a method's declaration.
     pub fn external_name(&self, name: &str) -> String {
         format!("{} {name}({})", self.result.as_ref().map_or("void".into(), Type::to_string), list(&self.params))
     }

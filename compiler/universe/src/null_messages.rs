@@ -1,7 +1,8 @@
-//! What a `NullPointerException` says of the instruction that threw it (JEP 358), in HotSpot's words.
+//! Builds the helpful messages of `NullPointerException` (JEP 358), in HotSpot's words.
 //!
-//! One pass over the bytecode notes which instruction pushed each operand. Like HotSpot's, it visits an instruction once,
-//! in the order of the code, so a store that only a loop's later iterations see does not rename a parameter.
+//! One pass over the bytecode records which instruction pushed each operand, and a message is built by following those
+//! links back from the failing instruction. Like HotSpot's, the pass visits each instruction once, in code order. So a
+//! parameter keeps its name even if a later iteration of a loop would see a store to it.
 
 use std::collections::BTreeMap;
 
@@ -12,12 +13,12 @@ use crate::descriptor::Signature;
 use crate::universe::Body;
 use crate::*;
 
-/// How many fields and elements an expression names.
+/// The most field and array accesses that an expression names.
 const DEEPEST_EXPRESSION: u32 = 5;
-/// Indices may nest without end, and HotSpot names them all.
+/// A bound on the nesting of array indices, which HotSpot does not limit.
 const DEEPEST_INDEX: u32 = 32;
 
-/// Text in pieces that many messages share.
+/// Text as a tree of fragments, so that many messages can share them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Phrase {
     Text(String),
@@ -27,7 +28,7 @@ pub enum Phrase {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NullMessage {
-    /// `Cannot read field "next"`
+    /// The operation that failed, such as `Cannot read field "next"`.
     pub action: Phrase,
     /// The expression that was null, or the method that returned null.
     pub subject: Option<Phrase>,
@@ -36,16 +37,16 @@ pub struct NullMessage {
 /// The state before an instruction.
 #[derive(Clone, Default)]
 struct Frame {
-    /// For each slot of the stack, the instruction that pushed it, unless paths disagree.
+    /// For each stack slot, the instruction that pushed it, or `None` if control flow paths disagree.
     sources: Vec<Option<Label>>,
-    /// The first 64 locals that have been stored to.
+    /// A bit for each of the first 64 locals, set once the local has been stored to.
     written: u64,
 }
 
 /// What a message needs of the [`Frame`] before an instruction.
 #[derive(Clone, Copy, Default)]
 struct Operands {
-    /// The sources of its deepest operand, which is the object or array, and of the next one.
+    /// The instructions that pushed the deepest operand, which is the object or array, and the operand above it.
     object: Option<Label>,
     index: Option<Label>,
     written: u64,
@@ -60,10 +61,10 @@ pub struct NullMessages<'a> {
 }
 
 impl Universe {
-    /// `None` for a method without bytecode.
+    /// Returns `None` for a method without bytecode.
     pub fn null_messages(&self, method: MethodId) -> Option<NullMessages<'_>> {
         let Method { owner, name, descriptor, .. } = &self[method];
-        // A copy that knows its caller has the original's offsets.
+        // Look up the declared method, since a copy made by `bind_caller` has the original's offsets.
         let declared = self.declared_method(*owner, name, descriptor)?;
         let Body::Bytecode(file, index) = self.methods[declared].body(Phase::Run) else { return None };
         let attribute = file.methods[*index].code.as_ref()?;
@@ -73,14 +74,14 @@ impl Universe {
 }
 
 impl NullMessages<'_> {
-    /// For the instruction at that byte offset.
+    /// Returns the message for the instruction at this byte offset.
     pub fn at(&self, offset: u16) -> Option<NullMessage> {
         let label = self.code.offsets.binary_search(&offset).ok()?;
         let Operands { object, written, .. } = self.operands[label];
         Some(NullMessage { action: action(&self.code.ops[label])?, subject: self.expression(object, written, 0, 0) })
     }
 
-    /// The value that `source` pushed, for a user that saw these locals `written`.
+    /// Describes the value that `source` pushed. `written` is the set of stored locals at the instruction that uses it.
     fn expression(&self, source: Option<Label>, written: u64, depth: u32, nesting: u32) -> Option<Phrase> {
         let label = source.filter(|_| depth < DEEPEST_EXPRESSION && nesting < DEEPEST_INDEX)? as usize;
         let own = self.operands[label];
@@ -150,7 +151,7 @@ fn action(op: &Op) -> Option<Phrase> {
     })
 }
 
-/// In the two pieces that stack traces store.
+/// Splits a name into package and simple name, the two strings that stack traces already store.
 fn qualified(name: &str) -> Phrase {
     match name.rfind('.').map(|dot| name.split_at(dot + 1)) {
         Some((package, simple_name)) => filled("\0\0", [text(package), text(simple_name)]),
@@ -164,7 +165,7 @@ fn class(name: &str) -> Phrase {
 }
 
 fn call(template: &'static str, method: &MemberRef) -> Phrase {
-    // Among parameters HotSpot also shortens the names that only start so, such as `StringBuilder`.
+    // In parameter lists HotSpot also shortens names that merely start with Object or String, such as `StringBuilder`.
     let parameter = |ty: &Type| {
         let name = ty.to_string();
         let short = name.strip_prefix("java.lang.").filter(|it| it.starts_with("Object") || it.starts_with("String"));
@@ -205,7 +206,7 @@ impl Frame {
         }
     }
 
-    /// Nothing has checked the stack of a handler that cannot be reached, so it may be too short.
+    /// Simulates one instruction. The stack of an unreachable handler has not been verified, so it may be too short.
     fn step(&mut self, label: Label, op: &Op) -> Operands {
         let (popped, pushed) = stack_effect(op);
         let mut taken = self.sources.split_off(self.sources.len().saturating_sub(popped));
@@ -231,7 +232,7 @@ fn size(kind: Kind) -> usize {
     1 + usize::from(kind.is_wide())
 }
 
-/// How many slots the instruction pops and pushes. A cast leaves its operand as it is.
+/// Returns how many slots the instruction pops and pushes. A cast leaves its operand in place.
 fn stack_effect(op: &Op) -> (usize, usize) {
     let of_call = |descriptor: &str, receiver: usize| {
         let Ok(Signature { params, result }) = Signature::parse(descriptor) else { return (0, 0) };

@@ -1,7 +1,7 @@
-//! Libraries' own substitutions, which count as soon as they are on the class path.
+//! Applies libraries' own substitutions, called patches here, which take effect as soon as they are on the class path.
 //!
-//! Unlike the runtime's, they change only what runs in the image. Build-time code sees the original, so an initializer
-//! that meets a patched member runs at build time only if the user has chosen it.
+//! Unlike the runtime's substitutions, they change only the code that runs in the image. Build-time code sees the
+//! original, so an initializer that uses a patched member runs at build time only if the user has asked for that.
 
 use std::sync::Arc;
 
@@ -18,22 +18,22 @@ use crate::universe::Body;
 use crate::*;
 
 const MARKER: &[u8] = b"Lcom/oracle/svm/core/annotate/TargetClass;";
-/// GraalVM's own substitutions are for its own runtime.
+/// GraalVM's own substitutions are ignored, since they are written for its runtime.
 const FOREIGN_PACKAGES: [&str; 2] = ["com/oracle/svm/", "org/graalvm/"];
 const ROLES: [&str; 6] = ["Substitute", "Alias", "Delete", "Inject", "KeepOriginal", "AnnotateOriginal"];
 
-/// What only Java code can answer. The names are internal ones.
+/// The questions about a substitution that only running Java code can answer. Class names are internal names.
 pub trait Conditions {
     type Error;
 
     /// Whether a class of `onlyWith` or of `@Platforms` accepts the target.
     fn holds(&mut self, condition: &str, target: &str, is_of_member: bool) -> Result<bool, Self::Error>;
 
-    /// The binary name that a `classNameProvider` gives.
+    /// Returns the binary name that a `classNameProvider` computes.
     fn target_name(&mut self, provider: &str, substitution: &str) -> Result<String, Self::Error>;
 }
 
-/// Each substitution with its target, once that is known.
+/// The substitutions on the class path, each with its target once that is known.
 #[derive(Default)]
 pub struct Patches(Vec<(ClassFile, Option<Name>)>);
 
@@ -41,7 +41,7 @@ pub struct Patches(Vec<(ClassFile, Option<Name>)>);
 #[derive(Clone)]
 pub struct Recomputation {
     pub kind: Name,
-    /// The internal name of its `declClass`, or for `FromAlias` of the substitution.
+    /// The internal name of the annotation's `declClass`, or for `FromAlias` the name of the substitution.
     pub class: Option<Name>,
     pub name: Option<Name>,
 }
@@ -50,7 +50,7 @@ pub struct Recomputation {
 pub(crate) struct Applied {
     renames: Renames,
     by_target: FxHashMap<Name, Vec<Arc<ClassFile>>>,
-    /// The class of each field's accessors. A deleted field has none.
+    /// The class that holds each field's `@InjectAccessors`. A deleted field maps to `None`.
     accessors: FxHashMap<FieldId, Option<Name>>,
     recomputations: FxHashMap<FieldId, Recomputation>,
 }
@@ -107,7 +107,7 @@ impl Patches {
         self.0.is_empty()
     }
 
-    /// Names the targets, and drops the substitutions and the members whose conditions do not hold.
+    /// Determines the targets, and drops the substitutions and the members whose conditions do not hold.
     pub fn settle<C: Conditions>(self, conditions: &mut C) -> Result<Patches, C::Error> {
         let mut settled = Vec::new();
         for (mut file, _) in self.0 {
@@ -137,7 +137,8 @@ impl Patches {
                 let fix = "fix: put its jar on the class path, or take the substitution's jar off";
                 return Err(invalid(file, format!("there is no class {}\n  {fix}", target.replace('/', "."))));
             }
-            // What has no role is the substitution's own, and must not meet a member of the target.
+            // A member without a role annotation belongs to the substitution, and must not clash with one of the
+            // target.
             let is_own = |member: &Member| !member.name.starts_with('<') && role(member).is_none();
             applied.renames.add(file, target, is_own);
         }
@@ -156,7 +157,8 @@ fn role(member: &Member) -> Option<&'static str> {
 }
 
 impl Applied {
-    /// Makes another class of the application name the targets. A substitution is also a class as it stands.
+    /// Rewrites an application class's references to substitutions so that they name the targets. A substitution itself
+    /// is left alone, since it can also be loaded as an ordinary class.
     pub fn rename_in(&self, file: &mut ClassFile, bytes: &[u8]) {
         let names = || self.renames.classes.keys();
         if names().all(|name| *name != file.name) && names().any(|name| memmem::find(bytes, name.as_bytes()).is_some())
@@ -172,7 +174,7 @@ impl Universe {
         self.patches.recomputations.get(&field)
     }
 
-    /// Notes that a feature computes what the image holds in the field.
+    /// Records that a feature computes the field's value in the image.
     pub fn mark_transformed(&mut self, field: FieldId) {
         self.fields[field].marks.add(Mark::Transformed);
     }
@@ -189,7 +191,7 @@ impl Universe {
         Ok(())
     }
 
-    /// The initializer goes with the rest.
+    /// Deletes the target's methods that the substitution does not name, and empties its class initializer likewise.
     fn delete_unnamed_methods(&mut self, target: ClassId, file: &ClassFile) {
         for method in self[target].methods.clone() {
             let Method { name, descriptor, flags, .. } = &self[method];
@@ -285,7 +287,7 @@ impl Universe {
         }
     }
 
-    /// The code for the image, in which accessors stand for the fields that have them.
+    /// Returns the code for the image, in which calls of accessors replace accesses to the fields that have them.
     pub(crate) fn with_accessors(&mut self, code: Arc<Code>) -> Arc<Code> {
         let mut patched = None;
         for (index, insn) in
@@ -305,7 +307,7 @@ impl Universe {
         patched.map_or(code, Arc::new)
     }
 
-    /// It is called `get`, or `getName` after the field, and likewise with `set`.
+    /// Finds a field's accessor, which is called `get` or `set`, optionally followed by the field's name.
     fn accessor(&mut self, class: &str, verb: &str, field: FieldId) -> Option<MethodId> {
         let class = self.load(class).ok()?;
         let Field { name, ty, flags, .. } = &self[field];

@@ -16,7 +16,7 @@ pub(crate) struct Site {
     pub class: ClassId,
     /// The file that the code comes from.
     pub file: Arc<ClassFile>,
-    /// Whether it is the program's own code, to which access control applies.
+    /// Whether this is the application's code, to which access control applies.
     pub is_checked: bool,
 }
 
@@ -41,7 +41,7 @@ impl Universe {
         Ok(Insn::New(class))
     }
 
-    /// Field lookup (JVMS 5.4.3.2).
+    /// Looks up a field (JVMS 5.4.3.2).
     pub(crate) fn find_field(&self, class: ClassId, name: &str, ty: &Type) -> Option<FieldId> {
         let class = &self[class];
         let declared = class.fields.iter().copied().find(|&field| *self[field].name == *name && self[field].ty == *ty);
@@ -95,7 +95,7 @@ impl Universe {
         })
     }
 
-    /// Method lookup in a class or an interface (JVMS 5.4.3.3 and 5.4.3.4).
+    /// Looks up a method in a class or an interface (JVMS 5.4.3.3 and 5.4.3.4).
     pub(crate) fn find_method(&self, class: ClassId, name: &str, descriptor: &str) -> Option<MethodId> {
         if name == "<init>" {
             return self.declared_method(class, name, descriptor);
@@ -160,7 +160,8 @@ impl Universe {
         Ok(match invoke {
             Invoke::Static => Insn::InvokeStatic(method),
             Invoke::Special => Insn::InvokeDirect(self.select_special(site, named, method)?),
-            // A substitution is a class even if its target is an interface, so the instruction does not decide.
+            // A substitution is a class even if its target is an interface, so the resolved types decide, not the
+            // opcode.
             _ if is_interface && self.is_interface(owner) => Insn::InvokeInterface { interface: named, method },
             _ if is_fixed && !self.is_interface(owner) && !flags.has(Flags::ABSTRACT) => Insn::InvokeDirect(method),
             _ => Insn::InvokeVirtual(method),
@@ -181,7 +182,8 @@ impl Universe {
         })
     }
 
-    /// The method that `invokespecial` runs. A `super` call starts at the direct superclass, whichever it names.
+    /// Returns the method that `invokespecial` runs. A `super` call starts at the direct superclass, whichever class it
+    /// names.
     fn select_special(&self, site: &Site, named: ClassId, resolved: MethodId) -> Linked<MethodId> {
         let Method { name, descriptor, .. } = &self[resolved];
         if !site.is_checked || &**name == "<init>" {

@@ -1,11 +1,11 @@
-//! Which method a virtual or interface call runs (JVMS 5.4.5 and 5.4.6).
+//! Selects the method that a virtual or interface call runs (JVMS 5.4.5 and 5.4.6).
 
 use crate::error::Linked;
 use crate::*;
 
 impl Universe {
-    /// The method that a call of `method` runs on an instance of `receiver`. Where the JVM would throw, it is a
-    /// synthetic method that throws the same.
+    /// Returns the method that a call of `method` runs on an instance of `receiver`. Where the JVM would throw, the
+    /// result is a synthetic method that throws the same error.
     pub fn select(&mut self, receiver: ClassId, method: MethodId) -> MethodId {
         if let Some(&selected) = self.selections.get(&(receiver, method)) {
             return selected;
@@ -39,7 +39,7 @@ impl Universe {
         }
     }
 
-    /// The one default method that `class` inherits for `resolved`.
+    /// Returns the single default method that `class` inherits for `resolved`, or the JVM's error.
     pub(crate) fn only_default(&self, class: ClassId, resolved: MethodId) -> Linked<MethodId> {
         let mut defaults = self.maximally_specific(class, &self[resolved].name, &self[resolved].descriptor);
         defaults.retain(|&method| !self[method].flags.has(Flags::ABSTRACT));
@@ -55,7 +55,7 @@ impl Universe {
         }
     }
 
-    /// Both methods have the same name and descriptor.
+    /// Whether `lower` overrides `upper`, which has the same name and descriptor.
     fn can_override(&self, lower: MethodId, upper: MethodId) -> bool {
         let (below, above) = (&self[lower], &self[upper]);
         if below.flags.has(Flags::PRIVATE | Flags::STATIC) || above.flags.has(Flags::PRIVATE | Flags::STATIC) {
@@ -68,7 +68,7 @@ impl Universe {
         {
             return true;
         }
-        // A package-private method is overridden from outside its package through a method between the two.
+        // A package-private method can be overridden from outside its package through a method between the two.
         let between = self.lineage(below.owner).skip(1).take_while(|&class| class != above.owner);
         between
             .filter_map(|class| self.declared_method(class, &above.name, &above.descriptor))

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::classfile::{Bytecode, Catch, Op};
 use crate::{Insn, Kind, Label, Literal};
 
-/// Nested subroutines multiply, so a short method could otherwise exhaust memory.
+/// Each level of nested subroutines multiplies the code, so a short method could otherwise exhaust memory.
 const MOST_INSTRUCTIONS: usize = 1 << 20;
 
 /// One copy of a subroutine, or the method's main body.
@@ -28,7 +28,7 @@ struct Inliner<'a> {
     instances: Vec<Instance>,
     reaches: FxHashMap<Label, Rc<[bool]>>,
     new: Bytecode,
-    /// Jumps in `new` name an entry of this list of instance and old label, until all instances are placed.
+    /// Until all instances are copied, each jump in `new` holds an index into this list of instance and old label.
     targets: Vec<(usize, Label)>,
     placed: FxHashMap<(usize, Label), Label>,
 }
@@ -77,7 +77,7 @@ impl Inliner<'_> {
         self.active(instance).filter(|&active| self.instances[active].reach[label as usize]).last()
     }
 
-    /// `label` must be within the reach of `instance`.
+    /// Returns a provisional label for a jump. `label` must be reachable in `instance`.
     fn target(&mut self, instance: usize, label: Label) -> Label {
         self.targets.push((self.owner(instance, label).unwrap_or(instance), label));
         self.targets.len() as Label - 1

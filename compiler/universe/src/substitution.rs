@@ -17,7 +17,7 @@ use crate::*;
 pub(crate) struct Substitutions {
     /// The classes of the runtime that are not substitutions.
     plain: FxHashMap<Name, Arc<ClassFile>>,
-    /// Each list is in name order.
+    /// The substitutions of each target, in name order.
     by_target: FxHashMap<Name, Vec<Arc<ClassFile>>>,
 }
 
@@ -51,7 +51,7 @@ pub(crate) fn invalid(file: &ClassFile, cause: String) -> Error {
     Error::Substitution { substitution: file.name.replace('/', "."), cause }
 }
 
-/// The internal name of a substitution's target. `provided` is the binary name that its provider gave.
+/// Returns the internal name of a substitution's target. `provided` is the binary name from its `classNameProvider`.
 pub(crate) fn target_of(file: &ClassFile, provided: Option<String>) -> Option<Name> {
     let by_literal = file.annotations.value("TargetClass", "value").and_then(|class| Type::parse(class).ok());
     let by_name = provided.or(file.annotations.value("TargetClass", "className").map(ToString::to_string));
@@ -61,9 +61,9 @@ pub(crate) fn target_of(file: &ClassFile, provided: Option<String>) -> Option<Na
 
 #[derive(Default)]
 pub(crate) struct Renames {
-    /// From a substitution to its target.
+    /// Maps a substitution to its target.
     pub classes: FxHashMap<Name, Name>,
-    /// From a substitution's name and the name and descriptor of its member, to the member's name in the target.
+    /// Maps a substitution's name, and the name and descriptor of its member, to the member's name in the target.
     members: FxHashMap<(Name, Name, Name), Name>,
 }
 
@@ -78,7 +78,7 @@ impl Renames {
         Ok(renames)
     }
 
-    /// The members that are the substitution's own get names that the target cannot have.
+    /// Records a substitution's renamings. Its own members get names that cannot clash with the target's.
     pub fn add(&mut self, file: &ClassFile, target: Name, is_own: impl Fn(&Member) -> bool) {
         self.classes.insert(file.name.clone(), target);
         for member in file.fields.iter().chain(&file.methods) {
@@ -145,7 +145,7 @@ impl Renames {
 }
 
 impl Universe {
-    /// The internal names of the classes that have substitutions, in order. Loading one checks its substitutions.
+    /// Returns the sorted internal names of the classes that have substitutions. Loading such a class checks them.
     pub fn substitution_targets(&self) -> Vec<Name> {
         let mut targets: Vec<_> = self.substitutions.by_target.keys().cloned().collect();
         targets.sort();
@@ -219,7 +219,7 @@ impl Universe {
         } else if &*member.name == "<clinit>" {
             self.errors.push(invalid(file, "it has a static initializer, which would never run".into()));
         } else if &*member.name == "<init>" {
-            // javac gives every class a constructor.
+            // Ignore the constructor that javac gives every class.
         } else if existing.is_some() {
             self.errors.push(invalid(file, format!("its method {} needs @Substitute or @Alias", member.name)));
         } else {

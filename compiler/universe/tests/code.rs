@@ -1,4 +1,4 @@
-//! Whatever `Universe::code` returns must be fit for the IR builder, for the JDK's classes and for damaged ones.
+//! Tests that `Universe::code` returns code that the IR builder accepts, for the JDK's classes and for damaged ones.
 
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -68,7 +68,7 @@ fn the_class_library_and_the_runtime_link_without_errors() {
     for target in universe.substitution_targets() {
         universe.load(&target).unwrap();
     }
-    // Each round links the classes that the one before has loaded.
+    // Each round links the classes that the previous round has loaded.
     let (mut done, mut methods) = (0, 0);
     for _ in 0..4 {
         for class in universe.classes().skip(done) {
@@ -76,7 +76,8 @@ fn the_class_library_and_the_runtime_link_without_errors() {
             for (method, throwers) in check_class(&mut universe, class) {
                 let expected = [Failure::AbstractMethod, Failure::UnsatisfiedLink, Failure::UnsupportedFeature];
                 let is_expected = |thrower| expected.iter().any(|&failure| universe.thrower(failure) == thrower);
-                // The JDK spins some of the classes that its pregenerated lambda forms name.
+                // Some of the classes that the JDK's pregenerated lambda forms name exist only once the JDK generates
+                // them.
                 let is_pregenerated = universe[class].name.ends_with("$Holder");
                 assert!(
                     is_pregenerated || throwers.into_iter().all(is_expected),

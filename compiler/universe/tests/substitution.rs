@@ -1,4 +1,4 @@
-//! The rules for `@TargetClass` classes, tried on a class of the program.
+//! Tests the rules for `@TargetClass` classes, on an application class.
 
 use std::sync::Arc;
 

@@ -26,7 +26,8 @@ const MARKS: [(&str, Mark); 8] = [
 
 struct Annotation {
     simple_name: Name,
-    /// Strings, enum constants, booleans as digits, and class literals as descriptors. An array gives one pair for each of its items.
+    /// Pairs of element name and value. A value is a string, an enum constant, a boolean as a digit, or a class literal
+    /// as a descriptor. An array gives one pair for each of its items.
     elements: Vec<(Name, Name)>,
 }
 

@@ -83,7 +83,8 @@ impl Bytecode {
     }
 }
 
-/// Of several entries for one offset, HotSpot takes the first at that offset and the last beyond it.
+/// Looks up an offset's line. If several entries start at one offset, HotSpot takes the first for that offset itself
+/// and the last for the offsets after it.
 fn line_at(table: &[(u16, u16)], offset: u32) -> u16 {
     let before = table.partition_point(|&(start, _)| u32::from(start) < offset);
     let exact = table.get(before).filter(|&&(start, _)| u32::from(start) == offset);
@@ -202,7 +203,7 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    /// The instructions that `wide` can modify.
+    /// Decodes the instructions that `wide` can modify.
     fn local(&mut self, opcode: u8, wide: bool) -> Option<Op> {
         let slot = if wide { self.reader.u16()? } else { self.reader.u8()?.into() };
         Some(Op::Plain(match opcode {
@@ -260,7 +261,7 @@ impl<'a> Decoder<'a> {
 }
 
 impl Constant {
-    /// The type of a constant that can be loaded.
+    /// Returns the type of a loadable constant, or `None` for any other.
     pub fn ty(&self) -> Option<Type> {
         let descriptor = match self {
             Constant::Number(Literal::Long(_)) => "J",

@@ -1,6 +1,7 @@
-//! What reflection shows of a class: its members and attributes as its file declares them, with no substitution.
+//! Reads what reflection shows of a class: its members and attributes as its file declares them, with no substitution.
 //!
-//! Annotations stay in the class file's encoding, which the JDK parses, beside the constants that they refer to.
+//! Annotations stay in the class file's encoding, which the JDK parses at run time, and the constants that they refer
+//! to are kept with them.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -14,10 +15,10 @@ use crate::{Flags, Literal, Name};
 /// A generic signature or encoded annotations.
 #[derive(Clone, Debug, Default)]
 pub struct Attribute {
-    /// Empty for a signature.
+    /// The encoded annotations. Empty for a signature.
     pub bytes: Vec<u8>,
     pub signature: Option<Name>,
-    /// The internal names of the classes that it mentions.
+    /// The internal names of the classes that the attribute mentions.
     pub mentions: Vec<String>,
 }
 
@@ -29,7 +30,7 @@ pub struct Attributes {
     pub parameter_annotations: Option<Attribute>,
     pub annotation_default: Option<Attribute>,
     pub exceptions: Vec<Name>,
-    /// From `MethodParameters`: each name, if it has one, and its flags.
+    /// Each parameter's optional name and its flags, from the `MethodParameters` attribute.
     pub parameters: Option<Vec<(Option<Name>, u16)>>,
 }
 
@@ -49,24 +50,24 @@ pub enum AnnotationConstant {
 
 #[derive(Clone, Debug, Default)]
 pub struct Declaration {
-    /// The minor version in the upper half, as `Class.getClassFileVersion0` gives it.
+    /// The class file version, with the minor version in the upper half, as `Class.getClassFileVersion0` returns it.
     pub version: u32,
     pub attributes: Attributes,
     pub fields: Vec<DeclaredMember>,
-    /// With constructors and the initializer.
+    /// The methods, including constructors and the class initializer.
     pub methods: Vec<DeclaredMember>,
     pub record_components: Vec<DeclaredMember>,
     pub member_classes: Vec<Name>,
     pub nest_members: Vec<Name>,
     pub permitted_subclasses: Option<Vec<Name>>,
-    /// The name and descriptor of the method that holds a local class.
+    /// The name and descriptor of the method that encloses a local class.
     pub enclosing_method: Option<(Name, Name)>,
-    /// By index in the constant pool.
+    /// The constants that annotations refer to, by their index in the constant pool.
     pub constants: BTreeMap<u16, AnnotationConstant>,
 }
 
 impl Declaration {
-    /// `None` if the file is malformed.
+    /// Parses a class file. Returns `None` if the file is malformed.
     pub fn parse(bytes: &[u8]) -> Option<Declaration> {
         let mut reader = Reader::new(bytes);
         reader.take(4)?;
@@ -91,7 +92,7 @@ fn class(pool: &Pool, reader: &mut Reader) -> Option<Name> {
     if let Constant::Class(name) = pool.get(reader.u16()?) { Some(name.clone()) } else { None }
 }
 
-/// The classes in a descriptor or a generic signature (JVMS 4.7.9.1).
+/// Returns the classes that a descriptor or a generic signature names (JVMS 4.7.9.1).
 fn classes_in(signature: &str) -> Vec<String> {
     let mut found = Vec::new();
     // The classes whose type arguments are being read.
@@ -134,7 +135,7 @@ impl Parser<'_> {
         Some(DeclaredMember { name, descriptor, flags, attributes: self.attributes(reader)? })
     }
 
-    /// As on a JVM, a malformed attribute does no harm until it is asked for.
+    /// Reads a table of attributes. As on a JVM, a malformed attribute does no harm until the program asks for it.
     fn attributes(&mut self, reader: &mut Reader) -> Option<Attributes> {
         let mut attributes = Attributes::default();
         for _ in 0..reader.u16()? {
@@ -214,7 +215,7 @@ impl Parser<'_> {
         reader.list(|reader| self.constant(reader).and_then(|_| self.element(reader, attribute, depth))).map(drop)
     }
 
-    /// JVMS 4.7.16.1
+    /// Reads the value of an annotation's element (JVMS 4.7.16.1).
     fn element(&mut self, reader: &mut Reader, attribute: &mut Attribute, depth: u32) -> Option<()> {
         match reader.u8().filter(|_| depth < DEEPEST_NESTING)? {
             b'e' => self.mention(reader, attribute).and_then(|()| self.constant(reader)).map(drop),

@@ -6,7 +6,7 @@ use super::pool::{Constant, Pool};
 
 pub(super) const DEEPEST_NESTING: u32 = 256;
 
-/// `None` if an attribute nests too deeply or is malformed.
+/// Returns `None` if an attribute nests too deeply or is malformed.
 pub(super) fn check(members: &Members, pool: &Pool) -> Option<()> {
     let tables = members.fields.iter().chain(&members.methods).map(|member| member.attributes);
     tables.chain([members.attributes]).try_for_each(|table| attributes(table, pool, 0))
@@ -56,7 +56,7 @@ fn element(reader: &mut Reader, depth: u32) -> Option<()> {
     }
 }
 
-/// JVMS 4.7.20
+/// Skips the target and the path of a type annotation (JVMS 4.7.20).
 pub(super) fn skip_type_target(reader: &mut Reader) -> Option<()> {
     let length = match reader.u8()? {
         0x13..=0x15 => 0,

@@ -26,7 +26,7 @@ pub(crate) struct ClassFile {
     pub version: u16,
     pub pool: Pool,
     pub flags: Flags,
-    /// The name in the file, which for a substitution is not the name of the class that gets its members.
+    /// The class's name in the file. For a substitution it differs from the name of the class that gets the members.
     pub name: Name,
     pub superclass: Option<Name>,
     pub interfaces: Vec<Name>,
@@ -41,9 +41,9 @@ pub(crate) struct ClassFile {
     /// `None` unless the class is sealed.
     pub permitted_subclasses: Option<Vec<Name>>,
     pub is_record: bool,
-    /// Whether it is a library's substitution or uses one, and so may reach what is private to a target.
+    /// Whether the class is a library's substitution or uses one, and so may access a target's private members.
     pub is_patch: bool,
-    /// Of such a substitution: what its fields were called before they were renamed.
+    /// For a library's substitution, the names that its fields had before they were renamed.
     pub field_names: Vec<Name>,
 }
 
@@ -62,14 +62,14 @@ pub(crate) struct CodeAttribute {
     pub max_locals: u16,
     pub bytes: Box<[u8]>,
     pub handlers: Vec<Catch>,
-    /// Pairs of offset and line, by offset.
+    /// Pairs of byte offset and source line, sorted by offset.
     pub lines: Vec<(u16, u16)>,
     pub locals: Vec<Local>,
 }
 
 /// An entry of a `LocalVariableTable`.
 pub(crate) struct Local {
-    /// In byte offsets.
+    /// The byte offsets at which the variable is in scope.
     pub scope: Range<u32>,
     pub slot: u16,
     pub name: Box<str>,
@@ -84,14 +84,14 @@ pub(crate) struct Catch {
     pub class: Option<Name>,
 }
 
-/// Pool indices.
+/// An entry of the `BootstrapMethods` attribute. The method and its arguments are constant pool indices.
 pub(crate) struct Bootstrap {
     pub method: u16,
     pub arguments: Vec<u16>,
 }
 
 impl ClassFile {
-    /// `label` names the file in an error.
+    /// Parses and checks a class file. `label` names the file in an error.
     pub fn parse(bytes: &[u8], label: impl Fn() -> String) -> Result<ClassFile, Error> {
         let corrupt = |cause: &str| Error::CorruptClass { file: label(), cause: cause.into() };
         let mut reader = Reader::new(bytes);
@@ -178,7 +178,7 @@ impl ClassFile {
         }
     }
 
-    /// The format rules (JVMS 4.1 to 4.7) that later stages rely on and cafebabe does not check.
+    /// Checks the format rules (JVMS 4.1 to 4.7) that later stages rely on and that cafebabe does not check.
     fn check(&self) -> Result<(), String> {
         let is_interface = self.flags.has(Flags::INTERFACE);
         let superclass_fits = match self.superclass.as_deref() {
@@ -241,7 +241,7 @@ impl Member {
             _ => None,
         });
         let annotations = Annotations::read(attributes);
-        // The flags of an initializer mean nothing, and old compilers left them out.
+        // The flags of a class initializer mean nothing, and old compilers left them out.
         let flags = if name == "<clinit>" { Flags::STATIC } else { Flags(flags) };
         Member { flags, name: name.into(), descriptor: descriptor.into(), annotations, constant: None, code }
     }
@@ -275,7 +275,7 @@ impl CodeAttribute {
     }
 }
 
-/// The attributes that we need as indices into our own pool, since their constants may be masked for cafebabe.
+/// The attributes that are read as indices into this crate's own pool, since cafebabe may see their constants masked.
 struct PoolIndices {
     constants: Vec<Option<u16>>,
     bootstraps: Vec<Bootstrap>,
@@ -294,13 +294,13 @@ impl PoolIndices {
     }
 }
 
-/// The contents of the last attribute called `wanted`.
+/// Returns the contents of the last attribute called `wanted`.
 fn attribute<'a>(table: Attributes<'a>, pool: &Pool, wanted: &str) -> Option<Reader<'a>> {
     let is_wanted = |name: u16| matches!(pool.get(name), Constant::Text(name) if **name == *wanted);
     table.iter().filter(|&(name, _)| is_wanted(name)).last().map(|(_, contents)| Reader::new(contents))
 }
 
-/// A class that is not nested, as far as choosing a main class needs to know it.
+/// The facts about a top-level class that are needed to choose a main class.
 pub struct TopLevelClass {
     pub binary_name: String,
     pub source_file: Option<Name>,
@@ -308,7 +308,7 @@ pub struct TopLevelClass {
 }
 
 impl TopLevelClass {
-    /// `None` for a nested class. `label` names the file in an error.
+    /// Returns `None` for a nested class. `label` names the file in an error.
     pub fn read(bytes: &[u8], label: impl Fn() -> String) -> Result<Option<TopLevelClass>, Error> {
         let ClassFile { name, methods, source_file, nesting, .. } = ClassFile::parse(bytes, label)?;
         let declares_main = methods

@@ -1,4 +1,5 @@
-//! The constant pool, which cafebabe keeps private. Having our own lets a method be decoded when it is first reached.
+//! The constant pool, which cafebabe keeps private. A pool of our own lets each method be decoded when it is first
+//! reached.
 
 use std::borrow::Cow;
 
@@ -39,7 +40,7 @@ pub(crate) enum Behavior {
     Construct,
 }
 
-/// In the order of their reference kinds, which start at 1.
+/// The behaviors in the order of their reference kinds, which start at 1.
 const BEHAVIORS: [Behavior; 9] = [
     Behavior::Field(FieldAccess { is_static: false, writes: false }),
     Behavior::Field(FieldAccess { is_static: true, writes: false }),
@@ -91,7 +92,7 @@ impl Pool {
     }
 }
 
-/// Reads the pool. `masked` starts as the class file's bytes, and ends without the two things that javac emits and
+/// Reads the pool. `masked` starts as the class file's bytes, and is edited to hide two things that javac emits but
 /// cafebabe rejects: dynamic constants as bootstrap arguments, and unpaired surrogates in annotations.
 pub(super) fn read(reader: &mut Reader, masked: &mut Cow<[u8]>) -> Option<Pool> {
     let count = reader.u16()?;

@@ -7,7 +7,7 @@ use crate::*;
 
 pub(crate) struct Assembler<'u> {
     pub universe: &'u mut Universe,
-    /// Until `finish`, its jumps and handlers hold indices into `positions`.
+    /// Until `finish`, the code's jumps and handlers hold indices into `positions`.
     code: Code,
     positions: Vec<Label>,
     arguments: Vec<Local>,
@@ -68,7 +68,7 @@ impl<'u> Assembler<'u> {
         Local(kind, slot)
     }
 
-    /// A label that must be bound before `finish`.
+    /// Makes a label, which must be bound before `finish`.
     pub fn label(&mut self) -> Label {
         self.positions.push(Label::MAX);
         self.positions.len() as Label - 1
@@ -78,14 +78,14 @@ impl<'u> Assembler<'u> {
         self.positions[label as usize] = self.code.insns.len() as Label;
     }
 
-    /// A label bound to the next instruction.
+    /// Makes a label that is bound to the next instruction.
     pub fn here(&mut self) -> Label {
         let label = self.label();
         self.bind(label);
         label
     }
 
-    /// Takes back the instructions that `write` has emitted if it fails.
+    /// Runs `write`, and removes the instructions that it emitted if it fails.
     pub fn all_or_nothing(&mut self, write: impl FnOnce(&mut Self) -> Linked<()>) -> Linked<()> {
         let start = self.code.insns.len();
         write(self).inspect_err(|_| self.code.insns.truncate(start))
@@ -113,7 +113,7 @@ impl<'u> Assembler<'u> {
         self.emit([Insn::InvokeStatic(self.universe.helper(helper))]);
     }
 
-    /// Calls a method of the JDK that is not an interface's, whatever its access.
+    /// Calls a method of a class, not of an interface, with no access check.
     pub fn call(&mut self, class: &str, name: &str, descriptor: &str) -> Linked<()> {
         let class = self.universe.load(class)?;
         let Some(method) = self.universe.find_method(class, name, descriptor) else {
@@ -133,7 +133,7 @@ impl<'u> Assembler<'u> {
         Ok(())
     }
 
-    /// Pushes a field of the receiver that a class of the JDK declares.
+    /// Pushes a field of the receiver, which `class` declares.
     pub fn own_field(&mut self, class: &str, name: &str) -> Linked<()> {
         let class = self.universe.load(class)?;
         let field = self.universe.declared_field(class, name).ok_or_else(|| Failure::NoSuchField.because(name))?;
@@ -148,7 +148,7 @@ impl<'u> Assembler<'u> {
         Ok(())
     }
 
-    /// Pushes a new array of references, whose elements `element` pushes.
+    /// Pushes a new array of references. `element` emits the code that pushes each element.
     pub fn array<T>(
         &mut self,
         class: &str,

@@ -1,5 +1,5 @@
-//! Call sites and constants with a bootstrap method that the compiler does not know. It runs on their first use, and a
-//! `rimage.rt.invoke.Linkage` keeps the outcome.
+//! Links the call sites and constants whose bootstrap method the compiler does not know. The method runs on their first
+//! use at run time, and a `rimage.rt.invoke.Linkage` keeps the outcome.
 
 use rimage_jdk::{class, descriptor};
 
@@ -45,7 +45,8 @@ impl Universe {
 }
 
 impl Assembler<'_> {
-    /// Pushes the linkage of that name, once it has an outcome. `push_type` pushes a `MethodType` or a `Class`.
+    /// Pushes the named `Linkage`, after running its bootstrap method if needed. `push_type` pushes a `MethodType` or a
+    /// `Class`.
     fn linkage(
         &mut self,
         call: &Bootstrapped,

@@ -1,4 +1,4 @@
-//! String concatenation, as `StringConcatFactory` specifies it.
+//! Lowers string concatenation, as `StringConcatFactory` specifies it.
 
 use rimage_jdk::{class, descriptor};
 
@@ -11,7 +11,7 @@ use crate::*;
 const ARGUMENT: u16 = 1;
 const CONSTANT: u16 = 2;
 
-/// Code that pushes a value, and the value's type.
+/// An operand of a concatenation: the code that pushes it, and its type.
 pub(super) type Piece = (Vec<Insn>, Type);
 
 pub(super) fn lower(code: &mut Assembler, call: &Bootstrapped, signature: &Signature) -> Linked<()> {
@@ -76,7 +76,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// A capacity with which the builder seldom has to grow.
+    /// Estimates a capacity with which the builder seldom has to grow.
     fn likely_length(&self, pieces: &[Piece]) -> usize {
         let length = |(push, ty): &Piece| match push[..] {
             [Insn::Const(Literal::String(text))] => self.universe[text].len(),
@@ -87,7 +87,7 @@ impl Assembler<'_> {
     }
 }
 
-/// The parameter of the `append` or `valueOf` that converts a value as `+` does.
+/// Returns the parameter descriptor of the `append` or `valueOf` that converts a value as `+` does.
 fn overload(ty: &Type) -> String {
     match Primitive::of(ty.storage) {
         Some(Primitive { storage: Storage::Byte | Storage::Short, .. }) => "I".into(),

@@ -1,4 +1,4 @@
-//! `ldc` of any constant, the dynamic ones of `ConstantBootstraps` included.
+//! Links `ldc` of any constant, including the dynamic constants of `ConstantBootstraps`.
 
 use rimage_jdk::{class, descriptor};
 
@@ -16,7 +16,7 @@ use crate::*;
 const DEEPEST_NESTING: u32 = 64;
 
 impl Universe {
-    /// The instruction that pushes the constant at `index`. `depth` counts the dynamic constants that wait for it.
+    /// Returns the instruction that pushes the constant at `index`. `depth` counts the enclosing dynamic constants.
     pub(crate) fn link_constant(&mut self, site: &Site, index: u16, depth: u32) -> Linked<Insn> {
         match site.file.pool.get(index) {
             Constant::Number(number) => Ok(Insn::Const(*number)),

@@ -16,12 +16,12 @@ pub(super) fn widens(from: Storage, to: Storage) -> bool {
             && (from, to) != (Storage::Char, Storage::Short))
 }
 
-/// Who asks for a conversion. They differ in how they unbox a value of unknown class, and in what they throw.
+/// Whose conversion rules apply. They differ in how they unbox a value of unknown class, and in what they throw.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Rules {
-    /// `LambdaMetafactory`
+    /// The rules of `LambdaMetafactory`.
     Lambda,
-    /// `MethodHandle.asType`
+    /// The rules of `MethodHandle.asType`.
     Handle,
 }
 
@@ -86,7 +86,7 @@ impl Assembler<'_> {
         self.call(primitive.wrapper, "valueOf", &format!("({})L{};", primitive.letter, primitive.wrapper))
     }
 
-    /// The value must be of the given class.
+    /// Unboxes a value, which must be an instance of `class`.
     pub(super) fn unbox(&mut self, class: &str, primitive: &Primitive) -> Linked<()> {
         self.call(class, &format!("{}Value", primitive.name), &format!("(){}", primitive.letter))
     }

@@ -1,4 +1,4 @@
-//! Methods that stand for what the JVM does by itself: class initialization, `multianewarray`, and failed dispatch.
+//! Synthetic methods for what the JVM does implicitly: class initialization, `multianewarray`, and failed dispatch.
 
 use rimage_jdk::class;
 
@@ -9,7 +9,7 @@ use crate::universe::Body;
 use crate::*;
 
 impl Universe {
-    /// The method that initializes a class at run time, unless it is initialized or being initialized (JVMS 5.5).
+    /// Returns the method that initializes a class at run time, unless that has already begun (JVMS 5.5).
     pub fn initializer(&mut self, class: ClassId) -> MethodId {
         if let Some(&method) = self.synthetics.initializers.get(&class) {
             return method;
@@ -40,7 +40,7 @@ impl Universe {
         method
     }
 
-    /// The instruction that takes a length for each of the first `dimensions` dimensions and makes an array.
+    /// Returns the instruction that pops a length for each of the first `dimensions` dimensions and makes an array.
     pub(crate) fn new_array(&mut self, class: ClassId, dimensions: u8) -> Insn {
         let (Shape::Array { component, .. }, 2..) = (self[class].shape, dimensions) else {
             return Insn::NewArray(class);
@@ -70,7 +70,8 @@ impl Universe {
         })
     }
 
-    /// Stands for `checkcast` or `instanceof` of a class that cannot be resolved, which is no error for null.
+    /// Replaces `checkcast` or `instanceof` of a class that cannot be resolved. The test throws unless its operand is
+    /// null.
     pub(crate) fn failing_type_test(&mut self, error: &LinkError, result: Kind) -> Insn {
         let object = Type::reference(class!(Object));
         let (name, result_type, answer) = match result {
@@ -90,14 +91,14 @@ impl Universe {
         ["checkCast$", "instanceOf$"].iter().any(|prefix| self[method].name.starts_with(prefix))
     }
 
-    /// What a call of `method` runs on a class that has no usable implementation of it.
+    /// Makes the method that a call of `method` runs on a class that has no usable implementation of it.
     pub(crate) fn failing_override(&mut self, receiver: ClassId, method: MethodId, error: &LinkError) -> MethodId {
         self.infallible(receiver, &self[method].name.clone(), self.signature(method), Flags::PUBLIC, |code| {
             code.fail(error)
         })
     }
 
-    /// A call of the holder's method called `name`, which is written on first use.
+    /// Like `shared_call`, for code that cannot fail to link.
     fn shared(&mut self, name: String, signature: Signature, write: impl FnOnce(&mut Assembler)) -> Insn {
         if !self.synthetics.shared.contains_key(&name) {
             let holder = self.holder();
@@ -107,7 +108,7 @@ impl Universe {
         Insn::InvokeStatic(self.synthetics.shared[&name])
     }
 
-    /// Makes a method that `owner` does not list, from code that links nothing.
+    /// Like `synthesize`, for code that cannot fail to link.
     pub(super) fn infallible(
         &mut self,
         owner: ClassId,

@@ -1,6 +1,6 @@
-//! The class of a lambda or method reference, as `LambdaMetafactory` specifies it.
+//! Generates the class of a lambda or method reference, as `LambdaMetafactory` specifies it.
 //!
-//! Each call site has its own class. One that captures nothing has a single instance, in a static final field.
+//! Each call site has its own class. A lambda that captures nothing has a single instance, in a static final field.
 
 use rimage_jdk::{class, descriptor};
 
@@ -20,10 +20,10 @@ const BRIDGES: i32 = 4;
 
 /// A linked method handle constant that calls a method or a constructor.
 pub(super) struct Callee {
-    /// What precedes the arguments.
+    /// The instructions that precede the arguments, which allocate the object for a constructor.
     pub prologue: Vec<Insn>,
     pub call: Insn,
-    /// With the receiver, or with the new object as its result.
+    /// The signature, with the receiver as its first parameter, or with the new object as its result.
     pub signature: Signature,
 }
 
@@ -84,7 +84,7 @@ impl Lambda {
     }
 }
 
-/// `factory` takes the captured values and returns the interface.
+/// Links a lambda's call site. Its signature, `factory`, takes the captured values and returns the interface.
 pub(super) fn link(universe: &mut Universe, call: &Bootstrapped, factory: Signature, id: SiteId) -> Linked<Insn> {
     let lambda = Lambda::read(universe, call, factory.result.as_ref().ok_or_else(|| call.invalid())?)?;
     let callee = Callee::link(universe, call.site, call.handle(1)?)?;
@@ -138,7 +138,7 @@ fn forward(
     code.return_as(callee.signature.result.as_ref(), own.result.as_ref(), Rules::Lambda)
 }
 
-/// The instruction that stands for the call site.
+/// Returns the instruction that replaces the call site, and pushes an instance of the lambda's class.
 fn instantiate(universe: &mut Universe, class: ClassId, captured: &[FieldId], factory: Signature) -> Linked<Insn> {
     let own_type = Type::reference(&universe[class].name);
     if captured.is_empty() {
@@ -174,7 +174,7 @@ fn instantiate(universe: &mut Universe, class: ClassId, captured: &[FieldId], fa
     Ok(Insn::InvokeStatic(create))
 }
 
-/// Returns the `SerializedLambda` from which the capturing class's `$deserializeLambda$` makes the lambda again.
+/// Writes the body of `writeReplace`, which returns the `SerializedLambda` that `$deserializeLambda$` reads back.
 fn describe(code: &mut Assembler, call: &Bootstrapped, factory: &Signature, captured: &[FieldId]) -> Linked<()> {
     let (behavior, member) = call.handle(1)?;
     code.allocate(class!(SerializedLambda))?;
@@ -208,8 +208,8 @@ impl Universe {
         id
     }
 
-    /// A class without fields or initializer that implements `java.util.function.Supplier` by calling `method`, which
-    /// is static, takes nothing, and returns a reference or nothing (for which it supplies null).
+    /// Makes a class without fields or initializer that implements `java.util.function.Supplier` by calling `method`.
+    /// The method must be static and take no arguments. If it returns nothing, the supplier returns null.
     pub fn supplier(&mut self, method: MethodId) -> ClassId {
         let owner = self[method].owner;
         let is_void = self[method].result.is_none();

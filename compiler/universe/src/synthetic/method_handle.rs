@@ -1,6 +1,6 @@
-//! Calls of method handles. A call site boxes its arguments and hands them to `rimage.rt.invoke.Handles`.
+//! Links calls of method handles. A call site boxes its arguments and passes them to `rimage.rt.invoke.Handles`.
 //!
-//! There, as inside the JDK, every integer type narrower than `long` travels as an `Integer`.
+//! There, as inside the JDK, every integer type narrower than `long` is passed as an `Integer`.
 
 use rimage_jdk::{class, descriptor};
 
@@ -48,14 +48,15 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// Calls a method of `Handles` on what is on the stack and on the arguments after the first, and returns its result.
+    /// Calls a method of `Handles` with the values on the stack and the boxed arguments after the first, and returns
+    /// its result.
     fn pass_to_handles(&mut self, name: &str, on_stack: &str, site: &Signature) -> Linked<()> {
         self.boxed_arguments(1, &site.params.iter().map(basic).collect::<Vec<Type>>())?;
         self.call(HANDLES, name, &format!("({on_stack}[{object}){object}", object = descriptor!(Object)))?;
         self.return_unboxed(site.result.as_ref().map(basic).as_ref())
     }
 
-    /// The body of an access mode for a `VarHandle` that works through method handles.
+    /// Writes the body of an access mode for a `VarHandle` that works through method handles.
     pub(super) fn access_through_handles(&mut self, mode: &str, site: &Signature) -> Linked<()> {
         self.load_argument(0);
         self.string(mode);

@@ -1,5 +1,5 @@
-//! Methods and classes that no class file holds. They give `invokedynamic`, `VarHandle`s, class initialization and
-//! the launch of `main` ordinary bodies, so that no later stage needs to know of them.
+//! Generates methods and classes that no class file holds. They give `invokedynamic`, `VarHandle`s, class
+//! initialization and the launch of `main` ordinary bodies, so that no later stage needs to know of those features.
 //!
 //! Every synthetic method is hidden from stack traces.
 
@@ -33,7 +33,7 @@ use crate::resolve::Site;
 use crate::universe::Body;
 use crate::*;
 
-/// Owns the static synthetic methods. It has no initializer, so calling one of them initializes nothing.
+/// The class that owns the static synthetic methods. It has no initializer, so calling one of them initializes nothing.
 const HOLDER: &str = "rimage/rt/Synthetic";
 
 #[derive(Default)]
@@ -45,11 +45,11 @@ pub(crate) struct Synthetics {
     constants: FxHashMap<Name, Linked<FieldId>>,
     /// The copies of caller-sensitive methods, by original and caller.
     bound: FxHashMap<(MethodId, ClassId), MethodId>,
-    /// By name and call-site descriptor.
+    /// The synthetic methods for the access modes of `VarHandle`, by name and call site descriptor.
     access_modes: FxHashMap<(Name, Name), MethodId>,
 }
 
-/// Names an instruction within its class file, whatever the order in which methods are linked.
+/// Identifies an instruction within its class file, independently of the order in which methods are linked.
 #[derive(Clone, Copy)]
 pub(crate) struct SiteId {
     pub method: u32,
@@ -61,7 +61,7 @@ struct Bootstrapped<'a> {
     site: &'a Site,
     dynamic: &'a Dynamic,
     method: &'a MemberRef,
-    /// Pool indices.
+    /// The constant pool index of the bootstrap method's handle. `arguments` are pool indices too.
     handle_index: u16,
     arguments: &'a [u16],
 }
@@ -117,7 +117,7 @@ impl<'a> Bootstrapped<'a> {
 }
 
 impl Universe {
-    /// Links `invokedynamic` by doing here what its bootstrap method would do at run time, if that is one of javac's.
+    /// Links `invokedynamic`. For the bootstrap methods that javac uses, it generates here what they would at run time.
     pub(crate) fn link_call_site(&mut self, site: &Site, id: SiteId, dynamic: &Dynamic) -> Linked<Insn> {
         let call = Bootstrapped::new(site, dynamic)?;
         let signature = Signature::parse(&dynamic.descriptor)?;
@@ -134,14 +134,15 @@ impl Universe {
         let holder = self.holder();
         let method =
             self.synthesize(holder, &name, signature.clone(), Flags::STATIC, |code| lower(code, &call, &signature))?;
-        // Each has a single caller. A concatenation is too much code to copy along with that caller.
+        // Each such method has a single caller. A concatenation is too much code to copy wherever that caller is
+        // inlined.
         if !call.method.name.starts_with("makeConcat") {
             self.mark(method, Mark::ForceInline);
         }
         Ok(Insn::InvokeStatic(method))
     }
 
-    /// The call of a method of the holder that is written once for each key.
+    /// Returns a call of a static synthetic method, which `write` generates once for each key.
     fn shared_call(
         &mut self,
         key: &str,
@@ -174,7 +175,7 @@ impl Universe {
         self.methods[method].method.marks.add(mark);
     }
 
-    /// Makes a method that `owner` does not list.
+    /// Makes a method that `owner` does not list, so that no lookup finds it.
     fn synthesize(
         &mut self,
         owner: ClassId,

@@ -1,4 +1,4 @@
-//! The code behind JNI's native methods, `@CFunction` and `@CEntryPoint`.
+//! Generates the code behind JNI's native methods, `@CFunction` and `@CEntryPoint`.
 
 use std::collections::BTreeMap;
 
@@ -13,11 +13,11 @@ use crate::*;
 
 const ENTRY_POINT: &str = "c/function/CEntryPoint";
 const MARKER: &[u8] = b"Lorg/graalvm/nativeimage/c/function/CEntryPoint;";
-/// Their meaning comes from C headers.
+/// The annotations that are rejected, because their meaning comes from C headers.
 const REFUSED: [&str; 5] =
     ["c/CContext", "c/struct/CStruct", "c/struct/CField", "c/constant/CConstant", "c/constant/CEnum"];
 
-/// The one class of all words. No Java source could implement these together, since their methods' results clash.
+/// The class that implements all word types. Java source could not declare that, since their methods' results clash.
 pub(crate) const WORD: &str = "rimage/rt/foreign/Word";
 pub(crate) const WORD_TYPES: [(&str, &str); 17] = [
     ("org/graalvm/word/SignedWord", "ptrdiff_t"),
@@ -42,7 +42,7 @@ pub(crate) const WORD_TYPES: [(&str, &str); 17] = [
 /// A function that a shared library exports.
 pub struct EntryPoint {
     pub name: String,
-    /// In C.
+    /// The function's declaration in C.
     pub declaration: String,
 }
 
@@ -66,7 +66,7 @@ impl Universe {
         Error::NativeInterface(format!("{} {cause}", self.describe_method(method)))
     }
 
-    /// The C types of the result and then of the parameters.
+    /// Returns the C types of the result and then of the parameters.
     fn c_types(&self, method: MethodId) -> Result<Vec<&'static str>, Error> {
         let types = [self[method].result.as_ref()].into_iter().chain(self[method].params.iter().map(Some));
         let bad = |ty: Option<&Type>| {
@@ -95,12 +95,12 @@ impl Universe {
         self.options.native.has_code()
     }
 
-    /// Whether a method without a body is for C code to implement.
+    /// Whether C code may implement this method, which has no body.
     pub fn is_bound_at_run_time(&self, method: MethodId) -> bool {
         self.can_call_native_code() && self[self[method].owner].origin == Origin::Application
     }
 
-    /// The body of one of the application's native methods.
+    /// Generates the body of one of the application's native methods.
     pub(crate) fn native_code(&mut self, method: MethodId) -> Linked<Code> {
         let Method { owner, name, descriptor, params, result, flags, .. } = self[method].clone();
         let file = self.classes[owner].file.clone();
@@ -134,7 +134,7 @@ impl Universe {
         Ok(Code { synchronized: flags.has(Flags::SYNCHRONIZED), ..code.finish() })
     }
 
-    /// Every `@CEntryPoint` on the class path, by its name in C.
+    /// Finds every `@CEntryPoint` on the class path, by its name in C.
     fn find_entry_points(&mut self) -> Result<BTreeMap<String, MethodId>, Error> {
         let (mut owners, marker) = (Vec::new(), memmem::Finder::new(MARKER));
         for (index, names) in self.class_path.list()?.into_iter().enumerate() {
@@ -176,7 +176,8 @@ impl Universe {
         Ok(found)
     }
 
-    /// In place of a main class: the launcher makes the entry points known, in the order of the result.
+    /// Used instead of a main class for a shared library. The launcher registers the entry points in the order of the
+    /// result.
     pub fn set_entry_points(&mut self) -> Result<Vec<EntryPoint>, Error> {
         let found = self.find_entry_points()?;
         if found.is_empty() {

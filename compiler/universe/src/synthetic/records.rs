@@ -1,6 +1,7 @@
-//! A record's `toString`, `hashCode` and `equals`, as `ObjectMethods` specifies them.
+//! Generates a record's `toString`, `hashCode` and `equals`, as `ObjectMethods` specifies them.
 //!
-//! Components are asked directly, not through `java.util.Objects`, where the analysis would mix all records' types.
+//! The code calls each component's methods directly. Going through `java.util.Objects` would make the analysis merge
+//! the component types of all records.
 
 use rimage_jdk::{class, descriptor};
 
@@ -77,7 +78,7 @@ fn equals(code: &mut Assembler, record: ClassId, getters: Vec<Getter>) -> Linked
     code.emit([this.load(), other.load(), Insn::If(Kind::Ref, Cond::Eq, equal)]);
     code.emit([other.load(), Insn::InstanceOf(record), Insn::IfZero(Kind::Int, Cond::Eq, unequal)]);
     code.emit([other.load(), Insn::CheckCast(record), other.store()]);
-    // The JDK starts with the last component, and a component's `equals` can tell.
+    // The JDK starts with the last component, and a component's `equals` could observe the order.
     for (getter, ty) in getters.into_iter().rev() {
         let next = code.label();
         code.emit([this.load(), getter.clone(), other.load(), getter]);

@@ -1,4 +1,4 @@
-//! The code behind reflection: invokers, proxy classes, and copies of methods that know their caller.
+//! Generates the code behind reflection: invokers, proxy classes, and copies of methods that know their caller.
 
 use rimage_classpath::{Loader, ProxyHome};
 use rimage_jdk::{class, descriptor};
@@ -16,20 +16,21 @@ const OBJECTS: &str = descriptor!([Object]);
 /// What an instance of `rimage.rt.reflect.Invoker` does with a receiver and boxed arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Invocation {
-    /// As `Method.invoke` or `Constructor.newInstance`.
+    /// Calls the method as `Method.invoke` or `Constructor.newInstance` does.
     Call(MethodId),
-    /// That very method or constructor, on the receiver.
+    /// Calls exactly this method or constructor on the receiver, without virtual dispatch.
     Special(MethodId),
     /// Makes an instance and runs no constructor.
     Allocate(ClassId),
     Initialize(ClassId),
 }
 
-/// One method of a proxy class, with each declaration that it implements. The first is the one that handlers get.
+/// One method of a proxy class, as the list of declarations that it implements. Invocation handlers get the first.
 pub type ProxyMethod = Vec<MethodId>;
 
 impl Universe {
-    /// The members of a synthetic class are those that it was given.
+    /// Returns what reflection shows of a class. A synthetic class has no file, and shows the members that it was
+    /// given.
     pub fn declaration(&self, class: ClassId) -> Declaration {
         let file = self.classes[class].file.as_ref().and_then(|_| self.class_path.class(&self[class].name).ok()?);
         file.and_then(|file| Declaration::parse(&file.bytes)).unwrap_or_else(|| {
@@ -49,7 +50,8 @@ impl Universe {
         })
     }
 
-    /// A subclass of `rimage.rt.reflect.Invoker` without fields. Arguments must already have the exact types.
+    /// Generates a subclass of `rimage.rt.reflect.Invoker` without fields. Its arguments must already have the exact
+    /// types.
     pub fn invoker(&mut self, invocation: Invocation) -> Result<ClassId, LinkError> {
         let (owner, what) = match invocation {
             Invocation::Call(method) | Invocation::Special(method) => {
@@ -91,7 +93,7 @@ impl Universe {
         Ok(class)
     }
 
-    /// The methods of a proxy class, in the order of the indices that they pass to `Proxies.dispatch`.
+    /// Returns the methods of a proxy class, in the order of the indices that they pass to `Proxies.dispatch`.
     pub fn proxy_methods(&self, interfaces: &[ClassId]) -> Vec<ProxyMethod> {
         let object = self.known().object;
         let is_forwarded = |&method: &MethodId| matches!(&*self[method].name, "hashCode" | "equals" | "toString");
@@ -121,17 +123,17 @@ impl Universe {
         methods
     }
 
-    /// A class file also calls a protected member class public.
+    /// Reads a nested class's own modifiers, since its class file's flags also call a protected class public.
     fn is_declared_public(&self, class: ClassId) -> bool {
         self[class].nesting.as_ref().map_or(self[class].flags, |nesting| nesting.flags).has(Flags::PUBLIC)
     }
 
-    /// The home of the loader that defines the class.
+    /// Returns the kind of loader that defines the class.
     pub fn home_of(&self, class: ClassId) -> ProxyHome {
         ProxyHome::of(self.module_of(class).map_or(Loader::Application, |module| module.loader))
     }
 
-    /// Whether such a loader can have a proxy class for the interface.
+    /// Whether a loader of this kind can have a proxy class for the interface.
     pub fn can_proxy(&self, home: ProxyHome, interface: ClassId) -> bool {
         match home {
             _ if self[interface].shape != Shape::Interface => false,
@@ -143,7 +145,7 @@ impl Universe {
         }
     }
 
-    /// An empty class of the application, to carry the annotations of that module.
+    /// Makes an empty application class to carry a module's annotations.
     pub fn module_info_class(&mut self, module: &str) -> Result<ClassId, LinkError> {
         self.define_subclass(
             &format!("module-info+{}", module.replace('.', "+")),
@@ -153,7 +155,7 @@ impl Universe {
         )
     }
 
-    /// The class that `java.lang.reflect.Proxy` would define for these interfaces.
+    /// Generates the class that `java.lang.reflect.Proxy` would define for these interfaces.
     pub fn proxy_class(&mut self, home: ProxyHome, interfaces: &[ClassId]) -> Result<ClassId, LinkError> {
         let hidden = interfaces.iter().find(|&&interface| !self.is_declared_public(interface));
         let is_exported = |&interface: &ClassId| {
@@ -191,13 +193,13 @@ impl Universe {
                     code.call("rimage/rt/reflect/Proxies", "dispatch", descriptor)?;
                     code.return_unboxed(signature.result.as_ref())
                 })?;
-            // A stack trace shows it, as on a JVM.
+            // Stack traces show a proxy's methods, as on a JVM.
             self.methods[method].method.marks.remove(Mark::Hidden);
         }
         Ok(class)
     }
 
-    /// A copy of a caller-sensitive method in which `Reflection.getCallerClass()` is that class.
+    /// Returns a copy of a caller-sensitive method in which `Reflection.getCallerClass()` is the constant `caller`.
     pub fn bind_caller(&mut self, method: MethodId, caller: ClassId) -> Option<MethodId> {
         if !self[method].marks.has(Mark::CallerSensitive) {
             return None;
@@ -267,7 +269,7 @@ impl Assembler<'_> {
         Primitive::of(ty.storage).map_or(Ok(()), |primitive| self.box_value(primitive))
     }
 
-    /// Casts an object to the type, or to its wrapper and unboxes it.
+    /// Casts an object to the type. For a primitive type it casts to the wrapper, and unboxes.
     pub(super) fn unbox_exactly(&mut self, ty: &Type) -> Linked<()> {
         let primitive = Primitive::of(ty.storage);
         let class = self.universe.load(primitive.map_or(&ty.name, |primitive| primitive.wrapper))?;
@@ -295,7 +297,7 @@ impl Assembler<'_> {
 }
 
 impl Universe {
-    /// The classes of a field's descriptor, or of a method's parameters and then its result.
+    /// Loads the class of a field's descriptor, or the classes of a method's parameters and then of its result.
     pub fn load_descriptor(&mut self, descriptor: &str) -> Result<Vec<ClassId>, LinkError> {
         if !descriptor.starts_with('(') {
             return Ok(vec![self.load_type(&Type::parse(descriptor)?)?]);

@@ -1,5 +1,6 @@
-//! Pattern switches, as `SwitchBootstraps` specifies them: the index of the first label, from a restart index on,
-//! that matches the selector; -1 for null, and the number of labels if none does.
+//! Lowers pattern switches, as `SwitchBootstraps` specifies them. The call site returns the index of the first label,
+//! from a restart index on, that matches the selector. It returns -1 for null, and the number of labels if none
+//! matches.
 
 use rimage_jdk::{class, descriptor};
 
@@ -13,7 +14,7 @@ use crate::*;
 
 struct Selector<'a> {
     ty: &'a Type,
-    /// Holds the value, boxed if it is primitive.
+    /// The local that holds the value, boxed if it is primitive.
     boxed: Local,
 }
 
@@ -88,7 +89,7 @@ fn test_label(code: &mut Assembler, call: &Bootstrapped, index: usize, selector:
     Ok(())
 }
 
-/// The class and the constant's name in javac's `EnumDesc.of(ClassDesc.of(class), name)`.
+/// Returns the class and the constant's name in javac's `EnumDesc.of(ClassDesc.of(class), name)`.
 fn enum_description(call: &Bootstrapped, label: &Dynamic) -> Linked<(String, String)> {
     let label = Bootstrapped::new(call.site, label)?;
     let Constant::Dynamic(class) = label.argument(1) else { return Err(call.invalid()) };

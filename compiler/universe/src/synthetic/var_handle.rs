@@ -1,8 +1,8 @@
-//! Calls of a `VarHandle`'s access modes.
+//! Links calls of a `VarHandle`'s access modes.
 //!
-//! A call site becomes a virtual call of a synthetic method of `VarHandle`, one for each mode and descriptor. Its
-//! override in a handle's class adapts the arguments and calls the static method that the JDK has there for the
-//! mode. On a constant handle all of that inlines down to one `Unsafe` operation.
+//! A call site becomes a virtual call of a synthetic method of `VarHandle`, one for each mode and descriptor. The
+//! method's override in a handle's class adapts the arguments, and calls the static method that implements the mode in
+//! that class of the JDK. For a constant handle all of this inlines down to one `Unsafe` operation.
 
 use rimage_jdk::{class, descriptor};
 
@@ -17,7 +17,7 @@ use crate::universe::Body;
 use crate::*;
 
 impl Universe {
-    /// Links a call of a signature polymorphic method (JVMS 2.9.3). `None` for any other method.
+    /// Links a call of a signature polymorphic method (JVMS 2.9.3). Returns `None` for any other method.
     pub(crate) fn link_polymorphic(
         &mut self,
         site: &Site,
@@ -73,7 +73,8 @@ impl Universe {
     }
 }
 
-/// Initializes the class of the static field first, with a call that folds if the handle is constant.
+/// Forwards to a lazy handle's target. It first initializes the field's class, with a call that folds if the handle is
+/// constant.
 fn forward_to_target(code: &mut Assembler, mode: MethodId) -> Linked<()> {
     code.call(class!(Unsafe), "getUnsafe", descriptor!(fn() -> Unsafe))?;
     code.own_field(class!(LazyInitializingVarHandle), "refc")?;
@@ -84,7 +85,7 @@ fn forward_to_target(code: &mut Assembler, mode: MethodId) -> Linked<()> {
     Ok(())
 }
 
-/// The classes that implement the access modes of a segment's handles. A handle's form names one of them.
+/// Returns the classes that implement the access modes of memory segments' handles. A handle's form names one of them.
 pub fn segment_accessors() -> impl Iterator<Item = String> {
     let wide = ["Ints", "Longs", "Doubles", "Floats", "Shorts", "Chars"].into_iter();
     let names =
@@ -100,7 +101,8 @@ fn dispatch_on_form(code: &mut Assembler, mode: &str, site: &Signature) -> Linke
         let (class, next) = (code.universe.load(&name)?, code.label());
         code.own_field(class!(VarHandle), "vform")?;
         code.emit([Insn::GetField(field), mirror(class), Insn::If(Kind::Ref, Cond::Ne, next)]);
-        // The site may be wrong for this class and right for the one that it meets.
+        // The call site may be ill-typed for this class and right for the handle's actual class, so fail only this
+        // branch.
         if let Err(error) = code.all_or_nothing(|code| call_implementation(code, class, mode, site)) {
             code.fail(&error);
         }
@@ -114,7 +116,7 @@ fn call_implementation(code: &mut Assembler, handle: ClassId, mode: &str, site: 
     let universe = &*code.universe;
     let methods = universe.lineage(handle).flat_map(|class| &universe[class].methods).copied();
     let overloads = methods.filter(|&method| universe[method].is_static() && *universe[method].name == *mode);
-    // Only the JDK's adapters call the one that takes a segment's second offset.
+    // Take the shortest overload. Only the JDK's adapters call the one that takes a segment's second offset.
     let implementation = overloads.min_by_key(|&method| universe[method].params.len());
     let implementation = implementation.ok_or_else(|| Failure::UnsupportedOperation.because(mode))?;
     let Signature { params, result } = universe.signature(implementation);
@@ -132,7 +134,7 @@ fn call_implementation(code: &mut Assembler, handle: ClassId, mode: &str, site: 
     code.return_as(result.as_ref(), site.result.as_ref(), Rules::Handle)
 }
 
-/// A handle made by `withInvokeExactBehavior` accepts only its own type.
+/// Emits the check that a handle made by `withInvokeExactBehavior` is called with exactly its own type.
 fn check_exact_type(code: &mut Assembler, mode: &str, site: &Signature) -> Linked<()> {
     let fine = code.label();
     code.own_field(class!(VarHandle), "exact")?;

@@ -1,4 +1,4 @@
-//! What each instruction demands of a frame, and what it leaves there.
+//! The verifier's rule for each instruction: the types that it requires in a frame, and those that it leaves there.
 
 use rimage_jdk::class;
 
@@ -23,7 +23,7 @@ impl Verifier<'_> {
             Op::Invoke(invoke, member) => self.invoke(Some((*invoke, member)), &member.descriptor, frame)?,
             Op::InvokeDynamic(site) => self.invoke(None, &site.descriptor, frame)?,
             Op::New(_) => {
-                // An object left from an earlier pass through a loop must not share this one's constructor call.
+                // An object left from an earlier iteration of a loop must not share this object's constructor call.
                 let created = Slot::Uninitialized(self.label);
                 if frame.stack.contains(&created) {
                     return Err("Uninitialized object exists on backward branch".into());
@@ -225,7 +225,7 @@ fn accesses(instruction: Storage, element: Storage) -> bool {
     instruction == element || (instruction, element) == (Storage::Byte, Storage::Boolean)
 }
 
-/// Pops an array whose elements `fit`, and returns what an element may be, if they are references.
+/// Pops an array whose element type satisfies `fit`. For an array of references, returns the elements' possible types.
 fn pop_array(frame: &mut Frame, fit: impl Fn(Storage) -> bool) -> Checked<Slot> {
     let Slot::Reference(arrays) = frame.pop(Kind::Ref)? else { return bad_type() };
     let mut elements = Slot::null();

@@ -1,10 +1,11 @@
-//! Checks the types in a method of the program by inference (JVMS 4.10.2), for every class file version.
+//! Verifies the types in an application method by inference (JVMS 4.10.2), for every class file version.
 //!
-//! Checked: the kinds and depth of the stack, local variables, assignability of arguments, fields, results and array
-//! elements, objects before their constructor, protected access, and the targets of `invokespecial`.
+//! The verifier checks the kinds and depth of the stack, local variables, the assignability of arguments, fields,
+//! results and array elements, the use of objects before their constructor, protected access, and the targets of
+//! `invokespecial`.
 //!
-//! Not checked: `StackMapTable`, which is not read, so a wrong one is no error; unreachable code, which is erased;
-//! and interface types, for which, as on the JVM, any reference passes.
+//! It does not read `StackMapTable`, so a wrong one is not an error. It erases unreachable code instead of checking it.
+//! As on the JVM, any reference passes for an interface type.
 
 mod instruction;
 mod types;
@@ -17,7 +18,8 @@ use types::{Checked, Frame, Slot};
 use crate::classfile::{Bytecode, Op};
 use crate::*;
 
-/// Frames are kept for each target and merged along each edge, so a short method could exhaust memory or time.
+/// Bounds on the work. A frame is kept for each jump target and merged along each edge, so a short method could
+/// otherwise exhaust memory or time.
 const MOST_SLOTS_KEPT: usize = 1 << 24;
 const MOST_SLOTS_MERGED: usize = 1 << 29;
 
@@ -33,11 +35,11 @@ struct Verifier<'a> {
     pending: BTreeSet<Label>,
     slots_kept: usize,
     slots_merged: usize,
-    /// Instructions that pass an object as a class that cannot be loaded, so that nothing can be proved.
+    /// The instructions that pass an object as a class that cannot be loaded. They are replaced by code that throws.
     unprovable: BTreeMap<Label, LinkError>,
 }
 
-/// Accepts the method or says what is wrong. Afterwards `code` holds only instructions that passed.
+/// Accepts the method or returns what is wrong. Afterwards `code` holds only instructions that passed the check.
 pub(crate) fn check(universe: &mut Universe, method: MethodId, code: &mut Bytecode) -> Checked {
     let mut is_target = vec![false; code.ops.len()];
     code.ops.iter_mut().for_each(|op| op.for_each_label(|label| is_target[*label as usize] = true));
@@ -152,7 +154,8 @@ impl Verifier<'_> {
         }
         match (self.universe.load_reference(to), self.universe.load_reference(from)) {
             (Ok(to), Ok(from)) => self.universe.is_interface(to) || self.universe.is_subtype(from, to),
-            // A value whose class cannot be loaded is null, or an array of nulls: the next case keeps all else out.
+            // A value whose class cannot be loaded can only be null, or an array of nulls, since the last case rejects
+            // all else.
             (Ok(to), Err(_)) => !from.starts_with('[') || self.universe.is_interface(to),
             (Err(_), Err(_)) if !from.starts_with('[') => true,
             (Err(error), _) => {

@@ -12,8 +12,8 @@ pub(super) enum Slot {
     Primitive(Kind),
     /// The second slot of a `long` or `double`.
     Upper,
-    /// Null, or an instance of one of these types, in name order. Keeping the set, where the JVMS takes a common
-    /// superclass, means that a merge loads no class.
+    /// Null, or an instance of one of these types, in name order. The JVMS merges types to a common superclass, but
+    /// keeping the set means that a merge loads no class.
     Reference(SmallVec<[Name; 1]>),
     /// The result of the `new` at this label, before its constructor is called.
     Uninitialized(Label),
@@ -48,7 +48,7 @@ impl Slot {
         self.kind().is_some_and(Kind::is_wide)
     }
 
-    /// Widens this slot to hold `other` too, and tells whether it changed.
+    /// Widens this slot to hold `other` too, and returns whether it changed.
     pub fn merge(&mut self, other: &Slot) -> bool {
         match (&mut *self, other) {
             (Slot::Top, _) => false,
@@ -77,7 +77,7 @@ pub(super) type Checked<T = ()> = Result<T, String>;
 pub(super) struct Frame {
     pub locals: Vec<Slot>,
     pub stack: Vec<Slot>,
-    /// In a constructor: on some path here, no other constructor has been called on `this`.
+    /// In a constructor, whether some path to this point has not called another constructor on `this`.
     pub this_is_uninitialized: bool,
 }
 

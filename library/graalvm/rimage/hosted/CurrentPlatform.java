@@ -3,7 +3,7 @@ package rimage.hosted;
 import org.graalvm.nativeimage.Platform;
 import rimage.rt.lang.SystemProperties;
 
-/** The target, among the types of {@link Platform}. Bare metal is only its architecture. */
+/** The subtype of {@link Platform} that stands for the build's target. Bare metal has only its architecture's type. */
 public final class CurrentPlatform {
     public static final Class<? extends Platform> TYPE;
 

@@ -9,9 +9,12 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Reachability handlers. They are called in the order of their registration, once for each thing that they wait for. */
+/**
+ * The reachability handlers of features. They are called in the order of registration, once for each element that they
+ * wait for.
+ */
 final class Handlers {
-    /** Each calls its handler for what is new. */
+    /** Each poll calls one handler for the elements that have become reachable since its last run. */
     private final List<Runnable> polls = new ArrayList<>();
     private int polled;
 

@@ -14,19 +14,24 @@ import org.graalvm.nativeimage.hosted.Feature;
 import org.graalvm.nativeimage.hosted.FieldValueTransformer;
 import rimage.rt.Builder;
 
-/** The builder's ways into the code of users and libraries. It calls each static method here by its name. */
+/**
+ * The entry points through which the builder runs the features and substitution callbacks of users and libraries. The
+ * builder calls each static method here by name.
+ */
 public final class Hosted {
     private static Session session;
     private static boolean hasStarted;
 
     private Hosted() {}
 
-    /** False for the classes that the command line chooses for build time, which precede the features. */
+    /**
+     * False while the classes that the command line names for build time are initialized, which precedes the features.
+     */
     public static boolean hasStarted() {
         return hasStarted;
     }
 
-    /** Makes the features with these names, and those that they require. */
+    /** Instantiates the features with these names, and the features that they require. */
     static void start(String[] names, String[] classPath) throws ReflectiveOperationException {
         hasStarted = true;
         session = new Session(classPath);
@@ -51,7 +56,7 @@ public final class Hosted {
         session.features.forEach(feature -> feature.beforeAnalysis(session));
     }
 
-    /** Gives whether a feature wants to be called again even if the analysis finds nothing new. */
+    /** Returns whether a feature wants to be called again even if the analysis finds nothing new. */
     static boolean duringAnalysis() {
         session.wantsIteration = false;
         session.handlers.callDue();
@@ -59,7 +64,7 @@ public final class Hosted {
         return session.wantsIteration || session.handlers.haveNew();
     }
 
-    /** The analysis looks once more afterwards, so these phases may still change objects of the image heap. */
+    /** The analysis scans the heap once more afterwards, so these phases may still change objects of the image heap. */
     static void afterAnalysis() {
         session.features.forEach(feature -> feature.afterAnalysis(session));
         session.features.forEach(feature -> feature.onAnalysisExit(session));
@@ -83,7 +88,8 @@ public final class Hosted {
             for (Function<Object, Object> replacer : session.replacers) {
                 replacements[i] = Objects.requireNonNull(replacer.apply(replacements[i]), "an object replacer gave null");
             }
-            // An object that is kept would also keep what features do to it later.
+            // Report an unchanged object as null. Keeping it in the result would also keep what features do to it
+            // later.
             replacements[i] = replacements[i] == objects[i] ? null : replacements[i];
         }
         return Kept.result = replacements;
@@ -93,7 +99,10 @@ public final class Hosted {
         return Kept.result = session.transformers.get(owner.getDeclaredField(name)).transform(receiver, original);
     }
 
-    /** For {@code @RecomputeFieldValue}. With {@code FromAlias}, the class is the substitution. */
+    /**
+     * Computes a value for {@code @RecomputeFieldValue}. With {@code FromAlias}, {@code type} is the substitution
+     * class.
+     */
     static Object recompute(String kind, Class<?> type, String name, Object receiver, Object original)
             throws ReflectiveOperationException {
         Unsafe unsafe = Unsafe.getUnsafe();
@@ -112,7 +121,7 @@ public final class Hosted {
             case ArrayIndexScale -> like(original, unsafe.arrayIndexScale(type));
             case ArrayIndexShift -> like(original, Integer.numberOfTrailingZeros(unsafe.arrayIndexScale(type)));
             case Custom -> ((FieldValueTransformer) Builder.construct(type)).transform(receiver, original);
-            // The builder's offsets are the image's already.
+            // Field offsets are the same in the builder as in the image.
             case None, Manual, AtomicFieldUpdaterOffset, TranslateFieldOffset -> original;
         };
     }
@@ -127,7 +136,10 @@ public final class Hosted {
         return original instanceof Integer ? (Object) (int) number : (Object) number;
     }
 
-    /** For {@code onlyWith} and {@code @Platforms}. A member's predicate gets the target, and a class's its name. */
+    /**
+     * Tests a condition of {@code onlyWith} or {@code @Platforms}. A member's predicate gets the target class, and a
+     * class's predicate gets the target's name.
+     */
     @SuppressWarnings("unchecked")
     static boolean holds(Class<?> condition, String target, boolean isOfMember) {
         if (Platform.class.isAssignableFrom(condition)) {

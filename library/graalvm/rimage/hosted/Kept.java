@@ -1,8 +1,11 @@
 package rimage.hosted;
 
-/** The builder treats this class as chosen for build time, so what its fields reach is checked and kept. */
+/**
+ * Roots for the objects that features put in the image. The builder treats this class as explicitly initialized at
+ * build time, so the objects that its fields reach are checked and kept.
+ */
 public final class Kept {
-    /** Keys and values by turns, or null. */
+    /** The image singletons as alternating keys and values, or null. */
     public static Object[] singletons;
 
     /** The last result of a transformer or of the object replacers. */

@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** What the analysis has found so far. */
+/** Queries of what the reachability analysis has found so far. The builder implements the native methods. */
 final class Reachable {
     private Reachable() {}
 
@@ -18,10 +18,10 @@ final class Reachable {
     /** The descriptor is null for a field. */
     private static native boolean hasMember(Class<?> owner, String name, String descriptor);
 
-    /** With the base itself, in name order. */
+    /** Returns the reachable subtypes, including the base itself, in name order. */
     static native Class<?>[] subtypes(Class<?> base);
 
-    /** In the order in which they were reached, without so many at the start. */
+    /** Returns the instances in the order in which they were reached, leaving out the first {@code skipped}. */
     static native Object[] instances(Class<?> type, int skipped);
 
     static boolean has(Object element) {
@@ -42,7 +42,7 @@ final class Reachable {
         return hasMember(method.getDeclaringClass(), name, descriptor + ")" + result.descriptorString());
     }
 
-    /** With the base itself, if that is reachable. */
+    /** Returns the reachable overrides, including the base itself if it is reachable. */
     static Set<Executable> overrides(Executable base) {
         Set<Executable> found = new LinkedHashSet<>();
         if (has(base)) {

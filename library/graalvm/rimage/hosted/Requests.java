@@ -10,13 +10,13 @@ import java.util.Set;
 import rimage.rt.Builder;
 import rimage.rt.reflect.Missing;
 
-/** What build-time code asks the builder to add to the image. Most of it is written as reachability metadata. */
+/** Passes the registrations of build-time code to the builder. Most are encoded as reachability metadata. */
 public final class Requests {
     public static final String SERIALIZABLE = ", \"serializable\": true";
 
     private Requests() {}
 
-    /** A whole {@code reachability-metadata.json}. */
+    /** The argument is a whole {@code reachability-metadata.json} document. */
     private static native void addMetadata(String json);
 
     private static native void addContents(String name, byte[] contents);
@@ -57,7 +57,7 @@ public final class Requests {
         }
     }
 
-    /** {@code extra} is further JSON keys, each with a comma in front. */
+    /** Adds a reflection entry. {@code extra} holds further JSON members, each preceded by a comma. */
     public static void entry(String type, String extra) {
         if (isBuilding()) {
             addMetadata("{\"reflection\": [{\"type\": " + type + extra + "}]}");
@@ -94,7 +94,7 @@ public final class Requests {
         type(field.getDeclaringClass(), ", \"fields\": [{\"name\": " + Missing.quoted(field.getName()) + "}]");
     }
 
-    /** The class, and the declared types of its serialized fields in turn. */
+    /** Registers the class for serialization and, recursively, the declared types of its serialized fields. */
     public static void associatedClasses(Class<?> type, Set<Class<?>> seen) {
         if (type == null || !Serializable.class.isAssignableFrom(type) || !seen.add(type)) {
             return;

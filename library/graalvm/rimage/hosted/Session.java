@@ -172,7 +172,7 @@ final class Session implements Feature.IsInConfigurationAccess, Feature.AfterReg
         return Builder.fieldOffset(field.getDeclaringClass(), field.getName());
     }
 
-    /** It is only a hint: the collector scans no object of the image heap that has not been written. */
+    /** Ignores the hint, since the collector already skips the objects of the image heap that have not been written. */
     @Override
     public void registerAsImmutable(Object object) {}
 

@@ -3,7 +3,7 @@ package org.graalvm.nativeimage;
 import rimage.rt.foreign.Slots;
 import rimage.rt.foreign.Word;
 
-/** A handle is one more than an index. */
+/** Implements {@code ObjectHandles}. A handle is an index into the table plus one, so that 0 stands for null. */
 final class HandleTable implements ObjectHandles {
     static final ObjectHandles GLOBAL = new HandleTable();
 

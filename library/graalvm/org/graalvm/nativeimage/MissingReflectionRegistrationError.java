@@ -1,6 +1,6 @@
 package org.graalvm.nativeimage;
 
-/** The class path could have answered a lookup, but the image was built without metadata for it. */
+/** Thrown by a reflective lookup that the class path could have answered, but for which the image has no metadata. */
 public final class MissingReflectionRegistrationError extends Error {
     private static final long serialVersionUID = 1;
 

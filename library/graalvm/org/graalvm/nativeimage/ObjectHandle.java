@@ -2,5 +2,5 @@ package org.graalvm.nativeimage;
 
 import org.graalvm.word.ComparableWord;
 
-/** What C holds in place of an object. */
+/** An opaque handle that C holds in place of an object. */
 public interface ObjectHandle extends ComparableWord {}

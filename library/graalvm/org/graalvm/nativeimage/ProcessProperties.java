@@ -4,7 +4,7 @@ package org.graalvm.nativeimage;
 public final class ProcessProperties {
     private ProcessProperties() {}
 
-    /** The absolute path, or null if the system does not tell. */
+    /** Returns the executable's absolute path, or null if the system does not report it. */
     public static String getExecutableName() {
         return rimage.rt.platform.Platform.current().executable();
     }

@@ -6,7 +6,7 @@ import rimage.rt.Imports;
 import rimage.rt.foreign.CFunctions;
 import rimage.rt.foreign.Word;
 
-/** Memory from C's allocator. */
+/** Allocates and frees memory with C's allocator. */
 public final class UnmanagedMemory {
     private UnmanagedMemory() {}
 

@@ -2,7 +2,7 @@ package org.graalvm.word;
 
 import rimage.rt.foreign.Word;
 
-/** C's {@code ptrdiff_t}. */
+/** A signed word, like C's {@code ptrdiff_t}. */
 public interface SignedWord extends ComparableWord {
     default SignedWord add(SignedWord other) {
         return Word.of(rawValue() + other.rawValue());

@@ -2,7 +2,7 @@ package org.graalvm.word;
 
 import rimage.rt.foreign.Word;
 
-/** C's {@code size_t}. */
+/** An unsigned word, like C's {@code size_t}. */
 public interface UnsignedWord extends ComparableWord {
     default UnsignedWord add(UnsignedWord other) {
         return Word.of(rawValue() + other.rawValue());

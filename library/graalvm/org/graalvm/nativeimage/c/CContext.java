@@ -6,7 +6,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 import java.util.List;
 
-/** The build refuses it, since it needs a C compiler. */
+/** Names the C headers that a class uses. The build rejects this annotation, since it would need a C compiler. */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 public @interface CContext {

@@ -24,7 +24,7 @@ public interface Feature {
         return true;
     }
 
-    /** They come before this one in every phase. */
+    /** Returns the features that run before this one in every phase. */
     default List<Class<? extends Feature>> getRequiredFeatures() {
         return List.of();
     }
@@ -58,7 +58,7 @@ public interface Feature {
     default void cleanup() {}
 
     interface FeatureAccess {
-        /** Null if there is no such class. */
+        /** Returns the class, or null if there is no such class. */
         Class<?> findClassByName(String name);
 
         List<Path> getApplicationClassPath();
@@ -85,7 +85,7 @@ public interface Feature {
 
         void registerAsUnsafeAccessed(Field field);
 
-        /** It is called once, when any of the classes, fields, methods or constructors is reachable. */
+        /** The handler is called once, when any of the classes, fields, methods or constructors becomes reachable. */
         void registerReachabilityHandler(Consumer<DuringAnalysisAccess> handler, Object... triggers);
 
         void registerMethodOverrideReachabilityHandler(BiConsumer<DuringAnalysisAccess, Executable> handler, Executable base);

@@ -2,7 +2,10 @@ package org.graalvm.nativeimage.hosted;
 
 import rimage.hosted.Requests;
 
-/** As {@code --initialize-at-build-time} and {@code --initialize-at-run-time}, before the analysis. */
+/**
+ * Does what {@code --initialize-at-build-time} and {@code --initialize-at-run-time} do. It must be called before the
+ * analysis.
+ */
 public final class RuntimeClassInitialization {
     private RuntimeClassInitialization() {}
 

@@ -2,7 +2,7 @@ package org.graalvm.nativeimage.hosted;
 
 import java.lang.invoke.MethodHandle;
 
-/** An image can make foreign calls of any shape, so there is nothing to register. */
+/** Accepts and ignores registrations of foreign calls, since an image can make calls of any shape. */
 public final class RuntimeForeignAccess {
     private RuntimeForeignAccess() {}
 

@@ -5,7 +5,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Replaces the body of the target's method or constructor. A library may put it on a class, to delete the rest. */
+/** Replaces the body of the target's method or constructor. On a class, it also deletes the target's other members. */
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.TYPE, ElementType.FIELD, ElementType.METHOD, ElementType.CONSTRUCTOR})
 public @interface Substitute {}

@@ -21,7 +21,10 @@ public @interface TargetClass {
     /** The simple names that lead from the named class to a nested one. */
     String[] innerClass() default {};
 
-    /** Each is a {@code BooleanSupplier}, or a {@code Predicate} of the target's name. The patch applies if all hold. */
+    /**
+     * The patch applies only if all these conditions hold. Each is a {@code BooleanSupplier}, or a {@code Predicate} of
+     * the target's name.
+     */
     Class<?>[] onlyWith() default {};
 
     interface NoClassNameProvider extends Function<TargetClass, String> {}

@@ -13,6 +13,9 @@ public @interface TargetElement {
 
     String name() default "";
 
-    /** Each is a {@code BooleanSupplier}, or a {@code Predicate} of the target class. The member counts if all hold. */
+    /**
+     * The member applies only if all these conditions hold. Each is a {@code BooleanSupplier}, or a {@code Predicate}
+     * of the target class.
+     */
     Class<?>[] onlyWith() default {};
 }

@@ -5,11 +5,11 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** A static method that a shared library exports. An exception that leaves it ends the process. */
+/** Marks a static method that a shared library exports. An exception that escapes the method ends the process. */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface CEntryPoint {
-    /** In C. */
+    /** The name of the exported C function. */
     String name();
 
     String[] documentation() default "";

@@ -5,7 +5,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** The build refuses it, since it needs a C compiler. */
+/** Marks the accessor of a C struct's field. The build rejects this annotation, since it would need a C compiler. */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface CField {

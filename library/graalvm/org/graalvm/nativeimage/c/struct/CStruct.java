@@ -5,7 +5,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** The build refuses it, since it needs a C compiler. */
+/** Marks a pointer to a C struct. The build rejects this annotation, since it would need a C compiler. */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 public @interface CStruct {

@@ -67,7 +67,7 @@ public final class CTypeConversion {
         return toCBytes(text == null ? null : NativeMemory.encode(text.toString()));
     }
 
-    /** A null pointer follows them. */
+    /** Copies the strings into an array that ends with a null pointer. */
     public static CCharPointerPointerHolder toCStrings(CharSequence[] texts) {
         long address = NativeMemory.allocate((texts.length + 1L) * Long.BYTES);
         for (int i = 0; i <= texts.length; i++) {
@@ -80,7 +80,9 @@ public final class CTypeConversion {
         return toCString(text, sun.nio.cs.UTF_8.INSTANCE, buffer, size);
     }
 
-    /** Gives the length without the final zero. With a null buffer and a size of 0, it only measures. */
+    /**
+     * Returns the length without the terminating zero. With a null buffer and a size of 0, it only measures the text.
+     */
     public static UnsignedWord toCString(CharSequence text, Charset charset, CCharPointer buffer, UnsignedWord size) {
         byte[] bytes = text.toString().getBytes(charset);
         if (Word.bitsOf(buffer) != 0 || size.notEqual(0)) {
@@ -121,7 +123,7 @@ public final class CTypeConversion {
         return Word.bitsOf(pointer) != 0;
     }
 
-    /** In the machine's byte order. */
+    /** Returns a view of native memory in the machine's byte order. */
     public static ByteBuffer asByteBuffer(PointerBase address, int size) {
         return SharedSecrets.getJavaNioAccess().newDirectByteBuffer(address.rawValue(), size, null, null).order(ByteOrder.nativeOrder());
     }
