@@ -86,8 +86,15 @@ pub struct Image {
 }
 
 impl Image {
-    /// Runs `rimage build` with these arguments.
+    /// Runs `rimage build` with these arguments. Unless they say otherwise it infers no reflection, so that inference cannot
+    /// hide a fault in the handling of constants or of metadata.
     pub fn build(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Image {
+        let arguments = arguments.into_iter().map(|argument| argument.as_ref().to_owned());
+        Image::with_defaults(["--reflection=exact".into()].into_iter().chain(arguments))
+    }
+
+    /// Runs `rimage build` with these arguments alone.
+    pub fn with_defaults(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Image {
         let mut image = Image { folder: tempfile::tempdir().unwrap(), log: String::new() };
         image.log = run(rimage("build").args(arguments).arg("-o").arg(image.path())).succeeded().stderr;
         image

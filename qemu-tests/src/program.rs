@@ -58,7 +58,8 @@ impl Program {
     }
 
     pub fn build(&self, options: &[&str]) -> Image {
-        Image::of_class(&self.classes(), &self.name, options)
+        let mode = (self.group == "unaided").then_some("--reflection=inferred");
+        Image::of_class(&self.classes(), &self.name, &[mode.as_slice(), options].concat())
     }
 
     pub fn run_image(&self, image: &Image, options: &[&str]) -> Outcome {

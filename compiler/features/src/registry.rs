@@ -220,10 +220,10 @@ impl Registry {
         classes.into_iter().for_each(|class| drop(self.members(access, class, kind, name, usable)));
     }
 
-    /// Lets the method or constructor be invoked, or the field be read and written. Returns whether that is new.
-    pub fn grant(&mut self, access: &mut Access, member: MemberId) -> bool {
+    /// Lets the method or constructor be invoked, or the field be read and written.
+    pub fn grant(&mut self, access: &mut Access, member: MemberId) {
         if !self.granted.insert(member) {
-            return false;
+            return;
         }
         let (universe, snapshot) = access.parts();
         snapshot.grant(universe, member);
@@ -238,7 +238,6 @@ impl Registry {
         if initializes {
             self.initializer(access, member.owner(access.universe()));
         }
-        true
     }
 
     /// Lets that very method or constructor be run on an object of a subclass.

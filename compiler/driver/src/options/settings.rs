@@ -28,9 +28,9 @@ impl Settings {
         let mut hosted = hosted_options::parse(&shared.hosted)?;
         universe.options.assertions = options.assertions.clone();
         universe.options.reflection = match options.reflection {
-            Some(Reflection::Exact) | None => rimage_universe::Reflection::Exact,
+            Some(Reflection::Exact) => rimage_universe::Reflection::Exact,
             Some(Reflection::Lenient) => rimage_universe::Reflection::Lenient,
-            Some(Reflection::Inferred) => rimage_universe::Reflection::Inferred,
+            Some(Reflection::Inferred) | None => rimage_universe::Reflection::Inferred,
         };
         (universe.options.parts, universe.options.locales) = (hosted.parts, hosted.locales);
         universe.options.charsets = hosted.charsets;

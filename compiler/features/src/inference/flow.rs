@@ -324,16 +324,25 @@ impl Flow {
     }
 
     /// `args` are the call's references.
-    fn expand_call(&mut self, access: &mut Access, caller: MethodId, callee: MethodId, args: &[Value], demand: Demand) {
+    fn expand_call(
+        &mut self,
+        access: &mut Access,
+        caller: MethodId,
+        callee: MethodId,
+        args: &[Value],
+        mut demand: Demand,
+    ) {
         let universe = access.universe();
         let (declared, operand) = (&universe[callee], |value: Value| Node::Value(caller, value));
-        let finds_class = |meaning: &Meaning| match meaning {
-            Meaning::Reflective(api) => matches!(api.lookup, Lookup::ClassByName(_)),
-            _ => false,
-        };
-        if universe.about_method(callee).iter().any(finds_class) {
-            self.found.push((Source::FoundByName, demand));
-            return args.iter().for_each(|&arg| self.demand(operand(arg), Demand::name(demand.of_class)));
+        let lookup = |it: &Meaning| if let Meaning::Reflective(api) = it { Some(api.lookup) } else { None };
+        match universe.about_method(callee).iter().find_map(lookup) {
+            Some(Lookup::ClassByName(_)) => {
+                self.found.push((Source::FoundByName, demand));
+                return args.iter().for_each(|&arg| self.demand(operand(arg), Demand::name(demand.of_class)));
+            }
+            // The program goes on to the types of these members.
+            Some(Lookup::Members(kind, ..)) if !demand.of_class.is_empty() => demand.of_class |= Uses::of_kind(kind),
+            _ => {}
         }
         let result = declared.result.as_ref().and_then(|ty| universe.loaded(&ty.name));
         let makes_collection = declared.is_static() && result.is_some_and(|class| is_collection(universe, class));

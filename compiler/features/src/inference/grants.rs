@@ -84,6 +84,7 @@ pub struct Grants {
     /// The constant names that lookups on unknown classes ask for.
     member_names: Vec<(MemberKind, String)>,
     wanted: FxHashMap<ClassId, Uses>,
+    granted: FxHashSet<MemberId>,
     reasons: FxHashMap<ClassId, Why>,
     /// The uses of the types that stand for their instantiated subtypes, and whether those must look like data.
     wanted_subtypes: FxHashMap<(ClassId, bool), Uses>,
@@ -209,7 +210,8 @@ impl Grants {
             } else if let Some((member, is_guess)) = self.pending_members.pop() {
                 if let Some(evidence) = is_guess.then(|| self.missing_package(access, member)).flatten() {
                     self.waiting_members.entry(evidence).or_default().push(member);
-                } else if registry.grant(access, member) {
+                } else if self.granted.insert(member) {
+                    registry.grant(access, member);
                     self.follow_member(registry, access, member);
                 }
             } else {
@@ -252,6 +254,9 @@ impl Grants {
             return self.waiting_classes.entry(evidence).or_default().push((class, uses));
         }
         let (universe, is_library) = (access.universe(), role != Role::Jdk);
+        if role == Role::Data && uses.intersects(Uses::MEMBERS) {
+            self.want(universe, class, self.active & Uses::TRANSITIVE, Why::MemberType);
+        }
         // To be named raises the grants for the earlier uses too.
         let is_named = self.wanted[&class].contains(Uses::NAMED);
         let uses = if uses.contains(Uses::NAMED) { self.wanted[&class] } else { uses };

@@ -57,10 +57,10 @@ pub fn compare_starts<const N: usize>(runs: usize, mut commands: [&mut Command; 
     std::array::from_fn(|index| median(rounds.iter().map(|round| round[index]).collect()))
 }
 
-/// Runs `rimage build`, and gives the executable.
+/// Runs `rimage build`, and gives the executable. As GraalVM does, it takes reflection from metadata alone.
 pub fn build(folder: &Path, name: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> (PathBuf, Cost) {
     let output = folder.join(name);
-    let (outcome, cost) = cost(rimage("build").args(arguments).arg("-o").arg(&output));
+    let (outcome, cost) = cost(rimage("build").arg("--reflection=exact").args(arguments).arg("-o").arg(&output));
     outcome.succeeded();
     (output, cost)
 }
