@@ -70,6 +70,19 @@ fn a_caller_sensitive_lookup_registers_too() {
 }
 
 #[test]
+fn a_constant_registers_a_resource_through_any_loader() {
+    let build = build(
+        r#"public static void main(String[] args) throws Exception {
+            System.out.println(Main.class.getClassLoader().getResourceAsStream("a.txt"));
+            System.out.println(ClassLoader.getSystemResource("b.txt"));
+            System.out.println(Thread.currentThread().getContextClassLoader().getResources("c.txt"));
+        }"#,
+        &[("a.txt", "a"), ("b.txt", "b"), ("c.txt", "c"), ("d.txt", "d")],
+    );
+    assert_eq!(build.resources(), ["a.txt", "b.txt", "c.txt"]);
+}
+
+#[test]
 fn a_name_from_the_run_is_reported_as_unresolved() {
     let build = build("public static void main(String[] args) throws Exception { Class.forName(args[0]); }", &[]);
     let [call] = &build.features.unresolved()[..] else { panic!("{:?}", build.features.unresolved()) };

@@ -116,6 +116,8 @@ pub const REFLECTIVE_API: &[Api] = &[
     api(LOADER, &["getResource", "getResources"], Resource(1)).traced(),
     api(LOADER, &["getResourceAsStream", "resources"], Resource(1)),
     api(LOADER, &["getSystemResource", "getSystemResources", "getSystemResourceAsStream"], Resource(0)),
+    // A substitution adds these overrides.
+    api("jdk/internal/loader/BuiltinClassLoader", &["getResource", "getResources", "getResourceAsStream"], Resource(1)),
     api("java/net/URLClassLoader", &["getResourceAsStream"], Resource(1)),
     api(CLASS, &["getResource", "getResourceAsStream"], ClassResource).traced(),
     api("java/lang/Module", &["getResourceAsStream"], ModuleResource).traced(),
