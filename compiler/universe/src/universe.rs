@@ -183,13 +183,13 @@ impl Universe {
         self.main_class
     }
 
-    /// The string literals of a class that has a file.
+    /// The string literals of a class that has a file. The recipe of a concatenation gives each of its constant parts.
     pub fn string_constants(&self, class: ClassId) -> Vec<String> {
         let constants = self.classes[class].file.iter().flat_map(|file| &file.pool.0);
         let text = |constant: &Constant| {
             if let Constant::String(it) = constant { Some(String::from_utf16_lossy(it)) } else { None }
         };
-        constants.filter_map(text).collect()
+        constants.filter_map(text).flat_map(|text| Vec::from_iter(text.split('\u{1}').map(str::to_owned))).collect()
     }
 
     pub fn known(&self) -> &Known {
