@@ -46,7 +46,8 @@ public final class Continuation {
     public boolean resume() {
         int found = state.compareAndExchange(IDLE, RUNNING);
         if (found != IDLE) {
-            throw new IllegalStateException(found == DONE ? "the continuation has ended" : "the continuation is running");
+            throw new IllegalStateException(found == DONE
+                    ? "the continuation has ended" : "the continuation is running");
         }
         try {
             body.resume();

@@ -85,7 +85,8 @@ final class Bindings {
         if (storage.type() == INTEGER) {
             return call + Long.BYTES * (!Native.IS_X86 ? index : isResult ? index / 2 : X86_ARGUMENTS[index]);
         }
-        return storage.type() == VECTOR ? call + Call.FLOATS + Long.BYTES * index : UNSAFE.getLong(call + Call.STACK) + index;
+        return storage.type() == VECTOR
+                ? call + Call.FLOATS + Long.BYTES * index : UNSAFE.getLong(call + Call.STACK) + index;
     }
 
     private void push(MemorySegment segment, long value) {
@@ -127,7 +128,8 @@ final class Bindings {
             } else if (binding instanceof Binding.BufferStore store) {
                 depth -= 2;
                 for (int at = 0; at < store.byteWidth(); at++) {
-                    segments[depth].set(ValueLayout.JAVA_BYTE, store.offset() + at, (byte) (values[depth + 1] >> Byte.SIZE * at));
+                    segments[depth].set(ValueLayout.JAVA_BYTE, store.offset() + at,
+                            (byte) (values[depth + 1] >> Byte.SIZE * at));
                 }
             } else {
                 replaceTop(binding, depth - 1, allocator);
@@ -148,7 +150,8 @@ final class Bindings {
             MemorySegment.copy(original, 0, segments[top], 0, copy.size());
         } else if (binding instanceof Binding.BoxAddress box) {
             segments[top] = box.needsScope()
-                    ? Utils.longToAddress(values[top], box.size(), box.align(), MemorySessionImpl.toMemorySession(arena()))
+                    ? Utils.longToAddress(values[top], box.size(), box.align(),
+                            MemorySessionImpl.toMemorySession(arena()))
                     : Utils.longToAddress(values[top], box.size(), box.align());
         } else if (binding instanceof Binding.SegmentOffset offset) {
             if (!offset.allowHeap()) {

@@ -35,10 +35,12 @@ public final class CFunctions {
     private static long find(String symbol, String libraries) {
         long function = Symbols.standard(symbol);
         for (String library : Words.of(libraries, ' ')) {
-            function = function != 0 ? function : Symbols.inLibrary(Symbols.open(System.mapLibraryName(library)), symbol);
+            function = function != 0
+                    ? function : Symbols.inLibrary(Symbols.open(System.mapLibraryName(library)), symbol);
         }
         if (function == 0) {
-            throw new UnsatisfiedLinkError("There is no C function " + symbol + ": name its library with @CLibrary or --link");
+            throw new UnsatisfiedLinkError("There is no C function " + symbol
+                    + ": name its library with @CLibrary or --link");
         }
         return function;
     }
@@ -61,11 +63,6 @@ public final class CFunctions {
             throw new OutOfMemoryError("Unable to allocate " + bytes + " bytes");
         }
         return result;
-    }
-
-    /** Copies the bytes to the runtime's native memory, with a terminating zero. */
-    public static long copy(byte[] bytes) {
-        return Texts.toC(bytes);
     }
 
     /** Returns the address by which C knows the isolate. */

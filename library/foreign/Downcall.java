@@ -24,7 +24,8 @@ final class Downcall extends Shortcut {
 
     static {
         try {
-            INVOKE = MethodHandles.lookup().findVirtual(Downcall.class, "invoke", MethodType.methodType(Object.class, Object[].class));
+            INVOKE = MethodHandles.lookup()
+                    .findVirtual(Downcall.class, "invoke", MethodType.methodType(Object.class, Object[].class));
         } catch (ReflectiveOperationException impossible) {
             throw new InternalError(impossible);
         }
@@ -47,8 +48,10 @@ final class Downcall extends Shortcut {
      */
     static MethodHandle handle(CallingSequence sequence) {
         Downcall downcall = new Downcall(sequence);
-        MethodType type = sequence.callerMethodType().dropParameterTypes(0, downcall.first).insertParameterTypes(1, SegmentAllocator.class);
-        return downcall.inPlaceOf(INVOKE.bindTo(downcall).asCollector(Object[].class, type.parameterCount()).asType(type));
+        MethodType type = sequence.callerMethodType().dropParameterTypes(0, downcall.first)
+                .insertParameterTypes(1, SegmentAllocator.class);
+        return downcall.inPlaceOf(INVOKE.bindTo(downcall).asCollector(Object[].class, type.parameterCount())
+                .asType(type));
     }
 
     @Override
@@ -85,7 +88,8 @@ final class Downcall extends Shortcut {
                 UNSAFE.putInt(state.unsafeGetBase(), state.unsafeGetOffset(), UNSAFE.getInt(call + Call.ERRNO));
             }
             return type.returnType() == void.class ? null
-                    : bindings.load(type.returnType(), sequence.returnBindings(), true, Objects.requireNonNull(allocator));
+                    : bindings.load(type.returnType(), sequence.returnBindings(), true,
+                            Objects.requireNonNull(allocator));
         } finally {
             for (MemorySessionImpl session : acquired) {
                 if (session != null) {

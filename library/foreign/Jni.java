@@ -71,10 +71,10 @@ final class Jni extends CallsIn.Handler {
     @Override
     void attach(long call, int number) {
         boolean isAsked = number == ATTACH_CURRENT_THREAD || number == ATTACH_AS_DAEMON;
-        long wishes = isAsked ? argument(call, 2) : 0;
-        boolean hasWishes = wishes != 0 && isSupported(UNSAFE.getInt(wishes));
-        NativeThreads.attach(hasWishes ? Texts.readModified(NativeMemory.pointer(wishes, 1)) : null,
-                hasWishes ? (ThreadGroup) JniThread.getGlobal(NativeMemory.pointer(wishes, 2)) : null,
+        long options = isAsked ? argument(call, 2) : 0;
+        boolean hasOptions = options != 0 && isSupported(UNSAFE.getInt(options));
+        NativeThreads.attach(hasOptions ? Texts.readModified(NativeMemory.pointer(options, 1)) : null,
+                hasOptions ? (ThreadGroup) JniThread.getGlobal(NativeMemory.pointer(options, 2)) : null,
                 number != ATTACH_CURRENT_THREAD);
     }
 
@@ -171,8 +171,10 @@ final class Jni extends CallsIn.Handler {
                 return tested == null || ((Class<?>) thread.get(second)).isInstance(tested) ? 1 : 0;
             case 215: // RegisterNatives
                 for (int i = 0; i < (int) argument(call, 3); i++) {
-                    NativeMethods.register((Class<?>) thread.get(first), Texts.readModified(NativeMemory.pointer(second, 3 * i)),
-                            Texts.readModified(NativeMemory.pointer(second, 3 * i + 1)), NativeMemory.pointer(second, 3 * i + 2));
+                    NativeMethods.register((Class<?>) thread.get(first),
+                            Texts.readModified(NativeMemory.pointer(second, 3 * i)),
+                            Texts.readModified(NativeMemory.pointer(second, 3 * i + 1)),
+                            NativeMemory.pointer(second, 3 * i + 2));
                 }
                 return 0;
             case 216: // UnregisterNatives

@@ -26,7 +26,8 @@ final class JniData {
     private JniData() {}
 
     static boolean covers(int number) {
-        return number >= 163 && number < 215 || number >= 220 && number <= 225 || number >= 229 && number <= 231 || number == 235;
+        return number >= 163 && number < 215 || number >= 220 && number <= 225 || number >= 229 && number <= 231
+                || number == 235;
     }
 
     static long run(JniThread thread, long call, int number) {
@@ -50,7 +51,8 @@ final class JniData {
             case 167: // NewStringUTF
                 return thread.local(Texts.readModified(first));
             case 168, 235: // GetStringUTFLength, GetStringUTFLengthAsLong
-                return Math.min(Texts.modifiedLength((String) thread.get(first)), number == 168 ? Integer.MAX_VALUE - 1 : Long.MAX_VALUE);
+                return Math.min(Texts.modifiedLength((String) thread.get(first)),
+                        number == 168 ? Integer.MAX_VALUE - 1 : Long.MAX_VALUE);
             case 169: // GetStringUTFChars
                 String text = (String) thread.get(first);
                 long bytes = allocateCopy(Texts.modifiedLength(text) + 1, second);
@@ -92,11 +94,14 @@ final class JniData {
                 return 0;
             case 229: // NewDirectByteBuffer
                 if (second != (int) second) {
-                    throw new IllegalArgumentException("JNI NewDirectByteBuffer passed capacity > Integer.MAX_VALUE: (" + second + ")");
+                    throw new IllegalArgumentException("JNI NewDirectByteBuffer passed capacity > Integer.MAX_VALUE: ("
+                            + second + ")");
                 }
-                return thread.local(SharedSecrets.getJavaNioAccess().newDirectByteBuffer(first, (int) second, null, null));
+                return thread.local(SharedSecrets.getJavaNioAccess()
+                        .newDirectByteBuffer(first, (int) second, null, null));
             case 230: // GetDirectBufferAddress
-                return thread.get(first) instanceof Buffer buffer && buffer.isDirect() ? SharedSecrets.getJavaNioAccess().getBufferAddress(buffer) : 0;
+                return thread.get(first) instanceof Buffer buffer && buffer.isDirect()
+                        ? SharedSecrets.getJavaNioAccess().getBufferAddress(buffer) : 0;
             default: // GetDirectBufferCapacity
                 return thread.get(first) instanceof Buffer buffer && buffer.isDirect() ? buffer.capacity() : -1;
         }
@@ -184,8 +189,10 @@ final class JniData {
         static void release(Object array, long address) {
             long bytes = (long) Array.getLength(array) * elementSize(array);
             long base = ArrayAccess.baseOffset(elementSize(array));
-            for (long at = 0, same; at < bytes && (same = Imports.mismatch(null, address + at, null, address + bytes + at, bytes - at)) >= 0; ) {
-                for (at += same; at < bytes && UNSAFE.getByte(address + at) != UNSAFE.getByte(address + bytes + at); at++) {
+            for (long at = 0, same; at < bytes
+                    && (same = Imports.mismatch(null, address + at, null, address + bytes + at, bytes - at)) >= 0; ) {
+                for (at += same; at < bytes && UNSAFE.getByte(address + at) != UNSAFE.getByte(address + bytes + at);
+                        at++) {
                     UNSAFE.putByte(array, base + at, UNSAFE.getByte(address + at));
                 }
             }

@@ -40,7 +40,8 @@ public final class JniLibraries {
     private static void search(String name) {
         String path = System.getProperty("java.library.path", "");
         String fileName = System.mapLibraryName(name);
-        File beside = Native.IS_APPLE ? null : new File(canonical(new File("/proc/self/exe")).getParentFile(), fileName);
+        File beside = Native.IS_APPLE
+                ? null : new File(canonical(new File("/proc/self/exe")).getParentFile(), fileName);
         boolean isBeside = beside != null && beside.exists();
         // A library beside the executable takes precedence over those on the default path.
         boolean skipsPath = isBeside && path.equals(SystemProperties.ofTheRun("java.library.path"));
@@ -96,7 +97,8 @@ public final class JniLibraries {
             try {
                 int version = onLoad == 0 ? 0 : runOnLoad(onLoad);
                 if (onLoad != 0 && !Jni.isSupported(version)) {
-                    throw new UnsatisfiedLinkError("unsupported JNI version 0x" + Integer.toHexString(version) + " required by " + name);
+                    throw new UnsatisfiedLinkError("unsupported JNI version 0x" + Integer.toHexString(version)
+                            + " required by " + name);
                 }
             } catch (Throwable failure) {
                 mark(identity, false);

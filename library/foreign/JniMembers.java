@@ -43,7 +43,8 @@ final class JniMembers {
     private static synchronized long identify(NativeMember member) {
         Integer index = INDICES.get(member.identity());
         if (index == null) {
-            index = KNOWN.add(new Known(member, member.descriptor.startsWith("(") ? Kinds.ofMethod(member.descriptor) : null));
+            index = KNOWN.add(
+                    new Known(member, member.descriptor.startsWith("(") ? Kinds.ofMethod(member.descriptor) : null));
             INDICES.put(member.identity(), index);
         }
         return index + 1;
@@ -53,8 +54,10 @@ final class JniMembers {
         return (Known) KNOWN.get((int) id - 1);
     }
 
-    private static NativeMember find(Class<?> owner, String name, String descriptor, boolean isMethod, boolean isStatic) {
-        NativeMember found = isMethod == descriptor.startsWith("(") ? NativeMember.find(owner, name, descriptor, isStatic) : null;
+    private static NativeMember find(Class<?> owner, String name, String descriptor, boolean isMethod,
+            boolean isStatic) {
+        NativeMember found = isMethod == descriptor.startsWith("(")
+                ? NativeMember.find(owner, name, descriptor, isStatic) : null;
         if (found == null) {
             String what = owner.getName() + "." + name;
             throw isMethod ? new NoSuchMethodError(what + descriptor) : new NoSuchFieldError(what + " " + descriptor);
@@ -76,7 +79,8 @@ final class JniMembers {
             case 9, 12: // ToReflectedMethod, ToReflectedField
                 return thread.local(known(second).member.reflected());
             case GET_METHOD_ID, GET_STATIC_METHOD_ID, GET_FIELD_ID, GET_STATIC_FIELD_ID:
-                return identify(find((Class<?>) subject, Texts.readModified(second), Texts.readModified(Jni.argument(call, 3)),
+                return identify(
+                        find((Class<?>) subject, Texts.readModified(second), Texts.readModified(Jni.argument(call, 3)),
                         number == GET_METHOD_ID || number == GET_STATIC_METHOD_ID, number >= GET_STATIC_METHOD_ID));
             default:
         }
@@ -101,7 +105,8 @@ final class JniMembers {
     }
 
     private static long invoke(JniThread thread, Object subject, long call, int number) throws Throwable {
-        int family = number >= CALL_STATIC ? CALL_STATIC : number >= CALL_NONVIRTUAL ? CALL_NONVIRTUAL : number >= CALL ? CALL : NEW_OBJECT;
+        int family = number >= CALL_STATIC ? CALL_STATIC : number >= CALL_NONVIRTUAL ? CALL_NONVIRTUAL
+                : number >= CALL ? CALL : NEW_OBJECT;
         int named = family == CALL_NONVIRTUAL ? 4 : 3;
         Known method = known(Jni.argument(call, named - 1));
         Cursor cursor = switch ((number - family) % 3) {
@@ -116,7 +121,9 @@ final class JniMembers {
         if (family == NEW_OBJECT) {
             return thread.local(method.member.construct((Class<?>) subject, arguments));
         }
-        Object result = family == CALL_NONVIRTUAL ? method.member.invokeSpecial(subject, arguments) : method.member.invoke(subject, arguments);
-        return KINDS.charAt((number - family) / 3) == 'V' ? 0 : thread.toC(result, method.kinds.charAt(arguments.length));
+        Object result = family == CALL_NONVIRTUAL
+                ? method.member.invokeSpecial(subject, arguments) : method.member.invoke(subject, arguments);
+        return KINDS.charAt((number - family) / 3) == 'V'
+                ? 0 : thread.toC(result, method.kinds.charAt(arguments.length));
     }
 }

@@ -24,9 +24,9 @@ final class Kinds {
     }
 
     static char of(Class<?> type) {
-        return type == long.class ? 'J' : type == int.class ? 'I' : type == double.class ? 'D' : type == float.class ? 'F'
-                : type == byte.class ? 'B' : type == short.class ? 'S' : type == char.class ? 'C'
-                : type == boolean.class ? 'Z' : type == void.class ? 'V' : 'L';
+        return type == long.class ? 'J' : type == int.class ? 'I' : type == double.class ? 'D'
+                : type == float.class ? 'F' : type == byte.class ? 'B' : type == short.class ? 'S'
+                : type == char.class ? 'C' : type == boolean.class ? 'Z' : type == void.class ? 'V' : 'L';
     }
 
     static boolean isFloat(char kind) {

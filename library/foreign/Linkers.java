@@ -35,7 +35,8 @@ final class Linkers {
         @Override
         public Optional<MemorySegment> find(String name) {
             Builder.refuse("looks for a native symbol");
-            long address = Utils.containsNullChars(name) ? 0 : isStandard ? Symbols.standard(name) : JniLibraries.find(name);
+            long address = Utils.containsNullChars(name) ? 0
+                    : isStandard ? Symbols.standard(name) : JniLibraries.find(name);
             return address == 0 ? Optional.empty() : Optional.of(MemorySegment.ofAddress(address));
         }
 
@@ -47,7 +48,8 @@ final class Linkers {
             Optional<MemorySegment> found = find(name);
             if (found.isEmpty()) {
                 throw new NoSuchElementException("Symbol not found: " + name
-                        + (Native.LOADS_LIBRARIES ? "" : ". A static image has only what --link gives it: " + Native.FIX));
+                        + (Native.LOADS_LIBRARIES
+                                ? "" : ". A static image has only what --link gives it: " + Native.FIX));
             }
             return found.get();
         }
@@ -65,7 +67,8 @@ final class Linkers {
         /** The original would make the linkers of all platforms reachable. */
         @Substitute
         static Linker getSystemLinker() {
-            return Native.IS_X86 ? SysVx64Linker.getInstance() : Native.IS_APPLE ? MacOsAArch64Linker.getInstance() : LinuxAArch64Linker.getInstance();
+            return Native.IS_X86 ? SysVx64Linker.getInstance()
+                    : Native.IS_APPLE ? MacOsAArch64Linker.getInstance() : LinuxAArch64Linker.getInstance();
         }
     }
 

@@ -48,7 +48,8 @@ final class NativeMethods {
         int open = key.indexOf('(');
         String shortName = "Java_".concat(mangle(key.substring(0, open)));
         long function = JniLibraries.find(shortName);
-        function = function != 0 ? function : JniLibraries.find(shortName + "__" + mangle(key.substring(open + 1, key.indexOf(')'))));
+        function = function != 0
+                ? function : JniLibraries.find(shortName + "__" + mangle(key.substring(open + 1, key.indexOf(')'))));
         if (function == 0) {
             throw new UnsatisfiedLinkError(describe(key));
         }
@@ -65,7 +66,8 @@ final class NativeMethods {
                 mangled.append('_');
             } else {
                 int escape = "_;[".indexOf(c);
-                mangled.append('_').append(escape + 1).append(escape < 0 ? Integer.toHexString(0x10000 | c).substring(1) : "");
+                mangled.append('_').append(escape + 1)
+                        .append(escape < 0 ? Integer.toHexString(0x10000 | c).substring(1) : "");
             }
         }
         return mangled.toString();
@@ -75,7 +77,8 @@ final class NativeMethods {
     private static String describe(String key) {
         int open = key.indexOf('(');
         int close = key.indexOf(')');
-        String text = typeNames(key.substring(close + 1)) + " " + key.substring(0, open) + "(" + typeNames(key.substring(open + 1, close));
+        String text = typeNames(key.substring(close + 1)) + " " + key.substring(0, open) + "("
+                + typeNames(key.substring(open + 1, close));
         return "'" + text.replace('/', '.') + ")'";
     }
 
@@ -86,7 +89,8 @@ final class NativeMethods {
             if (letter != '[') {
                 int end = letter == 'L' ? descriptors.indexOf(';', at) : at;
                 names.append(start == 0 ? "" : ", ").append(letter == 'L' ? descriptors.substring(at + 1, end)
-                        : Words.at("boolean byte char short int long float double void", ' ', "ZBCSIJFDV".indexOf(letter)));
+                        : Words.at("boolean byte char short int long float double void", ' ',
+                                "ZBCSIJFDV".indexOf(letter)));
                 names.append("[]".repeat(at - start));
                 at = end;
                 start = end + 1;

@@ -64,7 +64,8 @@ final class Symbols {
         try {
             long library = Call.invoke(open, text, RTLD_LAZY);
             if (library == 0) {
-                throw new UnsatisfiedLinkError(path + ": " + NativeMemory.decode(NativeMemory.bytes(Call.invoke(error, 0, 0))));
+                throw new UnsatisfiedLinkError(path + ": "
+                        + NativeMemory.decode(NativeMemory.bytes(Call.invoke(error, 0, 0))));
             }
             return library;
         } finally {

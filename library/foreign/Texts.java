@@ -5,11 +5,11 @@ import static rimage.rt.NativeMemory.UNSAFE;
 import rimage.rt.NativeMemory;
 
 /** Converts to and from C's strings and JNI's modified UTF-8 (JVMS 4.4.7). */
-final class Texts {
+public final class Texts {
     private Texts() {}
 
     /** Copies the bytes to native memory, with a terminating zero. The caller frees the copy. */
-    static long toC(byte[] bytes) {
+    public static long toC(byte[] bytes) {
         long address = NativeMemory.allocate(bytes.length + 1L);
         NativeMemory.write(address, bytes, 0, bytes.length);
         UNSAFE.putByte(address + bytes.length, (byte) 0);

@@ -60,7 +60,8 @@ final class Upcall {
         if (blocks[block] != 0) {
             return blocks[block] + index % THUNKS_AT_ONCE * THUNK_SIZE;
         }
-        return CallsIn.FIRST_FIXED_UPCALL + index < CallsIn.FIRST_EXPORT ? Native.fixedThunk(CallsIn.FIRST_FIXED_UPCALL + index) : 0;
+        return CallsIn.FIRST_FIXED_UPCALL + index < CallsIn.FIRST_EXPORT
+                ? Native.fixedThunk(CallsIn.FIRST_FIXED_UPCALL + index) : 0;
     }
 
     static boolean freeStub(long address) {
@@ -92,7 +93,8 @@ final class Upcall {
     private static final class Dispatcher extends CallsIn.Handler {
         @Override
         void handle(long call, int number) throws Throwable {
-            Upcall upcall = (Upcall) LIVE.get(number - (number < CallsIn.FIRST_UPCALL ? CallsIn.FIRST_FIXED_UPCALL : CallsIn.FIRST_UPCALL));
+            Upcall upcall = (Upcall) LIVE.get(
+                    number - (number < CallsIn.FIRST_UPCALL ? CallsIn.FIRST_FIXED_UPCALL : CallsIn.FIRST_UPCALL));
             if (upcall == null) {
                 throw new IllegalStateException("C has called an upcall stub whose arena is closed");
             }

@@ -8,6 +8,7 @@ public final class ExactHandles {
 
     /** Whether an access mode has exactly this descriptor. The builder folds the call for a constant handle. */
     public static boolean hasType(VarHandle handle, String mode, String descriptor) {
-        return handle.accessModeType(VarHandle.AccessMode.valueFromMethodName(mode)).descriptorString().equals(descriptor);
+        return handle.accessModeType(VarHandle.AccessMode.valueFromMethodName(mode)).descriptorString()
+                .equals(descriptor);
     }
 }

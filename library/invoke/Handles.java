@@ -42,7 +42,8 @@ final class Handles {
 
     static Object access(VarHandle handle, String mode, MethodType site, Object[] arguments) throws Throwable {
         MethodHandle accessor = handle.toMethodHandle(VarHandle.AccessMode.valueFromMethodName(mode));
-        return handle.hasInvokeExactBehavior() ? invokeExact(accessor, site, arguments) : invoke(accessor, site, arguments);
+        return handle.hasInvokeExactBehavior()
+                ? invokeExact(accessor, site, arguments) : invoke(accessor, site, arguments);
     }
 
     static Object invokeBasic(MethodHandle handle, Object[] arguments) throws Throwable {
@@ -211,7 +212,8 @@ final class Handles {
         private static void initialize() {}
 
         @Substitute
-        private static Target_LambdaForm preparedLambdaForm(MemberNames.Target_MemberName method, boolean adaptToSpecialInterface) {
+        private static Target_LambdaForm preparedLambdaForm(MemberNames.Target_MemberName method,
+                boolean adaptToSpecialInterface) {
             return NO_FORM;
         }
 

@@ -28,7 +28,8 @@ public final class Linkage {
         try {
             decide(type instanceof MethodType signature
                     ? MemberNames.Target_CallSite.makeSite(bootstrap, name, signature, arguments, caller)
-                    : Target_ConstantBootstraps.makeConstant(bootstrap, name, (Class<?>) type, arguments, caller), null);
+                    : Target_ConstantBootstraps.makeConstant(bootstrap, name, (Class<?>) type, arguments, caller),
+                    null);
         } catch (LinkageError error) {
             decide(null, error);
         }
@@ -56,6 +57,7 @@ public final class Linkage {
     @TargetClass(ConstantBootstraps.class)
     static final class Target_ConstantBootstraps {
         @Alias
-        static native Object makeConstant(MethodHandle bootstrap, String name, Class<?> type, Object info, Class<?> caller);
+        static native Object makeConstant(MethodHandle bootstrap, String name, Class<?> type, Object info,
+                Class<?> caller);
     }
 }

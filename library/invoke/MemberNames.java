@@ -61,7 +61,8 @@ final class MemberNames {
         for (Class<?> parent : owner.getInterfaces()) {
             Member found = Member.find(parent, Member.METHOD, name, type.returnType(), type.parameterArray());
             boolean isInherited = found != null && (found.modifiers & (Modifier.STATIC | Modifier.PRIVATE)) == 0;
-            best = findInInterfaces(parent, name, type, isInherited && (best == null || best.owner.isAssignableFrom(parent)) ? found : best);
+            best = findInInterfaces(parent, name, type,
+                    isInherited && (best == null || best.owner.isAssignableFrom(parent)) ? found : best);
         }
         return owner.getSuperclass() == null ? best : findInInterfaces(owner.getSuperclass(), name, type, best);
     }
@@ -75,7 +76,8 @@ final class MemberNames {
         } else if (member.kind == Member.CONSTRUCTOR) {
             flags = IS_CONSTRUCTOR | INVOKE_SPECIAL << KIND_SHIFT;
         } else {
-            int kind = member.isStatic() ? INVOKE_STATIC : wanted != 0 ? wanted : member.owner.isInterface() ? INVOKE_INTERFACE : INVOKE_VIRTUAL;
+            int kind = member.isStatic() ? INVOKE_STATIC : wanted != 0 ? wanted
+                    : member.owner.isInterface() ? INVOKE_INTERFACE : INVOKE_VIRTUAL;
             flags = IS_METHOD | kind << KIND_SHIFT;
         }
         name.clazz = member.owner;
@@ -118,7 +120,8 @@ final class MemberNames {
     @TargetClass(className = "java.lang.invoke.MethodHandleNatives")
     static final class Target_MethodHandleNatives {
         @Alias
-        static native MethodHandle linkMethodHandleConstant(Class<?> caller, int kind, Class<?> owner, String name, Object type);
+        static native MethodHandle linkMethodHandleConstant(Class<?> caller, int kind, Class<?> owner, String name,
+                Object type);
 
         @Substitute
         @TargetElement(name = "<clinit>")
@@ -140,14 +143,16 @@ final class MemberNames {
                 return name;
             }
             Member member = name.isField() ? findField(name.clazz, name.name, name.getFieldType())
-                    : name.name.equals("<init>") ? Member.find(name.clazz, Member.CONSTRUCTOR, name.name, null, name.getMethodType().parameterArray())
+                    : name.name.equals("<init>") ? Member.find(name.clazz, Member.CONSTRUCTOR, name.name, null,
+                            name.getMethodType().parameterArray())
                     : findMethod(name.clazz, name.name, name.getMethodType());
             if (member == null && speculative) {
                 return null;
             } else if (member == null) {
                 throw name.isField() ? new NoSuchFieldError(name.name) : new NoSuchMethodError(name.name);
             } else if (member.kind == Member.METHOD && member.isStatic() != (kind == INVOKE_STATIC)) {
-                throw new IncompatibleClassChangeError("Expected " + (member.isStatic() ? "instance not " : "") + "static method " + name.name);
+                throw new IncompatibleClassChangeError("Expected " + (member.isStatic() ? "instance not " : "")
+                        + "static method " + name.name);
             }
             return link(name, member, kind);
         }
@@ -190,7 +195,8 @@ final class MemberNames {
         static native long getTargetOffset();
 
         @Alias
-        static native CallSite makeSite(MethodHandle bootstrap, String name, MethodType type, Object info, Class<?> caller);
+        static native CallSite makeSite(MethodHandle bootstrap, String name, MethodType type, Object info,
+                Class<?> caller);
     }
 
     @TargetClass(VarHandle.class)

@@ -33,7 +33,8 @@ final class Species {
             return new Bound(type, form, species, values);
         }
 
-        private Target_BoundMethodHandle extended(MethodType type, Handles.Target_LambdaForm form, char letter, Object value) {
+        private Target_BoundMethodHandle extended(MethodType type, Handles.Target_LambdaForm form, char letter,
+                Object value) {
             Object[] longer = Arrays.copyOf(values, values.length + 1);
             longer[values.length] = value;
             return new Bound(type, form, species.extendWith(Target_BasicType.basicType(letter)), longer);

@@ -115,7 +115,8 @@ final class Chunk {
     private void writeHeader(long now, int state, int flags) throws IOException {
         Bytes header = new Bytes();
         for (long field : new long[] {
-            MAGIC, written, checkpointPosition, metadataPosition, Clock.epochNanos(start), now - start, start, Clock.FREQUENCY,
+            MAGIC, written, checkpointPosition, metadataPosition, Clock.epochNanos(start), now - start, start,
+            Clock.FREQUENCY,
         }) {
             header.raw(field, Long.BYTES);
         }

@@ -27,7 +27,7 @@ final class Entry extends Bytes {
     }
 
     /** A thread whose {@code Thread} object is gone, so that only its identifier is known. */
-    record Stranger(long id, boolean isVirtual) {
+    record GoneThread(long id, boolean isVirtual) {
         /** A key distinct from the identifier, so that this constant does not hide one that has the thread's name. */
         long key() {
             return id | 1L << 55;
@@ -48,11 +48,11 @@ final class Entry extends Bytes {
         constants.add(constant);
     }
 
-    /** Writes a thread, given as a {@code Thread}, a {@link Stranger} or null. */
+    /** Writes a thread, given as a {@code Thread}, a {@link GoneThread} or null. */
     void thread(Object thread) {
         switch (thread) {
             case Thread known -> constant(known.threadId(), known);
-            case Stranger stranger -> constant(stranger.key(), stranger);
+            case GoneThread gone -> constant(gone.key(), gone);
             case null, default -> number(0);
         }
     }

@@ -133,7 +133,8 @@ final class EventClass {
     void write(Object event, long start, long duration) {
         PlatformEventType type = configuration.platformEventType();
         Thread thread = Thread.currentThread();
-        if (ThreadEvents.isExcluded(thread) || type.hasThrottle() && !configuration.shouldThrottleCommit(start + duration)) {
+        if (ThreadEvents.isExcluded(thread)
+                || type.hasThrottle() && !configuration.shouldThrottleCommit(start + duration)) {
             return;
         }
         Entry entry = new Entry(type, start);

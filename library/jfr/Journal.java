@@ -103,7 +103,7 @@ final class Journal {
             }
         }
         Thread thread = ended.getOrDefault(id, endedEarlier.get(id));
-        return thread != null ? thread : new Entry.Stranger(Math.abs(id), id < 0);
+        return thread != null ? thread : new Entry.GoneThread(Math.abs(id), id < 0);
     }
 
     private static void allocation(long note, long time, Object thread) {

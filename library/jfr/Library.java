@@ -40,7 +40,8 @@ final class Library {
         @Substitute
         static void ensureWithIllegalStateException() {
             if (!Monitoring.RECORDS) {
-                throw new IllegalStateException("This image has no flight recorder: build it with --enable-monitoring=jfr");
+                throw new IllegalStateException(
+                        "This image has no flight recorder: build it with --enable-monitoring=jfr");
             }
         }
 
@@ -139,7 +140,8 @@ final class Library {
         @Substitute
         private Class<?> createAnnotationClass(String name) {
             for (Class<?> kind : new Class<?>[] {
-                DataAmount.class, Frequency.class, MemoryAddress.class, Percentage.class, Timespan.class, Timestamp.class,
+                DataAmount.class, Frequency.class, MemoryAddress.class, Percentage.class, Timespan.class,
+                Timestamp.class,
             }) {
                 if (kind.getName().equals(name)) {
                     return kind;
@@ -175,7 +177,8 @@ final class Library {
         @Substitute
         static void makeVisibleToJFR(Class<?> type) {
             if (type.getClassLoader() != null && type.getModule().isNamed()) {
-                jdk.internal.module.Modules.addOpens(type.getModule(), type.getPackageName(), EventType.class.getModule());
+                jdk.internal.module.Modules.addOpens(type.getModule(), type.getPackageName(),
+                        EventType.class.getModule());
             }
         }
 

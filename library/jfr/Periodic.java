@@ -23,8 +23,8 @@ final class Periodic {
         switch (event) {
             case JVMInformation -> {
                 entry.string(property("java.vm.name"));
-                entry.string(property("java.vm.name") + " " + property("java.vm.version") + " for " + property("os.name")
-                        + "-" + property("os.arch"));
+                entry.string(property("java.vm.name") + " " + property("java.vm.version") + " for "
+                        + property("os.name") + "-" + property("os.arch"));
                 entry.string(String.join(" ", Launcher.options()));
                 entry.string(null);
                 entry.string(String.join(" ", Launcher.programAndArguments()));

@@ -78,7 +78,7 @@ final class Pools {
             case Entry.Word word -> word(word);
             case Integer number -> type(number);
             case Thread thread -> thread(thread);
-            case Entry.Stranger stranger -> thread(stranger.key(), stranger.id(), "", 0, 0, stranger.isVirtual());
+            case Entry.GoneThread gone -> thread(gone.key(), gone.id(), "", 0, 0, gone.isVirtual());
             default -> throw new InternalError(constant.getClass().getName());
         }
     }

@@ -33,7 +33,7 @@ final class Recorder {
     /** The earliest time at which an event in memory may have been made. */
     private static long keptSince;
     private static boolean isFinal;
-    private static volatile boolean isChunkFull;
+    static volatile boolean isChunkFull;
     /** The limit in bytes for the waiting list, and also for the events kept in memory. */
     private static volatile long memorySize;
     private static long maxChunkSize;
@@ -86,10 +86,6 @@ final class Recorder {
                 JVM.CHUNK_ROTATION_MONITOR.notifyAll();
             }
         }
-    }
-
-    static boolean isChunkFull() {
-        return isChunkFull;
     }
 
     private static void drain() {

@@ -51,7 +51,8 @@ public final class RecorderOptions {
             case "repository" -> Repository.getRepository().setBasePath(Path.of(value));
             case "preserve-repository" -> Options.setPreserveRepository(!value.equals("false"));
             // These tune HotSpot's buffers and its rewriting of classes.
-            case "globalbuffersize", "numglobalbuffers", "threadbuffersize", "old-object-queue-size", "retransform" -> {}
+            case "globalbuffersize", "numglobalbuffers", "threadbuffersize", "old-object-queue-size",
+                    "retransform" -> {}
             default -> throw new IllegalArgumentException(
                     "the options are maxchunksize, memorysize, stackdepth, repository and preserve-repository");
         }
@@ -59,14 +60,16 @@ public final class RecorderOptions {
 
     private static long within(String name, long value, long least, long most) {
         if (value < least || value > most) {
-            throw new IllegalArgumentException(name + " must be " + (value < least ? "at least " + least : "at most " + most));
+            throw new IllegalArgumentException(name + " must be "
+                    + (value < least ? "at least " + least : "at most " + most));
         }
         return value;
     }
 
     private static long size(String text) {
         int power = text.isEmpty() ? 0 : "kmg".indexOf(text.charAt(text.length() - 1) | 0x20) + 1;
-        return Math.multiplyExact(Long.parseLong(power == 0 ? text : text.substring(0, text.length() - 1)), 1L << 10 * power);
+        return Math.multiplyExact(Long.parseLong(power == 0 ? text : text.substring(0, text.length() - 1)),
+                1L << 10 * power);
     }
 
     /** Starts the requested recordings. If one cannot start, it reports the error and returns false. */
@@ -75,7 +78,8 @@ public final class RecorderOptions {
             try {
                 ((Target_AbstractDCmd) (Object) new Target_DCmdStart()).execute("internal", arguments, ',');
             } catch (Exception failure) {
-                System.err.println("error: invalid option -XX:" + START + "=" + arguments + ": " + failure.getMessage());
+                System.err.println("error: invalid option -XX:" + START + "=" + arguments + ": "
+                        + failure.getMessage());
                 return false;
             }
         }

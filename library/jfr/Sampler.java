@@ -43,7 +43,8 @@ final class Sampler implements Runnable {
                 LockSupport.park();
                 continue;
             }
-            LockSupport.parkNanos(period == 0 ? DRAIN_NANOS : Math.min(lastSample + period - Clock.ticks(), DRAIN_NANOS));
+            LockSupport.parkNanos(period == 0
+                    ? DRAIN_NANOS : Math.min(lastSample + period - Clock.ticks(), DRAIN_NANOS));
             Thread.interrupted();
             try {
                 if (period != 0 && Clock.ticks() - lastSample >= period) {
@@ -83,12 +84,13 @@ final class Sampler implements Runnable {
             offsets[i] = NativeMemory.UNSAFE.getInt(null, sample + FRAMES * Long.BYTES + (long) i * Integer.BYTES);
         }
         long id = NativeMemory.pointer(sample, JAVA_ID);
-        if (offsets.length == 0 || CodeTables.frameBefore(offsets[0]) == CodeTables.PROLOGUE || !hasVisibleFrame(offsets)) {
+        if (offsets.length == 0 || CodeTables.frameBefore(offsets[0]) == CodeTables.PROLOGUE
+                || !hasVisibleFrame(offsets)) {
             return;
         }
         Entry entry = BuiltIn.ExecutionSample.at(Clock.ticks());
         if (entry != null) {
-            entry.thread(id == other.threadId() ? other : new Entry.Stranger(Math.abs(id), id < 0));
+            entry.thread(id == other.threadId() ? other : new Entry.GoneThread(Math.abs(id), id < 0));
             entry.stack(offsets);
             entry.word(RUNNABLE);
             Recorder.push(entry);

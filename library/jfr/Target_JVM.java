@@ -99,7 +99,7 @@ final class Target_JVM {
 
     @Substitute
     static boolean shouldRotateDisk() {
-        return Recorder.isChunkFull();
+        return Recorder.isChunkFull;
     }
 
     @Substitute

@@ -61,7 +61,8 @@ public final class Assertions {
 
     private static void require(String deciding, boolean enabled, String subject) {
         if (enabled != (deciding != null && deciding.startsWith("e"))) {
-            throw Unsupported.without((enabled ? "Enabling" : "Disabling") + " assertions at run time", (enabled ? "-ea" : "-da") + subject);
+            throw Unsupported.without((enabled ? "Enabling" : "Disabling") + " assertions at run time",
+                    (enabled ? "-ea" : "-da") + subject);
         }
     }
 

@@ -86,7 +86,8 @@ final class BuiltInProperties {
         String built = SystemProperties.find(values, key);
         built = built == null ? SystemProperties.constant(key) : built;
         // Scripts spell the default encoding in several ways.
-        boolean isUtf8 = value.equals("utf-8") || value.equals("UTF8") || value.equals("utf8") || value.equals("COMPAT");
+        boolean isUtf8 = value.equals("utf-8") || value.equals("UTF8") || value.equals("utf8")
+                || value.equals("COMPAT");
         return value.equals(built) || isUtf8 && "UTF-8".equals(built);
     }
 

@@ -61,7 +61,8 @@ public final class Frames {
         List<Frame> shown = new ArrayList<>();
         for (Frame frame : frames) {
             String owner = Backtraces.className(frame.element);
-            boolean isReflective = owner.equals("java.lang.reflect.Method") || owner.equals("java.lang.reflect.Constructor");
+            boolean isReflective = owner.equals("java.lang.reflect.Method")
+                    || owner.equals("java.lang.reflect.Constructor");
             if (shown.isEmpty() ? !owner.equals(asker) : withReflection || !isReflective) {
                 shown.add(frame);
             }
@@ -76,7 +77,8 @@ public final class Frames {
     }
 
     /** A frame as {@code StackWalker} shows it. {@code position} is negative at build time. */
-    private record Frame(StackTraceElement element, int position, Target_StackWalker walker) implements StackWalker.StackFrame {
+    private record Frame(StackTraceElement element, int position, Target_StackWalker walker)
+            implements StackWalker.StackFrame {
         @Override
         public String getClassName() {
             return element.getClassName();
@@ -155,7 +157,8 @@ public final class Frames {
         native boolean hasOption(StackWalker.Option option);
 
         private List<StackWalker.StackFrame> frames() {
-            boolean showsAll = hasOption(StackWalker.Option.SHOW_REFLECT_FRAMES) || hasOption(StackWalker.Option.SHOW_HIDDEN_FRAMES);
+            boolean showsAll = hasOption(StackWalker.Option.SHOW_REFLECT_FRAMES)
+                    || hasOption(StackWalker.Option.SHOW_HIDDEN_FRAMES);
             return new ArrayList<>(beneath("java.lang.StackWalker", this, showsAll));
         }
 
@@ -175,7 +178,8 @@ public final class Frames {
         @Substitute
         Class<?> getCallerClass() {
             if (!hasOption(StackWalker.Option.RETAIN_CLASS_REFERENCE)) {
-                throw new UnsupportedOperationException("This stack walker does not have RETAIN_CLASS_REFERENCE access");
+                throw new UnsupportedOperationException(
+                        "This stack walker does not have RETAIN_CLASS_REFERENCE access");
             }
             Class<?> caller = caller("java.lang.StackWalker");
             if (caller == null) {

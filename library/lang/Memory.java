@@ -83,11 +83,14 @@ final class Memory {
             for (long at = step < 0 ? bytes - size : 0; at >= 0 && at < bytes; at += step) {
                 long source = fromOffset + at;
                 if (size == Short.BYTES) {
-                    unsafe.putShortUnaligned(to, toOffset + at, Short.reverseBytes(unsafe.getShortUnaligned(from, source)));
+                    unsafe.putShortUnaligned(to, toOffset + at,
+                            Short.reverseBytes(unsafe.getShortUnaligned(from, source)));
                 } else if (size == Integer.BYTES) {
-                    unsafe.putIntUnaligned(to, toOffset + at, Integer.reverseBytes(unsafe.getIntUnaligned(from, source)));
+                    unsafe.putIntUnaligned(to, toOffset + at,
+                            Integer.reverseBytes(unsafe.getIntUnaligned(from, source)));
                 } else {
-                    unsafe.putLongUnaligned(to, toOffset + at, Long.reverseBytes(unsafe.getLongUnaligned(from, source)));
+                    unsafe.putLongUnaligned(to, toOffset + at,
+                            Long.reverseBytes(unsafe.getLongUnaligned(from, source)));
                 }
             }
         }

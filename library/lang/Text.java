@@ -155,7 +155,8 @@ final class Text {
         @Substitute
         @RunTimeOnly
         static void inflate(byte[] from, int fromStart, byte[] to, int toStart, int length) {
-            if (from != to && isLongWithin(from.length, fromStart, length) && isLongWithin(to.length >> 1, toStart, length)) {
+            if (from != to && isLongWithin(from.length, fromStart, length)
+                    && isLongWithin(to.length >> 1, toStart, length)) {
                 widen(from, fromStart, to, toStart, length);
             } else {
                 inflateInJava(from, fromStart, to, toStart, length);
@@ -173,7 +174,8 @@ final class Text {
         @Substitute
         @RunTimeOnly
         static int compress(byte[] from, int fromStart, byte[] to, int toStart, int length) {
-            return from != to && isLongWithin(from.length >> 1, fromStart, length) && isLongWithin(to.length, toStart, length)
+            return from != to && isLongWithin(from.length >> 1, fromStart, length)
+                    && isLongWithin(to.length, toStart, length)
                     ? narrow(from, fromStart, to, toStart, length, 0xff)
                     : compressInJava(from, fromStart, to, toStart, length);
         }

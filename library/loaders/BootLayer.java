@@ -76,7 +76,8 @@ final class BootLayer {
                 case "modifiers" -> modifiers = among(ModuleDescriptor.Modifier.values(), name);
                 case "main" -> mainClass = name;
                 case "requires" -> requires.add(access().newRequires(
-                        among(ModuleDescriptor.Requires.Modifier.values(), list), name, version(Words.at(line, ' ', 3))));
+                        among(ModuleDescriptor.Requires.Modifier.values(), list), name,
+                        version(Words.at(line, ' ', 3))));
                 default -> provides.add(access().newProvides(name, List.of(Words.of(list, ','))));
             }
         }

@@ -19,7 +19,8 @@ final class ClassDefinition {
     private ClassDefinition() {}
 
     static Error refusal(String name) {
-        return Unsupported.feature(name == null ? "Defining a class at run time" : "Defining the class " + name + " at run time");
+        return Unsupported.feature(name == null
+                ? "Defining a class at run time" : "Defining the class " + name + " at run time");
     }
 
     @TargetClass(java.net.URLClassLoader.class)
@@ -50,7 +51,8 @@ final class ClassDefinition {
         }
 
         @Substitute
-        Target_Lookup defineHiddenClassWithClassData(byte[] bytes, Object data, boolean initialize, MethodHandles.Lookup.ClassOption[] options) {
+        Target_Lookup defineHiddenClassWithClassData(byte[] bytes, Object data, boolean initialize,
+                MethodHandles.Lookup.ClassOption[] options) {
             throw refusal(null);
         }
     }

@@ -68,7 +68,8 @@ public final class Loaders {
     /** The protection domains. The code source of the application's classes is the executable. */
     public static final class Domains {
         public static final ProtectionDomain SYSTEM = new ProtectionDomain(null, null);
-        public static final ProtectionDomain APPLICATION = new ProtectionDomain(new CodeSource(executable(), (Certificate[]) null), null);
+        public static final ProtectionDomain APPLICATION =
+                new ProtectionDomain(new CodeSource(executable(), (Certificate[]) null), null);
 
         private Domains() {}
 
@@ -105,7 +106,8 @@ public final class Loaders {
         InputStream getResourceAsStream(String resource) {
             String path = resource.startsWith("/") ? resource.substring(1) : resource;
             Module self = (Module) (Object) this;
-            boolean isRefused = Resource.mayHide(self, path) && !Resource.shows(self, path, Reflection.getCallerClass());
+            boolean isRefused = Resource.mayHide(self, path)
+                    && !Resource.shows(self, path, Reflection.getCallerClass());
             return isRefused ? null : Resource.open(name, path);
         }
     }
@@ -121,7 +123,8 @@ public final class Loaders {
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {
-            Target_ClassLoader platform = builtIn("jdk.internal.loader.ClassLoaders$PlatformClassLoader", "platform", null);
+            Target_ClassLoader platform =
+                    builtIn("jdk.internal.loader.ClassLoaders$PlatformClassLoader", "platform", null);
             Object application = builtIn("jdk.internal.loader.ClassLoaders$AppClassLoader", "app", platform);
             PLATFORM_LOADER = (Target_PlatformClassLoader) (Object) platform;
             APP_LOADER = (Target_AppClassLoader) application;
@@ -361,7 +364,8 @@ public final class Loaders {
         @Substitute
         Class<?> loadClass(String className, boolean resolve) throws ClassNotFoundException {
             try {
-                Class<?> found = parent != null ? parent.loadClass(className, false) : Classes.findThrough(null, className);
+                Class<?> found = parent != null
+                        ? parent.loadClass(className, false) : Classes.findThrough(null, className);
                 if (found != null) {
                     return found;
                 }

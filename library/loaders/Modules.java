@@ -188,7 +188,8 @@ public final class Modules {
         @Alias
         private Target_Module(ClassLoader loader) {}
 
-        static Target_Module outsideLayer(String name, String version, String packages, String uses, String declaration) {
+        static Target_Module outsideLayer(String name, String version, String packages, String uses,
+                String declaration) {
             Target_Module module = new Target_Module(null);
             module.name = name;
             module.isDynamic = true;
@@ -262,7 +263,8 @@ public final class Modules {
 
         @Substitute
         private boolean isReflectivelyExportedOrOpened(String packageName, Target_Module other, boolean open) {
-            return grants(Grant.Kind.OPENS, packageName, other) || !open && grants(Grant.Kind.EXPORTS, packageName, other);
+            return grants(Grant.Kind.OPENS, packageName, other)
+                    || !open && grants(Grant.Kind.EXPORTS, packageName, other);
         }
 
         @Substitute

@@ -31,7 +31,8 @@ public final class Packages {
         if (!packages.containsKey(name)) {
             String[] about = Mirror.from(type).packageVersions;
             Target_Package made = about == null ? new Target_Package(name, type.getModule())
-                    : new Target_Package(name, about[0], about[1], about[2], about[3], about[4], about[5], null, type.getClassLoader());
+                    : new Target_Package(name, about[0], about[1], about[2], about[3], about[4], about[5], null,
+                            type.getClassLoader());
             made.member = type;
             packages.putIfAbsent(name, made);
         }
@@ -80,8 +81,8 @@ public final class Packages {
         Target_Package(String name, Module module) {}
 
         @Alias
-        Target_Package(String name, String specTitle, String specVersion, String specVendor, String title, String version,
-                String vendor, URL sealBase, ClassLoader loader) {}
+        Target_Package(String name, String specTitle, String specVersion, String specVendor, String title,
+                String version, String vendor, URL sealBase, ClassLoader loader) {}
 
         @Substitute
         private Class<?> getPackageInfo() {
@@ -107,7 +108,8 @@ public final class Packages {
         /** The executable takes the place of the jar, as it does in the code source. */
         @Substitute
         boolean isSealed(URL url) {
-            return isSealedByManifest() ? url.equals(Loaders.Domains.APPLICATION.getCodeSource().getLocation()) : hasSealBase(url);
+            return isSealedByManifest()
+                    ? url.equals(Loaders.Domains.APPLICATION.getCodeSource().getLocation()) : hasSealBase(url);
         }
     }
 }

@@ -69,7 +69,8 @@ final class RuntimeImages {
         /** The original can open only the JDK that it was loaded from. */
         @Substitute
         Target_JrtFileSystem(Target_JrtFileSystemProvider provider, Map<String, ?> environment) throws IOException {
-            String home = environment != null && environment.containsKey(HOME) ? (String) environment.get(HOME) : home();
+            String home = environment != null && environment.containsKey(HOME)
+                    ? (String) environment.get(HOME) : home();
             ImageReader reader = ImageReader.open(Path.of(home, "lib", "modules"));
             reader.getRootDirectory();
             this.provider = provider;

@@ -34,8 +34,10 @@ public final class ServiceProvider {
 
     private static ServiceProvider[] of(Class<?> service) {
         Builder.requireBoot("loads the providers of a service");
-        ServiceProvider[] providers = Builder.isBuilding() ? Reflector.providers(service) : Mirror.from(service).providers;
-        if (providers == null && !Builder.isBuilding() && Tables.holds(Tables.knownFiles, "/META-INF/services/" + service.getName())) {
+        ServiceProvider[] providers = Builder.isBuilding()
+                ? Reflector.providers(service) : Mirror.from(service).providers;
+        if (providers == null && !Builder.isBuilding()
+                && Tables.holds(Tables.knownFiles, "/META-INF/services/" + service.getName())) {
             throw Missing.type(service.getName(), "load the providers of", "");
         }
         return providers == null ? NONE : providers;
@@ -71,7 +73,8 @@ public final class ServiceProvider {
                 return service.cast(provider.factory.invoke(null, null));
             } catch (Throwable thrown) {
                 throw new ServiceConfigurationError(
-                        service.getName() + ": Provider " + provider.type.getName() + " could not be instantiated", thrown);
+                        service.getName() + ": Provider " + provider.type.getName() + " could not be instantiated",
+                        thrown);
             }
         }
     }

@@ -157,7 +157,8 @@ final class Loggers {
 
         @Substitute
         void setParent(Logger newParent) {
-            attached().setOwnParent(newParent == null ? null : (Logger) (Object) ((Target_Logger) (Object) newParent).attached());
+            attached().setOwnParent(newParent == null
+                    ? null : (Logger) (Object) ((Target_Logger) (Object) newParent).attached());
         }
 
         @Original("ensureManagerInitialized")

@@ -88,6 +88,13 @@ final class Machine {
         String getCompilerName() {
             return null;
         }
+
+        /** An image never records an ahead-of-time cache. */
+        @Optional
+        @Substitute
+        boolean endAOTRecording() {
+            return false;
+        }
     }
 
     @TargetClass(className = "sun.management.ClassLoadingImpl")
@@ -138,16 +145,6 @@ final class Machine {
         @Substitute
         static com.sun.management.DiagnosticCommandMBean getDiagnosticCommandMBean() {
             return null;
-        }
-    }
-
-    @TargetClass(className = "sun.management.VMManagementImpl")
-    static final class Target_AheadOfTimeCache {
-        /** An image never records an ahead-of-time cache. */
-        @Optional
-        @Substitute
-        boolean endAOTRecording() {
-            return false;
         }
     }
 

@@ -30,7 +30,8 @@ final class Exponential {
         double steps = Math.rint(high * (STEPS / Logarithm.OF_TWO));
         double r = high - steps * STEP_HIGH - (steps * STEP_LOW - low);
         double square = r * r;
-        double series = r + square * (0.5 + r * (1.0 / 6) + square * (1.0 / 24 + r * (1.0 / 120) + square * (1.0 / 720)));
+        double series = r
+                + square * (0.5 + r * (1.0 / 6) + square * (1.0 / 24 + r * (1.0 / 120) + square * (1.0 / 720)));
         int count = (int) steps;
         int row = 2 * (count & STEPS - 1);
         Wide unscaled = Wide.orderedSum(ROOTS[row], ROOTS[row + 1] + ROOTS[row] * series);

@@ -46,7 +46,8 @@ final class Logarithm {
         double square = r * r;
         Wide linear = Wide.orderedSum(exponent * TWO_HIGH + ROWS[row + 1], r);
         Wide quadratic = Wide.orderedSum(linear.high(), -0.5 * half * half);
-        double series = 1.0 / 3 - r * 0.25 + square * (0.2 - r * (1.0 / 6) + square * (1.0 / 7 - r * 0.125 + square * (1.0 / 9)));
+        double series = 1.0 / 3 - r * 0.25
+                + square * (0.2 - r * (1.0 / 6) + square * (1.0 / 7 - r * 0.125 + square * (1.0 / 9)));
         double small = exponent * TWO_LOW + ROWS[row + 2] + rest.low() * (1 - r) - 0.5 * (r - half) * (r + half);
         return Wide.orderedSum(quadratic.high(), small + linear.low() + quadratic.low() + r * square * series);
     }

@@ -26,7 +26,8 @@ final class Multiplication {
         BigInteger high = inside(number).getUpper(2 * words);
         BigInteger ends = low.add(high);
         BigInteger atMinusOne = ends.subtract(middle);
-        return new BigInteger[] {low, ends.add(middle), atMinusOne, atMinusOne.add(high).shiftLeft(1).subtract(low), high};
+        return new BigInteger[] {low, ends.add(middle), atMinusOne, atMinusOne.add(high).shiftLeft(1).subtract(low),
+                high};
     }
 
     private static BigInteger product(BigInteger a, BigInteger b) {

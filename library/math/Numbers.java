@@ -35,7 +35,8 @@ final class Numbers {
             if (shorter < 2 || shorter > MAX_WORDS || product == a || product == b) {
                 return multiplyInJava(a, aLength, b, bLength, product);
             }
-            multiply(aLength <= bLength ? a : b, shorter, aLength <= bLength ? b : a, Math.max(aLength, bLength), product);
+            multiply(aLength <= bLength ? a : b, shorter, aLength <= bLength ? b : a, Math.max(aLength, bLength),
+                    product);
             return product;
         }
 
@@ -47,14 +48,16 @@ final class Numbers {
 
         @Substitute
         @RunTimeOnly
-        private static int[] implMontgomeryMultiply(int[] a, int[] b, int[] modulus, int length, long inverse, int[] product) {
+        private static int[] implMontgomeryMultiply(int[] a, int[] b, int[] modulus, int length, long inverse,
+                int[] product) {
             montgomery(a, b, modulus, length, inverse, product);
             return product;
         }
 
         @Substitute
         @RunTimeOnly
-        private static int[] implMontgomerySquare(int[] number, int[] modulus, int length, long inverse, int[] product) {
+        private static int[] implMontgomerySquare(int[] number, int[] modulus, int length, long inverse,
+                int[] product) {
             return implMontgomeryMultiply(number, number, modulus, length, inverse, product);
         }
     }

@@ -40,10 +40,10 @@ final class Sine {
         double s = r * r;
         double odd = r * s * (-1.0 / 6 + s * (1.0 / 120) + s * s * (-1.0 / 5040 + s * (1.0 / 362_880)));
         double even = s * (-0.5 + s * (1.0 / 24) + s * s * (-1.0 / 720 + s * (1.0 / 40_320)));
-        Wide turn = Wide.product(cosine, r);
-        Wide main = Wide.orderedSum(sine, turn.high());
+        Wide rotation = Wide.product(cosine, r);
+        Wide main = Wide.orderedSum(sine, rotation.high());
         double small = SINES[ofSine + 1] + SINES[ofCosine + 1] * r + (rest.low() - tail.low()) * (cosine - sine * r);
-        return Wide.orderedSum(main.high(), small + turn.low() + main.low() + cosine * odd + sine * even);
+        return Wide.orderedSum(main.high(), small + rotation.low() + main.low() + cosine * odd + sine * even);
     }
 
     private static double[] sines() {

@@ -81,7 +81,8 @@ final class Target_Math {
     public static double tanh(double x) {
         if (Math.abs(x) > 0x1p-27 && Math.abs(x) < 0.0625) {
             double s = x * x;
-            double far = 62.0 / 2835 + s * (-1382.0 / 155_925 + s * (21_844.0 / 6_081_075 - s * (929_569.0 / 638_512_875)));
+            double far = 62.0 / 2835
+                    + s * (-1382.0 / 155_925 + s * (21_844.0 / 6_081_075 - s * (929_569.0 / 638_512_875)));
             return x + x * s * (-1.0 / 3 + s * (2.0 / 15 + s * (-17.0 / 315 + s * far)));
         }
         if (Math.abs(x) >= 0.0625 && Math.abs(x) < 22) {

@@ -54,7 +54,8 @@ final class Accessors {
                 Classes.initializeIfAble(member.owner);
             } else if (!member.owner.isAssignableFrom(receiver.getClass())) {
                 throw new IllegalArgumentException(
-                        "object of type " + receiver.getClass().getName() + " is not an instance of " + member.owner.getName());
+                        "object of type " + receiver.getClass().getName() + " is not an instance of "
+                        + member.owner.getName());
             }
             return call(member.invoker(false), receiver, converted(member, arguments));
         }
@@ -103,7 +104,8 @@ final class Accessors {
         @Substitute
         FieldAccessor newFieldAccessor(Field field, boolean override) {
             Member member = Members.of(field);
-            return new FieldAccess(member, Modifier.isFinal(member.modifiers) && (!override || member.isTrustedFinal()));
+            return new FieldAccess(member,
+                    Modifier.isFinal(member.modifiers) && (!override || member.isTrustedFinal()));
         }
 
         @Substitute

@@ -17,12 +17,12 @@ final class Constants {
 
     private Constants() {}
 
-    private int place(int index) {
-        int place = Arrays.binarySearch(indices, index);
-        if (place < 0) {
+    private int position(int index) {
+        int position = Arrays.binarySearch(indices, index);
+        if (position < 0) {
             throw new IllegalArgumentException("Wrong type at constant pool index");
         }
-        return place;
+        return position;
     }
 
     @TargetClass(className = "jdk.internal.reflect.ConstantPool")
@@ -41,12 +41,12 @@ final class Constants {
 
         @Substitute
         String getUTF8At(int index) {
-            return constants.texts[constants.place(index)];
+            return constants.texts[constants.position(index)];
         }
 
         @Substitute
         long getLongAt(int index) {
-            return constants.numbers[constants.place(index)];
+            return constants.numbers[constants.position(index)];
         }
 
         @Substitute

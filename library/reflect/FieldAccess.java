@@ -12,12 +12,12 @@ record FieldAccess(Member member, boolean isReadOnly) implements FieldAccessor {
             return cell;
         }
         if (!member.owner.isAssignableFrom(holder.getClass())) {
-            throw new IllegalArgumentException(complaint("get", " on " + holder.getClass().getName()));
+            throw new IllegalArgumentException(message("get", " on " + holder.getClass().getName()));
         }
         return holder;
     }
 
-    private String complaint(String verb, String rest) {
+    private String message(String verb, String rest) {
         String modifiers = (member.isStatic() ? " static" : "") + (Modifier.isFinal(member.modifiers) ? " final" : "");
         return "Can not " + verb + modifiers + " " + member.type.getName() + " field " + qualifiedName() + rest;
     }
@@ -49,11 +49,12 @@ record FieldAccess(Member member, boolean isReadOnly) implements FieldAccessor {
     private void setFrom(Object holder, Object value, Class<?> primitive) throws IllegalAccessException {
         Object base = base(holder);
         if (isReadOnly || !Values.fits(value, member.type) || primitive != null && !member.type.isPrimitive()) {
-            String shown = primitive != null ? "(" + primitive.getName() + ")" + value : value == null ? "null value" : value.getClass().getName();
+            String shown = primitive != null ? "(" + primitive.getName() + ")" + value
+                    : value == null ? "null value" : value.getClass().getName();
             if (isReadOnly) {
-                throw new IllegalAccessException(complaint("set", " to " + shown));
+                throw new IllegalAccessException(message("set", " to " + shown));
             }
-            throw new IllegalArgumentException(complaint("set", " to " + shown));
+            throw new IllegalArgumentException(message("set", " to " + shown));
         }
         Values.write(base, member.offset(), member.type, Values.widen(value, member.type));
     }

@@ -33,7 +33,8 @@ public final class Members {
             if (!publicOnly || Modifier.isPublic(member.modifiers)) {
                 LinkFailure.check(member.failure);
                 found[count] = empty instanceof Field[] ? Target_Field.from(member, count)
-                        : empty instanceof Method[] ? Target_Method.from(member, count) : Target_Constructor.from(member, count);
+                        : empty instanceof Method[] ? Target_Method.from(member, count)
+                        : Target_Constructor.from(member, count);
                 count++;
             }
         }
@@ -68,8 +69,8 @@ public final class Members {
                 String signature, byte[] annotations) {}
 
         static Target_Field from(Member member, int slot) {
-            Target_Field field = new Target_Field(member.owner, member.name, member.type, member.modifiers & FIELD_FLAGS,
-                    member.isTrustedFinal(), slot, null, null);
+            Target_Field field = new Target_Field(member.owner, member.name, member.type,
+                    member.modifiers & FIELD_FLAGS, member.isTrustedFinal(), slot, null, null);
             field.member = member;
             return field;
         }
@@ -89,7 +90,8 @@ public final class Members {
             if (known == null) {
                 Member self = of((Field) (Object) this);
                 known = root != null ? root.declaredAnnotations()
-                        : Target_AnnotationParser.parseAnnotations(Attribute.bytes(self.annotations), Mirror.from(self.owner).getConstantPool(), self.owner);
+                        : Target_AnnotationParser.parseAnnotations(Attribute.bytes(self.annotations),
+                                Mirror.from(self.owner).getConstantPool(), self.owner);
                 declaredAnnotations = known;
             }
             return known;
@@ -151,7 +153,8 @@ public final class Members {
 
         @Alias
         Target_Method(Class<?> owner, String name, Class<?>[] parameterTypes, Class<?> result, Class<?>[] exceptions,
-                int modifiers, int slot, String signature, byte[] annotations, byte[] parameterAnnotations, byte[] annotationDefault) {}
+                int modifiers, int slot, String signature, byte[] annotations, byte[] parameterAnnotations,
+                byte[] annotationDefault) {}
 
         @Alias
         native Target_Method copy();
@@ -203,8 +206,8 @@ public final class Members {
                 String signature, byte[] annotations, byte[] parameterAnnotations) {}
 
         static Target_Constructor from(Member member, int slot) {
-            Target_Constructor constructor = new Target_Constructor(member.owner, member.parameterTypes, member.exceptions,
-                    member.modifiers & METHOD_FLAGS, slot, null, null, null);
+            Target_Constructor constructor = new Target_Constructor(member.owner, member.parameterTypes,
+                    member.exceptions, member.modifiers & METHOD_FLAGS, slot, null, null, null);
             constructor.member = member;
             return constructor;
         }

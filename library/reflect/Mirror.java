@@ -167,7 +167,8 @@ public final class Mirror {
     @Substitute
     private static Class<?> forName0(String name, boolean initialize, ClassLoader loader, Class<?> caller)
             throws ClassNotFoundException {
-        Class<?> found = loader == null || name.startsWith("[") ? Classes.findThrough(loader, name) : loader.loadClass(name);
+        Class<?> found = loader == null || name.startsWith("[")
+                ? Classes.findThrough(loader, name) : loader.loadClass(name);
         if (found == null) {
             throw new ClassNotFoundException(name);
         }
@@ -367,7 +368,8 @@ public final class Mirror {
     URL getResource(String name) {
         String path = resolveName(name);
         Module module = type().getModule();
-        boolean isRefused = Resource.mayHide(module, path) && !Resource.shows(module, path, Reflection.getCallerClass());
+        boolean isRefused = Resource.mayHide(module, path)
+                && !Resource.shows(module, path, Reflection.getCallerClass());
         return isRefused ? null : Resource.url(Resource.first(Resource.moduleOf(type()), path));
     }
 
@@ -375,7 +377,8 @@ public final class Mirror {
     InputStream getResourceAsStream(String name) {
         String path = resolveName(name);
         Module module = type().getModule();
-        boolean isRefused = Resource.mayHide(module, path) && !Resource.shows(module, path, Reflection.getCallerClass());
+        boolean isRefused = Resource.mayHide(module, path)
+                && !Resource.shows(module, path, Reflection.getCallerClass());
         return isRefused ? null : Resource.open(Resource.moduleOf(type()), path);
     }
 

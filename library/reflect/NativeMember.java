@@ -27,11 +27,13 @@ public final class NativeMember {
         for (Class<?> type : member.parameterTypes) {
             text.append(type.descriptorString());
         }
-        return text.append(')').append(member.kind == Member.CONSTRUCTOR ? "V" : member.type.descriptorString()).toString();
+        return text.append(')').append(member.kind == Member.CONSTRUCTOR ? "V" : member.type.descriptorString())
+                .toString();
     }
 
     public static NativeMember of(Object reflected) {
-        return new NativeMember(reflected instanceof Field field ? Members.of(field) : Members.of((Executable) reflected));
+        return new NativeMember(reflected instanceof Field field
+                ? Members.of(field) : Members.of((Executable) reflected));
     }
 
     /** Finds and initializes a class, given its internal name. */
@@ -51,7 +53,8 @@ public final class NativeMember {
     /** Finds a member, or returns null if neither the class nor a supertype has it. */
     public static NativeMember find(Class<?> owner, String name, String descriptor, boolean isStatic) {
         Classes.initializeIfAble(owner);
-        int kind = name.equals("<init>") ? Member.CONSTRUCTOR : descriptor.startsWith("(") ? Member.METHOD : Member.FIELD;
+        int kind = name.equals("<init>") ? Member.CONSTRUCTOR
+                : descriptor.startsWith("(") ? Member.METHOD : Member.FIELD;
         Member found = kind == Member.CONSTRUCTOR ? declared(owner, kind, name, descriptor)
                 : inherited(owner, kind, name, descriptor, kind == Member.METHOD && !isStatic);
         return found == null || found.isStatic() != isStatic ? null : new NativeMember(found);
@@ -143,11 +146,13 @@ public final class NativeMember {
 
     /** Checks the value's type, since compiled code relies on a field's declared type. */
     public void set(Object holder, Object value) {
-        Values.write(base(holder), member.offset(), member.type, member.type.isPrimitive() ? value : member.type.cast(value));
+        Values.write(base(holder), member.offset(), member.type,
+                member.type.isPrimitive() ? value : member.type.cast(value));
     }
 
     public Object reflected() {
         return member.kind == Member.FIELD ? Members.Target_Field.from(member, 0)
-                : member.kind == Member.METHOD ? Members.Target_Method.from(member, 0) : Members.Target_Constructor.from(member, 0);
+                : member.kind == Member.METHOD ? Members.Target_Method.from(member, 0)
+                : Members.Target_Constructor.from(member, 0);
     }
 }

@@ -23,7 +23,8 @@ final class Proxies {
     static Object dispatch(Proxy proxy, int index, Object[] arguments) throws Throwable {
         ProxyClass type = Mirror.from(proxy.getClass()).proxy;
         try {
-            return ((Target_Proxy) (Object) proxy).h.invoke(proxy, type.method(index), arguments.length == 0 ? null : arguments);
+            return ((Target_Proxy) (Object) proxy).h
+                    .invoke(proxy, type.method(index), arguments.length == 0 ? null : arguments);
         } catch (RuntimeException | Error unchecked) {
             throw unchecked;
         } catch (Throwable checked) {

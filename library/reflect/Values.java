@@ -7,7 +7,8 @@ import rimage.rt.NativeMemory;
 /** Converts, reads and writes boxed values whose types are known only at run time. */
 public final class Values {
     /** The numeric types in the order of widening. A {@code char} widens as a {@code short} does. */
-    private static final Class<?>[] NUMBERS = {byte.class, short.class, int.class, long.class, float.class, double.class};
+    private static final Class<?>[] NUMBERS =
+            {byte.class, short.class, int.class, long.class, float.class, double.class};
 
     private Values() {}
 
@@ -87,7 +88,8 @@ public final class Values {
                 : type == double.class ? (Object) unsafe.getDoubleVolatile(base, offset)
                 : type == float.class ? (Object) unsafe.getFloatVolatile(base, offset)
                 : type == char.class ? (Object) unsafe.getCharVolatile(base, offset)
-                : type == short.class ? (Object) unsafe.getShortVolatile(base, offset) : (Object) unsafe.getByteVolatile(base, offset);
+                : type == short.class ? (Object) unsafe.getShortVolatile(base, offset)
+                : (Object) unsafe.getByteVolatile(base, offset);
     }
 
     public static void write(Object base, long offset, Class<?> type, Object value) {
@@ -95,9 +97,11 @@ public final class Values {
         if (!type.isPrimitive()) {
             unsafe.putReferenceVolatile(base, offset, value);
         } else if (type == long.class || type == double.class) {
-            unsafe.putLongVolatile(base, offset, value instanceof Double real ? Double.doubleToRawLongBits(real) : (Long) value);
+            unsafe.putLongVolatile(base, offset,
+                    value instanceof Double real ? Double.doubleToRawLongBits(real) : (Long) value);
         } else if (type == int.class || type == float.class) {
-            unsafe.putIntVolatile(base, offset, value instanceof Float real ? Float.floatToRawIntBits(real) : (Integer) value);
+            unsafe.putIntVolatile(base, offset,
+                    value instanceof Float real ? Float.floatToRawIntBits(real) : (Integer) value);
         } else if (type == char.class || type == short.class) {
             unsafe.putShortVolatile(base, offset, (short) (int) (Integer) toBasic(value, type));
         } else {

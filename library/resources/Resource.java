@@ -62,7 +62,8 @@ public final class Resource {
 
     /** Returns a stream that supports marks, and is marked at its start. */
     InputStream stream() {
-        return inflatedSize == 0 ? new ByteArrayInputStream(bytes) : new ResourceStream(bytes, blockStarts, inflatedSize);
+        return inflatedSize == 0
+                ? new ByteArrayInputStream(bytes) : new ResourceStream(bytes, blockStarts, inflatedSize);
     }
 
     /**
@@ -132,7 +133,8 @@ public final class Resource {
     }
 
     private static boolean exists(String name) {
-        String type = name.endsWith(".class") ? name.substring(0, name.length() - ".class".length()).replace('/', '.') : null;
+        String type = name.endsWith(".class")
+                ? name.substring(0, name.length() - ".class".length()).replace('/', '.') : null;
         return type == null ? Tables.holds(Tables.knownFiles, name) : Tables.holds(Tables.knownClasses, type);
     }
 
@@ -205,7 +207,8 @@ public final class Resource {
         if (resource == null) {
             return null;
         }
-        String path = "/" + ParseUtil.encodePath(resource.name, false) + (resource.isFolder && !resource.name.isEmpty() ? "/" : "");
+        String path = "/" + ParseUtil.encodePath(resource.name, false)
+                + (resource.isFolder && !resource.name.isEmpty() ? "/" : "");
         String host = resource.module != null ? resource.module : resource.entry > 0 ? "class-path" : "";
         try {
             return new URL(SCHEME, host, resource.entry > 0 ? resource.entry : -1, path, new Handler());

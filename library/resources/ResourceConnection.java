@@ -123,7 +123,8 @@ final class ResourceConnection extends URLConnection {
             return null;
         }
         LocalDateTime time = LocalDateTime.ofEpochSecond(Math.floorDiv(millis, 1000), 0, ZoneOffset.UTC);
-        return Words.at("Mon Tue Wed Thu Fri Sat Sun", ' ', time.getDayOfWeek().ordinal()) + ", " + twoDigits(time.getDayOfMonth())
+        return Words.at("Mon Tue Wed Thu Fri Sat Sun", ' ', time.getDayOfWeek().ordinal()) + ", "
+                + twoDigits(time.getDayOfMonth())
                 + " " + Words.at("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec", ' ', time.getMonthValue() - 1)
                 + " " + time.getYear() + " " + twoDigits(time.getHour()) + ":" + twoDigits(time.getMinute())
                 + ":" + twoDigits(time.getSecond()) + " GMT";

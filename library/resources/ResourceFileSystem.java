@@ -138,7 +138,8 @@ final class ResourceFileSystem extends FileSystem {
         private static native FileSystem getInstalled(URI uri);
 
         @Original("newFileSystem")
-        private static native FileSystem newInstalled(URI uri, Map<String, ?> settings, ClassLoader loader) throws IOException;
+        private static native FileSystem newInstalled(URI uri, Map<String, ?> settings, ClassLoader loader)
+                throws IOException;
 
         @Substitute
         static FileSystem getFileSystem(URI uri) {

@@ -59,8 +59,8 @@ final class ResourceProvider extends FileSystemProvider {
     }
 
     @Override
-    public SeekableByteChannel newByteChannel(Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes)
-            throws IOException {
+    public SeekableByteChannel newByteChannel(Path path, Set<? extends OpenOption> options,
+            FileAttribute<?>... attributes) throws IOException {
         if (options.contains(StandardOpenOption.WRITE) || options.contains(StandardOpenOption.APPEND)) {
             throw new ReadOnlyFileSystemException();
         }
@@ -72,7 +72,8 @@ final class ResourceProvider extends FileSystemProvider {
     }
 
     @Override
-    public DirectoryStream<Path> newDirectoryStream(Path folder, DirectoryStream.Filter<? super Path> filter) throws IOException {
+    public DirectoryStream<Path> newDirectoryStream(Path folder, DirectoryStream.Filter<? super Path> filter)
+            throws IOException {
         Resource resource = ResourcePath.of(folder).resource();
         if (!resource.isFolder()) {
             throw new NotDirectoryException(folder.toString());
@@ -88,7 +89,8 @@ final class ResourceProvider extends FileSystemProvider {
     }
 
     @Override
-    public <A extends BasicFileAttributes> A readAttributes(Path path, Class<A> type, LinkOption... options) throws IOException {
+    public <A extends BasicFileAttributes> A readAttributes(Path path, Class<A> type, LinkOption... options)
+            throws IOException {
         if (type != BasicFileAttributes.class) {
             throw new UnsupportedOperationException("a resource has only basic attributes");
         }
@@ -102,7 +104,8 @@ final class ResourceProvider extends FileSystemProvider {
 
     @Override
     public <V extends FileAttributeView> V getFileAttributeView(Path path, Class<V> type, LinkOption... options) {
-        return type == BasicFileAttributeView.class ? type.cast(new ResourceAttributes.View(ResourcePath.of(path))) : null;
+        return type == BasicFileAttributeView.class
+                ? type.cast(new ResourceAttributes.View(ResourcePath.of(path))) : null;
     }
 
     @Override

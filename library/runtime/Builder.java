@@ -21,15 +21,15 @@ public final class Builder {
      * thread".
      */
     @ForceInline
-    public static void requireBoot(String deed) {}
+    public static void requireBoot(String action) {}
 
     /** Abandons the running build-time initializer, whichever class it belongs to. */
     @ForceInline
-    public static void refuse(String deed) {}
+    public static void refuse(String action) {}
 
     /** Defers the running initializer to run time if it belongs to the application rather than the JDK. */
     @ForceInline
-    public static void requireLibrary(String deed) {}
+    public static void requireLibrary(String action) {}
 
     /**
      * Returns a system property given to the build. The property becomes fixed in the image, which only the boot, the

@@ -44,13 +44,13 @@ final class Throw {
         Class<?> actual = value.getClass();
         String from = actual.getName();
         String to = type.getName();
-        String places = actual.getModule() == type.getModule()
-                ? from + " and " + to + " are in " + place(type)
-                : from + " is in " + place(actual) + "; " + to + " is in " + place(type);
-        throw new ClassCastException("class " + from + " cannot be cast to class " + to + " (" + places + ")");
+        String origins = actual.getModule() == type.getModule()
+                ? from + " and " + to + " are in " + origin(type)
+                : from + " is in " + origin(actual) + "; " + to + " is in " + origin(type);
+        throw new ClassCastException("class " + from + " cannot be cast to class " + to + " (" + origins + ")");
     }
 
-    private static String place(Class<?> type) {
+    private static String origin(Class<?> type) {
         String module = Modules.title(type.getModule());
         ClassLoader loader = type.getClassLoader();
         return (module == null ? "unnamed module" : "module " + module)

@@ -34,7 +34,8 @@ public final class Words {
         boolean equal = first.length() == second.length();
         for (int i = 0; equal && i < first.length(); i++) {
             int lower = first.charAt(i) | 0x20;
-            equal = first.charAt(i) == second.charAt(i) || lower == (second.charAt(i) | 0x20) && lower >= 'a' && lower <= 'z';
+            equal = first.charAt(i) == second.charAt(i)
+                    || lower == (second.charAt(i) | 0x20) && lower >= 'a' && lower <= 'z';
         }
         return equal;
     }

@@ -109,7 +109,8 @@ final class Crypto {
                 done = cryptInJava(from, start, BLOCK - used, to, toStart);
                 int whole = (length - done) / GROUP * GROUP;
                 int[] keys = cipher.K;
-                if (aesCounter(keys, keys.length / 4, counter, from, start + done, to, toStart + done, whole / BLOCK) != 0) {
+                if (aesCounter(keys, keys.length / 4, counter, from, start + done, to, toStart + done,
+                        whole / BLOCK) != 0) {
                     done += whole;
                 }
             }

@@ -85,7 +85,8 @@ final class Digests {
 
         @Substitute
         private String getProviderName() {
-            return provider != null ? provider.getName() : (Object) this instanceof Target_Delegate ? "SUN" : "(no provider)";
+            return provider != null ? provider.getName()
+                    : (Object) this instanceof Target_Delegate ? "SUN" : "(no provider)";
         }
     }
 }

@@ -37,7 +37,8 @@ final class SecurityProviders {
     private SecurityProviders() {}
 
     private static Object construct(String className) throws ReflectiveOperationException {
-        Constructor<?> constructor = Class.forName(className, true, ClassLoader.getSystemClassLoader()).getDeclaredConstructor();
+        Constructor<?> constructor =
+                Class.forName(className, true, ClassLoader.getSystemClassLoader()).getDeclaredConstructor();
         constructor.setAccessible(true);
         return constructor.newInstance();
     }
@@ -62,8 +63,8 @@ final class SecurityProviders {
                 return argument.isEmpty() ? provider : provider.configure(argument);
             } catch (ReflectiveOperationException | ClassCastException | ExceptionInInitializerError failure) {
                 // As on a JVM, only a provider's own exception is passed on.
-                if (failure.getCause() instanceof ProviderException complaint) {
-                    throw complaint;
+                if (failure.getCause() instanceof ProviderException cause) {
+                    throw cause;
                 }
             }
             disableLoad();
@@ -97,7 +98,8 @@ final class SecurityProviders {
         Object newInstance(Object parameter) throws NoSuchAlgorithmException {
             Provider.Service service = (Provider.Service) (Object) this;
             if (parameter != null) {
-                throw new InvalidParameterException("constructorParameter not used with " + service.getType() + " engines");
+                throw new InvalidParameterException("constructorParameter not used with " + service.getType()
+                        + " engines");
             }
             try {
                 // This provider writes some nested classes with a dot.
@@ -107,7 +109,8 @@ final class SecurityProviders {
                 return construct(isNested ? name.substring(0, dot) + '$' + name.substring(dot + 1) : name);
             } catch (ReflectiveOperationException failure) {
                 throw new NoSuchAlgorithmException(
-                        "Error constructing " + service.getType() + " for " + service.getAlgorithm() + " using SunEC", failure);
+                        "Error constructing " + service.getType() + " for " + service.getAlgorithm() + " using SunEC",
+                        failure);
             }
         }
     }

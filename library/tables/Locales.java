@@ -20,7 +20,8 @@ import sun.util.locale.provider.LocaleProviderAdapter;
 final class Locales {
     private static final Pattern BUNDLE =
             Pattern.compile("sun/(?:text|util)/resources/(cldr/)?(ext/)?([A-Za-z]+)(?:_(\\w+))?\\.class");
-    private static final Pattern NUMBER_KEY = Pattern.compile("(.*\\.)?Number(Elements|Patterns)|DefaultNumberingSystem");
+    private static final Pattern NUMBER_KEY =
+            Pattern.compile("(.*\\.)?Number(Elements|Patterns)|DefaultNumberingSystem");
     private static final Map<String, String> NEW_CODES = Map.of("iw", "he", "in", "id", "ji", "yi");
 
     private final Map<String, TableOfBundles> kinds = new TreeMap<>();

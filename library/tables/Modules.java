@@ -56,7 +56,8 @@ final class Modules {
         tables.write("graph", String.join("\n", lines.values()));
         tables.write("system", system.findAll().stream().map(ModuleReference::descriptor)
                 .map(module -> String.join("\t",
-                        module.name(), text(module.version()), packages(module), list(module.uses()), declaration(module)))
+                        module.name(), text(module.version()), packages(module), list(module.uses()),
+                        declaration(module)))
                 .sorted().collect(Collectors.joining("\n")));
     }
 

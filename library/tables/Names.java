@@ -19,7 +19,8 @@ final class Names {
         for (String id : TimeZone.getAvailableIDs()) {
             TimeZone zone = TimeZone.getTimeZone(id);
             zones.put(id, new String[] {
-                zone.getDisplayName(false, TimeZone.SHORT, Locale.US), zone.getDisplayName(true, TimeZone.SHORT, Locale.US),
+                zone.getDisplayName(false, TimeZone.SHORT, Locale.US),
+                zone.getDisplayName(true, TimeZone.SHORT, Locale.US),
             });
         }
         write(new Table(arguments), "locales", locales);

@@ -46,10 +46,12 @@ final class Numbers {
         likelyScripts = (Map<String, String>) scripts.invoke(cldr);
         List<Locale> named = new ArrayList<>(List.of(Locale.getAvailableLocales()));
         cldr.getLanguageAliasMap().keySet().forEach(tag -> named.add(Locale.forLanguageTag(tag)));
-        cldr.parentLocales().values().stream().flatMap(Stream::of).forEach(tag -> named.add(Locale.forLanguageTag(tag)));
+        cldr.parentLocales().values().stream().flatMap(Stream::of)
+                .forEach(tag -> named.add(Locale.forLanguageTag(tag)));
         named.forEach(locale -> byLanguage.computeIfAbsent(locale.getLanguage(), _ -> new ArrayList<>()).add(locale));
         // Each of the Norwegian codes falls back on the others.
-        List<Locale> norwegian = Stream.of("no", "nb", "nn").flatMap(code -> byLanguage.getOrDefault(code, List.of()).stream()).toList();
+        List<Locale> norwegian =
+                Stream.of("no", "nb", "nn").flatMap(code -> byLanguage.getOrDefault(code, List.of()).stream()).toList();
         Stream.of("no", "nb", "nn").forEach(code -> byLanguage.put(code, norwegian));
     }
 
@@ -79,7 +81,8 @@ final class Numbers {
             String tag = locale.stripExtensions().toLanguageTag();
             locale = Locale.forLanguageTag(tag.replaceFirst("^[a-z]+", "$0-" + script));
         }
-        var adapter = (ResourceBundleBasedAdapter) LocaleProviderAdapter.getAdapter(DecimalFormatSymbolsProvider.class, locale);
+        var adapter = (ResourceBundleBasedAdapter) LocaleProviderAdapter.getAdapter(DecimalFormatSymbolsProvider.class,
+                locale);
         return nodesOfBundles.computeIfAbsent(adapter.getLocaleData().getNumberFormatData(locale), this::bundle);
     }
 
@@ -99,7 +102,8 @@ final class Numbers {
     private static String[] strings(ResourceBundle bundle, String system, String kind) {
         String usual = bundle.containsKey("DefaultNumberingSystem") ? bundle.getString("DefaultNumberingSystem") : "";
         return bundle.getStringArray(
-                Stream.of(system + "." + kind, usual + "." + kind).filter(bundle::containsKey).findFirst().orElse(kind));
+                Stream.of(system + "." + kind, usual + "." + kind).filter(bundle::containsKey).findFirst()
+                .orElse(kind));
     }
 
     /** Returns a node that branches on one part of the locale, or the only child if all branches are the same. */

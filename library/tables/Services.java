@@ -42,6 +42,7 @@ final class Services {
                 names.merge(provider.getService("MessageDigest", name).getClassName(), name, (a, b) -> a + " " + b);
             }
         }
-        return names.entrySet().stream().map(entry -> entry.getKey() + "\t" + entry.getValue()).collect(Collectors.joining("\n"));
+        return names.entrySet().stream().map(entry -> entry.getKey() + "\t" + entry.getValue())
+                .collect(Collectors.joining("\n"));
     }
 }

@@ -48,7 +48,8 @@ final class TableOfClasses extends ClassLoader implements ModuleFinder {
             }
         }
         // A build with --limit-modules lists the remaining modules in this property.
-        Optional.ofNullable(System.getProperty("modules")).ifPresent(it -> files.keySet().retainAll(List.of(it.split(","))));
+        Optional.ofNullable(System.getProperty("modules"))
+                .ifPresent(it -> files.keySet().retainAll(List.of(it.split(","))));
         for (String name : files.keySet()) {
             ModuleDescriptor descriptor = ModuleDescriptor.read(open(name, "module-info.class"), () -> packages(name));
             descriptor.packages().forEach(contained -> modulesOfPackages.put(contained, name));

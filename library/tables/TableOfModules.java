@@ -55,17 +55,20 @@ record TableOfModules(ModuleFinder all, Set<String> observable) implements Modul
     }
 
     private static Stream<ModuleDescriptor> descriptors(Collection<ModuleReference> references) {
-        return references.stream().map(ModuleReference::descriptor).sorted(Comparator.comparing(ModuleDescriptor::name));
+        return references.stream().map(ModuleReference::descriptor)
+                .sorted(Comparator.comparing(ModuleDescriptor::name));
     }
 
     private static boolean hasApi(ModuleDescriptor module) {
-        return !module.name().startsWith("jdk.incubator.") && module.exports().stream().anyMatch(it -> !it.isQualified());
+        return !module.name().startsWith("jdk.incubator.")
+                && module.exports().stream().anyMatch(it -> !it.isQualified());
     }
 
     /** Rejects split packages, even unexported ones, since the JDK's class loaders share one table of packages. */
     private static void checkPackages(Configuration boot, ModuleFinder system) {
         Map<String, String> owners = new HashMap<>();
-        for (ModuleDescriptor module : descriptors(boot.modules().stream().map(it -> it.reference()).toList()).toList()) {
+        for (ModuleDescriptor module
+                : descriptors(boot.modules().stream().map(it -> it.reference()).toList()).toList()) {
             for (String name : new TreeSet<>(module.packages())) {
                 String other = owners.put(name, module.name());
                 if (other != null) {

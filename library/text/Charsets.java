@@ -65,7 +65,8 @@ public final class Charsets {
         private Catalog() {}
 
         static Charset find(String name) {
-            int found = name.isEmpty() || name.contains(" ") ? -1 : LINES.indexOf(" " + name.toLowerCase(Locale.ROOT) + " ");
+            int found = name.isEmpty() || name.contains(" ")
+                    ? -1 : LINES.indexOf(" " + name.toLowerCase(Locale.ROOT) + " ");
             int start = LINES.lastIndexOf('\n', found) + 1;
             return found < 0 ? null : instance(LINES.substring(start, LINES.indexOf('\t', start)));
         }

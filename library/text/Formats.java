@@ -47,7 +47,8 @@ final class Formats {
         private native void print(Formatter formatter, String text, Locale locale) throws IOException;
 
         @Alias
-        private native void print(Formatter formatter, Calendar time, char conversion, Locale locale) throws IOException;
+        private native void print(Formatter formatter, Calendar time, char conversion, Locale locale)
+                throws IOException;
 
         @Alias
         private native void print(Formatter formatter, TemporalAccessor time, char conversion, Locale locale)

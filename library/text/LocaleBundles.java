@@ -74,7 +74,7 @@ final class LocaleBundles {
         OpenListResourceBundle bundle = chains.get(chain);
         Object[][] contents = bundle == null ? archive.contents(name) : null;
         if (contents != null) {
-            bundle = category.equals("TimeZoneNames") ? new ZoneBundle(contents) : new Bundle(contents);
+            bundle = newBundle(contents);
             SharedSecrets.getJavaUtilResourceBundleAccess().setParent(bundle, parent);
             SharedSecrets.getJavaUtilResourceBundleAccess().setLocale(bundle, locale);
             chains.put(chain, bundle);
@@ -82,30 +82,21 @@ final class LocaleBundles {
         return bundle;
     }
 
-    private static final class Bundle extends OpenListResourceBundle {
-        private final Object[][] contents;
-
-        Bundle(Object[][] contents) {
-            this.contents = contents;
+    private OpenListResourceBundle newBundle(Object[][] contents) {
+        if (category.equals("TimeZoneNames")) {
+            return new TimeZoneNamesBundle() {
+                @Override
+                protected Object[][] getContents() {
+                    return contents;
+                }
+            };
         }
-
-        @Override
-        protected Object[][] getContents() {
-            return contents;
-        }
-    }
-
-    private static final class ZoneBundle extends TimeZoneNamesBundle {
-        private final Object[][] contents;
-
-        ZoneBundle(Object[][] contents) {
-            this.contents = contents;
-        }
-
-        @Override
-        protected Object[][] getContents() {
-            return contents;
-        }
+        return new OpenListResourceBundle() {
+            @Override
+            protected Object[][] getContents() {
+                return contents;
+            }
+        };
     }
 
     private interface Numbers {
@@ -245,7 +236,8 @@ final class LocaleBundles {
         @Substitute
         String getSymbol(Locale locale) {
             String symbol = LocaleServiceProviderPool.getPool(CurrencyNameProvider.class)
-                    .getLocalizedObject(new SymbolGetter(), CalendarDataUtility.findRegionOverride(locale), currencyCode);
+                    .getLocalizedObject(new SymbolGetter(), CalendarDataUtility.findRegionOverride(locale),
+                            currencyCode);
             return symbol != null ? symbol : currencyCode;
         }
     }

@@ -134,7 +134,8 @@ final class LocaleProviders {
         static Locale findRegionOverride(Locale locale) {
             String region = DefaultLocale.regionOverride(locale);
             return region == null ? locale : DefaultLocale.Target_Locale.getInstance(locale.getLanguage(),
-                    locale.getScript(), region, locale.getVariant(), DefaultLocale.inside(locale).getLocaleExtensions());
+                    locale.getScript(), region, locale.getVariant(),
+                    DefaultLocale.inside(locale).getLocaleExtensions());
         }
     }
 

@@ -34,20 +34,12 @@ final class Messages {
     static ResourceBundle load(String baseName, Locale locale) {
         Archive archive = ARCHIVES.get(baseName.replace('/', '.'));
         Object[][] contents = archive == null ? null : archive.contents(":".concat(Languages.suffix(locale)));
-        return contents == null ? null : new Bundle(contents);
-    }
-
-    private static final class Bundle extends ListResourceBundle {
-        private final Object[][] contents;
-
-        Bundle(Object[][] contents) {
-            this.contents = contents;
-        }
-
-        @Override
-        protected Object[][] getContents() {
-            return contents;
-        }
+        return contents == null ? null : new ListResourceBundle() {
+            @Override
+            protected Object[][] getContents() {
+                return contents;
+            }
+        };
     }
 
     @TargetClass(value = ResourceBundle.class, innerClass = "CacheKey")
@@ -72,7 +64,8 @@ final class Messages {
         @Substitute
         private static ResourceBundle loadBundle(Target_CacheKey key, List<String> formats,
                 ResourceBundle.Control control, Module module, Module caller) {
-            return Modules.isOwn(module) ? search(key, formats, control, module, caller) : load(key.getName(), key.getLocale());
+            return Modules.isOwn(module)
+                    ? search(key, formats, control, module, caller) : load(key.getName(), key.getLocale());
         }
 
         @Substitute
@@ -90,7 +83,8 @@ final class Messages {
 
         @Substitute
         private Target_JdbcRowSetResourceBundle() {
-            messages = ResourceBundle.getBundle("com.sun.rowset.RowSetResourceBundle", Locale.getDefault(), getClass().getModule());
+            messages = ResourceBundle.getBundle("com.sun.rowset.RowSetResourceBundle", Locale.getDefault(),
+                    getClass().getModule());
         }
 
         @Substitute

@@ -59,7 +59,8 @@ final class PlainFormats {
             // Make the same calls as Formatter, since a subclass of BigInteger could observe them.
             text.append(number.signum() == -1 ? "-" : "");
             digits = number.abs().toString();
-        } else if (argument instanceof Integer || argument instanceof Long || argument instanceof Short || argument instanceof Byte) {
+        } else if (argument instanceof Integer || argument instanceof Long || argument instanceof Short
+                || argument instanceof Byte) {
             long number = ((Number) argument).longValue();
             text.append(number < 0 ? "-" : "");
             digits = Long.toString(number).substring(number < 0 ? 1 : 0);

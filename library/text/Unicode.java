@@ -37,11 +37,13 @@ final class Unicode {
             BreakIterator words = (BreakIterator) WordRules.PROTOTYPE.clone();
             words.setText(text);
             boolean follows = false;
-            for (int at = index; !follows && !words.isBoundary(at); at -= Character.charCount(text.codePointBefore(at))) {
+            for (int at = index; !follows && !words.isBoundary(at);
+                    at -= Character.charCount(text.codePointBefore(at))) {
                 follows = isCased(text.codePointBefore(at));
             }
             int at = index + Character.charCount(text.codePointAt(index));
-            for (; follows && at < text.length() && !words.isBoundary(at); at += Character.charCount(text.codePointAt(at))) {
+            for (; follows && at < text.length() && !words.isBoundary(at);
+                    at += Character.charCount(text.codePointAt(at))) {
                 if (isCased(text.codePointAt(at))) {
                     return false;
                 }
@@ -79,7 +81,8 @@ final class Unicode {
     }
 
     private static Error lacksNormalization() {
-        return Unsupported.without("Canonical equivalence in a pattern that the build did not see", "-H:+AddCanonicalPatterns");
+        return Unsupported.without("Canonical equivalence in a pattern that the build did not see",
+                "-H:+AddCanonicalPatterns");
     }
 
     @TargetClass(className = "java.util.regex.Pattern$NFCCharProperty")

@@ -278,7 +278,8 @@ final class InflatedMonitor {
         int status;
         do {
             status = Monitors.status(object);
-        } while (!Monitors.replaceStatus(object, status, status | ((status & LOCKED) == 0 ? LOCKED | others : CONTENDED)));
+        } while (!Monitors.replaceStatus(object, status,
+                status | ((status & LOCKED) == 0 ? LOCKED | others : CONTENDED)));
         boolean hasLocked = (status & LOCKED) == 0;
         if (hasLocked) {
             me.leave();

@@ -108,10 +108,7 @@ public final class NativeThreads {
     }
 
     public static void exitMonitor(Object object) {
-        if (!Thread.holdsLock(object)) {
-            throw new IllegalMonitorStateException("current thread is not owner");
-        }
-        Monitors.exit(object);
+        Monitors.exit(Objects.requireNonNull(object));
     }
 
     @TargetClass(Thread.class)

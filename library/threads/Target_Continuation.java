@@ -88,7 +88,8 @@ final class Target_Continuation {
         } else if (!stack.canPark()) {
             return CRITICAL_SECTION;
         }
-        boolean isThread = (Object) Threads.current() instanceof Target_VirtualThread thread && thread.cont.stack == stack;
+        boolean isThread = (Object) Threads.current() instanceof Target_VirtualThread thread
+                && thread.cont.stack == stack;
         return !isThread && stack.holdsMonitor() ? MONITOR : 0;
     }
 

@@ -50,7 +50,8 @@ final class Target_VirtualThread {
     private native void unblock();
 
     static boolean lacksStack() {
-        return Stack.areUsed() && (Object) Threads.current() instanceof Target_VirtualThread thread && thread.cont.isOnCarrierStack;
+        return Stack.areUsed() && (Object) Threads.current() instanceof Target_VirtualThread thread
+                && thread.cont.isOnCarrierStack;
     }
 
     /**

@@ -70,7 +70,8 @@ public final class Threads {
         MAIN.eetop = 1;
         MAIN.holder.threadStatus = Parking.RUNNABLE;
         SHUTDOWN.construct(Target_ThreadIdentifiers.next(), main, "DestroyJavaVM", Thread.NORM_PRIORITY, false);
-        REFERENCE_HANDLER.construct(Target_ThreadIdentifiers.next(), system, "Reference Handler", Thread.MAX_PRIORITY, true);
+        REFERENCE_HANDLER.construct(Target_ThreadIdentifiers.next(), system, "Reference Handler", Thread.MAX_PRIORITY,
+                true);
     }
 
     public static void startMain() {

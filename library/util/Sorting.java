@@ -36,7 +36,7 @@ final class Sorting {
         choice = Words.equalsIgnoringAsciiCase(value, "true") ? LEGACY : DEFAULT;
     }
 
-    /** Build-time code gets the default sort. Both are stable, and so agree for a comparator that keeps its contract. */
+    /** Build-time code gets the default sort. Both sorts are stable, so they agree for any valid comparator. */
     @TargetClass(value = Arrays.class, innerClass = "LegacyMergeSort")
     static final class Target_LegacyMergeSort {
         @Alias

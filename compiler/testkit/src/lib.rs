@@ -3,7 +3,7 @@
 //! Everything here panics on failure, with the compiler's messages.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -96,10 +96,8 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
 
 /// Returns the folder that `fill` makes for these inputs. The folder appears atomically, so tests may race for it.
 fn cached(inputs: impl Hash, fill: impl FnOnce(&Path)) -> PathBuf {
-    let mut hasher = DefaultHasher::new();
-    (inputs, jdk().version()).hash(&mut hasher);
     let cache = root().join("target/testkit");
-    let folder = cache.join(format!("{:016x}", hasher.finish()));
+    let folder = cache.join(rimage_jdk::fingerprint((inputs, jdk().version())));
     if !folder.is_dir() {
         or_panic(fs::create_dir_all(&cache));
         let staging = or_panic(tempfile::tempdir_in(&cache));

@@ -60,8 +60,8 @@ impl Universe {
         if self.in_same_package(accessor, class) {
             return Ok(());
         }
-        let (from, to, places) = (self.java_name(accessor), self.java_name(class), self.whereabouts(class, accessor));
-        Err(Failure::IllegalAccess.because(format!("failed to access class {to} from class {from} ({places})")))
+        let (from, to, modules) = (self.java_name(accessor), self.java_name(class), self.whereabouts(class, accessor));
+        Err(Failure::IllegalAccess.because(format!("failed to access class {to} from class {from} ({modules})")))
     }
 
     /// Whether `accessor` may use a member that `owner` declares. `named` is the class that the symbolic reference
@@ -94,8 +94,8 @@ impl Universe {
     ) -> LinkError {
         let words = [(Flags::ABSTRACT, "abstract "), (Flags::PROTECTED, "protected "), (Flags::PRIVATE, "private ")];
         let modifiers: String = words.iter().filter(|(flag, _)| flags.has(*flag)).map(|(_, word)| *word).collect();
-        let (from, places) = (self.java_name(accessor), self.whereabouts(accessor, owner));
-        Failure::IllegalAccess.because(format!("class {from} tried to access {modifiers}{member} ({places})"))
+        let (from, modules) = (self.java_name(accessor), self.whereabouts(accessor, owner));
+        Failure::IllegalAccess.because(format!("class {from} tried to access {modifiers}{member} ({modules})"))
     }
 
     /// Returns a class's nest host. A class whose claimed host is missing, or does not list it, is its own host.

@@ -12,7 +12,7 @@ use crate::synthetic::native::{WORD, WORD_TYPES};
 use crate::universe::{Body, ClassEntry, MethodEntry};
 use crate::*;
 
-const MOST_DIMENSIONS: usize = 255;
+const MAX_DIMENSIONS: usize = 255;
 /// From this class file version on, only an initializer may write a final field.
 pub(crate) const STRICT_FINALS_VERSION: u16 = 53;
 
@@ -89,7 +89,7 @@ impl Universe {
         let missing = || Failure::NoClassDefFound.because(name);
         let dimensions = name.len() - name.trim_start_matches('[').len();
         let component =
-            Type::reference(name).component().filter(|_| dimensions <= MOST_DIMENSIONS).ok_or_else(missing)?;
+            Type::reference(name).component().filter(|_| dimensions <= MAX_DIMENSIONS).ok_or_else(missing)?;
         match self.load_type(&component) {
             Ok(component) => Ok(self.array_of(component)),
             Err(error) if error == Failure::NoClassDefFound.because(&*component.name) => Err(missing()),
@@ -164,14 +164,14 @@ impl Universe {
             return Ok(Some((file, Origin::Runtime)));
         }
         let Some(ClassBytes { bytes, source }) = self.class_path.class(name)? else { return Ok(None) };
-        let (origin, place) = match &source {
+        let (origin, location) = match &source {
             // The runtime's ordinary classes were found above, so this is a substitution, which is not a class of its
             // own.
             Source::Runtime => return Ok(None),
             Source::Jdk { module } => (Origin::Jdk { module: module.clone() }, self.class_path.jdk().home()),
             Source::Application(path) => (Origin::Application, path.as_path()),
         };
-        let mut file = ClassFile::parse(&bytes, || format!("{name}.class in {}", place.display()))?;
+        let mut file = ClassFile::parse(&bytes, || format!("{name}.class in {}", location.display()))?;
         if origin == Origin::Application {
             self.patches.rename_in(&mut file, &bytes);
         }

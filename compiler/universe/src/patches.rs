@@ -271,7 +271,9 @@ impl Universe {
             self.fields[field].marks.add(Mark::Patched);
         }
         // A patch may write a field that the target declares final.
-        let is_named = |it: &Constant| matches!(it, Constant::Field(it) if it.name == member.name && it.class == self[target].name);
+        let owner = &self[target].name;
+        let is_named =
+            |it: &Constant| matches!(it, Constant::Field(it) if it.name == member.name && it.class == *owner);
         if !member.flags.has(Flags::FINAL)
             && value("isFinal").as_deref() != Some("1")
             && file.pool.0.iter().any(is_named)

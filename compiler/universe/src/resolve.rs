@@ -58,12 +58,8 @@ impl Universe {
         };
         let Field { owner, flags, .. } = self[field];
         if site.is_checked && !self.can_access_member(site.class, named, owner, flags) {
-            return Err(self.member_access_error(
-                site.class,
-                owner,
-                flags,
-                &format!("field {}", self.describe_field(field)),
-            ));
+            let member = format!("field {}", self.describe_field(field));
+            return Err(self.member_access_error(site.class, owner, flags, &member));
         }
         let sort = if access.is_static { "static" } else { "non-static" };
         if flags.has(Flags::STATIC) != access.is_static {
@@ -141,12 +137,8 @@ impl Universe {
         let Method { owner, flags, .. } = self[method];
         let is_array_clone = matches!(self[named].shape, Shape::Array { .. }) && &*member.name == "clone";
         if site.is_checked && !is_array_clone && !self.can_access_member(site.class, named, owner, flags) {
-            return Err(self.member_access_error(
-                site.class,
-                owner,
-                flags,
-                &format!("method '{}'", self.external_name(method)),
-            ));
+            let member = format!("method '{}'", self.external_name(method));
+            return Err(self.member_access_error(site.class, owner, flags, &member));
         }
         if flags.has(Flags::STATIC) != (invoke == Invoke::Static) {
             let expectation = match invoke {

@@ -84,7 +84,8 @@ impl Universe {
             _ => "class",
         };
         let mut message = format!(
-            "Receiver class {} does not define or inherit an implementation of the resolved method '{modifier}{}' of {sort} {}.",
+            "Receiver class {} does not define or inherit an implementation of the resolved method \
+             '{modifier}{}' of {sort} {}.",
             self.java_name(receiver),
             self.signature(resolved).external_name(name),
             self.java_name(*owner),

@@ -12,7 +12,7 @@ use crate::classfile::{Bytecode, Catch, Op};
 use crate::{Insn, Kind, Label, Literal};
 
 /// Each level of nested subroutines multiplies the code, so a short method could otherwise exhaust memory.
-const MOST_INSTRUCTIONS: usize = 1 << 20;
+const MAX_INSTRUCTIONS: usize = 1 << 20;
 
 /// One copy of a subroutine, or the method's main body.
 struct Instance {
@@ -44,7 +44,7 @@ pub(crate) fn inline(old: Bytecode) -> Result<Bytecode, String> {
     let mut next = 0;
     while next < inliner.instances.len() {
         inliner.copy(next)?;
-        if inliner.new.ops.len() > MOST_INSTRUCTIONS {
+        if inliner.new.ops.len() > MAX_INSTRUCTIONS {
             return Err("Subroutines are nested too deeply".into());
         }
         next += 1;

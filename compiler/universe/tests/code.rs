@@ -138,7 +138,8 @@ fn a_damaged_class_is_rejected_or_gives_well_formed_ir() {
 
 #[test]
 fn lambda_names_do_not_depend_on_the_order_of_linking() {
-    let source = "class Two { Runnable a() { return () -> {}; } Runnable b() { return this::a; } Runnable c() { return () -> {}; } }";
+    let source = "class Two { Runnable a() { return () -> {}; } Runnable b() { return this::a; } \
+                  Runnable c() { return () -> {}; } }";
     let [forward, backward] = [["a", "b", "c"], ["c", "b", "a"]].map(|order| {
         let mut universe = universe(&[("Two", source)]);
         let class = universe.load("Two").unwrap();

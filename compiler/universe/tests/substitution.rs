@@ -70,7 +70,8 @@ fn a_substitution_that_does_not_fit_is_an_error() {
         ("app.Victim", "@Inject static Object cache = new Object();", "static initializer"),
         (
             "app.Victim",
-            "@Substitute int both() { return 0; } @Substitute @TargetElement(name = \"both\") int again() { return 0; }",
+            "@Substitute int both() { return 0; } \
+             @Substitute @TargetElement(name = \"both\") int again() { return 0; }",
             "substituted twice",
         ),
     ];

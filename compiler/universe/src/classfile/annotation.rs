@@ -31,6 +31,7 @@ struct Annotation {
     elements: Vec<(Name, Name)>,
 }
 
+#[derive(Default)]
 pub(crate) struct Annotations(Vec<Annotation>);
 
 impl Annotations {

@@ -22,6 +22,7 @@ use crate::{Error, Flags, Name, Nesting};
 const OLDEST_VERSION: u16 = 45;
 const NEWEST_VERSION: u16 = 69;
 
+#[derive(Default)]
 pub(crate) struct ClassFile {
     pub version: u16,
     pub pool: Pool,
@@ -127,8 +128,6 @@ impl ClassFile {
             Member::new(method.access_flags.bits(), &method.name, method.descriptor.to_string(), &method.attributes)
         });
         let mut file = ClassFile {
-            is_patch: false,
-            field_names: Vec::new(),
             version: parsed.major_version,
             pool,
             flags: Flags(parsed.access_flags.bits()),
@@ -139,12 +138,7 @@ impl ClassFile {
             methods: methods.collect(),
             annotations: Annotations::read(&parsed.attributes),
             bootstraps: indices.bootstraps,
-            source_file: None,
-            nesting: None,
-            nest_host: None,
-            nest_members: Vec::new(),
-            permitted_subclasses: None,
-            is_record: false,
+            ..ClassFile::default()
         };
         file.read_attributes(&parsed.attributes);
         file

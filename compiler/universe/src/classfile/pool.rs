@@ -84,6 +84,7 @@ pub(crate) enum Constant {
     CallSite(Dynamic),
 }
 
+#[derive(Default)]
 pub(crate) struct Pool(pub Vec<Constant>);
 
 impl Pool {

@@ -12,7 +12,7 @@ const ARGUMENT: u16 = 1;
 const CONSTANT: u16 = 2;
 
 /// An operand of a concatenation: the code that pushes it, and its type.
-pub(super) type Piece = (Vec<Insn>, Type);
+pub(super) type Operand = (Vec<Insn>, Type);
 
 pub(super) fn lower(code: &mut Assembler, call: &Bootstrapped, signature: &Signature) -> Linked<()> {
     let recipe = match &*call.method.name {
@@ -21,9 +21,9 @@ pub(super) fn lower(code: &mut Assembler, call: &Bootstrapped, signature: &Signa
     };
     let mut arguments = signature.params.iter().enumerate();
     let mut constants = call.arguments.iter().skip(1);
-    let mut pieces = Vec::new();
+    let mut operands = Vec::new();
     for chunk in recipe.chunk_by(|a, b| ![a, b].iter().any(|&&unit| matches!(unit, ARGUMENT | CONSTANT))) {
-        pieces.push(match chunk {
+        operands.push(match chunk {
             [ARGUMENT] => {
                 let (index, ty) = arguments.next().ok_or_else(|| call.invalid())?;
                 (vec![code.argument(index).load()], ty.clone())
@@ -33,24 +33,24 @@ pub(super) fn lower(code: &mut Assembler, call: &Bootstrapped, signature: &Signa
                 let ty = call.site.file.pool.get(index).ty().ok_or_else(|| call.invalid())?;
                 (vec![code.universe.link_constant(call.site, index, 0)?], ty)
             }
-            text => code.text_piece(text),
+            text => code.text_operand(text),
         });
     }
     let result = signature.result.as_ref().map(|result| code.universe.load_type(result)).transpose()?;
     let returns_string = result.is_some_and(|result| code.universe.is_subtype(code.universe.known().string, result));
     call.require(returns_string && arguments.next().is_none())?;
-    code.return_concatenation(pieces)
+    code.return_concatenation(operands)
 }
 
 impl Assembler<'_> {
-    pub(super) fn text_piece(&mut self, text: &[u16]) -> Piece {
+    pub(super) fn text_operand(&mut self, text: &[u16]) -> Operand {
         (vec![Insn::Const(Literal::String(self.universe.intern(text)))], Type::reference(class!(String)))
     }
 
-    pub(super) fn return_concatenation(&mut self, pieces: Vec<Piece>) -> Linked<()> {
+    pub(super) fn return_concatenation(&mut self, operands: Vec<Operand>) -> Linked<()> {
         // Two strings are joined with one copy, where a builder would make two and grow in between.
-        if pieces.len() == 2 {
-            for (push, ty) in pieces {
+        if operands.len() == 2 {
+            for (push, ty) in operands {
                 self.emit(push);
                 if ty.storage != Storage::Ref {
                     self.call(class!(String), "valueOf", &format!("({}){}", overload(&ty), descriptor!(String)))?;
@@ -60,9 +60,9 @@ impl Assembler<'_> {
             self.call(class!(StringConcatHelper), "simpleConcat", descriptor)?;
         } else {
             self.allocate(class!(StringBuilder))?;
-            self.emit([Insn::Const(Literal::Int(self.likely_length(&pieces) as i32))]);
+            self.emit([Insn::Const(Literal::Int(self.likely_length(&operands) as i32))]);
             self.call(class!(StringBuilder), "<init>", "(I)V")?;
-            for (push, ty) in pieces {
+            for (push, ty) in operands {
                 self.emit(push);
                 self.call(
                     class!(StringBuilder),
@@ -77,13 +77,13 @@ impl Assembler<'_> {
     }
 
     /// Estimates a capacity with which the builder seldom has to grow.
-    fn likely_length(&self, pieces: &[Piece]) -> usize {
-        let length = |(push, ty): &Piece| match push[..] {
+    fn likely_length(&self, operands: &[Operand]) -> usize {
+        let length = |(push, ty): &Operand| match push[..] {
             [Insn::Const(Literal::String(text))] => self.universe[text].len(),
             _ if ty.storage == Storage::Char => 1,
             _ => 12,
         };
-        pieces.iter().map(length).sum()
+        operands.iter().map(length).sum()
     }
 }
 

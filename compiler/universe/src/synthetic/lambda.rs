@@ -8,7 +8,7 @@ use super::assembler::{DUP, int, mirror};
 use super::convert::Rules;
 use super::{Assembler, Bootstrapped, NO_ARGUMENTS, SiteId};
 use crate::classfile::{Behavior, Invoke, MemberRef};
-use crate::descriptor::{Primitive, Signature};
+use crate::descriptor::Signature;
 use crate::error::Linked;
 use crate::resolve::Site;
 use crate::*;
@@ -188,7 +188,7 @@ fn describe(code: &mut Assembler, call: &Bootstrapped, factory: &Signature, capt
     }
     code.array(descriptor!([Object]), captured, |code, &field| {
         code.emit([code.argument(0).load(), Insn::GetField(field)]);
-        Primitive::of(code.universe[field].ty.storage).map_or(Ok(()), |primitive| code.box_value(primitive))
+        code.box_if_primitive(&code.universe[field].ty.clone())
     })?;
     code.call(
         class!(SerializedLambda),

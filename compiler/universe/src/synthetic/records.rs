@@ -40,15 +40,15 @@ fn to_string(code: &mut Assembler, record: ClassId, names: &[u16], getters: Vec<
         None => name.rsplit('/').next(),
     };
     let mut text = format!("{}[", simple_name.unwrap_or_default());
-    let mut pieces = Vec::new();
+    let mut operands = Vec::new();
     for (name, (getter, ty)) in String::from_utf16_lossy(names).split(';').zip(getters) {
-        let separator = if pieces.is_empty() { "" } else { ", " };
+        let separator = if operands.is_empty() { "" } else { ", " };
         let label = format!("{}{separator}{name}=", std::mem::take(&mut text));
-        pieces.push(code.text_piece(&label.encode_utf16().collect::<Vec<_>>()));
-        pieces.push((vec![code.argument(0).load(), getter], ty));
+        operands.push(code.text_operand(&label.encode_utf16().collect::<Vec<_>>()));
+        operands.push((vec![code.argument(0).load(), getter], ty));
     }
-    pieces.push(code.text_piece(&(text + "]").encode_utf16().collect::<Vec<_>>()));
-    code.return_concatenation(pieces)
+    operands.push(code.text_operand(&(text + "]").encode_utf16().collect::<Vec<_>>()));
+    code.return_concatenation(operands)
 }
 
 fn hash_code(code: &mut Assembler, getters: Vec<Getter>) -> Linked<()> {

@@ -265,7 +265,7 @@ fn invoke(code: &mut Assembler, invocation: Invocation) -> Linked<()> {
 }
 
 impl Assembler<'_> {
-    fn box_if_primitive(&mut self, ty: &Type) -> Linked<()> {
+    pub(super) fn box_if_primitive(&mut self, ty: &Type) -> Linked<()> {
         Primitive::of(ty.storage).map_or(Ok(()), |primitive| self.box_value(primitive))
     }
 

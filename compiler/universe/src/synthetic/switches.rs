@@ -26,9 +26,7 @@ pub(super) fn lower(code: &mut Assembler, call: &Bootstrapped, signature: &Signa
     )?;
     let selector = Selector { ty: &signature.params[0], boxed: code.local(Kind::Ref) };
     code.load_argument(0);
-    if let Some(primitive) = Primitive::of(selector.ty.storage) {
-        code.box_value(primitive)?;
-    }
+    code.box_if_primitive(selector.ty)?;
     let count = call.arguments.len();
     let (null, tests): (_, Vec<_>) = (code.label(), (0..=count).map(|_| code.label()).collect());
     code.emit([selector.boxed.store(), selector.boxed.load(), Insn::IfZero(Kind::Ref, Cond::Eq, null)]);
@@ -75,7 +73,7 @@ fn test_label(code: &mut Assembler, call: &Bootstrapped, index: usize, selector:
             let label = code.universe.link_constant(call.site, call.arguments[index], 0)?;
             code.emit([label]);
             let primitive = Primitive::of(ty.storage);
-            primitive.map_or(Ok(()), |primitive| code.box_value(primitive))?;
+            code.box_if_primitive(&ty)?;
             call.require(primitive.is_some() || matches!(&*ty.name, class!(String) | class!(Boolean)))?;
             code.emit([value.load()]);
             code.call(

@@ -239,15 +239,7 @@ fn pop_array(frame: &mut Frame, fit: impl Fn(Storage) -> bool) -> Checked<Slot> 
 }
 
 fn rearrange(shuffle: Shuffle, frame: &mut Frame) -> Checked {
-    // How many slots are on top, and under how many they go.
-    let (moved, skipped) = match shuffle {
-        Shuffle::Pop | Shuffle::Dup => (1, 0),
-        Shuffle::Pop2 | Shuffle::Dup2 => (2, 0),
-        Shuffle::Swap | Shuffle::DupX1 => (1, 1),
-        Shuffle::DupX2 => (1, 2),
-        Shuffle::Dup2X1 => (2, 1),
-        Shuffle::Dup2X2 => (2, 2),
-    };
+    let (moved, skipped) = shuffle.slots();
     let (top, below) = (frame.take(moved)?, frame.take(skipped)?);
     match shuffle {
         Shuffle::Pop | Shuffle::Pop2 => {}

@@ -20,8 +20,8 @@ use crate::*;
 
 /// Bounds on the work. A frame is kept for each jump target and merged along each edge, so a short method could
 /// otherwise exhaust memory or time.
-const MOST_SLOTS_KEPT: usize = 1 << 24;
-const MOST_SLOTS_MERGED: usize = 1 << 29;
+const MAX_SLOTS_KEPT: usize = 1 << 24;
+const MAX_SLOTS_MERGED: usize = 1 << 29;
 
 struct Verifier<'a> {
     universe: &'a mut Universe,
@@ -122,7 +122,7 @@ impl Verifier<'_> {
         let slots = frame.locals.len() + frame.stack.len();
         self.slots_merged += slots;
         self.slots_kept += if self.frames.contains_key(&target) { 0 } else { slots };
-        if self.slots_kept > MOST_SLOTS_KEPT || self.slots_merged > MOST_SLOTS_MERGED {
+        if self.slots_kept > MAX_SLOTS_KEPT || self.slots_merged > MAX_SLOTS_MERGED {
             return Err("Too many variables and branches to check".into());
         }
         let changed = match self.frames.get_mut(&target) {

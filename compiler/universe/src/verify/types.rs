@@ -55,8 +55,8 @@ impl Slot {
             (Slot::Reference(ours), Slot::Reference(theirs)) => {
                 let before = ours.len();
                 for name in theirs {
-                    if let Err(place) = ours.binary_search(name) {
-                        ours.insert(place, name.clone());
+                    if let Err(index) = ours.binary_search(name) {
+                        ours.insert(index, name.clone());
                     }
                 }
                 ours.len() != before

@@ -86,7 +86,8 @@ public final class Hosted {
         Object[] replacements = objects.clone();
         for (int i = 0; i < objects.length; i++) {
             for (Function<Object, Object> replacer : session.replacers) {
-                replacements[i] = Objects.requireNonNull(replacer.apply(replacements[i]), "an object replacer gave null");
+                replacements[i] =
+                        Objects.requireNonNull(replacer.apply(replacements[i]), "an object replacer gave null");
             }
             // Report an unchanged object as null. Keeping it in the result would also keep what features do to it
             // later.
@@ -152,6 +153,7 @@ public final class Hosted {
 
     @SuppressWarnings("unchecked")
     static String targetName(Class<?> provider, Class<?> substitution) {
-        return ((Function<TargetClass, String>) Builder.construct(provider)).apply(substitution.getAnnotation(TargetClass.class));
+        return ((Function<TargetClass, String>) Builder.construct(provider))
+                .apply(substitution.getAnnotation(TargetClass.class));
     }
 }

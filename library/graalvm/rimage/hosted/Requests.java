@@ -51,9 +51,9 @@ public final class Requests {
     }
 
     public static void resource(Module module, String kind, String name) {
-        String place = module == null || !module.isNamed() ? "" : ", \"module\": " + Missing.quoted(module.getName());
+        String extra = module == null || !module.isNamed() ? "" : ", \"module\": " + Missing.quoted(module.getName());
         if (isBuilding()) {
-            addMetadata("{\"resources\": [{\"" + kind + "\": " + Missing.quoted(name) + place + "}]}");
+            addMetadata("{\"resources\": [{\"" + kind + "\": " + Missing.quoted(name) + extra + "}]}");
         }
     }
 
@@ -87,7 +87,8 @@ public final class Requests {
     public static void method(Executable method) {
         String name = Missing.quoted(method instanceof Constructor ? "<init>" : method.getName());
         String parameters = Missing.names(method.getParameterTypes());
-        type(method.getDeclaringClass(), ", \"methods\": [{\"name\": " + name + ", \"parameterTypes\": " + parameters + "}]");
+        type(method.getDeclaringClass(),
+                ", \"methods\": [{\"name\": " + name + ", \"parameterTypes\": " + parameters + "}]");
     }
 
     public static void field(Field field) {

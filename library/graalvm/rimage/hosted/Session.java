@@ -20,7 +20,8 @@ import org.graalvm.nativeimage.hosted.FieldValueTransformer;
 import rimage.rt.Builder;
 
 /** The features of a build, and the one object that gives them access in every phase. */
-final class Session implements Feature.IsInConfigurationAccess, Feature.AfterRegistrationAccess, Feature.DuringSetupAccess,
+final class Session
+        implements Feature.IsInConfigurationAccess, Feature.AfterRegistrationAccess, Feature.DuringSetupAccess,
         Feature.DuringAnalysisAccess, Feature.AfterAnalysisAccess, Feature.OnAnalysisExitAccess,
         Feature.BeforeUniverseBuildingAccess, Feature.BeforeCompilationAccess, Feature.AfterCompilationAccess,
         Feature.BeforeHeapLayoutAccess, Feature.AfterHeapLayoutAccess, Feature.BeforeImageWriteAccess,
@@ -120,12 +121,14 @@ final class Session implements Feature.IsInConfigurationAccess, Feature.AfterReg
     }
 
     @Override
-    public void registerSubtypeReachabilityHandler(BiConsumer<Feature.DuringAnalysisAccess, Class<?>> handler, Class<?> base) {
+    public void registerSubtypeReachabilityHandler(BiConsumer<Feature.DuringAnalysisAccess, Class<?>> handler,
+            Class<?> base) {
         handlers.add(() -> reachableSubtypes(base), subtype -> handler.accept(this, subtype));
     }
 
     @Override
-    public void registerClassInitializerReachabilityHandler(Consumer<Feature.DuringAnalysisAccess> handler, Class<?> type) {
+    public void registerClassInitializerReachabilityHandler(Consumer<Feature.DuringAnalysisAccess> handler,
+            Class<?> type) {
         registerReachabilityHandler(handler, type);
     }
 

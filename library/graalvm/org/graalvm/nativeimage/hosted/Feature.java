@@ -88,7 +88,8 @@ public interface Feature {
         /** The handler is called once, when any of the classes, fields, methods or constructors becomes reachable. */
         void registerReachabilityHandler(Consumer<DuringAnalysisAccess> handler, Object... triggers);
 
-        void registerMethodOverrideReachabilityHandler(BiConsumer<DuringAnalysisAccess, Executable> handler, Executable base);
+        void registerMethodOverrideReachabilityHandler(BiConsumer<DuringAnalysisAccess, Executable> handler,
+                Executable base);
 
         void registerSubtypeReachabilityHandler(BiConsumer<DuringAnalysisAccess, Class<?>> handler, Class<?> base);
 

@@ -2,27 +2,20 @@ package org.graalvm.nativeimage.hosted;
 
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
-import rimage.hosted.Requests;
 
-/** Adds entries as {@code jni-config.json} does. */
+/** Adds entries as {@code jni-config.json} does. JNI and reflection share the same metadata. */
 public final class RuntimeJNIAccess {
     private RuntimeJNIAccess() {}
 
     public static void register(Class<?>... classes) {
-        for (Class<?> type : classes) {
-            Requests.type(type, "");
-        }
+        RuntimeReflection.register(classes);
     }
 
     public static void register(Executable... methods) {
-        for (Executable method : methods) {
-            Requests.method(method);
-        }
+        RuntimeReflection.register(methods);
     }
 
     public static void register(Field... fields) {
-        for (Field field : fields) {
-            Requests.field(field);
-        }
+        RuntimeReflection.register(fields);
     }
 }

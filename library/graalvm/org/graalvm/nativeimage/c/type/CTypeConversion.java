@@ -10,7 +10,7 @@ import org.graalvm.word.PointerBase;
 import org.graalvm.word.UnsignedWord;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
-import rimage.rt.foreign.CFunctions;
+import rimage.rt.foreign.Texts;
 import rimage.rt.foreign.Word;
 
 /** Converts between Java's values and C's. Text is UTF-8 unless a charset is given. */
@@ -60,7 +60,7 @@ public final class CTypeConversion {
     }
 
     public static CCharPointerHolder toCBytes(byte[] bytes) {
-        return new Bytes(bytes == null ? 0 : CFunctions.copy(bytes));
+        return new Bytes(bytes == null ? 0 : Texts.toC(bytes));
     }
 
     public static CCharPointerHolder toCString(CharSequence text) {
@@ -71,7 +71,8 @@ public final class CTypeConversion {
     public static CCharPointerPointerHolder toCStrings(CharSequence[] texts) {
         long address = NativeMemory.allocate((texts.length + 1L) * Long.BYTES);
         for (int i = 0; i <= texts.length; i++) {
-            UNSAFE.putLong(address + (long) i * Long.BYTES, i == texts.length ? 0 : toCString(texts[i]).get().rawValue());
+            UNSAFE.putLong(address + (long) i * Long.BYTES,
+                    i == texts.length ? 0 : toCString(texts[i]).get().rawValue());
         }
         return new Strings(address, texts.length);
     }
@@ -108,7 +109,8 @@ public final class CTypeConversion {
     }
 
     public static String toJavaString(CCharPointer text, UnsignedWord length, Charset charset) {
-        return Word.bitsOf(text) == 0 ? null : new String(NativeMemory.bytes(text.rawValue(), Math.toIntExact(length.rawValue())), charset);
+        return Word.bitsOf(text) == 0
+                ? null : new String(NativeMemory.bytes(text.rawValue(), Math.toIntExact(length.rawValue())), charset);
     }
 
     public static byte toCBoolean(boolean value) {
@@ -125,6 +127,7 @@ public final class CTypeConversion {
 
     /** Returns a view of native memory in the machine's byte order. */
     public static ByteBuffer asByteBuffer(PointerBase address, int size) {
-        return SharedSecrets.getJavaNioAccess().newDirectByteBuffer(address.rawValue(), size, null, null).order(ByteOrder.nativeOrder());
+        return SharedSecrets.getJavaNioAccess().newDirectByteBuffer(address.rawValue(), size, null, null)
+                .order(ByteOrder.nativeOrder());
     }
 }
