@@ -20,8 +20,8 @@ public final class Missing {
     private Missing() {}
 
     /** {@code extra} is further JSON keys, each with a comma in front. */
-    public static Error type(String name, String deed, String extra) {
-        return error(deed + " " + name, "reflection", "{\"type\": " + quoted(name) + extra + "}", preserving(name));
+    public static Error type(String name, String action, String extra) {
+        return error(action + " " + name, "reflection", "{\"type\": " + quoted(name) + extra + "}", preserving(name));
     }
 
     static Error member(Member member) {
@@ -67,8 +67,8 @@ public final class Missing {
 
     /** {@code option} is an option that ends a whole series of such errors, or empty. */
     @DontInline
-    private static Error error(String deed, String list, String entry, String option) {
-        return new MissingReflectionRegistrationError("Cannot " + deed + ": the image has no metadata for that. Add this to the \""
+    private static Error error(String action, String list, String entry, String option) {
+        return new MissingReflectionRegistrationError("Cannot " + action + ": the image has no metadata for that. Add this to the \""
                 + list + "\" list in META-INF/native-image/reachability-metadata.json, and build again:\n\n  " + entry + "\n\n"
                 + (option.isEmpty() ? "" : "Or build with " + option + ". ") + "`rimage agent` records all that a run needs.\n");
     }

@@ -18,6 +18,8 @@ pub enum Event {
     ProxyRequested(Rc<ProxyRequest>),
     /// The service is registered, and has providers.
     ServiceProvided(ClassId),
+    /// The program can make an instance of any class without a constructor.
+    Allocation,
     Unresolved(Rc<Unresolved>),
     /// The application looks the class up by a constant name.
     LookedUp(ClassId),

@@ -77,6 +77,8 @@ pub enum Action {
     /// The method reflects on the methods and constructors of the class in the argument with this index. A call of it by
     /// the application counts as an unresolved lookup.
     ReflectsOnArgument(u8),
+    /// Tells inference that the program can make instances without a constructor.
+    Allocation,
     /// Lets every instantiated class that is serializable be written and read.
     Serialization,
     /// Registers the static methods that implement the access modes of each instantiated class of `VarHandle`.
@@ -161,4 +163,6 @@ pub enum Policy {
     Secret,
     /// Libraries reflect on instances of the class without metadata, so a lenient image can list its members.
     Probed,
+    /// The class brings megabytes with it. Inference grants its members only if the program's own code uses its package.
+    Costly,
 }

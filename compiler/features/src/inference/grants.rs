@@ -15,7 +15,7 @@
 //! granted members get the same uses if they look like data, since a serializer goes on to them.
 
 use rimage_analysis::Access;
-use rimage_rules::Meaning;
+use rimage_rules::{Meaning, Policy};
 use rimage_snapshot::{Described, MemberId, MemberKind};
 use rimage_universe::{Attribute, Attributes, ClassId, Flags, Origin, Shape, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -24,7 +24,7 @@ use super::cost::optional_classes;
 use super::flow::{element_class, is_application, is_collection};
 use super::roles::{Role, Roles, property};
 use super::uses::{KINDS, Uses};
-use crate::registry::{ALL, Registry, hierarchy};
+use crate::registry::{ALL, NONE, Registry, hierarchy};
 
 /// A reason to believe that the program uses a member or a class.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -84,6 +84,11 @@ pub struct Grants {
     /// The constant names that lookups on unknown classes ask for.
     member_names: Vec<(MemberKind, String)>,
     wanted: FxHashMap<ClassId, Uses>,
+    /// Whether the program can make an instance of any class without a constructor, as a deserializer does.
+    allocates: bool,
+    /// For each class: the types that it and its granted members name, and the uses that it passes on to them.
+    types: FxHashMap<ClassId, (Vec<(ClassId, bool)>, Uses)>,
+    annotated: FxHashSet<ClassId>,
     granted: FxHashSet<MemberId>,
     reasons: FxHashMap<ClassId, Why>,
     /// The uses of the types that stand for their instantiated subtypes, and whether those must look like data.
@@ -142,7 +147,7 @@ impl Grants {
     }
 
     fn is_data(&self, universe: &Universe, class: ClassId) -> bool {
-        matches!(self.roles.of(universe, class), Role::Own | Role::Data)
+        matches!(self.roles.of(universe, class, Uses::empty()), Role::Own | Role::Data)
     }
 
     /// Decides about the wanted classes again, in their order, after something has changed for those that pass the test.
@@ -153,12 +158,6 @@ impl Grants {
         for (class, uses) in classes {
             *self.wanted.entry(class).or_default() |= uses;
             self.pending.push((class, uses));
-        }
-    }
-
-    pub fn add_reflector(&mut self, universe: &Universe, class: ClassId) {
-        if self.roles.add_reflector(universe, class) {
-            self.reconsider(|grants, class, uses| (grants.roles.of(universe, class) == Role::Foreign).then_some(uses));
         }
     }
 
@@ -229,7 +228,7 @@ impl Grants {
         for owner in hierarchy(access.universe(), class) {
             let new = self.listed.entry(owner).or_default().grow(uses);
             for kind in KINDS.into_iter().filter(|&kind| new.contains(Uses::of_kind(kind))) {
-                let members = registry.members(access, owner, kind, None, &|_, _| false);
+                let members = registry.members(access, owner, kind, None, NONE);
                 let (universe, snapshot) = access.parts();
                 for member in members.iter() {
                     if is_application(universe, owner) {
@@ -249,17 +248,16 @@ impl Grants {
     }
 
     fn apply(&mut self, registry: &mut Registry, access: &mut Access, class: ClassId, uses: Uses) {
-        let role = self.roles.of(access.universe(), class);
+        let role = self.roles.of(access.universe(), class, self.wanted[&class]);
         if let Some(evidence) = self.adapted_package(access, class).filter(|_| role != Role::Own) {
             return self.waiting_classes.entry(evidence).or_default().push((class, uses));
         }
         let (universe, is_library) = (access.universe(), role != Role::Jdk);
-        if role == Role::Data && uses.intersects(Uses::MEMBERS) {
-            self.want(universe, class, self.active & Uses::TRANSITIVE, Why::MemberType);
-        }
-        // To be named raises the grants for the earlier uses too.
+        let is_costly = universe.has_policy(class, Policy::Costly)
+            && !self.evidence.contains(&Evidence::package_of(&universe[class].name));
+        // To be named, or to meet another library, raises the grants for the earlier uses too.
         let is_named = self.wanted[&class].contains(Uses::NAMED);
-        let uses = if uses.contains(Uses::NAMED) { self.wanted[&class] } else { uses };
+        let uses = if uses.intersects(Uses::NAMED | Uses::REFLECTORS) { self.wanted[&class] } else { uses };
         if std::env::var_os("INFER").is_some() {
             eprintln!("want {} {role:?} {uses:?}", universe[class].name);
         }
@@ -274,17 +272,20 @@ impl Grants {
         if uses.contains(Uses::INITIALIZATION) {
             registry.class(access, class);
         }
-        if uses.contains(Uses::ALLOCATION) && is_library {
+        if is_library
+            && (uses.contains(Uses::ALLOCATION)
+                || self.allocates && role != Role::Internal && uses.contains(Uses::FIELDS))
+        {
             registry.allocator(access, class);
         }
         if uses.contains(Uses::RELATED) {
             hierarchy(access.universe(), class).into_iter().for_each(|it| registry.related_classes(access, it));
         }
         for (kind, name) in self.member_names.iter().filter(|_| uses.contains(Uses::NAMED_MEMBERS)) {
-            registry.inherited_members(access, class, *kind, Some(name), ALL);
+            registry.inherited_members(access, class, *kind, Some(name), if is_costly { NONE } else { ALL });
         }
         self.list(registry, access, class, uses);
-        for kind in KINDS.into_iter().filter(|&kind| uses.contains(Uses::of_kind(kind))) {
+        for kind in KINDS.into_iter().filter(|&kind| uses.contains(Uses::of_kind(kind)) && !is_costly) {
             let owners =
                 if kind == MemberKind::Constructor { vec![class] } else { hierarchy(access.universe(), class) };
             for owner in owners {
@@ -369,13 +370,22 @@ impl Grants {
             let (universe, snapshot) = access.parts();
             if is_application(universe, owner) {
                 let declaration = snapshot.declaration(universe, owner);
+                let is_open = role == Role::Own || self.wanted[&class].contains(Uses::PROXY);
+                let uses = (self.wanted[&class] | if is_open { self.active } else { Uses::empty() }) & Uses::TRANSITIVE;
+                let (types, passed) = self.types.entry(owner).or_default();
+                if !passed.grow(uses).is_empty() {
+                    types
+                        .clone()
+                        .into_iter()
+                        .for_each(|(ty, is_certain)| self.want_type(registry, access, ty, uses, is_certain));
+                }
                 let permitted =
                     declaration.permitted_subclasses.iter().flatten().filter(|_| owner == class).map(|name| &**name);
                 let named = annotation_mentions(&declaration.attributes).map(String::as_str).chain(permitted);
-                named.for_each(|name| self.follow_type(registry, access, name, true));
+                named.for_each(|name| self.follow_type(registry, access, owner, name, true));
                 mentions(&declaration.attributes.signature)
                     .filter(|_| matches!(role, Role::Own | Role::Data))
-                    .for_each(|name| self.follow_type(registry, access, name, false));
+                    .for_each(|name| self.follow_type(registry, access, owner, name, false));
             }
         }
     }
@@ -400,23 +410,48 @@ impl Grants {
             }
         };
         if is_annotated {
+            self.annotated.insert(owner);
             self.want(universe, owner, self.active & Uses::TRANSITIVE | Uses::NAMED, Why::Annotated);
         }
-        annotation_mentions(attributes).for_each(|name| self.follow_type(registry, access, name, true));
+        annotation_mentions(attributes).for_each(|name| self.follow_type(registry, access, owner, name, true));
         if is_annotated || is_data || kind == MemberKind::Field {
             for name in types.iter().chain(mentions(&attributes.signature)) {
-                self.follow_type(registry, access, name, is_annotated);
+                self.follow_type(registry, access, owner, name, is_annotated);
             }
         }
     }
 
-    /// `is_certain` says that the program means to reflect on the type, whatever the type looks like.
-    fn follow_type(&mut self, registry: &mut Registry, access: &mut Access, name: &str, is_certain: bool) {
+    /// Notes that `owner` names a type. `is_certain` says that the program means to reflect on it, whatever it looks like.
+    fn follow_type(
+        &mut self,
+        registry: &mut Registry,
+        access: &mut Access,
+        owner: ClassId,
+        name: &str,
+        is_certain: bool,
+    ) {
         let universe = access.parts().0;
         let Some(class) = universe.load(name).ok().and_then(|_| element_class(universe, name)) else { return };
-        let (universe, uses) = (access.universe(), self.active & Uses::TRANSITIVE);
+        let (types, uses) = self.types.entry(owner).or_default();
+        if !types.contains(&(class, is_certain)) {
+            types.push((class, is_certain));
+            let uses = *uses;
+            self.want_type(registry, access, class, uses, is_certain);
+        }
+    }
+
+    fn want_type(
+        &mut self,
+        registry: &mut Registry,
+        access: &mut Access,
+        class: ClassId,
+        uses: Uses,
+        is_certain: bool,
+    ) {
+        let universe = access.universe();
+        let uses = if is_certain { uses | self.active & Uses::TRANSITIVE } else { uses };
         if !is_application(universe, class) {
-            self.add_evidence(Evidence::package_of(name));
+            self.add_evidence(Evidence::package_of(&universe[class].name));
             self.want(universe, class, uses | Uses::NAMED, Why::MemberType);
         } else if universe[class].flags.has(Flags::ANNOTATION) {
             self.want(universe, class, uses, Why::MemberType);
@@ -428,14 +463,18 @@ impl Grants {
         }
     }
 
-    /// Gives the uses of a new kind of lookup to the program's own classes, and to the data classes that other lookups meet.
+    /// Gives the uses of a new kind of lookup to the program's own classes, and to the classes with annotations that matter.
     pub fn activate(&mut self, universe: &Universe, uses: Uses) {
-        let new = self.active.grow(uses) & Uses::TRANSITIVE;
+        let new = self.active.grow(uses - Uses::REFLECTORS) & Uses::TRANSITIVE;
         if !new.is_empty() {
-            self.reconsider(|it, class, uses| {
-                let is_data = uses.intersects(Uses::MEMBERS) && it.is_data(universe, class);
-                (is_data || it.roles.is_own(universe, class)).then_some(new)
-            });
+            let is_open = |it: &Grants, class| it.roles.is_own(universe, class) || it.annotated.contains(&class);
+            self.reconsider(|grants, class, _| is_open(grants, class).then_some(new));
         }
+    }
+
+    pub fn allow_allocation(&mut self, universe: &Universe) {
+        self.allocates = true;
+        self.activate(universe, Uses::ALLOCATION);
+        self.reconsider(|_, _, uses| uses.contains(Uses::FIELDS).then_some(Uses::FIELDS));
     }
 }

@@ -66,7 +66,8 @@ enum Author {
     /// It is a string constant or a resource of the program's own, and so may be a template or a script.
     Program,
     LibraryResource,
-    LibraryConstant,
+    /// It is a string constant of this class.
+    LibraryConstant(ClassId),
 }
 
 impl Inference {
@@ -88,6 +89,7 @@ impl Inference {
             }
             Event::Reached(Reached::Object(object)) => self.object_reached(registry, access, object),
             Event::Unresolved(ref call) => self.lookup_unresolved(registry, access, call),
+            Event::Allocation => self.grants.allow_allocation(access.universe()),
             _ => return,
         }
         self.flow.solve(access);
@@ -131,6 +133,7 @@ impl Inference {
             Lookup::ClassByName(_) => {
                 name_uses = Uses::INITIALIZATION;
                 self.names.add_uses(&mut self.grants, access, Uses::INITIALIZATION);
+                self.names.add_finder(&mut self.grants, access, owner);
                 if self.grants.roles.is_own(access.universe(), owner) {
                     self.names.add_own_classes(&mut self.grants, access, call.caller);
                 }
@@ -142,7 +145,7 @@ impl Inference {
         }
         let universe = access.universe();
         if uses.intersects(Uses::FIELDS | Uses::METHODS) {
-            self.grants.add_reflector(universe, owner);
+            uses |= self.grants.roles.reflector(universe, owner);
         }
         self.grants.activate(universe, uses);
         if let Some(name) = call.name {
@@ -193,8 +196,11 @@ impl Inference {
         let universe = access.universe();
         if is_application(universe, class) && !universe[class].is_hidden && self.used.insert(class) {
             self.grants.want_if_own(universe, class);
-            let author =
-                if self.grants.roles.is_own(universe, class) { Author::Program } else { Author::LibraryConstant };
+            let author = if self.grants.roles.is_own(universe, class) {
+                Author::Program
+            } else {
+                Author::LibraryConstant(class)
+            };
             universe.string_constants(class).iter().for_each(|text| self.text_held(registry, access, text, author));
             self.resources.class_used(registry, access, class);
         }
@@ -215,16 +221,19 @@ impl Inference {
     fn text_held(&mut self, registry: &mut Registry, access: &mut Access, text: &str, author: Author) {
         for word in names::words(text) {
             let is_qualified = word.rsplit_once('.').is_some_and(|(_, simple)| simple.starts_with(char::is_uppercase));
-            if is_qualified || author == Author::Program {
+            let class = (is_qualified || author == Author::Program)
+                .then(|| names::class_named(&registry.files, word))
+                .flatten();
+            if let Author::LibraryConstant(holder) = author {
                 // A library's code names many classes of the JDK only to compare names, so those must reach a lookup.
-                let of_jdk = || (is_qualified && author != Author::LibraryConstant).then(|| word.replace('.', "/"));
-                let name = names::class_named(&registry.files, word).or_else(of_jdk);
-                name.into_iter().for_each(|name| self.names.add_candidate(&mut self.grants, access, name));
+                class.into_iter().for_each(|name| self.names.add_constant(&mut self.grants, access, holder, name));
+            } else if let Some(name) = class.or(is_qualified.then(|| word.replace('.', "/"))) {
+                self.names.add_candidate(&mut self.grants, access, name);
             }
             let evidence = match author {
                 Author::Program => Evidence::Word,
                 Author::LibraryResource => Evidence::LibraryWord,
-                Author::LibraryConstant => continue,
+                Author::LibraryConstant(_) => continue,
             };
             word.split(['.', '$']).for_each(|part| self.grants.add_evidence(evidence(part.to_owned())));
         }

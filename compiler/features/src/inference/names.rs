@@ -12,6 +12,7 @@ use rimage_universe::{ClassId, Flags, MethodId};
 
 use super::flow::is_application;
 use super::grants::{Grants, Why};
+use super::roles::are_of_one_library;
 use super::uses::Uses;
 use crate::files::Files;
 
@@ -21,6 +22,10 @@ pub struct Names {
     uses: Uses,
     /// The internal names of the candidates. Some may not exist.
     candidates: BTreeSet<String>,
+    /// A class of each library that looks classes up by name.
+    finders: Vec<ClassId>,
+    /// The classes that the constants of other libraries name, each after the class with the constant.
+    unused_constants: Vec<(ClassId, String)>,
     /// The classes whose names the program may extend, and the texts that it may append.
     stems: BTreeMap<String, Uses>,
     suffixes: BTreeSet<String>,
@@ -50,6 +55,23 @@ impl Names {
         if !self.candidates.contains(&name) {
             want(grants, access, &name, self.uses);
             self.candidates.insert(name);
+        }
+    }
+
+    /// A library's constant names a class. It counts if that library looks classes up, or else if it reaches a lookup.
+    pub fn add_constant(&mut self, grants: &mut Grants, access: &mut Access, holder: ClassId, name: String) {
+        if self.finders.iter().any(|&finder| are_of_one_library(access.universe(), [finder, holder])) {
+            self.add_candidate(grants, access, name);
+        } else {
+            self.unused_constants.push((holder, name));
+        }
+    }
+
+    pub fn add_finder(&mut self, grants: &mut Grants, access: &mut Access, class: ClassId) {
+        if !self.finders.iter().any(|&finder| are_of_one_library(access.universe(), [finder, class])) {
+            self.finders.push(class);
+            let constants = std::mem::take(&mut self.unused_constants);
+            constants.into_iter().for_each(|(holder, name)| self.add_constant(grants, access, holder, name));
         }
     }
 

@@ -3,9 +3,10 @@
 use rimage_analysis::Access;
 use rimage_metadata::Pattern;
 use rimage_universe::ClassId;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::class_named;
+use super::roles::package_prefix;
 use crate::files::Container;
 use crate::registry::Registry;
 
@@ -23,6 +24,10 @@ pub struct Resources {
     classes: Vec<ClassId>,
     /// The indices of the jars and folders that are dealt with.
     entries: FxHashSet<usize>,
+    /// The first three names of each package whose classes run.
+    libraries: FxHashSet<String>,
+    /// The files that lie among the classes of a library that does not run, by that library. A jar may bundle several.
+    unused: FxHashMap<String, Vec<(String, usize)>>,
     /// The files of working folders, which wait for a text that names them.
     unnamed: Vec<String>,
     /// The files of the classes whose names reach a lookup. They wait until `.class` reaches one too.
@@ -57,6 +62,11 @@ impl Resources {
             return self.classes.push(class);
         }
         let entry = universe.class_path().entry_of(&universe[class].name);
+        let library = package_prefix(&universe[class].name, 3).to_owned();
+        for (name, index) in self.unused.remove(&library).unwrap_or_default() {
+            registry.unless_excluded(access, name, Container::Entry(index));
+        }
+        self.libraries.insert(library);
         entry.into_iter().for_each(|entry| self.include_entry(registry, access, entry));
         if !self.unnamed.is_empty() {
             access
@@ -91,7 +101,18 @@ impl Resources {
         if is_folder && is_working_folder(names) {
             return self.unnamed.extend(wanted);
         }
-        wanted.into_iter().for_each(|name| registry.unless_excluded(access, name, Container::Entry(index)));
+        // Classes lie in packages of at least three names wherever a jar bundles several libraries.
+        let classes = names.iter().filter(|name| name.ends_with(".class") && name.matches('/').count() >= 3);
+        let bundled: FxHashSet<String> = classes.map(|name| package_prefix(name, 3).to_owned()).collect();
+        let organizations = FxHashSet::from_iter(bundled.iter().map(|library| package_prefix(library, 2)));
+        for name in wanted {
+            let library = package_prefix(&name, 3);
+            if organizations.len() > 1 && bundled.contains(library) && !self.libraries.contains(library) {
+                self.unused.entry(library.to_owned()).or_default().push((name, index));
+            } else {
+                registry.unless_excluded(access, name, Container::Entry(index));
+            }
+        }
     }
 
     /// Includes the files of working folders that a text names, by their whole name or by their folder.

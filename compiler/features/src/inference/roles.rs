@@ -6,6 +6,7 @@ use std::path::Path;
 use rimage_universe::{ClassId, Flags, Universe, outermost};
 
 use super::flow::is_application;
+use super::uses::Uses;
 use crate::files::Files;
 
 /// A larger group of classes is treated as a library: only the classes that reach a lookup are considered.
@@ -22,9 +23,9 @@ pub enum Role {
     Own,
     /// A class that mainly holds values.
     Data,
-    /// Any other class that a library other than its own may reflect on.
+    /// Any other class that a library other than its own reflects on.
     Foreign,
-    /// Any other class of the only library that reflects. A library seldom reflects on its own machinery.
+    /// Any other class that only its own library reflects on. A library seldom reflects on its own machinery.
     Internal,
     Jdk,
 }
@@ -40,7 +41,7 @@ pub struct Roles {
 }
 
 /// The first `count` names of the class's package, such as `com/acme` for two.
-fn package_prefix(class: &str, count: usize) -> &str {
+pub fn package_prefix(class: &str, count: usize) -> &str {
     class.match_indices('/').take(count).last().map_or("", |(end, _)| &class[..end])
 }
 
@@ -50,7 +51,7 @@ fn organization(class: &str) -> &str {
 }
 
 /// A library may be several jars with one prefix, and a jar may hold several libraries.
-fn are_of_one_library(universe: &Universe, classes: [ClassId; 2]) -> bool {
+pub fn are_of_one_library(universe: &Universe, classes: [ClassId; 2]) -> bool {
     let [a, b] = classes.map(|class| &*universe[class].name);
     let share_jar = || universe.class_path().entry_of(a) == universe.class_path().entry_of(b);
     package_prefix(a, 3) == package_prefix(b, 3) || organization(a) == organization(b) && share_jar()
@@ -106,22 +107,24 @@ impl Roles {
         is_application(universe, class) && self.own_classes.contains(&*universe[class].name)
     }
 
-    /// Notes that the class looks up fields or methods. Returns whether its library is new among those that do.
-    pub fn add_reflector(&mut self, universe: &Universe, class: ClassId) -> bool {
-        let is_new = !self.reflectors.iter().any(|&known| are_of_one_library(universe, [known, class]));
-        self.reflectors.extend(is_new.then_some(class));
-        is_new
+    /// The bit of the library of a class that looks up fields or methods.
+    pub fn reflector(&mut self, universe: &Universe, class: ClassId) -> Uses {
+        let known = self.reflectors.iter().position(|&known| are_of_one_library(universe, [known, class]));
+        self.reflectors.extend(known.is_none().then_some(class));
+        Uses::of_reflector(known.unwrap_or(self.reflectors.len() - 1))
     }
 
-    pub fn of(&self, universe: &Universe, class: ClassId) -> Role {
+    /// `uses` are those that reach the class.
+    pub fn of(&self, universe: &Universe, class: ClassId, uses: Uses) -> Role {
+        let mut reflectors =
+            self.reflectors.iter().enumerate().filter(|&(index, _)| uses.contains(Uses::of_reflector(index)));
         if !is_application(universe, class) {
             Role::Jdk
         } else if self.is_own(universe, class) && self.is_small() {
             Role::Own
         } else if looks_like_data(universe, class) {
             Role::Data
-        } else if !self.is_own(universe, class)
-            && self.reflectors.iter().all(|&reflector| are_of_one_library(universe, [reflector, class]))
+        } else if !self.is_own(universe, class) && reflectors.all(|(_, &it)| are_of_one_library(universe, [it, class]))
         {
             Role::Internal
         } else {

@@ -4,7 +4,7 @@ use rimage_snapshot::MemberKind;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Uses: u16 {
+    pub struct Uses: u32 {
         /// The program lists the fields, or looks one up by a name that is not constant. The next two are alike.
         const FIELDS = 1;
         const METHODS = 1 << 1;
@@ -23,16 +23,23 @@ bitflags::bitflags! {
         const RESOURCE_NAME = 1 << 9;
         /// Not a use: the program names the class, by a literal, a text or an annotation, and does not only have instances.
         const NAMED = 1 << 10;
+        /// Not uses either: a bit for each library that looks up fields or methods, which tells whose lookup it is.
+        const REFLECTORS = 0xffff << 16;
 
         const MEMBERS = Self::FIELDS.bits() | Self::METHODS.bits() | Self::CONSTRUCTORS.bits();
         /// What a program goes on to do with the types of the members that it has found.
-        const TRANSITIVE = Self::MEMBERS.bits() | Self::NAMED_MEMBERS.bits() | Self::ALLOCATION.bits() | Self::RELATED.bits();
+        const TRANSITIVE = Self::MEMBERS.bits() | Self::NAMED_MEMBERS.bits() | Self::ALLOCATION.bits() | Self::RELATED.bits() | Self::REFLECTORS.bits();
     }
 }
 
 pub const KINDS: [MemberKind; 3] = [MemberKind::Field, MemberKind::Method, MemberKind::Constructor];
 
 impl Uses {
+    /// The last bit stands for all further libraries.
+    pub fn of_reflector(index: usize) -> Uses {
+        Uses::from_bits_retain(1 << (16 + index.min(15)))
+    }
+
     pub fn of_kind(kind: MemberKind) -> Uses {
         match kind {
             MemberKind::Field => Uses::FIELDS,

@@ -15,6 +15,7 @@ use rimage_rules::{Action, Condition, Meaning, Rule};
 use rimage_universe::{MethodId, Universe};
 
 use crate::arguments::Arguments;
+use crate::events::Event;
 use crate::registry::Registry;
 
 #[derive(Default)]
@@ -94,6 +95,7 @@ fn perform(registry: &mut Registry, access: &mut Access, action: &'static Action
         Action::Plugins(supertypes) => plugins::register_classes(registry, supertypes),
         Action::Bundles(supertypes) => plugins::register_bundles(registry, supertypes),
         Action::Constructors { of, descriptors } => reflection::constructors(registry, of, descriptors),
+        Action::Allocation => registry.announce(Event::Allocation),
         Action::Serialization => registry.on_instantiated(Registry::serialization),
         Action::VarHandleMethods => registry.on_instantiated(reflection::var_handle_methods),
         Action::FrameClasses => registry.on_method(reflection::frame_classes),
