@@ -18,7 +18,7 @@ impl Registry {
         if !universe.is_subtype(class, universe.known().serializable) || is_denied {
             return;
         }
-        let lineage: Vec<ClassId> = std::iter::successors(Some(class), |&class| universe[class].superclass).collect();
+        let lineage: Vec<ClassId> = universe.superclasses(class).collect();
         let described =
             lineage.iter().take_while(|&&class| universe.is_subtype(class, universe.known().serializable)).count();
         if universe.extends(class, class!(Enum)) || matches!(universe[class].shape, Shape::Array { .. }) {

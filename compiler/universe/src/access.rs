@@ -165,7 +165,7 @@ impl Universe {
 
     fn overridden_final_method(&self, class: &Class, file: &ClassFile) -> Option<MethodId> {
         let is_virtual = |flags: Flags| !flags.has(Flags::STATIC | Flags::PRIVATE);
-        let mut inherited = self.lineage(class.superclass?).flat_map(|ancestor| &self[ancestor].methods).copied();
+        let mut inherited = self.superclasses(class.superclass?).flat_map(|ancestor| &self[ancestor].methods).copied();
         inherited.find(|&method| {
             let Method { owner, name, descriptor, flags, .. } = &self[method];
             flags.has(Flags::FINAL)

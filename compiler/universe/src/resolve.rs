@@ -102,7 +102,8 @@ impl Universe {
                 || self[method].owner == class
                 || (self[method].flags.has(Flags::PUBLIC) && !self[method].is_static())
         };
-        let mut declared = self.lineage(class).filter_map(|ancestor| self.declared_method(ancestor, name, descriptor));
+        let mut declared =
+            self.superclasses(class).filter_map(|ancestor| self.declared_method(ancestor, name, descriptor));
         declared.find(is_visible).or_else(|| {
             let candidates = self.maximally_specific(class, name, descriptor);
             let concrete = candidates.iter().find(|&&method| !self[method].flags.has(Flags::ABSTRACT));

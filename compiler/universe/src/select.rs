@@ -25,7 +25,8 @@ impl Universe {
         if flags.has(Flags::PRIVATE) {
             return Ok(resolved);
         }
-        let mut declared = self.lineage(receiver).filter_map(|class| self.declared_method(class, name, descriptor));
+        let mut declared =
+            self.superclasses(receiver).filter_map(|class| self.declared_method(class, name, descriptor));
         let Some(selected) = declared.find(|&candidate| self.can_override(candidate, resolved)) else {
             return self.only_default(receiver, resolved);
         };
@@ -69,7 +70,7 @@ impl Universe {
             return true;
         }
         // A package-private method can be overridden from outside its package through a method between the two.
-        let between = self.lineage(below.owner).skip(1).take_while(|&class| class != above.owner);
+        let between = self.superclasses(below.owner).skip(1).take_while(|&class| class != above.owner);
         between
             .filter_map(|class| self.declared_method(class, &above.name, &above.descriptor))
             .any(|middle| self.can_override(lower, middle) && self.can_override(middle, upper))

@@ -229,8 +229,8 @@ impl Universe {
     }
 
     /// The class itself, and then each of its superclasses up to `Object`.
-    pub fn superclasses(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
-        std::iter::successors(Some(class), |&class| self[class].superclass)
+    pub fn superclasses(&self, class: ClassId) -> Copied<Rev<slice::Iter<'_, ClassId>>> {
+        self.classes[class].ancestry.iter().rev().copied()
     }
 
     /// Inherited fields too, those of superclasses first.
@@ -253,11 +253,6 @@ impl Universe {
         } else {
             Mutability::Reflective
         }
-    }
-
-    /// The class and its superclasses, nearest first.
-    pub(crate) fn lineage(&self, class: ClassId) -> Copied<Rev<slice::Iter<'_, ClassId>>> {
-        self.classes[class].ancestry.iter().rev().copied()
     }
 
     pub(crate) fn is_interface(&self, class: ClassId) -> bool {

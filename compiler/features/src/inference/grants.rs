@@ -88,7 +88,8 @@ pub struct Grants {
     allocates: bool,
     /// For each class: the types that it and its granted members name, and the uses that it passes on to them.
     types: FxHashMap<ClassId, (Vec<(ClassId, bool)>, Uses)>,
-    annotated: FxHashSet<ClassId>,
+    /// The classes that have an annotation which the program asks for, or that such an annotation names.
+    certain: FxHashSet<ClassId>,
     granted: FxHashSet<MemberId>,
     reasons: FxHashMap<ClassId, Why>,
     /// The uses of the types that stand for their instantiated subtypes, and whether those must look like data.
@@ -400,8 +401,6 @@ impl Grants {
         let attributes = &declaration.member(kind == MemberKind::Field, described.index).attributes;
         let is_annotated =
             annotation_mentions(attributes).any(|name| self.evidence.contains(&Evidence::Annotation(name.clone())));
-        let is_data =
-            self.is_data(universe, owner) || self.wanted.get(&owner).is_some_and(|it| it.contains(Uses::PROXY));
         let types: Vec<String> = match member {
             MemberId::Field(field) if !described.flags.has(Flags::STATIC) => vec![universe[field].ty.name.to_string()],
             MemberId::Field(_) => Vec::new(),
@@ -410,14 +409,12 @@ impl Grants {
             }
         };
         if is_annotated {
-            self.annotated.insert(owner);
+            self.certain.insert(owner);
             self.want(universe, owner, self.active & Uses::TRANSITIVE | Uses::NAMED, Why::Annotated);
         }
         annotation_mentions(attributes).for_each(|name| self.follow_type(registry, access, owner, name, true));
-        if is_annotated || is_data || kind == MemberKind::Field {
-            for name in types.iter().chain(mentions(&attributes.signature)) {
-                self.follow_type(registry, access, owner, name, is_annotated);
-            }
+        for name in types.iter().chain(mentions(&attributes.signature)) {
+            self.follow_type(registry, access, owner, name, is_annotated);
         }
     }
 
@@ -432,6 +429,9 @@ impl Grants {
     ) {
         let universe = access.parts().0;
         let Some(class) = universe.load(name).ok().and_then(|_| element_class(universe, name)) else { return };
+        if !is_application(universe, class) && self.is_data(universe, owner) {
+            self.add_evidence(Evidence::package_of(&universe[class].name));
+        }
         let (types, uses) = self.types.entry(owner).or_default();
         if !types.contains(&(class, is_certain)) {
             types.push((class, is_certain));
@@ -449,16 +449,22 @@ impl Grants {
         is_certain: bool,
     ) {
         let universe = access.universe();
-        let uses = if is_certain { uses | self.active & Uses::TRANSITIVE } else { uses };
+        // Lookups by a constant name, such as `valueOf`, cost little, and are how texts are converted to such types.
+        let uses = uses | self.active & if is_certain { Uses::TRANSITIVE } else { Uses::NAMED_MEMBERS };
         if !is_application(universe, class) {
-            self.add_evidence(Evidence::package_of(&universe[class].name));
             self.want(universe, class, uses | Uses::NAMED, Why::MemberType);
         } else if universe[class].flags.has(Flags::ANNOTATION) {
-            self.want(universe, class, uses, Why::MemberType);
+            let (universe, snapshot) = access.parts();
+            for element in &snapshot.declaration(universe, class).methods {
+                let defaults = mentions(&element.attributes.annotation_default);
+                defaults.for_each(|name| self.follow_type(registry, access, class, name, true));
+            }
         } else if is_certain || self.is_data(universe, class) {
+            self.certain.extend(is_certain.then_some(class));
             self.want(universe, class, uses | Uses::NAMED, Why::MemberType);
             self.want_subtypes(access, class, uses, true);
         } else {
+            self.want(universe, class, uses & Uses::NAMED_MEMBERS, Why::MemberType);
             self.list(registry, access, class, uses);
         }
     }
@@ -467,8 +473,12 @@ impl Grants {
     pub fn activate(&mut self, universe: &Universe, uses: Uses) {
         let new = self.active.grow(uses - Uses::REFLECTORS) & Uses::TRANSITIVE;
         if !new.is_empty() {
-            let is_open = |it: &Grants, class| it.roles.is_own(universe, class) || it.annotated.contains(&class);
-            self.reconsider(|grants, class, _| is_open(grants, class).then_some(new));
+            self.reconsider(|it, class, _| {
+                let is_open = it.roles.is_own(universe, class) || it.certain.contains(&class);
+                let is_type = matches!(it.reasons[&class], Why::MemberType);
+                Some(if is_open { new } else { new & Uses::NAMED_MEMBERS })
+                    .filter(|new| !new.is_empty() && (is_open || is_type))
+            });
         }
     }
 

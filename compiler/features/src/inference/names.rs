@@ -28,7 +28,9 @@ pub struct Names {
     unused_constants: Vec<(ClassId, String)>,
     /// The classes whose names the program may extend, and the texts that it may append.
     stems: BTreeMap<String, Uses>,
-    suffixes: BTreeSet<String>,
+    suffixes: BTreeMap<String, Uses>,
+    /// The names of all classes, each written backwards, in order. It is filled for the first suffix.
+    backwards: Vec<String>,
 }
 
 fn want(grants: &mut Grants, access: &mut Access, name: &str, uses: Uses) {
@@ -37,12 +39,6 @@ fn want(grants: &mut Grants, access: &mut Access, name: &str, uses: Uses) {
     {
         grants.want(access.universe(), class, uses | Uses::INITIALIZATION | Uses::NAMED, Why::Named);
     }
-}
-
-/// Wants a class such as `OrderBeanInfo` or `Outer_InnerAdapter`, whose name is another's with a suffix.
-fn want_companion(grants: &mut Grants, files: &Files, access: &mut Access, [stem, suffix]: [&str; 2], uses: Uses) {
-    let names = [format!("{stem}{suffix}"), format!("{}{suffix}", stem.replace('$', "_"))];
-    names.iter().filter(|name| files.has_class(name)).for_each(|name| want(grants, access, name, uses));
 }
 
 impl Names {
@@ -98,11 +94,9 @@ impl Names {
     /// The name of an application's class, or of its package, reaches a lookup.
     pub fn class_flows(&mut self, grants: &mut Grants, files: &Files, access: &mut Access, class: ClassId, uses: Uses) {
         let name = access.universe()[class].name.to_string();
-        let uses = self.stems.entry(name.clone()).or_default().grow(uses);
-        if uses.is_empty() {
+        if !self.add_stem(grants, files, access, &name, uses) {
             return;
         }
-        self.suffixes.iter().for_each(|suffix| want_companion(grants, files, access, [&name, suffix], uses));
         // A package may find its own generated classes so. Nothing else can name them, since they are not public.
         let package = name.rsplit_once('/').filter(|_| access.universe()[class].flags.has(Flags::ABSTRACT));
         for sibling in package.map(|(package, _)| classes_with_prefix(files, package)).unwrap_or_default() {
@@ -129,15 +123,59 @@ impl Names {
             }
             return;
         }
-        classes_with_prefix(files, text).iter().for_each(|name| want(grants, access, name, uses));
+        for name in classes_with_prefix(files, text) {
+            want(grants, access, &name, uses);
+            self.add_stem(grants, files, access, &name, uses);
+        }
         if text.chars().all(|c| c.is_alphanumeric() || "_$".contains(c)) {
-            self.suffixes.insert(text.to_owned());
-            let own = grants.roles.own_classes.iter().map(|name| (name.clone(), uses));
-            for (stem, more) in Vec::from_iter(self.stems.clone().into_iter().chain(own)) {
-                want_companion(grants, files, access, [&stem, text], uses | more);
+            self.add_suffix(grants, files, access, text, uses);
+        }
+    }
+
+    /// Wants the classes such as `OrderBeanInfo` or `Outer_InnerAdapter`, whose name is this one with a known suffix.
+    /// Returns whether any of the uses is new.
+    fn add_stem(&mut self, grants: &mut Grants, files: &Files, access: &mut Access, class: &str, uses: Uses) -> bool {
+        let mut is_new = false;
+        for stem in [class.to_owned(), class.replace('$', "_")] {
+            if !self.stems.entry(stem.clone()).or_default().grow(uses).is_empty() {
+                is_new = true;
+                for name in classes_starting_with(files, &stem) {
+                    self.suffixes
+                        .get(&name[stem.len()..])
+                        .into_iter()
+                        .for_each(|&more| want(grants, access, name, uses | more));
+                }
+            }
+        }
+        is_new
+    }
+
+    /// Each of the program's own classes counts as a stem.
+    fn add_suffix(&mut self, grants: &mut Grants, files: &Files, access: &mut Access, suffix: &str, uses: Uses) {
+        let reverse = |text: &str| String::from_iter(text.chars().rev());
+        if self.backwards.is_empty() {
+            self.backwards = classes_starting_with(files, "").map(reverse).collect();
+            self.backwards.sort_unstable();
+            let own = grants.roles.own_classes.iter().flat_map(|name| [name.clone(), name.replace('$', "_")]);
+            own.for_each(|stem| *self.stems.entry(stem).or_default() |= Uses::empty());
+        }
+        if !self.suffixes.entry(suffix.to_owned()).or_default().grow(uses).is_empty() {
+            for name in starting_with(&self.backwards, &reverse(suffix)).map(reverse) {
+                self.stems
+                    .get(&name[..name.len() - suffix.len()])
+                    .into_iter()
+                    .for_each(|&more| want(grants, access, &name, uses | more));
             }
         }
     }
+}
+
+fn classes_starting_with<'a>(files: &'a Files, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+    files
+        .application
+        .iter()
+        .flat_map(move |(_, names)| starting_with(names, prefix))
+        .filter_map(|file| file.strip_suffix(".class"))
 }
 
 /// The words of a text that could be names of classes or members, with their dots.
@@ -169,18 +207,11 @@ fn classes_with_prefix(files: &Files, text: &str) -> Vec<String> {
     if !prefix.contains('/') {
         return Vec::new();
     }
-    let with_prefix = |prefix: &str| -> Vec<String> {
-        let files = files.application.iter().flat_map(|(_, names)| starting_with(names, prefix));
-        let classes = files.filter_map(|file| file.strip_suffix(".class")).filter(|name| name.ends_with(&suffix));
-        let is_direct =
-            |name: &&str| !name[prefix.len()..].strip_suffix(&suffix).unwrap_or_default().contains(['/', '$', '-']);
-        classes.filter(is_direct).map(str::to_owned).collect()
-    };
     // A package's name may get its dot from another piece.
-    if !prefix.ends_with(['/', '$'])
-        && files.application.iter().any(|(_, names)| starting_with(names, &format!("{prefix}/")).next().is_some())
-    {
+    if !prefix.ends_with(['/', '$']) && classes_starting_with(files, &format!("{prefix}/")).next().is_some() {
         prefix.push('/');
     }
-    with_prefix(&prefix)
+    let is_direct =
+        |name: &&str| name[prefix.len()..].strip_suffix(&suffix).is_some_and(|it| !it.contains(['/', '$', '-']));
+    classes_starting_with(files, &prefix).filter(is_direct).map(str::to_owned).collect()
 }

@@ -29,8 +29,9 @@ impl Universe {
             let Method { name, flags, .. } = &self[method];
             *name == member.name && flags.has(Flags::NATIVE) && flags.has(Flags::VARARGS)
         };
-        let mut owners =
-            self.lineage(named).filter(|&class| matches!(&*self[class].name, class!(VarHandle) | class!(MethodHandle)));
+        let mut owners = self
+            .superclasses(named)
+            .filter(|&class| matches!(&*self[class].name, class!(VarHandle) | class!(MethodHandle)));
         let Some(owner) = owners.find(|&class| self[class].methods.iter().any(is_polymorphic)) else { return Ok(None) };
         if *self[owner].name == *class!(MethodHandle) {
             return match &*member.name {
@@ -114,7 +115,7 @@ fn dispatch_on_form(code: &mut Assembler, mode: &str, site: &Signature) -> Linke
 
 fn call_implementation(code: &mut Assembler, handle: ClassId, mode: &str, site: &Signature) -> Linked<()> {
     let universe = &*code.universe;
-    let methods = universe.lineage(handle).flat_map(|class| &universe[class].methods).copied();
+    let methods = universe.superclasses(handle).flat_map(|class| &universe[class].methods).copied();
     let overloads = methods.filter(|&method| universe[method].is_static() && *universe[method].name == *mode);
     // Take the shortest overload. Only the JDK's adapters call the one that takes a segment's second offset.
     let implementation = overloads.min_by_key(|&method| universe[method].params.len());

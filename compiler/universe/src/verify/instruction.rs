@@ -140,7 +140,7 @@ impl Verifier<'_> {
             Some((Invoke::Interface, _)) => drop(self.pop_object(frame, class!(Object))?),
             Some((Invoke::Special, member)) => {
                 let class = &self.universe[self.class];
-                let mut supertypes = self.universe.lineage(self.class).chain(class.interfaces.iter().copied());
+                let mut supertypes = self.universe.superclasses(self.class).chain(class.interfaces.iter().copied());
                 if !supertypes.any(|supertype| self.universe[supertype].name == member.class) {
                     return Err(
                         "Bad invokespecial instruction: current class isn't assignable to reference class".into()
@@ -163,7 +163,7 @@ impl Verifier<'_> {
         let receiver = frame.pop(Kind::Ref)?;
         let class = match receiver {
             Slot::UninitializedThis => {
-                let mut own_and_super = self.universe.lineage(self.class).take(2);
+                let mut own_and_super = self.universe.superclasses(self.class).take(2);
                 if !own_and_super.any(|class| self.universe[class].name == constructor.class) {
                     return Err("Bad <init> method call".into());
                 }
@@ -184,7 +184,7 @@ impl Verifier<'_> {
     }
 
     fn superclass_called(&self, name: &Name) -> Option<ClassId> {
-        self.universe.lineage(self.class).skip(1).find(|&class| self.universe[class].name == *name)
+        self.universe.superclasses(self.class).skip(1).find(|&class| self.universe[class].name == *name)
     }
 
     fn check_protected_method(&mut self, member: &MemberRef, receivers: &[Name]) -> Checked {
