@@ -31,19 +31,25 @@ fn deflate(bytes: &[u8]) -> Option<(Vec<u8>, Vec<Const>)> {
     (deflated.len() + 256 < bytes.len() / 4 * 3).then_some((deflated, starts))
 }
 
-/// The contents of a string, or of a text file: an array of bytes, or a deflated resource.
+/// The contents of a `Resource`.
+pub fn contents_of(access: &Access, resource: ObjId) -> Option<Vec<u8>> {
+    let field = |name: &str| access.snapshot().named_field(access.universe(), resource, name);
+    let (mut blocks, mut bytes) = (access.snapshot().array_bytes(field("bytes").object()?), Vec::new());
+    if field("inflatedSize").is_zero() {
+        return Some(blocks.to_vec());
+    }
+    while !blocks.is_empty() {
+        DeflateDecoder::new(&mut blocks).read_to_end(&mut bytes).ok()?;
+    }
+    Some(bytes)
+}
+
+/// The contents of a string, or of a text file: an array of bytes, or a resource.
 pub fn text_of(access: &Access, object: ObjId) -> Option<String> {
     let (universe, snapshot) = (access.universe(), access.snapshot());
-    let field = |name: &str| snapshot.named_field(universe, object, name);
     let text = match &*universe[snapshot.class_of(object)].name {
         "[B" => str::from_utf8(snapshot.array_bytes(object)).ok()?.to_owned(),
-        RESOURCE if !field("inflatedSize").is_zero() => {
-            let (mut blocks, mut bytes) = (snapshot.array_bytes(field("bytes").object()?), Vec::new());
-            while !blocks.is_empty() {
-                DeflateDecoder::new(&mut blocks).read_to_end(&mut bytes).ok()?;
-            }
-            String::from_utf8(bytes).ok()?
-        }
+        RESOURCE => String::from_utf8(contents_of(access, object)?).ok()?,
         _ => return snapshot.text(universe, object),
     };
     (!text.contains('\0')).then_some(text)

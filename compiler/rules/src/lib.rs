@@ -84,6 +84,12 @@ pub fn declarations() -> &'static [Declaration] {
     &DECLARATIONS
 }
 
+/// The internal names of the classes that are given a policy by their exact name.
+pub fn classes_with(policy: Policy) -> impl Iterator<Item = &'static str> {
+    let selectors = AREAS.iter().filter_map(move |(_, area)| area.classes.get(&policy)).flatten();
+    selectors.filter_map(|selector| selector.exact_class.as_deref())
+}
+
 /// The rules that wait for no method.
 pub fn initial_rules() -> impl Iterator<Item = &'static Rule> {
     AREAS.iter().flat_map(|(_, area)| &area.rule).filter(|rule| rule.reaching.is_empty())

@@ -77,6 +77,9 @@ pub enum Action {
     /// The method reflects on the methods and constructors of the class in the argument with this index. A call of it by
     /// the application counts as an unresolved lookup.
     ReflectsOnArgument(u8),
+    /// The JDK will instantiate the class that the argument with this index names. A call by the application counts as an
+    /// unresolved lookup.
+    InstantiatesArgument(u8),
     /// Tells inference that the program can make instances without a constructor.
     Allocation,
     /// Lets every instantiated class that is serializable be written and read.
@@ -165,4 +168,6 @@ pub enum Policy {
     Probed,
     /// The class brings megabytes with it. Inference grants its members only if the program's own code uses its package.
     Costly,
+    /// Scripts commonly name the class. Inference grants its public members to a program that may run scripts.
+    Scriptable,
 }

@@ -70,8 +70,13 @@ pub fn is_application(universe: &Universe, class: ClassId) -> bool {
     universe[class].origin == Origin::Application
 }
 
+/// A class of the application that extends a concrete collection, as a `Provider` does, is not one. It has its own purpose,
+/// and keeps its elements through the JDK's methods.
 pub fn is_collection(universe: &Universe, class: ClassId) -> bool {
+    let is_concrete = |it: ClassId| it != universe.known().object && !universe[it].flags.has(Flags::ABSTRACT);
     [class!(Collection), class!(Map), class!(MapEntry), class!(Iterator)].iter().any(|it| universe.extends(class, it))
+        && !(is_application(universe, class)
+            && universe.superclasses(class).any(|it| !is_application(universe, it) && is_concrete(it)))
 }
 
 /// The class with this name, or the innermost element type of that array class.
@@ -82,7 +87,10 @@ pub fn element_class(universe: &Universe, name: &str) -> Option<ClassId> {
 
 /// Whether the search goes on past a value of this type. Only such a value can hold classes other than its own.
 fn is_carrier(universe: &Universe, class: ClassId) -> bool {
-    !is_application(universe, class) || is_collection(universe, class) || universe.extends(class, class!(Type))
+    !is_application(universe, class)
+        || [class!(Collection), class!(Map), class!(MapEntry), class!(Iterator), class!(Type)]
+            .iter()
+            .any(|it| universe.extends(class, it))
 }
 
 /// Whether the search treats the method as it treats the JDK's, and does not look at its code.

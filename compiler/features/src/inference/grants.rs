@@ -31,6 +31,8 @@ use crate::registry::{ALL, NONE, Registry, hierarchy};
 pub enum Evidence {
     /// The text reaches a lookup as the name of a member.
     Name(String),
+    /// The program picks methods by this prefix of their names.
+    Prefix(String),
     /// The word is in one of the program's own texts.
     Word(String),
     /// The word is in a resource of a library. That says nothing about the JDK's members.
@@ -88,7 +90,7 @@ pub struct Grants {
     allocates: bool,
     /// For each class: the types that it and its granted members name, and the uses that it passes on to them.
     types: FxHashMap<ClassId, (Vec<(ClassId, bool)>, Uses)>,
-    /// The classes that have an annotation which the program asks for, or that such an annotation names.
+    /// The classes that get the uses of all lookups.
     certain: FxHashSet<ClassId>,
     granted: FxHashSet<MemberId>,
     reasons: FxHashMap<ClassId, Why>,
@@ -129,6 +131,12 @@ impl Grants {
         if self.roles.is_own(universe, class) {
             self.want(universe, class, self.active & Uses::TRANSITIVE, Why::Own);
         }
+    }
+
+    /// Gives the class the uses of all lookups, now and later.
+    pub fn want_always(&mut self, universe: &Universe, class: ClassId, more: Uses, why: Why) {
+        self.certain.extend(element_class(universe, &universe[class].name));
+        self.want(universe, class, self.active & Uses::TRANSITIVE | more, why);
     }
 
     /// Wants each instantiated subtype, now and later.
@@ -257,8 +265,11 @@ impl Grants {
         let is_costly = universe.has_policy(class, Policy::Costly)
             && !self.evidence.contains(&Evidence::package_of(&universe[class].name));
         // To be named, or to meet another library, raises the grants for the earlier uses too.
-        let is_named = self.wanted[&class].contains(Uses::NAMED);
-        let uses = if uses.intersects(Uses::NAMED | Uses::REFLECTORS) { self.wanted[&class] } else { uses };
+        let uses = if uses.intersects(Uses::NAMED | Uses::REFLECTORS | Uses::PUBLIC_METHODS | Uses::INITIALIZATION) {
+            self.wanted[&class]
+        } else {
+            uses
+        };
         if std::env::var_os("INFER").is_some() {
             eprintln!("want {} {role:?} {uses:?}", universe[class].name);
         }
@@ -294,7 +305,7 @@ impl Grants {
                 snapshot
                     .members(universe, owner, kind)
                     .iter()
-                    .for_each(|member| self.choose(universe, (role, is_named), member));
+                    .for_each(|member| self.choose(universe, (role, self.wanted[&class]), member));
             }
         }
         if is_library && uses.intersects(Uses::MEMBERS) {
@@ -328,7 +339,8 @@ impl Grants {
     }
 
     /// The role is that of the wanted class, which may inherit the member.
-    fn choose(&mut self, universe: &Universe, (role, is_named): (Role, bool), member: &Described) {
+    fn choose(&mut self, universe: &Universe, (role, uses): (Role, Uses), member: &Described) {
+        let is_named = uses.contains(Uses::NAMED);
         let (owner, kind) = (member.id.owner(universe), member.id.kind(universe));
         let role = if is_application(universe, owner) { role } else { Role::Jdk };
         let (is_public, is_static) = (member.flags.has(Flags::PUBLIC), member.flags.has(Flags::STATIC));
@@ -338,6 +350,12 @@ impl Grants {
             (Role::Jdk, _) if !is_public || !universe[owner].flags.has(Flags::PUBLIC) => return,
             _ if self.roles.is_small() && self.roles.is_own(universe, owner) => {
                 !(is_static && member.flags.has(Flags::SYNTHETIC))
+            }
+            (Role::Jdk, _)
+                if uses.contains(Uses::PUBLIC_METHODS | Uses::INITIALIZATION)
+                    && universe.has_policy(owner, Policy::Scriptable) =>
+            {
+                true
             }
             (Role::Jdk, MemberKind::Constructor) => is_named && arity == 0,
             (Role::Jdk, _) => member.flags.has(Flags::ENUM),
@@ -357,6 +375,10 @@ impl Grants {
         let class_name = universe[owner].name.rsplit('/').next().unwrap_or_default();
         let name = if kind == MemberKind::Constructor { class_name } else { &member.name };
         self.grant_on(Evidence::Name(name.to_owned()), member.id);
+        if kind == MemberKind::Method && role != Role::Jdk && (is_named || role != Role::Internal) {
+            let end = name.find('_').map(|at| at + 1).or(name.find(char::is_uppercase)).unwrap_or(name.len());
+            self.grant_on(Evidence::Prefix(name[..end].to_owned()), member.id);
+        }
         for word in [Some(name.to_owned()), property(name)].into_iter().flatten() {
             if role != Role::Jdk && is_public {
                 self.grant_on(Evidence::LibraryWord(word.clone()), member.id);
@@ -409,8 +431,7 @@ impl Grants {
             }
         };
         if is_annotated {
-            self.certain.insert(owner);
-            self.want(universe, owner, self.active & Uses::TRANSITIVE | Uses::NAMED, Why::Annotated);
+            self.want_always(universe, owner, Uses::NAMED, Why::Annotated);
         }
         annotation_mentions(attributes).for_each(|name| self.follow_type(registry, access, owner, name, true));
         for name in types.iter().chain(mentions(&attributes.signature)) {

@@ -14,18 +14,21 @@ mod roles;
 mod uses;
 
 use rimage_analysis::{Access, Reached};
-use rimage_ir::{Check, Const, ObjId, Op, Value};
-use rimage_universe::well_known::reflective::Lookup;
+use rimage_ir::{Check, Const, Inst, ObjId, Op, Value};
+use rimage_universe::well_known::reflective::{Lookup, MemberKind, Search};
 use rimage_universe::{ClassId, Flags, MethodId};
 use rustc_hash::FxHashSet;
 
 use crate::events::Event;
 use crate::registry::Registry;
-use crate::resources::{RESOURCE, text_of};
+use crate::resources::{RESOURCE, contents_of};
 use flow::{Flow, Node, Source, is_application};
 pub use grants::Why;
 use grants::{Evidence, Grants};
 use uses::{Demand, Uses};
+
+/// A binary resource up to this size may be an index of plug-ins. A larger one is taken for data.
+const MAX_BINARY_INDEX: usize = 256 << 10;
 
 /// A call of the application whose arguments are not all constants.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -35,6 +38,8 @@ pub struct Unresolved {
     pub lookup: Lookup,
     /// The argument that gives the class, if it can be other than a constant.
     pub class: Option<Value>,
+    /// The argument that gives the class by its name, if the JDK looks the class up.
+    pub class_name: Option<Value>,
     /// The constant classes that it can be.
     pub known_classes: Vec<ClassId>,
     /// The argument that gives the name, if it can be other than a constant.
@@ -45,7 +50,15 @@ pub struct Unresolved {
 
 impl Unresolved {
     pub fn new(caller: MethodId, lookup: Lookup) -> Unresolved {
-        Unresolved { caller, lookup, class: None, known_classes: Vec::new(), name: None, known_names: vec![None] }
+        Unresolved {
+            caller,
+            lookup,
+            class: None,
+            class_name: None,
+            known_classes: Vec::new(),
+            name: None,
+            known_names: vec![None],
+        }
     }
 }
 
@@ -89,6 +102,16 @@ impl Inference {
             }
             Event::Reached(Reached::Object(object)) => self.object_reached(registry, access, object),
             Event::Unresolved(ref call) => self.lookup_unresolved(registry, access, call),
+            // The search cannot follow a provider through the JDK's `ServiceLoader`.
+            Event::ServiceProvided(service) => {
+                for name in registry.providers_of(access.universe(), service).unwrap_or_default() {
+                    if let Ok(provider) = access.parts().0.load(&name)
+                        && is_application(access.universe(), provider)
+                    {
+                        self.grants.want_always(access.universe(), provider, Uses::NAMED, Why::Named);
+                    }
+                }
+            }
             Event::Allocation => self.grants.allow_allocation(access.universe()),
             _ => return,
         }
@@ -113,9 +136,15 @@ impl Inference {
         let owner = access.universe()[call.caller].owner;
         let (mut uses, mut name_uses) = (Uses::empty(), Uses::empty());
         match call.lookup {
-            Lookup::Members(kind, ..) => {
+            Lookup::Members(kind, search, _) => {
                 if call.name.is_some() || call.known_names.contains(&None) {
                     (uses, name_uses) = (Uses::of_kind(kind), Uses::MEMBER_NAME);
+                    if kind == MemberKind::Method {
+                        uses.set(Uses::PUBLIC_METHODS, search == Search::Public);
+                        name_prefixes(access, call.caller)
+                            .into_iter()
+                            .for_each(|it| self.grants.add_evidence(Evidence::Prefix(it)));
+                    }
                 }
                 for name in call.known_names.iter().flatten().filter(|_| call.class.is_some()) {
                     uses |= Uses::NAMED_MEMBERS;
@@ -154,6 +183,12 @@ impl Inference {
                 .for_each(|&class| self.grants.want(universe, class, uses | Uses::NAMED, Why::Literal));
             self.flow.demand(Node::Value(call.caller, name), Demand::name(name_uses));
         }
+        if uses.contains(Uses::PROXY) {
+            self.names.want_scriptable(&mut self.grants, access);
+        }
+        if let Some(name) = call.class_name {
+            self.flow.demand(Node::Value(call.caller, name), Demand::name(uses));
+        }
         if let Some(class) = call.class {
             self.flow.demand(Node::Value(call.caller, class), Demand::class(uses));
         }
@@ -186,8 +221,40 @@ impl Inference {
                 self.held.add_jdk_type(&mut self.grants, registry, access, class);
             }
         }
+        if is_own {
+            self.own_method_reached(registry, access, method);
+        }
         for ingredient in access.ingredients(method) {
             self.class_used(registry, access, access.universe()[ingredient].owner);
+        }
+    }
+
+    /// The search may lose its way in a library. So a class counts as reaching every lookup if the program's own code makes
+    /// an instance of it, has its literal, or has its name as a constant that has folded.
+    fn own_method_reached(&mut self, registry: &Registry, access: &mut Access, method: MethodId) {
+        for op in Vec::from_iter(access.body(method).insts.values().map(|inst| inst.op)) {
+            let (universe, snapshot) = (access.universe(), access.snapshot());
+            match op {
+                Op::New(class) if !universe[class].is_hidden => {
+                    self.grants.want_always(universe, class, Uses::empty(), Why::Instance)
+                }
+                Op::Const(Const::Object(object)) => {
+                    let literal = snapshot.mirrored(object).filter(|&it| !universe[it].flags.has(Flags::ANNOTATION));
+                    let is_cast = |class| {
+                        access.body(method).insts.values().any(|it| {
+                            it.op == Op::Check(Check::Cast(class)) || it.op == Op::Check(Check::Implements(class))
+                        })
+                    };
+                    literal
+                        .into_iter()
+                        .filter(|&it| !is_cast(it))
+                        .for_each(|it| self.grants.want_always(universe, it, Uses::NAMED, Why::Literal));
+                    let name = snapshot.text(universe, object).filter(|text| text.contains('.'));
+                    let name = name.and_then(|text| names::class_named(&registry.files, &text));
+                    name.into_iter().for_each(|name| self.names.add_candidate(&mut self.grants, access, name));
+                }
+                _ => {}
+            }
         }
     }
 
@@ -211,10 +278,22 @@ impl Inference {
         let (universe, snapshot) = (access.universe(), access.snapshot());
         if *universe[snapshot.class_of(object)].name == *RESOURCE
             && let Const::Int(entry) = snapshot.named_field(universe, object, "entry")
-            && let Some(text) = text_of(access, object).or_else(|| stored_text(access, object))
+            && let Some(bytes) = contents_of(access, object)
         {
             let is_own = self.grants.roles.own_entries.contains(&(entry as usize));
-            self.text_held(registry, access, &text, if is_own { Author::Program } else { Author::LibraryResource });
+            let author = if is_own { Author::Program } else { Author::LibraryResource };
+            if !bytes.contains(&0) {
+                self.text_held(registry, access, &String::from_utf8_lossy(&bytes), author);
+            } else if bytes.len() <= MAX_BINARY_INDEX {
+                // A name in such a file usually follows its length, whose last byte may look like a letter.
+                let text = String::from_utf8_lossy(&bytes);
+                let words = names::words(&text)
+                    .filter(|word| word.contains('.'))
+                    .flat_map(|it| [Some(it), it.get(1..)])
+                    .flatten();
+                let classes = words.filter_map(|word| names::class_named(&registry.files, word));
+                classes.for_each(|name| self.names.add_candidate(&mut self.grants, access, name));
+            }
         }
     }
 
@@ -274,7 +353,14 @@ impl Inference {
     }
 }
 
-/// The text in a resource that is not deflated.
-fn stored_text(access: &Access, resource: ObjId) -> Option<String> {
-    text_of(access, access.snapshot().named_field(access.universe(), resource, "bytes").object()?)
+/// The constants that a method passes to `startsWith`. One that lists methods picks them by such prefixes, as `create`.
+fn name_prefixes(access: &Access, method: MethodId) -> Vec<String> {
+    let (universe, function) = (access.universe(), access.body(method));
+    let prefix = |inst: &Inst| match inst.op {
+        Op::Call(callee) if &*universe[callee].name == "startsWith" => {
+            access.snapshot().text(universe, function.as_const(*inst.args.get(1)?)?.object()?)
+        }
+        _ => None,
+    };
+    function.insts.values().filter_map(prefix).collect()
 }

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rimage_analysis::Access;
 use rimage_classpath::starting_with;
 use rimage_ir::{Check, Const, Inst, Op};
+use rimage_rules::Policy;
 use rimage_universe::{ClassId, Flags, MethodId};
 
 use super::flow::is_application;
@@ -45,6 +46,18 @@ impl Names {
     pub fn add_uses(&mut self, grants: &mut Grants, access: &mut Access, uses: Uses) {
         let new = self.uses.grow(uses);
         self.candidates.iter().for_each(|name| want(grants, access, name, new));
+        if !new.is_empty() {
+            self.want_scriptable(grants, access);
+        }
+    }
+
+    /// A script from the run's input can name any class, and most often names one of these. It may also pass a function
+    /// where one of these interfaces is expected, for which the engine makes a proxy.
+    pub fn want_scriptable(&self, grants: &mut Grants, access: &mut Access) {
+        if self.uses.contains(Uses::PUBLIC_METHODS) {
+            let uses = self.uses | grants.active & Uses::PROXY;
+            rimage_rules::classes_with(Policy::Scriptable).for_each(|name| want(grants, access, name, uses));
+        }
     }
 
     pub fn add_candidate(&mut self, grants: &mut Grants, access: &mut Access, name: String) {
@@ -136,7 +149,7 @@ impl Names {
     /// Returns whether any of the uses is new.
     fn add_stem(&mut self, grants: &mut Grants, files: &Files, access: &mut Access, class: &str, uses: Uses) -> bool {
         let mut is_new = false;
-        for stem in [class.to_owned(), class.replace('$', "_")] {
+        for stem in [class.to_owned(), class.replace('$', "_"), format!("{class}_")] {
             if !self.stems.entry(stem.clone()).or_default().grow(uses).is_empty() {
                 is_new = true;
                 for name in classes_starting_with(files, &stem) {

@@ -23,6 +23,8 @@ bitflags::bitflags! {
         const RESOURCE_NAME = 1 << 9;
         /// Not a use: the program names the class, by a literal, a text or an annotation, and does not only have instances.
         const NAMED = 1 << 10;
+        /// The program looks for public methods as a script engine does, with `getMethods` or a name from the run.
+        const PUBLIC_METHODS = 1 << 11;
         /// Not uses either: a bit for each library that looks up fields or methods, which tells whose lookup it is.
         const REFLECTORS = 0xffff << 16;
 

@@ -29,7 +29,7 @@ pub struct Rules {
     /// The methods that look up a charset, each with the index of the name. They gain callers as the analysis goes on.
     charset_lookups: Vec<(MethodId, usize)>,
     /// The same for the methods that reflect on a class.
-    reflective_methods: Vec<(MethodId, u8)>,
+    reflective_methods: Vec<(MethodId, &'static Action)>,
 }
 
 impl Rules {
@@ -59,13 +59,15 @@ impl Rules {
             }
             match (&rule.action, method) {
                 (&Action::CharsetsNamedByArgument(index), Some(method)) => self.charset_lookups.push((method, index)),
-                (&Action::ReflectsOnArgument(index), Some(method)) => self.reflective_methods.push((method, index)),
+                (action @ (Action::ReflectsOnArgument(_) | Action::InstantiatesArgument(_)), Some(method)) => {
+                    self.reflective_methods.push((method, action))
+                }
                 (Action::SecurityServicesOfEngine, Some(method)) => security::engine(registry, access, method),
                 _ => self.carry_out(registry, access, rule),
             }
         }
-        for &(method, index) in &self.reflective_methods {
-            reflection::announce_calls(registry, access, &mut arguments, method, index);
+        for &(method, action) in &self.reflective_methods {
+            reflection::announce_calls(registry, access, &mut arguments, method, action);
         }
         text_data::include_named_charsets(registry, access, &mut arguments, &self.charset_lookups);
     }
@@ -105,7 +107,10 @@ fn perform(registry: &mut Registry, access: &mut Access, action: &'static Action
         Action::SpecialCalls => registry.subscribe(reflection::special_call),
         Action::CustomProxies => registry.subscribe(reflection::custom_proxy),
         Action::Events(built_in) => flight_recorder::register_events(registry, access, built_in),
-        Action::CharsetsNamedByArgument(_) | Action::ReflectsOnArgument(_) | Action::SecurityServicesOfEngine => {
+        Action::CharsetsNamedByArgument(_)
+        | Action::ReflectsOnArgument(_)
+        | Action::InstantiatesArgument(_)
+        | Action::SecurityServicesOfEngine => {
             unreachable!("a rule with {action:?} needs a method, and no condition on texts")
         }
     }

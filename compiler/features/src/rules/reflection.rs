@@ -2,7 +2,7 @@
 
 use rimage_analysis::Access;
 use rimage_ir::ObjId;
-use rimage_rules::Selector;
+use rimage_rules::{Action, Selector};
 use rimage_snapshot::MemberKind;
 use rimage_universe::well_known::reflective::{Lookup, Search};
 use rimage_universe::well_known::{class, descriptor};
@@ -24,22 +24,35 @@ pub fn constructors(registry: &mut Registry, of: &'static Selector, descriptors:
     });
 }
 
-/// Treats each call of the method by the application as a lookup of the methods and constructors of its argument.
+/// Treats each call of the method by the application as the unresolved lookups that the action describes.
 pub fn announce_calls(
     registry: &mut Registry,
     access: &Access,
     arguments: &mut Arguments,
     method: MethodId,
-    index: u8,
+    action: &Action,
 ) {
     let universe = access.universe();
     for (view, call) in arguments.calls(access, method) {
-        let (caller, class) = (view.function.method, Some(view.function[call].args[usize::from(index)]));
-        for kind in [MemberKind::Method, MemberKind::Constructor] {
-            if universe[universe[caller].owner].origin == Origin::Application {
-                let lookup = Lookup::Members(kind, Search::Public, index);
-                registry.unresolved(access, Unresolved { class, ..Unresolved::new(caller, lookup) });
+        let caller = view.function.method;
+        if universe[universe[caller].owner].origin != Origin::Application {
+            continue;
+        }
+        let argument = |index: u8| Some(view.function[call].args[usize::from(index)]);
+        let members = |kind, index| Unresolved::new(caller, Lookup::Members(kind, Search::Declared, index));
+        match *action {
+            Action::ReflectsOnArgument(index) => {
+                for kind in [MemberKind::Method, MemberKind::Constructor] {
+                    registry.unresolved(access, Unresolved { class: argument(index), ..members(kind, index) });
+                }
             }
+            Action::InstantiatesArgument(index) => {
+                registry.unresolved(
+                    access,
+                    Unresolved { class_name: argument(index), ..members(MemberKind::Constructor, index) },
+                );
+            }
+            _ => unreachable!("{action:?} is not about an argument"),
         }
     }
 }
