@@ -37,6 +37,8 @@ pub enum Evidence {
     Word(String),
     /// The word is in a resource of a library. That says nothing about the JDK's members.
     LibraryWord(String),
+    /// The word is a whole string constant of a library. That counts for fields, which cost no code.
+    LibraryConstant(String),
     /// The program asks for the annotation with this internal name.
     Annotation(String),
     /// The program's own code or data has a type of this package of the JDK.
@@ -375,6 +377,9 @@ impl Grants {
         let class_name = universe[owner].name.rsplit('/').next().unwrap_or_default();
         let name = if kind == MemberKind::Constructor { class_name } else { &member.name };
         self.grant_on(Evidence::Name(name.to_owned()), member.id);
+        if kind == MemberKind::Field && role != Role::Jdk {
+            self.grant_on(Evidence::LibraryConstant(name.to_owned()), member.id);
+        }
         if kind == MemberKind::Method && role != Role::Jdk && (is_named || role != Role::Internal) {
             let end = name.find('_').map(|at| at + 1).or(name.find(char::is_uppercase)).unwrap_or(name.len());
             self.grant_on(Evidence::Prefix(name[..end].to_owned()), member.id);

@@ -112,6 +112,14 @@ impl Inference {
                     }
                 }
             }
+            // The program may go on to look up members of the result.
+            Event::Granted(method) => {
+                let universe = access.universe();
+                let result = universe[method].result.as_ref().and_then(|result| universe.loaded(&result.name));
+                if let Some(class) = result.filter(|&class| !is_application(universe, class)) {
+                    self.grants.want(universe, class, self.grants.active & Uses::NAMED_MEMBERS, Why::MemberType);
+                }
+            }
             Event::Allocation => self.grants.allow_allocation(access.universe()),
             _ => return,
         }
@@ -312,6 +320,7 @@ impl Inference {
             let evidence = match author {
                 Author::Program => Evidence::Word,
                 Author::LibraryResource => Evidence::LibraryWord,
+                Author::LibraryConstant(_) if word == text => Evidence::LibraryConstant,
                 Author::LibraryConstant(_) => continue,
             };
             word.split(['.', '$']).for_each(|part| self.grants.add_evidence(evidence(part.to_owned())));
