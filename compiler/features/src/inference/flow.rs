@@ -190,7 +190,7 @@ impl Flow {
         }
         // These are the calls that hand their key to a function, as `ClassValue.get` and `Map.computeIfAbsent` do.
         if name.starts_with("compute")
-            || name == "apply"
+            || ["accept", "apply"].contains(&name)
             || *universe[universe[callee].owner].name == *class!(ClassValue)
         {
             args.iter().skip(1).take(1).for_each(|&key| self.supply_value(function, Node::Callback, key));

@@ -380,9 +380,16 @@ impl Grants {
         if kind == MemberKind::Field && role != Role::Jdk {
             self.grant_on(Evidence::LibraryConstant(name.to_owned()), member.id);
         }
-        if kind == MemberKind::Method && role != Role::Jdk && (is_named || role != Role::Internal) {
-            let end = name.find('_').map(|at| at + 1).or(name.find(char::is_uppercase)).unwrap_or(name.len());
-            self.grant_on(Evidence::Prefix(name[..end].to_owned()), member.id);
+        if kind == MemberKind::Method && role != Role::Jdk {
+            let prefix =
+                &name[..name.find('_').map(|at| at + 1).or(name.find(char::is_uppercase)).unwrap_or(name.len())];
+            // The program may put the name together from the prefix and a property's name.
+            if is_accessor {
+                self.grant_on(Evidence::Name(prefix.to_owned()), member.id);
+            }
+            if is_named || role != Role::Internal {
+                self.grant_on(Evidence::Prefix(prefix.to_owned()), member.id);
+            }
         }
         for word in [Some(name.to_owned()), property(name)].into_iter().flatten() {
             if role != Role::Jdk && is_public {
@@ -481,9 +488,11 @@ impl Grants {
             self.want(universe, class, uses | Uses::NAMED, Why::MemberType);
         } else if universe[class].flags.has(Flags::ANNOTATION) {
             let (universe, snapshot) = access.parts();
-            for element in &snapshot.declaration(universe, class).methods {
-                let defaults = mentions(&element.attributes.annotation_default);
-                defaults.for_each(|name| self.follow_type(registry, access, class, name, true));
+            let declaration = snapshot.declaration(universe, class);
+            let defaults =
+                declaration.methods.iter().flat_map(|element| mentions(&element.attributes.annotation_default));
+            for name in defaults.chain(mentions(&declaration.attributes.annotations)) {
+                self.follow_type(registry, access, class, name, true);
             }
         } else if is_certain || self.is_data(universe, class) {
             self.certain.extend(is_certain.then_some(class));

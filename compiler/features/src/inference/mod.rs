@@ -20,7 +20,7 @@ use rimage_universe::{ClassId, Flags, MethodId};
 use rustc_hash::FxHashSet;
 
 use crate::events::Event;
-use crate::registry::Registry;
+use crate::registry::{ALL, Registry};
 use crate::resources::{RESOURCE, contents_of};
 use flow::{Flow, Node, Source, is_application};
 pub use grants::Why;
@@ -222,6 +222,8 @@ impl Inference {
             let (universe, name) = (access.universe(), &access.universe()[class].name);
             if universe[class].flags.has(Flags::ANNOTATION) {
                 self.grants.add_evidence(Evidence::Annotation(name.to_string()));
+                // The JDK lists the elements of a repeatable annotation even where it finds none.
+                registry.inherited_members(access, class, MemberKind::Method, None, ALL);
             } else if is_application(universe, class) {
                 self.grants.want_if_own(universe, class);
             } else {
@@ -352,6 +354,14 @@ impl Inference {
             Source::Text(text) => {
                 if of_name.contains(Uses::RESOURCE_NAME) {
                     self.resources.text_flows(registry, access, &text);
+                    // The run may name any of the program's own classes, or scan for them.
+                    if text.ends_with(".class") {
+                        self.grants
+                            .roles
+                            .own_classes
+                            .iter()
+                            .for_each(|name| self.resources.text_flows(registry, access, name));
+                    }
                 }
                 self.names.text_flows(&mut self.grants, &registry.files, access, &text, of_class_name);
                 if of_name.contains(Uses::MEMBER_NAME) {
