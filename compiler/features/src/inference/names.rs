@@ -110,6 +110,7 @@ impl Names {
         if !self.add_stem(grants, files, access, &name, uses) {
             return;
         }
+        want(grants, access, &name, uses);
         // A package may find its own generated classes so. Nothing else can name them, since they are not public.
         let package = name.rsplit_once('/').filter(|_| access.universe()[class].flags.has(Flags::ABSTRACT));
         for sibling in package.map(|(package, _)| classes_with_prefix(files, package)).unwrap_or_default() {

@@ -79,6 +79,10 @@ impl Resources {
 
     /// The text reaches a lookup, as all or part of a resource's name.
     pub fn text_flows(&mut self, registry: &mut Registry, access: &mut Access, text: &str) {
+        let name = text.trim_start_matches('/');
+        if registry.files.names.contains(name) {
+            registry.resources(access, &Pattern::Exact(name.to_owned()), None);
+        }
         self.reads_class_files |= text.ends_with(".class");
         self.class_files.extend(class_named(&registry.files, text).map(|name| name + ".class"));
         if self.reads_class_files {
