@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Mutex;
 
-use crate::{run, target_folder};
+use crate::{run, target_folder, write};
 
 const COPY: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy";
 
@@ -56,22 +56,53 @@ pub const SCALA: &[&str] = &["org.scala-lang:scala-library:2.13.16"];
 pub const SCALA_COMPILER: &[&str] = &["org.scala-lang:scala-compiler:2.13.16", "org.scala-lang:scala-reflect:2.13.16"];
 pub const SQLITE: &[&str] = &["org.xerial:sqlite-jdbc:3.50.3.0"];
 
-/// The jars of these artifacts, joined by `:`.
+/// The jars of these artifacts, joined by `:`. An artifact is `GROUP:NAME:VERSION[:jar:CLASSIFIER]`.
 pub fn class_path(artifacts: &[&str]) -> String {
+    fetch_missing(artifacts);
     artifacts.iter().map(|artifact| jar(artifact).display().to_string()).collect::<Vec<_>>().join(":")
 }
 
+fn folder() -> PathBuf {
+    target_folder().join("jars")
+}
+
 fn jar(artifact: &str) -> PathBuf {
+    let name: Vec<&str> = artifact.split(':').skip(1).filter(|&part| part != "jar").collect();
+    folder().join(name.join("-") + ".jar")
+}
+
+/// Maven takes seconds to start, so one run copies all the missing jars.
+fn fetch_missing(artifacts: &[&str]) {
     static MAVEN: Mutex<()> = Mutex::new(());
     let _alone = MAVEN.lock();
-    let folder = target_folder().join("jars");
-    let name: Vec<&str> = artifact.split(':').skip(1).filter(|&part| part != "jar").collect();
-    let jar = folder.join(name.join("-") + ".jar");
-    if !jar.is_file() {
-        let mut maven = Command::new("mvn");
-        maven.args(["--batch-mode", "--quiet", "--strict-checksums", COPY, &format!("-Dartifact={artifact}")]);
-        let outcome = run(maven.arg(format!("-DoutputDirectory={}", folder.display())));
-        assert!(outcome.status.success(), "Maven cannot fetch {artifact}:\n{}{}", outcome.text(), outcome.stderr);
+    let missing: Vec<&str> = artifacts.iter().copied().filter(|artifact| !jar(artifact).is_file()).collect();
+    if missing.is_empty() {
+        return;
     }
-    jar
+    let project = tempfile::tempdir().unwrap();
+    write(&project.path().join("pom.xml"), copying_pom(&missing));
+    let mut maven = Command::new("mvn");
+    maven.current_dir(&project).args(["--batch-mode", "--quiet", "--strict-checksums", COPY]);
+    let outcome = run(maven.arg(format!("-DoutputDirectory={}", folder().display())));
+    assert!(outcome.status.success(), "Maven cannot fetch {missing:?}:\n{}{}", outcome.text(), outcome.stderr);
+}
+
+/// A project that lists the artifacts for the goal [`COPY`].
+fn copying_pom(artifacts: &[&str]) -> String {
+    let item = |artifact: &&str| {
+        let parts = ["groupId", "artifactId", "version", "type", "classifier"].into_iter().zip(artifact.split(':'));
+        let elements: String = parts.map(|(tag, value)| format!("<{tag}>{value}</{tag}>")).collect();
+        format!("<artifactItem>{elements}</artifactItem>")
+    };
+    let items: String = artifacts.iter().map(item).collect();
+    format!(
+        "<project>
+            <modelVersion>4.0.0</modelVersion>
+            <groupId>rimage</groupId><artifactId>jars</artifactId><version>1</version>
+            <build><plugins><plugin>
+                <artifactId>maven-dependency-plugin</artifactId>
+                <configuration><artifactItems>{items}</artifactItems></configuration>
+            </plugin></plugins></build>
+        </project>"
+    )
 }

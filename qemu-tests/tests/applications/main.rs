@@ -1,8 +1,10 @@
 //! Real applications, unmodified, built with their jars' metadata and the agent's. Only the full run includes them.
 //!
 //! Each is built once for a target. On this machine's, most tests print a row of the table in `docs/reference/applications.md`.
+//! The cases of [`corpus`] are the exception: they are built with no metadata, and print no row.
 
 mod application;
+mod corpus;
 mod languages;
 mod netty;
 
@@ -32,6 +34,9 @@ fn main() {
             let target = target.clone();
             trials.push(trial(&format!("{name}/{}", target.name), move || test(&target)));
         }
+    }
+    for name in corpus::names() {
+        trials.push(trial(&format!("corpus/{name}"), move || corpus::test(&name)));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
