@@ -5,7 +5,7 @@ import com.oracle.svm.core.annotate.TargetClass;
 import rimage.rt.Builder;
 import rimage.rt.Words;
 
-/** Reads {@code jdk.nio.maxCachedBufferSize} on first use, so that the JDK's buffer cache can be initialized at build time. */
+/** Reads {@code jdk.nio.maxCachedBufferSize} on first use, so that the JDK's class is initialized at build time. */
 final class Buffers {
     static final long MAX_CACHED = limit(System.getProperty("jdk.nio.maxCachedBufferSize"));
 

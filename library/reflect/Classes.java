@@ -16,7 +16,7 @@ public final class Classes {
 
     private Classes() {}
 
-    /** Whether one of the {@code typeReached} conditions holds. Null stands for none, and a lenient image hides nothing. */
+    /** Whether one of the {@code typeReached} conditions holds. Null means none. A lenient image hides nothing. */
     public static boolean isVisible(Class<?>[] conditions) {
         if (conditions == null || Missing.IS_LENIENT) {
             return true;

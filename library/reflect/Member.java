@@ -67,7 +67,8 @@ public final class Member {
 
     /** A special invoker runs this very method or constructor on its receiver. */
     public Invoker invoker(boolean isSpecial) {
-        boolean dispatches = kind == CONSTRUCTOR || (modifiers & (Modifier.PRIVATE | Modifier.FINAL | Modifier.STATIC)) == 0;
+        boolean dispatches = kind == CONSTRUCTOR
+                || (modifiers & (Modifier.PRIVATE | Modifier.FINAL | Modifier.STATIC)) == 0;
         if (Builder.isBuilding()) {
             return Reflector.invoker(this, isSpecial && dispatches);
         }
@@ -89,7 +90,8 @@ public final class Member {
 
     public long offset() {
         if (Builder.isBuilding()) {
-            return isStatic() ? NativeMemory.UNSAFE.arrayBaseOffset(cell().getClass()) : Builder.fieldOffset(owner, name);
+            return isStatic() ? NativeMemory.UNSAFE.arrayBaseOffset(cell().getClass())
+                    : Builder.fieldOffset(owner, name);
         }
         if (offset == 0) {
             throw Missing.member(this);

@@ -75,7 +75,8 @@ final class MemberList {
         }
         MemberList list = of(type, kind);
         if (list == null || list.omitted != null && (name == null ? !list.isWhole : Tables.holds(list.omitted, name))) {
-            String what = name != null ? name : kind == Member.FIELD ? "the fields" : kind == Member.METHOD ? "the methods" : "the constructors";
+            String what = name != null ? name : kind == Member.FIELD ? "the fields"
+                    : kind == Member.METHOD ? "the methods" : "the constructors";
             Error missing = Missing.type(type.getTypeName(), "look up " + what + " of", "");
             throw Missing.IS_LENIENT && name != null ? MemberList.<Error>asAbsent(kind, missing.getMessage()) : missing;
         }
@@ -113,6 +114,7 @@ final class MemberList {
         if (!Classes.isVisible(mirror.conditions)) {
             return null;
         }
-        return kind == Member.FIELD ? mirror.fieldList : kind == Member.METHOD ? mirror.methodList : mirror.constructorList;
+        return kind == Member.FIELD ? mirror.fieldList
+                : kind == Member.METHOD ? mirror.methodList : mirror.constructorList;
     }
 }

@@ -27,14 +27,16 @@ public final class Missing {
     static Error member(Member member) {
         String name = quoted(member.name);
         if (member.kind == Member.FIELD) {
-            return type(member.owner.getTypeName(), "access the field " + member.name + " of", ", \"fields\": [{\"name\": " + name + "}]");
+            return type(member.owner.getTypeName(), "access the field " + member.name + " of",
+                    ", \"fields\": [{\"name\": " + name + "}]");
         }
         String method = "{\"name\": " + name + ", \"parameterTypes\": " + names(member.parameterTypes) + "}";
         return type(member.owner.getTypeName(), "invoke " + member.name + " of", ", \"methods\": [" + method + "]");
     }
 
     static Error proxy(Class<?>[] interfaces) {
-        return error("make a proxy for " + names(interfaces), "reflection", "{\"type\": {\"proxy\": " + names(interfaces) + "}}", "");
+        return error("make a proxy for " + names(interfaces), "reflection",
+                "{\"type\": {\"proxy\": " + names(interfaces) + "}}", "");
     }
 
     /** A lenient image returns. The JDK has no exception for an absent resource, so it says this on standard error. */
@@ -45,7 +47,8 @@ public final class Missing {
             throw error("load the resource " + name, "resources", entry, including(name));
         }
         if (REPORTED.add(entry)) {
-            System.err.println("warning: the image lacks a resource. To include it, add " + entry + " to its metadata's \"resources\"");
+            System.err.println("warning: the image lacks a resource. To include it, add " + entry
+                    + " to its metadata's \"resources\"");
         }
     }
 
@@ -55,22 +58,25 @@ public final class Missing {
         if (type.endsWith("]") || type.indexOf('/') >= 0) {
             return "";
         }
-        boolean isJdk = type.startsWith("java.") || type.startsWith("javax.") || type.startsWith("sun.") || type.startsWith("jdk.");
+        boolean isJdk = type.startsWith("java.") || type.startsWith("javax.")
+                || type.startsWith("sun.") || type.startsWith("jdk.");
         return dot < 0 || isJdk ? "'-H:Preserve=class=" + type + "', which keeps all of the class"
                 : "-H:Preserve=package=" + type.substring(0, dot) + ", which keeps all of the package";
     }
 
     private static String including(String resource) {
         int slash = resource.lastIndexOf('/');
-        return slash < 0 ? "" : "'-H:IncludeResources=\\Q" + resource.substring(0, slash) + "\\E/.*', which keeps all of the folder";
+        return slash < 0 ? ""
+                : "'-H:IncludeResources=\\Q" + resource.substring(0, slash) + "\\E/.*', which keeps all of the folder";
     }
 
     /** {@code option} is an option that ends a whole series of such errors, or empty. */
     @DontInline
     private static Error error(String action, String list, String entry, String option) {
-        return new MissingReflectionRegistrationError("Cannot " + action + ": the image has no metadata for that. Add this to the \""
-                + list + "\" list in META-INF/native-image/reachability-metadata.json, and build again:\n\n  " + entry + "\n\n"
-                + (option.isEmpty() ? "" : "Or build with " + option + ". ") + "`rimage agent` records all that a run needs.\n");
+        return new MissingReflectionRegistrationError("Cannot " + action + ": the image has no metadata for that. "
+                + "Add this to the \"" + list + "\" list in META-INF/native-image/reachability-metadata.json, "
+                + "and build again:\n\n  " + entry + "\n\n" + (option.isEmpty() ? "" : "Or build with " + option + ". ")
+                + "`rimage agent` records all that a run needs.\n");
     }
 
     public static String names(Class<?>[] types) {

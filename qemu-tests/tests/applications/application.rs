@@ -52,6 +52,13 @@ impl Application {
         Built { image, level: options[0].into(), time: start.elapsed() }
     }
 
+    /// Builds without the agent's metadata, so that the build has to infer the program's reflection.
+    pub fn unaided(&self) -> Built {
+        let start = Instant::now();
+        let image = Image::with_defaults(["-Ob", "-cp", &self.program.class_path, self.main_class]);
+        Built { image, level: "-Ob".into(), time: start.elapsed() }
+    }
+
     /// Runs the image in the program's folder.
     pub fn command(&self, built: &Built) -> Command {
         let mut command = built.image.command();

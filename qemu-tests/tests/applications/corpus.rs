@@ -17,7 +17,11 @@ use std::process::Command;
 use qemu_tests::{Image, Outcome, compile, copy_folder, hotspot, jars, own_path, run};
 
 /// The cases that do not give HotSpot's result yet, each with the reason. A listed case that passes fails its test.
-const KNOWN_FAILURES: &[(&str, &str)] = &[];
+const KNOWN_FAILURES: &[(&str, &str)] = &[
+    ("cache2k", "its jar chooses a class for build time that keeps a counter seeded from the clock"),
+    ("hibernate-validator", "it defines classes at run time"),
+    ("undertow", "a jar substitutes a class of GraalVM's compiler"),
+];
 
 fn cases_folder() -> PathBuf {
     own_path("fixtures/corpus")
@@ -39,7 +43,7 @@ pub fn test(name: &str) {
     let expected = run_in_copy(&folder, hotspot().args(["-cp", &class_path, main_class]).args(arguments)).succeeded();
 
     let compare = || {
-        let image = Image::build(["-Ob", "-cp", &class_path, main_class]);
+        let image = Image::with_defaults(["-Ob", "-cp", &class_path, main_class]);
         run_in_copy(&folder, image.command().args(arguments)).assert_same_as(&expected);
     };
     match KNOWN_FAILURES.iter().find(|(case, _)| *case == name) {

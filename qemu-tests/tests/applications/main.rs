@@ -64,6 +64,7 @@ fn closure() {
     // Its libraries make URLs, and none opens one.
     assert!(!built.image.bytes().windows(11).any(|window| window == b"ClientHello"), "the image holds TLS");
     compiler.report(&built, &["--js", "small.js"]);
+    run(compiler.command(&compiler.unaided()).args(closure::arguments())).assert_same_as(&expected);
 }
 
 /// With the libraries as user code, the metadata's conditions are many and come true late.
@@ -90,6 +91,7 @@ fn tool(target: &Target) {
     if target.runs_natively() {
         tool.report(&built, &["orders"]);
         ["com.fasterxml", "picocli"].into_iter().for_each(|package| print_share(&built.image, package));
+        run(&mut tool.command(&tool.unaided())).assert_same_as(&expected);
     }
 }
 
@@ -111,6 +113,7 @@ fn h2() {
     crash(ledger.command(&built), "./image");
     run(ledger.command(&built).args(["recover", "./image", ACKNOWLEDGED])).assert_same_as(&recovery);
     ledger.report(&built, &["select count(*) from entry", "./image"]);
+    run(&mut ledger.command(&ledger.unaided())).assert_same_as(&tour);
 }
 
 fn rhino() {
@@ -128,6 +131,7 @@ fn rhino() {
         });
     eprintln!("Rhino evaluates 1 + 1 in {plain} instructions, and in {ready} with a ready scope");
     assert!(ready < plain / 4);
+    run(rhino.command(&rhino.unaided()).args(&scripts)).assert_same_as(&expected);
 }
 
 fn kotlin() {
@@ -142,6 +146,7 @@ fn kotlin() {
     let built = pipeline.build(&["-Ob"]);
     run(&mut pipeline.command(&built)).assert_same_as(&expected);
     pipeline.report(&built, &["briefly"]);
+    run(&mut pipeline.command(&pipeline.unaided())).assert_same_as(&expected);
 }
 
 fn javac() {

@@ -5,6 +5,7 @@
 //! other classes answer queries. `docs/reference/reflection.md` states the rules for users.
 
 mod cost;
+mod evidence;
 mod flow;
 mod grants;
 mod held;
@@ -22,9 +23,10 @@ use rustc_hash::FxHashSet;
 use crate::events::Event;
 use crate::registry::{ALL, Registry};
 use crate::resources::{RESOURCE, contents_of};
+use evidence::Evidence;
+pub use evidence::Why;
 use flow::{Flow, Node, Source, is_application};
-pub use grants::Why;
-use grants::{Evidence, Grants};
+use grants::Grants;
 use uses::{Demand, Uses};
 
 /// A binary resource up to this size may be an index of plug-ins. A larger one is taken for data.
@@ -131,16 +133,6 @@ impl Inference {
     }
 
     fn lookup_unresolved(&mut self, registry: &mut Registry, access: &mut Access, call: &Unresolved) {
-        if std::env::var_os("INFER").is_some() {
-            eprintln!(
-                "site {} {:?} {:?} {:?} {:?}",
-                access.universe().describe_method(call.caller),
-                call.lookup,
-                call.class,
-                call.name,
-                call.known_names
-            );
-        }
         let owner = access.universe()[call.caller].owner;
         let (mut uses, mut name_uses) = (Uses::empty(), Uses::empty());
         match call.lookup {

@@ -11,8 +11,9 @@ use rimage_ir::{Check, Const, Inst, Op};
 use rimage_rules::Policy;
 use rimage_universe::{ClassId, Flags, MethodId};
 
+use super::evidence::Why;
 use super::flow::is_application;
-use super::grants::{Grants, Why};
+use super::grants::Grants;
 use super::roles::are_of_one_library;
 use super::uses::Uses;
 use crate::files::Files;

@@ -1,0 +1,111 @@
+//! Chooses the members of a class that inference grants, by the class's role.
+//!
+//! | Role | Granted | Also, if the program names the class |
+//! |---|---|---|
+//! | `Own` | Every member | |
+//! | `Data` | Constructors, instance fields and public members | |
+//! | `Foreign` | Instance fields and public accessors | Constructors |
+//! | `Internal` | Nothing | Constructors and public accessors |
+//! | `Jdk` | Enum constants | The public constructor without parameters |
+//!
+//! Any other member waits for evidence, such as a text that names it.
+
+use rimage_analysis::Access;
+use rimage_rules::Policy;
+use rimage_snapshot::{Described, MemberId, MemberKind};
+use rimage_universe::{ClassId, Flags, Origin, Universe};
+
+use super::Grants;
+use super::types::mentions;
+use crate::inference::cost::optional_classes;
+use crate::inference::evidence::Evidence;
+use crate::inference::flow::{is_application, is_collection};
+use crate::inference::roles::{Role, property};
+use crate::inference::uses::Uses;
+use crate::registry::hierarchy;
+
+impl Grants {
+    /// A guess is not worth a part of the JDK that the program shows no sign of using. So a method that needs one waits for
+    /// the evidence that this returns.
+    pub(super) fn missing_package(&self, access: &mut Access, member: MemberId) -> Option<Evidence> {
+        let (MemberId::Method(method), MemberKind::Method) = (member, member.kind(access.universe())) else {
+            return None;
+        };
+        let classes = is_application(access.universe(), member.owner(access.universe()))
+            .then(|| optional_classes(access, method))?;
+        classes.iter().map(|class| Evidence::package_of(class)).find(|package| !self.evidence.contains(package))
+    }
+
+    /// A library loads a class such as a `Serializer<Document>` by name only when it meets a `Document`, and the class may
+    /// bring a whole module of the JDK with it. So it waits for the evidence that this returns.
+    pub(super) fn adapted_package(&self, access: &mut Access, class: ClassId) -> Option<Evidence> {
+        let (universe, snapshot) = access.parts();
+        let declaration = is_application(universe, class).then(|| snapshot.declaration(universe, class))?;
+        let supertypes = hierarchy(universe, class);
+        let arguments = mentions(&declaration.attributes.signature).filter_map(|name| universe.load(name).ok());
+        let arguments: Vec<ClassId> = arguments.filter(|argument| !supertypes.contains(argument)).collect();
+        let is_optional =
+            |&it: &ClassId| matches!(&universe[it].origin, Origin::Jdk { module } if &**module != "java.base");
+        let packages = arguments.into_iter().filter(is_optional).map(|it| Evidence::package_of(&universe[it].name));
+        packages.into_iter().find(|package| !self.evidence.contains(package))
+    }
+
+    /// The role is that of the wanted class, which may inherit the member.
+    pub(super) fn choose(&mut self, universe: &Universe, (role, uses): (Role, Uses), member: &Described) {
+        let is_named = uses.contains(Uses::NAMED);
+        let (owner, kind) = (member.id.owner(universe), member.id.kind(universe));
+        let role = if is_application(universe, owner) { role } else { Role::Jdk };
+        let (is_public, is_static) = (member.flags.has(Flags::PUBLIC), member.flags.has(Flags::STATIC));
+        let arity = if let MemberId::Method(method) = member.id { universe[method].params.len() } else { 0 };
+        let is_accessor = is_public && !is_static && arity <= 1 && property(&member.name).is_some();
+        let is_granted = match (role, kind) {
+            (Role::Jdk, _) if !is_public || !universe[owner].flags.has(Flags::PUBLIC) => return,
+            _ if self.roles.is_small() && self.roles.is_own(universe, owner) => {
+                !(is_static && member.flags.has(Flags::SYNTHETIC))
+            }
+            (Role::Jdk, _)
+                if uses.contains(Uses::PUBLIC_METHODS | Uses::INITIALIZATION)
+                    && universe.has_policy(owner, Policy::Scriptable) =>
+            {
+                true
+            }
+            (Role::Jdk, MemberKind::Constructor) => is_named && arity == 0,
+            (Role::Jdk, _) => member.flags.has(Flags::ENUM),
+            (Role::Own | Role::Data, MemberKind::Constructor) => true,
+            (Role::Foreign | Role::Internal, MemberKind::Constructor) => is_named,
+            (Role::Internal, MemberKind::Field) => false,
+            (_, MemberKind::Field) => is_public || !is_static,
+            // A collection's methods are invoked through the JDK's interfaces.
+            _ if is_collection(universe, owner) => false,
+            (Role::Data, MemberKind::Method) => is_public,
+            (Role::Own | Role::Foreign, MemberKind::Method) => is_accessor,
+            (Role::Internal, MemberKind::Method) => is_accessor && is_named,
+        };
+        if is_granted {
+            return self.pending_members.push((member.id, role != Role::Own));
+        }
+        let class_name = universe[owner].name.rsplit('/').next().unwrap_or_default();
+        let name = if kind == MemberKind::Constructor { class_name } else { &member.name };
+        self.grant_on(Evidence::Name(name.to_owned()), member.id);
+        if kind == MemberKind::Field && role != Role::Jdk {
+            self.grant_on(Evidence::LibraryConstant(name.to_owned()), member.id);
+        }
+        if kind == MemberKind::Method && role != Role::Jdk {
+            let prefix =
+                &name[..name.find('_').map(|at| at + 1).or(name.find(char::is_uppercase)).unwrap_or(name.len())];
+            // The program may put the name together from the prefix and a property's name.
+            if is_accessor {
+                self.grant_on(Evidence::Name(prefix.to_owned()), member.id);
+            }
+            if is_named || role != Role::Internal {
+                self.grant_on(Evidence::Prefix(prefix.to_owned()), member.id);
+            }
+        }
+        for word in [Some(name.to_owned()), property(name)].into_iter().flatten() {
+            if role != Role::Jdk && is_public {
+                self.grant_on(Evidence::LibraryWord(word.clone()), member.id);
+            }
+            self.grant_on(Evidence::Word(word), member.id);
+        }
+    }
+}
