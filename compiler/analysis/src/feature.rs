@@ -16,7 +16,7 @@ pub trait Feature {
     /// Called at each fixed point, with all that was reached since the last one. The analysis ends when a call adds nothing.
     fn extend(&mut self, access: &mut Access, news: Vec<Reached>);
 
-    /// Called when a call of `extend` first adds nothing. If it gives true, the analysis goes on.
+    /// Called when a call of `extend` first adds nothing. If it returns true, the analysis goes on.
     fn conclude(&mut self, access: &mut Access) -> bool;
 
     /// Called once at the end. It may store only objects that are reached, and new arrays of reached classes.
@@ -117,7 +117,7 @@ impl Access<'_, '_> {
         self.0.simplifier.ingredients(method)
     }
 
-    /// The methods that call this one, directly or not.
+    /// The methods that call this one, by a direct or a virtual call.
     pub fn callers(&self, method: MethodId) -> Vec<MethodId> {
         self.0.callers(method)
     }

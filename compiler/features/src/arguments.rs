@@ -34,7 +34,7 @@ pub struct Values {
     pub is_open: bool,
 }
 
-/// Valid for one fixed point of the analysis.
+/// Caches the views of methods, which are valid for one fixed point of the analysis.
 #[derive(Default)]
 pub struct Arguments {
     views: FxHashMap<MethodId, Rc<View>>,
@@ -110,7 +110,7 @@ impl Search<'_, '_, '_> {
         }
     }
 
-    /// The constants of an operand, which are not themselves results.
+    /// Returns the constants that an operand can be, without adding them to the search's results.
     fn nested(&mut self, view: &View, operand: Value, depth: u32) -> BTreeSet<Known> {
         let results = std::mem::take(&mut self.found.known);
         self.follow(view, operand, depth);
@@ -151,7 +151,7 @@ impl Search<'_, '_, '_> {
     }
 }
 
-/// What the jumps to a parameter's block pass for it.
+/// Returns the values that the jumps to a block pass for one of its parameters.
 pub fn incoming(function: &Function, param: Value) -> Vec<Value> {
     let passed = function.blocks.values().filter_map(|block| {
         let Terminator::Jump(target, args) = &block.terminator else { return None };

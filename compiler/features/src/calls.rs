@@ -107,7 +107,7 @@ impl Site<'_> {
         (values.known, values.is_open.then_some(argument))
     }
 
-    /// One `None` for an argument that the method does not have.
+    /// Returns the constant names, or a single `None` if the method takes no name.
     fn names(&mut self, access: &Access, index: Option<u8>) -> Vec<Option<String>> {
         self.found.known_names = index.map_or(vec![None], |index| {
             let known;

@@ -76,7 +76,7 @@ impl Entries {
         self.is_in_use(access, class) || has_folded
     }
 
-    /// Unlike `is_reachable`, it leaves out what only a feature has initialized.
+    /// Like `is_reachable`, but a class does not count if only a feature has initialized it.
     pub fn is_in_use(&self, access: &Access, class: ClassId) -> bool {
         self.reached.contains(&class) || access.is_used(class) || access.snapshot().is_wanted(class)
     }

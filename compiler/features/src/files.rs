@@ -19,11 +19,11 @@ pub type Listing = (Container, Vec<String>);
 #[derive(Default)]
 pub struct Files {
     pub application: Vec<Listing>,
-    /// All their names, for lookups that are too many to make in each.
+    /// The names in all the application's containers, so that one lookup serves for all of them.
     pub names: FxHashSet<String>,
-    /// The file of each service that has providers, also where a module declares them in its place.
+    /// The name in `META-INF/services` of each service that has providers, even if only a module declares them.
     pub service_files: FxHashSet<String>,
-    /// Listed on first use, which most builds never come to.
+    /// The JDK's files are listed on first use, since most builds do not need them.
     jdk: OnceCell<Vec<Listing>>,
 }
 
@@ -60,7 +60,7 @@ impl Files {
         })
     }
 
-    /// The module of that name, or else all the program's jars and folders: on the class path a jar is no module.
+    /// Lists the module with that name. If there is none, the jar may be on the class path, so this lists all entries.
     pub fn in_module(&self, class_path: &ClassPath, module: Option<&str>) -> &[Listing] {
         let Some(module) = module.filter(|module| class_path.modules().named(module).is_some()) else {
             return &self.application;

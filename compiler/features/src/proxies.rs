@@ -29,7 +29,7 @@ impl Registry {
         classes
     }
 
-    /// The same for one kind of loader.
+    /// Registers the proxy class for one kind of loader, and returns it.
     pub fn proxy(&mut self, access: &mut Access, home: ProxyHome, interfaces: &[ClassId]) -> Option<ClassId> {
         let (universe, snapshot) = access.parts();
         let proxy = snapshot.proxy(universe, home, interfaces)?;

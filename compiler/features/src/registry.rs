@@ -22,7 +22,7 @@ use crate::inference::{Inference, Unresolved, Why};
 struct Query {
     is_complete: bool,
     names: BTreeSet<String>,
-    /// All can be listed, whichever can be found by name.
+    /// Whether all members can be listed, even those that cannot be found by name.
     lists_all: bool,
 }
 
@@ -51,7 +51,7 @@ pub struct Registry {
     pub unprovided: Vec<String>,
     /// While set, what is registered stays hidden at run time until this class's initialization has begun.
     pub gate: Option<ClassId>,
-    /// By mirror or resource: the classes of which one must have begun. `None` once anything has opened it.
+    /// For each mirror or resource, the classes of which one must have begun its initialization. An entry is `None` once a registration without a gate has made the object always visible.
     gates: FxHashMap<ObjId, Option<BTreeSet<ClassId>>>,
     queries: FxHashMap<(ClassId, MemberKind), Query>,
     changed_queries: BTreeSet<(ClassId, MemberKind)>,
@@ -60,7 +60,7 @@ pub struct Registry {
     pub serializable: FxHashSet<ClassId>,
     pub services: FxHashSet<ClassId>,
     pub resources: BTreeMap<(String, Container), ObjId>,
-    /// The size of them all.
+    /// The total size of the resources.
     pub resource_bytes: usize,
     pub proxies: BTreeSet<ObjId>,
     /// The unresolved lookups that have been announced.
@@ -313,7 +313,7 @@ impl Registry {
         }
     }
 
-    /// The hashes that tell what the image lacks from what does not exist: of all classes, or of all other files.
+    /// The hashes of the names of all classes, or of all other files. With them a run can tell a name that the image lacks from one that does not exist.
     fn known_names(&mut self, access: &mut Access, of_classes: bool) -> BTreeSet<i32> {
         let mut hashes = BTreeSet::new();
         if !of_classes {

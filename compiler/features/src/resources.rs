@@ -15,13 +15,13 @@ use crate::registry::Registry;
 
 pub const RESOURCE: &str = "rimage/rt/resources/Resource";
 
-/// Up to so many bytes, resources are stored as they are, since the code to inflate them has a size too.
+/// Resources are stored uncompressed up to this total, since the code that inflates them also takes space.
 const STORED_TOTAL: usize = 128 << 10;
 
-/// A resource is deflated in blocks of this size, so that reading it holds only one. `ResourceStream` has it too.
+/// A resource is deflated in blocks of this size, so that a stream holds only one. `ResourceStream` has the same constant.
 const BLOCK_SIZE: usize = 256 << 10;
 
-/// The blocks, and where each starts. `None` if that saves too little for the time that reading them then takes.
+/// Returns the deflated blocks and the offset of each, or `None` if deflating saves too little to be worth the time.
 fn deflate(bytes: &[u8]) -> Option<(Vec<u8>, Vec<Const>)> {
     let (mut deflated, mut starts) = (Vec::new(), Vec::new());
     for block in bytes.chunks(BLOCK_SIZE) {
@@ -130,7 +130,7 @@ impl Registry {
         self.apply_gate(access, self.resources[&key]);
     }
 
-    /// It also names the files that the image lacks.
+    /// Returns the contents of a folder's resource: the names of its files, including those that the image lacks.
     fn listing(&self, container: &Container, folder: &str) -> Vec<u8> {
         let listings = self.files.application.iter().filter(|listing| listing.0 == *container);
         listings.flat_map(|listing| folder_contents(&listing.1, folder)).collect()

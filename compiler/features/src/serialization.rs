@@ -73,7 +73,7 @@ impl Registry {
     }
 }
 
-/// Streams write these in a form of their own, and opening their fields would slow all code.
+/// Object streams have their own encoding for `String` and `Class`. Exposing their fields would slow down all code.
 fn has_own_encoding(universe: &Universe, class: ClassId) -> bool {
     [universe.known().string, universe.known().class].contains(&class)
 }

@@ -30,7 +30,7 @@ impl Registry {
         }
     }
 
-    /// Without those that an option leaves out. `None` if there were none to begin with.
+    /// Returns the service's providers, except those that an option excludes, or `None` if it has no providers at all.
     pub fn providers_of(&mut self, universe: &Universe, service: ClassId) -> Option<Vec<String>> {
         self.files.service_files.get(&service_file(&universe[service].name))?;
         let names = provider_names(universe, service).map_err(|error| self.error = Some(error));

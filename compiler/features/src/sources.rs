@@ -19,7 +19,7 @@ pub struct Options {
     pub resource_roots: Vec<String>,
     /// Files under any name, each with the usual name of its format.
     pub files: Vec<(&'static str, PathBuf)>,
-    /// The same, on the class path.
+    /// Such files on the class path.
     pub resources: Vec<(&'static str, String)>,
     /// Java regular expressions.
     pub included_resources: Vec<String>,
@@ -33,10 +33,10 @@ pub struct Options {
 /// Classes that are kept whole for reflection, with the resources beside them.
 pub enum Preserve {
     ClassPath,
-    /// With its nested classes.
+    /// A class, with its nested classes.
     Class(String),
     Module(String),
-    /// With a final `.*`, its subpackages too.
+    /// A package. A final `.*` includes its subpackages.
     Package(String),
     Path(PathBuf),
 }

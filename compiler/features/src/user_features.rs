@@ -10,12 +10,12 @@ use crate::entries::Entries;
 use crate::registry::{Registry, hierarchy};
 
 const SUBJECT: &str = "a feature";
-/// A feature that asks for more rounds than this at one fixed point is taken to ask for ever.
+/// A feature that asks for more rounds than this at one fixed point is taken to be in an endless loop.
 const MAX_ITERATIONS: usize = 1000;
 
 #[derive(Default)]
 pub struct UserFeatures {
-    /// Whether there are any, and they have not yet been told that the analysis is over.
+    /// Whether there are features that have not yet been told that the analysis is over.
     is_active: bool,
 }
 
@@ -38,13 +38,13 @@ impl UserFeatures {
         self.publish(entries, access);
         let (universe, snapshot) = access.parts();
         let mut wants_more = || snapshot.call_hosted(universe, SUBJECT, "duringAnalysis", &[]) == Some(Const::Int(1));
-        // What one round has registered is analyzed only after all of them.
+        // The analysis sees what the features register only after their last round.
         if (0..MAX_ITERATIONS).all(|_| wants_more()) {
             snapshot.add_error("a feature calls requireAnalysisIteration without end".into());
         }
     }
 
-    /// Gives whether any feature ran.
+    /// Returns whether any feature ran.
     pub fn after_analysis(&mut self, access: &mut Access) -> bool {
         let (universe, snapshot) = access.parts();
         std::mem::take(&mut self.is_active) && snapshot.call_hosted(universe, SUBJECT, "afterAnalysis", &[]).is_some()

@@ -29,7 +29,7 @@ fn rule(meaning: &Meaning) -> Option<Rule> {
     }
 }
 
-/// `None` leaves the call to the run, which is also where it throws.
+/// Evaluates the call. Returns `None` to leave it to run time, as for a call that would throw.
 pub fn answer(
     universe: &mut Universe,
     snapshot: &mut Snapshot,

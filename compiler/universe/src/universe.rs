@@ -45,7 +45,7 @@ pub(crate) struct ClassEntry {
 #[derive(Clone)]
 pub(crate) enum Body {
     Abstract,
-    /// Native, and nothing implements it.
+    /// The method is native, and nothing implements it.
     Lacking,
     Import,
     Deleted,
@@ -94,7 +94,7 @@ pub struct Universe {
 }
 
 impl Universe {
-    /// Without libraries' substitutions.
+    /// Creates a universe that ignores libraries' substitutions.
     pub fn new(class_path: ClassPath) -> Result<Universe, Error> {
         Universe::with_patches(class_path, Patches::default())
     }
@@ -103,7 +103,7 @@ impl Universe {
         self.class_path
     }
 
-    /// The patches have been settled.
+    /// Creates a universe with libraries' substitutions, whose conditions must have been decided.
     pub fn with_patches(class_path: ClassPath, patches: Patches) -> Result<Universe, Error> {
         let unset = ClassId::reserved_value();
         let mut universe = Universe {
@@ -233,7 +233,7 @@ impl Universe {
         self.classes[class].ancestry.iter().rev().copied()
     }
 
-    /// Inherited fields too, those of superclasses first.
+    /// The class's instance fields, including inherited ones, which come first.
     pub fn instance_fields(&self, class: ClassId) -> impl Iterator<Item = FieldId> {
         let declared = self.classes[class].ancestry.iter().flat_map(|&ancestor| &self[ancestor].fields);
         declared.copied().filter(|&field| !self[field].flags.has(Flags::STATIC))

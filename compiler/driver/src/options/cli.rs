@@ -197,7 +197,7 @@ pub struct ProgramOptions {
     /// List the program's reachable reflective calls whose arguments are not constants
     #[arg(long)]
     pub list_unresolved: bool,
-    /// What becomes of lookups that neither constants nor metadata resolve [default: inferred, and lenient for native-image]
+    /// What to do about reflection that lacks metadata [default: inferred, and lenient for native-image]
     #[arg(long, value_name = "MODE")]
     pub reflection: Option<Reflection>,
     /// Keep the main class's package in the default name, and ignore a missing folder of metadata

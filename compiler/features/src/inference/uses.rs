@@ -30,7 +30,8 @@ bitflags::bitflags! {
 
         const MEMBERS = Self::FIELDS.bits() | Self::METHODS.bits() | Self::CONSTRUCTORS.bits();
         /// What a program goes on to do with the types of the members that it has found.
-        const TRANSITIVE = Self::MEMBERS.bits() | Self::NAMED_MEMBERS.bits() | Self::ALLOCATION.bits() | Self::RELATED.bits() | Self::REFLECTORS.bits();
+        const TRANSITIVE = Self::MEMBERS.bits() | Self::NAMED_MEMBERS.bits() | Self::ALLOCATION.bits()
+            | Self::RELATED.bits() | Self::REFLECTORS.bits();
     }
 }
 
