@@ -13,15 +13,13 @@ import java.nio.file.Path;
 import java.util.Map;
 import jdk.internal.jimage.ImageReader;
 import rimage.rt.BuildOptions;
-import rimage.rt.Builder;
+import rimage.rt.Parts;
 import rimage.rt.Unsupported;
 import rimage.rt.annotate.Optional;
 import rimage.rt.annotate.Original;
-import rimage.rt.lang.SystemProperties;
 
 /**
- * Supports the {@code jrt} file system. An image holds no class files, so it shows those of the JDK that
- * {@code java.home} names.
+ * Supports the {@code jrt} file system. An image holds no class files, so it shows those of the {@link InstalledJdk}.
  */
 final class RuntimeImages {
     private static final String HOME = "java.home";
@@ -30,15 +28,6 @@ final class RuntimeImages {
 
     private interface Given {
         boolean HAS_HOME = BuildOptions.hasJavaHome();
-    }
-
-    private static String home() {
-        Builder.requireBoot("reads the class files of a JDK");
-        String home = System.getProperty(HOME);
-        if (home == null || !SystemProperties.isGiven(HOME) && home.equals(SystemProperties.ofTheRun(HOME))) {
-            throw Unsupported.unlessRunWith("Reading the class files of a JDK", "-Djava.home=JDK in JAVA_TOOL_OPTIONS");
-        }
-        return home;
     }
 
     @TargetClass(className = "jdk.internal.jrtfs.JrtFileSystemProvider")
@@ -70,7 +59,7 @@ final class RuntimeImages {
         @Substitute
         Target_JrtFileSystem(Target_JrtFileSystemProvider provider, Map<String, ?> environment) throws IOException {
             String home = environment != null && environment.containsKey(HOME)
-                    ? (String) environment.get(HOME) : home();
+                    ? (String) environment.get(HOME) : InstalledJdk.home();
             ImageReader reader = ImageReader.open(Path.of(home, "lib", "modules"));
             reader.getRootDirectory();
             this.provider = provider;
@@ -127,7 +116,7 @@ final class RuntimeImages {
         @Substitute
         @TargetElement(name = "<clinit>")
         private static void initialize() {
-            home();
+            InstalledJdk.home();
             findHome();
         }
     }
@@ -144,7 +133,7 @@ final class RuntimeImages {
 
         @Substitute
         static Target_JavaCompiler getSystemJavaCompiler() {
-            if (!Given.HAS_HOME) {
+            if (!Given.HAS_HOME && !Parts.systemCompiler) {
                 throw Unsupported.without("The system's Java compiler", "-Djava.home=JDK");
             }
             return findCompiler();

@@ -13,6 +13,8 @@ import java.util.Enumeration;
 import java.util.List;
 import java.util.Objects;
 import rimage.rt.Builder;
+import rimage.rt.Parts;
+import rimage.rt.loaders.InstalledJdk;
 import rimage.rt.loaders.Modules;
 import rimage.rt.platform.Platform;
 import rimage.rt.reflect.Classes;
@@ -127,9 +129,25 @@ public final class Resource {
             }
         }
         if (!isAccountedFor && !Builder.isBuilding() && exists(name)) {
+            Resource installed = Parts.jdkClassFiles || Parts.hasUrlProtocols() ? ofInstalledJdk(name) : null;
+            if (installed != null) {
+                if (installed.isIn(module)) {
+                    found.add(installed);
+                }
+                return found;
+            }
             Missing.reportResource(ANYWHERE.equals(module) || JDK.equals(module) ? null : module, name);
         }
         return found;
+    }
+
+    /** Returns null unless the name is that of one of the JDK's class files. */
+    private static Resource ofInstalledJdk(String name) {
+        Resource file = new Resource();
+        file.name = name;
+        file.module = InstalledJdk.mayHave(name) ? InstalledJdk.moduleOf(name) : null;
+        file.bytes = file.module == null ? null : InstalledJdk.read(file.module, name);
+        return file.bytes == null ? null : file;
     }
 
     private static boolean exists(String name) {
@@ -211,6 +229,10 @@ public final class Resource {
                 + (resource.isFolder && !resource.name.isEmpty() ? "/" : "");
         String host = resource.module != null ? resource.module : resource.entry > 0 ? "class-path" : "";
         try {
+            // Tools recognize the JDK's classes by this protocol.
+            if (resource.module != null && !Modules.isOwn(resource.module) && path.endsWith(".class")) {
+                return new URL("jrt", "", -1, "/".concat(host).concat(path), new Handler());
+            }
             return new URL(SCHEME, host, resource.entry > 0 ? resource.entry : -1, path, new Handler());
         } catch (MalformedURLException impossible) {
             throw new InternalError(impossible);

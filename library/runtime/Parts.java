@@ -8,6 +8,8 @@ package rimage.rt;
 public final class Parts {
     /** The {@code %t} conversions of {@code Formatter}. */
     public static boolean dateConversions;
+    /** The locales' texts for dates that {@code Formatter} does not need, such as patterns and long names of zones. */
+    public static boolean dateTexts;
     /** The {@code \N} of a regular expression. */
     public static boolean characterNames;
     /** Normalization for a regular expression with {@code CANON_EQ}. */
@@ -29,6 +31,12 @@ public final class Parts {
     public static boolean securityProviders;
     public static boolean sasl;
     public static boolean xmlSignatures;
+    /** The class files of an installed JDK, as resources. */
+    public static boolean jdkClassFiles;
+    /** The search for an installed JDK, whose folder is then the default of {@code java.home}. */
+    public static boolean jdkHome;
+    /** {@code javac}, for {@code ToolProvider}. */
+    public static boolean systemCompiler;
 
     private Parts() {}
 

@@ -22,6 +22,10 @@ final class Locales {
             Pattern.compile("sun/(?:text|util)/resources/(cldr/)?(ext/)?([A-Za-z]+)(?:_(\\w+))?\\.class");
     private static final Pattern NUMBER_KEY =
             Pattern.compile("(.*\\.)?Number(Elements|Patterns)|DefaultNumberingSystem");
+    /** The keys that {@code DateFormatSymbols} must have, and those that name a zone by its offset. */
+    private static final Pattern DATE_NAME_KEY = Pattern.compile(
+            "(Month|Day)(Names|Abbreviations)|AmPmMarkers|Eras|DateTimePatternChars"
+            + "|timezone\\.(gmt|gmtZero|hour)Format");
     private static final Map<String, String> NEW_CODES = Map.of("iw", "he", "in", "id", "ji", "yi");
 
     private final Map<String, TableOfBundles> kinds = new TreeMap<>();
@@ -61,6 +65,8 @@ final class Locales {
                     TableOfBundles.contents(supplement).forEach(entries::putIfAbsent);
                 }
                 split(name, entries, NUMBER_KEY.asMatchPredicate(), "NumberData", "FormatData");
+                entries.keySet().removeIf(DATE_NAME_KEY.asMatchPredicate().negate());
+                kind("DateNames").add(name, entries);
             }
             case "CurrencyNames" -> split(name, TableOfBundles.contents(type),
                     key -> Character.isUpperCase(key.charAt(0)), "CurrencySymbols", "CurrencyNames");
@@ -70,10 +76,29 @@ final class Locales {
                 bundle.keySet().forEach(key -> entries.put(key, bundle.getObject(key)));
                 kind(file.group(3)).add(name, entries);
             }
-            case "BreakIteratorInfo", "CalendarData", "CollationData", "LocaleNames", "TimeZoneNames" ->
+            case "TimeZoneNames" -> {
+                kind("TimeZoneNames").add(name, TableOfBundles.contents(type));
+                kind("ShortZoneNames").add(name, shortNames(TableOfBundles.contents(type)));
+            }
+            case "BreakIteratorInfo", "CalendarData", "CollationData", "LocaleNames" ->
                     kind(file.group(3)).add(name, TableOfBundles.contents(type));
             default -> {}
         }
+    }
+
+    /** Leaves out the cities, and has a placeholder for each long name. A zone's long and short names alternate. */
+    private static Map<String, Object> shortNames(Map<String, Object> entries) {
+        Map<String, Object> zones = new LinkedHashMap<>();
+        entries.forEach((zone, value) -> {
+            if (value instanceof String[] all) {
+                String[] names = all.clone();
+                for (int i = 0; i < names.length; i += 2) {
+                    names[i] = "?";
+                }
+                zones.put(zone, names);
+            }
+        });
+        return zones;
     }
 
     private void split(String name, Map<String, Object> entries, Predicate<String> isFirst, String first, String rest) {

@@ -66,7 +66,7 @@ final class DisplayNames {
 
         @Substitute
         static String retrieveDisplayName(String id, boolean isDaylight, int style, Locale locale) {
-            if (Builder.isBuilding() || Parts.zoneNames) {
+            if (Builder.isBuilding() || Parts.zoneNames || Parts.dateConversions) {
                 return retrieveLocalizedName(id, isDaylight, style, locale);
             } else if (style != TimeZone.SHORT || locale != Locale.US) {
                 throw new InternalError("only Date.toString asks for a zone's name in this image");

@@ -4,6 +4,7 @@ import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.io.IOException;
+import java.text.spi.DecimalFormatSymbolsProvider;
 import java.time.temporal.TemporalAccessor;
 import java.util.Calendar;
 import java.util.Date;
@@ -11,9 +12,14 @@ import java.util.Formatter;
 import java.util.Locale;
 import rimage.rt.Parts;
 import rimage.rt.Unsupported;
+import sun.util.locale.provider.CalendarDataUtility;
+import sun.util.locale.provider.LocaleProviderAdapter;
 
 /** Separates {@code Formatter}, which nearly every program reaches, from the locale providers and the calendars. */
 final class Formats {
+    /** An index among a locale's number elements. */
+    private static final int MINUS_SIGN = 6;
+
     private Formats() {}
 
     @TargetClass(Formatter.class)
@@ -31,6 +37,23 @@ final class Formats {
         @Substitute
         private static char getGroupingSeparator(Locale locale) {
             return NumberSymbols.of(locale).groupingSeparator;
+        }
+
+        /** Only a negative year has this sign. The JDK makes a {@code DecimalFormatSymbols}, which needs currencies. */
+        @Substitute
+        private static char getMinusSign(Locale locale) {
+            if (locale == null) {
+                return '-';
+            }
+            Locale regional = CalendarDataUtility.findRegionOverride(locale);
+            Object[] data = LocaleProviderAdapter.getAdapter(DecimalFormatSymbolsProvider.class, regional)
+                    .getLocaleResources(regional).getDecimalFormatSymbolsData();
+            for (char sign : ((String[]) data[0])[MINUS_SIGN].toCharArray()) {
+                if (Character.getType(sign) != Character.FORMAT) {
+                    return sign;
+                }
+            }
+            return '-';
         }
     }
 

@@ -107,6 +107,15 @@ final class LocaleBundles {
         LocaleBundles KIND = new LocaleBundles("FormatData");
     }
 
+    private interface DateNames {
+        LocaleBundles KIND = new LocaleBundles("DateNames", "FormatData");
+    }
+
+    static ResourceBundle ofDates(Type type, Locale locale) {
+        return (DateTexts.areComplete() ? Dates.KIND : DateTexts.areForFormatter() ? DateNames.KIND : null)
+                .find(type, locale);
+    }
+
     private interface Calendars {
         LocaleBundles KIND = new LocaleBundles("CalendarData");
     }
@@ -125,6 +134,10 @@ final class LocaleBundles {
 
     private interface ZoneNames {
         LocaleBundles KIND = new LocaleBundles("TimeZoneNames");
+    }
+
+    private interface ShortZoneNames {
+        LocaleBundles KIND = new LocaleBundles("ShortZoneNames", "TimeZoneNames");
     }
 
     private interface Collation {
@@ -148,7 +161,7 @@ final class LocaleBundles {
 
         @Substitute
         ResourceBundle getDateFormatData(Locale locale) {
-            return Dates.KIND.find(type, locale);
+            return ofDates(type, locale);
         }
 
         @Substitute
@@ -168,7 +181,9 @@ final class LocaleBundles {
 
         @Substitute
         TimeZoneNamesBundle getTimeZoneNames(Locale locale) {
-            return (TimeZoneNamesBundle) ZoneNames.KIND.find(type, locale);
+            LocaleBundles kind = DateTexts.areComplete() ? ZoneNames.KIND
+                    : DateTexts.areForFormatter() ? ShortZoneNames.KIND : null;
+            return (TimeZoneNamesBundle) kind.find(type, locale);
         }
 
         @Substitute

@@ -113,6 +113,21 @@ final class Unicode {
         @Alias
         private native PatternSyntaxException error(String message);
 
+        @Alias
+        private int flags0;
+
+        @Original("addFlag")
+        private native void parseFlags();
+
+        /** An initializer that sets {@code (?c)} runs at run time, so that the build sees its pattern. */
+        @Substitute
+        private void addFlag() {
+            parseFlags();
+            if ((flags0 & Pattern.CANON_EQ) != 0) {
+                Builder.requireBoot("compiles a pattern with CANON_EQ");
+            }
+        }
+
         @Original("normalize")
         private static native String expandEquivalents(String pattern);
 

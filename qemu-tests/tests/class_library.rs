@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use qemu_tests::{Image, compile, hotspot, run};
+use qemu_tests::{Image, compile, hotspot, jdk, run};
 
 fn build(source: &str, options: &[&str]) -> Image {
     Image::of_class(&compile(&[("Main", source)], &[]), "Main", options)
@@ -113,7 +113,6 @@ fn a_part_that_the_image_lacks_fails_by_name_when_it_is_used() {
         class Main {
             public static void main(String[] args) throws Exception {
                 switch (args[0]) {
-                    case "format" -> System.out.printf(args[1], 0L);
                     case "digest" -> System.out.print(java.security.MessageDigest.getInstance(args[1]).getDigestLength());
                     default -> java.nio.file.Path.of(java.net.URI.create(args[1]));
                 }
@@ -122,17 +121,15 @@ fn a_part_that_the_image_lacks_fails_by_name_when_it_is_used() {
     let image = build(source, &["-Ob"]);
     assert_eq!(run(image.command().args(["digest", "SHA-1"])).succeeded().text(), "20");
     for (arguments, message) in [
-        (&["format", "%tQ"][..], "build it with -H:+AddDateConversions"),
-        (&["-J-Djava.security.properties=more", "digest", "SHA-1"], "build it with -H:+AddSecurityProviders"),
-        (&["path", "jrt:/java.base"], "run it with -Djava.home=JDK"),
+        (&["-J-Djava.security.properties=more", "digest", "SHA-1"][..], "build it with -H:+AddSecurityProviders"),
+        (&["path", "jrt:/java.base"], "run it with JAVA_HOME set to a JDK, or with -Djava.home=JDK"),
     ] {
-        let failed = run(image.command().args(arguments));
+        let failed = run(image.command().env_remove("JAVA_HOME").env("PATH", "").args(arguments));
         assert_eq!(failed.status.code(), Some(1));
         assert!(failed.stderr.contains(message), "{}", failed.stderr);
     }
 
-    let image = build(source, &["-Ob", "-H:+AddDateConversions", "-H:+AddSecurityProviders"]);
-    assert_eq!(run(image.command().args(["format", "%tQ"])).succeeded().text(), "0");
+    let image = build(source, &["-Ob", "-H:+AddSecurityProviders"]);
     let more = tempfile::NamedTempFile::new().unwrap();
     fs::write(&more, "jdk.crypto.disabledAlgorithms=MessageDigest.SHA-1").unwrap();
     let option = format!("-J-Djava.security.properties={}", more.path().display());
@@ -177,6 +174,7 @@ fn options_narrow_the_locales_and_charsets() {
 fn common_operations_stay_small() {
     for (statement, limit) in [
         (r#"System.out.printf("%s %d %.2f%n", args[0].toLowerCase(), args.length, 0.5)"#, 900_000),
+        ("System.out.printf(args[0], 1L)", 2_400_000),
         (r#"System.out.println(java.security.MessageDigest.getInstance("SHA-256").digest()[0])"#, 900_000),
         (
             "System.out.println(new java.util.Scanner(args[0]).nextInt() + args[0].replaceAll(args[1], args[2]))",
@@ -188,4 +186,72 @@ fn common_operations_stay_small() {
         let image = build(&main, &[]);
         assert!(image.bytes().len() <= limit, "{statement}: {}", image.log);
     }
+}
+
+/// The image has the smaller tables of names that only `Formatter` uses.
+#[test]
+fn a_format_from_the_run_gives_dates_in_every_locale() {
+    let source = r#"
+        import java.time.*;
+        import java.util.*;
+
+        class Main {
+            public static void main(String[] args) {
+                Object[] zones = new TreeSet<>(ZoneId.getAvailableZoneIds()).toArray();
+                int next = 0;
+                for (String tag : args[1].split(" ")) {
+                    Locale locale = Locale.forLanguageTag(tag);
+                    System.out.println(tag + String.format(locale, args[0], 1580000000000L, LocalDate.of(-5, 1, 1)));
+                    for (int i = 0; i < 6; i++) {
+                        ZoneId zone = ZoneId.of((String) zones[next++ * 37 % zones.length]);
+                        ZonedDateTime time = Instant.ofEpochSecond(1580000000 + i * 5000000).atZone(zone);
+                        System.out.println(String.format(locale, args[0], time, time));
+                    }
+                }
+            }
+        }
+
+        class Locales {
+            public static void main(String[] args) {
+                for (Locale locale : Locale.getAvailableLocales()) System.out.print(locale.toLanguageTag() + " ");
+            }
+        }"#;
+    let classes = compile(&[("Main", source)], &[]);
+    let locales = run(hotspot().arg("-cp").arg(&classes).arg("Locales")).succeeded();
+    let arguments = ["%tc %<tB %<tA %<tp %2$tF", locales.text()];
+    let expected = run(hotspot().arg("-cp").arg(&classes).arg("Main").args(arguments)).succeeded();
+    run(Image::of_class(&classes, "Main", &["-Ob"]).command().args(arguments)).assert_same_as(&expected);
+}
+
+#[test]
+fn the_jdks_class_files_come_from_a_jdk_that_the_run_finds() {
+    let source = r#"
+        import java.net.URI;
+        import java.nio.file.*;
+        import java.util.Arrays;
+
+        class Main {
+            public static void main(String[] args) throws Exception {
+                System.out.println(Object.class.getResource("Object.class"));
+                for (String name : args) {
+                    var url = ClassLoader.getSystemResource(name + ".class");
+                    System.out.println(url);
+                    if (url != null) System.out.println(Arrays.hashCode(url.openStream().readAllBytes()));
+                }
+                FileSystem modules = FileSystems.getFileSystem(URI.create("jrt:/"));
+                System.out.println(Files.size(modules.getPath("modules/java.sql/java/sql/Date.class")));
+                System.out.println(Files.exists(Path.of(System.getProperty("java.home"), "release")));
+            }
+        }"#;
+    let classes = compile(&[("Main", source)], &[]);
+    let names = ["java/util/Map$Entry", "java/sql/Date", "org/w3c/dom/Node", "java/util/Absent"];
+    let expected = run(hotspot().arg("-cp").arg(&classes).arg("Main").args(names)).succeeded();
+    let image = Image::of_class(&classes, "Main", &["-Ob", "--reflection=inferred"]);
+    let with = |key: &str, value: &std::path::Path| {
+        run(image.command().env_remove("JAVA_HOME").env("PATH", "").env(key, value).args(names))
+    };
+    with("JAVA_HOME", jdk().home()).assert_same_as(&expected);
+    with("PATH", &jdk().home().join("bin")).assert_same_as(&expected);
+    let homeless = with("JAVA_HOME", &classes);
+    assert!(!homeless.status.success() && homeless.stderr.contains("JAVA_HOME set to a JDK"), "{}", homeless.stderr);
 }

@@ -18,7 +18,7 @@ const STRESS: &str = "-XX:GCStress=200";
 type Test = (&'static str, &'static str, bool, fn(&Target));
 
 fn main() {
-    let tests: [Test; 13] = [
+    let tests: [Test; 14] = [
         ("foreign_calls_match_hotspot", X86, true, foreign_calls_match_hotspot),
         ("foreign_calls_match_hotspot", ARM, false, foreign_calls_match_hotspot),
         ("libsystem_can_be_called", "aarch64-apple-darwin", false, libsystem_can_be_called),
@@ -26,6 +26,7 @@ fn main() {
         ("linked_objects_can_be_called", "aarch64-unknown-none", false, linked_objects_can_be_called),
         ("jni_matches_hotspot", X86, true, jni_matches_hotspot),
         ("jni_matches_hotspot", ARM, false, jni_matches_hotspot),
+        ("a_library_in_a_jar_needs_no_metadata", X86, true, a_library_in_a_jar_needs_no_metadata),
         ("jni_follows_apples_convention", "aarch64-apple-darwin", false, jni_follows_apples_convention),
         ("sqlite_runs_unmodified", X86, false, sqlite_runs_unmodified),
         ("a_shared_library_serves_c_and_python", X86, true, a_shared_library_serves_c_and_python),
@@ -172,6 +173,26 @@ fn a_shared_library_serves_c_and_python(target: &Target) {
     if target.runs_natively() {
         assert_eq!(run(Command::new("python3").arg(fixture("host.py")).arg(&library)).succeeded().text(), "80400\n");
     }
+}
+
+fn a_library_in_a_jar_needs_no_metadata(target: &Target) {
+    let folder = tempfile::tempdir().unwrap();
+    let (contents, jar) = (folder.path().join("contents"), folder.path().join("packed.jar"));
+    qemu_tests::copy_folder(&compile_fixture("native/packed", &[]), &contents);
+    // The paths say nothing true about the platform. The two other copies have another ISA or system in their headers.
+    let library = fs::read(cc(target.isa, "packed.c", folder.path(), "libpacked.so", &["-shared"])).unwrap();
+    fs::write(contents.join("windows.so"), &library).unwrap();
+    for (name, offset, value) in [("linux-x86_64.so", 18, 183), ("linux-amd64.so", 7, 9)] {
+        let mut foreign = [&library[..], b"only-in-a-foreign-library"].concat();
+        foreign[offset] = value;
+        fs::write(contents.join(name), foreign).unwrap();
+    }
+    qemu_tests::write_jar(&jar, &contents);
+
+    let expected = run(hotspot().args(["-cp", text(&jar), "Packed", "windows"])).succeeded();
+    let image = Image::of_class(&jar, "Packed", &["-Ob", "--reflection=inferred", "--target", &target.name]);
+    run(image.command().arg("windows")).assert_same_as(&expected);
+    assert!(!String::from_utf8_lossy(&image.bytes()).contains("only-in-a-foreign-library"));
 }
 
 fn a_static_image_names_the_target_to_use(target: &Target) {

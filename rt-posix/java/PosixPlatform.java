@@ -3,6 +3,8 @@ package rimage.rt.posix;
 import java.io.IOException;
 import java.util.Map;
 import rimage.rt.NativeMemory;
+import rimage.rt.Parts;
+import rimage.rt.loaders.InstalledJdk;
 import rimage.rt.abi.Abi;
 import rimage.rt.platform.Platform;
 import rimage.rt.posix.io.Paths;
@@ -106,7 +108,8 @@ public abstract class PosixPlatform extends Platform {
         } else if (key.equals("os.version")) {
             return Environment.kernelRelease();
         } else if (key.equals("java.home")) {
-            return Environment.executableFolder();
+            String jdk = Parts.jdkHome ? InstalledJdk.search() : null;
+            return jdk != null ? jdk : Environment.executableFolder();
         } else if (key.equals("java.library.path")) {
             return libraryPath();
         }

@@ -98,6 +98,11 @@ impl Access<'_, '_> {
         self.0.world.read_fields.contains(&field)
     }
 
+    /// Whether the field can be written by other means than the instructions that name it, such as reflection.
+    pub fn is_open(&self, field: FieldId) -> bool {
+        self.0.flows.fields.get(&field).is_some_and(|flow| flow.is_open)
+    }
+
     /// The fields that are read or written.
     pub fn accessed_fields(&self) -> Vec<FieldId> {
         self.0.world.read_fields.iter().copied().chain(self.0.written_fields()).collect()
@@ -145,6 +150,11 @@ impl Access<'_, '_> {
     /// Keeps the stores to a field that no code may read.
     pub fn read(&mut self, field: FieldId) {
         self.0.read_field(field, Cause::Metadata);
+    }
+
+    /// Lets reflection make arrays with up to so many dimensions, of each class that the application can name.
+    pub fn allow_array_dimensions(&mut self, count: usize) {
+        self.0.allow_array_dimensions(count);
     }
 
     pub fn reach_mirror(&mut self, class: ClassId) {

@@ -6,7 +6,7 @@
 
 use rimage_ir::{Const, ObjId};
 use rimage_universe::well_known::descriptor;
-use rimage_universe::{ClassId, FieldId, Flags, Mark, Shape, Storage, Universe};
+use rimage_universe::{ClassId, FieldId, Flags, Mark, Origin, Shape, Storage, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flows::Input;
@@ -15,7 +15,7 @@ use crate::solver::Solver;
 use crate::state::State;
 
 /// The most dimensions that `Array.newInstance` can give an array of primitives, strings or objects, unless code names
-/// the array class.
+/// the array class. It grows in proportion to [`Heap::dimensions`].
 const UNNAMED_DIMENSIONS: usize = 3;
 
 pub struct Heap {
@@ -31,6 +31,8 @@ pub struct Heap {
     any_array: Option<Cause>,
     /// The field `Class.arrayClass`.
     array_class: Option<FieldId>,
+    /// The most dimensions that reflection can give an array of any class that the application can name.
+    dimensions: usize,
 }
 
 impl Heap {
@@ -43,6 +45,7 @@ impl Heap {
             allocated: FxHashSet::default(),
             any_array: None,
             array_class: universe.declared_field(universe.known().class, "arrayClass"),
+            dimensions: 1,
         }
     }
 }
@@ -66,6 +69,11 @@ impl Solver<'_> {
                 self.instantiate_if_any_array(class);
             }
         }
+    }
+
+    pub fn allow_array_dimensions(&mut self, count: usize) {
+        self.heap.dimensions = self.heap.dimensions.max(count);
+        self.heap.unscanned.extend(self.heap.by_class.get(&self.universe.known().class).into_iter().flatten());
     }
 
     fn instantiate_if_any_array(&mut self, class: ClassId) {
@@ -173,7 +181,8 @@ impl Solver<'_> {
         dimensions == 0
             || has_next
             || self.heap.allocated.contains(&class)
-            || is_common && dimensions < UNNAMED_DIMENSIONS
+            || is_common && dimensions < UNNAMED_DIMENSIONS * self.heap.dimensions
+            || dimensions < self.heap.dimensions && can_be_named(self.universe, class)
     }
 
     fn scan_static(&mut self, field: FieldId) {
@@ -262,6 +271,19 @@ impl Solver<'_> {
         let state = self.flows.object_fields.entry(object).or_default().entry(field).or_default();
         if state.join(&value, self.universe, self.snapshot, || None) {
             self.notify(&Input::ObjectField(object, field));
+        }
+    }
+}
+
+/// Whether the application's code could name the class, or the elements of that array class.
+fn can_be_named(universe: &Universe, class: ClassId) -> bool {
+    let declared = &universe[class];
+    match (declared.shape, &declared.origin) {
+        (Shape::Array { component, .. }, _) => can_be_named(universe, component),
+        (_, Origin::Application) => !declared.is_hidden,
+        _ => {
+            declared.flags.has(Flags::PUBLIC)
+                && ["java/", "javax/", "org/"].iter().any(|it| declared.name.starts_with(it))
         }
     }
 }

@@ -41,12 +41,16 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    pub fn view(&mut self, access: &Access, method: MethodId) -> Rc<View> {
+        self.views.entry(method).or_insert_with(|| Rc::new(access.view(method))).clone()
+    }
+
     /// Every call of the method that can run, with the method that makes it.
     pub fn calls(&mut self, access: &Access, method: MethodId) -> Vec<(Rc<View>, Value)> {
         let mut calls = Vec::new();
         for caller in access.callers(method) {
-            let view = self.views.entry(caller).or_insert_with(|| Rc::new(access.view(caller)));
-            calls.extend(access.calls(view, method).into_iter().map(|call| (view.clone(), call)));
+            let view = self.view(access, caller);
+            calls.extend(access.calls(&view, method).into_iter().map(|call| (view.clone(), call)));
         }
         calls
     }

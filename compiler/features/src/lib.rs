@@ -14,6 +14,7 @@ mod files;
 mod heap_objects;
 mod inference;
 mod lenient;
+mod native_libraries;
 mod proxies;
 mod registry;
 mod resources;
@@ -137,7 +138,7 @@ impl Feature for Features {
             self.entries.note_reached(access, reached);
             if let Reached::Method(method) = reached {
                 self.calls.method_reached(access.universe(), method);
-                self.rules.method_reached(access.universe(), method);
+                self.rules.method_reached(access, method);
             }
             self.registry.announce(events::Event::Reached(reached));
         }

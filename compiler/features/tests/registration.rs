@@ -105,7 +105,9 @@ fn metadata_waits_for_its_condition() {
 #[test]
 fn a_rule_waits_for_its_condition() {
     let with_flags = |flags: &str| {
-        let main = "public static void main(String[] args) { java.util.regex.Pattern.compile(args[0], FLAGS); }";
+        let main = r#"public static void main(String[] args) {
+            java.util.regex.Pattern.compile("a{" + args.length + "}", FLAGS);
+        }"#;
         build(&main.replace("FLAGS", flags), &[]).includes(Part::CanonicalPatterns)
     };
     assert_eq!(["2", "0x82", "args.length"].map(with_flags), [false, true, true]);
@@ -143,4 +145,48 @@ fn a_text_in_the_image_names_a_plug_in() {
     assert!(build.includes(Part::Logging));
     assert!(build.reaches("Main$Named", "<init>"));
     assert!(!build.reaches("Main$Unnamed", "<init>"));
+}
+
+#[test]
+fn date_conversions_are_left_out_only_if_no_format_can_have_one() {
+    let needs = |format: &str| {
+        let members = r#"static String plain = "%d", dated = "%d";
+            static void show(String format) { System.out.printf(format, 1L); }
+            static String padded(int width) { return "%-" + width + "d|%%t"; }
+            public static void main(String[] args) {
+                System.out.println("100%true");
+                if (args.length > 1) { plain = "%x"; dated = "%1$" + args.length + "tY"; }
+                StringBuilder shared = new StringBuilder("%");
+                if (args.length > 2) shared.append('t');
+                show("%5d");
+                show(FORMAT);
+            }"#;
+        build(&members.replace("FORMAT", format), &[]).includes(Part::DateConversions)
+    };
+    assert!(!needs(r#"args.length > 0 ? plain : padded(args.length)"#));
+    assert_eq!(["dated", r#""%d" + args[0]"#, r#"shared.append("d").toString()"#].map(needs), [true; 3]);
+}
+
+#[test]
+fn the_parts_of_patterns_follow_the_patterns_that_can_be_compiled() {
+    let parts = |pattern: &str| {
+        let main = r#"public static void main(String[] args) {
+            System.out.println("\\N{ (?c" + args[0].split(PATTERN).length);
+        }"#;
+        let build = build(&main.replace("PATTERN", pattern), &[]);
+        [Part::CharacterNames, Part::CanonicalPatterns].map(|part| build.includes(part))
+    };
+    let patterns = [r#""a+""#, r#""\\N{COMMA}""#, r#""(?ic)a""#, "args[1]"];
+    assert_eq!(patterns.map(parts), [[false, false], [true, false], [false, true], [true, true]]);
+}
+
+#[test]
+fn a_glob_needs_no_part_of_patterns() {
+    let needs = |matcher: &str| {
+        let main = "public static void main(String[] args) {
+            java.nio.file.FileSystems.getDefault().getPathMatcher(TEXT);
+        }";
+        build(&main.replace("TEXT", matcher), &[]).includes(Part::CharacterNames)
+    };
+    assert_eq!([r#""glob:" + args[0]"#, r#""regex:" + args[0]"#].map(needs), [false, true]);
 }

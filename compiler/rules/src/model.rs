@@ -14,6 +14,9 @@ pub struct Rule {
     /// Classes whose methods do not count, though a wildcard in `reaching` matches them.
     #[serde(default)]
     pub except: Vec<Selector>,
+    /// The rule applies only under `--reflection=inferred`.
+    #[serde(default)]
+    pub inferred: bool,
     #[serde(rename = "if")]
     pub condition: Option<Condition>,
     #[serde(rename = "then")]
@@ -24,6 +27,8 @@ pub struct Rule {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub enum Condition {
     CalledByApplication,
+    /// The caller is in the same jar or folder as the main class.
+    CalledByProgram,
     /// The method belongs to the JDK, and the application calls it.
     JdkCalledByApplication,
     /// A class calls the method that is none of these, and is nested in none of them.
@@ -33,8 +38,16 @@ pub enum Condition {
         index: usize,
         bits: i32,
     },
-    /// A string or a text file in the image passes the test.
-    AnyText(TextTest),
+    /// The string argument with this index may be such a text, for all that the build can prove.
+    ArgumentMayBe {
+        index: usize,
+        text: TextTest,
+    },
+    /// The same, but only the application's calls count.
+    ApplicationMayPass {
+        index: usize,
+        text: TextTest,
+    },
     FlightRecorderIsEnabled,
 }
 
@@ -42,11 +55,17 @@ pub enum Condition {
 #[serde(rename_all = "kebab-case")]
 pub enum TextTest {
     /// The text has a `%t` of `Formatter`.
-    HasDateConversion,
+    DateFormat,
     /// The text has a `\N{` of `Pattern`.
-    HasCharacterName,
+    PatternWithCharacterName,
     /// The text has a `(?c` of `Pattern`.
-    HasCanonicalFlag,
+    PatternWithCanonicalFlag,
+    /// The text may be an argument of `FileSystem.getPathMatcher` in the syntax `regex`.
+    RegexMatcher,
+    /// The text may be the name of one of the JDK's class files.
+    ClassFileName,
+    /// The text is not constant, and may be the name of an array class.
+    ArrayName,
 }
 
 #[derive(Debug, Deserialize)]
@@ -84,6 +103,13 @@ pub enum Action {
     Allocation,
     /// Lets every instantiated class that is serializable be written and read.
     Serialization,
+    /// Lets a stream that another program wrote hold these classes of the JDK, and those that the application names.
+    ForeignStreams(Vec<Selector>),
+    /// Includes the target's native libraries, with what they look up through JNI. They come from each jar that calls
+    /// one of the rule's methods or has a reachable native method.
+    NativeLibraries,
+    /// Lets reflection make arrays with up to so many dimensions, of each class that the application can name.
+    ArrayDimensions(usize),
     /// Registers the static methods that implement the access modes of each instantiated class of `VarHandle`.
     VarHandleMethods,
     /// Lets the class of any stack frame be found by its name.
@@ -104,12 +130,15 @@ pub enum Action {
 
 impl Action {
     pub fn has_parameters(&self) -> bool {
-        matches!(self, Action::Include(_)) || !self.subjects().is_empty()
+        matches!(self, Action::Include(_) | Action::ArrayDimensions(_)) || !self.subjects().is_empty()
     }
 
     fn subjects(&self) -> &[Selector] {
         match self {
-            Action::Plugins(classes) | Action::Bundles(classes) | Action::Events(classes) => classes,
+            Action::Plugins(classes)
+            | Action::Bundles(classes)
+            | Action::ForeignStreams(classes)
+            | Action::Events(classes) => classes,
             Action::Constructors { of, .. } => std::slice::from_ref(of),
             _ => &[],
         }
@@ -129,6 +158,7 @@ impl Rule {
 #[serde(rename_all = "kebab-case")]
 pub enum Part {
     DateConversions,
+    DateTexts,
     CharacterNames,
     CanonicalPatterns,
     LocaleNames,
@@ -140,6 +170,9 @@ pub enum Part {
     SecurityProviders,
     Sasl,
     XmlSignatures,
+    JdkClassFiles,
+    JdkHome,
+    SystemCompiler,
 }
 
 impl Part {
@@ -170,4 +203,7 @@ pub enum Policy {
     Costly,
     /// Scripts commonly name the class. Inference grants its public members to a program that may run scripts.
     Scriptable,
+    /// The formats and patterns that the class computes or loads need none of the optional parts. Those that it is
+    /// given as arguments are still traced to its callers.
+    PlainTexts,
 }

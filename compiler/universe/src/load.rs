@@ -50,6 +50,13 @@ impl Universe {
         outcome
     }
 
+    /// Returns the names of a class's direct supertypes without loading it, or none if its file cannot be read.
+    pub fn peek_supertypes(&self, name: &str) -> Vec<Name> {
+        let found = self.class_path.class(name).ok().flatten();
+        let file = found.and_then(|found| ClassFile::parse(&found.bytes, || name.to_owned()).ok());
+        file.map(|file| file.superclass.into_iter().chain(file.interfaces).collect()).unwrap_or_default()
+    }
+
     /// Loads a class that a class file names. A name such as `int` then means a class, never the primitive type.
     pub(crate) fn load_reference(&mut self, name: &str) -> Linked<ClassId> {
         let class = self.load(name)?;

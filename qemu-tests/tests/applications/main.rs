@@ -167,7 +167,7 @@ fn javac() {
     assert!(theirs.len() > 300 && ours == theirs, "the class files differ");
 
     write(&javac.program.path("Small.java"), "class Small { java.util.List<String> names; }");
-    let homeless = run(javac.command(&built).arg("Small.java"));
+    let homeless = run(javac.command(&built).env_remove("JAVA_HOME").env("PATH", "").arg("Small.java"));
     assert!(!homeless.status.success() && homeless.stderr.contains("-Djava.home=JDK"), "{}", homeless.stderr);
     run(javac.command(&built).args([&home, "--release", "11", "Small.java"])).succeeded();
     javac.report(&built, &[&home, "Small.java"]);

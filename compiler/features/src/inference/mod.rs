@@ -27,6 +27,7 @@ use evidence::Evidence;
 pub use evidence::Why;
 use flow::{Flow, Node, Source, is_application};
 use grants::Grants;
+pub use roles::Roles;
 use uses::{Demand, Uses};
 
 /// A binary resource up to this size may be an index of plug-ins. A larger one is taken for data.

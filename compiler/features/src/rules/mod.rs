@@ -1,18 +1,21 @@
 //! Carries out the inclusion rules that `library/` declares. `rimage_rules::Action` says what each action does.
 
+mod builders;
 mod conditions;
 mod flight_recorder;
+mod foreign_streams;
 mod plugins;
 mod reflection;
 mod security;
 mod text_data;
+mod texts;
 
 use std::collections::HashSet;
 use std::mem::Discriminant;
 
 use rimage_analysis::Access;
-use rimage_rules::{Action, Condition, Meaning, Rule};
-use rimage_universe::{MethodId, Universe};
+use rimage_rules::{Action, Meaning, Rule};
+use rimage_universe::{MethodId, Reflection};
 
 use crate::arguments::Arguments;
 use crate::events::Event;
@@ -30,6 +33,7 @@ pub struct Rules {
     charset_lookups: Vec<(MethodId, usize)>,
     /// The same for the methods that reflect on a class.
     reflective_methods: Vec<(MethodId, &'static Action)>,
+    writers: texts::Writers,
 }
 
 impl Rules {
@@ -38,8 +42,9 @@ impl Rules {
         Rules { waiting, ..Rules::default() }
     }
 
-    pub fn method_reached(&mut self, universe: &Universe, method: MethodId) {
-        for meaning in universe.about_method(method) {
+    pub fn method_reached(&mut self, access: &Access, method: MethodId) {
+        self.writers.method_reached(access, method);
+        for meaning in access.universe().about_method(method) {
             if let Meaning::Triggers(rule) = *meaning {
                 self.waiting.push((rule, Some(method)));
             }
@@ -49,11 +54,16 @@ impl Rules {
     /// Carries out the rules whose conditions hold at this fixed point.
     pub fn apply(&mut self, registry: &mut Registry, access: &mut Access) {
         let mut arguments = Arguments::default();
+        let is_inferred = access.universe().options.reflection == Reflection::Inferred;
         for (rule, method) in std::mem::take(&mut self.waiting) {
-            if self.done.contains(&(&raw const *rule)) {
+            if self.done.contains(&(&raw const *rule)) || rule.inferred && !is_inferred {
                 continue;
             }
-            if rule.condition.as_ref().is_some_and(|it| !conditions::holds(access, &mut arguments, it, method)) {
+            if rule
+                .condition
+                .as_ref()
+                .is_some_and(|it| !conditions::holds(access, &mut arguments, &self.writers, it, method))
+            {
                 self.waiting.push((rule, method));
                 continue;
             }
@@ -69,15 +79,13 @@ impl Rules {
         for &(method, action) in &self.reflective_methods {
             reflection::announce_calls(registry, access, &mut arguments, method, action);
         }
-        text_data::include_named_charsets(registry, access, &mut arguments, &self.charset_lookups);
+        text_data::include_named_charsets(registry, access, &mut arguments, &self.writers, &mut self.charset_lookups);
     }
 
     fn carry_out(&mut self, registry: &mut Registry, access: &mut Access, rule: &'static Rule) {
         self.done.insert(rule);
         let is_first = self.done_actions.insert(std::mem::discriminant(&rule.action));
-        if let Some(Condition::AnyText(test)) = rule.condition {
-            conditions::on_first_text(registry, test, |registry, access| perform(registry, access, &rule.action));
-        } else if is_first || rule.action.has_parameters() {
+        if is_first || rule.action.has_parameters() {
             perform(registry, access, &rule.action);
         }
     }
@@ -99,6 +107,9 @@ fn perform(registry: &mut Registry, access: &mut Access, action: &'static Action
         Action::Constructors { of, descriptors } => reflection::constructors(registry, of, descriptors),
         Action::Allocation => registry.announce(Event::Allocation),
         Action::Serialization => registry.on_instantiated(Registry::serialization),
+        Action::ForeignStreams(usual) => foreign_streams::register(registry, access, usual),
+        Action::NativeLibraries => crate::native_libraries::infer(registry, access),
+        &Action::ArrayDimensions(count) => access.allow_array_dimensions(count),
         Action::VarHandleMethods => registry.on_instantiated(reflection::var_handle_methods),
         Action::FrameClasses => registry.on_method(reflection::frame_classes),
         Action::FrameTypes => registry.on_method(reflection::frame_types),
@@ -111,7 +122,7 @@ fn perform(registry: &mut Registry, access: &mut Access, action: &'static Action
         | Action::ReflectsOnArgument(_)
         | Action::InstantiatesArgument(_)
         | Action::SecurityServicesOfEngine => {
-            unreachable!("a rule with {action:?} needs a method, and no condition on texts")
+            unreachable!("a rule with {action:?} needs a method")
         }
     }
 }

@@ -3,57 +3,46 @@
 use std::collections::BTreeSet;
 
 use rimage_analysis::Access;
-use rimage_ir::{Const, Function};
+use rimage_ir::Const;
 use rimage_rules::Meaning;
-use rimage_universe::MethodId;
 use rimage_universe::well_known::descriptor;
+use rimage_universe::{Charsets, ClassId, MethodId, Universe};
 
-use crate::arguments::{Arguments, Known};
+use super::texts::{Search, Writers, is_constant};
+use crate::arguments::Arguments;
 use crate::registry::Registry;
 use crate::resources::text_of;
 
 const CHARSETS: &str = "rimage/rt/text/Charsets";
 const MESSAGES: &str = "rimage/rt/text/Messages";
 
-/// How many methods may pass a charset's name on before the search for its constants starts.
-const MAX_WRAPPERS: u32 = 4;
-
 /// Includes the charsets that the calls of these methods can name, each in the argument with the given index.
-///
-/// A caller that passes on its own parameter is a wrapper, and counts as a lookup too. The search is breadth first, so it
-/// visits each wrapper once.
+/// A lookup that has brought in every charset is removed, so that it is not searched again.
 pub fn include_named_charsets(
     registry: &mut Registry,
     access: &mut Access,
     arguments: &mut Arguments,
-    lookups: &[(MethodId, usize)],
+    writers: &Writers,
+    lookups: &mut Vec<(MethodId, usize)>,
 ) {
-    let (mut level, mut visited) = (lookups.to_vec(), BTreeSet::from_iter(lookups.iter().copied()));
-    for depth in 0..=MAX_WRAPPERS {
-        for (lookup, index) in std::mem::take(&mut level) {
-            for (view, call) in arguments.calls(access, lookup) {
-                let (function, universe) = (&view.function, access.universe());
-                let caller = universe[function.positions[function[call].pos].method].owner;
-                let usual = |it: &Meaning| if let Meaning::UsualCharset(name) = *it { Some(name) } else { None };
-                let name = function[call].args[index];
-                let parameter = function[Function::ENTRY].params.iter().position(|&parameter| parameter == name);
-                if let Some(name) = universe.about_class(caller).iter().find_map(usual) {
-                    run_once(registry, access, CHARSETS, "include", Some(name));
-                } else if let Some(index) = parameter.filter(|_| depth < MAX_WRAPPERS && view.constant(name).is_none())
-                {
-                    level.extend(visited.insert((function.method, index)).then_some((function.method, index)));
-                } else {
-                    let names = arguments.values(access, &view, name);
-                    if names.is_open {
-                        include_all_charsets(registry, access);
-                    }
-                    for name in names.known.iter().filter_map(Known::text) {
-                        run_once(registry, access, CHARSETS, "include", Some(name));
-                    }
-                }
+    lookups.retain(|&(lookup, index)| {
+        let calls = arguments.calls(access, lookup);
+        let names = Search::new(access, arguments, writers, usual_charset).passed(calls, index);
+        for name in &names {
+            match is_constant(name) {
+                true => run_once(registry, access, CHARSETS, "include", Some(name)),
+                false => include_all_charsets(registry, access),
             }
         }
-    }
+        names.iter().all(|name| is_constant(name)) || matches!(access.universe().options.charsets, Charsets::Named(_))
+    });
+}
+
+fn usual_charset(universe: &Universe, class: ClassId) -> Option<&'static str> {
+    universe
+        .about_class(class)
+        .iter()
+        .find_map(|it| if let Meaning::UsualCharset(name) = *it { Some(name) } else { None })
 }
 
 pub fn include_all_charsets(registry: &mut Registry, access: &mut Access) {

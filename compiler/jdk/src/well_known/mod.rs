@@ -50,8 +50,10 @@ macro_rules! descriptor {
 table! { $
     Externalizable = "java/io/Externalizable",
     FileDescriptor = "java/io/FileDescriptor",
+    ObjectInput = "java/io/ObjectInput",
     Serializable = "java/io/Serializable",
 
+    AbstractStringBuilder = "java/lang/AbstractStringBuilder",
     Boolean = "java/lang/Boolean",
     Byte = "java/lang/Byte",
     Character = "java/lang/Character",
