@@ -1,4 +1,5 @@
-//! Google's Closure Compiler minifying lodash: the largest application, and one that its makers also build with GraalVM.
+//! Google's Closure Compiler minifying lodash: the largest application, and one that its makers also build with
+//! GraalVM.
 
 use std::path::PathBuf;
 

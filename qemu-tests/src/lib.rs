@@ -86,8 +86,8 @@ pub struct Image {
 }
 
 impl Image {
-    /// Runs `rimage build` with these arguments. Unless they say otherwise it infers no reflection, so that inference cannot
-    /// hide a fault in the handling of constants or of metadata.
+    /// Runs `rimage build` with these arguments. Unless they say otherwise it infers no reflection, so that inference
+    /// cannot hide a fault in the handling of constants or of metadata.
     pub fn build(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Image {
         let arguments = arguments.into_iter().map(|argument| argument.as_ref().to_owned());
         Image::with_defaults(["--reflection=exact".into()].into_iter().chain(arguments))

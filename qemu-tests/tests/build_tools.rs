@@ -1,4 +1,5 @@
-//! GraalVM's own Maven plugin, frameworks that use it, and real releases of Log4j. Maven fetches those, so only the full run includes these tests.
+//! GraalVM's own Maven plugin, frameworks that use it, and real releases of Log4j. Maven fetches those, so only the
+//! full run includes these tests.
 
 use std::process::Command;
 

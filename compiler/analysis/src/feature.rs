@@ -13,7 +13,8 @@ use crate::solver::Solver;
 
 /// A feature adds to the program only through the snapshot: what it stores there is scanned like anything else.
 pub trait Feature {
-    /// Called at each fixed point, with all that was reached since the last one. The analysis ends when a call adds nothing.
+    /// Called at each fixed point, with all that was reached since the last one. The analysis ends when a call adds
+    /// nothing.
     fn extend(&mut self, access: &mut Access, news: Vec<Reached>);
 
     /// Called when a call of `extend` first adds nothing. If it returns true, the analysis goes on.

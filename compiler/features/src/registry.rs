@@ -51,7 +51,8 @@ pub struct Registry {
     pub unprovided: Vec<String>,
     /// While set, what is registered stays hidden at run time until this class's initialization has begun.
     pub gate: Option<ClassId>,
-    /// For each mirror or resource, the classes of which one must have begun its initialization. An entry is `None` once a registration without a gate has made the object always visible.
+    /// For each mirror or resource, the classes of which one must have begun its initialization. An entry is `None`
+    /// once a registration without a gate has made the object always visible.
     gates: FxHashMap<ObjId, Option<BTreeSet<ClassId>>>,
     queries: FxHashMap<(ClassId, MemberKind), Query>,
     changed_queries: BTreeSet<(ClassId, MemberKind)>,
@@ -313,7 +314,8 @@ impl Registry {
         }
     }
 
-    /// The hashes of the names of all classes, or of all other files. With them a run can tell a name that the image lacks from one that does not exist.
+    /// The hashes of the names of all classes, or of all other files. With them a run can tell a name that the image
+    /// lacks from one that does not exist.
     fn known_names(&mut self, access: &mut Access, of_classes: bool) -> BTreeSet<i32> {
         let mut hashes = BTreeSet::new();
         if !of_classes {

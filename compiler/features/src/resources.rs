@@ -18,7 +18,8 @@ pub const RESOURCE: &str = "rimage/rt/resources/Resource";
 /// Resources are stored uncompressed up to this total, since the code that inflates them also takes space.
 const STORED_TOTAL: usize = 128 << 10;
 
-/// A resource is deflated in blocks of this size, so that a stream holds only one. `ResourceStream` has the same constant.
+/// A resource is deflated in blocks of this size, so that a stream holds only one. `ResourceStream` has the same
+/// constant.
 const BLOCK_SIZE: usize = 256 << 10;
 
 /// Returns the deflated blocks and the offset of each, or `None` if deflating saves too little to be worth the time.

@@ -48,8 +48,8 @@ pub enum Meaning {
 }
 
 impl Meaning {
-    /// Whether calls of the method must stay calls until the analysis ends: they may still fold, or a rule looks at their
-    /// arguments or their callers.
+    /// Whether calls of the method must stay calls until the analysis ends: they may still fold, or a rule looks at
+    /// their arguments or their callers.
     pub fn keeps_calls(&self) -> bool {
         matches!(self, Meaning::Triggers(_) | Meaning::Reflective(_) | Meaning::Foldable)
     }

@@ -93,11 +93,11 @@ pub enum Action {
         of: Selector,
         descriptors: Vec<String>,
     },
-    /// The method reflects on the methods and constructors of the class in the argument with this index. A call of it by
-    /// the application counts as an unresolved lookup.
+    /// The method reflects on the methods and constructors of the class in the argument with this index. A call of it
+    /// by the application counts as an unresolved lookup.
     ReflectsOnArgument(u8),
-    /// The JDK will instantiate the class that the argument with this index names. A call by the application counts as an
-    /// unresolved lookup.
+    /// The JDK will instantiate the class that the argument with this index names. A call by the application counts as
+    /// an unresolved lookup.
     InstantiatesArgument(u8),
     /// Tells inference that the program can make instances without a constructor.
     Allocation,
@@ -199,7 +199,8 @@ pub enum Policy {
     Secret,
     /// Libraries reflect on instances of the class without metadata, so a lenient image can list its members.
     Probed,
-    /// The class brings megabytes with it. Inference grants its members only if the program's own code uses its package.
+    /// The class brings megabytes with it. Inference grants its members only if the program's own code uses its
+    /// package.
     Costly,
     /// Scripts commonly name the class. Inference grants its public members to a program that may run scripts.
     Scriptable,

@@ -1,7 +1,7 @@
 //! Names classes as `java.util.Locale`, and methods as `java.util.Locale#of`.
 //!
-//! A method's name may have `public ` before it, and the start of a descriptor after it. `*` matches any text. A selector
-//! that starts with `?` may match nothing, since only some systems' class libraries have its class.
+//! A method's name may have `public ` before it, and the start of a descriptor after it. `*` matches any text. A
+//! selector that starts with `?` may match nothing, since only some systems' class libraries have its class.
 
 use serde::Deserialize;
 use wildmatch::WildMatch;

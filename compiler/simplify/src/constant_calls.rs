@@ -40,7 +40,8 @@ pub fn answer(
     match universe.about_method(method).iter().find_map(rule)? {
         Rule::Interpret => {
             let mut args = args.to_vec();
-            // There is one `Unsafe`, though a class that is initialized at run time holds it in a field that does not fold.
+            // There is one `Unsafe`, though a class that is initialized at run time holds it in a field that does not
+            // fold.
             if let Some(instance) = universe.declared_field(universe[method].owner, "theUnsafe") {
                 args[0] = Some(snapshot.static_value(universe, instance));
             }

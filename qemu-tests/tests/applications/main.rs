@@ -1,6 +1,7 @@
 //! Real applications, unmodified, built with their jars' metadata and the agent's. Only the full run includes them.
 //!
-//! Each is built once for a target. On this machine's, most tests print a row of the table in `docs/reference/applications.md`.
+//! Each is built once for a target. On this machine's, most tests print a row of the table in
+//! `docs/reference/applications.md`.
 //! The cases of [`corpus`] are the exception: they are built with no metadata, and print no row.
 
 mod application;

@@ -70,8 +70,8 @@ pub fn is_application(universe: &Universe, class: ClassId) -> bool {
     universe[class].origin == Origin::Application
 }
 
-/// A class of the application that extends a concrete collection, as a `Provider` does, is not one. It has its own purpose,
-/// and keeps its elements through the JDK's methods.
+/// A class of the application that extends a concrete collection, as a `Provider` does, is not one. It has its own
+/// purpose, and keeps its elements through the JDK's methods.
 pub fn is_collection(universe: &Universe, class: ClassId) -> bool {
     let is_concrete = |it: ClassId| it != universe.known().object && !universe[it].flags.has(Flags::ABSTRACT);
     [class!(Collection), class!(Map), class!(MapEntry), class!(Iterator)].iter().any(|it| universe.extends(class, it))

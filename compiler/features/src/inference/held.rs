@@ -1,4 +1,5 @@
-//! Lists the members of every class whose objects the application can hold, once a lookup can meet the class of any object.
+//! Lists the members of every class whose objects the application can hold, once a lookup can meet the class of any
+//! object.
 
 use rimage_analysis::Access;
 use rimage_universe::well_known::class;

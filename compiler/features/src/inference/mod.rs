@@ -1,8 +1,8 @@
 //! Infers what the application's unresolved lookups can find, so that a program works without metadata.
 //!
-//! It starts with the first such lookup, so any other program gets nothing from it. `flow` finds the classes and texts that
-//! reach each lookup, `names` the classes that texts name, and `grants` the members that those classes need. `held` lets
-//! other classes answer queries. `docs/reference/reflection.md` states the rules for users.
+//! It starts with the first such lookup, so any other program gets nothing from it. `flow` finds the classes and texts
+//! that reach each lookup, `names` the classes that texts name, and `grants` the members that those classes need.
+//! `held` lets other classes answer queries. `docs/reference/reflection.md` states the rules for users.
 
 mod cost;
 mod evidence;
@@ -232,8 +232,8 @@ impl Inference {
         }
     }
 
-    /// The search may lose its way in a library. So a class counts as reaching every lookup if the program's own code makes
-    /// an instance of it, has its literal, or has its name as a constant that has folded.
+    /// The search may lose its way in a library. So a class counts as reaching every lookup if the program's own code
+    /// makes an instance of it, has its literal, or has its name as a constant that has folded.
     fn own_method_reached(&mut self, registry: &Registry, access: &mut Access, method: MethodId) {
         for op in Vec::from_iter(access.body(method).insts.values().map(|inst| inst.op)) {
             let (universe, snapshot) = (access.universe(), access.snapshot());

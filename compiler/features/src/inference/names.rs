@@ -1,7 +1,7 @@
 //! Finds the classes that the program can look up by a name that is not constant.
 //!
-//! A class is a candidate if a text names it, since the name may come from a file that the run parses. A text that reaches
-//! the lookup may also be a part of a name: a package or a prefix, or a suffix for the name of another class.
+//! A class is a candidate if a text names it, since the name may come from a file that the run parses. A text that
+//! reaches the lookup may also be a part of a name: a package or a prefix, or a suffix for the name of another class.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -78,8 +78,8 @@ fn looks_like_data(universe: &Universe, class: ClassId) -> bool {
 }
 
 impl Roles {
-    /// The program's own classes are the main class's nest, and each of these groups that is small enough: the classes of
-    /// the main class's jar, those of each folder, and those of the main class's organization.
+    /// The program's own classes are the main class's nest, and each of these groups that is small enough: the classes
+    /// of the main class's jar, those of each folder, and those of the main class's organization.
     pub fn new(universe: &Universe, files: &Files) -> Roles {
         let (class_path, Some(main)) = (universe.class_path(), universe.main_class()) else { return Roles::default() };
         let main = &*universe[main].name;

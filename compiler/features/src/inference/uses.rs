@@ -21,7 +21,8 @@ bitflags::bitflags! {
         const MEMBER_NAME = 1 << 8;
         /// Only of a text: it becomes the name of a resource.
         const RESOURCE_NAME = 1 << 9;
-        /// Not a use: the program names the class, by a literal, a text or an annotation, and does not only have instances.
+        /// Not a use: the program names the class, by a literal, a text or an annotation, and does not only have
+        /// instances.
         const NAMED = 1 << 10;
         /// The program looks for public methods as a script engine does, with `getMethods` or a name from the run.
         const PUBLIC_METHODS = 1 << 11;

@@ -1,8 +1,8 @@
 //! Every class of the JDK that the compiler itself must know, with the methods that it recognizes by name.
 //!
-//! The compiler names them only through [`class!`], [`member!`] and [`descriptor!`], which expand to string literals and
-//! so also serve as patterns. A name that is not in the table does not compile. A test looks for each row in the JDK,
-//! so that a rule cannot silently stop matching.
+//! The compiler names them only through [`class!`], [`member!`] and [`descriptor!`], which expand to string literals
+//! and so also serve as patterns. A name that is not in the table does not compile. A test looks for each row in the
+//! JDK, so that a rule cannot silently stop matching.
 
 pub mod reflective;
 

@@ -1,9 +1,9 @@
 //! Packs the members that a program can list and cannot use, in about a fifth of the space of their objects.
 //!
 //! A packed list is a string and an array of mirrors. For each member the string holds, one number to a character: the
-//! modifiers' high and low bytes; the name and the generic signature, each after its length; and the indices of the types
-//! and of the exceptions, each after their count. The last type is the field's, or the method's result. In a signature,
-//! the character 1 and an index stand for the name of a class.
+//! modifiers' high and low bytes; the name and the generic signature, each after its length; and the indices of the
+//! types and of the exceptions, each after their count. The last type is the field's, or the method's result. In a
+//! signature, the character 1 and an index stand for the name of a class.
 //! `rimage.rt.reflect.MemberList` unpacks the string when the program first asks for the list.
 
 use rimage_ir::{Const, ObjId};

@@ -1,4 +1,5 @@
-//! Counts the instructions of the benchmarks on aarch64. With `-icount shift=0`, QEMU's clock gains a nanosecond for each.
+//! Counts the instructions of the benchmarks on aarch64. With `-icount shift=0`, QEMU's clock gains a nanosecond for
+//! each.
 
 use qemu_tests::{Image, Program, compile, run, write};
 use rimage_target::Target;

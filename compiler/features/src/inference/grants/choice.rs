@@ -25,8 +25,8 @@ use crate::inference::uses::Uses;
 use crate::registry::hierarchy;
 
 impl Grants {
-    /// A guess is not worth a part of the JDK that the program shows no sign of using. So a method that needs one waits for
-    /// the evidence that this returns.
+    /// A guess is not worth a part of the JDK that the program shows no sign of using. So a method that needs one waits
+    /// for the evidence that this returns.
     pub(super) fn missing_package(&self, access: &mut Access, member: MemberId) -> Option<Evidence> {
         let (MemberId::Method(method), MemberKind::Method) = (member, member.kind(access.universe())) else {
             return None;
@@ -36,8 +36,8 @@ impl Grants {
         classes.iter().map(|class| Evidence::package_of(class)).find(|package| !self.evidence.contains(package))
     }
 
-    /// A library loads a class such as a `Serializer<Document>` by name only when it meets a `Document`, and the class may
-    /// bring a whole module of the JDK with it. So it waits for the evidence that this returns.
+    /// A library loads a class such as a `Serializer<Document>` by name only when it meets a `Document`, and the class
+    /// may bring a whole module of the JDK with it. So it waits for the evidence that this returns.
     pub(super) fn adapted_package(&self, access: &mut Access, class: ClassId) -> Option<Evidence> {
         let (universe, snapshot) = access.parts();
         let declaration = is_application(universe, class).then(|| snapshot.declaration(universe, class))?;

@@ -91,7 +91,8 @@ impl Grants {
         matches!(self.roles.of(universe, class, Uses::empty()), Role::Own | Role::Data)
     }
 
-    /// Decides about the wanted classes again, in their order, after something has changed for those that pass the test.
+    /// Decides about the wanted classes again, in their order, after something has changed for those that pass the
+    /// test.
     fn reconsider(&mut self, test: impl Fn(&Grants, ClassId, Uses) -> Option<Uses>) {
         let mut classes =
             Vec::from_iter(self.wanted.iter().filter_map(|(&it, &uses)| Some((it, test(self, it, uses)?))));
@@ -242,7 +243,8 @@ impl Grants {
         }
     }
 
-    /// Gives the uses of a new kind of lookup to the program's own classes, and to the classes with annotations that matter.
+    /// Gives the uses of a new kind of lookup to the program's own classes, and to the classes with annotations that
+    /// matter.
     pub fn activate(&mut self, universe: &Universe, uses: Uses) {
         let new = self.active.grow(uses - Uses::REFLECTORS) & Uses::TRANSITIVE;
         if !new.is_empty() {

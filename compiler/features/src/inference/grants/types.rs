@@ -75,7 +75,8 @@ impl Grants {
         }
     }
 
-    /// Notes that `owner` names a type. `is_certain` says that the program means to reflect on it, whatever it looks like.
+    /// Notes that `owner` names a type. `is_certain` says that the program means to reflect on it, whatever it looks
+    /// like.
     fn follow_type(
         &mut self,
         registry: &mut Registry,
