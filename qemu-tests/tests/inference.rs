@@ -33,6 +33,10 @@ fn build(options: &[&str]) -> Image {
 
 static IMAGE: LazyLock<Image> = LazyLock::new(|| build(&["--emit", "report"]));
 
+fn holds(image: &[u8], text: &str) -> bool {
+    image.windows(text.len()).any(|window| window == text.as_bytes())
+}
+
 #[test]
 fn the_libraries_work_without_metadata() {
     let expected = run(hotspot().args(["-cp", &PROJECT.1, "app.Main"]).args(ARGUMENTS)).succeeded();
@@ -42,11 +46,23 @@ fn the_libraries_work_without_metadata() {
 #[test]
 fn what_nothing_points_to_stays_out() {
     let bytes = IMAGE.bytes();
-    let holds = |text: &str| bytes.windows(text.len()).any(|window| window == text.as_bytes());
-    assert!(holds("the hook runs") && holds("a note that the program names"));
+    assert!(holds(&bytes, "the hook runs") && holds(&bytes, "a note that the program names"));
     for text in ["nothing-names-this-class", "nothing-starts-the-machine", "private-words"] {
-        assert!(!holds(text), "{text}");
+        assert!(!holds(&bytes, text), "{text}");
     }
+}
+
+#[test]
+fn the_current_folder_gives_only_the_files_that_the_program_names() {
+    let source = r#"class Main { public static void main(String[] a) throws Exception {
+        System.out.write(Main.class.getResourceAsStream("data/" + a[0]).readAllBytes()); } }"#;
+    let folder = tempfile::tempdir().unwrap();
+    copy_folder(&qemu_tests::compile(&[("Main", source)], &[]), folder.path());
+    write(&folder.path().join("data/a.txt"), "named-by-its-folder");
+    write(&folder.path().join("diary.txt"), "private-words");
+    run(qemu_tests::rimage("build").current_dir(&folder).args(["-Ob", "-cp", ".", "Main", "-o", "image"])).succeeded();
+    let image = fs::read(folder.path().join("image")).unwrap();
+    assert_eq!(["named-by-its-folder", "private-words"].map(|text| holds(&image, text)), [true, false]);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Includes the resources that a lookup by a name from the run may ask for.
 
+use std::path::Path;
+
 use rimage_analysis::Access;
 use rimage_metadata::Pattern;
 use rimage_universe::ClassId;
@@ -35,10 +37,11 @@ pub struct Resources {
     reads_class_files: bool,
 }
 
-/// Whether a folder is where someone works, as `-cp .` often is. Its files may be private, or unrelated to the program.
-fn is_working_folder(names: &[String]) -> bool {
+/// Whether a folder is where someone works, as `-cp .` is. Its files may be private, or unrelated to the program.
+fn is_working_folder(path: &Path, names: &[String]) -> bool {
     let is_project_file = |name: &str| name == "pom.xml" || name.starts_with("build.gradle");
-    names.iter().any(|name| name.ends_with(".java") || name.starts_with('.') || is_project_file(name))
+    path.file_name().is_none()
+        || names.iter().any(|name| name.ends_with(".java") || name.starts_with('.') || is_project_file(name))
 }
 
 impl Resources {
@@ -95,14 +98,14 @@ impl Resources {
             return;
         }
         let names = &registry.files.application[index].1;
-        let is_folder = access.universe().class_path().paths().nth(index).is_some_and(|path| path.is_dir());
+        let folder = access.universe().class_path().paths().nth(index).filter(|path| path.is_dir());
         let is_skipped = |name: &str| {
             SKIPPED_ENDINGS.iter().chain(&LIBRARY_ENDINGS).any(|ending| name.ends_with(ending))
                 || SKIPPED_FOLDERS.iter().any(|folder| name.starts_with(folder))
-                || is_folder && (name.starts_with('.') || name.contains("/."))
+                || folder.is_some() && (name.starts_with('.') || name.contains("/."))
         };
         let wanted: Vec<String> = names.iter().filter(|name| !is_skipped(name)).cloned().collect();
-        if is_folder && is_working_folder(names) {
+        if folder.is_some_and(|path| is_working_folder(path, names)) {
             return self.unnamed.extend(wanted);
         }
         // Classes lie in packages of at least three names wherever a jar bundles several libraries.
