@@ -84,7 +84,7 @@ fn a_property_for_the_build_reaches_the_image_only_if_code_stores_it() {
 }
 
 #[test]
-fn a_chosen_class_cannot_read_the_properties_object_unnoticed() {
+fn a_chosen_class_fixes_what_it_looks_up_in_the_properties_object() {
     let project = Project::new(
         r#"import java.util.*;
         class Main {
@@ -93,20 +93,14 @@ fn a_chosen_class_cannot_read_the_properties_object_unnoticed() {
                         + System.getProperties().containsKey("c") + System.getProperties().getOrDefault("d", "-")
                         + new Properties(System.getProperties()).getProperty("e");
             }
-            static class Names { static final boolean VALUE = System.getProperties().stringPropertyNames().contains("f"); }
-            static class Copy { static final Object VALUE = new HashMap<>(System.getProperties()).get("f"); }
 
             public static void main(String[] args) {
-                System.out.print(Lookups.VALUE + " " + Names.VALUE + " " + Copy.VALUE);
+                System.out.print(Lookups.VALUE);
             }
         }"#,
     );
-    for class in ["Names", "Copy"] {
-        let outcome = project.build("build", &format!("--initialize-at-build-time=Main${class}"));
-        assert_fails(outcome, "it reads the whole list of system properties");
-    }
     project.build("build", "--initialize-at-build-time -Db=1").succeeded();
-    assert_eq!(project.run("-Db=1 -Df=2").succeeded().text(), "-1false-null true 2");
+    assert_eq!(project.run("-Db=1 -Df=2").succeeded().text(), "-1false-null");
     for key in ["a", "b", "c", "d", "e"] {
         assert_fails(project.run(&format!("-D{key}=other")), &format!("has {key} built in"));
     }

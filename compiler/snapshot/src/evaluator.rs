@@ -240,7 +240,7 @@ impl Embedder for Evaluator {
             && field == self.properties_map
             && self.vm.store.stored_static(self.system_properties) == Some(Const::Object(object))
         {
-            self.sandbox.environment.note_access(&self.vm, universe, &self.properties, &self.classes)?;
+            self.sandbox.environment.note_access(&self.vm, universe, &self.properties, &self.classes);
         }
         // Chosen code can use all parts of the JDK, including those that the image leaves out.
         let is_part = matches!(slot, Slot::Static(field) if &*universe[universe[field].owner].name == PARTS);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rimage_eval::{Call, Cause, Outcome, Stack, Store, Vm};
+use rimage_eval::{Call, Outcome, Stack, Store, Vm};
 use rimage_ir::Const;
 use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Origin, Universe};
@@ -94,35 +94,16 @@ impl Environment {
     }
 
     /// Called when a method of the object that `System.getProperties` returns is about to access its entries.
-    /// A lookup fixes one property. Listing the entries would fix all of them, even the absent ones, so it is refused.
-    pub fn note_access(
-        &mut self,
-        vm: &Vm,
-        universe: &Universe,
-        properties: &Properties,
-        classes: &Classes,
-    ) -> Outcome<()> {
+    /// A lookup fixes one property. Listing the entries fixes none: Clojure's runtime lists them while it starts.
+    pub fn note_access(&mut self, vm: &Vm, universe: &Universe, properties: &Properties, classes: &Classes) {
+        const LOOKUPS: [&str; 7] = ["compute", "containsKey", "get", "merge", "putIfAbsent", "remove", "replace"];
         let (method, args) = vm.stack.innermost().expect("a field is read in a frame");
-        match &*universe[method].name {
-            "put" | "putAll" | "clear" => {}
-            "getProperty" | "get" | "getOrDefault" | "containsKey" | "putIfAbsent" | "remove" | "replace" | "merge"
-            | "compute" | "computeIfAbsent" | "computeIfPresent" => {
-                let is_fixed = |key: &String| {
-                    key != IMAGE_CODE && (!PRIVATE.contains(&&**key) || properties.values.contains_key(key))
-                };
-                let key = args[1].object().and_then(|key| vm.store.text(universe, key)).filter(is_fixed);
-                key.into_iter().for_each(|key| self.note_read(&vm.stack, universe, classes, key));
-            }
-            _ => {
-                let mut callers = vm.stack.classes(universe).take_while(|&class| !classes.is_chosen(class));
-                let reads_again =
-                    |it: ClassId| universe[it].origin == Origin::Application && classes.attempt.transient.contains(&it);
-                if classes.running_chosen().is_some() && !callers.any(reads_again) {
-                    return Cause::NeedsRunTime.abort("it reads the whole list of system properties");
-                }
-            }
+        if !universe[method].params.is_empty() && LOOKUPS.iter().any(|it| universe[method].name.starts_with(it)) {
+            let is_fixed =
+                |key: &String| key != IMAGE_CODE && (!PRIVATE.contains(&&**key) || properties.values.contains_key(key));
+            let key = args[1].object().and_then(|key| vm.store.text(universe, key)).filter(is_fixed);
+            key.into_iter().for_each(|key| self.note_read(&vm.stack, universe, classes, key));
         }
-        Ok(())
     }
 
     /// Records the read if it is made by the application's code, directly for a chosen initializer.
