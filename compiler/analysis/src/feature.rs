@@ -91,6 +91,11 @@ impl Access<'_, '_> {
         self.0.flows.methods.contains_key(&method)
     }
 
+    /// Whether an initializer was committed on the proof that nothing writes the field. Exposing it then fails the build.
+    pub fn is_assumed_constant(&self, field: FieldId) -> bool {
+        self.0.assumed_constant.contains(&field)
+    }
+
     pub fn is_reached(&self, object: ObjId) -> bool {
         self.0.reasons.objects.contains_key(&object)
     }

@@ -56,9 +56,9 @@ pub fn analyze(universe: &mut Universe, snapshot: &mut Snapshot, mut feature: Op
     if feature.as_mut().is_some_and(|feature| feature.conclude(&mut Access(&mut solver))) {
         settle(&mut solver, &mut feature);
     }
-    if let Some(assumed) = solver.commit_proven() {
+    if solver.commit_proven() {
         settle(&mut solver, &mut feature);
-        solver.check_never_written(&assumed);
+        solver.check_never_written();
     }
     if let Some(feature) = feature {
         feature.finish(&mut Access(&mut solver));

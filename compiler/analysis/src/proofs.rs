@@ -19,19 +19,19 @@ impl Solver<'_> {
         fields.filter(|&(&field, flow)| flow.can_change(self.universe.mutability(field))).map(|(&field, _)| field)
     }
 
-    /// Returns the fields that the proofs assume never to change, or `None` if no initializer was committed.
-    pub fn commit_proven(&mut self) -> Option<Vec<FieldId>> {
+    /// Returns whether any initializer was committed.
+    pub fn commit_proven(&mut self) -> bool {
         let is_own = |class: &ClassId| self.universe[*class].origin == Origin::Application;
         let classes: Vec<ClassId> = self.world.initializers.keys().copied().filter(is_own).collect();
         let written = self.changing_fields().collect();
-        let assumed = self.snapshot.commit_proven(self.universe, &classes, written);
-        classes.iter().any(|&class| self.snapshot.is_committed(class)).then_some(assumed)
+        self.assumed_constant = self.snapshot.commit_proven(self.universe, &classes, written);
+        classes.iter().any(|&class| self.snapshot.is_committed(class))
     }
 
     /// Checks the proofs' assumptions. A committed initializer may have stored a `Field` object that makes an assumed
     /// field writable.
-    pub fn check_never_written(&mut self, assumed: &[FieldId]) {
-        if let Some(field) = self.changing_fields().filter(|field| assumed.contains(field)).min() {
+    pub fn check_never_written(&mut self) {
+        if let Some(field) = self.changing_fields().filter(|field| self.assumed_constant.contains(field)).min() {
             let owner = self.universe.java_name(self.universe[field].owner);
             self.snapshot.add_error(format!(
                 "an initializer was proven safe because nothing writes {}, but what it stored can write that field\n  \

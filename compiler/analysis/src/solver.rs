@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rimage_ir::{Classes, Const, Terminator};
 use rimage_simplify::Simplifier;
 use rimage_snapshot::Snapshot;
-use rimage_universe::{ClassId, Helper, MethodId, Universe};
+use rimage_universe::{ClassId, FieldId, Helper, MethodId, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::evaluate::{Body, evaluate};
@@ -30,6 +30,8 @@ pub struct Solver<'a> {
     /// The methods that have a body, in the order in which they got it.
     pub methods: Vec<MethodId>,
     evaluations: usize,
+    /// The fields that the proofs of committed initializers assume never to change.
+    pub assumed_constant: Vec<FieldId>,
     pub simplifier: Simplifier,
     /// Each method's body, and the inputs whose changes make it stale.
     bodies: FxHashMap<MethodId, (Body, FxHashSet<Input>)>,
@@ -57,6 +59,7 @@ impl<'a> Solver<'a> {
             reasons: Reasons::default(),
             methods: Vec::new(),
             evaluations: 0,
+            assumed_constant: Vec::new(),
             simplifier: Simplifier::default(),
             bodies: FxHashMap::default(),
             arrivals: Vec::new(),

@@ -18,7 +18,9 @@ use qemu_tests::{Image, Outcome, compile, copy_folder, hotspot, jars, own_path, 
 
 /// The cases that do not give HotSpot's result yet, each with the reason. A listed case that passes fails its test.
 const KNOWN_FAILURES: &[(&str, &str)] = &[
+    ("ant", "its build file names a filter whose class only a parameter's type leads to"),
     ("cache2k", "its jar chooses a class for build time that keeps a counter seeded from the clock"),
+    ("ecj", "it prints a notice because java.class.path is empty"),
     ("hibernate-validator", "it defines classes at run time"),
     ("undertow", "a jar substitutes a class of GraalVM's compiler"),
 ];

@@ -149,7 +149,9 @@ impl Grants {
             if let Some((class, uses)) = self.pending.pop() {
                 self.apply(registry, access, class, uses);
             } else if let Some((member, is_guess)) = self.pending_members.pop() {
-                if let Some(evidence) = is_guess.then(|| self.missing_package(access, member)).flatten() {
+                if matches!(member, MemberId::Field(field) if access.is_assumed_constant(field)) {
+                    // An inference is not worth failing the build for.
+                } else if let Some(evidence) = is_guess.then(|| self.missing_package(access, member)).flatten() {
                     self.waiting_members.entry(evidence).or_default().push(member);
                 } else if self.granted.insert(member) {
                     registry.grant(access, member);
