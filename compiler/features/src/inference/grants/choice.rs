@@ -8,7 +8,8 @@
 //! | `Internal` | Nothing | Constructors and public accessors |
 //! | `Jdk` | Enum constants | The public constructor without parameters |
 //!
-//! Any other member waits for evidence, such as a text that names it.
+//! An instantiated class of the application also gets its public constructors. Any other member waits for evidence, such
+//! as a text that names it.
 
 use rimage_analysis::Access;
 use rimage_rules::Policy;
@@ -51,7 +52,12 @@ impl Grants {
     }
 
     /// The role is that of the wanted class, which may inherit the member.
-    pub(super) fn choose(&mut self, universe: &Universe, (role, uses): (Role, Uses), member: &Described) {
+    pub(super) fn choose(
+        &mut self,
+        universe: &Universe,
+        (role, uses, is_instantiated): (Role, Uses, bool),
+        member: &Described,
+    ) {
         let is_named = uses.contains(Uses::NAMED);
         let (owner, kind) = (member.id.owner(universe), member.id.kind(universe));
         let role = if is_application(universe, owner) { role } else { Role::Jdk };
@@ -72,7 +78,8 @@ impl Grants {
             (Role::Jdk, MemberKind::Constructor) => is_named && arity == 0,
             (Role::Jdk, _) => member.flags.has(Flags::ENUM),
             (Role::Own | Role::Data, MemberKind::Constructor) => true,
-            (Role::Foreign | Role::Internal, MemberKind::Constructor) => is_named,
+            // A program may make another object like one that it has, as with `writer.getClass().getConstructor(...)`.
+            (Role::Foreign | Role::Internal, MemberKind::Constructor) => is_named || is_public && is_instantiated,
             (Role::Internal, MemberKind::Field) => false,
             (_, MemberKind::Field) => is_public || !is_static,
             // A collection's methods are invoked through the JDK's interfaces.

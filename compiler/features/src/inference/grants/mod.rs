@@ -229,6 +229,7 @@ impl Grants {
             registry.inherited_members(access, class, *kind, Some(name), if is_costly { NONE } else { ALL });
         }
         self.list(registry, access, class, uses);
+        let is_instantiated = !access.subtypes(class).is_empty();
         for kind in KINDS.into_iter().filter(|&kind| uses.contains(Uses::of_kind(kind)) && !is_costly) {
             let owners =
                 if kind == MemberKind::Constructor { vec![class] } else { hierarchy(access.universe(), class) };
@@ -237,7 +238,7 @@ impl Grants {
                 snapshot
                     .members(universe, owner, kind)
                     .iter()
-                    .for_each(|member| self.choose(universe, (role, self.wanted[&class]), member));
+                    .for_each(|member| self.choose(universe, (role, self.wanted[&class], is_instantiated), member));
             }
         }
         if is_library && uses.intersects(Uses::MEMBERS) {
