@@ -115,6 +115,29 @@ fn a_substitution_whose_target_is_gone_fails_the_build() {
 }
 
 #[test]
+fn substitutions_that_need_graalvms_compiler_or_c_headers_leave_the_original() {
+    let source = r#"
+        import com.oracle.svm.core.annotate.*;
+        import org.graalvm.nativeimage.c.CContext;
+
+        class Main {
+            static String hint() { return "plain"; }
+            static String host() { return "portable"; }
+            public static void main(String[] args) { System.out.println(hint() + " " + host()); }
+        }
+        class Hints {
+            @TargetClass(className = "org.graalvm.compiler.api.directives.GraalDirectives") static class Directives {}
+            @TargetClass(Main.class) static class Patch { @Substitute static String hint() { return "hinted"; } }
+        }
+        class Hosts {
+            @CContext(CContext.Directives.class) static class Header {}
+            @TargetClass(Main.class) static class Patch { @Substitute static String host() { return "native"; } }
+        }"#;
+    let image = Image::of_class(&compile(&[("Main", source)], &["-cp", &api()]), "Main", &["-Ob"]);
+    assert_eq!(run(&mut image.command()).succeeded().text(), "plain portable\n");
+}
+
+#[test]
 fn the_api_tells_of_annotations_and_of_the_process() {
     let source = r#"
         import java.lang.foreign.*;

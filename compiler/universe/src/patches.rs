@@ -20,6 +20,10 @@ use crate::*;
 const MARKER: &[u8] = b"Lcom/oracle/svm/core/annotate/TargetClass;";
 /// GraalVM's own substitutions are ignored, since they are written for its runtime.
 const FOREIGN_PACKAGES: [&str; 2] = ["com/oracle/svm/", "org/graalvm/"];
+/// A nest of substitutions is ignored if it patches GraalVM's compiler or needs C headers. The code that it would
+/// replace is what a JVM runs.
+const COMPILER_PACKAGES: [&str; 2] = ["org/graalvm/compiler/", "jdk/graal/"];
+const C_CONTEXT: &[u8] = b"Lorg/graalvm/nativeimage/c/CContext;";
 const ROLES: [&str; 6] = ["Substitute", "Alias", "Delete", "Inject", "KeepOriginal", "AnnotateOriginal"];
 
 /// The questions about a substitution that only running Java code can answer. Class names are internal names.
@@ -89,17 +93,26 @@ fn is_included<C: Conditions>(
 impl Patches {
     pub fn find(class_path: &ClassPath) -> Result<Patches, Error> {
         let (mut patches, mut seen, marker) = (Vec::new(), FxHashSet::default(), memmem::Finder::new(MARKER));
+        let (mut ignored_nests, c_context) = (FxHashSet::default(), memmem::Finder::new(C_CONTEXT));
         for (index, (names, path)) in class_path.list()?.into_iter().zip(class_path.paths()).enumerate() {
             for name in names.into_iter().filter(|name| name.ends_with(".class") && seen.insert(name.clone())) {
                 let bytes = class_path.read_at(index, &name)?.unwrap_or_default();
+                if c_context.find(&bytes).is_some() {
+                    ignored_nests.insert(outermost(name.trim_end_matches(".class")).to_owned());
+                }
                 if marker.find(&bytes).is_some() && !FOREIGN_PACKAGES.iter().any(|package| name.starts_with(package)) {
                     let file = ClassFile::parse(&bytes, || format!("{name} in {}", path.display()))?;
                     if file.annotations.has("TargetClass") && name.strip_suffix(".class") == Some(&file.name) {
+                        let target = target_of(&file, None).unwrap_or_default();
+                        if COMPILER_PACKAGES.iter().any(|package| target.starts_with(package)) {
+                            ignored_nests.insert(outermost(&file.name).to_owned());
+                        }
                         patches.push((file, None));
                     }
                 }
             }
         }
+        patches.retain(|(file, _)| !ignored_nests.contains(outermost(&file.name)));
         Ok(Patches(patches))
     }
 
