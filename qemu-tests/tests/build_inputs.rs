@@ -84,6 +84,18 @@ fn a_property_for_the_build_reaches_the_image_only_if_code_stores_it() {
 }
 
 #[test]
+fn a_class_that_a_jar_chooses_by_its_package_keeps_no_seed() {
+    let project = Project::new(
+        "class Main { static final java.util.Random DICE = new java.util.Random();
+            public static void main(String[] args) { System.out.print(DICE.nextLong()); } }",
+    );
+    assert_fails(project.build("build", "--initialize-at-build-time"), "a generator seeded");
+    write(&project.path(OPTIONS), "Args = --initialize-at-build-time");
+    project.build("build", "").succeeded();
+    assert_ne!(project.run("").succeeded().text(), project.run("").text());
+}
+
+#[test]
 fn a_chosen_class_fixes_what_it_looks_up_in_the_properties_object() {
     let project = Project::new(
         r#"import java.util.*;

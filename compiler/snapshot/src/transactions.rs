@@ -158,10 +158,11 @@ impl Transactions {
             return false;
         }
 
-        // If the chosen classes would capture build-only state, they are deferred where that is allowed.
+        // If the chosen classes would capture build-only state or a seed, they are deferred where that is allowed.
         let survivors = find_survivors();
         let needed = classes.attempt.deferred_dependency.map(|class| format!("it needs {}", universe.java_name(class)));
-        let captured = || Some(format!("it would keep {}", first_transient_object(&survivors)?));
+        let seeded = || probe.as_ref()?.certain_generator(&survivors);
+        let captured = || Some(format!("it would keep {}", first_transient_object(&survivors).or_else(seeded)?));
         let deferral: Option<Arc<str>> =
             classes.may_defer(universe).then(|| needed.or_else(captured)).flatten().map(Into::into);
         if deferral.is_none() {

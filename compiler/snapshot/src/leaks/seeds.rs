@@ -69,6 +69,11 @@ impl Probe {
             .then(|| fault(Some(field)))
     }
 
+    /// Describes a seeded generator among the survivors that is a fault whatever the program writes.
+    pub fn certain_generator(&self, survivors: &Survivors) -> Option<String> {
+        self.generators(survivors).into_values().find(|fault| fault.if_written.is_none()).map(|fault| fault.what)
+    }
+
     /// Finds the seeded generators, and returns their faults by their index among the survivors.
     pub fn generators(&self, survivors: &Survivors) -> FxHashMap<usize, Fault> {
         let (universe, store) = (survivors.attempt.universe, &survivors.attempt.vm.store);
