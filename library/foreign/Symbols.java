@@ -7,7 +7,7 @@ import rimage.rt.NativeMemory;
 import rimage.rt.Stack;
 
 /** Finds C's functions and variables: in the objects given at link time, and through the dynamic linker. */
-final class Symbols {
+public final class Symbols {
     private static final long RTLD_DEFAULT = Native.IS_APPLE ? -2 : 0;
     private static final int RTLD_LAZY = 1;
 
@@ -76,6 +76,13 @@ final class Symbols {
 
     static void close(long library) {
         Call.invoke(ofProcess("dlclose"), library, 0);
+    }
+
+    /** A jar's native library is left out of an image that cannot load it, and no metadata would help. */
+    public static void refuseIfLibrary(String resource) {
+        if (!Native.LOADS_LIBRARIES && (resource.endsWith(".so") || resource.contains(".so."))) {
+            throw cannotLoad(resource);
+        }
     }
 
     static Error cannotLoad(Object library) {

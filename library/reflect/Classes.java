@@ -66,8 +66,11 @@ public final class Classes {
         if (Builder.isBuilding() || found != null && isVisible(Mirror.from(found).conditions)) {
             return found == null || found.isHidden() ? null : found;
         }
-        if (!Missing.IS_LENIENT && (found != null || Tables.holds(Tables.knownClasses, name))) {
-            throw Missing.type(name, "find the class", "");
+        if (found != null || Tables.holds(Tables.knownClasses, name)) {
+            if (!Missing.IS_LENIENT) {
+                throw Missing.type(name, "find the class", "");
+            }
+            Missing.warnOfType("a class", name);
         }
         return null;
     }
@@ -120,6 +123,7 @@ public final class Classes {
     /** For {@code Class.forName}. A lenient image reports a class whose initializer it lacks as absent. */
     static Class<?> initializeFound(Class<?> type) throws ClassNotFoundException {
         if (Missing.IS_LENIENT && !initializeIfAble(type) && !hasBegun(type) && Mirror.from(type).hasInitializer) {
+            Missing.warnOfType("a class's initializer", type.getTypeName());
             throw new ClassNotFoundException(Missing.type(type.getTypeName(), "initialize the class", "").getMessage());
         }
         return initialize(type);

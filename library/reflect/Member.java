@@ -43,7 +43,10 @@ public final class Member {
         private Parameters() {}
     }
 
-    Member() {}
+    Member(Invoker invoker, int offset) {
+        this.invoker = invoker;
+        this.offset = offset;
+    }
 
     /** The member with that name and those types that the class itself declares, or null. */
     public static Member find(Class<?> owner, int kind, String name, Class<?> type, Class<?>[] parameterTypes) {

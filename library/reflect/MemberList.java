@@ -1,5 +1,6 @@
 package rimage.rt.reflect;
 
+import java.util.ArrayList;
 import rimage.rt.Builder;
 
 /** A class's members of one kind. A list that lacks some knows their names, so no answer is silently short. */
@@ -12,24 +13,33 @@ final class MemberList {
     /** Those are among the members all the same, and only a lookup by name fails. */
     private boolean isWhole;
 
-    /** The members that are null in the array, in the format that the compiler's {@code packed.rs} describes. */
+    /**
+     * If this is set, it holds the members that {@link #members} lacks, in the format that the compiler's
+     * {@code packed.rs} describes. The arrays may then be null, or shorter than the list.
+     */
     private volatile String packed;
     private Class<?>[] types;
-    private Class<?> owner;
+    private Invoker[] invokers;
+    private int[] offsets;
 
     private MemberList() {}
 
-    private Member[] members(int kind) {
+    private Member[] members(Class<?> owner, int kind) {
         if (packed != null) {
-            unpack(kind);
+            unpack(owner, kind);
         }
         return members;
     }
 
-    private synchronized void unpack(int kind) {
+    private synchronized void unpack(Class<?> owner, int kind) {
         String text = packed;
-        for (int i = 0, at = 0; text != null && i < members.length; i++) {
-            Member member = new Member();
+        if (text == null) {
+            return;
+        }
+        ArrayList<Member> list = new ArrayList<>();
+        for (int i = 0, at = 0; at < text.length(); i++) {
+            Member member = new Member(invokers != null && i < invokers.length ? invokers[i] : null,
+                    offsets != null && i < offsets.length ? offsets[i] : 0);
             member.owner = owner;
             member.kind = (byte) kind;
             member.modifiers = text.charAt(at) << 8 | text.charAt(at + 1);
@@ -38,13 +48,16 @@ final class MemberList {
             member.signature = Attribute.ofSignature(signature(text, at + 1, at += 1 + text.charAt(at)));
             Class<?>[] all = types(text, at + 1, at += 1 + text.charAt(at));
             member.exceptions = types(text, at + 1, at += 1 + text.charAt(at));
-            if (members[i] == null) {
+            if (members != null && i < members.length && members[i] != null) {
+                member = members[i];
+            } else {
                 member.type = all[all.length - 1];
                 member.parameterTypes = new Class<?>[all.length - 1];
                 System.arraycopy(all, 0, member.parameterTypes, 0, all.length - 1);
-                members[i] = member;
             }
+            list.add(member);
         }
+        members = list.toArray(new Member[list.size()]);
         packed = null;
     }
 
@@ -78,9 +91,13 @@ final class MemberList {
             String what = name != null ? name : kind == Member.FIELD ? "the fields"
                     : kind == Member.METHOD ? "the methods" : "the constructors";
             Error missing = Missing.type(type.getTypeName(), "look up " + what + " of", "");
-            throw Missing.IS_LENIENT && name != null ? MemberList.<Error>asAbsent(kind, missing.getMessage()) : missing;
+            if (!Missing.IS_LENIENT || name == null) {
+                throw missing;
+            }
+            Missing.warnOfType("a list of members", type.getTypeName());
+            throw MemberList.<Error>asAbsent(kind, missing.getMessage());
         }
-        return list.members(kind);
+        return list.members(type, kind);
     }
 
     /** Throws what the JDK's lookups by name declare. */
@@ -92,7 +109,7 @@ final class MemberList {
     /** The methods that the image has, for a caller that has made sure of the ones it needs. */
     static Member[] presentMethods(Class<?> type) {
         MemberList list = type.isPrimitive() || type.isArray() ? null : of(type, Member.METHOD);
-        return list == null ? NONE : list.members(Member.METHOD);
+        return list == null ? NONE : list.members(type, Member.METHOD);
     }
 
     /** Fails unless the class and all its supertypes have their members of that name or, for null, all of them. */

@@ -9,7 +9,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.graalvm.nativeimage.MissingReflectionRegistrationError;
 import rimage.rt.BuildOptions;
 import rimage.rt.Builder;
+import rimage.rt.Parts;
 import rimage.rt.annotate.DontInline;
+import rimage.rt.foreign.Symbols;
 
 /** The errors for what exists but is not in the image. Each message ends with the metadata that would add it. */
 public final class Missing {
@@ -39,16 +41,28 @@ public final class Missing {
                 "{\"type\": {\"proxy\": " + names(interfaces) + "}}", "");
     }
 
-    /** A lenient image returns. The JDK has no exception for an absent resource, so it says this on standard error. */
+    /** A lenient image returns. */
     public static void reportResource(String module, String name) {
         String glob = "\"glob\": " + quoted(name.replace("\\", "\\\\").replace("*", "\\*"));
         String entry = "{" + (module == null ? "" : "\"module\": " + quoted(module) + ", ") + glob + "}";
+        if (Parts.missReports) {
+            Symbols.refuseIfLibrary(name);
+        }
         if (!IS_LENIENT) {
             throw error("load the resource " + name, "resources", entry, including(name));
         }
+        warn("a resource", "resources", entry);
+    }
+
+    static void warnOfType(String what, String type) {
+        warn(what, "reflection", "{\"type\": " + quoted(type) + "}");
+    }
+
+    /** A program that probes for what a lenient image lacks would otherwise take another path without a word. */
+    private static void warn(String what, String list, String entry) {
         if (REPORTED.add(entry)) {
-            System.err.println("warning: the image lacks a resource. To include it, add " + entry
-                    + " to its metadata's \"resources\"");
+            System.err.println("warning: the image lacks " + what + ". To include it, add " + entry
+                    + " to its metadata's \"" + list + "\"");
         }
     }
 
@@ -73,6 +87,11 @@ public final class Missing {
     /** {@code option} is an option that ends a whole series of such errors, or empty. */
     @DontInline
     private static Error error(String action, String list, String entry, String option) {
+        // A library may catch the error, and go on to a wrong result.
+        if (Parts.missReports && !Builder.isBuilding() && REPORTED.add(entry)) {
+            System.err.println("warning: the image cannot " + action + "."
+                    + (option.isEmpty() ? "" : " Build with " + option + "."));
+        }
         return new MissingReflectionRegistrationError("Cannot " + action + ": the image has no metadata for that. "
                 + "Add this to the \"" + list + "\" list in META-INF/native-image/reachability-metadata.json, "
                 + "and build again:\n\n  " + entry + "\n\n" + (option.isEmpty() ? "" : "Or build with " + option + ". ")

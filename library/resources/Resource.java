@@ -54,6 +54,19 @@ public final class Resource {
 
     private Resource() {}
 
+    String name() {
+        return name;
+    }
+
+    int entry() {
+        return entry;
+    }
+
+    /** Whether the resource is one of the class path's that the program can see now. */
+    boolean isOnClassPath() {
+        return module == null && Classes.isVisible(conditions);
+    }
+
     boolean isFolder() {
         return isFolder;
     }
@@ -224,6 +237,13 @@ public final class Resource {
     public static URL url(Resource resource) {
         if (resource == null) {
             return null;
+        }
+        // A platform without an executable file has no file system.
+        boolean hasCopies = (Parts.folderCopies || Parts.fileCopies) && !Builder.isBuilding()
+                && Platform.current().executable() != null;
+        URL copy = hasCopies && resource.module == null ? Copies.url(resource) : null;
+        if (copy != null) {
+            return copy;
         }
         String path = "/" + ParseUtil.encodePath(resource.name, false)
                 + (resource.isFolder && !resource.name.isEmpty() ? "/" : "");

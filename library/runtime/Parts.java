@@ -31,6 +31,12 @@ public final class Parts {
     public static boolean securityProviders;
     public static boolean sasl;
     public static boolean xmlSignatures;
+    /** A line on standard error for each thing that inference has missed. */
+    public static boolean missReports;
+    /** Copies of the class path's folders, for a program that scans them. */
+    public static boolean folderCopies;
+    /** Copies of its files too, for a program that accepts only the protocols of a JVM's class path. */
+    public static boolean fileCopies;
     /** The class files of an installed JDK, as resources. */
     public static boolean jdkClassFiles;
     /** The search for an installed JDK, whose folder is then the default of {@code java.home}. */

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use qemu_tests::{Image, compile, copy_folder, hotspot, run, write};
+use qemu_tests::{Image, compile, copy_folder, hotspot, run, write, write_jar};
 
 const PROGRAM: &str = r#"
     import java.nio.file.*;
@@ -17,7 +17,7 @@ const PROGRAM: &str = r#"
         @java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME) @interface Start {}
 
         static Object perform(String verb, String name) throws Exception {
-            Class<?> type = Class.forName(new Square().toString().split("@")[0]);
+            Class<?> type = Arrays.asList(new Square(), name).get(0).getClass();
             ClassLoader loader = Main.class.getClassLoader();
             return switch (verb) {
                 case "class" -> new ClassLoader(loader) {}.loadClass(name);
@@ -77,7 +77,14 @@ fn project(folder: &Path) {
 fn a_lenient_image_lists_truly_and_reports_the_rest_as_absent() {
     let folder = tempfile::tempdir().unwrap();
     project(folder.path());
-    let image = Image::of_class(folder.path(), "Main", &["-Ob", "--reflection=lenient"]);
+    // `Main` is a library's class here, since the program's own are inferred.
+    let (jar, launcher) = (folder.path().join("library.jar"), tempfile::tempdir().unwrap());
+    write_jar(&jar, folder.path());
+    let source = r#"package launcher; class Start { public static void main(String[] args) throws Exception {
+        Class.forName("Main").getMethod("main", String[].class).invoke(null, (Object) args); } }"#;
+    copy_folder(&compile(&[("launcher/Start", source)], &[]), launcher.path());
+    let class_path = format!("{}:{}", launcher.path().display(), jar.display());
+    let image = Image::build(["-Ob", "--reflection=lenient", "-cp", &class_path, "launcher.Start"]);
     let same =
         ["members of", "method absent", "class Absent", "start Main$Bean", "provider META-INF/services/", "walk data"];
     let expected = run(hotspot().arg("-cp").arg(folder.path()).arg("Main").args(same));
@@ -92,8 +99,20 @@ fn a_lenient_image_lists_truly_and_reports_the_rest_as_absent() {
     ] {
         let outcome = run(image.command().arg(command)).succeeded();
         assert!(outcome.text().starts_with(thrown) && outcome.text().contains(entry), "{}", outcome.text());
+        assert_eq!(outcome.stderr.contains(entry), thrown.ends_with("Exception"), "{}", outcome.stderr);
     }
     let twice = run(image.command().args(["resource other.txt"; 2])).succeeded();
     assert_eq!(twice.text(), "null\nnull\n");
     assert_eq!(twice.stderr.matches(r#"add {"glob": "other.txt"}"#).count(), 1, "{}", twice.stderr);
+}
+
+#[test]
+fn a_lenient_image_infers_the_programs_own_classes_and_files() {
+    let folder = tempfile::tempdir().unwrap();
+    project(folder.path());
+    let image = Image::of_class(folder.path(), "Main", &["-Ob", "--reflection=lenient"]);
+    let commands = ["class Main$Unused", "method area", "field side", "constructor of", "invoke first"];
+    let expected = run(hotspot().arg("-cp").arg(folder.path()).arg("Main").args(commands));
+    run(image.command().args(commands)).assert_same_as(&expected);
+    assert!(run(image.command().arg("resource other.txt")).text().ends_with("/other.txt\n"));
 }

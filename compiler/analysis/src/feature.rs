@@ -1,5 +1,6 @@
 //! How the parts of a program that are found by name join the analysis.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
@@ -91,7 +92,8 @@ impl Access<'_, '_> {
         self.0.flows.methods.contains_key(&method)
     }
 
-    /// Whether an initializer was committed on the proof that nothing writes the field. Exposing it then fails the build.
+    /// Whether an initializer was committed on the proof that nothing writes the field. Exposing it then fails the
+    /// build.
     pub fn is_assumed_constant(&self, field: FieldId) -> bool {
         self.0.assumed_constant.contains(&field)
     }
@@ -158,9 +160,9 @@ impl Access<'_, '_> {
         self.0.read_field(field, Cause::Metadata);
     }
 
-    /// Lets reflection make arrays with up to so many dimensions, of each class that the application can name.
-    pub fn allow_array_dimensions(&mut self, count: usize) {
-        self.0.allow_array_dimensions(count);
+    /// Lets reflection make arrays with up to so many dimensions, of the program's own classes and of common ones.
+    pub fn allow_array_dimensions(&mut self, count: usize, own_classes: BTreeSet<String>) {
+        self.0.allow_array_dimensions(count, own_classes);
     }
 
     pub fn reach_mirror(&mut self, class: ClassId) {

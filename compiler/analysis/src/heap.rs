@@ -4,6 +4,8 @@
 //! joined into the field's state, and the object that it refers to is reached. If the interpreter writes to an object
 //! later, that object is scanned again.
 
+use std::collections::BTreeSet;
+
 use rimage_ir::{Const, ObjId};
 use rimage_universe::well_known::descriptor;
 use rimage_universe::{ClassId, FieldId, Flags, Mark, Origin, Shape, Storage, Universe};
@@ -18,6 +20,8 @@ use crate::state::State;
 /// the array class. It grows in proportion to [`Heap::dimensions`].
 const UNNAMED_DIMENSIONS: usize = 3;
 
+const COMMON_PACKAGES: [&str; 4] = ["java/lang", "java/math", "java/time", "java/util"];
+
 pub struct Heap {
     /// The reached objects, in the order in which they were reached.
     pub objects: Vec<ObjId>,
@@ -31,8 +35,10 @@ pub struct Heap {
     any_array: Option<Cause>,
     /// The field `Class.arrayClass`.
     array_class: Option<FieldId>,
-    /// The most dimensions that reflection can give an array of any class that the application can name.
+    /// The most dimensions that reflection can give an array of a class that the program is likely to name.
     dimensions: usize,
+    /// The internal names of the program's own classes.
+    own_classes: BTreeSet<String>,
 }
 
 impl Heap {
@@ -46,6 +52,7 @@ impl Heap {
             any_array: None,
             array_class: universe.declared_field(universe.known().class, "arrayClass"),
             dimensions: 1,
+            own_classes: BTreeSet::new(),
         }
     }
 }
@@ -71,7 +78,8 @@ impl Solver<'_> {
         }
     }
 
-    pub fn allow_array_dimensions(&mut self, count: usize) {
+    pub fn allow_array_dimensions(&mut self, count: usize, own_classes: BTreeSet<String>) {
+        self.heap.own_classes = own_classes;
         self.heap.dimensions = self.heap.dimensions.max(count);
         self.heap.unscanned.extend(self.heap.by_class.get(&self.universe.known().class).into_iter().flatten());
     }
@@ -182,7 +190,21 @@ impl Solver<'_> {
             || has_next
             || self.heap.allocated.contains(&class)
             || is_common && dimensions < UNNAMED_DIMENSIONS * self.heap.dimensions
-            || dimensions < self.heap.dimensions && can_be_named(self.universe, class)
+            || dimensions < self.heap.dimensions.min(self.most_dimensions(class))
+    }
+
+    /// Each array class costs a mirror and a place in the tables for type tests, so only likely elements get several.
+    fn most_dimensions(&self, class: ClassId) -> usize {
+        let declared = &self.universe[class];
+        let package = declared.name.rsplit_once('/').map_or("", |(package, _)| package);
+        match (declared.shape, &declared.origin) {
+            (Shape::Array { component, .. }, _) => self.most_dimensions(component),
+            _ if self.heap.own_classes.contains(&*declared.name) => usize::MAX,
+            _ if !declared.flags.has(Flags::PUBLIC) || declared.is_hidden => 1,
+            (Shape::Instance, Origin::Application) => 2,
+            _ if COMMON_PACKAGES.contains(&package) => usize::MAX,
+            _ => 1,
+        }
     }
 
     fn scan_static(&mut self, field: FieldId) {
@@ -275,36 +297,9 @@ impl Solver<'_> {
     }
 }
 
-/// Whether the application's code could name the class, or the elements of that array class.
-fn can_be_named(universe: &Universe, class: ClassId) -> bool {
-    let declared = &universe[class];
-    match (declared.shape, &declared.origin) {
-        (Shape::Array { component, .. }, _) => can_be_named(universe, component),
-        (_, Origin::Application) => !declared.is_hidden,
-        _ => {
-            declared.flags.has(Flags::PUBLIC)
-                && ["java/", "javax/", "org/"].iter().any(|it| declared.name.starts_with(it))
-        }
-    }
-}
-
 /// Returns the class and every type that it is assignable to, without duplicates.
 fn supertypes(universe: &mut Universe, class: ClassId) -> Vec<ClassId> {
-    let mut found = vec![class];
-    let mut next = 0;
-    while let Some(&current) = found.get(next) {
-        let mut direct: Vec<ClassId> =
-            universe[current].superclass.iter().chain(&universe[current].interfaces).copied().collect();
-        if let Shape::Array { component, .. } = universe[current].shape {
-            direct.extend([universe.known().cloneable, universe.known().serializable]);
-            direct.extend(supertypes(universe, component).into_iter().map(|wider| universe.array_of(wider)));
-        }
-        for supertype in direct {
-            if !found.contains(&supertype) {
-                found.push(supertype);
-            }
-        }
-        next += 1;
-    }
-    found
+    let Shape::Array { component, .. } = universe[class].shape else { return universe.hierarchy(class) };
+    let arrays = Vec::from_iter(supertypes(universe, component).into_iter().map(|wider| universe.array_of(wider)));
+    arrays.into_iter().chain(universe.hierarchy(class).into_iter().skip(1)).collect()
 }

@@ -55,6 +55,11 @@ impl Jar {
         candidates.find(|entry| archive.index_for_name(entry).is_some()).unwrap_or_else(|| name.to_owned())
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        let file = self.versioned(name);
+        self.archive.lock().unwrap_or_else(PoisonError::into_inner).index_for_name(&file).is_some()
+    }
+
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
         self.read_entry(&self.versioned(name))
     }

@@ -93,6 +93,10 @@ impl Entry {
             None => read_in_folder(&self.path, name),
         }
     }
+
+    fn has(&self, name: &str) -> bool {
+        self.jar.as_ref().map_or_else(|| file_in_folder(&self.path, name).is_some(), |jar| jar.has(name))
+    }
 }
 
 pub struct ClassPath {
@@ -169,54 +173,47 @@ impl ClassPath {
         if let Some(found) = self.library.find(&file)? {
             return Ok(Some(found));
         }
-        let found = self.find_class(&file)?;
-        Ok(found
-            .map(|(index, bytes)| ClassBytes { bytes, source: Source::Application(self.entries[index].path.clone()) }))
+        let Some(entry) = self.entry_of(name).map(|index| &self.entries[index]) else { return Ok(None) };
+        Ok(entry.read(&file)?.map(|bytes| ClassBytes { bytes, source: Source::Application(entry.path.clone()) }))
     }
 
     /// Returns the index in [`ClassPath::paths`] of the jar or folder that provides one of the program's classes.
-    pub fn entry_of(&self, class: &str) -> Option<usize> {
-        Some(self.find_class(&format!("{class}.class")).ok()??.0)
-    }
-
+    ///
     /// A package in a module hides a package of the same name on the class path, and only the JDK may define classes
     /// under `java`.
-    fn find_class(&self, file: &str) -> Result<Option<(usize, Vec<u8>)>, Error> {
-        let owner = self.modules.owner_of_file(file).map(|module| &module.name);
-        self.find(file, |entry| entry.module.as_ref() == owner && !file.starts_with("java/"))
+    pub fn entry_of(&self, class: &str) -> Option<usize> {
+        let file = format!("{class}.class");
+        let owner = self.modules.owner_of_file(&file).map(|module| &module.name);
+        self.entries.iter().position(|it| it.module.as_ref() == owner && !file.starts_with("java/") && it.has(&file))
     }
 
     /// Finds a file among the program's jars and folders, as its class loader would.
     pub fn resource(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
         let shows = |entry: &Entry| entry.module.as_ref().is_none_or(|module| !self.modules.encapsulates(module, name));
-        Ok(self.find(name, shows)?.map(|(_, bytes)| bytes))
+        self.find(name, shows)
     }
 
     /// Finds a file in a module of the JDK or of the module path.
     pub fn module_resource(&self, module: &str, name: &str) -> Result<Option<Vec<u8>>, Error> {
         match self.modules.named(module).map(|module| &module.location) {
-            Some(Some(_)) => Ok(self.find(name, |entry| entry.module.as_deref() == Some(module))?.map(|found| found.1)),
+            Some(Some(_)) => self.find(name, |entry| entry.module.as_deref() == Some(module)),
             Some(None) => self.library.read(module, name),
             None => Ok(None),
         }
     }
 
-    fn find(&self, name: &str, is_searched: impl Fn(&Entry) -> bool) -> Result<Option<(usize, Vec<u8>)>, Error> {
-        for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| is_searched(entry)) {
-            if let Some(bytes) = entry.read(name)? {
-                return Ok(Some((index, bytes)));
-            }
-        }
-        Ok(None)
+    fn find(&self, name: &str, is_searched: impl Fn(&Entry) -> bool) -> Result<Option<Vec<u8>>, Error> {
+        self.entries.iter().find(|entry| is_searched(entry) && entry.has(name)).map_or(Ok(None), |it| it.read(name))
     }
 }
 
-fn read_in_folder(folder: &Path, name: &str) -> Result<Option<Vec<u8>>, Error> {
-    let path = folder.join(name);
+fn file_in_folder(folder: &Path, name: &str) -> Option<PathBuf> {
     let leaves_folder = name.split('/').any(|part| matches!(part, "" | ".."));
-    if leaves_folder || !path.is_file() {
-        return Ok(None);
-    }
+    Some(folder.join(name)).filter(|path| !leaves_folder && path.is_file())
+}
+
+fn read_in_folder(folder: &Path, name: &str) -> Result<Option<Vec<u8>>, Error> {
+    let Some(path) = file_in_folder(folder, name) else { return Ok(None) };
     rimage_input::read(&path, size_limit(name)).map(Some).map_err(|cause| Error::Io { path, cause })
 }
 

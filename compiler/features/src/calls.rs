@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use crate::arguments::{Arguments, Known};
 use crate::events::Event;
 use crate::inference::Unresolved;
-use crate::registry::{ALL, NONE, Registry, hierarchy};
+use crate::registry::{ALL, NONE, Registry};
 
 #[derive(Default)]
 pub struct Calls {
@@ -81,7 +81,7 @@ impl Calls {
                 for query in queries.into_iter().map(|query| Query { is_from_application, ..query }) {
                     if self.done.insert(query.clone()) {
                         if let (Lookup::ClassByName(_), Some(name), true) = (lookup, &query.name, is_from_application) {
-                            load(access, name).into_iter().for_each(|it| registry.announce(Event::LookedUp(it)));
+                            registry.looked_up(access, name);
                         }
                         query.register(registry, access);
                     }
@@ -183,6 +183,16 @@ fn load(access: &mut Access, binary_name: &str) -> Option<ClassId> {
     access.parts().0.load(&binary_name.replace('.', "/")).ok().filter(|_| !binary_name.contains('/'))
 }
 
+impl Registry {
+    /// The application looks a class up by this binary name.
+    pub fn looked_up(&mut self, access: &mut Access, name: &str) {
+        if let Some(class) = load(access, name) {
+            self.class(access, class);
+            self.announce(Event::LookedUp(class));
+        }
+    }
+}
+
 impl Query {
     fn register(self, registry: &mut Registry, access: &mut Access) {
         match (self.lookup, self.class, self.name.as_deref()) {
@@ -199,7 +209,9 @@ impl Query {
                 }
             }
             (Lookup::RelatedClasses, Some(class), _) => {
-                hierarchy(access.universe(), class)
+                access
+                    .universe()
+                    .hierarchy(class)
                     .into_iter()
                     .for_each(|class| registry.related_classes(access, class));
             }
@@ -262,7 +274,7 @@ impl Query {
         registry.inherited_members(access, class, kind, name, &usable);
         if search == Search::Special {
             let universe = access.universe();
-            let methods = hierarchy(universe, class).into_iter().flat_map(|class| universe[class].methods.clone());
+            let methods = universe.hierarchy(class).into_iter().flat_map(|class| universe[class].methods.clone());
             for method in methods.filter(|&method| Some(&*universe[method].name) == name).collect::<Vec<MethodId>>() {
                 registry.grant_special(access, method);
             }

@@ -6,7 +6,7 @@ use rimage_snapshot::MemberKind;
 use rimage_universe::{ClassId, Origin, Shape};
 use rustc_hash::FxHashSet;
 
-use crate::registry::{ALL, NONE, PUBLIC, Registry, hierarchy, methods_where};
+use crate::registry::{ALL, NONE, PUBLIC, Registry, methods_where};
 
 pub struct Entries {
     pending: Vec<(Condition, Entry)>,
@@ -56,7 +56,7 @@ impl Entries {
             Reached::Method(method) => {
                 for class in access.body(method).positions.values().map(|frame| universe[frame.method].owner) {
                     if !self.reached.contains(&class) {
-                        self.reached.extend(hierarchy(universe, class));
+                        self.reached.extend(universe.hierarchy(class));
                     }
                 }
             }
@@ -108,7 +108,7 @@ fn register(registry: &mut Registry, access: &mut Access, class: ClassId, entry:
     register_members(registry, access, class, &entry.queried, false);
     register_members(registry, access, class, &entry.accessed, true);
     if entry.related_classes {
-        hierarchy(access.universe(), class).into_iter().for_each(|class| registry.related_classes(access, class));
+        access.universe().hierarchy(class).into_iter().for_each(|class| registry.related_classes(access, class));
     }
     if entry.unsafe_allocated {
         registry.allocator(access, class);

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rimage_analysis::{Access, Reached};
 use rimage_ir::ObjId;
+use rimage_rules::Part;
 use rimage_universe::{ClassId, MethodId};
 
 use crate::inference::Unresolved;
@@ -20,6 +21,9 @@ pub enum Event {
     ServiceProvided(ClassId),
     /// The program can make an instance of any class without a constructor.
     Allocation,
+    /// The program can list the properties of a bean.
+    BeansIntrospected,
+    Included(Part),
     Unresolved(Rc<Unresolved>),
     /// The application looks the class up by a constant name.
     LookedUp(ClassId),

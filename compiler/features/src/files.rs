@@ -1,10 +1,12 @@
 //! The names of the files on the class path and in the JDK.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use rimage_classpath::{ClassPath, Error, starting_with};
 use rimage_snapshot::service_file;
-use rustc_hash::FxHashSet;
+use rimage_universe::{ClassId, Name, Universe};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A jar or folder by its index among those of the program, or a module of the JDK.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +27,8 @@ pub struct Files {
     pub service_files: FxHashSet<String>,
     /// The JDK's files are listed on first use, since most builds do not need them.
     jdk: OnceCell<Vec<Listing>>,
+    /// The application's classes that directly extend or implement each type. This too is filled on first use.
+    subtypes: OnceCell<FxHashMap<Name, Vec<String>>>,
 }
 
 impl Files {
@@ -41,13 +45,33 @@ impl Files {
                 .enumerate()
                 .map(|(index, names)| (Container::Entry(index), names))
                 .collect(),
-            jdk: OnceCell::new(),
+            ..Files::default()
         })
     }
 
     /// Whether the application has a class with this internal name.
     pub fn has_class(&self, name: &str) -> bool {
         self.names.contains(&format!("{name}.class"))
+    }
+
+    /// The internal names of the application's subtypes of a type. This loads no class.
+    pub fn subtypes(&self, universe: &Universe, base: ClassId) -> BTreeSet<&str> {
+        let direct = self.subtypes.get_or_init(|| {
+            let mut direct: FxHashMap<Name, Vec<String>> = FxHashMap::default();
+            for class in self.application.iter().flat_map(|it| &it.1).filter_map(|file| file.strip_suffix(".class")) {
+                universe
+                    .peek_supertypes(class)
+                    .into_iter()
+                    .for_each(|it| direct.entry(it).or_default().push(class.into()));
+            }
+            direct
+        });
+        let (mut pending, mut found) = (Vec::from_iter(direct.get(&universe[base].name)), BTreeSet::new());
+        while let Some(classes) = pending.pop() {
+            pending
+                .extend(classes.iter().filter(|it| found.insert(it.as_str())).filter_map(|it| direct.get(it.as_str())));
+        }
+        found
     }
 
     pub fn jdk(&self, class_path: &ClassPath) -> &[Listing] {

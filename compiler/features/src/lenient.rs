@@ -12,7 +12,7 @@ use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Flags, Origin, Reflection, Universe};
 
 use crate::events::Event;
-use crate::registry::{ALL, Registry, hierarchy, methods_where};
+use crate::registry::{ALL, Registry, methods_where};
 
 #[derive(Default)]
 pub struct Lenient {
@@ -43,7 +43,7 @@ fn list_members(registry: &mut Registry, kind: MemberKind) {
         let is_probed = universe[class].origin == Origin::Application
             || universe.has_policy(class, Policy::Probed)
             || universe.extends(class, class!(ClassLoader));
-        for class in hierarchy(universe, class).into_iter().filter(|&class| is_probed && done.insert(class)) {
+        for class in universe.hierarchy(class).into_iter().filter(|&class| is_probed && done.insert(class)) {
             registry.listing_of(access, class, kind);
             allow_marked_members(registry, access, class, kind);
         }

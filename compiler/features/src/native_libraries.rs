@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 
 use crate::events::Event;
 use crate::files::Container;
-use crate::registry::{Registry, hierarchy};
+use crate::registry::Registry;
 
 #[derive(Default)]
 struct Libraries {
@@ -81,7 +81,7 @@ fn may_load_library(access: &Access, method: MethodId) -> bool {
 
 impl Libraries {
     fn may_receive(&self, universe: &Universe, class: ClassId) -> bool {
-        !self.received.is_empty() && hierarchy(universe, class).iter().any(|it| self.received.contains(it))
+        !self.received.is_empty() && universe.hierarchy(class).iter().any(|it| self.received.contains(it))
     }
 
     /// Searches the class's jar. A project may also ship each platform's library in a jar without classes.

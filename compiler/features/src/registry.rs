@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rimage_analysis::Access;
 use rimage_ir::{Const, ObjId};
 use rimage_metadata::Exclusion;
+use rimage_rules::Part;
 use rimage_snapshot::{Described, MemberId, MemberKind, string_hash};
 use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Flags, Invocation, Method, MethodId, Reflection, Shape, Universe};
@@ -57,7 +58,6 @@ pub struct Registry {
     queries: FxHashMap<(ClassId, MemberKind), Query>,
     changed_queries: BTreeSet<(ClassId, MemberKind)>,
     granted: FxHashSet<MemberId>,
-    unpacked: FxHashSet<MemberId>,
     pub serializable: FxHashSet<ClassId>,
     pub services: FxHashSet<ClassId>,
     pub resources: BTreeMap<(String, Container), ObjId>,
@@ -69,19 +69,6 @@ pub struct Registry {
     /// The classes that inference has taken up.
     pub inferred: BTreeMap<ClassId, Why>,
     pub error: Option<rimage_classpath::Error>,
-}
-
-/// The class and all its supertypes, each once.
-pub fn hierarchy(universe: &Universe, class: ClassId) -> Vec<ClassId> {
-    let mut found = vec![class];
-    let mut next = 0;
-    while let Some(&current) = found.get(next) {
-        for &supertype in universe[current].superclass.iter().chain(&universe[current].interfaces) {
-            found.extend((!found.contains(&supertype)).then_some(supertype));
-        }
-        next += 1;
-    }
-    found
 }
 
 impl Registry {
@@ -101,14 +88,21 @@ impl Registry {
     }
 
     /// Tells inference of a lookup whose arguments are not all constants. The first such lookup starts it.
-    pub fn unresolved(&mut self, access: &Access, lookup: Unresolved) {
+    pub fn unresolved(&mut self, access: &mut Access, lookup: Unresolved) {
         let lookup = Rc::new(lookup);
-        if access.universe().options.reflection == Reflection::Inferred && self.unresolved.insert(lookup.clone()) {
+        if access.universe().options.reflection != Reflection::Exact && self.unresolved.insert(lookup.clone()) {
             if self.unresolved.len() == 1 {
                 Inference::start(self, access);
             }
             self.announce(Event::Unresolved(lookup));
         }
+    }
+
+    /// Includes an optional part of the JDK.
+    pub fn include(&mut self, access: &mut Access, part: Part) {
+        let (universe, snapshot) = access.parts();
+        snapshot.include_part(universe, part);
+        self.announce(Event::Included(part));
     }
 
     /// Notes the current gate on a mirror or a resource.
@@ -217,7 +211,7 @@ impl Registry {
         name: Option<&str>,
         usable: Choice,
     ) {
-        let classes = if kind == MemberKind::Constructor { vec![class] } else { hierarchy(access.universe(), class) };
+        let classes = if kind == MemberKind::Constructor { vec![class] } else { access.universe().hierarchy(class) };
         classes.into_iter().for_each(|class| drop(self.members(access, class, kind, name, usable)));
     }
 
@@ -248,13 +242,10 @@ impl Registry {
         self.repack(universe, MemberId::Method(method));
     }
 
-    /// A packed list needs an object for each member that can be used.
+    /// A packed list holds a copy of what lets a member be used.
     fn repack(&mut self, universe: &Universe, member: MemberId) {
         let list = (member.owner(universe), member.kind(universe));
-        if universe.options.reflection == Reflection::Inferred
-            && self.unpacked.insert(member)
-            && self.queries.contains_key(&list)
-        {
+        if !self.unresolved.is_empty() && self.queries.contains_key(&list) {
             self.changed_queries.insert(list);
         }
     }
@@ -273,8 +264,8 @@ impl Registry {
         for (class, kind) in std::mem::take(&mut self.changed_queries) {
             let (query, (universe, snapshot)) = (&self.queries[&(class, kind)], access.parts());
             let is_registered = |name: &str| query.is_complete || query.names.contains(name);
-            let list = if query.is_complete && universe.options.reflection == Reflection::Inferred {
-                snapshot.packed_list(universe, class, kind, |member| self.unpacked.contains(&member))
+            let list = if query.is_complete && !self.unresolved.is_empty() {
+                snapshot.packed_list(universe, class, kind)
             } else {
                 snapshot.member_list(universe, class, kind, is_registered, query.lists_all)
             };
@@ -350,7 +341,7 @@ fn sorted_mirrors(access: &Access) -> Vec<Const> {
     let universe = access.universe();
     let mirrors = access.objects().iter().filter_map(|&object| Some((access.snapshot().mirrored(object)?, object)));
     let mut named: Vec<(Vec<u16>, ObjId)> = mirrors
-        .filter(|&(class, _)| !matches!(universe[class].shape, Shape::Primitive(_)))
+        .filter(|&(class, _)| !matches!(universe[class].shape, Shape::Primitive(_)) && !universe.is_invoker(class))
         .map(|(class, mirror)| (universe.java_name(class).encode_utf16().collect(), mirror))
         .collect();
     named.sort_unstable();

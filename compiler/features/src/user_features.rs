@@ -7,7 +7,7 @@ use rimage_snapshot::{Request, Snapshot};
 use rimage_universe::Universe;
 
 use crate::entries::Entries;
-use crate::registry::{Registry, hierarchy};
+use crate::registry::Registry;
 
 const SUBJECT: &str = "a feature";
 /// A feature that asks for more rounds than this at one fixed point is taken to be in an endless loop.
@@ -56,7 +56,7 @@ impl UserFeatures {
             let &Reached::Method(method) = reached else { continue };
             let methods = access.ingredients(method);
             let (universe, snapshot) = access.parts();
-            let classes = methods.iter().flat_map(|&method| hierarchy(universe, universe[method].owner));
+            let classes = methods.iter().flat_map(|&method| universe.hierarchy(universe[method].owner));
             snapshot.reachable().classes.extend(classes);
             snapshot.reachable().methods.extend(methods);
         }
@@ -66,7 +66,7 @@ impl UserFeatures {
     fn publish(&self, entries: &Entries, access: &mut Access) {
         let universe = access.universe();
         let in_use = universe.classes().filter(|&class| entries.is_in_use(access, class));
-        let classes: Vec<_> = in_use.flat_map(|class| hierarchy(universe, class)).collect();
+        let classes: Vec<_> = in_use.flat_map(|class| universe.hierarchy(class)).collect();
         let (fields, objects) = (access.accessed_fields(), access.objects().to_vec());
         let reachable = access.parts().1.reachable();
         reachable.classes.extend(classes);

@@ -42,6 +42,10 @@ pub enum Error {
         "the objects made at build time take more than 1 GiB\n  fix: initialize the class that holds them at run time"
     )]
     TooLarge,
+    #[error(
+        "the tests among the image's {0} types take more than 16 MiB\n  fix: preserve fewer classes, or build with --reflection=exact"
+    )]
+    TooManyTypes(usize),
     #[error("internal error: the image heap holds an instance of {0}, which the analysis did not find")]
     NotInstantiated(String),
 }
@@ -119,7 +123,7 @@ impl Layout {
         let specials = Specials::new(universe);
         let mirrors = Mirrors::new(universe, snapshot, &program.world, &mut allocator);
         let types = Types::new(universe, &program.world, &specials, &mirrors, &mut allocator);
-        let subtypes = Subtypes::new(universe, &types, &uses, &mut allocator);
+        let subtypes = Subtypes::new(universe, &types, &uses, &mut allocator)?;
         let dispatch = Dispatch::new(&program.world, &types, &uses, &mut allocator);
         let heap = Heap::new(universe, snapshot, contents, &types, mirrors.size, &mut blank_allocator, &mut allocator);
         if allocator.next > DATA_LIMIT.into() {

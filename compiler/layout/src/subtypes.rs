@@ -9,7 +9,7 @@ use std::ops::Range;
 use rimage_universe::{ClassId, Shape, Storage, Universe};
 use rustc_hash::FxHashMap;
 
-use crate::{Allocator, Table, Types, Uses};
+use crate::{Allocator, Error, Table, Types, Uses};
 
 /// Tells whether an object, given by its type number, is an instance of some type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,7 +94,7 @@ impl<'a> Finder<'a> {
 
 #[derive(Default)]
 struct Rows {
-    /// The number of types.
+    /// The number of types, without the invokers.
     width: usize,
     bytes: Vec<u8>,
     last_marks: Vec<u8>,
@@ -130,7 +130,12 @@ fn longest_run(members: &[u32]) -> Range<u32> {
 }
 
 impl Subtypes {
-    pub(crate) fn new(universe: &Universe, types: &Types, uses: &Uses, allocator: &mut Allocator) -> Subtypes {
+    pub(crate) fn new(
+        universe: &Universe,
+        types: &Types,
+        uses: &Uses,
+        allocator: &mut Allocator,
+    ) -> Result<Subtypes, Error> {
         let own: &[ClassId] = if uses.compares_mirrors { &types.classes } else { &[] };
         let arrays = if uses.checks_stores { types.arrays.clone() } else { 0..0 };
         let element_bias = own.len() as i32 - arrays.start as i32;
@@ -149,7 +154,7 @@ impl Subtypes {
         sets.sort_by_key(|(_, members)| std::cmp::Reverse(members.len()));
 
         let rows_offset = allocator.take(0, 1);
-        let mut rows = Rows { width: types.classes.len(), ..Rows::default() };
+        let mut rows = Rows { width: types.arrays.end as usize, ..Rows::default() };
         let (mut tests, mut entries) = (FxHashMap::default(), FxHashMap::default());
         for (class, members) in sets {
             let of_instances = as_range(&members, |number| types.is_instantiated[number as usize]);
@@ -165,19 +170,22 @@ impl Subtypes {
             };
             tests.insert(class, test);
         }
-        assert!(rows.bytes.len() < 1 << 24, "a row's offset fits beside its mark");
+        // A row's offset must fit beside its mark.
+        if rows.bytes.len() >= 1 << 24 {
+            return Err(Error::TooManyTypes(types.classes.len()));
+        }
         allocator.take(rows.bytes.len() as u64, 1);
 
         let dynamic = own.iter().copied().map(Some).chain(elements);
         let dynamic: Vec<_> = dynamic.map(|class| class.map_or((0..0, 0), |class| entries[&class].clone())).collect();
-        Subtypes {
+        Ok(Subtypes {
             tests,
             rows_offset,
             rows: rows.bytes,
             ranges: allocator.table(dynamic.iter().flat_map(|(range, _)| [range.start, range.len() as u32]).collect()),
             marks: allocator.table(dynamic.iter().map(|(_, mark)| *mark).collect()),
             element_bias,
-        }
+        })
     }
 
     /// Returns the test for a type. There is one for each type that code tests for and, if code checks array stores,

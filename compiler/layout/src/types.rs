@@ -9,13 +9,15 @@ use std::ops::Range;
 use cranelift_entity::EntityRef;
 use rimage_abi::object::{self, HEADER_SIZE, REFERENCE_SIZE};
 use rimage_analysis::World;
-use rimage_universe::{ClassId, Shape, Storage, Universe};
+use rimage_universe::{ClassId, INVOKER, Shape, Storage, Universe};
 use rustc_hash::FxHashMap;
 
 use crate::{Allocator, Mirrors, Slot, Specials, Table};
 
 /// The path step that leads from `Object` to the array types.
-const ARRAYS: u32 = u32::MAX;
+const ARRAYS: u32 = u32::MAX - 1;
+/// The step to the invokers of reflection. They come last, since no code tests one for an interface.
+const INVOKERS: u32 = u32::MAX;
 
 pub struct Types {
     /// The types, indexed by type number.
@@ -34,6 +36,7 @@ fn path(universe: &Universe, class: ClassId) -> Vec<u32> {
     let mut steps = universe[class].superclass.map_or_else(Vec::new, |parent| path(universe, parent));
     match universe[class].shape {
         Shape::Array { component, .. } => steps.extend([ARRAYS].into_iter().chain(path(universe, component))),
+        _ if *universe[class].name == *INVOKER => steps.push(INVOKERS),
         _ => steps.push(class.index() as u32),
     }
     steps

@@ -8,7 +8,7 @@ use rimage_analysis::World;
 use rimage_ir::{Classes, Const, Function, ObjId};
 use rimage_simplify::{Oracle, constant_field};
 use rimage_snapshot::Snapshot;
-use rimage_universe::{ClassId, FieldId, MethodId, Universe};
+use rimage_universe::{ClassId, FieldId, Flags, MethodId, Storage, Universe};
 use rustc_hash::FxHashMap;
 
 use crate::heat::Heat;
@@ -101,6 +101,13 @@ impl Oracle for &Context<'_> {
             _ if !self.world.read_fields.contains(&field) => None,
             Some(object) if !self.world.changing_fields.contains(&field) => {
                 Some(self.snapshot.field(self.universe, object, field))
+            }
+            // The analysis has seen each value that the build gave such a flag, and only the last one remains.
+            None if self.universe[field].flags.has(Flags::STATIC)
+                && self.universe[field].ty.storage != Storage::Ref
+                && !self.world.written_fields.contains(&field) =>
+            {
+                Some(self.snapshot.static_value(self.universe, field))
             }
             _ => constant_field(self.universe, self.snapshot, object, field),
         }

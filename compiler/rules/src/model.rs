@@ -101,6 +101,10 @@ pub enum Action {
     InstantiatesArgument(u8),
     /// Tells inference that the program can make instances without a constructor.
     Allocation,
+    /// Tells inference that the program can list the properties of a bean.
+    Beans,
+    /// Lets an MBean server inspect and call the application's standard MBeans and MXBeans.
+    ManagementBeans,
     /// Lets every instantiated class that is serializable be written and read.
     Serialization,
     /// Lets a stream that another program wrote hold these classes of the JDK, and those that the application names.
@@ -122,6 +126,8 @@ pub enum Action {
     ServiceFiles,
     /// Lets every registered method and constructor be run on an object of a subclass, without dispatch.
     SpecialCalls,
+    /// The same, for constructors only.
+    SpecialConstructors,
     /// Lets the program's own loaders have each registered proxy class.
     CustomProxies,
     /// Registers these event classes of the JDK, and those of the application, for the flight recorder.
@@ -154,7 +160,7 @@ impl Rule {
 }
 
 /// A large part of the JDK that much code can reach and few programs use. `rimage.rt.Parts` describes each.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[serde(rename_all = "kebab-case")]
 pub enum Part {
     DateConversions,
@@ -170,6 +176,9 @@ pub enum Part {
     SecurityProviders,
     Sasl,
     XmlSignatures,
+    MissReports,
+    FolderCopies,
+    FileCopies,
     JdkClassFiles,
     JdkHome,
     SystemCompiler,
@@ -202,6 +211,8 @@ pub enum Policy {
     /// The class brings megabytes with it. Inference grants its members only if the program's own code uses its
     /// package.
     Costly,
+    /// So many classes have this supertype that a cast to it does not point to a kind of plug-in.
+    Ubiquitous,
     /// Scripts commonly name the class. Inference grants its public members to a program that may run scripts.
     Scriptable,
     /// The formats and patterns that the class computes or loads need none of the optional parts. Those that it is

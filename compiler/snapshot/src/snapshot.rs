@@ -396,14 +396,8 @@ impl Snapshot {
         self.reflector(universe).member_list(class, kind, keep, is_whole)
     }
 
-    pub fn packed_list(
-        &mut self,
-        universe: &mut Universe,
-        class: ClassId,
-        kind: MemberKind,
-        is_granted: impl Fn(MemberId) -> bool,
-    ) -> ObjId {
-        self.reflector(universe).packed_list(class, kind, is_granted)
+    pub fn packed_list(&mut self, universe: &mut Universe, class: ClassId, kind: MemberKind) -> ObjId {
+        self.reflector(universe).packed_list(class, kind)
     }
 
     pub fn mirror_array(&mut self, universe: &mut Universe, classes: &[ClassId]) -> Const {

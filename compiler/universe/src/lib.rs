@@ -42,7 +42,7 @@ pub use patches::{Conditions, Patches, Recomputation};
 pub use rimage_classpath::ClassPath;
 pub use rimage_rules::Part;
 pub use synthetic::native::EntryPoint;
-pub use synthetic::{Invocation, segment_accessors};
+pub use synthetic::{INVOKER, Invocation, segment_accessors};
 pub use universe::{Known, Universe};
 
 /// The names of the JDK's classes and members.

@@ -53,8 +53,8 @@ impl Universe {
     /// Returns the names of a class's direct supertypes without loading it, or none if its file cannot be read.
     pub fn peek_supertypes(&self, name: &str) -> Vec<Name> {
         let found = self.class_path.class(name).ok().flatten();
-        let file = found.and_then(|found| ClassFile::parse(&found.bytes, || name.to_owned()).ok());
-        file.map(|file| file.superclass.into_iter().chain(file.interfaces).collect()).unwrap_or_default()
+        let names = found.as_ref().and_then(|found| rimage_classfile::supertypes(&found.bytes));
+        names.unwrap_or_default().into_iter().map(Name::from).collect()
     }
 
     /// Loads a class that a class file names. A name such as `int` then means a class, never the primitive type.

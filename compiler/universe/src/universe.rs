@@ -214,6 +214,19 @@ impl Universe {
         self.loaded(name).is_some_and(|base| self.is_subtype(class, base))
     }
 
+    /// The class with all its superclasses and interfaces, each once, the nearest first.
+    pub fn hierarchy(&self, class: ClassId) -> Vec<ClassId> {
+        let mut found = vec![class];
+        let mut next = 0;
+        while let Some(&current) = found.get(next) {
+            for &supertype in self[current].superclass.iter().chain(&self[current].interfaces) {
+                found.extend((!found.contains(&supertype)).then_some(supertype));
+            }
+            next += 1;
+        }
+        found
+    }
+
     /// All classes loaded so far.
     pub fn classes(&self) -> impl ExactSizeIterator<Item = ClassId> + use<> {
         self.classes.keys()

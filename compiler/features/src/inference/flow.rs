@@ -19,11 +19,10 @@ use rimage_universe::well_known::reflective::Lookup;
 use rimage_universe::{
     ClassId, FieldId, Flags, Insn, Kind, Literal, MethodId, Origin, Phase, Shape, Storage, Universe,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::uses::{Demand, Uses};
 use crate::arguments::incoming;
-use crate::registry::hierarchy;
 
 /// A method of the JDK whose name starts so puts its arguments into its receiver.
 const MUTATORS: [&str; 10] = ["<init>", "add", "append", "compute", "insert", "merge", "offer", "push", "put", "set"];
@@ -50,9 +49,13 @@ pub enum Source {
     Subtypes(ClassId),
     /// The class of an object, about which its declared type says nothing.
     AnyInstance,
+    /// The type of an unknown annotation.
+    AnnotationType,
     /// The result of a lookup by a name that is not constant.
     FoundByName,
     Text(String),
+    /// A value that reaches the making of a proxy, with the values that its method puts into it.
+    Proxied(MethodId, Value, Vec<Value>),
 }
 
 #[derive(Default)]
@@ -64,6 +67,13 @@ pub struct Flow {
     /// The type that a value is cast to, if the method makes no other test of its type.
     casts: FxHashMap<(MethodId, Value), ClassId>,
     pub found: Vec<(Source, Demand)>,
+    /// The node whose demand is being passed on.
+    consumer: Option<Node>,
+    /// The nodes that have passed [`Uses::ORIGIN`] to each node. The answer goes back along these edges.
+    consumers: FxHashMap<Node, Vec<Node>>,
+    by_name: FxHashSet<Node>,
+    /// The nodes that can be a class found by name, and that nobody has taken yet.
+    pub found_by_name: Vec<Node>,
 }
 
 pub fn is_application(universe: &Universe, class: ClassId) -> bool {
@@ -128,6 +138,14 @@ fn container(universe: &Universe, function: &Function, mut value: Value) -> Node
     }
 }
 
+/// The declarations in supertypes that the method overrides.
+pub fn overridden(universe: &Universe, method: MethodId) -> impl Iterator<Item = MethodId> {
+    let declared = &universe[method];
+    let can_override = !declared.flags.has(Flags::STATIC | Flags::PRIVATE) && &*declared.name != "<init>";
+    let supertypes = if can_override { universe.hierarchy(declared.owner) } else { Vec::new() };
+    supertypes.into_iter().skip(1).filter_map(|it| universe.declared_method(it, &declared.name, &declared.descriptor))
+}
+
 impl Flow {
     /// Records what a reachable method of the application supplies to parameters, results, fields and containers.
     pub fn index(&mut self, access: &Access, method: MethodId) {
@@ -182,7 +200,11 @@ impl Flow {
             }
             return;
         }
-        if name == "arraycopy" {
+        // `System.arraycopy` has been inlined down to the runtime's method.
+        if name.starts_with("copy")
+            && args.len() > 2
+            && *universe[universe[callee].owner].name == *"rimage/rt/ArrayAccess"
+        {
             self.supply_value(function, container(universe, function, args[2]), args[0]);
         } else if args.len() > 1 && MUTATORS.iter().any(|prefix| name.starts_with(prefix)) {
             let receiver = container(universe, function, args[0]);
@@ -200,13 +222,8 @@ impl Flow {
     /// Connects a method with the declarations that calls of it can name.
     fn link_overridden(&mut self, universe: &Universe, method: MethodId) {
         let declared = &universe[method];
-        if declared.flags.has(Flags::STATIC | Flags::PRIVATE) || &*declared.name == "<init>" {
-            return;
-        }
-        for supertype in hierarchy(universe, declared.owner).into_iter().skip(1) {
-            let Some(overridden) = universe.declared_method(supertype, &declared.name, &declared.descriptor) else {
-                continue;
-            };
+        for overridden in overridden(universe, method) {
+            let supertype = universe[overridden].owner;
             if is_application(universe, supertype) {
                 self.supply(Node::Result(overridden), Node::Result(method));
                 for index in 1..=declared.params.len() as u8 {
@@ -227,7 +244,9 @@ impl Flow {
     fn supply(&mut self, node: Node, supplier: Node) {
         self.suppliers.entry(node).or_default().push(supplier);
         if let Some(&demand) = self.demands.get(&node) {
+            self.consumer = Some(node);
             self.demand(supplier, demand);
+            self.consumer = None;
         }
     }
 
@@ -235,6 +254,27 @@ impl Flow {
         if !demand.is_empty() {
             let new = self.demands.entry(node).or_default().grow(demand);
             self.pending.extend((!new.is_empty()).then_some((node, new)));
+        }
+        if let Some(consumer) = self.consumer.filter(|_| demand.of_class.contains(Uses::ORIGIN)) {
+            self.consumers.entry(node).or_default().push(consumer);
+            if self.by_name.contains(&node) {
+                self.mark_by_name(consumer);
+            }
+        }
+    }
+
+    /// The node will appear in `found_by_name` if it can be a class that is found by name, or a member of one.
+    pub fn ask_origin(&mut self, node: Node) {
+        self.demand(node, Demand::class(Uses::ORIGIN));
+    }
+
+    fn mark_by_name(&mut self, node: Node) {
+        let mut pending = vec![node];
+        while let Some(node) = pending.pop() {
+            if self.by_name.insert(node) {
+                self.found_by_name.push(node);
+                pending.extend(self.consumers.get(&node).into_iter().flatten());
+            }
         }
     }
 
@@ -254,6 +294,13 @@ impl Flow {
     /// Passes demands on until none is new.
     pub fn solve(&mut self, access: &mut Access) {
         while let Some((node, demand)) = self.pending.pop() {
+            self.consumer = Some(node);
+            if let (Node::Value(method, value), true) = (node, demand.of_class.intersects(Uses::PROXY_CALLS)) {
+                let elements = self.suppliers.get(&node).into_iter().flatten();
+                let elements =
+                    elements.filter_map(|it| if let Node::Value(_, value) = *it { Some(value) } else { None });
+                self.found.push((Source::Proxied(method, value, elements.collect()), demand));
+            }
             let demand = match node {
                 Node::Value(method, value) => self.expand_value(access, method, value, demand),
                 Node::Field(field) => self.expand_field(access, field, demand),
@@ -264,6 +311,7 @@ impl Flow {
                 self.demand(supplier, demand);
             }
         }
+        self.consumer = None;
     }
 
     /// Returns the part of the demand that goes on past the value, as the next two methods do.
@@ -291,6 +339,11 @@ impl Flow {
             if !is_carrier(universe, class) {
                 return Demand::default();
             }
+        }
+        if matches!(inst.op, Op::New(class) if universe.extends(class, class!(Appendable)))
+            && !demand.of_name.is_empty()
+        {
+            demand.of_name |= Uses::PIECE;
         }
         let operand = |value: Value| Node::Value(method, value);
         let sources: Vec<Node> = match inst.op {
@@ -328,7 +381,12 @@ impl Flow {
         self.found.push((Source::Instance(class), demand));
         // A generic type that the application implements holds its parts in fields.
         let is_type = is_application(universe, class) && universe.extends(class, class!(Type));
-        universe.instance_fields(class).filter(|_| is_type).map(Node::Field).collect()
+        let parts = universe.instance_fields(class).filter(|_| is_type).map(Node::Field);
+        // An anonymous class often does a lambda's job.
+        let is_local = universe[class].nesting.as_ref().is_some_and(|it| it.enclosing.is_some());
+        let methods = universe[class].methods.iter().filter(|_| is_local && is_application(universe, class));
+        let callbacks = methods.filter(|&&it| overridden(universe, it).any(|it| is_opaque(universe, it)));
+        parts.chain(callbacks.map(|&method| Node::Result(method))).collect()
     }
 
     /// `args` are the call's references.
@@ -343,14 +401,22 @@ impl Flow {
         let universe = access.universe();
         let (declared, operand) = (&universe[callee], |value: Value| Node::Value(caller, value));
         let lookup = |it: &Meaning| if let Meaning::Reflective(api) = it { Some(api.lookup) } else { None };
+        let uses = demand.of_class - Uses::ORIGIN;
         match universe.about_method(callee).iter().find_map(lookup) {
             Some(Lookup::ClassByName(_)) => {
                 self.found.push((Source::FoundByName, demand));
-                return args.iter().for_each(|&arg| self.demand(operand(arg), Demand::name(demand.of_class)));
+                self.consumer.into_iter().for_each(|it| self.mark_by_name(it));
+                return args.iter().for_each(|&arg| self.demand(operand(arg), Demand::name(uses)));
             }
             // The program goes on to the types of these members.
-            Some(Lookup::Members(kind, ..)) if !demand.of_class.is_empty() => demand.of_class |= Uses::of_kind(kind),
+            Some(Lookup::Members(kind, ..)) if !uses.is_empty() => demand.of_class |= Uses::of_kind(kind),
             _ => {}
+        }
+        if &*declared.name == "annotationType" {
+            self.found.push((Source::AnnotationType, demand));
+        }
+        if *universe[declared.owner].name == *class!(Method) && uses.contains(Uses::CONSTRUCTORS) {
+            demand.of_class |= Uses::SIGNATURE_TYPES;
         }
         let result = declared.result.as_ref().and_then(|ty| universe.loaded(&ty.name));
         let makes_collection = declared.is_static() && result.is_some_and(|class| is_collection(universe, class));
@@ -360,11 +426,17 @@ impl Flow {
                 return;
             }
         }
+        let joins = ["concat", "format", "simpleConcat"].contains(&&*declared.name);
+        let is_concatenation =
+            universe[declared.owner].origin == Origin::Runtime && declared.flags.has(Flags::SYNTHETIC);
+        if (joins || is_concatenation) && !demand.of_name.is_empty() {
+            demand.of_name |= Uses::PIECE;
+        }
         // The argument of a method such as `Map.get` is only a key.
         let has_key = !declared.is_static() && ["get", "remove"].contains(&&*declared.name);
         args.iter().take(if has_key { 1 } else { args.len() }).for_each(|&arg| self.demand(operand(arg), demand));
         // The constant parts of a concatenation are in the method that the compiler wrote for it.
-        if universe[declared.owner].origin == Origin::Runtime && declared.flags.has(Flags::SYNTHETIC) {
+        if is_concatenation {
             let universe = access.parts().0;
             for insn in &universe.code(callee, Phase::Run).insns {
                 if let Insn::Const(Literal::String(text)) = *insn {

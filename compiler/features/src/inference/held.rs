@@ -3,15 +3,14 @@
 
 use rimage_analysis::Access;
 use rimage_universe::well_known::class;
-use rimage_universe::{ClassId, Shape, outermost};
+use rimage_universe::{ClassId, Shape, Universe, outermost};
 use rustc_hash::FxHashSet;
 
+use super::evidence::Evidence;
 use super::flow::is_application;
 use super::grants::Grants;
 use super::uses::Uses;
-use crate::registry::{NONE, Registry, hierarchy};
-
-pub const INVOKER: &str = "rimage/rt/reflect/Invoker";
+use crate::registry::{NONE, Registry};
 
 #[derive(Default)]
 pub struct Held {
@@ -22,6 +21,9 @@ pub struct Held {
     /// The instantiated subtypes of those, and the application's instantiated classes.
     classes: Vec<ClassId>,
     is_held: FxHashSet<ClassId>,
+    /// The JDK's classes that the application makes instances of. They wait until the program introspects beans.
+    made: Vec<ClassId>,
+    introspects: bool,
 }
 
 impl Held {
@@ -44,9 +46,23 @@ impl Held {
         }
     }
 
+    pub fn add_made(&mut self, grants: &mut Grants, universe: &Universe, class: ClassId) {
+        if self.introspects {
+            universe.hierarchy(class).into_iter().for_each(|it| grants.add_evidence(Evidence::Bean(it)));
+        } else {
+            self.made.push(class);
+        }
+    }
+
+    /// A library may set any property of an object that it has made, such as a format.
+    pub fn introspect_beans(&mut self, grants: &mut Grants, universe: &Universe) {
+        self.introspects = true;
+        std::mem::take(&mut self.made).into_iter().for_each(|class| self.add_made(grants, universe, class));
+    }
+
     pub fn instantiated(&mut self, grants: &mut Grants, registry: &mut Registry, access: &mut Access, class: ClassId) {
         let universe = access.universe();
-        if is_application(universe, class) || hierarchy(universe, class).iter().any(|it| self.jdk_types.contains(it)) {
+        if is_application(universe, class) || universe.hierarchy(class).iter().any(|it| self.jdk_types.contains(it)) {
             self.hold(grants, registry, access, class);
         }
     }
@@ -55,11 +71,7 @@ impl Held {
         // Of the hidden classes, only the program's own lambdas are worth their lists.
         let (universe, declared) = (access.universe(), &access.universe()[class]);
         let is_listed = !declared.is_hidden || grants.roles.own_classes.contains(outermost(&declared.name));
-        if declared.shape == Shape::Instance
-            && is_listed
-            && !universe.extends(class, INVOKER)
-            && self.is_held.insert(class)
-        {
+        if declared.shape == Shape::Instance && is_listed && !universe.is_invoker(class) && self.is_held.insert(class) {
             self.classes.push(class);
             list(grants, registry, access, class, self.uses);
         }

@@ -1,37 +1,42 @@
 //! Infers what the application's unresolved lookups can find, so that a program works without metadata.
 //!
 //! It starts with the first such lookup, so any other program gets nothing from it. `flow` finds the classes and texts
-//! that reach each lookup, `names` the classes that texts name, and `grants` the members that those classes need.
-//! `held` lets other classes answer queries. `docs/reference/reflection.md` states the rules for users.
+//! that reach each lookup, `names` the classes that texts name, `casts` the kinds of plug-in, and `grants` the members
+//! that those classes need. `code` and `texts` gather the evidence for that, and `held` lets other classes answer
+//! queries. `docs/reference/reflection.md` states the rules for users.
 
+mod casts;
+mod code;
 mod cost;
 mod evidence;
 mod flow;
 mod grants;
 mod held;
 mod names;
+mod proxies;
 mod resources;
 mod roles;
+mod texts;
 mod uses;
 
 use rimage_analysis::{Access, Reached};
-use rimage_ir::{Check, Const, Inst, ObjId, Op, Value};
+use rimage_ir::Value;
+use rimage_metadata::Pattern;
+use rimage_rules::Part;
 use rimage_universe::well_known::reflective::{Lookup, MemberKind, Search};
-use rimage_universe::{ClassId, Flags, MethodId};
+use rimage_universe::{ClassId, MethodId, Reflection, Shape};
 use rustc_hash::FxHashSet;
 
 use crate::events::Event;
-use crate::registry::{ALL, Registry};
-use crate::resources::{RESOURCE, contents_of};
+use crate::registry::Registry;
+use code::prefix_tested;
 use evidence::Evidence;
 pub use evidence::Why;
 use flow::{Flow, Node, Source, is_application};
 use grants::Grants;
+pub use names::words;
 pub use roles::Roles;
 use uses::{Demand, Uses};
-
-/// A binary resource up to this size may be an index of plug-ins. A larger one is taken for data.
-const MAX_BINARY_INDEX: usize = 256 << 10;
 
 /// A call of the application whose arguments are not all constants.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -68,28 +73,35 @@ impl Unresolved {
 #[derive(Default)]
 pub struct Inference {
     flow: Flow,
+    casts: casts::Casts,
     grants: Grants,
     held: held::Held,
     names: names::Names,
     resources: resources::Resources,
     /// The application's classes whose code runs, at build time or at run time.
     used: FxHashSet<ClassId>,
+    scans: SignsOfScans,
+    /// How many unresolved calls make a proxy.
+    proxy_calls: usize,
 }
 
-/// Whose a text is.
-#[derive(Clone, Copy, PartialEq)]
-enum Author {
-    /// It is a string constant or a resource of the program's own, and so may be a template or a script.
-    Program,
-    LibraryResource,
-    /// It is a string constant of this class.
-    LibraryConstant(ClassId),
+/// A program that shows both signs can scan the class path.
+#[derive(Default)]
+struct SignsOfScans {
+    knows_jars: bool,
+    asks_loaders: bool,
 }
 
 impl Inference {
-    pub fn start(registry: &mut Registry, access: &Access) {
+    pub fn start(registry: &mut Registry, access: &mut Access) {
         let mut inference = Inference::default();
         inference.grants.roles = roles::Roles::new(access.universe(), &registry.files);
+        inference.grants.is_sparing = access.universe().options.reflection == Reflection::Lenient;
+        if inference.grants.is_sparing {
+            inference.resources.only_entries = Some(inference.grants.roles.own_entries.clone());
+        } else {
+            registry.include(access, Part::MissReports);
+        }
         registry.subscribe(move |registry, access, event| inference.handle(registry, access, event));
     }
 
@@ -106,7 +118,7 @@ impl Inference {
             Event::Reached(Reached::Object(object)) => self.object_reached(registry, access, object),
             Event::Unresolved(ref call) => self.lookup_unresolved(registry, access, call),
             // The search cannot follow a provider through the JDK's `ServiceLoader`.
-            Event::ServiceProvided(service) => {
+            Event::ServiceProvided(service) if !self.grants.is_sparing => {
                 for name in registry.providers_of(access.universe(), service).unwrap_or_default() {
                     if let Ok(provider) = access.parts().0.load(&name)
                         && is_application(access.universe(), provider)
@@ -123,6 +135,16 @@ impl Inference {
                     self.grants.want(universe, class, self.grants.active & Uses::NAMED_MEMBERS, Why::MemberType);
                 }
             }
+            Event::LookedUp(class) if !self.grants.is_sparing => {
+                self.names.add_candidate(&mut self.grants, access, access.universe()[class].name.to_string())
+            }
+            Event::Included(part) => {
+                self.grants.add_evidence(Evidence::Part(part));
+                if [Part::FolderCopies, Part::FileCopies].contains(&part) {
+                    self.add_sign_of_scans(registry, access, |signs| &mut signs.knows_jars);
+                }
+            }
+            Event::BeansIntrospected => self.held.introspect_beans(&mut self.grants, access.universe()),
             Event::Allocation => self.grants.allow_allocation(access.universe()),
             _ => return,
         }
@@ -130,7 +152,13 @@ impl Inference {
         for (source, demand) in std::mem::take(&mut self.flow.found) {
             self.source_found(registry, access, source, demand);
         }
+        self.names.pieces.joined.drain(..).for_each(|class| self.resources.text_flows(registry, access, &class));
+        self.flow.found_by_name.drain(..).for_each(|node| self.casts.is_by_name(node));
+        for base in self.casts.found.drain(..) {
+            self.names.add_plugins(&mut self.grants, &registry.files, access, base);
+        }
         self.grants.solve(registry, access);
+        self.grants.proxies.register(registry, access);
     }
 
     fn lookup_unresolved(&mut self, registry: &mut Registry, access: &mut Access, call: &Unresolved) {
@@ -142,9 +170,9 @@ impl Inference {
                     (uses, name_uses) = (Uses::of_kind(kind), Uses::MEMBER_NAME);
                     if kind == MemberKind::Method {
                         uses.set(Uses::PUBLIC_METHODS, search == Search::Public);
-                        name_prefixes(access, call.caller)
-                            .into_iter()
-                            .for_each(|it| self.grants.add_evidence(Evidence::Prefix(it)));
+                        let function = access.body(call.caller);
+                        let prefixes = function.insts.values().filter_map(|inst| prefix_tested(access, function, inst));
+                        prefixes.for_each(|it| self.grants.add_evidence(Evidence::Prefix(it)));
                     }
                 }
                 for name in call.known_names.iter().flatten().filter(|_| call.class.is_some()) {
@@ -158,19 +186,25 @@ impl Inference {
             Lookup::RelatedClasses => uses = Uses::RELATED,
             Lookup::Initialize(_) => uses = Uses::INITIALIZATION,
             Lookup::Allocate(_) => uses = Uses::ALLOCATION,
-            Lookup::Proxy(_) => uses = Uses::PROXY,
+            Lookup::Proxy(_) => {
+                uses = Uses::of_proxy_call(self.proxy_calls);
+                self.proxy_calls += 1;
+            }
             Lookup::Service(_) => {}
             Lookup::ClassByName(_) => {
                 name_uses = Uses::INITIALIZATION;
                 self.names.add_uses(&mut self.grants, access, Uses::INITIALIZATION);
                 self.names.add_finder(&mut self.grants, access, owner);
-                if self.grants.roles.is_own(access.universe(), owner) {
+                if self.grants.roles.is_own(access.universe(), owner) || self.grants.roles.is_small() {
                     self.names.add_own_classes(&mut self.grants, access, call.caller);
                 }
             }
             Lookup::Resource(_) | Lookup::ClassResource | Lookup::ModuleResource | Lookup::Bundle => {
                 name_uses = Uses::RESOURCE_NAME;
                 self.resources.activate(registry, access);
+                if matches!(call.lookup, Lookup::Resource(_)) {
+                    self.add_sign_of_scans(registry, access, |signs| &mut signs.asks_loaders);
+                }
             }
         }
         let universe = access.universe();
@@ -178,6 +212,9 @@ impl Inference {
             uses |= self.grants.roles.reflector(universe, owner);
         }
         self.grants.activate(universe, uses);
+        // The search may lose its way between finding a class and the commonest things to do with it.
+        self.names.add_uses(&mut self.grants, access, uses & (Uses::CONSTRUCTORS | Uses::NAMED_MEMBERS));
+        let universe = access.universe();
         if let Some(name) = call.name {
             call.known_classes
                 .iter()
@@ -195,155 +232,58 @@ impl Inference {
         }
     }
 
-    fn method_reached(&mut self, registry: &mut Registry, access: &mut Access, method: MethodId) {
-        let (universe, function) = (access.universe(), access.body(method));
-        let owner = universe[method].owner;
-        if !is_application(universe, owner) || universe.extends(owner, held::INVOKER) {
-            return;
-        }
-        self.flow.index(access, method);
-        let mentioned = function.insts.values().filter_map(|inst| match inst.op {
-            Op::Const(Const::Object(object)) => access.snapshot().mirrored(object),
-            Op::InstanceOf(class) | Op::Check(Check::Cast(class)) | Op::New(class) => Some(class),
-            Op::Call(callee) | Op::CallVirtual(callee) if !is_application(universe, universe[callee].owner) => {
-                universe.loaded(&universe[callee].result.as_ref()?.name)
-            }
-            _ => None,
-        });
-        let is_own = self.grants.roles.is_own(universe, owner);
-        for class in mentioned.collect::<Vec<ClassId>>() {
-            let (universe, name) = (access.universe(), &access.universe()[class].name);
-            if universe[class].flags.has(Flags::ANNOTATION) {
-                self.grants.add_evidence(Evidence::Annotation(name.to_string()));
-                // The JDK lists the elements of a repeatable annotation even where it finds none.
-                registry.inherited_members(access, class, MemberKind::Method, None, ALL);
-            } else if is_application(universe, class) {
-                self.grants.want_if_own(universe, class);
-            } else {
-                is_own.then(|| self.grants.add_evidence(Evidence::package_of(name)));
-                self.held.add_jdk_type(&mut self.grants, registry, access, class);
-            }
-        }
-        if is_own {
-            self.own_method_reached(registry, access, method);
-        }
-        for ingredient in access.ingredients(method) {
-            self.class_used(registry, access, access.universe()[ingredient].owner);
-        }
-    }
-
-    /// The search may lose its way in a library. So a class counts as reaching every lookup if the program's own code
-    /// makes an instance of it, has its literal, or has its name as a constant that has folded.
-    fn own_method_reached(&mut self, registry: &Registry, access: &mut Access, method: MethodId) {
-        for op in Vec::from_iter(access.body(method).insts.values().map(|inst| inst.op)) {
-            let (universe, snapshot) = (access.universe(), access.snapshot());
-            match op {
-                Op::New(class) if !universe[class].is_hidden => {
-                    self.grants.want_always(universe, class, Uses::empty(), Why::Instance)
-                }
-                Op::Const(Const::Object(object)) => {
-                    let literal = snapshot.mirrored(object).filter(|&it| !universe[it].flags.has(Flags::ANNOTATION));
-                    let is_cast = |class| {
-                        access.body(method).insts.values().any(|it| {
-                            it.op == Op::Check(Check::Cast(class)) || it.op == Op::Check(Check::Implements(class))
-                        })
-                    };
-                    literal
-                        .into_iter()
-                        .filter(|&it| !is_cast(it))
-                        .for_each(|it| self.grants.want_always(universe, it, Uses::NAMED, Why::Literal));
-                    let name = snapshot.text(universe, object).filter(|text| text.contains('.'));
-                    let name = name.and_then(|text| names::class_named(&registry.files, &text));
-                    name.into_iter().for_each(|name| self.names.add_candidate(&mut self.grants, access, name));
-                }
-                _ => {}
-            }
-        }
-    }
-
-    /// Takes the class's string constants as evidence, and includes the resources beside it.
-    fn class_used(&mut self, registry: &mut Registry, access: &mut Access, class: ClassId) {
-        let universe = access.universe();
-        if is_application(universe, class) && !universe[class].is_hidden && self.used.insert(class) {
-            self.grants.want_if_own(universe, class);
-            let author = if self.grants.roles.is_own(universe, class) {
-                Author::Program
-            } else {
-                Author::LibraryConstant(class)
-            };
-            universe.string_constants(class).iter().for_each(|text| self.text_held(registry, access, text, author));
-            self.resources.class_used(registry, access, class);
-        }
-    }
-
-    fn object_reached(&mut self, registry: &mut Registry, access: &mut Access, object: ObjId) {
-        self.flow.object_reached(access, object);
-        let (universe, snapshot) = (access.universe(), access.snapshot());
-        if *universe[snapshot.class_of(object)].name == *RESOURCE
-            && let Const::Int(entry) = snapshot.named_field(universe, object, "entry")
-            && let Some(bytes) = contents_of(access, object)
-        {
-            let is_own = self.grants.roles.own_entries.contains(&(entry as usize));
-            let author = if is_own { Author::Program } else { Author::LibraryResource };
-            if !bytes.contains(&0) {
-                self.text_held(registry, access, &String::from_utf8_lossy(&bytes), author);
-            } else if bytes.len() <= MAX_BINARY_INDEX {
-                // A name in such a file usually follows its length, whose last byte may look like a letter.
-                let text = String::from_utf8_lossy(&bytes);
-                let words = names::words(&text)
-                    .filter(|word| word.contains('.'))
-                    .flat_map(|it| [Some(it), it.get(1..)])
-                    .flatten();
-                let classes = words.filter_map(|word| names::class_named(&registry.files, word));
-                classes.for_each(|name| self.names.add_candidate(&mut self.grants, access, name));
-            }
-        }
-    }
-
-    fn text_held(&mut self, registry: &mut Registry, access: &mut Access, text: &str, author: Author) {
-        for word in names::words(text) {
-            let is_qualified = word.rsplit_once('.').is_some_and(|(_, simple)| simple.starts_with(char::is_uppercase));
-            let class = (is_qualified || author == Author::Program)
-                .then(|| names::class_named(&registry.files, word))
-                .flatten();
-            if let Author::LibraryConstant(holder) = author {
-                // A library's code names many classes of the JDK only to compare names, so those must reach a lookup.
-                class.into_iter().for_each(|name| self.names.add_constant(&mut self.grants, access, holder, name));
-            } else if let Some(name) = class.or(is_qualified.then(|| word.replace('.', "/"))) {
+    /// A scan finds the files of the program's own classes, and then loads them by name.
+    fn add_sign_of_scans(
+        &mut self,
+        registry: &mut Registry,
+        access: &mut Access,
+        sign: fn(&mut SignsOfScans) -> &mut bool,
+    ) {
+        if !std::mem::replace(sign(&mut self.scans), true) && self.scans.knows_jars && self.scans.asks_loaders {
+            for name in self.grants.roles.own_classes.clone() {
+                registry.resources(access, &Pattern::Exact(format!("{name}.class")), None);
                 self.names.add_candidate(&mut self.grants, access, name);
             }
-            let evidence = match author {
-                Author::Program => Evidence::Word,
-                Author::LibraryResource => Evidence::LibraryWord,
-                Author::LibraryConstant(_) if word == text => Evidence::LibraryConstant,
-                Author::LibraryConstant(_) => continue,
-            };
-            word.split(['.', '$']).for_each(|part| self.grants.add_evidence(evidence(part.to_owned())));
         }
     }
 
     fn source_found(&mut self, registry: &mut Registry, access: &mut Access, source: Source, demand: Demand) {
-        let (universe, Demand { of_class, of_name }) = (access.universe(), demand);
-        let of_class_name = of_name - Uses::MEMBER_NAME - Uses::RESOURCE_NAME;
+        let (universe, of_class, of_name) = (access.universe(), demand.of_class - Uses::ORIGIN, demand.of_name);
+        if (of_class | of_name).is_empty() {
+            return;
+        }
+        let of_class_name = of_name - Uses::MEMBER_NAME - Uses::RESOURCE_NAME - Uses::PIECE;
         match source {
             Source::Literal(class) | Source::Instance(class) => {
                 let is_named = matches!(source, Source::Literal(_)) && !of_class.is_empty();
                 let (uses, why) =
                     if is_named { (of_class | Uses::NAMED, Why::Literal) } else { (of_class, Why::Instance) };
                 self.grants.want(universe, class, uses, why);
+                let is_proxied = uses.intersects(Uses::PROXY_CALLS) && universe[class].shape == Shape::Interface;
+                if is_named && is_proxied && !self.grants.is_sparing {
+                    self.grants.proxies.add_literal(class, uses);
+                }
                 if is_application(universe, class) {
                     if of_name.contains(Uses::RESOURCE_NAME) {
                         self.resources.text_flows(registry, access, &universe[class].name.clone());
                     }
-                    self.names.class_flows(&mut self.grants, &registry.files, access, class, of_class_name);
+                    self.names.pieces.class_flows(&mut self.grants, &registry.files, access, class, of_class_name);
                 }
             }
             Source::Subtypes(class) if is_application(universe, class) => {
                 self.grants.want_subtypes(access, class, of_class, false)
             }
-            Source::Subtypes(class) => self.grants.want(universe, class, of_class - Uses::PROXY, Why::Instance),
+            Source::Subtypes(class) => {
+                self.grants.want(universe, class, of_class - Uses::PROXY - Uses::PROXY_CALLS, Why::Instance)
+            }
+            // A lenient image has lists of its own, and its libraries' metadata names their proxies.
+            Source::AnyInstance | Source::Proxied(..) | Source::AnnotationType if self.grants.is_sparing => {}
+            Source::Proxied(method, value, elements) => {
+                self.grants.proxies.add_value(access, method, value, &elements, of_class)
+            }
             Source::AnyInstance => self.held.add_uses(&mut self.grants, registry, access, of_class),
-            Source::FoundByName => self.names.add_uses(&mut self.grants, access, of_class),
+            Source::AnnotationType => self.grants.proxies.add_any_annotation(of_class),
+            Source::FoundByName => self.names.add_uses(&mut self.grants, access, of_class | Uses::INITIALIZATION),
             Source::Text(text) => {
                 if of_name.contains(Uses::RESOURCE_NAME) {
                     self.resources.text_flows(registry, access, &text);
@@ -356,23 +296,15 @@ impl Inference {
                             .for_each(|name| self.resources.text_flows(registry, access, name));
                     }
                 }
+                if self.grants.is_sparing && !of_class_name.is_empty() {
+                    registry.looked_up(access, &text);
+                }
                 self.names.text_flows(&mut self.grants, &registry.files, access, &text, of_class_name);
+                self.names.pieces.note_piece(&mut self.grants, &registry.files, access, &text, of_name);
                 if of_name.contains(Uses::MEMBER_NAME) {
                     self.grants.add_evidence(Evidence::Name(text));
                 }
             }
         }
     }
-}
-
-/// The constants that a method passes to `startsWith`. One that lists methods picks them by such prefixes, as `create`.
-fn name_prefixes(access: &Access, method: MethodId) -> Vec<String> {
-    let (universe, function) = (access.universe(), access.body(method));
-    let prefix = |inst: &Inst| match inst.op {
-        Op::Call(callee) if &*universe[callee].name == "startsWith" => {
-            access.snapshot().text(universe, function.as_const(*inst.args.get(1)?)?.object()?)
-        }
-        _ => None,
-    };
-    function.insts.values().filter_map(prefix).collect()
 }

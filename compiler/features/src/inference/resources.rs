@@ -4,7 +4,8 @@ use std::path::Path;
 
 use rimage_analysis::Access;
 use rimage_metadata::Pattern;
-use rimage_universe::ClassId;
+use rimage_rules::Part;
+use rimage_universe::{ClassId, outermost};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::class_named;
@@ -18,10 +19,20 @@ const SKIPPED_ENDINGS: [&str; 9] =
 const SKIPPED_FOLDERS: [&str; 2] = ["META-INF/native-image/", "META-INF/proguard/"];
 const LIBRARY_ENDINGS: [&str; 5] = [".so", ".dll", ".dylib", ".jnilib", ".a"];
 
+#[derive(Clone, Copy)]
+pub enum ProtocolSign {
+    /// The code asks for a URL's protocol.
+    Asks,
+    /// A constant is `jar`, or a list that has it.
+    NamesJar,
+}
+
 #[derive(Default)]
 pub struct Resources {
     /// Whether the program looks up a resource by a name that is not constant.
     is_active: bool,
+    /// If set, no other jar or folder is included whole.
+    pub only_entries: Option<Vec<usize>>,
     /// The application's classes whose code runs.
     classes: Vec<ClassId>,
     /// The indices of the jars and folders that are dealt with.
@@ -35,6 +46,8 @@ pub struct Resources {
     /// The files of the classes whose names reach a lookup. They wait until `.class` reaches one too.
     class_files: Vec<String>,
     reads_class_files: bool,
+    /// The signs that each outermost class has shown.
+    protocol_signs: FxHashMap<String, [bool; 2]>,
 }
 
 /// Whether a folder is where someone works, as `-cp .` is. Its files may be private, or unrelated to the program.
@@ -80,6 +93,14 @@ impl Resources {
         }
     }
 
+    /// A library that knows the protocols of a JVM's class path may refuse any other, so it gets `file` URLs.
+    pub fn note_protocols(&mut self, registry: &mut Registry, access: &mut Access, class: ClassId, sign: ProtocolSign) {
+        let signs = self.protocol_signs.entry(outermost(&access.universe()[class].name).to_owned()).or_default();
+        if !std::mem::replace(&mut signs[sign as usize], true) && *signs == [true; 2] && self.only_entries.is_none() {
+            registry.include(access, Part::FileCopies);
+        }
+    }
+
     /// The text reaches a lookup, as all or part of a resource's name.
     pub fn text_flows(&mut self, registry: &mut Registry, access: &mut Access, text: &str) {
         let name = text.trim_start_matches('/');
@@ -94,7 +115,7 @@ impl Resources {
     }
 
     fn include_entry(&mut self, registry: &mut Registry, access: &mut Access, index: usize) {
-        if !self.entries.insert(index) {
+        if !self.entries.insert(index) || self.only_entries.as_ref().is_some_and(|only| !only.contains(&index)) {
             return;
         }
         let names = &registry.files.application[index].1;

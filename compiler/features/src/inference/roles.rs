@@ -64,7 +64,7 @@ pub fn property(method: &str) -> Option<String> {
 }
 
 /// Whether the class is a record or an enum, or at least three in four of the methods that it has are accessors.
-fn looks_like_data(universe: &Universe, class: ClassId) -> bool {
+pub fn looks_like_data(universe: &Universe, class: ClassId) -> bool {
     let lineage = universe.superclasses(class);
     let methods = lineage.filter(|&it| is_application(universe, it)).flat_map(|it| &universe[it].methods);
     let methods = methods.map(|&method| &universe[method]).filter(|method| !method.flags.has(Flags::SYNTHETIC));

@@ -4,7 +4,7 @@ use rimage_snapshot::MemberKind;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Uses: u32 {
+    pub struct Uses: u64 {
         /// The program lists the fields, or looks one up by a name that is not constant. The next two are alike.
         const FIELDS = 1;
         const METHODS = 1 << 1;
@@ -26,13 +26,21 @@ bitflags::bitflags! {
         const NAMED = 1 << 10;
         /// The program looks for public methods as a script engine does, with `getMethods` or a name from the run.
         const PUBLIC_METHODS = 1 << 11;
+        /// The program instantiates the types that the class's methods take or return.
+        const SIGNATURE_TYPES = 1 << 12;
+        /// Not a use: the search asks whether the class can be one that is found by name.
+        const ORIGIN = 1 << 13;
+        /// Only of a text: a method of the JDK may join it with others.
+        const PIECE = 1 << 14;
         /// Not uses either: a bit for each library that looks up fields or methods, which tells whose lookup it is.
         const REFLECTORS = 0xffff << 16;
+        /// Likewise, a bit for each call that makes a proxy.
+        const PROXY_CALLS = 0xffff << 32;
 
         const MEMBERS = Self::FIELDS.bits() | Self::METHODS.bits() | Self::CONSTRUCTORS.bits();
         /// What a program goes on to do with the types of the members that it has found.
         const TRANSITIVE = Self::MEMBERS.bits() | Self::NAMED_MEMBERS.bits() | Self::ALLOCATION.bits()
-            | Self::RELATED.bits() | Self::REFLECTORS.bits();
+            | Self::RELATED.bits() | Self::SIGNATURE_TYPES.bits() | Self::REFLECTORS.bits();
     }
 }
 
@@ -42,6 +50,11 @@ impl Uses {
     /// The last bit stands for all further libraries.
     pub fn of_reflector(index: usize) -> Uses {
         Uses::from_bits_retain(1 << (16 + index.min(15)))
+    }
+
+    /// The last bit stands for all further calls.
+    pub fn of_proxy_call(index: usize) -> Uses {
+        Uses::PROXY | Uses::from_bits_retain(1 << (32 + index.min(15)))
     }
 
     pub fn of_kind(kind: MemberKind) -> Uses {

@@ -8,7 +8,7 @@ use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Flags, Origin, Shape};
 
 use crate::events::Event;
-use crate::registry::{ALL, NONE, Registry, hierarchy};
+use crate::registry::{ALL, NONE, Registry};
 
 pub fn register_events(registry: &mut Registry, access: &mut Access, built_in: &[Selector]) {
     for name in built_in.iter().filter_map(|selector| selector.exact_class.as_ref()) {
@@ -36,7 +36,7 @@ fn register_event(registry: &mut Registry, access: &mut Access, class: ClassId) 
     registry.inherited_members(access, class, MemberKind::Method, None, NONE);
     // A setting is a method that takes a `SettingControl` and returns a boolean.
     let universe = access.universe();
-    for method in Vec::from_iter(hierarchy(universe, class).into_iter().flat_map(|it| universe[it].methods.clone())) {
+    for method in Vec::from_iter(universe.hierarchy(class).into_iter().flat_map(|it| universe[it].methods.clone())) {
         let declared = &access.universe()[method];
         let ([parameter], true) = (&declared.params[..], declared.descriptor.ends_with(";)Z")) else { continue };
         let name = parameter.name.clone();

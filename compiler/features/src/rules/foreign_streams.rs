@@ -5,8 +5,8 @@ use rimage_ir::{Check, Const, Function, Op, Value};
 use rimage_rules::Selector;
 use rimage_snapshot::{MemberId, MemberKind};
 use rimage_universe::well_known::class;
-use rimage_universe::{Attributes, ClassId, Flags, MethodId, Name, Origin, Shape, Universe};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rimage_universe::{Attributes, ClassId, Flags, MethodId, Origin, Shape, Universe};
+use rustc_hash::FxHashSet;
 
 use crate::inference::Roles;
 use crate::registry::Registry;
@@ -15,8 +15,6 @@ struct Streams {
     roles: Roles,
     /// The types that a stream is expected to hold.
     expected: FxHashSet<ClassId>,
-    /// The application's direct subtypes of each type, by name. It is built on first use.
-    subtypes: Option<FxHashMap<Name, Vec<String>>>,
 }
 
 pub fn register(registry: &mut Registry, access: &mut Access, usual: &[Selector]) {
@@ -27,7 +25,7 @@ pub fn register(registry: &mut Registry, access: &mut Access, usual: &[Selector]
         classes.filter(|name| usual.iter().any(|it| it.matches_class(name))).map(str::to_owned).collect();
     names.extend(roles.own_classes.iter().filter(|_| roles.is_small()).cloned());
 
-    let mut streams = Streams { roles, expected: FxHashSet::default(), subtypes: None };
+    let mut streams = Streams { roles, expected: FxHashSet::default() };
     let classes = names.iter().filter_map(|name| access.parts().0.load(name).ok()).collect();
     streams.expect(registry, access, classes);
     registry.on_method(move |registry, access, method| {
@@ -74,8 +72,7 @@ impl Streams {
             }
             let mut names = Vec::new();
             if is_application(universe, class) && !universe[class].flags.has(Flags::FINAL) {
-                let subtypes = self.subtypes.get_or_insert_with(|| index_subtypes(registry, universe));
-                names.extend(subtypes.get(&universe[class].name).into_iter().flatten().cloned());
+                names.extend(registry.files.subtypes(universe, class).into_iter().map(str::to_owned));
             }
             if let Shape::Array { component, .. } = universe[class].shape {
                 pending.push(component);
@@ -90,15 +87,6 @@ impl Streams {
             pending.extend(names.iter().filter_map(|name| access.parts().0.load(name).ok()));
         }
     }
-}
-
-fn index_subtypes(registry: &Registry, universe: &Universe) -> FxHashMap<Name, Vec<String>> {
-    let mut subtypes: FxHashMap<Name, Vec<String>> = FxHashMap::default();
-    let files = registry.files.application.iter().flat_map(|listing| &listing.1);
-    for name in files.filter_map(|file| file.strip_suffix(".class")) {
-        universe.peek_supertypes(name).into_iter().for_each(|it| subtypes.entry(it).or_default().push(name.to_owned()));
-    }
-    subtypes
 }
 
 /// The types of the fields that a stream holds for the class, with their type arguments, and those of its superclasses.

@@ -4,6 +4,7 @@ mod builders;
 mod conditions;
 mod flight_recorder;
 mod foreign_streams;
+mod management;
 mod plugins;
 mod reflection;
 mod security;
@@ -19,6 +20,7 @@ use rimage_universe::{MethodId, Reflection};
 
 use crate::arguments::Arguments;
 use crate::events::Event;
+use crate::inference::Roles;
 use crate::registry::Registry;
 
 #[derive(Default)]
@@ -93,10 +95,7 @@ impl Rules {
 
 fn perform(registry: &mut Registry, access: &mut Access, action: &'static Action) {
     match action {
-        Action::Include(parts) => {
-            let (universe, snapshot) = access.parts();
-            parts.iter().for_each(|&part| snapshot.include_part(universe, part));
-        }
+        Action::Include(parts) => parts.iter().for_each(|&part| registry.include(access, part)),
         Action::LogCharsets => text_data::include_log_charsets(registry, access),
         Action::AllCharsets => text_data::include_all_charsets(registry, access),
         Action::MessageBundles => text_data::include_message_bundles(registry, access),
@@ -106,16 +105,21 @@ fn perform(registry: &mut Registry, access: &mut Access, action: &'static Action
         Action::Bundles(supertypes) => plugins::register_bundles(registry, supertypes),
         Action::Constructors { of, descriptors } => reflection::constructors(registry, of, descriptors),
         Action::Allocation => registry.announce(Event::Allocation),
+        Action::Beans => registry.announce(Event::BeansIntrospected),
+        Action::ManagementBeans => management::register(registry),
         Action::Serialization => registry.on_instantiated(Registry::serialization),
         Action::ForeignStreams(usual) => foreign_streams::register(registry, access, usual),
         Action::NativeLibraries => crate::native_libraries::infer(registry, access),
-        &Action::ArrayDimensions(count) => access.allow_array_dimensions(count),
+        &Action::ArrayDimensions(count) => {
+            access.allow_array_dimensions(count, Roles::new(access.universe(), &registry.files).own_classes)
+        }
         Action::VarHandleMethods => registry.on_instantiated(reflection::var_handle_methods),
         Action::FrameClasses => registry.on_method(reflection::frame_classes),
         Action::FrameTypes => registry.on_method(reflection::frame_types),
         Action::Services => registry.on_object(reflection::service),
         Action::ServiceFiles => registry.subscribe(reflection::service_files),
         Action::SpecialCalls => registry.subscribe(reflection::special_call),
+        Action::SpecialConstructors => registry.subscribe(reflection::special_constructor),
         Action::CustomProxies => registry.subscribe(reflection::custom_proxy),
         Action::Events(built_in) => flight_recorder::register_events(registry, access, built_in),
         Action::CharsetsNamedByArgument(_)

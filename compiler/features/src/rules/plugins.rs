@@ -9,7 +9,7 @@ use rimage_rules::Selector;
 use rimage_universe::{ClassId, Origin, Universe};
 
 use crate::events::Event;
-use crate::registry::{Registry, hierarchy};
+use crate::registry::Registry;
 use crate::resources::text_of;
 
 pub fn register_classes(registry: &mut Registry, supertypes: &'static [Selector]) {
@@ -35,7 +35,7 @@ pub fn register_bundles(registry: &mut Registry, supertypes: &'static [Selector]
 
 pub fn extends(universe: &Universe, class: ClassId, supertypes: &[Selector]) -> bool {
     let is_selected = |base: ClassId| supertypes.iter().any(|it| it.matches_class(&universe[base].name));
-    hierarchy(universe, class).into_iter().any(is_selected)
+    universe.hierarchy(class).into_iter().any(is_selected)
 }
 
 /// Starts the one search that serves every kind of plug-in.
@@ -48,8 +48,8 @@ fn search_texts(registry: &mut Registry) {
 fn announce_candidates(registry: &mut Registry, access: &mut Access, object: ObjId) {
     let has_file = |name: &str, extension: &str| registry.files.names.contains(&[name, extension].concat());
     let text = text_of(access, object).unwrap_or_default();
-    let words = text.split(|c: char| !c.is_alphanumeric() && !"_$.".contains(c)).map(|word| word.replace('.', "/"));
-    let mut names: Vec<String> = words.filter(|name| has_file(name, ".class")).collect();
+    let words = crate::inference::words(&text).map(|word| word.replace('.', "/"));
+    let mut names: Vec<String> = words.filter(|name| registry.files.has_class(name)).collect();
     names.extend(Some(text.replace('.', "/")).filter(|path| !path.is_empty() && has_file(path, ".properties")));
     let mut classes = Vec::from_iter(access.snapshot().mirrored(object));
     classes.extend(names.iter().filter_map(|name| access.parts().0.load(name).ok()));

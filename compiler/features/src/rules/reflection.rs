@@ -27,14 +27,13 @@ pub fn constructors(registry: &mut Registry, of: &'static Selector, descriptors:
 /// Treats each call of the method by the application as the unresolved lookups that the action describes.
 pub fn announce_calls(
     registry: &mut Registry,
-    access: &Access,
+    access: &mut Access,
     arguments: &mut Arguments,
     method: MethodId,
     action: &Action,
 ) {
-    let universe = access.universe();
     for (view, call) in arguments.calls(access, method) {
-        let caller = view.function.method;
+        let (universe, caller) = (access.universe(), view.function.method);
         if universe[universe[caller].owner].origin != Origin::Application {
             continue;
         }
@@ -107,9 +106,15 @@ pub fn service_files(registry: &mut Registry, access: &mut Access, event: &Event
 
 pub fn special_call(registry: &mut Registry, access: &mut Access, event: &Event) {
     if let Event::Granted(method) = *event
-        && !access.universe()[method].flags.has(Flags::ABSTRACT)
+        && !access.universe()[method].flags.has(Flags::ABSTRACT | Flags::FINAL)
     {
         registry.grant_special(access, method);
+    }
+}
+
+pub fn special_constructor(registry: &mut Registry, access: &mut Access, event: &Event) {
+    if matches!(*event, Event::Granted(method) if &*access.universe()[method].name == "<init>") {
+        special_call(registry, access, event);
     }
 }
 

@@ -54,6 +54,7 @@ table! { $
     Serializable = "java/io/Serializable",
 
     AbstractStringBuilder = "java/lang/AbstractStringBuilder",
+    Appendable = "java/lang/Appendable",
     Boolean = "java/lang/Boolean",
     Byte = "java/lang/Byte",
     Character = "java/lang/Character",
@@ -108,6 +109,8 @@ table! { $
     ExactConversionsSupport = "java/lang/runtime/ExactConversionsSupport",
     ObjectMethods = "java/lang/runtime/ObjectMethods" { bootstrap },
     SwitchBootstraps = "java/lang/runtime/SwitchBootstraps" { typeSwitch, enumSwitch },
+
+    URL = "java/net/URL",
 
     Collection = "java/util/Collection",
     Currency = "java/util/Currency",

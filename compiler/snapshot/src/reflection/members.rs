@@ -289,7 +289,7 @@ impl Reflector<'_> {
             MemberId::Method(method) => {
                 let is_abstract = self.universe[id.owner(self.universe)].flags.has(Flags::ABSTRACT);
                 if !(is_abstract && id.kind(self.universe) == MemberKind::Constructor) {
-                    let invoker = self.invoker(Invocation::Call(method));
+                    let invoker = self.invoker(Invocation::Call(self.universe.proxied_declaration(method)));
                     self.store.set_field(self.universe, member, "invoker", invoker);
                 }
             }

@@ -125,7 +125,9 @@ impl Mirrors {
             && let Some(&compute) = self.computations.get(&field)
             && self.computed.insert((object, field))
         {
-            compute(self, reflector, class)
+            // No program can see an invoker, so all of their mirrors share the values of their superclass.
+            let shared = reflector.universe[class].superclass.filter(|_| reflector.universe.is_invoker(class));
+            compute(self, reflector, shared.unwrap_or(class))
         } else if self.module_fields.contains(&field)
             && self.computed.insert((object, field))
             && let Some((name, _)) = self.modules.iter().find(|&(_, &module)| module == object)

@@ -13,8 +13,8 @@ use super::members::Reflector;
 fn described_by(universe: &Universe, class: ClassId) -> Option<(&Manifest, &str)> {
     let (class_path, class) = (universe.class_path(), &universe[class]);
     let (package, _) = class.name.rsplit_once('/').filter(|_| class.origin == Origin::Application)?;
-    // Generated classes have no file. A lambda or an invoker belongs to the jar of the class that it is named after,
-    // and a proxy to the jar of its interface.
+    // Generated classes have no file. A lambda belongs to the jar of the class that it is named after, and a proxy
+    // to the jar of its interface.
     let host = class.name.split("$$").next();
     let interfaces = class.interfaces.iter().map(|&interface| &*universe[interface].name);
     let beside = interfaces.filter(|name| name.rsplit_once('/').is_some_and(|it| it.0 == package));

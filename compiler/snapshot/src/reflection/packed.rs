@@ -1,15 +1,16 @@
-//! Packs the members that a program can list and cannot use, in about a fifth of the space of their objects.
+//! Packs lists of members, in about a fifth of the space of their objects.
 //!
 //! A packed list is a string and an array of mirrors. For each member the string holds, one number to a character: the
 //! modifiers' high and low bytes; the name and the generic signature, each after its length; and the indices of the
 //! types and of the exceptions, each after their count. The last type is the field's, or the method's result. In a
 //! signature, the character 1 and an index stand for the name of a class.
+//! Two arrays beside the string hold the invokers and the offsets of the members that can be used.
 //! `rimage.rt.reflect.MemberList` unpacks the string when the program first asks for the list.
 
 use rimage_ir::{Const, ObjId};
-use rimage_universe::{ClassId, DeclaredMember};
+use rimage_universe::{ClassId, DeclaredMember, INVOKER};
 
-use super::members::{MEMBER, MemberId, MemberKind, Reflector};
+use super::members::{MEMBER, MemberKind, Reflector};
 
 #[derive(Clone)]
 pub struct Packed {
@@ -20,24 +21,33 @@ pub struct Packed {
 }
 
 impl Reflector<'_> {
-    /// A whole `MemberList`. It has objects for the members that are granted, and for those that cannot be packed.
-    pub fn packed_list(&mut self, class: ClassId, kind: MemberKind, is_granted: impl Fn(MemberId) -> bool) -> ObjId {
+    /// A whole `MemberList`, with the members as they are now. It has objects only for those that cannot be packed.
+    pub fn packed_list(&mut self, class: ClassId, kind: MemberKind) -> ObjId {
         let members = self.members(class, kind);
-        if members.iter().all(|member| is_granted(member.id)) {
+        if members.is_empty() {
             return self.member_list(class, kind, |_| true, true);
         }
         let packed = self.cache.packed.get(&(class, kind)).cloned().unwrap_or_else(|| self.pack(class, kind));
-        let objects = members
-            .iter()
-            .zip(&packed.is_packed)
-            .map(|(it, packed)| (!packed || is_granted(it.id)).then_some(it.object));
+        let [specials, cells, invokers, offsets] = ["special", "cell", "invoker", "offset"].map(|name| {
+            Vec::from_iter(members.iter().map(|it| self.store.named_field(self.universe, it.object, name)))
+        });
+        let is_packed = |at: usize| packed.is_packed[at] && specials[at].is_zero() && cells[at].is_zero();
+        let object = |at: usize| if is_packed(at) { Const::Null } else { Const::Object(members[at].object) };
         let fields = [
-            ("members", self.array(MEMBER, objects)),
+            ("members", self.trimmed_array(MEMBER, (0..members.len()).map(object).collect())),
+            ("invokers", self.trimmed_array(INVOKER, invokers)),
+            ("offsets", self.trimmed_array("int", offsets)),
             ("packed", packed.text),
             ("types", packed.types),
-            ("owner", self.value(class)),
         ];
         self.object("rimage/rt/reflect/MemberList", &fields)
+    }
+
+    /// An array without the zeros at its end, or null if that leaves nothing.
+    fn trimmed_array(&mut self, component: &str, mut elements: Vec<Const>) -> Const {
+        let Some(last) = elements.iter().rposition(|element| !element.is_zero()) else { return Const::Null };
+        elements.truncate(last + 1);
+        self.array(component, elements)
     }
 
     fn pack(&mut self, class: ClassId, kind: MemberKind) -> Packed {

@@ -21,7 +21,7 @@ mod var_handle;
 use std::sync::Arc;
 
 pub(crate) use assembler::Assembler;
-pub use reflection::Invocation;
+pub use reflection::{INVOKER, Invocation};
 use rimage_jdk::member;
 use rustc_hash::FxHashMap;
 pub use var_handle::segment_accessors;

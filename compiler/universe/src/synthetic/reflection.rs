@@ -12,6 +12,7 @@ use crate::universe::Body;
 use crate::*;
 
 const OBJECTS: &str = descriptor!([Object]);
+pub const INVOKER: &str = "rimage/rt/reflect/Invoker";
 
 /// What an instance of `rimage.rt.reflect.Invoker` does with a receiver and boxed arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,11 +67,16 @@ impl Universe {
         if let Some(class) = self.loaded(&name) {
             return Ok(class);
         }
-        let class = self.define_subclass(&name, "rimage/rt/reflect/Invoker", self[owner].origin.clone(), Vec::new())?;
+        let class = self.define_subclass(&name, INVOKER, self[owner].origin.clone(), Vec::new())?;
         let params = vec![Type::reference(class!(Object)), Type::reference(OBJECTS)];
         let signature = Signature { params, result: Some(Type::reference(class!(Object))) };
         self.synthesize_member(class, "invoke", signature, Flags::PUBLIC, |code| invoke(code, invocation))?;
         Ok(class)
+    }
+
+    /// Whether [`Universe::invoker`] made the class.
+    pub fn is_invoker(&self, class: ClassId) -> bool {
+        self[class].superclass.is_some_and(|superclass| *self[superclass].name == *INVOKER)
     }
 
     fn define_subclass(
@@ -121,6 +127,16 @@ impl Universe {
             }
         }
         methods
+    }
+
+    /// The declaration that a proxy's method implements, whose invoker serves it too. Any other method is its own.
+    pub fn proxied_declaration(&self, method: MethodId) -> MethodId {
+        let Method { owner, name, descriptor, .. } = &self[method];
+        let is_of_proxy = &**name != "<init>" && self.extends(*owner, class!(Proxy));
+        let supertypes = if is_of_proxy { self.hierarchy(*owner) } else { Vec::new() };
+        let mut declarations =
+            supertypes.into_iter().skip(1).filter_map(|it| self.declared_method(it, name, descriptor));
+        declarations.find(|&it| !self[it].flags.has(Flags::STATIC | Flags::PRIVATE)).unwrap_or(method)
     }
 
     /// Reads a nested class's own modifiers, since its class file's flags also call a protected class public.

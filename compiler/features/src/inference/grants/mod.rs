@@ -13,16 +13,22 @@ use rimage_snapshot::{MemberId, MemberKind};
 use rimage_universe::{ClassId, Flags, Origin, Shape, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::evidence::{Evidence, Why};
+use super::cost::is_cheap;
+use super::evidence::{Evidence, Strength, Why};
 use super::flow::{element_class, is_application};
+use super::proxies::{Proxies, Rank};
 use super::roles::{Role, Roles};
 use super::uses::{KINDS, Uses};
-use crate::registry::{ALL, NONE, Registry, hierarchy};
-use types::annotation_mentions;
+use crate::registry::{ALL, NONE, Registry};
+use choice::{accessed_property, is_readable};
+use types::{Link, annotation_mentions, list_abstract_parameters};
 
 #[derive(Default)]
 pub struct Grants {
     pub roles: Roles,
+    /// Whether to take up only the program's own classes. A lenient image's libraries bring their metadata.
+    pub is_sparing: bool,
+    pub proxies: Proxies,
     /// The uses of all unresolved lookups together.
     pub active: Uses,
     /// The constant names that lookups on unknown classes ask for.
@@ -31,7 +37,7 @@ pub struct Grants {
     /// Whether the program can make an instance of any class without a constructor, as a deserializer does.
     allocates: bool,
     /// For each class: the types that it and its granted members name, and the uses that it passes on to them.
-    types: FxHashMap<ClassId, (Vec<(ClassId, bool)>, Uses)>,
+    types: FxHashMap<ClassId, (Vec<(ClassId, Link)>, Uses)>,
     /// The classes that get the uses of all lookups.
     certain: FxHashSet<ClassId>,
     granted: FxHashSet<MemberId>,
@@ -39,21 +45,33 @@ pub struct Grants {
     /// The uses of the types that stand for their instantiated subtypes, and whether those must look like data.
     wanted_subtypes: FxHashMap<(ClassId, bool), Uses>,
     listed: FxHashMap<ClassId, Uses>,
+    /// Whether the program may run scripts, and the lists whose parameters' types wait for that.
+    pub runs_scripts: bool,
+    unsearched: Vec<(ClassId, MemberKind)>,
     evidence: FxHashSet<Evidence>,
-    waiting_members: FxHashMap<Evidence, Vec<MemberId>>,
+    waiting_members: FxHashMap<Evidence, Vec<(MemberId, Strength)>>,
     waiting_classes: FxHashMap<Evidence, Vec<(ClassId, Uses)>>,
     pending: Vec<(ClassId, Uses)>,
-    /// Each with whether it is granted on a mere guess.
-    pending_members: Vec<(MemberId, bool)>,
+    pending_members: Vec<(MemberId, Strength)>,
 }
 
 impl Grants {
     pub fn want(&mut self, universe: &Universe, class: ClassId, uses: Uses, why: Why) {
         let class = element_class(universe, &universe[class].name);
         let has_members = |class: &ClassId| matches!(universe[*class].shape, Shape::Instance | Shape::Interface);
-        if let Some(class) = class.filter(has_members).filter(|&it| universe[it].origin != Origin::Runtime) {
-            self.reasons.entry(class).or_insert(why);
-            let new = self.wanted.entry(class).or_default().grow(uses);
+        let is_admitted = |&class: &ClassId| match universe[class].origin {
+            Origin::Runtime => false,
+            _ if !self.is_sparing || self.roles.is_own(universe, class) => true,
+            Origin::Jdk { .. } => matches!(why, Why::MemberType),
+            Origin::Application => false,
+        };
+        if let Some(class) = class.filter(has_members).filter(is_admitted) {
+            let (reason, wanted) = (self.reasons.entry(class).or_insert(why), self.wanted.entry(class).or_default());
+            let mut new = wanted.grow(uses);
+            // A mere plug-in may be waiting for a part of the JDK, and any other reason ends that.
+            if *reason == Why::Plugin && why != Why::Plugin && !uses.is_empty() {
+                (*reason, new) = (why, *wanted);
+            }
             self.pending.extend((!new.is_empty()).then_some((class, new)));
         }
     }
@@ -105,7 +123,8 @@ impl Grants {
 
     pub fn class_instantiated(&mut self, universe: &Universe, class: ClassId) {
         self.want_if_own(universe, class);
-        for base in hierarchy(universe, class) {
+        for base in universe.hierarchy(class) {
+            is_application(universe, base).then(|| self.add_evidence(Evidence::Instance(base)));
             for only_data in [false, true] {
                 if let Some(&uses) = self.wanted_subtypes.get(&(base, only_data)) {
                     self.want_subtype(universe, class, uses, only_data);
@@ -129,17 +148,17 @@ impl Grants {
     }
 
     pub fn add_evidence(&mut self, evidence: Evidence) {
-        let members = self.waiting_members.remove(&evidence).unwrap_or_default();
-        self.pending_members.extend(members.into_iter().map(|member| (member, evidence.is_weak())));
+        self.pending_members.extend(self.waiting_members.remove(&evidence).unwrap_or_default());
         self.pending.extend(self.waiting_classes.remove(&evidence).unwrap_or_default());
         self.evidence.insert(evidence);
     }
 
     fn grant_on(&mut self, evidence: Evidence, member: MemberId) {
+        let grant = (member, evidence.strength());
         if self.evidence.contains(&evidence) {
-            self.pending_members.push((member, evidence.is_weak()));
+            self.pending_members.push(grant);
         } else {
-            self.waiting_members.entry(evidence).or_default().push(member);
+            self.waiting_members.entry(evidence).or_default().push(grant);
         }
     }
 
@@ -148,19 +167,37 @@ impl Grants {
         loop {
             if let Some((class, uses)) = self.pending.pop() {
                 self.apply(registry, access, class, uses);
-            } else if let Some((member, is_guess)) = self.pending_members.pop() {
-                if matches!(member, MemberId::Field(field) if access.is_assumed_constant(field)) {
-                    // An inference is not worth failing the build for.
-                } else if let Some(evidence) = is_guess.then(|| self.missing_package(access, member)).flatten() {
-                    self.waiting_members.entry(evidence).or_default().push(member);
-                } else if self.granted.insert(member) {
-                    registry.grant(access, member);
-                    self.follow_member(registry, access, member);
-                }
+            } else if let Some((member, strength)) = self.pending_members.pop() {
+                self.grant(registry, access, member, strength);
+            } else if let Some((class, kind)) = self.unsearched.pop_if(|_| self.runs_scripts) {
+                list_abstract_parameters(registry, access, class, kind);
             } else {
                 return;
             }
         }
+    }
+
+    fn grant(&mut self, registry: &mut Registry, access: &mut Access, member: MemberId, strength: Strength) {
+        let universe = access.universe();
+        let is_application_method =
+            member.kind(universe) == MemberKind::Method && is_application(universe, member.owner(universe));
+        let awaited = match (member, strength) {
+            _ if self.granted.contains(&member) => return,
+            (MemberId::Method(_), _) if self.granted.len() >= strength.budget() => return,
+            // An inference is not worth failing the build for.
+            (MemberId::Field(field), _) if access.is_assumed_constant(field) => return,
+            (MemberId::Method(method), Strength::Faint) if !is_cheap(access, method) => return,
+            (MemberId::Method(method), Strength::Hunch | Strength::Guess) if is_application_method => {
+                self.missing_need(access, vec![method], strength)
+            }
+            _ => None,
+        };
+        if let Some(evidence) = awaited {
+            return self.waiting_members.entry(evidence).or_default().push((member, strength));
+        }
+        self.granted.insert(member);
+        registry.grant(access, member);
+        self.follow_member(registry, access, member);
     }
 
     /// Lets the members of the class and of its supertypes be listed, and grants those with an annotation that matters.
@@ -169,13 +206,22 @@ impl Grants {
         if self.listed.get(&class).is_some_and(|listed| listed.contains(uses)) {
             return;
         }
-        for owner in hierarchy(access.universe(), class) {
+        for owner in access.universe().hierarchy(class) {
             let new = self.listed.entry(owner).or_default().grow(uses);
             for kind in KINDS.into_iter().filter(|&kind| new.contains(Uses::of_kind(kind))) {
                 let members = registry.members(access, owner, kind, None, NONE);
+                self.unsearched.extend((kind != MemberKind::Field).then_some((owner, kind)));
                 let (universe, snapshot) = access.parts();
                 for member in members.iter() {
+                    // A template or a setting of the program's own may name a property of any object.
+                    if let Some(property) = accessed_property(universe, member) {
+                        self.grant_on(Evidence::Property(property), member.id);
+                        (!is_application(universe, owner)).then(|| self.grant_on(Evidence::Bean(owner), member.id));
+                    }
                     if is_application(universe, owner) {
+                        if is_readable(universe, member) {
+                            self.grant_on(Evidence::Property(member.name.to_string()), member.id);
+                        }
                         let declaration = snapshot.declaration(universe, owner);
                         let attributes = &declaration.member(kind == MemberKind::Field, member.index).attributes;
                         annotation_mentions(attributes)
@@ -184,7 +230,7 @@ impl Grants {
                         && universe[owner].flags.has(Flags::PUBLIC)
                         && universe.about_method(method).iter().any(|it| matches!(it, Meaning::Scripted))
                     {
-                        self.pending_members.push((member.id, false));
+                        self.pending_members.push((member.id, Strength::Firm));
                     }
                 }
             }
@@ -193,12 +239,17 @@ impl Grants {
 
     fn apply(&mut self, registry: &mut Registry, access: &mut Access, class: ClassId, uses: Uses) {
         let role = self.roles.of(access.universe(), class, self.wanted[&class]);
-        if let Some(evidence) = self.adapted_package(access, class).filter(|_| role != Role::Own) {
+        let methods = matches!(self.reasons[&class], Why::Plugin).then(|| access.universe()[class].methods.clone());
+        let awaited = methods.and_then(|methods| self.missing_need(access, methods, Strength::Hunch));
+        if let Some(evidence) = awaited.or_else(|| self.adapted_package(access, class)).filter(|_| role != Role::Own) {
             return self.waiting_classes.entry(evidence).or_default().push((class, uses));
         }
         let (universe, is_library) = (access.universe(), role != Role::Jdk);
-        let is_costly = universe.has_policy(class, Policy::Costly)
-            && !self.evidence.contains(&Evidence::package_of(&universe[class].name));
+        let package = Evidence::package_of(&universe[class].name);
+        let is_costly = !is_library && universe.has_policy(class, Policy::Costly) && !self.evidence.contains(&package);
+        if is_costly {
+            self.waiting_classes.entry(package).or_default().push((class, uses));
+        }
         // To be named, or to meet another library, raises the grants for the earlier uses too.
         let uses = if uses.intersects(Uses::NAMED | Uses::REFLECTORS | Uses::PUBLIC_METHODS | Uses::INITIALIZATION) {
             self.wanted[&class]
@@ -206,11 +257,12 @@ impl Grants {
             uses
         };
         registry.inferred.insert(class, self.reasons[&class]);
-        if uses.contains(Uses::PROXY) {
+        if uses.intersects(Uses::PROXY | Uses::PROXY_CALLS) {
             let is_interface = universe[class].shape == Shape::Interface;
             let interfaces = if is_interface { vec![class] } else { universe[class].interfaces.clone() };
             if !interfaces.is_empty() && (is_interface || is_library) && !universe[class].flags.has(Flags::ANNOTATION) {
-                registry.proxies(access, &interfaces).into_iter().for_each(|it| registry.proxy_members(access, it));
+                let rank = if self.roles.is_own(universe, class) { Rank::Own } else { Rank::Guessed };
+                self.proxies.add_list(interfaces, uses, rank);
             }
         }
         if uses.contains(Uses::INITIALIZATION) {
@@ -223,22 +275,24 @@ impl Grants {
             registry.allocator(access, class);
         }
         if uses.contains(Uses::RELATED) {
-            hierarchy(access.universe(), class).into_iter().for_each(|it| registry.related_classes(access, it));
+            let (universe, snapshot) = access.parts();
+            for name in snapshot.declaration(universe, class).member_classes.iter().filter(|_| role == Role::Own) {
+                universe.load(name).into_iter().for_each(|member| self.want_if_own(universe, member));
+            }
+            access.universe().hierarchy(class).into_iter().for_each(|it| registry.related_classes(access, it));
         }
         for (kind, name) in self.member_names.iter().filter(|_| uses.contains(Uses::NAMED_MEMBERS)) {
             registry.inherited_members(access, class, *kind, Some(name), if is_costly { NONE } else { ALL });
         }
         self.list(registry, access, class, uses);
-        let is_instantiated = !access.subtypes(class).is_empty();
         for kind in KINDS.into_iter().filter(|&kind| uses.contains(Uses::of_kind(kind)) && !is_costly) {
-            let owners =
-                if kind == MemberKind::Constructor { vec![class] } else { hierarchy(access.universe(), class) };
+            let owners = if kind == MemberKind::Constructor { vec![class] } else { access.universe().hierarchy(class) };
             for owner in owners {
                 let (universe, snapshot) = access.parts();
                 snapshot
                     .members(universe, owner, kind)
                     .iter()
-                    .for_each(|member| self.choose(universe, (role, self.wanted[&class], is_instantiated), member));
+                    .for_each(|member| self.choose(universe, role, self.wanted[&class], member));
             }
         }
         if is_library && uses.intersects(Uses::MEMBERS) {

@@ -8,9 +8,19 @@ use rimage_universe::{Attribute, Attributes, ClassId, Flags};
 use super::Grants;
 use crate::inference::evidence::{Evidence, Why};
 use crate::inference::flow::{element_class, is_application};
-use crate::inference::roles::Role;
+use crate::inference::roles::{Role, looks_like_data};
 use crate::inference::uses::Uses;
-use crate::registry::{Registry, hierarchy};
+use crate::registry::{NONE, Registry};
+
+/// How a class names a type.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Link {
+    /// The program means to reflect on the type, whatever it looks like.
+    Certain,
+    /// A method takes or returns it.
+    Signature,
+    Other,
+}
 
 pub(super) fn mentions(attribute: &Option<Attribute>) -> impl Iterator<Item = &String> {
     attribute.iter().flat_map(|attribute| &attribute.mentions)
@@ -22,10 +32,23 @@ pub(super) fn annotation_mentions(attributes: &Attributes) -> impl Iterator<Item
         .flat_map(mentions)
 }
 
+/// A script engine lists the methods of each abstract type of a parameter, to see whether a function can stand for it.
+pub(super) fn list_abstract_parameters(registry: &mut Registry, access: &mut Access, class: ClassId, kind: MemberKind) {
+    let (universe, snapshot) = access.parts();
+    let mut types = Vec::new();
+    for member in snapshot.members(universe, class, kind).iter() {
+        if let MemberId::Method(method) = member.id {
+            types.extend(universe[method].params.iter().filter_map(|it| element_class(universe, &it.name)));
+        }
+    }
+    types.retain(|&it| universe[it].flags.has(Flags::ABSTRACT));
+    types.into_iter().for_each(|it| registry.inherited_members(access, it, MemberKind::Method, None, NONE));
+}
+
 impl Grants {
     /// Wants the classes that the class's signature and annotations name, and its permitted subclasses.
     pub(super) fn follow_class(&mut self, registry: &mut Registry, access: &mut Access, class: ClassId, role: Role) {
-        for owner in hierarchy(access.universe(), class) {
+        for owner in access.universe().hierarchy(class) {
             let (universe, snapshot) = access.parts();
             if is_application(universe, owner) {
                 let declaration = snapshot.declaration(universe, owner);
@@ -33,18 +56,15 @@ impl Grants {
                 let uses = (self.wanted[&class] | if is_open { self.active } else { Uses::empty() }) & Uses::TRANSITIVE;
                 let (types, passed) = self.types.entry(owner).or_default();
                 if !passed.grow(uses).is_empty() {
-                    types
-                        .clone()
-                        .into_iter()
-                        .for_each(|(ty, is_certain)| self.want_type(registry, access, ty, uses, is_certain));
+                    types.clone().into_iter().for_each(|(ty, link)| self.want_type(registry, access, ty, uses, link));
                 }
                 let permitted =
                     declaration.permitted_subclasses.iter().flatten().filter(|_| owner == class).map(|name| &**name);
                 let named = annotation_mentions(&declaration.attributes).map(String::as_str).chain(permitted);
-                named.for_each(|name| self.follow_type(registry, access, owner, name, true));
+                named.for_each(|name| self.follow_type(registry, access, owner, name, Link::Certain));
                 mentions(&declaration.attributes.signature)
                     .filter(|_| matches!(role, Role::Own | Role::Data))
-                    .for_each(|name| self.follow_type(registry, access, owner, name, false));
+                    .for_each(|name| self.follow_type(registry, access, owner, name, Link::Other));
             }
         }
     }
@@ -69,44 +89,40 @@ impl Grants {
         if is_annotated {
             self.want_always(universe, owner, Uses::NAMED, Why::Annotated);
         }
-        annotation_mentions(attributes).for_each(|name| self.follow_type(registry, access, owner, name, true));
+        let link = match kind {
+            _ if is_annotated => Link::Certain,
+            MemberKind::Field if self.roles.is_own(universe, owner) && looks_like_data(universe, owner) => {
+                Link::Certain
+            }
+            MemberKind::Method => Link::Signature,
+            _ => Link::Other,
+        };
+        annotation_mentions(attributes).for_each(|name| self.follow_type(registry, access, owner, name, Link::Certain));
         for name in types.iter().chain(mentions(&attributes.signature)) {
-            self.follow_type(registry, access, owner, name, is_annotated);
+            self.follow_type(registry, access, owner, name, link);
         }
     }
 
-    /// Notes that `owner` names a type. `is_certain` says that the program means to reflect on it, whatever it looks
-    /// like.
-    fn follow_type(
-        &mut self,
-        registry: &mut Registry,
-        access: &mut Access,
-        owner: ClassId,
-        name: &str,
-        is_certain: bool,
-    ) {
+    /// Notes that `owner` names a type.
+    fn follow_type(&mut self, registry: &mut Registry, access: &mut Access, owner: ClassId, name: &str, link: Link) {
         let universe = access.parts().0;
         let Some(class) = universe.load(name).ok().and_then(|_| element_class(universe, name)) else { return };
         if !is_application(universe, class) && self.is_data(universe, owner) {
             self.add_evidence(Evidence::package_of(&universe[class].name));
         }
         let (types, uses) = self.types.entry(owner).or_default();
-        if !types.contains(&(class, is_certain)) {
-            types.push((class, is_certain));
+        if !types.contains(&(class, link)) {
+            types.push((class, link));
             let uses = *uses;
-            self.want_type(registry, access, class, uses, is_certain);
+            self.want_type(registry, access, class, uses, link);
         }
     }
 
-    fn want_type(
-        &mut self,
-        registry: &mut Registry,
-        access: &mut Access,
-        class: ClassId,
-        uses: Uses,
-        is_certain: bool,
-    ) {
-        let universe = access.universe();
+    fn want_type(&mut self, registry: &mut Registry, access: &mut Access, class: ClassId, uses: Uses, link: Link) {
+        let (universe, is_certain) = (access.universe(), link == Link::Certain);
+        let is_made = link == Link::Signature
+            && uses.contains(Uses::SIGNATURE_TYPES)
+            && !universe[class].flags.has(Flags::ABSTRACT);
         // Lookups by a constant name, such as `valueOf`, cost little, and are how texts are converted to such types.
         let uses = uses | self.active & if is_certain { Uses::TRANSITIVE } else { Uses::NAMED_MEMBERS };
         if !is_application(universe, class) {
@@ -117,9 +133,9 @@ impl Grants {
             let defaults =
                 declaration.methods.iter().flat_map(|element| mentions(&element.attributes.annotation_default));
             for name in defaults.chain(mentions(&declaration.attributes.annotations)) {
-                self.follow_type(registry, access, class, name, true);
+                self.follow_type(registry, access, class, name, Link::Certain);
             }
-        } else if is_certain || self.is_data(universe, class) {
+        } else if is_certain || is_made || self.is_data(universe, class) {
             self.certain.extend(is_certain.then_some(class));
             self.want(universe, class, uses | Uses::NAMED, Why::MemberType);
             self.want_subtypes(access, class, uses, true);

@@ -1,0 +1,54 @@
+//! Lets an MBean server inspect and call the application's standard MBeans and MXBeans.
+
+use rimage_analysis::Access;
+use rimage_snapshot::{MemberId, MemberKind};
+use rimage_universe::{ClassId, Origin, Shape};
+use rustc_hash::FxHashSet;
+
+use crate::registry::{ALL, NONE, PUBLIC, Registry};
+
+pub fn register(registry: &mut Registry) {
+    let mut seen = FxHashSet::default();
+    registry.on_instantiated(move |registry, access, class| {
+        for interface in access.universe().hierarchy(class) {
+            let (universe, snapshot) = access.parts();
+            if universe[interface].shape != Shape::Interface || universe[interface].origin != Origin::Application {
+                continue;
+            }
+            let annotations = &snapshot.declaration(universe, interface).attributes.annotations;
+            let is_marked = annotations.iter().flat_map(|it| &it.mentions).any(|name| name.ends_with("/MXBean"));
+            let is_mapped = is_marked || universe[interface].name.ends_with("MXBean");
+            if is_mapped || universe[interface].name.ends_with("MBean") {
+                registry.members(access, class, MemberKind::Constructor, None, NONE);
+                registry.inherited_members(access, interface, MemberKind::Method, None, ALL);
+            }
+            if is_mapped {
+                register_open_types(registry, access, interface, &mut seen);
+            }
+        }
+    });
+}
+
+/// An MXBean converts the types in its methods to open types through their getters, and back through their other
+/// public members.
+fn register_open_types(registry: &mut Registry, access: &mut Access, bean: ClassId, seen: &mut FxHashSet<ClassId>) {
+    let mut pending = access.universe().hierarchy(bean);
+    while let Some(class) = pending.pop() {
+        if let Shape::Array { component, .. } = access.universe()[class].shape {
+            pending.push(component);
+        } else if access.universe()[class].origin == Origin::Application && seen.insert(class) {
+            pending.extend(access.universe().hierarchy(class));
+            registry.members(access, class, MemberKind::Constructor, None, PUBLIC);
+            registry.inherited_members(access, class, MemberKind::Method, None, NONE);
+            for member in registry.members(access, class, MemberKind::Method, None, PUBLIC).iter() {
+                let (MemberId::Method(method), (universe, snapshot)) = (member.id, access.parts()) else { continue };
+                if PUBLIC(universe, member) {
+                    let declaration = snapshot.declaration(universe, class);
+                    let generic = declaration.member(false, member.index).attributes.signature.iter();
+                    pending.extend(universe.load_descriptor(&universe[method].descriptor.clone()).unwrap_or_default());
+                    pending.extend(generic.flat_map(|it| &it.mentions).filter_map(|name| universe.load(name).ok()));
+                }
+            }
+        }
+    }
+}
