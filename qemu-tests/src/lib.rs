@@ -4,6 +4,7 @@
 
 pub mod accounts;
 pub mod closure;
+pub mod corpus;
 mod dice;
 pub mod figures;
 pub mod jars;

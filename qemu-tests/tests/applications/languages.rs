@@ -25,6 +25,7 @@ fn compare(
     for options in builds {
         run(&mut tour.command(&tour.build(options))).assert_same_as(&expected);
     }
+    run(&mut tour.command(&tour.unaided())).assert_same_as(&expected);
 }
 
 pub fn scala() {

@@ -36,7 +36,7 @@ fn main() {
             trials.push(trial(&format!("{name}/{}", target.name), move || test(&target)));
         }
     }
-    for name in corpus::names() {
+    for name in qemu_tests::corpus::names() {
         trials.push(trial(&format!("corpus/{name}"), move || corpus::test(&name)));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
@@ -172,6 +172,10 @@ fn javac() {
     assert!(!homeless.status.success() && homeless.stderr.contains("-Djava.home=JDK"), "{}", homeless.stderr);
     run(javac.command(&built).args([&home, "--release", "11", "Small.java"])).succeeded();
     javac.report(&built, &[&home, "Small.java"]);
+
+    let outcome = run(javac.command(&javac.unaided()).arg(&home).args(options).arg("unaided").args(&sources));
+    assert_eq!(outcome.succeeded().stderr, expected.stderr);
+    assert!(contents(&javac.program.path("unaided")) == theirs, "the class files differ");
 }
 
 fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
@@ -188,4 +192,5 @@ fn guava() {
     run(&mut suites.command(&built)).assert_same_as(&expected);
     suites.report(&built, &["none"]);
     print_share(&built.image, "com.google.common");
+    run(&mut suites.command(&suites.unaided())).assert_same_as(&expected);
 }

@@ -85,5 +85,9 @@ pub fn test(target: &Target) {
         eprintln!("{report}");
         let ours = median(IMAGE_RUNS, || time_to_first_answer(&mut Command::new(built.image.path())));
         netty.print_row(&built, ours, median(HOTSPOT_RUNS, || time_to_first_answer(&mut netty.plain())));
+        let unaided = netty.unaided();
+        let server = Server::start(&mut netty.command(&unaided));
+        assert!(server.converse() == expected, "the answers differ without metadata");
+        assert_eq!(server.stop(), "");
     }
 }

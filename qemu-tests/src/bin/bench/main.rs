@@ -4,6 +4,7 @@ mod agent;
 mod builds;
 mod chart;
 mod closure;
+mod corpus;
 mod instructions;
 mod measure;
 mod memory;
@@ -17,12 +18,13 @@ use std::process::ExitCode;
 use qemu_tests::Program;
 
 /// The parts that take no argument, each with whether it runs when none is named.
-const SECTIONS: [(&str, fn(), bool); 6] = [
+const SECTIONS: [(&str, fn(), bool); 7] = [
     ("Hello", small::report, true),
     ("Closure", closure::report, true),
     ("Scaling", builds::report, true),
     (agent::NAME, agent::report, true),
     (recorder::NAME, recorder::report, true),
+    ("Corpus", corpus::report, false),
     ("Instructions", instructions::report, false),
 ];
 const ALL_PROGRAMS: &str = "Programs";

@@ -11,6 +11,7 @@ use qemu_tests::{Outcome, rimage, run};
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub seconds: f64,
+    pub processor_seconds: f64,
     /// The most that was resident.
     pub megabytes: f64,
 }
@@ -19,11 +20,16 @@ pub struct Cost {
 pub fn cost(command: &Command) -> (Outcome, Cost) {
     let peak = tempfile::NamedTempFile::new().unwrap();
     let mut timed = Command::new("time");
-    timed.args(["-q", "-f", "%M", "-o"]).arg(peak.path()).arg(command.get_program()).args(command.get_args());
+    timed.args(["-q", "-f", "%M %U %S", "-o"]).arg(peak.path()).arg(command.get_program()).args(command.get_args());
     timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     let outcome = run(timed.current_dir(command.get_current_dir().unwrap_or(Path::new("."))));
-    let kibibytes: f64 = fs::read_to_string(&peak).unwrap().trim().parse().unwrap();
-    let cost = Cost { seconds: outcome.time.as_secs_f64(), megabytes: kibibytes * 1024.0 / 1e6 };
+    let figures: Vec<f64> =
+        fs::read_to_string(&peak).unwrap().split_whitespace().map(|it| it.parse().unwrap()).collect();
+    let cost = Cost {
+        seconds: outcome.time.as_secs_f64(),
+        processor_seconds: figures[1] + figures[2],
+        megabytes: figures[0] * 1024.0 / 1e6,
+    };
     (outcome, cost)
 }
 
@@ -42,6 +48,7 @@ pub fn compare<const N: usize>(runs: usize, commands: [&Command; N]) -> [Cost; N
     let rounds: Vec<[Cost; N]> = (0..runs).map(round).collect();
     std::array::from_fn(|index| Cost {
         seconds: median(rounds.iter().map(|round| round[index].seconds).collect()),
+        processor_seconds: median(rounds.iter().map(|round| round[index].processor_seconds).collect()),
         megabytes: median(rounds.iter().map(|round| round[index].megabytes).collect()),
     })
 }
@@ -57,7 +64,7 @@ pub fn compare_starts<const N: usize>(runs: usize, mut commands: [&mut Command; 
     std::array::from_fn(|index| median(rounds.iter().map(|round| round[index]).collect()))
 }
 
-/// Runs `rimage build`, and gives the executable. As GraalVM does, it takes reflection from metadata alone.
+/// Runs `rimage build`, and gives the executable. By default it takes reflection from metadata, as GraalVM does.
 pub fn build(folder: &Path, name: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> (PathBuf, Cost) {
     let output = folder.join(name);
     let (outcome, cost) = cost(rimage("build").arg("--reflection=exact").args(arguments).arg("-o").arg(&output));
