@@ -2,6 +2,7 @@ package rimage.rt.foreign;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.graalvm.word.WordBase;
 import rimage.rt.Builder;
 import rimage.rt.Imports;
 import rimage.rt.Words;
@@ -25,11 +26,23 @@ public final class CFunctions {
             bound = new Bound(find(symbol, libraries), Kinds.ofMethod(key.substring(key.indexOf('('))));
             BOUND.put(key, bound);
         }
+        return invoke(bound.function, bound.kinds, arguments);
+    }
+
+    /** The compiler turns a call of a method with {@code @InvokeCFunctionPointer} into a call of this. */
+    static Object callPointer(WordBase function, String kinds, Object[] arguments) {
+        if (Word.bitsOf(function) == 0) {
+            throw new NullPointerException("The C function pointer is null");
+        }
+        return invoke(function.rawValue(), kinds, arguments);
+    }
+
+    private static Object invoke(long function, String kinds, Object[] arguments) {
         long[] bits = new long[arguments.length];
         for (int i = 0; i < bits.length; i++) {
-            bits[i] = Word.toC(arguments[i], bound.kinds.charAt(i));
+            bits[i] = Word.toC(arguments[i], kinds.charAt(i));
         }
-        return Word.toJava(Call.invoke(bound.function, bound.kinds, bits), bound.kinds.charAt(bits.length));
+        return Word.toJava(Call.invoke(function, kinds, bits), kinds.charAt(bits.length));
     }
 
     private static long find(String symbol, String libraries) {

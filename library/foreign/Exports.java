@@ -4,7 +4,6 @@ import static rimage.rt.NativeMemory.UNSAFE;
 
 import java.util.ArrayList;
 import java.util.List;
-import rimage.rt.reflect.Invoker;
 import rimage.rt.threads.NativeThreads;
 
 /**
@@ -12,14 +11,12 @@ import rimage.rt.threads.NativeThreads;
  * point, and then {@link #serve}.
  */
 final class Exports extends CallsIn.Handler {
-    private static final List<Export> ALL = new ArrayList<>();
-
-    private record Export(Invoker invoker, String kinds) {}
+    private static final List<EntryPoint> ALL = new ArrayList<>();
 
     private Exports() {}
 
-    static void add(Invoker invoker, String descriptor) {
-        ALL.add(new Export(invoker, Kinds.ofMethod(descriptor)));
+    static void add(EntryPoint entryPoint) {
+        ALL.add(entryPoint);
     }
 
     static void serve() {
@@ -39,12 +36,6 @@ final class Exports extends CallsIn.Handler {
             NativeThreads.endStartedThreads();
             return;
         }
-        Export export = ALL.get(number - CallsIn.FIRST_EXPORT);
-        Cursor cursor = Cursor.of(call);
-        Object[] arguments = new Object[export.kinds.length() - 1];
-        for (int i = 0; i < arguments.length; i++) {
-            arguments[i] = Word.toJava(cursor.next(export.kinds.charAt(i)), export.kinds.charAt(i));
-        }
-        Call.answer(call, Word.toC(export.invoker.invoke(null, arguments), export.kinds.charAt(arguments.length)));
+        ALL.get(number - CallsIn.FIRST_EXPORT).run(call);
     }
 }

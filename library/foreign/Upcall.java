@@ -22,22 +22,25 @@ final class Upcall {
     private static final Map<Long, Integer> INDICES = new ConcurrentHashMap<>();
     private static long[] blocks = {};
 
-    private final MethodHandle target;
-    private final CallingSequence sequence;
-
-    private Upcall(MethodHandle target, CallingSequence sequence) {
-        this.target = target;
-        this.sequence = sequence;
+    /** Serves a {@link Call} from C. */
+    interface Callee {
+        void run(long call) throws Throwable;
     }
 
+    private Upcall() {}
+
     static long makeStub(MethodHandle target, CallingSequence sequence) {
+        return makeStub(call -> run(target, sequence, call));
+    }
+
+    static long makeStub(Callee callee) {
         Builder.refuse("makes an upcall stub");
         synchronized (INDICES) {
             if (CallsIn.upcalls == null) {
                 CallsIn.upcalls = new Dispatcher();
                 NativeThreads.beginAcceptingCalls();
             }
-            int index = LIVE.add(new Upcall(target, sequence));
+            int index = LIVE.add(callee);
             long address = thunk(index);
             if (address == 0) {
                 LIVE.remove(index);
@@ -72,7 +75,7 @@ final class Upcall {
         return index != null;
     }
 
-    private void run(long call) throws Throwable {
+    private static void run(MethodHandle target, CallingSequence sequence, long call) throws Throwable {
         MethodType type = sequence.calleeMethodType();
         int first = sequence.needsReturnBuffer() ? 1 : 0;
         Object[] arguments = new Object[type.parameterCount() - first];
@@ -93,7 +96,7 @@ final class Upcall {
     private static final class Dispatcher extends CallsIn.Handler {
         @Override
         void handle(long call, int number) throws Throwable {
-            Upcall upcall = (Upcall) LIVE.get(
+            Callee upcall = (Callee) LIVE.get(
                     number - (number < CallsIn.FIRST_UPCALL ? CallsIn.FIRST_FIXED_UPCALL : CallsIn.FIRST_UPCALL));
             if (upcall == null) {
                 throw new IllegalStateException("C has called an upcall stub whose arena is closed");

@@ -97,7 +97,8 @@ public final class Modules {
 
     /** Whether programs may use this package of the runtime, whose classes count as part of {@code java.base}. */
     private static boolean isApi(String packageName) {
-        return packageName.equals("rimage.api") || packageName.startsWith("org.graalvm.nativeimage");
+        return packageName.equals("rimage.api") || packageName.startsWith("org.graalvm.")
+                || packageName.startsWith("com.oracle.svm.");
     }
 
     static boolean lists(String list, String name) {

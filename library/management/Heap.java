@@ -4,33 +4,30 @@ import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Delete;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
-import com.sun.management.GarbageCollectorMXBean;
-import com.sun.management.GcInfo;
-import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryManagerMXBean;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryUsage;
-import javax.management.MalformedObjectNameException;
-import javax.management.ObjectName;
 import rimage.rt.NativeMemory;
 import rimage.rt.annotate.Transition;
 
-/** The management beans for memory. The heap is one region, and so one pool, which has no thresholds. */
+/** The management beans for memory. The young and the old space are a pool each, without thresholds. */
 final class Heap {
-    private static final String POOL = "Heap";
+    /** Libraries that report metrics tell a pool's role by these names, which are those of HotSpot's serial collector. */
+    private static final String YOUNG_POOL = "Eden Space";
+    private static final String OLD_POOL = "Tenured Gen";
 
     /**
-     * Indices of the figures of {@code rt_heap_statistics}. A usage is the bytes used, followed by the bytes committed.
+     * Indices of the figures of {@code rt_heap_statistics}. A usage is the bytes used and the bytes committed, of the
+     * young pool and then of the old one.
      */
-    private static final int INITIAL = 0;
-    private static final int MAX = 1;
-    private static final int USAGE = 2;
-    private static final int PEAK_USAGE = 4;
-    private static final int USAGE_AFTER_COLLECTION = 6;
-    /** A collector's figures are the number of collections, followed by their nanoseconds. */
-    private static final int YOUNG = 8;
-    private static final int FULL = 10;
-    private static final int PRINTS = 12;
+    static final int INITIAL = 0;
+    static final int MAX = 1;
+    static final int PRINTS = 2;
+    private static final int USAGE = 3;
+    private static final int PEAK_USAGE = 7;
+    private static final int USAGE_AFTER_COLLECTION = 11;
+    /** The number of young collections and their nanoseconds, and then the same for full ones. */
+    static final int COLLECTIONS = 15;
 
     private Heap() {}
 
@@ -38,74 +35,38 @@ final class Heap {
     private static native void statistics(long out);
 
     @Transition("rt_reset_heap_peak")
-    private static native void resetPeak();
+    private static native void resetPeak(boolean isOld);
 
     @Transition("rt_print_collections")
-    private static native void printCollections(boolean prints);
+    static native void printCollections(boolean prints);
 
-    private static long figures() {
-        long figures = NativeMemory.buffer();
-        statistics(figures);
-        return figures;
+    /** Copies words out of the thread's buffer, which the next native call may overwrite. */
+    static long[] words(long buffer, int count) {
+        long[] words = new long[count];
+        for (int i = 0; i < count; i++) {
+            words[i] = NativeMemory.pointer(buffer, i);
+        }
+        return words;
     }
 
-    private static long figure(int index) {
-        return NativeMemory.pointer(figures(), index);
+    static long[] figures() {
+        long buffer = NativeMemory.buffer();
+        statistics(buffer);
+        return words(buffer, COLLECTIONS + 4);
     }
 
-    private static MemoryUsage usage(int index) {
-        long figures = figures();
-        long size = NativeMemory.pointer(figures, index + 1);
-        return new MemoryUsage(NativeMemory.pointer(figures, INITIAL), NativeMemory.pointer(figures, index), size,
-                Math.max(size, NativeMemory.pointer(figures, MAX)));
-    }
-
-    /**
-     * A collector's bean. Unlike the JDK's it is not a {@code NotificationEmitter}, which listeners test for before
-     * they register.
-     */
-    private record Collector(String getName, int index) implements GarbageCollectorMXBean {
-        @Override
-        public long getCollectionCount() {
-            return figure(index);
-        }
-
-        @Override
-        public long getCollectionTime() {
-            return figure(index + 1) / 1_000_000;
-        }
-
-        /** Returns null, which the interface allows when no information is available. */
-        @Override
-        public GcInfo getLastGcInfo() {
-            return null;
-        }
-
-        @Override
-        public boolean isValid() {
-            return true;
-        }
-
-        @Override
-        public String[] getMemoryPoolNames() {
-            return new String[] {POOL};
-        }
-
-        @Override
-        public ObjectName getObjectName() {
-            try {
-                return new ObjectName(ManagementFactory.GARBAGE_COLLECTOR_MXBEAN_DOMAIN_TYPE + ",name=" + getName);
-            } catch (MalformedObjectNameException impossible) {
-                throw new InternalError(impossible);
-            }
-        }
+    /** Returns a pool's part of the usage at an index. The young pool has no limit of its own. */
+    static MemoryUsage usage(long[] words, int index, boolean isOld) {
+        int first = isOld ? index + 2 : index;
+        long size = words[first + 1];
+        return new MemoryUsage(-1, words[first], size, isOld ? Math.max(size, figures()[MAX]) : -1);
     }
 
     @TargetClass(className = "sun.management.VMManagementImpl")
     static final class Target_VerboseCollections {
         @Substitute
         boolean getVerboseGC() {
-            return figure(PRINTS) != 0;
+            return figures()[PRINTS] != 0;
         }
     }
 
@@ -114,20 +75,29 @@ final class Heap {
         @Alias
         static native MemoryManagerMXBean[] getMemoryManagers();
 
+        @Alias
+        static native MemoryPoolMXBean[] getMemoryPools();
+
         @Substitute
         private static MemoryPoolMXBean[] getMemoryPools0() {
-            return new MemoryPoolMXBean[] {(MemoryPoolMXBean) (Object) new Target_MemoryPoolImpl(POOL, true, -1, -1)};
+            return new MemoryPoolMXBean[] {
+                (MemoryPoolMXBean) (Object) new Target_MemoryPoolImpl(YOUNG_POOL, true, -1, -1),
+                (MemoryPoolMXBean) (Object) new Target_MemoryPoolImpl(OLD_POOL, true, -1, -1),
+            };
         }
 
         @Substitute
         private static MemoryManagerMXBean[] getMemoryManagers0() {
-            return new MemoryManagerMXBean[] {new Collector("Young", YOUNG), new Collector("Full", FULL)};
+            return Collectors.create();
         }
 
         /** Non-heap usage is zero, since there is no pool of classes or of compiled code. */
         @Substitute
         private MemoryUsage getMemoryUsage0(boolean isHeap) {
-            return isHeap ? usage(USAGE) : new MemoryUsage(0, 0, 0, -1);
+            long[] all = figures();
+            long size = all[USAGE + 1] + all[USAGE + 3];
+            return isHeap ? new MemoryUsage(all[INITIAL], all[USAGE] + all[USAGE + 2], size, Math.max(size, all[MAX]))
+                    : new MemoryUsage(0, 0, 0, -1);
         }
 
         @Substitute
@@ -145,24 +115,28 @@ final class Heap {
         @Alias
         Target_MemoryPoolImpl(String name, boolean isHeap, long usageThreshold, long collectionThreshold) {}
 
+        private boolean isOld() {
+            return ((MemoryPoolMXBean) (Object) this).getName().equals(OLD_POOL);
+        }
+
         @Substitute
         private MemoryUsage getUsage0() {
-            return usage(USAGE);
+            return usage(figures(), USAGE, isOld());
         }
 
         @Substitute
         private MemoryUsage getPeakUsage0() {
-            return usage(PEAK_USAGE);
+            return usage(figures(), PEAK_USAGE, isOld());
         }
 
         @Substitute
         private MemoryUsage getCollectionUsage0() {
-            return usage(USAGE_AFTER_COLLECTION);
+            return usage(figures(), USAGE_AFTER_COLLECTION, isOld());
         }
 
         @Substitute
         private void resetPeakUsage0() {
-            resetPeak();
+            resetPeak(isOld());
         }
 
         @Substitute

@@ -6,18 +6,24 @@ import com.oracle.svm.core.annotate.TargetClass;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.graalvm.nativeimage.MissingReflectionRegistrationError;
 import rimage.rt.BuildOptions;
 import rimage.rt.Builder;
 import rimage.rt.Parts;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.foreign.Symbols;
+import rimage.rt.lang.SystemProperties;
 
 /** The errors for what exists but is not in the image. Each message ends with the metadata that would add it. */
 public final class Missing {
     /** A class that the image lacks is then reported as one that does not exist, but with the same message. */
     static final boolean IS_LENIENT = BuildOptions.isReflectionLenient();
     private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
+    /** A framework probes for dozens of things as it starts, and copes with their absence. */
+    private static final int MOST_WARNINGS = 3;
+    private static final String ALL_WARNINGS = "rimage.warnOfAllMissing";
+    private static final AtomicInteger WARNINGS = new AtomicInteger();
 
     private Missing() {}
 
@@ -60,9 +66,15 @@ public final class Missing {
 
     /** A program that probes for what a lenient image lacks would otherwise take another path without a word. */
     private static void warn(String what, String list, String entry) {
-        if (REPORTED.add(entry)) {
+        if (!REPORTED.add(entry)) {
+            return;
+        }
+        int count = WARNINGS.incrementAndGet();
+        if (count <= MOST_WARNINGS || SystemProperties.isGiven(ALL_WARNINGS)) {
             System.err.println("warning: the image lacks " + what + ". To include it, add " + entry
                     + " to its metadata's \"" + list + "\"");
+        } else if (count == MOST_WARNINGS + 1) {
+            System.err.println("warning: the image lacks more. To see all, run it with -D" + ALL_WARNINGS);
         }
     }
 

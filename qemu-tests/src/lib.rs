@@ -8,7 +8,6 @@ pub mod corpus;
 mod dice;
 pub mod figures;
 pub mod jars;
-pub mod matrix;
 pub mod npm;
 mod process;
 mod program;

@@ -7,14 +7,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use libtest_mimic::{Arguments, Trial};
-use qemu_tests::matrix::{self, Cell};
 use qemu_tests::{Program, target_folder, write};
 use rimage_target::{Runtime, Target};
+use rimage_test_report::{Case, Verdict, junit_xml, table};
 
 /// The groups whose small images test the compiler itself, and so run at every level.
 const COMPILER_GROUPS: [&str; 3] = ["language", "classinit", "linking"];
 
-static CELLS: Mutex<Vec<Cell>> = Mutex::new(Vec::new());
+static CASES: Mutex<Vec<Case>> = Mutex::new(Vec::new());
 
 /// The levels to build at, each with whether the quick run includes it.
 fn levels(program: &Program, target: &Target) -> &'static [(&'static str, bool)] {
@@ -53,12 +53,12 @@ fn main() {
         }
     }
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
-    let mut cells = std::mem::take(&mut *CELLS.lock().unwrap());
-    if !cells.is_empty() {
-        cells.sort_by(|a, b| (&a.program, &a.level).cmp(&(&b.program, &b.level)));
+    let mut cases = std::mem::take(&mut *CASES.lock().unwrap());
+    if !cases.is_empty() {
+        cases.sort_by(|a, b| (&a.group, &a.name).cmp(&(&b.group, &b.name)));
         let report = target_folder().join("test-results/programs.xml");
-        write(&report, matrix::junit_xml(&cells));
-        println!("{}\nAs JUnit XML: {}\n", matrix::table(&cells), report.display());
+        write(&report, junit_xml(&cases));
+        println!("{}\nAs JUnit XML: {}\n", table(&cases), report.display());
     }
     conclusion.exit();
 }
@@ -68,12 +68,14 @@ fn record(program: &Program, target: &Target, level: &str) -> Option<String> {
     let start = Instant::now();
     let failure = catch_unwind(AssertUnwindSafe(|| check(program, target, level))).err();
     let failure = failure.map(|panic| panic.downcast_ref::<String>().cloned().unwrap_or_else(|| "it panicked".into()));
-    CELLS.lock().unwrap().push(Cell {
-        program: format!("{}/{}", program.group, program.name),
+    CASES.lock().unwrap().push(Case {
+        group: format!("{}/{}", program.group, program.name),
         target: target.name.clone(),
-        level: level.into(),
+        name: level.into(),
         time: start.elapsed(),
-        failure: failure.clone(),
+        verdict: if failure.is_some() { Verdict::Failed } else { Verdict::Passed },
+        message: failure.clone().unwrap_or_default(),
+        output: String::new(),
     });
     failure
 }

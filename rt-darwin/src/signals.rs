@@ -49,6 +49,11 @@ impl System for Darwin {
         SIGIO
     }
 
+    fn library(&self) -> (rt_core::runtime::Image, *const *const core::ffi::c_char) {
+        // SAFETY: the function returns the address of `environ`, which a library cannot name directly.
+        (rt_core::runtime::Image::linked(0), unsafe { libc::_NSGetEnviron().read() }.cast_const().cast())
+    }
+
     /// The hard limit is usually infinite, but macOS refuses a soft limit above its maximum for one process.
     fn raise_descriptor_limit(&self) -> u64 {
         const OPEN_MAX: u64 = 10240;

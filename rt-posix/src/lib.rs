@@ -14,6 +14,8 @@ pub mod bindings;
 mod calls;
 
 pub mod files;
+#[cfg(feature = "pthreads")]
+mod library;
 mod mapping;
 mod monitoring;
 pub mod process;
@@ -58,6 +60,10 @@ pub trait System: Sync {
 
     /// The signal with which the JDK interrupts a blocked system call on this system.
     fn wake_up_signal(&self) -> Int;
+
+    /// Returns what a shared library needs in order to start: its image, and the process's environment or null.
+    #[cfg(feature = "pthreads")]
+    fn library(&self) -> (rt_core::runtime::Image, *const *const core::ffi::c_char);
 
     /// Raises the soft limit on open descriptors as far as the system allows, and returns it.
     fn raise_descriptor_limit(&self) -> u64;

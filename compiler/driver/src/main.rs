@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::commands::{agent, build, configure, doctor, exec, inspect, targets};
+use crate::commands::{agent, build, configure, doctor, exec, inspect, targets, test};
 use crate::graalvm::home;
 use crate::graalvm::native_image::{self, Request};
 use crate::options::arguments;
@@ -55,6 +55,7 @@ fn run(command: Command) -> Result<()> {
         }
         Command::Build(options) => build::build(&options, |name| Ok(name.into())).map(drop),
         Command::Run { options, arguments } => exec::exec(&build::build(&options, build::cached_output)?, &arguments),
+        Command::Test { options, testing } => test::test(options, &testing),
         Command::Exec { image, arguments } => exec::exec(&image, &arguments),
         Command::Why(options) => print(&build::why(options)?),
         Command::Inspect { image, json } => print(&inspect::inspect(&image, json)?),

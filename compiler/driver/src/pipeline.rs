@@ -7,7 +7,7 @@ use rimage_analysis::Analysis;
 use rimage_features::Features;
 use rimage_snapshot::{Argument, Judge, Snapshot};
 use rimage_target::Target;
-use rimage_universe::{ClassPath, Patches, Universe};
+use rimage_universe::{CInterface, ClassPath, Patches, Universe};
 
 use crate::options::cli::{BuildOptions, Emit, ProgramOptions};
 use crate::options::settings::{self, Settings, boot_options};
@@ -15,6 +15,7 @@ use crate::progress::Progress;
 use crate::reports::contents::Contents;
 use crate::reports::size_report::Report;
 use crate::reports::{diagnostics, initialization};
+use crate::toolchain::c_compiler;
 
 pub struct Image {
     pub object: rimage_image::Object,
@@ -100,17 +101,21 @@ fn analyze(
     Ok((snapshot, analysis, contents))
 }
 
-/// Creates the universe, with the substitutions of the libraries on the class path. The conditions of those
-/// substitutions are Java code, which runs first in a temporary universe.
+/// Creates the universe, with the substitutions and the C declarations of the libraries on the class path. The
+/// conditions and directives of those are Java code, which runs first in a temporary universe.
 pub fn universe(class_path: ClassPath, target: &Target, options: &ProgramOptions) -> Result<Universe> {
-    let patches = Patches::find(&class_path)?;
+    let mut c_interface = CInterface::new(Box::new(c_compiler::Installed::new(target)));
+    let patches = Patches::find(&class_path, |name, bytes| c_interface.note_class(name, bytes))?;
     let mut universe = Universe::new(class_path)?;
-    if patches.is_empty() {
-        return Ok(universe);
+    if !patches.is_empty() || c_interface.has_conditions() {
+        let snapshot = Snapshot::boot(&mut universe, &boot_options(target, options))?;
+        let judge = &mut Judge { universe: &mut universe, snapshot };
+        let patches = patches.settle(judge).map_err(anyhow::Error::msg)?;
+        c_interface.settle(judge).map_err(anyhow::Error::msg)?;
+        universe = Universe::with_patches(universe.into_class_path(), patches)?;
     }
-    let snapshot = Snapshot::boot(&mut universe, &boot_options(target, options))?;
-    let patches = patches.settle(&mut Judge { universe: &mut universe, snapshot }).map_err(anyhow::Error::msg)?;
-    Ok(Universe::with_patches(universe.into_class_path(), patches)?)
+    universe.c_interface = c_interface;
+    Ok(universe)
 }
 
 /// Runs the phases of users' features that follow the writing of the image.

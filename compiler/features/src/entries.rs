@@ -6,6 +6,7 @@ use rimage_snapshot::MemberKind;
 use rimage_universe::{ClassId, Origin, Shape};
 use rustc_hash::FxHashSet;
 
+use crate::events::Event;
 use crate::registry::{ALL, NONE, PUBLIC, Registry, methods_where};
 
 pub struct Entries {
@@ -105,6 +106,7 @@ fn apply_type(registry: &mut Registry, access: &mut Access, entry: TypeEntry) {
 
 fn register(registry: &mut Registry, access: &mut Access, class: ClassId, entry: &TypeEntry) {
     registry.class(access, class);
+    registry.announce(Event::Described(class));
     register_members(registry, access, class, &entry.queried, false);
     register_members(registry, access, class, &entry.accessed, true);
     if entry.related_classes {

@@ -16,6 +16,8 @@ pub enum Event {
     Reached(Reached),
     /// Reflection can now invoke the method or constructor.
     Granted(MethodId),
+    /// Metadata has an entry for the class.
+    Described(ClassId),
     ProxyRequested(Rc<ProxyRequest>),
     /// The service is registered, and has providers.
     ServiceProvided(ClassId),

@@ -86,6 +86,7 @@ pub fn grant_requests(entries: &mut Entries, registry: &mut Registry, access: &m
                 }
             }
             Request::Resource { name, contents } => registry.given_resource(access, name, contents),
+            Request::ExcludedProvider(name) => registry.unprovided.push(name),
             Request::Choice(_) | Request::Property(..) => unreachable!("the snapshot grants these"),
         }
     }

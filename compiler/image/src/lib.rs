@@ -27,7 +27,7 @@ pub use data::RunDefaults;
 pub use inspect::{Inspection, embedded_spec, inspect};
 pub use library::{FIRMWARE_HEADER, write_library};
 pub use link::{find_linker, link};
-pub use native::{ISOLATE_HEADER, NativeCode};
+pub use native::{Export, ISOLATE_HEADER, NativeCode};
 pub use oci::{Container, write_oci};
 
 /// The section that holds `Target::to_embedded`. It is not loaded into memory.

@@ -27,14 +27,14 @@ pub(crate) fn add_target_section(file: &mut Object) -> SectionId {
     section
 }
 
-/// Links an executable. lld signs the result, so nothing may change it afterwards.
+/// Links an executable or a library. lld signs the result, so nothing may change it afterwards.
 pub(crate) fn link(object: &Path, runtime: &Path, output: &Path, target: &Target, symbols: bool) -> Result<(), Error> {
     let library = write_beside(output, "tbd", LIB_SYSTEM)?;
     let mut command = linker()?;
     command.args(["-flavor", "darwin", "-arch", "arm64", "-dead_strip", "-fixup_chains", "-adhoc_codesign"]);
     // One thread keeps the UUID reproducible, since lld hashes the file in one chunk for each thread. `-S` omits the
     // debug map, which would name this build's files.
-    command.args(["--threads=1", "-S", "-no_exported_symbols"]);
+    command.args(["--threads=1", "-S"]);
     command.args(if symbols { &[][..] } else { &["-x", "-no_function_starts"] });
     command.args(&target.link_args).arg(library);
     run(command, object, runtime, output)

@@ -19,7 +19,7 @@ use crate::{Error, define, import};
 
 const GLIBC: &str = include_str!("../../../rt-posix/linux/glibc.txt");
 /// The C header that declares what every shared library exports besides its entry points.
-pub const ISOLATE_HEADER: &str = include_str!("../../../rt-posix/linux/include/graal_isolate.h");
+pub const ISOLATE_HEADER: &str = include_str!("../../../rt-posix/include/graal_isolate.h");
 
 #[derive(Default)]
 pub struct NativeCode {
@@ -27,7 +27,15 @@ pub struct NativeCode {
     /// The sorted symbols that the files define. The runtime has a table of their addresses.
     pub symbols: Vec<String>,
     /// The entry points, if the image is a shared library.
-    pub exports: Option<Vec<String>>,
+    pub exports: Option<Vec<Export>>,
+    /// The shared library's file name, which macOS records in the programs that are linked with it.
+    pub library_name: String,
+}
+
+pub struct Export {
+    pub name: String,
+    /// The runtime's function that stands behind the name, if no Java method does.
+    pub builtin: Option<&'static str>,
 }
 
 fn kind_of(target: &Target) -> (BinaryFormat, Architecture) {
@@ -75,7 +83,7 @@ impl NativeCode {
                 .and_then(|bytes| collect(&bytes, target, &mut names))
                 .map_err(|problem| Error::BadObject { path: path.clone(), problem })?;
         }
-        Ok(NativeCode { files: files.to_vec(), symbols: names.into_iter().collect(), exports: None })
+        Ok(NativeCode { files: files.to_vec(), symbols: names.into_iter().collect(), ..NativeCode::default() })
     }
 
     /// Returns further arguments for the linker, and writes the files that they name into `folder`.
@@ -85,17 +93,26 @@ impl NativeCode {
         if !self.symbols.is_empty() || self.exports.is_some() {
             words.push(put(folder, "native.o", &self.object(target)?)?);
         }
-        if target.runtime != Runtime::Glibc {
-            return Ok(words);
+        if target.runtime == Runtime::Glibc {
+            words.push(glibc_stub(folder, target)?);
         }
-        words.push(glibc_stub(folder, target)?);
         let Some(exports) = &self.exports else {
-            let loader = target.isa.dynamic_loader();
-            return Ok([words, vec!["-pie".into(), format!("--dynamic-linker={loader}")]].concat());
+            if target.runtime == Runtime::Glibc {
+                words.extend(["-pie".into(), format!("--dynamic-linker={}", target.isa.dynamic_loader())]);
+            } else if target.format == Format::MachO {
+                words.push("-no_exported_symbols".into());
+            }
+            return Ok(words);
         };
         let isolate_calls = ISOLATE_HEADER.split([' ', '*']).filter_map(|word| Some(word.split_once('(')?.0));
         let names: Vec<&str> =
-            isolate_calls.filter(|name| name.starts_with("graal_")).chain(exports.iter().map(|it| &**it)).collect();
+            isolate_calls.filter(|name| name.starts_with("graal_")).chain(exports.iter().map(|it| &*it.name)).collect();
+        if target.format == Format::MachO {
+            words.extend(["-dylib".into(), "-install_name".into(), format!("@rpath/{}", self.library_name)]);
+            let export = |name| ["-u".into(), format!("_{name}"), "-exported_symbol".into(), format!("_{name}")];
+            words.extend(names.iter().flat_map(export));
+            return Ok(words);
+        }
         let script = put(folder, "exports.map", format!("{{ global: {}; local: *; }};", names.join("; ")).as_ref())?;
         // `nodelete` keeps the library loaded, because the isolate's threads outlive any `dlclose`.
         words.extend(["-shared", "-z", "defs", "-z", "nodelete", "--version-script", &script].map(str::to_owned));
@@ -114,7 +131,7 @@ impl NativeCode {
             let (symbol, flags) = (import(&mut file, name), RelocationFlags::Generic { kind, encoding, size: 64 });
             file.add_relocation(data, Relocation { offset, symbol, addend: 0, flags })?;
         }
-        for (number, name) in (FIXED_THUNKS..).zip(self.exports.iter().flatten()) {
+        for (number, Export { name, builtin }) in (FIXED_THUNKS..).zip(self.exports.iter().flatten()) {
             // Each thunk loads its number into a register, and jumps to the runtime.
             let (code, r_type, addend) = match target.isa {
                 Isa::X86_64 => {
@@ -126,8 +143,10 @@ impl NativeCode {
             };
             let start = file.append_section_data(text, &code, 4);
             define(&mut file, name, text, (start as u32, code.len() as u32), SymbolScope::Dynamic);
-            let (offset, symbol) = (start + code.len() as u64 - 4, import(&mut file, CALL_EXPORT));
-            file.add_relocation(text, Relocation { offset, symbol, addend, flags: RelocationFlags::Elf { r_type } })?;
+            let (offset, symbol) = (start + code.len() as u64 - 4, import(&mut file, builtin.unwrap_or(CALL_EXPORT)));
+            let flags =
+                if target.format == Format::MachO { crate::macho::CALL } else { RelocationFlags::Elf { r_type } };
+            file.add_relocation(text, Relocation { offset, symbol, addend, flags })?;
         }
         Ok(file.write()?)
     }

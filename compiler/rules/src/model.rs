@@ -99,7 +99,7 @@ pub enum Action {
     /// The JDK will instantiate the class that the argument with this index names. A call by the application counts as
     /// an unresolved lookup.
     InstantiatesArgument(u8),
-    /// Tells inference that the program can make instances without a constructor.
+    /// The program can make instances without a constructor. Inference and metadata then allow that for their classes.
     Allocation,
     /// Tells inference that the program can list the properties of a bean.
     Beans,

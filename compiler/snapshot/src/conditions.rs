@@ -1,4 +1,5 @@
-//! Evaluates the `onlyWith` conditions and the class name providers of libraries' substitutions.
+//! Evaluates the `onlyWith` conditions and the class name providers of libraries' substitutions, and the
+//! directives of their C declarations.
 
 use rimage_ir::Const;
 use rimage_universe::{Conditions, Universe};
@@ -17,12 +18,12 @@ impl Judge<'_> {
         let class = self
             .universe
             .load(name)
-            .map_err(|error| format!("a substitution names a class that is missing: {error}"))?;
+            .map_err(|error| format!("an annotation names a class that is missing: {error}"))?;
         Ok(Argument::Value(Const::Object(self.snapshot.mirror(self.universe, class))))
     }
 
     fn ask(&mut self, class: &str, method: &str, arguments: &[Argument]) -> Result<Const, String> {
-        let subject = format!("{}, which a substitution names,", class.replace('/', "."));
+        let subject = format!("{}, which an annotation names,", class.replace('/', "."));
         self.snapshot
             .call_hosted(self.universe, &subject, method, arguments)
             .ok_or_else(|| self.snapshot.take_errors().concat())
@@ -42,5 +43,11 @@ impl Conditions for Judge<'_> {
         let arguments = [self.mirror(provider)?, self.mirror(substitution)?];
         let name = self.ask(provider, "targetName", &arguments)?.object();
         name.and_then(|name| self.snapshot.text(self.universe, name)).ok_or_else(|| format!("{provider} gives no name"))
+    }
+
+    fn directives(&mut self, class: &str) -> Result<String, String> {
+        let arguments = [self.mirror(class)?];
+        let items = self.ask(class, "directives", &arguments)?.object();
+        Ok(items.and_then(|items| self.snapshot.text(self.universe, items)).unwrap_or_default())
     }
 }

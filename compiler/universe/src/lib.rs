@@ -6,6 +6,7 @@
 //! - [`Universe::code`] never fails: what cannot be linked becomes an instruction that throws where it stands.
 
 mod access;
+mod c_interface;
 mod classfile;
 mod code;
 mod declarations;
@@ -29,6 +30,7 @@ mod synthetic;
 mod universe;
 mod verify;
 
+pub use c_interface::{CCompiler, CInterface, Directives, Query};
 pub use classfile::TopLevelClass;
 pub use classfile::declaration::{AnnotationConstant, Attribute, Attributes, Declaration, DeclaredMember};
 pub use code::*;
@@ -41,7 +43,7 @@ pub use options::{Charsets, Convention, NativeAccess, Options, Reflection};
 pub use patches::{Conditions, Patches, Recomputation};
 pub use rimage_classpath::ClassPath;
 pub use rimage_rules::Part;
-pub use synthetic::native::EntryPoint;
+pub use synthetic::entry_points::EntryPoint;
 pub use synthetic::{INVOKER, Invocation, segment_accessors};
 pub use universe::{Known, Universe};
 

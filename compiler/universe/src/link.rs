@@ -118,6 +118,9 @@ impl Universe {
                 code.handlers.push(Handler { start: catch.start, end: catch.end, target: catch.target, class });
             }
         }
+        if self.c_interface.concerns(&file.name) {
+            self.lower_c_intrinsics(method, &mut code)?;
+        }
         Ok(code)
     }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use rimage_classpath::{ClassBytes, Source};
 
+use crate::c_interface::WORD;
 use crate::classfile::{Bytecode, ClassFile, Constant, FieldAccess, Member, Op};
 use crate::descriptor::{PRIMITIVES, Signature};
 use crate::error::Linked;
-use crate::synthetic::native::{WORD, WORD_TYPES};
 use crate::universe::{Body, ClassEntry, MethodEntry};
 use crate::*;
 
@@ -126,14 +126,10 @@ impl Universe {
         if *file.name != *name {
             return Err(Failure::NoClassDefFound.because(format!("{name} (wrong name: {})", file.name)));
         }
-        let word_types = WORD_TYPES.iter().map(|word| word.0).filter(|_| name == WORD);
-        let interfaces = file
-            .interfaces
-            .iter()
-            .map(|it| &**it)
-            .chain(word_types)
-            .map(|interface| self.load_reference(interface))
-            .collect::<Linked<_>>()?;
+        let mut interfaces: Vec<_> = file.interfaces.iter().map(|it| self.load_reference(it)).collect::<Linked<_>>()?;
+        if name == WORD {
+            interfaces.extend(self.word_types());
+        }
         let shape = if file.flags.has(Flags::INTERFACE) { Shape::Interface } else { Shape::Instance };
         let class = Class {
             superclass: file.superclass.as_ref().map(|superclass| self.load_reference(superclass)).transpose()?,
@@ -146,7 +142,6 @@ impl Universe {
         };
         let is_trusted = class.origin != Origin::Application;
         if !is_trusted {
-            self.refuse_c_layouts(&file);
             self.check_supertypes(&class, &file)?;
         }
         let id = self.define(class, Some(file.clone()));

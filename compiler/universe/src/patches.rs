@@ -35,6 +35,9 @@ pub trait Conditions {
 
     /// Returns the binary name that a `classNameProvider` computes.
     fn target_name(&mut self, provider: &str, substitution: &str) -> Result<String, Self::Error>;
+
+    /// Returns the items of a `CContext.Directives`, as `Hosted.directives` writes them.
+    fn directives(&mut self, class: &str) -> Result<String, Self::Error>;
 }
 
 /// The substitutions on the class path, each with its target once that is known.
@@ -59,7 +62,7 @@ pub(crate) struct Applied {
     recomputations: FxHashMap<FieldId, Recomputation>,
 }
 
-fn classes(annotations: &Annotations, annotation: &str, element: &str) -> Vec<Name> {
+pub(crate) fn classes(annotations: &Annotations, annotation: &str, element: &str) -> Vec<Name> {
     annotations.values(annotation, element).filter_map(|class| Some(Type::parse(class).ok()?.name)).collect()
 }
 
@@ -91,12 +94,14 @@ fn is_included<C: Conditions>(
 }
 
 impl Patches {
-    pub fn find(class_path: &ClassPath) -> Result<Patches, Error> {
+    /// Also shows `visit` each class file with its name, since reading them all takes a while.
+    pub fn find(class_path: &ClassPath, mut visit: impl FnMut(&str, &[u8])) -> Result<Patches, Error> {
         let (mut patches, mut seen, marker) = (Vec::new(), FxHashSet::default(), memmem::Finder::new(MARKER));
         let (mut ignored_nests, c_context) = (FxHashSet::default(), memmem::Finder::new(C_CONTEXT));
         for (index, (names, path)) in class_path.list()?.into_iter().zip(class_path.paths()).enumerate() {
             for name in names.into_iter().filter(|name| name.ends_with(".class") && seen.insert(name.clone())) {
                 let bytes = class_path.read_at(index, &name)?.unwrap_or_default();
+                visit(name.trim_end_matches(".class"), &bytes);
                 if c_context.find(&bytes).is_some() {
                     ignored_nests.insert(outermost(name.trim_end_matches(".class")).to_owned());
                 }

@@ -149,6 +149,9 @@ impl Universe {
             };
             return incompatible(format!("{expectation} method '{}'", self.external_name(method)));
         }
+        if let Some(insn) = self.link_c_member(method)? {
+            return Ok(insn);
+        }
         let is_fixed = flags.has(Flags::PRIVATE | Flags::FINAL) || self[named].flags.has(Flags::FINAL);
         Ok(match invoke {
             Invoke::Static => Insn::InvokeStatic(method),

@@ -89,6 +89,7 @@ pub struct Universe {
     throwers: Vec<MethodId>,
     pub(crate) main_class: Option<ClassId>,
     pub options: crate::Options,
+    pub c_interface: crate::CInterface,
     pub(crate) warnings: Vec<String>,
     pub(crate) errors: Vec<Error>,
 }
@@ -112,6 +113,7 @@ impl Universe {
             declarations: Default::default(),
             main_class: None,
             options: Default::default(),
+            c_interface: Default::default(),
             class_path,
             classes: PrimaryMap::new(),
             methods: PrimaryMap::new(),

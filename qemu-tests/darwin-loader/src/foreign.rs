@@ -7,6 +7,7 @@ use std::arch::naked_asm;
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char, c_void};
 
+use crate::image::{self, Exports};
 use crate::translate::*;
 use crate::{d, l, memory};
 
@@ -32,18 +33,28 @@ stand_ins! {
     }
 
     fn dlsym(library: *mut c_void, name: *const c_char) -> usize {
-        require("dlsym", library == d::RTLD_DEFAULT);
-        CStr::from_ptr(name).to_str().ok().and_then(crate::find).unwrap_or(0)
+        let name = CStr::from_ptr(name).to_string_lossy();
+        if library == d::RTLD_DEFAULT {
+            return crate::find(&name).unwrap_or(0);
+        }
+        (*library.cast::<Exports>()).get(&format!("_{name}")).copied().unwrap_or(0)
     }
 
-    /// The loader has no libraries but libSystem.
-    fn dlopen(_: *const c_char, flags: i32) -> usize {
+    /// A library is opened by its path, and may need only libSystem.
+    fn dlopen(path: *const c_char, flags: i32) -> *const Exports {
         require("dlopen", flags == d::RTLD_LAZY);
-        0
+        if as_path(path.cast()).is_file() { Box::leak(image::load_library(CStr::from_ptr(path)).into()) } else { std::ptr::null() }
     }
 
     fn dlerror() -> *const c_char {
-        c"the test loader opens no libraries".as_ptr()
+        c"the test loader finds no such file".as_ptr()
+    }
+
+    fn _NSGetEnviron() -> *const *const *const c_char {
+        unsafe extern "C" {
+            static environ: *const *const c_char;
+        }
+        &raw const environ
     }
 
     fn exit(code: i32) {

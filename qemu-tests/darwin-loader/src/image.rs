@@ -1,5 +1,6 @@
 //! What the kernel and dyld do: check the file, map it, and fix up its pointers.
 
+use std::collections::HashMap;
 use std::ffi::{CStr, c_char};
 use std::fs::File;
 use std::os::fd::AsRawFd;
@@ -29,7 +30,22 @@ fn check(is_so: bool, problem: &str) {
     }
 }
 
+/// The addresses of a library's symbols.
+pub type Exports = HashMap<String, usize>;
+
 pub unsafe fn load(path: &CStr) -> Main {
+    let (_, base, entry) = map(path, header::MH_EXECUTE);
+    std::mem::transmute::<usize, Main>(base + entry.unwrap_or_else(|| refuse!("the image has no entry point")))
+}
+
+pub unsafe fn load_library(path: &CStr) -> Exports {
+    let (image, base, _) = map(path, header::MH_DYLIB);
+    let exports = image.exports().unwrap_or_else(|cause| refuse!("cannot read the exports of {path:?}: {cause}"));
+    exports.into_iter().map(|export| (export.name, base + export.offset as usize)).collect()
+}
+
+/// Returns the file's contents, its address and the offset of its entry point.
+unsafe fn map(path: &CStr, kind: u32) -> (MachO<'static>, usize, Option<usize>) {
     let file = File::open(as_path(path.as_ptr())).unwrap_or_else(|cause| refuse!("cannot open {path:?}: {cause}"));
     let size = file.metadata().map_or(0, |status| status.len() as usize);
     let start = l::mmap(std::ptr::null_mut(), size, l::PROT_READ, l::MAP_PRIVATE, file.as_raw_fd(), 0);
@@ -37,9 +53,10 @@ pub unsafe fn load(path: &CStr) -> Main {
     let bytes = std::slice::from_raw_parts(start.cast::<u8>(), size);
     let image = MachO::parse(bytes, 0).unwrap_or_else(|cause| refuse!("{path:?} is no Mach-O file: {cause}"));
     check(image.header.cputype == cputype::CPU_TYPE_ARM64, "is not for arm64");
-    check(image.header.filetype == header::MH_EXECUTE, "is no executable");
-    check(image.header.flags & header::MH_PIE != 0, "is not position independent");
-    check(image.libs == ["self", "/usr/lib/libSystem.B.dylib"], "needs other libraries than libSystem");
+    let is_executable = kind == header::MH_EXECUTE;
+    check(image.header.filetype == kind, if is_executable { "is no executable" } else { "is no library" });
+    check(!is_executable || image.header.flags & header::MH_PIE != 0, "is not position independent");
+    check(image.libs[1..] == ["/usr/lib/libSystem.B.dylib"], "needs other libraries than libSystem");
 
     let (mut entry, mut fixups, mut is_signed, mut is_for_macos) = (None, None, false, false);
     for command in &image.load_commands {
@@ -51,18 +68,21 @@ pub unsafe fn load(path: &CStr) -> Main {
             BuildVersion(version) => {
                 is_for_macos = version.platform == PLATFORM_MACOS && version.minos >= OLDEST_SYSTEM
             }
-            Segment64(_) | Symtab(_) | Dysymtab(_) | LoadDylinker(_) | LoadDylib(_) | Uuid(_) => {}
+            Segment64(_) | Symtab(_) | Dysymtab(_) | LoadDylinker(_) | LoadDylib(_) | IdDylib(_) | Uuid(_) => {}
             DyldExportsTrie(_) | FunctionStarts(_) | DataInCode(_) => {}
             other => refuse!("unknown load command {:#x}", other.cmd()),
         }
     }
     check(is_signed, "does not end with a signature");
     check(is_for_macos, "does not ask for macOS 14.4 or later");
-    let [zero, text, .., last] = &image.segments[..] else { refuse!("the image lacks segments") };
-    check(zero.vmaddr == 0 && zero.vmsize >= 1 << 32 && zero.initprot == 0, "does not keep the lowest 4 GiB free");
+    let [first, .., last] = &image.segments[..] else { refuse!("the image lacks segments") };
+    let keeps_free = first.vmaddr == 0 && first.vmsize >= 1 << 32 && first.initprot == 0;
+    check(keeps_free || !is_executable, "does not keep the lowest 4 GiB free");
+    let mapped = &image.segments[usize::from(is_executable)..];
+    let text = &mapped[0];
 
     let base = memory::reserve((last.vmaddr + last.vmsize - text.vmaddr) as usize);
-    let segments = image.segments[1..].iter().map(|it| (it, (base + (it.vmaddr - text.vmaddr) as usize) as *mut _));
+    let segments = mapped.iter().map(|it| (it, (base + (it.vmaddr - text.vmaddr) as usize) as *mut _));
     for (segment, place) in segments.clone() {
         check(((segment.vmaddr | segment.fileoff) as usize).is_multiple_of(PAGE), "has a segment that starts no page");
         let (access, flags) = (l::PROT_READ | l::PROT_WRITE, l::MAP_PRIVATE | l::MAP_FIXED);
@@ -75,7 +95,7 @@ pub unsafe fn load(path: &CStr) -> Main {
         check(access & d::PROT_WRITE == 0 || access & d::PROT_EXEC == 0, "has writable code");
         l::mprotect(place, segment.vmsize as usize, access);
     }
-    std::mem::transmute::<usize, Main>(base + entry.unwrap_or_else(|| refuse!("the image has no entry point")))
+    (image, base, entry)
 }
 
 /// `base` is where the image is, and `linked` where it was linked to be.

@@ -6,7 +6,7 @@
 //! Each stand-in has the contract of the C function that it is named after, which covers all that it does with its
 //! pointers. So their bodies have no `unsafe` blocks.
 #![no_main]
-#![allow(unsafe_op_in_unsafe_fn, deprecated)]
+#![allow(unsafe_op_in_unsafe_fn, deprecated, non_snake_case)]
 
 #[macro_use]
 mod translate;

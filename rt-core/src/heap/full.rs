@@ -7,6 +7,8 @@
 //!    eight bytes for each marked bit before the object in its card, so objects need no forwarding pointers.
 //! 3. Compact: update the roots, and then update and move each object in one pass.
 //!
+//! While an object is pinned, all that lies below it counts as live, and so stays in place.
+//!
 //! Some objects of the image heap are mortal: they can become unreachable, and must not keep other objects alive then.
 //! They are marked in a bitmap of their own, but never move. Step 3 clears the slots of the dead ones.
 //!
@@ -290,6 +292,21 @@ impl Plan {
     }
 }
 
+/// Marks the dead objects that start in the range, so that the live ones among them have nowhere to slide. Their slots
+/// are cleared, and no collection traces them, since nothing refers to them.
+#[cold]
+fn keep_in_place(memory: Memory, marks: Marks, mut objects: Range<Ref>) {
+    while !objects.is_empty() {
+        let (object, shape) = (objects.start, memory.shape_of(objects.start));
+        let size = memory.size(object, shape);
+        if !marks.has(object) {
+            memory.slots(object, shape).for_each(|slot| memory.store(slot, 0));
+            marks.set(object, size);
+        }
+        objects.start += size;
+    }
+}
+
 /// Collects the whole heap. Afterwards the young space holds no live object, and no card of the old space is dirty.
 /// Returns whether clearing soft references might have freed more.
 pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: bool) -> bool {
@@ -338,7 +355,11 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: boo
 
     // In stress mode each collection compacts to a different bottom, so that even the oldest objects move.
     let has_room = heap.region.len() - heap.used() >= CARD_SIZE;
-    let shift = if heap.settings.stress != 0 && has_room { heap.collections.full % 5 * 5 * ALIGNMENT } else { 0 };
+    let mut shift = if heap.settings.stress != 0 && has_room { heap.collections.full % 5 * 5 * ALIGNMENT } else { 0 };
+    if heap.pinned >= start {
+        shift = heap.old.objects().start.saturating_sub(start);
+        keep_in_place(memory, marks, start + shift..heap.old.top.min(heap.pinned + 1));
+    }
     let plan = Plan::new(marks, heap.destinations, &used, start + shift);
     heap.observe(Step::Planned, 0);
     heap.update_roots(mutators, Pass::Relocate, &mut |object| plan.destination(object));

@@ -31,7 +31,7 @@ use rimage_abi::thread::Thread;
 
 use self::cards::CardedSpace;
 use self::history::History;
-pub use self::history::Step;
+pub use self::history::{Pause, Pools, Step};
 use crate::memory::{self, ALIGNMENT, CARD_SIZE, Memory, Ref, SLOT_SIZE, Table};
 use crate::report::Line;
 use crate::unpaged::UNPAGED;
@@ -173,6 +173,8 @@ pub struct Heap<'a> {
     /// The first of the cleared references that Java has yet to take.
     pending: Ref,
     collections: Collections,
+    /// No object at or below this moves. Only the old space has such objects.
+    pinned: Ref,
     pub history: History,
 }
 
@@ -220,6 +222,7 @@ impl<'a> Heap<'a> {
             since_failure: 0,
             pending: 0,
             collections: Collections::default(),
+            pinned: 0,
             history: History::default(),
         };
         heap.commit_first_region().then_some(())?;
@@ -239,11 +242,26 @@ impl<'a> Heap<'a> {
         if core::mem::take(&mut self.settings.obeys_memory_limit)
             && let Some(limit) = self.platform.memory_limit()
         {
-            let size = default_size(limit).max(self.settings.initial_size).max(MIN_SIZE);
-            self.wanted_end =
-                self.region.start + size.min(self.wanted_end - self.region.start).next_multiple_of(GRANULE);
+            self.lower_limit(default_size(limit).max(self.settings.initial_size));
         }
         self.wanted_end - self.region.start
+    }
+
+    /// The limit holds from the next full collection on.
+    pub fn lower_limit(&mut self, size: usize) {
+        let size = size.max(MIN_SIZE).min(self.wanted_end - self.region.start);
+        self.wanted_end = self.region.start + size.next_multiple_of(GRANULE);
+    }
+
+    /// Keeps every object up to this one in place. If it is young, this collects instead, and returns false.
+    pub fn pin_up_to(&mut self, mutators: &dyn Mutators, object: Ref) -> bool {
+        let is_old = object < self.old.top;
+        if is_old {
+            self.pinned = object;
+        } else {
+            self.collect_some(mutators, 0);
+        }
+        is_old
     }
 
     pub fn has_pending(&self) -> bool {
@@ -257,8 +275,7 @@ impl<'a> Heap<'a> {
 
     /// The size that the heap has grown to.
     pub fn size(&self) -> usize {
-        let old = self.old_limit.min(self.young_start).max(self.old.top) - self.region.start;
-        old + self.survivors.used_size() + (self.eden_limit() - self.eden.start).max(self.eden.used_size())
+        self.old_limit.min(self.young_start).max(self.old.top) - self.region.start + self.young_size()
     }
 
     pub fn used(&self) -> usize {
@@ -288,7 +305,7 @@ impl<'a> Heap<'a> {
     /// Collects the whole heap.
     pub fn collect(&mut self, mutators: &dyn Mutators) {
         self.observe(Step::Requested, 0);
-        self.pause(mutators, "full", &mut |heap| _ = heap.collect_full(mutators, 0, false));
+        self.pause(mutators, true, &mut |heap| _ = heap.collect_full(mutators, 0, false));
     }
 
     /// Collects the young space, or the whole heap if that is due. Returns false if even a full collection leaves no
@@ -302,13 +319,13 @@ impl<'a> Heap<'a> {
         {
             return self.make_room(mutators, size);
         }
-        self.pause(mutators, "young", &mut |heap| heap.collect_young(mutators));
+        self.pause(mutators, false, &mut |heap| heap.collect_young(mutators));
         true
     }
 
     /// Collects the whole heap, and clears soft references if it must. Returns false if there is still no room.
     fn make_room(&mut self, mutators: &dyn Mutators, size: usize) -> bool {
-        self.pause(mutators, "full", &mut |heap| {
+        self.pause(mutators, false, &mut |heap| {
             if heap.collect_full(mutators, size, false) && !heap.has_room_for(size) {
                 heap.collect_full(mutators, size, true);
             }
@@ -317,22 +334,25 @@ impl<'a> Heap<'a> {
     }
 
     #[inline(never)]
-    fn pause(&mut self, mutators: &dyn Mutators, kind: &str, collect: &mut dyn FnMut(&mut Heap<'a>)) {
-        let (start, used, young) = (self.platform.nanoseconds(), self.note_usage().used, self.collections.young);
+    fn pause(&mut self, mutators: &dyn Mutators, is_requested: bool, collect: &mut dyn FnMut(&mut Heap<'a>)) {
+        let (start, before, young) = (self.platform.nanoseconds(), self.note_usage(), self.collections.young);
         self.observe(Step::Stopping, 0);
         mutators.stop();
         self.observe(Step::Stopped, 0);
         collect(self);
         self.observe(Step::Collected, 0);
-        let nanoseconds = (self.platform.nanoseconds() - start) as usize;
-        self.history.collected = self.note_usage();
-        if self.collections.young == young {
-            self.history.full_nanoseconds += nanoseconds;
-        } else {
-            self.history.young_nanoseconds += nanoseconds;
-        }
+        let (end, after, is_full) = (self.platform.nanoseconds(), self.note_usage(), self.collections.young == young);
+        self.history.collected = after;
+        self.history.pauses[usize::from(is_full)].add(Pause {
+            start,
+            end,
+            is_requested: is_requested.into(),
+            before,
+            after,
+        });
         if self.settings.prints {
-            let microseconds = nanoseconds / 1000;
+            let (microseconds, used) = ((end - start) as usize / 1000, before[0].used + before[1].used);
+            let kind = if is_full { "full" } else { "young" };
             let mut line = Line::new(self.platform, Stream::Output);
             line.text("[GC ").text(kind).text(" ").number(used >> 10, 10).text("K->").number(self.used() >> 10, 10);
             line.text("K(").number(self.size() >> 10, 10).text("K) ").number(microseconds, 10).text("us]").end();
@@ -340,6 +360,10 @@ impl<'a> Heap<'a> {
         if self.settings.verifies {
             verify::verify(self, mutators);
         }
+    }
+
+    fn young_size(&self) -> usize {
+        self.survivors.used_size() + (self.eden_limit() - self.eden.start).max(self.eden.used_size())
     }
 
     fn young_used(&self) -> usize {

@@ -60,6 +60,15 @@ natives! { rt;
         Locked::new(rt, Some(rt.current())).with_heap(rt.current(), |heap, roots| heap.collect(roots));
     }
 
+    fn rt_lower_heap_limit(bytes: usize) {
+        Locked::new(rt, Some(rt.current())).heap.lower_limit(bytes);
+    }
+
+    fn rt_pin_up_to(address: usize) -> u32 {
+        let object = rt.memory.heap_offset(address);
+        Locked::new(rt, Some(rt.current())).with_heap(rt.current(), |heap, roots| heap.pin_up_to(roots, object)).into()
+    }
+
     fn rt_max_memory() -> usize {
         Locked::new(rt, Some(rt.current())).heap.max_size()
     }
@@ -119,6 +128,11 @@ natives! { rt;
         // SAFETY: by the module's contract it is null or a live block.
         block.inspect(|block| unsafe { rt.native_memory.lock(rt.platform).free(*block) });
     }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_address_of(object: usize) -> usize {
+    object
 }
 
 #[unsafe(no_mangle)]

@@ -50,6 +50,14 @@ impl System for Linux {
         _NSIG - 2
     }
 
+    #[cfg(feature = "glibc")]
+    fn library(&self) -> (rt_core::runtime::Image, *const *const core::ffi::c_char) {
+        // SAFETY: glibc defines `environ`.
+        (crate::start::image(), unsafe {
+            (rt_posix::bindings::dlsym(0, c"environ".as_ptr()) as *const *const _).read()
+        })
+    }
+
     fn raise_descriptor_limit(&self) -> u64 {
         let hard = system::limit(RLIMIT_NOFILE).rlim_max;
         let raised = rlimit64 { rlim_cur: hard, rlim_max: hard };

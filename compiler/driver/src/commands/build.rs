@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{DecimalBytes, HumanCount};
-use rimage_target::Target;
+use rimage_target::{Format, Target};
 
 use crate::commands::targets;
 use crate::graalvm::statistics;
@@ -49,18 +49,20 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             arguments::listing(&application.options.program.given).iter().for_each(|line| eprintln!("{line}"));
         }
         let name = application.name.clone();
+        let extension = if targets[0].format == Format::MachO { "dylib" } else { "so" };
         let file_name = match (is_container, is_library) {
             (true, _) => format!("{name}.oci.tar"),
             (_, true) => format!("lib{name}.a"),
-            _ if application.native.exports.is_some() => format!("{name}.so"),
+            _ if application.native.exports.is_some() => format!("{name}.{extension}"),
             _ => name.clone(),
         };
         let mut output = chosen_output(&options.program, &file_name).map_or_else(|| default_output(&file_name), Ok)?;
         if application.native.exports.is_some()
-            && !output.file_name().unwrap_or_default().to_string_lossy().contains(".so")
+            && !output.file_name().unwrap_or_default().to_string_lossy().contains(&format!(".{extension}"))
         {
-            output.add_extension("so");
+            output.add_extension(extension);
         }
+        application.native.library_name = output.file_name().unwrap_or_default().display().to_string();
         let staging = staging_folder(&output, &application.paths)?;
         let (object, product) = (staging.path().join("image.o"), staging.path().join("image"));
         let (mut executables, mut summary) = (Vec::new(), Vec::new());

@@ -7,3 +7,4 @@ pub mod doctor;
 pub mod exec;
 pub mod inspect;
 pub mod targets;
+pub mod test;

@@ -59,15 +59,16 @@ pub fn read(words: Vec<OsString>) -> Result<Request> {
     Ok(Request::Build(Box::new(arguments::parse(given)?)))
 }
 
-/// Returns the lines of `--version`. Build tools read the JDK's version from the first line, and look for the words
-/// `GraalVM Runtime Environment`.
+/// Returns the lines of `--version`. Maven's plugin reads the JDK's version from the first line, and looks for the
+/// words `GraalVM Runtime Environment`. Quarkus demands the shape of all three lines, with a release of GraalVM.
 fn version(jdk: &Jdk) -> Vec<String> {
     let release = fs::read_to_string(jdk.home().join("release")).unwrap_or_default();
     let date = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION_DATE=")).unwrap_or_default();
     let (own, jdk) = (env!("CARGO_PKG_VERSION"), jdk.version());
+    let release = format!("GraalVM CE {jdk}+0 (build {jdk}");
     vec![
-        format!("native-image {jdk} {}", date.trim_matches('"')).trim_end().into(),
-        format!("Not the GraalVM Runtime Environment but rimage {own} (class library of OpenJDK {jdk})"),
-        format!("Not Substrate VM but the runtime of rimage {own} (serial gc, compressed references)"),
+        format!("native-image {jdk} {}", date.trim_matches('"')),
+        format!("rimage {own}, in place of the GraalVM Runtime Environment {release})"),
+        format!("rimage's runtime, in place of Substrate VM {release}, serial gc, compressed references)"),
     ]
 }

@@ -44,6 +44,14 @@ pub enum Command {
         #[arg(last = true, value_name = "ARGS")]
         arguments: Vec<OsString>,
     },
+    /// Build JUnit tests into an image for each target, run them, and report
+    #[command(after_help = crate::commands::test::EXAMPLES)]
+    Test {
+        #[command(flatten)]
+        options: BuildOptions,
+        #[command(flatten)]
+        testing: crate::commands::test::TestOptions,
+    },
     /// Run an executable, through its target's emulator if this machine cannot
     Exec {
         image: PathBuf,
@@ -114,6 +122,9 @@ pub struct ProgramOptions {
     /// The arguments that all the options were parsed from, in order.
     #[arg(skip)]
     pub given: Vec<Argument>,
+    /// The jars whose own options could not be read, each with the error. That counts only if their code is reached.
+    #[arg(skip)]
+    pub withheld: Vec<(PathBuf, String)>,
     /// Jars, folders of classes, .java files, and the main class's name [default: this folder's only program]
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<OsString>,
@@ -135,7 +146,7 @@ pub struct ProgramOptions {
     /// Leave out all modules but these, what they require, and those named with -m and --add-modules
     #[arg(long, value_name = "MODULES")]
     pub limit_modules: Option<String>,
-    /// A name from `rimage target list`, or a spec file; with --emit oci there may be several [default: this machine]
+    /// A name from `rimage target list`, or a spec file; with --emit oci and for tests there may be several [default: this machine]
     #[arg(long)]
     pub target: Vec<String>,
     /// The oldest CPU to run on: a name from -march=list, compatibility or native [also -march]
@@ -344,10 +355,12 @@ pub fn parse() -> Result<Command> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     let mut given = Vec::new();
     match (words.get(1).and_then(|word| word.to_str()), words.get(2)) {
-        (Some("build" | "run" | "why"), _) => {
+        (Some("build" | "run" | "test" | "why"), _) => {
             let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
-            given = arguments::of_command_line(words[2..end].to_vec())?;
-            words.splice(2..end, given.iter().flat_map(|argument| argument.words.clone()));
+            let mut of_build = words[2..end].to_vec();
+            let own = if words[1] == "test" { crate::commands::test::take_options(&mut of_build) } else { Vec::new() };
+            given = arguments::of_command_line(of_build)?;
+            words.splice(2..end, given.iter().flat_map(|argument| argument.words.clone()).chain(own));
         }
         // The inserted `--` keeps clap from interpreting the remaining words.
         (Some("native-image"), _) => words.insert(2, "--".into()),
@@ -355,7 +368,11 @@ pub fn parse() -> Result<Command> {
         _ => {}
     }
     let mut command = Command::parse_from(words);
-    if let Command::Build(options) | Command::Run { options, .. } | Command::Why(options) = &mut command {
+    if let Command::Build(options)
+    | Command::Run { options, .. }
+    | Command::Test { options, .. }
+    | Command::Why(options) = &mut command
+    {
         // The words of `build` and `why` that follow `--` are inputs, even if they look like options.
         let read = given.iter().filter(|argument| argument.is(arguments::INPUTS)).count();
         given.extend(options.program.inputs[read..].iter().cloned().map(Argument::input));

@@ -15,6 +15,7 @@ use crate::options::cli::BuildOptions;
 
 const FOLDER: &str = "META-INF/native-image/";
 const FILE: &str = "/native-image.properties";
+const GRAALVM_INTERNALS: &str = "com.oracle.svm.";
 
 /// The options that a jar may not give, because they decide which files the build reads and writes, and which secrets
 /// the image may hold.
@@ -54,7 +55,9 @@ pub fn complete(options: &BuildOptions, mut roots: Roots, class_path: &mut Class
         if exclude(&embedded, &listings, class_path)? {
             files = read(options, &listings, class_path);
         }
-        let complete = arguments::parse(splice(&options.program.given, files, class_path)?)?;
+        let withheld = withhold(&mut files, &listings, class_path);
+        let mut complete = arguments::parse(splice(&options.program.given, files, class_path)?)?;
+        complete.program.withheld = withheld;
         let mut added = crate::options::modules::added(&complete.program);
         let mut has_moved = false;
         for argument in complete.program.given.iter().filter(|argument| argument.is("force_on_module_path")) {
@@ -73,6 +76,17 @@ pub fn complete(options: &BuildOptions, mut roots: Roots, class_path: &mut Class
         }
         roots.added.extend(added);
     }
+}
+
+/// Takes out all options of each jar that has code and an option that rimage cannot follow, such as one for Truffle.
+/// Returns those jars with their errors.
+fn withhold(files: &mut Files, listings: &[Vec<String>], class_path: &ClassPath) -> Vec<(PathBuf, String)> {
+    let paths: Vec<&Path> = class_path.paths().collect();
+    let is_library = |index: usize| paths[index].is_file() && listings[index].iter().any(|it| it.ends_with(".class"));
+    let failures = files.iter().filter_map(|(index, found)| Some((*index, found.as_ref().err()?.to_string())));
+    let failures = Vec::from_iter(failures.filter(|failure| is_library(failure.0)));
+    files.retain(|file| failures.iter().all(|failure| failure.0 != file.0));
+    failures.into_iter().map(|(index, error)| (paths[index].into(), error)).collect()
 }
 
 /// Applies `--exclude-config`, and returns whether that has excluded any further file.
@@ -147,6 +161,10 @@ fn parse(bytes: &[u8], placeholders: &HashMap<String, String>, embedding: &Arc<E
         ensure!(
             !argument.is("variables") || value.contains('='),
             "{spelled} would let the image hold a variable of the builder, which only the command line can"
+        );
+        ensure!(
+            !argument.is("features") || !value.split(',').any(|name| name.starts_with(GRAALVM_INTERNALS)),
+            "{spelled} names a part of GraalVM that rimage lacks"
         );
         argument.embedding = Some(embedding.clone());
     }

@@ -12,9 +12,9 @@ use tempfile::TempDir;
 
 use crate::commands::targets;
 use crate::options::arguments::{self, Argument, bad};
-use crate::options::cli::{BuildOptions, ProgramOptions};
+use crate::options::cli::{BuildOptions, ProgramOptions, Reflection};
 use crate::options::discover::{self, has_extension};
-use crate::options::{embedded_options, modules};
+use crate::options::{embedded_options, modules, spring_boot};
 use crate::progress::Progress;
 use crate::toolchain::{runtime, target_jdk};
 
@@ -29,6 +29,8 @@ pub struct Application {
     pub paths: Vec<PathBuf>,
     /// The folder with the classes compiled from `.java` inputs. It must outlive the analysis, which reads them lazily.
     pub compiled: TempDir,
+    /// The jars from within a Spring Boot archive, which must last as long.
+    _unpacked: Option<spring_boot::Unpacked>,
     pub native: rimage_image::NativeCode,
     /// The entry points of a shared library. An executable has none.
     pub entry_points: Vec<rimage_universe::EntryPoint>,
@@ -109,11 +111,10 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
             None => drop(class_path.add(compiled.path())?),
         }
     }
-    let manifests = inputs.paths.iter().chain(&libraries).map(|path| class_path.add(path));
+    let unpacked = spring_boot::unpack(inputs.paths.first(), class_path.jdk(), progress)?;
+    let own_paths = unpacked.iter().flat_map(|it| &it.paths).chain(&inputs.paths[unpacked.iter().len()..]);
+    let manifests = own_paths.chain(&libraries).map(|path| class_path.add(path));
     let manifest = manifests.collect::<Result<Vec<_>, _>>()?.into_iter().take(inputs.paths.len()).next().flatten();
-    if let Some(manifest) = &manifest {
-        refuse_nested_jars(&inputs.paths[0], manifest)?;
-    }
     if !inputs.sources.is_empty() {
         let compile = || compile(&class_path, &inputs.sources, program, &roots, compiled.path());
         let warnings = progress.stage("Compiling Java sources", compile)?;
@@ -125,6 +126,9 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     let mut options = embedded_options::complete(options, roots, &mut class_path)?;
     for argument in &options.program.given {
         argument.warning.iter().for_each(|warning| progress.warn(&format!("{warning} (from {})", argument.source())));
+    }
+    if unpacked.as_ref().is_some_and(|it| it.has_metadata) {
+        options.program.reflection.get_or_insert(Reflection::Lenient);
     }
     let is_shared = options.program.native.is_shared;
     let (main_class, is_from_manifest) = if is_shared {
@@ -142,7 +146,8 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     }
     let name = default_name(&options, inputs.paths.first().filter(|_| is_from_manifest), &main_class);
     let target = targets::chosen(&options.program)?.swap_remove(index);
-    let paths = inputs.sources.into_iter().chain(class_path.paths().map(Into::into)).collect();
+    let paths =
+        inputs.sources.into_iter().chain(inputs.paths.clone()).chain(class_path.paths().map(Into::into)).collect();
     let mut universe = crate::pipeline::universe(class_path, &target, &options.program)?;
     // This is what `java` would have been told to start, with the build machine's folders removed.
     let jar = inputs.paths.first().filter(|_| is_from_manifest).and_then(|jar| jar.file_name());
@@ -154,28 +159,13 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     } else {
         universe.set_main_class(&main_class).map(|()| Vec::new())?
     };
-    native.exports = is_shared.then(|| entry_points.iter().map(|it| it.name.clone()).collect());
-    Ok(Application { universe, options, target, name, paths, compiled, native, entry_points })
-}
-
-/// Refuses a Spring Boot archive, whose launcher defines the application's classes at run time, from nested jars.
-fn refuse_nested_jars(jar: &Path, manifest: &Manifest) -> Result<()> {
-    let is_launcher = manifest.main_class().is_some_and(|class| class.starts_with("org.springframework.boot.loader."));
-    let Some(start) = manifest.attribute("Start-Class").filter(|_| is_launcher) else { return Ok(()) };
-    let folder = |key, default| manifest.attribute(key).unwrap_or(default).trim_end_matches('/');
-    let (classes, jars) =
-        (folder("Spring-Boot-Classes", "BOOT-INF/classes"), folder("Spring-Boot-Lib", "BOOT-INF/lib"));
-    bail!(
-        "{0} is a Spring Boot archive, whose launcher loads classes from nested jars while it runs\n  \
-         fix: unpack it, and build the application's own main class:\n    \
-         unzip '{0}' -d unpacked\n    \
-         rimage build -cp 'unpacked:unpacked/{classes}:unpacked/{jars}/*' {start}",
-        jar.display()
-    )
+    let exports = entry_points.iter().map(|it| rimage_image::Export { name: it.name.clone(), builtin: it.builtin });
+    native.exports = is_shared.then(|| exports.collect());
+    Ok(Application { universe, options, target, name, paths, compiled, _unpacked: unpacked, native, entry_points })
 }
 
 /// Returns a class path that holds only the JDK and the runtime's classes.
-fn library(options: &ProgramOptions, target: &Target) -> Result<ClassPath> {
+pub fn library(options: &ProgramOptions, target: &Target) -> Result<ClassPath> {
     let runtime =
         options.runtime_classes.as_deref().map_or_else(|| Ok(runtime::classes(target)), RuntimeClasses::read)?;
     let system = target_jdk::system_of(target);
@@ -240,7 +230,7 @@ fn default_name(options: &BuildOptions, jar: Option<&PathBuf>, main_class: &str)
 
 /// Expands the entries of `-cp`. As with `java`, an empty entry is the working directory, and a missing one is left
 /// out.
-fn expand(class_path: &OsString, progress: &Progress) -> Result<Vec<PathBuf>> {
+pub fn expand(class_path: &OsString, progress: &Progress) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in env::split_paths(class_path) {
         let folder = entry.parent().filter(|_| entry.ends_with("*"));

@@ -14,3 +14,4 @@ pub mod native_code;
 pub mod profiles;
 pub mod run_defaults;
 pub mod settings;
+mod spring_boot;

@@ -31,8 +31,8 @@ pub fn glibc_target(isa: Isa) -> Target {
 pub fn prepare(options: &NativeOptions, universe: &mut Universe, target: &Target) -> Result<NativeCode> {
     let with_glibc = glibc_target(target.isa).name;
     ensure!(
-        !options.is_shared || target.runtime == Runtime::Glibc,
-        "a shared library needs glibc, which {} does not have\n  fix: add --target {with_glibc}",
+        !options.is_shared || target.runtime.loads_libraries(),
+        "a shared library needs a dynamic linker, which {} does not have\n  fix: add --target {with_glibc}",
         target.name
     );
     let code = NativeCode::read(&options.link, target)?;
@@ -83,7 +83,7 @@ pub fn warning(universe: &mut Universe, program: &Program, target: &Target) -> O
 pub fn header(library: &Path, entry_points: &[EntryPoint]) -> (PathBuf, String) {
     let stem = library.file_stem().unwrap_or_default().to_string_lossy();
     let guard = format!("RIMAGE_{}_H", stem.to_ascii_uppercase().replace(|it: char| !it.is_ascii_alphanumeric(), "_"));
-    let declarations: String = entry_points.iter().map(|it| it.declaration.clone() + "\n").collect();
+    let declarations: String = entry_points.iter().flat_map(|it| &it.declaration).map(|it| format!("{it}\n")).collect();
     let text = format!(
         "#ifndef {guard}\n#define {guard}\n\n#include <stdbool.h>\n#include <stddef.h>\n\
          #include \"graal_isolate.h\"\n\n\

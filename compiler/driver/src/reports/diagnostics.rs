@@ -5,8 +5,9 @@ use rimage_analysis::{Analysis, Program};
 use rimage_features::Features;
 use rimage_snapshot::Snapshot;
 use rimage_target::Target;
-use rimage_universe::Universe;
+use rimage_universe::{MethodId, Universe};
 
+use crate::options::arguments::bad;
 use crate::options::cli::ProgramOptions;
 use crate::options::native_code;
 use crate::options::settings::Settings;
@@ -40,6 +41,8 @@ pub fn review(
 ) -> Result<Contents> {
     eprint!("{}", snapshot.take_output());
     eprint!("{}", initialization::traces(universe, snapshot, &settings.initialization, &analysis.objects));
+    let mut contents = Contents::new(universe, snapshot, &analysis.program, features);
+    refuse_withheld_options(universe, &contents, options)?;
     let hazards = snapshot.hazards(|field| analysis.program.world.written_fields.contains(&field));
     let unlinked = linkage::check(universe, &analysis.program, options);
     flush(universe, [snapshot.take_errors(), hazards, unlinked].concat(), progress)?;
@@ -47,11 +50,23 @@ pub fn review(
     if options.list_unresolved {
         features.unresolved().iter().for_each(|call| progress.warn(&format!("unresolved: {call}")));
     }
-    let mut contents = Contents::new(universe, snapshot, &analysis.program, features);
     contents.initialization_csv =
         settings.prints_initialization.then(|| initialization::initialization_csv(universe, snapshot));
     log4j::warnings(universe, &contents).iter().for_each(|warning| progress.warn(warning));
     Ok(contents)
+}
+
+/// Fails if the image has code of a jar whose options could not be followed.
+fn refuse_withheld_options(universe: &Universe, contents: &Contents, options: &ProgramOptions) -> Result<()> {
+    let class_path = universe.class_path();
+    for (jar, error) in &options.withheld {
+        let index = class_path.paths().position(|path| path == jar);
+        let is_in_jar = |&&method: &&MethodId| class_path.entry_of(&universe[universe[method].owner].name) == index;
+        if let Some(&method) = contents.methods.iter().find(is_in_jar) {
+            return Err(bad(format!("{error}\n  the program reaches {}", universe.describe_method(method))));
+        }
+    }
+    Ok(())
 }
 
 /// Warns of features that the program can reach and the image does not support.

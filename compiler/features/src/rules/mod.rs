@@ -104,7 +104,7 @@ fn perform(registry: &mut Registry, access: &mut Access, action: &'static Action
         Action::Plugins(supertypes) => plugins::register_classes(registry, supertypes),
         Action::Bundles(supertypes) => plugins::register_bundles(registry, supertypes),
         Action::Constructors { of, descriptors } => reflection::constructors(registry, of, descriptors),
-        Action::Allocation => registry.announce(Event::Allocation),
+        Action::Allocation => reflection::allocation(registry, access),
         Action::Beans => registry.announce(Event::BeansIntrospected),
         Action::ManagementBeans => management::register(registry),
         Action::Serialization => registry.on_instantiated(Registry::serialization),

@@ -1,12 +1,13 @@
 //! The actions that serve the JDK's own uses of reflection.
 
-use rimage_analysis::Access;
+use rimage_analysis::{Access, Reached};
 use rimage_ir::ObjId;
 use rimage_rules::{Action, Selector};
 use rimage_snapshot::MemberKind;
 use rimage_universe::well_known::reflective::{Lookup, Search};
 use rimage_universe::well_known::{class, descriptor};
-use rimage_universe::{ClassId, Flags, MethodId, Origin};
+use rimage_universe::{ClassId, Flags, MethodId, Origin, Reflection};
+use rustc_hash::FxHashSet;
 
 use super::plugins::extends;
 use crate::arguments::Arguments;
@@ -54,6 +55,25 @@ pub fn announce_calls(
             _ => unreachable!("{action:?} is not about an argument"),
         }
     }
+}
+
+/// Unless its metadata must be exact, GraalVM can allocate any instantiated class without a constructor. Libraries
+/// count on that for the classes that they describe, such as Spring for its proxies.
+pub fn allocation(registry: &mut Registry, access: &Access) {
+    registry.announce(Event::Allocation);
+    if access.universe().options.reflection == Reflection::Exact {
+        return;
+    }
+    let (mut described, mut instantiated) = (FxHashSet::default(), FxHashSet::default());
+    registry.subscribe(move |registry, access, event| match *event {
+        Event::Described(class) if described.insert(class) && instantiated.contains(&class) => {
+            registry.allocator(access, class)
+        }
+        Event::Reached(Reached::Instantiated(class)) if instantiated.insert(class) && described.contains(&class) => {
+            registry.allocator(access, class)
+        }
+        _ => {}
+    });
 }
 
 pub fn var_handle_methods(registry: &mut Registry, access: &mut Access, class: ClassId) {

@@ -22,6 +22,8 @@ pub enum Request {
     },
     Choice(Choice),
     Property(String, String),
+    /// The internal name of a service's provider that must stay out of the image.
+    ExcludedProvider(String),
 }
 
 /// The results of the analysis so far, as features see them. They only grow.
@@ -55,6 +57,7 @@ impl FeatureApi {
         match name {
             "addMetadata" => self.requests.push(Request::Metadata(call.text(0)?)),
             "addProperty" => self.requests.push(Request::Property(call.text(0)?, call.text(1)?)),
+            "addExcludedProvider" => self.requests.push(Request::ExcludedProvider(call.text(0)?.replace('.', "/"))),
             "addContents" => {
                 let Some(array) = call.args[1].object() else { return abort("a resource's contents are null") };
                 let contents = call.vm.store.heap.element_bytes(array).to_vec();

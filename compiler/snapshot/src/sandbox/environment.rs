@@ -18,6 +18,8 @@ const MIN_UNNAMED_VALUE: usize = 8;
 /// These properties are treated as secrets of the build machine, unless the build was given a value for them.
 const PRIVATE: [&str; 4] = ["java.home", "user.home", "user.dir", "user.name"];
 const IMAGE_CODE: &str = "org.graalvm.nativeimage.imagecode";
+/// Features read this property to learn which release of GraalVM's API they can use.
+const VENDOR_VERSION: &str = "org.graalvm.vendorversion";
 
 /// A private fact about the build machine that build-time code has learned, and that must not end up in the image.
 #[derive(Clone)]
@@ -82,6 +84,8 @@ impl Environment {
         let key = call.text(0)?;
         if key == IMAGE_CODE {
             return Ok(call.value("buildtime"));
+        } else if key == VENDOR_VERSION {
+            return call.new_string("rimage, in place of GraalVM CE 25");
         }
         let given = properties.values.get(&key).cloned();
         let home = (key == "java.home").then(|| call.universe.class_path().jdk().home().display().to_string());

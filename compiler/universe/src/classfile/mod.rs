@@ -299,15 +299,22 @@ pub struct TopLevelClass {
     pub binary_name: String,
     pub source_file: Option<Name>,
     pub declares_main: bool,
+    pub is_concrete: bool,
 }
 
 impl TopLevelClass {
     /// Returns `None` for a nested class. `label` names the file in an error.
     pub fn read(bytes: &[u8], label: impl Fn() -> String) -> Result<Option<TopLevelClass>, Error> {
-        let ClassFile { name, methods, source_file, nesting, .. } = ClassFile::parse(bytes, label)?;
+        let ClassFile { name, methods, source_file, nesting, flags, .. } = ClassFile::parse(bytes, label)?;
+        let is_concrete = !flags.has(Flags::ABSTRACT | Flags::INTERFACE);
         let declares_main = methods
             .iter()
             .any(|method| &*method.name == "main" && matches!(&*method.descriptor, "()V" | descriptor!(fn([String]))));
-        Ok(nesting.is_none().then(|| TopLevelClass { binary_name: name.replace('/', "."), source_file, declares_main }))
+        Ok(nesting.is_none().then(|| TopLevelClass {
+            binary_name: name.replace('/', "."),
+            source_file,
+            declares_main,
+            is_concrete,
+        }))
     }
 }

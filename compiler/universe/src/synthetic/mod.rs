@@ -5,14 +5,17 @@
 
 mod assembler;
 mod bootstraps;
+mod c_intrinsics;
+mod c_members;
 mod concat;
 mod constants;
 mod convert;
+pub(crate) mod entry_points;
 mod instructions;
 mod lambda;
 mod launch;
 mod method_handle;
-pub(crate) mod native;
+mod native;
 mod records;
 mod reflection;
 mod switches;

@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import jdk.internal.misc.Unsafe;
 import org.graalvm.nativeimage.Platform;
+import org.graalvm.nativeimage.c.CContext;
 import org.graalvm.nativeimage.hosted.Feature;
 import org.graalvm.nativeimage.hosted.FieldValueTransformer;
 import rimage.rt.Builder;
@@ -149,6 +150,20 @@ public final class Hosted {
         Object instance = Builder.construct(condition);
         return instance instanceof BooleanSupplier supplier ? supplier.getAsBoolean()
                 : ((Predicate<Object>) instance).test(isOfMember ? Builder.findClass(target) : target);
+    }
+
+    /** Returns what a {@code @CContext} asks for, each item between a letter for its kind and a zero. */
+    static String directives(Class<?> type) {
+        CContext.Directives directives = (CContext.Directives) Builder.construct(type);
+        if (!directives.isInConfiguration()) {
+            throw new IllegalStateException("its isInConfiguration returns false");
+        }
+        StringBuilder lines = new StringBuilder();
+        directives.getMacroDefinitions().forEach(macro -> lines.append("D").append(macro).append('\0'));
+        directives.getHeaderFiles().forEach(header -> lines.append("H").append(header).append('\0'));
+        directives.getOptions().forEach(option -> lines.append("O").append(option).append('\0'));
+        directives.getLibraries().forEach(library -> lines.append("L").append(library).append('\0'));
+        return lines.toString();
     }
 
     @SuppressWarnings("unchecked")

@@ -25,6 +25,8 @@ public final class Requests {
 
     private static native void addProperty(String key, String value);
 
+    private static native void addExcludedProvider(String name);
+
     private static boolean isBuilding() {
         if (!Builder.isBuilding()) {
             throw new IllegalStateException("org.graalvm.nativeimage.hosted works only while the image is built");
@@ -41,6 +43,12 @@ public final class Requests {
     public static void property(String key, String value) {
         if (isBuilding()) {
             addProperty(key, value);
+        }
+    }
+
+    public static void excludeProvider(String name) {
+        if (isBuilding()) {
+            addExcludedProvider(name);
         }
     }
 

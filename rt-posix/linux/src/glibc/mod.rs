@@ -2,7 +2,6 @@
 //!
 //! Each function of glibc that the runtime uses must be listed in `glibc.txt`, from which the linker gets a stand-in.
 
-mod library;
 mod start;
 pub mod threads;
 

@@ -5,13 +5,13 @@ use core::ffi::c_char;
 use core::ops::Range;
 use core::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
+use rt_core::Stream;
 use rt_core::foreign::{self, ATTACH, DETACH, TEAR_DOWN};
 use rt_core::report::{FATAL_EXIT_CODE, Line};
 use rt_core::runtime::{self, Arguments, StackSizes};
-use rt_core::{Platform, Stream};
 
-use super::threads;
-use crate::PLATFORM;
+use crate::SYSTEM;
+use crate::pthreads::THREAD_LOCAL;
 
 const UNUSED: u32 = 0;
 const RUNNING: u32 = 1;
@@ -34,21 +34,21 @@ fn is_current(thread: usize) -> bool {
 }
 
 fn fail(text: &str) -> i32 {
-    Line::new(&PLATFORM, Stream::Error).text("error: ").text(text).end();
+    Line::new(SYSTEM.platform(), Stream::Error).text("error: ").text(text).end();
     FAILED
 }
 
 /// Runs the isolate's main thread, which registers the entry points and then sleeps for ever.
 unsafe fn serve(_: usize, stack: Range<usize>) {
     let values: [*const c_char; 2] = [c"library".as_ptr(), core::ptr::null()];
-    // SAFETY: this runs once, and never returns. glibc defines `environ`.
+    let (image, environment) = SYSTEM.library();
+    // SAFETY: this runs once, and never returns.
     unsafe {
-        let environment = (rt_posix::bindings::dlsym(0, c"environ".as_ptr()) as *const *const *const c_char).read();
         let environment = if environment.is_null() { &raw const values[1] } else { environment };
         let arguments = Arguments { count: 1, values: values.as_ptr(), environment };
-        let mut main = runtime::start(&PLATFORM, &crate::start::image(), arguments);
+        let mut main = runtime::start(SYSTEM.platform(), &image, arguments);
         main.stack = stack;
-        PLATFORM.exit(main.run())
+        SYSTEM.platform().exit(main.run())
     }
 }
 
@@ -57,12 +57,12 @@ unsafe extern "C" fn graal_create_isolate(_: usize, handle: Option<&mut usize>, 
     if STATE.compare_exchange(UNUSED, UNAVAILABLE, SeqCst, SeqCst).is_err() {
         return fail("a library built by rimage makes only one isolate in a process, and has made it already");
     }
-    rt_posix::pthreads::THREAD_LOCAL.create(None);
+    THREAD_LOCAL.create(None);
     // SAFETY: `serve` takes no argument.
-    if !unsafe { threads::spawn(StackSizes::PAGED.thread, serve, 0) } {
+    if !unsafe { SYSTEM.platform().spawn(StackSizes::PAGED.thread, serve, 0) } {
         return fail("cannot start the isolate's main thread");
     }
-    foreign::await_acceptance(&PLATFORM);
+    foreign::await_acceptance(SYSTEM.platform());
     STATE.store(RUNNING, SeqCst);
     handle.into_iter().for_each(|handle| *handle = isolate());
     // SAFETY: the caller is C code.
@@ -76,13 +76,13 @@ unsafe extern "C" fn graal_attach_thread(handle: usize, thread: Option<&mut usiz
     }
     // SAFETY: the isolate accepts calls, and the caller is C code.
     let result = unsafe { foreign::request(ATTACH) };
-    thread.into_iter().for_each(|thread| *thread = threads::thread_local());
+    thread.into_iter().for_each(|thread| *thread = THREAD_LOCAL.get());
     result
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn graal_get_current_thread(handle: usize) -> usize {
-    if is_running(handle) { threads::thread_local() } else { 0 }
+    if is_running(handle) { THREAD_LOCAL.get() } else { 0 }
 }
 
 #[unsafe(no_mangle)]
@@ -112,9 +112,27 @@ unsafe extern "C" fn graal_detach_all_threads_and_tear_down_isolate(thread: usiz
     unsafe { graal_tear_down_isolate(thread) }
 }
 
+/// The built-in entry point `CREATE_ISOLATE`. It returns the calling thread, or null.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rimage_create_isolate() -> usize {
+    let mut thread = 0;
+    // SAFETY: the caller is C code.
+    unsafe { graal_create_isolate(0, None, Some(&mut thread)) };
+    thread
+}
+
+/// The built-in entry point `ATTACH_THREAD`, likewise.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rimage_attach_thread(handle: usize) -> usize {
+    let mut thread = 0;
+    // SAFETY: the caller is C code.
+    unsafe { graal_attach_thread(handle, Some(&mut thread)) };
+    thread
+}
+
 extern "C" fn refuse() -> ! {
     fail("an entry point was called with no isolate running\n  fix: call graal_create_isolate first");
-    PLATFORM.exit(FATAL_EXIT_CODE)
+    SYSTEM.platform().exit(FATAL_EXIT_CODE)
 }
 
 #[unsafe(naked)]
@@ -130,7 +148,13 @@ unsafe extern "C" fn rimage_call_export() {
     );
     #[cfg(target_arch = "aarch64")]
     naked_asm!(
-        "adrp x10, {0}; ldr w10, [x10, :lo12:{0}]; cmp w10, {1}; b.ne 2f; b {2}",
+        #[cfg(target_vendor = "apple")]
+        "adrp x10, {0}@PAGE\n ldr w10, [x10, {0}@PAGEOFF]",
+        #[cfg(not(target_vendor = "apple"))]
+        "adrp x10, {0}\n ldr w10, [x10, :lo12:{0}]",
+        "cmp w10, {1}",
+        "b.ne 2f",
+        "b {2}",
         "2: b {3}",
         sym STATE,
         const RUNNING,
