@@ -15,7 +15,11 @@ final class Libraries {
     private Libraries() {}
 
     static boolean isBuiltIn(String name) {
-        return name.equals("management") || name.equals("management_ext");
+        return switch (name) {
+            case "management", "management_ext" -> true;
+            case "awt", "javajpeg", "lcms", "fontmanager", "freetype", "mlib_image" -> true;
+            default -> false;
+        };
     }
 
     /** Makes the error that callers expect. Many of them catch it and go on without the library. */
