@@ -13,8 +13,18 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use rimage_jdk::{Jdk, files_under};
 
-const RUST_CRATES: [&str; 8] =
-    ["rt-static", "rt-bare", "rt-darwin", "rt-core", "rt-core/abi", "rt-core/zip", "rt-posix", "rt-posix/linux"];
+const RUST_CRATES: [&str; 10] = [
+    "rt-static",
+    "rt-bare",
+    "rt-darwin",
+    "rt-core",
+    "rt-core/abi",
+    "rt-core/desktop",
+    "rt-core/fonts",
+    "rt-core/zip",
+    "rt-posix",
+    "rt-posix/linux",
+];
 
 fn main() {
     if let Err(error) = embed() {

@@ -6,6 +6,8 @@ use rt_bare::PLATFORM;
 use rt_core::native_memory::Allocator;
 #[cfg(feature = "darwin")]
 use rt_darwin::PLATFORM;
+#[cfg(feature = "desktop")]
+use rt_fonts as _;
 #[cfg(feature = "posix")]
 use rt_linux::PLATFORM;
 use rt_zip as _;
@@ -27,6 +29,8 @@ static ALLOCATOR: Allocator = unsafe { Allocator::new() };
 
 #[panic_handler]
 fn panic(info: &core::panic::PanicInfo) -> ! {
+    #[cfg(feature = "desktop")]
+    rt_desktop::abandon_isolated_call();
     rt_core::report::panic(&PLATFORM, info.location())
 }
 

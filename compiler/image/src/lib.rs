@@ -13,6 +13,8 @@ mod oci;
 mod sites;
 mod statics;
 
+use std::collections::BTreeSet;
+
 use object::write::{self, Relocation, SectionId, StandardSection, SymbolId, SymbolSection};
 use object::{BinaryFormat, RelocationFlags, SectionKind, SymbolFlags, SymbolKind, SymbolScope, elf};
 use rimage_abi::symbol;
@@ -76,6 +78,8 @@ pub struct Object {
     pub heap_size: usize,
     pub heap_objects: usize,
     pub origins: Origins,
+    /// The functions that the code calls by name.
+    pub imports: BTreeSet<String>,
 }
 
 /// Everything that an object file is made from.
@@ -223,6 +227,7 @@ pub fn write_object(
 
         heap_size: (layout.heap.end - layout.heap.carded.start) as usize,
         origins: layout.origins,
+        imports: code.native_calls.iter().map(|(_, name)| name.to_string()).collect(),
         heap_objects: layout.heap.objects.len(),
     })
 }

@@ -145,8 +145,12 @@ fn compile_and_link(
     progress: &Progress,
 ) -> Result<pipeline::Image> {
     let Application { universe, target, options, native, .. } = application;
-    let archive = runtime::archive(target, progress)?;
+    // A toolchain that cannot build the runtime fails here, before the long work.
+    let mut archive = runtime::archive(target, runtime::Variant::Plain, progress)?;
     let image = pipeline::compile(universe, target, options, progress)?;
+    if image.object.imports.iter().any(|name| name.starts_with(runtime::DESKTOP_PREFIX)) {
+        archive = runtime::archive(target, runtime::Variant::Desktop, progress)?;
+    }
     fs::write(object, &image.object.bytes).with_context(|| format!("cannot write {}", object.display()))?;
     progress.stage("Linking", || {
         let others = native.link_args(&object.with_file_name(""), target)?;

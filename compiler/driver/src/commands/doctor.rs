@@ -46,7 +46,7 @@ fn building(target: &Target) -> Result<String> {
     let (system, fix) = (target_jdk::system_of(target), format!("fix: rimage target add {}", target.name));
     // If there is no JDK at all, the JDK's own line reports that.
     ensure!(!matches!(Jdk::find_for(system, None), Ok(None)), "the class library for {system}\n  {fix}");
-    if runtime::prebuilt(target).is_some() {
+    if runtime::is_prebuilt(target) {
         return Ok("its runtime is prebuilt".into());
     }
     ensure!(runtime::has_rust_library(target)?, "Rust's core library for {}\n  {fix}", target.rust_target);

@@ -69,10 +69,10 @@ pub fn run(command: TargetCommand) -> Result<Vec<String>> {
             if from.is_some() || Jdk::find_for(system, None)?.is_none() {
                 target_jdk::install(&target, from.as_deref())?;
             }
-            if runtime::prebuilt(&target).is_none() && !runtime::has_rust_library(&target)? {
+            if !runtime::is_prebuilt(&target) && !runtime::has_rust_library(&target)? {
                 progress.stage("Installing Rust's core library", || runtime::install_rust_library(&target))?;
             }
-            runtime::archive(&target, &progress)?;
+            runtime::archive(&target, runtime::Variant::Plain, &progress)?;
             Ok(vec![format!("{} is ready", target.name)])
         }
     }

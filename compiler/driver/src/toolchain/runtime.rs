@@ -49,38 +49,70 @@ pub fn api_jar() -> Result<PathBuf> {
     Ok(folder.join(API_JAR))
 }
 
+/// How the names start of the functions that only [`Variant::Desktop`] has.
+pub const DESKTOP_PREFIX: &str = "rt_desktop_";
+
+/// Each target has two archives, so that only a program that needs `java.desktop`'s natives waits for them to compile.
+#[derive(Clone, Copy)]
+pub enum Variant {
+    Plain,
+    Desktop,
+}
+
+impl Variant {
+    fn features(self, target: &Target) -> String {
+        match self {
+            Variant::Plain => target.runtime.feature().into(),
+            Variant::Desktop => format!("{},desktop", target.runtime.feature()),
+        }
+    }
+
+    fn stage(self) -> &'static str {
+        match self {
+            Variant::Plain => "Building the runtime (once for each target)",
+            Variant::Desktop => "Building the runtime for JPEG and fonts (once for each target)",
+        }
+    }
+}
+
 /// Returns the target's runtime archive: the prebuilt one that came with this program, or else one built in the cache.
-pub fn archive(target: &Target, progress: &Progress) -> Result<PathBuf> {
-    if let Some(archive) = prebuilt(target) {
+pub fn archive(target: &Target, variant: Variant, progress: &Progress) -> Result<PathBuf> {
+    if let Some(archive) = prebuilt(target, variant) {
         return Ok(archive);
     }
     let cache = cache_folder("runtime")?;
     let toolchain = rust_tool(&cache, "rustc", &["--version"])?;
-    let inputs = (env!("RUNTIME_SOURCE_HASH"), toolchain, target.runtime.feature(), &target.rust_flags);
+    let inputs = (env!("RUNTIME_SOURCE_HASH"), toolchain, variant.features(target), &target.rust_flags);
     let folder = cache.join(format!("{}-{}", target.rust_target, fingerprint(inputs)));
     cached(&folder, ARCHIVE, |output| {
-        let build = || build_archive(target, &output.with_file_name(""), &output.join(ARCHIVE));
-        progress.stage("Building the runtime (once for each target)", build)
+        let build = || build_archive(target, variant, &output.with_file_name(""), &output.join(ARCHIVE));
+        progress.stage(variant.stage(), build)
     })?;
     Ok(folder.join(ARCHIVE))
 }
 
 /// Returns where the release tarball keeps the target's archive. Specs that agree in the hashed keys share one archive.
-fn bundled_path(target: &Target) -> Result<PathBuf> {
-    let inputs = (env!("RUNTIME_SOURCE_HASH"), target.runtime.feature(), &target.rust_flags);
+fn bundled_path(target: &Target, variant: Variant) -> Result<PathBuf> {
+    let inputs = (env!("RUNTIME_SOURCE_HASH"), variant.features(target), &target.rust_flags);
     let folder = format!("../lib/runtimes/{}-{}", target.rust_target, fingerprint(inputs));
     Ok(std::env::current_exe()?.canonicalize()?.with_file_name(folder).join(ARCHIVE))
 }
 
-pub fn prebuilt(target: &Target) -> Option<PathBuf> {
-    bundled_path(target).ok().filter(|path| path.is_file())
+fn prebuilt(target: &Target, variant: Variant) -> Option<PathBuf> {
+    bundled_path(target, variant).ok().filter(|path| path.is_file())
 }
 
-/// Stores the target's archive beside this program, where it counts as prebuilt.
+pub fn is_prebuilt(target: &Target) -> bool {
+    prebuilt(target, Variant::Plain).is_some()
+}
+
+/// Stores the target's archives beside this program, where they count as prebuilt.
 pub fn bundle(target: &Target, progress: &Progress) -> Result<()> {
-    let (bytes, path) = (fs::read(archive(target, progress)?)?, bundled_path(target)?);
-    (fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(&path, bytes)))
-        .with_context(|| format!("cannot write {}", path.display()))
+    [Variant::Plain, Variant::Desktop].into_iter().try_for_each(|variant| {
+        let (bytes, path) = (fs::read(archive(target, variant, progress)?)?, bundled_path(target, variant)?);
+        (fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(&path, bytes)))
+            .with_context(|| format!("cannot write {}", path.display()))
+    })
 }
 
 /// Whether the Rust toolchain has `core` for the target.
@@ -93,7 +125,7 @@ pub fn install_rust_library(target: &Target) -> Result<()> {
     rust_tool(&cache_folder("runtime")?, "rustup", &["target", "add", &target.rust_target]).map(drop)
 }
 
-fn build_archive(target: &Target, scratch: &Path, archive: &Path) -> Result<()> {
+fn build_archive(target: &Target, variant: Variant, scratch: &Path, archive: &Path) -> Result<()> {
     ensure!(
         has_rust_library(target)?,
         "the target {0} needs Rust's core library for {1}\n  fix: rimage target add {0}",
@@ -115,7 +147,7 @@ fn build_archive(target: &Target, scratch: &Path, archive: &Path) -> Result<()> 
         "--config",
         "source.embedded.directory='vendor'",
     ]);
-    cargo.args(["--target", &target.rust_target, "--features", target.runtime.feature(), "--target-dir", "target"]);
+    cargo.args(["--target", &target.rust_target, "--features", &variant.features(target), "--target-dir", "target"]);
     output_of(&mut cargo).with_context(|| format!("cannot build the runtime for {}", target.name))?;
     Ok(fs::rename(root.join("target").join(&target.rust_target).join("release").join(ARCHIVE), archive)?)
 }
