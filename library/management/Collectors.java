@@ -18,7 +18,7 @@ import rimage.rt.NativeMemory;
 import rimage.rt.annotate.Transition;
 
 /** The beans for young and for full collections, and the thread that tells their listeners of each pause. */
-final class Collectors {
+public final class Collectors {
     private static final String FULL = "Full";
 
     /** Indices of the words of {@code rt_heap_pause}. */
@@ -50,6 +50,14 @@ final class Collectors {
     private static long[] pause(Object collector, long number) {
         long buffer = NativeMemory.buffer();
         return copyPause(isFull(collector), number, buffer) == 0 ? null : Heap.words(buffer, AFTER + 4);
+    }
+
+    /** Before the first full collection, it counts from the start of the run. */
+    public static long millisSinceFullCollection() {
+        long count = Heap.figures()[Heap.COLLECTIONS + 2];
+        long buffer = NativeMemory.buffer();
+        boolean isKnown = copyPause(true, count, buffer) != 0;
+        return (isKnown ? System.nanoTime() - NativeMemory.pointer(buffer, END) : Launcher.uptimeNanos()) / 1_000_000;
     }
 
     private static synchronized void startNotifying() {

@@ -66,10 +66,13 @@ final class UrlConnections {
 
     @TargetClass(className = "sun.net.www.protocol.http.Negotiator")
     static final class Target_Negotiator {
-        /** An image has no Kerberos. As on a JVM without it, the connection tries the server's next scheme. */
+        @Original("getNegotiator")
+        private static native Target_Negotiator negotiate(Target_HttpCallerInfo caller);
+
+        /** Without Kerberos the connection tries the server's next scheme, as on a JVM that has no ticket. */
         @Substitute
         static Target_Negotiator getNegotiator(Target_HttpCallerInfo caller) {
-            return null;
+            return Parts.kerberos ? negotiate(caller) : null;
         }
     }
 

@@ -30,6 +30,10 @@ public final class Parts {
     /** The list of security providers, which message digests otherwise do without. */
     public static boolean securityProviders;
     public static boolean sasl;
+    /** The GSS mechanisms as services of a provider, for SASL and for HTTP's {@code Negotiate}. */
+    public static boolean kerberos;
+    /** RMI, which every use of JNDI can reach. */
+    public static boolean remoteCalls;
     public static boolean xmlSignatures;
     /** A line on standard error for each thing that inference has missed. */
     public static boolean missReports;

@@ -14,6 +14,7 @@ import rimage.rt.Builder;
 import rimage.rt.Parts;
 import rimage.rt.Unsupported;
 import rimage.rt.Words;
+import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.Optional;
 import rimage.rt.annotate.Original;
 import sun.security.jca.JCAUtil;
@@ -115,6 +116,14 @@ final class SecurityProviders {
         }
     }
 
+    /** It is inlined, so that the code after it stays out of an image without the part. */
+    @ForceInline
+    private static void require(boolean hasPart) {
+        if (!hasPart) {
+            throw Unsupported.without("This service of a security provider", "-H:+AddSecurityProviders");
+        }
+    }
+
     private static NoSuchAlgorithmException unsupported(Object service) {
         return new NoSuchAlgorithmException(
                 "The provider " + ((Provider.Service) service).getProvider().getName() + " is not supported by rimage");
@@ -128,9 +137,7 @@ final class SecurityProviders {
 
         @Substitute
         Object newInstance(Object parameter) {
-            if (!Parts.sasl) {
-                throw Unsupported.without("This service of a security provider", "-H:+AddSecurityProviders");
-            }
+            require(Parts.sasl);
             return construct(parameter);
         }
     }
@@ -143,9 +150,7 @@ final class SecurityProviders {
 
         @Substitute
         Object newInstance(Object parameter) {
-            if (!Parts.xmlSignatures) {
-                throw Unsupported.without("This service of a security provider", "-H:+AddSecurityProviders");
-            }
+            require(Parts.xmlSignatures);
             return construct(parameter);
         }
     }
@@ -153,18 +158,26 @@ final class SecurityProviders {
     @Optional
     @TargetClass(className = "sun.security.jgss.SunProvider$ProviderService")
     static final class Target_KerberosService {
+        @Original("newInstance")
+        private native Object construct(Object parameter);
+
         @Substitute
-        Object newInstance(Object parameter) throws NoSuchAlgorithmException {
-            throw unsupported(this);
+        Object newInstance(Object parameter) {
+            require(Parts.kerberos);
+            return construct(parameter);
         }
     }
 
     @Optional
     @TargetClass(className = "com.sun.security.sasl.gsskerb.JdkSASL$ProviderService")
     static final class Target_KerberosSaslService {
+        @Original("newInstance")
+        private native Object construct(Object parameter);
+
         @Substitute
-        Object newInstance(Object parameter) throws NoSuchAlgorithmException {
-            throw unsupported(this);
+        Object newInstance(Object parameter) {
+            require(Parts.kerberos);
+            return construct(parameter);
         }
     }
 

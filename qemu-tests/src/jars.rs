@@ -10,6 +10,27 @@ const COPY: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
 
 pub const CLOJURE: &[&str] =
     &["org.clojure:clojure:1.12.0", "org.clojure:spec.alpha:0.5.238", "org.clojure:core.specs.alpha:0.4.74"];
+/// An LDAP server and a Kerberos KDC.
+pub const DIRECTORY_SERVERS: &[&str] = &[
+    "org.apache.kerby:kerb-simplekdc:2.1.2",
+    "org.apache.kerby:kerb-client:2.1.2",
+    "org.apache.kerby:kerby-config:2.1.2",
+    "org.slf4j:slf4j-api:1.7.36",
+    "org.apache.kerby:kerb-core:2.1.2",
+    "org.apache.kerby:kerby-pkix:2.1.2",
+    "org.apache.kerby:kerby-asn1:2.1.2",
+    "org.apache.kerby:kerby-util:2.1.2",
+    "org.apache.kerby:kerb-common:2.1.2",
+    "org.apache.kerby:kerb-crypto:2.1.2",
+    "commons-io:commons-io:2.22.0",
+    "org.apache.kerby:kerb-util:2.1.2",
+    "org.apache.kerby:token-provider:2.1.2",
+    "org.apache.kerby:kerb-admin:2.1.2",
+    "org.apache.kerby:kerb-server:2.1.2",
+    "org.apache.kerby:kerb-identity:2.1.2",
+    "org.apache.kerby:kerby-xdr:2.1.2",
+    "com.unboundid:unboundid-ldapsdk:7.0.6",
+];
 pub const GROOVY: &[&str] = &["org.apache.groovy:groovy:4.0.28"];
 pub const GSON: &[&str] = &["com.google.code.gson:gson:2.13.1"];
 pub const GUAVA: &[&str] = &["com.google.guava:guava:33.5.0-jre", "com.google.guava:failureaccess:1.0.3"];
@@ -24,6 +45,18 @@ pub const JACKSON: &[&str] = &[
     "com.fasterxml.jackson.core:jackson-databind:2.22.4",
     "com.fasterxml.jackson.core:jackson-core:2.22.4",
     "com.fasterxml.jackson.core:jackson-annotations:2.22",
+];
+pub const JUNIT_4: &[&str] = &["junit:junit:4.13.2", "org.hamcrest:hamcrest-core:1.3"];
+pub const JUNIT_5: &[&str] = &[
+    "org.junit.jupiter:junit-jupiter:5.13.4",
+    "org.junit.jupiter:junit-jupiter-api:5.13.4",
+    "org.opentest4j:opentest4j:1.3.0",
+    "org.junit.platform:junit-platform-commons:1.13.4",
+    "org.junit.jupiter:junit-jupiter-params:5.13.4",
+    "org.junit.jupiter:junit-jupiter-engine:5.13.4",
+    "org.junit.platform:junit-platform-launcher:1.13.4",
+    "org.junit.platform:junit-platform-engine:1.13.4",
+    "org.apiguardian:apiguardian-api:1.1.2",
 ];
 pub const KOTLIN: &[&str] =
     &["org.jetbrains.kotlin:kotlin-stdlib:2.2.21", "org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.10.2"];

@@ -4,11 +4,14 @@
 use std::process::Command;
 
 use libtest_mimic::{Arguments, Trial};
-use qemu_tests::{Image, compile, copy_folder, jars, jdk, own_path, rimage, run};
+use qemu_tests::{Image, compile, copy_folder, hotspot, jars, jdk, own_path, rimage, run};
 use tempfile::TempDir;
 
 fn main() {
-    let tests: [(&str, fn()); 4] = [
+    let tests: [(&str, fn()); 7] = [
+        ("spring_with_a_database_answers_as_on_hotspot", spring_with_a_database_answers_as_on_hotspot),
+        ("quarkus_with_a_database_answers_as_on_hotspot", quarkus_with_a_database_answers_as_on_hotspot),
+        ("a_spring_boot_jar_builds_as_it_is", a_spring_boot_jar_builds_as_it_is),
         ("spring_boot_serves", || serves("spring-boot", "-Pnative -DskipTests native:compile")),
         ("micronaut_serves", || serves("micronaut", "-Dpackaging=native-image -DskipTests package")),
         ("the_maven_plugin_traces_tests_and_builds", the_maven_plugin_traces_tests_and_builds),
@@ -27,11 +30,14 @@ fn main() {
 struct MavenProject {
     folder: TempDir,
     home: TempDir,
+    /// Further options for each build.
+    options: &'static str,
 }
 
 impl MavenProject {
     fn new(fixture: &str) -> MavenProject {
-        let project = MavenProject { folder: tempfile::tempdir().unwrap(), home: tempfile::tempdir().unwrap() };
+        let project =
+            MavenProject { folder: tempfile::tempdir().unwrap(), home: tempfile::tempdir().unwrap(), options: "" };
         copy_folder(&own_path(&format!("fixtures/{fixture}")), project.folder.path());
         run(rimage("home").arg(project.home.path())).succeeded();
         project
@@ -41,6 +47,7 @@ impl MavenProject {
         let mut maven = Command::new("mvn");
         maven.current_dir(&self.folder).env("GRAALVM_HOME", self.home.path()).env("JAVA_HOME", jdk().home());
         maven.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1").args(["--batch-mode", "--strict-checksums"]);
+        maven.env("NATIVE_IMAGE_OPTIONS", self.options);
         let outcome = run(maven.args(line.split(' ')));
         assert!(outcome.status.success(), "{}{}", outcome.text(), outcome.stderr);
         outcome.text().to_owned()
@@ -55,8 +62,40 @@ impl MavenProject {
 fn serves(fixture: &str, goals: &str) {
     let project = MavenProject::new(fixture);
     project.maven(goals);
-    let outcome = run(&mut project.greeter()).succeeded();
+    assert_greets(&mut project.greeter());
+}
+
+fn assert_greets(server: &mut Command) {
+    let outcome = run(server).succeeded();
     assert!(outcome.text().contains(r#"{"name":"Grace","visits":3,"day":"2021-02-03"}"#), "{}", outcome.text());
+}
+
+/// Builds with Maven for this machine and for aarch64. The service asks itself, and prints the answers.
+fn answers_as_on_hotspot(fixture: &str, jar: &str, native_goals: &str, executable: &str) {
+    let mut project = MavenProject::new(fixture);
+    project.maven("-DskipTests package");
+    let expected = run(hotspot().args(["-jar", jar]).current_dir(&project.folder)).succeeded();
+    for options in ["-Ob", "-Ob --target=aarch64-unknown-linux-none"] {
+        project.options = options;
+        project.maven(native_goals);
+        run(rimage("exec").arg(executable).current_dir(&project.folder)).assert_same_as(&expected);
+    }
+}
+
+fn spring_with_a_database_answers_as_on_hotspot() {
+    answers_as_on_hotspot("spring-data", "target/shelf-1.jar", "-Pnative -DskipTests native:compile", "target/shelf");
+}
+
+fn quarkus_with_a_database_answers_as_on_hotspot() {
+    let jar = "target/quarkus-app/quarkus-run.jar";
+    answers_as_on_hotspot("quarkus", jar, "-Pnative -DskipTests package", "target/shelf-1-runner");
+}
+
+fn a_spring_boot_jar_builds_as_it_is() {
+    let project = MavenProject::new("spring-boot");
+    project.maven("-DskipTests package");
+    let image = Image::with_defaults(["-Ob".into(), project.folder.path().join("target/greeter-1.0.jar")]);
+    assert_greets(&mut image.command());
 }
 
 fn the_maven_plugin_traces_tests_and_builds() {

@@ -18,7 +18,12 @@ const STRESS: &str = "-XX:GCStress=200";
 type Test = (&'static str, &'static str, bool, fn(&Target));
 
 fn main() {
-    let tests: [Test; 14] = [
+    let tests: [Test; 19] = [
+        ("structs_follow_the_c_compiler", "x86_64-unknown-linux-none", true, structs_follow_the_c_compiler),
+        ("structs_follow_the_c_compiler", ARM, false, structs_follow_the_c_compiler),
+        ("only_reached_structs_need_a_c_compiler", X86, true, only_reached_structs_need_a_c_compiler),
+        ("an_image_opens_a_shared_library", X86, false, an_image_opens_a_shared_library),
+        ("an_image_opens_a_shared_library", "aarch64-apple-darwin", false, an_image_opens_a_shared_library),
         ("foreign_calls_match_hotspot", X86, true, foreign_calls_match_hotspot),
         ("foreign_calls_match_hotspot", ARM, false, foreign_calls_match_hotspot),
         ("libsystem_can_be_called", "aarch64-apple-darwin", false, libsystem_can_be_called),
@@ -175,6 +180,49 @@ fn a_shared_library_serves_c_and_python(target: &Target) {
     }
 }
 
+fn structs_follow_the_c_compiler(target: &Target) {
+    let folder = tempfile::tempdir().unwrap();
+    let object = cc(target.isa, "points.c", folder.path(), "points.o", &["-c"]);
+    let headers = format!("-J-Dheaders={}", text(&fixture("structs")));
+    let source = fixture("structs/Points.java");
+    let image = Image::with_defaults([text(&source), "--target", &target.name, "--link", text(&object), &headers]);
+    let expected = "-1 200 7.5 NORTH\n-2 201 8.5 SOUTH\n1025\n40 32 24\nshorts 65535 the origin 21 55\n[7, 21, 12] 12\n\
+                    33554432 33554432 false\n";
+    for options in [&[][..], &["-XX:GCStress=3", "-XX:+VerifyGC"]] {
+        assert_eq!(run(image.command().args(options)).succeeded().text(), expected);
+    }
+}
+
+fn only_reached_structs_need_a_c_compiler(target: &Target) {
+    let folder = tempfile::tempdir().unwrap();
+    let build = |statement: &str| {
+        let source = format!(
+            "import org.graalvm.nativeimage.c.struct.*;
+             @CStruct(\"int\") interface S extends org.graalvm.word.PointerBase {{}}
+             class Main {{ static void main() {{ {statement}; }} }}"
+        );
+        qemu_tests::write(&folder.path().join("Main.java"), source);
+        run(rimage("build")
+            .args(["Main.java", "-Ob", "--target", &target.name])
+            .current_dir(&folder)
+            .env("CC", "no-such-cc"))
+    };
+    build("System.out.println(S.class)").succeeded();
+    let refusal = build("System.out.println(SizeOf.get(S.class))");
+    let parts = ["S needs its C declarations", "no-such-cc", "name it with CC"];
+    assert!(!refusal.status.success() && parts.iter().all(|it| refusal.stderr.contains(it)), "{}", refusal.stderr);
+}
+
+fn an_image_opens_a_shared_library(target: &Target) {
+    let folder = tempfile::tempdir().unwrap();
+    let mut build = rimage("build");
+    build.args(["--shared", "-Ob", "--target", &target.name, "-o", "libdigits"]).arg(fixture("opened/Library.java"));
+    run(build.current_dir(&folder)).succeeded();
+    let library = folder.path().join(if target.has_apple_abi() { "libdigits.dylib" } else { "libdigits.so" });
+    let host = Image::build([text(&fixture("opened/Host.java")), "-Ob", "--target", &target.name]);
+    assert_eq!(run(host.command().arg(library)).succeeded().text(), "5 0 false\n");
+}
+
 fn a_library_in_a_jar_needs_no_metadata(target: &Target) {
     let folder = tempfile::tempdir().unwrap();
     let (contents, jar) = (folder.path().join("contents"), folder.path().join("packed.jar"));
@@ -214,9 +262,10 @@ fn misuses_are_refused_by_name(target: &Target) {
         (r#"@CEntryPoint(name = "a-b") static void f() {}"#, "--shared", "needs a C identifier"),
         (r#"@CEntryPoint(name = "f") static void f(String s) {}"#, "--shared", "cannot pass a java.lang.String"),
         (
-            r#"@CStruct interface S {} static void main() { System.out.println(S.class); }"#,
+            r#"interface S extends org.graalvm.word.PointerBase { @CBitfield int f(); }
+               static void main() { org.graalvm.word.WordFactory.<S>nullPointer().f(); }"#,
             "Main",
-            "Main$S uses @CStruct",
+            "has no annotation that rimage supports",
         ),
         ("static void main() {}", "Main --link /dev/null", "cannot link with /dev/null"),
         ("", "--shared --emit oci", "a container holds no glibc"),

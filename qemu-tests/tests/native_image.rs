@@ -58,7 +58,7 @@ fn the_home_says_what_it_is_and_its_java_finds_the_agent() {
     let version = project.native_image("--version").succeeded();
     let lines: Vec<&str> = version.text().lines().collect();
     assert!(lines.len() == 3 && lines[0].starts_with(&format!("native-image {}", jdk().version())), "{lines:?}");
-    assert!(lines[1].starts_with("Not the GraalVM Runtime Environment but rimage"), "{lines:?}");
+    assert!(lines[1].starts_with("rimage ") && lines[1].contains("GraalVM Runtime Environment"), "{lines:?}");
     assert!(project.native_image("--help").succeeded().text().contains("--module-path"));
     assert_eq!(project.json("home/lib/svm/schemas/reachability-metadata-schema.json")["version"], "1.2.0");
 
@@ -145,6 +145,30 @@ fn a_bad_option_is_named_and_has_its_own_exit_code() {
         let named = arguments.trim_start_matches("-Da=");
         project.assert_fails("-cp classes:lib.jar app.Main", 20, &[named, "lib.jar!/META-INF", "--exclude-config"]);
     }
+}
+
+#[test]
+fn a_jars_unknown_options_count_only_if_its_code_is_reached() {
+    let folder = tempfile::tempdir().unwrap();
+    let sources = [
+        ("Engine", "public class Engine { public static void start() { System.out.println(1); } }"),
+        ("Idle", "class Idle { static void main() {} }"),
+        ("User", "class User { static void main() { Engine.start(); } }"),
+    ];
+    let (classes, library) = (folder.path().join("classes"), folder.path().join("library"));
+    qemu_tests::copy_folder(&qemu_tests::compile(&sources, &[]), &classes);
+    write(&library.join(PROPERTIES), "Args = --macro:truffle-svm");
+    fs::rename(classes.join("Engine.class"), library.join("Engine.class")).unwrap();
+    qemu_tests::write_jar(&folder.path().join("engine.jar"), &library);
+    let build = |main| run(rimage("build").args(["-Ob", "-cp", "classes:engine.jar", main]).current_dir(&folder));
+    build("Idle").succeeded();
+    let refusal = build("User");
+    let parts = ["--macro:truffle-svm", "engine.jar", "reaches Engine.start"];
+    assert!(
+        refusal.status.code() == Some(2) && parts.iter().all(|it| refusal.stderr.contains(it)),
+        "{}",
+        refusal.stderr
+    );
 }
 
 #[test]

@@ -155,7 +155,7 @@ fn an_encoding_that_is_not_read_is_named() {
 }
 
 #[test]
-fn a_spring_boot_jar_is_refused_with_a_command_that_works() {
+fn a_spring_boot_jar_is_unpacked() {
     let (folder, inner) = (tempfile::tempdir().unwrap(), entries(plain));
     let manifest = "Main-Class: org.springframework.boot.loader.launch.JarLauncher\nStart-Class: Main\n";
     let outer = [
@@ -164,12 +164,7 @@ fn a_spring_boot_jar_is_refused_with_a_command_that_works() {
         ("BOOT-INF/lib/library.jar".into(), jar(&[], &inner[1..TEXTS.len()], false)),
     ];
     write(&folder.path().join("app.jar"), jar(&[], &outer, false));
-    let refusal = in_c_locale(folder.path(), "build app.jar");
-    let command = refusal.stderr.lines().last().unwrap().trim().replace('\'', "");
-    assert_fails(refusal, &["Spring Boot", "unzip 'app.jar' -d unpacked"]);
-
-    let mut archive = zip::ZipArchive::new(fs::File::open(folder.path().join("app.jar")).unwrap()).unwrap();
-    archive.extract(folder.path().join("unpacked")).unwrap();
-    let line = format!("{} --dry-run", command.strip_prefix("rimage ").unwrap());
-    assert!(in_c_locale(folder.path(), &line).succeeded().text().contains("-Djar=one"));
+    in_c_locale(folder.path(), "build app.jar").succeeded();
+    let outcome = in_c_locale(folder.path(), "exec app Reflected field");
+    assert!(outcome.text().starts_with("provided\nfield\n"), "{}{}", outcome.text(), outcome.stderr);
 }

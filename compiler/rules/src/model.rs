@@ -17,6 +17,7 @@ pub struct Rule {
     /// The rule applies only under `--reflection=inferred`.
     #[serde(default)]
     pub inferred: bool,
+    /// It does not apply to a method of the runtime, which is reachable only if it is meant to trigger the rule.
     #[serde(rename = "if")]
     pub condition: Option<Condition>,
     #[serde(rename = "then")]
@@ -48,6 +49,8 @@ pub enum Condition {
         index: usize,
         text: TextTest,
     },
+    /// The build has loaded a class of the application that has this supertype.
+    ApplicationExtends(Selector),
     FlightRecorderIsEnabled,
 }
 
@@ -105,6 +108,10 @@ pub enum Action {
     Beans,
     /// Lets an MBean server inspect and call the application's standard MBeans and MXBeans.
     ManagementBeans,
+    /// Lets a client make proxies for the MBean and MXBean interfaces of the application whose mirrors the image holds.
+    ManagementProxies,
+    /// Lets RMI export and call the subtypes of this interface, through proxies or generated stubs.
+    RemoteObjects(Selector),
     /// Lets every instantiated class that is serializable be written and read.
     Serialization,
     /// Lets a stream that another program wrote hold these classes of the JDK, and those that the application names.
@@ -145,7 +152,7 @@ impl Action {
             | Action::Bundles(classes)
             | Action::ForeignStreams(classes)
             | Action::Events(classes) => classes,
-            Action::Constructors { of, .. } => std::slice::from_ref(of),
+            Action::Constructors { of, .. } | Action::RemoteObjects(of) => std::slice::from_ref(of),
             _ => &[],
         }
     }
@@ -154,7 +161,11 @@ impl Action {
 impl Rule {
     /// The selectors outside `reaching`.
     pub(crate) fn mentions(&self) -> [&[Selector]; 3] {
-        let callers = if let Some(Condition::CalledOutside(classes)) = &self.condition { &classes[..] } else { &[] };
+        let callers = match &self.condition {
+            Some(Condition::CalledOutside(classes)) => &classes[..],
+            Some(Condition::ApplicationExtends(class)) => std::slice::from_ref(class),
+            _ => &[],
+        };
         [&self.except, callers, self.action.subjects()]
     }
 }
@@ -175,6 +186,8 @@ pub enum Part {
     OpensUrls,
     SecurityProviders,
     Sasl,
+    Kerberos,
+    RemoteCalls,
     XmlSignatures,
     MissReports,
     FolderCopies,

@@ -478,7 +478,12 @@ impl Snapshot {
 
     /// The errors for what the program can see of the snapshot but must not. It needs the result of the analysis.
     pub fn hazards(&self, is_written: impl Fn(FieldId) -> bool) -> Vec<String> {
-        self.evaluator().hazards.errors(is_written)
+        self.evaluator().hazards.errors(&self.evaluator().classes, is_written)
+    }
+
+    /// Whether a feature has chosen every class for build time.
+    pub fn builds_everything(&self) -> bool {
+        self.evaluator().classes.choices.covers_everything()
     }
 
     /// The errors of chosen initializers and features since the last call.

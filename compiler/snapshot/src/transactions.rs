@@ -116,14 +116,14 @@ impl Transactions {
 
             match outcome {
                 Err(_) if self.evaluator.classes.attempt.is_cut_short => {}
-                Err(abort) => {
-                    self.roll_back();
-                    break Err((abort, trace));
-                }
-                Ok(_) if self.has_chosen_late(universe) => {
+                _ if self.has_chosen_late(universe) => {
                     self.roll_back();
                     self.add_choices(universe, self.evaluator.features.choices().cloned().collect());
                     continue;
+                }
+                Err(abort) => {
+                    self.roll_back();
+                    break Err((abort, trace));
                 }
                 Ok(result) if self.conclude(universe, &mut probe) => break Ok(result),
                 Ok(_) => {}
@@ -138,13 +138,15 @@ impl Transactions {
         result
     }
 
-    /// Whether a feature has chosen a class for build time after using it. That class must then be initialized first.
+    /// Whether a feature has made a choice for a class that it has already initialized in the other way. The attempt
+    /// must then start again with that choice.
     fn has_chosen_late(&self, universe: &Universe) -> bool {
         let Evaluator { classes, features, errors, .. } = &self.evaluator;
-        let choices = features.choices().filter(|choice| choice.time == Time::Build);
-        let mut chosen = choices.filter_map(|choice| universe.loaded(&choice.internal_name()));
-        errors.is_empty()
-            && chosen.any(|it| classes.attempt.transient.contains(&it) && !classes.choices.is_named(universe, it))
+        let is_late = |choice: &Choice| match (choice.time, universe.loaded(&choice.internal_name())) {
+            (Time::Build, class) => class.is_some_and(|it| classes.attempt.transient.contains(&it)),
+            (Time::Run, _) => classes.choices.covers_everything(),
+        };
+        errors.is_empty() && features.choices().any(|choice| !classes.choices.has(choice) && is_late(choice))
     }
 
     /// Ends an attempt whose code has returned normally. Returns false if the attempt must be undone and repeated.
@@ -190,6 +192,8 @@ impl Transactions {
             Undo::Static { field, .. } => classes.is_chosen(universe[field].owner),
         });
         let mut deferred = Vec::from_iter(classes.attempt.failed.drain());
+        let inherit = |(class, parent)| (class, format!("its supertype {} is", universe.java_name(parent)).into());
+        deferred.extend(classes.attempt.heirs.drain(..).map(inherit));
         deferred.extend(classes.chosen_in_attempt().filter_map(|class| Some((class, deferral.clone()?))));
         classes.undo(|attempt, class| deferral.is_some() || attempt.transient.contains(&class));
         deferred.iter().for_each(|(class, reason)| classes.defer(*class, reason));

@@ -83,8 +83,9 @@ fn read_library_option(options: &mut HostedOptions, argument: &str) -> Result<bo
         (":+AddCanonicalPatterns", "", _) => options.parts.extend([Part::CanonicalPatterns]),
         (":+AddLogging", "", _) => options.parts.extend([Part::Logging]),
         (":+AddSecurityProviders", "", _) => {
-            options.parts.extend([Part::SecurityProviders, Part::Sasl, Part::XmlSignatures])
+            options.parts.extend([Part::SecurityProviders, Part::Sasl, Part::Kerberos, Part::XmlSignatures])
         }
+        (":+AddRemoteCalls", "", _) => options.parts.extend([Part::RemoteCalls]),
         (":EnableURLProtocols", ..) => options.parts.extend(names().map(|_| [Part::UrlProtocols])?),
         _ => return Ok(false),
     }

@@ -44,7 +44,11 @@ pub fn review(
     let mut contents = Contents::new(universe, snapshot, &analysis.program, features);
     refuse_withheld_options(universe, &contents, options)?;
     let hazards = snapshot.hazards(|field| analysis.program.world.written_fields.contains(&field));
-    let unlinked = linkage::check(universe, &analysis.program, options);
+    let mut unlinked = linkage::check(universe, &analysis.program, options);
+    // Such a framework always asks for the check, and has tested that it passes only with GraalVM's analysis.
+    if snapshot.builds_everything() {
+        unlinked.drain(..).for_each(|problem| progress.warn(problem.lines().next().unwrap_or_default()));
+    }
     flush(universe, [snapshot.take_errors(), hazards, unlinked].concat(), progress)?;
     features.take_error().map_or(Ok(()), Err)?;
     if options.list_unresolved {

@@ -21,6 +21,7 @@ pub fn holds(
     let is_called_by_application = || callers().any(|caller| caller.origin == Origin::Application);
     let mut calls = || method.map(|method| arguments.calls(access, method)).unwrap_or_default();
     match condition {
+        _ if method.is_some_and(|method| owner(method).origin == Origin::Runtime) => true,
         Condition::CalledByApplication => is_called_by_application(),
         Condition::CalledByProgram => universe.main_class().is_some_and(|main| {
             let entry = |name: &str| universe.class_path().entry_of(name);
@@ -41,6 +42,11 @@ pub fn holds(
                 calls.retain(|(view, _)| owner(view.function.method).origin == Origin::Application);
             }
             Search::new(access, arguments, writers, plain_text).passed(calls, index).iter().any(|it| may_pass(text, it))
+        }
+        Condition::ApplicationExtends(base) => {
+            let is_heir = |base: ClassId, class: ClassId| universe[class].origin == Origin::Application && universe.is_subtype(class, base);
+            let base = base.exact_class.as_ref().and_then(|name| universe.loaded(name));
+            base.is_some_and(|base| universe.classes().any(|class| is_heir(base, class)))
         }
         Condition::FlightRecorderIsEnabled => universe.options.has_flight_recorder,
     }

@@ -20,7 +20,7 @@ struct Streams {
 pub fn register(registry: &mut Registry, access: &mut Access, usual: &[Selector]) {
     let roles = Roles::new(access.universe(), &registry.files);
     let files = registry.files.jdk(access.universe().class_path()).iter().flat_map(|listing| &listing.1);
-    let classes = files.filter_map(|file| file.strip_suffix(".class")).filter(|name| name.starts_with("java/"));
+    let classes = files.filter_map(|file| file.strip_suffix(".class")).filter(|name| name.starts_with("java"));
     let mut names: Vec<String> =
         classes.filter(|name| usual.iter().any(|it| it.matches_class(name))).map(str::to_owned).collect();
     names.extend(roles.own_classes.iter().filter(|_| roles.is_small()).cloned());
@@ -32,6 +32,12 @@ pub fn register(registry: &mut Registry, access: &mut Access, usual: &[Selector]
         let types = streams.types_named_in(access, method);
         streams.expect(registry, access, types);
     });
+}
+
+/// Lets a stream hold these types, and what they can refer to.
+pub fn expect(registry: &mut Registry, access: &mut Access, types: Vec<ClassId>) {
+    let roles = Roles::new(access.universe(), &registry.files);
+    Streams { roles, expected: FxHashSet::default() }.expect(registry, access, types);
 }
 
 fn is_application(universe: &Universe, class: ClassId) -> bool {

@@ -2,6 +2,7 @@
 
 use rimage_analysis::Access;
 use rimage_snapshot::{MemberId, MemberKind};
+use rimage_universe::well_known::class;
 use rimage_universe::{ClassId, Origin, Shape};
 use rustc_hash::FxHashSet;
 
@@ -11,22 +12,48 @@ pub fn register(registry: &mut Registry) {
     let mut seen = FxHashSet::default();
     registry.on_instantiated(move |registry, access, class| {
         for interface in access.universe().hierarchy(class) {
-            let (universe, snapshot) = access.parts();
-            if universe[interface].shape != Shape::Interface || universe[interface].origin != Origin::Application {
-                continue;
-            }
-            let annotations = &snapshot.declaration(universe, interface).attributes.annotations;
-            let is_marked = annotations.iter().flat_map(|it| &it.mentions).any(|name| name.ends_with("/MXBean"));
-            let is_mapped = is_marked || universe[interface].name.ends_with("MXBean");
-            if is_mapped || universe[interface].name.ends_with("MBean") {
+            if register_interface(registry, access, interface, &mut seen) {
                 registry.members(access, class, MemberKind::Constructor, None, NONE);
-                registry.inherited_members(access, interface, MemberKind::Method, None, ALL);
-            }
-            if is_mapped {
-                register_open_types(registry, access, interface, &mut seen);
             }
         }
     });
+}
+
+pub fn register_proxies(registry: &mut Registry) {
+    let mut seen = FxHashSet::default();
+    registry.on_object(move |registry, access, object| {
+        if let Some(interface) = access.snapshot().mirrored(object)
+            && register_interface(registry, access, interface, &mut seen)
+        {
+            let emitter = access.parts().0.load(class!(NotificationEmitter)).ok();
+            registry.proxies(access, &[interface]);
+            registry.proxies(access, &Vec::from_iter([interface].into_iter().chain(emitter)));
+        }
+    });
+}
+
+/// Returns false unless the class is the application's interface of an MBean or an MXBean.
+fn register_interface(
+    registry: &mut Registry,
+    access: &mut Access,
+    class: ClassId,
+    seen: &mut FxHashSet<ClassId>,
+) -> bool {
+    let (universe, snapshot) = access.parts();
+    if universe[class].shape != Shape::Interface || universe[class].origin != Origin::Application {
+        return false;
+    }
+    let annotations = &snapshot.declaration(universe, class).attributes.annotations;
+    let is_marked = annotations.iter().flat_map(|it| &it.mentions).any(|name| name.ends_with("/MXBean"));
+    let is_mapped = is_marked || universe[class].name.ends_with("MXBean");
+    if !is_mapped && !universe[class].name.ends_with("MBean") {
+        return false;
+    }
+    registry.inherited_members(access, class, MemberKind::Method, None, ALL);
+    if is_mapped {
+        register_open_types(registry, access, class, seen);
+    }
+    true
 }
 
 /// An MXBean converts the types in its methods to open types through their getters, and back through their other

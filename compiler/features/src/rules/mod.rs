@@ -7,6 +7,7 @@ mod foreign_streams;
 mod management;
 mod plugins;
 mod reflection;
+mod remote;
 mod security;
 mod text_data;
 mod texts;
@@ -107,6 +108,8 @@ fn perform(registry: &mut Registry, access: &mut Access, action: &'static Action
         Action::Allocation => reflection::allocation(registry, access),
         Action::Beans => registry.announce(Event::BeansIntrospected),
         Action::ManagementBeans => management::register(registry),
+        Action::RemoteObjects(marker) => remote::register(registry, access, marker),
+        Action::ManagementProxies => management::register_proxies(registry),
         Action::Serialization => registry.on_instantiated(Registry::serialization),
         Action::ForeignStreams(usual) => foreign_streams::register(registry, access, usual),
         Action::NativeLibraries => crate::native_libraries::infer(registry, access),

@@ -126,6 +126,9 @@ table! { $
     Unsafe = "jdk/internal/misc/Unsafe",
     Reflection = "jdk/internal/reflect/Reflection" { getCallerClass },
 
+    StaticProperty = "jdk/internal/util/StaticProperty",
+    NotificationEmitter = "javax/management/NotificationEmitter",
+
     JfrEvent = "jdk/jfr/Event",
     SettingControl = "jdk/jfr/SettingControl",
 

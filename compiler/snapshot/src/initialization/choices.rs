@@ -197,14 +197,28 @@ impl Choices {
         self.known_verdict(class).filter(|verdict| verdict.choice.time == Time::Build)
     }
 
+    /// Whether a feature has chosen every class for build time, as a framework does that starts while it is built. Such
+    /// a feature counts on GraalVM's rules, under which build-time code may use any class.
+    pub fn covers_everything(&self) -> bool {
+        let is_from_feature = |choice: &Choice| choice.time == Time::Build && matches!(choice.source, Source::Code(_));
+        self.given.get("").is_some_and(|verdict| is_from_feature(&verdict.choice))
+    }
+
+    /// Whether a choice has this very name.
+    pub fn has(&self, choice: &Choice) -> bool {
+        self.given.contains_key(&choice.internal_name())
+    }
+
     /// Whether an option names the class itself, and not just its package.
     pub fn is_named(&self, universe: &Universe, class: ClassId) -> bool {
         self.given.contains_key(&*universe[class].name)
     }
 
-    /// Whether a jar has chosen the class for build time without naming it.
+    /// Whether a jar has chosen the class for build time without naming it, in its options or with all others.
     pub fn is_by_jar_package(&self, universe: &Universe, class: ClassId) -> bool {
-        let is_from_jar = self.for_build_time(class).is_some_and(|it| matches!(it.choice.source, Source::Jar(_)));
+        let is_from_jar = self
+            .for_build_time(class)
+            .is_some_and(|it| matches!(it.choice.source, Source::Jar(_)) || self.covers_everything());
         is_from_jar && !self.is_named(universe, class)
     }
 }

@@ -37,6 +37,8 @@ pub struct Attempt {
     pub failed_chosen: Vec<(ClassId, Arc<str>)>,
     /// A class that the attempt needs but that stays deferred, although it is chosen or is a chosen class's supertype.
     pub deferred_dependency: Option<ClassId>,
+    /// The chosen classes that are left to run time because one of their supertypes is, each with that supertype.
+    pub heirs: Vec<(ClassId, ClassId)>,
     /// Whether the attempt runs class initializers, as opposed to a feature's code.
     pub is_for_initializer: bool,
     /// How many slices of steps the attempt has used up.
@@ -142,6 +144,10 @@ impl Classes {
     pub fn admit_to_attempt(&mut self, universe: &mut Universe, class: ClassId) -> Outcome<bool> {
         let (is_untried, verdict) = (self.states[class] == State::Untried, self.choices.verdict(universe, class));
         if let Some(verdict) = verdict.as_ref().filter(|verdict| verdict.choice.time == Time::Run) {
+            if self.choices.covers_everything() {
+                self.attempt.transient.insert(class);
+                return Ok(false);
+            }
             return abort(format!("it needs {}, which is left to run time by {verdict}", universe.java_name(class)));
         }
         let is_chosen = verdict.is_some() && is_untried;
@@ -155,7 +161,7 @@ impl Classes {
     /// Checks the supertypes of a class that an attempt has just initialized. The image cannot hold a class as
     /// initialized if one of its supertypes is only transient.
     pub fn check_supertypes(&mut self, universe: &mut Universe, class: ClassId, is_chosen: bool) -> Outcome<()> {
-        if !is_chosen && self.choices.for_build_time(class).is_some() {
+        if !is_chosen && self.choices.for_build_time(class).is_some() && !self.choices.covers_everything() {
             self.attempt.deferred_dependency.get_or_insert(class);
         }
         match universe.initialized_before(class).into_iter().find(|parent| self.attempt.transient.contains(parent)) {
@@ -163,6 +169,10 @@ impl Classes {
                 self.attempt.undecided.extend(self.attempt.transient.insert(class).then_some(class))
             }
             Some(parent) if self.attempt.undecided.contains(&parent) => {}
+            Some(parent) if self.choices.covers_everything() => {
+                self.attempt.transient.insert(class);
+                self.attempt.heirs.push((class, parent));
+            }
             Some(parent) if self.may_defer(universe) => _ = self.attempt.deferred_dependency.get_or_insert(parent),
             Some(parent) => {
                 let (parent, subtype) = (universe.java_name(parent), universe.java_name(class));

@@ -14,7 +14,7 @@ use super::fault::{Fault, Remedy};
 use super::secrets::Secrets;
 use super::seeds::Probe;
 use super::survivors::{Inspection, Survivor, Survivors};
-use crate::initialization::classes::State;
+use crate::initialization::classes::{Classes, State};
 
 /// One cause often produces many hazards, so only the first few are reported.
 const MAX_ERRORS: usize = 8;
@@ -24,6 +24,8 @@ const NATIVE_ADDRESS: &str = "an address in the builder's native memory";
 struct Hazard {
     message: String,
     if_written: Option<FieldId>,
+    /// The hazard is gone if a feature later chooses this class for build time.
+    unless_chosen: Option<ClassId>,
     is_seen: AtomicBool,
 }
 
@@ -51,8 +53,15 @@ impl Hazards {
         hazard.into_iter().for_each(|index| self.list[index].is_seen.store(true, Ordering::Relaxed));
     }
 
-    pub fn errors(&self, is_written: impl Fn(FieldId) -> bool) -> Vec<String> {
-        let holds = |it: &&Hazard| it.is_seen.load(Ordering::Relaxed) && it.if_written.is_none_or(&is_written);
+    pub fn errors(&self, classes: &Classes, is_written: impl Fn(FieldId) -> bool) -> Vec<String> {
+        // A framework has already moved its libraries' generators to run time, and what remains are time stamps.
+        let is_written = |field| !classes.choices.covers_everything() && is_written(field);
+        let is_kept = |class| classes.is_committed(class) && classes.choices.for_build_time(class).is_some();
+        let holds = |it: &&Hazard| {
+            it.is_seen.load(Ordering::Relaxed)
+                && it.if_written.is_none_or(is_written)
+                && !it.unless_chosen.is_some_and(is_kept)
+        };
         self.list.iter().filter(holds).take(MAX_ERRORS).map(|hazard| hazard.message.clone()).collect()
     }
 
@@ -113,6 +122,7 @@ impl Hazards {
         let Inspection { universe, classes, .. } = attempt;
         let owner = root.map(|field| universe[field].owner);
         let deferring = owner.map_or("initialize its holder at run time".into(), |it| classes.advice(universe, it));
+        let unless_chosen = if let Remedy::Choose(class) = fault.remedy { Some(class) } else { None };
         let fix = match fault.remedy {
             Remedy::None => deferring,
             Remedy::Choose(it) => format!("add --initialize-at-build-time={}, or {deferring}", universe.java_name(it)),
@@ -128,7 +138,12 @@ impl Hazards {
         let verdict = owner.and_then(|owner| classes.choices.for_build_time(owner));
         let chooser = verdict.map(|verdict| format!("\n  chosen by: {verdict}")).unwrap_or_default();
         let message = format!("the image heap would hold {}\n  reached by:{path}{chooser}\n  fix: {fix}", fault.what);
-        self.list.push(Hazard { message, if_written: fault.if_written, is_seen: AtomicBool::new(false) });
+        self.list.push(Hazard {
+            message,
+            if_written: fault.if_written,
+            unless_chosen,
+            is_seen: AtomicBool::new(false),
+        });
         Some(self.list.len() - 1)
     }
 }

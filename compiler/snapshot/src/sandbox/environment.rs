@@ -88,6 +88,12 @@ impl Environment {
             return call.new_string("rimage, in place of GraalVM CE 25");
         }
         let given = properties.values.get(&key).cloned();
+        // A framework's libraries store these facts without need. The JDK's file systems must have the true ones.
+        let is_for_jdk =
+            || call.vm.stack.classes(call.universe).any(|it| &*call.universe[it].name == class!(StaticProperty));
+        if given.is_none() && PRIVATE.contains(&&*key) && classes.choices.covers_everything() && !is_for_jdk() {
+            return Ok(call.value(if key == "user.dir" { "." } else { "?" }));
+        }
         let home = (key == "java.home").then(|| call.universe.class_path().jdk().home().display().to_string());
         let of_machine = home.or_else(|| machine_property(&key)).filter(|_| given.is_none());
         match of_machine.as_ref().filter(|_| PRIVATE.contains(&&*key)) {
@@ -116,7 +122,8 @@ impl Environment {
         let is_getter =
             |&it: &ClassId| universe[it].origin == Origin::Runtime || GETTERS.contains(&&*universe[it].name);
         let mut readers = stack.classes(universe).skip_while(is_getter).peekable();
-        if readers.peek().is_some_and(|&it| universe[it].origin == Origin::Application || classes.is_chosen(it))
+        if !classes.choices.covers_everything()
+            && readers.peek().is_some_and(|&it| universe[it].origin == Origin::Application || classes.is_chosen(it))
             && let Some(verdict) = classes.running_chosen().and_then(|class| classes.choices.for_build_time(class))
         {
             let reader = if verdict.choice.source == Source::CommandLine {

@@ -13,11 +13,12 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime};
 use std::{env, fs};
 
-use rimage_eval::{Call, Cause, Outcome, abort};
+use rimage_eval::{Abort, Call, Cause, Outcome, abort};
 use rimage_ir::{Const, ObjId};
 use rimage_universe::well_known::class;
-use rimage_universe::{ClassId, Origin};
+use rimage_universe::{ClassId, Kind, Origin};
 
+use crate::initialization::choices::Time;
 use crate::initialization::classes::Classes;
 
 /// How far the clock is set back for a probe, in nanoseconds. It changes every unit from days down to nanoseconds.
@@ -27,6 +28,10 @@ const PROBE_SHIFT: i64 = 90_061_001_001_001;
 const NANO_TIME_ORIGIN: i64 = -3_600_000_000_000;
 /// The heap size that features see, and the limit on direct buffers.
 const MEMORY: i64 = 1 << 30;
+/// On GraalVM an initializer counts the builder's processors. A fixed number keeps the build reproducible.
+const USUAL_PROCESSORS: i32 = 4;
+/// The result of a system call that fails with `EPERM`.
+const DENIED: i32 = -1;
 
 #[derive(Default)]
 pub struct Sandbox {
@@ -71,6 +76,7 @@ impl Sandbox {
                 std::thread::sleep(Duration::from_nanos(nanoseconds));
                 Const::Null
             }
+            "rt_processor_count" if classes.choices.covers_everything() => Const::Int(USUAL_PROCESSORS),
             "rt_processor_count" => check_not_counting(call, classes).and(Ok(Const::Int(1)))?,
             "rt_given_processor_count" => Const::Int(0),
             "rt_kernel_thread_id" => Const::Int(1),
@@ -96,7 +102,16 @@ impl Sandbox {
             _ => {
                 let result = self.files.import(call, symbol);
                 self.is_nondeterministic |= self.files.has_opened_device;
-                result?
+                match (result, call.universe[call.method].result_kind()) {
+                    (Err(Abort { cause: Cause::NeedsRunTime, .. }), kind) if serves_run_time_class(call, classes) => {
+                        if kind == Some(Kind::Long) {
+                            Const::Long(DENIED.into())
+                        } else {
+                            Const::Int(DENIED)
+                        }
+                    }
+                    (result, _) => result?,
+                }
             }
         })
     }
@@ -111,6 +126,13 @@ impl Sandbox {
 fn caller_of(call: &Call, callee: &str) -> Option<ClassId> {
     let universe = &*call.universe;
     call.vm.stack.classes(universe).find(|&it| &*universe[it].name != callee && universe[it].origin != Origin::Runtime)
+}
+
+/// Whether a class that is chosen for run time has made the call. Its state is thrown away, so it need only get past
+/// what a run alone can do.
+fn serves_run_time_class(call: &Call, classes: &Classes) -> bool {
+    let mut verdicts = call.vm.stack.classes(call.universe).filter_map(|it| classes.choices.known_verdict(it));
+    classes.choices.covers_everything() && verdicts.any(|verdict| verdict.choice.time == Time::Run)
 }
 
 /// A pool that is sized for the sandbox's one processor would slow down every run. A library's initializer may still

@@ -37,6 +37,10 @@ public final class Requests {
     public static void choose(String name, boolean isForBuildTime) {
         if (isBuilding()) {
             addChoice(name, isForBuildTime);
+            // On GraalVM the empty name covers the JDK too, so the image keeps the build's own log manager.
+            if (name.isEmpty() && isForBuildTime && System.getProperty("java.util.logging.manager") != null) {
+                addChoice("java.util.logging.LogManager", true);
+            }
         }
     }
 
