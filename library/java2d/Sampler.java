@@ -15,8 +15,7 @@ final class Sampler {
 
     static {
         for (int i = 0; i < 384; i++) {
-            double x = i / 256.0;
-            CUBIC[i] = (short) (256 * (i < 256 ? (1.5 * x - 2.5) * x * x + 1 : ((-0.5 * x + 2.5) * x - 4) * x + 2));
+            CUBIC[i] = (short) (256 * cubic(i / 256.0));
         }
         // The last weight of each four makes their sum exact.
         CUBIC[384] = (short) (128 - CUBIC[128]);
@@ -111,6 +110,10 @@ final class Sampler {
                 }
             }
         }
+    }
+
+    static double cubic(double x) {
+        return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : ((-0.5 * x + 2.5) * x - 4) * x + 2;
     }
 
     private static long fixed(double value) {
