@@ -16,7 +16,7 @@ final class Libraries {
 
     static boolean isBuiltIn(String name) {
         return switch (name) {
-            case "management", "management_ext" -> true;
+            case "jaas", "management", "management_ext" -> true;
             case "awt", "javajpeg", "lcms", "fontmanager", "freetype", "mlib_image" -> true;
             default -> false;
         };

@@ -10,6 +10,38 @@ const COPY: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
 
 pub const CLOJURE: &[&str] =
     &["org.clojure:clojure:1.12.0", "org.clojure:spec.alpha:0.5.238", "org.clojure:core.specs.alpha:0.4.74"];
+/// The published tests come first. They also need [`JUNIT_5`].
+pub const COMMONS_COLLECTIONS_TESTS: &[&str] = &[
+    "org.apache.commons:commons-collections4:4.5.0:jar:tests",
+    "org.apache.commons:commons-collections4:4.5.0",
+    "org.apache.commons:commons-lang3:3.18.0",
+    "commons-io:commons-io:2.20.0",
+    "commons-codec:commons-codec:1.18.0",
+    "org.easymock:easymock:5.6.0",
+    "org.objenesis:objenesis:3.4",
+    "net.bytebuddy:byte-buddy:1.17.6",
+    "com.google.guava:guava:33.5.0-jre",
+    "com.google.guava:failureaccess:1.0.3",
+    "com.google.guava:guava-testlib:33.5.0-jre",
+    "junit:junit:4.13.2",
+    "org.hamcrest:hamcrest-core:1.3",
+];
+/// The published tests come first. They also need [`JUNIT_5`].
+pub const COMMONS_IO_TESTS: &[&str] = &[
+    "commons-io:commons-io:2.20.0:jar:tests",
+    "commons-io:commons-io:2.20.0",
+    "org.apache.commons:commons-lang3:3.18.0",
+    "commons-codec:commons-codec:1.18.0",
+    "org.junit-pioneer:junit-pioneer:1.9.1",
+    "org.mockito:mockito-inline:4.11.0",
+    "org.mockito:mockito-core:4.11.0",
+    "org.objenesis:objenesis:3.4",
+    "net.bytebuddy:byte-buddy:1.17.6",
+    "net.bytebuddy:byte-buddy-agent:1.17.6",
+    "com.google.jimfs:jimfs:1.3.0",
+    "com.google.guava:guava:33.5.0-jre",
+    "com.google.guava:failureaccess:1.0.3",
+];
 /// An LDAP server and a Kerberos KDC.
 pub const DIRECTORY_SERVERS: &[&str] = &[
     "org.apache.kerby:kerb-simplekdc:2.1.2",

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use qemu_tests::{Outcome, compile, jars, rimage, run};
+use qemu_tests::{Outcome, compile, compile_fixture, hotspot, jars, rimage, run};
+use zip::ZipArchive;
 
 /// Returns the outcome, and the XML report.
 fn test(sources: &[(&str, &str)], jars: &str, options: &[&str]) -> (Outcome, String) {
@@ -69,4 +70,37 @@ fn junit_4_runs_on_several_targets() {
     let (outcome, xml) = test(&sources, &jars::class_path(jars::JUNIT_4), &targets);
     assert_eq!(row(&outcome.succeeded(), "Total"), "2 passed 2 passed");
     assert!(xml.contains(r#"<testsuite name="aarch64-unknown-none" tests="2" failures="0""#), "{xml}");
+}
+
+/// The tests read their data from the project's source tree, so each side gets the jar's files there.
+fn passes_as_on_hotspot(artifacts: &[&str]) {
+    let (tests, junit) = (jars::class_path(&artifacts[..1]), jars::class_path(jars::JUNIT_5));
+    let class_path = format!("{}:{junit}", jars::class_path(&artifacts[1..]));
+    let project = || {
+        let (folder, mut jar) = (tempfile::tempdir().unwrap(), ZipArchive::new(fs::File::open(&tests).unwrap()).unwrap());
+        jar.extract(folder.path().join("src/test/resources")).unwrap();
+        fs::create_dir(folder.path().join("target")).unwrap();
+        folder
+    };
+    let (folder, baseline) = (project(), compile_fixture("junit", &["-cp", &junit]));
+    let whole_path = format!("{}:{tests}:{class_path}", baseline.display());
+    run(hotspot().args(["-ea", "-cp", &whole_path, "Baseline", &tests, "passed"]).current_dir(&folder)).succeeded();
+    let expected: usize = fs::read_to_string(folder.path().join("passed")).unwrap().parse().unwrap();
+
+    let outcome = run(rimage("test").args([&tests, "-cp", &class_path, "-Ob"]).current_dir(&project()));
+    let passed: usize = row(&outcome, "Total").split(' ').next().unwrap().parse().unwrap();
+    println!("{}: {passed} pass, and {expected} on HotSpot", artifacts[0]);
+    assert!(expected > 1000 && passed * 1000 >= expected * 995, "{passed} of {expected}:\n{}", outcome.text());
+}
+
+#[test]
+#[ignore = "it needs Maven, and takes minutes"]
+fn commons_collections_passes_its_tests() {
+    passes_as_on_hotspot(jars::COMMONS_COLLECTIONS_TESTS);
+}
+
+#[test]
+#[ignore = "it needs Maven, and takes minutes"]
+fn commons_io_passes_its_tests() {
+    passes_as_on_hotspot(jars::COMMONS_IO_TESTS);
 }

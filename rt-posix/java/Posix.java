@@ -216,6 +216,10 @@ public final class Posix {
     @Leaf("rt_effective_group_id")
     public static native int effectiveGroupId();
 
+    /** Stores the supplementary groups and returns their number. */
+    @Leaf("rt_groups")
+    public static native int groups(int capacity, long ids);
+
     /** Stores a C string of at most 65 bytes, as does {@link #hostName}. */
     @Leaf("rt_kernel_release")
     public static native void kernelRelease(long buffer);

@@ -12,6 +12,7 @@ imports! {
     fn rt_effective_user_id() -> u32 = geteuid();
     fn rt_group_id() -> u32 = getgid();
     fn rt_effective_group_id() -> u32 = getegid();
+    fn rt_groups(capacity: i32, groups: *mut u32) -> i32 = getgroups(capacity, groups);
     fn rt_yield() -> i32 = sched_yield();
 }
 

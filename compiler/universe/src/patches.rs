@@ -320,6 +320,10 @@ impl Universe {
             };
             if let Some(class) = self.patches.accessors.get(&field).cloned() {
                 let call = class.and_then(|class| self.accessor(&class, verb, field)).map(Insn::InvokeStatic);
+                // Such a patch expects the initializer to run in the builder, but its class may be left to run time.
+                if call.is_none() && matches!(insn, Insn::PutStatic(_)) && self[field].flags.has(Flags::FINAL) {
+                    continue;
+                }
                 let call = call.unwrap_or_else(|| self.fail(&unsupported(&self.describe_field(field))));
                 patched.get_or_insert_with(|| Code::clone(&code)).insns[index] = call;
             }

@@ -75,6 +75,10 @@ stand_ins! {
         l::getegid()
     }
 
+    fn getgroups(capacity: i32, groups: *mut u32) -> i32 {
+        checked(l::getgroups(capacity, groups))
+    }
+
     /// As on a Mac, there is no hard limit, and yet the soft one cannot be infinite.
     fn getrlimit(resource: i32, limits: &mut d::rlimit) -> i32 {
         let mut own = zeroed();

@@ -38,6 +38,7 @@ pub mod numbers {
         __NR_bind as bind, __NR_connect as connect, __NR_dup as dup, __NR_fchmod as fchmod, __NR_fchmodat as fchmodat,
         __NR_fchown as fchown, __NR_fchownat as fchownat, __NR_fcntl as fcntl, __NR_fsync as fsync,
         __NR_ftruncate as ftruncate, __NR_getegid as getegid, __NR_geteuid as geteuid, __NR_getgid as getgid,
+        __NR_getgroups as getgroups,
         __NR_getpeername as getpeername, __NR_getpid as getpid, __NR_getppid as getppid,
         __NR_getsockname as getsockname, __NR_getsockopt as getsockopt, __NR_getuid as getuid, __NR_ioctl as ioctl,
         __NR_kill as kill, __NR_listen as listen, __NR_lseek as lseek, __NR_madvise as madvise,
