@@ -8,6 +8,7 @@ import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
 import java.lang.ref.ReferenceQueue;
 import rimage.rt.NativeMemory;
+import rimage.rt.Unsupported;
 import rimage.rt.annotate.Optional;
 import sun.font.FontStrike;
 import sun.java2d.Disposer;
@@ -64,6 +65,11 @@ final class GlyphCache {
             if (image != invisibleGlyphPtr) {
                 GlyphImages.free(image);
             }
+        }
+
+        @Substitute
+        static void freeIntPointer(int image) {
+            throw Unsupported.feature("A glyph cache with 32-bit addresses");
         }
 
         @Substitute

@@ -23,10 +23,8 @@ final class GlyphImages {
 
     /** The JDK draws larger glyphs as shapes. */
     private static final int LARGEST = 1024;
-    /** Spreads a subpixel over five, in 256ths, to lessen fringes of colour. */
-    private static final int[] LCD_FILTER = {8, 77, 86, 77, 8};
-    /** How far that filter reaches, in 64ths of a pixel. */
-    private static final int LCD_MARGIN = 43;
+    /** The distance between a pixel's colours, in 64ths of a pixel. */
+    private static final int SUBPIXEL = 21;
 
     private GlyphImages() {}
 
@@ -52,17 +50,14 @@ final class GlyphImages {
             return blank();
         }
         outline.translate(-64 * columns.first, -64 * rows.first);
-        outline.transform(columns.parts << 16, 0, 0, rows.parts << 16);
         int width = columns.count;
         int height = rows.count;
-        byte[] pixels = isMonochrome ? MonochromeRaster.render(outline, width, height, isSmall)
-                : SmoothRaster.render(outline, columns.samples(), rows.samples());
         // With subpixel positions the loops start up to a pixel early, so such rows have a blank one at each end.
         int padding = splitsColumns ? 1 : 0;
         int rowBytes = splitsColumns || splitsRows ? 3 * (width + 2 * padding) : width;
-        if (splitsColumns || splitsRows) {
-            pixels = filtered(pixels, width, height, splitsColumns, rowBytes);
-        }
+        byte[] pixels = isMonochrome ? MonochromeRaster.render(outline, width, height, isSmall)
+                : splitsColumns || splitsRows ? coloured(outline, width, height, splitsColumns, rowBytes)
+                : SmoothRaster.render(outline, width, height);
         long image = allocate(pixels.length);
         UNSAFE.putFloat(image + ADVANCE_X, advance.x);
         UNSAFE.putFloat(image + ADVANCE_Y, advance.y);
@@ -81,9 +76,10 @@ final class GlyphImages {
         static Span of(long from, long to, boolean isMonochrome, boolean isSplit) {
             if (isMonochrome) {
                 long centres = (to + 32 >> 6) - (from + 31 >> 6);
-                return new Span((int) (centres == 0 ? from + to - 1 >> 7 : from + 31 >> 6), (int) Math.max(centres, 1), 1);
+                long first = centres == 0 ? from + to - 1 >> 7 : from + 31 >> 6;
+                return new Span((int) first, (int) Math.max(centres, 1), 1);
             }
-            int margin = isSplit ? LCD_MARGIN : 0;
+            int margin = isSplit ? SUBPIXEL : 0;
             long first = from - margin >> 6;
             return new Span((int) first, (int) ((to + margin + 63 >> 6) - first), isSplit ? 3 : 1);
         }
@@ -93,20 +89,18 @@ final class GlyphImages {
         }
     }
 
-    /** Returns three bytes for each pixel. */
-    private static byte[] filtered(byte[] samples, int width, int height, boolean splitsColumns, int rowBytes) {
+    /** Returns three bytes for each pixel. Each is the coverage of a whole pixel around the colour's centre. */
+    private static byte[] coloured(Outline outline, int width, int height, boolean splitsColumns, int rowBytes) {
         byte[] pixels = new byte[rowBytes * height];
-        int length = 3 * (splitsColumns ? width : height);
-        for (int line = 0; line < (splitsColumns ? height : width); line++) {
-            for (int at = 0; at < length; at++) {
-                int sum = 0;
-                for (int near = Math.max(at - 2, 0); near <= at + 2 && near < length; near++) {
-                    int sample = samples[splitsColumns ? line * length + near : near * width + line] & 0xff;
-                    sum += sample * LCD_FILTER[near - at + 2];
-                }
-                int place = splitsColumns ? line * rowBytes + 3 + at : at / 3 * rowBytes + 3 * line + at % 3;
-                pixels[place] = (byte) (sum >> 8);
+        int stepX = splitsColumns ? -SUBPIXEL : 0;
+        int stepY = splitsColumns ? 0 : SUBPIXEL;
+        outline.translate(-stepX, -stepY);
+        for (int colour = 0; colour < 3; colour++) {
+            byte[] coverages = SmoothRaster.render(outline, width, height);
+            for (int i = 0; i < coverages.length; i++) {
+                pixels[i / width * rowBytes + 3 * (i % width + (splitsColumns ? 1 : 0)) + colour] = coverages[i];
             }
+            outline.translate(stepX, stepY);
         }
         return pixels;
     }

@@ -60,11 +60,11 @@ final class LogicalFonts extends FontConfiguration {
         }
     }
 
-    /** Lists the best family in all its styles, then the other usual families, and then every other font. */
+    /** Lists the best family in all its styles, then the other usual ones of its kind, and then every other font. */
     private List<String> choose(int style, String[]... kinds) {
         Set<String> paths = new LinkedHashSet<>();
-        for (String[] kind : kinds) {
-            for (String family : kind) {
+        for (int kind = 0; kind < kinds.length && paths.isEmpty(); kind++) {
+            for (String family : kinds[kind]) {
                 for (int i = 0, styles = paths.isEmpty() ? 4 : 1; i < styles; i++) {
                     addFamily(family, NEAREST_STYLES[style][i], paths);
                 }

@@ -2,8 +2,10 @@ package rimage.rt.fonts;
 
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
+import com.oracle.svm.core.annotate.TargetElement;
 import java.io.File;
 import rimage.rt.Unsupported;
+import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.Optional;
 import sun.awt.FontConfiguration;
 import sun.font.Font2D;
@@ -81,6 +83,17 @@ final class MachineFonts extends SunFontManager {
     static final class Target_SunFontManager {
         @Substitute
         private static void initIDs() {}
+    }
+
+    @Optional
+    @TargetClass(className = "sun.font.NativeFont")
+    static final class Target_NativeFont {
+        @Substitute
+        @DontInline
+        @TargetElement(name = "<clinit>")
+        private static void initialize() {
+            throw Unsupported.feature("A font of an X server");
+        }
     }
 
     @Optional

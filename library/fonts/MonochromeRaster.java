@@ -15,6 +15,8 @@ final class MonochromeRaster implements Outline.Pen {
     private static final int FILLS_DROPOUTS = 1;
     private static final int FILLS_STUBS = 2;
     private static final int IS_SMART = 4;
+    /** Not even a small glyph gets more precision. */
+    private static final int IS_COARSE = 8;
 
     /** A part of a contour that only rises or only falls, with its crossings of scan lines in the contour's order. */
     private static final class Slope {
@@ -75,9 +77,9 @@ final class MonochromeRaster implements Outline.Pen {
     /** Returns the rows from the top, for the pixels between the origin and the given corner. */
     static byte[] render(Outline outline, int width, int height, boolean isSmall) {
         byte[] pixels = new byte[width * height];
-        int bits = isSmall ? 12 : 6;
+        int bits = isSmall && (outline.rasterRules & IS_COARSE) == 0 ? 12 : 6;
         for (int pass = 0; pass < 2; pass++) {
-            var raster = new MonochromeRaster(pixels, width, height, pass == 1, outline.dropoutRules, bits);
+            var raster = new MonochromeRaster(pixels, width, height, pass == 1, outline.rasterRules, bits);
             outline.draw(raster, bits - 6);
             raster.scan();
         }
@@ -110,7 +112,7 @@ final class MonochromeRaster implements Outline.Pen {
 
     @Override
     public void line(int x, int y) {
-        edgeTo(along(x, y), across(x, y));
+        edgeTo(along(x, y), across(x, y), false);
     }
 
     @Override
@@ -126,21 +128,36 @@ final class MonochromeRaster implements Outline.Pen {
 
     private void flatten(int x1, int y1, int x2, int y2) {
         if (isAsGoodAsChord(y1, y1, x2, y2)) {
-            edgeTo(x2, y2);
+            edgeTo(x2, y2, true);
         } else {
-            flatten(penX + x1 >> 1, penY + y1 >> 1, penX + 2 * x1 + x2 >> 2, penY + 2 * y1 + y2 >> 2);
-            flatten(x1 + x2 >> 1, y1 + y2 >> 1, x2, y2);
+            int sign = roundingOfHeights(y1, y1, y2);
+            int middleY = sign * (sign * (penY + 2 * y1 + y2) >> 2);
+            flatten(penX + x1 >> 1, sign * (sign * (penY + y1) >> 1), penX + 2 * x1 + x2 >> 2, middleY);
+            flatten(x1 + x2 >> 1, sign * (sign * (y1 + y2) >> 1), x2, y2);
         }
     }
 
     private void flatten(int x1, int y1, int x2, int y2, int x3, int y3) {
         if (isAsGoodAsChord(Math.min(y1, y2), Math.max(y1, y2), x3, y3)) {
-            edgeTo(x3, y3);
+            edgeTo(x3, y3, true);
         } else {
-            flatten(penX + x1 >> 1, penY + y1 >> 1, penX + 2 * x1 + x2 >> 2, penY + 2 * y1 + y2 >> 2,
-                    penX + 3 * (x1 + x2) + x3 >> 3, penY + 3 * (y1 + y2) + y3 >> 3);
-            flatten(x1 + 2 * x2 + x3 >> 2, y1 + 2 * y2 + y3 >> 2, x2 + x3 >> 1, y2 + y3 >> 1, x3, y3);
+            int sign = roundingOfHeights(Math.min(y1, y2), Math.max(y1, y2), y3);
+            flatten(penX + x1 >> 1, sign * (sign * (penY + y1) >> 1),
+                    penX + 2 * x1 + x2 >> 2, sign * (sign * (penY + 2 * y1 + y2) >> 2),
+                    penX + 3 * (x1 + x2) + x3 >> 3, sign * (sign * (penY + 3 * (y1 + y2) + y3) >> 3));
+            flatten(x1 + 2 * x2 + x3 >> 2, sign * (sign * (y1 + 2 * y2 + y3) >> 2),
+                    x2 + x3 >> 1, sign * (sign * (y2 + y3) >> 1), x3, y3);
         }
+    }
+
+    /** Returns -1 for a curve that only falls. It is halved as its mirror image is, so that its heights round up. */
+    private int roundingOfHeights(int lowestControl, int highestControl, int y) {
+        return y < penY && isMonotonic(lowestControl, highestControl, y) ? -1 : 1;
+    }
+
+    private boolean isMonotonic(int lowestControl, int highestControl, int y) {
+        return floor(lowestControl) >= floor(Math.min(penY, y))
+                && ceiling(highestControl) <= ceiling(Math.max(penY, y));
     }
 
     /** Whether a curve crosses the same lines as its chord, and is short if it crosses any. */
@@ -148,11 +165,12 @@ final class MonochromeRaster implements Outline.Pen {
         int low = Math.min(penY, y);
         int high = Math.max(penY, y);
         int longest = Math.max(32, half >> 3);
-        return floor(lowestControl) >= floor(low) && ceiling(highestControl) <= ceiling(high)
+        return isMonotonic(lowestControl, highestControl, y)
                 && (floor(low) + 1 >= ceiling(high) || high - low <= longest && Math.abs(x - penX) <= longest);
     }
 
-    private void edgeTo(int x, int y) {
+    /** The crossings of a curve's chord round towards its end, and those of a line towards its start. */
+    private void edgeTo(int x, int y, boolean isChord) {
         if (y != penY) {
             boolean rises = y > penY;
             if (slope == null || slope.rises != rises) {
@@ -161,7 +179,8 @@ final class MonochromeRaster implements Outline.Pen {
                 slopes.add(slope);
             }
             for (int line = slope.nextLine(); rises ? line <= floor(y) : line >= ceiling(y); line += slope.step()) {
-                slope.add(penX + (int) ((long) (x - penX) * ((line << bits) - penY) / (y - penY)));
+                long rise = (line << bits) - (isChord ? y : penY);
+                slope.add((isChord ? x : penX) + (int) ((x - penX) * rise / (y - penY)));
             }
             slope.to = y;
         }

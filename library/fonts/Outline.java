@@ -32,7 +32,7 @@ final class Outline {
     final int advance;
     final int advanceInUnits;
     /** The flags that {@link MonochromeRaster} names. */
-    final int dropoutRules;
+    final int rasterRules;
 
     private final int[] xs;
     private final int[] ys;
@@ -46,7 +46,7 @@ final class Outline {
     Outline(int[] words) {
         advance = words[1];
         advanceInUnits = words[2];
-        dropoutRules = words[3];
+        rasterRules = words[3];
         xs = new int[words[0]];
         ys = new int[words[0]];
         kinds = new byte[words[0]];

@@ -101,10 +101,10 @@ final class SmoothRaster implements Outline.Pen {
         while (dy != 0 && (column != toX >> BITS || row != toY >> BITS)) {
             int wall = (dx > 0 ? column + 1 : column) << BITS;
             int floor = (dy > 0 ? row + 1 : row) << BITS;
-            boolean leavesSideways = row == toY >> BITS
-                    || column != toX >> BITS && Math.abs((wall - penX) * dy) < Math.abs((floor - penY) * dx);
-            int exitX = leavesSideways ? wall : penX + (int) Math.floorDiv((floor - penY) * dx, dy);
-            int exitY = leavesSideways ? penY + (int) Math.floorDiv((wall - penX) * dy, dx) : floor;
+            long lead = Math.abs((floor - penY) * dx) - Math.abs((wall - penX) * dy);
+            boolean leavesSideways = dx != 0 && (lead > 0 || lead == 0 && (dx > 0 || dy < 0));
+            int exitX = leavesSideways ? wall : dx == 0 ? x : exit(column, penX * dy + (floor - penY) * dx, dy);
+            int exitY = leavesSideways ? exit(row, penY * dx + (wall - penX) * dy, dx) : floor;
             cross(column, row, x + exitX, exitY - y);
             x = exitX;
             y = exitY;
@@ -114,6 +114,12 @@ final class SmoothRaster implements Outline.Pen {
         cross(column, row, x + toX, toY - y);
         penX = toX;
         penY = toY;
+    }
+
+    /** Divides, for a result in the given row or column. It multiplies by a reciprocal, to round as on HotSpot. */
+    private static int exit(int cell, long dividend, long divisor) {
+        int origin = cell << BITS;
+        return origin + (int) (Math.abs(dividend - origin * divisor) * (0xffffffffL / Math.abs(divisor)) >> 32);
     }
 
     private void cross(int column, int row, int sumOfXs, int rise) {

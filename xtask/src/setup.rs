@@ -37,6 +37,8 @@ const TOOLS: [(&str, &str, Needs); 14] = [
     ("wrk", "wrk", Needs::Everything),
 ];
 
+const TEST_FONT: &str = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
+
 pub fn install(needs: Needs) -> Result<()> {
     let mut packages = Vec::new();
     match Jdk::find(None) {
@@ -56,6 +58,9 @@ pub fn install(needs: Needs) -> Result<()> {
         if Command::new(program).arg("--version").output().is_err() {
             packages.extend(names.split(' '));
         }
+    }
+    if needs >= Needs::QuickTests && cfg!(target_os = "linux") && !Path::new(TEST_FONT).is_file() {
+        packages.push("fonts-dejavu-core");
     }
     if darwin::lacks_library()? && output("python3", &["-m", "pip", "--version"]).is_none() {
         packages.push("python3-pip");

@@ -4,8 +4,9 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use rt_desktop::isolated;
+use skrifa::raw::TableProvider;
 use skrifa::raw::types::F26Dot6;
-use skrifa::{DrawMemory, DropoutControl, HintEngine, HintOptions, PathSink, RasterTarget, ScalerFont};
+use skrifa::{DrawMemory, DropoutControl, Font, HintEngine, HintOptions, PathSink, RasterTarget, ScalerFont};
 
 use crate::face::Face;
 
@@ -24,14 +25,22 @@ extern "C" fn rt_desktop_font_size(face: &mut Face, size: i32, hinting: u32) -> 
             4 | 5 => RasterTarget::Lcd,
             _ => RasterTarget::VerticalLcd,
         };
-        // The JDK chooses version 35 of the TrueType interpreter, which always hints as later ones do for `Mono`.
-        let options = if hinting & IS_TURNED == 0 { HintOptions::auto_fallback() } else { HintOptions::interpreter() };
-        let mut scaler = ScalerFont::hinted(font.clone(), pixels, options.with_target(RasterTarget::Mono));
-        if scaler.hint_engine() == Some(HintEngine::Auto) {
-            scaler.reconfigure(font.clone(), pixels, options.with_target(target));
-        }
-        Some(Box::new(scaler))
+        let options = if hinting & IS_TURNED == 0 && lacks_instructions(font) {
+            HintOptions::auto().with_target(target)
+        } else {
+            // The JDK chooses version 35 of the TrueType interpreter, which always hints as later ones do for `Mono`.
+            HintOptions::interpreter().with_target(RasterTarget::Mono)
+        };
+        Some(Box::new(ScalerFont::hinted(font.clone(), pixels, options)))
     })
+}
+
+/// Whether FreeType would hint a TrueType font by itself. Many have 7 bytes that only set the rules for dropouts.
+fn lacks_instructions(font: &Font) -> bool {
+    let tables = font.tables();
+    tables.maxp().is_ok_and(|limits| limits.max_size_of_instructions() == Some(0))
+        && tables.fpgm().unwrap_or_default().is_empty()
+        && tables.prep().unwrap_or_default().len() <= 7
 }
 
 #[unsafe(no_mangle)]
@@ -39,7 +48,7 @@ extern "C" fn rt_desktop_font_size_free(size: Box<ScalerFont>) {
     isolated(|| drop(size));
 }
 
-/// Answers with the number of points, the advance, the advance in the font's units, the rules for dropouts, and then
+/// Answers with the number of points, the advance, the advance in the font's units, the rules for a raster, and then
 /// the kind, x and y of each point.
 #[unsafe(no_mangle)]
 extern "C" fn rt_desktop_font_outline(face: &mut Face, size: &ScalerFont, glyph: u32) -> *const i32 {
@@ -49,15 +58,17 @@ extern "C" fn rt_desktop_font_outline(face: &mut Face, size: &ScalerFont, glyph:
         let drawn = size.outline(glyph.into())?.draw(DrawMemory::Scratch, &mut Points(answer)).ok()?;
         let advance = drawn.h_advance.unwrap_or_else(|| size.linear_glyph_metrics().h_advance(glyph.into()));
         let units = font.glyph_metrics().h_advance_exact(glyph.into()).to_i32();
-        let header = [(answer.len() - HEADER) as i32 / 3, fixed(advance), units, dropout_rules(drawn.dropout_control)];
+        let rules = raster_rules(size, drawn.dropout_control);
+        let header = [(answer.len() - HEADER) as i32 / 3, fixed(advance), units, rules];
         answer[..HEADER].copy_from_slice(&header);
         Some(())
     })
 }
 
 /// Returns the flags that `MonochromeRaster.java` names.
-fn dropout_rules(control: DropoutControl) -> i32 {
+fn raster_rules(size: &ScalerFont, control: DropoutControl) -> i32 {
     match control {
+        _ if size.hint_engine() == Some(HintEngine::Auto) => 0b1001,
         DropoutControl::Ignore => 0b000,
         DropoutControl::Simple => 0b001,
         DropoutControl::SimpleWithStubs => 0b011,
