@@ -68,7 +68,10 @@ public final class Backtraces {
     }
 
     public static StackTraceElement[] buildTimeStack() {
-        String[] parts = Builder.frames();
+        return buildTimeStack(Builder.frames());
+    }
+
+    static StackTraceElement[] buildTimeStack(String[] parts) {
         int start = 0;
         while (start < parts.length && parts[start].startsWith("rimage.rt.")) {
             start += 4;

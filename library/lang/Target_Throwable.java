@@ -29,7 +29,7 @@ public final class Target_Throwable {
         return (Target_Throwable) (Object) throwable;
     }
 
-    /** An exception that the JDK makes at build time has no frames. */
+    /** An exception that is made at build time has no frames in the image. */
     @Substitute
     private Target_Throwable fillInStackTrace(int unused) {
         Builder.requireLibrary("makes an exception, whose stack trace belongs to the run");
@@ -43,7 +43,8 @@ public final class Target_Throwable {
     private StackTraceElement[] getOurStackTrace() {
         if (stackTrace == UNASSIGNED_STACK || stackTrace == null) {
             if (backtrace == null) {
-                return UNASSIGNED_STACK;
+                return Builder.isBuilding() && stackTrace != null
+                        ? Backtraces.buildTimeStack(Builder.framesOfAllocation(this)) : UNASSIGNED_STACK;
             }
             stackTrace = Backtraces.decode((int[]) backtrace, getClass());
         }

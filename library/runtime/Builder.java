@@ -55,6 +55,9 @@ public final class Builder {
     /** Returns the class, method, file and line of each interpreter frame, innermost first. */
     public static native String[] frames();
 
+    /** Like {@link #frames}, for where the object was allocated. Only chosen initializers and features get any. */
+    public static native String[] framesOfAllocation(Object object);
+
     public static native String intern(String text);
 
     public static native void initialize(Class<?> type);

@@ -16,10 +16,10 @@ import java.util.regex.Pattern;
 final class Messages {
     private static final Pattern BUNDLE =
             Pattern.compile("([\\w/]+?)(?:_([a-z]{2}(?:_[A-Z]{2})?))?\\.(properties|class)");
-    private static final Pattern CLASS_OF_MESSAGES = Pattern.compile(".*(/res/|/resources/|Messages).*");
+    private static final Pattern CLASS_OF_MESSAGES =
+            Pattern.compile(".*(/res/|/resources/|Messages|FormatResources).*");
     /** The modules whose bundles {@link Locales} writes, and those that need a display. */
-    private static final Set<String> LEFT_OUT =
-            Set.of("jdk.localedata", "java.desktop", "jdk.jconsole", "jdk.hotspot.agent");
+    private static final Set<String> LEFT_OUT = Set.of("jdk.localedata", "jdk.jconsole", "jdk.hotspot.agent");
 
     private Messages() {}
 

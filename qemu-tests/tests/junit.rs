@@ -77,7 +77,8 @@ fn passes_as_on_hotspot(artifacts: &[&str]) {
     let (tests, junit) = (jars::class_path(&artifacts[..1]), jars::class_path(jars::JUNIT_5));
     let class_path = format!("{}:{junit}", jars::class_path(&artifacts[1..]));
     let project = || {
-        let (folder, mut jar) = (tempfile::tempdir().unwrap(), ZipArchive::new(fs::File::open(&tests).unwrap()).unwrap());
+        let (folder, mut jar) =
+            (tempfile::tempdir().unwrap(), ZipArchive::new(fs::File::open(&tests).unwrap()).unwrap());
         jar.extract(folder.path().join("src/test/resources")).unwrap();
         fs::create_dir(folder.path().join("target")).unwrap();
         folder

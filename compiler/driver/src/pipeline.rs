@@ -81,16 +81,14 @@ fn analyze(
     diagnostics::flush(universe, Vec::new(), progress)?;
     let mut snapshot = snapshot?;
 
-    let mut choose = || snapshot.choose(universe, settings.initialization.clone());
-    if settings.initialization.choices.is_empty() {
-        choose();
-    } else {
-        progress.stage("Initializing the chosen classes", choose);
+    snapshot.choose(universe, settings.initialization.clone());
+    if !options.shared.features.is_empty() {
+        diagnostics::flush_snapshot(universe, &mut snapshot, progress)?;
+        progress.stage("Starting the features", || features.start(universe, &mut snapshot, &options.shared.features));
         diagnostics::flush_snapshot(universe, &mut snapshot, progress)?;
     }
-
-    if !options.shared.features.is_empty() {
-        progress.stage("Starting the features", || features.start(universe, &mut snapshot, &options.shared.features));
+    if !settings.initialization.choices.is_empty() || !options.shared.features.is_empty() {
+        progress.stage("Initializing the chosen classes", || snapshot.initialize_named(universe));
         diagnostics::flush_snapshot(universe, &mut snapshot, progress)?;
     }
 

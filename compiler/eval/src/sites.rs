@@ -25,11 +25,15 @@ impl Sites {
         })
     }
 
+    /// The position of each frame, innermost first.
+    pub fn positions(&self, site: Site) -> impl Iterator<Item = Position> {
+        let node = |site: Site| self.nodes.get(site.checked_sub(1)? as usize);
+        std::iter::successors(node(site), move |callee| node(callee.1)).map(|node| node.0)
+    }
+
     /// Formats the trace. Each frame is preceded by a line break.
     pub fn describe(&self, universe: &Universe, site: Site) -> String {
-        let node = |site: Site| self.nodes.get(site.checked_sub(1)? as usize);
-        let positions = std::iter::successors(node(site), |callee| node(callee.1)).map(|node| node.0);
-        let frames = positions.filter(|position| is_shown(universe, position.0)).map(|(method, line)| {
+        let frames = self.positions(site).filter(|position| is_shown(universe, position.0)).map(|(method, line)| {
             let owner = universe[method].owner;
             let file = universe[owner].source_file.as_deref().unwrap_or("Unknown Source");
             let line = if line == 0 { String::new() } else { format!(":{line}") };

@@ -85,8 +85,7 @@ impl Snapshot {
         self.set_static(universe, PARTS, &part.field(), Const::Int(1));
     }
 
-    /// Applies the user's options, and initializes the classes that are named for build time.
-    /// [`Snapshot::take_errors`] reports what fails.
+    /// Applies the user's options. [`Snapshot::take_errors`] reports what fails, here and in the next step.
     pub fn choose(&mut self, universe: &mut Universe, options: InitializationOptions) {
         let Evaluator { classes, properties, hazards, report, .. } = &mut self.transactions.evaluator;
         properties.variables = options.variables;
@@ -98,6 +97,12 @@ impl Snapshot {
             }
         }
         self.transactions.add_choices(universe, options.choices);
+    }
+
+    /// Initializes the classes that are named for build time. It follows the features' start, since their choices
+    /// decide which of the libraries that these classes use are kept.
+    pub fn initialize_named(&mut self, universe: &mut Universe) {
+        self.transactions.initialize_named(universe);
         self.image_values.replace_objects(&mut self.transactions, universe);
     }
 

@@ -48,12 +48,15 @@ pub struct Transactions {
     pub output: String,
     /// The static fields that committed transactions have written since the object replacers last ran.
     pub unreplaced: Vec<FieldId>,
+    /// The classes that are named for build time, for as long as they wait for the features' choices.
+    postponed: Option<Vec<ClassId>>,
 }
 
 impl Transactions {
     pub fn new(evaluator: Evaluator) -> Transactions {
         let (kept, from_attempts, build_only, reported, requests, output, unreplaced) = Default::default();
-        Transactions { evaluator, kept, from_attempts, build_only, reported, requests, output, unreplaced }
+        let postponed = Some(Vec::new());
+        Transactions { evaluator, kept, from_attempts, build_only, reported, requests, output, unreplaced, postponed }
     }
 
     fn begin(&mut self, trust: Trust) {
@@ -223,6 +226,16 @@ impl Transactions {
             if let Some(&culprit) = initializing.iter().rfind(|&&class| thrown.is_some() && classes.is_chosen(class)) {
                 classes.warn_of_throw(universe, culprit, &reason);
             }
+            // A framework's start cannot move to run time, so it goes on with only the innermost class deferred.
+            let is_chosen =
+                |&&it: &&ClassId| classes.states[it] == State::Untried && classes.choices.for_build_time(it).is_some();
+            if classes.choices.covers_everything()
+                && cause == Cause::NeedsRunTime
+                && let Some(&innermost) = initializing[1..].iter().rfind(is_chosen)
+            {
+                classes.defer(innermost, &reason);
+                return self.initialize_chosen(universe, chosen);
+            }
             return initializing.iter().for_each(|&class| classes.defer(class, &reason));
         }
         let culprit =
@@ -242,7 +255,7 @@ impl Transactions {
         }
     }
 
-    /// Adds choices, and initializes the classes that are named for build time. It must precede the analysis.
+    /// Adds choices, and initializes or postpones the classes that are named for build time. It must precede the analysis.
     pub fn add_choices(&mut self, universe: &mut Universe, more: Vec<Choice>) {
         if more.is_empty() {
             return;
@@ -259,7 +272,16 @@ impl Transactions {
                 *state = State::Untried;
             }
         }
-        self.initialize_chosen(universe, &named);
+        match &mut self.postponed {
+            Some(postponed) => *postponed = named,
+            None => self.initialize_chosen(universe, &named),
+        }
+    }
+
+    pub fn initialize_named(&mut self, universe: &mut Universe) {
+        if let Some(named) = self.postponed.take().filter(|named| !named.is_empty()) {
+            self.initialize_chosen(universe, &named);
+        }
     }
 
     /// Carries out the requests that concern the snapshot, and leaves the others in `requests` for the analysis.

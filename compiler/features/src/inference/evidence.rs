@@ -8,6 +8,8 @@ use rimage_universe::ClassId;
 pub enum Evidence {
     /// The text reaches a lookup as the name of a member.
     Name(String),
+    /// A lookup on an unknown class asks for a field by this constant.
+    FieldLookup(String),
     /// The program picks methods by this prefix of their names.
     Prefix(String),
     /// The word is in one of the program's own texts.
@@ -83,7 +85,7 @@ impl std::fmt::Display for Why {
 impl Evidence {
     pub fn strength(&self) -> Strength {
         match self {
-            Evidence::Name(_) | Evidence::Annotation(_) => Strength::Firm,
+            Evidence::Name(_) | Evidence::FieldLookup(_) | Evidence::Annotation(_) => Strength::Firm,
             // A name of several words is seldom there by chance.
             Evidence::Property(name) if name.contains(char::is_uppercase) => Strength::Hunch,
             Evidence::Property(_) | Evidence::Bean(_) => Strength::Faint,

@@ -144,6 +144,9 @@ impl Inference {
                     self.add_sign_of_scans(registry, access, |signs| &mut signs.knows_jars);
                 }
             }
+            Event::Described(class) if is_application(access.universe(), class) => {
+                self.grants.class_described(access.universe(), class)
+            }
             Event::BeansIntrospected => self.held.introspect_beans(&mut self.grants, access.universe()),
             Event::Allocation => self.grants.allow_allocation(access.universe()),
             _ => return,

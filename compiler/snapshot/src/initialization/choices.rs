@@ -168,13 +168,18 @@ impl Choices {
                 .or_insert(Some(Verdict { choice, explanation: "the runtime".into() }))
                 .clone();
         }
-        // Lambdas and proxies have no static state of their own, so there is nothing to choose.
-        if self.given.is_empty() || declared.is_hidden || !matches!(declared.shape, Shape::Instance | Shape::Interface)
-        {
+        if self.given.is_empty() || !matches!(declared.shape, Shape::Instance | Shape::Interface) {
             return None;
         }
         if let Some(verdict) = self.verdicts.get(&class) {
             return verdict.clone();
+        }
+        // A lambda or a proxy has no state to choose, but cannot be initialized before its chosen interfaces.
+        if declared.is_hidden {
+            let parents = universe.initialized_before(class).into_iter();
+            let verdicts = Vec::from_iter(parents.filter_map(|parent| self.verdict(universe, parent)));
+            let follows = verdicts.iter().all(|verdict| verdict.choice.time == Time::Build);
+            return self.verdicts.entry(class).or_insert(verdicts.into_iter().find(|_| follows)).clone();
         }
         let own = self.longest_match(&declared.name, declared.origin == Origin::Application);
         let mut verdict = own.filter(|it| it.choice.time == Time::Build).or(self.implied.get(&class)).or(own).cloned();

@@ -214,7 +214,10 @@ impl Classes {
     /// Warns that a chosen class is deferred. At run time it sees other properties and files than its author expects.
     pub fn warn_of_throw(&self, universe: &mut Universe, class: ClassId, reason: &str) {
         let problem = format!("was chosen for build time, but is initialized at run time: {reason}");
-        universe.add_warning(self.complaint(universe, class, &problem));
+        // The user of a framework has not made the choice, and cannot mend it.
+        if !self.choices.covers_everything() {
+            universe.add_warning(self.complaint(universe, class, &problem));
+        }
     }
 
     /// Formats an error or a warning about a chosen class, with who chose the class and how to change that.

@@ -171,7 +171,12 @@ fn resource_of_the_build(Inspection { universe, vm, sandbox, .. }: Inspection, o
 /// The objects that the attempt has made reachable from static fields of application classes that are not chosen.
 fn held_by_libraries(attempt: Inspection) -> Survivors {
     let (Inspection { universe, vm, classes, .. }, mut seen) = (attempt, FxHashSet::default());
-    let is_library = |class: ClassId| universe[class].origin == Origin::Application && !classes.is_chosen(class);
+    // A framework expects such a field to find the same object again, in a registry that is chosen.
+    let is_library = |class: ClassId| {
+        universe[class].origin == Origin::Application
+            && !classes.is_chosen(class)
+            && !classes.choices.covers_everything()
+    };
     let fields =
         vm.store.log.written_statics().filter(|&field| is_library(universe[field].owner) && seen.insert(field));
     Survivors::reached_from(attempt, fields.collect(), [])

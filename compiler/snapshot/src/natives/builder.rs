@@ -3,7 +3,7 @@
 use rimage_eval::{Call, Outcome, abort, is_shown};
 use rimage_ir::Const;
 use rimage_universe::well_known::class;
-use rimage_universe::{FieldId, Flags, Shape};
+use rimage_universe::{FieldId, Flags, MethodId, Shape};
 
 use crate::initialization::classes::{Classes, State};
 use crate::policy::Trust;
@@ -53,18 +53,23 @@ pub fn answer(call: &mut Call, name: &str, classes: &Classes) -> Outcome<Const> 
         "jdkText" => jdk_table(call).map(|table| call.value(&*String::from_utf8_lossy(&table)))?,
         "fieldOffset" => expose(call, false).map(|field| Const::Long(call.universe[field].offset.into()))?,
         "staticCell" => expose(call, true).map(|field| Const::Object(call.vm.store.make_cell(call.universe, field)))?,
-        "frames" if classes.trust == Trust::Chosen => {
-            let universe = &*call.universe;
-            let frames = call.vm.stack.positions().filter(|position| is_shown(universe, position.0));
-            let parts = frames.flat_map(|(method, line)| {
-                let (owner, name) = (universe[method].owner, universe[method].name.to_string());
-                let file = universe[owner].source_file.as_deref().map(str::to_owned);
-                [Some(universe.java_name(owner)), Some(name), file, Some(line.to_string())]
-            });
-            call.array(class!(String), Vec::from_iter(parts))
+        "frames" if classes.trust == Trust::Chosen => frames(call, call.vm.stack.positions().collect()),
+        "framesOfAllocation" => {
+            let site = call.args[0].object().map_or(0, |object| call.vm.store.heap[object].site);
+            frames(call, call.vm.stack.sites.positions(site).filter(|_| classes.trust == Trust::Chosen).collect())
         }
         _ => return call.unsupported(),
     })
+}
+
+fn frames(call: &mut Call, positions: Vec<(MethodId, u16)>) -> Const {
+    let universe = &*call.universe;
+    let parts = positions.into_iter().filter(|position| is_shown(universe, position.0)).flat_map(|(method, line)| {
+        let (owner, name) = (universe[method].owner, universe[method].name.to_string());
+        let file = universe[owner].source_file.as_deref().map(str::to_owned);
+        [Some(universe.java_name(owner)), Some(name), file, Some(line.to_string())]
+    });
+    call.array(class!(String), Vec::from_iter(parts))
 }
 
 fn jdk_table(call: &mut Call) -> Outcome<Vec<u8>> {

@@ -19,7 +19,7 @@ const MIN_UNNAMED_VALUE: usize = 8;
 const PRIVATE: [&str; 4] = ["java.home", "user.home", "user.dir", "user.name"];
 const IMAGE_CODE: &str = "org.graalvm.nativeimage.imagecode";
 /// Features read this property to learn which release of GraalVM's API they can use.
-const VENDOR_VERSION: &str = "org.graalvm.vendorversion";
+const VENDOR_VERSION: (&str, &str) = ("org.graalvm.vendorversion", "rimage, in place of GraalVM CE 25");
 
 /// A private fact about the build machine that build-time code has learned, and that must not end up in the image.
 #[derive(Clone)]
@@ -54,6 +54,8 @@ impl Environment {
         classes: &Classes,
     ) -> Outcome<Const> {
         let own = std::env::vars_os().map(|(name, value)| (name.display().to_string(), value.display().to_string()));
+        // A framework keeps the whole environment as a source of its configuration.
+        let own = own.filter(|_| !classes.choices.covers_everything());
         let variables = || BTreeMap::from_iter(own.chain(properties.variables.clone()));
         let pairs = match name {
             "property" => return self.property(call, properties, classes),
@@ -63,7 +65,10 @@ impl Environment {
                 self.disclose(&name, &value);
                 return call.new_string(&value);
             }
-            "properties" => properties.values.clone(),
+            "properties" => {
+                let version = (VENDOR_VERSION.0.into(), VENDOR_VERSION.1.into());
+                properties.values.clone().into_iter().chain([version]).collect()
+            }
             _ => {
                 let all = variables();
                 all.iter().filter(|it| it.1.len() >= MIN_UNNAMED_VALUE).for_each(|it| self.disclose(it.0, it.1));
@@ -84,8 +89,8 @@ impl Environment {
         let key = call.text(0)?;
         if key == IMAGE_CODE {
             return Ok(call.value("buildtime"));
-        } else if key == VENDOR_VERSION {
-            return call.new_string("rimage, in place of GraalVM CE 25");
+        } else if key == VENDOR_VERSION.0 {
+            return call.new_string(VENDOR_VERSION.1);
         }
         let given = properties.values.get(&key).cloned();
         // A framework's libraries store these facts without need. The JDK's file systems must have the true ones.
@@ -109,8 +114,10 @@ impl Environment {
         const LOOKUPS: [&str; 7] = ["compute", "containsKey", "get", "merge", "putIfAbsent", "remove", "replace"];
         let (method, args) = vm.stack.innermost().expect("a field is read in a frame");
         if !universe[method].params.is_empty() && LOOKUPS.iter().any(|it| universe[method].name.starts_with(it)) {
-            let is_fixed =
-                |key: &String| key != IMAGE_CODE && (!PRIVATE.contains(&&**key) || properties.values.contains_key(key));
+            let is_fixed = |key: &String| {
+                ![IMAGE_CODE, VENDOR_VERSION.0].contains(&&**key)
+                    && (!PRIVATE.contains(&&**key) || properties.values.contains_key(key))
+            };
             let key = args[1].object().and_then(|key| vm.store.text(universe, key)).filter(is_fixed);
             key.into_iter().for_each(|key| self.note_read(&vm.stack, universe, classes, key));
         }

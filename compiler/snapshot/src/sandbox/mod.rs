@@ -30,6 +30,8 @@ const NANO_TIME_ORIGIN: i64 = -3_600_000_000_000;
 const MEMORY: i64 = 1 << 30;
 /// On GraalVM an initializer counts the builder's processors. A fixed number keeps the build reproducible.
 const USUAL_PROCESSORS: i32 = 4;
+/// The id that a framework's log records get while it starts at build time. Linux's ids stay below it.
+const NO_PROCESS: i32 = 1 << 22;
 /// The result of a system call that fails with `EPERM`.
 const DENIED: i32 = -1;
 
@@ -78,9 +80,13 @@ impl Sandbox {
             }
             "rt_processor_count" if classes.choices.covers_everything() => Const::Int(USUAL_PROCESSORS),
             "rt_processor_count" => check_not_counting(call, classes).and(Ok(Const::Int(1)))?,
+            "rt_process_id" if classes.choices.covers_everything() => Const::Int(NO_PROCESS),
             "rt_given_processor_count" => Const::Int(0),
             "rt_kernel_thread_id" => Const::Int(1),
             "rt_page_size" => Const::Int(page_size.cast_signed()),
+            "rt_max_memory" | "rt_total_memory" | "rt_free_memory" if serves_run_time_class(call, classes) => {
+                Const::Long(MEMORY)
+            }
             "rt_max_memory" => heap_size(classes, "maxMemory")?,
             "rt_total_memory" => heap_size(classes, "totalMemory")?,
             "rt_free_memory" => heap_size(classes, "freeMemory")?,
@@ -128,11 +134,16 @@ fn caller_of(call: &Call, callee: &str) -> Option<ClassId> {
     call.vm.stack.classes(universe).find(|&it| &*universe[it].name != callee && universe[it].origin != Origin::Runtime)
 }
 
-/// Whether a class that is chosen for run time has made the call. Its state is thrown away, so it need only get past
+/// Whether a class that is left to run time has made the call, during a framework's start. Its state is thrown away, so it need only get past
 /// what a run alone can do.
 fn serves_run_time_class(call: &Call, classes: &Classes) -> bool {
-    let mut verdicts = call.vm.stack.classes(call.universe).filter_map(|it| classes.choices.known_verdict(it));
-    classes.choices.covers_everything() && verdicts.any(|verdict| verdict.choice.time == Time::Run)
+    let is_left = |class: ClassId| match classes.choices.known_verdict(class) {
+        Some(verdict) if verdict.choice.time == Time::Run => true,
+        verdict => {
+            verdict.is_some() && classes.attempt.transient.contains(&class) && classes.initializing.contains(&class)
+        }
+    };
+    classes.choices.covers_everything() && call.vm.stack.classes(call.universe).any(is_left)
 }
 
 /// A pool that is sized for the sandbox's one processor would slow down every run. A library's initializer may still
@@ -146,10 +157,11 @@ fn check_not_counting(call: &Call, classes: &Classes) -> Outcome<()> {
 }
 
 /// A library that stores `System.nanoTime` measures durations from it, which would be meaningless at run time. So such
-/// a class is deferred wherever that is allowed.
+/// a class is deferred wherever that is allowed. A framework has already deferred those that need it.
 fn check_not_timing(call: &Call, classes: &Classes) -> Outcome<()> {
     let is_refused = caller_of(call, class!(System))
         .is_some_and(|it| classes.choices.is_by_jar_package(call.universe, it))
+        && !classes.choices.covers_everything()
         && !classes.is_within_named(call.universe)
         && classes.may_defer(call.universe);
     if is_refused { Cause::NeedsRunTime.abort("it reads System.nanoTime") } else { Ok(()) }

@@ -25,9 +25,7 @@ public final class Hosted {
 
     private Hosted() {}
 
-    /**
-     * False while the classes that the command line names for build time are initialized, which precedes the features.
-     */
+    /** False in a build without features. */
     public static boolean hasStarted() {
         return hasStarted;
     }

@@ -141,10 +141,19 @@ impl Grants {
     pub fn add_member_name(&mut self, kind: MemberKind, name: &str) -> bool {
         let is_new = !self.member_names.iter().any(|known| known.0 == kind && known.1 == name);
         if is_new {
+            (kind == MemberKind::Field).then(|| self.add_evidence(Evidence::FieldLookup(name.into())));
             self.member_names.push((kind, name.to_owned()));
             self.reconsider(|_, _, uses| uses.contains(Uses::NAMED_MEMBERS).then_some(Uses::NAMED_MEMBERS));
         }
         is_new
+    }
+
+    /// Metadata makes all of a class's fields visible. A library that probes for a static field then finds it, and goes
+    /// on to read it.
+    pub fn class_described(&mut self, universe: &Universe, class: ClassId) {
+        for &field in universe[class].fields.iter().filter(|&&field| universe[field].flags.has(Flags::STATIC)) {
+            self.grant_on(Evidence::FieldLookup(universe[field].name.to_string()), MemberId::Field(field));
+        }
     }
 
     pub fn add_evidence(&mut self, evidence: Evidence) {
