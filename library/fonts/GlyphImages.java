@@ -10,15 +10,15 @@ import java.awt.geom.Point2D;
 import rimage.rt.NativeMemory;
 
 /** Makes the images of glyphs, in native memory and in the layout that {@code StrikeCache} declares. */
-final class GlyphImages {
-    static final int ADVANCE_X = 0;
-    static final int ADVANCE_Y = 4;
-    static final int WIDTH = 8;
-    static final int HEIGHT = 10;
-    static final int ROW_BYTES = 12;
-    static final int LEFT = 16;
-    static final int TOP = 20;
-    static final int PIXELS = 32;
+public final class GlyphImages {
+    public static final int ADVANCE_X = 0;
+    public static final int ADVANCE_Y = 4;
+    public static final int WIDTH = 8;
+    public static final int HEIGHT = 10;
+    public static final int ROW_BYTES = 12;
+    public static final int LEFT = 16;
+    public static final int TOP = 20;
+    public static final int PIXELS = 32;
     private static final int HEADER_SIZE = 40;
 
     /** The JDK draws larger glyphs as shapes. */

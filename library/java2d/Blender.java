@@ -2,6 +2,7 @@ package rimage.rt.java2d;
 
 import java.awt.AlphaComposite;
 import java.awt.Composite;
+import rimage.rt.NativeMemory;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
 import sun.java2d.loops.CompositeType;
@@ -22,7 +23,7 @@ final class Blender {
 
     private final Surface target;
     /** The image's storage if its pixels are their own colours, or else null. */
-    private final Pixels.Ints direct;
+    final Pixels.Ints direct;
     private final Region area;
     private final CompositeType loop;
     private final boolean isDeep;
@@ -113,6 +114,28 @@ final class Blender {
                 set(x + i, y, pixel(one, shade, x + i, y));
             } else if (covered != 0) {
                 mix(x + i, y, covered, arePremultiplied ? part : covered, shade, one - covered, true);
+            }
+        }
+    }
+
+    /** Paints a glyph's row of native coverages on {@link #direct}. Opaque on opaque needs no division. */
+    @ForceInline
+    void textRow(int argb, int solid, long coverages, int left, int right, int y) {
+        int[] pixels = direct.data;
+        int start = direct.row(y);
+        int missing = missingAlpha;
+        for (int x = left; x < right; x++) {
+            int coverage = NativeMemory.UNSAFE.getByte(coverages + x) & 255;
+            if (coverage == 0) {
+                continue;
+            }
+            int old = pixels[start + x];
+            if (coverage == 255 && (argb | missing) >>> 24 == 255) {
+                pixels[start + x] = solid;
+            } else if ((argb & old | missing) >>> 24 == 255) {
+                pixels[start + x] = Argb.scale(coverage, argb) + Argb.scale(255 - coverage, old) & ~missing;
+            } else {
+                text(x, y, coverage, argb, solid);
             }
         }
     }

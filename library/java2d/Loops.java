@@ -177,6 +177,15 @@ final class Loops {
     }
 
     @Optional
+    @TargetClass(className = "sun.java2d.loops.DrawGlyphListLCD")
+    static final class Target_DrawGlyphListLCD {
+        @Substitute
+        void DrawGlyphListLCD(SunGraphics2D graphics, SurfaceData data, GlyphList glyphs, int from, int to) {
+            SubpixelGlyphs.draw(this, graphics, data, glyphs, from, to);
+        }
+    }
+
+    @Optional
     @TargetClass(className = "sun.java2d.loops.Blit")
     static final class Target_Blit {
         @Substitute

@@ -13,6 +13,7 @@ import sun.java2d.loops.BlitBg;
 import sun.java2d.loops.CompositeType;
 import sun.java2d.loops.DrawGlyphList;
 import sun.java2d.loops.DrawGlyphListAA;
+import sun.java2d.loops.DrawGlyphListLCD;
 import sun.java2d.loops.DrawLine;
 import sun.java2d.loops.DrawParallelogram;
 import sun.java2d.loops.DrawPath;
@@ -32,7 +33,7 @@ import sun.java2d.loops.TransformHelper;
 
 /**
  * Tells the JDK which loops exist. They are those that it has in C, and no more: where one is missing the JDK goes
- * through an intermediate image, which rounds differently. Without a loop for LCD text, it draws such text in grey.
+ * through an intermediate image, which rounds differently.
  */
 final class Registry {
     /** Stands for the address of a C function, which the JDK only compares with zero. */
@@ -165,6 +166,10 @@ final class Registry {
         for (SurfaceType target : with(common, IntArgbBm)) {
             loops.add(new Blit(NATIVE, IntArgb, CompositeType.Xor, target));
             loops.add(new DrawGlyphListAA(NATIVE, AnyColor, CompositeType.SrcNoEa, target));
+        }
+        for (SurfaceType target : List.of(IntRgb, IntBgr, IntRgbx, ThreeByteBgr, Ushort555Rgb, Ushort555Rgbx,
+                Ushort565Rgb)) {
+            loops.add(new DrawGlyphListLCD(NATIVE, AnyColor, CompositeType.SrcNoEa, target));
         }
         for (SurfaceType type : List.of(IntRgb, IntBgr, IntRgbx, IntArgbBm, ThreeByteBgr, Ushort555Rgb, Ushort555Rgbx,
                 Ushort565Rgb, ByteGray, UshortGray)) {
