@@ -1,10 +1,7 @@
 package rimage.rt.fonts;
 
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -26,16 +23,16 @@ final class FontFiles {
 
     /** Every folder that was searched. */
     final Set<String> folders = new LinkedHashSet<>();
-    /** The paths by the files' names, in lower case and without extensions. The first of a name counts. */
+    /** The paths by the files' names, in lower case, without extensions and axes. The first of a name counts. */
     final Map<String, String> byName = new LinkedHashMap<>();
 
-    FontFiles() {
+    FontFiles(Fontconfig settings) {
         String path = System.getProperty(PATH_PROPERTY, "append:");
         boolean appends = path.startsWith("append:");
         boolean prepends = path.startsWith("prepend:");
         List<String> roots = new ArrayList<>();
         if (appends || prepends) {
-            roots.addAll(configuredFolders());
+            roots.addAll(settings.folders());
             roots.addAll(Arrays.asList(USUAL_FOLDERS));
             path = path.substring(path.indexOf(':') + 1);
         }
@@ -44,36 +41,6 @@ final class FontFiles {
             if (!root.isEmpty()) {
                 search(new File(root.startsWith("~/") ? System.getProperty("user.home") + root.substring(1) : root));
             }
-        }
-    }
-
-    /** Returns the plain {@code <dir>} elements of fontconfig's main files. */
-    private static List<String> configuredFolders() {
-        List<String> folders = new ArrayList<>();
-        String chosen = System.getenv("FONTCONFIG_FILE");
-        for (String file : List.of(chosen == null ? "/etc/fonts/fonts.conf" : chosen, "/etc/fonts/local.conf")) {
-            String text = read(file);
-            for (int at = text.indexOf('<'); at >= 0; at = text.indexOf('<', at + 1)) {
-                boolean isComment = text.startsWith("<!--", at);
-                if (isComment || text.startsWith("<dir>", at)) {
-                    int end = text.indexOf(isComment ? "-->" : "</dir>", at);
-                    if (end < 0) {
-                        break;
-                    } else if (!isComment) {
-                        folders.add(text.substring(at + "<dir>".length(), end).trim());
-                    }
-                    at = end;
-                }
-            }
-        }
-        return folders;
-    }
-
-    private static String read(String file) {
-        try (InputStream in = new FileInputStream(file)) {
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
-        } catch (IOException absent) {
-            return "";
         }
     }
 
@@ -87,7 +54,8 @@ final class FontFiles {
             String lowerCase = name.toLowerCase(Locale.ROOT);
             File file = new File(folder, name);
             if (isFont(lowerCase)) {
-                byName.putIfAbsent(lowerCase.substring(0, lowerCase.lastIndexOf('.')), file.getAbsolutePath());
+                int end = lowerCase.indexOf('[') > 0 ? lowerCase.indexOf('[') : lowerCase.lastIndexOf('.');
+                byName.putIfAbsent(lowerCase.substring(0, end), file.getAbsolutePath());
             } else {
                 search(file);
             }

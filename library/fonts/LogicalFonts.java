@@ -4,6 +4,7 @@ import java.awt.Font;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -40,7 +41,7 @@ final class LogicalFonts extends FontConfiguration {
     /** A glyph's code has a byte for its font. */
     private static final int MOST_FONTS = 254;
 
-    final FontFiles files = new FontFiles();
+    final FontFiles files;
     private final Map<String, String> familiesOfCollections = new HashMap<>();
     private final CompositeFontDescriptor[] fonts = new CompositeFontDescriptor[5 * 4];
     private final Set<String> used = new LinkedHashSet<>();
@@ -48,16 +49,32 @@ final class LogicalFonts extends FontConfiguration {
     LogicalFonts(SunFontManager manager) {
         super(manager);
         setFontConfiguration();
+        Fontconfig settings = new Fontconfig();
+        files = new FontFiles(settings);
+        String[] sansSerifs = families(settings.preferred("sans-serif"), SANS_SERIF);
+        String[] serifs = families(settings.preferred("serif"), SERIF);
+        String[] monospaces = families(settings.preferred("monospace"), MONOSPACED);
         for (int style = 0; style < 4; style++) {
-            List<String> sansSerif = choose(style, SANS_SERIF, MONOSPACED, SERIF);
-            List<String> serif = choose(style, SERIF, SANS_SERIF, MONOSPACED);
-            List<String> monospaced = choose(style, MONOSPACED, SANS_SERIF, SERIF);
+            List<String> sansSerif = choose(style, sansSerifs, monospaces, serifs);
+            List<String> serif = choose(style, serifs, sansSerifs, monospaces);
+            List<String> monospaced = choose(style, monospaces, sansSerifs, serifs);
             define(Font.SERIF, style, serif);
             define(Font.SANS_SERIF, style, sansSerif);
             define(Font.DIALOG, style, sansSerif);
             define(Font.MONOSPACED, style, monospaced);
             define(Font.DIALOG_INPUT, style, monospaced);
         }
+    }
+
+    /** Most files are named after their family, without its spaces. */
+    private static String[] families(List<String> preferred, String[] usual) {
+        Set<String> names = new LinkedHashSet<>();
+        for (String family : preferred) {
+            names.add(family.toLowerCase(Locale.ROOT).replace(" ", ""));
+        }
+        names.remove("");
+        names.addAll(Arrays.asList(usual));
+        return names.toArray(new String[0]);
     }
 
     /** Lists the best family in all its styles, then the other usual ones of its kind, and then every other font. */
@@ -70,12 +87,20 @@ final class LogicalFonts extends FontConfiguration {
                 }
             }
         }
+        List<List<String>> others = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        files.byName.forEach((name, path) -> {
+            if (!paths.contains(path) && isUsualWeight(name)) {
+                others.get(styleOf(name)).add(path);
+            }
+        });
+        // Plain fonts have the most characters, so they get their places first.
+        int room = Math.max(MOST_FONTS - paths.size(), 0);
+        for (List<String> ofStyle : others) {
+            ofStyle.subList(Math.min(room, ofStyle.size()), ofStyle.size()).clear();
+            room -= ofStyle.size();
+        }
         for (int near : NEAREST_STYLES[style]) {
-            files.byName.forEach((name, path) -> {
-                if (styleOf(name) == near && paths.size() < MOST_FONTS && isUsualWeight(name)) {
-                    paths.add(path);
-                }
-            });
+            paths.addAll(others.get(near));
         }
         if (paths.isEmpty() && !files.byName.isEmpty()) {
             paths.add(files.byName.values().iterator().next());
