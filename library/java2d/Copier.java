@@ -34,10 +34,10 @@ final class Copier {
                         && source.palette.isPrefixOf(target.palette);
     }
 
-    /** Makes transparent pixels become this one. */
-    Copier over(int pixel) {
+    /** Makes transparent pixels take this colour. */
+    Copier over(int argb) {
         hasBackground = true;
-        background = pixel;
+        background = target.solid(argb);
         return this;
     }
 
@@ -79,10 +79,10 @@ final class Copier {
                 }
                 source.pixels.read(x + shiftX, y + shiftY, count, row);
                 if (blender == null) {
-                    put(row, x, y, count, area.getLoX(), area.getLoY() + y - span[1]);
+                    put(row, x, y, count, x, area.getLoY() + y - span[1]);
                 } else {
                     source.decode(row, count);
-                    blender.start(x, span[1]);
+                    blender.start(area.getLoX(), span[1]);
                     blender.blit(row, source.format.isPremultiplied(), x, y, count, mask, maskOffset + y * maskScan + x);
                 }
             }
@@ -149,8 +149,7 @@ final class Copier {
                 target.pixels.set(x, y, background);
             }
         } else if (mode == CompositeType.Xor) {
-            int drawn = target.format.encode(
-                    target.format.isPremultiplied() ? Argb.premultiply(argb) : argb, target.palette);
+            int drawn = target.solid(argb);
             target.pixels.set(x, y, target.pixels.get(x, y) ^ Pen.toggle((XORComposite) composite, drawn));
         } else {
             target.pixels.set(x, y, target.pixel(argb, patternX, patternY));

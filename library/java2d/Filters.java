@@ -10,6 +10,7 @@ import java.awt.image.ConvolveOp;
 import java.awt.image.DataBuffer;
 import java.awt.image.IndexColorModel;
 import java.awt.image.LookupOp;
+import java.awt.image.PixelInterleavedSampleModel;
 import java.awt.image.Raster;
 import java.awt.image.RasterOp;
 import java.awt.image.WritableRaster;
@@ -72,7 +73,8 @@ final class Filters {
             boolean isCopy = source.getType() != target.getType() || raster.getSampleModel().getSampleSize(0) < 8;
             Samples result = palette != null ? Samples.blank(raster).fill(Math.max(0, palette.getTransparentPixel()))
                     : isCopy ? Samples.blank(raster) : Samples.of(raster);
-            return filter(filter, source.getRaster(), result, raster);
+            return filter(filter, source.getRaster(), result,
+                    filter instanceof Lookup ? inOrderOf(source.getRaster(), raster) : raster);
         }
         Samples result = raster.getTransferType() == DataBuffer.TYPE_INT
                 ? Samples.ofColors(target) : Samples.blankColors(target);
@@ -81,6 +83,22 @@ final class Filters {
             result.storeColors(target);
         }
         return isDone;
+    }
+
+    /** The JDK looks up bytes where they lie, so it turns BGR into RGB if the target has that order. */
+    private static WritableRaster inOrderOf(Raster source, WritableRaster target) {
+        if (!(source.getSampleModel() instanceof PixelInterleavedSampleModel from
+                && target.getSampleModel() instanceof PixelInterleavedSampleModel to)) {
+            return target;
+        }
+        int[] bands = new int[to.getNumBands()];
+        for (int band = 0; band < bands.length; band++) {
+            bands[band] = band;
+            for (int other = 0; other < bands.length; other++) {
+                bands[band] = to.getBandOffsets()[other] == from.getBandOffsets()[band] ? other : bands[band];
+            }
+        }
+        return target.createWritableChild(0, 0, target.getWidth(), target.getHeight(), 0, 0, bands);
     }
 
     /** Every caller passes a target. */

@@ -201,8 +201,7 @@ final class Loops {
         @Substitute
         void BlitBg(SurfaceData from, SurfaceData to, Composite composite, Region clip, int background,
                 int sourceX, int sourceY, int x, int y, int width, int height) {
-            new Copier(this, from, to, composite).over(to.pixelFor(background))
-                    .copy(clip, sourceX, sourceY, x, y, width, height);
+            new Copier(this, from, to, composite).over(background).copy(clip, sourceX, sourceY, x, y, width, height);
         }
     }
 

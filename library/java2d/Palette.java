@@ -14,7 +14,7 @@ final class Palette {
             for (int bit = 0; bit < 3; bit++) {
                 int x = place >> bit & 1;
                 int y = place >> 3 + bit & 1;
-                rank = rank * 4 + (x ^ y) * 2 + x;
+                rank = rank * 4 + (x ^ y) * 2 + y;
             }
             NOISE[place] = (byte) (rank * 40 / 64 - 20);
         }

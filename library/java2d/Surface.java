@@ -63,6 +63,11 @@ final class Surface {
         return format.encode(color, palette);
     }
 
+    /** Returns the pixel for a colour that is not premultiplied. It does not dither. */
+    int solid(int argb) {
+        return format.encode(format.isPremultiplied() ? Argb.premultiply(argb) : argb, palette);
+    }
+
     /** Turns pixels into colours. The common formats have loops of their own, in which the format is a constant. */
     void decode(int[] row, int count) {
         switch (format) {
