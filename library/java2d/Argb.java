@@ -26,14 +26,40 @@ final class Argb {
     /** Multiplies all four channels. */
     @ForceInline
     static int scale(int factor, int argb) {
-        long product = ((argb & 0xff00ff00L) << 24 | argb & 0xff00ff) * factor + 0x0080008000800080L;
-        long rounded = (product + (product >>> 8 & LANES)) >>> 8 & LANES;
-        return (int) (rounded | rounded >>> 24);
+        long product = lanes(argb) * factor + 0x0080008000800080L;
+        return ofLanes((product + (product >>> 8 & LANES)) >>> 8 & LANES);
+    }
+
+    /** Gives each channel 16 bits: blue, red, green and alpha from the lowest up. */
+    @ForceInline
+    static long lanes(int argb) {
+        long bits = argb & 0xffffffffL;
+        return (bits << 24 | bits) & LANES;
+    }
+
+    @ForceInline
+    static int ofLanes(long lanes) {
+        return (int) (lanes | lanes >>> 24);
     }
 
     @ForceInline
     static int premultiply(int argb) {
-        return argb >= OPAQUE && argb < 0 ? argb : scale(argb >>> 24, argb | OPAQUE);
+        return argb >>> 24 == 255 ? argb : scale(argb >>> 24, argb | OPAQUE);
+    }
+
+    static void premultiply(int[] colors, int count) {
+        for (int i = 0; i < count; i++) {
+            colors[i] = premultiply(colors[i]);
+        }
+    }
+
+    static boolean areOpaque(int[] colors, int count) {
+        for (int i = 0; i < count; i++) {
+            if (colors[i] >>> 24 != 255) {
+                return false;
+            }
+        }
+        return true;
     }
 
     @ForceInline
@@ -43,6 +69,7 @@ final class Argb {
     }
 
     /** Divides red, green and blue by an alpha that is not zero. */
+    @ForceInline
     static int divide(int rgb, int alpha) {
         int reciprocal = RECIPROCALS[alpha];
         return quotient(rgb >> 16 & 255, alpha, reciprocal) << 16 | quotient(rgb >> 8 & 255, alpha, reciprocal) << 8

@@ -2,7 +2,6 @@ package rimage.rt.java2d;
 
 import java.awt.AlphaComposite;
 import java.awt.Composite;
-import rimage.rt.NativeMemory;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
 import sun.java2d.loops.CompositeType;
@@ -22,16 +21,14 @@ final class Blender {
     private static final String TARGET_FACTORS = " 00r10a0r1rar";
 
     private final Surface target;
-    /** The image's storage if its pixels are their own colours, or else null. */
-    final Pixels.Ints direct;
+    /** Null unless the image and the rule allow it to take some of the work. */
+    final Overlay overlay;
     private final Region area;
     private final CompositeType loop;
     private final boolean isDeep;
     private final boolean isGray;
     private final boolean isPremultiplied;
     private final int one;
-    /** The alpha that an image of RGB lacks. */
-    private final int missingAlpha;
     private final int extraAlpha;
     private final char sourceFactor;
     private final char targetFactor;
@@ -44,17 +41,15 @@ final class Blender {
         this.target = target;
         this.area = area;
         this.loop = loop.getCompositeType();
-        boolean isDirect = format == Format.INT_RGB || format == Format.INT_ARGB || format == Format.INT_ARGB_PRE;
-        direct = isDirect ? (Pixels.Ints) target.pixels : null;
         isDeep = format == Format.GRAY_16;
         isGray = isDeep || format == Format.GRAY || format == Format.INDEXED_GRAY;
         isPremultiplied = format.isPremultiplied();
         one = isDeep ? 0xffff : 0xff;
-        missingAlpha = format == Format.INT_RGB ? Argb.OPAQUE : 0;
         AlphaComposite rule = composite instanceof AlphaComposite given ? given : AlphaComposite.SrcOver;
         extraAlpha = (int) (rule.getAlpha() * (double) one + 0.5);
         sourceFactor = SOURCE_FACTORS.charAt(rule.getRule());
         targetFactor = TARGET_FACTORS.charAt(rule.getRule());
+        overlay = sourceFactor == '1' ? Overlay.on(target) : null;
     }
 
     /** Starts a rectangle. As in the JDK, its corner is dithered like the corner of the area. */
@@ -65,6 +60,15 @@ final class Blender {
 
     /** Paints a rectangle through a mask of coverages, which may be null. */
     void fill(int argb, int x, int y, int width, int height, byte[] mask, int offset, int scan) {
+        if (overlay == null || loop == CompositeType.AnyAlpha || loop == CompositeType.Src && argb >>> 24 != 255) {
+            fillPixels(argb, x, y, width, height, mask, offset, scan);
+        } else if (argb >>> 24 != 0 && width > 0) {
+            overlay.fill(Argb.premultiply(argb & Argb.OPAQUE | shade(argb)), x, y, width, height, mask, offset, scan);
+        }
+    }
+
+    @DontInline
+    private void fillPixels(int argb, int x, int y, int width, int height, byte[] mask, int offset, int scan) {
         start(x, y);
         int alpha = widen(argb >>> 24);
         int shade = scale(alpha, shade(argb));
@@ -82,7 +86,7 @@ final class Blender {
                 if (coverage == 0) {
                     continue;
                 } else if (coverage == 255 && replaces) {
-                    set(x + i, row, solid);
+                    target.pixels.set(x + i, row, solid);
                 } else if (loop == CompositeType.AnyAlpha) {
                     anyRule(x + i, row, widen(coverage), alpha, shade, one);
                 } else {
@@ -94,8 +98,20 @@ final class Blender {
         }
     }
 
-    /** Paints a row of colours through a mask of coverages, which may be null. */
+    /** Paints a row of colours, which it may spoil, through a mask of coverages, which may be null. */
     void blit(int[] colors, boolean arePremultiplied, int x, int y, int count, byte[] mask, int offset) {
+        boolean hidesTarget = overlay != null && extraAlpha == one && Argb.areOpaque(colors, count);
+        if (hidesTarget && mask == null) {
+            target.encode(colors, count, 0, 0);
+            target.pixels.write(x, y, count, colors);
+            return;
+        } else if (hidesTarget || overlay != null && loop == CompositeType.SrcOver) {
+            for (int i = 0; isGray && i < count; i++) {
+                colors[i] = colors[i] & Argb.OPAQUE | shade(colors[i]);
+            }
+            overlay.blit(colors, arePremultiplied, extraAlpha, x, y, count, mask, offset);
+            return;
+        }
         for (int i = 0; i < count; i++) {
             int coverage = mask == null ? 255 : mask[offset + i] & 255;
             if (coverage == 0) {
@@ -111,31 +127,9 @@ final class Blender {
             int part = multiply(widen(coverage), extraAlpha);
             int covered = multiply(part, alpha);
             if (covered == one) {
-                set(x + i, y, pixel(one, shade, x + i, y));
+                target.pixels.set(x + i, y, pixel(one, shade, x + i, y));
             } else if (covered != 0) {
                 mix(x + i, y, covered, arePremultiplied ? part : covered, shade, one - covered, true);
-            }
-        }
-    }
-
-    /** Paints a glyph's row of native coverages on {@link #direct}. Opaque on opaque needs no division. */
-    @ForceInline
-    void textRow(int argb, int solid, long coverages, int left, int right, int y) {
-        int[] pixels = direct.data;
-        int start = direct.row(y);
-        int missing = missingAlpha;
-        for (int x = left; x < right; x++) {
-            int coverage = NativeMemory.UNSAFE.getByte(coverages + x) & 255;
-            if (coverage == 0) {
-                continue;
-            }
-            int old = pixels[start + x];
-            if (coverage == 255 && (argb | missing) >>> 24 == 255) {
-                pixels[start + x] = solid;
-            } else if ((argb & old | missing) >>> 24 == 255) {
-                pixels[start + x] = Argb.scale(coverage, argb) + Argb.scale(255 - coverage, old) & ~missing;
-            } else {
-                text(x, y, coverage, argb, solid);
             }
         }
     }
@@ -144,10 +138,10 @@ final class Blender {
     void text(int x, int y, int coverage, int argb, int solid) {
         int alpha = target.format.hasAlphaChannel() ? Argb.multiply(coverage, argb >>> 24) : coverage;
         if (alpha == 255) {
-            set(x, y, solid);
+            target.pixels.set(x, y, solid);
         } else if (target.palette != null) {
             int shade = Argb.scale(alpha, shade(argb)) + Argb.scale(255 - alpha, target.color(x, y) & Argb.RGB);
-            set(x, y, target.pixel(shade, x, y));
+            target.pixels.set(x, y, target.pixel(shade, x, y));
         } else {
             mix(x, y, widen(alpha), widen(alpha), shade(argb), one - widen(alpha), true);
         }
@@ -155,7 +149,7 @@ final class Blender {
 
     /** The weight is what a premultiplied shade is still to be multiplied by, or -1 for one that is not. */
     private void anyRule(int x, int y, int coverage, int alpha, int shade, int weight) {
-        int ofSource = multiply(coverage, factor(sourceFactor, widen(color(x, y) >>> 24)));
+        int ofSource = multiply(coverage, factor(sourceFactor, widen(target.color(x, y) >>> 24)));
         int ofTarget = one - coverage + multiply(coverage, factor(targetFactor, alpha));
         int covered = multiply(ofSource, alpha);
         int ofShade = weight < 0 ? covered : multiply(ofSource, weight);
@@ -176,14 +170,14 @@ final class Blender {
             mixDeep(x, y, alpha + ofTarget, (long) ofShade * shade, ofTarget, roundsOnce);
             return;
         }
-        int old = color(x, y);
+        int old = target.color(x, y);
         int kept = Argb.multiply(ofTarget, old >>> 24);
         int sum = Argb.scale(ofShade, shade) + Argb.scale(isPremultiplied ? ofTarget : kept, old & Argb.RGB);
         int total = alpha + kept;
         if (total < 255 && total != 0 && !isPremultiplied) {
             sum = Argb.divide(sum, total);
         }
-        set(x, y, pixel(total, sum, x, y));
+        target.pixels.set(x, y, pixel(total, sum, x, y));
     }
 
     @DontInline
@@ -194,23 +188,9 @@ final class Blender {
     }
 
     @ForceInline
-    private int color(int x, int y) {
-        return direct != null ? direct.get(x, y) | missingAlpha : target.color(x, y);
-    }
-
-    @ForceInline
     private int pixel(int alpha, int shade, int x, int y) {
-        int argb = alpha << 24 | shade;
-        return direct != null ? argb & ~missingAlpha : isDeep ? shade : target.pixel(argb, x + patternX, y + patternY);
-    }
-
-    @ForceInline
-    private void set(int x, int y, int pixel) {
-        if (direct != null) {
-            direct.set(x, y, pixel);
-        } else {
-            target.pixels.set(x, y, pixel);
-        }
+        int kept = target.format == Format.INT_ARGB_MASK ? alpha & 128 : target.format == Format.INT_RGB ? 0 : alpha;
+        return isDeep ? shade : target.pixel(kept << 24 | shade, x + patternX, y + patternY);
     }
 
     @ForceInline

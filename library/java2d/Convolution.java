@@ -3,6 +3,7 @@ package rimage.rt.java2d;
 import java.awt.image.ConvolveOp;
 import java.awt.image.Kernel;
 import java.util.Arrays;
+import rimage.rt.annotate.DontInline;
 
 /** Convolves in fixed point, with as many bits as the JDK gives a kernel. Images of different sizes share a centre. */
 final class Convolution implements Filters.Filter {
@@ -114,6 +115,7 @@ final class Convolution implements Filters.Filter {
         }
     }
 
+    @DontInline
     private static void add(long[] sums, short[] data, int atA, long a, int atB, long b, int atC, long c) {
         for (int i = 0; i < sums.length; i++) {
             sums[i] += data[atA + i] * a + data[atB + i] * b + data[atC + i] * c;
@@ -121,12 +123,14 @@ final class Convolution implements Filters.Filter {
     }
 
     /** A precise sum first rounds towards the middle of the range, to the 32 bits that the JDK keeps of it. */
+    @DontInline
     private void store(long[] sums, Samples target, int start) {
         long middle = target.isDeep ? 0 : 128L << fractionBits;
         long lost = isPrecise ? (1L << Math.max(0, fractionBits - (target.isDeep ? 16 : 24))) - 1 : 0;
-        for (int i = 0; i < sums.length; i++) {
-            int sample = (int) (sums[i] + (sums[i] - middle >> 63 & lost) >> fractionBits);
-            target.data[start + i] = (short) Math.max(target.min, Math.min(sample, target.max));
+        short[] to = target.data;
+        for (int i = 0, bits = fractionBits, min = target.min, max = target.max; i < sums.length; i++) {
+            int sample = (int) (sums[i] + (sums[i] - middle >> 63 & lost) >> bits);
+            to[start + i] = (short) Math.max(min, Math.min(sample, max));
         }
     }
 }

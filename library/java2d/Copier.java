@@ -1,6 +1,7 @@
 package rimage.rt.java2d;
 
 import java.awt.Composite;
+import java.util.Arrays;
 import sun.java2d.SurfaceData;
 import sun.java2d.loops.CompositeType;
 import sun.java2d.loops.GraphicsPrimitive;
@@ -83,7 +84,8 @@ final class Copier {
                 } else {
                     source.decode(row, count);
                     blender.start(area.getLoX(), span[1]);
-                    blender.blit(row, source.format.isPremultiplied(), x, y, count, mask, maskOffset + y * maskScan + x);
+                    int offset = maskOffset + y * maskScan + x;
+                    blender.blit(row, source.format.isPremultiplied(), x, y, count, mask, offset);
                 }
             }
         }
@@ -98,21 +100,18 @@ final class Copier {
         }
         int[] columns = new int[area.getWidth()];
         for (int i = 0; i < columns.length; i++) {
-            columns[i] = Math.clamp(across.source(area.getLoX() + i), 0, source.bounds.getHiX() - 1);
+            columns[i] = Math.clamp(across.source(area.getLoX() + i), 0, source.bounds.getHiX() - 1)
+                    * source.pixels.size();
         }
-        int[] line = new int[columns[columns.length - 1] - columns[0] + 1];
         int[] row = new int[columns.length];
         int[] span = new int[4];
         for (SpanIterator spans = Surface.spans(area, clip); spans.nextSpan(span);) {
             int count = span[2] - span[0];
             int first = span[0] - area.getLoX();
-            int left = columns[first];
+            int[] distances = first == 0 ? columns : Arrays.copyOfRange(columns, first, first + count);
             for (int y = span[1]; y < span[3]; y++) {
                 int sourceY = Math.clamp(down.source(y), 0, source.bounds.getHiY() - 1);
-                source.pixels.read(left, sourceY, columns[first + count - 1] - left + 1, line);
-                for (int i = 0; i < count; i++) {
-                    row[i] = line[columns[first + i] - left];
-                }
+                source.pixels.gather(source.pixels.row(sourceY), distances, count, row);
                 put(row, span[0], y, count, area.getLoX(), area.getLoY() + y - span[1]);
             }
         }
@@ -128,11 +127,11 @@ final class Copier {
         }
         if (!isVerbatim) {
             source.decode(row, count);
-            for (int i = 0; source.format.isPremultiplied() && i < count; i++) {
+            for (int i = source.format.isPremultiplied() ? 0 : count; i < count; i++) {
                 row[i] = Argb.unpremultiply(row[i]);
             }
-            for (int i = 0; target.format.isPremultiplied() && i < count; i++) {
-                row[i] = Argb.premultiply(row[i]);
+            if (target.format.isPremultiplied()) {
+                Argb.premultiply(row, count);
             }
             target.encode(row, count, patternX, patternY);
         }

@@ -43,12 +43,18 @@ final class Filters {
                 && Arrays.equals(source.getSampleModel().getSampleSize(), target.getSampleModel().getSampleSize());
     }
 
+    private static boolean coversTarget(Filter filter, Raster source, Raster target) {
+        return !(filter instanceof Warp) && source.getWidth() >= target.getWidth()
+                && source.getHeight() >= target.getHeight();
+    }
+
     static boolean filter(RasterOp operation, Raster source, WritableRaster target) {
         Filter filter = operation.getClass() == LookupOp.class
                 ? Lookup.ofRaster((LookupOp) operation, source) : filterFor(operation);
         return filter != null && Samples.depth(source) != 0 && Samples.depth(source) == Samples.depth(target)
                 && source.getNumBands() == target.getNumBands()
-                && filter(filter, source, filter instanceof Warp ? Samples.blank(target) : Samples.of(target), target);
+                && filter(filter, source, filter instanceof Warp || coversTarget(filter, source, target)
+                        ? Samples.blank(target) : Samples.of(target), target);
     }
 
     private static boolean filter(Filter filter, Raster source, Samples result, WritableRaster target) {
@@ -72,7 +78,8 @@ final class Filters {
                 && source.getColorModel() instanceof IndexColorModel == (palette != null)) {
             boolean isCopy = source.getType() != target.getType() || raster.getSampleModel().getSampleSize(0) < 8;
             Samples result = palette != null ? Samples.blank(raster).fill(Math.max(0, palette.getTransparentPixel()))
-                    : isCopy ? Samples.blank(raster) : Samples.of(raster);
+                    : isCopy || coversTarget(filter, source.getRaster(), raster)
+                            ? Samples.blank(raster) : Samples.of(raster);
             return filter(filter, source.getRaster(), result,
                     filter instanceof Lookup ? inOrderOf(source.getRaster(), raster) : raster);
         }

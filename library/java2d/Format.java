@@ -63,7 +63,7 @@ enum Format {
     int encode(int argb, Palette palette) {
         return switch (this) {
             case INT_RGB, INT_ARGB, INT_ARGB_PRE, BYTE_BGR -> argb;
-            case INT_ARGB_MASK -> argb & Argb.RGB | argb >>> 31 << 24;
+            case INT_ARGB_MASK -> argb | argb >> 31 << 24;
             case INT_BGR -> Integer.reverseBytes(argb) >>> 8;
             case INT_RGBX -> argb << 8;
             case BYTE_ABGR, BYTE_ABGR_PRE -> Integer.rotateLeft(argb, 8);

@@ -33,7 +33,7 @@ final class Glyphs {
                 } else if (blender == null) {
                     setRow(direct.data, direct.row(y), graphics.pixel, row, left, right);
                 } else {
-                    blender.textRow(graphics.eargb, graphics.pixel, row, left, right, y);
+                    blender.overlay.text(graphics.eargb, graphics.pixel, row, left, right, y);
                 }
             }
         }
@@ -71,6 +71,7 @@ final class Glyphs {
         Surface target = Surface.of(data, primitive);
         Blender blender = primitive.getCompositeType() == CompositeType.Xor
                 ? null : new Blender(primitive, target, null, target.bounds);
-        draw(Pen.of(loop, graphics, data), blender, blender == null ? null : blender.direct, graphics, glyphs, from, to);
+        Pixels.Ints direct = blender == null ? null : target.direct();
+        draw(Pen.of(loop, graphics, data), blender, direct, graphics, glyphs, from, to);
     }
 }

@@ -107,6 +107,12 @@ final class Pen extends ProcessPath.DrawHandler {
             minor += minorStep * Long.divideUnsigned(first * rise, run);
             error += 2 * Long.remainderUnsigned(first * rise, run);
         }
+        if (!toggles && pixels instanceof Pixels.Ints ints && contains(x0, y0) && contains(x1, y1)) {
+            int down = ints.stride;
+            trace(ints.data, ints.row(y0) + x0, (int) last + 1, isFlat ? majorStep : majorStep * down,
+                    isFlat ? minorStep * down : minorStep, run, rise);
+            return;
+        }
         for (long i = first; i <= last; i++, major += majorStep, error += 2 * rise) {
             if (error >= 0 && i > 0) {
                 minor += minorStep;
@@ -116,6 +122,21 @@ final class Pen extends ProcessPath.DrawHandler {
         }
     }
 
+    /** Draws a line that needs no clipping straight into the array. */
+    private void trace(int[] data, int at, int count, int majorStep, int minorStep, long run, long rise) {
+        int value = pixel;
+        for (long error = 2 * rise - run; count > 0; count--, error += 2 * rise) {
+            data[at] = value;
+            long carries = ~error >> 63;
+            at += majorStep + (minorStep & (int) carries);
+            error -= 2 * run & carries;
+        }
+    }
+
+    private boolean contains(int x, int y) {
+        return x >= xMin && x < xMax && y >= yMin && y < yMax;
+    }
+
     @Override
     public void drawLine(int x0, int y0, int x1, int y1) {
         line(x0, y0, x1, y1, true);
@@ -123,7 +144,7 @@ final class Pen extends ProcessPath.DrawHandler {
 
     @Override
     public void drawPixel(int x, int y) {
-        if (x >= xMin && x < xMax && y >= yMin && y < yMax) {
+        if (contains(x, y)) {
             pixels.set(x, y, toggles ? pixels.get(x, y) ^ pixel : pixel);
         }
     }

@@ -1,5 +1,7 @@
 package rimage.rt.java2d;
 
+import static rimage.rt.NativeMemory.UNSAFE;
+
 import java.util.Arrays;
 import java.util.Objects;
 import jdk.internal.misc.Unsafe;
@@ -9,7 +11,7 @@ import rimage.rt.annotate.ForceInline;
 abstract class Pixels {
     /** The index of the first pixel and the distance between rows, in elements of the array. */
     private final int origin;
-    private final int stride;
+    final int stride;
 
     private Pixels(int origin, int stride) {
         this.origin = origin;
@@ -25,8 +27,7 @@ abstract class Pixels {
         }
         return switch (pixelStride) {
             case 0 -> new Bits((byte[]) array, offset, rowStride, bitOffset, bits);
-            case 3 -> new ThreeBytes((byte[]) array, offset, rowStride);
-            case 4 -> new FourBytes((byte[]) array, offset, rowStride);
+            case 3, 4 -> new Bytes((byte[]) array, offset, rowStride, pixelStride);
             default -> new Bytes((byte[]) array, offset, rowStride, 1);
         };
     }
@@ -35,6 +36,14 @@ abstract class Pixels {
     final int row(int y) {
         return origin + y * stride;
     }
+
+    /** Returns how many elements of the array a pixel of whole bytes takes. */
+    int size() {
+        return 1;
+    }
+
+    /** Reads the pixels that start at these distances from an index of the array. They are of whole bytes. */
+    abstract void gather(int start, int[] distances, int count, int[] to);
 
     abstract int get(int x, int y);
 
@@ -81,6 +90,14 @@ abstract class Pixels {
         }
 
         @Override
+        void gather(int start, int[] distances, int count, int[] to) {
+            int[] from = data;
+            for (int i = 0; i < count; i++) {
+                to[i] = from[start + distances[i]];
+            }
+        }
+
+        @Override
         int get(int x, int y) {
             return data[row(y) + x];
         }
@@ -93,9 +110,7 @@ abstract class Pixels {
         @Override
         void fill(int x, int y, int count, int pixel) {
             int start = row(y) + x;
-            int first = Math.min(count, 32);
-            Arrays.fill(data, start, start + first, pixel);
-            repeat(data, start, first, count);
+            Arrays.fill(data, start, start + count, pixel);
         }
 
         @Override
@@ -123,6 +138,13 @@ abstract class Pixels {
         }
 
         @Override
+        void gather(int start, int[] distances, int count, int[] to) {
+            for (int i = 0; i < count; i++) {
+                to[i] = data[start + distances[i]] & 0xffff;
+            }
+        }
+
+        @Override
         int get(int x, int y) {
             return data[row(y) + x] & 0xffff;
         }
@@ -133,8 +155,9 @@ abstract class Pixels {
         }
     }
 
-    private static class Bytes extends Pixels {
-        final byte[] data;
+    /** Pixels of one, three or four bytes. */
+    private static final class Bytes extends Pixels {
+        private final byte[] data;
         private final int size;
 
         Bytes(byte[] data, int origin, int stride, int size) {
@@ -143,105 +166,93 @@ abstract class Pixels {
             this.size = size;
         }
 
+        /** Checks that the pixels lie in the array, which makes the accesses sound. */
+        @ForceInline
+        private long address(int index, int count) {
+            if (index < 0 || index + (long) count * size > data.length) {
+                throw new ArrayIndexOutOfBoundsException(index);
+            }
+            return Unsafe.ARRAY_BYTE_BASE_OFFSET + index;
+        }
+
+        /** Reads the four bytes that end with the pixel, which at worst start in the array's header. */
+        @ForceInline
+        private static int load(byte[] data, long address, int size) {
+            return UNSAFE.getIntUnaligned(data, address + size - 4, false) >>> 32 - 8 * size;
+        }
+
+        @ForceInline
+        private static void store(byte[] data, long address, int size, int pixel) {
+            if (size == 4) {
+                UNSAFE.putIntUnaligned(data, address, pixel, false);
+            } else if (size == 3) {
+                UNSAFE.putShortUnaligned(data, address, (short) pixel, false);
+                UNSAFE.putByte(data, address + 2, (byte) (pixel >> 16));
+            } else {
+                UNSAFE.putByte(data, address, (byte) pixel);
+            }
+        }
+
+        @Override
+        int size() {
+            return size;
+        }
+
+        @Override
+        void gather(int start, int[] distances, int count, int[] to) {
+            byte[] bytes = data;
+            int step = size;
+            for (int i = 0, last = bytes.length - step + 1; i < count; i++) {
+                long index = Objects.checkIndex(start + distances[i], last);
+                to[i] = load(bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET + index, step);
+            }
+        }
+
         @Override
         int get(int x, int y) {
-            return data[row(y) + x] & 255;
+            return load(data, address(row(y) + x * size, 1), size);
         }
 
         @Override
         void set(int x, int y, int pixel) {
-            data[row(y) + x] = (byte) pixel;
+            store(data, address(row(y) + x * size, 1), size, pixel);
         }
 
         @Override
-        final void fill(int x, int y, int count, int pixel) {
-            int first = Math.min(count, 4);
-            super.fill(x, y, first, pixel);
-            repeat(data, row(y) + x * size, first * size, count * size);
+        void read(int x, int y, int count, int[] to) {
+            byte[] bytes = data;
+            int step = size;
+            long address = address(row(y) + x * step, count);
+            for (int i = 0; i < count; i++, address += step) {
+                to[i] = load(bytes, address, step);
+            }
         }
 
         @Override
-        final void copy(Pixels source, int sourceX, int sourceY, int x, int y, int count) {
+        void write(int x, int y, int count, int[] from) {
+            byte[] bytes = data;
+            int step = size;
+            long address = address(row(y) + x * step, count);
+            for (int i = 0; i < count; i++, address += step) {
+                store(bytes, address, step, from[i]);
+            }
+        }
+
+        @Override
+        void fill(int x, int y, int count, int pixel) {
+            int start = row(y) + x * size;
+            int first = Math.min(count, 16);
+            long address = address(start, count);
+            for (int i = 0; i < first; i++) {
+                store(data, address + i * size, size, pixel);
+            }
+            repeat(data, start, first * size, count * size);
+        }
+
+        @Override
+        void copy(Pixels source, int sourceX, int sourceY, int x, int y, int count) {
             int from = source.row(sourceY) + sourceX * size;
             System.arraycopy(((Bytes) source).data, from, data, row(y) + x * size, count * size);
-        }
-    }
-
-    private static final class ThreeBytes extends Bytes {
-        ThreeBytes(byte[] data, int origin, int stride) {
-            super(data, origin, stride, 3);
-        }
-
-        @Override
-        @ForceInline
-        int get(int x, int y) {
-            int at = row(y) + 3 * x;
-            return data[at] & 255 | (data[at + 1] & 255) << 8 | (data[at + 2] & 255) << 16;
-        }
-
-        @Override
-        @ForceInline
-        void set(int x, int y, int pixel) {
-            int at = row(y) + 3 * x;
-            data[at] = (byte) pixel;
-            data[at + 1] = (byte) (pixel >> 8);
-            data[at + 2] = (byte) (pixel >> 16);
-        }
-
-        // The inherited loops would make a virtual call for each pixel.
-        @Override
-        void read(int x, int y, int count, int[] to) {
-            for (int i = 0; i < count; i++) {
-                to[i] = get(x + i, y);
-            }
-        }
-
-        @Override
-        void write(int x, int y, int count, int[] from) {
-            for (int i = 0; i < count; i++) {
-                set(x + i, y, from[i]);
-            }
-        }
-    }
-
-    private static final class FourBytes extends Bytes {
-        private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-
-        FourBytes(byte[] data, int origin, int stride) {
-            super(data, origin, stride, 4);
-        }
-
-        /** Checks that the pixels lie in the array, which makes the accesses sound. Every target is little-endian. */
-        @ForceInline
-        private long address(int x, int y, int count) {
-            return Unsafe.ARRAY_BYTE_BASE_OFFSET
-                    + Objects.checkFromIndexSize(row(y) + 4L * x, 4L * count, data.length);
-        }
-
-        @Override
-        int get(int x, int y) {
-            return UNSAFE.getIntUnaligned(data, address(x, y, 1));
-        }
-
-        @Override
-        void set(int x, int y, int pixel) {
-            UNSAFE.putIntUnaligned(data, address(x, y, 1), pixel);
-        }
-
-        @Override
-        void read(int x, int y, int count, int[] to) {
-            long start = address(x, y, count);
-            for (int i = 0; i < count; i++) {
-                to[i] = UNSAFE.getIntUnaligned(data, start + 4L * i);
-            }
-        }
-
-        @Override
-        void write(int x, int y, int count, int[] from) {
-            long start = address(x, y, count);
-            for (int i = 0; i < count; i++) {
-                UNSAFE.putIntUnaligned(data, start + 4L * i, from[i]);
-            }
         }
     }
 
@@ -256,6 +267,11 @@ abstract class Pixels {
             this.data = data;
             this.firstBit = firstBit;
             this.bits = bits;
+        }
+
+        @Override
+        void gather(int start, int[] distances, int count, int[] to) {
+            throw new InternalError("No loop stretches pixels of less than a byte");
         }
 
         @Override

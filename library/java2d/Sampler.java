@@ -2,6 +2,7 @@ package rimage.rt.java2d;
 
 import java.awt.geom.AffineTransform;
 import java.awt.image.AffineTransformOp;
+import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
 import sun.java2d.pipe.Region;
 import sun.java2d.pipe.SpanIterator;
@@ -10,6 +11,7 @@ import sun.java2d.pipe.SpanIterator;
 final class Sampler {
     private static final double UNIT = 0x1p32;
     private static final long HALF = 1L << 31;
+    private static final int BATCH = 512;
     /** Catmull and Rom's cubic, for distances of up to two pixels. Both are in 256ths. */
     private static final short[] CUBIC = new short[513];
 
@@ -25,25 +27,24 @@ final class Sampler {
     }
 
     private final Surface source;
-    /** The image's storage if its pixels need no more than an alpha to be colours, or else null. */
-    private final Pixels.Ints direct;
-    private final int missingAlpha;
-    private final boolean isPremultiplied;
+    /** Tells whether the pixels are colours without alpha, which are interpolated as they are. */
+    private final boolean isOpaque;
     private final int left;
     private final int top;
     private final int width;
     private final int height;
-    private final int interpolation;
+    /** A pixel is made from a square of so many by so many, its taps. */
+    private final int side;
+    /** The distances in the source's array of the taps of a batch of pixels, and their colours. */
+    private final int[] places = new int[BATCH];
+    private final int[] taps = new int[BATCH];
 
     Sampler(Surface source, int x1, int y1, int x2, int y2, int interpolation) {
         Region part = source.bounds.getBoundsIntersectionXYXY(x1, y1, x2, y2);
-        Format format = source.format;
         this.source = source;
-        this.interpolation = interpolation;
-        boolean isDirect = format == Format.INT_RGB || format == Format.INT_ARGB || format == Format.INT_ARGB_PRE;
-        direct = isDirect ? (Pixels.Ints) source.pixels : null;
-        missingAlpha = format == Format.INT_RGB ? Argb.OPAQUE : 0;
-        isPremultiplied = format.isPremultiplied();
+        side = interpolation == AffineTransformOp.TYPE_BICUBIC ? 4
+                : interpolation == AffineTransformOp.TYPE_BILINEAR ? 2 : 1;
+        isOpaque = source.format == Format.INT_RGB || source.format == Format.BYTE_BGR;
         left = part.getLoX();
         top = part.getLoY();
         width = Math.max(0, part.getWidth());
@@ -126,79 +127,128 @@ final class Sampler {
     }
 
     private void sample(int[] row, int count, long u, long v, long stepU, long stepV) {
-        for (int i = 0; i < count; i++, u += stepU, v += stepV) {
-            row[i] = switch (interpolation) {
-                case AffineTransformOp.TYPE_BILINEAR -> bilinear(u - HALF, v - HALF);
-                case AffineTransformOp.TYPE_BICUBIC -> bicubic(u - HALF, v - HALF);
-                default -> color(left + (int) (u >> 32), top + (int) (v >> 32));
-            };
-        }
-    }
-
-    @ForceInline
-    private int color(int x, int y) {
-        int argb = direct != null ? direct.get(x, y) | missingAlpha : source.color(x, y);
-        return isPremultiplied ? argb : Argb.premultiply(argb);
-    }
-
-    @ForceInline
-    private int column(long u, int offset) {
-        return left + Math.max(0, Math.min((int) (u >> 32) + offset, width - 1));
-    }
-
-    @ForceInline
-    private int line(long v, int offset) {
-        return top + Math.max(0, Math.min((int) (v >> 32) + offset, height - 1));
-    }
-
-    /** Spreads the first and the third byte over the halves of a long, where their weighted sums have room. */
-    @ForceInline
-    private static long pair(int argb) {
-        return (argb & 0xff0000L) << 16 | argb & 0xff;
-    }
-
-    @ForceInline
-    private int bilinear(long u, long v) {
-        int x0 = column(u, 0);
-        int x1 = column(u, 1);
-        int y0 = line(v, 0);
-        int y1 = line(v, 1);
-        int a = color(x0, y0);
-        int b = color(x1, y0);
-        int c = color(x0, y1);
-        int d = color(x1, y1);
-        int across = (int) u >>> 24;
-        int down = (int) v >>> 24;
-        return weigh(a, b, c, d, across, down) | weigh(a >> 8, b >> 8, c >> 8, d >> 8, across, down) << 8;
-    }
-
-    @ForceInline
-    private static int weigh(int a, int b, int c, int d, int across, int down) {
-        long upper = pair(a) * (256 - across) + pair(b) * across;
-        long lower = pair(c) * (256 - across) + pair(d) * across;
-        long sum = upper * (256 - down) + lower * down + 0x800000008000L;
-        return (int) (sum >> 32) & 0xff0000 | (int) sum >> 16 & 0xff;
-    }
-
-    private int bicubic(long u, long v) {
-        int across = (int) u >>> 24;
-        int down = (int) v >>> 24;
-        // The bias keeps each half positive, so that it borrows nothing from the other.
-        long redBlue = 0x4000800040008000L;
-        long alphaGreen = redBlue;
-        for (int j = -1; j <= 2; j++) {
-            int y = line(v, j);
-            int ofLine = CUBIC[Math.abs(256 * j - down)];
-            for (int i = -1; i <= 2; i++) {
-                int argb = color(column(u, i), y);
-                int weight = ofLine * CUBIC[Math.abs(256 * i - across)];
-                redBlue += pair(argb) * weight;
-                alphaGreen += pair(argb >> 8) * weight;
+        u -= side > 1 ? HALF : 0;
+        v -= side > 1 ? HALF : 0;
+        for (int done = 0, batch; done < count; done += batch, u += batch * stepU, v += batch * stepV) {
+            batch = Math.min(count - done, BATCH / (side * side));
+            int length = batch * side * side;
+            if (side == 1) {
+                locatePoints(length, u, v, stepU, stepV);
+            } else {
+                locateSquares(length, u, v, stepU, stepV);
+            }
+            source.pixels.gather(source.pixels.row(top) + left * source.pixels.size(), places, length, taps);
+            if (!isOpaque) {
+                source.decode(taps, length);
+            }
+            if (!isOpaque && !source.format.isPremultiplied()) {
+                Argb.premultiply(taps, length);
+            }
+            switch (side) {
+                case 1 -> System.arraycopy(taps, 0, row, done, batch);
+                case 2 -> bilinear(taps, row, done, done + batch, (int) u, (int) v, (int) stepU, (int) stepV);
+                default -> bicubic(taps, row, done, done + batch, (int) u, (int) v, (int) stepU, (int) stepV);
             }
         }
-        int alpha = channel(alphaGreen >> 32, 255);
-        return alpha << 24 | channel(redBlue >> 32, alpha) << 16 | channel(alphaGreen, alpha) << 8
-                | channel(redBlue, alpha);
+        if (isOpaque) {
+            source.decode(row, count);
+        }
+    }
+
+    private void locatePoints(int length, long u, long v, long stepU, long stepV) {
+        int[] out = places;
+        int size = source.pixels.size();
+        int stride = source.pixels.stride;
+        for (int at = 0; at < length; at++, u += stepU, v += stepV) {
+            out[at] = (int) (v >> 32) * stride + (int) (u >> 32) * size;
+        }
+    }
+
+    /** Lists the taps of each pixel row by row. */
+    private void locateSquares(int length, long u, long v, long stepU, long stepV) {
+        int[] out = places;
+        int size = source.pixels.size();
+        int stride = source.pixels.stride;
+        int taken = side;
+        for (int at = 0; at < length; at += taken * taken, u += stepU, v += stepV) {
+            int x = (int) (u >> 32) - (taken >> 2);
+            int y = (int) (v >> 32) - (taken >> 2);
+            int corner = y * stride + x * size;
+            if ((x | y | width - taken - x | height - taken - y) < 0) {
+                locateAtBorder(at, x, y);
+            } else if (taken == 2) {
+                out[at] = corner;
+                out[at + 1] = corner + size;
+                out[at + 2] = corner + stride;
+                out[at + 3] = corner + stride + size;
+            } else {
+                for (int i = at; i < at + 16; i += 4, corner += stride) {
+                    out[i] = corner;
+                    out[i + 1] = corner + size;
+                    out[i + 2] = corner + 2 * size;
+                    out[i + 3] = corner + 3 * size;
+                }
+            }
+        }
+    }
+
+    /** Taps beyond the border repeat it. */
+    @DontInline
+    private void locateAtBorder(int at, int x, int y) {
+        for (int i = 0; i < side * side; i++) {
+            places[at + i] = Math.clamp(y + i / side, 0, height - 1) * source.pixels.stride
+                    + Math.clamp(x + i % side, 0, width - 1) * source.pixels.size();
+        }
+    }
+
+    /** Spreads the first and the third lane over the halves of a long, where weighted sums have room. */
+    @ForceInline
+    private static long pair(long lanes) {
+        return lanes & 0x0000ffff0000ffffL;
+    }
+
+    /** The positions are only fractions. */
+    @DontInline
+    private static void bilinear(int[] taps, int[] row, int start, int end, int u, int v, int stepU, int stepV) {
+        for (int i = start, at = 0; i < end; i++, at += 4, u += stepU, v += stepV) {
+            int across = u >>> 24;
+            int down = v >>> 24;
+            long upper = Argb.lanes(taps[at]) * (256 - across) + Argb.lanes(taps[at + 1]) * across;
+            long lower = Argb.lanes(taps[at + 2]) * (256 - across) + Argb.lanes(taps[at + 3]) * across;
+            long blueGreen = pair(upper) * (256 - down) + pair(lower) * down + 0x800000008000L;
+            long redAlpha = pair(upper >>> 16) * (256 - down) + pair(lower >>> 16) * down + 0x800000008000L;
+            row[i] = Argb.ofLanes(blueGreen >>> 16 & 0xff000000ffL | redAlpha & 0xff000000ff0000L);
+        }
+    }
+
+    @DontInline
+    private void bicubic(int[] taps, int[] row, int start, int end, int u, int v, int stepU, int stepV) {
+        short[] cubic = CUBIC;
+        int missingAlpha = isOpaque ? 255 : 0;
+        for (int i = start, at = 0; i < end; i++, u += stepU, v += stepV) {
+            int across = u >>> 24;
+            int down = v >>> 24;
+            long a = cubic[256 + across];
+            long b = cubic[across];
+            long c = cubic[256 - across];
+            long d = cubic[512 - across];
+            // The bias keeps each half positive, so that it borrows nothing from the other.
+            long blueGreen = 0x4000800040008000L;
+            long redAlpha = blueGreen;
+            for (int distance = -256 - down; distance <= 512 - down; distance += 256, at += 4) {
+                long p = Argb.lanes(taps[at]);
+                long q = Argb.lanes(taps[at + 1]);
+                long r = Argb.lanes(taps[at + 2]);
+                long s = Argb.lanes(taps[at + 3]);
+                long weight = cubic[Math.abs(distance)];
+                blueGreen += (pair(p) * a + pair(q) * b + pair(r) * c + pair(s) * d) * weight;
+                redAlpha += (pair(p >>> 16) * a + pair(q >>> 16) * b + pair(r >>> 16) * c + pair(s >>> 16) * d)
+                        * weight;
+            }
+            int alpha = channel(redAlpha >> 32, 255) | missingAlpha;
+            row[i] = alpha << 24 | channel(redAlpha, alpha) << 16 | channel(blueGreen >> 32, alpha) << 8
+                    | channel(blueGreen, alpha);
+        }
     }
 
     @ForceInline

@@ -6,6 +6,7 @@ import java.awt.image.Raster;
 import java.awt.image.SinglePixelPackedSampleModel;
 import java.awt.image.WritableRaster;
 import java.util.Arrays;
+import rimage.rt.annotate.DontInline;
 
 /** An interleaved copy of a raster for the filters. As in the JDK, samples of 16 bits count as signed. */
 final class Samples {
@@ -50,41 +51,99 @@ final class Samples {
         return this;
     }
 
-    /** Returns how far each band of a packed pixel is from having 8 bits, or null if none is. */
-    private int[] shifts(Raster raster) {
-        if (isDeep || !(raster.getSampleModel() instanceof SinglePixelPackedSampleModel model)) {
-            return null;
-        }
-        int[] shifts = model.getSampleSize();
-        for (int band = 0; band < channels; band++) {
-            shifts[band] = 8 - shifts[band];
-        }
-        return Arrays.equals(shifts, new int[channels]) ? null : shifts;
+    /** Returns null unless the bands share an int or a short. Such bands are moved to the top of their 8 bits. */
+    private SinglePixelPackedSampleModel packing(Raster raster) {
+        return !isDeep && raster.getSampleModel() instanceof SinglePixelPackedSampleModel model ? model : null;
+    }
+
+    private static boolean hasByteSamples(Raster raster) {
+        return raster.getTransferType() == DataBuffer.TYPE_BYTE && raster.getNumDataElements() == raster.getNumBands();
+    }
+
+    /** Returns how far to rotate a packed pixel to the right, to get a band into its lowest byte. */
+    private static int rotation(SinglePixelPackedSampleModel packing, int band) {
+        return packing.getBitOffsets()[band] + packing.getSampleSize(band) - 8;
     }
 
     static Samples of(Raster raster) {
         Samples samples = blank(raster);
-        int[] shifts = samples.shifts(raster);
-        int[] row = new int[samples.width * samples.channels];
-        for (int y = 0; y < samples.height; y++) {
-            raster.getPixels(raster.getMinX(), raster.getMinY() + y, samples.width, 1, row);
-            for (int i = 0; i < row.length; i++) {
-                samples.data[y * row.length + i] =
-                        (short) (shifts == null ? row[i] : row[i] << shifts[i % shifts.length]);
-            }
-        }
+        samples.load(raster);
         return samples;
     }
 
-    void store(WritableRaster raster) {
-        int[] shifts = shifts(raster);
+    private void load(Raster raster) {
+        SinglePixelPackedSampleModel packing = packing(raster);
+        short[] to = data;
         int[] row = new int[width * channels];
-        for (int y = 0; y < height; y++) {
-            for (int i = 0; i < row.length; i++) {
-                int sample = data[y * row.length + i] & 0xffff;
-                row[i] = shifts == null ? sample : sample >> shifts[i % channels];
+        byte[] bytes = packing == null && hasByteSamples(raster) ? new byte[row.length] : null;
+        for (int line = 0, x = raster.getMinX(); line < height; line++) {
+            int y = raster.getMinY() + line;
+            int start = line * row.length;
+            if (bytes != null) {
+                raster.getDataElements(x, y, width, 1, bytes);
+                for (int i = 0; i < bytes.length; i++) {
+                    to[start + i] = (short) (bytes[i] & 255);
+                }
+            } else if (packing != null && raster.getTransferType() == DataBuffer.TYPE_INT) {
+                raster.getDataElements(x, y, width, 1, row);
+                for (int band = 0; band < channels; band++) {
+                    unpack(row, packing.getBitMasks()[band], rotation(packing, band), start + band);
+                }
+            } else {
+                raster.getPixels(x, y, width, 1, row);
+                for (int i = 0; i < row.length; i++) {
+                    to[start + i] = (short) (row[i] << spareBits(packing, i));
+                }
             }
-            raster.setPixels(raster.getMinX(), raster.getMinY() + y, width, 1, row);
+        }
+    }
+
+    void store(WritableRaster raster) {
+        SinglePixelPackedSampleModel packing = packing(raster);
+        short[] from = data;
+        int[] row = new int[width * channels];
+        byte[] bytes = packing == null && hasByteSamples(raster) ? new byte[row.length] : null;
+        for (int line = 0, x = raster.getMinX(); line < height; line++) {
+            int y = raster.getMinY() + line;
+            int start = line * row.length;
+            if (bytes != null) {
+                for (int i = 0; i < bytes.length; i++) {
+                    bytes[i] = (byte) from[start + i];
+                }
+                raster.setDataElements(x, y, width, 1, bytes);
+            } else if (packing != null && raster.getTransferType() == DataBuffer.TYPE_INT) {
+                // The raster may have only some of the bands of its pixels.
+                raster.getDataElements(x, y, width, 1, row);
+                for (int band = 0; band < channels; band++) {
+                    pack(row, packing.getBitMasks()[band], rotation(packing, band), start + band);
+                }
+                raster.setDataElements(x, y, width, 1, row);
+            } else {
+                for (int i = 0; i < row.length; i++) {
+                    row[i] = (from[start + i] & 0xffff) >> spareBits(packing, i);
+                }
+                raster.setPixels(x, y, width, 1, row);
+            }
+        }
+    }
+
+    private int spareBits(SinglePixelPackedSampleModel packing, int index) {
+        return packing == null ? 0 : 8 - packing.getSampleSize(index % channels);
+    }
+
+    @DontInline
+    private void unpack(int[] pixels, int mask, int rotation, int at) {
+        short[] to = data;
+        for (int i = 0, step = channels, count = width; i < count; i++, at += step) {
+            to[at] = (short) Integer.rotateRight(pixels[i] & mask, rotation);
+        }
+    }
+
+    @DontInline
+    private void pack(int[] pixels, int mask, int rotation, int at) {
+        short[] from = data;
+        for (int i = 0, step = channels, count = width; i < count; i++, at += step) {
+            pixels[i] = pixels[i] & ~mask | Integer.rotateLeft(from[at], rotation) & mask;
         }
     }
 
@@ -97,6 +156,7 @@ final class Samples {
         Samples samples = blankColors(image);
         int missingAlpha = image.getColorModel().hasAlpha() ? 0 : 255;
         int[] row = new int[samples.width];
+        short[] to = samples.data;
         for (int y = 0, at = 0; y < samples.height; y++) {
             if (holdsColors(image)) {
                 image.getRaster().getDataElements(0, y, row.length, 1, row);
@@ -104,10 +164,10 @@ final class Samples {
                 image.getRGB(0, y, row.length, 1, row, 0, row.length);
             }
             for (int argb : row) {
-                samples.data[at++] = (short) (argb >> 16 & 255);
-                samples.data[at++] = (short) (argb >> 8 & 255);
-                samples.data[at++] = (short) (argb & 255);
-                samples.data[at++] = (short) (argb >>> 24 | missingAlpha);
+                to[at++] = (short) (argb >> 16 & 255);
+                to[at++] = (short) (argb >> 8 & 255);
+                to[at++] = (short) (argb & 255);
+                to[at++] = (short) (argb >>> 24 | missingAlpha);
             }
         }
         return samples;

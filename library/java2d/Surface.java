@@ -53,6 +53,12 @@ final class Surface {
                 .getSpanIterator(new int[] {area.getLoX(), area.getLoY(), area.getHiX(), area.getHiY()});
     }
 
+    /** Returns the storage if its pixels need no more than an alpha to be colours, or else null. */
+    Pixels.Ints direct() {
+        return format == Format.INT_RGB || format == Format.INT_ARGB || format == Format.INT_ARGB_PRE
+                ? (Pixels.Ints) pixels : null;
+    }
+
     int color(int x, int y) {
         return format.decode(pixels.get(x, y), palette);
     }
@@ -74,6 +80,8 @@ final class Surface {
             case INT_ARGB, INT_ARGB_PRE -> {}
             case INT_RGB, BYTE_BGR -> decode(Format.INT_RGB, row, count);
             case BYTE_ABGR, BYTE_ABGR_PRE -> decode(Format.BYTE_ABGR, row, count);
+            case GRAY -> decode(Format.GRAY, row, count);
+            case BINARY, INDEXED -> decode(Format.INDEXED, row, count);
             default -> decode(format, row, count);
         }
     }
