@@ -110,7 +110,9 @@ abstract class Pixels {
         @Override
         void fill(int x, int y, int count, int pixel) {
             int start = row(y) + x;
-            Arrays.fill(data, start, start + count, pixel);
+            int first = Math.min(count, 16);
+            Arrays.fill(data, start, start + first, pixel);
+            repeat(data, start, first, count);
         }
 
         @Override
