@@ -37,3 +37,10 @@ fn panic(info: &core::panic::PanicInfo) -> ! {
 /// Rust's prebuilt hosted `core` names this symbol, though nothing here unwinds Rust frames.
 #[unsafe(no_mangle)]
 extern "C" fn rust_eh_personality() {}
+
+/// Its prebuilt `alloc` names this one too, where a crate formats a string.
+#[cfg(feature = "desktop")]
+#[unsafe(no_mangle)]
+extern "C" fn _Unwind_Resume() -> ! {
+    rt_core::report::panic(&PLATFORM, None)
+}

@@ -7,5 +7,6 @@
 extern crate alloc;
 
 mod isolation;
+mod jpeg;
 
 pub use isolation::{abandon_isolated_call, isolated};
