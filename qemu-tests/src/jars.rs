@@ -26,18 +26,13 @@ pub const COMMONS_COLLECTIONS_TESTS: &[&str] = &[
     "junit:junit:4.13.2",
     "org.hamcrest:hamcrest-core:1.3",
 ];
-/// The published tests come first. They also need [`JUNIT_5`].
+/// As above. Mockito is left out, since it attaches an agent to the JVM, so the tests that mock fail on HotSpot too.
 pub const COMMONS_IO_TESTS: &[&str] = &[
     "commons-io:commons-io:2.20.0:jar:tests",
     "commons-io:commons-io:2.20.0",
     "org.apache.commons:commons-lang3:3.18.0",
     "commons-codec:commons-codec:1.18.0",
     "org.junit-pioneer:junit-pioneer:1.9.1",
-    "org.mockito:mockito-inline:4.11.0",
-    "org.mockito:mockito-core:4.11.0",
-    "org.objenesis:objenesis:3.4",
-    "net.bytebuddy:byte-buddy:1.17.6",
-    "net.bytebuddy:byte-buddy-agent:1.17.6",
     "com.google.jimfs:jimfs:1.3.0",
     "com.google.guava:guava:33.5.0-jre",
     "com.google.guava:failureaccess:1.0.3",
@@ -78,6 +73,7 @@ pub const JACKSON: &[&str] = &[
     "com.fasterxml.jackson.core:jackson-core:2.22.4",
     "com.fasterxml.jackson.core:jackson-annotations:2.22",
 ];
+pub const JFREECHART: &[&str] = &["org.jfree:jfreechart:1.5.5"];
 pub const JUNIT_4: &[&str] = &["junit:junit:4.13.2", "org.hamcrest:hamcrest-core:1.3"];
 pub const JUNIT_5: &[&str] = &[
     "org.junit.jupiter:junit-jupiter:5.13.4",
@@ -113,6 +109,12 @@ pub const NETTY: &[&str] = &[
     "io.netty:netty-resolver:4.2.21.Final",
     "io.netty:netty-transport:4.2.21.Final",
     "io.netty:netty-transport-native-unix-common:4.2.21.Final",
+];
+pub const PDFBOX: &[&str] = &[
+    "org.apache.pdfbox:pdfbox:3.0.5",
+    "org.apache.pdfbox:pdfbox-io:3.0.5",
+    "org.apache.pdfbox:fontbox:3.0.5",
+    "commons-logging:commons-logging:1.3.5",
 ];
 pub const PICOCLI: &[&str] = &["info.picocli:picocli:4.7.7"];
 pub const RHINO: &[&str] = &["org.mozilla:rhino:1.8.0"];

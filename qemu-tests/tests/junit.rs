@@ -1,6 +1,6 @@
 //! `rimage test`. Maven fetches JUnit, so only the full run includes most of these tests.
 
-use std::fs;
+use std::{fs, thread};
 
 use qemu_tests::{Outcome, compile, compile_fixture, hotspot, jars, rimage, run};
 use zip::ZipArchive;
@@ -83,12 +83,21 @@ fn passes_as_on_hotspot(artifacts: &[&str]) {
         fs::create_dir(folder.path().join("target")).unwrap();
         folder
     };
-    let (folder, baseline) = (project(), compile_fixture("junit", &["-cp", &junit]));
-    let whole_path = format!("{}:{tests}:{class_path}", baseline.display());
-    run(hotspot().args(["-ea", "-cp", &whole_path, "Baseline", &tests, "passed"]).current_dir(&folder)).succeeded();
-    let expected: usize = fs::read_to_string(folder.path().join("passed")).unwrap().parse().unwrap();
-
-    let outcome = run(rimage("test").args([&tests, "-cp", &class_path, "-Ob"]).current_dir(&project()));
+    // Some tests open addresses on the internet. With this, no name resolves.
+    let no_hosts = "-Djdk.net.hosts.file=/dev/null";
+    let on_hotspot = || {
+        let (folder, baseline) = (project(), compile_fixture("junit", &["-cp", &junit]));
+        let whole_path = format!("{}:{tests}:{class_path}", baseline.display());
+        let arguments = ["-ea", no_hosts, "-cp", &whole_path, "Baseline", &tests, "passed"];
+        run(hotspot().args(arguments).current_dir(&folder)).succeeded();
+        fs::read_to_string(folder.path().join("passed")).unwrap().parse::<usize>().unwrap()
+    };
+    // The tests mostly sleep, so both sides run at once.
+    let (outcome, expected) = thread::scope(|scope| {
+        let expected = scope.spawn(on_hotspot);
+        let outcome = run(rimage("test").args([&tests, "-cp", &class_path, no_hosts, "-Ob"]).current_dir(&project()));
+        (outcome, expected.join().unwrap())
+    });
     let passed: usize = row(&outcome, "Total").split(' ').next().unwrap().parse().unwrap();
     println!("{}: {passed} pass, and {expected} on HotSpot", artifacts[0]);
     assert!(expected > 1000 && passed * 1000 >= expected * 995, "{passed} of {expected}:\n{}", outcome.text());

@@ -53,8 +53,15 @@ final class Target_IoFileSystem {
     @Substitute
     private String canonicalize0(String path) throws IOException {
         Paths.Resolved resolved = Paths.resolve(NativeMemory.encode(path), true);
+        String unresolved = "";
+        // As on a JVM, the last name may have any fault, such as a loop of links.
+        if (resolved.errno() != 0) {
+            int slash = path.lastIndexOf('/');
+            resolved = Paths.resolve(NativeMemory.encode(path.substring(0, slash + 1)), true);
+            unresolved = path.substring(resolved.path().length > 1 ? slash : slash + 1);
+        }
         Errno.check(-resolved.errno());
-        return NativeMemory.decode(PosixPlatform.current().asSpelled(resolved.path()));
+        return NativeMemory.decode(PosixPlatform.current().asSpelled(resolved.path())).concat(unresolved);
     }
 
     @Substitute
