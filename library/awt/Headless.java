@@ -3,7 +3,9 @@ package rimage.rt.awt;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.awt.GraphicsEnvironment;
+import java.awt.HeadlessException;
 import java.awt.Toolkit;
+import java.awt.peer.ComponentPeer;
 import java.util.ResourceBundle;
 import rimage.rt.annotate.Optional;
 
@@ -39,6 +41,24 @@ final class Headless {
         static Toolkit createToolkit() {
             return new ImageToolkit();
         }
+    }
+
+    /** No component has a peer, so the method is never called. */
+    @Optional
+    @TargetClass(className = "java.awt.AWTEvent")
+    static final class Target_AWTEvent {
+        @Substitute
+        private void nativeSetSource(ComponentPeer peer) {
+            throw new HeadlessException();
+        }
+    }
+
+    @Optional
+    @TargetClass(className = "sun.awt.SunToolkit")
+    static final class Target_SunToolkit {
+        /** An image never shows one. */
+        @Substitute
+        static void closeSplashScreen() {}
     }
 
     /** The settings trace the JDK's C code. */

@@ -34,6 +34,11 @@ enum Format {
         return isPremultiplied() || this == INT_ARGB || this == INT_ARGB_MASK || this == BYTE_ABGR || this == ARGB_4444;
     }
 
+    /** Returns the bits of a colour that are stored. An int of RGB has zero in place of the alpha. */
+    int colorBits() {
+        return this == INT_RGB ? Argb.RGB : -1;
+    }
+
     boolean isDithered() {
         return this == INDEXED || this == INDEXED_12;
     }

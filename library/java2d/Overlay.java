@@ -21,7 +21,7 @@ final class Overlay {
     private Overlay(Surface target) {
         this.target = target;
         direct = target.direct();
-        missingAlpha = target.format == Format.INT_RGB ? Argb.OPAQUE : 0;
+        missingAlpha = ~target.format.colorBits();
         row = direct != null ? direct.data : null;
     }
 

@@ -107,10 +107,11 @@ final class Pen extends ProcessPath.DrawHandler {
             minor += minorStep * Long.divideUnsigned(first * rise, run);
             error += 2 * Long.remainderUnsigned(first * rise, run);
         }
-        if (!toggles && pixels instanceof Pixels.Ints ints && contains(x0, y0) && contains(x1, y1)) {
-            int down = ints.stride;
-            trace(ints.data, ints.row(y0) + x0, (int) last + 1, isFlat ? majorStep : majorStep * down,
-                    isFlat ? minorStep * down : minorStep, run, rise);
+        boolean isIndexable = pixels instanceof Pixels.Ints || pixels instanceof Pixels.Bytes;
+        if (!toggles && isIndexable && contains(x0, y0) && contains(x1, y1)) {
+            int across = pixels.size();
+            trace(pixels.row(y0) + x0 * across, (int) last + 1, majorStep * (isFlat ? across : pixels.stride),
+                    minorStep * (isFlat ? pixels.stride : across), run, rise);
             return;
         }
         for (long i = first; i <= last; i++, major += majorStep, error += 2 * rise) {
@@ -123,10 +124,16 @@ final class Pen extends ProcessPath.DrawHandler {
     }
 
     /** Draws a line that needs no clipping straight into the array. */
-    private void trace(int[] data, int at, int count, int majorStep, int minorStep, long run, long rise) {
+    private void trace(int at, int count, int majorStep, int minorStep, long run, long rise) {
+        int[] ints = pixels instanceof Pixels.Ints storage ? storage.data : null;
+        Pixels.Bytes bytes = pixels instanceof Pixels.Bytes storage ? storage : null;
         int value = pixel;
         for (long error = 2 * rise - run; count > 0; count--, error += 2 * rise) {
-            data[at] = value;
+            if (ints != null) {
+                ints[at] = value;
+            } else {
+                bytes.put(at, value);
+            }
             long carries = ~error >> 63;
             at += majorStep + (minorStep & (int) carries);
             error -= 2 * run & carries;

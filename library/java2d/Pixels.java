@@ -158,7 +158,7 @@ abstract class Pixels {
     }
 
     /** Pixels of one, three or four bytes. */
-    private static final class Bytes extends Pixels {
+    static final class Bytes extends Pixels {
         private final byte[] data;
         private final int size;
 
@@ -217,7 +217,12 @@ abstract class Pixels {
 
         @Override
         void set(int x, int y, int pixel) {
-            store(data, address(row(y) + x * size, 1), size, pixel);
+            put(row(y) + x * size, pixel);
+        }
+
+        @ForceInline
+        void put(int index, int pixel) {
+            store(data, address(index, 1), size, pixel);
         }
 
         @Override

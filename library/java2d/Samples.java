@@ -147,27 +147,18 @@ final class Samples {
         }
     }
 
-    private static boolean holdsColors(BufferedImage image) {
-        return image.getType() == BufferedImage.TYPE_INT_RGB || image.getType() == BufferedImage.TYPE_INT_ARGB;
-    }
-
     /** The channels are red, green, blue and alpha. */
     static Samples ofColors(BufferedImage image) {
         Samples samples = blankColors(image);
-        int missingAlpha = image.getColorModel().hasAlpha() ? 0 : 255;
         int[] row = new int[samples.width];
         short[] to = samples.data;
         for (int y = 0, at = 0; y < samples.height; y++) {
-            if (holdsColors(image)) {
-                image.getRaster().getDataElements(0, y, row.length, 1, row);
-            } else {
-                image.getRGB(0, y, row.length, 1, row, 0, row.length);
-            }
+            image.getRGB(0, y, row.length, 1, row, 0, row.length);
             for (int argb : row) {
                 to[at++] = (short) (argb >> 16 & 255);
                 to[at++] = (short) (argb >> 8 & 255);
                 to[at++] = (short) (argb & 255);
-                to[at++] = (short) (argb >>> 24 | missingAlpha);
+                to[at++] = (short) (argb >>> 24);
             }
         }
         return samples;
@@ -179,11 +170,7 @@ final class Samples {
             for (int x = 0; x < width; x++, at += 4) {
                 row[x] = data[at + 3] << 24 | data[at] << 16 | data[at + 1] << 8 | data[at + 2];
             }
-            if (holdsColors(image)) {
-                image.getRaster().setDataElements(0, y, width, 1, row);
-            } else {
-                image.setRGB(0, y, width, 1, row, 0, width);
-            }
+            image.setRGB(0, y, width, 1, row, 0, width);
         }
     }
 }

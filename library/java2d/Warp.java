@@ -2,6 +2,7 @@ package rimage.rt.java2d;
 
 import java.awt.geom.AffineTransform;
 import java.awt.image.AffineTransformOp;
+import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
 
 /**
@@ -104,14 +105,19 @@ final class Warp implements Filters.Filter {
     }
 
     /** Deep samples leave room for only 15 bits of fraction. */
+    @DontInline
     private void bilinear(int u, int v, int stepU, int stepV, int out, int end) {
+        short[] samples = from;
+        short[] results = to;
+        int next = channels;
+        int below = stride;
         int lost = source.isDeep ? 1 : 0;
         u &= ~lost;
         v &= ~lost;
         for (; out < end; u += stepU + lost & ~lost, v += stepV + lost & ~lost) {
-            for (int at = index(u, v, 0, 1), stop = at + channels; at < stop; at++) {
-                int left = between(from[at], from[at + stride], v);
-                to[out++] = (short) between(left, between(from[at + channels], from[at + channels + stride], v), u);
+            for (int at = index(u, v, 0, 1), stop = at + next; at < stop; at++) {
+                int left = between(samples[at], samples[at + below], v);
+                results[out++] = (short) between(left, between(samples[at + next], samples[at + next + below], v), u);
             }
         }
     }
@@ -121,6 +127,7 @@ final class Warp implements Filters.Filter {
         return a + (int) ((position & 0xffffL) * (b - a) + HALF >> 16);
     }
 
+    @DontInline
     private void bicubic(int u, int v, int stepU, int stepV, int out, int end) {
         int rowShift = source.isDeep ? 15 : 12;
         int shift = source.isDeep ? 15 : 16;
@@ -131,7 +138,8 @@ final class Warp implements Filters.Filter {
             int b = fixedCubic[across + 1];
             int c = fixedCubic[across + 2];
             int d = fixedCubic[across + 3];
-            for (int corner = index(u, v, 1, 2) - stride - channels, stop = corner + channels; corner < stop; corner++) {
+            int first = index(u, v, 1, 2) - stride - channels;
+            for (int corner = first; corner < first + channels; corner++) {
                 int sum = 1 << shift - 1;
                 for (int line = 0, at = corner; line < 4; line++, at += stride) {
                     sum += (from[at] * a + from[at + channels] * b + from[at + 2 * channels] * c

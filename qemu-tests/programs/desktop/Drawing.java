@@ -47,7 +47,7 @@ public class Drawing {
 
     enum Operation {
         FILL_RECT, DRAW_RECT, LINE, POLYGON, FILL_POLYGON, FILL, DRAW, COPY_AREA, IMAGE, SCALED, TRANSFORMED,
-        WARP, CONVOLVE, LOOKUP, RESCALE,
+        COLORS, WARP, CONVOLVE, LOOKUP, RESCALE,
     }
 
     static final int WIDTH = 47;
@@ -273,6 +273,25 @@ public class Drawing {
         };
     }
 
+    /** Some of the rectangles leave the image or the array. */
+    int moveColors(BufferedImage image) {
+        if (chance(4, "premultiplied")) {
+            image.coerceData(true);
+        }
+        int width = random.nextInt(20);
+        int scan = random.nextInt(-1, 4) + width;
+        int[] given = chance(2, "new") ? null : new int[170];
+        int[] colors = image.getRGB(random.nextInt(-1, 30), 2, width, 9, given, 3, scan);
+        image.setRGB(5, random.nextInt(-1, 33), width, 9, colors, 2, scan);
+        image.setRGB(random.nextInt(WIDTH + 1), 7, image.getRGB(3, random.nextInt(HEIGHT + 1)) ^ argb());
+        DataBuffer storage = image.getRaster().getDataBuffer();
+        int checksum = Arrays.hashCode(colors);
+        for (int i = 0; i < storage.getSize(); i++) {
+            checksum = 31 * checksum + storage.getElem(i);
+        }
+        return checksum;
+    }
+
     /** HotSpot misplaces the pixels of some lines where several share a byte, and mixes up some filters' channels. */
     static boolean isFaultyOnHotSpot(Type type, Operation operation) {
         return switch (type) {
@@ -288,7 +307,9 @@ public class Drawing {
     int run(Type type, Operation operation) {
         BufferedImage image = image(type, WIDTH, HEIGHT);
         try {
-            if (operation.compareTo(Operation.WARP) < 0) {
+            if (operation == Operation.COLORS) {
+                return moveColors(image);
+            } else if (operation.compareTo(Operation.WARP) < 0) {
                 Graphics2D g = image.createGraphics();
                 configure(g);
                 draw(g, operation);
