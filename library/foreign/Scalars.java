@@ -4,7 +4,7 @@ import static rimage.rt.NativeMemory.UNSAFE;
 
 import rimage.rt.annotate.ForceInline;
 
-/** Loads and stores for the accessors of C's structs. The compiler passes constant sizes, so each folds to one access. */
+/** Loads and stores for the accessors of C's structs. Their sizes are constant, so each folds to one access. */
 final class Scalars {
     private Scalars() {}
 

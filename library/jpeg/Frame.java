@@ -33,7 +33,8 @@ record Frame(int marker, int precision, int width, int height, Component[] compo
     }
 
     void write(Segments to) {
-        to.segment(marker, 6 + 3 * components.length).bytes(precision).word(height).word(width).write(components.length);
+        to.segment(marker, 6 + 3 * components.length).bytes(precision).word(height).word(width);
+        to.write(components.length);
         for (Component component : components) {
             to.bytes(component.id, component.across << 4 | component.down, component.table);
         }

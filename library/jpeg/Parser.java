@@ -80,9 +80,8 @@ final class Parser {
         require((marker & ~15) != Segments.BASELINE_FRAME, "Unsupported JPEG process: SOF type " + Faults.hex(marker));
         if ((marker & ~15) == Segments.JFIF) {
             source.skip(source.word() - 2);
-        } else {
-            require(Segments.isRestart(marker) || marker == Segments.TEMPORARY,
-                    "Unsupported marker type " + Faults.hex(marker));
+        } else if (!Segments.isRestart(marker) && marker != Segments.TEMPORARY) {
+            source.warn("Unsupported marker type " + Faults.hex(marker));
         }
     }
 

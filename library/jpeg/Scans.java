@@ -20,12 +20,14 @@ final class Scans {
         this.parser = parser;
         Frame given = parser.frame;
         given.checkSampling();
-        require(given.marker() <= Segments.PROGRESSIVE_FRAME, "Sorry, there are legal restrictions on arithmetic coding");
+        require(given.marker() <= Segments.PROGRESSIVE_FRAME,
+                "Sorry, there are legal restrictions on arithmetic coding");
         Frame.Component[] components = given.components().clone();
         for (int i = 0; i < components.length; i++) {
             boolean isAlone = components.length == 1;
             components[i] = new Frame.Component(
                     i + 1, isAlone ? 1 : components[i].across(), isAlone ? 1 : components[i].down(), i);
+            require(components[i].across() != 3, "A horizontal sampling factor of 3 is not supported by rimage");
         }
         int marker = given.isProgressive() ? Segments.PROGRESSIVE_FRAME : Segments.EXTENDED_FRAME;
         frame = new Frame(marker, 8, given.width(), given.height(), components);
@@ -54,10 +56,10 @@ final class Scans {
         }
         for (int tables : scan.tables()) {
             if (scan.usesDcTables()) {
-                Tables.writeCodes(tables >> 4, parser.tables.checkedCodes(0, tables >> 4), blocks);
+                addCodes(0, tables >> 4);
             }
             if (scan.usesAcTables()) {
-                Tables.writeCodes(Tables.AC + (tables & 15), parser.tables.checkedCodes(Tables.AC, tables & 15), blocks);
+                addCodes(Tables.AC, tables & 15);
             }
         }
         blocks.segment(Segments.RESTART_INTERVAL, 2).word(parser.restartInterval);
@@ -66,6 +68,10 @@ final class Scans {
         if (parser.source.hasEnded() && !isIntact()) {
             parser.source.warn("Corrupt JPEG data: premature end of data segment");
         }
+    }
+
+    private void addCodes(int kind, int slot) throws IOException {
+        Tables.writeCodes(kind + slot, parser.tables.checkedCodes(kind, slot), blocks);
     }
 
     private boolean isIntact() {

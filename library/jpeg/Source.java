@@ -116,8 +116,29 @@ abstract class Source {
         return value;
     }
 
-    /** Copies a scan's coded blocks, and returns the marker after them. Restarts recover from reserved markers. */
+    /** Copies a scan's coded blocks, and returns the marker after them. */
     final int copyBlocks(Segments to, boolean hasRestarts) throws IOException {
+        int marker = copyInterval(to);
+        for (int due = 0; hasRestarts && (marker < Segments.BASELINE_FRAME || Segments.isRestart(marker)); ) {
+            int ahead = (marker - due) & 7;
+            if (marker != Segments.FIRST_RESTART + due) {
+                warn("Corrupt JPEG data: found marker " + Faults.hex(marker) + " instead of RST" + due);
+            }
+            // As in libjpeg, a restart just behind is dropped, and one just ahead means that intervals were lost.
+            if (!Segments.isRestart(marker) || ahead >= 6) {
+                marker = marker();
+                continue;
+            }
+            to.marker(Segments.FIRST_RESTART + due);
+            due = (due + 1) & 7;
+            if (ahead == 0 || ahead > 2) {
+                marker = copyInterval(to);
+            }
+        }
+        return marker;
+    }
+
+    private int copyInterval(Segments to) throws IOException {
         while (true) {
             require();
             int end = at;
@@ -128,10 +149,10 @@ abstract class Source {
             at = end;
             if (end < limit) {
                 int marker = afterPadding();
-                if (marker != 0 && !Segments.isRestart(marker) && !(hasRestarts && marker < Segments.BASELINE_FRAME)) {
+                if (marker != 0) {
                     return marker;
                 }
-                to.marker(marker);
+                to.marker(0);
             }
         }
     }

@@ -35,7 +35,7 @@ final class Splicer extends Source {
                     to.segment(Segments.RESTART_INTERVAL, 2).word(file.restartInterval);
                 }
                 file.scan.write(frame, first, to);
-                file.readToScan(copyBlocks(to, false));
+                file.readToScan(copyBlocks(to, file.restartInterval > 0));
             }
         }
     }

@@ -12,7 +12,7 @@ import rimage.rt.annotate.Transition;
 
 /** The management beans for memory. The young and the old space are a pool each, without thresholds. */
 final class Heap {
-    /** Libraries that report metrics tell a pool's role by these names, which are those of HotSpot's serial collector. */
+    /** Libraries of metrics tell a pool's role by these names, which are those of HotSpot's serial collector. */
     private static final String YOUNG_POOL = "Eden Space";
     private static final String OLD_POOL = "Tenured Gen";
 

@@ -1,6 +1,5 @@
 package rimage.rt.management;
 
-import java.util.Locale;
 import org.graalvm.nativeimage.RuntimeOptions;
 import rimage.rt.Unsupported;
 import rimage.rt.annotate.Transition;
@@ -65,8 +64,9 @@ public enum HeapOption implements RuntimeOptions.Descriptor {
     @Override
     public Object convertValue(String value) {
         if (this != PrintGC) {
-            int unit = value.isEmpty() ? 0 : 1 + "kmgt".indexOf(value.toLowerCase(Locale.ROOT).charAt(value.length() - 1));
-            return Math.multiplyExact(Long.parseLong(value, 0, value.length() - Math.min(unit, 1), 10), 1L << 10 * unit);
+            int length = value.length();
+            int unit = length == 0 ? 0 : 1 + "kmgt".indexOf(Character.toLowerCase(value.charAt(length - 1)));
+            return Math.multiplyExact(Long.parseLong(value, 0, length - Math.min(unit, 1), 10), 1L << 10 * unit);
         } else if (value.equals("true") || value.equals("false")) {
             return Boolean.valueOf(value);
         }

@@ -40,10 +40,17 @@ struct Plane {
 }
 
 pub fn encode(settings: &Settings, components: &[Component], pixels: &[u8]) -> Option<Vec<u8>> {
-    let mut planes = planes(settings, components, pixels)?;
+    let factor = joint_factor(components);
+    // The crate would fill the last blocks from subsampled rows. Only a single scan has blocks for a whole last unit.
+    let is_one_scan = (settings.optimizes_codes | settings.is_progressive) == 0
+        && components[0].across <= 2
+        && components[0].down <= 2;
+    let width =
+        settings.width.next_multiple_of(if factor.is_some() && is_one_scan { 8 * components[0].across } else { 8 });
+    let mut planes = planes(settings, components, pixels, width.into())?;
     let mut files = Vec::new();
-    if let Some(factor) = joint_factor(components) {
-        let image = Image { planes: &planes, width: settings.width, height: settings.height };
+    if let Some(factor) = factor {
+        let image = Image { planes: &planes, width, height: settings.height };
         write(settings, image, factor, [&components[0], &components[1]], &mut files)?;
         return Some(files);
     }
@@ -83,19 +90,19 @@ fn write(
 }
 
 /// Converts and subsamples. The last row and column are repeated where a sample reaches past them.
-fn planes(settings: &Settings, components: &[Component], pixels: &[u8]) -> Option<Vec<Plane>> {
+fn planes(settings: &Settings, components: &[Component], pixels: &[u8], padded: usize) -> Option<Vec<Plane>> {
     let (width, height) = (usize::from(settings.width), usize::from(settings.height));
     let across = usize::from(components.iter().map(|component| component.across).max()?);
     let down = usize::from(components.iter().map(|component| component.down).max()?);
     let plane = |component: &Component| {
         let coverage =
             Coverage { across: across / usize::from(component.across), down: down / usize::from(component.down) };
-        let width = width.div_ceil(coverage.across);
+        let width = padded.div_ceil(coverage.across);
         Plane { coverage, width, samples: vec![0; width * height.div_ceil(coverage.down)] }
     };
     let mut planes: Vec<_> = components.iter().map(plane).collect();
-    let mut rows = vec![vec![0; width.next_multiple_of(across)]; planes.len()];
-    let mut sums = vec![vec![0; width]; planes.len()];
+    let mut rows = vec![vec![0; padded.next_multiple_of(across)]; planes.len()];
+    let mut sums = vec![vec![0; padded]; planes.len()];
     let row_size = width * planes.len();
     for y in 0..height.next_multiple_of(down) {
         color::split(settings.conversion, &pixels[y.min(height - 1) * row_size..][..row_size], &mut rows);
