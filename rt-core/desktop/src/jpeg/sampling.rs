@@ -51,10 +51,12 @@ pub fn accumulate(row: &[u8], across: usize, sums: &mut [u16]) {
 /// Turns sums into means. Where the width is halved, ties round down and up in turn.
 pub fn average(sums: &[u16], coverage: Coverage, samples: &mut [u8]) {
     let count = (coverage.across * coverage.down) as u16;
-    let pairs = samples.iter_mut().zip(sums).enumerate();
+    let pairs = samples.iter_mut().zip(sums);
     if coverage.across == 2 && coverage.down <= 2 {
-        pairs.for_each(|(x, (sample, sum))| *sample = ((sum + count / 2 - 1 + (x as u16 & 1)) >> coverage.down) as u8);
+        pairs
+            .enumerate()
+            .for_each(|(x, (sample, sum))| *sample = ((sum + count / 2 - 1 + (x as u16 & 1)) >> coverage.down) as u8);
     } else {
-        pairs.for_each(|(_, (sample, sum))| *sample = ((sum + count / 2) / count) as u8);
+        pairs.for_each(|(sample, sum)| *sample = ((sum + count / 2) / count) as u8);
     }
 }
