@@ -54,7 +54,7 @@ impl System for Linux {
     fn library(&self) -> (rt_core::runtime::Image, *const *const core::ffi::c_char) {
         // SAFETY: glibc defines `environ`.
         (crate::start::image(), unsafe {
-            (rt_posix::bindings::dlsym(0, c"environ".as_ptr()) as *const *const _).read()
+            core::ptr::read(rt_posix::bindings::dlsym(0, c"environ".as_ptr()) as *const _)
         })
     }
 
