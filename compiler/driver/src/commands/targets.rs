@@ -33,7 +33,9 @@ fn named(options: &ProgramOptions) -> Result<Vec<Target>, rimage_target::Error> 
         "darwin-aarch64" | "macos-aarch64" => "aarch64-apple-darwin",
         own => own,
     };
-    options.target.iter().map(|name| Target::find(own(name.as_str()))).collect()
+    // Quarkus repeats `NATIVE_IMAGE_OPTIONS` on the command line.
+    let mut seen = std::collections::HashSet::new();
+    options.target.iter().map(|name| own(name.as_str())).filter(|&name| seen.insert(name)).map(Target::find).collect()
 }
 
 /// Returns the lines that `-march=list` prints.

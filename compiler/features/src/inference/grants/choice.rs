@@ -19,7 +19,7 @@ use rimage_universe::{ClassId, Flags, MethodId, Origin, Universe};
 use super::Grants;
 use super::types::mentions;
 use crate::inference::cost::needs;
-use crate::inference::evidence::{Evidence, Strength};
+use crate::inference::evidence::{Evidence, Strength, Why};
 use crate::inference::flow::{is_application, is_collection};
 use crate::inference::roles::{Role, property};
 use crate::inference::uses::Uses;
@@ -104,9 +104,10 @@ impl Grants {
             (Role::Internal, MemberKind::Method) => is_accessor && is_named,
         };
         if is_granted {
-            return self
-                .pending_members
-                .push((member.id, if role == Role::Own { Strength::Firm } else { Strength::Guess }));
+            // Most classes that are found by name are then instantiated in this way, so no budget may rule it out.
+            let is_plain = kind == MemberKind::Constructor && arity == 0 && uses.contains(Uses::INITIALIZATION);
+            let is_firm = role == Role::Own || is_plain && matches!(self.reasons.get(&owner), Some(Why::Named));
+            return self.pending_members.push((member.id, if is_firm { Strength::Firm } else { Strength::Guess }));
         }
         // The run may name a class, and then one of its functions.
         if is_public && role != Role::Jdk && !is_facade && uses.contains(Uses::PUBLIC_METHODS | Uses::INITIALIZATION) {
