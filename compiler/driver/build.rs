@@ -13,14 +13,17 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use rimage_jdk::{Jdk, files_under};
 
-const RUST_CRATES: [&str; 10] = [
+const RUST_CRATES: [&str; 13] = [
     "rt-static",
     "rt-bare",
     "rt-darwin",
     "rt-core",
     "rt-core/abi",
+    "rt-core/classfile",
     "rt-core/desktop",
     "rt-core/fonts",
+    "rt-core/isolation",
+    "rt-core/loader",
     "rt-core/zip",
     "rt-posix",
     "rt-posix/linux",
@@ -49,7 +52,7 @@ fn embed() -> Result<()> {
     fs::write(out.join("classes.rs"), format!("&[{halves}]"))?;
 
     let mut agent_sources = [watched(&root.join("Cargo.toml"))?, watched(&root.join("Cargo.lock"))?].concat();
-    for folder in ["compiler/agent", "compiler/classfile", "compiler/jdk", "compiler/recording", "compiler/schema"] {
+    for folder in ["compiler/agent", "compiler/jdk", "compiler/recording", "compiler/schema", "rt-core/abi", "rt-core/classfile"] {
         agent_sources.extend(watched(&root.join(folder).join("Cargo.toml"))?);
         agent_sources.extend(watched(&root.join(folder).join("src"))?);
     }

@@ -79,6 +79,10 @@ pub(crate) fn make_blanks(platform: &dyn Platform, header: &Header, memory: Memo
         if index == 0 && header.cards != 0 && !platform.reserve_at(array as Ref, end() - array as Ref) {
             cannot_reserve(platform, "the image's empty arrays");
         }
+        // The first blank holds the shapes.
+        if crate::heap::IS_OPEN && index == 0 {
+            crate::heap::Types { memory, header }.start();
+        }
         memory.initialize(array as Ref, type_number, length);
     }
 }

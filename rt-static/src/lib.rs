@@ -7,9 +7,13 @@ use rt_core::native_memory::Allocator;
 #[cfg(feature = "darwin")]
 use rt_darwin::PLATFORM;
 #[cfg(feature = "desktop")]
+use rt_desktop as _;
+#[cfg(feature = "desktop")]
 use rt_fonts as _;
 #[cfg(feature = "posix")]
 use rt_linux::PLATFORM;
+#[cfg(feature = "open")]
+use rt_loader as _;
 use rt_zip as _;
 
 // libSystem supplies `memcpy` and its relatives on macOS. Every other platform gets the runtime's own.
@@ -29,8 +33,8 @@ static ALLOCATOR: Allocator = unsafe { Allocator::new() };
 
 #[panic_handler]
 fn panic(info: &core::panic::PanicInfo) -> ! {
-    #[cfg(feature = "desktop")]
-    rt_desktop::abandon_isolated_call();
+    #[cfg(any(feature = "desktop", feature = "open"))]
+    rt_isolation::abandon_isolated_call();
     rt_core::report::panic(&PLATFORM, info.location())
 }
 
@@ -39,7 +43,7 @@ fn panic(info: &core::panic::PanicInfo) -> ! {
 extern "C" fn rust_eh_personality() {}
 
 /// Its prebuilt `alloc` names this one too, where a crate formats a string.
-#[cfg(feature = "desktop")]
+#[cfg(any(feature = "desktop", feature = "open"))]
 #[unsafe(no_mangle)]
 extern "C" fn _Unwind_Resume() -> ! {
     rt_core::report::panic(&PLATFORM, None)

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, RwLock};
 
-use rimage_classfile::{Pool, Reader};
+use rimage_classfile::layout::{Pool, Reader};
 
 use crate::jdk::Jdk;
 use crate::jvm::{Frame, MethodId};

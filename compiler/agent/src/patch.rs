@@ -5,8 +5,8 @@
 
 use std::ffi::CStr;
 
-use rimage_classfile::tag::{CLASS, METHOD, NAME_AND_TYPE};
-use rimage_classfile::{Attributes, Member, Members, Pool, Reader};
+use rimage_classfile::layout::tag::{CLASS, METHOD, NAME_AND_TYPE};
+use rimage_classfile::layout::{Attributes, Member, Members, Pool, Reader};
 
 use crate::hooks::Hook;
 use crate::writer::Writer;

@@ -1,6 +1,6 @@
 //! Writes the parts of a class file (JVMS 4).
 
-use rimage_classfile::tag::UTF8;
+use rimage_classfile::layout::tag::UTF8;
 
 #[derive(Default)]
 pub struct Writer(pub Vec<u8>);

@@ -155,6 +155,11 @@ impl Access<'_, '_> {
         self.0.reach_object(object, Cause::Metadata);
     }
 
+    /// Makes the method reachable, with any arguments.
+    pub fn call(&mut self, method: MethodId) {
+        self.0.call_with_anything(method);
+    }
+
     /// Keeps the stores to a field that no code may read.
     pub fn read(&mut self, field: FieldId) {
         self.0.read_field(field, Cause::Metadata);

@@ -26,7 +26,7 @@ use rimage_snapshot::Snapshot;
 use rimage_universe::Universe;
 
 pub use feature::{Access, Feature, Reached, View};
-pub use program::{Program, World};
+pub use program::{CallSite, Open, Program, World};
 pub use reasons::{Reason, Reasons};
 
 pub struct Analysis {
@@ -34,6 +34,8 @@ pub struct Analysis {
     pub reasons: Reasons,
     /// The snapshot's objects that the program can reach.
     pub objects: Vec<rimage_ir::ObjId>,
+    /// Has the bodies as they were before the analysis.
+    pub simplifier: rimage_simplify::Simplifier,
 }
 
 /// Runs the analysis. The universe's main class or entry points must be set.
@@ -56,7 +58,7 @@ pub fn analyze(universe: &mut Universe, snapshot: &mut Snapshot, mut feature: Op
     if feature.as_mut().is_some_and(|feature| feature.conclude(&mut Access(&mut solver))) {
         settle(&mut solver, &mut feature);
     }
-    if solver.commit_proven() {
+    if !solver.universe.options.is_open && solver.commit_proven() {
         settle(&mut solver, &mut feature);
         solver.check_never_written();
     }

@@ -1,9 +1,11 @@
 //! The program that the analysis passes to the optimizer, and the optimizer to the back end.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rimage_ir::{Function, ObjId, Op};
 use rimage_universe::{ClassId, FieldId, Helper, MethodId, Universe};
+use rustc_hash::FxHashMap;
 
 /// The closed world: nothing outside it can happen at run time.
 #[derive(Default)]
@@ -24,9 +26,35 @@ pub struct World {
     pub dispatch: BTreeMap<MethodId, BTreeMap<ClassId, MethodId>>,
     /// For each class that is initialized at run time, the method that initializes it.
     pub initializers: BTreeMap<ClassId, MethodId>,
+    /// Set once the world has been widened for an image that can define classes.
+    pub open: Option<Open>,
+    /// For an open image, the receivers that each virtual call would have in a closed one.
+    pub likely: FxHashMap<CallSite, Arc<[(ClassId, MethodId)]>>,
+}
+
+/// The method that a call stands in, its line, and the method that it calls.
+pub type CallSite = (MethodId, u16, MethodId);
+
+pub struct Open {
+    /// Stands for all the types that are defined at run time, as a receiver in [`World::dispatch`].
+    pub defined: ClassId,
+    /// The methods that the interpreter can call, by the numbers of their entries.
+    pub entries: Vec<MethodId>,
+    /// The methods of `rimage.rt.open.TypeTests`.
+    pub is_instance: MethodId,
+    pub check_cast: MethodId,
+    pub check_implements: MethodId,
+    pub check_store: MethodId,
+    pub is_subtype: MethodId,
 }
 
 impl World {
+    /// The methods that run without a call in compiled code.
+    pub fn roots(&self, universe: &Universe) -> Vec<MethodId> {
+        let entries = self.open.iter().flat_map(|open| open.entries.iter().copied());
+        Program::ROOTS.iter().map(|&root| universe.helper(root)).chain(entries).collect()
+    }
+
     /// The field of a mirror that says whether its class is initialized.
     pub fn initialized_field(universe: &Universe) -> FieldId {
         universe.declared_field(universe.known().class, "initialized").expect("the runtime injects `initialized`")

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::evaluate::{Body, evaluate};
 use crate::flows::{Dispatch, Effect, Flows, Input, MethodFlow, Selector};
 use crate::heap::Heap;
-use crate::reasons::{Cause, Reasons};
+use crate::reasons::{Call, Callee, Cause, Reasons};
 use crate::state::State;
 use crate::strengthen::strengthen;
 use crate::{Analysis, Program, World};
@@ -109,7 +109,10 @@ impl<'a> Solver<'a> {
     }
 
     fn call_root(&mut self, helper: Helper) {
-        let method = self.universe.helper(helper);
+        self.call_with_anything(self.universe.helper(helper));
+    }
+
+    pub fn call_with_anything(&mut self, method: MethodId) {
         let args: Vec<State> = self.universe[method].argument_kinds().map(State::anything).collect();
         self.call(method, &args);
     }
@@ -295,11 +298,25 @@ impl<'a> Solver<'a> {
             .collect();
         let mut program = Program { world: self.world, functions: Default::default() };
         for (function, calls) in strengthened {
+            if universe.options.is_open {
+                note_likely_receivers(&mut program.world, flows, &self.selectors, &calls);
+            }
             self.reasons.add_function(&function, calls);
             program.functions.insert(function.method, function);
         }
         self.reasons.receivers = self.flows.dispatches.into_iter().map(|dispatch| dispatch.receivers).collect();
-        Analysis { program, reasons: self.reasons, objects: self.heap.objects }
+        Analysis { program, reasons: self.reasons, objects: self.heap.objects, simplifier: self.simplifier }
+    }
+}
+
+fn note_likely_receivers(world: &mut World, flows: &Flows, selectors: &[Selector], calls: &[Call]) {
+    /// A call with more is not worth a test for each.
+    const FEW: usize = 3;
+    for call in calls {
+        let Callee::Dispatch(index) = call.callee else { continue };
+        let known = world.likely.entry((call.position.method, call.position.line, selectors[index].0)).or_default();
+        let all = BTreeSet::from_iter(known.iter().chain(flows.dispatches[index].receivers.iter().take(FEW + 1)).copied());
+        *known = all.into_iter().take(FEW + 1).collect();
     }
 }
 

@@ -116,6 +116,8 @@ pub(crate) enum Destination {
     Direct(Callee),
     /// Code with this method's signature, at this address.
     Indirect(MethodId, Value),
+    /// The same, without the method's first parameter.
+    Entry(MethodId, Value),
 }
 
 impl From<Callee> for Destination {
@@ -326,6 +328,13 @@ impl<'a> Emitter<'a> {
         self.ins().uload32(ACCESS, address, 0)
     }
 
+    /// Turns a type number into a column of the tables of dispatch and of type tests.
+    pub fn column(&mut self, type_number: Value) -> Value {
+        let Some(last) = self.shared.layout.last_own_type else { return type_number };
+        let last = self.long(last);
+        self.ins().umin(type_number, last)
+    }
+
     /// Scales an index for entries of `1 << shift` bytes. The result plus a table's heap offset is the entry's address.
     pub fn scaled(&mut self, index: Value, shift: u32) -> Value {
         let offset = if shift == 0 { index } else { self.ins().ishl_imm_u(index, i64::from(shift)) };
@@ -335,7 +344,7 @@ impl<'a> Emitter<'a> {
     /// Loads the `size` word of a type's shape, zero-extended to 64 bits.
     pub fn shape_size(&mut self, type_number: Value) -> Value {
         let (entry, shapes) =
-            (self.scaled(type_number, size_of::<Shape>().ilog2()), self.shared.layout.types.shapes.offset);
+            (self.scaled(type_number, size_of::<Shape>().ilog2()), self.shared.layout.shapes);
         self.ins().uload32(ACCESS, entry, shapes as i32)
     }
 
@@ -452,6 +461,11 @@ impl<'a> Emitter<'a> {
             }
             Destination::Indirect(method, address) => {
                 let signature = Callee::Java(method).signature(self.shared.universe);
+                (self.builder.import_signature(signature), Err(address))
+            }
+            Destination::Entry(method, address) => {
+                let mut signature = Callee::Java(method).signature(self.shared.universe);
+                signature.params.remove(0);
                 (self.builder.import_signature(signature), Err(address))
             }
         };

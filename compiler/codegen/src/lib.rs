@@ -151,7 +151,9 @@ pub fn compile(
         })
         .collect();
     let mut compiled = results.into_iter().collect::<Result<Vec<_>, _>>()?;
-    let stack_slack = checks.slack(compiled.iter().map(|function| function.frame_size));
+    // In an open image, any chain of calls can follow the check before the call of an entry.
+    let chains = 1 + u32::from(program.world.open.is_some());
+    let stack_slack = chains * checks.slack(compiled.iter().map(|function| function.frame_size));
 
     let (mut workspace, mut done, mut scanned) = (Workspace::new(), BTreeSet::new(), 0);
     let mut wanted = vec![Stub::Enter];

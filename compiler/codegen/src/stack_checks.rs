@@ -46,7 +46,10 @@ impl StackChecks {
         may_check.resize(callees.len(), false);
         // Any code may call a throwing helper implicitly, which could close a cycle, so those helpers always check.
         let helpers = Helper::ALL.iter().filter(|helper| helper.signature().0.ends_with("/Throw"));
-        let helpers: Vec<_> = helpers.filter_map(|&helper| nodes.get(&universe.helper(helper)).copied()).collect();
+        let mut helpers: Vec<_> = helpers.filter_map(|&helper| nodes.get(&universe.helper(helper)).copied()).collect();
+        // So may the interpreter's call of an entry.
+        let calls_entry = |function: &&rimage_ir::Function| function.insts.values().any(|it| matches!(it.op, Op::CallEntry(_)));
+        helpers.extend(program.functions.values().filter(calls_entry).map(|function| nodes[&function.method]));
         let (is_checked, order) = choose(&callees, &may_check, &helpers);
         StackChecks { nodes, callees, is_checked, order, argument_bytes }
     }

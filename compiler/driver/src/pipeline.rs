@@ -9,7 +9,7 @@ use rimage_snapshot::{Argument, Judge, Snapshot};
 use rimage_target::Target;
 use rimage_universe::{CInterface, ClassPath, Patches, Universe};
 
-use crate::options::cli::{BuildOptions, Emit, ProgramOptions};
+use crate::options::cli::{BuildOptions, Emit, OpenWorld, ProgramOptions};
 use crate::options::settings::{self, Settings, boot_options};
 use crate::progress::Progress;
 use crate::reports::contents::Contents;
@@ -28,11 +28,18 @@ pub struct Image {
 pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions, progress: &Progress) -> Result<Image> {
     let defaults = settings::run_defaults(options)?;
     let optimizer = settings::optimizer(options, options.profiles.prepare(universe, target)?);
-    let (mut snapshot, Analysis { mut program, reasons, .. }, contents) =
-        analyze(universe, target, &options.program, progress)?;
+    let (mut snapshot, mut analysis, mut contents) = analyze(universe, target, &options.program, progress)?;
+    diagnostics::warn_of_unsupported(universe, &analysis.program, target, progress);
+    if universe.options.is_open {
+        let widen = || rimage_open::widen(universe, &mut snapshot, &mut analysis, &contents.carried_modules);
+        contents.carried_size = progress.stage("Opening the world", widen)?;
+        // The warnings are about code that the analysis has found no way to reach.
+        universe.take_warnings();
+        let hazards = snapshot.hazards(|field| analysis.program.world.written_fields.contains(&field));
+        diagnostics::flush(universe, [snapshot.take_errors(), hazards].concat(), progress)?;
+    }
+    let Analysis { mut program, reasons, .. } = analysis;
     let reasons = options.emit.contains(&Emit::Report).then_some(reasons);
-
-    diagnostics::warn_of_unsupported(universe, &program, target, progress);
     if options.profiles.pgo_instrument {
         rimage_opt::instrument(universe, &mut snapshot, &mut program);
     }
@@ -101,17 +108,19 @@ fn analyze(
 
 /// Creates the universe, with the substitutions and the C declarations of the libraries on the class path. The
 /// conditions and directives of those are Java code, which runs first in a temporary universe.
-pub fn universe(class_path: ClassPath, target: &Target, options: &ProgramOptions) -> Result<Universe> {
+pub fn universe(mut class_path: ClassPath, target: &Target, options: &ProgramOptions) -> Result<Universe> {
     let mut c_interface = CInterface::new(Box::new(c_compiler::Installed::new(target)));
-    let patches = Patches::find(&class_path, |name, bytes| c_interface.note_class(name, bytes))?;
-    let mut universe = Universe::new(class_path)?;
+    let mut patches = Patches::find(&class_path, |name, bytes| c_interface.note_class(name, bytes))?;
+    let is_open = options.open_world == Some(OpenWorld::Yes);
     if !patches.is_empty() || c_interface.has_conditions() {
+        let mut universe = Universe::new(class_path)?;
         let snapshot = Snapshot::boot(&mut universe, &boot_options(target, options))?;
         let judge = &mut Judge { universe: &mut universe, snapshot };
-        let patches = patches.settle(judge).map_err(anyhow::Error::msg)?;
+        patches = patches.settle(judge).map_err(anyhow::Error::msg)?;
         c_interface.settle(judge).map_err(anyhow::Error::msg)?;
-        universe = Universe::with_patches(universe.into_class_path(), patches)?;
+        class_path = universe.into_class_path();
     }
+    let mut universe = Universe::with_patches(class_path, patches, is_open)?;
     universe.c_interface = c_interface;
     Ok(universe)
 }

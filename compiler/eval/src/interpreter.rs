@@ -292,6 +292,7 @@ fn execute(embedder: &mut impl Embedder, universe: &mut Universe, op: Op, args: 
 
         Op::Initialize(class) => embedder.initialize(universe, class).map(|()| Const::Null)?,
         Op::Fence | Op::WeakFence | Op::KeepAlive | Op::MonitorEnter | Op::MonitorExit => Const::Null,
+        Op::NewOf | Op::CallEntry(_) => return abort("it needs the interpreter of an open image"),
         Op::Call(method) | Op::CallImport(method) => return Ok(Effect::Call(method)),
         Op::CallVirtual(method) => return Ok(Effect::Call(universe.select(class_of(args[0]), method))),
         _ => panic!("a freshly built body has no {op:?}"),

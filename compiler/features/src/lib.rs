@@ -15,6 +15,7 @@ mod heap_objects;
 mod inference;
 mod lenient;
 mod native_libraries;
+mod open;
 mod proxies;
 mod registry;
 mod resources;
@@ -53,6 +54,9 @@ pub struct Features {
     rules: rules::Rules,
     user_features: user_features::UserFeatures,
     pub warnings: Vec<String>,
+    added_modules: Vec<String>,
+    /// The modules of the JDK whose files an open image carries. It is filled when the analysis ends.
+    pub carried_modules: std::collections::BTreeSet<String>,
 }
 
 impl Features {
@@ -74,6 +78,8 @@ impl Features {
             rules: rules::Rules::new(),
             user_features: user_features::UserFeatures::default(),
             warnings: metadata.warnings,
+            added_modules: options.added_modules.clone(),
+            carried_modules: Default::default(),
         })
     }
 
@@ -133,6 +139,9 @@ impl Features {
 
 impl Feature for Features {
     fn extend(&mut self, access: &mut Access, news: Vec<Reached>) {
+        if access.universe().options.is_open {
+            open::reach_interpreter(access);
+        }
         self.user_features.note_methods(access, &news);
         for reached in news {
             self.entries.note_reached(access, reached);
@@ -160,6 +169,13 @@ impl Feature for Features {
     }
 
     fn finish(&mut self, access: &mut Access) {
+        if access.universe().options.is_open {
+            match open::named_modules(access, &self.added_modules) {
+                Ok(modules) => self.carried_modules = modules,
+                Err(error) => self.registry.error = Some(error),
+            }
+            self.registry.carry_resources(access, &self.carried_modules);
+        }
         self.registry.store_tables(access);
     }
 }

@@ -148,6 +148,7 @@ impl Registry {
         let is_committed = snapshot.initialize(universe, class);
         let initializer =
             if is_committed { Const::Null } else { snapshot.invoker(universe, Invocation::Initialize(class)) };
+        crate::open::reach_target(access, initializer);
         self.set(access, class, "initializer", initializer);
     }
 
@@ -159,6 +160,7 @@ impl Registry {
             && class != universe.known().class
         {
             let allocator = snapshot.invoker(universe, Invocation::Allocate(class));
+            crate::open::reach_target(access, allocator);
             self.set(access, class, "allocator", allocator);
         }
     }
@@ -230,6 +232,13 @@ impl Registry {
                 universe[method].is_static() || member.kind(universe) == MemberKind::Constructor
             }
         };
+        if let MemberId::Method(method) = member
+            && universe.options.is_open
+            && !(universe[universe[method].owner].flags.has(Flags::ABSTRACT) && &*universe[method].name == "<init>")
+        {
+            let invoker = snapshot.invoker(universe, Invocation::Call(method));
+            crate::open::reach_target(access, invoker);
+        }
         if initializes {
             self.initializer(access, member.owner(access.universe()));
         }
@@ -282,9 +291,10 @@ impl Registry {
     /// Fills those of the tables in `rimage.rt.reflect.Tables` that the program reads.
     pub fn store_tables(&mut self, access: &mut Access) {
         const TABLES: &str = "rimage/rt/reflect/Tables";
+        let is_open = access.universe().options.is_open;
         let Some(tables) = access.universe().loaded(TABLES) else { return };
         for name in ["classes", "proxies", "resources", "knownClasses", "knownFiles"] {
-            if !access.universe().declared_field(tables, name).is_some_and(|field| access.is_read(field)) {
+            if !is_open && !access.universe().declared_field(tables, name).is_some_and(|field| access.is_read(field)) {
                 continue;
             }
             let (component, elements): (&str, Vec<Const>) = match name {

@@ -13,6 +13,8 @@ use crate::files::{Container, Files, Listing};
 
 #[derive(Default)]
 pub struct Options {
+    /// The names given to `--add-modules`.
+    pub added_modules: Vec<String>,
     /// Folders of metadata files with the usual names.
     pub folders: Vec<PathBuf>,
     /// Folders on the class path, beside `META-INF/native-image`.

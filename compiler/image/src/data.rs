@@ -48,7 +48,7 @@ pub(crate) fn write(subject: Subject, defaults: &RunDefaults) -> Vec<u8> {
         blank_count: heap.blank_headers.words.len() as u32 / 3,
         data_start: layout.data.start,
         type_count: types.classes.len() as u32,
-        shapes: types.shapes.offset,
+        shapes: layout.shapes,
         roots_start: heap.roots.start,
         roots_end: heap.roots.end,
         objects_start: heap.carded.start,

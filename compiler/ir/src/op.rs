@@ -198,6 +198,8 @@ pub enum Op {
     NewArray(ClassId),
     /// `[mirror, length]`: allocates an array whose class is known only at run time.
     NewArrayOf,
+    /// `[mirror]`: allocates an instance whose class is known only at run time.
+    NewOf,
     /// `[object]`: a shallow copy of an instance or an array, with a fresh header.
     Clone,
 
@@ -242,6 +244,9 @@ pub enum Op {
     CallVirtual(MethodId),
     /// `[arguments]`: calls the function of the Rust runtime that the method imports. It never throws.
     CallImport(MethodId),
+    /// `[entry, arguments]`: calls the method that has this entry in an open image. The operands are those of the
+    /// method that the operation names.
+    CallEntry(MethodId),
 }
 
 impl From<Literal> for Op {
@@ -287,17 +292,17 @@ impl Op {
     }
 
     pub fn is_call(self) -> bool {
-        matches!(self, Op::Call(_) | Op::CallVirtual(_) | Op::CallImport(_))
+        matches!(self, Op::Call(_) | Op::CallVirtual(_) | Op::CallImport(_) | Op::CallEntry(_))
     }
 
     pub fn allocates(self) -> bool {
-        matches!(self, Op::New(_) | Op::NewArray(_) | Op::NewArrayOf | Op::Clone)
+        matches!(self, Op::New(_) | Op::NewArray(_) | Op::NewArrayOf | Op::NewOf | Op::Clone)
     }
 
     pub fn can_throw(self) -> bool {
         use Op::*;
         self.allocates()
-            || matches!(self, Check(_) | Initialize(_) | MonitorEnter | MonitorExit | Call(_) | CallVirtual(_))
+            || matches!(self, Check(_) | Initialize(_) | MonitorEnter | MonitorExit | Call(_) | CallVirtual(_) | CallEntry(_))
     }
 
     /// The Java helper that the operation may call.

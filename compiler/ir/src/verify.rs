@@ -128,6 +128,8 @@ fn operands_fit(op: Op, kinds: &[Kind]) -> bool {
             Lanes::Arith(_) | Lanes::Binary(_) => kinds == [Vector, Vector],
         },
         Op::CallVirtual(_) => matches!(kinds, [Ref, ..]),
+        Op::NewOf => kinds == [Ref],
+        Op::CallEntry(_) => matches!(kinds, [Int, ..]),
         Op::Call(_) | Op::CallImport(_) => true,
     }
 }

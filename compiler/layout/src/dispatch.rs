@@ -17,6 +17,8 @@ pub struct Dispatch {
     pub offset: u32,
     /// Each entry takes [`Dispatch::ENTRY_SIZE`] bytes.
     pub entries: Vec<Option<MethodId>>,
+    /// The heap offset of the entries that an open image's interpreter calls by number.
+    pub for_interpreter: u32,
     rows: FxHashMap<MethodId, u32>,
 }
 
@@ -32,10 +34,12 @@ impl Dispatch {
                 (!row.is_empty()).then_some((*selector, row))
             })
             .unzip();
-        let (entries, displacements) = pack(&rows);
+        let (mut entries, displacements) = pack(&rows);
+        let rows_size = entries.len() as u32 * Dispatch::ENTRY_SIZE;
+        entries.extend(world.open.iter().flat_map(|open| &open.entries).copied().map(Some));
         let offset = allocator.take(entries.len() as u64 * u64::from(Dispatch::ENTRY_SIZE), Dispatch::ENTRY_SIZE);
         let starts = displacements.into_iter().map(|by| offset.wrapping_add_signed(by * Dispatch::ENTRY_SIZE as i32));
-        Dispatch { offset, entries, rows: selectors.into_iter().zip(starts).collect() }
+        Dispatch { offset, entries, for_interpreter: offset + rows_size, rows: selectors.into_iter().zip(starts).collect() }
     }
 
     /// Returns the heap offset of the method's entry for type number zero, or `None` if no receiver reaches a call of

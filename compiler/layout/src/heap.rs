@@ -137,14 +137,15 @@ impl Contents {
 
 impl Heap {
     /// The arrays of zeros get their offsets from `blank_allocator`, and everything else from `allocator`.
+    /// `first_blanks` are the headers of the blanks that already have an offset.
     pub(crate) fn new(
         universe: &Universe,
         snapshot: &Snapshot,
         contents: Contents,
         types: &Types,
         mirror_size: u32,
-        blank_allocator: &mut Allocator,
-        allocator: &mut Allocator,
+        first_blanks: Vec<u32>,
+        [blank_allocator, allocator]: [&mut Allocator; 2],
     ) -> Heap {
         let Contents { fields, kept_fields, mut stored, blanks, duplicates, lifetimes } = contents;
         // The search in `Contents::new` started with the mirrors, so they come first.
@@ -209,7 +210,7 @@ impl Heap {
             end,
             first_objects: allocator.table(first_objects),
             mirror_size,
-            blank_headers: allocator.table(blanks.iter().flat_map(header).collect()),
+            blank_headers: allocator.table(first_blanks.into_iter().chain(blanks.iter().flat_map(header)).collect()),
             kept_fields,
             object_offsets,
         }

@@ -14,6 +14,8 @@ mod usage;
 mod uses;
 
 use rimage_abi::image::{CARD_SHIFT, Header, LARGEST_PAGE};
+use rimage_abi::object::{array_base, array_size};
+use rimage_abi::open;
 use rimage_analysis::Program;
 use rimage_snapshot::Snapshot;
 use rimage_target::Target;
@@ -104,6 +106,10 @@ pub struct Layout {
     pub data: std::ops::Range<u32>,
     pub origins: Origins,
     pub reference_shift: u32,
+    /// The heap offset of the shapes at run time.
+    pub shapes: u32,
+    /// In an open image, the number that stands for every higher one in the tables of dispatch and of type tests.
+    pub last_own_type: Option<u32>,
     pub specials: Specials,
     pub mirrors: Mirrors,
     pub types: Types,
@@ -116,16 +122,26 @@ impl Layout {
     pub fn new(universe: &Universe, snapshot: &Snapshot, program: &Program, target: &Target) -> Result<Layout, Error> {
         let uses = Uses::of(program);
         let contents = heap::Contents::new(universe, snapshot, &program.world, &uses)?;
-        let origins = Origins::new(target, contents.blank_size(universe, snapshot));
+        let tables_size = program.world.open.as_ref().map_or(0, |_| array_size(open::TABLES_SIZE / 8, 3));
+        let origins = Origins::new(target, tables_size + contents.blank_size(universe, snapshot));
         let [mut blank_allocator, mut allocator] =
             [origins.blanks, origins.data].map(|start| Allocator { next: start.into() });
         let header = allocator.take(size_of::<Header>() as u64, 8);
+        let own_shapes = allocator.take(if tables_size == 0 { 0 } else { program.world.mirrors.len() as u64 * 8 }, 8);
+        let tables = blank_allocator.take(tables_size, 8);
         let specials = Specials::new(universe);
         let mirrors = Mirrors::new(universe, snapshot, &program.world, &mut allocator);
-        let types = Types::new(universe, &program.world, &specials, &mirrors, &mut allocator);
-        let subtypes = Subtypes::new(universe, &types, &uses, &mut allocator)?;
+        let mut types = Types::new(universe, &program.world, &specials, &mirrors, &mut allocator);
+        let subtypes = Subtypes::new(universe, &program.world, &types, &uses, &mut allocator)?;
         let dispatch = Dispatch::new(&program.world, &types, &uses, &mut allocator);
-        let heap = Heap::new(universe, snapshot, contents, &types, mirrors.size, &mut blank_allocator, &mut allocator);
+        let (mut shapes, mut blanks) = (types.shapes.offset, Vec::new());
+        if let Some(longs) = universe.loaded("[J").and_then(|class| types.number(class)).filter(|_| tables_size != 0) {
+            // The runtime copies the image's own shapes to the tables, which it takes for an array.
+            (shapes, types.shapes.offset) = (tables + array_base(8), own_shapes);
+            blanks = vec![tables, longs, open::TABLES_SIZE / 8];
+        }
+        let allocators = [&mut blank_allocator, &mut allocator];
+        let heap = Heap::new(universe, snapshot, contents, &types, mirrors.size, blanks, allocators);
         if allocator.next > DATA_LIMIT.into() {
             return Err(Error::TooLarge);
         }
@@ -133,6 +149,8 @@ impl Layout {
             data: header..allocator.next as u32,
             origins,
             reference_shift: target.references.shift(),
+            shapes,
+            last_own_type: program.world.open.as_ref().and_then(|open| types.number(open.defined)),
             specials,
             mirrors,
             types,

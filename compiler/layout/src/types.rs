@@ -15,9 +15,11 @@ use rustc_hash::FxHashMap;
 use crate::{Allocator, Mirrors, Slot, Specials, Table};
 
 /// The path step that leads from `Object` to the array types.
-const ARRAYS: u32 = u32::MAX - 1;
+const ARRAYS: u32 = u32::MAX - 2;
 /// The step to the invokers of reflection. They come last, since no code tests one for an interface.
-const INVOKERS: u32 = u32::MAX;
+const INVOKERS: u32 = u32::MAX - 1;
+/// The step to the class that stands for the types defined at run time, whose numbers follow its own.
+const DEFINED: u32 = u32::MAX;
 
 pub struct Types {
     /// The types, indexed by type number.
@@ -37,6 +39,7 @@ fn path(universe: &Universe, class: ClassId) -> Vec<u32> {
     match universe[class].shape {
         Shape::Array { component, .. } => steps.extend([ARRAYS].into_iter().chain(path(universe, component))),
         _ if *universe[class].name == *INVOKER => steps.push(INVOKERS),
+        _ if &*universe[class].name == "rimage/rt/open/Defined" => steps.push(DEFINED),
         _ => steps.push(class.index() as u32),
     }
     steps

@@ -67,14 +67,15 @@ impl<'a> Context<'a> {
     /// Returns the classes among `classes` that can be receivers of the method, each with its target.
     pub fn receivers(&self, classes: &Classes, method: MethodId) -> Receivers {
         let Some(table) = self.world.dispatch.get(&method) else { return Arc::default() };
+        let defined = self.world.open.as_ref().map(|open| open.defined).filter(|_| self.may_be_defined(classes));
         if let Classes::OneOf(set) = classes {
-            return set.iter().filter_map(|class| Some((*class, *table.get(class)?))).collect();
+            return set.iter().chain(&defined).filter_map(|class| Some((*class, *table.get(class)?))).collect();
         }
         let key = (method, classes.clone());
         let known = self.cones.read().expect("no worker has panicked").get(&key).cloned();
         known.unwrap_or_else(|| {
             let all = table.iter().map(|(&class, &target)| (class, target));
-            let receivers: Receivers = all.filter(|entry| classes.contains(self.universe, entry.0)).collect();
+            let receivers: Receivers = all.filter(|entry| Some(entry.0) == defined || classes.contains(self.universe, entry.0)).collect();
             self.cones.write().expect("no worker has panicked").insert(key, receivers.clone());
             receivers
         })

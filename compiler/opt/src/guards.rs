@@ -1,7 +1,8 @@
 //! Guarded devirtualization. Turns a warm virtual call with few targets into class tests and direct calls, which can
 //! then be inlined.
 //!
-//! The world is closed, so the last target needs no test, and no virtual call remains.
+//! In a closed world the last target needs no test, and no virtual call remains. In an open one the virtual call stays
+//! as a cold path, behind tests for the receivers that a closed world would have.
 
 use rimage_ir::{Function, Inst, Op, Terminator, Value};
 use rimage_simplify::expand;
@@ -9,6 +10,7 @@ use rimage_universe::{ClassId, Kind, MethodId};
 
 use crate::context::Context;
 use crate::heat::{BlockHeat, HOT, WARM};
+use crate::open::Snippet;
 
 /// Guards pay off only if at least one target has at most this cost, so that it can be inlined.
 const SMALL_TARGET: usize = 45;
@@ -28,6 +30,11 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
         for index in (0..function[block].insts.len()).rev() {
             let call = &function[function[block].insts[index]];
             let Op::CallVirtual(method) = call.op else { continue };
+            if context.world.open.is_some() {
+                let snippet = likely_snippet(context, function, call, method, max_tests + 1);
+                changed |= snippet.map(|snippet| expand(function, block, index, &snippet)).is_some();
+                continue;
+            }
             let mut tested = context.receivers(&function[call.args[0]].fact.classes, method).to_vec();
             let classes_of = |target: MethodId| tested.iter().filter(|receiver| receiver.1 == target).count();
             // The target with the most receiver classes needs no test. If the other classes fit the limit, that
@@ -47,6 +54,36 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
         }
     }
     changed
+}
+
+fn likely_snippet(context: &Context, function: &Function, call: &Inst, method: MethodId, max_tests: usize) -> Option<Function> {
+    let (position, classes) = (function.positions[call.pos], &function[call.args[0]].fact.classes);
+    let (all, defined) = (context.receivers(classes, method), context.world.open.as_ref()?.defined);
+    let likely = context.world.likely.get(&(position.method, position.line, method))?;
+    let tested = Vec::from_iter(likely.iter().copied().filter(|receiver| all.contains(receiver)));
+    let &(_, first) = tested.first()?;
+    let is_only = all.iter().all(|&(class, target)| target == first || class == defined);
+    let is_small = |receiver: &(ClassId, MethodId)| context.cost(receiver.1).is_some_and(|cost| cost <= SMALL_TARGET);
+    if !(likely.len() <= max_tests || is_only) || !tested.iter().any(is_small) {
+        return None;
+    }
+    let mut snippet = Snippet::new(function, call);
+    let (args, mut calls) = (snippet.args.clone(), Vec::new());
+    if likely.len() > 1 && is_only {
+        let condition = snippet.has_own_type(context, args[0]);
+        calls.push((snippet.branch(condition), Op::Call(first)));
+    } else {
+        for (class, target) in tested {
+            let condition = snippet.emit(Op::HasClass(class), &args[..1], Some(Kind::Int));
+            calls.push((snippet.branch(condition), Op::Call(target)));
+        }
+    }
+    snippet.function[snippet.block].cold = true;
+    for (block, op) in calls.into_iter().chain([(snippet.block, call.op)]) {
+        let result = snippet.function.append(block, op, &args, call.kind, Function::START);
+        snippet.function[block].terminator = Terminator::Return(call.kind.and(Some(result)));
+    }
+    Some(snippet.function)
 }
 
 /// Builds code that tests for each class and calls its target, and otherwise performs `last`. With a profile, `shares`

@@ -36,7 +36,7 @@ pub fn cost(function: &Function) -> usize {
 fn instruction_cost(inst: &Inst) -> usize {
     match inst.op {
         Op::Const(_) | Op::Param | Op::Caught => 0,
-        Op::Call(_) | Op::CallVirtual(_) | Op::CallImport(_) => 2 + inst.args.len(),
+        Op::Call(_) | Op::CallVirtual(_) | Op::CallImport(_) | Op::CallEntry(_) => 2 + inst.args.len(),
         Op::Check(_) | Op::InstanceOf(_) | Op::Initialize(_) => 2,
         op if op.allocates() => 6,
         _ => 1,

@@ -12,6 +12,7 @@ mod heat;
 mod initialization;
 mod inlining;
 mod loads;
+mod open;
 mod passes;
 mod peeling;
 mod profile;
@@ -65,7 +66,7 @@ pub fn optimize(universe: &Universe, snapshot: &Snapshot, program: &mut Program,
 
     let mut dispatch: BTreeMap<MethodId, BTreeMap<ClassId, MethodId>> = BTreeMap::new();
     let mut selectors: FxHashSet<(MethodId, Classes)> = FxHashSet::default();
-    let mut wave: BTreeSet<MethodId> = Program::ROOTS.iter().map(|&root| universe.helper(root)).collect();
+    let mut wave: BTreeSet<MethodId> = program.world.roots(universe).into_iter().collect();
     while !wave.is_empty() {
         let finish = |method: MethodId| {
             let mut function = bodies[&method].clone();

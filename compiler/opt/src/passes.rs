@@ -6,7 +6,7 @@ use rimage_ir::{Function, display, tidy, verify};
 use rimage_simplify::{fold, make_selects, thread_jumps};
 
 use crate::context::Context;
-use crate::{Level, boxes, cold, counted, guards, initialization, inlining, loads, peeling, scalars};
+use crate::{Level, boxes, cold, counted, guards, initialization, inlining, loads, open, peeling, scalars};
 
 /// A pass takes a tidy function, and returns whether it changed the function.
 type Run = fn(&Context, &mut Function) -> bool;
@@ -34,6 +34,7 @@ const GUARDS: Pass = Pass { name: "guards", run: guards::run, levels: SPEED };
 const PEEL: Pass = Pass { name: "peel", run: peeling::run, levels: SPEED };
 const SELECTS: Pass = Pass { name: "selects", run: |_, function| make_selects(function, false), levels: THOROUGH };
 const INITIALIZATION: Pass = Pass { name: "initialization", run: initialization::run, levels: &[] };
+const OPEN: Pass = Pass { name: "open", run: open::run, levels: &[] };
 const COLD: Pass = Pass { name: "cold", run: cold::run, levels: &[] };
 
 /// The passes that run before the bodies are frozen for inlining.
@@ -49,7 +50,7 @@ const AFTER_INLINING: &[Pass] = &[THREAD_JUMPS, LOADS, BOXES, SCALARS];
 /// - `selects` follows all jump threading, which needs branches.
 /// - `counted` needs loops from which the invariant work has been removed.
 /// - `initialization` follows `peel`, so that folding has removed repeated initialization checks.
-const LATE: &[Pass] = &[INLINE_LAST, PEEL, LOADS, SELECTS, COUNTED, INITIALIZATION, COLD];
+const LATE: &[Pass] = &[INLINE_LAST, PEEL, LOADS, SELECTS, COUNTED, INITIALIZATION, OPEN, COLD];
 
 const TABLES: [&[Pass]; 4] = [LOCAL, &[INLINE, GUARDS], AFTER_INLINING, LATE];
 

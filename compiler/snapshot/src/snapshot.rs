@@ -310,6 +310,10 @@ impl Snapshot {
     pub fn static_cell(&self, field: FieldId) -> Option<ObjId> {
         self.store().cells[field]
     }
+
+    pub fn is_static_cell(&self, object: ObjId) -> bool {
+        self.store().heap[object].is_static_cell
+    }
 }
 
 /// Creating and changing objects outside of any transaction. [`Snapshot::take_changes`] reports the stores.
@@ -330,6 +334,21 @@ impl Snapshot {
 
     pub fn mirror(&mut self, universe: &mut Universe, class: ClassId) -> ObjId {
         self.store_mut().mirror(universe, class)
+    }
+
+    pub fn new_instance(&mut self, universe: &Universe, class: ClassId) -> ObjId {
+        self.store_mut().heap.new_instance(universe, class)
+    }
+
+    pub fn make_cell(&mut self, universe: &mut Universe, field: FieldId) {
+        self.store_mut().make_cell(universe, field);
+    }
+
+    /// Gives a static field's cell the value for the image, which may differ from the build's. No code may run after this.
+    pub fn finish_cell(&mut self, universe: &Universe, field: FieldId) -> Option<ObjId> {
+        let (cell, value) = (self.static_cell(field)?, self.static_value(universe, field));
+        self.store_mut().heap.set_element(cell, 0, value);
+        Some(cell)
     }
 
     pub fn new_bytes(&mut self, universe: &Universe, bytes: &[u8]) -> ObjId {

@@ -3,7 +3,7 @@
 use rimage_classpath::Module;
 
 use crate::classfile::ClassFile;
-use crate::descriptor::package_of;
+use rimage_classfile::package_of;
 use crate::error::Linked;
 use crate::universe::ClassEntry;
 use crate::*;

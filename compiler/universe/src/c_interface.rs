@@ -92,7 +92,7 @@ impl CInterface {
         if !is_user || FOREIGN_PACKAGES.iter().any(|package| name.starts_with(package)) {
             return;
         }
-        let Ok(file) = ClassFile::parse(bytes, || name.into()) else { return };
+        let Ok(file) = crate::classfile::parse(bytes, || name.into()) else { return };
         self.users.insert(name.into());
         self.interfaces.extend(file.flags.has(Flags::INTERFACE).then(|| name.into()));
         if let Some(directives) = classes(&file.annotations, CONTEXT, "value").pop() {

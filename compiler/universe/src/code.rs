@@ -1,5 +1,8 @@
 //! Linked bytecode: references are ids, `invokedynamic` and subroutines are gone, and the types are checked.
 
+use rimage_classfile::Plain;
+pub use rimage_classfile::{Arith, Cond, Label, Shuffle};
+
 use crate::{ClassId, FieldId, Kind, Literal, MethodId, Storage, StringId};
 
 /// Selects one of a method's two bodies. They differ only if a substitution applies to just one phase.
@@ -8,9 +11,6 @@ pub enum Phase {
     Build,
     Run,
 }
-
-/// An index into [`Code::insns`].
-pub type Label = u32;
 
 #[derive(Clone, Debug, Default)]
 pub struct Code {
@@ -35,60 +35,6 @@ pub struct Handler {
     pub target: Label,
     /// `None` catches everything.
     pub class: Option<ClassId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Arith {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    And,
-    Or,
-    Xor,
-    Shl,
-    Shr,
-    Ushr,
-}
-
-/// A comparison. With a NaN operand only `Ne` holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Cond {
-    Eq,
-    Ne,
-    Lt,
-    Ge,
-    Gt,
-    Le,
-}
-
-/// The operand stack instructions, which count a `long` or `double` as two entries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shuffle {
-    Pop,
-    Pop2,
-    Dup,
-    DupX1,
-    DupX2,
-    Dup2,
-    Dup2X1,
-    Dup2X2,
-    Swap,
-}
-
-impl Shuffle {
-    /// Returns how many slots the instruction takes from the top of the stack, and how many slots it moves them past.
-    pub fn slots(self) -> (usize, usize) {
-        match self {
-            Shuffle::Pop | Shuffle::Dup => (1, 0),
-            Shuffle::Pop2 | Shuffle::Dup2 => (2, 0),
-            Shuffle::DupX1 | Shuffle::Swap => (1, 1),
-            Shuffle::DupX2 => (1, 2),
-            Shuffle::Dup2X1 => (2, 1),
-            Shuffle::Dup2X2 => (2, 2),
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -157,6 +103,36 @@ pub enum Insn {
         thrower: MethodId,
         message: StringId,
     },
+}
+
+impl From<Plain> for Insn {
+    fn from(plain: Plain) -> Insn {
+        match plain {
+            Plain::Nop => Insn::Nop,
+            Plain::Null => Insn::Const(Literal::Null),
+            Plain::Number(number) => Insn::Const(number.into()),
+            Plain::Load(kind, slot) => Insn::Load(kind, slot),
+            Plain::Store(kind, slot) => Insn::Store(kind, slot),
+            Plain::Increment(slot, step) => Insn::Increment(slot, step),
+            Plain::Shuffle(shuffle) => Insn::Shuffle(shuffle),
+            Plain::Arith(kind, arith) => Insn::Arith(kind, arith),
+            Plain::Negate(kind) => Insn::Negate(kind),
+            Plain::Convert { from, to } => Insn::Convert { from, to },
+            Plain::Narrow(storage) => Insn::Narrow(storage),
+            Plain::ThreeWay { kind, nan } => Insn::ThreeWay { kind, nan },
+            Plain::IfZero(kind, cond, label) => Insn::IfZero(kind, cond, label),
+            Plain::If(kind, cond, label) => Insn::If(kind, cond, label),
+            Plain::Goto(label) => Insn::Goto(label),
+            Plain::Switch { cases, default } => Insn::Switch { cases, default },
+            Plain::Return(kind) => Insn::Return(kind),
+            Plain::Throw => Insn::Throw,
+            Plain::ArrayLength => Insn::ArrayLength,
+            Plain::ArrayLoad(storage) => Insn::ArrayLoad(storage),
+            Plain::ArrayStore(storage) => Insn::ArrayStore(storage),
+            Plain::MonitorEnter => Insn::MonitorEnter,
+            Plain::MonitorExit => Insn::MonitorExit,
+        }
+    }
 }
 
 impl Insn {

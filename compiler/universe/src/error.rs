@@ -83,3 +83,9 @@ pub struct LinkError {
 }
 
 pub(crate) type Linked<T> = Result<T, LinkError>;
+
+impl From<rimage_classfile::Malformed> for LinkError {
+    fn from(descriptor: rimage_classfile::Malformed) -> LinkError {
+        Failure::ClassFormat.because(descriptor.to_string())
+    }
+}

@@ -62,6 +62,15 @@ impl Universe {
         found
     }
 
+    /// Returns `None` for a method without bytecode.
+    pub fn null_messages(&self, method: MethodId) -> Option<NullMessages<'_>> {
+        let Method { owner, name, descriptor, .. } = &self[method];
+        // Look up the declared method, since a copy made by `bind_caller` has the original's offsets.
+        let declared = self.declared_method(*owner, name, descriptor)?;
+        let Body::Bytecode(file, index) = self.methods[declared].body(Phase::Run) else { return None };
+        NullMessages::new(&file.methods[*index], &file.pool)
+    }
+
     pub(crate) fn fail(&mut self, error: &LinkError) -> Insn {
         Insn::Fail { thrower: self.thrower(error.failure), message: self.intern_str(&error.message) }
     }
@@ -87,10 +96,10 @@ impl Universe {
         let site = Site { method, class, file: file.clone(), is_checked };
         let member = &file.methods[index];
         let attribute = member.code.as_ref().expect("only a method with code has a bytecode body");
-        let mut bytecode = Bytecode::decode(attribute, &file.pool)
-            .and_then(subroutines::inline)
+        let (mut bytecode, mut unsafe_ops) = Bytecode::without_subroutines(attribute, &file.pool)
             .and_then(|mut bytecode| {
-                if is_checked { verify::check(self, method, &mut bytecode).map(|()| bytecode) } else { Ok(bytecode) }
+                let unsafe_ops = is_checked.then(|| verify::check(self, class, (file, member), &mut bytecode));
+                Ok((bytecode, unsafe_ops.transpose()?.unwrap_or_default()))
             })
             .map_err(|cause| {
                 self.warn(&site, Failure::Verify.because(format!("{cause} in {}", self.describe_method(method))))
@@ -102,7 +111,8 @@ impl Universe {
             ..Code::default()
         };
         for (label, op) in (0..).zip(bytecode.ops) {
-            let linked = self.link_op(&site, SiteId { method: index as u32, label }, op);
+            let id = SiteId { method: index as u32, label };
+            let linked = unsafe_ops.remove(&label).map_or_else(|| self.link_op(&site, id, op), Err);
             code.insns.push(linked.unwrap_or_else(|error| self.fail(&error)));
         }
         if is_substitute {
@@ -126,7 +136,7 @@ impl Universe {
 
     fn link_op(&mut self, site: &Site, id: SiteId, op: Op) -> Linked<Insn> {
         match op {
-            Op::Plain(insn) => Ok(insn),
+            Op::Plain(plain) => Ok(plain.into()),
             Op::Ldc(index, _) => self.link_constant(site, index, 0),
             Op::Field(access, member) => self.link_field(site, access, &member),
             Op::Invoke(invoke, member) => self.link_invoke(site, invoke, &member),

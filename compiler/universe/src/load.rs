@@ -7,7 +7,7 @@ use rimage_classpath::{ClassBytes, Source};
 
 use crate::c_interface::WORD;
 use crate::classfile::{Bytecode, ClassFile, Constant, FieldAccess, Member, Op};
-use crate::descriptor::{PRIMITIVES, Signature};
+use rimage_classfile::{PRIMITIVES, Signature};
 use crate::error::Linked;
 use crate::universe::{Body, ClassEntry, MethodEntry};
 use crate::*;
@@ -53,7 +53,7 @@ impl Universe {
     /// Returns the names of a class's direct supertypes without loading it, or none if its file cannot be read.
     pub fn peek_supertypes(&self, name: &str) -> Vec<Name> {
         let found = self.class_path.class(name).ok().flatten();
-        let names = found.as_ref().and_then(|found| rimage_classfile::supertypes(&found.bytes));
+        let names = found.as_ref().and_then(|found| rimage_classfile::layout::supertypes(&found.bytes));
         names.unwrap_or_default().into_iter().map(Name::from).collect()
     }
 
@@ -173,7 +173,7 @@ impl Universe {
             Source::Jdk { module } => (Origin::Jdk { module: module.clone() }, self.class_path.jdk().home()),
             Source::Application(path) => (Origin::Application, path.as_path()),
         };
-        let mut file = ClassFile::parse(&bytes, || format!("{name}.class in {}", location.display()))?;
+        let mut file = crate::classfile::parse(&bytes, || format!("{name}.class in {}", location.display()))?;
         if origin == Origin::Application {
             self.patches.rename_in(&mut file, &bytes);
         }
@@ -230,14 +230,14 @@ impl Universe {
         let field = self.add_field(owner, member.name.clone(), Type::parse(&member.descriptor)?, member.flags);
         if let Some(index) = member.constant.filter(|_| member.flags.has(Flags::STATIC)) {
             self.fields[field].constant = match file.pool.get(index) {
-                Constant::Number(Literal::Int(value)) => Some(Literal::Int(narrow(*value, self[field].ty.storage))),
-                Constant::Number(number) => Some(*number),
+                Constant::Number(Number::Int(value)) => Some(Literal::Int(narrow(*value, self[field].ty.storage))),
+                Constant::Number(number) => Some((*number).into()),
                 Constant::String(text) => Some(Literal::String(self.intern(text))),
                 _ => None,
             };
         }
         if is_trusted {
-            member.annotations.add_marks_to(&mut self.fields[field].marks);
+            self.fields[field].marks.add_annotated(&member.annotations);
         }
         Ok(())
     }
@@ -281,8 +281,8 @@ impl Universe {
         let id = self.push_method(owner, names, signature, member.flags, body_of(file, index, is_trusted));
         if is_trusted {
             let method = &mut self.methods[id].method;
-            member.annotations.add_marks_to(&mut method.marks);
-            method.import = member.annotations.import();
+            method.marks.add_annotated(&member.annotations);
+            method.import = Import::annotated(&member.annotations);
         }
         self.classes[owner].class.methods.push(id);
         Ok(())
@@ -317,7 +317,7 @@ pub(crate) fn body_of(file: &Arc<ClassFile>, index: usize, is_trusted: bool) -> 
     match member.code {
         Some(_) => Body::Bytecode(file.clone(), index),
         None if member.flags.has(Flags::ABSTRACT) => Body::Abstract,
-        None if is_trusted && member.annotations.import().is_some() => Body::Import,
+        None if is_trusted && Import::annotated(&member.annotations).is_some() => Body::Import,
         None => Body::Lacking,
     }
 }

@@ -1,6 +1,6 @@
 //! Formats the names of classes and members for messages.
 
-use crate::descriptor::Signature;
+use rimage_classfile::Signature;
 use crate::{ClassId, FieldId, MethodId, Shape, Type, Universe};
 
 impl Universe {
@@ -64,13 +64,6 @@ impl Universe {
             (same, other) if same == other => format!("{a} and {b} are in {same}"),
             (of_a, of_b) => format!("{a} is in {of_a}; {b} is in {of_b}"),
         }
-    }
-}
-
-impl Signature {
-    /// Formats the result type, `name` and the parameter types as a method's declaration.
-    pub fn external_name(&self, name: &str) -> String {
-        format!("{} {name}({})", self.result.as_ref().map_or("void".into(), Type::to_string), list(&self.params))
     }
 }
 

@@ -13,6 +13,8 @@ pub struct Options {
     /// The assertion options in their short spelling, such as `ea`, `da:com.acme...` and `esa`.
     pub assertions: Vec<String>,
     pub reflection: Reflection,
+    /// Whether the image can define classes at run time. It is fixed when the universe is made.
+    pub is_open: bool,
     /// The parts that the image holds whether or not the analysis finds a need for them.
     pub parts: BTreeSet<Part>,
     /// The language tags that the image is narrowed to. `None` includes every locale.

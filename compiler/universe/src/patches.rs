@@ -56,9 +56,9 @@ pub struct Recomputation {
 #[derive(Default)]
 pub(crate) struct Applied {
     renames: Renames,
-    by_target: FxHashMap<Name, Vec<Arc<ClassFile>>>,
+    pub by_target: FxHashMap<Name, Vec<Arc<ClassFile>>>,
     /// The class that holds each field's `@InjectAccessors`. A deleted field maps to `None`.
-    accessors: FxHashMap<FieldId, Option<Name>>,
+    pub accessors: FxHashMap<FieldId, Option<Name>>,
     recomputations: FxHashMap<FieldId, Recomputation>,
 }
 
@@ -106,7 +106,7 @@ impl Patches {
                     ignored_nests.insert(outermost(name.trim_end_matches(".class")).to_owned());
                 }
                 if marker.find(&bytes).is_some() && !FOREIGN_PACKAGES.iter().any(|package| name.starts_with(package)) {
-                    let file = ClassFile::parse(&bytes, || format!("{name} in {}", path.display()))?;
+                    let file = crate::classfile::parse(&bytes, || format!("{name} in {}", path.display()))?;
                     if file.annotations.has("TargetClass") && name.strip_suffix(".class") == Some(&file.name) {
                         let target = target_of(&file, None).unwrap_or_default();
                         if COMPILER_PACKAGES.iter().any(|package| target.starts_with(package)) {
@@ -332,7 +332,7 @@ impl Universe {
     }
 
     /// Finds a field's accessor, which is called `get` or `set`, optionally followed by the field's name.
-    fn accessor(&mut self, class: &str, verb: &str, field: FieldId) -> Option<MethodId> {
+    pub(crate) fn accessor(&mut self, class: &str, verb: &str, field: FieldId) -> Option<MethodId> {
         let class = self.load(class).ok()?;
         let Field { name, ty, flags, .. } = &self[field];
         let receiver = (!flags.has(Flags::STATIC)).then_some(Kind::Ref);

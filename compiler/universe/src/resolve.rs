@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::classfile::{ClassFile, FieldAccess, Invoke, MemberRef};
-use crate::descriptor::Signature;
+use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::load::{STRICT_FINALS_VERSION, initializer_name};
 use crate::*;

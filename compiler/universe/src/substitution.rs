@@ -18,17 +18,17 @@ pub(crate) struct Substitutions {
     /// The classes of the runtime that are not substitutions.
     plain: FxHashMap<Name, Arc<ClassFile>>,
     /// The substitutions of each target, in name order.
-    by_target: FxHashMap<Name, Vec<Arc<ClassFile>>>,
+    pub by_target: FxHashMap<Name, Vec<Arc<ClassFile>>>,
 }
 
 impl Substitutions {
-    pub fn read(class_path: &ClassPath) -> Result<Substitutions, Error> {
+    pub fn read(class_path: &ClassPath, is_open: bool) -> Result<Substitutions, Error> {
         let files =
-            class_path.runtime_classes().map(|(name, bytes)| ClassFile::parse(bytes, || format!("{name}.class")));
+            class_path.runtime_classes().map(|(name, bytes)| crate::classfile::parse(bytes, || format!("{name}.class")));
         let files = files.collect::<Result<Vec<_>, _>>()?;
         let renames = Renames::collect(&files)?;
         let mut substitutions = Substitutions { plain: FxHashMap::default(), by_target: FxHashMap::default() };
-        for mut file in files {
+        for mut file in files.into_iter().filter(|file| is_open || !file.annotations.has("OpenWorldOnly")) {
             renames.apply(&mut file);
             match renames.classes.get(&file.name) {
                 None => drop(substitutions.plain.insert(file.name.clone(), Arc::new(file))),
@@ -174,7 +174,7 @@ impl Universe {
             match found.filter(|&field| self[field].flags.has(Flags::STATIC) == member.flags.has(Flags::STATIC)) {
                 Some(field) if annotations.has("Delete") => drop(self.deleted_fields.insert(field)),
                 Some(field) => {
-                    annotations.add_marks_to(&mut self.fields[field].marks);
+                    self.fields[field].marks.add_annotated(annotations);
                     self.fields[field].flags.0 |= member.flags.0 & Flags::VOLATILE.0;
                     self.inject_accessors(field, annotations);
                 }
@@ -197,7 +197,7 @@ impl Universe {
         let fits = |&method: &MethodId| self.methods[method].method.is_static() == member.flags.has(Flags::STATIC);
         if annotations.has("Alias") {
             match self.find_method(target, &member.name, &member.descriptor).filter(fits) {
-                Some(method) => annotations.add_marks_to(&mut self.methods[method].method.marks),
+                Some(method) => self.methods[method].method.marks.add_annotated(annotations),
                 None => self.note_absent(target, file, member),
             }
         } else if let Some(name) = annotations.value("Original", "value") {
@@ -232,9 +232,10 @@ impl Universe {
         let annotations = &file.methods[index].annotations;
         let entry = &mut self.methods[method];
         let body = if annotations.has("Delete") { Body::Deleted } else { body_of(file, index, true) };
-        let phases = [("BuildTimeOnly", Phase::Build), ("RunTimeOnly", Phase::Run)];
-        let replaced = match phases.into_iter().find(|(annotation, _)| annotations.has(annotation)) {
-            Some((_, phase)) => entry.phase_bodies[phase as usize].replace(body),
+        let is_for_build = annotations.has("BuildTimeOnly") || self.options.is_open && annotations.has("ClosedWorldOnly");
+        let is_for_run = annotations.has("RunTimeOnly") || file.annotations.has("OpenWorldOnly");
+        let replaced = match is_for_build.then_some(Phase::Build).or(is_for_run.then_some(Phase::Run)) {
+            Some(phase) => entry.phase_bodies[phase as usize].replace(body),
             None => Some(std::mem::replace(&mut entry.body, body)).filter(|old| match old {
                 Body::Bytecode(source, _) => source.annotations.has("TargetClass"),
                 old => matches!(old, Body::Import | Body::Deleted),
@@ -244,8 +245,8 @@ impl Universe {
             entry.method.marks.add(Mark::WasNative);
         }
         entry.method.flags.0 &= !(Flags::NATIVE | Flags::ABSTRACT).0;
-        entry.method.import = annotations.import().or(entry.method.import.take());
-        annotations.add_marks_to(&mut entry.method.marks);
+        entry.method.import = Import::annotated(annotations).or(entry.method.import.take());
+        entry.method.marks.add_annotated(annotations);
         if replaced.is_some() {
             self.errors.push(invalid(file, format!("{} is substituted twice", self.describe_method(method))));
         }

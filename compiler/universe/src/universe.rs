@@ -97,7 +97,7 @@ pub struct Universe {
 impl Universe {
     /// Creates a universe that ignores libraries' substitutions.
     pub fn new(class_path: ClassPath) -> Result<Universe, Error> {
-        Universe::with_patches(class_path, Patches::default())
+        Universe::with_patches(class_path, Patches::default(), false)
     }
 
     pub fn into_class_path(self) -> ClassPath {
@@ -105,14 +105,14 @@ impl Universe {
     }
 
     /// Creates a universe with libraries' substitutions, whose conditions must have been decided.
-    pub fn with_patches(class_path: ClassPath, patches: Patches) -> Result<Universe, Error> {
+    pub fn with_patches(class_path: ClassPath, patches: Patches, is_open: bool) -> Result<Universe, Error> {
         let unset = ClassId::reserved_value();
         let mut universe = Universe {
-            substitutions: Substitutions::read(&class_path)?,
+            substitutions: Substitutions::read(&class_path, is_open)?,
             patches: patches.prepare(&class_path)?,
             declarations: Default::default(),
             main_class: None,
-            options: Default::default(),
+            options: Options { is_open, ..Options::default() },
             c_interface: Default::default(),
             class_path,
             classes: PrimaryMap::new(),

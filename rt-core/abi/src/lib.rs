@@ -7,6 +7,7 @@ pub mod foreign;
 pub mod image;
 pub mod monitoring;
 pub mod object;
+pub mod open;
 pub mod sites;
 pub mod symbol;
 pub mod thread;

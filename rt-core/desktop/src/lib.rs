@@ -6,7 +6,4 @@
 
 extern crate alloc;
 
-mod isolation;
 mod jpeg;
-
-pub use isolation::{abandon_isolated_call, isolated};

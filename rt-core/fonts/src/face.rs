@@ -5,7 +5,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ptr::{null, null_mut};
 
-use rt_desktop::isolated;
+use rt_isolation::isolated;
 use skrifa::Font;
 use skrifa::font::Kind;
 

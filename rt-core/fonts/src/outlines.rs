@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use rt_desktop::isolated;
+use rt_isolation::isolated;
 use skrifa::raw::TableProvider;
 use skrifa::raw::types::F26Dot6;
 use skrifa::{DrawMemory, DropoutControl, Font, HintEngine, HintOptions, PathSink, RasterTarget, ScalerFont};

@@ -21,7 +21,7 @@ use rimage_abi::image::{CARD_DIRTY, Header};
 
 use super::cards::{CLEAN, REMEMBERED};
 use super::references::{Special, Specials};
-use super::{Heap, Mutators, Pass, Step};
+use super::{Heap, IS_OPEN, Mutators, Pass, Step, Types};
 use crate::memory::{ALIGNMENT, CARD_SIZE, Memory, Ref, SLOT_SIZE, Table};
 use crate::unpaged::UNPAGED;
 
@@ -116,6 +116,9 @@ impl Marker<'_> {
         }
         let shape = self.memory.shape_of(object);
         self.marks_of(object).set(object, self.memory.size(object, shape));
+        if IS_OPEN && self.memory.read::<u32>(object) >= self.specials.0.type_count {
+            self.mark_out_of_line(Types { memory: self.memory, header: self.specials.0 }.mirror_of(object));
+        }
         if !shape.has_references() && !shape.is_special() {
             return;
         }
@@ -351,6 +354,9 @@ pub(super) fn collect(heap: &mut Heap, mutators: &dyn Mutators, clears_soft: boo
     marker.recover_from_overflow(&used);
     heap.observe(Step::Marked, 0);
     marker.clear_references(&mut heap.pending);
+    if IS_OPEN {
+        Types { memory, header }.update_mirrors(&mut |mirror| if marker.is_alive(mirror) { mirror } else { 0 });
+    }
     heap.observe(Step::ClearedReferences, 0);
 
     // In stress mode each collection compacts to a different bottom, so that even the oldest objects move.

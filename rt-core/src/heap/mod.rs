@@ -16,6 +16,7 @@
 //! Invariant: a slot outside the young space that refers into it has a dirty card, or is a root.
 
 mod cards;
+mod defined;
 mod full;
 mod growth;
 mod history;
@@ -30,6 +31,7 @@ use rimage_abi::image::Header;
 use rimage_abi::thread::Thread;
 
 use self::cards::CardedSpace;
+pub use self::defined::{IS_OPEN, Types};
 use self::history::History;
 pub use self::history::{Pause, Pools, Step};
 use crate::memory::{self, ALIGNMENT, CARD_SIZE, Memory, Ref, SLOT_SIZE, Table};
@@ -458,6 +460,10 @@ impl<'a> Heap<'a> {
     fn update_roots(&mut self, mutators: &dyn Mutators, pass: Pass, visit: Visitor) {
         mutators.update_roots(pass, visit);
         self.pending = visit(self.pending);
+        // A dead object stays in the heap while another is pinned, and must keep its type then.
+        if IS_OPEN && (pass != Pass::Mark || self.pinned >= self.region.start) {
+            Types { memory: self.memory, header: self.header }.update_mirrors(visit);
+        }
         for slot in (self.header.roots_start as Ref..self.header.roots_end as Ref).step_by(SLOT_SIZE) {
             let object = self.memory.load(slot);
             let moved = visit(object);

@@ -6,6 +6,7 @@
 
 use rimage_abi::image::Header;
 
+use super::Types;
 use crate::memory::{Memory, Ref};
 
 /// Finds the fields of those objects, whose offsets and type numbers the image's header has.
@@ -22,7 +23,7 @@ pub enum Special {
 impl Specials<'_> {
     /// The object's shape must be special.
     pub fn classify(&self, memory: Memory, object: Ref) -> Special {
-        match memory.read::<u32>(object) {
+        match (Types { memory, header: self.0 }).base(memory.read(object)) {
             number if number == self.0.stack_owner => {
                 Special::StackOwner(memory.read(object + self.0.stack_address as usize))
             }

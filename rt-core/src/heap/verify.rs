@@ -2,7 +2,7 @@
 
 use rimage_abi::image::CARD_DIRTY;
 
-use super::{Heap, Mutators, Pass};
+use super::{Heap, Mutators, Pass, Types};
 use crate::Stream;
 use crate::memory::{ALIGNMENT, Ref};
 use crate::report::{FATAL_EXIT_CODE, Line};
@@ -22,7 +22,7 @@ pub(super) fn verify(heap: &mut Heap, mutators: &dyn Mutators) {
     let spaces = [header.objects_start as Ref..header.image_heap_end as Ref, heap.old.objects(), heap.survivors.used()];
     let check = |object: Ref| {
         let is_inside = object.is_multiple_of(ALIGNMENT) && spaces.iter().any(|space| space.contains(&object));
-        if object != 0 && !(is_inside && memory.read::<u32>(object) < header.type_count) {
+        if object != 0 && !(is_inside && memory.read::<u32>(object) < Types { memory, header }.count()) {
             fail("there is no object at", object);
         }
         object

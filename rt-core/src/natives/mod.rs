@@ -19,6 +19,8 @@ macro_rules! natives {
 
 mod memory;
 mod monitoring;
+#[cfg(feature = "open")]
+mod open;
 mod options;
 mod stacks;
 mod statistics;

@@ -26,7 +26,7 @@ impl Lowering<'_, '_> {
                 (None, self.e.ins().ireduce(I32, number))
             }
         };
-        let length = data.args.last().copied();
+        let length = data.args.last().copied().filter(|_| data.op != Op::NewOf);
         let args: Operands = [type_number].into_iter().chain(length.map(|length| self.get(length))).collect();
         let array = length.is_some();
         if self.collects[inst] == Collects::InCall {

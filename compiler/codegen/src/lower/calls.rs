@@ -45,10 +45,21 @@ impl Lowering<'_, '_> {
         let row = self.layout.dispatch.row(method).unwrap_or(0);
         let (address, access) = (self.e.address(args[0]), std::mem::replace(&mut self.next_access, ACCESS));
         let type_number = self.e.ins().uload32(access, address, 0);
-        let entry = self.e.scaled(type_number, Dispatch::ENTRY_SIZE.ilog2());
-        let code = self.e.ins().uload32(ACCESS, entry, row as i32);
-        let address = self.e.code_address(code);
+        let column = self.e.column(type_number);
+        let address = self.dispatch_entry(row, column);
         self.call(inst, Destination::Indirect(method, address), args)
+    }
+
+    pub(super) fn call_entry(&mut self, inst: Value, method: MethodId, args: &[clif::Value]) -> Option<clif::Value> {
+        let number = self.e.ins().uextend(clif::types::I64, args[0]);
+        let address = self.dispatch_entry(self.layout.dispatch.for_interpreter, number);
+        self.call(inst, Destination::Entry(method, address), &args[1..])
+    }
+
+    fn dispatch_entry(&mut self, row: u32, column: clif::Value) -> clif::Value {
+        let entry = self.e.scaled(column, Dispatch::ENTRY_SIZE.ilog2());
+        let code = self.e.ins().uload32(ACCESS, entry, row as i32);
+        self.e.code_address(code)
     }
 
     pub(super) fn call_import(&mut self, inst: Value, method: MethodId) -> Option<clif::Value> {

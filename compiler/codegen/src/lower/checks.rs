@@ -160,6 +160,7 @@ impl Lowering<'_, '_> {
             }
             TypeTest::Marked { row, mark } => {
                 let number = self.e.type_of(object);
+                let number = self.e.column(number);
                 let cell = self.e.scaled(number, 0);
                 let found = self.e.ins().load(I8, ACCESS, cell, row as i32);
                 self.e.ins().icmp_imm_u(IntCC::Equal, found, i64::from(mark))
@@ -210,6 +211,12 @@ impl Lowering<'_, '_> {
                 let (sub, sup) = (self.mirrored_type(data.args[0]), self.mirrored_type(data.args[1]));
                 let (is_in_range, is_marked) = (self.e.is_in_range(sub, sup, 0), self.e.is_marked(sub, sup, 0));
                 self.e.ins().bor(is_in_range, is_marked)
+            }
+            _ if self.layout.last_own_type.is_some() => {
+                let number = self.e.type_of(object);
+                let (entry, mirrors) = (self.e.scaled(number, 3), self.layout.shapes + rimage_abi::open::MIRRORS);
+                let bits = self.e.ins().uload32(ACCESS, entry, mirrors as i32);
+                return self.e.decode(bits);
             }
             _ => {
                 let (number, heap) = (self.e.type_of(object), &self.layout.heap);

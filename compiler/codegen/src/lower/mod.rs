@@ -367,7 +367,7 @@ impl Lowering<'_, '_> {
                 None
             }
             Op::InstanceOf(_) | Op::HasClass(_) | Op::GetClass | Op::IsSubtype => Some(self.type_query(inst)),
-            Op::New(_) | Op::NewArray(_) | Op::NewArrayOf => self.allocate(inst),
+            Op::New(_) | Op::NewArray(_) | Op::NewArrayOf | Op::NewOf => self.allocate(inst),
             Op::Clone => {
                 let args = self.get_all(&data.args);
                 self.call(inst, Stub::Clone, &args)
@@ -399,6 +399,10 @@ impl Lowering<'_, '_> {
             Op::CallVirtual(method) => {
                 let args = self.get_all(&data.args);
                 self.call_virtual(inst, method, &args)
+            }
+            Op::CallEntry(method) => {
+                let args = self.get_all(&data.args);
+                self.call_entry(inst, method, &args)
             }
             Op::CallImport(method) => self.call_import(inst, method),
             Op::Const(_)

@@ -146,10 +146,11 @@ fn compile_and_link(
 ) -> Result<pipeline::Image> {
     let Application { universe, target, options, native, .. } = application;
     // A toolchain that cannot build the runtime fails here, before the long work.
-    let mut archive = runtime::archive(target, runtime::Variant::Plain, progress)?;
+    let variant = runtime::Variant { has_desktop: false, is_open: universe.options.is_open };
+    let mut archive = runtime::archive(target, variant, progress)?;
     let image = pipeline::compile(universe, target, options, progress)?;
     if image.object.imports.iter().any(|name| name.starts_with(runtime::DESKTOP_PREFIX)) {
-        archive = runtime::archive(target, runtime::Variant::Desktop, progress)?;
+        archive = runtime::archive(target, runtime::Variant { has_desktop: true, ..variant }, progress)?;
     }
     fs::write(object, &image.object.bytes).with_context(|| format!("cannot write {}", object.display()))?;
     progress.stage("Linking", || {

@@ -74,7 +74,7 @@ pub fn run(command: TargetCommand) -> Result<Vec<String>> {
             if !runtime::is_prebuilt(&target) && !runtime::has_rust_library(&target)? {
                 progress.stage("Installing Rust's core library", || runtime::install_rust_library(&target))?;
             }
-            runtime::archive(&target, runtime::Variant::Plain, &progress)?;
+            runtime::archive(&target, runtime::Variant::PLAIN, &progress)?;
             Ok(vec![format!("{} is ready", target.name)])
         }
     }

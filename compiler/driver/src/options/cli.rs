@@ -211,6 +211,9 @@ pub struct ProgramOptions {
     /// What to do about reflection that lacks metadata [default: inferred, and lenient for native-image]
     #[arg(long, value_name = "MODE")]
     pub reflection: Option<Reflection>,
+    /// Whether the image can define classes at run time [default: auto, and no with --reflection=exact, for native-image and for bare metal]
+    #[arg(long, value_name = "WHEN")]
+    pub open_world: Option<OpenWorld>,
     /// Keep the main class's package in the default name, and ignore a missing folder of metadata
     #[arg(long, hide = true)]
     pub as_native_image: bool,
@@ -389,4 +392,12 @@ pub enum Reflection {
     Exact,
     /// Instantiated classes list their members, and a class that the image lacks is not found
     Lenient,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum OpenWorld {
+    /// If code outside the JDK can reach the definition of a class
+    Auto,
+    Yes,
+    No,
 }

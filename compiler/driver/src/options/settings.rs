@@ -36,6 +36,7 @@ impl Settings {
         universe.options.charsets = hosted.charsets;
         monitoring::prepare(&options.enable_monitoring, universe, target)?;
 
+        hosted.metadata.added_modules = options.add_modules.clone();
         // GraalVM's build plugins repeat folders, and name some that their metadata repository lacks.
         let mut seen = std::collections::HashSet::new();
         hosted.metadata.folders.retain(|folder| seen.insert(folder.clone()));

@@ -49,28 +49,29 @@ pub fn api_jar() -> Result<PathBuf> {
     Ok(folder.join(API_JAR))
 }
 
-/// How the names start of the functions that only [`Variant::Desktop`] has.
+/// How the names start of the functions that need [`Variant::has_desktop`].
 pub const DESKTOP_PREFIX: &str = "rt_desktop_";
 
-/// Each target has two archives, so that only a program that needs `java.desktop`'s natives waits for them to compile.
+/// Each target has several archives, so that only a program that needs the optional natives waits for them to compile.
 #[derive(Clone, Copy)]
-pub enum Variant {
-    Plain,
-    Desktop,
+pub struct Variant {
+    pub has_desktop: bool,
+    pub is_open: bool,
 }
 
 impl Variant {
+    pub const PLAIN: Variant = Variant { has_desktop: false, is_open: false };
+
     fn features(self, target: &Target) -> String {
-        match self {
-            Variant::Plain => target.runtime.feature().into(),
-            Variant::Desktop => format!("{},desktop", target.runtime.feature()),
-        }
+        let [desktop, open] = [(self.has_desktop, ",desktop"), (self.is_open, ",open")].map(|(has, name)| if has { name } else { "" });
+        format!("{}{desktop}{open}", target.runtime.feature())
     }
 
     fn stage(self) -> &'static str {
-        match self {
-            Variant::Plain => "Building the runtime (once for each target)",
-            Variant::Desktop => "Building the runtime for JPEG and fonts (once for each target)",
+        match (self.has_desktop, self.is_open) {
+            (true, _) => "Building the runtime for JPEG and fonts (once for each target)",
+            (_, true) => "Building the runtime for open images (once for each target)",
+            _ => "Building the runtime (once for each target)",
         }
     }
 }
@@ -99,16 +100,19 @@ fn bundled_path(target: &Target, variant: Variant) -> Result<PathBuf> {
 }
 
 fn prebuilt(target: &Target, variant: Variant) -> Option<PathBuf> {
+    // The tarball has one archive for open images.
+    let variant = Variant { has_desktop: variant.has_desktop || variant.is_open, ..variant };
     bundled_path(target, variant).ok().filter(|path| path.is_file())
 }
 
 pub fn is_prebuilt(target: &Target) -> bool {
-    prebuilt(target, Variant::Plain).is_some()
+    prebuilt(target, Variant::PLAIN).is_some()
 }
 
 /// Stores the target's archives beside this program, where they count as prebuilt.
 pub fn bundle(target: &Target, progress: &Progress) -> Result<()> {
-    [Variant::Plain, Variant::Desktop].into_iter().try_for_each(|variant| {
+    let open = (target.runtime.feature() != "bare").then_some(Variant { has_desktop: true, is_open: true });
+    [Variant::PLAIN, Variant { has_desktop: true, is_open: false }].into_iter().chain(open).try_for_each(|variant| {
         let (bytes, path) = (fs::read(archive(target, variant, progress)?)?, bundled_path(target, variant)?);
         (fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(&path, bytes)))
             .with_context(|| format!("cannot write {}", path.display()))

@@ -1,7 +1,7 @@
 //! Intrinsics, which are methods whose whole body is replaced by an IR operation.
 
 use rimage_universe::well_known::{class, descriptor, member};
-use rimage_universe::{Cond, Flags, Kind, Method, MethodId, Phase, Storage, Universe};
+use rimage_universe::{CALL_ENTRY, Cond, Flags, Kind, Method, MethodId, Phase, Storage, Universe};
 
 use crate::{Binary, Check, Function, Op, Order, Terminator, Unary};
 
@@ -16,7 +16,7 @@ enum Intrinsic {
 }
 
 pub fn is_intrinsic(universe: &Universe, method: MethodId) -> bool {
-    classify(universe, &universe[method]).is_some()
+    classify(universe, method).is_some()
 }
 
 /// Whether the method is native, and neither the runtime nor the compiler implements it at run time.
@@ -29,7 +29,7 @@ pub fn is_unimplemented(universe: &Universe, method: MethodId) -> bool {
 
 pub(super) fn build(universe: &Universe, method: MethodId) -> Option<Function> {
     let data = &universe[method];
-    let intrinsic = classify(universe, data)?;
+    let intrinsic = classify(universe, method)?;
     let mut function = Function::new(method, 0);
     let params: Vec<_> = data.argument_kinds().map(|kind| function.add_param(Function::ENTRY, kind)).collect();
     let mut emit = |op: Op, args: &[_], kind: Option<Kind>| {
@@ -52,7 +52,8 @@ pub(super) fn build(universe: &Universe, method: MethodId) -> Option<Function> {
     Some(function)
 }
 
-fn classify(universe: &Universe, method: &Method) -> Option<Intrinsic> {
+fn classify(universe: &Universe, id: MethodId) -> Option<Intrinsic> {
+    let method = &universe[id];
     let name = &*method.name;
     let op = match (&*universe[method.owner].name, name) {
         (class!(Unsafe), _) => return unsafe_intrinsic(method),
@@ -84,6 +85,8 @@ fn classify(universe: &Universe, method: &Method) -> Option<Intrinsic> {
             _ => return None,
         }),
         ("rimage/rt/Intrinsics", "newArray") => Op::NewArrayOf,
+        ("rimage/rt/Intrinsics", "newInstance") => Op::NewOf,
+        ("rimage/rt/Synthetic", _) if name.starts_with(CALL_ENTRY) => Op::CallEntry(id),
         ("rimage/rt/Intrinsics", "shallowCopy") => Op::Clone,
         ("rimage/rt/Intrinsics", "arrayLength") => Op::ArrayLength,
         ("rimage/rt/Intrinsics", "isSubtype") => Op::IsSubtype,

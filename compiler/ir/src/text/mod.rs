@@ -54,7 +54,7 @@ fn plain_mnemonic(op: Op) -> String {
 
 fn plain_ops() -> Vec<Op> {
     use {Arith::*, Cond::*, Storage::*, Unary::*};
-    let mut ops = vec![Op::Caught, Op::Select, Op::GetClass, Op::IsSubtype, Op::NewArrayOf, Op::Clone];
+    let mut ops = vec![Op::Caught, Op::Select, Op::GetClass, Op::IsSubtype, Op::NewArrayOf, Op::NewOf, Op::Clone];
     ops.extend([Op::ArrayLength, Op::Fence, Op::WeakFence, Op::KeepAlive, Op::MonitorEnter, Op::MonitorExit]);
     ops.extend([-1, 1].map(|nan| Op::ThreeWay { nan }));
     ops.extend([Add, Sub, Mul, Div, Rem, And, Or, Xor, Shl, Shr, Ushr].map(Op::Arith));

@@ -62,6 +62,7 @@ impl Printer<'_> {
             Op::PutStatic(field) => ("put_static", self.field(field)),
             Op::Call(method) => ("call", self.method(method)),
             Op::CallVirtual(method) => ("call_virtual", self.method(method)),
+            Op::CallEntry(method) => ("call_entry", self.method(method)),
             Op::CallImport(method) => ("call_import", self.method(method)),
             _ => return plain_mnemonic(op),
         };

@@ -125,7 +125,7 @@ impl Folder<'_> {
         };
         match inst.op {
             Op::New(class) | Op::NewArray(class) => Fact::object(Classes::only(class)),
-            Op::NewArrayOf | Op::Caught => Fact::object(Classes::Any),
+            Op::NewArrayOf | Op::NewOf | Op::Caught => Fact::object(Classes::Any),
             Op::Clone => Fact::object(self.fact(inst.args[0]).classes.clone()),
             Op::GetClass => Fact::object(Classes::only(universe.known().class)),
             Op::Select => self.fact(inst.args[1]).union(universe, self.fact(inst.args[2])),

@@ -31,6 +31,7 @@ pub fn answer(call: &mut Call, name: &str, boot: &BootOptions, properties: &Prop
         "started" => call.value(options.started.clone()),
         "assertions" => call.value(options.assertions.clone()),
         "isReflectionLenient" => call.value(options.reflection == Reflection::Lenient),
+        "isOpen" => call.value(options.is_open),
         "locales" => call.value(options.locales.clone()),
         "infersCharsets" => call.value(matches!(options.charsets, Charsets::Inferred)),
         "charsets" => {

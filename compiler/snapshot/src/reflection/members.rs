@@ -13,7 +13,7 @@ use rimage_universe::well_known::class;
 pub use rimage_universe::well_known::reflective::MemberKind;
 use rimage_universe::{
     AnnotationConstant, Attribute, Attributes, ClassId, Declaration, DeclaredMember, FieldId, Flags, Invocation,
-    LinkError, Literal, MethodId, Name, Universe,
+    LinkError, MethodId, Name, Number, Universe,
 };
 use rustc_hash::FxHashMap;
 
@@ -230,11 +230,10 @@ impl Reflector<'_> {
         }
         let pairs = constants.values().map(|constant| match *constant {
             AnnotationConstant::Text(ref text) => (self.value(&**text), 0),
-            AnnotationConstant::Number(Literal::Int(number)) => (Const::Null, number.into()),
-            AnnotationConstant::Number(Literal::Long(number)) => (Const::Null, number),
-            AnnotationConstant::Number(Literal::Float(bits)) => (Const::Null, bits.into()),
-            AnnotationConstant::Number(Literal::Double(bits)) => (Const::Null, bits as i64),
-            AnnotationConstant::Number(_) => (Const::Null, 0),
+            AnnotationConstant::Number(Number::Int(number)) => (Const::Null, number.into()),
+            AnnotationConstant::Number(Number::Long(number)) => (Const::Null, number),
+            AnnotationConstant::Number(Number::Float(bits)) => (Const::Null, bits.into()),
+            AnnotationConstant::Number(Number::Double(bits)) => (Const::Null, bits as i64),
         });
         let (texts, numbers): (Vec<Const>, Vec<i64>) = pairs.unzip();
         let fields = [

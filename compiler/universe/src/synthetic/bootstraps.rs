@@ -7,7 +7,7 @@ use super::assembler::{DUP, mirror};
 use super::convert::Rules;
 use super::{Assembler, Bootstrapped, SiteId};
 use crate::classfile::MemberRef;
-use crate::descriptor::Signature;
+use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::*;
 

@@ -9,7 +9,7 @@ use super::Assembler;
 use super::assembler::int;
 use crate::c_interface::{WORD, WORD_TYPES};
 use crate::classfile::{Annotations, ClassFile, Member};
-use crate::descriptor::Signature;
+use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::*;
 
@@ -325,7 +325,7 @@ impl Assembler<'_> {
     }
 
     fn call_pointer(&mut self, params: &[Type], result: Option<&Type>) -> Linked<()> {
-        let letter = |ty: &Type| crate::descriptor::Primitive::of(ty.storage).map_or('L', |it| it.letter);
+        let letter = |ty: &Type| rimage_classfile::Primitive::of(ty.storage).map_or('L', |it| it.letter);
         self.load_argument(0);
         self.string(&params.iter().map(letter).chain([result.map_or('V', letter)]).collect::<String>());
         self.boxed_arguments(1, params)?;

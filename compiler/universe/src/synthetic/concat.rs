@@ -3,7 +3,7 @@
 use rimage_jdk::{class, descriptor};
 
 use super::{Assembler, Bootstrapped};
-use crate::descriptor::{Primitive, Signature};
+use rimage_classfile::{Primitive, Signature};
 use crate::error::Linked;
 use crate::*;
 

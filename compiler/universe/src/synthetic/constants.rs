@@ -7,7 +7,7 @@ use super::convert::Rules;
 use super::lambda::Callee;
 use super::{Assembler, Bootstrapped, NO_ARGUMENTS};
 use crate::classfile::{Constant, FieldAccess, MemberRef};
-use crate::descriptor::{Primitive, Signature};
+use rimage_classfile::{Primitive, Signature};
 use crate::error::Linked;
 use crate::resolve::Site;
 use crate::*;
@@ -19,7 +19,7 @@ impl Universe {
     /// Returns the instruction that pushes the constant at `index`. `depth` counts the enclosing dynamic constants.
     pub(crate) fn link_constant(&mut self, site: &Site, index: u16, depth: u32) -> Linked<Insn> {
         match site.file.pool.get(index) {
-            Constant::Number(number) => Ok(Insn::Const(*number)),
+            Constant::Number(number) => Ok(Insn::Const((*number).into())),
             Constant::String(text) => Ok(Insn::Const(Literal::String(self.intern(text)))),
             Constant::Class(name) => self.resolve_class(site, name).map(mirror),
             Constant::MethodType(descriptor) => {

@@ -3,7 +3,7 @@
 use rimage_jdk::{class, descriptor};
 
 use super::Assembler;
-use crate::descriptor::Primitive;
+use rimage_classfile::Primitive;
 use crate::error::Linked;
 use crate::*;
 

@@ -6,7 +6,7 @@ use rimage_jdk::{class, descriptor};
 
 use super::Assembler;
 use crate::c_interface::ENTRY_POINT;
-use crate::descriptor::Signature;
+use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::patches::classes;
 use crate::*;

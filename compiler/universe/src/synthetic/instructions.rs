@@ -4,7 +4,7 @@ use rimage_jdk::class;
 
 use super::assembler::{int, mirror};
 use super::{Assembler, NO_ARGUMENTS};
-use crate::descriptor::{PRIMITIVES, Signature};
+use rimage_classfile::{PRIMITIVES, Signature};
 use crate::universe::Body;
 use crate::*;
 
@@ -99,7 +99,7 @@ impl Universe {
     }
 
     /// Like `shared_call`, for code that cannot fail to link.
-    fn shared(&mut self, name: String, signature: Signature, write: impl FnOnce(&mut Assembler)) -> Insn {
+    pub(super) fn shared(&mut self, name: String, signature: Signature, write: impl FnOnce(&mut Assembler)) -> Insn {
         if !self.synthetics.shared.contains_key(&name) {
             let holder = self.holder();
             let method = self.infallible(holder, &name, signature, Flags::STATIC, write);

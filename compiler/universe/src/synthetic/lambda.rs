@@ -8,7 +8,7 @@ use super::assembler::{DUP, int, mirror};
 use super::convert::Rules;
 use super::{Assembler, Bootstrapped, NO_ARGUMENTS, SiteId};
 use crate::classfile::{Behavior, Invoke, MemberRef};
-use crate::descriptor::Signature;
+use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::resolve::Site;
 use crate::*;

@@ -7,7 +7,7 @@ use rimage_jdk::{class, descriptor};
 use super::Assembler;
 use super::assembler::{int, mirror};
 use crate::classfile::{Behavior, Invoke, MemberRef};
-use crate::descriptor::{Primitive, Signature};
+use rimage_classfile::{Primitive, Signature};
 use crate::error::Linked;
 use crate::resolve::Site;
 use crate::*;

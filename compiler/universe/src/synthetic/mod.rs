@@ -16,6 +16,7 @@ mod lambda;
 mod launch;
 mod method_handle;
 mod native;
+mod open;
 mod records;
 mod reflection;
 mod switches;
@@ -24,13 +25,14 @@ mod var_handle;
 use std::sync::Arc;
 
 pub(crate) use assembler::Assembler;
+pub use open::CALL_ENTRY;
 pub use reflection::{INVOKER, Invocation};
 use rimage_jdk::member;
 use rustc_hash::FxHashMap;
 pub use var_handle::segment_accessors;
 
 use crate::classfile::{Behavior, Constant, Dynamic, MemberRef};
-use crate::descriptor::Signature;
+use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::resolve::Site;
 use crate::universe::Body;
@@ -94,7 +96,7 @@ impl<'a> Bootstrapped<'a> {
     }
 
     fn int(&self, index: usize) -> Linked<i32> {
-        let Constant::Number(Literal::Int(value)) = self.argument(index) else { return Err(self.invalid()) };
+        let Constant::Number(Number::Int(value)) = self.argument(index) else { return Err(self.invalid()) };
         Ok(*value)
     }
 

@@ -8,7 +8,7 @@ use rimage_jdk::{class, descriptor};
 use super::assembler::int;
 use super::{Assembler, Bootstrapped};
 use crate::classfile::{Behavior, FieldAccess};
-use crate::descriptor::{Primitive, Signature};
+use rimage_classfile::{Primitive, Signature};
 use crate::error::Linked;
 use crate::*;
 

@@ -5,8 +5,8 @@ use rimage_jdk::{class, descriptor};
 
 use super::Assembler;
 use super::assembler::{DUP, int, mirror};
-use crate::classfile::declaration::{Attributes, Declaration, DeclaredMember};
-use crate::descriptor::{Primitive, Signature, package_of};
+use rimage_classfile::declaration::{Attributes, Declaration, DeclaredMember};
+use rimage_classfile::{Primitive, Signature, package_of};
 use crate::error::Linked;
 use crate::universe::Body;
 use crate::*;
@@ -79,7 +79,7 @@ impl Universe {
         self[class].superclass.is_some_and(|superclass| *self[superclass].name == *INVOKER)
     }
 
-    fn define_subclass(
+    pub(super) fn define_subclass(
         &mut self,
         name: &str,
         superclass: &str,

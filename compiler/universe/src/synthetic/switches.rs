@@ -8,7 +8,7 @@ use super::assembler::{Local, int};
 use super::convert::widens;
 use super::{Assembler, Bootstrapped};
 use crate::classfile::{Constant, Dynamic};
-use crate::descriptor::{Primitive, Signature};
+use rimage_classfile::{Primitive, Signature};
 use crate::error::Linked;
 use crate::*;
 
@@ -56,7 +56,7 @@ fn test_label(code: &mut Assembler, call: &Bootstrapped, index: usize, selector:
         Constant::String(name) if &*call.method.name == "enumSwitch" => {
             code.test_enum(value, &selector.ty.name, &String::from_utf16_lossy(name), next)?;
         }
-        Constant::Number(Literal::Int(label)) => {
+        Constant::Number(Number::Int(label)) => {
             code.push_as_int(value, next)?;
             code.emit([int(*label), Insn::If(Kind::Int, Cond::Ne, next)]);
         }

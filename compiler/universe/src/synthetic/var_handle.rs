@@ -10,7 +10,7 @@ use super::Assembler;
 use super::assembler::mirror;
 use super::convert::Rules;
 use crate::classfile::{Invoke, MemberRef};
-use crate::descriptor::Signature;
+use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::resolve::{Site, unsupported};
 use crate::universe::Body;
@@ -52,7 +52,7 @@ impl Universe {
         Ok(Some(Insn::InvokeVirtual(self.synthetics.access_modes[&key])))
     }
 
-    pub(crate) fn is_access_mode(&self, method: MethodId) -> bool {
+    pub fn is_access_mode(&self, method: MethodId) -> bool {
         let Method { owner, flags, .. } = &self[method];
         flags.has(Flags::SYNTHETIC) && flags.has(Flags::ABSTRACT) && *self[*owner].name == *class!(VarHandle)
     }

@@ -17,7 +17,7 @@ use color::Conversion;
 use decoder::Decoder;
 use encoder::{Component, Settings};
 
-use crate::isolated;
+use rt_isolation::isolated;
 
 /// Returns null if the stream is refused or there is no memory. A strict decoder refuses damaged blocks.
 ///

@@ -80,7 +80,7 @@ fn mentions_junit(class_path: &ClassPath, name: &str, known: &mut HashMap<String
     known.insert(name.into(), false);
     let Some(ClassBytes { bytes, source: Source::Application(_) }) = class_path.class(name)? else { return Ok(false) };
     let mut answer = MARKS.iter().any(|mark| memmem::find(&bytes, mark.as_bytes()).is_some());
-    for supertype in rimage_classfile::supertypes(&bytes).unwrap_or_default() {
+    for supertype in rimage_classfile::layout::supertypes(&bytes).unwrap_or_default() {
         answer = answer || mentions_junit(class_path, supertype, known)?;
     }
     known.insert(name.into(), answer);

@@ -1,0 +1,78 @@
+//! Decides which files an open image carries, and gives the analysis the interpreter's code.
+
+use std::collections::BTreeSet;
+
+use rimage_analysis::Access;
+use rimage_classfile::layout::{Pool, Reader, tag};
+use rimage_classpath::{ClassPath, Error};
+use rimage_ir::Const;
+use rimage_universe::Origin;
+
+use crate::files::Container;
+use crate::registry::Registry;
+
+/// All that the interpreter calls while it loads a class must be compiled, or it would need itself to do so.
+pub fn reach_interpreter(access: &mut Access) {
+    for (class, name) in [("Links", "frameFor"), ("Links", "callRef"), ("TypeTests", "checkCast"), ("Definition", "roots")] {
+        let method = access.parts().0.open_helper(class, name);
+        access.call(method);
+    }
+}
+
+/// What reflection may call should be compiled, though an open image calls it without the invoker.
+pub fn reach_target(access: &mut Access, invoker: Const) {
+    if let Some(invoker) = invoker.object().filter(|_| access.universe().options.is_open) {
+        access.reach(invoker);
+        access.call(access.universe()[access.snapshot().class_of(invoker)].methods[0]);
+    }
+}
+
+/// The JDK's modules whose classes the analysis has used, the class path names or an option adds, with those that they read.
+pub fn named_modules(access: &Access, added: &[String]) -> Result<BTreeSet<String>, Error> {
+    let (universe, class_path) = (access.universe(), access.universe().class_path());
+    let used = universe.classes().filter(|&class| access.is_used(class));
+    let mut names = BTreeSet::from_iter(used.filter_map(|class| match &universe[class].origin {
+        Origin::Jdk { module } => Some(module.to_string()),
+        _ => None,
+    }));
+    names.extend(added.iter().cloned().chain(mentioned_modules(class_path)?));
+    let (modules, is_all) = (class_path.modules(), added.iter().any(|it| it == "ALL-SYSTEM" || it == "ALL-DEFAULT"));
+    let mut found = Vec::from_iter(modules.iter().filter(|it| it.location.is_none() && (is_all || names.contains(&*it.name))));
+    let mut next = 0;
+    while let Some(&reader) = found.get(next) {
+        let is_new = |it: &&rimage_classpath::Module| it.location.is_none() && found.iter().all(|known| known.name != it.name);
+        found.extend(Vec::from_iter(modules.iter().filter(is_new).filter(|&it| modules.reads(Some(reader), Some(it)))));
+        next += 1;
+    }
+    Ok(found.iter().map(|module| module.name.to_string()).collect())
+}
+
+fn mentioned_modules(class_path: &ClassPath) -> Result<BTreeSet<String>, Error> {
+    let mut found = BTreeSet::new();
+    for (index, files) in class_path.list()?.iter().enumerate() {
+        for file in files.iter().filter(|file| file.ends_with(".class")) {
+            let bytes = class_path.read_at(index, file)?.unwrap_or_default();
+            let mut reader = Reader::new(&bytes);
+            let Some(pool) = reader.take(8).and_then(|_| reader.u16()).and_then(|count| Pool::read(&mut reader, count)) else {
+                continue;
+            };
+            let classes = pool.0.iter().filter(|it| it.tag == tag::CLASS).filter_map(|it| pool.text(Reader::new(it.body).u16()?));
+            let owners = classes.filter_map(|name| class_path.modules().owner(rimage_classfile::package_of(name)));
+            found.extend(owners.map(|module| &*module.name));
+        }
+    }
+    Ok(found.into_iter().map(str::to_owned).collect())
+}
+
+impl Registry {
+    /// Adds every resource of the class path and of the modules.
+    pub fn carry_resources(&mut self, access: &mut Access, modules: &BTreeSet<String>) {
+        let is_carried = |container: &Container| matches!(container, Container::Module(name) if modules.contains(name));
+        let of_jdk = self.files.jdk(access.universe().class_path()).iter().filter(|listing| is_carried(&listing.0));
+        for (container, names) in Vec::from_iter(of_jdk.chain(&self.files.application).cloned()) {
+            for name in names.into_iter().filter(|name| !name.ends_with(".class")) {
+                self.unless_excluded(access, name, container.clone());
+            }
+        }
+    }
+}

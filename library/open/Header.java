@@ -1,0 +1,40 @@
+package rimage.rt.open;
+
+/** What a class file says about the class as a whole. Names are internal names. */
+public final class Header {
+    public final int version;
+    final int flags;
+    public final String name;
+    final String superclass;
+    final String[] interfaces;
+    final String sourceFile;
+    /** Whether the class has an entry in its own {@code InnerClasses}, which the next four come from. */
+    public final boolean isNested;
+    public final String outer;
+    public final String enclosing;
+    public final String simpleName;
+    public final int modifiers;
+    final String nestHost;
+    public final String[] nestMembers;
+    /** Null unless the class is sealed. */
+    public final String[] permitted;
+    public final boolean isRecord;
+
+    Header(Reply reply) {
+        version = reply.word();
+        flags = reply.word();
+        name = reply.text();
+        superclass = reply.text();
+        interfaces = reply.texts();
+        sourceFile = reply.text();
+        isNested = reply.flag();
+        outer = isNested ? reply.text() : null;
+        enclosing = isNested ? reply.text() : null;
+        simpleName = isNested ? reply.text() : null;
+        modifiers = isNested ? reply.word() : flags;
+        nestHost = reply.text();
+        nestMembers = reply.texts();
+        permitted = reply.flag() ? reply.texts() : null;
+        isRecord = reply.flag();
+    }
+}
