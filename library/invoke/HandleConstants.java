@@ -1,6 +1,9 @@
 package rimage.rt.invoke;
 
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.TargetClass;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 
 /**
  * Resolves the {@code MethodHandle} constants of class files. Each kind has a method of its own, from whose constant
@@ -23,5 +26,16 @@ public final class HandleConstants {
 
     public static MethodHandle field(Class<?> caller, int kind, Class<?> owner, String name, Object type) {
         return MemberNames.Target_MethodHandleNatives.linkMethodHandleConstant(caller, kind, owner, name, type);
+    }
+
+    /** Returns the lookup that a bootstrap method gets for a site in this class. */
+    public static MethodHandles.Lookup lookupIn(Class<?> caller) {
+        return (MethodHandles.Lookup) (Object) new Target_Lookup(caller);
+    }
+
+    @TargetClass(MethodHandles.Lookup.class)
+    static final class Target_Lookup {
+        @Alias
+        Target_Lookup(Class<?> caller) {}
     }
 }

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import jdk.internal.misc.Unsafe;
 import rimage.rt.Builder;
+import rimage.rt.annotate.ClosedWorldOnly;
 import rimage.rt.reflect.Classes;
 import rimage.rt.reflect.Member;
 import rimage.rt.reflect.Values;
@@ -22,31 +23,32 @@ import rimage.rt.reflect.Values;
  * Runs method handles. The JDK builds each one as a {@code LambdaForm}, which is interpreted here instead of being
  * compiled to a class. Values are boxed, with every narrow integer as an {@code Integer}.
  */
-final class Handles {
+public final class Handles {
     /** A placeholder for the handles whose form is never interpreted. */
     private static final Target_LambdaForm NO_FORM = (Target_LambdaForm) Builder.allocate(Target_LambdaForm.class);
 
     private Handles() {}
 
     /** The compiler turns signature-polymorphic calls into calls of this method and the next three. */
-    static Object invokeExact(MethodHandle handle, MethodType site, Object[] arguments) throws Throwable {
+    public static Object invokeExact(MethodHandle handle, MethodType site, Object[] arguments) throws Throwable {
         if (handle.type() != site) {
             throw new WrongMethodTypeException("handle's method type " + handle.type() + " but found " + site);
         }
         return invokeBasic(handle, arguments);
     }
 
-    static Object invoke(MethodHandle handle, MethodType site, Object[] arguments) throws Throwable {
+    public static Object invoke(MethodHandle handle, MethodType site, Object[] arguments) throws Throwable {
         return invokeBasic(handle.asType(site), arguments);
     }
 
-    static Object access(VarHandle handle, String mode, MethodType site, Object[] arguments) throws Throwable {
+    public static Object access(VarHandle handle, String mode, MethodType site, Object[] arguments)
+            throws Throwable {
         MethodHandle accessor = handle.toMethodHandle(VarHandle.AccessMode.valueFromMethodName(mode));
         return handle.hasInvokeExactBehavior()
                 ? invokeExact(accessor, site, arguments) : invoke(accessor, site, arguments);
     }
 
-    static Object invokeBasic(MethodHandle handle, Object[] arguments) throws Throwable {
+    public static Object invokeBasic(MethodHandle handle, Object[] arguments) throws Throwable {
         Object target = Objects.requireNonNull(handle);
         while (target instanceof Target_DelegatingMethodHandle delegating) {
             target = delegating.getTarget();
@@ -146,6 +148,7 @@ final class Handles {
 
         /** All classes stay loaded, so no soft reference is needed. */
         @Substitute
+        @ClosedWorldOnly
         private boolean isSafeToCache(MethodType type) {
             return true;
         }

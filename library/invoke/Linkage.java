@@ -24,7 +24,7 @@ public final class Linkage {
      * Runs the bootstrap method. {@code type} is a call site's {@code MethodType} or a constant's {@code Class}. A
      * linkage error is remembered, and any other exception propagates.
      */
-    void link(MethodHandle bootstrap, Class<?> caller, String name, Object type, Object[] arguments) {
+    public void link(MethodHandle bootstrap, Class<?> caller, String name, Object type, Object[] arguments) {
         try {
             decide(type instanceof MethodType signature
                     ? MemberNames.Target_CallSite.makeSite(bootstrap, name, signature, arguments, caller)
@@ -43,7 +43,7 @@ public final class Linkage {
         }
     }
 
-    Object value() {
+    public Object value() {
         if (failure != null) {
             throw failure;
         }

@@ -15,6 +15,7 @@ import java.lang.reflect.Modifier;
 import java.util.function.Supplier;
 import rimage.rt.Builder;
 import rimage.rt.NativeMemory;
+import rimage.rt.annotate.ClosedWorldOnly;
 import rimage.rt.reflect.Member;
 import rimage.rt.reflect.Members;
 
@@ -249,6 +250,7 @@ final class MemberNames {
     static final class Target_VerifyAccess {
         /** An image has one class of each name. */
         @Substitute
+        @ClosedWorldOnly
         static boolean ensureTypeVisible(Class<?> type, Class<?> from) {
             return true;
         }

@@ -31,6 +31,7 @@ import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import rimage.rt.NativeMemory;
 import rimage.rt.Unsupported;
+import rimage.rt.annotate.ClosedWorldOnly;
 
 /**
  * Supports direct calls of {@code LambdaMetafactory} at run time. An image cannot define classes, so each common
@@ -92,6 +93,7 @@ final class RunTimeLambdas {
     @TargetClass(LambdaMetafactory.class)
     static final class Target_LambdaMetafactory {
         @Substitute
+        @ClosedWorldOnly
         static CallSite metafactory(MethodHandles.Lookup caller, String name, MethodType factory, MethodType erased,
                 MethodHandle implementation, MethodType dynamic) throws LambdaConversionException {
             if (!caller.hasFullPrivilegeAccess()) {

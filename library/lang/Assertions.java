@@ -30,8 +30,22 @@ public final class Assertions {
     }
 
     public static void requireOfClass(String name, boolean enabled) {
+        require(optionOfClass(name), enabled, ":" + name);
+    }
+
+    /** The status of a class that an open image has defined. */
+    public static boolean areEnabled(Class<?> type) {
+        Target_ClassLoader loader = (Target_ClassLoader) (Object) type.getClassLoader();
+        if (loader != null && loader.classAssertionStatus != null) {
+            return loader.desiredAssertionStatus(type.getName());
+        }
+        String deciding = optionOfClass(type.getName());
+        return loader != null && deciding != null && deciding.startsWith("e");
+    }
+
+    private static String optionOfClass(String name) {
         String own = option(":" + name);
-        require(own != null ? own : nearestOption(outer(String.valueOf(name))), enabled, ":" + name);
+        return own != null ? own : nearestOption(outer(String.valueOf(name)));
     }
 
     public static void requireNone() {
@@ -66,13 +80,14 @@ public final class Assertions {
         }
     }
 
-    /**
-     * The program's own class loaders define no classes, so their assertion settings have no effect and are accepted.
-     */
+    /** The settings of the program's own class loaders are accepted, and apply to the classes that they define. */
     @TargetClass(ClassLoader.class)
     static final class Target_ClassLoader {
         @Alias
-        private Map<String, Boolean> classAssertionStatus, packageAssertionStatus;
+        Map<String, Boolean> classAssertionStatus, packageAssertionStatus;
+
+        @Alias
+        native boolean desiredAssertionStatus(String className);
 
         @Substitute
         private void initializeJavaAssertionMaps() {

@@ -10,7 +10,11 @@ import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 import rimage.rt.Words;
 import rimage.rt.annotate.DontInline;
+import rimage.rt.annotate.ForceInline;
+import rimage.rt.loaders.Loaders;
 import rimage.rt.loaders.Modules;
+import rimage.rt.open.OpenWorld;
+import rimage.rt.open.Trace;
 import rimage.rt.threads.Target_Thread;
 import rimage.rt.threads.ThreadImports;
 import rimage.rt.threads.Threads;
@@ -56,15 +60,30 @@ public final class Backtraces {
         return Arrays.copyOf(thread.backtraceBuffer, Imports.backtrace(thread.backtraceBuffer, MAX_CAPTURED));
     }
 
-    /** The position of every frame of the current thread, however deep. */
+    /** Returns an {@code int[]}, or a {@link Trace}. An interpreted call takes several compiled frames. */
+    static Object captureWithInterpreted() {
+        int[] offsets = capture();
+        offsets = offsets.length < MAX_CAPTURED ? offsets : topOfStack(8 * MAX_CAPTURED);
+        Trace trace = Trace.of(offsets, 2 * MAX_CAPTURED);
+        return trace != null ? trace : offsets;
+    }
+
+    /** The code offsets of the current thread's innermost frames. */
+    @ForceInline
+    static int[] topOfStack(int limit) {
+        int[] offsets = new int[limit];
+        return Arrays.copyOf(offsets, Imports.backtrace(offsets, limit));
+    }
+
+    /** The code offset of every frame of the current thread, however deep. */
     @DontInline
-    public static int[] wholeStack() {
-        int[] offsets = new int[MAX_CAPTURED];
-        int count;
-        while ((count = Imports.backtrace(offsets, offsets.length)) == offsets.length) {
-            offsets = new int[2 * count];
+    static int[] wholeStack() {
+        for (int limit = MAX_CAPTURED;; limit *= 2) {
+            int[] offsets = topOfStack(limit);
+            if (offsets.length < limit) {
+                return offsets;
+            }
         }
-        return positions(Arrays.copyOf(offsets, count), null, Integer.MAX_VALUE);
     }
 
     public static StackTraceElement[] buildTimeStack() {
@@ -90,34 +109,42 @@ public final class Backtraces {
                 : ThreadImports.threadBacktrace(handle, buffer, MAX_CAPTURED);
         int[] offsets = new int[count];
         Imports.copy(null, buffer, offsets, ArrayAccess.baseOffset(Integer.BYTES), (long) count * Integer.BYTES);
-        return decode(offsets, null);
+        return decode(offsets, null, null);
     }
 
-    static StackTraceElement[] decode(int[] offsets, Class<?> exception) {
-        int[] positions = positions(offsets, exception, MAX_DEPTH);
+    static StackTraceElement[] decode(int[] offsets, Trace interpreted, Class<?> exception) {
+        int[] positions = positions(offsets, interpreted, exception, MAX_DEPTH);
         StackTraceElement[] trace = new StackTraceElement[positions.length];
         for (int i = 0; i < trace.length; i++) {
-            trace[i] = frame(positions[i]);
+            trace[i] = frame(positions[i], interpreted);
         }
         return trace;
     }
 
-    private static int[] positions(int[] offsets, Class<?> exception, int limit) {
+    /** An interpreted frame is given as the complement of its index in {@code trace}, which may be null. */
+    static int[] positions(int[] offsets, Trace trace, Class<?> exception, int limit) {
         int[] frames = new int[16];
         int depth = 0;
+        int interpreted = 0;
         boolean inConstructors = false;
         boolean inProgram = false;
         for (int offset : offsets) {
             int position = Imports.positionAt(offset);
             for (; position >= 0 && depth < limit; position = Imports.positionCaller(position)) {
                 String owner = text(position, CLASS);
+                int frame = position;
+                if (OpenWorld.isOn() && trace != null && Trace.isInterpreter(owner, text(position, METHOD))
+                        && trace.isShown(interpreted++)) {
+                    frame = -interpreted;
+                    owner = trace.owner(~frame).getName();
+                }
                 if (owner.startsWith("rimage.rt.")) {
                     inProgram |= inConstructors;
                     continue;
                 }
                 // The trace starts beneath the exception's own fillInStackTrace methods and constructors.
                 if (!inProgram && isOrExtends(exception, owner)) {
-                    String method = text(position, METHOD);
+                    String method = OpenWorld.isOn() && frame < 0 ? trace.method(~frame).name : text(frame, METHOD);
                     if (!inConstructors && method.equals("fillInStackTrace")) {
                         continue;
                     }
@@ -130,7 +157,7 @@ public final class Backtraces {
                 if (depth == frames.length) {
                     frames = Arrays.copyOf(frames, 2 * depth);
                 }
-                frames[depth++] = position;
+                frames[depth++] = frame;
             }
         }
         return Arrays.copyOf(frames, depth);
@@ -143,6 +170,26 @@ public final class Backtraces {
             }
         }
         return false;
+    }
+
+    @ForceInline
+    static StackTraceElement frame(int position, Trace trace) {
+        return OpenWorld.isOn() && position < 0 ? interpretedFrame(trace, ~position) : frame(position);
+    }
+
+    private static StackTraceElement interpretedFrame(Trace trace, int index) {
+        Class<?> owner = trace.owner(index);
+        ClassLoader loader = owner.getClassLoader();
+        Module module = owner.getModule();
+        boolean isOfJdk = Modules.isOfJdk(module);
+        String version = isOfJdk ? JDK_VERSION
+                : module.isNamed() ? module.getDescriptor().rawVersion().orElse(null) : null;
+        int line = trace.line(index);
+        StackTraceElement frame = new StackTraceElement(loader == null ? null : loader.getName(), module.getName(),
+                version, owner.getName(), trace.method(index).name, trace.file(index), line == 0 ? -1 : line);
+        ((Target_StackTraceElement) (Object) frame).format =
+                isOfJdk ? SHORT_FORMAT : Loaders.isBuiltIn(loader) ? WITHOUT_LOADER : 0;
+        return frame;
     }
 
     public static StackTraceElement frame(int position) {
@@ -180,7 +227,7 @@ public final class Backtraces {
      * Returns the helpful message of a {@code NullPointerException}, or null if no null check is among the top frames.
      */
     @DontInline
-    static String nullMessage(int[] offsets) {
+    public static String nullMessage(int[] offsets) {
         for (int i = 0; i < offsets.length && i < DEEPEST_NULL_CHECK; i++) {
             int length = Imports.nullMessage(offsets[i], NO_ROOM, 0);
             if (length >= 0) {

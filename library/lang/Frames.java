@@ -13,10 +13,16 @@ import java.util.stream.Stream;
 import rimage.rt.Builder;
 import rimage.rt.Unsupported;
 import rimage.rt.annotate.DontInline;
+import rimage.rt.annotate.ForceInline;
+import rimage.rt.open.OpenWorld;
+import rimage.rt.open.Trace;
 import rimage.rt.reflect.Classes;
 
 /** Implements {@code StackWalker} and the search for a caller's class, using the frames of a stack trace. */
 public final class Frames {
+    /** So many compiled frames nearly always include the caller of a caller-sensitive method. */
+    private static final int NEAR_FRAMES = 24;
+
     private Frames() {}
 
     /** If this method is reachable, the image holds the {@code Class} object of every class that can have a frame. */
@@ -45,17 +51,23 @@ public final class Frames {
         return type;
     }
 
-    /** Returns the current stack without the topmost frames, which belong to the class {@code asker}. */
-    private static List<Frame> beneath(String asker, Target_StackWalker walker, boolean withReflection) {
+    /**
+     * Returns the current stack without the topmost frames, which belong to the class {@code asker}. Only an open image
+     * asks for less than the whole.
+     */
+    private static List<Frame> beneath(String asker, Target_StackWalker walker, boolean withReflection,
+            boolean isWhole) {
         Builder.requireBoot("walks the stack");
         List<Frame> frames = new ArrayList<>();
         if (Builder.isBuilding()) {
             for (StackTraceElement element : Backtraces.buildTimeStack()) {
-                frames.add(new Frame(element, -1, walker));
+                frames.add(new Frame(element, -1, null, walker));
             }
         } else {
-            for (int position : Backtraces.wholeStack()) {
-                frames.add(new Frame(Backtraces.frame(position), position, walker));
+            int[] offsets = !OpenWorld.isOn() || isWhole ? Backtraces.wholeStack() : Backtraces.topOfStack(NEAR_FRAMES);
+            Trace trace = OpenWorld.isOn() ? Trace.of(offsets, offsets.length) : null;
+            for (int position : Backtraces.positions(offsets, trace, null, Integer.MAX_VALUE)) {
+                frames.add(new Frame(Backtraces.frame(position, trace), position, trace, walker));
             }
         }
         List<Frame> shown = new ArrayList<>();
@@ -72,13 +84,38 @@ public final class Frames {
 
     /** Returns the class that called the caller of the class {@code asker}, or null. */
     public static Class<?> caller(String asker) {
-        List<Frame> frames = beneath(asker, null, false);
-        return frames.size() < 2 ? null : classNamed(Backtraces.className(frames.get(1).element));
+        List<Frame> frames = beneath(asker, null, false, false);
+        if (OpenWorld.isOn() && frames.size() < 2) {
+            frames = beneath(asker, null, false, true);
+        }
+        return frames.size() < 2 ? null : frames.get(1).owner();
     }
 
-    /** A frame as {@code StackWalker} shows it. {@code position} is negative at build time. */
-    private record Frame(StackTraceElement element, int position, Target_StackWalker walker)
+    /** Returns the loader of the innermost frame whose class is not the JDK's, or null. */
+    public static ClassLoader latestApplicationLoader() {
+        for (Frame frame : beneath("", null, false, true)) {
+            Class<?> owner = frame.owner();
+            ClassLoader loader = owner == null ? null : owner.getClassLoader();
+            if (loader != null && loader != ClassLoader.getPlatformClassLoader()) {
+                return loader;
+            }
+        }
+        return null;
+    }
+
+    /** A frame as {@code StackWalker} shows it. {@code position} is negative unless it is compiled. */
+    private record Frame(StackTraceElement element, int position, Trace trace, Target_StackWalker walker)
             implements StackWalker.StackFrame {
+        @ForceInline
+        private boolean isInterpreted() {
+            return OpenWorld.isOn() && position < 0;
+        }
+
+        @ForceInline
+        Class<?> owner() {
+            return isInterpreted() ? trace.owner(~position) : classNamed(Backtraces.className(element));
+        }
+
         @Override
         public String getClassName() {
             return element.getClassName();
@@ -87,7 +124,7 @@ public final class Frames {
         @Override
         public Class<?> getDeclaringClass() {
             requireClassReferences();
-            return classNamed(element.getClassName());
+            return owner();
         }
 
         private void requireClassReferences() {
@@ -100,7 +137,9 @@ public final class Frames {
         public String getDescriptor() {
             requireClassReferences();
             toStackTraceElement();
-            if (position < 0) {
+            if (isInterpreted()) {
+                return trace.method(~position).descriptor;
+            } else if (position < 0) {
                 throw Unsupported.feature("the descriptor of a frame at build time");
             }
             return Backtraces.descriptor(position);
@@ -108,7 +147,8 @@ public final class Frames {
 
         @Override
         public MethodType getMethodType() {
-            return typeOf(getDescriptor());
+            return isInterpreted() ? MethodType.fromMethodDescriptorString(getDescriptor(), owner().getClassLoader())
+                    : typeOf(getDescriptor());
         }
 
         @Override
@@ -139,10 +179,10 @@ public final class Frames {
             return toStackTraceElement().isNativeMethod();
         }
 
-        /** An image has no bytecode, and a negative index says so. */
+        /** Compiled code has no bytecode, and a negative index says so. */
         @Override
         public int getByteCodeIndex() {
-            return -1;
+            return isInterpreted() ? trace.offset(~position) : -1;
         }
 
         @Override
@@ -159,7 +199,7 @@ public final class Frames {
         private List<StackWalker.StackFrame> frames() {
             boolean showsAll = hasOption(StackWalker.Option.SHOW_REFLECT_FRAMES)
                     || hasOption(StackWalker.Option.SHOW_HIDDEN_FRAMES);
-            return new ArrayList<>(beneath("java.lang.StackWalker", this, showsAll));
+            return new ArrayList<>(beneath("java.lang.StackWalker", this, showsAll, true));
         }
 
         @Substitute

@@ -5,6 +5,8 @@ import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import rimage.rt.Builder;
 import rimage.rt.annotate.ForceInline;
+import rimage.rt.open.OpenWorld;
+import rimage.rt.open.Trace;
 
 /**
  * Substitutes the stack traces of {@code Throwable}. A backtrace is an {@code int[]} of code offsets, which is decoded
@@ -19,7 +21,7 @@ public final class Target_Throwable {
     public String detailMessage;
 
     @Alias
-    Object backtrace;
+    public Object backtrace;
 
     @Alias
     StackTraceElement[] stackTrace;
@@ -34,7 +36,7 @@ public final class Target_Throwable {
     private Target_Throwable fillInStackTrace(int unused) {
         Builder.requireLibrary("makes an exception, whose stack trace belongs to the run");
         if (!Builder.isBuilding()) {
-            backtrace = Backtraces.capture();
+            backtrace = OpenWorld.isOn() ? Backtraces.captureWithInterpreted() : Backtraces.capture();
         }
         return this;
     }
@@ -46,7 +48,9 @@ public final class Target_Throwable {
                 return Builder.isBuilding() && stackTrace != null
                         ? Backtraces.buildTimeStack(Builder.framesOfAllocation(this)) : UNASSIGNED_STACK;
             }
-            stackTrace = Backtraces.decode((int[]) backtrace, getClass());
+            stackTrace = OpenWorld.isOn() && backtrace instanceof Trace trace
+                    ? Backtraces.decode(trace.offsets, trace, getClass())
+                    : Backtraces.decode((int[]) backtrace, null, getClass());
         }
         return stackTrace;
     }
@@ -57,6 +61,7 @@ final class Target_NullPointerException {
     @Substitute
     private String getExtendedNPEMessage() {
         Object backtrace = ((Target_Throwable) (Object) this).backtrace;
-        return backtrace == null ? null : Backtraces.nullMessage((int[]) backtrace);
+        return backtrace == null ? null : OpenWorld.isOn() && backtrace instanceof Trace trace ? trace.nullMessage()
+                : Backtraces.nullMessage((int[]) backtrace);
     }
 }

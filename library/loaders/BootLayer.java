@@ -24,14 +24,16 @@ import rimage.rt.BuildOptions;
 import rimage.rt.Builder;
 import rimage.rt.Unsupported;
 import rimage.rt.Words;
+import rimage.rt.annotate.ClosedWorldOnly;
 import rimage.rt.loaders.Modules.Target_Module;
+import rimage.rt.open.OpenWorld;
 
 /** The boot layer, its configuration and module descriptors, each decoded from the modules' tables on first use. */
 final class BootLayer {
     private BootLayer() {}
 
     /** A separate holder class, so that using one module's descriptor does not make every module reachable. */
-    private static final class Members {
+    static final class Members {
         static final Map<String, Module> BY_NAME = new HashMap<>();
         static final Target_ModuleLayer LAYER = (Target_ModuleLayer) Builder.allocate(ModuleLayer.class);
 
@@ -189,6 +191,7 @@ final class BootLayer {
 
         /** Only the empty layer is made by this constructor. Defining another layer is unsupported. */
         @Substitute
+        @ClosedWorldOnly
         private Target_ModuleLayer(Configuration cf, List<ModuleLayer> parents, Function<String, ClassLoader> loaders) {
             if (!parents.isEmpty()) {
                 throw Unsupported.feature("Defining a module layer");
@@ -205,11 +208,12 @@ final class BootLayer {
 
         @Substitute
         Configuration configuration() {
-            return this == EMPTY_LAYER ? cf : Resolved.CONFIGURATION;
+            return this == EMPTY_LAYER || OpenWorld.isOn() && cf != null ? cf : Resolved.CONFIGURATION;
         }
 
         /** Does not search the parents, since the boot layer's only parent is empty. */
         @Substitute
+        @ClosedWorldOnly
         Optional<Module> findModule(String name) {
             return Optional.ofNullable(nameToModule.get(java.util.Objects.requireNonNull(name)));
         }

@@ -10,10 +10,11 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.net.URL;
 import rimage.rt.Unsupported;
+import rimage.rt.annotate.ClosedWorldOnly;
 import rimage.rt.annotate.DontInline;
 
 /**
- * Substitutions for the JDK's operations that define a class. An image either rejects them or does without the class.
+ * Substitutions for the JDK's operations that define a class. A closed image rejects them or does without it.
  */
 final class ClassDefinition {
     private ClassDefinition() {}
@@ -30,6 +31,7 @@ final class ClassDefinition {
 
         /** Fails at once. The original would read the class and check its signers before it came to define it. */
         @Substitute
+        @ClosedWorldOnly
         Class<?> findClass(String name) throws ClassNotFoundException {
             if (findResource(name.replace('.', '/') + ".class") == null) {
                 throw new ClassNotFoundException(name);
@@ -41,16 +43,19 @@ final class ClassDefinition {
     @TargetClass(MethodHandles.Lookup.class)
     static final class Target_Lookup {
         @Substitute
+        @ClosedWorldOnly
         Class<?> defineClass(byte[] bytes) {
             throw refusal(null);
         }
 
         @Substitute
+        @ClosedWorldOnly
         Target_Lookup defineHiddenClass(byte[] bytes, boolean initialize, MethodHandles.Lookup.ClassOption[] options) {
             throw refusal(null);
         }
 
         @Substitute
+        @ClosedWorldOnly
         Target_Lookup defineHiddenClassWithClassData(byte[] bytes, Object data, boolean initialize,
                 MethodHandles.Lookup.ClassOption[] options) {
             throw refusal(null);
@@ -60,6 +65,7 @@ final class ClassDefinition {
     @TargetClass(className = "java.lang.invoke.InnerClassLambdaMetafactory")
     static final class Target_InnerClassLambdaMetafactory {
         @Substitute
+        @ClosedWorldOnly
         @DontInline
         @TargetElement(name = "<clinit>")
         private static void initialize() {
@@ -70,6 +76,7 @@ final class ClassDefinition {
     @TargetClass(java.lang.invoke.MethodHandleProxies.class)
     static final class Target_MethodHandleProxies {
         @Substitute
+        @ClosedWorldOnly
         static <T> T asInterfaceInstance(Class<T> type, MethodHandle target) {
             throw Unsupported.feature("Defining a class at run time with MethodHandleProxies");
         }

@@ -21,16 +21,18 @@ import jdk.internal.reflect.Reflection;
 import org.graalvm.nativeimage.ProcessProperties;
 import rimage.rt.Builder;
 import rimage.rt.Unsupported;
+import rimage.rt.annotate.ClosedWorldOnly;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.Stable;
 import rimage.rt.lang.Assertions;
+import rimage.rt.open.OpenWorld;
 import rimage.rt.reflect.Classes;
 import rimage.rt.resources.Resource;
 import sun.net.www.ParseUtil;
 
 /**
  * Substitutions for class loaders. The JDK's three built-in loaders find the classes that the image holds. A loader
- * that the program makes can delegate and find resources, but cannot define classes.
+ * that the program makes can delegate and find resources, and defines classes only with {@link DefiningLoaders}.
  */
 public final class Loaders {
     private Loaders() {}
@@ -44,6 +46,9 @@ public final class Loaders {
         loader.unnamedModule = new Target_Module(loader);
         loader.assertionLock = loader;
         loader.packages = new ConcurrentHashMap<>();
+        if (OpenWorld.IS_OPEN) {
+            DefiningLoaders.prepare(loader, true);
+        }
         return loader;
     }
 
@@ -106,6 +111,9 @@ public final class Loaders {
         InputStream getResourceAsStream(String resource) {
             String path = resource.startsWith("/") ? resource.substring(1) : resource;
             Module self = (Module) (Object) this;
+            if (OpenWorld.isOn() && !isBuiltIn(self.getClassLoader())) {
+                return DefiningLoaders.openResource(self, path, Reflection.getCallerClass());
+            }
             boolean isRefused = Resource.mayHide(self, path)
                     && !Resource.shows(self, path, Reflection.getCallerClass());
             return isRefused ? null : Resource.open(name, path);
@@ -326,6 +334,9 @@ public final class Loaders {
             assertionLock = this;
             packages = new ConcurrentHashMap<>();
             nameAndId = nameAndId(this);
+            if (OpenWorld.IS_OPEN) {
+                DefiningLoaders.prepare(this, isParallel(getClass()));
+            }
         }
 
         @Substitute
@@ -397,11 +408,13 @@ public final class Loaders {
         }
 
         @Substitute
+        @ClosedWorldOnly
         Class<?> defineClass(String className, byte[] bytes, int offset, int length, ProtectionDomain domain) {
             throw ClassDefinition.refusal(className);
         }
 
         @Substitute
+        @ClosedWorldOnly
         Class<?> defineClass(String className, ByteBuffer bytes, ProtectionDomain domain) {
             throw ClassDefinition.refusal(className);
         }

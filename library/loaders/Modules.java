@@ -11,7 +11,9 @@ import java.util.Set;
 import rimage.rt.BuildOptions;
 import rimage.rt.Builder;
 import rimage.rt.Words;
+import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.Stable;
+import rimage.rt.open.OpenWorld;
 
 /**
  * Implements the access checks of named modules. The module system never starts. Instead each module holds its part of
@@ -77,7 +79,7 @@ public final class Modules {
     }
 
     public static boolean isOfJdk(Module module) {
-        return module.isNamed() && !isOwn(module);
+        return module.isNamed() && !isOwn(module) && !of(module).isDefined();
     }
 
     /** Returns a module's name as HotSpot's error messages give it, or null for an unnamed module. */
@@ -143,6 +145,12 @@ public final class Modules {
         @Alias
         private ModuleDescriptor descriptor;
 
+        @Alias
+        private ModuleLayer layer;
+
+        @Alias
+        private volatile Set<Module> reads;
+
         @Inject
         @Stable
         boolean isOwn;
@@ -189,6 +197,15 @@ public final class Modules {
         @Alias
         private Target_Module(ClassLoader loader) {}
 
+        @Alias
+        private native boolean isStaticallyExportedOrOpen(String packageName, Target_Module other, boolean open);
+
+        /** Whether an open image has defined the module. */
+        @ForceInline
+        boolean isDefined() {
+            return OpenWorld.isOn() && descriptor != null;
+        }
+
         static Target_Module outsideLayer(String name, String version, String packages, String uses,
                 String declaration) {
             Target_Module module = new Target_Module(null);
@@ -216,7 +233,7 @@ public final class Modules {
 
         @Substitute
         ModuleLayer getLayer() {
-            return name == null || descriptor != null || isDynamic ? null : ModuleLayer.boot();
+            return isDefined() ? layer : name == null || descriptor != null || isDynamic ? null : ModuleLayer.boot();
         }
 
         @Substitute
@@ -241,6 +258,7 @@ public final class Modules {
         boolean canRead(Target_Module other) {
             Objects.requireNonNull(other);
             return name == null || other == this || isDynamic || lists(readTable, other.name)
+                    || isDefined() && reads != null && reads.contains((Object) other)
                     || grants(Grant.Kind.READS, "", other);
         }
 
@@ -248,6 +266,7 @@ public final class Modules {
         boolean canUse(Class<?> service) {
             Objects.requireNonNull(service);
             return name == null || ANY_OWN && "*".equals(useTable) || lists(useTable, service.getName())
+                    || isDefined() && (descriptor.isAutomatic() || descriptor.uses().contains(service.getName()))
                     || grants(Grant.Kind.USES, service.getName(), this);
         }
 
@@ -259,6 +278,8 @@ public final class Modules {
             String access = access(packageName);
             return access != null && (other == this || admits(Words.at(access, ':', 1), other)
                     || !open && admits(Words.at(access, ':', 0), other)
+                    || isDefined() && (descriptor.isOpen() || descriptor.isAutomatic()
+                            || isStaticallyExportedOrOpen(packageName, other, open))
                     || isReflectivelyExportedOrOpened(packageName, other, open));
         }
 

@@ -8,7 +8,10 @@ import java.net.URL;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import rimage.rt.Builder;
+import rimage.rt.annotate.ClosedWorldOnly;
 import rimage.rt.annotate.Original;
+import rimage.rt.open.OpenWorld;
+import rimage.rt.open.TypeTests;
 import rimage.rt.reflect.Mirror;
 import rimage.rt.reflect.Tables;
 
@@ -29,6 +32,9 @@ public final class Packages {
         ConcurrentHashMap<String, Object> packages = table(type.getClassLoader());
         String name = type.getPackageName();
         if (!packages.containsKey(name)) {
+            if (OpenWorld.isOn() && TypeTests.isDefined(type) && defined(type.getClassLoader(), name) != null) {
+                return (Package) packages.get(name);
+            }
             String[] about = Mirror.from(type).packageVersions;
             Target_Package made = about == null ? new Target_Package(name, type.getModule())
                     : new Target_Package(name, about[0], about[1], about[2], about[3], about[4], about[5], null,
@@ -57,6 +63,9 @@ public final class Packages {
      */
     private static void define(Object loader, String name) {
         Builder.requireBoot("asks for a package");
+        if (OpenWorld.isOn() && !Loaders.isBuiltIn((ClassLoader) loader)) {
+            return;
+        }
         for (Class<?> type : Tables.classes) {
             boolean isWanted = name == null ? Mirror.from(type).proxy == null : name.equals(type.getPackageName());
             if (isWanted && type.getClassLoader() == loader && !type.isArray()) {
@@ -85,6 +94,7 @@ public final class Packages {
                 String version, String vendor, URL sealBase, ClassLoader loader) {}
 
         @Substitute
+        @ClosedWorldOnly
         private Class<?> getPackageInfo() {
             Class<?> info = member == null ? null : Mirror.from(member).packageInfo;
             return info != null ? info : Unannotated.class;

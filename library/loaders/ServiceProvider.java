@@ -9,6 +9,7 @@ import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import rimage.rt.Builder;
 import rimage.rt.annotate.Original;
+import rimage.rt.open.OpenWorld;
 import rimage.rt.reflect.Invoker;
 import rimage.rt.reflect.LinkFailure;
 import rimage.rt.reflect.Mirror;
@@ -145,8 +146,16 @@ public final class ServiceProvider {
         @Original("checkCaller")
         private static native void checkUse(Class<?> caller, Class<?> service);
 
+        @Original("newLookupIterator")
+        private native Iterator<ServiceLoader.Provider<S>> searchAtRunTime();
+
         @Substitute
         private Iterator<ServiceLoader.Provider<S>> newLookupIterator() {
+            if (OpenWorld.isOn()
+                    && (layer != null || !Loaders.isBuiltIn(loader) || Mirror.from(service).providers == null)) {
+                Layers.catalogue(service);
+                return searchAtRunTime();
+            }
             if (Loaders.isBuiltIn(loader)) {
                 return new Search<>(service, loader, layer, null);
             }
@@ -156,7 +165,7 @@ public final class ServiceProvider {
         /** Checks only the module path's modules: the JDK's declare what they use, and the class path need not. */
         @Substitute
         private static void checkCaller(Class<?> caller, Class<?> service) {
-            if (Modules.ANY_OWN && caller != null && !Modules.isOfJdk(caller.getModule())) {
+            if ((Modules.ANY_OWN || OpenWorld.isOn()) && caller != null && !Modules.isOfJdk(caller.getModule())) {
                 checkUse(caller, service);
             }
         }

@@ -70,7 +70,7 @@ final class Access {
         for (Class<?> parent : interfaces) {
             if (!parent.isInterface()) {
                 throw new IncompatibleClassChangeError(subject + " can not implement " + parent.getName()
-                        + ", because it is not an interface (" + Throw.whereabouts(parent, parent) + ")");
+                        + ", because it is not an interface (" + Throw.whereabouts(parent) + ")");
             }
             checkSupertype(loaded, parent);
         }

@@ -18,6 +18,10 @@ public final class Archive {
     @RunDependent
     private static long[] index;
 
+    /** The names of the JDK's modules whose classes are here, as {@code ,a,b,}. */
+    @RunDependent
+    private static String modules;
+
     /** The last blocks that were inflated. A class's neighbours are often needed next. */
     private static final Block[] RECENT = new Block[16];
 
@@ -27,6 +31,10 @@ public final class Archive {
     private record Block(int number, byte[] bytes) {}
 
     private Archive() {}
+
+    public static boolean hasModule(String name) {
+        return modules.contains("," + name + ",");
+    }
 
     /** Returns the class file with this internal name, or null. */
     public static File find(String name) {

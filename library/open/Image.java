@@ -26,6 +26,11 @@ final class Image {
         this.at = at;
     }
 
+    /** The first record is empty, and serves the types that have none. */
+    static boolean hasFile(Class<?> type) {
+        return records[RunTimeMirror.of(type).imageRecord] != 0;
+    }
+
     static LoadedClass describe(Class<?> type) {
         Image record = new Image(RunTimeMirror.of(type).imageRecord);
         boolean hasRecord = record.at != 0;

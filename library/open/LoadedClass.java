@@ -31,7 +31,7 @@ public final class LoadedClass {
     /** Pairs of a resolved method and the one that it selects in this class, in a hash table. */
     LoadedMethod[] selections = Selection.NONE;
     /** What reflection has read of the class. */
-    public Object declaration;
+    public volatile Object declaration;
 
     LoadedClass() {
         header = null;
@@ -72,6 +72,15 @@ public final class LoadedClass {
 
     public Reply ask(int request, String text, int number) {
         return Reply.to(request, file != null ? file : Archive.find(header.name).bytes(), header.name, text, number);
+    }
+
+    /** Whether the type is a class or an interface that has a class file. */
+    public static boolean hasFile(Class<?> type) {
+        return RunTimeMirror.of(type).supertypes != null || Image.hasFile(type);
+    }
+
+    public LoadedField[] fields() {
+        return fields;
     }
 
     public LoadedMethod[] methods() {

@@ -9,6 +9,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import rimage.rt.Throw;
 import rimage.rt.Unsupported;
 import rimage.rt.annotate.OpenWorldOnly;
+import rimage.rt.loaders.DefiningLoaders;
+import rimage.rt.loaders.Layers;
 import rimage.rt.loaders.Loaders;
 import rimage.rt.loaders.Modules;
 import rimage.rt.reflect.Classes;
@@ -67,9 +69,9 @@ public final class Namespace {
         Archive.File file = Archive.find(internal);
         if (file == null) {
             Module owner = Tables.holds(Tables.knownClasses, name)
-                    ? Modules.inBootLayer(name.substring(0, Math.max(name.lastIndexOf('.'), 0))) : null;
+                    ? Layers.ownerInBootLayer(name.substring(0, Math.max(name.lastIndexOf('.'), 0))) : null;
             if (owner != null && Modules.isOfJdk(owner) && !Archive.hasModule(owner.getName())) {
-                throw Unsupported.unlessBuiltWith("Loading " + name, "--add-modules " + owner.getName());
+                throw Unsupported.without("Loading " + name, "--add-modules " + owner.getName());
             }
             return null;
         }
@@ -78,7 +80,7 @@ public final class Namespace {
             throw new NoClassDefFoundError(internal + " (wrong name: " + loaded.header.name + ")");
         }
         Module module = file.module() == null
-                ? ClassLoader.getSystemClassLoader().getUnnamedModule() : Modules.bootModule(file.module());
+                ? ClassLoader.getSystemClassLoader().getUnnamedModule() : Layers.bootModule(file.module());
         loaded.isTrusted = Modules.isOfJdk(module);
         Definition.derive(loaded, name, module.getClassLoader(), module);
         return loaded.type;
@@ -122,7 +124,7 @@ public final class Namespace {
         if (this == BUILT_IN && findBuiltIn(name) != null || record(name, type) != type) {
             throw new LinkageError("loader " + Throw.loaderName(loader) + " attempted duplicate "
                     + (type.isInterface() ? "interface" : "class") + " definition for " + name + ". ("
-                    + Throw.whereabouts(type, type) + ")");
+                    + Throw.whereabouts(type) + ")");
         }
     }
 
@@ -207,8 +209,8 @@ public final class Namespace {
 
     Module moduleOf(ClassLoader loader, String packageName) {
         Module module = modules.get(packageName);
-        module = module != null || this != BUILT_IN ? module : Modules.inBootLayer(packageName);
-        return module != null && module.getClassLoader() == loader ? module : Loaders.unnamedModule(loader);
+        module = module != null || this != BUILT_IN ? module : Layers.ownerInBootLayer(packageName);
+        return module != null && module.getClassLoader() == loader ? module : DefiningLoaders.unnamedModule(loader);
     }
 
     public void addModule(Module module, Object[] packages) {

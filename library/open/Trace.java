@@ -5,8 +5,6 @@ import rimage.rt.lang.Target_Throwable;
 
 /** A captured stack that has interpreted frames. Each of those belongs to a compiled frame of the interpreter. */
 public final class Trace {
-    private static final int MAX_FRAMES = 1024;
-
     /** The code offsets of the compiled frames. */
     public final int[] offsets;
     /** The interpreted frames, innermost first. */
@@ -29,12 +27,6 @@ public final class Trace {
     public static Trace of(int[] offsets, int limit) {
         Frame.Chain chain = Frame.Chain.existing();
         return chain == null || chain.depth == 0 ? null : new Trace(offsets, chain, limit);
-    }
-
-    /** Returns what a {@code Throwable} keeps. */
-    public static Object backtrace(int[] offsets) {
-        Trace trace = of(offsets, MAX_FRAMES);
-        return trace != null ? trace : offsets;
     }
 
     static NullPointerException ofNullCheck(NullPointerException exception) {
@@ -62,10 +54,6 @@ public final class Trace {
     public boolean isShown(int index) {
         LoadedMethod method = index < methods.length ? methods[index] : null;
         return method != null && !method.owner.type.isHidden() && !(method.isHidden && method.owner.isTrusted);
-    }
-
-    public boolean has(int index) {
-        return index < methods.length && methods[index] != null;
     }
 
     public Class<?> owner(int index) {

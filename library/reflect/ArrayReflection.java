@@ -9,9 +9,11 @@ import rimage.rt.ArrayAccess;
 import rimage.rt.Intrinsics;
 import rimage.rt.Unsupported;
 import rimage.rt.lang.Target_Class;
+import rimage.rt.open.Definition;
+import rimage.rt.open.OpenWorld;
 
 /** Implements {@code java.lang.reflect.Array}, and the parts of {@code Arrays} that would otherwise call it. */
-final class ArrayReflection {
+public final class ArrayReflection {
     private static final int MAX_DIMENSIONS = 255;
 
     private ArrayReflection() {}
@@ -21,13 +23,15 @@ final class ArrayReflection {
             throw new IllegalArgumentException();
         }
         Class<?> arrayClass = Target_Class.of(component).arrayClass;
-        if (arrayClass == null) {
+        if (arrayClass == null && OpenWorld.isOn()) {
+            return Definition.arrayOf(component);
+        } else if (arrayClass == null) {
             throw Unsupported.feature("Making the array type " + component.getTypeName() + "[] by reflection");
         }
         return arrayClass;
     }
 
-    static Object newNested(Class<?> arrayClass, int[] lengths, int level) {
+    public static Object newNested(Class<?> arrayClass, int[] lengths, int level) {
         Object array = ArrayAccess.allocate(arrayClass, lengths[level]);
         for (int i = 0; level + 1 < lengths.length && i < lengths[level]; i++) {
             ((Object[]) array)[i] = newNested(arrayClass.getComponentType(), lengths, level + 1);

@@ -19,6 +19,12 @@ final class Attribute {
         return signature.isEmpty() ? null : attribute;
     }
 
+    static Attribute ofBytes(byte[] bytes) {
+        Attribute attribute = new Attribute();
+        attribute.bytes = bytes;
+        return bytes == null ? null : attribute;
+    }
+
     static String signature(Attribute attribute) {
         return attribute == null ? null : attribute.signature;
     }

@@ -6,7 +6,11 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import jdk.internal.misc.Unsafe;
 import rimage.rt.Builder;
+import rimage.rt.Intrinsics;
 import rimage.rt.lang.Target_Class;
+import rimage.rt.open.Initialization;
+import rimage.rt.open.Namespace;
+import rimage.rt.open.OpenWorld;
 
 /** Finds, initializes and instantiates classes that are not constants. */
 public final class Classes {
@@ -16,9 +20,9 @@ public final class Classes {
 
     private Classes() {}
 
-    /** Whether one of the {@code typeReached} conditions holds. Null means none. A lenient image hides nothing. */
+    /** Whether one of the {@code typeReached} conditions holds. Null means none. Only an exact, closed image hides. */
     public static boolean isVisible(Class<?>[] conditions) {
-        if (conditions == null || Missing.IS_LENIENT) {
+        if (conditions == null || Missing.IS_LENIENT || OpenWorld.IS_OPEN) {
             return true;
         }
         for (Class<?> condition : conditions) {
@@ -61,6 +65,9 @@ public final class Classes {
         if (name.startsWith("[")) {
             Class<?> component = findComponent(name.substring(1));
             return component == null ? null : component.arrayType();
+        }
+        if (OpenWorld.isOn()) {
+            return Namespace.findBuiltIn(name);
         }
         Class<?> found = inImage(name);
         if (Builder.isBuilding() || found != null && isVisible(Mirror.from(found).conditions)) {
@@ -134,6 +141,10 @@ public final class Classes {
         if (Builder.isBuilding() || Target_Class.of(type).initialized) {
             return true;
         }
+        if (Declaration.listsMembersOf(type)) {
+            Initialization.ensure(type);
+            return true;
+        }
         Invoker initializer = Mirror.from(type).initializer;
         if (initializer != null) {
             initializer.run();
@@ -147,6 +158,10 @@ public final class Classes {
         }
         if (Builder.isBuilding()) {
             return Builder.allocate(type);
+        }
+        if (Declaration.listsMembersOf(type) && type != Class.class) {
+            Initialization.ensure(type);
+            return Intrinsics.newInstance(type);
         }
         Mirror mirror = Mirror.from(type);
         if (mirror.allocator == null || !isVisible(mirror.conditions)) {

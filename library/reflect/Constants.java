@@ -6,6 +6,8 @@ import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.lang.reflect.Type;
 import java.util.Arrays;
+import rimage.rt.annotate.ClosedWorldOnly;
+import rimage.rt.open.Reply;
 
 /** The entries of a class's constant pool that its annotations refer to. */
 final class Constants {
@@ -15,7 +17,16 @@ final class Constants {
     /** A floating-point constant is stored as its bits. */
     private long[] numbers;
 
-    private Constants() {}
+    Constants(Reply reply) {
+        indices = new int[reply.word()];
+        texts = new String[indices.length];
+        numbers = new long[indices.length];
+        for (int i = 0; i < indices.length; i++) {
+            indices[i] = reply.word();
+            texts[i] = reply.text();
+            numbers[i] = reply.number();
+        }
+    }
 
     private int position(int index) {
         int position = Arrays.binarySearch(indices, index);
@@ -69,6 +80,7 @@ final class Constants {
     static final class Target_CoreReflectionFactory {
         /** Needs no metadata, since the image holds every existing class that its signatures and annotations name. */
         @Substitute
+        @ClosedWorldOnly
         Type makeNamedType(String name) {
             Class<?> found = Classes.inImage(name);
             if (found == null) {

@@ -4,7 +4,7 @@ import rimage.rt.NativeMemory;
 
 /** Runs one method, constructor, allocation or initialization. The compiler writes a subclass for each. */
 public abstract class Invoker {
-    private Invoker() {}
+    protected Invoker() {}
 
     /** Each argument must be an instance of its parameter's type, or of that type's wrapper. */
     public abstract Object invoke(Object receiver, Object[] arguments) throws Throwable;

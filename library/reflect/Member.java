@@ -4,9 +4,10 @@ import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import rimage.rt.Builder;
 import rimage.rt.NativeMemory;
+import rimage.rt.annotate.ForceInline;
 
 /** A field, method, constructor or record component, as its class file declares it. */
-public final class Member {
+public class Member {
     public static final int FIELD = 0;
     public static final int METHOD = 1;
     public static final int CONSTRUCTOR = 2;
@@ -39,8 +40,6 @@ public final class Member {
     static final class Parameters {
         String[] names;
         int[] flags;
-
-        private Parameters() {}
     }
 
     Member(Invoker invoker, int offset) {
@@ -51,12 +50,24 @@ public final class Member {
     /** The member with that name and those types that the class itself declares, or null. */
     public static Member find(Class<?> owner, int kind, String name, Class<?> type, Class<?>[] parameterTypes) {
         for (Member member : MemberList.named(owner, kind, name)) {
-            if (member.name.equals(name) && (type == null || member.type == type)
-                    && (parameterTypes == null || Arrays.equals(member.parameterTypes, parameterTypes))) {
+            if (member.name.equals(name) && member.hasTypes(type, parameterTypes)) {
                 return member;
             }
         }
         return null;
+    }
+
+    /** Null stands for any types. */
+    @ForceInline
+    boolean hasTypes(Class<?> wanted, Class<?>[] wantedParameters) {
+        return (wanted == null || type == wanted)
+                && (wantedParameters == null || Arrays.equals(parameterTypes, wantedParameters));
+    }
+
+    /** Throws the JVM's error unless the member's types can be loaded. */
+    @ForceInline
+    void requireTypes() {
+        LinkFailure.check(failure);
     }
 
     public boolean isStatic() {

@@ -2,6 +2,8 @@ package rimage.rt.reflect;
 
 import java.util.ArrayList;
 import rimage.rt.Builder;
+import rimage.rt.open.LoadedClass;
+import rimage.rt.open.OpenWorld;
 
 /** A class's members of one kind. A list that lacks some knows their names, so no answer is silently short. */
 final class MemberList {
@@ -86,7 +88,14 @@ final class MemberList {
         if (type.isPrimitive() || type.isArray()) {
             return NONE;
         }
+        // The image lays out Class anew, so the offsets that its class file implies are wrong.
+        if (Declaration.listsMembersOf(type) && (type != Class.class || kind != Member.FIELD)) {
+            return Declaration.of(type).members(kind);
+        }
         MemberList list = of(type, kind);
+        if (OpenWorld.isOn() && list == null) {
+            return Declaration.visibleMembers(type, kind);
+        }
         if (list == null || list.omitted != null && (name == null ? !list.isWhole : Tables.holds(list.omitted, name))) {
             String what = name != null ? name : kind == Member.FIELD ? "the fields"
                     : kind == Member.METHOD ? "the methods" : "the constructors";
@@ -108,6 +117,9 @@ final class MemberList {
 
     /** The methods that the image has, for a caller that has made sure of the ones it needs. */
     static Member[] presentMethods(Class<?> type) {
+        if (OpenWorld.isOn() && (LoadedClass.hasFile(type) || of(type, Member.METHOD) == null)) {
+            return named(type, Member.METHOD, null);
+        }
         MemberList list = type.isPrimitive() || type.isArray() ? null : of(type, Member.METHOD);
         return list == null ? NONE : list.members(type, Member.METHOD);
     }

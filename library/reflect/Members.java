@@ -14,6 +14,10 @@ import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Map;
 import jdk.internal.reflect.ConstructorAccessor;
+import rimage.rt.annotate.Original;
+import rimage.rt.open.LoadedClass;
+import rimage.rt.open.OpenWorld;
+import rimage.rt.open.TypeTests;
 
 /**
  * Makes the JDK's {@code Field}, {@code Method} and {@code Constructor} objects. Only a root object refers to its
@@ -31,7 +35,7 @@ public final class Members {
         int count = 0;
         for (Member member : members) {
             if (!publicOnly || Modifier.isPublic(member.modifiers)) {
-                LinkFailure.check(member.failure);
+                member.requireTypes();
                 found[count] = empty instanceof Field[] ? Target_Field.from(member, count)
                         : empty instanceof Method[] ? Target_Method.from(member, count)
                         : Target_Constructor.from(member, count);
@@ -258,7 +262,7 @@ public final class Members {
         Target_RecordComponent() {}
 
         static Target_RecordComponent from(Member member) {
-            LinkFailure.check(member.failure);
+            member.requireTypes();
             Target_RecordComponent component = new Target_RecordComponent();
             component.clazz = member.owner;
             component.name = member.name;
@@ -281,8 +285,19 @@ public final class Members {
         @Substitute
         private static void initNative() {}
 
+        @Original("computeDefaultSUID")
+        private static native long hashOfDeclaration(Class<?> type);
+
+        @Substitute
+        private static boolean hasStaticInitializer(Class<?> type) {
+            return OpenWorld.isOn() && LoadedClass.of(Classes.initialize(type)).method("<clinit>", "()V") != null;
+        }
+
         @Substitute
         private static long computeDefaultSUID(Class<?> type) {
+            if (OpenWorld.isOn() && TypeTests.isDefined(type)) {
+                return hashOfDeclaration(type);
+            }
             // On HotSpot, the search for a static initializer also runs it.
             Classes.initializeIfAble(type);
             return Proxy.isProxyClass(type) ? 0 : Mirror.from(type).defaultSerialId;

@@ -15,12 +15,17 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import jdk.internal.reflect.Reflection;
 import rimage.rt.Builder;
+import rimage.rt.annotate.ClosedWorldOnly;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.Reset;
 import rimage.rt.annotate.Stable;
+import rimage.rt.loaders.DefiningLoaders;
 import rimage.rt.loaders.Loaders;
 import rimage.rt.loaders.Packages;
 import rimage.rt.loaders.ServiceProvider;
+import rimage.rt.open.LoadedClass;
+import rimage.rt.open.Namespace;
+import rimage.rt.open.OpenWorld;
 import rimage.rt.resources.Resource;
 
 /**
@@ -156,6 +161,7 @@ public final class Mirror {
     }
 
     @Substitute
+    @ClosedWorldOnly
     static Class<?> forName(String name) throws ClassNotFoundException {
         Class<?> found = Classes.find(name);
         if (found == null) {
@@ -167,8 +173,8 @@ public final class Mirror {
     @Substitute
     private static Class<?> forName0(String name, boolean initialize, ClassLoader loader, Class<?> caller)
             throws ClassNotFoundException {
-        Class<?> found = loader == null || name.startsWith("[")
-                ? Classes.findThrough(loader, name) : loader.loadClass(name);
+        Class<?> found = OpenWorld.isOn() ? Namespace.load(loader, name)
+                : loader == null || name.startsWith("[") ? Classes.findThrough(loader, name) : loader.loadClass(name);
         if (found == null) {
             throw new ClassNotFoundException(name);
         }
@@ -250,13 +256,14 @@ public final class Mirror {
     @Substitute
     private Object[] getEnclosingMethod0() {
         Class<?> enclosing = type().getDeclaringClass() == null ? type().getEnclosingClass() : null;
-        if (enclosing == null || enclosingMethod == null) {
+        String[] method = Declaration.describes(type()) ? Declaration.of(type()).enclosingMethod : enclosingMethod;
+        if (enclosing == null || method == null) {
             return enclosing == null ? null : new Object[] {enclosing, null, null};
         }
-        if (!enclosingMethod[0].startsWith("<")) {
-            MemberList.named(enclosing, Member.METHOD, enclosingMethod[0]);
+        if (!method[0].startsWith("<")) {
+            MemberList.named(enclosing, Member.METHOD, method[0]);
         }
-        return new Object[] {enclosing, enclosingMethod[0], enclosingMethod[1]};
+        return new Object[] {enclosing, method[0], method[1]};
     }
 
     private Method copyOrFail(Method root, String name, Class<?>[] parameterTypes) throws NoSuchMethodException {
@@ -278,9 +285,10 @@ public final class Mirror {
 
     @Substitute
     private Members.Target_RecordComponent[] getRecordComponents0() {
-        Members.Target_RecordComponent[] components = new Members.Target_RecordComponent[recordComponents.length];
+        Member[] declared = Declaration.describes(type()) ? Declaration.of(type()).recordComponents : recordComponents;
+        Members.Target_RecordComponent[] components = new Members.Target_RecordComponent[declared.length];
         for (int i = 0; i < components.length; i++) {
-            components[i] = Members.Target_RecordComponent.from(recordComponents[i]);
+            components[i] = Members.Target_RecordComponent.from(declared[i]);
         }
         return components;
     }
@@ -290,6 +298,9 @@ public final class Mirror {
         if (type().isPrimitive() || type().isArray()) {
             return new Class<?>[0];
         }
+        if (OpenWorld.isOn()) {
+            return LoadedClass.hasFile(type()) ? Declaration.of(type()).memberClasses() : new Class<?>[0];
+        }
         RelatedClasses classes = RelatedClasses.of(type());
         LinkFailure.check(classes.memberFailure);
         return classes.members.clone();
@@ -298,7 +309,8 @@ public final class Mirror {
     @Substitute
     private Class<?>[] getNestMembers0() {
         Class<?> host = type().getNestHost();
-        Class<?>[] members = RelatedClasses.of(host).nestMembers;
+        Class<?>[] members = !OpenWorld.isOn() ? RelatedClasses.of(host).nestMembers
+                : LoadedClass.hasFile(host) ? Declaration.of(host).nestMembers() : new Class<?>[0];
         Class<?>[] nest = new Class<?>[members.length + 1];
         nest[0] = host;
         System.arraycopy(members, 0, nest, 1, members.length);
@@ -307,7 +319,8 @@ public final class Mirror {
 
     @Substitute
     Class<?>[] getPermittedSubclasses() {
-        return sealed ? RelatedClasses.of(type()).permitted.clone() : null;
+        return !sealed ? null
+                : OpenWorld.isOn() ? Declaration.of(type()).permitted() : RelatedClasses.of(type()).permitted.clone();
     }
 
     @Substitute
@@ -322,22 +335,24 @@ public final class Mirror {
 
     @Substitute
     private String getGenericSignature0() {
-        return Attribute.signature(signature);
+        return Attribute.signature(Declaration.describes(type()) ? Declaration.of(type()).self.signature : signature);
     }
 
     @Substitute
     byte[] getRawAnnotations() {
-        return Attribute.bytes(annotations);
+        return Attribute.bytes(Declaration.describes(type()) ? Declaration.of(type()).self.annotations : annotations);
     }
 
     @Substitute
     byte[] getRawTypeAnnotations() {
-        return Attribute.bytes(typeAnnotations);
+        return Attribute.bytes(
+                Declaration.describes(type()) ? Declaration.of(type()).self.typeAnnotations : typeAnnotations);
     }
 
     @Substitute
     Constants.Target_ConstantPool getConstantPool() {
-        return Constants.Target_ConstantPool.over(annotationConstants);
+        return Constants.Target_ConstantPool.over(
+                Declaration.describes(type()) ? Declaration.of(type()).constants : annotationConstants);
     }
 
     @Alias
@@ -368,6 +383,9 @@ public final class Mirror {
     URL getResource(String name) {
         String path = resolveName(name);
         Module module = type().getModule();
+        if (OpenWorld.isOn() && !Loaders.isBuiltIn(module.getClassLoader())) {
+            return DefiningLoaders.resource(module, path, Reflection.getCallerClass());
+        }
         boolean isRefused = Resource.mayHide(module, path)
                 && !Resource.shows(module, path, Reflection.getCallerClass());
         return isRefused ? null : Resource.url(Resource.first(Resource.moduleOf(type()), path));
@@ -377,6 +395,9 @@ public final class Mirror {
     InputStream getResourceAsStream(String name) {
         String path = resolveName(name);
         Module module = type().getModule();
+        if (OpenWorld.isOn() && !Loaders.isBuiltIn(module.getClassLoader())) {
+            return DefiningLoaders.openResource(module, path, Reflection.getCallerClass());
+        }
         boolean isRefused = Resource.mayHide(module, path)
                 && !Resource.shows(module, path, Reflection.getCallerClass());
         return isRefused ? null : Resource.open(Resource.moduleOf(type()), path);

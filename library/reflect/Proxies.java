@@ -10,7 +10,9 @@ import java.lang.reflect.Proxy;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.Arrays;
 import java.util.Objects;
+import rimage.rt.annotate.Original;
 import rimage.rt.loaders.Loaders;
+import rimage.rt.open.OpenWorld;
 
 /** Implements {@code java.lang.reflect.Proxy} with proxy classes that the compiler has generated. */
 final class Proxies {
@@ -32,12 +34,20 @@ final class Proxies {
         }
     }
 
+    /** In an open image, returns null if the JDK must generate the class. */
     private static ProxyClass find(ClassLoader loader, Class<?>[] interfaces) {
+        if (OpenWorld.isOn()) {
+            return Loaders.isBuiltIn(loader) ? ProxyClass.inImage(homeOf(loader), interfaces) : null;
+        }
         validate(loader, interfaces);
         if (!Loaders.isBuiltIn(loader)) {
             return ProxyClass.adopt(CUSTOM, loader, interfaces);
         }
-        return ProxyClass.of(loader == null ? BOOT : loader.getParent() == null ? PLATFORM : APPLICATION, interfaces);
+        return ProxyClass.of(homeOf(loader), interfaces);
+    }
+
+    private static int homeOf(ClassLoader loader) {
+        return loader == null ? BOOT : loader.getParent() == null ? PLATFORM : APPLICATION;
     }
 
     /** Throws the JDK's exception if the loader cannot have a proxy class for these interfaces. */
@@ -88,22 +98,36 @@ final class Proxies {
         @Alias
         InvocationHandler h;
 
+        @Original("newProxyInstance")
+        private static native Object ofGeneratedClass(ClassLoader loader, Class<?>[] interfaces, InvocationHandler h);
+
+        @Original("getProxyClass")
+        private static native Class<?> generatedClass(ClassLoader loader, Class<?>[] interfaces);
+
+        @Original("isProxyClass")
+        private static native boolean isGenerated(Class<?> type);
+
         @Substitute
         static Object newProxyInstance(ClassLoader loader, Class<?>[] interfaces, InvocationHandler handler) {
             Objects.requireNonNull(handler);
-            Target_Proxy proxy = (Target_Proxy) find(loader, interfaces).allocator.run();
+            ProxyClass compiled = find(loader, interfaces);
+            if (OpenWorld.isOn() && compiled == null) {
+                return ofGeneratedClass(loader, interfaces, handler);
+            }
+            Target_Proxy proxy = (Target_Proxy) compiled.allocator.run();
             proxy.h = handler;
             return proxy;
         }
 
         @Substitute
         static Class<?> getProxyClass(ClassLoader loader, Class<?>[] interfaces) {
-            return find(loader, interfaces).type;
+            ProxyClass compiled = find(loader, interfaces);
+            return OpenWorld.isOn() && compiled == null ? generatedClass(loader, interfaces) : compiled.type;
         }
 
         @Substitute
         static boolean isProxyClass(Class<?> type) {
-            return Mirror.from(type).proxy != null;
+            return Mirror.from(type).proxy != null || OpenWorld.isOn() && isGenerated(type);
         }
 
         @Substitute

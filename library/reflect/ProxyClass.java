@@ -5,6 +5,7 @@ import java.util.Arrays;
 import rimage.rt.Builder;
 import rimage.rt.NativeMemory;
 import rimage.rt.annotate.DontInline;
+import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.Reset;
 import rimage.rt.loaders.Loaders;
 import rimage.rt.loaders.Modules;
@@ -31,13 +32,22 @@ final class ProxyClass {
         if (Builder.isBuilding()) {
             return Reflector.proxy(home, interfaces);
         }
+        ProxyClass found = inImage(home, interfaces);
+        if (found == null) {
+            throw Missing.proxy(interfaces);
+        }
+        return found;
+    }
+
+    @ForceInline
+    static ProxyClass inImage(int home, Class<?>[] interfaces) {
         for (ProxyClass proxy : Tables.proxies) {
             if (proxy.home == home && Arrays.equals(proxy.interfaces, interfaces)
                     && Classes.isVisible(Mirror.from(proxy.type).conditions)) {
                 return proxy;
             }
         }
-        throw Missing.proxy(interfaces);
+        return null;
     }
 
     /**

@@ -16,6 +16,8 @@ import rimage.rt.Builder;
 import rimage.rt.Parts;
 import rimage.rt.loaders.InstalledJdk;
 import rimage.rt.loaders.Modules;
+import rimage.rt.open.Archive;
+import rimage.rt.open.OpenWorld;
 import rimage.rt.platform.Platform;
 import rimage.rt.reflect.Classes;
 import rimage.rt.reflect.Missing;
@@ -140,6 +142,15 @@ public final class Resource {
             if (isVisible && resource.isIn(module) && (resource.isFolder || !path.endsWith("/"))) {
                 found.add(resource);
             }
+        }
+        Archive.File carried = OpenWorld.isOn() && !isAccountedFor && name.endsWith(".class")
+                ? Archive.find(name.substring(0, name.length() - ".class".length())) : null;
+        if (carried != null) {
+            Resource file = new Resource();
+            file.name = name;
+            file.module = carried.module();
+            file.bytes = carried.bytes();
+            return file.isIn(module) ? List.of(file) : found;
         }
         if (!isAccountedFor && !Builder.isBuilding() && exists(name)) {
             Resource installed = Parts.jdkClassFiles || Parts.hasUrlProtocols() ? ofInstalledJdk(name) : null;

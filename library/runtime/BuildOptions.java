@@ -15,6 +15,9 @@ public final class BuildOptions {
 
     public static native boolean isReflectionLenient();
 
+    /** Whether the image can define classes at run time. */
+    public static native boolean isOpen();
+
     /** The tags of {@code -H:IncludeLocales}, or null if the image has every locale. */
     public static native String[] locales();
 

@@ -22,7 +22,7 @@ public final class ClassInitialization {
     }
 
     /** Returns true if the caller must run the initializer, and then call {@link #finish} or {@link #fail}. */
-    static boolean begin(Class<?> type) {
+    public static boolean begin(Class<?> type) {
         Target_Class state = Target_Class.of(type);
         Lock lock = lockOf(state);
         Stack.pin();
@@ -65,7 +65,7 @@ public final class ClassInitialization {
     }
 
     @NoStackCheck
-    static void finish(Class<?> type) {
+    public static void finish(Class<?> type) {
         if (Threads.areMany()) {
             // Other threads test the flag without the lock.
             NativeMemory.UNSAFE.storeFence();
@@ -76,7 +76,7 @@ public final class ClassInitialization {
 
     /** Marks the class as failed, which even a full stack must not prevent, and returns the error to throw. */
     @NoStackCheck
-    static Throwable fail(Class<?> type, Throwable failure) {
+    public static Throwable fail(Class<?> type, Throwable failure) {
         Target_Class state = Target_Class.of(type);
         state.initializationFailure = failure;
         state.initializationLock.failedThread = Threads.current().name;

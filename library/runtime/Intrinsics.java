@@ -6,6 +6,9 @@ public final class Intrinsics {
 
     public static native Object newArray(Class<?> arrayClass, int length);
 
+    /** Allocates an instance without initializing its class. Only an open image has this operation. */
+    public static native Object newInstance(Class<?> type);
+
     public static native int arrayLength(Object array);
 
     public static native Object shallowCopy(Object original);

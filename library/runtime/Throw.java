@@ -2,7 +2,9 @@ package rimage.rt;
 
 import java.lang.invoke.WrongMethodTypeException;
 import rimage.rt.annotate.DontInline;
+import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
+import rimage.rt.loaders.Loaders;
 import rimage.rt.loaders.Modules;
 import rimage.rt.management.HeapDumps;
 import rimage.rt.management.Monitoring;
@@ -13,7 +15,7 @@ import rimage.rt.threads.Threads;
  * Throws the exceptions that the JVM itself raises, with HotSpot's messages. Compiled code calls these methods, and
  * none returns.
  */
-final class Throw {
+public final class Throw {
     private static final String HEAP_SPACE = "Java heap space";
     /** Preallocated for when the heap has no room even for an error. */
     private static final OutOfMemoryError NO_ROOM = new OutOfMemoryError(HEAP_SPACE);
@@ -36,28 +38,41 @@ final class Throw {
         throw new NegativeArraySizeException(Integer.toString(length));
     }
 
-    static void arrayStore(Object value) {
+    public static void arrayStore(Object value) {
         throw new ArrayStoreException(value.getClass().getName());
     }
 
-    static void classCast(Object value, Class<?> type) {
+    public static void classCast(Object value, Class<?> type) {
         Class<?> actual = value.getClass();
-        String from = actual.getName();
-        String to = type.getName();
-        String origins = actual.getModule() == type.getModule()
-                ? from + " and " + to + " are in " + origin(type)
-                : from + " is in " + origin(actual) + "; " + to + " is in " + origin(type);
-        throw new ClassCastException("class " + from + " cannot be cast to class " + to + " (" + origins + ")");
+        throw new ClassCastException("class " + actual.getName() + " cannot be cast to class " + type.getName() + " ("
+                + whereabouts(actual, type) + ")");
+    }
+
+    /** Names the modules and the loaders of two classes. */
+    @ForceInline
+    public static String whereabouts(Class<?> first, Class<?> second) {
+        return first.getModule() == second.getModule()
+                ? first.getName() + " and " + second.getName() + " are in " + origin(second)
+                : whereabouts(first) + "; " + whereabouts(second);
+    }
+
+    @ForceInline
+    public static String whereabouts(Class<?> type) {
+        return type.getName() + " is in " + origin(type);
     }
 
     private static String origin(Class<?> type) {
         String module = Modules.title(type.getModule());
-        ClassLoader loader = type.getClassLoader();
-        return (module == null ? "unnamed module" : "module " + module)
-                + " of loader '" + (loader == null ? "bootstrap" : loader.getName()) + "'";
+        return (module == null ? "unnamed module" : "module " + module) + " of loader "
+                + loaderName(type.getClassLoader());
     }
 
-    static void notImplemented(Object receiver, Class<?> type) {
+    @ForceInline
+    public static String loaderName(ClassLoader loader) {
+        return loader == null ? "'bootstrap'" : ((Loaders.Target_ClassLoader) (Object) loader).nameAndId;
+    }
+
+    public static void notImplemented(Object receiver, Class<?> type) {
         throw new IncompatibleClassChangeError("Class " + receiver.getClass().getName()
                 + " does not implement the requested interface " + type.getName());
     }
@@ -98,7 +113,7 @@ final class Throw {
     }
 
     /** The message is the class's internal name, unless the class exists but is unusable. */
-    static void noClassDefFound(String message) {
+    public static void noClassDefFound(String message) {
         NoClassDefFoundError error = new NoClassDefFoundError(message);
         if (message.indexOf(' ') < 0) {
             // For an array, it is the element class that was not found.

@@ -105,6 +105,8 @@ pub(crate) struct Runtime {
     pub platform: &'static dyn Platform,
     pub memory: Memory,
     pub code: Code,
+    #[cfg(feature = "open")]
+    pub header: &'static Header,
     pub options: Options,
     /// The address of the code that throws `NullPointerException`.
     pub(crate) throws_null: usize,
@@ -257,6 +259,8 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
         platform,
         memory,
         code: Code { start: image.code as usize, tables: Tables::new(sites), memory },
+        #[cfg(feature = "open")]
+        header: image.header,
         options,
         throws_null: image.code as usize + image.header.throws_null as usize,
         has_polls: image.header.has_polls != 0,

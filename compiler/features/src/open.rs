@@ -13,7 +13,7 @@ use crate::registry::Registry;
 
 /// All that the interpreter calls while it loads a class must be compiled, or it would need itself to do so.
 pub fn reach_interpreter(access: &mut Access) {
-    for (class, name) in [("Links", "frameFor"), ("Links", "callRef"), ("TypeTests", "checkCast"), ("Definition", "roots")] {
+    for (class, name) in [("Links", "frameFor"), ("Links", "callRef"), ("TypeTests", "checkCast"), ("Definition", "define")] {
         let method = access.parts().0.open_helper(class, name);
         access.call(method);
     }

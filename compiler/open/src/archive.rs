@@ -49,6 +49,7 @@ pub fn store(widening: &mut Widening, modules: &BTreeSet<String>) -> Result<usiz
         bytes.extend(deflated);
     }
     let tables = [
+        ("modules", snapshot.optional_text(universe, Some(&format!(",{},", Vec::from_iter(modules.clone()).join(","))))),
         ("deflated", Const::Object(snapshot.new_bytes(universe, &bytes))),
         ("blocks", snapshot.new_array(universe, "int", places)),
         ("index", snapshot.new_array(universe, "long", index.into_iter().map(Const::Long))),

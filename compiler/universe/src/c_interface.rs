@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use crate::classfile::ClassFile;
 use crate::error::Linked;
 use crate::patches::classes;
 use crate::*;

@@ -20,7 +20,7 @@ use core::{ptr, slice};
 use reply::Reply;
 use rimage_classfile::declaration::Declaration;
 use rimage_classfile::verify::{self, Duty};
-use rimage_classfile::{Bytecode, ClassFile, Fault, Name, NullMessages};
+use rimage_classfile::{Bytecode, ClassFile, Constant, Fault, Name, NullMessages};
 use rt_isolation::isolated;
 use sites::Sites;
 
@@ -30,6 +30,7 @@ use sites::Sites;
 enum Request {
     Describe,
     Declare,
+    /// The number is 1 for a hidden class, here and in the next.
     Translate,
     /// The text is the names of the superclasses, nearest first, each followed by `;`.
     VerifyAndTranslate,
@@ -67,7 +68,7 @@ unsafe extern "C" fn rt_open_free_reply(reply: *mut u32) {
 }
 
 fn answer(request: Request, bytes: &[u8], text: &str, number: u32) -> Reply {
-    let file = match ClassFile::parse(bytes) {
+    let mut file = match ClassFile::parse(bytes) {
         Ok(file) => file,
         Err(Fault::Format(cause)) => return Reply::failure(Status::Malformed, &cause),
         Err(Fault::Version { major, minor }) => return Reply::failure(Status::UnknownVersion, &format!("{major}.{minor}")),
@@ -77,6 +78,9 @@ fn answer(request: Request, bytes: &[u8], text: &str, number: u32) -> Reply {
         Request::Describe => describe::class(&mut reply, &file),
         Request::Declare => describe::declaration(&mut reply, &Declaration::parse(bytes).unwrap_or_default()),
         Request::Translate | Request::VerifyAndTranslate => {
+            if number == 1 {
+                hide(&mut file);
+            }
             let superclasses = Vec::from_iter(text.split_terminator(';').map(Name::from));
             let superclasses = matches!(request, Request::VerifyAndTranslate).then_some(&superclasses[..]);
             if let Err(cause) = translate_class(&mut reply, &file, superclasses) {
@@ -88,10 +92,24 @@ fn answer(request: Request, bytes: &[u8], text: &str, number: u32) -> Reply {
     reply
 }
 
+/// Renames the class where its own code names it, since the name in a descriptor does not mean a hidden class.
+fn hide(file: &mut ClassFile) {
+    let hidden = Name::from(format!("{}+", file.name));
+    let own = core::mem::replace(&mut file.name, hidden.clone());
+    let named = file.pool.0.iter_mut().filter_map(|constant| match constant {
+        Constant::Class(name) => Some(name),
+        Constant::Field(it) | Constant::Method(it) | Constant::MethodHandle(_, it) => Some(&mut it.class),
+        _ => None,
+    });
+    let handlers = file.methods.iter_mut().flat_map(|method| &mut method.code).flat_map(|code| &mut code.handlers);
+    named.chain(handlers.flat_map(|it| &mut it.class)).filter(|it| **it == own).for_each(|it| *it = hidden.clone());
+}
+
 /// Writes the code of each method, the sites that it refers to, and the verifier's duties. Without `superclasses`, the
 /// class is trusted.
 fn translate_class(reply: &mut Reply, file: &ClassFile, superclasses: Option<&[Name]>) -> Result<(), String> {
     let (mut sites, mut duties) = (Sites::new(file), BTreeMap::new());
+    reply.word(file.methods.len() as u32);
     for method in &file.methods {
         reply.flag(method.code.is_some());
         let Some(attribute) = &method.code else { continue };

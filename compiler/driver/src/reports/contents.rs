@@ -26,6 +26,9 @@ pub struct Contents {
     pub reached_classes: usize,
     /// Present with `-H:+PrintClassInitialization`.
     pub initialization_csv: Option<String>,
+    /// The JDK's modules whose classes an open image carries, and the size of all its class files.
+    pub carried_modules: BTreeSet<String>,
+    pub carried_size: usize,
 }
 
 impl Contents {
@@ -45,6 +48,8 @@ impl Contents {
             reached_methods: program.functions.len(),
             reached_classes: reached_classes.len(),
             initialization_csv: None,
+            carried_modules: features.carried_modules.clone(),
+            carried_size: 0,
         }
     }
 }

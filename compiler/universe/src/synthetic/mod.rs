@@ -112,7 +112,7 @@ impl<'a> Bootstrapped<'a> {
 
     fn method_type(&self, index: usize) -> Linked<Signature> {
         let Constant::MethodType(descriptor) = self.argument(index) else { return Err(self.invalid()) };
-        Signature::parse(descriptor)
+        Ok(Signature::parse(descriptor)?)
     }
 
     fn handle(&self, index: usize) -> Linked<(Behavior, &'a MemberRef)> {

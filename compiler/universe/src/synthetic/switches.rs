@@ -117,7 +117,7 @@ impl Assembler<'_> {
         let id = self.universe.load(class)?;
         self.test_class(value, id, next);
         self.emit([value.load(), Insn::CheckCast(id)]);
-        self.unbox(class, &descriptor::PRIMITIVES[storage as usize])
+        self.unbox(class, &rimage_classfile::PRIMITIVES[storage as usize])
     }
 
     /// Pushes the value of a `Number` or `Character`, or jumps to `next`.
@@ -145,7 +145,7 @@ impl Assembler<'_> {
             return Ok(());
         }
         self.push_unboxed(selector.boxed, source.wrapper, source.storage, next)?;
-        let source = &descriptor::PRIMITIVES[source.storage.max(Int) as usize];
+        let source = &rimage_classfile::PRIMITIVES[source.storage.max(Int) as usize];
         let name = format!("is{:?}To{:?}Exact", source.storage, label.storage);
         self.call(class!(ExactConversionsSupport), &name, &format!("({})Z", source.letter))?;
         self.emit([Insn::IfZero(Kind::Int, Cond::Eq, next)]);

@@ -129,8 +129,8 @@ impl Verifier<'_> {
             None | Some((Invoke::Static, _)) => {}
             Some((Invoke::Interface, _)) => drop(self.pop_object(frame, OBJECT)?),
             Some((Invoke::Special, member)) => {
-                let mut supertypes = [self.class_name()].into_iter().chain(self.superclasses).chain(&self.file.interfaces);
-                if !supertypes.any(|supertype| *supertype == member.class) {
+                let named = &member.class;
+                if named != self.class_name() && !self.superclasses.contains(named) && !self.file.interfaces.contains(named) {
                     return Err(
                         "Bad invokespecial instruction: current class isn't assignable to reference class".into()
                     );
