@@ -106,7 +106,7 @@ public final class DefiningLoaders {
         static Class<?> defineClass0(ClassLoader loader, Class<?> lookup, String name, byte[] bytes, int offset,
                 int length, ProtectionDomain domain, boolean initialize, int flags, Object data) {
             Class<?> type = Definition.define(loader, lookup, name, slice(bytes, offset, length), domain, flags);
-            RunTimeMirror.of(type).classData = data;
+            RunTimeMirror.view(type).classData = data;
             if (initialize) {
                 Initialization.ensure(type);
             }

@@ -198,7 +198,7 @@ public final class Modules {
         private Target_Module(ClassLoader loader) {}
 
         @Alias
-        private native boolean isStaticallyExportedOrOpen(String packageName, Target_Module other, boolean open);
+        private native boolean isExplicitlyExportedOrOpened(String packageName, Target_Module other, boolean open);
 
         /** Whether an open image has defined the module. */
         @ForceInline
@@ -279,7 +279,7 @@ public final class Modules {
             return access != null && (other == this || admits(Words.at(access, ':', 1), other)
                     || !open && admits(Words.at(access, ':', 0), other)
                     || isDefined() && (descriptor.isOpen() || descriptor.isAutomatic()
-                            || isStaticallyExportedOrOpen(packageName, other, open))
+                            || isExplicitlyExportedOrOpened(packageName, other, open))
                     || isReflectivelyExportedOrOpened(packageName, other, open));
         }
 

@@ -49,7 +49,7 @@ public final class Definition {
         loaded.isTrusted = loader == null;
         derive(loaded, isHidden ? hiddenName(binary) : binary, loader,
                 lookup != null ? lookup.getModule() : space.moduleOf(loader, packageName));
-        RunTimeMirror.of(loaded.type).protectionDomain = domain;
+        RunTimeMirror.view(loaded.type).protectionDomain = domain;
         if (isHidden) {
             loaded.nestHost = (flags & NESTMATE) != 0 ? lookup.getNestHost() : loaded.type;
             loaded.link();
@@ -87,7 +87,7 @@ public final class Definition {
             defining.removeLast();
         }
         loaded.type = RunTimeMirror.ofClass(loaded, name, loader, module, superclass, interfaces);
-        RunTimeMirror.of(loaded.type).supertypes = supertypes(superclass, interfaces);
+        RunTimeMirror.view(loaded.type).supertypes = supertypes(superclass, interfaces);
         if (!loaded.isTrusted) {
             Access.checkSupertypes(loaded, superclass, interfaces);
         }

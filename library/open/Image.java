@@ -28,11 +28,11 @@ final class Image {
 
     /** The first record is empty, and serves the types that have none. */
     static boolean hasFile(Class<?> type) {
-        return records[RunTimeMirror.of(type).imageRecord] != 0;
+        return records[RunTimeMirror.view(type).imageRecord] != 0;
     }
 
     static LoadedClass describe(Class<?> type) {
-        Image record = new Image(RunTimeMirror.of(type).imageRecord);
+        Image record = new Image(RunTimeMirror.view(type).imageRecord);
         boolean hasRecord = record.at != 0;
         LoadedClass loaded = hasRecord && record.number() != 0
                 ? new LoadedClass(Archive.find(type.getName().replace('.', '/')).bytes(), type.getName(), false)

@@ -57,7 +57,7 @@ public final class LoadedClass {
 
     @ForceInline
     public static LoadedClass of(Class<?> type) {
-        LoadedClass known = RunTimeMirror.of(type).loaded;
+        LoadedClass known = RunTimeMirror.view(type).loaded;
         return known != null ? known : describe(type);
     }
 
@@ -65,7 +65,7 @@ public final class LoadedClass {
     private static LoadedClass describe(Class<?> type) {
         LoadedClass fresh = Image.describe(type);
         synchronized (LoadedClass.class) {
-            RunTimeMirror mirror = RunTimeMirror.of(type);
+            RunTimeMirror mirror = RunTimeMirror.view(type);
             return mirror.loaded != null ? mirror.loaded : (mirror.loaded = fresh);
         }
     }
@@ -76,7 +76,7 @@ public final class LoadedClass {
 
     /** Whether the type is a class or an interface that has a class file. */
     public static boolean hasFile(Class<?> type) {
-        return RunTimeMirror.of(type).supertypes != null || Image.hasFile(type);
+        return RunTimeMirror.view(type).supertypes != null || Image.hasFile(type);
     }
 
     public LoadedField[] fields() {

@@ -25,7 +25,7 @@ public final class TypeTests {
     @NoStackCheck
     static boolean isSubtype(Class<?> sub, Class<?> sup) {
         while (isDefined(sub) || isDefined(sup)) {
-            Class<?>[] supertypes = RunTimeMirror.of(sub).supertypes;
+            Class<?>[] supertypes = RunTimeMirror.view(sub).supertypes;
             if (sub == sup) {
                 return true;
             } else if (supertypes != null) {

@@ -44,7 +44,7 @@ final class Declaration {
     /** Whether the class's own attributes come from its class file, since its mirror lacks them. */
     @ForceInline
     static boolean describes(Class<?> type) {
-        return OpenWorld.isOn() && RunTimeMirror.of(type).isDefined();
+        return OpenWorld.isOn() && RunTimeMirror.view(type).isDefined();
     }
 
     static Declaration of(Class<?> type) {

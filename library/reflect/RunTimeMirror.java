@@ -82,12 +82,12 @@ public final class RunTimeMirror {
 
     @ForceInline
     @NoStackCheck
-    public static RunTimeMirror of(Class<?> type) {
+    public static RunTimeMirror view(Class<?> type) {
         return (RunTimeMirror) (Object) type;
     }
 
     @ForceInline
-    private Class<?> self() {
+    private Class<?> asClass() {
         return (Class<?>) (Object) this;
     }
 
@@ -119,7 +119,7 @@ public final class RunTimeMirror {
         mirror.classFileVersion = header.version;
         mirror.enumValues = (header.modifiers & ACC_ENUM) != 0 && superclass == Enum.class
                 ? Invokers.enumValues(loaded) : null;
-        return mirror.self();
+        return mirror.asClass();
     }
 
     public static Class<?> ofArray(Class<?> component, int elementSize) {
@@ -129,10 +129,10 @@ public final class RunTimeMirror {
         mirror.modifiers = (char) (component.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED | Modifier.PRIVATE)
                 | Modifier.ABSTRACT | Modifier.FINAL);
         mirror.interfaces = new Class<?>[] {Cloneable.class, Serializable.class};
-        mirror.nestHost = mirror.self();
-        Target_Class.of(mirror.self()).elementSize = (byte) elementSize;
-        Target_Class.of(mirror.self()).initialized = true;
-        return mirror.self();
+        mirror.nestHost = mirror.asClass();
+        Target_Class.of(mirror.asClass()).elementSize = (byte) elementSize;
+        Target_Class.of(mirror.asClass()).initialized = true;
+        return mirror.asClass();
     }
 
     /** Whether this is a class or an interface that was defined at run time. */
@@ -167,18 +167,18 @@ public final class RunTimeMirror {
     @Substitute
     private String getSimpleBinaryName0() {
         return isDefined() ? loaded.header.simpleName
-                : enclosingClass == null || simpleLength == 0 ? null : self().getSimpleName();
+                : enclosingClass == null || simpleLength == 0 ? null : asClass().getSimpleName();
     }
 
     @Substitute
     boolean desiredAssertionStatus() {
-        return TypeTests.isDefined(self()) ? Assertions.areEnabled(self()) : assertionsEnabled;
+        return TypeTests.isDefined(asClass()) ? Assertions.areEnabled(asClass()) : assertionsEnabled;
     }
 
     @Substitute
     ProtectionDomain getProtectionDomain() {
         return protectionDomain != null ? protectionDomain
-                : self().getClassLoader() == null || !Loaders.isBuiltIn(self().getClassLoader())
-                        || Mirror.from(self()).proxy != null ? Loaders.Domains.SYSTEM : Loaders.Domains.APPLICATION;
+                : asClass().getClassLoader() == null || !Loaders.isBuiltIn(asClass().getClassLoader())
+                        || Mirror.from(asClass()).proxy != null ? Loaders.Domains.SYSTEM : Loaders.Domains.APPLICATION;
     }
 }

@@ -59,6 +59,11 @@ pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions,
     Ok(Image { object, snapshot, contents, report })
 }
 
+/// Ends a build that assumed a closed world. The text names the call that defines a class.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NeedsOpenWorld(pub String);
+
 /// Returns the path from the entry point to a class or member, if that is reachable.
 pub fn explain(
     universe: &mut Universe,
@@ -101,6 +106,9 @@ fn analyze(
 
     let analysis =
         progress.stage("Analyzing", || rimage_analysis::analyze(universe, &mut snapshot, Some(&mut features)));
+    if let Some(call) = features.definition {
+        return Err(NeedsOpenWorld(call).into());
+    }
     let contents =
         diagnostics::review(universe, &mut snapshot, &analysis, &mut features, options, &settings, progress)?;
     Ok((snapshot, analysis, contents))

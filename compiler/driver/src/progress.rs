@@ -1,5 +1,7 @@
 //! Shows the stages of a build on a terminal.
 
+use std::collections::HashSet;
+use std::sync::Mutex;
 use std::io::{IsTerminal, stderr};
 use std::time::{Duration, Instant};
 
@@ -8,16 +10,18 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 pub struct Progress {
     start: Instant,
     lists_stages: bool,
+    /// A build can start again, and must not repeat its warnings.
+    warned: Mutex<HashSet<String>>,
 }
 
 impl Progress {
     pub fn new(verbose: bool) -> Progress {
-        Progress { start: Instant::now(), lists_stages: verbose || stderr().is_terminal() }
+        Progress { start: Instant::now(), lists_stages: verbose || stderr().is_terminal(), warned: Mutex::default() }
     }
 
     /// Returns a `Progress` that shows only warnings.
     pub fn silent() -> Progress {
-        Progress { start: Instant::now(), lists_stages: false }
+        Progress { start: Instant::now(), lists_stages: false, warned: Mutex::default() }
     }
 
     /// Runs `work` under a spinner, and then lists the stage with its time.
@@ -38,7 +42,9 @@ impl Progress {
     }
 
     pub fn warn(&self, warning: &str) {
-        eprintln!("warning: {warning}");
+        if self.warned.lock().expect("no warning panics").insert(warning.into()) {
+            eprintln!("warning: {warning}");
+        }
     }
 
     pub fn elapsed(&self) -> Duration {

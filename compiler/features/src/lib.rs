@@ -7,6 +7,7 @@
 
 mod arguments;
 mod calls;
+mod definitions;
 mod entries;
 mod events;
 mod exclusions;
@@ -55,6 +56,9 @@ pub struct Features {
     user_features: user_features::UserFeatures,
     pub warnings: Vec<String>,
     added_modules: Vec<String>,
+    definitions: Option<definitions::Definitions>,
+    /// The call that needs an open image, if the options ask to watch for one. The analysis ends early once it is set.
+    pub definition: Option<String>,
     /// The modules of the JDK whose files an open image carries. It is filled when the analysis ends.
     pub carried_modules: std::collections::BTreeSet<String>,
 }
@@ -78,6 +82,8 @@ impl Features {
             rules: rules::Rules::new(),
             user_features: user_features::UserFeatures::default(),
             warnings: metadata.warnings,
+            definitions: options.watches_definitions.then(Default::default),
+            definition: None,
             added_modules: options.added_modules.clone(),
             carried_modules: Default::default(),
         })
@@ -139,7 +145,10 @@ impl Features {
 
 impl Feature for Features {
     fn extend(&mut self, access: &mut Access, news: Vec<Reached>) {
-        if access.universe().options.is_open {
+        self.definition = self.definition.take().or_else(|| self.definitions.as_mut()?.find(access, &news));
+        if self.definition.is_some() {
+            return;
+        } else if access.universe().options.is_open {
             open::reach_interpreter(access);
         }
         self.user_features.note_methods(access, &news);
@@ -165,11 +174,13 @@ impl Feature for Features {
     }
 
     fn conclude(&mut self, access: &mut Access) -> bool {
-        self.registry.release_resources(access) | self.user_features.after_analysis(access)
+        self.definition.is_none() && self.registry.release_resources(access) | self.user_features.after_analysis(access)
     }
 
     fn finish(&mut self, access: &mut Access) {
-        if access.universe().options.is_open {
+        if self.definition.is_some() {
+            return;
+        } else if access.universe().options.is_open {
             match open::named_modules(access, &self.added_modules) {
                 Ok(modules) => self.carried_modules = modules,
                 Err(error) => self.registry.error = Some(error),

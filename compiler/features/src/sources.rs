@@ -13,6 +13,8 @@ use crate::files::{Container, Files, Listing};
 
 #[derive(Default)]
 pub struct Options {
+    /// Whether to stop at a call that defines a class.
+    pub watches_definitions: bool,
     /// The names given to `--add-modules`.
     pub added_modules: Vec<String>,
     /// Folders of metadata files with the usual names.

@@ -71,8 +71,10 @@ impl Mirrors {
             |it: &FieldId| world.read_fields.contains(it) || world.written_fields.contains(it) || *it == type_number;
         let mut fields: Vec<FieldId> = universe.instance_fields(class).filter(is_used).collect();
         fields.sort_by_key(|&field| std::cmp::Reverse(size_of(field)));
+        // A mirror that is made at run time has no record.
         let is_fixed = |&field: &FieldId| {
-            !world.written_fields.contains(&field)
+            world.open.is_none()
+                && !world.written_fields.contains(&field)
                 && !universe[field].flags.has(Flags::VOLATILE)
                 && field != type_number
         };

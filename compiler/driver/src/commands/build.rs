@@ -71,8 +71,11 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             if index > 0 {
                 application = inputs::open(options, index, progress)?;
             }
-            let image = for_linker(&product, |product| compile_and_link(&mut application, &object, product, progress))?;
+            let link = |it: &mut Application| for_linker(&product, |path| compile_and_link(it, &object, path, progress));
+            let image;
+            (application, image) = application.in_its_world(link)?;
             summary.push(describe(&image));
+            summary.extend(application.universe.options.is_open.then(|| describe_openness(&application, &image)));
             if is_container {
                 executables.push((target, fs::read(&product)?));
                 fs::remove_file(&product)?;
@@ -189,6 +192,18 @@ pub fn dry_run(options: &BuildOptions) -> Result<Vec<String>> {
     })
 }
 
+fn describe_openness(application: &Application, image: &pipeline::Image) -> String {
+    let modules = &image.contents.carried_modules;
+    format!(
+        "the image can define classes at run time{}\n    it carries {} of class files, of the class path and of {}, and an \
+         interpreter{}",
+        application.opened_by.as_ref().map(|call| format!(", since {call}")).unwrap_or_default(),
+        DecimalBytes(image.contents.carried_size as u64),
+        if modules.len() > 3 { format!("{} modules of the JDK", modules.len()) } else { Vec::from_iter(modules.clone()).join(" and ") },
+        if application.opened_by.is_some() { "\n    if no run makes that call, --open-world=no leaves all this out" } else { "" },
+    )
+}
+
 fn describe(image: &pipeline::Image) -> String {
     format!(
         "{} classes and {} methods reached; {} of code; {} of heap in {} objects{}",
@@ -217,8 +232,10 @@ pub fn why(options: BuildOptions) -> Result<Vec<String>> {
     let options = arguments::parse(given)?;
     ensure!(targets::chosen(&options.program)?.len() == 1, "`rimage why` takes one target");
     in_session(&options.program, |progress| {
-        let Application { universe, target, options, .. } = &mut inputs::open(&options, 0, progress)?;
-        let explanation = pipeline::explain(universe, target, &options.program, progress, &query)?;
+        let explain = |it: &mut Application| {
+            pipeline::explain(&mut it.universe, &it.target, &it.options.program, progress, &query)
+        };
+        let (_, explanation) = inputs::open(&options, 0, progress)?.in_its_world(explain)?;
         explanation.with_context(|| format!("{query} is not reachable"))
     })
 }

@@ -34,6 +34,9 @@ pub struct Application {
     pub native: rimage_image::NativeCode,
     /// The entry points of a shared library. An executable has none.
     pub entry_points: Vec<rimage_universe::EntryPoint>,
+    main_class: String,
+    /// The call that has made the image an open one, unless an option has.
+    pub opened_by: Option<String>,
 }
 
 /// The positional inputs, sorted by kind.
@@ -148,20 +151,49 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     let target = targets::chosen(&options.program)?.swap_remove(index);
     let paths =
         inputs.sources.into_iter().chain(inputs.paths.clone()).chain(class_path.paths().map(Into::into)).collect();
-    let mut universe = crate::pipeline::universe(class_path, &target, &options.program)?;
     // This is what `java` would have been told to start, with the build machine's folders removed.
     let jar = inputs.paths.first().filter(|_| is_from_manifest).and_then(|jar| jar.file_name());
     let started = jar.map(|jar| jar.display().to_string()).or(options.program.module.clone());
-    universe.options.started = started.unwrap_or_else(|| main_class.clone());
-    let mut native = crate::options::native_code::prepare(&options.program.native, &mut universe, &target)?;
-    let entry_points = if is_shared {
+    let started = started.unwrap_or_else(|| main_class.clone());
+    let (universe, native, entry_points) = load(class_path, &target, &options.program, &main_class, started)?;
+    let (_unpacked, opened_by) = (unpacked, None);
+    Ok(Application { universe, options, target, name, paths, compiled, _unpacked, native, entry_points, main_class, opened_by })
+}
+
+fn load(
+    class_path: ClassPath,
+    target: &Target,
+    options: &ProgramOptions,
+    main_class: &str,
+    started: String,
+) -> Result<(Universe, rimage_image::NativeCode, Vec<rimage_universe::EntryPoint>)> {
+    let mut universe = crate::pipeline::universe(class_path, target, options)?;
+    universe.options.started = started;
+    let mut native = crate::options::native_code::prepare(&options.native, &mut universe, target)?;
+    let entry_points = if options.native.is_shared {
         universe.set_entry_points()?
     } else {
-        universe.set_main_class(&main_class).map(|()| Vec::new())?
+        universe.set_main_class(main_class).map(|()| Vec::new())?
     };
     let exports = entry_points.iter().map(|it| rimage_image::Export { name: it.name.clone(), builtin: it.builtin });
-    native.exports = is_shared.then(|| exports.collect());
-    Ok(Application { universe, options, target, name, paths, compiled, _unpacked: unpacked, native, entry_points })
+    native.exports = options.native.is_shared.then(|| exports.collect());
+    Ok((universe, native, entry_points))
+}
+
+impl Application {
+    /// Runs `work`, and does so again with an open world if it finds that the program defines classes.
+    pub fn in_its_world<T>(mut self, work: impl Fn(&mut Application) -> Result<T>) -> Result<(Application, T)> {
+        let call = match work(&mut self) {
+            Ok(outcome) => return Ok((self, outcome)),
+            Err(error) => error.downcast::<crate::pipeline::NeedsOpenWorld>()?.0,
+        };
+        self.options.program.open_world = Some(crate::options::cli::OpenWorld::Yes);
+        let (started, library_name) = (self.universe.options.started.clone(), self.native.library_name);
+        (self.universe, self.native, self.entry_points) =
+            load(self.universe.into_class_path(), &self.target, &self.options.program, &self.main_class, started)?;
+        (self.native.library_name, self.opened_by) = (library_name, Some(call));
+        work(&mut self).map(|outcome| (self, outcome))
+    }
 }
 
 /// Returns a class path that holds only the JDK and the runtime's classes.

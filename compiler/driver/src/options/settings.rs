@@ -1,11 +1,11 @@
 //! Converts the command line's options to the option types of the stages.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rimage_snapshot::{BootOptions, Choice, InitializationOptions, Source, Time};
 use rimage_target::Target;
 use rimage_universe::Universe;
 
-use crate::options::cli::{self, BuildOptions, Level, ProgramOptions, Reflection};
+use crate::options::cli::{OpenWorld, self, BuildOptions, Level, ProgramOptions, Reflection};
 use crate::options::monitoring::{self, Monitoring};
 use crate::options::{hosted_options, run_defaults};
 use crate::progress::Progress;
@@ -36,6 +36,14 @@ impl Settings {
         universe.options.charsets = hosted.charsets;
         monitoring::prepare(&options.enable_monitoring, universe, target)?;
 
+        let is_inferred = universe.options.reflection == rimage_universe::Reflection::Inferred;
+        let is_auto = options.open_world.map_or(is_inferred && target.board.is_none(), |it| it == OpenWorld::Auto);
+        ensure!(
+            target.board.is_none() || !is_auto && !universe.options.is_open,
+            "{} has no operating system, and an open image needs one\n  fix: leave out --open-world",
+            target.name
+        );
+        hosted.metadata.watches_definitions = is_auto;
         hosted.metadata.added_modules = options.add_modules.clone();
         // GraalVM's build plugins repeat folders, and name some that their metadata repository lacks.
         let mut seen = std::collections::HashSet::new();

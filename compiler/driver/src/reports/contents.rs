@@ -44,7 +44,7 @@ impl Contents {
             fields: program.world.read_fields.union(&program.world.written_fields).count(),
             resources: features.resources(universe, snapshot),
             inferred: features.inferred_classes(),
-            inference_note: super::inference::note(universe, features),
+            inference_note: super::inference::note(universe, features).filter(|_| !universe.options.is_open),
             reached_methods: program.functions.len(),
             reached_classes: reached_classes.len(),
             initialization_csv: None,
