@@ -76,7 +76,7 @@ final class RunTimeLambdas {
             case "java.util.function.ToIntFunction" -> (ToIntFunction<Object>) a -> (int) body.call(a);
             case "java.util.function.ToLongFunction" -> (ToLongFunction<Object>) a -> (long) body.call(a);
             case "java.util.function.UnaryOperator" -> (UnaryOperator<Object>) a -> body.call(a);
-            default -> throw Unsupported.feature("Defining a class at run time with LambdaMetafactory, for "
+            default -> throw Unsupported.inClosedImage("Defining a class at run time with LambdaMetafactory, for "
                     + kind.getName() + ",");
         };
     }

@@ -102,14 +102,17 @@ public final class Backtraces {
         return frames;
     }
 
-    /** Returns the frames of another thread or of a continuation, given its handle. All threads stop for a moment. */
-    public static StackTraceElement[] ofAnother(long handle, boolean isStack) {
+    /**
+     * Returns the frames of another thread or of a continuation, given its handle and its object. All threads
+     * stop for a moment.
+     */
+    public static StackTraceElement[] ofAnother(long handle, boolean isStack, Object owner) {
         long buffer = NativeMemory.buffer();
         int count = isStack ? ThreadImports.stackBacktrace(handle, buffer, MAX_CAPTURED)
                 : ThreadImports.threadBacktrace(handle, buffer, MAX_CAPTURED);
         int[] offsets = new int[count];
         Imports.copy(null, buffer, offsets, ArrayAccess.baseOffset(Integer.BYTES), (long) count * Integer.BYTES);
-        return decode(offsets, null, null);
+        return decode(offsets, OpenWorld.isOn() ? Trace.ofAnother(offsets, owner) : null, null);
     }
 
     static StackTraceElement[] decode(int[] offsets, Trace interpreted, Class<?> exception) {
@@ -139,7 +142,7 @@ public final class Backtraces {
                     owner = trace.owner(~frame).getName();
                 }
                 if (owner.startsWith("rimage.rt.")) {
-                    inProgram |= inConstructors;
+                    inProgram |= inConstructors && !(OpenWorld.isOn() && owner.startsWith("rimage.rt.open."));
                     continue;
                 }
                 // The trace starts beneath the exception's own fillInStackTrace methods and constructors.

@@ -170,4 +170,12 @@ final class Language {
             NativeMemory.UNSAFE.ensureClassInitialized(type);
         }
     }
+
+    @TargetClass(className = "jdk.internal.misc.PreviewFeatures")
+    static final class Target_PreviewFeatures {
+        @Substitute
+        private static boolean isPreviewEnabled() {
+            return false;
+        }
+    }
 }

@@ -194,7 +194,7 @@ final class BootLayer {
         @ClosedWorldOnly
         private Target_ModuleLayer(Configuration cf, List<ModuleLayer> parents, Function<String, ClassLoader> loaders) {
             if (!parents.isEmpty()) {
-                throw Unsupported.feature("Defining a module layer");
+                throw Unsupported.inClosedImage("Defining a module layer");
             }
             this.cf = cf;
             this.parents = parents;

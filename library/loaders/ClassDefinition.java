@@ -20,7 +20,7 @@ final class ClassDefinition {
     private ClassDefinition() {}
 
     static Error refusal(String name) {
-        return Unsupported.feature(name == null
+        return Unsupported.inClosedImage(name == null
                 ? "Defining a class at run time" : "Defining the class " + name + " at run time");
     }
 
@@ -69,7 +69,7 @@ final class ClassDefinition {
         @DontInline
         @TargetElement(name = "<clinit>")
         private static void initialize() {
-            throw Unsupported.feature("Defining a class at run time with LambdaMetafactory");
+            throw Unsupported.inClosedImage("Defining a class at run time with LambdaMetafactory");
         }
     }
 
@@ -78,7 +78,7 @@ final class ClassDefinition {
         @Substitute
         @ClosedWorldOnly
         static <T> T asInterfaceInstance(Class<T> type, MethodHandle target) {
-            throw Unsupported.feature("Defining a class at run time with MethodHandleProxies");
+            throw Unsupported.inClosedImage("Defining a class at run time with MethodHandleProxies");
         }
     }
 

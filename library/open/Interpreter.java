@@ -4,10 +4,13 @@ import static rimage.rt.NativeMemory.UNSAFE;
 import static rimage.rt.open.Instruction.get;
 import static rimage.rt.open.Instruction.set;
 
+import java.lang.reflect.Modifier;
 import java.util.Objects;
+import rimage.rt.ArrayAccess;
 import rimage.rt.Intrinsics;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
+import rimage.rt.annotate.Leaf;
 import rimage.rt.threads.Monitors;
 
 /**
@@ -15,7 +18,15 @@ import rimage.rt.threads.Monitors;
  * need not know of the interpreter. The code has been verified, so only the JVM's own checks are made.
  */
 final class Interpreter implements Opcodes {
+    /** A handler of a {@code StackOverflowError} needs this many bytes of stack to link its instructions. */
+    private static final int HANDLER_ROOM = 8 << 10;
+    /** So few interpreted frames are no runaway recursion. */
+    private static final int SHALLOW = 32;
+
     private Interpreter() {}
+
+    @Leaf("rt_open_stack_room")
+    private static native long stackRoom();
 
     static void call(LoadedMethod method, Body body, Frame caller, long[] code, int at) {
         Frame frame = caller.next(body.registers);
@@ -30,7 +41,7 @@ final class Interpreter implements Opcodes {
         }
         frame.chain.depth = frame.depth;
         try {
-            if (method.has(java.lang.reflect.Modifier.SYNCHRONIZED)) {
+            if (method.has(Modifier.SYNCHRONIZED)) {
                 synchronized (method.isStatic() ? method.owner.type : frame.references[0]) {
                     runWithHandlers(method, body, frame, Instruction.a(word));
                 }
@@ -46,6 +57,9 @@ final class Interpreter implements Opcodes {
 
     @DontInline
     private static void runWithHandlers(LoadedMethod method, Body body, Frame frame, long result) {
+        if (frame.depth > SHALLOW && stackRoom() < HANDLER_ROOM) {
+            throw new StackOverflowError();
+        }
         for (int pc = 0;;) {
             frame.pc = -1;
             try {
@@ -372,7 +386,7 @@ final class Interpreter implements Opcodes {
                 case NEW_ARRAY -> {
                     frame.pc = (int) pc;
                     Class<?> type = (Class<?>) linked(body, frame, pc, c);
-                    set(references, a, rimage.rt.ArrayAccess.allocate(type, (int) get(numbers, b)));
+                    set(references, a, ArrayAccess.allocate(type, (int) get(numbers, b)));
                 }
                 case CHECK_CAST -> {
                     Object object = get(references, b);

@@ -13,6 +13,13 @@ public final class Invokers {
         return new OfMethod(method, isSpecial ? method.direct : method.dispatched(), !isSpecial && method.name.equals("<init>"));
     }
 
+    /** Calls the constructor without parameters of one of the JDK's classes. */
+    public static Object construct(String className) {
+        LoadedMethod constructor = LoadedClass.of(Namespace.require(ClassLoader.getPlatformClassLoader(), className))
+                .method("<init>", "()V");
+        return new OfMethod(constructor, constructor.direct, true).invoke(null, null);
+    }
+
     /** Calls an enum's {@code values}, or gives null if it has no such method. */
     public static Supplier<Object[]> enumValues(LoadedClass loaded) {
         LoadedMethod values = loaded.method("values", "()[L" + loaded.header.name + ";");

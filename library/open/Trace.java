@@ -14,11 +14,13 @@ public final class Trace {
 
     private Trace(int[] offsets, Frame.Chain chain, int limit) {
         this.offsets = offsets;
-        methods = new LoadedMethod[Math.min(chain.depth, limit)];
+        Frame[] frames = chain.frames;
+        int top = Math.min(chain.depth, frames.length - 1);
+        methods = new LoadedMethod[Math.min(top, limit)];
         pcs = new int[methods.length];
-        for (int depth = chain.depth, count = 0; depth > 0 && count < methods.length; depth--) {
-            methods[count] = chain.frames[depth].method;
-            pcs[count] = chain.frames[depth].pc;
+        for (int depth = top, count = 0; depth > 0 && count < methods.length; depth--) {
+            methods[count] = frames[depth] == null ? null : frames[depth].method;
+            pcs[count] = methods[count] == null ? 0 : frames[depth].pc;
             count += methods[count] == null ? 0 : 1;
         }
     }
@@ -27,6 +29,13 @@ public final class Trace {
     public static Trace of(int[] offsets, int limit) {
         Frame.Chain chain = Frame.Chain.existing();
         return chain == null || chain.depth == 0 ? null : new Trace(offsets, chain, limit);
+    }
+
+    /** The same for a thread or a continuation's stack. One that is running may have moved on since the offsets. */
+    public static Trace ofAnother(int[] offsets, Object owner) {
+        Frame.Chain chain = owner instanceof Frame.Target_Stack stack ? stack.interpreted
+                : ((Frame.Target_Thread) owner).interpreted;
+        return chain == null ? null : new Trace(offsets, chain, offsets.length);
     }
 
     static NullPointerException ofNullCheck(NullPointerException exception) {

@@ -87,16 +87,26 @@ public class Member {
             return Reflector.invoker(this, isSpecial && dispatches);
         }
         Invoker found = isSpecial && dispatches ? special : invoker;
-        if (found == null) {
+        if (found == null && Declaration.listsMembersOf(owner)) {
+            return declared().invoker(isSpecial);
+        } else if (found == null) {
             throw Missing.member(this);
         }
         return found;
+    }
+
+    /** In an open image, the counterpart of a member that the builder has made, which needs no registration. */
+    private Member declared() {
+        return find(owner, kind, name, kind == CONSTRUCTOR ? null : type, kind == FIELD ? null : parameterTypes);
     }
 
     /** With {@link #offset}, where {@code Unsafe} finds a static field. */
     public Object cell() {
         if (Builder.isBuilding()) {
             return Builder.staticCell(owner, name);
+        }
+        if (offset == 0 && Declaration.listsMembersOf(owner)) {
+            return declared().cell();
         }
         offset();
         return cell;
@@ -107,7 +117,9 @@ public class Member {
             return isStatic() ? NativeMemory.UNSAFE.arrayBaseOffset(cell().getClass())
                     : Builder.fieldOffset(owner, name);
         }
-        if (offset == 0) {
+        if (offset == 0 && Declaration.listsMembersOf(owner) && owner != Class.class) {
+            return declared().offset();
+        } else if (offset == 0) {
             throw Missing.member(this);
         }
         return offset;

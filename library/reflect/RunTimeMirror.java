@@ -141,6 +141,12 @@ public final class RunTimeMirror {
         return supertypes != null;
     }
 
+    /** Whether a defined class is declared {@code C implements Comparable<C>}. */
+    public boolean isSelfComparable() {
+        String signature = Attribute.signature(Declaration.of(asClass()).self.signature);
+        return signature != null && signature.contains(";Ljava/lang/Comparable<L" + loaded.header.name + ";>;");
+    }
+
     @Substitute
     private Class<?> getDeclaringClass0() {
         if (isDefined()) {

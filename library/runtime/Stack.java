@@ -158,7 +158,7 @@ public abstract class Stack {
     /** Returns the stack's current frames, whether it is running or parked. */
     public final StackTraceElement[] frames() {
         long address = owner.address;
-        StackTraceElement[] frames = address == 0 ? null : Backtraces.ofAnother(address, true);
+        StackTraceElement[] frames = address == 0 ? null : Backtraces.ofAnother(address, true, this);
         // A stack is reused, so the frames may be those of a later owner.
         return frames == null || owner.address == 0 ? new StackTraceElement[0] : frames;
     }

@@ -14,6 +14,12 @@ public final class Unsupported {
         return new UnsupportedFeatureError(what.concat(" is not supported by rimage"));
     }
 
+    @DontInline
+    public static Error inClosedImage(String what) {
+        Builder.requireBoot("defines a class");
+        return new UnsupportedFeatureError(what.concat(" needs an open image: build it with --open-world=yes"));
+    }
+
     /** Makes the error for a feature that the image would have if it had been built with the option. */
     @DontInline
     public static Error without(String what, String option) {

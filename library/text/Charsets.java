@@ -6,10 +6,12 @@ import com.oracle.svm.core.annotate.TargetClass;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.charset.spi.CharsetProvider;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
@@ -20,6 +22,8 @@ import rimage.rt.Unsupported;
 import rimage.rt.Words;
 import rimage.rt.annotate.Optional;
 import rimage.rt.annotate.Reset;
+import rimage.rt.open.Invokers;
+import rimage.rt.open.OpenWorld;
 import sun.nio.cs.UTF_8;
 import sun.util.locale.LocaleUtils;
 
@@ -40,10 +44,11 @@ public final class Charsets {
 
     private Charsets() {}
 
-    /** All of the JDK's charsets. This class is used only at build time. */
+    /** All of the JDK's charsets. A closed image uses this class only at build time. */
     private static final class Catalog {
         /** A line for each charset: its class, a tab, and its names in lower case, each between spaces. */
         static final String LINES = Builder.jdkText("Characters", "charsets");
+        static final String EXTENDED = "sun.nio.cs.ext.";
         static final Map<String, Charset> BY_CLASS = new HashMap<>();
         static final Charset[] STANDARD = {
             StandardCharsets.UTF_8, StandardCharsets.US_ASCII, StandardCharsets.ISO_8859_1,
@@ -56,7 +61,7 @@ public final class Charsets {
                 BY_CLASS.put(charset.getClass().getName(), charset);
             }
             // The charsets of jdk.charsets get their aliases from the last instance of their provider.
-            Class<?> provider = Builder.findClass("sun.nio.cs.ext.ExtendedCharsets");
+            Class<?> provider = Builder.findClass(EXTENDED + "ExtendedCharsets");
             if (provider != null) {
                 Builder.construct(provider);
             }
@@ -71,12 +76,30 @@ public final class Charsets {
             return found < 0 ? null : instance(LINES.substring(start, LINES.indexOf('\t', start)));
         }
 
-        static Charset instance(String className) {
+        static synchronized Charset instance(String className) {
             Charset charset = BY_CLASS.get(className);
             if (charset == null) {
-                BY_CLASS.put(className, charset = (Charset) Builder.construct(Builder.findClass(className)));
+                if (OpenWorld.isOn() && className.startsWith(EXTENDED)) {
+                    construct(EXTENDED + "ExtendedCharsets");
+                }
+                BY_CLASS.put(className, charset = (Charset) construct(className));
             }
             return charset;
+        }
+
+        private static Object construct(String className) {
+            return OpenWorld.isOn() ? Invokers.construct(className) : Builder.construct(Builder.findClass(className));
+        }
+
+        /** The charsets whose classes an open image carries. */
+        static List<Charset> carried() {
+            List<Charset> all = new ArrayList<>();
+            for (String line : Words.of(LINES, '\n')) {
+                if (!line.startsWith(EXTENDED) || rimage.rt.open.Archive.hasModule("jdk.charsets")) {
+                    all.add(instance(Words.at(line, '\t', 0)));
+                }
+            }
+            return all;
         }
     }
 
@@ -135,7 +158,10 @@ public final class Charsets {
                 return latest = charset;
             }
         }
-        if (knownNames != null && Arrays.binarySearch(knownNames, LocaleUtils.toLowerString(name).hashCode()) >= 0) {
+        if (OpenWorld.isOn()) {
+            Charset found = Catalog.find(name);
+            return found == null ? null : (latest = found);
+        } else if (knownNames != null && Arrays.binarySearch(knownNames, LocaleUtils.toLowerString(name).hashCode()) >= 0) {
             throw Unsupported.without("The charset ".concat(name), "-H:+AddAllCharsets");
         }
         return null;
@@ -187,6 +213,9 @@ public final class Charsets {
             Builder.requireBoot("lists the charsets");
             SortedMap<String, Charset> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
             put(Arrays.asList(included).iterator(), all);
+            if (OpenWorld.isOn()) {
+                put(Catalog.carried().iterator(), all);
+            }
             if (HAS_PROVIDERS) {
                 providers().forEachRemaining(provider -> put(provider.charsets(), all));
             }

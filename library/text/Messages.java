@@ -15,6 +15,7 @@ import java.util.ServiceLoader;
 import rimage.rt.annotate.Optional;
 import rimage.rt.annotate.Original;
 import rimage.rt.loaders.Modules;
+import rimage.rt.open.OpenWorld;
 import sun.util.resources.Bundles;
 
 /**
@@ -64,13 +65,18 @@ final class Messages {
         @Substitute
         private static ResourceBundle loadBundle(Target_CacheKey key, List<String> formats,
                 ResourceBundle.Control control, Module module, Module caller) {
+            if (OpenWorld.isOn() && !ARCHIVES.containsKey(key.getName().replace('/', '.'))) {
+                // The runtime's classes count as java.base, and ask on behalf of the module itself.
+                return search(key, formats, control, module, caller == Object.class.getModule() ? module : caller);
+            }
             return Modules.isOwn(module)
                     ? search(key, formats, control, module, caller) : load(key.getName(), key.getLocale());
         }
 
         @Substitute
         private static ServiceLoader<?> getServiceLoader(Module module, String baseName) {
-            return Modules.isOwn(module) ? providers(module, baseName) : null;
+            return Modules.isOwn(module) || OpenWorld.isOn() && !Modules.isOfJdk(module)
+                    ? providers(module, baseName) : null;
         }
     }
 

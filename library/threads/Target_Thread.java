@@ -162,7 +162,7 @@ public final class Target_Thread {
     @Substitute
     public StackTraceElement[] asyncGetStackTrace() {
         long own = handle;
-        StackTraceElement[] frames = own == 0 ? null : Backtraces.ofAnother(own, false);
+        StackTraceElement[] frames = own == 0 ? null : Backtraces.ofAnother(own, false, this);
         // A handle is reused, so the frames may be those of a later thread.
         return eetop == 0 ? null : frames;
     }

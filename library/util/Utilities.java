@@ -10,6 +10,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import rimage.rt.Imports;
 import rimage.rt.annotate.BuildTimeOnly;
 import rimage.rt.lang.Target_Class;
+import rimage.rt.open.OpenWorld;
+import rimage.rt.open.TypeTests;
+import rimage.rt.reflect.RunTimeMirror;
 
 /**
  * Substitutions in {@code java.util} and its helpers. Each keeps a common operation from pulling in a large part of the
@@ -88,6 +91,9 @@ final class Utilities {
 
     /** Uses a flag that the builder computes. The original parses the class's generic signature. */
     static Class<?> selfComparableClass(Object key) {
+        if (OpenWorld.isOn() && key instanceof Comparable<?> && TypeTests.isDefined(key.getClass())) {
+            return RunTimeMirror.view(key.getClass()).isSelfComparable() ? key.getClass() : null;
+        }
         return key != null && Target_Class.of(key.getClass()).selfComparable ? key.getClass() : null;
     }
 

@@ -6,9 +6,10 @@ import com.oracle.svm.core.annotate.TargetElement;
 import rimage.rt.Unsupported;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.Optional;
+import rimage.rt.open.OpenWorld;
 
 /**
- * Rejects the part of {@code java.xml} that an image cannot support. {@code META-INF/native-image/xml} lists the
+ * Rejects the part of {@code java.xml} that a closed image cannot support. {@code META-INF/native-image/xml} lists the
  * classes that the module finds by name.
  */
 final class Xml {
@@ -21,7 +22,9 @@ final class Xml {
         @DontInline
         @TargetElement(name = "<clinit>")
         private static void initialize() {
-            throw Unsupported.feature("Compiling an XSLT stylesheet, which defines classes at run time,");
+            if (!OpenWorld.IS_OPEN) {
+                throw Unsupported.inClosedImage("Compiling an XSLT stylesheet, which defines classes at run time,");
+            }
         }
     }
 }

@@ -151,13 +151,14 @@ impl Widening<'_> {
             Op::InstanceOf(class) | Op::HasClass(class) | Op::Check(Check::Cast(class) | Check::Implements(class)) => {
                 self.add_class(class);
             }
-            Op::GetField(field) => _ = self.program.world.read_fields.insert(field),
-            Op::PutField(field) => _ = self.program.world.written_fields.insert(field),
-            Op::GetStatic(field) | Op::PutStatic(field) => {
-                let world = &mut self.program.world;
-                if op == Op::GetStatic(field) { &mut world.read_fields } else { &mut world.written_fields }.insert(field);
+            Op::GetField(field) | Op::PutField(field) | Op::GetStatic(field) | Op::PutStatic(field) => {
+                let (world, is_read) = (&mut self.program.world, matches!(op, Op::GetField(_) | Op::GetStatic(_)));
+                if is_read { &mut world.read_fields } else { &mut world.written_fields }.insert(field);
+                // A class that is defined at run time would get another layout.
                 self.add_class(self.universe[field].owner);
-                self.share_static(field);
+                if self.universe[field].flags.has(Flags::STATIC) {
+                    self.share_static(field);
+                }
             }
             Op::Initialize(class) => {
                 let initializer = self.universe.initializer(class);

@@ -71,8 +71,9 @@ impl Widening<'_> {
     fn static_roots(&mut self) -> Vec<ObjId> {
         let world = &mut self.program.world;
         world.exposed_fields.extend(self.closed.exposed_fields.iter().copied().chain(self.snapshot.take_changes().exposed));
-        // `Unsafe` knows the other fields of classes that are defined at run time only from this build.
-        world.exposed_fields.retain(|&field| world.mirrors.contains_key(&self.universe[field].owner) || self.universe.visible_members(self.universe[field].owner).is_none());
+        let owners = Vec::from_iter(world.exposed_fields.iter().map(|&field| self.universe[field].owner));
+        owners.into_iter().for_each(|owner| self.add_class(owner));
+        let world = &mut self.program.world;
         world.read_fields.extend(&world.exposed_fields);
         let is_run_dependent = |field: &&FieldId| self.universe[**field].marks.has(Mark::RunDependent);
         world.written_fields.extend(world.read_fields.iter().filter(is_run_dependent).chain(&world.exposed_fields));

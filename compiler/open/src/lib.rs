@@ -19,13 +19,18 @@ use rimage_universe::{ClassId, Helper, MethodId, Origin, Part, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The optional parts of the JDK that interpreted code may need, whatever the analysis has found.
-const PARTS: [Part; 11] = [
+const PARTS: [Part; 16] = [
     Part::DateConversions,
     Part::DateTexts,
     Part::CharacterNames,
     Part::CanonicalPatterns,
     Part::LocaleNames,
     Part::ZoneNames,
+    Part::Logging,
+    Part::Sasl,
+    Part::Kerberos,
+    Part::RemoteCalls,
+    Part::XmlSignatures,
     Part::UrlProtocols,
     Part::SecurityProviders,
     Part::JdkClassFiles,

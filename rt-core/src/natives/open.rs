@@ -12,6 +12,12 @@ natives! { rt;
         number.map_or(-1, u32::cast_signed)
     }
 
+    /// About how many bytes Java code may still use of the current stack.
+    fn rt_open_stack_room() -> usize {
+        let here = 0u8;
+        (&raw const here as usize).saturating_sub(rt.current().limit.get())
+    }
+
     fn rt_open_instance_size(number: u32) -> u32 {
         rt.code.memory.shape(number).instance_size()
     }

@@ -38,10 +38,12 @@ impl Translator<'_, '_> {
                 self.invoke(CALL, &dynamic.descriptor, site);
             }
             (Op::New(name), _) => {
+                self.clear_dead_references();
                 let site = self.sites.class(sites::Kind::New, name);
                 self.produce(Kind::Ref, NEW as u8, 0, site.into());
             }
             (Op::NewArray(ty, 1), _) => {
+                self.clear_dead_references();
                 let (length, site) = (self.pop(), self.sites.class(sites::Kind::Class, &ty.name));
                 self.produce(Kind::Ref, NEW_ARRAY as u8, length, site.into());
             }

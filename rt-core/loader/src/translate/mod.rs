@@ -46,8 +46,8 @@ struct Translator<'a, 'f> {
     labels: Vec<Label>,
     label: Label,
     stack: Vec<Operand>,
-    /// The depths whose register may hold a reference. One that is dead is cleared before a call, so that it does not
-    /// keep its object alive.
+    /// The depths whose register may hold a reference. One that is dead is cleared before a call or an allocation,
+    /// so that it does not keep its object alive.
     used_for_references: u64,
     /// The word whose `A` is the value on top of the stack, if that word is the last instruction.
     producer: Option<usize>,
