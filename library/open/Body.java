@@ -1,8 +1,14 @@
 package rimage.rt.open;
 
+import java.lang.reflect.Modifier;
+
 /** A method's translated code. */
 final class Body {
     final int registers;
+    /** No later register ever holds a reference. */
+    final int referenceRegisters;
+    /** Whether the method has no handlers and is not synchronized. */
+    final boolean isPlain;
     /** The register in which a handler finds its exception. */
     final int exceptionRegister;
     final long[] code;
@@ -15,13 +21,15 @@ final class Body {
     /** {@link LoadedClass#links}. */
     Object[] links;
 
-    Body(Reply reply) {
+    Body(LoadedMethod method, Reply reply) {
         registers = reply.word();
+        referenceRegisters = reply.word();
         exceptionRegister = reply.word();
         code = reply.numbers();
         labels = reply.words();
         positions = reply.words();
         handlers = reply.words();
+        isPlain = handlers.length == 0 && !method.has(Modifier.SYNCHRONIZED);
     }
 
     int offsetAt(int pc) {

@@ -5,7 +5,6 @@ import static rimage.rt.open.Instruction.get;
 import static rimage.rt.open.Instruction.set;
 
 import java.lang.reflect.Modifier;
-import java.util.Objects;
 import rimage.rt.ArrayAccess;
 import rimage.rt.Intrinsics;
 import rimage.rt.annotate.DontInline;
@@ -28,6 +27,7 @@ final class Interpreter implements Opcodes {
     @Leaf("rt_open_stack_room")
     private static native long stackRoom();
 
+    @ForceInline
     static void call(LoadedMethod method, Body body, Frame caller, long[] code, int at) {
         Frame frame = caller.next(body.registers);
         long word = get(code, at);
@@ -41,17 +41,22 @@ final class Interpreter implements Opcodes {
         }
         frame.chain.depth = frame.depth;
         try {
-            if (method.has(Modifier.SYNCHRONIZED)) {
-                synchronized (method.isStatic() ? method.owner.type : frame.references[0]) {
-                    runWithHandlers(method, body, frame, Instruction.a(word));
-                }
-            } else if (body.handlers.length != 0) {
-                runWithHandlers(method, body, frame, Instruction.a(word));
-            } else {
+            if (body.isPlain) {
                 run(method, body, frame, 0, Instruction.a(word));
+            } else if (method.has(Modifier.SYNCHRONIZED)) {
+                runSynchronized(method, body, frame, Instruction.a(word));
+            } else {
+                runWithHandlers(method, body, frame, Instruction.a(word));
             }
         } finally {
-            frame.leave(body.registers);
+            frame.leave(body.referenceRegisters);
+        }
+    }
+
+    @DontInline
+    private static void runSynchronized(LoadedMethod method, Body body, Frame frame, long result) {
+        synchronized (method.isStatic() ? method.owner.type : frame.references[0]) {
+            runWithHandlers(method, body, frame, result);
         }
     }
 
@@ -78,9 +83,13 @@ final class Interpreter implements Opcodes {
     /** Runs from {@code pc} until the method returns to the register {@code result} of the previous frame. */
     @DontInline
     private static void run(LoadedMethod method, Body body, Frame frame, long pc, long result) {
-        long[] code = Objects.requireNonNull(body.code);
-        long[] numbers = Objects.requireNonNull(frame.numbers);
-        Object[] references = Objects.requireNonNull(frame.references);
+        long[] code = body.code;
+        long[] numbers = frame.numbers;
+        Object[] references = frame.references;
+        if (code == null || numbers == null || references == null) {
+            // This test spares each instruction its own.
+            throw new InternalError();
+        }
         frame.method = method;
         for (;;) {
             long word = get(code, pc);

@@ -28,8 +28,6 @@ public final class LoadedClass {
     private volatile boolean isLinked;
 
     Class<?> nestHost;
-    /** Pairs of a resolved method and the one that it selects in this class, in a hash table. */
-    LoadedMethod[] selections = Selection.NONE;
     /** What reflection has read of the class. */
     public volatile Object declaration;
 
@@ -163,7 +161,7 @@ public final class LoadedClass {
         try (Reply reply = ask(request, superclasses.toString(), type.isHidden() ? 1 : 0)) {
             Body[] bodies = new Body[reply.word()];
             for (int i = 0; i < bodies.length; i++) {
-                bodies[i] = reply.flag() ? new Body(reply) : null;
+                bodies[i] = reply.flag() ? new Body(methods[i], reply) : null;
             }
             Site[] allSites = new Site[reply.word()];
             for (int i = 0; i < allSites.length; i++) {

@@ -2,6 +2,8 @@ package rimage.rt.open;
 
 import java.lang.reflect.Modifier;
 import rimage.rt.Unsupported;
+import rimage.rt.annotate.DontInline;
+import rimage.rt.annotate.ForceInline;
 
 /** A method, which runs its compiled code if it has any, and is interpreted otherwise. */
 public final class LoadedMethod extends LoadedMember {
@@ -26,7 +28,7 @@ public final class LoadedMethod extends LoadedMember {
         super(owner, flags, name, descriptor);
         this.index = index;
         this.isHidden = isHidden;
-        hash = 2 * (name.hashCode() + index);
+        hash = 2 * (index + (owner.header == null ? 0 : owner.header.name.hashCode()));
     }
 
     static LoadedMethod accessor(LoadedClass owner, String descriptor) {
@@ -46,6 +48,7 @@ public final class LoadedMethod extends LoadedMember {
         }
     }
 
+    @ForceInline
     void invoke(Frame caller, long[] code, int at) {
         if (thunk != null) {
             thunk.call(entry, caller, code, at);
@@ -54,6 +57,7 @@ public final class LoadedMethod extends LoadedMember {
         }
     }
 
+    @DontInline
     private Body link() {
         if (has(Modifier.ABSTRACT)) {
             throw new AbstractMethodError("'" + this + "'");

@@ -1,30 +1,40 @@
 package rimage.rt.open;
 
+import static rimage.rt.NativeMemory.UNSAFE;
+
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import rimage.rt.Throw;
 import rimage.rt.annotate.DontInline;
+import rimage.rt.reflect.RunTimeMirror;
 
 /**
  * A virtual or interface call (JVMS 5.4.6). The receiver's class remembers the choice, and the call does not, so that a
  * caller keeps no other loader's class alive.
  */
 final class Selection extends Routine {
-    static final LoadedMethod[] NONE = new LoadedMethod[2];
-
     private final LoadedMethod resolved;
+    private final int hash;
 
     Selection(LoadedMethod resolved) {
         this.resolved = resolved;
+        hash = resolved.hash;
     }
 
     @Override
     void invoke(Frame caller, long[] code, int at) {
         Object receiver = Thunk.argumentRef(caller, code, at, 0);
-        LoadedMethod[] table = LoadedClass.of(receiver.getClass()).selections;
-        int slot = slotIn(table, resolved);
-        LoadedMethod selected = table[slot] == null ? null : table[slot + 1];
-        (selected != null ? selected : selectAndRemember(receiver)).invoke(caller, code, at);
+        LoadedMethod[] table = RunTimeMirror.view(receiver.getClass()).selections;
+        long slot = table == null ? 0 : hash & table.length - 1;
+        boolean isFirst = table != null && Instruction.get(table, slot) == resolved;
+        (isFirst ? (LoadedMethod) Instruction.get(table, slot + 1) : selected(receiver)).invoke(caller, code, at);
+    }
+
+    @DontInline
+    private LoadedMethod selected(Object receiver) {
+        LoadedMethod[] table = RunTimeMirror.view(receiver.getClass()).selections;
+        LoadedMethod known = table == null ? null : table[slotIn(table, resolved) + 1];
+        return known != null ? known : selectAndRemember(receiver);
     }
 
     /** Returns the slot that holds the method, or else a free one. */
@@ -42,10 +52,10 @@ final class Selection extends Routine {
         if (!resolved.owner.type.isInstance(receiver)) {
             Throw.notImplemented(receiver, resolved.owner.type);
         }
-        LoadedClass loaded = LoadedClass.of(receiver.getClass());
-        LoadedMethod selected = select(loaded.type);
+        RunTimeMirror mirror = RunTimeMirror.view(receiver.getClass());
+        LoadedMethod selected = select(receiver.getClass());
         Namespace.constrain(resolved.owner.type, selected.owner.type, resolved.descriptor);
-        LoadedMethod[] old = loaded.selections;
+        LoadedMethod[] old = mirror.selections == null ? new LoadedMethod[0] : mirror.selections;
         int count = 1;
         for (int slot = 0; slot < old.length; slot += 2) {
             count += old[slot] == null ? 0 : 1;
@@ -59,7 +69,8 @@ final class Selection extends Routine {
                 table[free + 1] = slot < old.length ? old[slot + 1] : selected;
             }
         }
-        loaded.selections = table;
+        UNSAFE.storeStoreFence();
+        mirror.selections = table;
         return selected;
     }
 

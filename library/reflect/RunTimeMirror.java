@@ -19,6 +19,7 @@ import rimage.rt.loaders.Loaders;
 import rimage.rt.open.Header;
 import rimage.rt.open.Invokers;
 import rimage.rt.open.LoadedClass;
+import rimage.rt.open.LoadedMethod;
 import rimage.rt.open.TypeTests;
 
 /**
@@ -32,6 +33,10 @@ public final class RunTimeMirror {
 
     @Inject
     public LoadedClass loaded;
+
+    /** Null, or a hash table of pairs: a resolved method, and the one that it selects in this class. */
+    @Inject
+    public LoadedMethod[] selections;
 
     /** All that a defined class or interface inherits from. Null for any other type. */
     @Inject

@@ -7,6 +7,7 @@ pub mod closure;
 pub mod corpus;
 mod dice;
 pub mod figures;
+mod host;
 pub mod jars;
 pub mod npm;
 mod process;
@@ -20,6 +21,7 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 pub use dice::Dice;
+pub use host::Host;
 pub use process::{Outcome, after, run};
 pub use program::Program;
 pub use rimage_testkit::{compile, copy_folder, jdk, write};

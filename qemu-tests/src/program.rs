@@ -58,7 +58,7 @@ impl Program {
     }
 
     pub fn build(&self, options: &[&str]) -> Image {
-        let mode = (self.group == "unaided").then_some("--reflection=inferred");
+        let mode = ["unaided", "defining"].contains(&self.group.as_str()).then_some("--reflection=inferred");
         Image::of_class(&self.classes(), &self.name, &[mode.as_slice(), options].concat())
     }
 

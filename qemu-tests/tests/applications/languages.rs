@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use qemu_tests::traced::Traced;
-use qemu_tests::{hotspot, jars, own_path, run};
+use qemu_tests::{Image, hotspot, jars, own_path, run};
 
 use crate::application::Application;
 
@@ -44,4 +44,27 @@ pub fn clojure() {
     compare("tour", [jars::CLOJURE, &[]], &[&["-Ob"], &["-Ob", "--initialize-at-build-time"]], |java, output| {
         java.args([&format!("-Dclojure.compile.path={output}"), "clojure.lang.Compile", "tour"])
     });
+}
+
+/// Builds a language's own launcher, and has it evaluate source that the build has not seen.
+fn evaluate(library: &[&str], main_class: &str, arguments: &[&str], input: &str) {
+    let (jars, sources) = (jars::class_path(library), own_path("fixtures/applications"));
+    let image = Image::with_defaults(["-Ob", "-cp", &jars, main_class]);
+    let complete = |command: &mut Command| {
+        let input = std::fs::File::open(sources.join(input)).unwrap();
+        let child = command.current_dir(&sources).args(arguments).stdin(input).output().unwrap();
+        assert!(child.status.success(), "{}", String::from_utf8_lossy(&child.stderr));
+        String::from_utf8(child.stdout).unwrap()
+    };
+    let expected = complete(hotspot().args(["-cp", &jars, main_class]));
+    assert!(expected.lines().count() > 5, "{expected}");
+    assert_eq!(complete(&mut image.command()), expected);
+}
+
+pub fn groovy_script() {
+    evaluate(jars::GROOVY, "groovy.ui.GroovyMain", &["Tour.groovy"], "Tour.groovy");
+}
+
+pub fn clojure_repl() {
+    evaluate(jars::CLOJURE, "clojure.main", &[], "session.clj");
 }

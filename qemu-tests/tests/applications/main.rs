@@ -29,6 +29,8 @@ fn main() {
     let mut trials = Vec::from(here.map(|(name, test)| trial(name, test)));
     trials.push(trial("languages/clojure", languages::clojure));
     trials.push(trial("languages/groovy", languages::groovy));
+    trials.push(trial("languages/clojure-repl", languages::clojure_repl));
+    trials.push(trial("languages/groovy-script", languages::groovy_script));
     trials.push(trial("languages/scala", languages::scala));
     for target in Target::self_contained().into_iter().filter(|it| it.runtime.is_linux() || it.runtime.is_darwin()) {
         for (name, test) in [("netty", netty::test as fn(&Target)), ("tool", tool)] {
@@ -173,9 +175,19 @@ fn javac() {
     run(javac.command(&built).args([&home, "--release", "11", "Small.java"])).succeeded();
     javac.report(&built, &[&home, "Small.java"]);
 
-    let outcome = run(javac.command(&javac.unaided()).arg(&home).args(options).arg("unaided").args(&sources));
+    let unaided = javac.unaided();
+    let outcome = run(javac.command(&unaided).arg(&home).args(options).arg("unaided").args(&sources));
     assert_eq!(outcome.succeeded().stderr, expected.stderr);
     assert!(contents(&javac.program.path("unaided")) == theirs, "the class files differ");
+
+    let processor = qemu_tests::compile_fixture("defining/processor", &[]);
+    write(&javac.program.path("Point.java"), "@Deprecated class Point { int x, y; String all = PointFields.NAMES; }");
+    let process = |command: &mut Command, output: &str| {
+        command.args(["-processor", "Fields", "-processorpath"]).arg(&processor).args(["-d", output, "Point.java"]);
+        (run(command).succeeded().stderr, contents(&javac.program.path(output)))
+    };
+    let expected = process(&mut javac.plain(), "processed");
+    assert!(expected.1.len() == 3 && expected == process(javac.command(&unaided).arg(&home), "ours"));
 }
 
 fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {

@@ -1,4 +1,4 @@
-//! Seeded random programs must give the same results on HotSpot, in the builder's interpreter, and in images.
+//! Seeded random programs must give the same results on HotSpot, in both interpreters, and compiled.
 //!
 //! A test is a batch of them. `RIMAGE_BATCHES=N` runs that many with `--include-ignored`. A failure names the file that
 //! it leaves the batch's source in.
@@ -9,7 +9,7 @@ mod holders;
 use std::env;
 
 use libtest_mimic::{Arguments, Trial};
-use qemu_tests::{Image, compile, hotspot, run, target_folder, write};
+use qemu_tests::{Host, Image, compile, hotspot, run, target_folder, write};
 
 const BATCH: u64 = 25;
 const USUAL_BATCHES: u64 = 8;
@@ -56,6 +56,11 @@ fn check(batch: u64) {
         if options == interpreted {
             run(image.command().arg("early")).assert_same_as(&on_hotspot(&["early"]));
         }
+    }
+    let host = Host::new(&["-Ob"]);
+    for options in [&[][..], &["-XX:GCStress=97"]] {
+        println!("Loaded at run time, with {options:?}");
+        run(&mut host.command(options, &classes, "Main")).assert_same_as(&expected);
     }
     std::fs::remove_dir_all(kept.parent().unwrap()).unwrap();
 }

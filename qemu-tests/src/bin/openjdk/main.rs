@@ -103,7 +103,7 @@ fn try_test(Candidate { source, main_class }: &Candidate) -> Verdict {
     }
     let mut build = rimage("build");
     build
-        .args(["-Ob", "--reflection=exact", "-H:Preserve=all"])
+        .args(["-Ob", "--reflection=exact", "-H:Preserve=all", "--open-world=auto"])
         .args(&properties)
         .arg("-cp")
         .arg(&classes)

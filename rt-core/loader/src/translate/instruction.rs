@@ -11,6 +11,8 @@ use crate::describe::bits;
 use crate::opcodes::Opcode::{self, *};
 use crate::sites;
 
+const OBJECT_CONSTRUCTOR: [&str; 3] = ["java/lang/Object", "<init>", "()V"];
+
 impl Translator<'_, '_> {
     /// `next` is the following instruction, unless a jump leads there. It may be translated too.
     pub(super) fn instruction(&mut self, op: &Op, next: Option<&Op>) {
@@ -29,6 +31,8 @@ impl Translator<'_, '_> {
                 }
             },
             (Op::Field(access, member), _) => self.field(*access, member),
+            // That constructor is empty, and the verifier has proved that its receiver is not null.
+            (Op::Invoke(Invoke::Special, member), _) if [&*member.class, &member.name, &member.descriptor] == OBJECT_CONSTRUCTOR => _ = self.pop_operand(),
             (Op::Invoke(invoke, member), _) => {
                 let site = self.sites.method(*invoke, member);
                 self.invoke(if *invoke == Invoke::Static { CALL } else { CALL_ON }, &member.descriptor, site);
@@ -223,6 +227,7 @@ impl Translator<'_, '_> {
         let holder = self.temporary(self.stack.len());
         let value = access.writes.then(|| self.pop());
         if access.is_static {
+            self.note_value(holder, Kind::Ref);
             self.emit(LINKED as u8, holder, 0, site);
         }
         let holder = if access.is_static { holder } else { self.pop() };

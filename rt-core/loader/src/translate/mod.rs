@@ -49,6 +49,8 @@ struct Translator<'a, 'f> {
     /// The depths whose register may hold a reference. One that is dead is cleared before a call or an allocation,
     /// so that it does not keep its object alive.
     used_for_references: u64,
+    /// No later register ever holds a reference.
+    reference_registers: Register,
     /// The word whose `A` is the value on top of the stack, if that word is the last instruction.
     producer: Option<usize>,
     starts: Vec<Option<u32>>,
@@ -72,15 +74,18 @@ pub fn method(reply: &mut Reply, method: &Member, code: &Bytecode, sites: &mut S
 
     let (words, labels, label, stack, used_for_references, producer, pending, jumps) = Default::default();
     let starts = vec![None; code.ops.len()];
+    let of_arguments = kinds.iter().rposition(|&kind| kind == Kind::Ref).map_or(0, |last| last as Register + 1);
+    let reference_registers = if code.handlers.is_empty() { of_arguments } else { code.max_locals + 1 };
     let mut translator = Translator {
-        method, result, code, sites, arguments, words, labels, label, stack, used_for_references, producer, starts, pending, jumps,
+        reference_registers, method, result, code, sites, arguments, words, labels, label, stack, used_for_references, producer, starts, pending, jumps,
     };
     translator.run();
-    let Translator { words, labels, starts, sites, .. } = translator;
+    let Translator { reference_registers, words, labels, starts, sites, .. } = translator;
     if !SMALL.contains(&(words.len() as i64)) {
         return Err("Too much code to interpret".into());
     }
     reply.word(registers);
+    reply.word(reference_registers);
     reply.word(code.max_locals);
     reply.list(words, Reply::long);
     reply.list(labels, Reply::word);
@@ -181,7 +186,12 @@ impl Translator<'_, '_> {
         self.aim(C_SHIFT, target);
     }
 
+    fn note_value(&mut self, register: Register, kind: Kind) {
+        self.reference_registers = self.reference_registers.max(if kind == Kind::Ref { register + 1 } else { 0 });
+    }
+
     fn copy(&mut self, to: Register, operand: Operand) {
+        self.note_value(to, operand.kind);
         match (operand.kind, operand.place) {
             (_, Place::In(from)) if from == to => {}
             (Kind::Ref, Place::In(from)) => self.emit(Opcode::MOVE_REF as u8, to, from, 0),
@@ -197,6 +207,7 @@ impl Translator<'_, '_> {
 
     /// Returns the operand that an instruction is about to leave at this depth.
     fn own(&mut self, depth: usize, kind: Kind) -> Operand {
+        self.note_value(self.temporary(depth), kind);
         self.used_for_references |= u64::from(kind == Kind::Ref).unbounded_shl(depth as u32);
         Operand { kind, place: Place::In(self.temporary(depth)) }
     }
@@ -249,6 +260,7 @@ impl Translator<'_, '_> {
     fn store(&mut self, local: Register) {
         let operand = self.pop_operand();
         self.release(local);
+        self.note_value(local, operand.kind);
         let temporary = self.temporary(self.stack.len());
         let is_produced = |&word: &usize| operand.place == Place::In(temporary) && (self.words[word] >> 8) as Register == temporary;
         match self.producer.take().filter(is_produced) {

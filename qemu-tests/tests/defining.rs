@@ -1,0 +1,86 @@
+//! Classes that are defined at run time: the programs under `programs/` as such classes, damaged class files, and the
+//! choice between an open and a closed image. `programs/defining` mixes compiled and defined classes.
+
+use std::sync::LazyLock;
+
+use libtest_mimic::{Arguments, Trial};
+use qemu_tests::{Host, Image, Program, compile, compile_fixture, hotspot, rimage, run};
+
+/// The quick run has these groups, which need only `java.base`.
+const QUICK_GROUPS: [&str; 4] = ["language", "classinit", "linking", "defining"];
+
+/// What these print depends on the time, on an identity hash code, or on which classes the build has seen.
+const UNCOMPARABLE: [&str; 0] = [];
+
+static OF_BASE: LazyLock<Host> = LazyLock::new(|| Host::new(&["-Ob"]));
+static OF_ALL: LazyLock<Host> = LazyLock::new(|| Host::new(&["--add-modules", "ALL-DEFAULT"]));
+
+fn main() {
+    let mut trials = vec![
+        trial("the_summary_names_the_call_that_opens_the_image", the_summary_names_the_call_that_opens_the_image),
+        trial("bare_metal_refuses_an_open_image", bare_metal_refuses_an_open_image),
+        trial("mutations", || mutations(1000)),
+        trial("more_mutations", || mutations(30_000)).with_ignored_flag(true),
+    ];
+    for program in Program::all().into_iter().filter(|it| !it.is_benchmark() && !UNCOMPARABLE.contains(&&*it.name)) {
+        let is_quick = QUICK_GROUPS.contains(&&*program.group) && program.directive("modules").is_empty();
+        let name = format!("loaded/{}/{}", program.group, program.name);
+        let test = move || loaded(&program, if is_quick { &OF_BASE } else { &OF_ALL });
+        trials.push(trial(&name, test).with_ignored_flag(!is_quick));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn trial(name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, move || {
+        test();
+        Ok(())
+    })
+}
+
+fn loaded(program: &Program, host: &Host) {
+    let (options, classes, empty) = (program.directive("run"), program.classes(), tempfile::tempdir().unwrap());
+    let of_hotspot = [program.directive("java"), options.clone()].concat();
+    let expected = run(Host::on_hotspot(&of_hotspot, &classes, &program.name).current_dir(empty.path()));
+    run(&mut host.command(&options, &classes, &program.name)).assert_same_as(&expected);
+    // Loading a class allocates much, so collections are rarer than for the compiled program.
+    let period = program.directive("stress").first().map_or(1, |period| period.parse().unwrap()) * 211;
+    let stress = format!("-XX:GCStress={period}");
+    run(&mut host.command(&[&options[..], &[&stress]].concat(), &classes, &program.name)).assert_same_as(&expected);
+}
+
+/// An image ignores stack maps and a few attributes, so it may run a class that HotSpot refuses.
+fn mutations(count: u32) {
+    let (classes, count) = (compile_fixture("defining/mutations", &[]), count.to_string());
+    let expected = run(hotspot().arg("-cp").arg(&classes).args(["Mutations", &count])).succeeded().stdout;
+    let actual = run(OF_BASE.command(&[], &classes, "Mutations").arg(&count)).succeeded().stdout;
+    let [expected, actual] = [expected, actual].map(|text| String::from_utf8(text).unwrap());
+    assert_eq!(actual.lines().count(), expected.lines().count());
+    assert!(expected.contains("gives") && expected.contains("VerifyError") && expected.contains("ClassFormatError"));
+    let differences = expected.lines().zip(actual.lines()).filter(|pair| pair.0 != pair.1 && !pair.0.contains("refused"));
+    assert_eq!(Vec::from_iter(differences), []);
+}
+
+const DEFINER: &str = "public class Main extends ClassLoader {
+    public static void main(String[] args) { new Main().defineClass(null, new byte[0], 0, 0); } }";
+
+fn the_summary_names_the_call_that_opens_the_image() {
+    let classes = compile(&[("Main", DEFINER)], &[]);
+    let build = |options: &[&str]| Image::with_defaults([&["-Ob", "-cp", classes.to_str().unwrap(), "Main"], options].concat());
+    let open = build(&[]);
+    assert!(open.log.contains("since Main.main") && open.log.contains("ClassLoader.defineClass"), "{}", open.log);
+    assert!(open.log.contains("MB of class files"), "{}", open.log);
+    assert!(run(&mut open.command()).stderr.contains("ClassFormatError"));
+    for option in ["--open-world=no", "--reflection=exact"] {
+        let closed = build(&[option]);
+        assert!(closed.bytes().len() < 1 << 20);
+        assert!(run(&mut closed.command()).stderr.contains("build it with --open-world=yes"));
+    }
+}
+
+fn bare_metal_refuses_an_open_image() {
+    let (classes, output) = (compile(&[("Main", DEFINER)], &[]), tempfile::tempdir().unwrap());
+    let options = ["Main", "--target", "aarch64-unknown-none", "--open-world=yes"];
+    let refused = run(rimage("build").arg("-cp").arg(classes).args(options).current_dir(output.path()));
+    assert!(!refused.status.success() && refused.stderr.contains("an open image needs one"), "{}", refused.stderr);
+}
