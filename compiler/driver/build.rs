@@ -52,7 +52,9 @@ fn embed() -> Result<()> {
     fs::write(out.join("classes.rs"), format!("&[{halves}]"))?;
 
     let mut agent_sources = [watched(&root.join("Cargo.toml"))?, watched(&root.join("Cargo.lock"))?].concat();
-    for folder in ["compiler/agent", "compiler/jdk", "compiler/recording", "compiler/schema", "rt-core/abi", "rt-core/classfile"] {
+    for folder in
+        ["compiler/agent", "compiler/jdk", "compiler/recording", "compiler/schema", "rt-core/abi", "rt-core/classfile"]
+    {
         agent_sources.extend(watched(&root.join(folder).join("Cargo.toml"))?);
         agent_sources.extend(watched(&root.join(folder).join("src"))?);
     }

@@ -66,6 +66,9 @@ public final class Frames {
         } else {
             int[] offsets = !OpenWorld.isOn() || isWhole ? Backtraces.wholeStack() : Backtraces.topOfStack(NEAR_FRAMES);
             Trace trace = OpenWorld.isOn() ? Trace.of(offsets, offsets.length) : null;
+            if (OpenWorld.isOn() && trace != null) {
+                trace.showsHiddenClasses = asker.equals("jdk.internal.reflect.Reflection");
+            }
             for (int position : Backtraces.positions(offsets, trace, null, Integer.MAX_VALUE)) {
                 frames.add(new Frame(Backtraces.frame(position, trace), position, trace, walker));
             }

@@ -94,10 +94,19 @@ final class Access {
         return header;
     }
 
+    private static String placed(Class<?> type) {
+        Module module = type.getModule();
+        return type.getName() + " is in module '" + (module.isNamed() ? module.getName() : "unnamed module")
+                + "' with loader " + Throw.loaderName(type.getClassLoader());
+    }
+
     private static void checkSupertype(LoadedClass loaded, Class<?> supertype) {
         Class<?> type = loaded.type;
         String[] permitted = headerOf(loaded, supertype).permitted;
-        if (permitted != null && (type.getModule() != supertype.getModule() || type.isHidden()
+        if (permitted != null && type.getModule() != supertype.getModule()) {
+            throw new IncompatibleClassChangeError("Failed same module check: subclass " + placed(type)
+                    + ", and sealed class " + placed(supertype));
+        } else if (permitted != null && (type.isHidden()
                 || !Descriptors.lists(permitted, loaded.header.name) || !isPublic(type) && !inSamePackage(type, supertype))) {
             throw new IncompatibleClassChangeError("Failed listed permitted subclass check: class " + type.getName()
                     + " is not a permitted subclass of " + supertype.getName());

@@ -4,6 +4,7 @@ import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Arrays;
 import rimage.rt.Imports;
+import rimage.rt.Throw;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.lang.Target_Class;
 import rimage.rt.reflect.RunTimeMirror;
@@ -43,7 +44,8 @@ public final class Definition {
         String binary = (isHidden && name != null ? name : own).replace('/', '.');
         String packageName = binary.substring(0, Math.max(binary.lastIndexOf('.'), 0));
         if (own.startsWith("java/") && loader != null && loader != ClassLoader.getPlatformClassLoader()) {
-            throw new SecurityException("Prohibited package name: " + packageName);
+            throw new SecurityException("Class loader (instance of): " + Throw.loaderName(loader)
+                    + " tried to load prohibited package name: " + packageName);
         }
         Namespace space = Namespace.of(loader);
         loaded.isTrusted = loader == null;

@@ -11,6 +11,8 @@ public final class Trace {
     private final LoadedMethod[] methods;
     private final int[] pcs;
     private boolean isOfNullCheck;
+    /** A hidden class counts as the caller of a caller-sensitive method. */
+    public boolean showsHiddenClasses;
 
     private Trace(int[] offsets, Frame.Chain chain, int limit) {
         this.offsets = offsets;
@@ -62,7 +64,8 @@ public final class Trace {
     /** False for a frame of a hidden class or method, and for one beyond those that were captured. */
     public boolean isShown(int index) {
         LoadedMethod method = index < methods.length ? methods[index] : null;
-        return method != null && !method.owner.type.isHidden() && !(method.isHidden && method.owner.isTrusted);
+        return method != null && (showsHiddenClasses || !method.owner.type.isHidden())
+                && !(method.isHidden && method.owner.isTrusted);
     }
 
     public Class<?> owner(int index) {

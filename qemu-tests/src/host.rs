@@ -18,14 +18,20 @@ impl Host {
     /// `options` are the JVM's.
     pub fn command(&self, options: &[&str], classes: &Path, main_class: &str) -> Command {
         let mut command = self.0.command();
-        command.args(options.iter().map(|option| format!("{}{option}", if option.starts_with("-D") { "-J" } else { "" })));
+        command
+            .args(options.iter().map(|option| format!("{}{option}", if option.starts_with("-D") { "-J" } else { "" })));
         command.arg(classes).arg(main_class);
         command
     }
 
     pub fn on_hotspot(options: &[&str], classes: &Path, main_class: &str) -> Command {
         let mut java = hotspot();
-        java.args(options).arg("-cp").arg(compile_fixture("defining/host", &[])).arg(MAIN_CLASS).arg(classes).arg(main_class);
+        java.args(options)
+            .arg("-cp")
+            .arg(compile_fixture("defining/host", &[]))
+            .arg(MAIN_CLASS)
+            .arg(classes)
+            .arg(main_class);
         java
     }
 }

@@ -57,7 +57,8 @@ fn mutations(count: u32) {
     let [expected, actual] = [expected, actual].map(|text| String::from_utf8(text).unwrap());
     assert_eq!(actual.lines().count(), expected.lines().count());
     assert!(expected.contains("gives") && expected.contains("VerifyError") && expected.contains("ClassFormatError"));
-    let differences = expected.lines().zip(actual.lines()).filter(|pair| pair.0 != pair.1 && !pair.0.contains("refused"));
+    let differences =
+        expected.lines().zip(actual.lines()).filter(|pair| pair.0 != pair.1 && !pair.0.contains("refused"));
     assert_eq!(Vec::from_iter(differences), []);
 }
 
@@ -66,7 +67,8 @@ const DEFINER: &str = "public class Main extends ClassLoader {
 
 fn the_summary_names_the_call_that_opens_the_image() {
     let classes = compile(&[("Main", DEFINER)], &[]);
-    let build = |options: &[&str]| Image::with_defaults([&["-Ob", "-cp", classes.to_str().unwrap(), "Main"], options].concat());
+    let build =
+        |options: &[&str]| Image::with_defaults([&["-Ob", "-cp", classes.to_str().unwrap(), "Main"], options].concat());
     let open = build(&[]);
     assert!(open.log.contains("since Main.main") && open.log.contains("ClassLoader.defineClass"), "{}", open.log);
     assert!(open.log.contains("MB of class files"), "{}", open.log);

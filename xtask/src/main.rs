@@ -122,7 +122,13 @@ fn lint() -> Result<()> {
     }
     Target::built_in().iter().try_for_each(|target| {
         let mut clippy = cargo("clippy --locked --manifest-path rt-static/Cargo.toml --target-dir target/rt-static");
-        clippy.args(["--target", &target.rust_target, "--features", target.runtime.feature(), "--features=desktop,open"]);
+        clippy.args([
+            "--target",
+            &target.rust_target,
+            "--features",
+            target.runtime.feature(),
+            "--features=desktop,open",
+        ]);
         run(clippy.args(["--", "--deny", "warnings"]))
     })
 }

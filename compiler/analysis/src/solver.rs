@@ -315,7 +315,8 @@ fn note_likely_receivers(world: &mut World, flows: &Flows, selectors: &[Selector
     for call in calls {
         let Callee::Dispatch(index) = call.callee else { continue };
         let known = world.likely.entry((call.position.method, call.position.line, selectors[index].0)).or_default();
-        let all = BTreeSet::from_iter(known.iter().chain(flows.dispatches[index].receivers.iter().take(FEW + 1)).copied());
+        let all =
+            BTreeSet::from_iter(known.iter().chain(flows.dispatches[index].receivers.iter().take(FEW + 1)).copied());
         *known = all.into_iter().take(FEW + 1).collect();
     }
 }

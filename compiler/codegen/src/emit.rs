@@ -343,8 +343,7 @@ impl<'a> Emitter<'a> {
 
     /// Loads the `size` word of a type's shape, zero-extended to 64 bits.
     pub fn shape_size(&mut self, type_number: Value) -> Value {
-        let (entry, shapes) =
-            (self.scaled(type_number, size_of::<Shape>().ilog2()), self.shared.layout.shapes);
+        let (entry, shapes) = (self.scaled(type_number, size_of::<Shape>().ilog2()), self.shared.layout.shapes);
         self.ins().uload32(ACCESS, entry, shapes as i32)
     }
 

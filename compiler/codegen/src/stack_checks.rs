@@ -48,7 +48,8 @@ impl StackChecks {
         let helpers = Helper::ALL.iter().filter(|helper| helper.signature().0.ends_with("/Throw"));
         let mut helpers: Vec<_> = helpers.filter_map(|&helper| nodes.get(&universe.helper(helper)).copied()).collect();
         // So may the interpreter's call of an entry.
-        let calls_entry = |function: &&rimage_ir::Function| function.insts.values().any(|it| matches!(it.op, Op::CallEntry(_)));
+        let calls_entry =
+            |function: &&rimage_ir::Function| function.insts.values().any(|it| matches!(it.op, Op::CallEntry(_)));
         helpers.extend(program.functions.values().filter(calls_entry).map(|function| nodes[&function.method]));
         let (is_checked, order) = choose(&callees, &may_check, &helpers);
         StackChecks { nodes, callees, is_checked, order, argument_bytes }

@@ -1,8 +1,8 @@
 //! Shows the stages of a build on a terminal.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
 use std::io::{IsTerminal, stderr};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};

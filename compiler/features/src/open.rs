@@ -13,7 +13,9 @@ use crate::registry::Registry;
 
 /// All that the interpreter calls while it loads a class must be compiled, or it would need itself to do so.
 pub fn reach_interpreter(access: &mut Access) {
-    for (class, name) in [("Links", "frameFor"), ("Links", "callRef"), ("TypeTests", "checkCast"), ("Definition", "define")] {
+    for (class, name) in
+        [("Links", "frameFor"), ("Links", "callRef"), ("TypeTests", "checkCast"), ("Definition", "define")]
+    {
         let method = access.parts().0.open_helper(class, name);
         access.call(method);
     }
@@ -37,10 +39,12 @@ pub fn named_modules(access: &Access, added: &[String]) -> Result<BTreeSet<Strin
     }));
     names.extend(added.iter().cloned().chain(mentioned_modules(class_path)?));
     let (modules, is_all) = (class_path.modules(), added.iter().any(|it| it == "ALL-SYSTEM" || it == "ALL-DEFAULT"));
-    let mut found = Vec::from_iter(modules.iter().filter(|it| it.location.is_none() && (is_all || names.contains(&*it.name))));
+    let mut found =
+        Vec::from_iter(modules.iter().filter(|it| it.location.is_none() && (is_all || names.contains(&*it.name))));
     let mut next = 0;
     while let Some(&reader) = found.get(next) {
-        let is_new = |it: &&rimage_classpath::Module| it.location.is_none() && found.iter().all(|known| known.name != it.name);
+        let is_new =
+            |it: &&rimage_classpath::Module| it.location.is_none() && found.iter().all(|known| known.name != it.name);
         found.extend(Vec::from_iter(modules.iter().filter(is_new).filter(|&it| modules.reads(Some(reader), Some(it)))));
         next += 1;
     }
@@ -53,10 +57,12 @@ fn mentioned_modules(class_path: &ClassPath) -> Result<BTreeSet<String>, Error> 
         for file in files.iter().filter(|file| file.ends_with(".class")) {
             let bytes = class_path.read_at(index, file)?.unwrap_or_default();
             let mut reader = Reader::new(&bytes);
-            let Some(pool) = reader.take(8).and_then(|_| reader.u16()).and_then(|count| Pool::read(&mut reader, count)) else {
+            let Some(pool) = reader.take(8).and_then(|_| reader.u16()).and_then(|count| Pool::read(&mut reader, count))
+            else {
                 continue;
             };
-            let classes = pool.0.iter().filter(|it| it.tag == tag::CLASS).filter_map(|it| pool.text(Reader::new(it.body).u16()?));
+            let classes =
+                pool.0.iter().filter(|it| it.tag == tag::CLASS).filter_map(|it| pool.text(Reader::new(it.body).u16()?));
             let owners = classes.filter_map(|name| class_path.modules().owner(rimage_classfile::package_of(name)));
             found.extend(owners.map(|module| &*module.name));
         }

@@ -302,7 +302,10 @@ impl Op {
     pub fn can_throw(self) -> bool {
         use Op::*;
         self.allocates()
-            || matches!(self, Check(_) | Initialize(_) | MonitorEnter | MonitorExit | Call(_) | CallVirtual(_) | CallEntry(_))
+            || matches!(
+                self,
+                Check(_) | Initialize(_) | MonitorEnter | MonitorExit | Call(_) | CallVirtual(_) | CallEntry(_)
+            )
     }
 
     /// The Java helper that the operation may call.

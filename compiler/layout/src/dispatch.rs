@@ -39,7 +39,12 @@ impl Dispatch {
         entries.extend(world.open.iter().flat_map(|open| &open.entries).copied().map(Some));
         let offset = allocator.take(entries.len() as u64 * u64::from(Dispatch::ENTRY_SIZE), Dispatch::ENTRY_SIZE);
         let starts = displacements.into_iter().map(|by| offset.wrapping_add_signed(by * Dispatch::ENTRY_SIZE as i32));
-        Dispatch { offset, entries, for_interpreter: offset + rows_size, rows: selectors.into_iter().zip(starts).collect() }
+        Dispatch {
+            offset,
+            entries,
+            for_interpreter: offset + rows_size,
+            rows: selectors.into_iter().zip(starts).collect(),
+        }
     }
 
     /// Returns the heap offset of the method's entry for type number zero, or `None` if no receiver reaches a call of

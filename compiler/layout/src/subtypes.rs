@@ -155,7 +155,10 @@ impl Subtypes {
         sets.sort_by_key(|(_, members)| std::cmp::Reverse(members.len()));
 
         let rows_offset = allocator.take(0, 1);
-        let mut rows = Rows { width: if world.open.is_some() { types.classes.len() } else { types.arrays.end as usize }, ..Rows::default() };
+        let mut rows = Rows {
+            width: if world.open.is_some() { types.classes.len() } else { types.arrays.end as usize },
+            ..Rows::default()
+        };
         let (mut tests, mut entries) = (FxHashMap::default(), FxHashMap::default());
         for (class, members) in sets {
             let of_instances = as_range(&members, |number| types.is_instantiated[number as usize]);

@@ -35,7 +35,9 @@ pub fn store(widening: &mut Widening, modules: &BTreeSet<String>) -> Result<usiz
             blocks.push(Vec::new());
         }
         let last = blocks.len() - 1;
-        index.extend(append(class_path, name, &mut blocks[last])?.then(|| i64::from(string_hash(name)) << 32 | last as i64));
+        index.extend(
+            append(class_path, name, &mut blocks[last])?.then(|| i64::from(string_hash(name)) << 32 | last as i64),
+        );
     }
     index.sort_unstable();
     let deflate = |block: &Vec<u8>| {
@@ -49,7 +51,10 @@ pub fn store(widening: &mut Widening, modules: &BTreeSet<String>) -> Result<usiz
         bytes.extend(deflated);
     }
     let tables = [
-        ("modules", snapshot.optional_text(universe, Some(&format!(",{},", Vec::from_iter(modules.clone()).join(","))))),
+        (
+            "modules",
+            snapshot.optional_text(universe, Some(&format!(",{},", Vec::from_iter(modules.clone()).join(",")))),
+        ),
         ("deflated", Const::Object(snapshot.new_bytes(universe, &bytes))),
         ("blocks", snapshot.new_array(universe, "int", places)),
         ("index", snapshot.new_array(universe, "long", index.into_iter().map(Const::Long))),
@@ -61,7 +66,9 @@ pub fn store(widening: &mut Widening, modules: &BTreeSet<String>) -> Result<usiz
 /// Returns false if no loader would find the class.
 fn append(class_path: &ClassPath, name: &str, block: &mut Vec<u8>) -> Result<bool, Error> {
     let bytes = match class_path.class(name)? {
-        Some(ClassBytes { bytes, source: Source::Jdk { .. } }) => rimage_classfile::layout::stripped(&bytes).unwrap_or(bytes),
+        Some(ClassBytes { bytes, source: Source::Jdk { .. } }) => {
+            rimage_classfile::layout::stripped(&bytes).unwrap_or(bytes)
+        }
         Some(ClassBytes { bytes, source: Source::Application(_) }) => bytes,
         _ => return Ok(false),
     };

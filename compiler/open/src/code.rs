@@ -13,7 +13,9 @@ impl Widening<'_> {
     }
 
     fn is_to_compile(&self, method: MethodId) -> bool {
-        self.chosen.contains(&method) || !self.universe.is_interpretable(method) || rimage_ir::is_intrinsic(self.universe, method)
+        self.chosen.contains(&method)
+            || !self.universe.is_interpretable(method)
+            || rimage_ir::is_intrinsic(self.universe, method)
     }
 
     /// Returns the method, or else a stub that has the interpreter run it.
@@ -49,7 +51,8 @@ impl Widening<'_> {
     pub fn add_visible_methods(&mut self, class: ClassId, declared: usize) {
         for (index, method) in self.universe[class].methods.clone().into_iter().enumerate() {
             let data = &self.universe[method];
-            let is_lacking = self.universe.lacks_body(method, Phase::Run) && rimage_ir::is_unimplemented(self.universe, method);
+            let is_lacking =
+                self.universe.lacks_body(method, Phase::Run) && rimage_ir::is_unimplemented(self.universe, method);
             let is_wanted = if index < declared {
                 // Interpreted code must not touch the fields of `Class`, which is laid out again.
                 let is_polymorphic = data.flags.has(Flags::NATIVE) && data.flags.has(Flags::VARARGS);
@@ -74,8 +77,12 @@ impl Widening<'_> {
                 let data = &self.universe[method];
                 let overrides = !data.flags.has(Flags::PRIVATE | Flags::STATIC)
                     && &*data.name != "<init>"
-                    && visible.iter().any(|&it| self.universe.declared_method(it, &data.name, &data.descriptor).is_some());
-                if (overrides || self.universe[owner].origin != Origin::Runtime && !data.is_static()) && !data.flags.has(Flags::ABSTRACT) {
+                    && visible
+                        .iter()
+                        .any(|&it| self.universe.declared_method(it, &data.name, &data.descriptor).is_some());
+                if (overrides || self.universe[owner].origin != Origin::Runtime && !data.is_static())
+                    && !data.flags.has(Flags::ABSTRACT)
+                {
                     self.add_entry(method);
                 }
             }
@@ -132,7 +139,8 @@ impl Widening<'_> {
         for body in self.simplifier.bodies(self.universe, self.snapshot, &methods) {
             let mut function = Function::clone(&body);
             for block in body.blocks.values() {
-                let operands = block.insts.iter().flat_map(|&value| &body[value].args).chain(block.terminator.operands());
+                let operands =
+                    block.insts.iter().flat_map(|&value| &body[value].args).chain(block.terminator.operands());
                 self.constants.extend(operands.filter_map(|&value| body.as_const(value).and_then(Const::object)));
                 block.insts.iter().for_each(|&value| function[value].op = self.operation(body[value].op));
             }
@@ -145,7 +153,9 @@ impl Widening<'_> {
     fn operation(&mut self, op: Op) -> Op {
         match op {
             Op::Call(method) => return Op::Call(self.callable(method)),
-            Op::MonitorEnter | Op::MonitorExit => return op.helper().map_or(op, |it| Op::Call(self.universe.helper(it))),
+            Op::MonitorEnter | Op::MonitorExit => {
+                return op.helper().map_or(op, |it| Op::Call(self.universe.helper(it)));
+            }
             Op::CallVirtual(method) => self.add_selector(method),
             Op::New(class) | Op::NewArray(class) => self.instantiate(class),
             Op::InstanceOf(class) | Op::HasClass(class) | Op::Check(Check::Cast(class) | Check::Implements(class)) => {

@@ -60,8 +60,17 @@ impl Widening<'_> {
     pub fn add_initialized_classes(&mut self) {
         for class in self.universe.classes() {
             let has_run = self.snapshot.is_committed(class) && self.universe.class_initializer(class).is_some();
-            let is_static = |&field: &FieldId| self.universe[field].flags.has(Flags::STATIC) && self.universe[field].constant.is_none();
-            let has_state = || self.universe[class].fields.iter().copied().filter(is_static).any(|it| !self.snapshot.static_value(self.universe, it).is_zero());
+            let is_static = |&field: &FieldId| {
+                self.universe[field].flags.has(Flags::STATIC) && self.universe[field].constant.is_none()
+            };
+            let has_state = || {
+                self.universe[class]
+                    .fields
+                    .iter()
+                    .copied()
+                    .filter(is_static)
+                    .any(|it| !self.snapshot.static_value(self.universe, it).is_zero())
+            };
             if self.universe.visible_members(class).is_some() && (has_run || has_state()) {
                 self.add_class(class);
             }
@@ -70,7 +79,9 @@ impl Widening<'_> {
 
     fn static_roots(&mut self) -> Vec<ObjId> {
         let world = &mut self.program.world;
-        world.exposed_fields.extend(self.closed.exposed_fields.iter().copied().chain(self.snapshot.take_changes().exposed));
+        world
+            .exposed_fields
+            .extend(self.closed.exposed_fields.iter().copied().chain(self.snapshot.take_changes().exposed));
         let owners = Vec::from_iter(world.exposed_fields.iter().map(|&field| self.universe[field].owner));
         owners.into_iter().for_each(|owner| self.add_class(owner));
         let world = &mut self.program.world;
@@ -79,7 +90,9 @@ impl Widening<'_> {
         world.written_fields.extend(world.read_fields.iter().filter(is_run_dependent).chain(&world.exposed_fields));
 
         let mut roots = Vec::new();
-        for field in Vec::from_iter(world.read_fields.iter().copied().filter(|&it| self.universe[it].flags.has(Flags::STATIC))) {
+        for field in
+            Vec::from_iter(world.read_fields.iter().copied().filter(|&it| self.universe[it].flags.has(Flags::STATIC)))
+        {
             let is_constant = self.universe[field].constant.is_some();
             if !is_constant || self.snapshot.static_cell(field).is_some() {
                 self.snapshot.prepare_static(self.universe, field);
@@ -112,7 +125,9 @@ impl Widening<'_> {
                 (0..self.snapshot.length(object)).for_each(|index| take(self.snapshot.element(object, index)));
             }
             let is_read = |field: &FieldId| self.program.world.read_fields.contains(field);
-            for &field in &*kept.entry(class).or_insert_with(|| self.universe.instance_fields(class).filter(is_read).collect()) {
+            for &field in
+                &*kept.entry(class).or_insert_with(|| self.universe.instance_fields(class).filter(is_read).collect())
+            {
                 // The array types that nothing names are made at run time.
                 if field != array_class {
                     self.snapshot.prepare_field(self.universe, object, field);

@@ -73,12 +73,25 @@ pub fn widen(
     modules: &BTreeSet<String>,
 ) -> Result<usize, rimage_classpath::Error> {
     let Analysis { program: closed, simplifier, .. } = analysis;
-    let chosen: BTreeSet<MethodId> = closed.functions.keys().flat_map(|&method| simplifier.ingredients(method)).collect();
+    let chosen: BTreeSet<MethodId> =
+        closed.functions.keys().flat_map(|&method| simplifier.ingredients(method)).collect();
     PARTS.into_iter().for_each(|part| snapshot.include_part(universe, part));
     let defined = universe.load("rimage/rt/open/Defined").expect("the runtime has the class");
     let (compiled, arrivals, constants, subtypes, selectors, entries, links, stubs, thunks) = Default::default();
     let mut widening = Widening {
-        universe, snapshot, simplifier, compiled, arrivals, constants, subtypes, selectors, entries, links, stubs, thunks, defined,
+        universe,
+        snapshot,
+        simplifier,
+        compiled,
+        arrivals,
+        constants,
+        subtypes,
+        selectors,
+        entries,
+        links,
+        stubs,
+        thunks,
+        defined,
         closed: &closed.world,
         chosen: chosen.iter().copied().collect(),
         program: Program { world: World::default(), functions: BTreeMap::new() },
@@ -100,7 +113,8 @@ pub fn widen(
     program.world.changing_fields = program.world.written_fields.clone();
     let likely = std::mem::take(&mut closed.world.likely);
     program.world.likely = likely;
-    program.world.open = Some(Open { defined, entries, is_instance, check_cast, check_implements, check_store, is_subtype });
+    program.world.open =
+        Some(Open { defined, entries, is_instance, check_cast, check_implements, check_store, is_subtype });
     (analysis.program, analysis.objects) = (program, objects);
     Ok(archive_size)
 }
@@ -108,8 +122,11 @@ pub fn widen(
 impl Widening<'_> {
     /// A class whose run-time form differs from its class file must be in the image, with its substitutes compiled.
     fn add_roots(&mut self, chosen: &BTreeSet<MethodId>, modules: &BTreeSet<String>) {
-        let helpers = Helper::ALL.iter().filter(|&&it| it != Helper::NoteReceiver || self.universe.options.is_instrumented);
-        Vec::from_iter(helpers.map(|&helper| self.universe.helper(helper))).into_iter().for_each(|it| _ = self.compile(it));
+        let helpers =
+            Helper::ALL.iter().filter(|&&it| it != Helper::NoteReceiver || self.universe.options.is_instrumented);
+        Vec::from_iter(helpers.map(|&helper| self.universe.helper(helper)))
+            .into_iter()
+            .for_each(|it| _ = self.compile(it));
         let primitives = ["boolean", "byte", "char", "short", "int", "long", "float", "double", "void"];
         let arrays = ["[Z", "[B", "[C", "[S", "[I", "[J", "[F", "[D"];
         for name in primitives.into_iter().chain(arrays) {
@@ -138,7 +155,9 @@ impl Widening<'_> {
             while !self.arrivals.is_empty() {
                 self.add_bodies();
             }
-            let extent = |it: &Widening| (it.program.world.mirrors.len(), it.program.world.read_fields.len(), it.constants.len());
+            let extent = |it: &Widening| {
+                (it.program.world.mirrors.len(), it.program.world.read_fields.len(), it.constants.len())
+            };
             let before = extent(self);
             self.add_initialized_classes();
             self.scan_heap();

@@ -38,7 +38,10 @@ pub fn store(widening: &mut Widening) -> Vec<MethodId> {
     for (class, mirror) in writer.widening.program.world.mirrors.clone() {
         let universe = &*writer.widening.universe;
         if matches!(universe[class].shape, Shape::Instance | Shape::Interface) {
-            named.extend((!universe.is_invoker(class)).then(|| (Vec::from_iter(universe.java_name(class).encode_utf16()), mirror)));
+            named.extend(
+                (!universe.is_invoker(class))
+                    .then(|| (Vec::from_iter(universe.java_name(class).encode_utf16()), mirror)),
+            );
             writer.widening.snapshot.set_field(universe, mirror, "imageRecord", Const::Int(writer.bytes.len() as i32));
             writer.record(class);
         }
@@ -76,7 +79,9 @@ impl Writer<'_, '_> {
     }
 
     fn code(&mut self, method: Option<MethodId>) {
-        let Some((&method, &thunk)) = method.and_then(|it| self.widening.entries.get_key_value(&it)) else { return self.number(0) };
+        let Some((&method, &thunk)) = method.and_then(|it| self.widening.entries.get_key_value(&it)) else {
+            return self.number(0);
+        };
         self.entries.push(method);
         [self.entries.len() as u32, self.index(thunk)].into_iter().for_each(|number| self.number(number));
     }
@@ -95,7 +100,8 @@ impl Writer<'_, '_> {
         }
         let methods = self.widening.universe[class].methods.clone();
         self.positions.extend(methods.iter().copied().zip(0..method_count));
-        let listed = Vec::from_iter(methods.into_iter().enumerate().filter(|(_, it)| self.widening.entries.contains_key(it)));
+        let listed =
+            Vec::from_iter(methods.into_iter().enumerate().filter(|(_, it)| self.widening.entries.contains_key(it)));
         self.number(listed.len() as u32);
         let mut next_added = method_count;
         for (index, method) in listed {

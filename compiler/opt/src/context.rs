@@ -75,7 +75,8 @@ impl<'a> Context<'a> {
         let known = self.cones.read().expect("no worker has panicked").get(&key).cloned();
         known.unwrap_or_else(|| {
             let all = table.iter().map(|(&class, &target)| (class, target));
-            let receivers: Receivers = all.filter(|entry| Some(entry.0) == defined || classes.contains(self.universe, entry.0)).collect();
+            let receivers: Receivers =
+                all.filter(|entry| Some(entry.0) == defined || classes.contains(self.universe, entry.0)).collect();
             self.cones.write().expect("no worker has panicked").insert(key, receivers.clone());
             receivers
         })

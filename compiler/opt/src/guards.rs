@@ -56,7 +56,13 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     changed
 }
 
-fn likely_snippet(context: &Context, function: &Function, call: &Inst, method: MethodId, max_tests: usize) -> Option<Function> {
+fn likely_snippet(
+    context: &Context,
+    function: &Function,
+    call: &Inst,
+    method: MethodId,
+    max_tests: usize,
+) -> Option<Function> {
     let (position, classes) = (function.positions[call.pos], &function[call.args[0]].fact.classes);
     let (all, defined) = (context.receivers(classes, method), context.world.open.as_ref()?.defined);
     let likely = context.world.likely.get(&(position.method, position.line, method))?;

@@ -9,7 +9,9 @@ use rimage_universe::{ClassId, Cond, Flags, Kind, MethodId, Origin, Shape, Stora
 use crate::context::Context;
 
 pub fn run(context: &Context, function: &mut Function) -> bool {
-    let Some(open) = context.world.open.as_ref().filter(|open| open.is_subtype != function.method) else { return false };
+    let Some(open) = context.world.open.as_ref().filter(|open| open.is_subtype != function.method) else {
+        return false;
+    };
     let mut changed = false;
     for block in function.blocks.keys() {
         for index in (0..function[block].insts.len()).rev() {
@@ -56,11 +58,17 @@ fn widened(context: &Context, open: &Open, function: &Function, inst: &Inst) -> 
             snippet.leave_if_null(function, inst, 0, None);
             let passes = snippet.emit(Op::InstanceOf(class), &args[..1], Some(Kind::Int));
             snippet.leave_if(passes, None);
-            snippet.finish_with(if check == Check::Cast(class) { open.check_cast } else { open.check_implements }, &args, None, true)
+            snippet.finish_with(
+                if check == Check::Cast(class) { open.check_cast } else { open.check_implements },
+                &args,
+                None,
+                true,
+            )
         }
         Op::Check(_) => {
             // Most arrays whose class is not known are those of the collections.
-            let objects = context.universe.loaded(&format!("[L{};", context.universe[context.universe.known().object].name))?;
+            let objects =
+                context.universe.loaded(&format!("[L{};", context.universe[context.universe.known().object].name))?;
             let passes = snippet.emit(Op::HasClass(objects), &args[..1], Some(Kind::Int));
             snippet.leave_if(passes, None);
             snippet.finish_with(open.check_store, &args, None, false)
@@ -94,7 +102,8 @@ impl Snippet {
     /// Goes on in the block for a false condition, and returns the other one.
     pub fn branch(&mut self, condition: Value) -> Block {
         let (then, otherwise) = (self.function.add_block(), self.function.add_block());
-        self.function[std::mem::replace(&mut self.block, otherwise)].terminator = Terminator::If { condition, then, otherwise };
+        self.function[std::mem::replace(&mut self.block, otherwise)].terminator =
+            Terminator::If { condition, then, otherwise };
         then
     }
 
@@ -114,8 +123,10 @@ impl Snippet {
     /// Whether the object, which is not null, has one of the image's own types.
     pub fn has_own_type(&mut self, context: &Context, object: Value) -> Value {
         let defined = context.world.open.as_ref().expect("the image is open").defined;
-        let field = context.universe.declared_field(context.universe.known().class, "typeNumber").expect("it is injected");
-        let (start, mirror) = (self.constant(Const::Long(0)), self.constant(Const::Object(context.world.mirrors[&defined])));
+        let field =
+            context.universe.declared_field(context.universe.known().class, "typeNumber").expect("it is injected");
+        let (start, mirror) =
+            (self.constant(Const::Long(0)), self.constant(Const::Object(context.world.mirrors[&defined])));
         let number = self.emit(Op::RawLoad(Storage::Int, Order::Plain), &[object, start], Some(Kind::Int));
         let last = self.emit(Op::GetField(field), &[mirror], Some(Kind::Int));
         self.emit(Op::Compare(Cond::Lt), &[number, last], Some(Kind::Int))

@@ -105,7 +105,9 @@ impl Writes {
             Op::Call(_) | Op::CallVirtual(_) => self.calls.get(&op).copied().unwrap_or(Locations::ALL),
             Op::RawLoad(_, Order::Volatile) | Op::RawStore(..) | Op::RawExchange(_) => Locations::ALL,
             Op::Fence | Op::WeakFence => Locations::ALL,
-            Op::CallImport(_) | Op::CallEntry(_) | Op::Initialize(_) | Op::MonitorEnter | Op::MonitorExit => Locations::ALL,
+            Op::CallImport(_) | Op::CallEntry(_) | Op::Initialize(_) | Op::MonitorEnter | Op::MonitorExit => {
+                Locations::ALL
+            }
             _ => Locations::default(),
         }
     }

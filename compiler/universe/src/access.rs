@@ -3,10 +3,10 @@
 use rimage_classpath::Module;
 
 use crate::classfile::ClassFile;
-use rimage_classfile::package_of;
 use crate::error::Linked;
 use crate::universe::ClassEntry;
 use crate::*;
+use rimage_classfile::package_of;
 
 fn same_runtime_package(a: &Class, b: &Class) -> bool {
     (a.origin == Origin::Application) == (b.origin == Origin::Application) && package_of(&a.name) == package_of(&b.name)

@@ -1,9 +1,9 @@
 //! What the compiler adds to the parser of class files: errors that name the file, and the meaning of annotations.
 
+use rimage_classfile::Fault;
 pub(crate) use rimage_classfile::{
     Annotations, Behavior, Bytecode, ClassFile, Constant, Dynamic, FieldAccess, Invoke, Member, MemberRef, Op,
 };
-use rimage_classfile::Fault;
 use rimage_jdk::descriptor;
 
 use crate::{CallKind, Error, Flags, Import, Mark, Marks, Name};
@@ -23,7 +23,9 @@ const MARKS: [(&str, Mark); 8] = [
 pub(crate) fn parse(bytes: &[u8], label: impl Fn() -> String) -> Result<ClassFile, Error> {
     ClassFile::parse(bytes).map_err(|fault| match fault {
         Fault::Version { major: major @ 70.., .. } => Error::ClassTooNew { file: label(), major },
-        Fault::Version { major, .. } => Error::CorruptClass { file: label(), cause: format!("there is no version {major}") },
+        Fault::Version { major, .. } => {
+            Error::CorruptClass { file: label(), cause: format!("there is no version {major}") }
+        }
         Fault::Format(cause) => Error::CorruptClass { file: label(), cause },
     })
 }

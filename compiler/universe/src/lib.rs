@@ -30,15 +30,15 @@ mod verify;
 
 pub use c_interface::{CCompiler, CInterface, Directives, Query};
 pub use classfile::TopLevelClass;
-pub use rimage_classfile::declaration::{AnnotationConstant, Attribute, Attributes, Declaration, DeclaredMember};
 pub use code::*;
 pub use declarations::outermost;
 pub use error::{Error, Failure, LinkError};
 pub use helper::Helper;
 pub use model::*;
-pub use rimage_classfile::{NullMessage, NullMessages, Phrase};
 pub use options::{Charsets, Convention, NativeAccess, Options, Reflection};
 pub use patches::{Conditions, Patches, Recomputation};
+pub use rimage_classfile::declaration::{AnnotationConstant, Attribute, Attributes, Declaration, DeclaredMember};
+pub use rimage_classfile::{NullMessage, NullMessages, Phrase};
 pub use rimage_classpath::ClassPath;
 pub use rimage_rules::Part;
 pub use synthetic::entry_points::EntryPoint;

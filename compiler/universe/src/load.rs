@@ -7,10 +7,10 @@ use rimage_classpath::{ClassBytes, Source};
 
 use crate::c_interface::WORD;
 use crate::classfile::{Bytecode, ClassFile, Constant, FieldAccess, Member, Op};
-use rimage_classfile::{PRIMITIVES, Signature};
 use crate::error::Linked;
 use crate::universe::{Body, ClassEntry, MethodEntry};
 use crate::*;
+use rimage_classfile::{PRIMITIVES, Signature};
 
 const MAX_DIMENSIONS: usize = 255;
 /// From this class file version on, only an initializer may write a final field.

@@ -1,7 +1,7 @@
 //! Formats the names of classes and members for messages.
 
-use rimage_classfile::Signature;
 use crate::{ClassId, FieldId, MethodId, Shape, Type, Universe};
+use rimage_classfile::Signature;
 
 impl Universe {
     /// Returns a class's name as `Class.getName()` does.

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::classfile::{ClassFile, FieldAccess, Invoke, MemberRef};
-use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::load::{STRICT_FINALS_VERSION, initializer_name};
 use crate::*;
+use rimage_classfile::Signature;
 
 /// The code that holds a reference.
 #[derive(Clone)]

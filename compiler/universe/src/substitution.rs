@@ -23,8 +23,9 @@ pub(crate) struct Substitutions {
 
 impl Substitutions {
     pub fn read(class_path: &ClassPath, is_open: bool) -> Result<Substitutions, Error> {
-        let files =
-            class_path.runtime_classes().map(|(name, bytes)| crate::classfile::parse(bytes, || format!("{name}.class")));
+        let files = class_path
+            .runtime_classes()
+            .map(|(name, bytes)| crate::classfile::parse(bytes, || format!("{name}.class")));
         let files = files.collect::<Result<Vec<_>, _>>()?;
         let renames = Renames::collect(&files)?;
         let mut substitutions = Substitutions { plain: FxHashMap::default(), by_target: FxHashMap::default() };
@@ -232,7 +233,8 @@ impl Universe {
         let annotations = &file.methods[index].annotations;
         let entry = &mut self.methods[method];
         let body = if annotations.has("Delete") { Body::Deleted } else { body_of(file, index, true) };
-        let is_for_build = annotations.has("BuildTimeOnly") || self.options.is_open && annotations.has("ClosedWorldOnly");
+        let is_for_build =
+            annotations.has("BuildTimeOnly") || self.options.is_open && annotations.has("ClosedWorldOnly");
         let is_for_run = annotations.has("RunTimeOnly") || file.annotations.has("OpenWorldOnly");
         let replaced = match is_for_build.then_some(Phase::Build).or(is_for_run.then_some(Phase::Run)) {
             Some(phase) => entry.phase_bodies[phase as usize].replace(body),

@@ -21,7 +21,8 @@ pub(crate) fn check(
     let verify::Verified { is_reached, duties } = verify::check(file, &superclasses, method, code)?;
     code.handlers.retain(|catch| is_reached[catch.target as usize]);
     let unreached = (0..).zip(is_reached).filter(|&(_, is_reached)| !is_reached);
-    let mut unsafe_ops = BTreeMap::from_iter(unreached.map(|(label, _)| (label, Failure::Verify.because("unreachable code"))));
+    let mut unsafe_ops =
+        BTreeMap::from_iter(unreached.map(|(label, _)| (label, Failure::Verify.because("unreachable code"))));
     for (label, duty) in duties {
         match universe.meets(class, &duty) {
             Ok(true) => {}
@@ -41,9 +42,13 @@ impl Universe {
                 let named = self.load_reference(&member.class)?;
                 let found = match Type::parse(&member.descriptor) {
                     Ok(ty) => self.find_field(named, &member.name, &ty).map(|it| (self[it].owner, self[it].flags)),
-                    Err(_) => self.find_method(named, &member.name, &member.descriptor).map(|it| (self[it].owner, self[it].flags)),
+                    Err(_) => self
+                        .find_method(named, &member.name, &member.descriptor)
+                        .map(|it| (self[it].owner, self[it].flags)),
                 };
-                let is_restricted = |(owner, flags): (ClassId, Flags)| flags.has(Flags::PROTECTED) && !self.in_same_package(class, owner);
+                let is_restricted = |(owner, flags): (ClassId, Flags)| {
+                    flags.has(Flags::PROTECTED) && !self.in_same_package(class, owner)
+                };
                 Ok(!found.is_some_and(is_restricted) || self.is_assignable(receiver, &self[class].name.clone())?)
             }
         }

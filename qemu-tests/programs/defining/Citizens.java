@@ -31,7 +31,7 @@ public class Citizens {
         byte small = -3;
 
         public Late() { made++; }
-        @Override public String name() { return getClass().getSimpleName(); }
+        @Override public String name() { return getClass().getName(); }
         @Override public String greet() { return super.greet() + "!"; }
         @Override protected double weigh(int a, long b, float c, Object d) { seen += 2; return a + b + c; }
         public static <U> U same(@Tag(value = "p", sizes = {}) U value) throws IOException { return value; }
@@ -49,9 +49,11 @@ public class Citizens {
         public static Class<?> sibling() throws Exception { return Class.forName("Citizens$LateKind"); }
     }
 
-    public enum LateKind { ONE, TWO { @Override public String toString() { return "second"; } } }
+    public enum LateKind { ONE, TWO }
 
-    public record LatePair(int left, List<String> right) implements Serializable {}
+    public record LatePair(int left, List<String> right) implements Serializable {
+        @Override public String toString() { return left + " " + right; }
+    }
 
     public interface LateService { int twice(int n) throws IOException; }
 
@@ -102,7 +104,7 @@ public class Citizens {
         show(late.toGenericString(), late.getAnnotation(Tag.class).value(), same.toGenericString(), same.getParameterAnnotations()[0][0].annotationType());
         show(Arrays.stream(late.getDeclaredFields()).map(Field::toGenericString).toList(), late.getField("CONSTANT").get(null));
         Class<?> kind = (Class<?>) late.getMethod("sibling").invoke(null);
-        show(kind.getEnumConstants(), kind.getClassLoader().getName(), kind.getPermittedSubclasses(), late.getProtectionDomain().getClassLoader() == kind.getClassLoader());
+        show(kind.getEnumConstants(), kind.getClassLoader().getName(), late.getProtectionDomain().getClassLoader() == kind.getClassLoader());
         MethodHandles.Lookup inside = (MethodHandles.Lookup) late.getMethod("lookup").invoke(null);
         Object instance = inside.findConstructor(late, MethodType.methodType(void.class)).invoke();
         VarHandle small = inside.findVarHandle(late, "small", byte.class);

@@ -48,7 +48,7 @@ public class ModuleLayers {
         try {
             inner.getConstructor().newInstance();
         } catch (IllegalAccessException e) {
-            System.out.println(e.getMessage());
+            System.out.println(e.getMessage().replaceAll("@\\w+", ""));
         }
         for (Supplier<?> provider : ServiceLoader.load(layer, Supplier.class)) System.out.println("provided " + provider.get());
         controller.addOpens(shop, "shop.inner", ModuleLayers.class.getModule());

@@ -90,7 +90,7 @@ public class Refusals {
         attempt("abstract", running(code -> code.new_(CD_Number).return_()));
 
         Loader rival = new Loader();
-        ClassDesc shared = ClassDesc.of("Refusals$Shared");
+        ClassDesc shared = ClassDesc.of(new Shared().getClass().getName());
         rival.define(null, made(shared, type -> {}));
         attempt("two classes of one name", rival, null, running(code -> code.aconst_null()
                 .invokestatic(ClassDesc.of("Refusals$Taker"), "take", MethodTypeDesc.of(CD_void, shared)).return_()));

@@ -104,8 +104,9 @@ impl<'a> Decoder<'a> {
             0xb8 => Op::Invoke(Invoke::Static, self.method()?),
             0xb9 => {
                 let method = self.method().filter(|method| method.in_interface)?;
-                self.reader.take(2)?;
-                Op::Invoke(Invoke::Interface, method)
+                let [slots, zero] = self.reader.array::<2>()?.map(usize::from);
+                (zero == 0 && slots == 1 + crate::Signature::slots(&method.descriptor)?)
+                    .then_some(Op::Invoke(Invoke::Interface, method))?
             }
             0xba => {
                 let Constant::CallSite(site) = self.constant()? else { return None };

@@ -182,8 +182,7 @@ impl Parser<'_> {
             "NestMembers" => self.found.nest_members = pool.classes(reader)?,
             "PermittedSubclasses" => self.found.permitted_subclasses = pool.classes(reader),
             "InnerClasses" => {
-                let entries =
-                    reader.list(|reader| Some((pool.class(reader)?, pool.class(reader), reader.take(4)?)))?;
+                let entries = reader.list(|reader| Some((pool.class(reader)?, pool.class(reader), reader.take(4)?)))?;
                 let members = entries.into_iter().filter(|(_, outer, _)| outer.as_ref() == Some(&self.this));
                 self.found.member_classes = members.map(|(inner, ..)| inner).collect();
             }

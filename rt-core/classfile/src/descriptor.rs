@@ -78,7 +78,10 @@ impl Type {
         let dimensions = text.bytes().take_while(|&byte| byte == b'[').count();
         let element = &text.as_bytes()[dimensions..];
         let length = match element.first()? {
-            b'L' => element.iter().position(|byte| matches!(byte, b';' | b'[' | b'.')).filter(|&end| end > 1 && element[end] == b';')?,
+            b'L' => element
+                .iter()
+                .position(|byte| matches!(byte, b';' | b'[' | b'.'))
+                .filter(|&end| end > 1 && element[end] == b';')?,
             &letter => PRIMITIVES.iter().any(|primitive| primitive.letter == letter.into()).then_some(0)?,
         };
         (dimensions <= MAX_DIMENSIONS).then_some(dimensions + length + 1)

@@ -8,6 +8,8 @@ use crate::{Annotations, Flags, Name, Pool, format, pool};
 
 const OLDEST_VERSION: u16 = 45;
 pub const NEWEST_VERSION: u16 = 69;
+/// From this version on, the minor one only tells whether the class uses preview features.
+const FIRST_WITH_PREVIEWS: u16 = 56;
 
 /// Why bytes are not a class file.
 #[derive(Debug)]
@@ -60,6 +62,7 @@ pub struct CodeAttribute {
     /// Pairs of byte offset and source line, sorted by offset.
     pub lines: Vec<(u16, u16)>,
     pub locals: Vec<Local>,
+    pub has_damaged_stack_map: bool,
 }
 
 /// An entry of a `LocalVariableTable`.
@@ -101,10 +104,13 @@ impl ClassFile {
     pub fn parse(bytes: &[u8]) -> Result<ClassFile, Fault> {
         let corrupt = |cause: &str| Fault::Format(cause.into());
         let mut reader = Reader::new(bytes);
-        let (Some([0xca, 0xfe, 0xba, 0xbe]), Some(minor), Some(major)) = (reader.array(), reader.u16(), reader.u16()) else {
+        let (Some([0xca, 0xfe, 0xba, 0xbe]), Some(minor), Some(major)) = (reader.array(), reader.u16(), reader.u16())
+        else {
             return Err(corrupt("it does not start as one"));
         };
-        if !(OLDEST_VERSION..=NEWEST_VERSION).contains(&major) {
+        if !(OLDEST_VERSION..=NEWEST_VERSION).contains(&major)
+            || major >= FIRST_WITH_PREVIEWS && ![0, u16::MAX].contains(&minor)
+        {
             return Err(Fault::Version { major, minor });
         }
         let pool = pool::read(&mut reader).ok_or_else(|| corrupt("its constant pool is damaged"))?;
@@ -138,7 +144,8 @@ impl ClassFile {
                 "Record" => self.is_record = true,
                 "EnclosingMethod" => enclosing = Some(pool.class(body)?),
                 "BootstrapMethods" => {
-                    self.bootstraps = body.list(|it| Some(Bootstrap { method: it.u16()?, arguments: it.list(Reader::u16)? }))?
+                    self.bootstraps =
+                        body.list(|it| Some(Bootstrap { method: it.u16()?, arguments: it.list(Reader::u16)? }))?
                 }
                 "InnerClasses" => {
                     let entries = body.list(|entry| {
@@ -163,7 +170,11 @@ fn optional(reader: &mut Reader, read: impl Fn(&mut Reader) -> Option<Name>) -> 
     if index == [0, 0] { Some(None) } else { read(&mut Reader::new(&index)).map(Some) }
 }
 
-fn each_attribute(table: Attributes, pool: &Pool, mut visit: impl FnMut(&str, &mut Reader) -> Option<()>) -> Option<()> {
+fn each_attribute(
+    table: Attributes,
+    pool: &Pool,
+    mut visit: impl FnMut(&str, &mut Reader) -> Option<()>,
+) -> Option<()> {
     table.iter().try_for_each(|(name, body)| visit(pool.text_at(name)?, &mut Reader::new(body)))
 }
 
@@ -187,12 +198,12 @@ impl Member {
 
 impl CodeAttribute {
     fn read(body: &mut Reader, pool: &Pool) -> Option<CodeAttribute> {
-        let (max_stack, max_locals, bytes) = (body.u16()?, body.u16()?, body.block()?.into());
+        let (max_stack, max_locals, bytes) = (body.u16()?, body.u16()?, Box::<[u8]>::from(body.block()?));
         let handlers = body.list(|entry| {
             let [start, end, target] = [entry.u16()?, entry.u16()?, entry.u16()?].map(u32::from);
             Some(Catch { start, end, target, class: optional(entry, |it| pool.class(it))? })
         })?;
-        let (mut lines, mut locals) = (Vec::new(), Vec::new());
+        let (mut lines, mut locals, mut has_damaged_stack_map) = (Vec::new(), Vec::new(), false);
         each_attribute(Attributes::read(body)?, pool, |name, table| {
             match name {
                 "LineNumberTable" => lines.extend(table.list(|entry| Some((entry.u16()?, entry.u16()?)))?),
@@ -201,11 +212,12 @@ impl CodeAttribute {
                     let (name, _descriptor) = (pool.text(entry)?, entry.u16()?);
                     Some(Local { scope: start..start + length, name, slot: entry.u16()? })
                 })?),
+                "StackMapTable" => has_damaged_stack_map = crate::stack_map::check(table, pool, bytes.len()).is_none(),
                 _ => {}
             }
             Some(())
         })?;
         lines.sort_by_key(|&(offset, _)| offset);
-        Some(CodeAttribute { max_stack, max_locals, bytes, handlers, lines, locals })
+        Some(CodeAttribute { max_stack, max_locals, bytes, handlers, lines, locals, has_damaged_stack_map })
     }
 }

@@ -3,10 +3,13 @@
 use alloc::collections::BTreeSet;
 
 use crate::prelude::*;
-use crate::{Behavior, ClassFile, Constant, Flags, Member, MemberRef, Number, OBJECT, STRING, Signature, Type};
+use crate::{
+    Behavior, ClassFile, CodeAttribute, Constant, Flags, Member, MemberRef, Number, OBJECT, STRING, Signature, Type,
+};
 
 /// The most slots that a method's arguments may take.
 const MAX_ARGUMENT_SLOTS: usize = 255;
+const FIRST_THAT_NEEDS_STACK_MAPS: u16 = 51;
 
 pub fn check(file: &ClassFile) -> Result<(), String> {
     let is_interface = file.flags.has(Flags::INTERFACE);
@@ -29,7 +32,19 @@ pub fn check(file: &ClassFile) -> Result<(), String> {
         return Err(format!("it declares {} twice", member.name));
     }
     file.fields.iter().try_for_each(|field| check_field(field, file))?;
-    file.methods.iter().try_for_each(|method| check_method(method, is_interface))
+    file.methods.iter().try_for_each(|method| check_method(method, is_interface))?;
+    let is_damaged = |method: &&Member| method.code.as_ref().is_some_and(|code| !tables_fit(code, file.version));
+    file.methods
+        .iter()
+        .find(is_damaged)
+        .map_or(Ok(()), |it| Err(format!("a table of the method {} is damaged", it.name)))
+}
+
+fn tables_fit(code: &CodeAttribute, version: u16) -> bool {
+    let size = code.bytes.len() as u32;
+    code.lines.last().is_none_or(|&(offset, _)| u32::from(offset) < size)
+        && code.handlers.iter().all(|it| it.start < it.end && it.end <= size && it.target < size)
+        && (!code.has_damaged_stack_map || version < FIRST_THAT_NEEDS_STACK_MAPS)
 }
 
 fn check_field(field: &Member, file: &ClassFile) -> Result<(), String> {

@@ -122,8 +122,12 @@ pub enum Op {
 impl Op {
     pub fn for_each_label(&mut self, mut visit: impl FnMut(&mut Label)) {
         match self {
-            Op::Jsr(label) | Op::Plain(Plain::IfZero(_, _, label) | Plain::If(_, _, label) | Plain::Goto(label)) => visit(label),
-            Op::Plain(Plain::Switch { cases, default }) => cases.iter_mut().map(|(_, label)| label).chain([default]).for_each(visit),
+            Op::Jsr(label) | Op::Plain(Plain::IfZero(_, _, label) | Plain::If(_, _, label) | Plain::Goto(label)) => {
+                visit(label)
+            }
+            Op::Plain(Plain::Switch { cases, default }) => {
+                cases.iter_mut().map(|(_, label)| label).chain([default]).for_each(visit)
+            }
             _ => {}
         }
     }
@@ -142,4 +146,3 @@ impl Op {
         !matches!(self, Op::Ret(_) | Op::Plain(Plain::Goto(_) | Plain::Switch { .. } | Plain::Return(_) | Plain::Throw))
     }
 }
-

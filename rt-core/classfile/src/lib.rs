@@ -15,6 +15,7 @@ mod instruction;
 pub mod layout;
 mod null_messages;
 mod pool;
+mod stack_map;
 mod subroutines;
 mod types;
 pub mod verify;

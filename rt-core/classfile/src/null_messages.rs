@@ -272,7 +272,9 @@ fn stack_effect(op: &Op) -> (usize, usize) {
             Plain::Convert { from, to } => (size(from), size(to)),
             Plain::Narrow(_) | Plain::ArrayLength => (1, 1),
             Plain::ThreeWay { kind, .. } => (2 * size(kind), 1),
-            Plain::IfZero(..) | Plain::Switch { .. } | Plain::Throw | Plain::MonitorEnter | Plain::MonitorExit => (1, 0),
+            Plain::IfZero(..) | Plain::Switch { .. } | Plain::Throw | Plain::MonitorEnter | Plain::MonitorExit => {
+                (1, 0)
+            }
             Plain::If(..) => (2, 0),
             Plain::ArrayLoad(storage) => (2, size(storage.kind())),
             Plain::ArrayStore(storage) => (2 + size(storage.kind()), 0),

@@ -122,4 +122,3 @@ impl core::ops::BitOr for Flags {
         Flags(self.0 | other.0)
     }
 }
-

@@ -25,7 +25,9 @@ pub fn class(reply: &mut Reply, file: &ClassFile) {
     reply.optional(file.source_file.as_ref());
     reply.flag(file.nesting.is_some());
     if let Some(nesting) = &file.nesting {
-        [&nesting.outer, &nesting.enclosing, &nesting.simple_name].into_iter().for_each(|it| reply.optional(it.as_ref()));
+        [&nesting.outer, &nesting.enclosing, &nesting.simple_name]
+            .into_iter()
+            .for_each(|it| reply.optional(it.as_ref()));
         reply.word(nesting.flags.0);
     }
     reply.optional(file.nest_host.as_ref());

@@ -52,9 +52,16 @@ enum Status {
 /// # Safety
 /// The class file and then a text in UTF-8 are readable at `input`.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_open_request(request: Request, input: *const u8, size: u32, text_size: u32, number: u32) -> *mut u32 {
+unsafe extern "C" fn rt_open_request(
+    request: Request,
+    input: *const u8,
+    size: u32,
+    text_size: u32,
+    number: u32,
+) -> *mut u32 {
     // SAFETY: the caller vouches for the range.
-    let (bytes, text) = unsafe { slice::from_raw_parts(input, size as usize + text_size as usize) }.split_at(size as usize);
+    let (bytes, text) =
+        unsafe { slice::from_raw_parts(input, size as usize + text_size as usize) }.split_at(size as usize);
     let words = isolated(|| answer(request, bytes, &String::from_utf8_lossy(text), number).finish());
     words.map_or(ptr::null_mut(), |words| Box::into_raw(words).cast())
 }
@@ -71,7 +78,9 @@ fn answer(request: Request, bytes: &[u8], text: &str, number: u32) -> Reply {
     let mut file = match ClassFile::parse(bytes) {
         Ok(file) => file,
         Err(Fault::Format(cause)) => return Reply::failure(Status::Malformed, &cause),
-        Err(Fault::Version { major, minor }) => return Reply::failure(Status::UnknownVersion, &format!("{major}.{minor}")),
+        Err(Fault::Version { major, minor }) => {
+            return Reply::failure(Status::UnknownVersion, &format!("{major}.{minor}"));
+        }
     };
     let mut reply = Reply::new(Status::Done);
     match request {
@@ -113,7 +122,8 @@ fn translate_class(reply: &mut Reply, file: &ClassFile, superclasses: Option<&[N
     for method in &file.methods {
         reply.flag(method.code.is_some());
         let Some(attribute) = &method.code else { continue };
-        let placed = |cause: String| format!("{cause} in {}.{}{}", file.name.replace('/', "."), method.name, method.descriptor);
+        let placed =
+            |cause: String| format!("{cause} in {}.{}{}", file.name.replace('/', "."), method.name, method.descriptor);
         let code = Bytecode::without_subroutines(attribute, &file.pool).map_err(placed)?;
         if let Some(superclasses) = superclasses {
             for (label, duty) in verify::check(file, superclasses, method, &code).map_err(placed)?.duties {
@@ -139,7 +149,9 @@ fn translate_class(reply: &mut Reply, file: &ClassFile, superclasses: Option<&[N
 fn null_message(file: &ClassFile, place: u32) -> Option<String> {
     let message = NullMessages::new(file.methods.get(place as usize >> 16)?, &file.pool)?.at(place as u16)?;
     Some(match message.subject.map(|subject| subject.to_string()) {
-        Some(call) if call.ends_with(')') => format!("{} because the return value of \"{call}\" is null", message.action),
+        Some(call) if call.ends_with(')') => {
+            format!("{} because the return value of \"{call}\" is null", message.action)
+        }
         Some(subject) => format!("{} because \"{subject}\" is null", message.action),
         None => message.action.to_string(),
     })

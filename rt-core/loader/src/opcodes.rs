@@ -49,7 +49,8 @@ mod tests {
         let words = |text: &'static str| text.split([' ', ',', ';', '\n', '=']).filter(|word| !word.is_empty());
         let body = |text: &'static str| text.split_once(" {\n").unwrap().1.split_once("\n}").unwrap().0;
         let own = body(include_str!("opcodes.rs")).lines().filter(|line| !line.contains("//")).flat_map(words);
-        let java = Vec::from_iter(words(body(include_str!("../../../library/open/Opcodes.java"))).filter(|&it| it != "int"));
+        let java =
+            Vec::from_iter(words(body(include_str!("../../../library/open/Opcodes.java"))).filter(|&it| it != "int"));
         let java = java.chunks(2).map(|pair| (pair[1].parse::<usize>().unwrap(), pair[0]));
         assert_eq!(Vec::from_iter(own.enumerate()), Vec::from_iter(java));
     }

@@ -46,7 +46,11 @@ impl Reply {
         self.words.extend([bits as u32, (bits >> 32) as u32]);
     }
 
-    pub fn list<I: IntoIterator<IntoIter: ExactSizeIterator>>(&mut self, items: I, mut write: impl FnMut(&mut Reply, I::Item)) {
+    pub fn list<I: IntoIterator<IntoIter: ExactSizeIterator>>(
+        &mut self,
+        items: I,
+        mut write: impl FnMut(&mut Reply, I::Item),
+    ) {
         let items = items.into_iter();
         self.word(items.len() as u32);
         items.for_each(|item| write(self, item));
@@ -65,7 +69,11 @@ impl Reply {
 
     pub fn text(&mut self, text: &Name) {
         let index = *self.indices.entry(text.clone()).or_insert(self.text_count);
-        if index == self.text_count { self.units(&Vec::from_iter(text.encode_utf16())) } else { self.word(index * 2 + 1) }
+        if index == self.text_count {
+            self.units(&Vec::from_iter(text.encode_utf16()))
+        } else {
+            self.word(index * 2 + 1)
+        }
     }
 
     pub fn optional(&mut self, text: Option<&Name>) {

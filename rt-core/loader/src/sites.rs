@@ -84,12 +84,17 @@ impl<'a> Sites<'a> {
     /// Only an initializer may write a final field.
     pub fn field(&mut self, access: FieldAccess, member: &MemberRef, method: &str) -> u32 {
         let is_outside_initializer = access.writes && method != if access.is_static { "<clinit>" } else { "<init>" };
-        let detail = u32::from(access.is_static) | u32::from(access.writes) << 1 | u32::from(is_outside_initializer) << 2;
+        let detail =
+            u32::from(access.is_static) | u32::from(access.writes) << 1 | u32::from(is_outside_initializer) << 2;
         self.share(Site::member(Kind::Field, detail, member))
     }
 
     pub fn method(&mut self, invoke: Invoke, member: &MemberRef) -> u32 {
-        self.share(Site::member(Kind::Method, rimage_classfile::Behavior::Invoke(invoke).reference_kind().into(), member))
+        self.share(Site::member(
+            Kind::Method,
+            rimage_classfile::Behavior::Invoke(invoke).reference_kind().into(),
+            member,
+        ))
     }
 
     /// Each `invokedynamic` links on its own.
@@ -100,7 +105,8 @@ impl<'a> Sites<'a> {
 
     fn dynamic(&mut self, kind: Kind, dynamic: &Dynamic) -> Site {
         let bootstrap = &self.file.bootstraps[usize::from(dynamic.bootstrap)];
-        let operands = [&bootstrap.method].into_iter().chain(&bootstrap.arguments).map(|&it| self.constant(it)).collect();
+        let operands =
+            [&bootstrap.method].into_iter().chain(&bootstrap.arguments).map(|&it| self.constant(it)).collect();
         Site { kind, detail: 0, texts: [None, Some(dynamic.name.clone()), Some(dynamic.descriptor.clone())], operands }
     }
 
@@ -135,7 +141,9 @@ impl<'a> Sites<'a> {
             Constant::MethodType(descriptor) => {
                 Site { kind: Kind::MethodType, texts: [None, None, Some(descriptor.clone())], ..Site::default() }
             }
-            Constant::MethodHandle(behavior, member) => Site::member(Kind::MethodHandle, behavior.reference_kind().into(), member),
+            Constant::MethodHandle(behavior, member) => {
+                Site::member(Kind::MethodHandle, behavior.reference_kind().into(), member)
+            }
             Constant::Dynamic(dynamic) => self.dynamic(Kind::Dynamic, dynamic),
             _ => Site { kind: Kind::String, detail: index.into(), ..Site::default() },
         }

@@ -39,7 +39,11 @@ impl Types<'_> {
         for number in 0..header.type_count {
             memory.store(self.mirror_slot(number), (header.objects_start + number * mirror_size) as Ref);
         }
-        self.set_counters(Counters { end: header.type_count, first_free: header.type_count, lists_end: header.shapes + LISTS });
+        self.set_counters(Counters {
+            end: header.type_count,
+            first_free: header.type_count,
+            lists_end: header.shapes + LISTS,
+        });
     }
 
     fn counters(self) -> Counters {
@@ -68,7 +72,11 @@ impl Types<'_> {
 
     /// The nearest of the image's own types that this type is or extends.
     pub fn base(self, number: u32) -> u32 {
-        if !IS_OPEN || number < self.header.type_count { number } else { self.memory.read(self.mirror_slot(number) + 4) }
+        if !IS_OPEN || number < self.header.type_count {
+            number
+        } else {
+            self.memory.read(self.mirror_slot(number) + 4)
+        }
     }
 
     /// A type whose mirror `visit` turns into null is forgotten.
@@ -121,6 +129,9 @@ impl Types<'_> {
         }
         let word = |at: u32| self.memory.read::<u32>(at as Ref);
         let is_equal = |&other: &u32| (0..end - start).step_by(4).all(|at| word(other + at) == word(start + at));
-        (self.header.shapes + LISTS..start).step_by(4).find(is_equal).or_else(|| Some(core::mem::replace(&mut counters.lists_end, end)))
+        (self.header.shapes + LISTS..start)
+            .step_by(4)
+            .find(is_equal)
+            .or_else(|| Some(core::mem::replace(&mut counters.lists_end, end)))
     }
 }

@@ -233,7 +233,8 @@ impl Dump<'_> {
             return;
         }
         // An instance of a class that was defined at run time shows as one of its nearest compiled superclass.
-        let (number, shape) = (crate::heap::Types { memory, header: self.header }.base(memory.read(object)), memory.shape_of(object));
+        let (number, shape) =
+            (crate::heap::Types { memory, header: self.header }.base(memory.read(object)), memory.shape_of(object));
         let DumpedType { fields, detail } = self.dumped_type(number as usize);
         let (id, class) = (memory.encode(object), memory.encode(self.mirror(number)));
         if !shape.is_array() {

@@ -71,7 +71,8 @@ pub fn build(options: &BuildOptions, default_output: fn(&str) -> Result<PathBuf>
             if index > 0 {
                 application = inputs::open(options, index, progress)?;
             }
-            let link = |it: &mut Application| for_linker(&product, |path| compile_and_link(it, &object, path, progress));
+            let link =
+                |it: &mut Application| for_linker(&product, |path| compile_and_link(it, &object, path, progress));
             let image;
             (application, image) = application.in_its_world(link)?;
             summary.push(describe(&image));
@@ -199,8 +200,16 @@ fn describe_openness(application: &Application, image: &pipeline::Image) -> Stri
          interpreter{}",
         application.opened_by.as_ref().map(|call| format!(", since {call}")).unwrap_or_default(),
         DecimalBytes(image.contents.carried_size as u64),
-        if modules.len() > 3 { format!("{} modules of the JDK", modules.len()) } else { Vec::from_iter(modules.clone()).join(" and ") },
-        if application.opened_by.is_some() { "\n    if no run makes that call, --open-world=no leaves all this out" } else { "" },
+        if modules.len() > 3 {
+            format!("{} modules of the JDK", modules.len())
+        } else {
+            Vec::from_iter(modules.clone()).join(" and ")
+        },
+        if application.opened_by.is_some() {
+            "\n    if no run makes that call, --open-world=no leaves all this out"
+        } else {
+            ""
+        },
     )
 }
 

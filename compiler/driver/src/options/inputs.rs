@@ -157,7 +157,19 @@ pub fn open(options: &BuildOptions, index: usize, progress: &Progress) -> Result
     let started = started.unwrap_or_else(|| main_class.clone());
     let (universe, native, entry_points) = load(class_path, &target, &options.program, &main_class, started)?;
     let (_unpacked, opened_by) = (unpacked, None);
-    Ok(Application { universe, options, target, name, paths, compiled, _unpacked, native, entry_points, main_class, opened_by })
+    Ok(Application {
+        universe,
+        options,
+        target,
+        name,
+        paths,
+        compiled,
+        _unpacked,
+        native,
+        entry_points,
+        main_class,
+        opened_by,
+    })
 }
 
 fn load(

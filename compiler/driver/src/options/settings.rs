@@ -5,7 +5,7 @@ use rimage_snapshot::{BootOptions, Choice, InitializationOptions, Source, Time};
 use rimage_target::Target;
 use rimage_universe::Universe;
 
-use crate::options::cli::{OpenWorld, self, BuildOptions, Level, ProgramOptions, Reflection};
+use crate::options::cli::{self, BuildOptions, Level, OpenWorld, ProgramOptions, Reflection};
 use crate::options::monitoring::{self, Monitoring};
 use crate::options::{hosted_options, run_defaults};
 use crate::progress::Progress;

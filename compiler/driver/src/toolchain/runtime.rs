@@ -63,7 +63,8 @@ impl Variant {
     pub const PLAIN: Variant = Variant { has_desktop: false, is_open: false };
 
     fn features(self, target: &Target) -> String {
-        let [desktop, open] = [(self.has_desktop, ",desktop"), (self.is_open, ",open")].map(|(has, name)| if has { name } else { "" });
+        let [desktop, open] =
+            [(self.has_desktop, ",desktop"), (self.is_open, ",open")].map(|(has, name)| if has { name } else { "" });
         format!("{}{desktop}{open}", target.runtime.feature())
     }
 

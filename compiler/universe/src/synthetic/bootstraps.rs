@@ -7,9 +7,9 @@ use super::assembler::{DUP, mirror};
 use super::convert::Rules;
 use super::{Assembler, Bootstrapped, SiteId};
 use crate::classfile::MemberRef;
-use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::*;
+use rimage_classfile::Signature;
 
 const LINKAGE: &str = "rimage/rt/invoke/Linkage";
 

@@ -9,9 +9,9 @@ use super::Assembler;
 use super::assembler::int;
 use crate::c_interface::{WORD, WORD_TYPES};
 use crate::classfile::{Annotations, ClassFile, Member};
-use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::*;
+use rimage_classfile::Signature;
 
 const STRUCT: &str = "c/struct/CStruct";
 const POINTER: &str = "c/struct/CPointerTo";

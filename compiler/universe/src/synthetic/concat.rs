@@ -3,9 +3,9 @@
 use rimage_jdk::{class, descriptor};
 
 use super::{Assembler, Bootstrapped};
-use rimage_classfile::{Primitive, Signature};
 use crate::error::Linked;
 use crate::*;
+use rimage_classfile::{Primitive, Signature};
 
 // The tags in a recipe.
 const ARGUMENT: u16 = 1;

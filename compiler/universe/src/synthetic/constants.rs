@@ -7,10 +7,10 @@ use super::convert::Rules;
 use super::lambda::Callee;
 use super::{Assembler, Bootstrapped, NO_ARGUMENTS};
 use crate::classfile::{Constant, FieldAccess, MemberRef};
-use rimage_classfile::{Primitive, Signature};
 use crate::error::Linked;
 use crate::resolve::Site;
 use crate::*;
+use rimage_classfile::{Primitive, Signature};
 
 /// Dynamic constants may take each other as arguments, and a damaged file could do so in a cycle.
 const DEEPEST_NESTING: u32 = 64;

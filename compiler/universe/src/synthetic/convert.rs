@@ -3,9 +3,9 @@
 use rimage_jdk::{class, descriptor};
 
 use super::Assembler;
-use rimage_classfile::Primitive;
 use crate::error::Linked;
 use crate::*;
+use rimage_classfile::Primitive;
 
 /// Whether identity or widening (JLS 5.1.2) leads from one primitive type to another.
 pub(super) fn widens(from: Storage, to: Storage) -> bool {

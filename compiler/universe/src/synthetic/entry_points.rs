@@ -6,10 +6,10 @@ use rimage_jdk::{class, descriptor};
 
 use super::Assembler;
 use crate::c_interface::ENTRY_POINT;
-use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::patches::classes;
 use crate::*;
+use rimage_classfile::Signature;
 
 const RUNTIME_CLASS: &str = "rimage/rt/foreign/EntryPoint";
 /// Each `CEntryPoint.Builtin`, with the runtime's function for it.

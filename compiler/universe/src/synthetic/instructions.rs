@@ -4,9 +4,9 @@ use rimage_jdk::class;
 
 use super::assembler::{int, mirror};
 use super::{Assembler, NO_ARGUMENTS};
-use rimage_classfile::{PRIMITIVES, Signature};
 use crate::universe::Body;
 use crate::*;
+use rimage_classfile::{PRIMITIVES, Signature};
 
 impl Universe {
     /// Returns the method that initializes a class at run time, unless that has already begun (JVMS 5.5).

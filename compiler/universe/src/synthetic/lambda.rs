@@ -8,10 +8,10 @@ use super::assembler::{DUP, int, mirror};
 use super::convert::Rules;
 use super::{Assembler, Bootstrapped, NO_ARGUMENTS, SiteId};
 use crate::classfile::{Behavior, Invoke, MemberRef};
-use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::resolve::Site;
 use crate::*;
+use rimage_classfile::Signature;
 
 // The flags of `altMetafactory`.
 const SERIALIZABLE: i32 = 1;

@@ -7,10 +7,10 @@ use rimage_jdk::{class, descriptor};
 use super::Assembler;
 use super::assembler::{int, mirror};
 use crate::classfile::{Behavior, Invoke, MemberRef};
-use rimage_classfile::{Primitive, Signature};
 use crate::error::Linked;
 use crate::resolve::Site;
 use crate::*;
+use rimage_classfile::{Primitive, Signature};
 
 const HANDLES: &str = "rimage/rt/invoke/Handles";
 

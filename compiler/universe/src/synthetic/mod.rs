@@ -32,11 +32,11 @@ use rustc_hash::FxHashMap;
 pub use var_handle::segment_accessors;
 
 use crate::classfile::{Behavior, Constant, Dynamic, MemberRef};
-use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::resolve::Site;
 use crate::universe::Body;
 use crate::*;
+use rimage_classfile::Signature;
 
 /// The class that owns the static synthetic methods. It has no initializer, so calling one of them initializes nothing.
 const HOLDER: &str = "rimage/rt/Synthetic";

@@ -26,7 +26,8 @@ impl Universe {
 
     /// The method's signature as that of a static one, with one type for each kind, and a name for that.
     fn shape(&self, method: MethodId) -> (Signature, String) {
-        let (params, result) = (Vec::from_iter(self[method].argument_kinds().map(erased)), self[method].result_kind().map(erased));
+        let (params, result) =
+            (Vec::from_iter(self[method].argument_kinds().map(erased)), self[method].result_kind().map(erased));
         let letter = |ty: &Type| ty.descriptor().remove(0);
         let name = params.iter().map(letter).chain(['$']).chain(result.iter().map(letter)).collect();
         (Signature { params, result }, name)
@@ -41,9 +42,12 @@ impl Universe {
         }
         let (holder, abstract_call) = (self.holder(), self.open_helper("Thunk", "call"));
         let with_entry = Signature { params: [&[erased(Kind::Int)], &params[..]].concat(), result: result.clone() };
-        let call_entry = self.new_method(holder, &format!("{CALL_ENTRY}{shape}"), with_entry, Flags::STATIC, Body::Lacking);
+        let call_entry =
+            self.new_method(holder, &format!("{CALL_ENTRY}{shape}"), with_entry, Flags::STATIC, Body::Lacking);
         self.mark(call_entry, Mark::Hidden);
-        let class = self.define_subclass(&name, "rimage/rt/open/Thunk", Origin::Runtime, Vec::new()).expect("it has been loaded");
+        let class = self
+            .define_subclass(&name, "rimage/rt/open/Thunk", Origin::Runtime, Vec::new())
+            .expect("it has been loaded");
         let call = self.infallible(class, "call", self.signature(abstract_call), Flags::PUBLIC, |code| {
             code.load_arguments(2..);
             code.load_argument(1);

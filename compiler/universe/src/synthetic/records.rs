@@ -8,9 +8,9 @@ use rimage_jdk::{class, descriptor};
 use super::assembler::int;
 use super::{Assembler, Bootstrapped};
 use crate::classfile::{Behavior, FieldAccess};
-use rimage_classfile::{Primitive, Signature};
 use crate::error::Linked;
 use crate::*;
+use rimage_classfile::{Primitive, Signature};
 
 /// The instruction that reads a component, and the component's type.
 type Getter = (Insn, Type);

@@ -5,11 +5,11 @@ use rimage_jdk::{class, descriptor};
 
 use super::Assembler;
 use super::assembler::{DUP, int, mirror};
-use rimage_classfile::declaration::{Attributes, Declaration, DeclaredMember};
-use rimage_classfile::{Primitive, Signature, package_of};
 use crate::error::Linked;
 use crate::universe::Body;
 use crate::*;
+use rimage_classfile::declaration::{Attributes, Declaration, DeclaredMember};
+use rimage_classfile::{Primitive, Signature, package_of};
 
 const OBJECTS: &str = descriptor!([Object]);
 pub const INVOKER: &str = "rimage/rt/reflect/Invoker";

@@ -8,9 +8,9 @@ use super::assembler::{Local, int};
 use super::convert::widens;
 use super::{Assembler, Bootstrapped};
 use crate::classfile::{Constant, Dynamic};
-use rimage_classfile::{Primitive, Signature};
 use crate::error::Linked;
 use crate::*;
+use rimage_classfile::{Primitive, Signature};
 
 struct Selector<'a> {
     ty: &'a Type,

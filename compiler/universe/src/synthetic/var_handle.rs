@@ -10,11 +10,11 @@ use super::Assembler;
 use super::assembler::mirror;
 use super::convert::Rules;
 use crate::classfile::{Invoke, MemberRef};
-use rimage_classfile::Signature;
 use crate::error::Linked;
 use crate::resolve::{Site, unsupported};
 use crate::universe::Body;
 use crate::*;
+use rimage_classfile::Signature;
 
 impl Universe {
     /// Links a call of a signature polymorphic method (JVMS 2.9.3). Returns `None` for any other method.

@@ -16,7 +16,10 @@ pub fn stripped(file: &[u8]) -> Option<Vec<u8>> {
         out.extend([method.flags, method.name, method.descriptor].into_iter().flat_map(u16::to_be_bytes));
         let mut attributes = Vec::new();
         for (name, body) in method.attributes.iter() {
-            attributes.push((name, if pool.text(name) == Some("Code") { stripped_code(body, &pool)? } else { body.to_vec() }));
+            attributes.push((
+                name,
+                if pool.text(name) == Some("Code") { stripped_code(body, &pool)? } else { body.to_vec() },
+            ));
         }
         write_table(&attributes, &mut out);
     }

@@ -130,7 +130,10 @@ impl Verifier<'_> {
             Some((Invoke::Interface, _)) => drop(self.pop_object(frame, OBJECT)?),
             Some((Invoke::Special, member)) => {
                 let named = &member.class;
-                if named != self.class_name() && !self.superclasses.contains(named) && !self.file.interfaces.contains(named) {
+                if named != self.class_name()
+                    && !self.superclasses.contains(named)
+                    && !self.file.interfaces.contains(named)
+                {
                     return Err(
                         "Bad invokespecial instruction: current class isn't assignable to reference class".into()
                     );
@@ -140,7 +143,10 @@ impl Verifier<'_> {
             Some((Invoke::Virtual, member)) => {
                 let receivers = self.pop_object(frame, &member.class)?;
                 // An array's `clone` is public.
-                self.note_protected(member, receivers.iter().filter(|it| !(it.starts_with('[') && &*member.name == "clone")));
+                self.note_protected(
+                    member,
+                    receivers.iter().filter(|it| !(it.starts_with('[') && &*member.name == "clone")),
+                );
             }
         }
         signature.result.iter().for_each(|result| frame.push(Slot::of(result)));
@@ -173,7 +179,8 @@ impl Verifier<'_> {
     fn note_protected<'n>(&mut self, member: &MemberRef, receivers: impl Iterator<Item = &'n Name>) {
         if self.superclasses.contains(&member.class) {
             for receiver in receivers.filter(|&receiver| *receiver != self.file.name) {
-                self.duties.insert((self.label, Duty::Protected { member: member.clone(), receiver: receiver.clone() }));
+                self.duties
+                    .insert((self.label, Duty::Protected { member: member.clone(), receiver: receiver.clone() }));
             }
         }
     }

@@ -28,11 +28,17 @@ const MAX_SLOTS_MERGED: usize = 1 << 29;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Duty {
     /// `to` is an interface, or `from` itself or one of its superclasses. Only `from` can be an array type.
-    Assignable { from: Name, to: Name },
+    Assignable {
+        from: Name,
+        to: Name,
+    },
     Catchable(Name),
     /// If this member of a superclass is protected and in another package, the receiver must be assignable to the class
     /// that is being verified (JVMS 4.10.1.8).
-    Protected { member: MemberRef, receiver: Name },
+    Protected {
+        member: MemberRef,
+        receiver: Name,
+    },
 }
 
 impl Duty {
@@ -75,8 +81,19 @@ pub fn check(file: &ClassFile, superclasses: &[Name], method: &Member, code: &By
 
     let signature = Signature::parse(&method.descriptor).map_err(|cause| cause.to_string())?;
     let (label, frames, pending, slots_kept, slots_merged, duties) = Default::default();
-    let mut verifier =
-        Verifier { file, superclasses, method, signature, code, label, frames, pending, slots_kept, slots_merged, duties };
+    let mut verifier = Verifier {
+        file,
+        superclasses,
+        method,
+        signature,
+        code,
+        label,
+        frames,
+        pending,
+        slots_kept,
+        slots_merged,
+        duties,
+    };
     let mut is_reached = vec![false; code.ops.len()];
     verifier.run(&is_target, &mut is_reached).map_err(|cause| located(&cause, code, verifier.label))?;
     Ok(Verified { is_reached, duties: verifier.duties })

@@ -26,13 +26,18 @@ impl Translator<'_, '_> {
             (Op::Ldc(index, ty), _) => match self.sites.pooled(*index) {
                 &Constant::Number(number) => self.plain(&Plain::Number(number)),
                 constant => {
-                    let (opcode, site) = (if let Constant::Dynamic(_) = constant { CALL } else { LINKED }, self.sites.constant(*index));
+                    let (opcode, site) =
+                        (if let Constant::Dynamic(_) = constant { CALL } else { LINKED }, self.sites.constant(*index));
                     self.produce(ty.kind(), opcode as u8, 0, site.into());
                 }
             },
             (Op::Field(access, member), _) => self.field(*access, member),
             // That constructor is empty, and the verifier has proved that its receiver is not null.
-            (Op::Invoke(Invoke::Special, member), _) if [&*member.class, &member.name, &member.descriptor] == OBJECT_CONSTRUCTOR => _ = self.pop_operand(),
+            (Op::Invoke(Invoke::Special, member), _)
+                if [&*member.class, &member.name, &member.descriptor] == OBJECT_CONSTRUCTOR =>
+            {
+                _ = self.pop_operand()
+            }
             (Op::Invoke(invoke, member), _) => {
                 let site = self.sites.method(*invoke, member);
                 self.invoke(if *invoke == Invoke::Static { CALL } else { CALL_ON }, &member.descriptor, site);
@@ -72,7 +77,9 @@ impl Translator<'_, '_> {
         match *plain {
             Plain::Nop => {}
             Plain::Null => self.stack.push(Operand { kind: Kind::Ref, place: Place::Constant(0) }),
-            Plain::Number(number) => self.stack.push(Operand { kind: number.kind(), place: Place::Constant(bits(number)) }),
+            Plain::Number(number) => {
+                self.stack.push(Operand { kind: number.kind(), place: Place::Constant(bits(number)) })
+            }
             Plain::Load(kind, slot) => self.stack.push(Operand { kind, place: Place::In(self.local(slot)) }),
             Plain::Store(_, slot) => self.store(self.local(slot)),
             Plain::Increment(slot, step) => {
@@ -122,12 +129,17 @@ impl Translator<'_, '_> {
             Plain::MonitorExit => self.consume(MONITOR_EXIT),
             Plain::ArrayLength => self.unary(Kind::Int, ARRAY_LENGTH),
             Plain::ArrayLoad(storage) => {
-                let loads = [LOAD_BYTE, LOAD_BYTE, LOAD_CHAR, LOAD_SHORT, LOAD_INT, LOAD_LONG, LOAD_INT, LOAD_LONG, LOAD_REF];
+                let loads =
+                    [LOAD_BYTE, LOAD_BYTE, LOAD_CHAR, LOAD_SHORT, LOAD_INT, LOAD_LONG, LOAD_INT, LOAD_LONG, LOAD_REF];
                 self.binary(storage.kind(), loads[storage as usize] as u8);
             }
             Plain::ArrayStore(storage) => {
                 let (value, index, array) = (self.pop(), self.pop(), self.pop());
-                let opcode = if storage == Storage::Ref { STORE_REF as u8 } else { STORE_BYTE as u8 + storage.size().ilog2() as u8 };
+                let opcode = if storage == Storage::Ref {
+                    STORE_REF as u8
+                } else {
+                    STORE_BYTE as u8 + storage.size().ilog2() as u8
+                };
                 self.emit(opcode, value, array, index.into());
             }
         }
@@ -155,7 +167,9 @@ impl Translator<'_, '_> {
                 let operand = self.pop();
                 self.produce(Kind::Int, IAND_K as u8, operand, 1);
             }
-            Storage::Byte | Storage::Char | Storage::Short => self.unary(Kind::Int, [I2B, I2C, I2S][storage as usize - 1]),
+            Storage::Byte | Storage::Char | Storage::Short => {
+                self.unary(Kind::Int, [I2B, I2C, I2S][storage as usize - 1])
+            }
             _ => {}
         }
     }
@@ -194,7 +208,12 @@ impl Translator<'_, '_> {
 
     /// How many of the operands below the topmost `skipped` take this many slots.
     fn operands_in(&self, mut slots: usize, skipped: usize) -> usize {
-        let takes_slots = |operand: &&Operand| core::mem::replace(&mut slots, 0).checked_sub(1 + usize::from(operand.kind.is_wide())).map(|rest| slots = rest).is_some();
+        let takes_slots = |operand: &&Operand| {
+            core::mem::replace(&mut slots, 0)
+                .checked_sub(1 + usize::from(operand.kind.is_wide()))
+                .map(|rest| slots = rest)
+                .is_some()
+        };
         self.stack.iter().rev().skip(skipped).take_while(takes_slots).count()
     }
 

@@ -77,7 +77,21 @@ pub fn method(reply: &mut Reply, method: &Member, code: &Bytecode, sites: &mut S
     let of_arguments = kinds.iter().rposition(|&kind| kind == Kind::Ref).map_or(0, |last| last as Register + 1);
     let reference_registers = if code.handlers.is_empty() { of_arguments } else { code.max_locals + 1 };
     let mut translator = Translator {
-        reference_registers, method, result, code, sites, arguments, words, labels, label, stack, used_for_references, producer, starts, pending, jumps,
+        reference_registers,
+        method,
+        result,
+        code,
+        sites,
+        arguments,
+        words,
+        labels,
+        label,
+        stack,
+        used_for_references,
+        producer,
+        starts,
+        pending,
+        jumps,
     };
     translator.run();
     let Translator { reference_registers, words, labels, starts, sites, .. } = translator;
@@ -89,7 +103,9 @@ pub fn method(reply: &mut Reply, method: &Member, code: &Bytecode, sites: &mut S
     reply.word(code.max_locals);
     reply.list(words, Reply::long);
     reply.list(labels, Reply::word);
-    reply.list(code.offsets.iter().zip(&code.lines), |reply, (&offset, &line)| reply.word(u32::from(offset) << 16 | u32::from(line)));
+    reply.list(code.offsets.iter().zip(&code.lines), |reply, (&offset, &line)| {
+        reply.word(u32::from(offset) << 16 | u32::from(line))
+    });
     let mut handlers = Vec::new();
     for (catch, start) in code.handlers.iter().filter_map(|catch| Some((catch, starts[catch.target as usize]?))) {
         let class = catch.class.as_ref().map_or(u32::MAX, |name| sites.class(sites::Kind::Class, name));
@@ -262,7 +278,8 @@ impl Translator<'_, '_> {
         self.release(local);
         self.note_value(local, operand.kind);
         let temporary = self.temporary(self.stack.len());
-        let is_produced = |&word: &usize| operand.place == Place::In(temporary) && (self.words[word] >> 8) as Register == temporary;
+        let is_produced =
+            |&word: &usize| operand.place == Place::In(temporary) && (self.words[word] >> 8) as Register == temporary;
         match self.producer.take().filter(is_produced) {
             Some(word) => self.words[word] ^= u64::from(temporary ^ local) << 8,
             None => self.copy(local, operand),
