@@ -2,9 +2,12 @@ package rimage.rt.foreign;
 
 import static rimage.rt.NativeMemory.UNSAFE;
 
+import rimage.rt.ArrayAccess;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 import rimage.rt.Unsupported;
+import rimage.rt.open.Definition;
+import rimage.rt.open.OpenWorld;
 import rimage.rt.reflect.NativeMember;
 import rimage.rt.threads.NativeThreads;
 
@@ -115,7 +118,13 @@ final class Jni extends CallsIn.Handler {
             case 4: // GetVersion
                 return NEWEST_VERSION;
             case 5: // DefineClass
-                throw Unsupported.feature("JNI's DefineClass");
+                if (!OpenWorld.isOn()) {
+                    throw Unsupported.inClosedImage("JNI's DefineClass");
+                }
+                byte[] file = new byte[(int) argument(call, 4)];
+                Imports.copy(null, argument(call, 3), file, ArrayAccess.baseOffset(1), file.length);
+                return thread.local(Definition.define((ClassLoader) thread.get(second), null,
+                        first == 0 ? null : Texts.readModified(first), file, null, 0));
             case 6: // FindClass
                 return thread.local(NativeMember.findClass(Texts.readModified(first)));
             case 10: // GetSuperclass

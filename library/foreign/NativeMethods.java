@@ -8,7 +8,7 @@ import rimage.rt.Words;
 import rimage.rt.reflect.NativeMember;
 
 /** Binds and calls the application's JNI methods. A method's key has the form {@code com/acme/Crc.update([BI)I}. */
-final class NativeMethods {
+public final class NativeMethods {
     private static final Map<String, Bound> BOUND = new ConcurrentHashMap<>();
 
     /** A method's C function. The first two kinds are those of the {@code JNIEnv} and of the receiver or class. */
@@ -21,7 +21,7 @@ final class NativeMethods {
     private NativeMethods() {}
 
     /** The compiler turns a native method's body into a call of this. {@code subject} is the receiver or the class. */
-    static Object call(String key, Object subject, Object[] arguments) {
+    public static Object call(String key, Object subject, Object[] arguments) {
         Builder.refuse("calls a native method");
         Bound bound = BOUND.get(key);
         bound = bound != null ? bound : bind(key);

@@ -9,7 +9,8 @@ final class Access {
     private Access() {}
 
     static boolean inSamePackage(Class<?> first, Class<?> second) {
-        return first.getClassLoader() == second.getClassLoader() && first.getPackageName().equals(second.getPackageName());
+        return first.getClassLoader() == second.getClassLoader()
+                && first.getPackageName().equals(second.getPackageName());
     }
 
     /** A protected nested class is public in its class file. */
@@ -49,22 +50,28 @@ final class Access {
         }
         boolean isInherited = member.has(Modifier.PROTECTED) && owner.isAssignableFrom(user.type)
                 && (member.isStatic() || user.type.isAssignableFrom(named) || named.isAssignableFrom(user.type));
-        if (member.has(Modifier.PRIVATE) ? user.nestHost() == owner.getNestHost() : isInherited || inSamePackage(user.type, owner)) {
+        if (member.has(Modifier.PRIVATE)
+                ? user.nestHost() == owner.getNestHost() : isInherited || inSamePackage(user.type, owner)) {
             return;
         }
         throw new IllegalAccessError("class " + user.type.getName() + " tried to access "
-                + (member.has(Modifier.ABSTRACT) ? "abstract " : "") + (member.has(Modifier.PROTECTED) ? "protected " : "")
+                + (member.has(Modifier.ABSTRACT) ? "abstract " : "")
+                + (member.has(Modifier.PROTECTED) ? "protected " : "")
                 + (member.has(Modifier.PRIVATE) ? "private " : "")
-                + (member instanceof LoadedField ? "field " + owner.getName() + "." + member.name : "method '" + member + "'")
+                + (member instanceof LoadedField
+                        ? "field " + owner.getName() + "." + member.name : "method '" + member + "'")
                 + " (" + Throw.whereabouts(user.type, owner) + ")");
     }
 
     static void checkSupertypes(LoadedClass loaded, Class<?> superclass, Class<?>[] interfaces) {
         String subject = "class " + loaded.type.getName();
         if (superclass.isInterface()) {
-            throw new IncompatibleClassChangeError(subject + " has interface " + superclass.getName() + " as super class");
-        } else if (Modifier.isFinal(superclass.getModifiers()) || (headerOf(loaded, superclass).flags & Modifier.FINAL) != 0) {
-            throw new IncompatibleClassChangeError(subject + " cannot inherit from final class " + superclass.getName());
+            throw new IncompatibleClassChangeError(subject + " has interface " + superclass.getName()
+                    + " as super class");
+        } else if (Modifier.isFinal(superclass.getModifiers())
+                || (headerOf(loaded, superclass).flags & Modifier.FINAL) != 0) {
+            throw new IncompatibleClassChangeError(subject + " cannot inherit from final class "
+                    + superclass.getName());
         }
         checkSupertype(loaded, superclass);
         for (Class<?> parent : interfaces) {
@@ -79,7 +86,8 @@ final class Access {
                 LoadedMethod lower = upper.has(Modifier.FINAL) ? loaded.method(upper.name, upper.descriptor) : null;
                 if (lower != null && Selection.overrides(lower, upper)) {
                     throw new IncompatibleClassChangeError(
-                            subject + " overrides final method " + next.getName() + "." + upper.name + upper.descriptor);
+                            subject + " overrides final method " + next.getName() + "." + upper.name
+                                    + upper.descriptor);
                 }
             }
         }
@@ -89,7 +97,8 @@ final class Access {
     private static Header headerOf(LoadedClass loaded, Class<?> supertype) {
         Header header = LoadedClass.of(supertype).header;
         if (header == null) {
-            throw Unsupported.feature("Defining " + loaded.type.getName() + ", a subtype of " + supertype.getName() + ", at run time");
+            throw Unsupported.feature("Defining " + loaded.type.getName() + ", a subtype of " + supertype.getName()
+                    + ", at run time");
         }
         return header;
     }
@@ -107,7 +116,8 @@ final class Access {
             throw new IncompatibleClassChangeError("Failed same module check: subclass " + placed(type)
                     + ", and sealed class " + placed(supertype));
         } else if (permitted != null && (type.isHidden()
-                || !Descriptors.lists(permitted, loaded.header.name) || !isPublic(type) && !inSamePackage(type, supertype))) {
+                || !Descriptors.lists(permitted, loaded.header.name)
+                || !isPublic(type) && !inSamePackage(type, supertype))) {
             throw new IncompatibleClassChangeError("Failed listed permitted subclass check: class " + type.getName()
                     + " is not a permitted subclass of " + supertype.getName());
         }

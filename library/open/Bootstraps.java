@@ -9,7 +9,9 @@ import java.util.Arrays;
 import rimage.rt.invoke.HandleConstants;
 import rimage.rt.invoke.Linkage;
 
-/** Resolves the sites that need {@code java.lang.invoke}: method types and handles, dynamic constants and call sites. */
+/**
+ * Resolves the sites that need {@code java.lang.invoke}: method types and handles, dynamic constants and call sites.
+ */
 final class Bootstraps {
     private static final int LAST_FIELD_KIND = 4;
 
@@ -28,8 +30,10 @@ final class Bootstraps {
             case Site.METHOD_TYPE -> methodType(user, site.descriptor);
             case Site.METHOD_HANDLE -> HandleConstants.method(user.type, site.referenceKind(),
                     Resolution.resolveClass(user, site.owner), site.name,
-                    site.referenceKind() <= LAST_FIELD_KIND ? user.typeOf(site.descriptor) : methodType(user, site.descriptor));
-            case Site.DYNAMIC -> new Constant(Descriptors.letter(site.descriptor), bootstrap(user, site, user.typeOf(site.descriptor)));
+                    site.referenceKind() <= LAST_FIELD_KIND
+                            ? user.typeOf(site.descriptor) : methodType(user, site.descriptor));
+            case Site.DYNAMIC -> new Constant(Descriptors.letter(site.descriptor),
+                    bootstrap(user, site, user.typeOf(site.descriptor)));
             default -> callSite(user, site);
         };
     }
@@ -75,7 +79,8 @@ final class Bootstraps {
 
     private static Object bootstrap(LoadedClass user, Site site, Object type) {
         Linkage linkage = new Linkage();
-        linkage.link((MethodHandle) argument(user, site.operands[0]), user.type, site.name, type, arguments(user, site));
+        linkage.link((MethodHandle) argument(user, site.operands[0]), user.type, site.name, type,
+                arguments(user, site));
         return linkage.value();
     }
 
@@ -90,8 +95,10 @@ final class Bootstraps {
             }
         }
         MethodType type = methodType(user, site.descriptor);
-        boolean isLambda = isStatic && bootstrap.owner.equals("java/lang/invoke/LambdaMetafactory") && bootstrap.name.equals("metafactory");
-        CallSite linked = isLambda ? lambda(user, site, type, arguments(user, site)) : (CallSite) bootstrap(user, site, type);
+        boolean isLambda = isStatic && bootstrap.owner.equals("java/lang/invoke/LambdaMetafactory")
+                && bootstrap.name.equals("metafactory");
+        CallSite linked = isLambda
+                ? lambda(user, site, type, arguments(user, site)) : (CallSite) bootstrap(user, site, type);
         return new HandleCall(site, type, false, linked);
     }
 

@@ -30,8 +30,8 @@ public final class Definition {
      * Defines a class for a loader or a lookup. {@code name} is a binary or internal name, and may be null, as
      * {@code lookup} may. {@code bytes} must not change afterwards.
      */
-    public static Class<?> define(ClassLoader loader, Class<?> lookup, String name, byte[] bytes, ProtectionDomain domain,
-            int flags) {
+    public static Class<?> define(ClassLoader loader, Class<?> lookup, String name, byte[] bytes,
+            ProtectionDomain domain, int flags) {
         String internal = name == null ? null : name.replace('.', '/');
         LoadedClass loaded = new LoadedClass(bytes, internal, true);
         String own = loaded.header.name;

@@ -22,7 +22,8 @@ final class HandleCall extends Routine {
     private final CallSite callSite;
 
     HandleCall(LoadedClass user, Site site, boolean isOfVariable) {
-        this(site, site.name.equals("invokeBasic") ? null : Bootstraps.methodType(user, site.descriptor), isOfVariable, null);
+        this(site, site.name.equals("invokeBasic") ? null : Bootstraps.methodType(user, site.descriptor), isOfVariable,
+                null);
     }
 
     HandleCall(Site site, MethodType type, boolean isOfVariable, CallSite callSite) {

@@ -10,7 +10,8 @@ public final class Invokers {
 
     /** A special invoker runs this very method or constructor on its receiver. */
     public static Invoker of(LoadedMethod method, boolean isSpecial) {
-        return new OfMethod(method, isSpecial ? method.direct : method.dispatched(), !isSpecial && method.name.equals("<init>"));
+        return new OfMethod(method, isSpecial ? method.direct : method.dispatched(),
+                !isSpecial && method.name.equals("<init>"));
     }
 
     /** Calls the constructor without parameters of one of the JDK's classes. */
@@ -23,7 +24,8 @@ public final class Invokers {
     /** Calls an enum's {@code values}, or gives null if it has no such method. */
     public static Supplier<Object[]> enumValues(LoadedClass loaded) {
         LoadedMethod values = loaded.method("values", "()[L" + loaded.header.name + ";");
-        return values == null || !values.isStatic() ? null : () -> (Object[]) new OfMethod(values, values.direct, false).invoke(null, null);
+        return values == null || !values.isStatic()
+                ? null : () -> (Object[]) new OfMethod(values, values.direct, false).invoke(null, null);
     }
 
     private static final class OfMethod extends Invoker {

@@ -52,21 +52,26 @@ public final class LoadedMethod extends LoadedMember {
     void invoke(Frame caller, long[] code, int at) {
         if (thunk != null) {
             thunk.call(entry, caller, code, at);
+        } else if (body != null || link()) {
+            Interpreter.call(this, body, caller, code, at);
         } else {
-            Interpreter.call(this, body != null ? body : link(), caller, code, at);
+            JniCall.invoke(this, caller, code, at);
         }
     }
 
+    /** Returns false for a native method that a library may implement. */
     @DontInline
-    private Body link() {
+    private boolean link() {
         if (has(Modifier.ABSTRACT)) {
             throw new AbstractMethodError("'" + this + "'");
+        } else if (has(Modifier.NATIVE) && JniCall.IS_POSSIBLE && !owner.isTrusted) {
+            return false;
         } else if (has(Modifier.NATIVE)) {
             throw new UnsatisfiedLinkError(owner.isTrusted
                     ? Unsupported.feature(toString()).getMessage() : "'" + this + "'");
         }
         owner.link();
-        return body;
+        return true;
     }
 
     boolean isOverridable() {

@@ -86,7 +86,9 @@ public final class Namespace {
         return loaded.type;
     }
 
-    /** Asks a loader for a class or an array type, as {@code Class.forName} does. Returns null or throws if it has none. */
+    /**
+     * Asks a loader for a class or an array type, as {@code Class.forName} does. Returns null or throws if it has none.
+     */
     public static Class<?> load(ClassLoader loader, String name) throws ClassNotFoundException {
         if (name.startsWith("[")) {
             String rest = name.substring(1);
@@ -107,7 +109,7 @@ public final class Namespace {
     }
 
     /** Loads a class by its internal name for the JVM's own use. */
-    static Class<?> require(ClassLoader loader, String name) {
+    public static Class<?> require(ClassLoader loader, String name) {
         try {
             Class<?> found = load(loader, name.replace('/', '.'));
             if (found == null) {
@@ -148,7 +150,8 @@ public final class Namespace {
         Object known = known(name);
         if (known instanceof Class<?> other) {
             if (other != type) {
-                throw new LinkageError("loader constraint violation: two loaders have different Class objects for the type " + name);
+                throw new LinkageError(
+                        "loader constraint violation: two loaders have different Class objects for the type " + name);
             }
             return;
         }

@@ -85,7 +85,8 @@ final class Resolution {
         for (Class<?> parent : type.getInterfaces()) {
             found = found != null ? found : findField(parent, name, descriptor);
         }
-        return found != null || type.getSuperclass() == null ? found : findField(type.getSuperclass(), name, descriptor);
+        return found != null || type.getSuperclass() == null
+                ? found : findField(type.getSuperclass(), name, descriptor);
     }
 
     private static LoadedField resolveField(LoadedClass user, Site site) {
@@ -96,7 +97,8 @@ final class Resolution {
                     + Descriptors.spell(site.descriptor) + " " + site.name + "'");
         }
         Access.checkMember(user, named, field);
-        String described = (site.has(Site.STATIC) ? "static " : "non-static ") + "field " + named.getName() + "." + site.name;
+        String described = (site.has(Site.STATIC) ? "static " : "non-static ") + "field " + named.getName() + "."
+                + site.name;
         if (field.isStatic() != site.has(Site.STATIC)) {
             throw new IncompatibleClassChangeError("Expected " + described);
         } else if (site.has(Site.WRITES) && field.has(Modifier.FINAL)
@@ -140,7 +142,8 @@ final class Resolution {
             throw new IncompatibleClassChangeError(switch (kind) {
                 case Site.INVOKE_VIRTUAL -> "Found interface " + named.getName() + ", but class was expected";
                 case Site.INVOKE_INTERFACE -> "Found class " + named.getName() + ", but interface was expected";
-                default -> "Method " + spelled + " must be " + (named.isInterface() ? "Interface" : "") + "Methodref constant";
+                default -> "Method " + spelled + " must be " + (named.isInterface() ? "Interface" : "")
+                        + "Methodref constant";
             });
         }
         LoadedMethod method = findMethod(named, site.name, site.descriptor);
@@ -158,7 +161,8 @@ final class Resolution {
         return switch (kind) {
             case Site.INVOKE_STATIC -> method;
             case Site.INVOKE_SPECIAL -> special(user, named, method);
-            // The verifier has not proved that the receiver implements the interface, so even a private method is selected.
+            // The verifier has not proved that the receiver implements the interface, so even a private method is
+            // selected.
             default -> method.owner.type.isInterface() ? new Selection(method) : method.dispatched();
         };
     }
@@ -168,7 +172,8 @@ final class Resolution {
         if (resolved.name.equals("<init>") || named == user.type || named.isInterface()) {
             return resolved.direct;
         }
-        LoadedMethod selected = findMethod(user.type.isInterface() ? named : user.type.getSuperclass(), resolved.name, resolved.descriptor);
+        LoadedMethod selected = findMethod(user.type.isInterface() ? named : user.type.getSuperclass(), resolved.name,
+                resolved.descriptor);
         if (selected == null || selected.isStatic()) {
             return resolved.direct;
         }

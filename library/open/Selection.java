@@ -83,7 +83,8 @@ final class Selection extends Routine {
             if (found == null || !overrides(found, resolved)) {
                 continue;
             } else if (resolved.owner.type.isInterface() && !found.has(Modifier.PUBLIC) && found.owner.header != null) {
-                throw new IllegalAccessError("'" + Descriptors.spell(receiver.getName() + "." + found.name, found.descriptor) + "'");
+                throw new IllegalAccessError("'" + Descriptors.spell(receiver.getName() + "." + found.name,
+                        found.descriptor) + "'");
             } else if (found.has(Modifier.ABSTRACT)) {
                 throw notImplemented(receiver, found);
             }
@@ -112,7 +113,8 @@ final class Selection extends Routine {
                 || Access.inSamePackage(lower.owner.type, top)) {
             return true;
         }
-        for (Class<?> next = lower.owner.type.getSuperclass(); next != top && next != null; next = next.getSuperclass()) {
+        for (Class<?> next = lower.owner.type.getSuperclass(); next != top && next != null; next =
+                next.getSuperclass()) {
             LoadedMethod middle = LoadedClass.of(next).method(upper.name, upper.descriptor);
             if (middle != null && overrides(lower, middle) && overrides(middle, upper)) {
                 return true;
@@ -145,7 +147,9 @@ final class Selection extends Routine {
                 + " does not define or inherit an implementation of the resolved method '"
                 + (resolved.has(Modifier.ABSTRACT) ? "abstract " : "")
                 + Descriptors.spell(resolved.name, resolved.descriptor) + "' of "
-                + (owner.isInterface() ? "interface " : Modifier.isAbstract(owner.getModifiers()) ? "abstract class " : "class ")
-                + owner.getName() + "." + (selected == resolved ? "" : " Selected method is 'abstract " + selected + "'."));
+                + (owner.isInterface() ? "interface " : Modifier.isAbstract(owner.getModifiers())
+                ? "abstract class " : "class ")
+                + owner.getName() + "." + (selected == resolved
+                ? "" : " Selected method is 'abstract " + selected + "'."));
     }
 }

@@ -8,6 +8,9 @@ import java.util.List;
 import java.util.Objects;
 import org.graalvm.nativeimage.MissingReflectionRegistrationError;
 import rimage.rt.annotate.DontInline;
+import rimage.rt.lang.Frames;
+import rimage.rt.open.Namespace;
+import rimage.rt.open.OpenWorld;
 
 /** A method or a field as JNI uses it: found by its descriptor, and with no access check. */
 public final class NativeMember {
@@ -38,7 +41,9 @@ public final class NativeMember {
 
     /** Finds and initializes a class, given its internal name. */
     public static Class<?> findClass(String name) {
-        Class<?> found = name.indexOf('.') < 0 ? Classes.find(name.replace('/', '.')) : null;
+        ClassLoader loader = OpenWorld.isOn() ? Frames.latestApplicationLoader() : null;
+        Class<?> found = name.indexOf('.') >= 0 ? null
+                : loader != null ? Namespace.require(loader, name) : Classes.find(name.replace('/', '.'));
         if (found == null) {
             throw new NoClassDefFoundError(name);
         }
@@ -72,7 +77,8 @@ public final class NativeMember {
 
     private static Member declared(Class<?> owner, int kind, String name, String descriptor) {
         for (Member member : MemberList.named(owner, kind, name)) {
-            if (member.name.equals(name) && member.failure == null && descriptorOf(member).equals(descriptor)) {
+            if (member.name.equals(name) && member.failure == null && member.hasTypes(null, null)
+                    && descriptorOf(member).equals(descriptor)) {
                 return member;
             }
         }

@@ -161,7 +161,8 @@ public final class Charsets {
         if (OpenWorld.isOn()) {
             Charset found = Catalog.find(name);
             return found == null ? null : (latest = found);
-        } else if (knownNames != null && Arrays.binarySearch(knownNames, LocaleUtils.toLowerString(name).hashCode()) >= 0) {
+        } else if (knownNames != null
+                && Arrays.binarySearch(knownNames, LocaleUtils.toLowerString(name).hashCode()) >= 0) {
             throw Unsupported.without("The charset ".concat(name), "-H:+AddAllCharsets");
         }
         return null;

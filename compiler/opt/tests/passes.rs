@@ -3,6 +3,7 @@
 
 use std::path::PathBuf;
 
+use rimage_analysis::Open;
 use rimage_snapshot::{BootOptions, Snapshot};
 
 fn files() -> Vec<(PathBuf, String)> {
@@ -23,10 +24,18 @@ fn without_object_numbers(text: &str) -> String {
 fn ir_files() {
     let mut universe = rimage_testkit::ir_world();
     let mut snapshot = Snapshot::boot(&mut universe, &BootOptions::default()).unwrap();
-    let program = rimage_analysis::analyze(&mut universe, &mut snapshot, None).program;
+    let mut program = rimage_analysis::analyze(&mut universe, &mut snapshot, None).program;
     for (path, text) in files() {
         let mut function = rimage_ir::parse(&text, &mut universe).unwrap_or_else(|fault| panic!("{path:?}: {fault}"));
         rimage_ir::verify(&function).unwrap_or_else(|fault| panic!("{path:?}: {fault}"));
+        program.world.open = passes(&text).contains(&"open").then(|| {
+            let [defined, shape] = ["rimage/rt/open/Defined", "World$Shape"].map(|name| universe.load(name).unwrap());
+            program.world.mirrors.extend([defined, shape].map(|class| (class, snapshot.mirror(&universe, class))));
+            let [is_instance, check_cast, check_implements, check_store, is_subtype] =
+                ["isInstance", "checkCast", "checkImplements", "checkStore", "isSubtype"]
+                    .map(|name| universe.open_helper("TypeTests", name));
+            Open { defined, entries: Vec::new(), is_instance, check_cast, check_implements, check_store, is_subtype }
+        });
         rimage_opt::run_passes(&universe, &snapshot, &program, &mut function, &passes(&text));
         let result = without_object_numbers(&rimage_ir::display(&function, &universe));
         expect_test::expect_file![path.with_extension("out")].assert_eq(&result);

@@ -8,6 +8,7 @@ mod corpus;
 mod instructions;
 mod measure;
 mod memory;
+mod open;
 mod programs;
 mod recorder;
 mod small;
@@ -18,13 +19,14 @@ use std::process::ExitCode;
 use qemu_tests::Program;
 
 /// The parts that take no argument, each with whether it runs when none is named.
-const SECTIONS: [(&str, fn(), bool); 7] = [
+const SECTIONS: [(&str, fn(), bool); 8] = [
     ("Hello", small::report, true),
     ("Closure", closure::report, true),
     ("Scaling", builds::report, true),
     (agent::NAME, agent::report, true),
     (recorder::NAME, recorder::report, true),
     ("Corpus", corpus::report, false),
+    ("Open", open::report, false),
     ("Instructions", instructions::report, false),
 ];
 const ALL_PROGRAMS: &str = "Programs";
