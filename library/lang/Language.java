@@ -173,9 +173,10 @@ final class Language {
 
     @TargetClass(className = "jdk.internal.misc.PreviewFeatures")
     static final class Target_PreviewFeatures {
+        /** An image accepts preview features without an option. */
         @Substitute
         private static boolean isPreviewEnabled() {
-            return false;
+            return true;
         }
     }
 }

@@ -9,8 +9,8 @@ use qemu_tests::{Host, Image, Program, compile, compile_fixture, hotspot, rimage
 /// The quick run has these groups, which need only `java.base`.
 const QUICK_GROUPS: [&str; 4] = ["language", "classinit", "linking", "defining"];
 
-/// What these print depends on the time, on an identity hash code, or on which classes the build has seen.
-const UNCOMPARABLE: [&str; 0] = [];
+/// Loaded in this way these print an identity hash code, the time or the set of modules, or need a launcher's help.
+const UNCOMPARABLE: [&str; 4] = ["ClassQueries", "LogsAndDrivers", "NamedModules", "InstanceMain"];
 
 static OF_BASE: LazyLock<Host> = LazyLock::new(|| Host::new(&["-Ob"]));
 static OF_ALL: LazyLock<Host> = LazyLock::new(|| Host::new(&["--add-modules", "ALL-DEFAULT"]));
@@ -23,7 +23,7 @@ fn main() {
         trial("more_mutations", || mutations(30_000)).with_ignored_flag(true),
     ];
     for program in Program::all().into_iter().filter(|it| !it.is_benchmark() && !UNCOMPARABLE.contains(&&*it.name)) {
-        let is_quick = QUICK_GROUPS.contains(&&*program.group) && program.directive("modules").is_empty();
+        let is_quick = QUICK_GROUPS.contains(&&*program.group);
         let name = format!("loaded/{}/{}", program.group, program.name);
         let test = move || loaded(&program, if is_quick { &OF_BASE } else { &OF_ALL });
         trials.push(trial(&name, test).with_ignored_flag(!is_quick));

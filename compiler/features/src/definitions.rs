@@ -53,8 +53,9 @@ impl Definitions {
         }
         self.reached.iter().find_map(|&(definer, host)| {
             let callers = if host == definer { access.callers(definer) } else { vec![host] };
-            let is_own = |&&it: &&MethodId| universe[universe[it].owner].origin == Origin::Application;
-            let caller = callers.iter().filter(is_own).map(|&it| universe.describe_method(it)).min()?;
+            let callers = callers.into_iter().flat_map(|caller| access.ingredients(caller));
+            let is_own = |&it: &MethodId| universe[universe[it].owner].origin == Origin::Application;
+            let caller = callers.filter(is_own).map(|it| universe.describe_method(it)).min()?;
             Some(format!("{caller} calls {}", universe.describe_method(definer)))
         })
     }

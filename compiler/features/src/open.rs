@@ -37,6 +37,8 @@ pub fn named_modules(access: &Access, added: &[String]) -> Result<BTreeSet<Strin
         Origin::Jdk { module } => Some(module.to_string()),
         _ => None,
     }));
+    // Much generated code uses `sun.misc.Unsafe`, and its module is small.
+    names.insert("jdk.unsupported".into());
     names.extend(added.iter().cloned().chain(mentioned_modules(class_path)?));
     let (modules, is_all) = (class_path.modules(), added.iter().any(|it| it == "ALL-SYSTEM" || it == "ALL-DEFAULT"));
     let mut found =

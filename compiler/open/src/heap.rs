@@ -30,7 +30,7 @@ impl Widening<'_> {
         if self.universe.is_changed(class) {
             self.snapshot.initialize(self.universe, class);
         }
-        for field in self.universe[class].fields[..fields].to_vec() {
+        for field in self.universe[class].fields.clone().into_iter().take(fields) {
             if class != self.universe.known().class {
                 self.program.world.read_fields.insert(field);
                 self.program.world.written_fields.insert(field);

@@ -90,7 +90,7 @@ impl Writer<'_, '_> {
         let visible = self.widening.universe.visible_members(class);
         let (field_count, method_count) = visible.unwrap_or_default();
         [visible.is_some().into(), field_count as u32].into_iter().for_each(|number| self.number(number));
-        for field in self.widening.universe[class].fields[..field_count].to_vec() {
+        for field in self.widening.universe[class].fields.clone().into_iter().take(field_count) {
             let Widening { universe, snapshot, .. } = self.widening;
             let (accessors, cell) = (universe.field_accessors(field), snapshot.finish_cell(universe, field));
             let (offset, is_volatile) = (universe[field].offset, universe[field].flags.has(Flags::VOLATILE));

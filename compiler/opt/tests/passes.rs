@@ -30,7 +30,7 @@ fn ir_files() {
         rimage_ir::verify(&function).unwrap_or_else(|fault| panic!("{path:?}: {fault}"));
         program.world.open = passes(&text).contains(&"open").then(|| {
             let [defined, shape] = ["rimage/rt/open/Defined", "World$Shape"].map(|name| universe.load(name).unwrap());
-            program.world.mirrors.extend([defined, shape].map(|class| (class, snapshot.mirror(&universe, class))));
+            program.world.mirrors.extend([defined, shape].map(|class| (class, snapshot.mirror(&mut universe, class))));
             let [is_instance, check_cast, check_implements, check_store, is_subtype] =
                 ["isInstance", "checkCast", "checkImplements", "checkStore", "isSubtype"]
                     .map(|name| universe.open_helper("TypeTests", name));
