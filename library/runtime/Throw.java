@@ -43,20 +43,20 @@ public final class Throw {
     }
 
     public static void classCast(Object value, Class<?> type) {
-        Class<?> actual = value.getClass();
-        throw new ClassCastException("class " + actual.getName() + " cannot be cast to class " + type.getName() + " ("
-                + whereabouts(actual, type) + ")");
+        String origins = whereabouts(value.getClass(), type);
+        throw new ClassCastException("class " + value.getClass().getName() + " cannot be cast to class "
+                + type.getName() + " (" + origins + ")");
     }
 
     /** Names the modules and the loaders of two classes. */
     @ForceInline
     public static String whereabouts(Class<?> first, Class<?> second) {
-        return first.getModule() == second.getModule()
-                ? first.getName() + " and " + second.getName() + " are in " + origin(second)
-                : whereabouts(first) + "; " + whereabouts(second);
+        String one = first.getName();
+        String other = second.getName();
+        return first.getModule() == second.getModule() ? one + " and " + other + " are in " + origin(second)
+                : one + " is in " + origin(first) + "; " + other + " is in " + origin(second);
     }
 
-    @ForceInline
     public static String whereabouts(Class<?> type) {
         return type.getName() + " is in " + origin(type);
     }
