@@ -34,6 +34,9 @@ impl Widening<'_> {
             if class != self.universe.known().class {
                 self.program.world.read_fields.insert(field);
                 self.program.world.written_fields.insert(field);
+            } else if !self.universe[field].flags.has(Flags::PRIVATE | Flags::STATIC) {
+                // Other classes of its package may be interpreted, so the field must keep its offset.
+                self.program.world.exposed_fields.insert(field);
             }
             self.universe.field_accessors(field).into_iter().flatten().flatten().for_each(|it| self.add_entry(it));
         }

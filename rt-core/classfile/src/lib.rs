@@ -31,7 +31,6 @@ pub use types::{Flags, Kind, Name, Number, Storage, Type};
 
 /// What `std` would bring into scope.
 mod prelude {
-    pub use alloc::borrow::ToOwned;
     pub use alloc::boxed::Box;
     pub use alloc::string::{String, ToString};
     pub use alloc::vec::Vec;
