@@ -103,3 +103,15 @@ fn every_import_is_defined_on_every_platform() {
         assert_eq!(imported.difference(&defined).collect::<Vec<_>>(), [""; 0], "{platform}");
     }
 }
+
+#[test]
+fn the_translator_and_the_interpreter_number_the_opcodes_alike() {
+    let words = |path: &str| {
+        let text = fs::read_to_string(qemu_tests::own_path("..").join(path)).unwrap();
+        let body = text.split_once(" {\n").unwrap().1.split_once("\n}").unwrap().0;
+        let words = body.lines().filter(|line| !line.contains("//")).flat_map(|line| line.split([' ', ',', ';', '=']));
+        Vec::from_iter(words.filter(|word| !["", "int"].contains(word)).map(str::to_owned))
+    };
+    let numbered = (0..).zip(words("rt-core/loader/src/opcodes.rs")).flat_map(|(it, name)| [name, format!("{it}")]);
+    assert_eq!(Vec::from_iter(numbered), words("library/open/Opcodes.java"));
+}

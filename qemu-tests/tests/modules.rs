@@ -192,7 +192,10 @@ fn the_runtime_needs_other_modules_only_in_its_support_for_them() {
         let words: Vec<&str> = line.split_whitespace().collect();
         let module = words[words.len() - 1].trim_matches(['(', ')']);
         if module != "java.base" && jdk().modules().iter().any(|known| known == module) {
-            needs.insert(format!("{} {module}\n", words[0].split('$').next().unwrap()));
+            let class = words[0].split('$').next().unwrap();
+            // These packages exist only for that module.
+            let user = if module == "java.desktop" { class.rsplit_once('.').unwrap().0 } else { class };
+            needs.insert(format!("{user} {module}\n"));
         }
     }
     expect![[r#"

@@ -52,5 +52,6 @@ crate::absent::answer! {
     4096 => rt_page_size;
     3 => rt_descriptor_limit;
     1 => rt_processor_count rt_process_id rt_kernel_thread_id;
-    0 => rt_parent_process_id rt_user_id rt_effective_user_id rt_group_id rt_effective_group_id rt_is_terminal;
+    0 => rt_parent_process_id rt_user_id rt_effective_user_id rt_group_id rt_effective_group_id rt_groups;
+    0 => rt_is_terminal;
 }

@@ -1,7 +1,7 @@
 //! Finds the first call by which a program can define a class at run time, and so needs an open image.
 
 use rimage_analysis::{Access, Reached};
-use rimage_universe::{MethodId, Origin, Universe};
+use rimage_universe::{Insn, MethodId, Origin, Phase, Universe};
 
 /// The JDK's methods that define classes, by their class and the start of their name and descriptor. The JDK's own
 /// calls of them do not count, since a closed image has substitutes for those that programs commonly reach.
@@ -41,7 +41,7 @@ fn is(universe: &Universe, method: MethodId, (class, start): (&str, &str)) -> bo
 
 impl Definitions {
     /// Describes the call, once there is one.
-    pub fn find(&mut self, access: &Access, news: &[Reached]) -> Option<String> {
+    pub fn find(&mut self, access: &mut Access, news: &[Reached]) -> Option<String> {
         let universe = access.universe();
         for host in news.iter().filter_map(|&it| if let Reached::Method(method) = it { Some(method) } else { None }) {
             for method in access.ingredients(host) {
@@ -52,11 +52,23 @@ impl Definitions {
             }
         }
         self.reached.iter().find_map(|&(definer, host)| {
-            let callers = if host == definer { access.callers(definer) } else { vec![host] };
-            let callers = callers.into_iter().flat_map(|caller| access.ingredients(caller));
-            let is_own = |&it: &MethodId| universe[universe[it].owner].origin == Origin::Application;
-            let caller = callers.filter(is_own).map(|it| universe.describe_method(it)).min()?;
-            Some(format!("{caller} calls {}", universe.describe_method(definer)))
+            let hosts = if host == definer { access.callers(definer) } else { vec![host] };
+            let methods = Vec::from_iter(hosts.into_iter().flat_map(|host| access.ingredients(host)));
+            let universe = access.parts().0;
+            let caller = methods.into_iter().filter(|&it| is_own_caller(universe, it, definer)).min()?;
+            Some(format!("{} calls {}", universe.describe_method(caller), universe.describe_method(definer)))
         })
     }
+}
+
+/// Whether the method is the application's, and its bytecode calls the definer or a method that this overrides.
+fn is_own_caller(universe: &mut Universe, method: MethodId, definer: MethodId) -> bool {
+    universe[universe[method].owner].origin == Origin::Application
+        && universe.code(method, Phase::Run).insns.iter().any(|insn| match *insn {
+            Insn::InvokeStatic(callee) | Insn::InvokeDirect(callee) => callee == definer,
+            Insn::InvokeVirtual(callee) | Insn::InvokeInterface { method: callee, .. } => {
+                universe[callee].name == universe[definer].name
+            }
+            _ => false,
+        })
 }

@@ -39,19 +39,3 @@ pub enum Opcode {
     // With the class of site `C`: `A = new C`, `A = new C[B]`, `(C) B` and `A = B instanceof C`.
     NEW, NEW_ARRAY, CHECK_CAST, INSTANCE_OF,
 }
-
-#[cfg(test)]
-mod tests {
-    use alloc::vec::Vec;
-
-    #[test]
-    fn java_numbers_the_opcodes_alike() {
-        let words = |text: &'static str| text.split([' ', ',', ';', '\n', '=']).filter(|word| !word.is_empty());
-        let body = |text: &'static str| text.split_once(" {\n").unwrap().1.split_once("\n}").unwrap().0;
-        let own = body(include_str!("opcodes.rs")).lines().filter(|line| !line.contains("//")).flat_map(words);
-        let java =
-            Vec::from_iter(words(body(include_str!("../../../library/open/Opcodes.java"))).filter(|&it| it != "int"));
-        let java = java.chunks(2).map(|pair| (pair[1].parse::<usize>().unwrap(), pair[0]));
-        assert_eq!(Vec::from_iter(own.enumerate()), Vec::from_iter(java));
-    }
-}
