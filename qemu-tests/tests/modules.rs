@@ -199,6 +199,11 @@ fn the_runtime_needs_other_modules_only_in_its_support_for_them() {
         }
     }
     expect![[r#"
+        rimage.rt.awt java.desktop
+        rimage.rt.awt.ImageToolkit java.datatransfer
+        rimage.rt.fonts java.desktop
+        rimage.rt.icc java.desktop
+        rimage.rt.java2d java.desktop
         rimage.rt.jfr.BuiltIn jdk.jfr
         rimage.rt.jfr.Entry jdk.jfr
         rimage.rt.jfr.EventClass jdk.jfr
@@ -209,13 +214,17 @@ fn the_runtime_needs_other_modules_only_in_its_support_for_them() {
         rimage.rt.jfr.RecorderOptions jdk.jfr
         rimage.rt.jfr.Target_JVM jdk.jfr
         rimage.rt.jfr.ThreadEvents jdk.jfr
+        rimage.rt.jpeg java.desktop
         rimage.rt.logging.Loggers java.logging
+        rimage.rt.management.Collectors java.management
+        rimage.rt.management.Collectors jdk.management
         rimage.rt.management.Heap java.management
-        rimage.rt.management.Heap jdk.management
         rimage.rt.management.Machine jdk.management
         rimage.rt.management.ThreadBean java.management
         rimage.rt.net.NetworkSetup jdk.net
         rimage.rt.posix.net.Target_ExtendedOptions jdk.net
+        rimage.rt.remote.RemoteCalls java.management.rmi
+        rimage.rt.remote.RemoteCalls java.rmi
     "#]]
     .assert_eq(&needs.into_iter().collect::<String>());
 }

@@ -161,7 +161,7 @@ fn a_spring_boot_jar_is_unpacked() {
     let outer = [
         (MANIFEST.into(), plain(manifest)),
         ("BOOT-INF/classes/Main.class".into(), inner[TEXTS.len()].1.clone()),
-        ("BOOT-INF/lib/library.jar".into(), jar(&[], &inner[1..TEXTS.len()], false)),
+        ("BOOT-INF/lib/library.jar".into(), jar(&[], &inner[1..], false)),
     ];
     write(&folder.path().join("app.jar"), jar(&[], &outer, false));
     in_c_locale(folder.path(), "build app.jar").succeeded();

@@ -7,7 +7,6 @@
 
 mod arguments;
 mod calls;
-mod definitions;
 mod entries;
 mod events;
 mod exclusions;
@@ -56,7 +55,7 @@ pub struct Features {
     user_features: user_features::UserFeatures,
     pub warnings: Vec<String>,
     added_modules: Vec<String>,
-    definitions: Option<definitions::Definitions>,
+    watches_definitions: bool,
     /// The call that needs an open image, if the options ask to watch for one. The analysis ends early once it is set.
     pub definition: Option<String>,
     /// The modules of the JDK whose files an open image carries. It is filled when the analysis ends.
@@ -82,7 +81,7 @@ impl Features {
             rules: rules::Rules::new(),
             user_features: user_features::UserFeatures::default(),
             warnings: metadata.warnings,
-            definitions: options.watches_definitions.then(Default::default),
+            watches_definitions: options.watches_definitions,
             definition: None,
             added_modules: options.added_modules.clone(),
             carried_modules: Default::default(),
@@ -145,7 +144,6 @@ impl Features {
 
 impl Feature for Features {
     fn extend(&mut self, access: &mut Access, news: Vec<Reached>) {
-        self.definition = self.definition.take().or_else(|| self.definitions.as_mut()?.find(access, &news));
         if self.definition.is_some() {
             return;
         } else if access.universe().options.is_open {
@@ -166,6 +164,9 @@ impl Feature for Features {
         self.calls.resolve(&mut self.registry, access);
         self.lenient.apply(&self.calls.unresolved_kinds, &mut self.registry, access.universe());
         self.rules.apply(&mut self.registry, access);
+        if self.watches_definitions {
+            self.definition = self.rules.definition(access);
+        }
         self.registry.dispatch(access);
         if access.universe().options.dumps_heap {
             keep_fields_for_heap_dumps(access);

@@ -137,6 +137,10 @@ pub enum Action {
     SpecialConstructors,
     /// Lets the program's own loaders have each registered proxy class.
     CustomProxies,
+    /// The method defines classes, so `--open-world=auto` opens the image.
+    DefinesClasses,
+    /// The same, if the application calls the method.
+    DefinesClassesForCaller,
     /// Registers these event classes of the JDK, and those of the application, for the flight recorder.
     Events(Vec<Selector>),
 }

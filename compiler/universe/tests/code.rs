@@ -64,7 +64,8 @@ fn check_class(universe: &mut Universe, class: ClassId) -> Vec<(MethodId, Vec<Me
 
 #[test]
 fn the_class_library_and_the_runtime_link_without_errors() {
-    let mut universe = universe(&[]);
+    // Only an open image has all of the runtime.
+    let mut universe = Universe::with_patches(universe(&[]).into_class_path(), Default::default(), true).unwrap();
     for target in universe.substitution_targets() {
         universe.load(&target).unwrap();
     }

@@ -2,6 +2,7 @@
 
 mod builders;
 mod conditions;
+mod definitions;
 mod flight_recorder;
 mod foreign_streams;
 mod management;
@@ -36,6 +37,8 @@ pub struct Rules {
     charset_lookups: Vec<(MethodId, usize)>,
     /// The same for the methods that reflect on a class.
     reflective_methods: Vec<(MethodId, &'static Action)>,
+    /// The same for the methods that define a class.
+    definers: Vec<(MethodId, &'static Action)>,
     writers: texts::Writers,
 }
 
@@ -75,6 +78,9 @@ impl Rules {
                 (action @ (Action::ReflectsOnArgument(_) | Action::InstantiatesArgument(_)), Some(method)) => {
                     self.reflective_methods.push((method, action))
                 }
+                (action @ (Action::DefinesClasses | Action::DefinesClassesForCaller), Some(method)) => {
+                    self.definers.push((method, action))
+                }
                 (Action::SecurityServicesOfEngine, Some(method)) => security::engine(registry, access, method),
                 _ => self.carry_out(registry, access, rule),
             }
@@ -83,6 +89,11 @@ impl Rules {
             reflection::announce_calls(registry, access, &mut arguments, method, action);
         }
         text_data::include_named_charsets(registry, access, &mut arguments, &self.writers, &mut self.charset_lookups);
+    }
+
+    /// Describes a call that needs an open image.
+    pub fn definition(&self, access: &mut Access) -> Option<String> {
+        self.definers.iter().find_map(|&(method, action)| definitions::call(access, method, action))
     }
 
     fn carry_out(&mut self, registry: &mut Registry, access: &mut Access, rule: &'static Rule) {
@@ -128,6 +139,8 @@ fn perform(registry: &mut Registry, access: &mut Access, action: &'static Action
         Action::CharsetsNamedByArgument(_)
         | Action::ReflectsOnArgument(_)
         | Action::InstantiatesArgument(_)
+        | Action::DefinesClasses
+        | Action::DefinesClassesForCaller
         | Action::SecurityServicesOfEngine => {
             unreachable!("a rule with {action:?} needs a method")
         }
