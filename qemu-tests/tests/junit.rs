@@ -95,7 +95,8 @@ fn passes_as_on_hotspot(artifacts: &[&str]) {
     // The tests mostly sleep, so both sides run at once.
     let (outcome, expected) = thread::scope(|scope| {
         let expected = scope.spawn(on_hotspot);
-        let outcome = run(rimage("test").args([&tests, "-cp", &class_path, no_hosts, "-Ob"]).current_dir(project()));
+        let folder = project();
+        let outcome = run(rimage("test").args([&tests, "-cp", &class_path, no_hosts, "-Ob"]).current_dir(&folder));
         (outcome, expected.join().unwrap())
     });
     let passed: usize = row(&outcome, "Total").split(' ').next().unwrap().parse().unwrap();

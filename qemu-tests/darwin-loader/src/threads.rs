@@ -44,7 +44,13 @@ extern "C" fn begin(page: *mut c_void) -> *mut c_void {
 }
 
 unsafe fn own_stack(thread: usize) -> (usize, usize) {
-    require("a stack's bounds", thread == pthread_self() && STACK.get().1 != 0);
+    require("a stack's bounds", thread == pthread_self());
+    if STACK.get().1 == 0 {
+        let (mut attributes, mut bottom, mut size) = (zeroed(), std::ptr::null_mut(), 0);
+        l::pthread_getattr_np(l::pthread_self(), &mut attributes);
+        l::pthread_attr_getstack(&attributes, &mut bottom, &mut size);
+        STACK.set((bottom as usize + size, size));
+    }
     STACK.get()
 }
 

@@ -103,13 +103,19 @@ pub unsafe extern "C" fn thread_ends(thread: usize) {
     }
 }
 
+/// How much of a stack whose end is unknown a call may use.
+const UNKNOWN_STACK: usize = 512 << 10;
+
 fn attach(runtime: &'static Runtime) -> &'static Thread {
     let thread = Locked::new(runtime, None).threads.create(runtime);
     let Some((thread, host)) = thread.zip(host()) else {
         Line::new(runtime.platform, Stream::Error).text("fatal error: cannot attach a thread").exit(FATAL_EXIT_CODE)
     };
     runtime.platform.set_thread_local(thread.address());
-    thread.set_limit(runtime, (host.stack_bottom)() + runtime.stack_margin());
+    // A caller may run on a stack that the system does not know of, as a fiber or another image does.
+    let (here, bottom) = (&raw const host as usize, (host.stack_bottom)());
+    let bottom = if bottom < here { bottom } else { here.saturating_sub(UNKNOWN_STACK) };
+    thread.set_limit(runtime, bottom + runtime.stack_margin());
     (host.at_thread_end)(thread.address());
     thread
 }

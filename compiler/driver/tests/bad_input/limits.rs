@@ -77,11 +77,11 @@ fn endless_nesting_is_refused() {
     assert!(error.unwrap_err().to_string().contains("recursion limit"));
 
     let arrays = [&b"[\0\x01".repeat(4 << 20)[..], b"s\0\x01"].concat();
-    let has_default = |value: &[u8]| {
+    let is_read = |value: &[u8]| {
         let declaration = rimage_universe::Declaration::parse(&class_with("AnnotationDefault", value)).unwrap();
-        declaration.methods[0].attributes.annotation_default.is_some()
+        !declaration.constants.is_empty()
     };
-    assert!(has_default(b"[\0\x01s\0\x01") && !has_default(&arrays));
+    assert!(is_read(b"[\0\x01s\0\x01") && !is_read(&arrays));
 }
 
 #[test]

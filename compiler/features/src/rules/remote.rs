@@ -7,7 +7,7 @@ use rimage_snapshot::{MemberId, MemberKind};
 use rimage_universe::{ClassId, Shape};
 
 use super::foreign_streams;
-use crate::registry::{ALL, Registry};
+use crate::registry::{ALL, NONE, Registry};
 
 /// A client never instantiates the server's classes, so every subtype on the class path counts.
 pub fn register(registry: &mut Registry, access: &mut Access, marker: &Selector) {
@@ -38,6 +38,8 @@ fn register_stub(registry: &mut Registry, access: &mut Access, remote: ClassId, 
     }
     for proxy in registry.proxies(access, &interfaces) {
         registry.serialization(access, proxy);
+        // A stub looks its own method up to see whether that may throw a checked exception.
+        registry.inherited_members(access, proxy, MemberKind::Method, None, NONE);
     }
     let name = access.universe()[class].name.clone();
     if name.ends_with("_Stub") {
