@@ -43,12 +43,35 @@ impl Universe {
             };
             let fields = self[class].fields.iter().map(|&id| &self[id]).filter(|field| !field.flags.has(Flags::STATIC));
             let methods = self[class].methods.iter().map(|&id| &self[id]);
-            Declaration {
+            let mut declaration = Declaration {
                 fields: fields.map(|field| member(&field.name, field.ty.descriptor().into(), field.flags)).collect(),
                 methods: methods.map(|method| member(&method.name, method.descriptor.clone(), method.flags)).collect(),
                 ..Declaration::default()
+            };
+            if self[class].superclass.is_some_and(|parent| &*self[parent].name == class!(Proxy)) {
+                self.add_proxy_exceptions(class, &mut declaration.methods);
             }
+            declaration
         })
+    }
+
+    /// A proxy's method declares the exceptions that all the methods which it implements allow.
+    fn add_proxy_exceptions(&self, proxy: ClassId, methods: &mut [DeclaredMember]) {
+        let interfaces = self.hierarchy(proxy).into_iter().filter(|&it| self[it].shape == Shape::Interface);
+        let inherited = Vec::from_iter(interfaces.flat_map(|it| self.declaration(it).methods));
+        let covers = |upper: &Name, lower: &Name| {
+            upper == lower || self.loaded(lower).zip(self.loaded(upper)).is_some_and(|it| self.is_subtype(it.0, it.1))
+        };
+        for method in methods {
+            let same = inherited.iter().filter(|it| it.name == method.name && it.descriptor == method.descriptor);
+            let lists = Vec::from_iter(same.map(|it| &it.attributes.exceptions));
+            for thrown in lists.iter().copied().flatten() {
+                let is_allowed = lists.iter().all(|list| list.iter().any(|it| covers(it, thrown)));
+                if is_allowed && !method.attributes.exceptions.contains(thrown) {
+                    method.attributes.exceptions.push(thrown.clone());
+                }
+            }
+        }
     }
 
     /// Generates a subclass of `rimage.rt.reflect.Invoker` without fields. Its arguments must already have the exact
