@@ -108,7 +108,7 @@ pub enum Action {
     Beans,
     /// Lets an MBean server inspect and call the application's standard MBeans and MXBeans.
     ManagementBeans,
-    /// Lets a client make proxies for the MBean and MXBean interfaces of the application whose mirrors the image holds.
+    /// Lets a client make proxies for the MBean and MXBean interfaces whose mirrors the image holds.
     ManagementProxies,
     /// Lets RMI export and call the subtypes of this interface, through proxies or generated stubs.
     RemoteObjects(Selector),

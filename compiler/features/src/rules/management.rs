@@ -23,13 +23,19 @@ pub fn register_proxies(registry: &mut Registry) {
     let mut seen = FxHashSet::default();
     registry.on_object(move |registry, access, object| {
         if let Some(interface) = access.snapshot().mirrored(object)
-            && register_interface(registry, access, interface, &mut seen)
+            && (is_platform_bean(access, interface) || register_interface(registry, access, interface, &mut seen))
         {
             let emitter = access.parts().0.load(class!(NotificationEmitter)).ok();
             registry.proxies(access, &[interface]);
             registry.proxies(access, &Vec::from_iter([interface].into_iter().chain(emitter)));
         }
     });
+}
+
+/// The runtime's own metadata has the methods of these.
+fn is_platform_bean(access: &Access, class: ClassId) -> bool {
+    let class = &access.universe()[class];
+    class.shape == Shape::Interface && matches!(class.origin, Origin::Jdk { .. }) && class.name.ends_with("MXBean")
 }
 
 /// Returns false unless the class is the application's interface of an MBean or an MXBean.
