@@ -25,7 +25,8 @@ pub fn reach_interpreter(access: &mut Access) {
 pub fn reach_target(access: &mut Access, invoker: Const) {
     if let Some(invoker) = invoker.object().filter(|_| access.universe().options.is_open) {
         access.reach(invoker);
-        access.call(access.universe()[access.snapshot().class_of(invoker)].methods[0]);
+        let methods = access.universe()[access.snapshot().class_of(invoker)].methods.clone();
+        methods.into_iter().for_each(|method| access.call(method));
     }
 }
 

@@ -14,6 +14,8 @@ pub fn register(registry: &mut Registry) {
         for interface in access.universe().hierarchy(class) {
             if register_interface(registry, access, interface, &mut seen) {
                 registry.members(access, class, MemberKind::Constructor, None, NONE);
+                // The server asks whether an emitter overrides this method.
+                registry.inherited_members(access, class, MemberKind::Method, Some("getNotificationInfo"), NONE);
             }
         }
     });
