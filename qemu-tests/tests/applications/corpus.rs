@@ -6,10 +6,7 @@ use qemu_tests::Image;
 use qemu_tests::corpus::Case;
 
 /// The cases that do not give HotSpot's result yet, each with the reason. A listed case that passes fails its test.
-const KNOWN_FAILURES: &[(&str, &str)] = &[
-    ("ecj", "it prints a notice because java.class.path is empty"),
-    ("hibernate-validator", "it defines classes at run time"),
-];
+const KNOWN_FAILURES: &[(&str, &str)] = &[("ecj", "it prints a notice because java.class.path is empty")];
 
 pub fn test(name: &str) {
     let case = Case::new(name);
