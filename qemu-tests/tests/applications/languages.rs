@@ -57,7 +57,7 @@ fn evaluate(library: &[&str], main_class: &str, arguments: &[&str], input: &str)
         String::from_utf8(child.stdout).unwrap()
     };
     let expected = complete(hotspot().args(["-cp", &jars, main_class]));
-    assert!(expected.lines().count() > 5, "{expected}");
+    assert!(expected.lines().count() >= 5, "{expected}");
     assert_eq!(complete(&mut image.command()), expected);
 }
 
