@@ -6,7 +6,10 @@ import com.oracle.svm.core.annotate.TargetClass;
 import rimage.rt.Builder;
 import rimage.rt.platform.Platform;
 
-/** Starts to handle signals when the first shutdown hook is added, so that other programs need no thread for them. */
+/**
+ * Starts to handle signals when the first shutdown hook is added, so that other programs need no thread for them. The
+ * JDK's classes add no hooks at build time, since they are initialized again in the run.
+ */
 final class ShutdownHooks {
     private ShutdownHooks() {}
 
@@ -26,7 +29,6 @@ final class ShutdownHooks {
     static final class Target_Runtime {
         @Substitute
         void addShutdownHook(Thread hook) {
-            // The JDK's classes are initialized again at run time, and add their hooks again then.
             if (Builder.isBuilding() && hook.getClass() != Thread.class && hook.getClass().getClassLoader() == null) {
                 return;
             }
@@ -41,6 +43,10 @@ final class ShutdownHooks {
         /** The JDK's own hooks delete files and restore the terminal. */
         @Substitute
         void registerShutdownHook(int slot, boolean evenDuringShutdown, Runnable hook) {
+            Builder.requireBoot("adds a shutdown hook");
+            if (Builder.isBuilding()) {
+                return;
+            }
             Platform.current().handleSignals();
             Target_Shutdown.add(slot, evenDuringShutdown, hook);
         }

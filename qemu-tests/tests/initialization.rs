@@ -185,6 +185,19 @@ fn a_chosen_package_may_probe_and_log_and_leaves_to_the_run_what_needs_it() {
 }
 
 #[test]
+fn the_jdks_shutdown_hooks_are_added_afresh_in_the_run() {
+    let source = r#"class Main {
+        static { new java.io.File("absent").deleteOnExit(); }
+        void main(String[] args) { new java.io.File(args[0]).deleteOnExit(); }
+    }"#;
+    let classes = compile(&[("Main", source)], &[]);
+    let image = Image::build(["-Ob", "--initialize-at-build-time=Main", "-cp", classes.to_str().unwrap(), "Main"]);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    run(image.command().arg(file.path())).succeeded();
+    assert!(!file.path().exists());
+}
+
+#[test]
 fn choices_follow_the_hierarchy_and_conflicts_name_both_sources() {
     let project = Project::new();
     let file = "classes/META-INF/native-image/app/native-image.properties";
