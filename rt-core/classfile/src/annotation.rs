@@ -1,6 +1,5 @@
 //! The annotations that direct the compiler. All others are dropped while a class file is read.
 
-use crate::declaration::DEEPEST_NESTING;
 use crate::layout::Reader;
 use crate::prelude::*;
 use crate::{Constant, Name, Number, Pool};
@@ -29,7 +28,7 @@ impl Annotations {
         if !matches!(attribute, "RuntimeVisibleAnnotations" | "RuntimeInvisibleAnnotations") {
             return;
         }
-        for (descriptor, elements) in body.list(|body| annotation(body, pool, 0)).unwrap_or_default() {
+        for (descriptor, elements) in body.list(|body| annotation(body, pool)).unwrap_or_default() {
             let class = descriptor.strip_prefix('L').and_then(|rest| rest.strip_suffix(';')).unwrap_or_default();
             let simple_name = PACKAGES.iter().find_map(|package| class.strip_prefix(package));
             self.0.extend(simple_name.map(|name| Annotation { simple_name: name.into(), elements }));
@@ -53,27 +52,74 @@ impl Annotations {
     }
 }
 
-/// Reads an annotation's descriptor and elements (JVMS 4.7.16).
-fn annotation(reader: &mut Reader, pool: &Pool, depth: u32) -> Option<(Name, Vec<(Name, Name)>)> {
-    let (descriptor, mut elements) = (pool.text(reader)?, Vec::new());
-    for _ in 0..reader.u16()? {
-        let name = pool.text(reader)?;
-        element(reader, pool, depth, &mut |value| elements.push((name.clone(), value)))?;
-    }
+/// Reads an annotation's descriptor and elements. It leaves out the annotations that are nested in them.
+fn annotation(reader: &mut Reader, pool: &Pool) -> Option<(Name, Vec<(Name, Name)>)> {
+    let (mut descriptor, mut name, mut elements) = (Name::default(), Name::default(), Vec::new());
+    walk(reader, ANNOTATION, |role, index, depth| {
+        match (role, pool.get(index)) {
+            _ if depth > 1 => {}
+            (Role::Annotation, Constant::Text(text)) => descriptor = text.clone(),
+            (Role::Element, Constant::Text(text)) => name = text.clone(),
+            (Role::Value(_), Constant::Text(text)) => elements.push((name.clone(), text.clone())),
+            (Role::Value(b'Z'), Constant::Number(Number::Int(flag))) => {
+                elements.push((name.clone(), flag.to_string().into()));
+            }
+            _ => {}
+        }
+        Some(())
+    })?;
     Some((descriptor, elements))
 }
 
-fn element(reader: &mut Reader, pool: &Pool, depth: u32, found: &mut dyn FnMut(Name)) -> Option<()> {
-    match reader.u8().filter(|_| depth < DEEPEST_NESTING)? {
-        b's' | b'c' => found(pool.text(reader)?),
-        b'e' => found(reader.u16().and_then(|_| pool.text(reader))?),
-        b'@' => drop(annotation(reader, pool, depth + 1)?),
-        b'[' => drop(reader.list(|item| element(item, pool, depth + 1, found))?),
-        tag => {
-            if let (Constant::Number(Number::Int(flag)), b'Z') = (pool.get(reader.u16()?), tag) {
-                found(flag.to_string().into());
+/// The tag of a value that is an annotation.
+pub(crate) const ANNOTATION: u8 = b'@';
+
+/// What a constant of the pool stands for in an annotation.
+#[derive(Clone, Copy)]
+pub(crate) enum Role {
+    /// The descriptor of an annotation.
+    Annotation,
+    /// The name of an element.
+    Element,
+    /// The descriptor of an enum. The constant's name follows as a value.
+    Enum,
+    /// A value, with its tag.
+    Value(u8),
+}
+
+/// Reads the value that follows `tag` (JVMS 4.7.16.1). `visit` gets each pool index in it, and the number of annotations
+/// around that. The walk does not recurse, since a file may nest values to any depth.
+pub(crate) fn walk(
+    reader: &mut Reader,
+    mut tag: u8,
+    mut visit: impl FnMut(Role, u16, u32) -> Option<()>,
+) -> Option<()> {
+    // For each open annotation or array: whether its values have names, and how many are left.
+    let mut open: Vec<(bool, u16)> = Vec::new();
+    let mut depth = 0;
+    loop {
+        match tag {
+            ANNOTATION => {
+                depth += 1;
+                visit(Role::Annotation, reader.u16()?, depth)?;
+                open.push((true, reader.u16()?));
+            }
+            b'[' => open.push((false, reader.u16()?)),
+            _ => {
+                if tag == b'e' {
+                    visit(Role::Enum, reader.u16()?, depth)?;
+                }
+                visit(Role::Value(tag), reader.u16()?, depth)?;
             }
         }
+        while let Some((has_names, _)) = open.pop_if(|(_, left)| *left == 0) {
+            depth -= u32::from(has_names);
+        }
+        let Some((has_names, left)) = open.last_mut() else { return Some(()) };
+        *left -= 1;
+        if *has_names {
+            visit(Role::Element, reader.u16()?, depth)?;
+        }
+        tag = reader.u8()?;
     }
-    Some(())
 }

@@ -5,12 +5,10 @@
 
 use alloc::collections::BTreeMap;
 
+use crate::annotation::{ANNOTATION, Role, walk};
 use crate::layout::Reader;
 use crate::prelude::*;
 use crate::{Constant, Flags, Name, Number, Pool, pool};
-
-/// How deeply an annotation may nest. The rest of an attribute that nests deeper counts as malformed.
-pub(crate) const DEEPEST_NESTING: u32 = 256;
 
 /// A generic signature or encoded annotations.
 #[derive(Clone, Debug, Default)]
@@ -171,9 +169,13 @@ impl Parser<'_> {
             }
             "RuntimeVisibleTypeAnnotations" => {
                 let attribute = attributes.type_annotations.insert(encoded());
-                reader.list(|reader| skip_type_target(reader).and_then(|()| self.annotation(reader, attribute, 0)))?;
+                reader
+                    .list(|reader| skip_type_target(reader).and_then(|()| self.value(reader, ANNOTATION, attribute)))?;
             }
-            "AnnotationDefault" => self.element(reader, attributes.annotation_default.insert(encoded()), 0)?,
+            "AnnotationDefault" => {
+                let attribute = attributes.annotation_default.insert(encoded());
+                reader.u8().and_then(|tag| self.value(reader, tag, attribute))?;
+            }
             "Exceptions" => attributes.exceptions = pool.classes(reader)?,
             "MethodParameters" => {
                 attributes.parameters = (0..reader.u8()?).map(|_| Some((pool.text(reader), reader.u16()?))).collect();
@@ -197,42 +199,27 @@ impl Parser<'_> {
         Some(())
     }
 
-    fn constant(&mut self, reader: &mut Reader) -> Option<Name> {
-        let index = reader.u16()?;
-        let (constant, text) = match self.pool.get(index) {
-            Constant::Number(number) => (AnnotationConstant::Number(*number), Name::default()),
-            Constant::Text(text) => (AnnotationConstant::Text(text.clone()), text.clone()),
-            _ => return None,
-        };
-        self.found.constants.insert(index, constant);
-        Some(text)
-    }
-
-    fn mention(&mut self, reader: &mut Reader, attribute: &mut Attribute) -> Option<()> {
-        let descriptor = self.constant(reader)?;
-        attribute.mentions.extend(classes_in(&descriptor));
-        attribute.mentions.extend(descriptor.starts_with('[').then(|| descriptor.to_string()));
-        Some(())
-    }
-
     fn annotations(&mut self, reader: &mut Reader, attribute: &mut Attribute) -> Option<()> {
-        reader.list(|reader| self.annotation(reader, attribute, 0)).map(drop)
+        reader.list(|reader| self.value(reader, ANNOTATION, attribute)).map(drop)
     }
 
-    fn annotation(&mut self, reader: &mut Reader, attribute: &mut Attribute, depth: u32) -> Option<()> {
-        self.mention(reader, attribute)?;
-        reader.list(|reader| self.constant(reader).and_then(|_| self.element(reader, attribute, depth))).map(drop)
-    }
-
-    /// Reads the value of an annotation's element (JVMS 4.7.16.1).
-    fn element(&mut self, reader: &mut Reader, attribute: &mut Attribute, depth: u32) -> Option<()> {
-        match reader.u8().filter(|_| depth < DEEPEST_NESTING)? {
-            b'e' => self.mention(reader, attribute).and_then(|()| self.constant(reader)).map(drop),
-            b'c' => self.mention(reader, attribute),
-            b'@' => self.annotation(reader, attribute, depth + 1),
-            b'[' => reader.list(|reader| self.element(reader, attribute, depth + 1)).map(drop),
-            _ => self.constant(reader).map(drop),
-        }
+    /// Keeps the constants of a value in an annotation, and notes the classes that it names.
+    fn value(&mut self, reader: &mut Reader, tag: u8, attribute: &mut Attribute) -> Option<()> {
+        walk(reader, tag, |role, index, _| {
+            let constant = match self.pool.get(index) {
+                Constant::Number(number) => AnnotationConstant::Number(*number),
+                Constant::Text(text) => AnnotationConstant::Text(text.clone()),
+                _ => return None,
+            };
+            if let (Role::Annotation | Role::Enum | Role::Value(b'c'), AnnotationConstant::Text(text)) =
+                (role, &constant)
+            {
+                attribute.mentions.extend(classes_in(text));
+                attribute.mentions.extend(text.starts_with('[').then(|| text.to_string()));
+            }
+            self.found.constants.insert(index, constant);
+            Some(())
+        })
     }
 }
 

@@ -75,13 +75,13 @@ fn endless_nesting_is_refused() {
     assert_refused(build(&folder, "classes --target spec.json"), &["spec.json", "recursion limit"]);
     let error = rimage_metadata::Metadata::default().read("reflect-config.json", "file", &[b'['; 1 << 20]);
     assert!(error.unwrap_err().to_string().contains("recursion limit"));
+}
 
-    let arrays = [&b"[\0\x01".repeat(4 << 20)[..], b"s\0\x01"].concat();
-    let is_read = |value: &[u8]| {
-        let declaration = rimage_universe::Declaration::parse(&class_with("AnnotationDefault", value)).unwrap();
-        !declaration.constants.is_empty()
-    };
-    assert!(is_read(b"[\0\x01s\0\x01") && !is_read(&arrays));
+#[test]
+fn annotations_nest_to_any_depth() {
+    let arrays = [&b"[\0\x01".repeat(4 << 20)[..], b"c\0\x05"].concat();
+    let declaration = rimage_universe::Declaration::parse(&class_with("AnnotationDefault", &arrays)).unwrap();
+    assert_eq!(declaration.methods[0].attributes.annotation_default.as_ref().unwrap().mentions, ["A"]);
 }
 
 #[test]
