@@ -50,7 +50,10 @@ public final class Archive {
     private static byte[] block(int number) {
         Block block = RECENT[number % RECENT.length];
         if (block == null || block.number != number) {
-            block = new Block(number, Zip.inflate(deflated, blocks[2 * number], blocks[2 * number + 1]));
+            byte[] columns = Zip.inflate(deflated, blocks[2 * number], blocks[2 * number + 1]);
+            try (Reply reply = Reply.to(Reply.JOIN, columns, null, "", 0)) {
+                block = new Block(number, reply.bytes());
+            }
             RECENT[number % RECENT.length] = block;
         }
         return block.bytes;
@@ -60,7 +63,7 @@ public final class Archive {
         for (int at = 0; at < block.length;) {
             int nameEnd = at + 2 + half(block, at);
             int moduleEnd = nameEnd + 2 + half(block, nameEnd);
-            int end = moduleEnd + 4 + (half(block, moduleEnd) | half(block, moduleEnd + 2) << 16);
+            int end = moduleEnd + 4 + (half(block, moduleEnd) << 16 | half(block, moduleEnd + 2));
             if (Arrays.equals(block, at + 2, nameEnd, name, 0, name.length)) {
                 String module = new String(block, nameEnd + 2, moduleEnd - nameEnd - 2, StandardCharsets.UTF_8);
                 return new File(module.isEmpty() ? null : module, Arrays.copyOfRange(block, moduleEnd + 4, end));
@@ -71,6 +74,6 @@ public final class Archive {
     }
 
     private static int half(byte[] bytes, int at) {
-        return bytes[at] & 0xff | (bytes[at + 1] & 0xff) << 8;
+        return (bytes[at] & 0xff) << 8 | bytes[at + 1] & 0xff;
     }
 }

@@ -11,7 +11,8 @@ import rimage.rt.annotate.Transition;
 
 /** The answer of {@code rt-core/loader} to a request about a class file. That crate describes the encoding. */
 public final class Reply implements AutoCloseable {
-    public static final int DESCRIBE = 0, DECLARE = 1, TRANSLATE = 2, VERIFY_AND_TRANSLATE = 3, NULL_MESSAGE = 4;
+    public static final int DESCRIBE = 0, DECLARE = 1, TRANSLATE = 2, VERIFY_AND_TRANSLATE = 3, NULL_MESSAGE = 4,
+            JOIN = 5;
     private static final int MALFORMED = 1, UNKNOWN_VERSION = 2, ILL_TYPED = 3;
 
     private final ArrayList<String> texts = new ArrayList<>();

@@ -20,7 +20,7 @@ use core::{ptr, slice};
 use reply::Reply;
 use rimage_classfile::declaration::Declaration;
 use rimage_classfile::verify::{self, Duty};
-use rimage_classfile::{Bytecode, ClassFile, Constant, Fault, Name, NullMessages};
+use rimage_classfile::{Bytecode, ClassFile, Constant, Fault, Name, NullMessages, layout};
 use rt_isolation::isolated;
 use sites::Sites;
 
@@ -36,6 +36,8 @@ enum Request {
     VerifyAndTranslate,
     /// The number is a method's index times 65536, plus the offset of an instruction.
     NullMessage,
+    /// The input is not a file, but the columns of a block of the image's archive.
+    Join,
 }
 
 /// The first word of a reply.
@@ -75,6 +77,11 @@ unsafe extern "C" fn rt_open_free_reply(reply: *mut u32) {
 }
 
 fn answer(request: Request, bytes: &[u8], text: &str, number: u32) -> Reply {
+    let mut reply = Reply::new(Status::Done);
+    if let Request::Join = request {
+        reply.bytes(&layout::joined(bytes).expect("the compiler wrote the columns"));
+        return reply;
+    }
     let mut file = match ClassFile::parse(bytes) {
         Ok(file) => file,
         Err(Fault::Format(cause)) => return Reply::failure(Status::Malformed, &cause),
@@ -82,8 +89,8 @@ fn answer(request: Request, bytes: &[u8], text: &str, number: u32) -> Reply {
             return Reply::failure(Status::UnknownVersion, &format!("{major}.{minor}"));
         }
     };
-    let mut reply = Reply::new(Status::Done);
     match request {
+        Request::Join => unreachable!(),
         Request::Describe => describe::class(&mut reply, &file),
         Request::Declare => describe::declaration(&mut reply, &Declaration::parse(bytes).unwrap_or_default()),
         Request::Translate | Request::VerifyAndTranslate => {

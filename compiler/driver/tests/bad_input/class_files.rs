@@ -4,6 +4,7 @@
 use std::fs;
 
 use fastrand::Rng;
+use rimage_classfile::layout::{Columns, joined};
 use rimage_classpath::{ClassPath, RuntimeClasses};
 use rimage_testkit::{compile, jdk, universe_of, write};
 use rimage_universe::Phase;
@@ -102,6 +103,23 @@ fn check_mutants(count: u64, change: impl Fn(&mut Vec<u8>, &mut Rng)) {
         let messages: Vec<String> = errors.chain(universe.take_warnings()).collect();
         assert!(messages.iter().all(|message| message.contains(&name)), "{messages:?}");
         class.is_some() && messages.is_empty()
+    });
+}
+
+#[test]
+fn any_file_comes_back_whole_from_the_columns_of_an_open_image() {
+    let sample = sample();
+    for_seeds(1000, |_, dice| {
+        let mut damaged = sample.clone();
+        damage(&mut damaged, dice);
+        let (mut columns, mut expected) = (Columns::default(), Vec::new());
+        for file in [&sample, &damaged, &sample] {
+            columns.add(b"head", file);
+            expected.extend([&b"head"[..], &(file.len() as u32).to_be_bytes(), file].concat());
+        }
+        assert_eq!(joined(&columns.parts().flatten().collect::<Vec<_>>()), Some(expected));
+        // A file that is kept as it is goes to the first column.
+        columns.parts().next().unwrap().len() < 64
     });
 }
 

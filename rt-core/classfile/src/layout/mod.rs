@@ -3,11 +3,13 @@
 //! The compiler interprets those parts, and the agent patches them. Every read returns `None` for a file that is
 //! truncated or malformed.
 
+mod columns;
 mod members;
 mod pool;
 mod reader;
 mod strip;
 
+pub use columns::{Columns, joined};
 pub use members::{Attributes, Member, Members};
 pub use pool::{Entry, Pool, tag};
 pub use reader::Reader;
