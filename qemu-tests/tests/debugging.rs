@@ -143,6 +143,8 @@ fn inspect_reads_every_target_and_refuses_other_files() {
         assert!(bytes(rows(&found["heap"], "name", "java.lang.String")) > 0, "{found}");
         assert!(bytes(rows(&found["code"], "name", "java.io")) > 0, "{found}");
     }
+    let open = inspect(&Image::build([hello.to_str().unwrap(), "-Ob", "--open-world=yes"]).path());
+    assert!(bytes(rows(&open["heap"], "name", "byte[]")) > 1 << 20, "{open}");
     let image = Image::build([hello.to_str().unwrap(), "-Ob"]);
     assert!(run(rimage("inspect").arg(image.path())).succeeded().text().contains("  java.lang.String\n"));
     let mut bytes = image.bytes();

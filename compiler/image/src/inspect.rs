@@ -89,7 +89,10 @@ impl Data<'_> {
 
     fn shape_of(&self, object: u64) -> Option<Shape> {
         let number = self.word(object).filter(|&number| number < self.header.type_count)?;
-        let heap_offset = u64::from(self.header.shapes) + u64::from(number) * size_of::<Shape>() as u64;
+        // An open image copies its shapes to a table below its data as it starts.
+        let table =
+            if self.header.shapes < self.header.data_start { self.header.own_shapes() } else { self.header.shapes };
+        let heap_offset = u64::from(table) + u64::from(number) * size_of::<Shape>() as u64;
         Some(Shape { size: self.word(heap_offset)?, references: self.word(heap_offset + 4)? })
     }
 

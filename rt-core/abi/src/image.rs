@@ -101,6 +101,13 @@ header! {
     class_component,
 }
 
+impl Header {
+    /// The heap offset at which an open image's file has its shapes.
+    pub fn own_shapes(&self) -> u32 {
+        (self.data_start + size_of::<Header>() as u32).next_multiple_of(8)
+    }
+}
+
 /// What a build can turn on for every run.
 pub mod flag {
     pub const PRINTS_COLLECTIONS: u32 = 1;

@@ -30,11 +30,10 @@ pub struct Types<'a> {
 }
 
 impl Types<'_> {
-    /// Enters the image's own types. Their shapes lie just after the header.
+    /// Enters the image's own types.
     pub fn start(self) {
         let Types { memory, header } = self;
-        let own = (header.data_start as Ref + size_of::<Header>()).next_multiple_of(8);
-        memory.copy(own, header.shapes as Ref, header.type_count as usize * size_of::<Shape>());
+        memory.copy(header.own_shapes() as Ref, header.shapes as Ref, header.type_count as usize * size_of::<Shape>());
         let mirror_size = memory.shape_of(header.objects_start as Ref).instance_size();
         for number in 0..header.type_count {
             memory.store(self.mirror_slot(number), (header.objects_start + number * mirror_size) as Ref);
