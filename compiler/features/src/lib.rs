@@ -56,6 +56,7 @@ pub struct Features {
     pub warnings: Vec<String>,
     added_modules: Vec<String>,
     watches_definitions: bool,
+    has_interpreter: bool,
     /// The call that needs an open image, if the options ask to watch for one. The analysis ends early once it is set.
     pub definition: Option<String>,
     /// The modules of the JDK whose files an open image carries. It is filled when the analysis ends.
@@ -82,6 +83,7 @@ impl Features {
             user_features: user_features::UserFeatures::default(),
             warnings: metadata.warnings,
             watches_definitions: options.watches_definitions,
+            has_interpreter: false,
             definition: None,
             added_modules: options.added_modules.clone(),
             carried_modules: Default::default(),
@@ -146,7 +148,7 @@ impl Feature for Features {
     fn extend(&mut self, access: &mut Access, news: Vec<Reached>) {
         if self.definition.is_some() {
             return;
-        } else if access.universe().options.is_open {
+        } else if access.universe().options.is_open && !std::mem::replace(&mut self.has_interpreter, true) {
             open::reach_interpreter(access);
         }
         self.user_features.note_methods(access, &news);

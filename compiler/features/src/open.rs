@@ -13,6 +13,16 @@ use crate::registry::Registry;
 
 /// All that the interpreter calls while it loads a class must be compiled, or it would need itself to do so.
 pub fn reach_interpreter(access: &mut Access) {
+    // The image will hold these classes initialized, and the analysis should see what they leave in the heap.
+    let (universe, snapshot) = access.parts();
+    for name in universe.changed_classes() {
+        let owner = universe.class_path().modules().owner_of_file(&format!("{name}.class"));
+        if owner.is_some_and(|module| &*module.name == "java.base")
+            && let Ok(class) = universe.load(&name)
+        {
+            snapshot.initialize(universe, class);
+        }
+    }
     for (class, name) in
         [("Links", "frameFor"), ("Links", "callRef"), ("TypeTests", "checkCast"), ("Definition", "define")]
     {
