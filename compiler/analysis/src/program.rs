@@ -49,6 +49,9 @@ pub struct Open {
 }
 
 impl World {
+    /// A list in [`World::likely`] that is longer than this is incomplete.
+    pub const FEW_RECEIVERS: usize = 3;
+
     /// The methods that run without a call in compiled code.
     pub fn roots(&self, universe: &Universe) -> Vec<MethodId> {
         let entries = self.open.iter().flat_map(|open| open.entries.iter().copied());

@@ -310,8 +310,7 @@ impl<'a> Solver<'a> {
 }
 
 fn note_likely_receivers(world: &mut World, flows: &Flows, selectors: &[Selector], calls: &[Call]) {
-    /// A call with more is not worth a test for each.
-    const FEW: usize = 3;
+    const FEW: usize = World::FEW_RECEIVERS;
     for call in calls {
         let Callee::Dispatch(index) = call.callee else { continue };
         let known = world.likely.entry((call.position.method, call.position.line, selectors[index].0)).or_default();

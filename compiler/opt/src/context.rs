@@ -5,7 +5,7 @@ use std::sync::{Arc, RwLock};
 
 use rayon::prelude::*;
 use rimage_analysis::World;
-use rimage_ir::{Classes, Const, Function, ObjId};
+use rimage_ir::{Classes, Const, Function, Inst, ObjId, Op};
 use rimage_simplify::{Oracle, constant_field};
 use rimage_snapshot::Snapshot;
 use rimage_universe::{ClassId, FieldId, Flags, MethodId, Storage, Universe};
@@ -62,6 +62,12 @@ impl<'a> Context<'a> {
     /// The [`cost`] of a frozen body.
     pub fn cost(&self, method: MethodId) -> Option<usize> {
         self.costs.get(&method).copied()
+    }
+
+    /// In an open image, the receivers that a virtual call would have in a closed one, if that has the call.
+    pub fn likely(&self, function: &Function, call: &Inst) -> Option<&Receivers> {
+        let (Op::CallVirtual(method), position) = (call.op, function.positions[call.pos]) else { return None };
+        self.world.likely.get(&(position.method, position.line, method))
     }
 
     /// Returns the classes among `classes` that can be receivers of the method, each with its target.

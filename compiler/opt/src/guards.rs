@@ -63,9 +63,9 @@ fn likely_snippet(
     method: MethodId,
     max_tests: usize,
 ) -> Option<Function> {
-    let (position, classes) = (function.positions[call.pos], &function[call.args[0]].fact.classes);
+    let classes = &function[call.args[0]].fact.classes;
     let (all, defined) = (context.receivers(classes, method), context.world.open.as_ref()?.defined);
-    let likely = context.world.likely.get(&(position.method, position.line, method))?;
+    let likely = context.likely(function, call)?;
     let tested = Vec::from_iter(likely.iter().copied().filter(|receiver| all.contains(receiver)));
     let &(_, first) = tested.first()?;
     let is_only = all.iter().all(|&(class, target)| target == first || class == defined);

@@ -6,12 +6,13 @@
 
 use cranelift_entity::EntityRef;
 use rayon::prelude::*;
+use rimage_analysis::World;
 use rimage_ir::{Block, Cfg, Const, Function, Inst, Loop, Loops, Op, Terminator};
 use rimage_universe::{Cond, MethodId, Origin};
 use rustc_hash::FxHashMap;
 
 use crate::cold::cold_blocks;
-use crate::context::{Bodies, Context};
+use crate::context::{Bodies, Context, Receivers};
 use crate::ranking;
 
 const PER_LOOP: i32 = 3;
@@ -196,12 +197,17 @@ fn edges(context: &Context, function: &Function) -> Vec<Edge> {
     edges
 }
 
-/// Returns the distinct methods that an instruction can call.
+/// Returns the distinct methods that an instruction can call. In an open image, only those that it is likely to call.
 pub fn targets(context: &Context, function: &Function, inst: &Inst) -> Vec<MethodId> {
     let mut targets = match inst.op {
         Op::Call(callee) => vec![callee],
         Op::CallVirtual(method) => {
-            context.receivers(&function[inst.args[0]].fact.classes, method).iter().map(|receiver| receiver.1).collect()
+            let receivers = match context.world.open.as_ref().map(|_| context.likely(function, inst)) {
+                Some(None) => Receivers::default(),
+                Some(Some(likely)) if likely.len() <= World::FEW_RECEIVERS => likely.clone(),
+                _ => context.receivers(&function[inst.args[0]].fact.classes, method),
+            };
+            receivers.iter().map(|receiver| receiver.1).collect()
         }
         _ => Vec::new(),
     };

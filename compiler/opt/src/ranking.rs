@@ -6,6 +6,7 @@
 
 use cranelift_entity::EntityRef;
 use rayon::prelude::*;
+use rimage_analysis::Program;
 use rimage_ir::{Block, Cfg, Function, Loops};
 use rimage_universe::MethodId;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,7 +24,7 @@ const MAX_DEPTH: u8 = 3;
 pub fn by_frequency(context: &Context, bodies: &Bodies) -> Vec<MethodId> {
     let calls: FxHashMap<MethodId, Vec<(MethodId, f64)>> =
         bodies.par_iter().map(|(&method, body)| (method, calls(context, body))).collect();
-    let roots = context.world.roots(context.universe);
+    let roots = Program::ROOTS.map(|root| context.universe.helper(root));
     let mut frequencies: FxHashMap<MethodId, f64> = roots.iter().map(|&root| (root, 1.0)).collect();
     let mut done = FxHashSet::default();
     for caller in callers_first(&roots, &calls) {
