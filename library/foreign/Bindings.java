@@ -16,6 +16,7 @@ import jdk.internal.foreign.abi.Binding;
 import jdk.internal.foreign.abi.CallingSequence;
 import jdk.internal.foreign.abi.SharedUtils;
 import jdk.internal.foreign.abi.VMStorage;
+import rimage.rt.Kinds;
 import rimage.rt.Unsupported;
 
 /**
@@ -78,6 +79,13 @@ final class Bindings {
         if (arena != null) {
             arena.close();
         }
+    }
+
+    /** Numbers the first {@code integers} registers for integer arguments and then the vector ones. Else it gives -1. */
+    static int register(VMStorage storage, int integers) {
+        int index = storage.indexOrOffset();
+        int integer = storage.type() != INTEGER ? integers : Native.IS_X86 ? X86_ARGUMENTS[index] : index;
+        return storage.type() == VECTOR ? integers + index : integer < integers ? integer : -1;
     }
 
     private long address(VMStorage storage, boolean isResult) {
@@ -143,7 +151,7 @@ final class Bindings {
             for (int at = 0; at < load.byteWidth(); at++) {
                 bits |= (segments[top].get(ValueLayout.JAVA_BYTE, load.offset() + at) & 0xffL) << Byte.SIZE * at;
             }
-            values[top] = Kinds.narrow(bits, Kinds.of(load.type()));
+            values[top] = Kinds.narrow(Kinds.of(load.type()), bits);
         } else if (binding instanceof Binding.Copy copy) {
             MemorySegment original = segments[top];
             segments[top] = (allocator == null ? arena() : allocator).allocate(copy.size(), copy.alignment());
@@ -163,7 +171,7 @@ final class Bindings {
         } else if (binding instanceof Binding.ShiftRight shift) {
             values[top] >>>= Byte.SIZE * shift.shiftAmount();
         } else if (binding instanceof Binding.Cast cast) {
-            values[top] = Kinds.narrow(values[top], Kinds.of(cast.toType()));
+            values[top] = Kinds.narrow(Kinds.of(cast.toType()), values[top]);
         } else if (!(binding instanceof Binding.SegmentBase)) {
             throw Unsupported.feature("A binding of the type " + binding.getClass().getName());
         }

@@ -5,6 +5,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.graalvm.word.WordBase;
 import rimage.rt.Builder;
 import rimage.rt.Imports;
+import rimage.rt.Kinds;
 import rimage.rt.Words;
 
 /** Binds and calls the methods that have {@code @CFunction}, and serves the rest of GraalVM's interface to C. */

@@ -4,6 +4,7 @@ import static rimage.rt.NativeMemory.UNSAFE;
 
 import rimage.rt.Builder;
 import rimage.rt.Imports;
+import rimage.rt.Kinds;
 import rimage.rt.NativeMemory;
 import rimage.rt.Stack;
 
@@ -20,18 +21,27 @@ public final class Call {
     private static final int STACK_SIZE = 152;
     static final int ERRNO = 160;
     private static final int SIZE = 176;
+    /** At least what the Rust runtime wants for a C function. */
+    private static final int AMPLE_STACK = 64 << 10;
 
     /** Whether C code has run, and so may have left work for {@code exit}, such as buffered output. */
     private static boolean anyMade;
 
     private Call() {}
 
-    /** Allocates a call of C, which the caller fills in, runs and frees. */
-    static long allocate(long function, int stackBytes) {
+    static void prepare() {
         Builder.refuse("calls native code");
         if (!anyMade) {
             anyMade = true;
         }
+        if (Native.stackRoom() < AMPLE_STACK && Native.hasRoomForC() == 0) {
+            throw new StackOverflowError();
+        }
+    }
+
+    /** Allocates a call of C, which the caller fills in, runs and frees. */
+    static long allocate(long function, int stackBytes) {
+        prepare();
         long aligned = stackBytes + 15 & -16;
         long call = NativeMemory.allocate(SIZE + aligned);
         Imports.fill(null, call, SIZE + aligned, 0);

@@ -2,6 +2,8 @@ package rimage.rt.foreign;
 
 import static rimage.rt.NativeMemory.UNSAFE;
 
+import rimage.rt.Kinds;
+
 /** Steps through the registers and stack slots that hold a C function's scalar arguments. */
 final class Cursor {
     private long integers;

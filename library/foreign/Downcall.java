@@ -7,7 +7,6 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.List;
 import java.util.Objects;
@@ -17,26 +16,18 @@ import jdk.internal.foreign.abi.CallingSequence;
 import jdk.internal.foreign.abi.SharedUtils;
 import rimage.rt.Imports;
 import rimage.rt.invoke.Shortcut;
+import rimage.rt.invoke.Step;
 
 /** The code behind a downcall handle of the foreign function API: it marshals the arguments and calls C. */
 final class Downcall extends Shortcut {
-    private static final MethodHandle INVOKE;
-
-    static {
-        try {
-            INVOKE = MethodHandles.lookup()
-                    .findVirtual(Downcall.class, "invoke", MethodType.methodType(Object.class, Object[].class));
-        } catch (ReflectiveOperationException impossible) {
-            throw new InternalError(impossible);
-        }
-    }
-
     private final CallingSequence sequence;
     private final int stackSize;
     /** The index of the function's address among the sequence's arguments. HotSpot's return buffer may precede it. */
     private final int first;
 
     private Downcall(CallingSequence sequence) {
+        super(sequence.callerMethodType().dropParameterTypes(0, sequence.needsReturnBuffer() ? 1 : 0)
+                .insertParameterTypes(1, SegmentAllocator.class));
         this.sequence = sequence;
         this.stackSize = Bindings.stackSize(sequence);
         this.first = sequence.needsReturnBuffer() ? 1 : 0;
@@ -47,15 +38,17 @@ final class Downcall extends Shortcut {
      * arguments.
      */
     static MethodHandle handle(CallingSequence sequence) {
-        Downcall downcall = new Downcall(sequence);
-        MethodType type = sequence.callerMethodType().dropParameterTypes(0, downcall.first)
-                .insertParameterTypes(1, SegmentAllocator.class);
-        return downcall.inPlaceOf(INVOKE.bindTo(downcall).asCollector(Object[].class, type.parameterCount())
-                .asType(type));
+        return new Downcall(sequence).adaptable();
     }
 
     @Override
-    protected Object invoke(Object[] arguments) {
+    protected Step step(int[] operands, int result, Step boxed) {
+        Step direct = RegisterDowncall.of(sequence, operands, result);
+        return direct != null ? direct : boxed;
+    }
+
+    @Override
+    protected Object apply(Object[] arguments) {
         MemorySegment function = (MemorySegment) arguments[0];
         SharedUtils.checkSymbol(function);
         SegmentAllocator allocator = (SegmentAllocator) arguments[1];

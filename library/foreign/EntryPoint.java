@@ -1,5 +1,6 @@
 package rimage.rt.foreign;
 
+import rimage.rt.Kinds;
 import rimage.rt.annotate.Reset;
 import rimage.rt.reflect.Invoker;
 

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import jdk.internal.access.SharedSecrets;
 import rimage.rt.ArrayAccess;
 import rimage.rt.Imports;
+import rimage.rt.Kinds;
 import rimage.rt.NativeMemory;
 
 /** JNI's functions for strings, arrays and buffers. Objects move, so C always gets a copy of their contents. */

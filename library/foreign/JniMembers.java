@@ -2,6 +2,7 @@ package rimage.rt.foreign;
 
 import java.util.IdentityHashMap;
 import java.util.Map;
+import rimage.rt.Kinds;
 import rimage.rt.reflect.NativeMember;
 
 /** JNI's functions for methods and fields. A {@code jmethodID} or {@code jfieldID} is one more than an index. */

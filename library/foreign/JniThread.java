@@ -6,6 +6,8 @@ import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
+import rimage.rt.Kinds;
+import rimage.rt.Stack;
 import rimage.rt.threads.NativeThreads;
 
 /**
@@ -72,6 +74,30 @@ final class JniThread {
             popFrame();
         }
         floor = outerFloor;
+    }
+
+    /** Like {@link #enter}, but also pins the thread, and makes room for the arguments that registers can hold. */
+    int enterCall() {
+        if (count + Call.INTEGER_REGISTERS > locals.length) {
+            locals = Arrays.copyOf(locals, 2 * locals.length);
+        }
+        int outerFloor = enter();
+        Stack.pin();
+        return outerFloor;
+    }
+
+    /** Ends a call of {@link #enterCall}, and returns its result or throws its exception. */
+    long leaveCall(int outerFloor, long result, char kind) {
+        leave(outerFloor);
+        Stack.unpin();
+        throwPending();
+        return Kinds.narrow(kind, result);
+    }
+
+    Object leaveCallWithObject(int outerFloor, long reference) {
+        Object result = pending == null ? get(reference) : null;
+        leaveCall(outerFloor, 0, 'V');
+        return result;
     }
 
     Throwable takePending() {

@@ -28,6 +28,18 @@ final class Native {
     @Leaf("rt_call_out_with_objects")
     static native int callOutWithObjects(long call, Object[] objects, long[] words, int count);
 
+    /** Calls a function after {@link Call#prepare}, and returns the bits of its integer or floating-point result. */
+    @Transition("rt_call_in_registers")
+    static native long callInRegisters(long a, long b, long c, long d, long e, long f, long function, boolean givesFloat,
+            double s, double t, double u, double v, double w, double x, double y, double z);
+
+    /** The bytes of stack that are left. It may give 0 instead. */
+    @Leaf("rt_stack_room")
+    static native long stackRoom();
+
+    @Leaf("rt_has_room_for_c")
+    static native int hasRoomForC();
+
     /** Returns the address of {@code errno}, or 0 if there is no C library. */
     @Leaf("rt_errno_address")
     static native long errnoAddress();

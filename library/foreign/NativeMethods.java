@@ -3,6 +3,7 @@ package rimage.rt.foreign;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import rimage.rt.Builder;
+import rimage.rt.Kinds;
 import rimage.rt.Stack;
 import rimage.rt.Words;
 import rimage.rt.reflect.NativeMember;
@@ -10,6 +11,9 @@ import rimage.rt.reflect.NativeMember;
 /** Binds and calls the application's JNI methods. A method's key has the form {@code com/acme/Crc.update([BI)I}. */
 public final class NativeMethods {
     private static final Map<String, Bound> BOUND = new ConcurrentHashMap<>();
+
+    /** Counts the calls of {@code RegisterNatives} and {@code UnregisterNatives}. */
+    static volatile int changes;
 
     /** A method's C function. The first two kinds are those of the {@code JNIEnv} and of the receiver or class. */
     private record Bound(long function, String kinds) {
@@ -20,16 +24,14 @@ public final class NativeMethods {
 
     private NativeMethods() {}
 
-    /** The compiler turns a native method's body into a call of this. {@code subject} is the receiver or the class. */
+    /** Calls a method that has no stub of its own. {@code subject} is the receiver or the class. */
     public static Object call(String key, Object subject, Object[] arguments) {
         Builder.refuse("calls a native method");
-        Bound bound = BOUND.get(key);
-        bound = bound != null ? bound : bind(key);
+        Bound bound = bound(key);
         long[] bits = new long[arguments.length + 2];
         bits[0] = Jni.environment();
-        Stack.pin();
         JniThread thread = JniThread.current();
-        int outer = thread.enter();
+        int outer = thread.enterCall();
         try {
             bits[1] = thread.local(subject);
             for (int i = 2; i < bits.length; i++) {
@@ -42,6 +44,15 @@ public final class NativeMethods {
             thread.leave(outer);
             Stack.unpin();
         }
+    }
+
+    static long function(String key) {
+        return bound(key).function;
+    }
+
+    private static Bound bound(String key) {
+        Bound bound = BOUND.get(key);
+        return bound != null ? bound : bind(key);
     }
 
     private static Bound bind(String key) {
@@ -112,6 +123,7 @@ public final class NativeMethods {
         } else {
             BOUND.put(key, Bound.of(function, key));
         }
+        noteChange();
     }
 
     static void unregister(Class<?> owner) {
@@ -120,5 +132,10 @@ public final class NativeMethods {
                 BOUND.remove(key);
             }
         }
+        noteChange();
+    }
+
+    private static synchronized void noteChange() {
+        changes++;
     }
 }

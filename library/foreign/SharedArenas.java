@@ -3,8 +3,13 @@ package rimage.rt.foreign;
 import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
+import java.lang.foreign.ValueLayout;
+import jdk.internal.foreign.MemorySessionImpl;
 import rimage.rt.Builder;
+import rimage.rt.NativeMemory;
 import rimage.rt.Stack;
+import rimage.rt.annotate.ForceInline;
+import rimage.rt.annotate.RunTimeOnly;
 import rimage.rt.threads.Target_Thread;
 import rimage.rt.threads.Threads;
 
@@ -63,11 +68,40 @@ final class SharedArenas {
 
     @TargetClass(className = "jdk.internal.foreign.MemorySessionImpl")
     static final class Target_MemorySessionImpl {
-        /**
-         * Volatile here, so that each access reads it. HotSpot may hoist the check out of a loop, since it can
-         * deoptimize.
-         */
         @Alias
-        volatile int state;
+        static Target_ScopedAccessError ALREADY_CLOSED, WRONG_THREAD;
+
+        @Alias
+        Thread owner;
+
+        /** Reads the state raw, so that the load is repeated after each safepoint, and orders no other. */
+        @Substitute
+        @RunTimeOnly
+        @ForceInline
+        void checkValidStateRaw() {
+            if (owner != null & owner != Thread.currentThread()) {
+                throw (Error) (Object) WRONG_THREAD;
+            } else if (NativeMemory.UNSAFE.getInt(this, Constants.STATE) < 0) {
+                throw (Error) (Object) ALREADY_CLOSED;
+            }
+        }
+    }
+
+    private static final class Constants {
+        static final long STATE = NativeMemory.UNSAFE.objectFieldOffset(MemorySessionImpl.class, "state");
+
+        // A layout makes its handle on first use. The accesses through a constant layout fold only if it has one.
+        static {
+            for (ValueLayout layout : new ValueLayout[] {
+                ValueLayout.JAVA_BOOLEAN, ValueLayout.JAVA_BYTE, ValueLayout.JAVA_CHAR, ValueLayout.JAVA_SHORT,
+                ValueLayout.JAVA_INT, ValueLayout.JAVA_LONG, ValueLayout.JAVA_FLOAT, ValueLayout.JAVA_DOUBLE,
+                ValueLayout.JAVA_CHAR_UNALIGNED, ValueLayout.JAVA_SHORT_UNALIGNED, ValueLayout.JAVA_INT_UNALIGNED,
+                ValueLayout.JAVA_LONG_UNALIGNED, ValueLayout.JAVA_FLOAT_UNALIGNED, ValueLayout.JAVA_DOUBLE_UNALIGNED,
+            }) {
+                layout.varHandle();
+            }
+        }
+
+        private Constants() {}
     }
 }

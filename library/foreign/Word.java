@@ -1,6 +1,7 @@
 package rimage.rt.foreign;
 
 import org.graalvm.word.WordBase;
+import rimage.rt.Kinds;
 
 /**
  * A word or pointer of GraalVM's API. GraalVM treats words as primitives, but here they are boxed: the compiler makes

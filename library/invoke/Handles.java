@@ -10,18 +10,19 @@ import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
 import java.lang.invoke.WrongMethodTypeException;
 import java.lang.reflect.Modifier;
-import java.util.Arrays;
 import java.util.Objects;
 import jdk.internal.misc.Unsafe;
 import rimage.rt.Builder;
 import rimage.rt.annotate.ClosedWorldOnly;
-import rimage.rt.reflect.Classes;
+import rimage.rt.annotate.DontInline;
+import rimage.rt.annotate.ForceInline;
+import rimage.rt.annotate.Stable;
 import rimage.rt.reflect.Member;
 import rimage.rt.reflect.Values;
 
 /**
- * Runs method handles. The JDK builds each one as a {@code LambdaForm}, which is interpreted here instead of being
- * compiled to a class. Values are boxed, with every narrow integer as an {@code Integer}.
+ * Runs method handles. The JDK builds each one as a {@code LambdaForm}, which becomes a {@link Plan} here instead of a
+ * class.
  */
 public final class Handles {
     /** A placeholder for the handles whose form is never interpreted. */
@@ -29,64 +30,80 @@ public final class Handles {
 
     private Handles() {}
 
-    /** The compiler turns signature-polymorphic calls into calls of this method and the next three. */
-    public static Object invokeExact(MethodHandle handle, MethodType site, Object[] arguments) throws Throwable {
+    /** A signature-polymorphic call gets its plan from this method or one of the next three. */
+    static Plan basic(MethodHandle handle) {
+        Plan known = Target_MethodHandle.of(handle).plan;
+        return known != null ? known : plan(handle);
+    }
+
+    static Plan exact(MethodHandle handle, MethodType site) {
         if (handle.type() != site) {
-            throw new WrongMethodTypeException("handle's method type " + handle.type() + " but found " + site);
+            throw wrongType(handle, site);
         }
-        return invokeBasic(handle, arguments);
+        return basic(handle);
+    }
+
+    static Plan adapted(MethodHandle handle, MethodType site) {
+        return basic(handle.asType(site));
+    }
+
+    static Plan accessor(VarHandle handle, String name, MethodType site) {
+        VarHandle.AccessMode mode = VarHandle.AccessMode.valueFromMethodName(name);
+        MemberNames.Target_VarHandle variable = (MemberNames.Target_VarHandle) (Object) handle;
+        MethodHandle[] known = variable.accessors;
+        if (known == null) {
+            variable.accessors = known = new MethodHandle[VarHandle.AccessMode.values().length];
+        }
+        MethodHandle accessor = known[mode.ordinal()];
+        if (accessor == null) {
+            known[mode.ordinal()] = accessor = handle.toMethodHandle(mode);
+        }
+        return handle.hasInvokeExactBehavior() ? exact(accessor, site) : adapted(accessor, site);
+    }
+
+    @DontInline
+    private static Plan plan(MethodHandle handle) {
+        return Target_MethodHandle.of(handle).plan = Planner.plan(handle);
+    }
+
+    @DontInline
+    private static WrongMethodTypeException wrongType(MethodHandle handle, MethodType site) {
+        return new WrongMethodTypeException("handle's method type " + handle.type() + " but found " + site);
+    }
+
+    /** This method and the next three take boxes, with every narrow integer as an {@code Integer}. */
+    public static Object invokeExact(MethodHandle handle, MethodType site, Object[] arguments) throws Throwable {
+        return exact(handle, site).runBoxed(site, arguments);
     }
 
     public static Object invoke(MethodHandle handle, MethodType site, Object[] arguments) throws Throwable {
-        return invokeBasic(handle.asType(site), arguments);
+        return adapted(handle, site).runBoxed(site, arguments);
     }
 
     public static Object access(VarHandle handle, String mode, MethodType site, Object[] arguments)
             throws Throwable {
-        MethodHandle accessor = handle.toMethodHandle(VarHandle.AccessMode.valueFromMethodName(mode));
-        return handle.hasInvokeExactBehavior()
-                ? invokeExact(accessor, site, arguments) : invoke(accessor, site, arguments);
+        return accessor(handle, mode, site).runBoxed(site, arguments);
     }
 
     public static Object invokeBasic(MethodHandle handle, Object[] arguments) throws Throwable {
-        Object target = Objects.requireNonNull(handle);
-        while (target instanceof Target_DelegatingMethodHandle delegating) {
-            target = delegating.getTarget();
+        return basic(handle).runBoxed(handle.type(), arguments);
+    }
+
+    static MethodHandle undelegated(MethodHandle handle) {
+        while ((Object) handle instanceof Target_DelegatingMethodHandle delegating) {
+            handle = delegating.getTarget();
         }
-        if (target instanceof Primitive primitive) {
-            return primitive.apply(arguments);
-        }
-        if (target instanceof Target_DirectMethodHandle direct) {
-            return invokeDirect(direct, arguments);
-        }
-        if (((Target_MethodHandle) target).shortcut != null) {
-            return ((Target_MethodHandle) target).shortcut.apply((MethodHandle) target, arguments);
-        }
-        Target_LambdaForm form = ((Target_MethodHandle) target).form;
-        Object[] values = new Object[form.names.length];
-        values[0] = target;
-        System.arraycopy(arguments, 0, values, 1, arguments.length);
-        for (int i = form.arity; i < values.length; i++) {
-            Object[] operands = Arrays.copyOf(form.names[i].arguments, form.names[i].arguments.length, Object[].class);
-            for (int j = 0; j < operands.length; j++) {
-                if (operands[j] instanceof Target_Name name) {
-                    operands[j] = values[name.index];
-                }
-            }
-            values[i] = invokeBasic(form.names[i].function.resolvedHandle(), operands);
-        }
-        return form.result < 0 ? null : values[form.result];
+        return handle;
+    }
+
+    /** Runs a handle that has no form to interpret. */
+    static Object applyBoxed(MethodHandle handle, Object[] arguments) throws Throwable {
+        return (Object) handle instanceof Primitive primitive ? primitive.apply(arguments)
+                : invokeDirect((Target_DirectMethodHandle) (Object) handle, arguments);
     }
 
     private static Object invokeDirect(Target_DirectMethodHandle handle, Object[] arguments) throws Throwable {
-        MemberNames.Target_MemberName name = handle.member;
-        if (name.isField()) {
-            return accessField(handle, name, arguments);
-        }
-        Member member = name.member;
-        if (member == null) {
-            return invokeBasic((MethodHandle) arguments[0], Arrays.copyOfRange(arguments, 1, arguments.length));
-        }
+        Member member = handle.member.member;
         int first = member.isStatic() || member.kind == Member.CONSTRUCTOR ? 0 : 1;
         Object receiver = first == 0 ? null : Objects.requireNonNull(arguments[0]);
         Object[] converted = new Object[member.parameterTypes.length];
@@ -94,26 +111,7 @@ public final class Handles {
             converted[i] = Values.fromBasic(arguments[first + i], member.parameterTypes[i]);
         }
         boolean isSpecial = (Object) handle instanceof Target_Special;
-        return Values.toBasic(member.invoker(isSpecial).invoke(receiver, converted), member.type);
-    }
-
-    private static Object accessField(Object handle, MemberNames.Target_MemberName field, Object[] arguments) {
-        Object base;
-        long offset;
-        if (handle instanceof Target_StaticAccessor accessor) {
-            Classes.initialize(field.clazz);
-            base = accessor.staticBase;
-            offset = accessor.staticOffset;
-        } else {
-            base = Objects.requireNonNull(arguments[0]);
-            offset = ((Target_Accessor) handle).fieldOffset;
-        }
-        Class<?> type = field.getFieldType();
-        if (field.isGetter()) {
-            return Values.toBasic(Values.read(base, offset, type), type);
-        }
-        Values.write(base, offset, type, Values.fromBasic(arguments[arguments.length - 1], type));
-        return null;
+        return member.invoker(isSpecial).invoke(receiver, converted);
     }
 
     /** A handle that is implemented in Java. The JDK only ever puts such a handle into a form, or invokes it. */
@@ -122,7 +120,13 @@ public final class Handles {
             super(type, NO_FORM);
         }
 
-        abstract Object apply(Object[] arguments);
+        /** Narrow integer arguments arrive as {@code Integer}s. */
+        protected abstract Object apply(Object[] arguments);
+
+        /** Returns a step that does the same as {@code boxed}, which calls {@link #apply}. */
+        protected Step step(int[] operands, int result, Step boxed) {
+            return boxed;
+        }
     }
 
     @TargetClass(MethodHandle.class)
@@ -131,10 +135,16 @@ public final class Handles {
         Target_LambdaForm form;
 
         @Inject
-        Shortcut shortcut;
+        @Stable
+        Plan plan;
 
         @Alias
         Target_MethodHandle(MethodType type, Target_LambdaForm form) {}
+
+        @ForceInline
+        static Target_MethodHandle of(MethodHandle handle) {
+            return (Target_MethodHandle) (Object) handle;
+        }
 
         @Substitute
         void maybeCustomize() {}

@@ -202,6 +202,10 @@ final class MemberNames {
 
     @TargetClass(VarHandle.class)
     static final class Target_VarHandle {
+        /** The result of {@code toMethodHandle} for each access mode. */
+        @Inject
+        MethodHandle[] accessors;
+
         /** The original prepares the linking of call sites, which the compiler does instead. */
         @Substitute
         @TargetElement(name = "<clinit>")

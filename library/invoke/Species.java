@@ -61,7 +61,7 @@ final class Species {
         }
     }
 
-    private static final class Getter extends Handles.Primitive {
+    static final class Getter extends Handles.Primitive {
         private final int index;
 
         Getter(Class<?> type, int index) {
@@ -70,7 +70,7 @@ final class Species {
         }
 
         @Override
-        Object apply(Object[] arguments) {
+        protected Object apply(Object[] arguments) {
             return arguments[0] instanceof Bound bound ? bound.values[index] : ((Target_Species_L) arguments[0]).argL0;
         }
     }
@@ -79,13 +79,14 @@ final class Species {
     private static final class Factory extends Handles.Primitive {
         private final Target_SpeciesData species;
 
-        Factory(Target_SpeciesData species) {
-            super(MethodType.methodType(Target_BoundMethodHandle.class));
+        Factory(Target_SpeciesData species, List<Class<?>> fieldTypes) {
+            super(MethodType.methodType(Target_BoundMethodHandle.class, fieldTypes)
+                    .insertParameterTypes(0, MethodType.class, Handles.Target_LambdaForm.class));
             this.species = species;
         }
 
         @Override
-        Object apply(Object[] arguments) {
+        protected Object apply(Object[] arguments) {
             Object[] values = Arrays.copyOfRange(arguments, 2, arguments.length);
             return new Bound((MethodType) arguments[0], (Handles.Target_LambdaForm) arguments[1], species, values);
         }
@@ -95,6 +96,9 @@ final class Species {
     static class Target_BoundMethodHandle {
         @Alias
         Target_BoundMethodHandle(MethodType type, Handles.Target_LambdaForm form) {}
+
+        @Alias
+        static native Target_BoundMethodHandle makeReinvoker(MethodHandle target);
     }
 
     @TargetClass(className = "java.lang.invoke.BoundMethodHandle$Species_L")
@@ -144,7 +148,7 @@ final class Species {
                 functions[i] = new Handles.Target_NamedFunction((MethodHandle) getters[i]);
             }
             species.speciesCode = Bound.class;
-            species.factories = List.of(new Factory((Target_SpeciesData) (Object) species));
+            species.factories = List.of(new Factory((Target_SpeciesData) (Object) species, species.fieldTypes));
             species.getters = List.of(getters);
             species.nominalGetters = List.of(functions);
             return species;

@@ -13,6 +13,7 @@ import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
 import rimage.rt.annotate.RunDependent;
 import rimage.rt.annotate.Stable;
+import rimage.rt.annotate.Unfolded;
 import rimage.rt.reflect.LinkFailure;
 
 /**
@@ -162,6 +163,10 @@ public final class Target_Class {
         return Builder.primitiveClass(name);
     }
 
+    @Alias
+    @Unfolded
+    native Object cast(Object object);
+
     @Substitute
     @ForceInline
     boolean isInstance(Object object) {
@@ -169,8 +174,9 @@ public final class Target_Class {
     }
 
     @Substitute
+    @Unfolded
     boolean isAssignableFrom(Class<?> other) {
-        return other.isPrimitive() || primitive ? other == self() : Intrinsics.isSubtype(other, self());
+        return other == self() || !other.isPrimitive() && !primitive && Intrinsics.isSubtype(other, self());
     }
 
     @Substitute

@@ -6,7 +6,7 @@ import jdk.internal.misc.Unsafe;
 import rimage.rt.Imports;
 import rimage.rt.NativeMemory;
 import rimage.rt.annotate.ForceInline;
-import rimage.rt.annotate.Leaf;
+import rimage.rt.annotate.Kernel;
 import rimage.rt.annotate.Original;
 import rimage.rt.annotate.RunTimeOnly;
 
@@ -22,31 +22,31 @@ final class Text {
 
     private Text() {}
 
-    @Leaf("rt_find_byte")
+    @Kernel("rt_find_byte")
     static native int findByte(byte[] array, int start, int length, int wanted);
 
-    @Leaf("rt_find_char")
+    @Kernel("rt_find_char")
     static native int findChar(byte[] array, int start, int length, int wanted);
 
-    @Leaf("rt_count_positives")
+    @Kernel("rt_count_positives")
     static native int countPositives(byte[] array, int start, int length);
 
-    @Leaf("rt_widen")
+    @Kernel("rt_widen")
     static native void widen(byte[] from, int fromStart, Object to, int toStart, int length);
 
-    @Leaf("rt_narrow")
+    @Kernel("rt_narrow")
     static native int narrow(Object from, int fromStart, byte[] to, int toStart, int length, int max);
 
-    @Leaf("rt_hash_latin1")
+    @Kernel("rt_hash_latin1")
     static native int hashLatin1(int first, byte[] array, int start, int length);
 
-    @Leaf("rt_hash_bytes")
+    @Kernel("rt_hash_bytes")
     static native int hashBytes(int first, byte[] array, int start, int length);
 
-    @Leaf("rt_hash_chars")
+    @Kernel("rt_hash_chars")
     static native int hashChars(int first, Object array, int start, int length);
 
-    @Leaf("rt_hash_ints")
+    @Kernel("rt_hash_ints")
     static native int hashInts(int first, int[] array, int start, int length);
 
     @ForceInline

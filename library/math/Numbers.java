@@ -3,7 +3,7 @@ package rimage.rt.math;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.math.BigInteger;
-import rimage.rt.annotate.Leaf;
+import rimage.rt.annotate.Kernel;
 import rimage.rt.annotate.Original;
 import rimage.rt.annotate.RunTimeOnly;
 
@@ -17,10 +17,10 @@ final class Numbers {
 
     private Numbers() {}
 
-    @Leaf("rt_multiply")
+    @Kernel("rt_multiply")
     static native void multiply(int[] shorter, int shorterLength, int[] longer, int longerLength, int[] product);
 
-    @Leaf("rt_montgomery")
+    @Kernel("rt_montgomery")
     static native void montgomery(int[] a, int[] b, int[] modulus, int length, long inverse, int[] product);
 
     @TargetClass(BigInteger.class)

@@ -3,7 +3,6 @@ package rimage.rt.math;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import rimage.rt.annotate.DontInline;
-import rimage.rt.annotate.RunTimeOnly;
 
 /**
  * Replaces the {@code Math} functions for which HotSpot on x86-64 does not use {@code StrictMath}. HotSpot's results
@@ -104,18 +103,5 @@ final class Target_Math {
             return root - (cube.high() - number + cube.low()) / (3 * root * root);
         }
         return root;
-    }
-
-    /** The original goes through {@code BigDecimal}, which is slow. */
-    @Substitute
-    @RunTimeOnly
-    public static double fma(double a, double b, double c) {
-        return Fused.multiplyAdd(a, b, c);
-    }
-
-    @Substitute
-    @RunTimeOnly
-    public static float fma(float a, float b, float c) {
-        return Fused.multiplyAdd(a, b, c);
     }
 }

@@ -4,6 +4,7 @@ import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.util.ArrayList;
 import java.util.Arrays;
+import rimage.rt.Kinds;
 import rimage.rt.Stack;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
@@ -98,33 +99,14 @@ final class Frame {
 
     /** Returns a register's value in the wrapper of the type with this letter. */
     Object boxed(int register, char letter) {
-        long bits = numbers[register];
-        return switch (letter) {
-            case 'L' -> references[register];
-            case 'Z' -> (Object) ((bits & 1) != 0);
-            case 'B' -> (Object) (byte) bits;
-            case 'C' -> (Object) (char) bits;
-            case 'S' -> (Object) (short) bits;
-            case 'I' -> (Object) (int) bits;
-            case 'J' -> (Object) bits;
-            case 'F' -> (Object) Float.intBitsToFloat((int) bits);
-            case 'D' -> (Object) Double.longBitsToDouble(bits);
-            default -> null;
-        };
+        return letter == 'L' ? references[register] : Kinds.box(numbers[register] & (letter == 'Z' ? 1 : -1), letter);
     }
 
     void unbox(int register, char letter, Object value) {
-        switch (letter) {
-            case 'L' -> references[register] = value;
-            case 'Z' -> numbers[register] = (Boolean) value ? 1 : 0;
-            case 'B' -> numbers[register] = (Byte) value;
-            case 'C' -> numbers[register] = (Character) value;
-            case 'S' -> numbers[register] = (Short) value;
-            case 'I' -> numbers[register] = (Integer) value;
-            case 'J' -> numbers[register] = (Long) value;
-            case 'F' -> numbers[register] = Float.floatToRawIntBits((Float) value);
-            case 'D' -> numbers[register] = Double.doubleToRawLongBits((Double) value);
-            default -> {}
+        if (letter == 'L') {
+            references[register] = value;
+        } else if (letter != 'V') {
+            numbers[register] = Kinds.unbox(value);
         }
     }
 

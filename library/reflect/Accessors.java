@@ -1,6 +1,7 @@
 package rimage.rt.reflect;
 
 import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Inject;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.lang.reflect.Constructor;
@@ -11,8 +12,13 @@ import java.lang.reflect.Modifier;
 import jdk.internal.reflect.ConstructorAccessor;
 import jdk.internal.reflect.FieldAccessor;
 import jdk.internal.reflect.MethodAccessor;
+import rimage.rt.Builder;
+import rimage.rt.Kinds;
+import rimage.rt.annotate.Reset;
 import rimage.rt.annotate.RunTimeOnly;
 import rimage.rt.lang.Frames;
+import rimage.rt.open.OpenWorld;
+import rimage.rt.open.TypeTests;
 
 /**
  * Implements {@code Method.invoke} and {@code Constructor.newInstance} with compiled invokers, in place of the JDK's
@@ -104,7 +110,7 @@ final class Accessors {
         @Substitute
         FieldAccessor newFieldAccessor(Field field, boolean override) {
             Member member = Members.of(field);
-            return new FieldAccess(member,
+            return new FieldAccess(member, Kinds.of(member.type),
                     Modifier.isFinal(member.modifiers) && (!override || member.isTrustedFinal()));
         }
 
@@ -126,10 +132,23 @@ final class Accessors {
         @Alias
         boolean override;
 
+        /** The last caller that has had access, whatever the target. */
+        @Inject
+        @Reset
+        Class<?> admitted;
+
         /** The original caches its last caller in weak references, which would start the reference handler thread. */
         @Substitute
         final boolean verifyAccess(Class<?> caller, Class<?> owner, Class<?> target, int modifiers) {
-            return jdk.internal.reflect.Reflection.verifyMemberAccess(caller, owner, target, modifiers);
+            if (!Builder.isBuilding() && caller == admitted) {
+                return true;
+            }
+            boolean hasAccess = jdk.internal.reflect.Reflection.verifyMemberAccess(caller, owner, target, modifiers);
+            if (hasAccess && !Builder.isBuilding() && !Modifier.isProtected(modifiers)
+                    && !(OpenWorld.isOn() && TypeTests.isDefined(caller))) {
+                admitted = caller;
+            }
+            return hasAccess;
         }
     }
 

@@ -2,9 +2,11 @@ package rimage.rt.reflect;
 
 import java.lang.reflect.Modifier;
 import jdk.internal.reflect.FieldAccessor;
+import rimage.rt.Kinds;
+import rimage.rt.annotate.ForceInline;
 
 /** Implements the getters and setters of {@code Field}, with HotSpot's error messages. */
-record FieldAccess(Member member, boolean isReadOnly) implements FieldAccessor {
+record FieldAccess(Member member, char kind, boolean isReadOnly) implements FieldAccessor {
     private Object base(Object holder) {
         if (member.isStatic()) {
             Object cell = member.cell();
@@ -28,7 +30,22 @@ record FieldAccess(Member member, boolean isReadOnly) implements FieldAccessor {
 
     @Override
     public Object get(Object holder) {
-        return Values.read(base(holder), member.offset(), member.type);
+        return kind == 'L' ? Values.readReference(base(holder), member.offset())
+                : Kinds.box(Values.readBits(kind, base(holder), member.offset()), kind);
+    }
+
+    @ForceInline
+    private long getBits(Object holder, char wanted, Class<?> type) {
+        return kind == wanted ? Values.readBits(wanted, base(holder), member.offset()) : Kinds.unbox(getAs(holder, type));
+    }
+
+    /** Returns false if the value needs a conversion, or is refused. */
+    @ForceInline
+    private boolean setBits(Object holder, char given, long bits) {
+        if (kind == given && !isReadOnly) {
+            Values.writeBits(given, member.isVolatile(), base(holder), member.offset(), bits);
+        }
+        return kind == given && !isReadOnly;
     }
 
     private Object getAs(Object holder, Class<?> type) {
@@ -56,86 +73,102 @@ record FieldAccess(Member member, boolean isReadOnly) implements FieldAccessor {
             }
             throw new IllegalArgumentException(message("set", " to " + shown));
         }
-        Values.write(base, member.offset(), member.type, Values.widen(value, member.type));
+        Values.write(member.isVolatile(), base, member.offset(), member.type, Values.widen(value, member.type));
     }
 
     @Override
     public boolean getBoolean(Object holder) {
-        return (Boolean) getAs(holder, boolean.class);
+        return getBits(holder, 'Z', boolean.class) != 0;
     }
 
     @Override
     public void setBoolean(Object holder, boolean value) throws IllegalAccessException {
-        setFrom(holder, value, boolean.class);
+        if (!setBits(holder, 'Z', value ? 1 : 0)) {
+            setFrom(holder, value, boolean.class);
+        }
     }
 
     @Override
     public byte getByte(Object holder) {
-        return (Byte) getAs(holder, byte.class);
+        return (byte) getBits(holder, 'B', byte.class);
     }
 
     @Override
     public void setByte(Object holder, byte value) throws IllegalAccessException {
-        setFrom(holder, value, byte.class);
+        if (!setBits(holder, 'B', value)) {
+            setFrom(holder, value, byte.class);
+        }
     }
 
     @Override
     public char getChar(Object holder) {
-        return (Character) getAs(holder, char.class);
+        return (char) getBits(holder, 'C', char.class);
     }
 
     @Override
     public void setChar(Object holder, char value) throws IllegalAccessException {
-        setFrom(holder, value, char.class);
+        if (!setBits(holder, 'C', value)) {
+            setFrom(holder, value, char.class);
+        }
     }
 
     @Override
     public short getShort(Object holder) {
-        return (Short) getAs(holder, short.class);
+        return (short) getBits(holder, 'S', short.class);
     }
 
     @Override
     public void setShort(Object holder, short value) throws IllegalAccessException {
-        setFrom(holder, value, short.class);
+        if (!setBits(holder, 'S', value)) {
+            setFrom(holder, value, short.class);
+        }
     }
 
     @Override
     public int getInt(Object holder) {
-        return (Integer) getAs(holder, int.class);
+        return (int) getBits(holder, 'I', int.class);
     }
 
     @Override
     public void setInt(Object holder, int value) throws IllegalAccessException {
-        setFrom(holder, value, int.class);
+        if (!setBits(holder, 'I', value)) {
+            setFrom(holder, value, int.class);
+        }
     }
 
     @Override
     public long getLong(Object holder) {
-        return (Long) getAs(holder, long.class);
+        return getBits(holder, 'J', long.class);
     }
 
     @Override
     public void setLong(Object holder, long value) throws IllegalAccessException {
-        setFrom(holder, value, long.class);
+        if (!setBits(holder, 'J', value)) {
+            setFrom(holder, value, long.class);
+        }
     }
 
     @Override
     public float getFloat(Object holder) {
-        return (Float) getAs(holder, float.class);
+        return Float.intBitsToFloat((int) getBits(holder, 'F', float.class));
     }
 
     @Override
     public void setFloat(Object holder, float value) throws IllegalAccessException {
-        setFrom(holder, value, float.class);
+        if (!setBits(holder, 'F', Float.floatToRawIntBits(value))) {
+            setFrom(holder, value, float.class);
+        }
     }
 
     @Override
     public double getDouble(Object holder) {
-        return (Double) getAs(holder, double.class);
+        return Double.longBitsToDouble(getBits(holder, 'D', double.class));
     }
 
     @Override
     public void setDouble(Object holder, double value) throws IllegalAccessException {
-        setFrom(holder, value, double.class);
+        if (!setBits(holder, 'D', Double.doubleToRawLongBits(value))) {
+            setFrom(holder, value, double.class);
+        }
     }
 }

@@ -74,19 +74,32 @@ public class Member {
         return Modifier.isStatic(modifiers);
     }
 
+    boolean isVolatile() {
+        return Modifier.isVolatile(modifiers);
+    }
+
     /** Whether the JDK may rely on the field's value, so that not even {@code setAccessible} lets it change. */
     public boolean isTrustedFinal() {
         return Modifier.isFinal(modifiers) && (isStatic() || owner.isHidden() || owner.isRecord());
     }
 
-    /** A special invoker runs this very method or constructor on its receiver. */
-    public Invoker invoker(boolean isSpecial) {
+    private Invoker compiledInvoker(boolean isSpecial) {
         boolean dispatches = kind == CONSTRUCTOR
                 || (modifiers & (Modifier.PRIVATE | Modifier.FINAL | Modifier.STATIC)) == 0;
         if (Builder.isBuilding()) {
             return Reflector.invoker(this, isSpecial && dispatches);
         }
-        Invoker found = isSpecial && dispatches ? special : invoker;
+        return isSpecial && dispatches ? special : invoker;
+    }
+
+    /** Returns null if the member has only a boxing invoker, or none. */
+    public TypedInvoker typedInvoker(boolean isSpecial) {
+        return kind != FIELD && compiledInvoker(isSpecial) instanceof TypedInvoker typed ? typed : null;
+    }
+
+    /** A special invoker runs this very method or constructor on its receiver. */
+    public Invoker invoker(boolean isSpecial) {
+        Invoker found = compiledInvoker(isSpecial);
         if (found == null && Declaration.listsMembersOf(owner)) {
             return declared().invoker(isSpecial);
         } else if (found == null) {

@@ -152,7 +152,7 @@ public final class NativeMember {
 
     /** Checks the value's type, since compiled code relies on a field's declared type. */
     public void set(Object holder, Object value) {
-        Values.write(base(holder), member.offset(), member.type,
+        Values.write(member.isVolatile(), base(holder), member.offset(), member.type,
                 member.type.isPrimitive() ? value : member.type.cast(value));
     }
 

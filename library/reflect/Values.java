@@ -1,8 +1,10 @@
 package rimage.rt.reflect;
 
-import jdk.internal.misc.Unsafe;
+import static rimage.rt.NativeMemory.UNSAFE;
+
 import rimage.rt.Builder;
-import rimage.rt.NativeMemory;
+import rimage.rt.Kinds;
+import rimage.rt.annotate.Unfolded;
 
 /** Converts, reads and writes boxed values whose types are known only at run time. */
 public final class Values {
@@ -56,16 +58,7 @@ public final class Values {
         return type == long.class ? (Object) whole : fromBasic((int) whole, type);
     }
 
-    /** Converts a value for a method handle, which passes every narrow integer as an {@code Integer}. */
-    public static Object toBasic(Object value, Class<?> type) {
-        if (type == boolean.class) {
-            return (Boolean) value ? 1 : 0;
-        }
-        return type == char.class ? (Object) (int) (Character) value
-                : type == short.class ? (Object) (int) (Short) value
-                : type == byte.class ? (Object) (int) (Byte) value : value;
-    }
-
+    /** Converts a value from a method handle, which passes every narrow integer as an {@code Integer}. */
     public static Object fromBasic(Object value, Class<?> type) {
         if (!type.isPrimitive() || !(value instanceof Integer boxed)) {
             return value;
@@ -77,35 +70,60 @@ public final class Values {
                 : type == byte.class ? (Object) (byte) number : value;
     }
 
-    /** Reads a field as if it were volatile, which is right for every field. */
     public static Object read(Object base, long offset, Class<?> type) {
-        Builder.requireLibrary("reads a field by reflection");
-        Unsafe unsafe = NativeMemory.UNSAFE;
-        return !type.isPrimitive() ? unsafe.getReferenceVolatile(base, offset)
-                : type == int.class ? (Object) unsafe.getIntVolatile(base, offset)
-                : type == long.class ? (Object) unsafe.getLongVolatile(base, offset)
-                : type == boolean.class ? (Object) unsafe.getBooleanVolatile(base, offset)
-                : type == double.class ? (Object) unsafe.getDoubleVolatile(base, offset)
-                : type == float.class ? (Object) unsafe.getFloatVolatile(base, offset)
-                : type == char.class ? (Object) unsafe.getCharVolatile(base, offset)
-                : type == short.class ? (Object) unsafe.getShortVolatile(base, offset)
-                : (Object) unsafe.getByteVolatile(base, offset);
+        char kind = Kinds.of(type);
+        return kind == 'L' ? readReference(base, offset) : Kinds.box(readBits(kind, base, offset), kind);
     }
 
-    public static void write(Object base, long offset, Class<?> type, Object value) {
-        Unsafe unsafe = NativeMemory.UNSAFE;
-        if (!type.isPrimitive()) {
-            unsafe.putReferenceVolatile(base, offset, value);
-        } else if (type == long.class || type == double.class) {
-            unsafe.putLongVolatile(base, offset,
-                    value instanceof Double real ? Double.doubleToRawLongBits(real) : (Long) value);
-        } else if (type == int.class || type == float.class) {
-            unsafe.putIntVolatile(base, offset,
-                    value instanceof Float real ? Float.floatToRawIntBits(real) : (Integer) value);
-        } else if (type == char.class || type == short.class) {
-            unsafe.putShortVolatile(base, offset, (short) (int) (Integer) toBasic(value, type));
+    public static void write(boolean isVolatile, Object base, long offset, Class<?> type, Object value) {
+        if (type.isPrimitive()) {
+            writeBits(Kinds.of(type), isVolatile, base, offset, Kinds.unbox(value));
         } else {
-            unsafe.putByteVolatile(base, offset, (byte) (int) (Integer) toBasic(value, type));
+            writeReference(isVolatile, base, offset, value);
+        }
+    }
+
+    /** Like {@link #readBits}, it reads as if the field were volatile, which is right for every field. */
+    public static Object readReference(Object base, long offset) {
+        Builder.requireLibrary("reads a field by reflection");
+        return UNSAFE.getReferenceVolatile(base, offset);
+    }
+
+    @Unfolded
+    public static long readBits(char kind, Object base, long offset) {
+        Builder.requireLibrary("reads a field by reflection");
+        return switch (kind) {
+            case 'Z', 'B' -> UNSAFE.getByteVolatile(base, offset);
+            case 'C' -> UNSAFE.getCharVolatile(base, offset);
+            case 'S' -> UNSAFE.getShortVolatile(base, offset);
+            case 'I', 'F' -> UNSAFE.getIntVolatile(base, offset);
+            default -> UNSAFE.getLongVolatile(base, offset);
+        };
+    }
+
+    @Unfolded
+    public static void writeReference(boolean isVolatile, Object base, long offset, Object value) {
+        if (isVolatile) {
+            UNSAFE.putReferenceVolatile(base, offset, value);
+        } else {
+            UNSAFE.putReference(base, offset, value);
+        }
+    }
+
+    @Unfolded
+    public static void writeBits(char kind, boolean isVolatile, Object base, long offset, long bits) {
+        if (isVolatile) {
+            UNSAFE.storeFence();
+        }
+        switch (kind) {
+            case 'Z' -> UNSAFE.putBoolean(base, offset, (bits & 1) != 0);
+            case 'B' -> UNSAFE.putByte(base, offset, (byte) bits);
+            case 'C', 'S' -> UNSAFE.putShort(base, offset, (short) bits);
+            case 'I', 'F' -> UNSAFE.putInt(base, offset, (int) bits);
+            default -> UNSAFE.putLong(base, offset, bits);
+        }
+        if (isVolatile) {
+            UNSAFE.fullFence();
         }
     }
 }

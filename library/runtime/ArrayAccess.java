@@ -1,5 +1,7 @@
 package rimage.rt;
 
+import static rimage.rt.NativeMemory.UNSAFE;
+
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
@@ -22,13 +24,13 @@ public final class ArrayAccess {
     @ForceInline
     @NoStackCheck
     public static Object getUnchecked(Object[] array, int index) {
-        return NativeMemory.UNSAFE.getReference(array, baseOffset(REFERENCE_SIZE) + (long) index * REFERENCE_SIZE);
+        return UNSAFE.getReference(array, baseOffset(REFERENCE_SIZE) + (long) index * REFERENCE_SIZE);
     }
 
     @ForceInline
     @NoStackCheck
     public static void setUnchecked(Object[] array, int index, Object value) {
-        NativeMemory.UNSAFE.putReference(array, baseOffset(REFERENCE_SIZE) + (long) index * REFERENCE_SIZE, value);
+        UNSAFE.putReference(array, baseOffset(REFERENCE_SIZE) + (long) index * REFERENCE_SIZE, value);
     }
 
     @ForceInline
@@ -39,15 +41,50 @@ public final class ArrayAccess {
         return Intrinsics.newArray(arrayClass, length);
     }
 
-    /**
-     * Implements {@code System.arraycopy}. Where the compiler knows the types, only the range check and the copy
-     * remain.
-     */
+    /** Implements {@code System.arraycopy}. The analysis usually knows the types, and keeps only one of the calls. */
     @ForceInline
     public static void copy(Object from, int fromIndex, Object to, int toIndex, int length) {
+        if (from instanceof byte[] source && to instanceof byte[] target) {
+            copyBytes(source, fromIndex, target, toIndex, length);
+        } else {
+            copyAny(from, fromIndex, to, toIndex, length);
+        }
+    }
+
+    /** Most copies are parts of strings, and so short that the call of the Rust runtime would be their main cost. */
+    @DontInline
+    @NoStackCheck
+    private static void copyBytes(byte[] from, int fromIndex, byte[] to, int toIndex, int length) {
+        long source = baseOffset(1) + (long) fromIndex;
+        long target = baseOffset(1) + (long) toIndex;
+        if (!fits(from, fromIndex, to, toIndex, length)) {
+            throw outOfBounds(from, fromIndex, to, toIndex, length);
+        } else if (length > 2 * Long.BYTES || Builder.isBuilding()) {
+            Imports.copy(from, source, to, target, length);
+        } else if (length >= Long.BYTES) {
+            long last = UNSAFE.getLong(from, source + length - Long.BYTES);
+            UNSAFE.putLong(to, target, UNSAFE.getLong(from, source));
+            UNSAFE.putLong(to, target + length - Long.BYTES, last);
+        } else if (length >= Integer.BYTES) {
+            int last = UNSAFE.getInt(from, source + length - Integer.BYTES);
+            UNSAFE.putInt(to, target, UNSAFE.getInt(from, source));
+            UNSAFE.putInt(to, target + length - Integer.BYTES, last);
+        } else if (length > 0) {
+            byte middle = UNSAFE.getByte(from, source + (length >> 1));
+            byte last = UNSAFE.getByte(from, source + length - 1);
+            UNSAFE.putByte(to, target, UNSAFE.getByte(from, source));
+            UNSAFE.putByte(to, target + (length >> 1), middle);
+            UNSAFE.putByte(to, target + length - 1, last);
+        }
+    }
+
+    /** Where the compiler knows the types, only the range check and the copy remain. */
+    @ForceInline
+    private static void copyAny(Object from, int fromIndex, Object to, int toIndex, int length) {
         Class<?> type = from.getClass();
-        if (type == to.getClass() && type.isArray() && fits(from, fromIndex, to, toIndex, length)) {
-            move(type, from, fromIndex, to, toIndex, length);
+        if ((type == to.getClass() && type.isArray() || to.getClass() == Object[].class && from instanceof Object[])
+                && fits(from, fromIndex, to, toIndex, length)) {
+            move(to.getClass(), from, fromIndex, to, toIndex, length);
         } else {
             copyChecked(from, fromIndex, to, toIndex, length);
         }

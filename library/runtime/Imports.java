@@ -1,5 +1,6 @@
 package rimage.rt;
 
+import rimage.rt.annotate.Kernel;
 import rimage.rt.annotate.Leaf;
 import rimage.rt.annotate.NoStackCheck;
 import rimage.rt.annotate.Transition;
@@ -10,20 +11,20 @@ public final class Imports {
     private Imports() {}
 
     /** The ranges may overlap. */
-    @Leaf("rt_copy")
+    @Kernel("rt_copy")
     public static native void copy(Object from, long fromOffset, Object to, long toOffset, long bytes);
 
-    @Leaf("rt_copy_references")
+    @Kernel("rt_copy_references")
     static native void copyReferences(Object from, long fromOffset, Object to, long toOffset, long bytes);
 
-    @Leaf("rt_fill")
+    @Kernel("rt_fill")
     public static native void fill(Object base, long offset, long bytes, int value);
 
     /** Returns the index of the first byte that differs, or -1. */
-    @Leaf("rt_mismatch")
+    @Kernel("rt_mismatch")
     public static native long mismatch(Object a, long aOffset, Object b, long bOffset, long bytes);
 
-    @Leaf("rt_identity_hash")
+    @Kernel("rt_identity_hash")
     public static native int identityHash(Object object);
 
     /** Allocates native memory. Like {@link #reallocate}, it returns 0 if there is none. */

@@ -3,7 +3,7 @@ package rimage.rt.security;
 import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
-import rimage.rt.annotate.Leaf;
+import rimage.rt.annotate.Kernel;
 import rimage.rt.annotate.Original;
 import rimage.rt.annotate.RunTimeOnly;
 
@@ -19,17 +19,17 @@ final class Crypto {
 
     private Crypto() {}
 
-    @Leaf("rt_sha256")
+    @Kernel("rt_sha256")
     static native int sha256(int[] state, byte[] array, int start);
 
-    @Leaf("rt_aes")
+    @Kernel("rt_aes")
     static native int aes(int[] keys, int count, int deciphers, byte[] from, int start, byte[] to, int toStart);
 
-    @Leaf("rt_aes_counter")
+    @Kernel("rt_aes_counter")
     static native int aesCounter(int[] keys, int count, byte[] counter, byte[] from, int start, byte[] to, int toStart,
             int blocks);
 
-    @Leaf("rt_ghash")
+    @Kernel("rt_ghash")
     static native int ghash(long[] state, long[] key, byte[] array, int start, int blocks);
 
     @TargetClass(className = "sun.security.provider.SHA2")

@@ -51,7 +51,9 @@ public final class Threads {
     @NoStackCheck
     public static Target_Thread current() {
         Builder.requireBoot("asks for the current thread");
-        return areMany ? ThreadImports.current() : MAIN;
+        // A load on every path can leave a loop.
+        Target_Thread bound = Builder.isBuilding() ? null : ThreadImports.current();
+        return areMany ? bound : MAIN;
     }
 
     /** Returns the current platform thread. For a virtual thread it can change at any call that blocks. */

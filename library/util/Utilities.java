@@ -38,6 +38,11 @@ final class Utilities {
 
     @TargetClass(Character.class)
     static final class Target_Character {
+        @Substitute
+        static char reverseBytes(char value) {
+            return (char) (Integer.reverseBytes(value) >>> Character.SIZE);
+        }
+
         /** Case mapping calls this method, and the original's error message would pull in {@code Formatter}. */
         @Substitute
         static char[] toChars(int codePoint) {
@@ -50,6 +55,14 @@ final class Utilities {
             }
             return Character.isBmpCodePoint(codePoint) ? new char[] {(char) codePoint}
                     : new char[] {Character.highSurrogate(codePoint), Character.lowSurrogate(codePoint)};
+        }
+    }
+
+    @TargetClass(Short.class)
+    static final class Target_Short {
+        @Substitute
+        static short reverseBytes(short value) {
+            return (short) (Integer.reverseBytes(value) >> Short.SIZE);
         }
     }
 

@@ -6,12 +6,15 @@ import com.oracle.svm.core.annotate.TargetClass;
 import com.oracle.svm.core.annotate.TargetElement;
 import java.util.zip.Adler32;
 import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
 import jdk.internal.misc.Unsafe;
 import rimage.rt.Builder;
-import rimage.rt.annotate.Leaf;
+import rimage.rt.annotate.Kernel;
+import rimage.rt.annotate.Original;
+import rimage.rt.annotate.RunTimeOnly;
 import rimage.rt.annotate.Stable;
 
-/** Implements the native methods of {@code CRC32} and {@code Adler32}. */
+/** Implements the native methods of {@code CRC32} and {@code Adler32}, and speeds up {@code CRC32C}. */
 final class Checksums {
     /** The most bytes that one leaf call reads, so that a collection need not wait long. */
     private static final int STEP = 1 << 20;
@@ -22,15 +25,19 @@ final class Checksums {
 
     private Checksums() {}
 
-    @Leaf("rt_crc32")
+    @Kernel("rt_crc32")
     private static native int crc32Step(int checksum, Object base, long offset, int length);
 
-    @Leaf("rt_adler32")
+    @Kernel("rt_adler32")
     private static native int adler32Step(int checksum, Object base, long offset, int length);
 
     /** Returns 0 if the CPU lacks the instructions. */
-    @Leaf("rt_fold_crc32")
+    @Kernel("rt_fold_crc32")
     private static native int foldCrc32(int checksum, Object base, long offset, int blocks, byte[] folded);
+
+    /** Returns -1 if the CPU lacks the instructions. */
+    @Kernel("rt_crc32c")
+    private static native long crc32cStep(int remainder, Object base, long offset, int words);
 
     static int crc32(int checksum, Object base, long offset, int length) {
         for (int whole; length >= WORTH_FOLDING; offset += whole, length -= whole) {
@@ -99,6 +106,39 @@ final class Checksums {
         @Substitute
         private static int updateByteBuffer0(int checksum, long address, int start, int length) {
             return crc32(checksum, null, address + start, length);
+        }
+    }
+
+    /** The JDK's code does the bytes after the last whole word. */
+    @TargetClass(CRC32C.class)
+    static final class Target_CRC32C {
+        @Original("updateBytes")
+        private static native int updateInJava(int remainder, byte[] bytes, int start, int end);
+
+        @Original("updateDirectByteBuffer")
+        private static native int updateInJava(int remainder, long address, int start, int end);
+
+        @Substitute
+        @RunTimeOnly
+        private static int updateBytes(int remainder, byte[] bytes, int start, int end) {
+            return update(remainder, bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET, start, end);
+        }
+
+        @Substitute
+        @RunTimeOnly
+        private static int updateDirectByteBuffer(int remainder, long address, int start, int end) {
+            return update(remainder, null, address, start, end);
+        }
+
+        private static int update(int remainder, byte[] bytes, long offset, int start, int end) {
+            for (int words; (words = Math.min(end - start, STEP) / Long.BYTES) > 0; start += words * Long.BYTES) {
+                long next = crc32cStep(remainder, bytes, offset + start, words);
+                if (next < 0) {
+                    break;
+                }
+                remainder = (int) next;
+            }
+            return bytes != null ? updateInJava(remainder, bytes, start, end) : updateInJava(remainder, offset, start, end);
         }
     }
 

@@ -59,7 +59,7 @@ impl Program {
 
     pub fn build(&self, options: &[&str]) -> Image {
         let mode = ["unaided", "defining"].contains(&self.group.as_str()).then_some("--reflection=inferred");
-        Image::of_class(&self.classes(), &self.name, &[mode.as_slice(), options].concat())
+        Image::of_class(&self.classes(), &self.name, &[mode.as_slice(), &self.directive("build"), options].concat())
     }
 
     pub fn run_image(&self, image: &Image, options: &[&str]) -> Outcome {

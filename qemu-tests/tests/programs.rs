@@ -3,11 +3,12 @@
 //! A test is named `group/Program/target/level`. Most run only with `--include-ignored`.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use libtest_mimic::{Arguments, Trial};
-use qemu_tests::{Program, target_folder, write};
+use qemu_tests::{Program, run, target_folder, write};
 use rimage_target::{Runtime, Target};
 use rimage_test_report::{Case, Verdict, junit_xml, table};
 
@@ -86,6 +87,11 @@ fn check(program: &Program, target: &Target, level: &str) {
     let level = format!("-{level}");
     let image = program.build(&["--target", &target.name, &level].into_iter().chain(verify).collect::<Vec<_>>());
     program.run_image(&image, &[]).assert_same_as(program.expected());
+    if let [model] = program.directive("older-cpu")[..]
+        && target.name == "x86_64-unknown-linux-none"
+    {
+        run(Command::new("qemu-x86_64").args(["-cpu", model]).arg(image.path())).assert_same_as(program.expected());
+    }
     if !program.is_benchmark() {
         let stress = format!("-XX:GCStress={}", program.directive("stress").first().unwrap_or(&"1"));
         program.run_image(&image, &[&stress]).assert_same_as(program.expected());

@@ -44,9 +44,9 @@ impl Platform for Bare {
     }
 
     fn arm_features(&self) -> u32 {
-        use rt_core::cpu::{AES, CARRYLESS, LSE, SHA256};
-        // The fields AES, SHA2 and Atomic, each with the least value that promises the feature.
-        let features = [(4, 1, AES), (4, 2, CARRYLESS), (12, 1, SHA256), (20, 2, LSE)];
+        use rt_core::cpu::{AES, CARRYLESS, CRC32C, LSE, SHA256};
+        // The fields AES, SHA2, CRC32 and Atomic, each with the least value that promises the feature.
+        let features = [(4, 1, AES), (4, 2, CARRYLESS), (12, 1, SHA256), (16, 1, CRC32C), (20, 2, LSE)];
         features
             .into_iter()
             .map(|(field, least, feature)| u32::from(instruction_set_field(field) >= least) * feature)

@@ -2,7 +2,7 @@
 //! because an old x86 runs `lzcnt` as a different instruction.
 
 use rimage_abi::cpu::{AARCH64, X86_64};
-pub use rimage_abi::cpu::{AES, CARRYLESS, LSE, SHA256};
+pub use rimage_abi::cpu::{AES, CARRYLESS, CRC32C, LSE, SHA256};
 
 use crate::report::Line;
 use crate::{Platform, Stream};
@@ -23,6 +23,15 @@ pub(crate) fn require(platform: &dyn Platform, wanted: u32) {
         }
         line.text("\n  fix: build it with -march=compatibility, or run it on a newer CPU").exit(1);
     }
+}
+
+/// Whether this is an x86-64 with AVX2 and FMA.
+pub(crate) fn has_avx2() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return x86_features(rimage_abi::cpu::AVX2_AND_FMA) & rimage_abi::cpu::AVX2_AND_FMA
+        == rimage_abi::cpu::AVX2_AND_FMA;
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }
 
 /// Queries only the leaves that the wanted features need, since `cpuid` traps in a virtual machine and is slow there.
@@ -49,5 +58,11 @@ fn x86_features(wanted: u32) -> u32 {
     let extended = if __cpuid(0).eax >= 7 { __cpuid_count(7, 0).ebx } else { 0 };
     let lzcnt = bit(__cpuid(0x8000_0001).ecx, 5);
     baseline
-        | (avx | (avx & bit(extended, 5)) << 1 | bit(extended, 3) << 2 | bit(extended, 8) << 3 | lzcnt << 4) << BASELINE
+        | (avx
+            | (avx & bit(extended, 5)) << 1
+            | bit(extended, 3) << 2
+            | bit(extended, 8) << 3
+            | lzcnt << 4
+            | (avx & bit(basic, 12)) << 5)
+            << BASELINE
 }

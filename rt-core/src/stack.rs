@@ -3,6 +3,8 @@
 //! On both ISAs a frame pointer points at the caller's frame pointer, with the return address above it.
 
 use core::arch::asm;
+use core::sync::atomic::AtomicU64;
+use core::sync::atomic::Ordering::Relaxed;
 
 use rimage_abi::sites::{Handler, Site, Tables};
 use rimage_abi::thread::Thread;
@@ -91,6 +93,29 @@ impl Code {
         })
     }
 
+    /// Finds a call's handler through a cache, since decoding the tables is most of the cost of a throw.
+    fn handler(&self, offset: u32) -> Option<Handler> {
+        /// Each entry is a call's offset, the distance to its handler or zero, and the size of its frame.
+        static RECENT: [AtomicU64; 64] = [const { AtomicU64::new(0) }; 64];
+        let entry = &RECENT[(offset.wrapping_mul(0x9e37_79b9) >> 26) as usize];
+        let known = entry.load(Relaxed);
+        if (known >> 32) as u32 == offset {
+            let distance = i32::from((known >> 16) as i16);
+            return (distance != 0).then_some(Handler {
+                landing: offset.wrapping_add_signed(distance),
+                frame_size: (known as u16).into(),
+            });
+        }
+        let handler = self.tables.site(offset).and_then(|site| site.handler);
+        let short = |it: Handler| {
+            let distance =
+                i16::try_from(it.landing.wrapping_sub(offset) as i32).ok().filter(|&distance| distance != 0)?;
+            Some(u64::from(distance as u16) << 16 | u64::from(u16::try_from(it.frame_size).ok()?))
+        };
+        handler.map_or(Some(0), short).inspect(|short| entry.store(u64::from(offset) << 32 | short, Relaxed));
+        handler
+    }
+
     /// Continues at the nearest handler. Returns if there is none.
     ///
     /// # Safety
@@ -98,8 +123,7 @@ impl Code {
     pub unsafe fn unwind(&self, segment: Segment, thread: &Thread, exception: Ref) {
         // SAFETY: the frames wait for this call.
         for frame in unsafe { self.frames(Segment { beneath: 0, ..segment }) } {
-            let handler = self.tables.site(frame.return_offset).and_then(|site| site.handler);
-            let Some(Handler { landing, frame_size }) = handler else { continue };
+            let Some(Handler { landing, frame_size }) = self.handler(frame.return_offset) else { continue };
             let (target, stack) = (self.start + landing as usize, frame.pointer - frame_size as usize);
             // SAFETY: a landing pad expects just these four registers, since a call with a handler preserves no
             // other. The caller vouches for the frames that are abandoned.

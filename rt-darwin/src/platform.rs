@@ -61,8 +61,8 @@ impl Platform for Darwin {
 
     /// Every Apple CPU has them.
     fn arm_features(&self) -> u32 {
-        use rt_core::cpu::{AES, CARRYLESS, LSE, SHA256};
-        AES | CARRYLESS | LSE | SHA256
+        use rt_core::cpu::{AES, CARRYLESS, CRC32C, LSE, SHA256};
+        AES | CARRYLESS | CRC32C | LSE | SHA256
     }
 
     fn physical_memory(&self) -> usize {

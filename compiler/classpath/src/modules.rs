@@ -274,7 +274,8 @@ impl ClassPath {
     /// Returns whether a class might be missing only because its JDK module is not resolved.
     pub fn may_lack(&self, class: &str) -> bool {
         let is_whole = self.modules.roots == Roots::default() && self.jdk.modules().iter().any(|it| it == "java.se");
-        !is_whole && self.modules.owner_of_file(class).is_none()
+        // Incubator modules are not among the default roots.
+        (!is_whole || class.starts_with("jdk/incubator/")) && self.modules.owner_of_file(class).is_none()
     }
 
     /// Resolves the module graph for these roots, and discards the previous graph and all grants. The modules of the

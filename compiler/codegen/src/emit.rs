@@ -56,6 +56,8 @@ pub(crate) enum Native {
     Clone,
     Throw,
     Remainder,
+    Fma,
+    FloatFma,
     LeaveJava,
     ReturnToJava,
     Poll,
@@ -64,6 +66,10 @@ pub(crate) enum Native {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Callee {
     Java(MethodId),
+    /// A second copy of a method, for the CPUs that have AVX2 and FMA.
+    WithFma(MethodId),
+    /// One of a method's wide loops.
+    WideLoop(MethodId, u16),
     Stub(Stub),
     Import(MethodId),
     Native(Native),
@@ -73,7 +79,10 @@ impl Callee {
     pub fn signature(self, universe: &Universe) -> Signature {
         let native = |params, result| signature(CallConv::SystemV, params, result);
         match self {
-            Callee::Java(method) => method_signature(universe, method, CallConv::Tail),
+            Callee::Java(method) | Callee::WithFma(method) => method_signature(universe, method, CallConv::Tail),
+            Callee::WideLoop(..) => native(&[I64], None),
+            Callee::Native(Native::Fma) => native(&[F64; 3], Some(F64)),
+            Callee::Native(Native::FloatFma) => native(&[F32; 3], Some(F32)),
             Callee::Stub(stub) => stub.signature(universe),
             Callee::Import(method) => method_signature(universe, method, CallConv::SystemV),
             Callee::Native(Native::Allocate) => native(&[I64, I32, I32], Some(I64)),
@@ -89,7 +98,9 @@ impl Callee {
     /// Returns the callee's symbol, if it is in the runtime archive.
     pub fn symbol(self, universe: &Universe) -> Option<Name> {
         match self {
-            Callee::Java(_) | Callee::Stub(_) => None,
+            Callee::Java(_) | Callee::WithFma(_) | Callee::WideLoop(..) | Callee::Stub(_) => None,
+            Callee::Native(Native::Fma) => Some(symbol::FMA.into()),
+            Callee::Native(Native::FloatFma) => Some(symbol::FLOAT_FMA.into()),
             Callee::Import(method) => universe[method].import.as_ref().map(|import| import.symbol.clone()),
             Callee::Native(Native::Allocate) => Some(symbol::ALLOCATE.into()),
             Callee::Native(Native::Clone) => Some(symbol::CLONE.into()),
@@ -104,6 +115,8 @@ impl Callee {
     pub fn describe(self, universe: &Universe) -> String {
         match self {
             Callee::Java(method) | Callee::Import(method) => universe.describe_method(method),
+            Callee::WithFma(method) => format!("{} with FMA", universe.describe_method(method)),
+            Callee::WideLoop(method, number) => format!("{} loop {number}", universe.describe_method(method)),
             Callee::Stub(stub) => format!("stub {stub:?}"),
             Callee::Native(native) => format!("native {native:?}"),
         }
@@ -152,6 +165,8 @@ pub(crate) struct Notes {
     /// The stack area that holds the spill slots of references.
     pub slots: Option<StackSlot>,
     pub alignment: u32,
+    /// The number and the code of each wide loop that the function calls.
+    pub wide_loops: Vec<(u16, Vec<u8>)>,
     /// Each entry is a copy of an argument and that argument's index. Cranelift's value labels index this list.
     pub arguments: Vec<(Value, usize)>,
 }

@@ -5,6 +5,7 @@
 //! the thread. Cranelift does not know that objects move, so [`spills`] decides where references are kept during a
 //! collection.
 
+mod avx2;
 mod cortex_a53;
 mod details;
 mod emit;
@@ -24,14 +25,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use rimage_abi::sites::Handler;
 use rimage_analysis::Program;
-use rimage_ir::{Function, Pos};
+use rimage_ir::{Function, Lanes, Op, Pos};
 use rimage_layout::Layout;
 use rimage_target::Target;
 use rimage_universe::{MethodId, Name, Universe};
 
 pub use crate::details::{Details, Location};
 use crate::emit::Callee;
-use crate::machine::{Machine, Workspace};
+use crate::machine::{Compiled, Machine, Workspace};
 use crate::stack_checks::StackChecks;
 use crate::stubs::Stub;
 
@@ -98,6 +99,7 @@ pub struct Code {
     /// See `rimage_abi::image::Header`.
     pub stack_slack: u32,
     pub has_polls: bool,
+    pub asks_for_avx2: bool,
 }
 
 /// The inputs that the compilation of every function reads.
@@ -123,13 +125,35 @@ pub fn lowered_text(
     let shared = Shared { universe, layout, target, options, machine: Machine::new(target, &options)?, is_threaded };
     let mut text = String::new();
     Workspace::new().compile(&shared, Callee::Java(function.method), |emitter| {
-        lower::lower(emitter, function, false);
+        lower::lower(emitter, function, false, false);
         let callees = emitter.notes.callees.iter().enumerate();
         text = callees.fold(emitter.builder.func.to_string(), |text, (index, callee)| {
             text.replace(&format!("call fn{index}("), &format!("call [{}](", callee.describe(universe)))
         });
     })?;
     Ok(text)
+}
+
+fn compile_method(
+    shared: &Shared,
+    workspace: &mut Workspace,
+    function: &Function,
+    has_check: bool,
+) -> Result<Compiled, Error> {
+    let is_fused = |op: Op| matches!(op, Op::FusedMultiplyAdd | Op::Vector(Lanes::FusedMultiplyAdd, _));
+    // A debugger would know the lines of only one version.
+    let has_fma_version = shared.machine.with_fma.is_some()
+        && !(shared.options.size || shared.options.debug)
+        && function.insts.values().any(|inst| is_fused(inst.op));
+    let mut compile =
+        |callee, has_other| workspace.compile(shared, callee, |e| lower::lower(e, function, has_check, has_other));
+    let mut compiled = compile(Callee::Java(function.method), has_fma_version)?;
+    if has_fma_version {
+        let version = compile(Callee::WithFma(function.method), false)?;
+        compiled.frame_size += version.frame_size;
+        compiled.companions.push(version);
+    }
+    Ok(compiled)
 }
 
 pub fn compile(
@@ -145,15 +169,16 @@ pub fn compile(
     let functions: Vec<_> = program.functions.values().collect();
     let results: Vec<_> = (functions.into_par_iter())
         .map_init(Workspace::new, |workspace, function| {
-            let callee = Callee::Java(function.method);
-            let has_check = checks.is_checked(function.method);
-            workspace.compile(&shared, callee, |emitter| lower::lower(emitter, function, has_check))
+            compile_method(&shared, workspace, function, checks.is_checked(function.method))
         })
         .collect();
     let mut compiled = results.into_iter().collect::<Result<Vec<_>, _>>()?;
     // In an open image, any chain of calls can follow the check before the call of an entry.
     let chains = 1 + u32::from(program.world.open.is_some());
     let stack_slack = chains * checks.slack(compiled.iter().map(|function| function.frame_size));
+    let companions = Vec::from_iter(compiled.iter_mut().flat_map(|function| std::mem::take(&mut function.companions)));
+    let asks_for_avx2 = !companions.is_empty();
+    compiled.extend(companions);
 
     let (mut workspace, mut done, mut scanned) = (Workspace::new(), BTreeSet::new(), 0);
     let mut wanted = vec![Stub::Enter];
@@ -166,5 +191,5 @@ pub fn compile(
         scanned = compiled.len();
     }
     let common_unwind = shared.machine.common_unwind();
-    Ok(Code { stack_slack, common_unwind, has_polls: is_threaded, ..text::join(&shared, compiled)? })
+    Ok(Code { stack_slack, common_unwind, asks_for_avx2, has_polls: is_threaded, ..text::join(&shared, compiled)? })
 }

@@ -1,22 +1,30 @@
 //! Runs Cranelift on one function, and extracts from the result what the image needs.
 
 use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::ir::ExternalName;
+use cranelift_codegen::ir::{ExternalName, LibCall};
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CompiledCode, Context, FinalizedMachExceptionHandler, FinalizedRelocTarget};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rimage_abi::sites::{Handler, SLOT_SIZE};
 use rimage_target::{Isa, Target};
+use rimage_universe::MethodId;
 
-use crate::emit::{Callee, Emitter, FIRST_FAULT, Notes};
+use crate::emit::{Callee, Emitter, FIRST_FAULT, Native, Notes};
 use crate::shorten::{Offsets, shorten};
 use crate::{Details, Error, Options, Shared, Site, source_locations};
 
 /// The size of the saved frame pointer and the return address.
 const FRAME_RECORD_SIZE: u32 = 16;
 
-pub(crate) struct Machine(OwnedTargetIsa);
+/// What [`Callee::WithFma`] may use besides the target's features.
+const WITH_FMA: [&str; 3] = ["avx", "avx2", "fma"];
+
+pub(crate) struct Machine {
+    plain: OwnedTargetIsa,
+    /// For a target on which only some CPUs fuse a multiplication with an addition.
+    pub with_fma: Option<OwnedTargetIsa>,
+}
 
 impl Machine {
     pub fn new(target: &Target, options: &Options) -> Result<Machine, Error> {
@@ -26,6 +34,7 @@ impl Machine {
         for (name, value) in [
             ("opt_level", if options.quick { "none" } else { "speed" }),
             ("enable_pinned_reg", "true"),
+            ("use_colocated_libcalls", "true"),
             ("preserve_frame_pointers", "true"),
             ("unwind_info", if options.debug { "true" } else { "false" }),
             ("machine_code_cfg_info", "true"),
@@ -34,15 +43,19 @@ impl Machine {
         ] {
             flags.set(name, value).map_err(|error| fail(&error))?;
         }
-        let mut isa = isa::lookup_by_name(target.isa.name()).map_err(|error| fail(&error))?;
-        for feature in &target.features {
-            isa.enable(&format!("has_{feature}")).map_err(|error| fail(&error))?;
-        }
-        isa.finish(settings::Flags::new(flags)).map(Machine).map_err(|error| fail(&error))
+        let with = |more: &[&str]| {
+            let mut isa = isa::lookup_by_name(target.isa.name()).map_err(|error| fail(&error))?;
+            for feature in target.features.iter().map(String::as_str).chain(more.iter().copied()) {
+                isa.enable(&format!("has_{feature}")).map_err(|error| fail(&error))?;
+            }
+            isa.finish(settings::Flags::new(flags.clone())).map_err(|error| fail(&error))
+        };
+        let may_lack_fma = target.isa == Isa::X86_64 && !target.has_feature("fma");
+        Ok(Machine { plain: with(&[])?, with_fma: may_lack_fma.then(|| with(&WITH_FMA)).transpose()? })
     }
 
     pub fn common_unwind(&self) -> Option<cranelift_codegen::gimli::write::CommonInformationEntry> {
-        self.0.create_systemv_cie().filter(|_| self.0.flags().unwind_info())
+        self.plain.create_systemv_cie().filter(|_| self.plain.flags().unwind_info())
     }
 }
 
@@ -57,6 +70,16 @@ pub(crate) struct Compiled {
     pub details: Details,
     /// The function's stack usage, not counting the arguments that it passes on the stack.
     pub frame_size: u32,
+    /// The further pieces of code that only this one calls.
+    pub companions: Vec<Compiled>,
+}
+
+impl Compiled {
+    fn wide_loop(method: MethodId, (number, bytes): (u16, Vec<u8>)) -> Compiled {
+        let (calls, sites, details, companions) = Default::default();
+        let name = Callee::WideLoop(method, number);
+        Compiled { name, bytes, alignment: 16, calls, sites, details, frame_size: 0, companions }
+    }
 }
 
 /// Memory that one thread reuses from function to function.
@@ -76,7 +99,8 @@ impl Workspace {
         name: Callee,
         build: impl FnOnce(&mut Emitter),
     ) -> Result<Compiled, Error> {
-        let isa = &*shared.machine.0;
+        let with_fma = shared.machine.with_fma.as_ref().filter(|_| matches!(name, Callee::WithFma(_)));
+        let isa = &**with_fma.unwrap_or(&shared.machine.plain);
         let fail = |cause: String| Error { what: name.describe(shared.universe), cause };
         self.context.clear();
         self.context.func.signature = name.signature(shared.universe);
@@ -105,6 +129,10 @@ impl Workspace {
             FinalizedRelocTarget::ExternalName(ExternalName::User(callee)) => {
                 Ok((offsets.get(relocation.offset), notes.callees[names[*callee].index as usize]))
             }
+            FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call @ (LibCall::FmaF32 | LibCall::FmaF64))) => {
+                let native = if *call == LibCall::FmaF32 { Native::FloatFma } else { Native::Fma };
+                Ok((offsets.get(relocation.offset), Callee::Native(native)))
+            }
             other => Err(fail(format!("it needs {other:?}"))),
         });
         if shared.target.has_apple_abi() && self.context.func.signature.call_conv == isa::CallConv::PreserveAll {
@@ -123,6 +151,12 @@ impl Workspace {
             sites: sites(code, &notes, &offsets),
             frame_size: frame_size + FRAME_RECORD_SIZE,
             details: details.unwrap_or_default(),
+            companions: match name {
+                Callee::Java(method) => {
+                    notes.wide_loops.iter().map(|it| Compiled::wide_loop(method, it.clone())).collect()
+                }
+                _ => Vec::new(),
+            },
         })
     }
 }

@@ -54,7 +54,8 @@ fn walks_an_array(function: &Function, cfg: &Cfg, cycle: &Loop) -> bool {
     };
     let mut on_every_iteration =
         cycle.blocks.iter().filter(|&&block| cfg.dominates(block, latch)).flat_map(|&block| insts(block));
-    let indexes = |op| matches!(op, Op::ArrayLoad(_) | Op::ArrayStore(_) | Op::Vector(Lanes::Load | Lanes::Store, _));
+    let indexes =
+        |op| matches!(op, Op::ArrayLoad(_) | Op::ArrayStore(_) | Op::Vector(Lanes::Load(_) | Lanes::Store(_), _));
     !cycle.blocks.iter().any(calls) && on_every_iteration.any(|inst| indexes(inst.op) && is_counter(inst.args[1]))
 }
 

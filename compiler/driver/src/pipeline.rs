@@ -27,7 +27,7 @@ pub struct Image {
 
 pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions, progress: &Progress) -> Result<Image> {
     let defaults = settings::run_defaults(options)?;
-    let optimizer = settings::optimizer(options, options.profiles.prepare(universe, target)?);
+    let optimizer = settings::optimizer(options, target.isa, options.profiles.prepare(universe, target)?);
     let (mut snapshot, mut analysis, mut contents) = analyze(universe, target, &options.program, progress)?;
     diagnostics::warn_of_unsupported(universe, &analysis.program, target, progress);
     if universe.options.is_open {

@@ -33,7 +33,7 @@ pub trait Embedder {
     fn check_store(&self, universe: &Universe, slot: Slot) -> Outcome<()>;
 
     /// Decides whether Java code may read an object's bytes without naming a variable, and may write them too.
-    fn check_raw_access(&self, object: ObjId, is_store: bool) -> Outcome<()>;
+    fn check_raw_access(&self, universe: &Universe, object: ObjId, is_store: bool) -> Outcome<()>;
 
     /// The class to record as the creator of a new object.
     fn creator(&self) -> Option<ClassId>;
@@ -189,16 +189,18 @@ fn native(embedder: &mut impl Embedder, universe: &mut Universe, method: MethodI
     match universe[method].import.as_ref().map_or("", |import| &import.symbol) {
         "rt_copy" | "rt_copy_references" => {
             let size = number(args[4]);
-            let (from, to) = (access(embedder, args, size, false)?, access(embedder, &args[2..], size, true)?);
+            let (from, to) =
+                (access(embedder, universe, args, size, false)?, access(embedder, universe, &args[2..], size, true)?);
             embedder.vm().store.heap.copy(from, to, size as u32);
         }
         "rt_fill" => {
-            let (object, offset) = access(embedder, args, number(args[2]), true)?;
+            let (object, offset) = access(embedder, universe, args, number(args[2]), true)?;
             embedder.vm().store.heap.bytes_mut(object, offset, number(args[2]) as u32).fill(int(args[3]) as u8);
         }
         "rt_mismatch" => {
             let size = number(args[4]);
-            let ranges = [access(embedder, args, size, false)?, access(embedder, &args[2..], size, false)?];
+            let ranges =
+                [access(embedder, universe, args, size, false)?, access(embedder, universe, &args[2..], size, false)?];
             let heap = &embedder.vm().store.heap;
             let [a, b] = ranges.map(|(object, offset)| heap.bytes(object, offset, size as u32));
             return Ok(Const::Long(a.iter().zip(b).position(|(a, b)| a != b).map_or(-1, |index| index as i64)));
@@ -214,9 +216,15 @@ fn native(embedder: &mut impl Embedder, universe: &mut Universe, method: MethodI
 }
 
 /// Resolves and checks a raw access, whose `Unsafe` base and offset are the first two of `args`. A store is logged.
-fn access(embedder: &mut impl Embedder, args: &[Const], size: i64, is_store: bool) -> Outcome<(ObjId, u32)> {
+fn access(
+    embedder: &mut impl Embedder,
+    universe: &Universe,
+    args: &[Const],
+    size: i64,
+    is_store: bool,
+) -> Outcome<(ObjId, u32)> {
     let (object, offset) = embedder.vm().locate(args[0], args[1], size)?;
-    embedder.check_raw_access(object, is_store)?;
+    embedder.check_raw_access(universe, object, is_store)?;
     if is_store {
         let Store { heap, log, .. } = &mut embedder.vm().store;
         log.save(heap, object, offset, size as u32);
@@ -224,13 +232,19 @@ fn access(embedder: &mut impl Embedder, args: &[Const], size: i64, is_store: boo
     Ok((object, offset))
 }
 
-fn raw_load(embedder: &mut impl Embedder, args: &[Const], storage: Storage) -> Outcome<Const> {
-    let (object, offset) = access(embedder, args, storage.size().into(), false)?;
+fn raw_load(embedder: &mut impl Embedder, universe: &Universe, args: &[Const], storage: Storage) -> Outcome<Const> {
+    let (object, offset) = access(embedder, universe, args, storage.size().into(), false)?;
     Ok(embedder.vm().store.heap.read(object, offset, storage))
 }
 
-fn raw_store(embedder: &mut impl Embedder, args: &[Const], storage: Storage, value: Const) -> Outcome<Const> {
-    let (object, offset) = access(embedder, args, storage.size().into(), true)?;
+fn raw_store(
+    embedder: &mut impl Embedder,
+    universe: &Universe,
+    args: &[Const],
+    storage: Storage,
+    value: Const,
+) -> Outcome<Const> {
+    let (object, offset) = access(embedder, universe, args, storage.size().into(), true)?;
     embedder.vm().store.heap.write(object, offset, storage, value);
     Ok(Const::Null)
 }
@@ -250,9 +264,13 @@ fn execute(embedder: &mut impl Embedder, universe: &mut Universe, op: Op, args: 
     let class_of = |value: Const| vm.store.heap[object(value)].class;
     let fits = |value: Const, class: ClassId| value == Const::Null || universe.is_subtype(class_of(value), class);
     Ok(Effect::Value(match op {
-        Op::Arith(_) | Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::ThreeWay { .. } | Op::Select => {
-            rimage_ir::evaluate(op, args).expect("checks precede what can fail")
-        }
+        Op::Arith(_)
+        | Op::Unary(_)
+        | Op::Binary(_)
+        | Op::Compare(_)
+        | Op::ThreeWay { .. }
+        | Op::Select
+        | Op::FusedMultiplyAdd => rimage_ir::evaluate(op, args).expect("checks precede what can fail"),
         Op::Check(check) => {
             let holds = match check {
                 Check::NonNull | Check::NonZero => !args[0].is_zero(),
@@ -276,16 +294,16 @@ fn execute(embedder: &mut impl Embedder, universe: &mut Universe, op: Op, args: 
         Op::GetStatic(field) => embedder.load(universe, Slot::Static(field))?,
         Op::ArrayLoad(_) => embedder.load(universe, element())?,
         Op::ArrayLength => Const::Int(vm.store.heap[object(args[0])].length as i32),
-        Op::RawLoad(storage, _) => raw_load(embedder, args, storage)?,
+        Op::RawLoad(storage, _) => raw_load(embedder, universe, args, storage)?,
 
         Op::PutField(field) => store(embedder, universe, Slot::Field(object(args[0]), field), args[1])?,
         Op::PutStatic(field) => store(embedder, universe, Slot::Static(field), args[0])?,
         Op::ArrayStore(_) => store(embedder, universe, element(), args[2])?,
-        Op::RawStore(storage, _) => raw_store(embedder, args, storage, args[2])?,
+        Op::RawStore(storage, _) => raw_store(embedder, universe, args, storage, args[2])?,
         Op::RawExchange(storage) => {
-            let found = raw_load(embedder, args, storage)?;
+            let found = raw_load(embedder, universe, args, storage)?;
             if found == args[2] {
-                raw_store(embedder, args, storage, args[3])?;
+                raw_store(embedder, universe, args, storage, args[3])?;
             }
             found
         }
@@ -301,7 +319,7 @@ fn execute(embedder: &mut impl Embedder, universe: &mut Universe, op: Op, args: 
 
 fn allocate(embedder: &mut impl Embedder, universe: &Universe, op: Op, args: &[Const]) -> Outcome<Const> {
     if op == Op::Clone {
-        embedder.check_raw_access(object(args[0]), false)?;
+        embedder.check_raw_access(universe, object(args[0]), false)?;
     }
     let (creator, vm) = (embedder.creator(), embedder.vm());
     match op {

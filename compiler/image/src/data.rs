@@ -62,6 +62,7 @@ pub(crate) fn write(subject: Subject, defaults: &RunDefaults) -> Vec<u8> {
         data_end: layout.data.end,
         stack_slack: code.stack_slack,
         throws_null: code.methods.get(&universe.helper(Helper::ThrowNullPointer)).copied().unwrap_or(0),
+        asks_for_avx2: code.asks_for_avx2.into(),
         has_polls: code.has_polls.into(),
         default_max_heap: defaults.max_heap,
         default_initial_heap: defaults.initial_heap,

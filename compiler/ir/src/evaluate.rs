@@ -15,6 +15,12 @@ pub fn evaluate(op: Op, args: &[Const]) -> Option<Const> {
         (Op::Binary(function), &[a, b]) => binary(function, a, b),
         (Op::Compare(cond), &[a, b]) => Some(Const::Int(holds(cond, order(a, b)).into())),
         (Op::ThreeWay { nan }, &[a, b]) => Some(Const::Int(order(a, b).map_or(nan.into(), |order| order as i32))),
+        (Op::FusedMultiplyAdd, &[Const::Float(a), Const::Float(b), Const::Float(c)]) => {
+            Some(float(f32::from_bits(a).mul_add(f32::from_bits(b), f32::from_bits(c))))
+        }
+        (Op::FusedMultiplyAdd, &[Const::Double(a), Const::Double(b), Const::Double(c)]) => {
+            Some(double(f64::from_bits(a).mul_add(f64::from_bits(b), f64::from_bits(c))))
+        }
         (Op::Select, &[condition, a, b]) => Some(if condition.is_zero() { b } else { a }),
         _ => None,
     }

@@ -9,7 +9,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rimage_universe::{Kind, MethodId};
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Const, Fact, Op};
+use crate::{Const, Fact, LaneSteps, Op};
 
 /// An instruction, and its result if it has one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -146,6 +146,8 @@ pub struct Function {
     pub positions: PrimaryMap<Pos, Position>,
     /// Set by the optimizer if the function's size matters more than its speed.
     pub optimizes_for_size: bool,
+    /// The bodies that [`Op::WideLoop`] names. A function that has any is not inlined.
+    pub wide_loops: Vec<LaneSteps>,
 }
 
 impl Function {
@@ -156,8 +158,8 @@ impl Function {
 
     /// A function with an empty entry block.
     pub fn new(method: MethodId, first_line: u16) -> Function {
-        let (insts, blocks, positions) = Default::default();
-        let mut function = Function { method, insts, blocks, positions, optimizes_for_size: false };
+        let (insts, blocks, positions, wide_loops) = Default::default();
+        let mut function = Function { method, insts, blocks, positions, optimizes_for_size: false, wide_loops };
         function.positions.push(Position { method, line: first_line, checked_offset: None, caller: None });
         function.add_block();
         function

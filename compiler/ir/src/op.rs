@@ -126,25 +126,56 @@ pub enum Binary {
 /// An operation on a vector, which does to each lane what the scalar operation does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lanes {
-    /// `[array, index]`: loads consecutive elements, starting at the index.
-    Load,
+    /// `[array, index]`: loads so many consecutive elements into the lowest lanes, starting at the index.
+    Load(u8),
     /// `[array, index, vector]`
-    Store,
+    Store(u8),
+    /// `[base, offset]`, as for [`Op::RawLoad`].
+    RawLoad,
+    /// `[base, offset, vector]`
+    RawStore,
+    /// `[array]`: loads the vector at this offset of an array that is complete, and never changes again.
+    Frozen(u8),
     /// `[scalar]`: puts the value, truncated, into every lane.
     Splat,
     /// A constant vector in which each lane holds its own index.
     Numbers,
-    /// `[vector]`: returns one lane of an `Int` or `Long` vector.
+    /// `[vector]`: returns one lane of four or eight bytes.
     Extract(u8),
     /// `[a, b]`. The count of a shift is a scalar `Int`.
     Arith(Arith),
     Unary(Unary),
     Binary(Binary),
+    FusedMultiplyAdd,
+    /// `[a, b]`: sets all the bits of each lane in which the condition holds.
+    Compare(Cond),
+    /// `[mask, a, b]`: takes the lanes of `a` where the mask has its bits set, and the others from `b`.
+    Select,
+    /// `[vector]`: makes integer lanes of twice the size from those of the low half.
+    SignExtend,
+    ZeroExtend,
+    /// `[vector]`: makes integer lanes of half the size, in the low half.
+    Truncate,
+    /// `[vector]`: converts between `int`, `float` and `double`. Lanes of half the size lie in the low half.
+    Convert(Kind),
 }
 
 impl Lanes {
     /// The size of a vector in bytes.
     pub const SIZE: u32 = 16;
+
+    pub fn accesses_memory(self) -> bool {
+        matches!(self, Lanes::Load(_) | Lanes::Store(_) | Lanes::RawLoad | Lanes::RawStore | Lanes::Frozen(_))
+    }
+
+    /// The scalar form of arithmetic.
+    pub fn scalar(self) -> Option<Op> {
+        match self {
+            Lanes::Arith(arith) => Some(Op::Arith(arith)),
+            Lanes::Binary(binary) => Some(Op::Binary(binary)),
+            _ => None,
+        }
+    }
 }
 
 /// The memory ordering of a raw access.
@@ -173,6 +204,8 @@ pub enum Op {
     Arith(Arith),
     Unary(Unary),
     Binary(Binary),
+    /// `[a, b, c]`: `a * b + c`, rounded once.
+    FusedMultiplyAdd,
     /// `[a, b]`, both of the same kind. The result is 0 or 1.
     Compare(Cond),
     /// `[a, b]`. The result is -1, 0 or 1, or the value `nan` if the operands are unordered.
@@ -225,6 +258,11 @@ pub enum Op {
     RawExchange(Storage),
     /// A vector operation, and the type of its lanes.
     Vector(Lanes, Storage),
+    /// `[inputs, reductions, iterations]`: runs one of the function's `wide_loops` on vectors of twice the size, if the
+    /// CPU has them and that pays. The result says whether it has.
+    WideLoop(u16),
+    /// The parts of a reduction of the wide loop that has just run.
+    WideSum(u8),
     /// A full memory barrier.
     Fence,
     /// As `Fence`, except that a later load may overtake an earlier store.
@@ -273,13 +311,14 @@ impl Op {
     pub fn is_pure(self) -> bool {
         use Op::*;
         if let Vector(lanes, _) = self {
-            return !matches!(lanes, Lanes::Load | Lanes::Store);
+            return !lanes.accesses_memory();
         }
         matches!(
             self,
             Arith(_)
                 | Unary(_)
                 | Binary(_)
+                | FusedMultiplyAdd
                 | Compare(_)
                 | ThreeWay { .. }
                 | Select

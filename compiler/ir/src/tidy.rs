@@ -12,7 +12,7 @@ use rimage_universe::{Flags, Kind, Universe};
 use rustc_hash::FxHashMap;
 
 use crate::cfg::reverse_postorder;
-use crate::{Args, Block, BlockData, Function, Inst, Op, Pos, Terminator, Value};
+use crate::{Args, Block, BlockData, Function, Inst, Lanes, Op, Pos, Terminator, Value};
 
 pub fn tidy(function: &mut Function, universe: &Universe) {
     let mut aliases: Vec<Value> = function.insts.keys().collect();
@@ -110,7 +110,7 @@ fn alias_redundant_params(function: &mut Function, order: &[Block], aliases: &mu
 fn has_effect(inst: &Inst, universe: &Universe) -> bool {
     match inst.op {
         Op::GetField(field) | Op::GetStatic(field) => universe[field].flags.has(Flags::VOLATILE),
-        Op::New(_) | Op::ArrayLoad(_) => false,
+        Op::New(_) | Op::ArrayLoad(_) | Op::Vector(Lanes::Frozen(_), _) => false,
         op => !op.is_pure(),
     }
 }

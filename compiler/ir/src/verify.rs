@@ -99,7 +99,9 @@ fn operands_fit(op: Op, kinds: &[Kind]) -> bool {
         Op::Const(_) | Op::String(_) | Op::Mirror(_) | Op::Param | Op::Caught | Op::Fence | Op::WeakFence => {
             kinds.is_empty()
         }
-        Op::New(_) | Op::GetStatic(_) | Op::Initialize(_) => kinds.is_empty(),
+        Op::New(_) | Op::GetStatic(_) | Op::Initialize(_) | Op::WideSum(_) => kinds.is_empty(),
+        Op::WideLoop(_) => matches!(kinds, [.., Int]),
+        Op::FusedMultiplyAdd => kinds == [Kind::Float; 3] || kinds == [Kind::Double; 3],
         Op::Arith(Arith::Shl | Arith::Shr | Arith::Ushr) => matches!(kinds, [Int | Long, Int]),
         Op::Arith(_) | Op::Binary(_) | Op::ThreeWay { .. } => matches!(kinds, [a, b] if a == b && *a != Ref),
         Op::Compare(_) => matches!(kinds, [a, b] if a == b),
@@ -119,13 +121,18 @@ fn operands_fit(op: Op, kinds: &[Kind]) -> bool {
         Op::RawStore(storage, _) => kinds == [Ref, Long, storage.kind()],
         Op::RawExchange(storage) => kinds == [Ref, Long, storage.kind(), storage.kind()],
         Op::Vector(lanes, storage) => match lanes {
-            Lanes::Load => kinds == [Ref, Int],
-            Lanes::Store => kinds == [Ref, Int, Vector],
+            Lanes::Load(_) => kinds == [Ref, Int],
+            Lanes::Store(_) => kinds == [Ref, Int, Vector],
+            Lanes::RawLoad => kinds == [Ref, Long],
+            Lanes::RawStore => kinds == [Ref, Long, Vector],
+            Lanes::Frozen(_) => kinds == [Ref],
             Lanes::Splat => kinds == [storage.kind()],
             Lanes::Numbers => kinds.is_empty(),
-            Lanes::Extract(_) | Lanes::Unary(_) => kinds == [Vector],
+            Lanes::Extract(_) | Lanes::Unary(_) | Lanes::Convert(_) => kinds == [Vector],
+            Lanes::SignExtend | Lanes::ZeroExtend | Lanes::Truncate => kinds == [Vector],
+            Lanes::Select | Lanes::FusedMultiplyAdd => kinds == [Vector; 3],
             Lanes::Arith(Arith::Shl | Arith::Shr | Arith::Ushr) => kinds == [Vector, Int],
-            Lanes::Arith(_) | Lanes::Binary(_) => kinds == [Vector, Vector],
+            Lanes::Arith(_) | Lanes::Binary(_) | Lanes::Compare(_) => kinds == [Vector, Vector],
         },
         Op::CallVirtual(_) => matches!(kinds, [Ref, ..]),
         Op::NewOf => kinds == [Ref],

@@ -1,7 +1,8 @@
 //! Finds the blocks that seldom run, which are those that handle an exception or can only end in one.
 
 use cranelift_entity::EntityRef;
-use rimage_ir::{Cfg, Function, Op, Terminator};
+use rimage_ir::{Cfg, Function, Op, Terminator, Value};
+use rimage_rules::Meaning;
 
 use crate::context::Context;
 use crate::heat::{BlockHeat, WARM};
@@ -25,6 +26,28 @@ pub fn cold_blocks(function: &Function, cfg: &Cfg) -> Vec<bool> {
         cold[block.index()] |= cfg.advancing(block).all(|from| cold[from.index()]);
     }
     cold
+}
+
+/// Marks as cold each side of a branch that starts with a call of one of the library's slow paths, unless both sides do.
+pub fn mark_slow_paths(context: &Context, function: &mut Function) -> bool {
+    let is_seldom = |&value: &Value| match function[value].op {
+        Op::Call(method) => context.universe.about_method(method).iter().any(|it| matches!(it, Meaning::Seldom)),
+        _ => false,
+    };
+    let slow = Vec::from_iter(function.blocks.keys().filter(|&block| function[block].insts.iter().any(is_seldom)));
+    if slow.is_empty() {
+        return false;
+    }
+    let cfg = Cfg::new(function);
+    let cold = cold_blocks(function, &cfg);
+    for &block in &slow {
+        if let &[from] = cfg.predecessors(block)
+            && let Terminator::If { then, otherwise, .. } = function[from].terminator
+        {
+            function[block].cold = [then, otherwise].iter().any(|side| !cold[side.index()] && !slow.contains(side));
+        }
+    }
+    true
 }
 
 /// Records for the back end which blocks to lay out separately, and whether to optimize the function for size.

@@ -8,7 +8,7 @@ use rimage_analysis::World;
 use rimage_ir::{Classes, Const, Function, Inst, ObjId, Op};
 use rimage_simplify::{Oracle, constant_field};
 use rimage_snapshot::Snapshot;
-use rimage_universe::{ClassId, FieldId, Flags, MethodId, Storage, Universe};
+use rimage_universe::{ClassId, FieldId, Flags, MethodId, Mutability, Storage, Universe};
 use rustc_hash::FxHashMap;
 
 use crate::heat::Heat;
@@ -31,6 +31,8 @@ pub struct Context<'a> {
     /// The frozen bodies that inlining copies from. This is `None` until [`Context::freeze`] is called.
     bodies: Option<&'a Bodies>,
     costs: FxHashMap<MethodId, usize>,
+    /// For each static final field, the object that every store gives it, if there is one.
+    only_objects: FxHashMap<FieldId, Option<ObjId>>,
     /// A cache of the results of [`Context::receivers`] that needed a search.
     cones: RwLock<FxHashMap<(MethodId, Classes), Receivers>>,
 }
@@ -46,7 +48,21 @@ impl<'a> Context<'a> {
         let writes =
             if options.level == Level::Quick { Writes::default() } else { Writes::new(universe, world, bodies) };
         let (heat, costs, cones) = Default::default();
-        Context { universe, snapshot, world, options, writes, heat, measured: None, bodies: None, costs, cones }
+        let only_objects =
+            if world.open.is_some() { FxHashMap::default() } else { only_objects(universe, world, bodies) };
+        Context {
+            universe,
+            snapshot,
+            world,
+            options,
+            writes,
+            heat,
+            measured: None,
+            bodies: None,
+            costs,
+            only_objects,
+            cones,
+        }
     }
 
     pub fn freeze(&mut self, bodies: &'a Bodies) {
@@ -89,6 +105,23 @@ impl<'a> Context<'a> {
     }
 }
 
+fn only_objects(universe: &Universe, world: &World, bodies: &Bodies) -> FxHashMap<FieldId, Option<ObjId>> {
+    let mut found = FxHashMap::default();
+    for (body, inst) in bodies.values().flat_map(|body| body.insts.values().map(move |inst| (body, inst))) {
+        if let Op::PutStatic(field) = inst.op
+            && universe.mutability(field) == Mutability::Constant
+            && !world.exposed_fields.contains(&field)
+        {
+            let stored = body.as_const(inst.args[0]).and_then(Const::object);
+            found
+                .entry(field)
+                .and_modify(|known: &mut Option<ObjId>| *known = known.filter(|_| *known == stored))
+                .or_insert(stored);
+        }
+    }
+    found
+}
+
 impl Oracle for &Context<'_> {
     fn universe(&self) -> &Universe {
         self.universe
@@ -119,6 +152,14 @@ impl Oracle for &Context<'_> {
             }
             _ => constant_field(self.universe, self.snapshot, object, field),
         }
+    }
+
+    fn only_object(&self, field: FieldId) -> Option<ObjId> {
+        self.only_objects
+            .get(&field)
+            .copied()
+            .flatten()
+            .filter(|_| !self.snapshot.is_committed(self.universe[field].owner))
     }
 
     fn is_committed(&mut self, class: ClassId) -> bool {

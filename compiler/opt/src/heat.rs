@@ -9,10 +9,11 @@ use rayon::prelude::*;
 use rimage_analysis::World;
 use rimage_ir::{Block, Cfg, Const, Function, Inst, Loop, Loops, Op, Terminator};
 use rimage_universe::{Cond, MethodId, Origin};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cold::cold_blocks;
 use crate::context::{Bodies, Context, Receivers};
+use crate::odds::Odds;
 use crate::ranking;
 
 const PER_LOOP: i32 = 3;
@@ -30,6 +31,8 @@ const MAX: i32 = 16;
 /// reaching more of the library does not slow the application.
 const HOT_BUDGET: (usize, usize) = (12_000, 80);
 const WARM_BUDGET: (usize, usize) = (30_000, 20);
+/// The foremost methods have the program's size divided by this.
+const FOREMOST_SHARE: usize = 100;
 
 /// Code with at least this heat may grow to become faster.
 pub const WARM: i32 = 4;
@@ -44,6 +47,8 @@ pub struct Heat {
     calls: FxHashMap<MethodId, u32>,
     /// The methods that are outside the budget, each with the highest heat that its calls may have.
     limits: FxHashMap<MethodId, i32>,
+    /// The hot methods at the top of the ranking, which may grow most.
+    foremost: FxHashSet<MethodId>,
 }
 
 /// The heat of each block of one function.
@@ -54,6 +59,8 @@ pub struct BlockHeat {
     gains: Vec<Option<i32>>,
     /// The heat of each block according to a profile, which replaces `base` and `gains`.
     measured: Option<Vec<i32>>,
+    /// See [`Odds::chances`]. Only hot code has them.
+    chances: Vec<f64>,
 }
 
 impl BlockHeat {
@@ -69,7 +76,9 @@ impl BlockHeat {
         let base = context.heat.methods.get(&function.method).copied().unwrap_or(0);
         let measured = context.measured.as_ref().and_then(|measured| measured.heat(function, &cfg));
         let limit = context.heat.limits.get(&function.method).copied().filter(|_| measured.is_none());
+        let may_be_hot = limit.is_none() && (base >= HOT || !loops.all.is_empty());
         BlockHeat {
+            chances: if may_be_hot { Odds::new(function).chances(&cfg, &loops, &cold) } else { Vec::new() },
             base,
             limit: limit.unwrap_or(i32::MAX),
             gains: function.blocks.keys().map(gain).collect(),
@@ -93,6 +102,10 @@ impl BlockHeat {
     pub fn has_calls(&self, function: &Function, cycle: &Loop) -> bool {
         let usual = cycle.blocks.iter().filter(|&&block| self.of(block).is_some());
         usual.flat_map(|&block| &function[block].insts).any(|&value| function[value].op.is_call())
+    }
+
+    pub fn chance(&self, block: Block) -> f64 {
+        self.chances.get(block.index()).copied().unwrap_or(1.0)
     }
 
     pub fn is_measured(&self) -> bool {
@@ -161,7 +174,7 @@ impl Heat {
         if total <= of_library[0] {
             return;
         }
-        let mut of_application = of_library;
+        let (mut of_application, after_foremost) = (of_library, of_library[0] - total / FOREMOST_SHARE);
         for method in ranking::by_frequency(context, bodies) {
             let [hot, warm] = if is_application(context, method) { &mut of_application } else { &mut of_library };
             if *hot == 0 {
@@ -170,9 +183,14 @@ impl Heat {
             let Some(heat) = self.methods.get_mut(&method).filter(|heat| **heat > 0) else { continue };
             let size = context.cost(method).unwrap_or(0);
             *heat = if *hot > 0 { *heat } else { (*heat).min(if *warm > 0 { WARM } else { 0 }) };
+            self.foremost.extend((*hot > after_foremost && *heat >= HOT).then_some(method));
             *hot = hot.saturating_sub(if *heat > WARM { size } else { 0 });
             *warm = warm.saturating_sub(size);
         }
+    }
+
+    pub fn is_foremost(&self, method: MethodId) -> bool {
+        self.foremost.contains(&method)
     }
 
     pub fn has_one_call(&self, method: MethodId) -> bool {

@@ -19,6 +19,12 @@ const ONLY_CALL_COST: usize = 250;
 const FORCED_COST: usize = 120;
 const WARM_COST: usize = 20;
 const HOT_COST: usize = 45;
+const FOREMOST_COST: usize = 100;
+/// A block with at least the first chance is on its function's usual path, and one below the second is not worth much code.
+const USUAL: f64 = 0.2;
+const RARE: f64 = 0.04;
+/// A callee that adds no more than this may exceed the function's limit by half. Later rounds reveal many such calls.
+const TINY_GROWTH: usize = 12;
 const VERY_HOT_COST: usize = 150;
 /// Extra cost that is allowed for a call in a loop, and again if inlining may enable scalar replacement.
 const BONUS: usize = 45;
@@ -79,11 +85,13 @@ fn inline_calls(context: &Context, function: &mut Function, is_wanted: impl Fn(M
         let calls = (0..data.insts.len()).filter(|&index| is_wanted(&function[data.insts[index]]));
         sites.extend(calls.filter_map(|index| consider(context, function, &heat, block, index)));
     }
-    let max_cost = if heat.is_measured() { MAX_MEASURED_COST } else { MAX_COST };
-    sites.sort_by_key(|site| (-site.heat, site.growth));
+    let is_foremost = heat.is_measured() || context.heat.is_foremost(function.method);
+    let max_cost = if is_foremost { MAX_MEASURED_COST } else { MAX_COST };
+    sites.sort_by_key(|site| (-site.heat, (site.growth as f64 / heat.chance(site.block).max(1e-3)) as usize));
     let mut total = cost(function);
     sites.retain(|site| {
-        let fits = site.growth == 0 || total + site.growth <= max_cost;
+        let fits = site.growth == 0
+            || total + site.growth <= if site.growth <= TINY_GROWTH { max_cost * 3 / 2 } else { max_cost };
         total += if fits { site.growth } else { 0 };
         fits
     });
@@ -126,6 +134,10 @@ fn consider<'a>(
     let for_speed = match heat.within_budget(block).filter(|_| level == Level::Speed) {
         Some(VERY_HOT..) if heat.is_measured() => VERY_HOT_COST + bonus,
         Some(HOT..) if marks.has(Mark::ForceInline) => FORCED_COST,
+        Some(HOT..) if heat.chance(block) < RARE && !heat.is_measured() => WARM_COST,
+        Some(HOT..) if heat.chance(block) >= USUAL && context.heat.is_foremost(function.method) => {
+            FOREMOST_COST + bonus
+        }
         Some(HOT..) => HOT_COST + bonus,
         Some(WARM..) => WARM_COST + bonus / 3,
         _ => 0,

@@ -4,6 +4,7 @@
 //! called inlines from them, so no result depends on the order in which workers finish.
 
 mod boxes;
+mod caught;
 mod cold;
 mod context;
 mod counted;
@@ -12,12 +13,17 @@ mod heat;
 mod initialization;
 mod inlining;
 mod loads;
+mod merges;
+mod odds;
 mod open;
 mod passes;
 mod peeling;
 mod profile;
 mod ranking;
 mod scalars;
+mod simd;
+mod unfolding;
+mod versioning;
 mod writes;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -48,6 +54,8 @@ pub enum Level {
 pub struct Options {
     pub level: Level,
     pub profile: Option<Profile>,
+    /// Whether the back end can run a loop on vectors that are wider than the IR's.
+    pub has_wide_vectors: bool,
     /// The names of the passes to skip. A pass that the back end needs runs anyway.
     pub disabled: Vec<String>,
     /// Whether to verify the IR after each pass, and panic if it is invalid.

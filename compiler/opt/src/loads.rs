@@ -5,7 +5,7 @@
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Args, Block, Cfg, Const, Function, Loops, Op, Terminator, Unary, Value};
-use rimage_universe::{Flags, Mark, Storage};
+use rimage_universe::{FieldId, Flags, Mark, Storage};
 
 use crate::context::Context;
 use crate::writes::{Location, Locations};
@@ -55,8 +55,10 @@ pub fn access(context: &Context, op: Op) -> Option<(Location, bool)> {
     match op {
         Op::GetField(field) | Op::GetStatic(field) | Op::PutField(field) | Op::PutStatic(field) => {
             let is_store = matches!(op, Op::PutField(_) | Op::PutStatic(_));
-            (!context.universe[field].flags.has(Flags::VOLATILE)).then_some((Location::Field(field), is_store))
+            (!context.universe[field].flags.has(Flags::VOLATILE))
+                .then_some((Location::of_field(context.world, field), is_store))
         }
+        Op::CallImport(method) => Some((Location::of_import(context.universe, method)?, false)),
         Op::ArrayLoad(storage) => Some((Location::Element(storage), false)),
         Op::ArrayStore(storage) => Some((Location::Element(storage), true)),
         _ => None,
@@ -66,17 +68,22 @@ pub fn access(context: &Context, op: Op) -> Option<(Location, bool)> {
 /// Returns what an instruction other than a plain store may write. `Caught` counts as writing everything, because the
 /// summaries do not cover a callee that throws.
 fn written_otherwise(context: &Context, op: Op) -> Locations {
-    if op == Op::Caught { Locations::ALL } else { context.writes.of(context.universe, op) }
+    if op == Op::Caught { Locations::ALL } else { context.writes.of(context.universe, context.world, op) }
 }
 
 /// Whether no callee can change the location. This holds for a final field, because only its object's constructor
 /// stores to it, and no load of the field can precede that constructor's call.
 fn is_safe_from_calls(context: &Context, location: Location) -> bool {
-    let Location::Field(field) = location else { return false };
+    let (Location::Field(field) | Location::Exposed(field)) = location else { return false };
+    !context.world.written_fields.contains(&field) || is_final(context, field)
+}
+
+/// Whether only its object's constructor stores to the field.
+pub fn is_final(context: &Context, field: FieldId) -> bool {
     let data = &context.universe[field];
-    let is_final =
-        data.flags.has(Flags::FINAL) && !data.flags.has(Flags::STATIC) && !data.marks.has(Mark::RunDependent);
-    !context.world.written_fields.contains(&field) || is_final && !context.world.exposed_fields.contains(&field)
+    data.flags.has(Flags::FINAL)
+        && !(data.flags.has(Flags::STATIC) || data.marks.has(Mark::RunDependent))
+        && !context.world.exposed_fields.contains(&field)
 }
 
 /// The locations that a set of blocks may write.

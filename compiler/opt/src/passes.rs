@@ -6,7 +6,10 @@ use rimage_ir::{Function, display, tidy, verify};
 use rimage_simplify::{fold, make_selects, thread_jumps};
 
 use crate::context::Context;
-use crate::{Level, boxes, cold, counted, guards, initialization, inlining, loads, open, peeling, scalars};
+use crate::{
+    Level, boxes, caught, cold, counted, guards, initialization, inlining, loads, merges, open, peeling, scalars, simd,
+    unfolding, versioning,
+};
 
 /// A pass takes a tidy function, and returns whether it changed the function.
 type Run = fn(&Context, &mut Function) -> bool;
@@ -25,6 +28,13 @@ const SPEED: &[Level] = &[Level::Speed];
 const FOLD: Pass = Pass { name: "fold", run: |mut context, function| fold(function, &mut context), levels: ALL };
 const INLINE: Pass = Pass { name: "inline", run: inlining::run, levels: ALL };
 const INLINE_LAST: Pass = Pass { name: "inline-last", run: inlining::run_last, levels: THOROUGH };
+const UNFOLD: Pass = Pass { name: "unfold", run: unfolding::run, levels: SPEED };
+const CAUGHT: Pass = Pass { name: "caught", run: caught::run, levels: SPEED };
+const SLOW_PATHS: Pass = Pass { name: "slow-paths", run: cold::mark_slow_paths, levels: SPEED };
+const SIMD: Pass = Pass { name: "simd", run: simd::run, levels: SPEED };
+const KEEP_CLASSES: Pass = Pass { name: "keep-classes", run: versioning::keep_classes, levels: SPEED };
+const UNSWITCH: Pass = Pass { name: "unswitch", run: versioning::unswitch, levels: SPEED };
+const MERGES: Pass = Pass { name: "merges", run: merges::run, levels: SPEED };
 const BOXES: Pass = Pass { name: "boxes", run: boxes::run, levels: THOROUGH };
 const COUNTED: Pass = Pass { name: "counted", run: counted::run, levels: SPEED };
 const THREAD_JUMPS: Pass = Pass { name: "thread-jumps", run: |_, function| thread_jumps(function), levels: THOROUGH };
@@ -38,24 +48,26 @@ const OPEN: Pass = Pass { name: "open", run: open::run, levels: &[] };
 const COLD: Pass = Pass { name: "cold", run: cold::run, levels: &[] };
 
 /// The passes that run before the bodies are frozen for inlining.
-const LOCAL: &[Pass] = &[FOLD, THREAD_JUMPS, LOADS];
+const LOCAL: &[Pass] = &[FOLD, THREAD_JUMPS, LOADS, SLOW_PATHS];
 
 /// The passes that follow each round of inlining. A forwarded load or a scalar-replaced object can reveal a receiver's
 /// class.
-const AFTER_INLINING: &[Pass] = &[THREAD_JUMPS, LOADS, BOXES, SCALARS];
+const AFTER_INLINING: &[Pass] = &[THREAD_JUMPS, LOADS, BOXES, MERGES, SCALARS];
 
 /// The passes that run last. Their order matters:
 ///
 /// - `loads` follows `peel`, because the peeled iteration holds the loads that later iterations repeat.
+/// - `unswitch` comes again when those loads have made further conditions invariant.
 /// - `selects` follows all jump threading, which needs branches.
 /// - `counted` needs loops from which the invariant work has been removed.
 /// - `initialization` follows `peel`, so that folding has removed repeated initialization checks.
-const LATE: &[Pass] = &[INLINE_LAST, PEEL, LOADS, SELECTS, COUNTED, INITIALIZATION, OPEN, COLD];
+const LATE: &[Pass] =
+    &[INLINE_LAST, CAUGHT, UNSWITCH, PEEL, LOADS, UNSWITCH, PEEL, LOADS, SELECTS, COUNTED, INITIALIZATION, OPEN, COLD];
 
-const TABLES: [&[Pass]; 4] = [LOCAL, &[INLINE, GUARDS], AFTER_INLINING, LATE];
+const TABLES: [&[Pass]; 4] = [LOCAL, &[KEEP_CLASSES, UNFOLD, SIMD, INLINE, GUARDS], AFTER_INLINING, LATE];
 
 /// The most rounds of inlining, which also limits its depth.
-const MAX_ROUNDS: usize = 10;
+const MAX_ROUNDS: usize = 16;
 
 /// Returns the names of all passes, in alphabetical order.
 pub fn all_passes() -> BTreeSet<&'static str> {
@@ -78,7 +90,7 @@ pub fn finish(context: &Context, function: &mut Function) -> String {
     let mut runner = Runner::new(context, function);
     for _ in 0..if context.options.level == Level::Quick { 1 } else { MAX_ROUNDS } {
         // Guards are a last resort, because more inlining may still reveal the receiver's class.
-        let inlined = runner.run(&INLINE) || runner.run(&GUARDS);
+        let inlined = runner.run_all(&[KEEP_CLASSES, UNFOLD, SIMD, INLINE]) || runner.run(&GUARDS);
         if !(runner.run_all(AFTER_INLINING) || inlined) {
             break;
         }

@@ -4,21 +4,23 @@
 use std::collections::BTreeMap;
 
 use cranelift_entity::EntityRef;
-use rimage_ir::{Const, Function, Inst, Op, Value};
+use rimage_ir::{Const, Function, Inst, Lanes, Op, Value};
 use rimage_simplify::Variables;
-use rimage_universe::{FieldId, Helper, MethodId, Storage, Universe};
-use rustc_hash::FxHashMap;
+use rimage_universe::{FieldId, Helper, Kind, MethodId, Storage, Universe};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::boxes::remove_instructions;
 use crate::context::Context;
 use crate::loads::make_copy;
 
-const MAX_LENGTH: i32 = 8;
+const MAX_LENGTH: i32 = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Slot {
     Field(FieldId),
     Element(i32),
+    /// The vector at this offset of an array.
+    Lanes(i64),
 }
 
 /// A use of an instruction's first operand that does not let that object escape.
@@ -55,9 +57,24 @@ fn use_of(universe: &Universe, function: &Function, inst: &Inst) -> Option<Use> 
         Op::PutField(field) => Some(Use::Write(Slot::Field(field), inst.args[1])),
         Op::ArrayLoad(storage) => element(storage).map(Use::Read),
         Op::ArrayStore(storage) => element(storage).map(|slot| Use::Write(slot, inst.args[2])),
+        Op::Vector(Lanes::Frozen(offset), _) => Some(Use::Read(Slot::Lanes(offset.into()))),
+        Op::Vector(Lanes::RawStore, _) if let Some(Const::Long(offset)) = function.as_const(inst.args[1]) => {
+            Some(Use::Write(Slot::Lanes(offset), inst.args[2]))
+        }
         Op::Call(method) if is_monitor_helper(universe, method) => Some(Use::Lock),
         _ => None,
     }
+}
+
+/// Makes a zero that no other variable has. A vector is never constant, so its zero is made at the function's start.
+fn zero(function: &mut Function, kind: Kind) -> Value {
+    if kind != Kind::Vector {
+        return function.constant(Const::zero(kind));
+    }
+    let args = [function.constant(Const::Int(0))];
+    let splat = function.create(Op::Vector(Lanes::Splat, Storage::Int), &args, Some(kind), Function::START);
+    function[Function::ENTRY].insts.insert(0, splat);
+    splat
 }
 
 pub fn run(context: &Context, function: &mut Function) -> bool {
@@ -74,6 +91,15 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     for block in function.blocks.values() {
         block.terminator.operands().iter().for_each(|operand| is_local[operand.index()] = false);
     }
+    // Elements and vectors would overlap.
+    let objects_with = |is_wanted: fn(Slot) -> bool| {
+        let has_slot =
+            |usage: &Option<Use>| matches!(*usage, Some(Use::Read(slot) | Use::Write(slot, _)) if is_wanted(slot));
+        FxHashSet::from_iter(function.insts.values().zip(&uses).filter(|it| has_slot(it.1)).map(|it| it.0.args[0]))
+    };
+    let (of_lanes, of_elements) =
+        (objects_with(|it| matches!(it, Slot::Lanes(_))), objects_with(|it| matches!(it, Slot::Element(_))));
+    of_lanes.intersection(&of_elements).for_each(|array| is_local[array.index()] = false);
     if !is_local.contains(&true) {
         return false;
     }
@@ -88,7 +114,7 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
         if let Some(&(object, Use::Read(slot))) = local_uses.get(&value) {
             let read = slots.entry(object).or_default();
             if read.iter().all(|known| known.0 != slot) {
-                read.push((slot, function.constant(Const::zero(function.kind(value)))));
+                read.push((slot, zero(function, function.kind(value))));
             }
         }
     }
@@ -120,6 +146,7 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     }
     variables.finish(function);
     remove_instructions(function, |value| {
-        is_local[value.index()] || matches!(local_uses.get(&value), Some((_, Use::Write(..) | Use::Lock)))
+        is_local.get(value.index()) == Some(&true)
+            || matches!(local_uses.get(&value), Some((_, Use::Write(..) | Use::Lock)))
     })
 }

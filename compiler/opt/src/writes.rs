@@ -4,9 +4,10 @@
 //! Each method starts with its own stores, and a worklist propagates the sets from callees to callers until none grows.
 
 use cranelift_entity::EntityRef;
+use rimage_abi::symbol;
 use rimage_analysis::World;
 use rimage_ir::{Cfg, Function, Lanes, Op, Order, Terminator};
-use rimage_universe::{FieldId, Flags, MethodId, Storage, Universe};
+use rimage_universe::{FieldId, Flags, Mark, MethodId, Storage, Universe};
 use rustc_hash::FxHashMap;
 
 use crate::context::Bodies;
@@ -15,8 +16,29 @@ use crate::context::Bodies;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Location {
     Field(FieldId),
+    /// A field whose offset the program can take.
+    Exposed(FieldId),
     Element(Storage),
+    /// The runtime's note of which thread is running.
+    CurrentThread,
 }
+
+impl Location {
+    /// What an import reads, if it does nothing else.
+    pub fn of_import(universe: &Universe, method: MethodId) -> Option<Location> {
+        let import = universe[method].import.as_ref()?;
+        (*import.symbol == *symbol::CURRENT_THREAD).then_some(Location::CurrentThread)
+    }
+
+    pub fn of_field(world: &World, field: FieldId) -> Location {
+        let is_exposed = world.open.is_some() || world.exposed_fields.contains(&field);
+        if is_exposed { Location::Exposed(field) } else { Location::Field(field) }
+    }
+}
+
+const ELEMENT_BITS: usize = Storage::Ref as usize + 1;
+const EXPOSED_BITS: usize = 31;
+const RAW_BITS: usize = ELEMENT_BITS + EXPOSED_BITS;
 
 /// A set of locations. Several fields share each bit, so it may contain more than was added.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -25,11 +47,15 @@ pub struct Locations([u128; 2]);
 impl Locations {
     pub const ALL: Locations = Locations([u128::MAX; 2]);
 
+    /// What a store through `Unsafe` can reach.
+    const RAW: Locations = Locations([(1 << RAW_BITS) - 1, 0]);
+
     fn only(location: Location) -> Locations {
-        const ELEMENT_BITS: usize = Storage::Ref as usize + 1;
         let bit = match location {
             Location::Element(storage) => storage as usize,
-            Location::Field(field) => ELEMENT_BITS + field.index() % (256 - ELEMENT_BITS),
+            Location::Exposed(field) => ELEMENT_BITS + field.index() % EXPOSED_BITS,
+            Location::CurrentThread => RAW_BITS,
+            Location::Field(field) => RAW_BITS + field.index() % (256 - RAW_BITS),
         };
         let mut words = [0; 2];
         words[bit / 128] = 1 << (bit % 128);
@@ -73,7 +99,7 @@ impl Writes {
                     // write anything.
                     Op::Call(_) | Op::CallVirtual(_) if is_caught => own = Locations::ALL,
                     Op::Call(_) | Op::CallVirtual(_) => callers.entry(op).or_default().push(Op::Call(method)),
-                    _ => own = own.union(writes.of(universe, op)),
+                    _ => own = own.union(writes.of(universe, world, op)),
                 }
             }
             writes.calls.insert(Op::Call(method), own);
@@ -93,16 +119,21 @@ impl Writes {
     }
 
     /// An operation that orders memory between threads counts as writing everything.
-    pub fn of(&self, universe: &Universe, op: Op) -> Locations {
+    pub fn of(&self, universe: &Universe, world: &World, op: Op) -> Locations {
         match op {
             Op::GetField(field) | Op::GetStatic(field) | Op::PutField(field) | Op::PutStatic(field)
                 if universe[field].flags.has(Flags::VOLATILE) =>
             {
                 Locations::ALL
             }
-            Op::PutField(field) | Op::PutStatic(field) => Locations::only(Location::Field(field)),
-            Op::ArrayStore(storage) | Op::Vector(Lanes::Store, storage) => Locations::only(Location::Element(storage)),
+            Op::PutField(field) | Op::PutStatic(field) => Locations::only(Location::of_field(world, field)),
+            Op::ArrayStore(storage) | Op::Vector(Lanes::Store(_), storage) => {
+                Locations::only(Location::Element(storage))
+            }
             Op::Call(_) | Op::CallVirtual(_) => self.calls.get(&op).copied().unwrap_or(Locations::ALL),
+            Op::RawStore(_, Order::Plain) | Op::Vector(Lanes::RawStore, _) | Op::WideLoop(_) => Locations::RAW,
+            Op::CallImport(method) if Location::of_import(universe, method).is_some() => Locations::default(),
+            Op::CallImport(method) if universe[method].marks.has(Mark::Kernel) => Locations::RAW,
             Op::RawLoad(_, Order::Volatile) | Op::RawStore(..) | Op::RawExchange(_) => Locations::ALL,
             Op::Fence | Op::WeakFence => Locations::ALL,
             Op::CallImport(_) | Op::CallEntry(_) | Op::Initialize(_) | Op::MonitorEnter | Op::MonitorExit => {

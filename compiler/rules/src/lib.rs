@@ -26,6 +26,8 @@ pub struct Area {
     rule: Vec<Rule>,
     classes: BTreeMap<Policy, Vec<Selector>>,
     foldable: Vec<Selector>,
+    constructive: Vec<Selector>,
+    seldom: Vec<Selector>,
     scripted: Vec<Selector>,
     usual_charsets: BTreeMap<String, Vec<Selector>>,
 }
@@ -38,6 +40,10 @@ pub enum Meaning {
     Reflective(&'static Api),
     /// The method has no effect and its result can be shared, so a call with constant arguments runs at build time.
     Foldable,
+    /// The method only makes an immutable object, though it may fill the JDK's caches. Any initializer may call it.
+    Constructive,
+    /// The method is a slow path, so a branch that leads to its call is seldom taken.
+    Seldom,
     /// Templates and scripts commonly call the method, and its code is small. So inference lets reflection invoke it.
     Scripted,
     Policy(Policy),
@@ -106,6 +112,8 @@ impl Area {
             rule.mentions().into_iter().for_each(|selectors| declare(selectors, Meaning::Mentioned));
         }
         declare(&self.foldable, Meaning::Foldable);
+        declare(&self.constructive, Meaning::Constructive);
+        declare(&self.seldom, Meaning::Seldom);
         declare(&self.scripted, Meaning::Scripted);
         self.classes.iter().for_each(|(&policy, classes)| declare(classes, Meaning::Policy(policy)));
         self.usual_charsets.iter().for_each(|(name, classes)| declare(classes, Meaning::UsualCharset(name)));

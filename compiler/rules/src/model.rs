@@ -214,6 +214,8 @@ impl Part {
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "kebab-case")]
 pub enum Policy {
+    /// Where the application calls such a class's `@ForceInline` methods, those are inlined whatever their size.
+    Unfolded,
     /// The class is initialized at build time though it reads system properties. They only tune it, and a run that
     /// changes one of them fails.
     FixedProperties,

@@ -22,6 +22,11 @@ pub trait Oracle {
     /// Returns the value of a field if it never changes at run time. `object` is `None` for a static field.
     fn field(&mut self, object: Option<ObjId>, field: FieldId) -> Option<Const>;
 
+    /// For a static field that is null until its class's initializer stores a constant, returns that constant.
+    fn only_object(&self, _field: FieldId) -> Option<ObjId> {
+        None
+    }
+
     /// Whether the image starts with the class initialized.
     fn is_committed(&mut self, class: ClassId) -> bool;
 

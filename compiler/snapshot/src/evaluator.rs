@@ -133,10 +133,10 @@ impl Evaluator {
             universe[class].fields.clone().into_iter().for_each(|field| self.vm.store.fill_constant(universe, field));
             if let Some(initializer) = initializer {
                 run(self, universe, initializer, &[])?;
-                self.classes
-                    .trust
-                    .speculating()
-                    .map_or(Ok(()), |it| speculation::check_size(&self.vm.store, universe, it))?;
+                if let Some(class) = self.classes.trust.speculating() {
+                    let steps = self.classes.trust.budget().steps - self.vm.budget.steps;
+                    speculation::check_size(&self.vm.store, universe, class, steps as u64)?;
+                }
             }
             if !is_privileged {
                 (self.classes.trust, self.vm.budget) = outer;
@@ -146,6 +146,11 @@ impl Evaluator {
         self.classes.initializing.pop();
         self.classes.states[class] = State::Initialized;
         Ok(())
+    }
+
+    #[inline]
+    fn unless_constructing(&self, universe: &Universe, slot: Slot, outcome: Outcome<()>) -> Outcome<()> {
+        outcome.or_else(|abort| speculation::is_for_construction(&self.vm, universe, slot).then_some(()).ok_or(abort))
     }
 
     /// Implements `Builder.allocate`.
@@ -186,6 +191,7 @@ impl Embedder for Evaluator {
             return self.sandbox.import(call, &import.symbol, &self.classes, self.options.page_size);
         }
         match (&*owner, name) {
+            (BUILDER, "requireLibrary") if speculation::is_constructing(call.vm, call.universe) => Ok(Const::Null),
             (BUILDER, "initialize") => self.initialize(universe, self.vm.class_for(args[0])?).and(Ok(Const::Null)),
             (BUILDER, "allocate") => self.allocate(universe, self.vm.class_for(args[0])?),
             (BUILDER, "construct") => self.construct(universe, self.vm.class_for(args[0])?),
@@ -230,7 +236,8 @@ impl Embedder for Evaluator {
         self.fill(universe, slot);
         let value = self.vm.store.read(universe, slot);
         if let Some(class) = self.classes.trust.speculating() {
-            self.speculation.check_load(&mut self.vm.store.heap, universe, class, slot, value)?;
+            let outcome = self.speculation.check_load(&mut self.vm.store.heap, universe, class, slot, value);
+            self.unless_constructing(universe, slot, outcome)?;
         }
         if self.classes.trust != Trust::Chosen {
             // Whatever an initializer that is not chosen learns from a hazard may end up in the image.
@@ -260,12 +267,18 @@ impl Embedder for Evaluator {
             Slot::Static(field) | Slot::Field(_, field) => self.check_field(universe, field)?,
             Slot::Element(..) => {}
         }
-        speculating.map_or(Ok(()), |class| speculation::check_store(&self.vm.store.heap, universe, class, slot))
+        let outcome =
+            speculating.map_or(Ok(()), |class| speculation::check_store(&self.vm.store.heap, universe, class, slot));
+        self.unless_constructing(universe, slot, outcome)
     }
 
-    fn check_raw_access(&self, object: ObjId, is_store: bool) -> Outcome<()> {
+    fn check_raw_access(&self, universe: &Universe, object: ObjId, is_store: bool) -> Outcome<()> {
         let check = |class| speculation::check_raw_access(&self.vm.store.heap, class, object, is_store);
-        self.classes.trust.speculating().map_or(Ok(()), check)
+        self.unless_constructing(
+            universe,
+            Slot::Element(object, 0),
+            self.classes.trust.speculating().map_or(Ok(()), check),
+        )
     }
 
     /// Objects that the JDK's own initializers allocate have no creator.

@@ -47,7 +47,7 @@ impl Trust {
     pub fn budget(self) -> Budget {
         match self {
             Trust::Chosen => Budget { steps: STEPS_PER_SLICE, bytes: 4 << 30 },
-            Trust::Application(_) => Budget { steps: 3_000_000, bytes: 4 << 20 },
+            Trust::Application(_) => Budget { steps: 100_000_000, bytes: 4 << 20 },
             Trust::Boot | Trust::FixedProperties | Trust::Library => Budget { steps: 50_000_000, bytes: 64 << 20 },
         }
     }

@@ -3,7 +3,8 @@
 use crate::{Error, Isa, Target};
 
 const X86_64_V2: &[&str] = &["sse3", "ssse3", "sse41", "sse42", "popcnt"];
-const X86_64_V3: &[&str] = &["sse3", "ssse3", "sse41", "sse42", "popcnt", "avx", "avx2", "bmi1", "bmi2", "lzcnt"];
+const X86_64_V3: &[&str] =
+    &["sse3", "ssse3", "sse41", "sse42", "popcnt", "avx", "avx2", "bmi1", "bmi2", "lzcnt", "fma"];
 
 impl Isa {
     /// Returns each CPU's name, with the features that generated code may use on it. The first CPU is the most
@@ -55,6 +56,7 @@ fn native_features() -> Vec<&'static str> {
             ("bmi1", is_x86_feature_detected!("bmi1")),
             ("bmi2", is_x86_feature_detected!("bmi2")),
             ("lzcnt", is_x86_feature_detected!("lzcnt")),
+            ("fma", is_x86_feature_detected!("fma")),
         ],
     );
     #[cfg(target_arch = "aarch64")]

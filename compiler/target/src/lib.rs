@@ -43,6 +43,11 @@ impl Isa {
         self == Isa::Aarch64
     }
 
+    /// Whether some processors have vectors of 32 bytes that the back end can use.
+    pub fn has_wide_vectors(self) -> bool {
+        self == Isa::X86_64
+    }
+
     /// Returns the path of glibc's dynamic loader.
     pub fn dynamic_loader(self) -> &'static str {
         match self {

@@ -8,7 +8,7 @@ use rimage_jdk::descriptor;
 
 use crate::{CallKind, Error, Flags, Import, Mark, Marks, Name};
 
-const MARKS: [(&str, Mark); 8] = [
+const MARKS: [(&str, Mark); 10] = [
     ("Stable", Mark::Stable),
     ("RunDependent", Mark::RunDependent),
     ("Reset", Mark::Reset),
@@ -17,6 +17,8 @@ const MARKS: [(&str, Mark); 8] = [
     ("Hidden", Mark::Hidden),
     ("CallerSensitive", Mark::CallerSensitive),
     ("NoStackCheck", Mark::NoStackCheck),
+    ("Unfolded", Mark::Unfolded),
+    ("Kernel", Mark::Kernel),
 ];
 
 /// Parses and checks a class file. `label` names the file in an error.
@@ -38,7 +40,7 @@ impl Marks {
 
 impl Import {
     pub(crate) fn annotated(annotations: &Annotations) -> Option<Import> {
-        [("Leaf", CallKind::Leaf), ("Transition", CallKind::Transition)]
+        [("Leaf", CallKind::Leaf), ("Kernel", CallKind::Leaf), ("Transition", CallKind::Transition)]
             .into_iter()
             .find_map(|(name, kind)| Some(Import { symbol: annotations.value(name, "value")?.clone(), kind }))
     }

@@ -58,6 +58,10 @@ pub enum Mark {
     TakesReceiver,
     /// On a method: its class file declares it native, and a substitution has given it a body.
     WasNative,
+    /// On a method: it is inlined wherever its first argument is constant.
+    Unfolded,
+    /// On an import: it writes only what a plain store through `Unsafe` could, and orders no access.
+    Kernel,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

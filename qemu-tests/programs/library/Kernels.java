@@ -1,5 +1,6 @@
 // The parts of the class library that run as vector code or with special instructions, at every length around their limits.
 // stress: 20000
+// older-cpu: Nehalem
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,13 +8,18 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Formattable;
 import java.util.IllegalFormatException;
 import java.util.Locale;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.zip.Adler32;
 import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
 import javax.crypto.Cipher;
+import javax.crypto.spec.ChaCha20ParameterSpec;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -79,10 +85,14 @@ public class Kernels {
     static void checksums() throws Exception {
         for (int length = 0; length < 700; length += 1 + length / 40) {
             byte[] data = bytes(length + 3);
-            CRC32 crc = new CRC32();
-            crc.update(data, 3, length);
-            crc.update(ByteBuffer.allocateDirect(length + 3).put(data).flip());
-            note(crc.getValue(), MessageDigest.getInstance("SHA-256").digest(data), MessageDigest.getInstance("SHA-224").digest(data));
+            for (Checksum checksum : new Checksum[] {new CRC32(), new CRC32C(), new Adler32()}) {
+                checksum.update(data, 3, length);
+                checksum.update(ByteBuffer.allocateDirect(length + 3).put(data).flip().position(1));
+                note(checksum.getValue());
+            }
+            for (String name : new String[] {"MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512", "SHA3-256"}) {
+                note(MessageDigest.getInstance(name).digest(data));
+            }
         }
         report("checksums");
     }
@@ -102,8 +112,49 @@ public class Kernels {
                 cipher.init(Cipher.DECRYPT_MODE, key, parameters);
                 note(secret, cipher.doFinal(secret, 0, size));
             }
+            Cipher chaCha = Cipher.getInstance("ChaCha20");
+            // Some of the counters come close to 2^32.
+            int block = length % 3 == 0 ? length : length % 3 == 1 ? Integer.MAX_VALUE - 3 : -30 - length % 8;
+            chaCha.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(bytes(32), "ChaCha20"), new ChaCha20ParameterSpec(bytes(12), block));
+            note(chaCha.update(data), chaCha.update(data), chaCha.doFinal(data));
         }
         report("ciphers");
+    }
+
+    static void base64() {
+        for (int length = 0; length < 1_000_000; length += 1 + (length < 200 ? 0 : length * 15)) {
+            boolean isForUrls = length % 2 == 0;
+            byte[] data = bytes(length), text = (isForUrls ? Base64.getUrlEncoder().withoutPadding() : Base64.getEncoder()).encode(data);
+            Base64.Decoder decoder = isForUrls ? Base64.getUrlDecoder() : Base64.getDecoder();
+            note(text, decoder.decode(text), Base64.getMimeDecoder().decode(Base64.getMimeEncoder().encode(data)));
+            try {
+                text[RANDOM.nextInt(text.length)] = (byte) "=+-\n\u00e9".charAt(length % 5);
+                note(decoder.decode(text));
+            } catch (IllegalArgumentException failure) {
+                note(failure.getMessage());
+            }
+        }
+        report("base64");
+    }
+
+    static void sorts() {
+        double[] special = {0.0, -0.0, Double.NaN, Double.NEGATIVE_INFINITY};
+        for (int length = 3; length < 400_000; length += 1 + (length < 70 ? length / 8 : length * 7)) {
+            int[] ints = new int[length];
+            long[] longs = new long[length];
+            float[] floats = new float[length];
+            double[] doubles = new double[length];
+            for (int i = 0; i < length; i++) {
+                ints[i] = (int) (longs[i] = RANDOM.nextLong() >> RANDOM.nextInt(64));
+                floats[i] = (float) (doubles[i] = i % 5 == 0 ? special[RANDOM.nextInt(4)] : RANDOM.nextDouble() - 0.5);
+            }
+            Arrays.sort(ints, 1, length - 1);
+            Arrays.sort(longs);
+            Arrays.sort(floats, 2, length);
+            Arrays.sort(doubles);
+            note(ints, longs, floats, doubles);
+        }
+        report("sorts");
     }
 
     static void show(Supplier<String> formatting) {
@@ -129,6 +180,8 @@ public class Kernels {
         numbers();
         checksums();
         ciphers();
+        base64();
+        sorts();
         formats();
     }
 }

@@ -75,6 +75,8 @@ header! {
     stack_slack,
     /// Whether the code stops at safepoints, which it does if it can start a thread.
     has_polls,
+    /// Whether some of the code has a version for the CPUs with AVX2 and FMA.
+    asks_for_avx2,
     /// The offset of the code that throws `NullPointerException`, at which an implicit null check continues after its
     /// fault.
     throws_null,

@@ -17,6 +17,9 @@ pub const CLONE: &str = "rimage_clone";
 pub const THROW: &str = "rimage_throw";
 /// Java's `%` on two `double`s.
 pub const REMAINDER: &str = "rimage_remainder";
+/// `Math.fma`, for a CPU that may lack the instruction.
+pub const FMA: &str = "rimage_fma";
+pub const FLOAT_FMA: &str = "rimage_float_fma";
 /// The one leaf import that walks the stack, and so needs the thread's `exit_frame`.
 pub const BACKTRACE: &str = "rt_backtrace";
 /// `fn(thread)` begins a transition: from here on a collection does not wait for the thread.
@@ -36,3 +39,7 @@ pub const POSITION_DESCRIPTOR: &str = "rt_position_descriptor";
 /// Imports that the compiler turns into a load from the thread.
 pub const CURRENT_THREAD: &str = "rt_current_thread";
 pub const CARRIER_THREAD: &str = "rt_carrier_thread";
+/// An import that offers an operation of the Vector API to the optimizer. If that leaves it, it gives 0.
+pub const SIMD: &str = "rt_simd";
+/// An import that the compiler turns into the distance to the stack's limit, which is zero while a stop is requested.
+pub const STACK_ROOM: &str = "rt_stack_room";

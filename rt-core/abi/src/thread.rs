@@ -35,6 +35,8 @@ pub struct Thread {
     pub base: Cell<usize>,
     pub cards: Cell<usize>,
     pub code: Cell<usize>,
+    /// Not zero if the code has versions for AVX2 and FMA, and the CPU has both.
+    pub has_avx2: Cell<usize>,
     /// Bytes granted to this thread, including the unused part of its TLAB.
     pub granted: Cell<usize>,
 }
@@ -65,6 +67,7 @@ pub const CURRENT: i32 = offset_of!(Thread, current) as i32;
 pub const CARRIER: i32 = offset_of!(Thread, carrier) as i32;
 pub const BASE: i32 = offset_of!(Thread, base) as i32;
 pub const CARDS: i32 = offset_of!(Thread, cards) as i32;
+pub const HAS_AVX2: i32 = offset_of!(Thread, has_avx2) as i32;
 pub const CODE: i32 = offset_of!(Thread, code) as i32;
 
 const _: () = assert!(size_of::<usize>() == 8, "the compiler takes these offsets for those of every target");

@@ -8,6 +8,7 @@
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod arch;
 
+use core::mem::transmute;
 use core::sync::atomic::Ordering::{Acquire, Release};
 use core::sync::atomic::{AtomicPtr, AtomicU32};
 
@@ -154,13 +155,43 @@ unsafe extern "C" fn enter(call: &mut Call, number: u32) {
     }
 }
 
+/// # Safety
+/// Java code is running.
+unsafe fn has_room(arguments: usize) -> bool {
+    // SAFETY: the caller's contract.
+    &raw const arguments as usize >= unsafe { runtime() }.current().limit.get() + arguments + HEADROOM
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_has_room_for_c() -> u32 {
+    // SAFETY: only Java code calls this.
+    unsafe { has_room(0) }.into()
+}
+
+type InRegisters<T> = unsafe extern "C" fn(u64, u64, u64, u64, u64, u64, f64, f64, f64, f64, f64, f64, f64, f64) -> T;
+
+/// Calls a C function that is not variadic. One with fewer parameters ignores the other registers.
+#[rustfmt::skip]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_call_in_registers(
+    a: u64, b: u64, c: u64, d: u64, e: u64, f: u64, function: usize, gives_float: u32,
+    s: f64, t: f64, u: f64, v: f64, w: f64, x: f64, y: f64, z: f64,
+) -> u64 {
+    // SAFETY: Java vouches for the function and its arguments.
+    unsafe {
+        match gives_float {
+            0 => transmute::<usize, InRegisters<u64>>(function)(a, b, c, d, e, f, s, t, u, v, w, x, y, z),
+            _ => transmute::<usize, InRegisters<f64>>(function)(a, b, c, d, e, f, s, t, u, v, w, x, y, z).to_bits(),
+        }
+    }
+}
+
 /// Calls a C function, and returns 1. If too little stack is left, it returns 0 without calling.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_call_out(call: &mut Call) -> u32 {
     // SAFETY: Java code is running, and vouches for the function and its arguments.
     unsafe {
-        let here = 0u8;
-        if (&raw const here as usize) < runtime().current().limit.get() + call.stack_size + HEADROOM {
+        if !has_room(call.stack_size) {
             return 0;
         }
         arch::call_out(call);

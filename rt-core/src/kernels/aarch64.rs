@@ -52,6 +52,12 @@ impl Block {
     }
 }
 
+#[inline]
+#[target_feature(enable = "crc")]
+pub fn crc32c(remainder: u32, word: u64) -> u32 {
+    __crc32cd(remainder, word)
+}
+
 #[target_feature(enable = "aes")]
 pub fn encipher<const N: usize>(mut blocks: [Block; N], keys: &[Block]) -> [Block; N] {
     let [mixed @ .., unmixed, last] = keys else { return blocks };

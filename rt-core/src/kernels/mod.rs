@@ -1,13 +1,28 @@
 //! Natives that stand for the class library's hottest loops. All are leaves.
 //!
-//! They share one contract: an array arrives as its address, and Java has checked every range. A kernel that needs a
-//! CPU feature returns whether it has done its work. If it has not, the JDK's own code does it.
+//! They share one contract: an array arrives as its address, and Java has checked every range. What a kernel
+//! writes overlaps nothing else that it reads, unless it says so. A kernel that needs a CPU feature returns whether it has done its
+//! work. If it has not, the JDK's own code does it.
+
+macro_rules! kernels {
+    ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)? $body:block)*) => {$(
+        $(#[$doc])*
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($argument: $ty),*) $(-> $result)? {
+            // SAFETY: the module's contract.
+            unsafe { $body }
+        }
+    )*};
+}
 
 #[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod arch;
+mod base64;
 mod crypto;
+mod digests;
 mod numbers;
+mod sorting;
 mod text;
 
 use core::slice;

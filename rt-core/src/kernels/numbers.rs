@@ -101,11 +101,11 @@ unsafe extern "C" fn rt_montgomery(a: usize, b: usize, modulus: usize, length: u
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn rt_fma(a: f64, b: f64, c: f64) -> f64 {
+extern "C" fn rimage_fma(a: f64, b: f64, c: f64) -> f64 {
     libm::fma(a, b, c)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn rt_fma_float(a: f32, b: f32, c: f32) -> f32 {
+extern "C" fn rimage_float_fma(a: f32, b: f32, c: f32) -> f32 {
     libm::fmaf(a, b, c)
 }

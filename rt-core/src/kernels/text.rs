@@ -30,17 +30,6 @@ fn hash<T: Copy>(first: u32, items: &[T], widen: impl Fn(T) -> u32) -> u32 {
     rest.iter().map(|&item| widen(item)).fold(sums.into_iter().fold(0, step), step)
 }
 
-macro_rules! kernels {
-    ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)? $body:block)*) => {$(
-        $(#[$doc])*
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name($($argument: $ty),*) $(-> $result)? {
-            // SAFETY: the module's contract. An array of bytes never shares elements with one of chars.
-            unsafe { $body }
-        }
-    )*};
-}
-
 kernels! {
     /// Returns the number of bytes before the first that equals `wanted`.
     fn rt_find_byte(array: usize, start: u32, length: u32, wanted: u32) -> u32 {

@@ -3,13 +3,13 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use rimage_abi::cpu::{AES, CARRYLESS, SHA256};
+use rimage_abi::cpu::{AES, CARRYLESS, CRC32C, SHA256};
 
 use super::crypto::ROUND_CONSTANTS;
 
 pub fn features() -> u32 {
     let (basic, extended) = (__cpuid(1).ecx, if __cpuid(0).eax >= 7 { __cpuid_count(7, 0).ebx } else { 0 });
-    (basic >> 25 & 1) * AES + (basic >> 1 & 1) * CARRYLESS + (extended >> 29 & 1) * SHA256
+    (basic >> 25 & 1) * AES + (basic >> 1 & 1) * CARRYLESS + (basic >> 20 & 1) * CRC32C + (extended >> 29 & 1) * SHA256
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +50,12 @@ impl Block {
     pub fn multiply_halves(self, other: Block) -> [Block; 2] {
         [Block(_mm_clmulepi64_si128::<0x00>(self.0, other.0)), Block(_mm_clmulepi64_si128::<0x11>(self.0, other.0))]
     }
+}
+
+#[inline]
+#[target_feature(enable = "sse4.2")]
+pub fn crc32c(remainder: u32, word: u64) -> u32 {
+    _mm_crc32_u64(remainder.into(), word) as u32
 }
 
 #[target_feature(enable = "aes")]

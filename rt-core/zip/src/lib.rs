@@ -48,10 +48,17 @@ unsafe extern "C" fn rt_crc32(checksum: u32, base: usize, offset: usize, length:
     zlib_rs::crc32::crc32(checksum, unsafe { bytes(base, offset, length) })
 }
 
+/// Without `std`, `zlib-rs` uses no vector instructions for this.
+fn adler32(checksum: u32, bytes: &[u8]) -> u32 {
+    let mut sum = simd_adler32::Adler32::from_checksum(checksum);
+    sum.write(bytes);
+    sum.finish()
+}
+
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_adler32(checksum: u32, base: usize, offset: usize, length: u32) -> u32 {
     // SAFETY: Java has checked the range.
-    zlib_rs::adler32::adler32(checksum, unsafe { bytes(base, offset, length) })
+    adler32(checksum, unsafe { bytes(base, offset, length) })
 }
 
 /// Returns null if there is no memory.

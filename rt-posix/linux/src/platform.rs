@@ -87,9 +87,9 @@ impl Platform for Linux {
     }
 
     fn arm_features(&self) -> u32 {
-        use rt_core::cpu::{AES, CARRYLESS, LSE, SHA256};
-        // The bits of HWCAP_AES, HWCAP_PMULL, HWCAP_SHA2 and HWCAP_ATOMICS.
-        let features = [(3, AES), (4, CARRYLESS), (6, SHA256), (8, LSE)];
+        use rt_core::cpu::{AES, CARRYLESS, CRC32C, LSE, SHA256};
+        // The bits of HWCAP_AES, HWCAP_PMULL, HWCAP_SHA2, HWCAP_CRC32 and HWCAP_ATOMICS.
+        let features = [(3, AES), (4, CARRYLESS), (6, SHA256), (7, CRC32C), (8, LSE)];
         let capabilities = crate::start::auxiliary(linux_raw_sys::auxvec::AT_HWCAP).unwrap_or(0);
         features.into_iter().map(|(bit, feature)| (capabilities >> bit & 1) as u32 * feature).sum()
     }

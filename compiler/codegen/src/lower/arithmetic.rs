@@ -23,6 +23,7 @@ impl Lowering<'_, '_> {
             Op::Arith(op) => self.integer_arith(inst, op, args[0], args[1]),
             Op::Unary(op) => self.unary(op, kind, args[0]),
             Op::Binary(op) => self.binary(op, kind, args[0], args[1]),
+            Op::FusedMultiplyAdd => self.e.ins().fma(args[0], args[1], args[2]),
             Op::Compare(cond) => {
                 let condition = self.compare(cond, kind, args[0], args[1]);
                 self.truth(inst, condition)
@@ -55,7 +56,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn compare(&mut self, cond: Cond, kind: Kind, a: clif::Value, b: clif::Value) -> clif::Value {
+    pub(super) fn compare(&mut self, cond: Cond, kind: Kind, a: clif::Value, b: clif::Value) -> clif::Value {
         let (integer, float) = match cond {
             Cond::Eq => (IntCC::Equal, FloatCC::Equal),
             Cond::Ne => (IntCC::NotEqual, FloatCC::NotEqual),
@@ -99,6 +100,17 @@ impl Lowering<'_, '_> {
         let (a_minimum, b_minimum) = (self.minimum(args[0]), self.minimum(args[1]));
         let is_unsigned = a_minimum >= 0 && b_minimum >= 0;
         let may_overflow = if self.function.as_const(args[1]).is_some() { b_minimum == -1 } else { b_minimum < 0 };
+        // Hash codes multiply by 31 in a chain, where a shift and a subtraction take two cycles in place of three.
+        if op == Arith::Mul
+            && !self.is_small
+            && self.function.as_const(args[1]).is_some()
+            && b_minimum >= 7
+            && (b_minimum as u64 + 1).is_power_of_two()
+            && b_minimum < i32::MAX.into()
+        {
+            let shifted = self.e.ins().ishl_imm_u(a, i64::from(b_minimum.trailing_ones()));
+            return self.e.ins().isub(shifted, a);
+        }
         let ins = self.e.ins();
         match op {
             Arith::Div if is_unsigned => ins.udiv(a, b),

@@ -1,5 +1,6 @@
 //! Lowers terminators, with the spills and reloads on their edges.
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
 use cranelift_frontend::Switch;
 use rimage_ir::{Block, Terminator, Value};
@@ -8,6 +9,9 @@ use smallvec::SmallVec;
 use super::Lowering;
 use crate::emit::Callee;
 use crate::stubs::Stub;
+
+/// Up to this many cases need no table. Processors predict a few conditional branches better than an indirect one.
+const FEW_CASES: usize = 12;
 
 impl Lowering<'_, '_> {
     /// Returns the block that a branch must go to in order to reach `target`. An edge with moves gets a block of its
@@ -36,6 +40,28 @@ impl Lowering<'_, '_> {
         self.e.ins().jump(target, &args);
     }
 
+    /// A binary search among sorted cases.
+    fn search(&mut self, key: clif::Value, cases: &[(i32, clif::Block)], default: clif::Block) {
+        if cases.len() <= 2 {
+            for &(case, target) in cases {
+                let is_it = self.e.ins().icmp_imm_s(IntCC::Equal, key, i64::from(case));
+                self.e.exit_if(is_it, target, &[]);
+            }
+            self.e.ins().jump(default, &[]);
+            return;
+        }
+        let (low, high) = cases.split_at(cases.len() / 2);
+        let (is_low, halves) = (
+            self.e.ins().icmp_imm_s(IntCC::SignedLessThan, key, i64::from(high[0].0)),
+            [(); 2].map(|()| self.e.next_block()),
+        );
+        self.e.ins().brif(is_low, halves[0], &[], halves[1], &[]);
+        for (block, cases) in halves.into_iter().zip([low, high]) {
+            self.e.enter(block);
+            self.search(key, cases, default);
+        }
+    }
+
     pub(super) fn terminator(&mut self, block: Block) {
         match &self.function[block].terminator {
             Terminator::Jump(target, args) => self.jump(block, *target, args),
@@ -49,11 +75,17 @@ impl Lowering<'_, '_> {
             Terminator::Switch { key, cases, default } => {
                 let mut edges = std::collections::BTreeMap::new();
                 let mut edge = |target| *edges.entry(target).or_insert_with(|| self.edge(block, target));
-                let mut switch = Switch::new();
-                cases.iter().for_each(|&(case, target)| switch.set_entry((case as u32).into(), edge(target)));
+                let mut cases = Vec::from_iter(cases.iter().map(|&(case, target)| (case, edge(target))));
                 let default = edge(*default);
                 let key = self.get(*key);
-                switch.emit(&mut self.e.builder, key, default);
+                if cases.len() <= FEW_CASES && !self.is_small {
+                    cases.sort_unstable();
+                    self.search(key, &cases, default);
+                } else {
+                    let mut switch = Switch::new();
+                    cases.iter().for_each(|&(case, target)| switch.set_entry((case as u32).into(), target));
+                    switch.emit(&mut self.e.builder, key, default);
+                }
                 self.fill_edges(block, edges);
             }
             Terminator::Return(result) => {

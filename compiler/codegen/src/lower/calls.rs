@@ -72,6 +72,13 @@ impl Lowering<'_, '_> {
         match import.symbol(self.universe).as_deref() {
             _ if is_transition(self.universe, method) => self.call(inst, Stub::Transition(method), &args),
             Some(symbol::BACKTRACE) => self.call(inst, Stub::Walk(method), &args),
+            Some(symbol::SIMD) => Some(self.e.int(0)),
+            Some(symbol::STACK_ROOM) => {
+                let (pointer, limit) =
+                    (self.e.ins().get_stack_pointer(clif::types::I64), self.e.load_from_thread(thread::STACK_LIMIT));
+                let end = self.e.ins().umin(pointer, limit);
+                Some(self.e.ins().isub(pointer, end))
+            }
             Some(symbol::CURRENT_THREAD) => Some(self.e.load_from_thread(thread::CURRENT)),
             Some(symbol::CARRIER_THREAD) => Some(self.e.load_from_thread(thread::CARRIER)),
             _ => self.e.call(import, &args),

@@ -209,8 +209,13 @@ impl Lowering<'_, '_> {
             }
             Op::IsSubtype => {
                 let (sub, sup) = (self.mirrored_type(data.args[0]), self.mirrored_type(data.args[1]));
-                let (is_in_range, is_marked) = (self.e.is_in_range(sub, sup, 0), self.e.is_marked(sub, sup, 0));
-                self.e.ins().bor(is_in_range, is_marked)
+                let (is_in_range, done) = (self.e.is_in_range(sub, sup, 0), self.e.next_block());
+                let (result, yes) = (self.e.builder.append_block_param(done, I8), self.e.ins().iconst(I8, 1));
+                self.e.exit_if(is_in_range, done, &[yes.into()]);
+                let is_marked = self.e.is_marked(sub, sup, 0);
+                self.e.ins().jump(done, &[is_marked.into()]);
+                self.e.enter(done);
+                result
             }
             _ if self.layout.last_own_type.is_some() => {
                 let number = self.e.type_of(object);

@@ -11,7 +11,7 @@ use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData
 use rimage_abi::image::CARD_DIRTY;
 use rimage_abi::object::{ARRAY_LENGTH_OFFSET, array_base};
 use rimage_analysis::World;
-use rimage_ir::{Const, Inst, Op, Order, Value};
+use rimage_ir::{Const, Inst, Lanes, Op, Order, Value};
 use rimage_layout::Slot;
 use rimage_target::Isa;
 use rimage_universe::{Arith, FieldId, Flags, Kind, Storage};
@@ -60,6 +60,8 @@ impl Lowering<'_, '_> {
                 }
                 None => unreachable!("a field that code uses has a slot"),
             },
+            Op::Vector(Lanes::RawLoad | Lanes::RawStore, storage) => ((storage, false), 0),
+            Op::Vector(Lanes::Frozen(offset), storage) => ((storage, false), offset.into()),
             Op::ArrayLoad(storage) | Op::ArrayStore(storage) | Op::Vector(_, storage) => {
                 ((storage, false), array_base(storage.size()))
             }
@@ -72,10 +74,13 @@ impl Lowering<'_, '_> {
         let mut location =
             Location { base: object, offset: offset as i32, storage, is_volatile, has_card, is_shared: is_threaded };
         let (start, displacement) = match data.op {
-            Op::ArrayLoad(_) | Op::ArrayStore(_) | Op::Vector(..) => {
+            Op::ArrayLoad(_) | Op::ArrayStore(_) | Op::Vector(Lanes::Load(_) | Lanes::Store(_), _) => {
                 (self.e.address(object), Some((data.args[1], storage.size().ilog2())))
             }
-            Op::RawLoad(..) | Op::RawStore(..) | Op::RawExchange(_) => {
+            Op::RawLoad(..)
+            | Op::RawStore(..)
+            | Op::RawExchange(_)
+            | Op::Vector(Lanes::RawLoad | Lanes::RawStore, _) => {
                 // Only an access with a null base refers to native memory, and native memory holds no references.
                 location.is_shared |= storage != Storage::Ref && !self.function[data.args[0]].fact.non_null;
                 (self.e.address_or_zero(object), Some((data.args[1], 0)))

@@ -64,13 +64,16 @@ struct Lowering<'a, 'e> {
     fresh: Option<Fresh>,
     /// The flags of the next load from an object, which may also serve as the preceding null check.
     next_access: MemFlagsData,
+    /// The operands of the latest wide loop, and the index of its first reduction among them.
+    wide_sums: Option<(clif::StackSlot, u32)>,
     /// Whether size matters more than speed.
     is_small: bool,
     /// The blocks that call a throwing helper without arguments. Checks on the same source line share such a block.
     failures: FxHashMap<(Helper, Position), (clif::Block, Pos)>,
 }
 
-pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool) {
+/// With `has_fma_version`, the code first tries to leave the work to [`Callee::WithFma`].
+pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool, has_fma_version: bool) {
     let shared = e.shared;
     let cfg = Cfg::new(function);
     let loops = Loops::new(function, &cfg);
@@ -119,6 +122,7 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool)
         landing: None,
         fresh: None,
         next_access: ACCESS,
+        wide_sums: None,
         is_small,
         failures: FxHashMap::default(),
     };
@@ -131,6 +135,9 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool)
             _ => None,
         };
         lowering.begin(block, &cfg);
+        if block == Function::ENTRY && has_fma_version {
+            lowering.prefer_fma_version();
+        }
         if block == Function::ENTRY && has_stack_check && !shared.is_threaded {
             lowering.check_stack();
         }
@@ -207,6 +214,15 @@ impl Lowering<'_, '_> {
             self.e.enter(exit);
             self.e.ins().return_(result.as_slice());
         }
+    }
+
+    fn prefer_fma_version(&mut self) {
+        let (has_fma, plain) = (self.e.load_from_thread(thread::HAS_AVX2), self.e.next_block());
+        self.e.exit_unless(has_fma, plain, &[]);
+        let args = self.get_all(&self.function[Function::ENTRY].params);
+        let result = self.e.call(Callee::WithFma(self.function.method), &args);
+        self.e.ins().return_(result.as_slice());
+        self.e.enter(plain);
     }
 
     fn is_below_limit(&mut self) -> clif::Value {
@@ -359,9 +375,13 @@ impl Lowering<'_, '_> {
             Op::Caught => None,
             // This operation only extends its operand's live range, and needs no code.
             Op::KeepAlive => None,
-            Op::Arith(_) | Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::ThreeWay { .. } | Op::Select => {
-                Some(self.arithmetic(inst))
-            }
+            Op::Arith(_)
+            | Op::Unary(_)
+            | Op::Binary(_)
+            | Op::Compare(_)
+            | Op::ThreeWay { .. }
+            | Op::Select
+            | Op::FusedMultiplyAdd => Some(self.arithmetic(inst)),
             Op::Check(check) => {
                 self.check(inst, check);
                 None
@@ -381,6 +401,8 @@ impl Lowering<'_, '_> {
             }
             Op::RawExchange(_) => Some(self.exchange(inst)),
             Op::Vector(lanes, storage) => self.vector(inst, lanes, storage),
+            Op::WideLoop(number) => Some(self.wide_loop(inst, number)),
+            Op::WideSum(index) => Some(self.wide_sum(index)),
             Op::Fence => {
                 match self.polls.get(&inst) {
                     Some(&poll) => self.poll(inst, poll),

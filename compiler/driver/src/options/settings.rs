@@ -110,7 +110,11 @@ pub fn run_defaults(options: &BuildOptions) -> Result<rimage_image::RunDefaults>
     Ok(defaults)
 }
 
-pub fn optimizer(options: &BuildOptions, profile: Option<rimage_opt::Profile>) -> rimage_opt::Options {
+pub fn optimizer(
+    options: &BuildOptions,
+    isa: rimage_target::Isa,
+    profile: Option<rimage_opt::Profile>,
+) -> rimage_opt::Options {
     let level = match options.level {
         Level::Quick => rimage_opt::Level::Quick,
         Level::Speed => rimage_opt::Level::Speed,
@@ -119,6 +123,7 @@ pub fn optimizer(options: &BuildOptions, profile: Option<rimage_opt::Profile>) -
     rimage_opt::Options {
         level,
         profile,
+        has_wide_vectors: isa.has_wide_vectors(),
         disabled: options.disable_pass.clone(),
         verify: options.verify,
         dump: options.dump_ir.clone(),

@@ -71,6 +71,7 @@ fn classify(universe: &Universe, id: MethodId) -> Option<Intrinsic> {
             "floor" => Op::Unary(Unary::Floor),
             "ceil" => Op::Unary(Unary::Ceil),
             "rint" => Op::Unary(Unary::Rint),
+            "fma" => Op::FusedMultiplyAdd,
             "min" => Op::Binary(Binary::Min),
             "max" => Op::Binary(Binary::Max),
             "multiplyHigh" => Op::Binary(Binary::MulHigh),

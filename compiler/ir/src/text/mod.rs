@@ -56,6 +56,7 @@ fn plain_ops() -> Vec<Op> {
     use {Arith::*, Cond::*, Storage::*, Unary::*};
     let mut ops = vec![Op::Caught, Op::Select, Op::GetClass, Op::IsSubtype, Op::NewArrayOf, Op::NewOf, Op::Clone];
     ops.extend([Op::ArrayLength, Op::Fence, Op::WeakFence, Op::KeepAlive, Op::MonitorEnter, Op::MonitorExit]);
+    ops.push(Op::FusedMultiplyAdd);
     ops.extend([-1, 1].map(|nan| Op::ThreeWay { nan }));
     ops.extend([Add, Sub, Mul, Div, Rem, And, Or, Xor, Shl, Shr, Ushr].map(Op::Arith));
     ops.extend([Eq, Ne, Lt, Ge, Gt, Le].map(Op::Compare));
@@ -65,12 +66,16 @@ fn plain_ops() -> Vec<Op> {
     ops.extend([Binary::Min, Binary::Max, Binary::MulHigh, Binary::MulHighUnsigned].map(Op::Binary));
     ops.extend([Check::NonNull, Check::Bounds, Check::NonZero, Check::NonNegative, Check::Store].map(Op::Check));
     ops.extend(KINDS.into_iter().flat_map(|kind| [Convert(kind), Reinterpret(kind)]).map(Op::Unary));
-    let mut lanes = vec![Lanes::Load, Lanes::Store, Lanes::Splat, Lanes::Numbers];
+    let mut lanes = vec![Lanes::Splat, Lanes::Numbers, Lanes::FusedMultiplyAdd, Lanes::Select];
+    lanes.extend([Lanes::SignExtend, Lanes::ZeroExtend, Lanes::Truncate].into_iter().chain(KINDS.map(Lanes::Convert)));
+    lanes.extend([2, 4, 8, 16].into_iter().flat_map(|count| [Lanes::Load(count), Lanes::Store(count)]));
+    lanes.extend([Lanes::RawLoad, Lanes::RawStore].into_iter().chain([12, 16, 28, 32].map(Lanes::Frozen)));
     lanes.extend((0..4).map(Lanes::Extract));
     lanes.extend(ops.iter().filter_map(|&op| match op {
         Op::Arith(arith) => Some(Lanes::Arith(arith)),
         Op::Unary(unary) => Some(Lanes::Unary(unary)),
         Op::Binary(binary) => Some(Lanes::Binary(binary)),
+        Op::Compare(cond) => Some(Lanes::Compare(cond)),
         _ => None,
     }));
     for storage in [Boolean, Byte, Char, Short, Int, Long, Float, Double, Ref] {

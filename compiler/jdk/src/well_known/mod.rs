@@ -53,6 +53,10 @@ table! { $
     ObjectInput = "java/io/ObjectInput",
     Serializable = "java/io/Serializable",
 
+    ArithmeticException = "java/lang/ArithmeticException",
+    ArrayIndexOutOfBoundsException = "java/lang/ArrayIndexOutOfBoundsException",
+    ClassCastException = "java/lang/ClassCastException",
+    NullPointerException = "java/lang/NullPointerException",
     AbstractStringBuilder = "java/lang/AbstractStringBuilder",
     Appendable = "java/lang/Appendable",
     Boolean = "java/lang/Boolean",

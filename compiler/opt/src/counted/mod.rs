@@ -1,10 +1,11 @@
 //! Splits a hot counted loop into a main loop and a post loop. The main loop has no range checks, and is unrolled or
 //! vectorized.
 //!
-//! A preheader computes how many iterations are sure to pass the loop's test and its range checks. The main loop runs
+//! A preheader computes how many iterations are sure to pass the loop's tests and its range checks. The main loop runs
 //! the largest multiple of its unroll factor among those. The original loop stays as the post loop: it runs the
 //! remaining iterations with all their checks, so an exception is thrown in the same iteration as before.
 
+mod plan;
 mod shape;
 mod vectors;
 
@@ -22,6 +23,8 @@ use vectors::Vectors;
 const UNROLLING: [(usize, u32); 3] = [(16, 4), (40, 2), (120, 1)];
 /// A loop is left alone if the profile shows a lower average trip count.
 const FEW_ITERATIONS: f32 = 6.0;
+/// The main loop needs its `Long` variables within this distance of zero, so that no count of iterations overflows.
+const FAR: i64 = 1 << 60;
 
 pub fn run(context: &Context, function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
@@ -47,14 +50,14 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
         let size: usize = shape.blocks.iter().map(|&block| function[block].insts.len()).sum();
         let Some(&(_, copies)) = UNROLLING.iter().find(|limit| size <= limit.0) else { continue };
         let vectors = Vectors::new(function, shape);
-        if vectors.is_none() && copies == 1 && shape.checks.is_empty() {
+        if vectors.is_none() && copies == 1 && shape.checks.is_empty() && shape.guards.len() == 1 {
             continue;
         }
         let iterations = vectors.as_ref().map_or(copies, Vectors::iterations);
-        let (mut preheader, end) = Preheader::new(function, shape, iterations);
+        let (mut preheader, total) = Preheader::new(function, shape, iterations);
         match vectors {
-            Some(vectors) => vectors.build(&mut preheader, end),
-            None => unroll(&mut preheader, &mut duplicator, copies, end),
+            Some(vectors) => vectors.build(&mut preheader, total, context.options.has_wide_vectors),
+            None => unroll(&mut preheader, &mut duplicator, copies, total),
         }
         changed = true;
     }
@@ -68,46 +71,81 @@ struct Preheader<'a> {
     shape: &'a Counted,
     /// The block that new instructions are appended to.
     block: Block,
-    /// The initial values of the loop's parameters.
+    /// The loop's parameters, and their initial values.
+    originals: Vec<Value>,
     starts: Args,
+    /// How many iterations are safe for all that has been considered so far, as a `Long`. It may be negative.
+    iterations: Value,
     pos: Pos,
 }
 
 impl<'a> Preheader<'a> {
-    /// Emits tests that lead to the post loop unless `multiple` iterations are safe. Also returns the value that the
-    /// counter has after the largest safe multiple.
+    /// Emits tests that lead to the post loop unless `multiple` iterations are safe. Also returns the largest safe
+    /// multiple, as an `Int`.
     fn new(function: &'a mut Function, shape: &'a Counted, multiple: u32) -> (Preheader<'a>, Value) {
         let (header, block) = (shape.blocks[0], function.add_block());
-        let params = function[header].params.clone();
-        let starts = params.iter().map(|&param| copy_param(function, block, param)).collect();
+        let originals = function[header].params.clone();
+        let starts = originals.iter().map(|&param| copy_param(function, block, param)).collect();
         for &from in &shape.entries {
             function[from].terminator.map_successors(|_| block);
         }
-        let pos = function[shape.limit.tested].pos;
-        let mut preheader = Preheader { function, shape, block, starts, pos };
+        let (pos, iterations) = (function[shape.guards[0].tested].pos, function.constant(Const::Long(i32::MAX.into())));
+        let mut preheader = Preheader { function, shape, block, originals, starts, iterations, pos };
 
-        let limit = &shape.limit;
-        let (first, bound) = (preheader.at_start(limit.tested), preheader.at_start(limit.bound));
-        let mut iterations = preheader.iterations_until(first, bound, limit.step, limit.is_inclusive);
-        preheader.require_at_least(iterations, multiple);
+        for (index, guard) in shape.guards.iter().enumerate() {
+            let (first, bound) = (preheader.at_start(guard.tested), preheader.at_start(guard.bound));
+            if guard.is_nearing() {
+                preheader.stop_at(first, bound, guard.step, matches!(guard.cond, Cond::Le | Cond::Ge));
+            } else {
+                preheader.require(guard.cond, first, bound);
+                preheader.stop_before_wrapping(guard.tested);
+            }
+            if index == 0 {
+                preheader.require_at_least(multiple);
+            }
+        }
+        shape.widened.iter().for_each(|&value| preheader.stop_before_wrapping(value));
         for &check in &shape.checks {
             let (index, length) = (preheader.function[check].args[0], preheader.function[check].args[1]);
             let (first, length, zero) = (preheader.at_start(index), preheader.at_start(length), preheader.int(0));
             let step = shape.steps[&index];
             let (cond, near, far) = if step > 0 { (Cond::Ge, zero, length) } else { (Cond::Lt, length, zero) };
             preheader.require(cond, first, near);
-            let within = preheader.iterations_until(first, far, step, step < 0);
-            iterations = preheader.emit(Op::Binary(Binary::Min), &[iterations, within], Kind::Long);
+            preheader.stop_at(first, far, step, step < 0);
         }
-        preheader.require_at_least(iterations, multiple);
+        preheader.require_at_least(multiple);
 
         let mask = preheader.function.constant(Const::Long(-i64::from(multiple)));
-        let total = preheader.arith(Arith::And, iterations, mask);
+        let total = preheader.arith(Arith::And, preheader.iterations, mask);
         let total = preheader.emit(Op::Unary(Unary::Convert(Kind::Int)), &[total], Kind::Int);
-        let step = preheader.int(shape.steps[&params[shape.counter]]);
-        let distance = preheader.arith(Arith::Mul, total, step);
-        let end = preheader.arith(Arith::Add, preheader.starts[shape.counter], distance);
-        (preheader, end)
+        (preheader, total)
+    }
+
+    /// Returns the header's parameters after so many further iterations. Only induction variables change.
+    fn advanced(&mut self, params: &[Value], iterations: Value) -> Args {
+        let originals = self.originals.clone();
+        let advance = |(&param, original): (&Value, Value)| {
+            let Some(step) = self.shape.step(original) else { return param };
+            let count = if self.function.kind(param) == Kind::Long { self.long(iterations) } else { iterations };
+            let step = self.number_like(param, step.into());
+            let distance = self.arith(Arith::Mul, count, step);
+            let next = self.arith(Arith::Add, param, distance);
+            self.function[next].fact = self.function[original].fact.clone();
+            next
+        };
+        params.iter().zip(originals).map(advance).collect()
+    }
+
+    fn long(&mut self, value: Value) -> Value {
+        match self.function.kind(value) {
+            Kind::Long => value,
+            _ => self.emit(Op::Unary(Unary::Convert(Kind::Long)), &[value], Kind::Long),
+        }
+    }
+
+    fn number_like(&mut self, like: Value, number: i64) -> Value {
+        let is_long = self.function.kind(like) == Kind::Long;
+        self.function.constant(if is_long { Const::Long(number) } else { Const::Int(number as i32) })
     }
 
     fn emit(&mut self, op: Op, args: &[Value], kind: Kind) -> Value {
@@ -139,18 +177,34 @@ impl<'a> Preheader<'a> {
         self.with_params(value, &self.starts.clone())
     }
 
-    /// Counts, as a `Long`, how many of `first`, `first + step` and so on come before `bound`. The result is not
-    /// positive if none does.
-    fn iterations_until(&mut self, first: Value, bound: Value, step: i32, is_inclusive: bool) -> Value {
-        let [first, bound] =
-            [first, bound].map(|it| self.emit(Op::Unary(Unary::Convert(Kind::Long)), &[it], Kind::Long));
+    /// Limits the iterations to those in which `first`, `first + step` and so on come before `bound`.
+    fn stop_at(&mut self, first: Value, mut bound: Value, step: i32, is_inclusive: bool) {
+        if self.function.kind(first) == Kind::Long {
+            let [least, most] = [-FAR, FAR].map(|number| self.function.constant(Const::Long(number)));
+            self.require(Cond::Ge, first, least);
+            self.require(Cond::Le, first, most);
+            let [least, most] = [-2 * FAR, 2 * FAR].map(|number| self.function.constant(Const::Long(number)));
+            bound = self.emit(Op::Binary(Binary::Max), &[bound, least], Kind::Long);
+            bound = self.emit(Op::Binary(Binary::Min), &[bound, most], Kind::Long);
+        }
+        let [first, bound] = [first, bound].map(|it| self.long(it));
         let distance =
             if step > 0 { self.arith(Arith::Sub, bound, first) } else { self.arith(Arith::Sub, first, bound) };
         let stride = i64::from(step.abs());
         let [bias, stride] =
             [stride - i64::from(!is_inclusive), stride].map(|number| self.function.constant(Const::Long(number)));
         let padded = self.arith(Arith::Add, distance, bias);
-        self.arith(Arith::Div, padded, stride)
+        let count = self.arith(Arith::Div, padded, stride);
+        self.iterations = self.emit(Op::Binary(Binary::Min), &[self.iterations, count], Kind::Long);
+    }
+
+    fn stop_before_wrapping(&mut self, variable: Value) {
+        if let Some(step) = self.shape.step(variable).filter(|&step| step != 0) {
+            let first = self.at_start(variable);
+            let most = if self.function.kind(first) == Kind::Long { FAR } else { i32::MAX.into() };
+            let bound = self.number_like(first, if step > 0 { most } else { -most - 1 });
+            self.stop_at(first, bound, step, true);
+        }
     }
 
     /// Emits a branch to the post loop that is taken unless the comparison holds.
@@ -161,9 +215,9 @@ impl<'a> Preheader<'a> {
         self.block = then;
     }
 
-    fn require_at_least(&mut self, iterations: Value, least: u32) {
+    fn require_at_least(&mut self, least: u32) {
         let least = self.function.constant(Const::Long(least.into()));
-        self.require(Cond::Ge, iterations, least);
+        self.require(Cond::Ge, self.iterations, least);
     }
 
     fn jump_block(&mut self, target: Block, args: Args) -> Block {
@@ -185,8 +239,9 @@ fn copy_param(function: &mut Function, block: Block, original: Value) -> Value {
     param
 }
 
-fn unroll(preheader: &mut Preheader, duplicator: &mut Duplicator, copies: u32, end: Value) {
+fn unroll(preheader: &mut Preheader, duplicator: &mut Duplicator, copies: u32, total: Value) {
     let shape = preheader.shape;
+    let end = preheader.advanced(&preheader.starts.clone(), total)[shape.counter];
     let (mut args, mut first) = (preheader.starts.clone(), None);
     for _ in 0..copies {
         let function = &mut *preheader.function;
@@ -195,7 +250,9 @@ fn unroll(preheader: &mut Preheader, duplicator: &mut Duplicator, copies: u32, e
         let copy_of = |block: Block| {
             Block::new(header.index() + shape.blocks.iter().position(|&it| it == block).expect("it is in the loop"))
         };
-        function[header].terminator = Terminator::Jump(copy_of(shape.body), Args::new());
+        for guard in &shape.guards {
+            function[copy_of(guard.block)].terminator = Terminator::Jump(copy_of(guard.staying), Args::new());
+        }
         for &block in &shape.blocks {
             let passes: Vec<bool> = function[block].insts.iter().map(|value| shape.checks.contains(value)).collect();
             let copy = &mut function[copy_of(block)];

@@ -7,12 +7,43 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 const MAX_STEP: i32 = 1 << 16;
 
-/// The header's exit test. The loop continues until `tested` reaches `bound` or, if `is_inclusive`, passes it.
-pub struct Limit {
+/// A test that every iteration makes of an induction variable. The loop is left unless `tested cond bound` holds.
+pub struct Guard {
+    pub block: Block,
+    /// The block's successor within the loop.
+    pub staying: Block,
     pub tested: Value,
+    pub cond: Cond,
     pub bound: Value,
     pub step: i32,
-    pub is_inclusive: bool,
+}
+
+impl Guard {
+    fn new(
+        function: &Function,
+        block: Block,
+        contains: impl Fn(Block) -> bool,
+        step: impl Fn(Value) -> Option<i32>,
+    ) -> Option<Guard> {
+        let Terminator::If { condition, then, otherwise } = function[block].terminator else { return None };
+        let (Op::Compare(cond), args, stays) = (function[condition].op, &function[condition].args, contains(then))
+        else {
+            return None;
+        };
+        let (cond, staying) = if stays { (cond, then) } else { (negated(cond), otherwise) };
+        let (cond, tested, bound) =
+            if step(args[1])? == 0 { (cond, args[0], args[1]) } else { (swapped(cond), args[1], args[0]) };
+        let is_predictable = stays != contains(otherwise)
+            && matches!(function.kind(tested), Kind::Int | Kind::Long)
+            && step(bound)? == 0
+            && (step(tested)? == 0 || !matches!(cond, Cond::Eq | Cond::Ne));
+        is_predictable.then_some(Guard { block, staying, tested, cond, bound, step: step(tested)? })
+    }
+
+    /// Whether the variable moves towards the bound.
+    pub fn is_nearing(&self) -> bool {
+        matches!((self.cond, self.step), (Cond::Lt | Cond::Le, 1..) | (Cond::Gt | Cond::Ge, ..0))
+    }
 }
 
 pub struct Counted {
@@ -23,10 +54,13 @@ pub struct Counted {
     /// The header's successor within the loop.
     pub body: Block,
     pub latch: Block,
-    pub limit: Limit,
+    /// The first is the header's, which is nearing its bound.
+    pub guards: Vec<Guard>,
+    /// The `Int` induction variables that are widened. The steps of the results hold only while these do not wrap.
+    pub widened: Vec<Value>,
     /// The index of a header parameter that is an induction variable.
     pub counter: usize,
-    /// How much each induction variable changes in one iteration, modulo 2³². A step of zero marks a loop-invariant
+    /// How much each induction variable changes in one iteration, wrapping around. A step of zero marks a loop-invariant
     /// value of any kind, which can be computed before the loop.
     pub steps: FxHashMap<Value, i32>,
     /// The range checks that run in every iteration, with an induction variable as the index and an invariant length.
@@ -39,20 +73,14 @@ impl Counted {
         let header = &function[cycle.header];
         let (latches, entries): (Vec<Block>, Vec<Block>) =
             cfg.predecessors(cycle.header).iter().partition(|&&from| cycle.contains(cfg, from));
-        let (&[latch], &Terminator::If { condition, then, otherwise }) = (&latches[..], &header.terminator) else {
-            return None;
-        };
-        let stays = cycle.contains(cfg, then);
-        let (Op::Compare(cond), true) = (function[condition].op, stays != cycle.contains(cfg, otherwise)) else {
-            return None;
-        };
+        let &[latch] = &latches[..] else { return None };
         let values = |block: &Block| function[*block].params.iter().chain(&function[*block].insts).copied();
         let inside: FxHashSet<Value> = cycle.blocks.iter().flat_map(values).collect();
 
         let mut steps = FxHashMap::default();
         for (&param, &update) in header.params.iter().zip(function[latch].terminator.operands()) {
             if let (Op::Arith(Arith::Add), &[base, step]) = (function[update].op, &function[update].args[..])
-                && let Some(Const::Int(step)) = function.as_const(step)
+                && let Some(step) = small_constant(function, step)
                 && base == param
                 && (1..=MAX_STEP.unsigned_abs()).contains(&step.unsigned_abs())
             {
@@ -67,26 +95,35 @@ impl Counted {
         }
         let step = |value: Value| if inside.contains(&value) { steps.get(&value).copied() } else { Some(0) };
 
-        let (cond, args) = (if stays { cond } else { negated(cond) }, &function[condition].args);
-        let (cond, tested, bound) =
-            if step(args[0])? != 0 { (cond, args[0], args[1]) } else { (swapped(cond), args[1], args[0]) };
-        let limit = match (cond, step(tested)?, step(bound)?) {
-            (Cond::Lt | Cond::Le, step @ 1.., 0) | (Cond::Gt | Cond::Ge, step @ ..0, 0) => {
-                Limit { tested, bound, step, is_inclusive: matches!(cond, Cond::Le | Cond::Ge) }
-            }
-            _ => return None,
+        let every_iteration = cycle.blocks.iter().filter(|&&block| cfg.dominates(block, latch));
+        let guard = |&block: &Block| Guard::new(function, block, |it| cycle.contains(cfg, it), step);
+        let guards = Vec::from_iter(every_iteration.clone().filter_map(guard));
+        let body = guards.first().filter(|it| it.block == cycle.header && it.is_nearing())?.staying;
+        let is_widening = |&value: &Value| {
+            function[value].op == Op::Unary(Unary::Convert(Kind::Long)) && step(value).is_some_and(|it| it != 0)
         };
+        let insts = cycle.blocks.iter().flat_map(|&block| &function[block].insts).copied();
+        let widened = insts.filter(is_widening).map(|value| function[value].args[0]).collect();
         let is_predictable = |&value: &Value| {
             let args = &function[value].args;
             function[value].op == Op::Check(Check::Bounds)
                 && step(args[0]).is_some_and(|step| step != 0)
                 && step(args[1]) == Some(0)
         };
-        let every_iteration = cycle.blocks.iter().filter(|&&block| cfg.dominates(block, latch));
         let checks =
             every_iteration.flat_map(|&block| &function[block].insts).copied().filter(is_predictable).collect();
-        let (blocks, body) = (cycle.blocks.clone(), if stays { then } else { otherwise });
-        Some(Counted { blocks, entries, body, latch, limit, counter, steps, checks, inside })
+        Some(Counted {
+            blocks: cycle.blocks.clone(),
+            entries,
+            body,
+            latch,
+            guards,
+            widened,
+            counter,
+            steps,
+            checks,
+            inside,
+        })
     }
 
     pub fn is_inside(&self, value: Value) -> bool {
@@ -95,6 +132,14 @@ impl Counted {
 
     pub fn step(&self, value: Value) -> Option<i32> {
         if self.is_inside(value) { self.steps.get(&value).copied() } else { Some(0) }
+    }
+}
+
+fn small_constant(function: &Function, value: Value) -> Option<i32> {
+    match function.as_const(value)? {
+        Const::Int(number) => Some(number),
+        Const::Long(number) => number.try_into().ok(),
+        _ => None,
     }
 }
 
@@ -107,12 +152,19 @@ fn step_of(function: &Function, value: Value, step: impl Fn(Value) -> Option<i32
     if can_run_early && inst.args.iter().all(|&arg| step(arg) == Some(0)) {
         return Some(0);
     }
-    let constant = inst.args.get(1).and_then(|&arg| function.as_const(arg));
+    let constant = inst.args.get(1).and_then(|&arg| small_constant(function, arg));
     let changed = match (inst.op, constant) {
         (Op::Arith(Arith::Add), _) => step(inst.args[0])? + step(inst.args[1])?,
         (Op::Arith(Arith::Sub), _) => step(inst.args[0])? - step(inst.args[1])?,
-        (Op::Arith(Arith::Mul), Some(Const::Int(factor))) => step(inst.args[0])?.checked_mul(factor)?,
-        (Op::Arith(Arith::Shl), Some(Const::Int(count @ 0..14))) => step(inst.args[0])? << count,
+        (Op::Arith(Arith::Mul), Some(factor)) => step(inst.args[0])?.checked_mul(factor)?,
+        (Op::Arith(Arith::Shl), Some(count @ 0..14)) => step(inst.args[0])? << count,
+        (Op::Unary(Unary::Convert(Kind::Int | Kind::Long)), _) => step(inst.args[0])?,
+        // A test of alignment: the step does not reach the bits that the mask keeps.
+        (Op::Arith(Arith::And), Some(mask @ 0..))
+            if mask.checked_shr(step(inst.args[0])?.trailing_zeros()) == Some(0) =>
+        {
+            0
+        }
         (Op::Unary(Unary::Negate), _) => -step(inst.args[0])?,
         _ => return None,
     };

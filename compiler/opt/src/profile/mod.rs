@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use crate::context::{Bodies, Context};
 use crate::guards;
 use crate::heat::{HOT, VERY_HOT, WARM};
+use crate::odds::Odds;
 pub use file::Profile;
 use file::{Counts, Key};
 pub use instrument::instrument;
@@ -131,12 +132,17 @@ fn annotate(context: &Context, function: &mut Function, counts: &Counts, warm: f
 /// Marks the rare side of each branch as cold, and puts the likelier side first, so that the back end falls through to
 /// it.
 pub fn arrange_branches(function: &mut Function, cfg: &Cfg) {
-    for &block in &cfg.order {
+    let odds = Odds::new(function);
+    let guess =
+        |&block: &Block| function[block].terminator.successors().first().map_or(0.5, |&then| odds.of(block, then));
+    for (&block, guess) in cfg.order.iter().zip(Vec::from_iter(cfg.order.iter().map(guess))) {
         let Terminator::If { condition, then, otherwise } = function[block].terminator else { continue };
-        let Some(total) = function[block].runs else { continue };
-        let own = |side: Block| function[side].runs.filter(|_| cfg.predecessors(side).len() == 1);
+        let total = function[block].runs.unwrap_or(0.0);
+        let own = |side: Block| {
+            function[side].runs.filter(|_| cfg.predecessors(side).len() == 1 && function[block].runs.is_some())
+        };
         let (first, second) = match (own(then), own(otherwise)) {
-            (None, None) => continue,
+            (None, None) => (guess as f32, 1.0 - guess as f32),
             (first, second) => {
                 (first.unwrap_or(total - second.unwrap_or(0.0)), second.unwrap_or(total - first.unwrap_or(0.0)))
             }

@@ -74,6 +74,11 @@ impl Folder<'_> {
         match (op, args.as_slice()) {
             (Op::Compare(cond), &[a, b]) => self.fold_compare(value, cond, a, b),
             (Op::Select, &[condition, a, b]) => self.fold_select(value, condition, a, b),
+            (Op::Unary(Unary::Reinterpret(_)), &[a])
+                if matches!(self.function[a].op, Op::Unary(Unary::Reinterpret(_))) =>
+            {
+                Outcome::Value(self.function[a].args[0])
+            }
             (_, &[a, ..]) if self.is_float(a) => Outcome::Keep,
             (Op::Arith(arith), &[a, b]) => self.fold_integers(value, arith, a, b),
             (Op::Unary(Unary::Narrow(storage)), &[a]) if Range::of(storage).contains(self.range(a)) => {
@@ -150,7 +155,23 @@ impl Folder<'_> {
             (_, Some(Const::Int(0)), Some(Const::Int(1))) => {
                 self.rewrite(value, Op::Compare(Cond::Eq), &[condition, a])
             }
-            _ => Outcome::Keep,
+            _ => {
+                self.extremum(condition, a, b).map_or(Outcome::Keep, |it| self.rewrite(value, Op::Binary(it), &[a, b]))
+            }
+        }
+    }
+
+    /// Recognizes the choice of the smaller or the larger of two integers.
+    fn extremum(&self, condition: Value, a: Value, b: Value) -> Option<Binary> {
+        let cond = match (self.function[condition].op, &self.function[condition].args[..]) {
+            (Op::Compare(cond), args) if args == [a, b] => cond,
+            (Op::Compare(cond), args) if args == [b, a] => swapped(cond),
+            _ => return None,
+        };
+        match (self.function.kind(a), cond) {
+            (Kind::Int | Kind::Long, Cond::Lt | Cond::Le) => Some(Binary::Min),
+            (Kind::Int | Kind::Long, Cond::Gt | Cond::Ge) => Some(Binary::Max),
+            _ => None,
         }
     }
 

@@ -160,6 +160,13 @@ impl Folder<'_> {
             _ if self.function[value].op.is_floating() => return value,
             Some(Kind::Int) if fact.range.min == fact.range.max => Const::Int(fact.range.min),
             Some(Kind::Ref) if fact.classes.is_empty() && !fact.non_null => Const::Null,
+            Some(Kind::Ref)
+                if fact.non_null
+                    && let Op::GetStatic(field) = self.function[value].op
+                    && let Some(only) = self.oracle.only_object(field) =>
+            {
+                Const::Object(only)
+            }
             _ => return value,
         };
         self.changed = true;
@@ -255,9 +262,13 @@ impl Folder<'_> {
         loop {
             let outcome = match self.function[value].op {
                 Op::Check(check) => self.fold_check(value, check),
-                Op::Arith(_) | Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::ThreeWay { .. } | Op::Select => {
-                    self.fold_arithmetic(value)
-                }
+                Op::Arith(_)
+                | Op::Unary(_)
+                | Op::Binary(_)
+                | Op::Compare(_)
+                | Op::ThreeWay { .. }
+                | Op::Select
+                | Op::FusedMultiplyAdd => self.fold_arithmetic(value),
                 _ => self.fold_object_operation(value),
             };
             let replacement = match outcome {

@@ -4,21 +4,23 @@
 //! - It writes only its own static fields, objects that it allocated, and a few caches that no code can observe.
 //! - It reads other state only if that state never changes.
 //! - It is not part of a cycle of initializers, whose result would depend on where the program enters the cycle.
-//! - It leaves few objects behind, because a large table takes more space than the code that fills it.
+//! - It leaves few objects behind for the time that it takes, because a large table is bigger than the code that fills it.
 //!
 //! An object is *foreign* to an initializer that did not allocate it.
 
-use rimage_eval::{Cause, Heap, Outcome, Slot, Store, abort};
+use rimage_eval::{Cause, Heap, Outcome, Slot, Store, Vm, abort};
 use rimage_ir::{Const, ObjId};
-use rimage_rules::Policy;
+use rimage_rules::{Meaning, Policy};
 use rimage_universe::well_known::class;
-use rimage_universe::{ClassId, FieldId, Flags, Mark, Universe};
+use rimage_universe::{ClassId, FieldId, Flags, Mark, Origin, Universe};
 use rustc_hash::FxHashSet;
 
 use super::classes::{Classes, State};
 use crate::policy::Trust;
 
 const MAX_SURVIVING_BYTES: u32 = 32 << 10;
+/// A larger table may stay if each of its bytes has cost this many steps.
+const STEPS_PER_BYTE: u64 = 32;
 
 /// Fields of the JDK that only cache a result which could be computed again.
 const CACHES: &[(&str, &[&str])] =
@@ -100,6 +102,23 @@ impl Speculation {
     }
 }
 
+/// Whether the running code is the JDK's, beneath a call from the application that only makes an immutable object.
+pub fn is_constructing(vm: &Vm, universe: &Universe) -> bool {
+    let methods = vm.stack.positions().map(|position| position.0);
+    let called = methods.take_while(|&method| universe[universe[method].owner].origin != Origin::Application).last();
+    called.is_some_and(|method| universe.about_method(method).iter().any(|it| matches!(it, Meaning::Constructive)))
+}
+
+/// Whether such code makes the access, to something other than the application's own data.
+pub fn is_for_construction(vm: &Vm, universe: &Universe, slot: Slot) -> bool {
+    let is_of_application = |class: ClassId| universe[class].origin == Origin::Application;
+    let is_of_jdk = match slot {
+        Slot::Static(field) | Slot::Field(_, field) => !is_of_application(universe[field].owner),
+        Slot::Element(array, _) => vm.store.heap[array].creator.is_none(),
+    };
+    is_of_jdk && is_constructing(vm, universe)
+}
+
 /// Checks a store by the initializer of `class`.
 pub fn check_store(heap: &Heap, universe: &Universe, class: ClassId, slot: Slot) -> Outcome<()> {
     match slot {
@@ -134,15 +153,17 @@ pub fn check_cycle(universe: &Universe, trust: Trust, class: ClassId) -> Outcome
 }
 
 /// Checks the total size of the objects that the initializer of `class` has allocated and its static fields reach.
-pub fn check_size(store: &Store, universe: &Universe, class: ClassId) -> Outcome<()> {
+/// `steps` is what the initializer has taken.
+pub fn check_size(store: &Store, universe: &Universe, class: ClassId, steps: u64) -> Outcome<()> {
+    let most = MAX_SURVIVING_BYTES.max((steps / STEPS_PER_BYTE) as u32);
     let mut pending: Vec<Slot> = universe[class].fields.iter().map(|&field| Slot::Static(field)).collect();
     let (mut seen, mut bytes) = (FxHashSet::default(), 0);
     while let Some(slot) = pending.pop() {
         let own = store.read(universe, slot).object().filter(|&it| store.heap[it].creator == Some(class));
         let Some(object) = own.filter(|&it| seen.insert(it)) else { continue };
         bytes += store.heap[object].size;
-        if bytes > MAX_SURVIVING_BYTES {
-            return abort(format!("its objects take more than {MAX_SURVIVING_BYTES} bytes"));
+        if bytes > most {
+            return abort(format!("its objects take more than {most} bytes"));
         }
         pending.extend(store.reference_slots(universe, object));
     }

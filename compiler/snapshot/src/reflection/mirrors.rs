@@ -125,8 +125,12 @@ impl Mirrors {
             && let Some(&compute) = self.computations.get(&field)
             && self.computed.insert((object, field))
         {
-            // No program can see an invoker, so all of their mirrors share the values of their superclass.
-            let shared = reflector.universe[class].superclass.filter(|_| reflector.universe.is_invoker(class));
+            // No program can see an invoker, so all of their mirrors share the values of `Invoker`.
+            let shared = reflector
+                .universe
+                .is_invoker(class)
+                .then(|| reflector.universe.loaded(rimage_universe::INVOKER))
+                .flatten();
             compute(self, reflector, shared.unwrap_or(class))
         } else if self.module_fields.contains(&field)
             && self.computed.insert((object, field))

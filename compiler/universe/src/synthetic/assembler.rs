@@ -133,7 +133,7 @@ impl<'u> Assembler<'u> {
         Ok(())
     }
 
-    /// Pushes a field of the receiver, which `class` declares.
+    /// Pushes a field of argument 0, which `class` declares.
     pub fn own_field(&mut self, class: &str, name: &str) -> Linked<()> {
         let class = self.universe.load(class)?;
         let field = self.universe.declared_field(class, name).ok_or_else(|| Failure::NoSuchField.because(name))?;

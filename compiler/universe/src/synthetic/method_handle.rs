@@ -1,21 +1,23 @@
-//! Links calls of method handles. A call site boxes its arguments and passes them to `rimage.rt.invoke.Handles`.
-//!
-//! There, as inside the JDK, every integer type narrower than `long` is passed as an `Integer`.
+//! Links calls of method handles. A call site asks `rimage.rt.invoke.Handles` for the handle's plan, which folds if the
+//! handle is constant, and passes it its arguments without boxing them.
 
+use rimage_classfile::Signature;
 use rimage_jdk::{class, descriptor};
 
 use super::Assembler;
 use super::assembler::{int, mirror};
+use super::invokers::{array_of, erased, letters};
 use crate::classfile::{Behavior, Invoke, MemberRef};
 use crate::error::Linked;
 use crate::resolve::Site;
 use crate::*;
-use rimage_classfile::{Primitive, Signature};
 
 const HANDLES: &str = "rimage/rt/invoke/Handles";
+const PLAN: &str = "rimage/rt/invoke/Plan";
 
-fn basic(ty: &Type) -> Type {
-    Primitive::of(Storage::Int).filter(|_| ty.kind() == Kind::Int).map_or_else(|| ty.clone(), Primitive::ty)
+fn with_first(class: &str, signature: &Signature) -> Signature {
+    let params = [Type::reference(class)].into_iter().chain(signature.params.clone()).collect();
+    Signature { params, result: signature.result.clone() }
 }
 
 impl Universe {
@@ -23,20 +25,73 @@ impl Universe {
     pub(super) fn link_handle_call(&mut self, member: &MemberRef) -> Linked<Insn> {
         let key = format!("{}{}", member.name, member.descriptor);
         let site = Signature::parse(&member.descriptor)?;
-        let params = [Type::reference(class!(MethodHandle))].into_iter().chain(site.params.clone()).collect();
-        let call = self.shared_call(&key, &member.name, Signature { params, ..site.clone() }, |code| {
+        let call = self.shared_call(&key, &member.name, with_first(class!(MethodHandle), &site), |code| {
             code.load_argument(0);
             if &*member.name == "invokeBasic" {
-                return code.pass_to_handles(&member.name, descriptor!(MethodHandle), &site);
+                return code.run_plan("basic", descriptor!(MethodHandle), &site);
             }
             code.site_type(&site)?;
-            code.pass_to_handles(&member.name, descriptor!(MethodHandle, MethodType), &site)
+            let finder = if &*member.name == "invoke" { "adapted" } else { "exact" };
+            code.run_plan(finder, descriptor!(MethodHandle, MethodType), &site)
         })?;
         if let Insn::InvokeStatic(method) = call {
-            self.mark(method, Mark::TakesReceiver);
+            [Mark::TakesReceiver, Mark::ForceInline].into_iter().for_each(|mark| self.mark(method, mark));
         }
         Ok(call)
     }
+
+    /// Returns the call of a method that takes a plan and arguments of an erased signature.
+    fn plan_runner(
+        &mut self,
+        name: &str,
+        site: &Signature,
+        write: fn(&mut Assembler, &Signature) -> Linked<()>,
+    ) -> Linked<Insn> {
+        let name = format!("{name}${}", letters(site));
+        let call = self.shared_call(&name, &name, with_first(PLAN, site), |code| write(code, site))?;
+        if let Insn::InvokeStatic(method) = call {
+            self.mark(method, Mark::Unfolded);
+        }
+        Ok(call)
+    }
+}
+
+fn run_directly(code: &mut Assembler, site: &Signature) -> Linked<()> {
+    let ((shape, call), in_frame) = (code.universe.shape_class(site)?, code.label());
+    let (invoker, done) = (code.local(Kind::Ref), Insn::Return(site.result.as_ref().map(Type::kind)));
+    code.own_field(PLAN, "direct")?;
+    code.emit([invoker.store(), invoker.load(), Insn::InstanceOf(shape), Insn::IfZero(Kind::Int, Cond::Eq, in_frame)]);
+    code.emit([invoker.load(), Insn::CheckCast(shape)]);
+    code.load_arguments(1..);
+    code.emit([Insn::InvokeVirtual(call), done.clone()]);
+    code.bind(in_frame);
+    code.load_arguments(..);
+    let run = code.universe.plan_runner("runInFrame", site, run_in_frame)?;
+    code.emit([run, done]);
+    Ok(())
+}
+
+fn run_in_frame(code: &mut Assembler, site: &Signature) -> Linked<()> {
+    let frame = [code.local(Kind::Ref), code.local(Kind::Ref)];
+    for (array, name) in frame.into_iter().zip([descriptor!([Object]), descriptor!([long])]) {
+        let class = code.universe.load(name)?;
+        code.own_field(PLAN, "size")?;
+        code.emit([Insn::NewArray(class), array.store()]);
+    }
+    for (index, param) in site.params.iter().enumerate() {
+        code.emit([array_of(frame, param).load(), int(index as i32), code.argument(index + 1).load()]);
+        code.store_slot(param)?;
+    }
+    code.own_field(PLAN, "first")?;
+    code.emit(frame.map(|array| array.load()));
+    code.call("rimage/rt/invoke/Step", "runAll", descriptor!(fn([Object], [long])))?;
+    if let Some(result) = &site.result {
+        code.emit([array_of(frame, result).load()]);
+        code.own_field(PLAN, "result")?;
+        code.load_slot(result)?;
+    }
+    code.emit([Insn::Return(site.result.as_ref().map(Type::kind))]);
+    Ok(())
 }
 
 impl Assembler<'_> {
@@ -48,12 +103,16 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// Calls a method of `Handles` with the values on the stack and the boxed arguments after the first, and returns
-    /// its result.
-    fn pass_to_handles(&mut self, name: &str, on_stack: &str, site: &Signature) -> Linked<()> {
-        self.boxed_arguments(1, &site.params.iter().map(basic).collect::<Vec<Type>>())?;
-        self.call(HANDLES, name, &format!("({on_stack}[{object}){object}", object = descriptor!(Object)))?;
-        self.return_unboxed(site.result.as_ref().map(basic).as_ref())
+    /// Gets a plan from the method of `Handles` that takes the values on the stack, runs it with the arguments after the
+    /// first, and returns its result.
+    fn run_plan(&mut self, finder: &str, on_stack: &str, site: &Signature) -> Linked<()> {
+        self.call(HANDLES, finder, &format!("({on_stack})L{PLAN};"))?;
+        self.load_arguments(1..);
+        let run = self.universe.plan_runner("run", &erased(site), run_directly)?;
+        self.emit([run]);
+        site.result.iter().filter(|ty| ty.storage == Storage::Ref).try_for_each(|ty| self.unbox_exactly(ty))?;
+        self.emit([Insn::Return(site.result.as_ref().map(Type::kind))]);
+        Ok(())
     }
 
     /// Writes the body of an access mode for a `VarHandle` that works through method handles.
@@ -61,7 +120,7 @@ impl Assembler<'_> {
         self.load_argument(0);
         self.string(mode);
         self.site_type(site)?;
-        self.pass_to_handles("access", descriptor!(VarHandle, String, MethodType), site)
+        self.run_plan("accessor", descriptor!(VarHandle, String, MethodType), site)
     }
 
     /// Pushes a `MethodHandle` constant.

@@ -12,6 +12,7 @@ mod constants;
 mod convert;
 pub(crate) mod entry_points;
 mod instructions;
+mod invokers;
 mod lambda;
 mod launch;
 mod method_handle;
@@ -25,8 +26,8 @@ mod var_handle;
 use std::sync::Arc;
 
 pub(crate) use assembler::Assembler;
+pub use invokers::{INVOKER, Invocation};
 pub use open::CALL_ENTRY;
-pub use reflection::{INVOKER, Invocation};
 use rimage_jdk::member;
 use rustc_hash::FxHashMap;
 pub use var_handle::segment_accessors;

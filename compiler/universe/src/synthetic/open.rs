@@ -28,9 +28,8 @@ impl Universe {
     fn shape(&self, method: MethodId) -> (Signature, String) {
         let (params, result) =
             (Vec::from_iter(self[method].argument_kinds().map(erased)), self[method].result_kind().map(erased));
-        let letter = |ty: &Type| ty.descriptor().remove(0);
-        let name = params.iter().map(letter).chain(['$']).chain(result.iter().map(letter)).collect();
-        (Signature { params, result }, name)
+        let signature = Signature { params, result };
+        (signature.clone(), super::invokers::letters(&signature))
     }
 
     /// Returns the subclass of `rimage.rt.open.Thunk` that can call the method.

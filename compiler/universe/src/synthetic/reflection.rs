@@ -1,10 +1,10 @@
-//! Generates the code behind reflection: invokers, proxy classes, and copies of methods that know their caller.
+//! Generates the code behind reflection: proxy classes, and copies of methods that know their caller.
 
 use rimage_classpath::{Loader, ProxyHome};
 use rimage_jdk::{class, descriptor};
 
 use super::Assembler;
-use super::assembler::{DUP, int, mirror};
+use super::assembler::{int, mirror};
 use crate::error::Linked;
 use crate::universe::Body;
 use crate::*;
@@ -12,19 +12,6 @@ use rimage_classfile::declaration::{Attributes, Declaration, DeclaredMember};
 use rimage_classfile::{Primitive, Signature, package_of};
 
 const OBJECTS: &str = descriptor!([Object]);
-pub const INVOKER: &str = "rimage/rt/reflect/Invoker";
-
-/// What an instance of `rimage.rt.reflect.Invoker` does with a receiver and boxed arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Invocation {
-    /// Calls the method as `Method.invoke` or `Constructor.newInstance` does.
-    Call(MethodId),
-    /// Calls exactly this method or constructor on the receiver, without virtual dispatch.
-    Special(MethodId),
-    /// Makes an instance and runs no constructor.
-    Allocate(ClassId),
-    Initialize(ClassId),
-}
 
 /// One method of a proxy class, as the list of declarations that it implements. Invocation handlers get the first.
 pub type ProxyMethod = Vec<MethodId>;
@@ -72,34 +59,6 @@ impl Universe {
                 }
             }
         }
-    }
-
-    /// Generates a subclass of `rimage.rt.reflect.Invoker` without fields. Its arguments must already have the exact
-    /// types.
-    pub fn invoker(&mut self, invocation: Invocation) -> Result<ClassId, LinkError> {
-        let (owner, what) = match invocation {
-            Invocation::Call(method) | Invocation::Special(method) => {
-                let owner = self[method].owner;
-                let index = self[owner].methods.iter().position(|&other| other == method).unwrap_or_default();
-                (owner, format!("{}{index}", if invocation == Invocation::Call(method) { "call" } else { "special" }))
-            }
-            Invocation::Allocate(class) => (class, "allocate".to_owned()),
-            Invocation::Initialize(class) => (class, "initialize".to_owned()),
-        };
-        let name = format!("{}$$Invoker+{what}", self[owner].name);
-        if let Some(class) = self.loaded(&name) {
-            return Ok(class);
-        }
-        let class = self.define_subclass(&name, INVOKER, self[owner].origin.clone(), Vec::new())?;
-        let params = vec![Type::reference(class!(Object)), Type::reference(OBJECTS)];
-        let signature = Signature { params, result: Some(Type::reference(class!(Object))) };
-        self.synthesize_member(class, "invoke", signature, Flags::PUBLIC, |code| invoke(code, invocation))?;
-        Ok(class)
-    }
-
-    /// Whether [`Universe::invoker`] made the class.
-    pub fn is_invoker(&self, class: ClassId) -> bool {
-        self[class].superclass.is_some_and(|superclass| *self[superclass].name == *INVOKER)
     }
 
     pub(super) fn define_subclass(
@@ -263,44 +222,6 @@ impl Universe {
         self.synthetics.bound.insert((method, caller), copy);
         Some(copy)
     }
-}
-
-fn invoke(code: &mut Assembler, invocation: Invocation) -> Linked<()> {
-    let method = match invocation {
-        Invocation::Call(method) | Invocation::Special(method) => method,
-        Invocation::Allocate(class) => {
-            code.emit([Insn::New(class), Insn::Return(Some(Kind::Ref))]);
-            return Ok(());
-        }
-        Invocation::Initialize(class) => {
-            code.emit([Insn::Initialize(class), Insn::Const(Literal::Null), Insn::Return(Some(Kind::Ref))]);
-            return Ok(());
-        }
-    };
-    let Method { owner, name, params, result, flags, .. } = code.universe[method].clone();
-    let constructs = &*name == "<init>" && invocation == Invocation::Call(method);
-    if constructs {
-        code.emit([Insn::New(owner), DUP]);
-    } else if !flags.has(Flags::STATIC) {
-        code.emit([code.argument(1).load(), Insn::CheckCast(owner)]);
-    }
-    for (index, param) in (0..).zip(&params) {
-        code.emit([code.argument(2).load(), int(index), Insn::ArrayLoad(Storage::Ref)]);
-        code.unbox_exactly(param)?;
-    }
-    let is_direct = constructs || invocation == Invocation::Special(method) || flags.has(Flags::PRIVATE);
-    code.emit([match flags.has(Flags::STATIC) {
-        true => Insn::InvokeStatic(method),
-        false if is_direct => Insn::InvokeDirect(method),
-        false => Insn::InvokeVirtual(method),
-    }]);
-    match result {
-        Some(result) => code.box_if_primitive(&result)?,
-        None if constructs => {}
-        None => code.emit([Insn::Const(Literal::Null)]),
-    }
-    code.emit([Insn::Return(Some(Kind::Ref))]);
-    Ok(())
 }
 
 impl Assembler<'_> {

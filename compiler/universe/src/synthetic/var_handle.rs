@@ -67,6 +67,7 @@ impl Universe {
                 _ => call_implementation(code, handle, &name, &signature),
             }
         })?;
+        self.mark(adapter, Mark::Unfolded);
         if &*self[handle].name != class!(SegmentVarHandle) {
             self.mark(adapter, Mark::ForceInline);
         }
@@ -125,6 +126,7 @@ fn call_implementation(code: &mut Assembler, handle: ClassId, mode: &str, site: 
         let (wanted, given) = (params.len() - 1, site.params.len());
         return Err(Failure::WrongMethodType.because(format!("{mode} takes {wanted} arguments here, not {given}")));
     }
+    code.universe.mark(implementation, Mark::Unfolded);
     check_exact_type(code, mode, site)?;
     code.load_argument(0);
     for (index, given) in (1..).zip(&site.params) {

@@ -18,7 +18,8 @@ use matching::NO_MATCH;
 use streams::Pending;
 pub use streams::Streams;
 use window::{HALF, MIN_MATCH, Window};
-use zlib_rs::adler32::adler32;
+
+use crate::adler32;
 
 /// A call pauses once it has taken this much input, so that a collection need not wait for it.
 const PAUSE_AFTER: usize = 32 << 10;

@@ -1,16 +1,18 @@
-package rimage.rt.foreign;
+package rimage.rt;
 
 import static rimage.rt.NativeMemory.UNSAFE;
 
+import rimage.rt.annotate.Unfolded;
+
 /**
- * Converts the values that pass to and from C. A value is 64 bits and a kind, which is its type's letter in a
- * descriptor. Integers are extended, and floating-point numbers keep their bits. {@code L} is a pointer or a handle.
+ * Converts values whose types are known only at run time. A value is 64 bits and a kind, which is its type's letter in
+ * a descriptor. Integers are extended, and floating-point numbers keep their bits. For C, {@code L} is a pointer.
  */
-final class Kinds {
+public final class Kinds {
     private Kinds() {}
 
     /** Returns the kinds of a method's parameters, followed by the kind of its result. */
-    static String ofMethod(String descriptor) {
+    public static String ofMethod(String descriptor) {
         StringBuilder kinds = new StringBuilder();
         for (int i = 1; i < descriptor.length(); i++) {
             char letter = descriptor.charAt(i);
@@ -23,17 +25,18 @@ final class Kinds {
         return kinds.toString();
     }
 
-    static char of(Class<?> type) {
+    public static char of(Class<?> type) {
         return type == long.class ? 'J' : type == int.class ? 'I' : type == double.class ? 'D'
                 : type == float.class ? 'F' : type == byte.class ? 'B' : type == short.class ? 'S'
                 : type == char.class ? 'C' : type == boolean.class ? 'Z' : type == void.class ? 'V' : 'L';
     }
 
-    static boolean isFloat(char kind) {
+    public static boolean isFloat(char kind) {
         return kind == 'F' || kind == 'D';
     }
 
-    static int size(char kind) {
+    @Unfolded
+    public static int size(char kind) {
         return switch (kind) {
             case 'Z', 'B' -> 1;
             case 'C', 'S' -> 2;
@@ -43,7 +46,8 @@ final class Kinds {
     }
 
     /** Extends a narrow value to 64 bits, since C leaves its upper bits undefined. */
-    static long narrow(long bits, char kind) {
+    @Unfolded
+    public static long narrow(char kind, long bits) {
         return switch (kind) {
             case 'Z' -> (byte) bits != 0 ? 1 : 0;
             case 'B' -> (byte) bits;
@@ -54,13 +58,13 @@ final class Kinds {
         };
     }
 
-    static long read(long address, char kind) {
+    public static long read(long address, char kind) {
         int size = size(kind);
-        return narrow(size == 8 ? UNSAFE.getLong(address) : size == 4 ? UNSAFE.getInt(address)
-                : size == 2 ? UNSAFE.getShort(address) : UNSAFE.getByte(address), kind);
+        return narrow(kind, size == 8 ? UNSAFE.getLong(address) : size == 4 ? UNSAFE.getInt(address)
+                : size == 2 ? UNSAFE.getShort(address) : UNSAFE.getByte(address));
     }
 
-    static void write(long address, int size, long bits) {
+    public static void write(long address, int size, long bits) {
         if (size == Long.BYTES) {
             UNSAFE.putLong(address, bits);
             return;
@@ -71,7 +75,7 @@ final class Kinds {
     }
 
     /** Boxes a value. The kind {@code V} gives null. */
-    static Object box(long bits, char kind) {
+    public static Object box(long bits, char kind) {
         return switch (kind) {
             case 'Z' -> (Object) ((byte) bits != 0);
             case 'B' -> (Object) (byte) bits;
@@ -86,7 +90,7 @@ final class Kinds {
     }
 
     /** Returns the bits of a boxed primitive, or 0 for null. */
-    static long unbox(Object value) {
+    public static long unbox(Object value) {
         if (value instanceof Float real) {
             return Float.floatToRawIntBits(real);
         } else if (value instanceof Double real) {

@@ -1,0 +1,28 @@
+package rimage.rt.invoke;
+
+import rimage.rt.annotate.Stable;
+import rimage.rt.annotate.Unfolded;
+
+/**
+ * One action of a {@link Plan}. It works on a frame of two arrays: a slot's value is in one of them, and a primitive is
+ * held as {@link rimage.rt.Kinds} describes.
+ */
+public abstract class Step {
+    /** Ends a list of steps. Null would not fold. */
+    static final Step END = new Steps.Move(0, 0);
+
+    @Stable
+    Step next;
+
+    protected Step() {}
+
+    protected abstract void run(Object[] references, long[] numbers) throws Throwable;
+
+    @Unfolded
+    final void runAll(Object[] references, long[] numbers) throws Throwable {
+        run(references, numbers);
+        if (next != END) {
+            next.runAll(references, numbers);
+        }
+    }
+}
