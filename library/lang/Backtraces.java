@@ -188,8 +188,10 @@ public final class Backtraces {
         String version = isOfJdk ? JDK_VERSION
                 : module.isNamed() ? module.getDescriptor().rawVersion().orElse(null) : null;
         int line = trace.line(index);
+        String file = trace.file(index);
         StackTraceElement frame = new StackTraceElement(loader == null ? null : loader.getName(), module.getName(),
-                version, owner.getName(), trace.method(index).name, trace.file(index), line == 0 ? -1 : line);
+                version, owner.getName(), trace.method(index).name.intern(), file == null ? null : file.intern(),
+                line == 0 ? -1 : line);
         ((Target_StackTraceElement) (Object) frame).format =
                 isOfJdk ? SHORT_FORMAT : Loaders.isBuiltIn(loader) ? WITHOUT_LOADER : 0;
         return frame;

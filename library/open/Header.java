@@ -2,6 +2,9 @@ package rimage.rt.open;
 
 /** What a class file says about the class as a whole. Names are internal names. */
 public final class Header {
+    /** The bits that JVMS 4.1 assigns for a class. The others are ignored. */
+    private static final int CLASS_FLAGS = 0x7631;
+
     public final int version;
     final int flags;
     public final String name;
@@ -31,7 +34,7 @@ public final class Header {
         outer = isNested ? reply.text() : null;
         enclosing = isNested ? reply.text() : null;
         simpleName = isNested ? reply.text() : null;
-        modifiers = isNested ? reply.word() : flags;
+        modifiers = isNested ? reply.word() : flags & CLASS_FLAGS;
         nestHost = reply.text();
         nestMembers = reply.texts();
         permitted = reply.flag() ? reply.texts() : null;

@@ -190,6 +190,7 @@ public final class RunTimeMirror {
     ProtectionDomain getProtectionDomain() {
         return protectionDomain != null ? protectionDomain
                 : asClass().getClassLoader() == null || !Loaders.isBuiltIn(asClass().getClassLoader())
-                        || Mirror.from(asClass()).proxy != null ? Loaders.Domains.SYSTEM : Loaders.Domains.APPLICATION;
+                        || TypeTests.isDefined(asClass()) || Mirror.from(asClass()).proxy != null
+                ? Loaders.Domains.SYSTEM : Loaders.Domains.APPLICATION;
     }
 }

@@ -49,7 +49,8 @@ fn loaded(program: &Program, host: &Host) {
     run(&mut host.command(&[&options[..], &[&stress]].concat(), &classes, &program.name)).assert_same_as(&expected);
 }
 
-/// An image ignores stack maps and a few attributes, so it may run a class that HotSpot refuses.
+/// An image ignores stack maps and a few attributes, so it may run a class that HotSpot refuses. Nor does it enforce
+/// structured locking.
 fn mutations(count: u32) {
     let (classes, count) = (compile_fixture("defining/mutations", &[]), count.to_string());
     let expected = run(hotspot().arg("-cp").arg(&classes).args(["Mutations", &count])).succeeded().stdout;
@@ -57,8 +58,8 @@ fn mutations(count: u32) {
     let [expected, actual] = [expected, actual].map(|text| String::from_utf8(text).unwrap());
     assert_eq!(actual.lines().count(), expected.lines().count());
     assert!(expected.contains("gives") && expected.contains("VerifyError") && expected.contains("ClassFormatError"));
-    let differences =
-        expected.lines().zip(actual.lines()).filter(|pair| pair.0 != pair.1 && !pair.0.contains("refused"));
+    let is_stricter = |line: &str| line.contains("refused") || line.contains("IllegalMonitorStateException");
+    let differences = expected.lines().zip(actual.lines()).filter(|pair| pair.0 != pair.1 && !is_stricter(pair.0));
     assert_eq!(Vec::from_iter(differences), []);
 }
 

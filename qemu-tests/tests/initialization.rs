@@ -239,6 +239,13 @@ fn what_belongs_to_the_builders_process_is_refused_with_its_path_and_origin() {
 }
 
 #[test]
+fn a_run_time_class_may_look_up_an_object_of_a_chosen_class() {
+    let project = Project::new();
+    project.build("app.Hazards$Lender", "--initialize-at-build-time=app.Hazards$Lender").succeeded();
+    assert_eq!(project.run(&[]).text(), "true\n");
+}
+
+#[test]
 fn generators_seeded_by_the_build_are_refused() {
     let project = Project::new();
     for name in ["OwnGenerator", "StaticSeed", "JdkGenerator"] {

@@ -5,7 +5,7 @@ use rimage_eval::{Abort, Call, Embedder, Missing, Outcome, Slot, Vm, abort, requ
 use rimage_ir::{Const, ObjId};
 use rimage_rules::Policy;
 use rimage_universe::well_known::{class, member};
-use rimage_universe::{ClassId, Field, FieldId, Flags, Mark, MethodId, Shape, Universe};
+use rimage_universe::{ClassId, Field, FieldId, Flags, Mark, MethodId, Origin, Shape, Universe};
 
 use crate::initialization::classes::{Classes, State};
 use crate::initialization::report::Report;
@@ -14,6 +14,7 @@ use crate::leaks::hazards::Hazards;
 use crate::natives::build_options::{self, BootOptions};
 use crate::natives::feature_api::FeatureApi;
 use crate::natives::{builder, security_settings};
+use crate::leaks::borrowed;
 use crate::policy::{STEPS_PER_SLICE, Trust};
 use crate::properties::Properties;
 use crate::reflection::members::{Members, Reflector};
@@ -107,6 +108,10 @@ impl Evaluator {
         }
         let is_chosen = self.classes.admit_to_attempt(universe, class)?;
         self.run_initializer(universe, class)?;
+        if !is_chosen && universe[class].origin == Origin::Application {
+            let found = borrowed::by_initializer(universe, &self.vm.store, &self.classes, class);
+            self.classes.attempt.borrowed.extend(found);
+        }
         self.classes.check_supertypes(universe, class, is_chosen)
     }
 

@@ -7,7 +7,8 @@
 use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
-use rimage_eval::{Abort, Cause, Outcome, abort};
+use rimage_eval::{Abort, Cause, Outcome, Slot, abort};
+use rimage_ir::ObjId;
 use rimage_universe::{ClassId, Origin, Universe};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,6 +30,8 @@ pub enum State {
 pub struct Attempt {
     /// The classes that are initialized only for the duration of the attempt.
     pub transient: FxHashSet<ClassId>,
+    /// The variables of transient classes that will hold the same chosen objects in the run, each with its object.
+    pub borrowed: FxHashSet<(Slot, ObjId)>,
     /// The transient classes that have never been tried on their own, in the order of their first use.
     pub undecided: Vec<ClassId>,
     /// The transient classes whose initializer has thrown, each with the reason.

@@ -179,7 +179,7 @@ fn held_by_libraries(attempt: Inspection) -> Survivors {
     };
     let fields =
         vm.store.log.written_statics().filter(|&field| is_library(universe[field].owner) && seen.insert(field));
-    Survivors::reached_from(attempt, fields.collect(), [])
+    Survivors::owned_by(attempt, fields.collect())
 }
 
 /// Describes the first survivor that belongs to a class which is initialized again at run time.

@@ -50,6 +50,8 @@ pub struct Survivors<'a> {
     /// The static fields that the search started from.
     pub roots: Vec<FieldId>,
     shared: Vec<ClassId>,
+    /// Whether the search stops at what a transient initializer has borrowed.
+    skips_borrowed: bool,
 }
 
 impl<'a> Survivors<'a> {
@@ -61,8 +63,8 @@ impl<'a> Survivors<'a> {
         roots.extend(vm.store.log.written_statics().filter(|&field| classes.is_chosen(universe[field].owner)));
         roots.sort_unstable();
         roots.dedup();
-        let mut survivors =
-            Survivors::reached_from(attempt, roots, vm.store.log.written_objects().filter(|&it| kept.contains(it)));
+        let earlier = vm.store.log.written_objects().filter(|&it| kept.contains(it));
+        let mut survivors = Survivors::reached_from(attempt, roots, earlier, false);
         for (unique, owner, name) in REGISTRIES {
             let has_instance =
                 |class| survivors.objects().any(|it| universe.is_subtype(vm.store.heap[it].class, class));
@@ -74,15 +76,27 @@ impl<'a> Survivors<'a> {
         survivors
     }
 
+    /// The objects that these static fields of transient classes reach, and would have to make again in the run.
+    pub fn owned_by(attempt: Inspection<'a>, roots: Vec<FieldId>) -> Self {
+        Survivors::reached_from(attempt, roots, [], true)
+    }
+
     /// The objects that these static fields and these `earlier` survivors reach.
-    pub fn reached_from(
+    fn reached_from(
         attempt: Inspection<'a>,
         roots: Vec<FieldId>,
         earlier: impl IntoIterator<Item = ObjId>,
+        skips_borrowed: bool,
     ) -> Self {
         let shared = SHARED.iter().filter_map(|name| attempt.universe.loaded(name)).collect();
-        let mut survivors =
-            Survivors { attempt, list: Vec::new(), indices: FxHashMap::default(), roots: roots.clone(), shared };
+        let mut survivors = Survivors {
+            attempt,
+            list: Vec::new(),
+            indices: FxHashMap::default(),
+            roots: roots.clone(),
+            shared,
+            skips_borrowed,
+        };
         earlier.into_iter().for_each(|id| survivors.add(Survivor { id, slot: None, holder: None }));
         survivors.search(&roots, 0);
         survivors
@@ -113,7 +127,8 @@ impl<'a> Survivors<'a> {
         let Some(id) = vm.store.read(universe, slot).object() else { return };
         let Object { class, creator, mirrored, .. } = vm.store.heap[id];
         let is_shared = creator.is_none() && self.shared.iter().any(|&shared| universe.is_subtype(class, shared));
-        if !kept.contains(id) && mirrored.is_none() && !is_shared {
+        let is_skipped = self.skips_borrowed && self.attempt.classes.attempt.borrowed.contains(&(slot, id));
+        if !kept.contains(id) && mirrored.is_none() && !is_shared && !is_skipped {
             self.add(Survivor { id, slot: Some(slot), holder });
         }
     }

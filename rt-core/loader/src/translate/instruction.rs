@@ -34,7 +34,7 @@ impl Translator<'_, '_> {
             (Op::Field(access, member), _) => self.field(*access, member),
             // That constructor is empty, and the verifier has proved that its receiver is not null.
             (Op::Invoke(Invoke::Special, member), _)
-                if [&*member.class, &member.name, &member.descriptor] == OBJECT_CONSTRUCTOR =>
+                if [&*member.class, &member.name, &member.descriptor] == OBJECT_CONSTRUCTOR && !member.in_interface =>
             {
                 _ = self.pop_operand()
             }
