@@ -31,7 +31,7 @@ public class World {
         world.data = new int[args.length];
         writeY(world, args.length);
         sink = args.length > 1 ? new Square(args.length) : new Line();
-        world.link = sink;
+        world.link = sink.getClass().cast(sink);
         sink = args.length > 2 ? Long.valueOf(args.length) : world.link;
         System.out.println(world.x + world.y + world.flag + world.data.length + ((Shape) sink).area() + Late.value);
     }

@@ -10,11 +10,11 @@ use rimage_universe::{ClassId, Field, FieldId, Flags, Mark, MethodId, Origin, Sh
 use crate::initialization::classes::{Classes, State};
 use crate::initialization::report::Report;
 use crate::initialization::speculation::{self, Speculation};
+use crate::leaks::borrowed;
 use crate::leaks::hazards::Hazards;
 use crate::natives::build_options::{self, BootOptions};
 use crate::natives::feature_api::FeatureApi;
 use crate::natives::{builder, security_settings};
-use crate::leaks::borrowed;
 use crate::policy::{STEPS_PER_SLICE, Trust};
 use crate::properties::Properties;
 use crate::reflection::members::{Members, Reflector};
