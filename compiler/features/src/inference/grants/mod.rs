@@ -21,7 +21,7 @@ use super::roles::{Role, Roles};
 use super::uses::{KINDS, Uses};
 use crate::registry::{ALL, NONE, Registry};
 use choice::{accessed_property, is_readable};
-use types::{Link, annotation_mentions, list_abstract_parameters};
+use types::{Link, list_abstract_parameters, with_meta_annotations};
 
 #[derive(Default)]
 pub struct Grants {
@@ -220,8 +220,8 @@ impl Grants {
             for kind in KINDS.into_iter().filter(|&kind| new.contains(Uses::of_kind(kind))) {
                 let members = registry.members(access, owner, kind, None, NONE);
                 self.unsearched.extend((kind != MemberKind::Field).then_some((owner, kind)));
-                let (universe, snapshot) = access.parts();
                 for member in members.iter() {
+                    let (universe, snapshot) = access.parts();
                     // A template or a setting of the program's own may name a property of any object.
                     if let Some(property) = accessed_property(universe, member) {
                         self.grant_on(Evidence::Property(property), member.id);
@@ -233,8 +233,9 @@ impl Grants {
                         }
                         let declaration = snapshot.declaration(universe, owner);
                         let attributes = &declaration.member(kind == MemberKind::Field, member.index).attributes;
-                        annotation_mentions(attributes)
-                            .for_each(|name| self.grant_on(Evidence::Annotation(name.clone()), member.id));
+                        for name in with_meta_annotations(access, attributes) {
+                            self.grant_on(Evidence::Annotation(name), member.id);
+                        }
                     } else if let MemberId::Method(method) = member.id
                         && universe[owner].flags.has(Flags::PUBLIC)
                         && universe.about_method(method).iter().any(|it| matches!(it, Meaning::Scripted))

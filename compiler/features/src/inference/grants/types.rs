@@ -32,6 +32,26 @@ pub(super) fn annotation_mentions(attributes: &Attributes) -> impl Iterator<Item
         .flat_map(mentions)
 }
 
+/// Adds the annotations of the application's annotations, at any depth, since frameworks search those too.
+pub(super) fn with_meta_annotations(access: &mut Access, attributes: &Attributes) -> Vec<String> {
+    let (universe, snapshot) = access.parts();
+    let (mut names, mut next) = (Vec::from_iter(annotation_mentions(attributes).cloned()), 0);
+    while let Some(name) = names.get(next) {
+        if let Ok(class) = universe.load(name)
+            && is_application(universe, class)
+            && universe[class].flags.has(Flags::ANNOTATION)
+        {
+            for name in mentions(&snapshot.declaration(universe, class).attributes.annotations) {
+                if !names.contains(name) && !name.starts_with("java/") {
+                    names.push(name.clone());
+                }
+            }
+        }
+        next += 1;
+    }
+    names
+}
+
 /// A script engine lists the methods of each abstract type of a parameter, to see whether a function can stand for it.
 pub(super) fn list_abstract_parameters(registry: &mut Registry, access: &mut Access, class: ClassId, kind: MemberKind) {
     let (universe, snapshot) = access.parts();
