@@ -81,7 +81,9 @@ final class Bindings {
         }
     }
 
-    /** Numbers the first {@code integers} registers for integer arguments and then the vector ones. Else it gives -1. */
+    /**
+     * Numbers the first {@code integers} registers for integer arguments and then the vector ones. Else it gives -1.
+     */
     static int register(VMStorage storage, int integers) {
         int index = storage.indexOrOffset();
         int integer = storage.type() != INTEGER ? integers : Native.IS_X86 ? X86_ARGUMENTS[index] : index;

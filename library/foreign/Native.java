@@ -30,8 +30,8 @@ final class Native {
 
     /** Calls a function after {@link Call#prepare}, and returns the bits of its integer or floating-point result. */
     @Transition("rt_call_in_registers")
-    static native long callInRegisters(long a, long b, long c, long d, long e, long f, long function, boolean givesFloat,
-            double s, double t, double u, double v, double w, double x, double y, double z);
+    static native long callInRegisters(long a, long b, long c, long d, long e, long f, long function,
+            boolean givesFloat, double s, double t, double u, double v, double w, double x, double y, double z);
 
     /** The bytes of stack that are left. It may give 0 instead. */
     @Leaf("rt_stack_room")

@@ -2,7 +2,9 @@ package rimage.rt.foreign;
 
 import rimage.rt.Builder;
 
-/** Remembers the C function of one native method, for the stub that the compiler writes if registers hold all arguments. */
+/**
+ * Remembers the C function of one native method, for the stub that the compiler writes if registers hold all arguments.
+ */
 final class NativeMethod {
     private final String key;
     private Binding binding;

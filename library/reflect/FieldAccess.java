@@ -36,7 +36,8 @@ record FieldAccess(Member member, char kind, boolean isReadOnly) implements Fiel
 
     @ForceInline
     private long getBits(Object holder, char wanted, Class<?> type) {
-        return kind == wanted ? Values.readBits(wanted, base(holder), member.offset()) : Kinds.unbox(getAs(holder, type));
+        return kind == wanted
+                ? Values.readBits(wanted, base(holder), member.offset()) : Kinds.unbox(getAs(holder, type));
     }
 
     /** Returns false if the value needs a conversion, or is refused. */

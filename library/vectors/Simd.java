@@ -43,7 +43,8 @@ final class Simd {
 
     /** Returns the lanes of the result, or null. */
     @Unfolded
-    private static Object lanes(int operation, Class<?> element, int length, Object a, Object b, Object c, long number) {
+    private static Object lanes(int operation, Class<?> element, int length, Object a, Object b, Object c,
+            long number) {
         Object to = element == int.class ? new int[length] : element == long.class ? new long[length]
                 : element == float.class ? new float[length] : element == double.class ? new double[length]
                 : element == short.class ? (Object) new short[length] : new byte[length];
@@ -161,7 +162,8 @@ final class Simd {
         @Substitute
         @ForceInline
         static <C, V extends VectorPayload> void store(Class<?> type, Class<?> element, int length, Object base,
-                long offset, boolean isOfSegment, V vector, C container, long index, StoreVectorOperation<C, V> inJava) {
+                long offset, boolean isOfSegment, V vector, C container, long index,
+                StoreVectorOperation<C, V> inJava) {
             if (Builder.isBuilding() || !isVector(type)
                     || !offer(STORE, element, length, base, payload(vector), null, null, offset)) {
                 inJava.store(container, index, vector);
@@ -189,7 +191,8 @@ final class Simd {
         @ForceInline
         static <V extends Vector<?>, M extends VectorMask<?>> V ternaryOp(int operator, Class<?> type,
                 Class<?> maskType, Class<?> element, int length, V a, V b, V c, M mask, TernaryOperation<V, M> inJava) {
-            Object lanes = mask == null ? lanes(operator, element, length, payload(a), payload(b), payload(c), 0) : null;
+            Object lanes = mask == null
+                    ? lanes(operator, element, length, payload(a), payload(b), payload(c), 0) : null;
             return lanes != null ? (V) like(a, lanes) : inJava.apply(a, b, c, mask);
         }
 

@@ -138,7 +138,8 @@ final class Checksums {
                 }
                 remainder = (int) next;
             }
-            return bytes != null ? updateInJava(remainder, bytes, start, end) : updateInJava(remainder, offset, start, end);
+            return bytes != null
+                    ? updateInJava(remainder, bytes, start, end) : updateInJava(remainder, offset, start, end);
         }
     }
 

@@ -262,7 +262,7 @@ fn with_no_input_the_folders_only_program_is_built() {
 fn an_image_refuses_a_cpu_older_than_its_march() {
     let project = Project::new();
     let cases = [
-        ("x86_64", "x86-64-v3", "max", "Nehalem", "avx avx2 bmi1 bmi2 lzcnt"),
+        ("x86_64", "x86-64-v3", "max", "Nehalem", "avx avx2 bmi1 bmi2 lzcnt fma"),
         ("x86_64", "compatibility", "Nehalem", "core2duo", "sse41 sse42 popcnt"),
         ("aarch64", "armv8.1-a", "max", "cortex-a53", "lse"),
     ];

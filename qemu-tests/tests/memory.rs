@@ -43,8 +43,8 @@ fn count(mnemonics: &[String], wanted: &str) -> usize {
 }
 
 fn for_aarch64(main_class: &str) -> Image {
-    let options =
-        ["--target", "aarch64-unknown-linux-none", "-g", "--disable-pass", "inline", "--disable-pass", "inline-last"];
+    let mut options = vec!["--target", "aarch64-unknown-linux-none", "-g"];
+    options.extend(["inline", "inline-last", "unfold"].into_iter().flat_map(|pass| ["--disable-pass", pass]));
     Image::of_class(&compile_fixture("ordering", &[]), main_class, &options)
 }
 

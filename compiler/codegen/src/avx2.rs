@@ -1,8 +1,8 @@
 //! Assembles a vectorized loop for the 32-byte vectors of AVX2, which Cranelift lacks.
 //!
 //! The result is a C function that takes the address of the operands of `wide_loop`, each in a slot. It leaves each
-//! reduction's parts in that reduction's slot. A loop that needs a missing instruction or too many registers has no such
-//! function, and runs on narrow vectors.
+//! reduction's parts in that reduction's slot. A loop that needs a missing instruction or too many registers has no
+//! such function, and runs on narrow vectors.
 
 use iced_x86::Register::{self, EAX, ECX, RAX, RCX, RDI};
 use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand};

@@ -28,7 +28,8 @@ pub fn cold_blocks(function: &Function, cfg: &Cfg) -> Vec<bool> {
     cold
 }
 
-/// Marks as cold each side of a branch that starts with a call of one of the library's slow paths, unless both sides do.
+/// Marks as cold each side of a branch that starts with a call of one of the library's slow paths, unless both sides
+/// do.
 pub fn mark_slow_paths(context: &Context, function: &mut Function) -> bool {
     let is_seldom = |&value: &Value| match function[value].op {
         Op::Call(method) => context.universe.about_method(method).iter().any(|it| matches!(it, Meaning::Seldom)),

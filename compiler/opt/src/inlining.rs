@@ -20,7 +20,8 @@ const FORCED_COST: usize = 120;
 const WARM_COST: usize = 20;
 const HOT_COST: usize = 45;
 const FOREMOST_COST: usize = 100;
-/// A block with at least the first chance is on its function's usual path, and one below the second is not worth much code.
+/// A block with at least the first chance is on its function's usual path, and one below the second is not worth much
+/// code.
 const USUAL: f64 = 0.2;
 const RARE: f64 = 0.04;
 /// A callee that adds no more than this may exceed the function's limit by half. Later rounds reveal many such calls.

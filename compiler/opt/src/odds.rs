@@ -45,7 +45,8 @@ impl Odds<'_> {
             let (chance, depth) = (f64::min(chances[block.index()], 1.0), loops.depth(block));
             let mut next = self.function[block].terminator.successors();
             next.retain(|next| !cold[next.index()]);
-            // Every loop is assumed to end, so its exit gets the block's whole chance and takes none from the loop's body.
+            // Every loop is assumed to end, so its exit gets the block's whole chance and takes none from the loop's
+            // body.
             let staying: f64 =
                 next.iter().filter(|&&next| loops.depth(next) >= depth).map(|&next| self.of(block, next)).sum();
             for next in next {

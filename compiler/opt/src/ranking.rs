@@ -1,9 +1,10 @@
 //! Orders the methods by their estimated frequency, without a profile.
 //!
-//! The estimate guesses the odds of each branch from its test, and assumes that a loop repeats a fixed number of times and
-//! that a virtual call goes to each target equally often. A method of the application sums up its calls, but for those that
-//! close a cycle. One of the class library takes its likeliest path from the application, on which no loop makes up for
-//! more than the branches before it: the library's loops are short or rare, and the rest of the library then has no say.
+//! The estimate guesses the odds of each branch from its test, and assumes that a loop repeats a fixed number of times
+//! and that a virtual call goes to each target equally often. A method of the application sums up its calls, but for
+//! those that close a cycle. One of the class library takes its likeliest path from the application, on which no loop
+//! makes up for more than the branches before it: the library's loops are short or rare, and the rest of the library
+//! then has no say.
 //!
 //! Only sums, products and quotients are used, so every build machine gets the same order.
 

@@ -1,8 +1,8 @@
 //! Partial evaluation of the runtime's small interpreters, such as that of method handles.
 //!
-//! A method with the mark `Unfolded` is inlined wherever its first argument is constant. Folding then reads that object's
-//! fields, which makes further such calls direct and constant, until only the interpreted program's work remains.
-//! The Vector API counts on the same for its `@ForceInline` methods.
+//! A method with the mark `Unfolded` is inlined wherever its first argument is constant. Folding then reads that
+//! object's fields, which makes further such calls direct and constant, until only the interpreted program's work
+//! remains. The Vector API counts on the same for its `@ForceInline` methods.
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Cfg, Function, Op, Value, tidy};

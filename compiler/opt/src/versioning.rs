@@ -108,8 +108,8 @@ fn new_entry(function: &mut Function, cfg: &Cfg, cycle: &Loop) -> (Block, Args) 
     (block, params)
 }
 
-/// Makes a version of a loop in which the variables that start with an instance of an unfolded class keep their classes.
-/// An iteration that ends with another class goes on in the original, which inlining usually shows to be dead.
+/// Makes a version of a loop in which the variables that start with an instance of an unfolded class keep their
+/// classes. An iteration that ends with another class goes on in the original, which inlining usually shows to be dead.
 pub fn keep_classes(context: &Context, function: &mut Function) -> bool {
     let is_unfolded = |class: &ClassId| context.universe.has_policy(*class, Policy::Unfolded);
     let mut passed = function.blocks.values().flat_map(|block| block.terminator.operands());

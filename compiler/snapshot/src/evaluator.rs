@@ -140,7 +140,7 @@ impl Evaluator {
                 run(self, universe, initializer, &[])?;
                 if let Some(class) = self.classes.trust.speculating() {
                     let steps = self.classes.trust.budget().steps - self.vm.budget.steps;
-                    speculation::check_size(&self.vm.store, universe, class, steps as u64)?;
+                    speculation::check_size(&self.vm.store, universe, class, steps)?;
                 }
             }
             if !is_privileged {

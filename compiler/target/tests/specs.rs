@@ -82,7 +82,7 @@ fn errors_name_the_file_and_the_key() {
     check_error(
         r#""features": ["lse"]"#,
         expect![
-            "the target spec board.json is invalid: `features`: x86_64 has no feature lse; it has sse3, ssse3, sse41, sse42, popcnt, avx, avx2, bmi1, bmi2, lzcnt"
+            "the target spec board.json is invalid: `features`: x86_64 has no feature lse; it has sse3, ssse3, sse41, sse42, popcnt, avx, avx2, bmi1, bmi2, lzcnt, fma"
         ],
     );
     check_error(

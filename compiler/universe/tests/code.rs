@@ -3,6 +3,7 @@
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use rimage_classpath::Roots;
 use rimage_testkit::{compile, universe, universe_of, write};
 use rimage_universe::{ClassId, Failure, Insn, MethodId, Origin, Phase, Universe};
 
@@ -65,7 +66,9 @@ fn check_class(universe: &mut Universe, class: ClassId) -> Vec<(MethodId, Vec<Me
 #[test]
 fn the_class_library_and_the_runtime_link_without_errors() {
     // Only an open image has all of the runtime.
-    let mut universe = Universe::with_patches(universe(&[]).into_class_path(), Default::default(), true).unwrap();
+    let mut class_path = universe(&[]).into_class_path();
+    class_path.resolve(&Roots { added: vec!["jdk.incubator.vector".into()], ..Roots::default() }).unwrap();
+    let mut universe = Universe::with_patches(class_path, Default::default(), true).unwrap();
     for target in universe.substitution_targets() {
         universe.load(&target).unwrap();
     }

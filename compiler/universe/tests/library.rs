@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use regex_lite::Regex;
+use rimage_classpath::Roots;
 use rimage_jdk::well_known::TABLE;
 use rimage_jdk::{class, descriptor, member};
 use rimage_rules::{Area, Policy};
 use rimage_testkit::{root, universe_of};
+use rimage_universe::Universe;
 
 /// The table itself, and the agent, which hooks and calls the classes of the JVM that it runs in.
 const EXEMPT: [&str; 2] = ["jdk/src/well_known", "agent/src"];
@@ -51,16 +53,23 @@ fn the_jdk_has_every_row_of_the_table() {
     }
 }
 
+/// The library also covers modules that a program has to ask for.
+fn with_all_modules() -> Universe {
+    let mut class_path = universe_of(&[]).into_class_path();
+    class_path.resolve(&Roots { added: vec!["ALL-SYSTEM".into()], ..Roots::default() }).unwrap();
+    Universe::new(class_path).unwrap()
+}
+
 #[test]
 fn the_jdk_has_the_target_of_every_substitution_and_declaration() {
-    let errors: Vec<String> = universe_of(&[]).check_library().iter().map(ToString::to_string).collect();
+    let errors: Vec<String> = with_all_modules().check_library().iter().map(ToString::to_string).collect();
     assert_eq!(errors, [""; 0]);
 }
 
 /// The first error for an area that declares this.
 fn error_for(rules: &str) -> Option<String> {
     let area: &'static Area = Box::leak(toml::from_str(rules).unwrap());
-    let mut universe = universe_of(&[]);
+    let mut universe = with_all_modules();
     let error = universe.declare(area.declarations("rules.toml").leak()).err();
     error.or_else(|| universe.check_library().pop()).map(|error| error.to_string())
 }

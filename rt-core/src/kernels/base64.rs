@@ -17,7 +17,8 @@ kernels! {
         _ = alphabet(is_for_urls).encode(range(from, start, 3 * groups), Out::from_slice(range_mut(to, to_start, 4 * groups)))
     }
 
-    /// Stops before a chunk with another character than a letter, and returns the number of groups done. The arrays differ.
+    /// Stops before a chunk with another character than a letter, and returns the number of groups done. The arrays
+    /// differ.
     fn rt_decode_base64(from: usize, start: u32, groups: u32, to: usize, to_start: u32, is_for_urls: u32) -> u32 {
         let (mut buffer, mut done) = ([0; CHUNK / 4 * 3], 0);
         for chunk in range::<u8>(from, start, 4 * groups).chunks(CHUNK) {

@@ -19,7 +19,8 @@ kernels! {
         keccak::Keccak::new().with_f1600(|permute| permute(&mut *element::<u64>(state, 0).cast()))
     }
 
-    /// Writes so many bytes of the key stream. The state's 16 words are those of RFC 8439, and its counter does not wrap.
+    /// Writes so many bytes of the key stream. The state's 16 words are those of RFC 8439, and its counter does not
+    /// wrap.
     fn rt_chacha20(state: usize, stream: usize, length: u32) {
         let (bytes, counter) = (&*element::<u32>(state, 0).cast::<[u8; 64]>(), *element::<u32>(state, 12));
         let (key, nonce) = (Array::from_fn(|at| bytes[16 + at]), Array::from_fn(|at| bytes[52 + at]));

@@ -1,8 +1,8 @@
 //! Natives that stand for the class library's hottest loops. All are leaves.
 //!
 //! They share one contract: an array arrives as its address, and Java has checked every range. What a kernel
-//! writes overlaps nothing else that it reads, unless it says so. A kernel that needs a CPU feature returns whether it has done its
-//! work. If it has not, the JDK's own code does it.
+//! writes overlaps nothing else that it reads, unless it says so. A kernel that needs a CPU feature returns whether it
+//! has done its work. If it has not, the JDK's own code does it.
 
 macro_rules! kernels {
     ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)? $body:block)*) => {$(

@@ -61,7 +61,8 @@ fn arms(function: &Function, block: Block, depth: u32) -> Option<(Block, Vec<Ter
     }
 }
 
-/// Returns the instructions with effects, if every iteration runs them all, and what each parameter of a merge stands for.
+/// Returns the instructions with effects, if every iteration runs them all, and what each parameter of a merge stands
+/// for.
 fn flattened(function: &Function, shape: &Counted) -> Option<(Vec<Value>, FxHashMap<Value, Term>)> {
     let (mut path, mut merged, mut block) = (function[shape.blocks[0]].insts.clone(), FxHashMap::default(), shape.body);
     for _ in &shape.blocks {

@@ -60,8 +60,8 @@ pub struct Counted {
     pub widened: Vec<Value>,
     /// The index of a header parameter that is an induction variable.
     pub counter: usize,
-    /// How much each induction variable changes in one iteration, wrapping around. A step of zero marks a loop-invariant
-    /// value of any kind, which can be computed before the loop.
+    /// How much each induction variable changes in one iteration, wrapping around. A step of zero marks a
+    /// loop-invariant value of any kind, which can be computed before the loop.
     pub steps: FxHashMap<Value, i32>,
     /// The range checks that run in every iteration, with an induction variable as the index and an invariant length.
     pub checks: Vec<Value>,

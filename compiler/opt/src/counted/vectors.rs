@@ -111,8 +111,8 @@ impl Vectors {
     }
 
     /// Emits tests that lead to the post loop if vectorizing would reorder dependent accesses. That happens if both use
-    /// the same array, and the later access in the body is ahead of the earlier one by fewer elements than one iteration
-    /// of the main loop takes.
+    /// the same array, and the later access in the body is ahead of the earlier one by fewer elements than one
+    /// iteration of the main loop takes.
     fn check_dependences(&self, preheader: &mut Preheader) {
         for (first, second) in self.dependences(preheader.function) {
             let [first, second] = [first, second].map(|access| preheader.function[access].args.clone());

@@ -4,7 +4,8 @@
 //! - It writes only its own static fields, objects that it allocated, and a few caches that no code can observe.
 //! - It reads other state only if that state never changes.
 //! - It is not part of a cycle of initializers, whose result would depend on where the program enters the cycle.
-//! - It leaves few objects behind for the time that it takes, because a large table is bigger than the code that fills it.
+//! - It leaves few objects behind for the time that it takes, because a large table is bigger than the code that fills
+//!   it.
 //!
 //! An object is *foreign* to an initializer that did not allocate it.
 

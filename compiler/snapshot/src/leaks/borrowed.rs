@@ -1,5 +1,5 @@
-//! Finds the objects of chosen classes that a transient initializer has only looked up. When that initializer runs again
-//! in the image, it gets the same objects, so the run has no second copy of them.
+//! Finds the objects of chosen classes that a transient initializer has only looked up. When that initializer runs
+//! again in the image, it gets the same objects, so the run has no second copy of them.
 
 use rimage_eval::{Slot, Store};
 use rimage_ir::ObjId;

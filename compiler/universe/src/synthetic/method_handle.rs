@@ -103,8 +103,8 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// Gets a plan from the method of `Handles` that takes the values on the stack, runs it with the arguments after the
-    /// first, and returns its result.
+    /// Gets a plan from the method of `Handles` that takes the values on the stack, runs it with the arguments after
+    /// the first, and returns its result.
     fn run_plan(&mut self, finder: &str, on_stack: &str, site: &Signature) -> Linked<()> {
         self.call(HANDLES, finder, &format!("({on_stack})L{PLAN};"))?;
         self.load_arguments(1..);
