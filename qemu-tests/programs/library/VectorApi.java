@@ -2,6 +2,7 @@
 // java: --add-modules jdk.incubator.vector
 // javac: --add-modules jdk.incubator.vector
 // build: --add-modules jdk.incubator.vector
+// needs: linux
 // older-cpu: Nehalem
 // stress: 500
 import static jdk.incubator.vector.VectorOperators.*;
