@@ -9,6 +9,7 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.security.ProtectionDomain;
 import java.util.Objects;
@@ -26,6 +27,7 @@ import rimage.rt.loaders.ServiceProvider;
 import rimage.rt.open.LoadedClass;
 import rimage.rt.open.Namespace;
 import rimage.rt.open.OpenWorld;
+import rimage.rt.open.TypeTests;
 import rimage.rt.resources.Resource;
 
 /**
@@ -409,7 +411,9 @@ public final class Mirror {
     @Substitute
     Package getPackage() {
         // The boot loader knows no package of a dynamic module.
-        boolean isBootProxy = proxy != null && getClassLoader() == null && Modifier.isPublic(type().getModifiers());
+        boolean isProxy = proxy != null || OpenWorld.isOn() && Proxy.class.isAssignableFrom(type())
+                && TypeTests.isDefined(type());
+        boolean isBootProxy = isProxy && getClassLoader() == null && Modifier.isPublic(type().getModifiers());
         return type().isPrimitive() || type().isArray() || isBootProxy ? null : Packages.of(type());
     }
 
