@@ -1,6 +1,7 @@
 //! Real libraries, unmodified and pinned. Maven fetches each once, into `target/jars`.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 
@@ -172,4 +173,12 @@ fn copying_pom(artifacts: &[&str]) -> String {
             </plugin></plugins></build>
         </project>"
     )
+}
+
+/// Unpacks a jar of sources, and returns its Java files.
+pub fn unpack_sources(artifact: &[&str], folder: &Path) -> Vec<PathBuf> {
+    zip::ZipArchive::new(File::open(class_path(artifact)).unwrap()).unwrap().extract(folder).unwrap();
+    let mut sources = rimage_jdk::files_under(folder).unwrap();
+    sources.retain(|file| file.extension().is_some_and(|extension| extension == "java"));
+    sources
 }

@@ -9,9 +9,12 @@ mod dice;
 pub mod figures;
 mod host;
 pub mod jars;
+mod maven;
 pub mod npm;
 mod process;
 mod program;
+mod running;
+mod server;
 pub mod traced;
 
 use std::ffi::OsStr;
@@ -22,9 +25,12 @@ use std::{env, fs};
 
 pub use dice::Dice;
 pub use host::Host;
+pub use maven::MavenProject;
 pub use process::{Outcome, after, run};
 pub use program::Program;
 pub use rimage_testkit::{compile, copy_folder, jdk, write};
+pub use running::Running;
+pub use server::Server;
 use tempfile::TempDir;
 
 /// Built first, so that no test runs a stale compiler.

@@ -1,7 +1,7 @@
 //! The programs under `programs/`: one source file each, whose output does not depend on the run.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
@@ -21,14 +21,16 @@ pub struct Program {
 impl Program {
     /// In name order.
     pub fn all() -> Vec<Program> {
-        let files = rimage_jdk::files_under(&own_path("programs")).unwrap();
-        let program = |file: &PathBuf| Program {
+        rimage_jdk::files_under(&own_path("programs")).unwrap().iter().map(|file| Program::read(file)).collect()
+    }
+
+    pub fn read(file: &Path) -> Program {
+        Program {
             group: file.parent().unwrap().file_name().unwrap().display().to_string(),
             name: file.file_stem().unwrap().display().to_string(),
             source: fs::read_to_string(file).unwrap(),
             expected: OnceLock::new(),
-        };
-        files.iter().map(program).collect()
+        }
     }
 
     pub fn is_benchmark(&self) -> bool {
@@ -54,7 +56,13 @@ impl Program {
     }
 
     pub fn classes(&self) -> PathBuf {
-        compile(&[(&self.name, &self.source)], &self.directive("javac"))
+        self.classes_with(&[])
+    }
+
+    /// Compiles it together with other programs.
+    pub fn classes_with(&self, others: &[&Program]) -> PathBuf {
+        let sources = Vec::from_iter([self].iter().chain(others).map(|it| (it.name.as_str(), it.source.as_str())));
+        compile(&sources, &self.directive("javac"))
     }
 
     pub fn build(&self, options: &[&str]) -> Image {

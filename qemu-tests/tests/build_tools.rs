@@ -4,8 +4,7 @@
 use std::process::Command;
 
 use libtest_mimic::{Arguments, Trial};
-use qemu_tests::{Image, compile, copy_folder, hotspot, jars, jdk, own_path, rimage, run};
-use tempfile::TempDir;
+use qemu_tests::{Image, MavenProject, compile, hotspot, jars, rimage, run};
 
 fn main() {
     let tests: [(&str, fn()); 7] = [
@@ -26,38 +25,6 @@ fn main() {
     libtest_mimic::run(&Arguments::from_args(), tests.map(|test| trial(test).with_ignored_flag(true)).into()).exit();
 }
 
-/// A copy of a fixture, and a home of rimage's for its plugins.
-struct MavenProject {
-    folder: TempDir,
-    home: TempDir,
-    /// Further options for each build.
-    options: &'static str,
-}
-
-impl MavenProject {
-    fn new(fixture: &str) -> MavenProject {
-        let project =
-            MavenProject { folder: tempfile::tempdir().unwrap(), home: tempfile::tempdir().unwrap(), options: "" };
-        copy_folder(&own_path(&format!("fixtures/{fixture}")), project.folder.path());
-        run(rimage("home").arg(project.home.path())).succeeded();
-        project
-    }
-
-    fn maven(&self, line: &str) -> String {
-        let mut maven = Command::new("mvn");
-        maven.current_dir(&self.folder).env("GRAALVM_HOME", self.home.path()).env("JAVA_HOME", jdk().home());
-        maven.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1").args(["--batch-mode", "--strict-checksums"]);
-        maven.env("NATIVE_IMAGE_OPTIONS", self.options);
-        let outcome = run(maven.args(line.split(' ')));
-        assert!(outcome.status.success(), "{}{}", outcome.text(), outcome.stderr);
-        outcome.text().to_owned()
-    }
-
-    fn greeter(&self) -> Command {
-        Command::new(self.folder.path().join("target/greeter"))
-    }
-}
-
 /// The server asks itself over loopback, prints the answer and ends.
 fn serves(fixture: &str, goals: &str) {
     let project = MavenProject::new(fixture);
@@ -76,7 +43,7 @@ fn answers_as_on_hotspot(fixture: &str, jar: &str, native_goals: &str, executabl
     project.maven("-DskipTests package");
     let expected = run(hotspot().args(["-jar", jar]).current_dir(&project.folder)).succeeded();
     for options in ["-Ob", "-Ob --target=aarch64-unknown-linux-none"] {
-        project.options = options;
+        project.options = options.into();
         project.maven(native_goals);
         run(rimage("exec").arg(executable).current_dir(&project.folder)).assert_same_as(&expected);
     }

@@ -1,14 +1,12 @@
 //! The steps that every application goes through: a traced run, a build, and runs of the image.
 
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read, Seek};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::fs;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use qemu_tests::Image;
 use qemu_tests::figures::median_time;
 use qemu_tests::traced::Traced;
-use wait_timeout::ChildExt;
 
 pub const IMAGE_RUNS: usize = 21;
 pub const HOTSPOT_RUNS: usize = 3;
@@ -79,49 +77,5 @@ impl Application {
         let [ours, theirs] = [start, start_on_hotspot].map(|time| time.as_secs_f64() * 1e3);
         let (name, level, seconds) = (self.name, &built.level, built.time.as_secs_f64());
         eprintln!("\n| {name} | `{level}` | {size:.1} MB | {seconds:.0} s | {ours:.1} ms | {theirs:.0} ms |");
-    }
-}
-
-/// A process whose output is read as it comes. It does not outlive a failing test.
-pub struct Running {
-    child: Child,
-    output: BufReader<ChildStdout>,
-    errors: File,
-}
-
-impl Running {
-    pub fn start(command: &mut Command) -> Running {
-        let errors = tempfile::tempfile().unwrap();
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(errors.try_clone().unwrap());
-        let mut child = command.spawn().unwrap();
-        Running { output: BufReader::new(child.stdout.take().unwrap()), child, errors }
-    }
-
-    pub fn line(&mut self) -> String {
-        let mut line = String::new();
-        assert!(self.output.read_line(&mut line).unwrap() > 0, "the process has ended\n{}", self.errors());
-        line.trim_end().into()
-    }
-
-    /// Demands that it ends with success, and gives its standard error.
-    pub fn finish(mut self) -> String {
-        let status = self.child.wait_timeout(Duration::from_secs(120)).unwrap();
-        assert!(status.is_some_and(|status| status.success()), "{status:?}\n{}", self.errors());
-        self.errors()
-    }
-
-    /// With `SIGKILL`.
-    pub fn kill(self) {}
-
-    fn errors(&mut self) -> String {
-        let mut text = String::new();
-        self.errors.rewind().and_then(|()| self.errors.read_to_string(&mut text)).unwrap();
-        text
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }

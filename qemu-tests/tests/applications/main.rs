@@ -10,15 +10,15 @@ mod languages;
 mod netty;
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use application::{Application, Running};
+use application::Application;
 use libtest_mimic::{Arguments, Trial};
 use qemu_tests::figures::{committed_share, instructions};
 use qemu_tests::traced::Traced;
-use qemu_tests::{Image, closure, hotspot, jars, jdk, npm, own_path, run, write};
+use qemu_tests::{Image, Running, closure, hotspot, jars, jdk, npm, own_path, run, write};
 use rimage_target::Target;
 
 const REPORT: &str = "-H:+PrintClassInitialization";
@@ -155,10 +155,7 @@ fn kotlin() {
 fn javac() {
     let nothing = tempfile::tempdir().unwrap();
     let javac = Application::new("javac", Traced::of(nothing.path()), "com.sun.tools.javac.Main");
-    let folder = javac.program.path("sources");
-    zip::ZipArchive::new(File::open(jars::class_path(jars::LANG_SOURCES)).unwrap()).unwrap().extract(&folder).unwrap();
-    let mut sources = rimage_jdk::files_under(&folder).unwrap();
-    sources.retain(|file| file.extension().is_some_and(|extension| extension == "java"));
+    let sources = jars::unpack_sources(jars::LANG_SOURCES, &javac.program.path("sources"));
     let options = ["-g", "-parameters", "-Xlint:all", "-d"];
     let expected = run(javac.traced().args(options).arg("hotspot").args(&sources)).succeeded();
 

@@ -1,5 +1,6 @@
 //! What inference costs: each case of the corpus, against an exact build with the agent's metadata.
 
+use std::fs;
 use std::process::Command;
 use std::sync::Mutex;
 use std::thread;
@@ -7,11 +8,18 @@ use std::thread;
 use qemu_tests::corpus::{Case, names};
 use qemu_tests::traced::AGENT;
 
-use crate::measure::{build, megabytes};
+use crate::measure::{build, geometric_mean, megabytes};
 
-/// The size in MB and the processor time in seconds, inferred and then exact. Also whether inference gives HotSpot's
-/// result.
-fn measure(name: &str) -> ([[f64; 2]; 2], bool) {
+struct Measured {
+    /// The size in MB and the processor time in seconds, inferred and then exact.
+    figures: [[f64; 2]; 2],
+    /// Whether the default build gives HotSpot's result.
+    is_right: bool,
+    /// Whether the default build can define classes.
+    is_open: bool,
+}
+
+fn measure(name: &str) -> Measured {
     let (case, folder) = (Case::new(name), tempfile::tempdir().unwrap());
     let metadata = folder.path().join("metadata").display().to_string();
     let agent = format!("-agentpath:{}=config-output-dir={metadata}", AGENT.display());
@@ -25,7 +33,10 @@ fn measure(name: &str) -> ([[f64; 2]; 2], bool) {
         [megabytes(&image), cost.processor_seconds]
     });
     let outcome = case.run(&mut Command::new(folder.path().join("inferred")));
-    (figures, outcome.status.success() && outcome.stdout == expected.stdout)
+    let interpreter = b"rimage.rt.open.Interpreter";
+    let is_open =
+        fs::read(folder.path().join("inferred")).unwrap().windows(interpreter.len()).any(|it| it == interpreter);
+    Measured { figures, is_right: outcome.status.success() && outcome.stdout == expected.stdout, is_open }
 }
 
 pub fn report() {
@@ -34,18 +45,20 @@ pub fn report() {
     let next = || pending.lock().unwrap().next();
     let work = || {
         while let Some(name) = next() {
-            let ([[size, time], [exact_size, exact_time]], is_right) = measure(&name);
+            let Measured { figures: [[size, time], [exact_size, exact_time]], is_right, is_open } = measure(&name);
+            let name = if is_open { name + " (open)" } else { name };
             let name = if is_right { name } else { name + " (wrong result)" };
             println!("| {name} | {size:.1} | {exact_size:.1} | {time:.1} | {exact_time:.1} |");
-            ratios.lock().unwrap().push([size / exact_size, time / exact_time]);
+            ratios.lock().unwrap().push(([size / exact_size, time / exact_time], is_open));
         }
     };
     // Much of a build runs on one core, so two cases run at a time.
     thread::scope(|scope| drop([scope.spawn(work), scope.spawn(work)]));
     let ratios = ratios.into_inner().unwrap();
-    let [size, time] = [0, 1].map(|at| (ratios.iter().map(|it| it[at].ln()).sum::<f64>() / ratios.len() as f64).exp());
-    println!(
-        "\nOver {} cases, the geometric means of the ratios are {size:.2} for size and {time:.2} for time.",
-        ratios.len()
-    );
+    println!("\n| Geometric means | Cases | Size | Time |\n|---|---:|---:|---:|");
+    for (name, openness) in [("Closed", &[false][..]), ("Open", &[true]), ("All", &[false, true])] {
+        let chosen = Vec::from_iter(ratios.iter().filter(|it| openness.contains(&it.1)));
+        let [size, time] = [0, 1].map(|at| geometric_mean(chosen.iter().map(|it| it.0[at])));
+        println!("| {name} | {} | {size:.2} | {time:.2} |", chosen.len());
+    }
 }

@@ -6,6 +6,8 @@ mod chart;
 mod closure;
 mod corpus;
 mod instructions;
+mod kernels;
+mod load;
 mod measure;
 mod memory;
 mod open;
@@ -30,13 +32,17 @@ const SECTIONS: [(&str, fn(), bool); 8] = [
     ("Instructions", instructions::report, false),
 ];
 const ALL_PROGRAMS: &str = "Programs";
+const ALL_KERNELS: &str = "Kernels";
+const ALL_LOADS: &str = "Load";
 
 fn main() -> ExitCode {
     let names: Vec<_> = env::args().skip(1).collect();
     let is_named = |name: &str| names.iter().any(|it| it == name);
     let mut benchmarks: Vec<_> = Program::all().into_iter().filter(Program::is_benchmark).collect();
-    let mut known: Vec<&str> = SECTIONS.iter().map(|section| section.0).chain([ALL_PROGRAMS]).collect();
-    known.extend(benchmarks.iter().map(|program| program.name.as_str()));
+    let (mut kernels, mut loads) = (kernels::programs(), load::APPLICATIONS.to_vec());
+    let mut known = Vec::from_iter(SECTIONS.iter().map(|section| section.0));
+    known.extend([ALL_PROGRAMS, ALL_KERNELS, ALL_LOADS].into_iter().chain(loads.iter().map(|load| load.0)));
+    known.extend(benchmarks.iter().chain(&kernels).map(|program| program.name.as_str()));
     let mut of_memory = if names.is_empty() { memory::BENCHMARKS.to_vec() } else { Vec::new() };
     for argument in names.iter().filter(|name| !known.contains(&name.as_str())) {
         let Some(benchmark) = memory_benchmark(argument) else {
@@ -46,9 +52,20 @@ fn main() -> ExitCode {
         };
         of_memory.push(benchmark);
     }
-    benchmarks.retain(|program| names.is_empty() || is_named(ALL_PROGRAMS) || is_named(&program.name));
+    let is_wanted = |group: &str, name: &str| names.is_empty() || is_named(group) || is_named(name);
+    benchmarks.retain(|program| is_wanted(ALL_PROGRAMS, &program.name));
+    kernels.retain(|program| is_wanted(ALL_KERNELS, &program.name));
+    loads.retain(|load| is_wanted(ALL_LOADS, load.0));
     if !benchmarks.is_empty() {
         programs::report(&benchmarks);
+    }
+    if !kernels.is_empty() {
+        println!();
+        kernels::report(&kernels);
+    }
+    if !loads.is_empty() {
+        println!();
+        load::report(&loads);
     }
     for (_, report, _) in SECTIONS.iter().filter(|(name, _, is_usual)| is_named(name) || names.is_empty() && *is_usual)
     {

@@ -38,6 +38,11 @@ fn median(mut values: Vec<f64>) -> f64 {
     *values.select_nth_unstable_by(middle, f64::total_cmp).1
 }
 
+pub fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    (values.map(f64::ln).sum::<f64>() / count).exp()
+}
+
 /// The medians of commands that all print the same. Their runs alternate, so that a busy spell slows them alike.
 pub fn compare<const N: usize>(runs: usize, commands: [&Command; N]) -> [Cost; N] {
     let round = |_| {

@@ -5,7 +5,7 @@ use std::process::Command;
 use qemu_tests::{Image, Program, run, target_folder, write};
 
 use crate::chart;
-use crate::measure::compare;
+use crate::measure::{compare, geometric_mean};
 
 const RUNS: usize = 3;
 
@@ -33,7 +33,7 @@ pub fn report(benchmarks: &[Program]) {
         );
         rows.push((name.as_str(), ratios));
     }
-    let mean = |column: usize| rows.iter().map(|row| row.1[column]).product::<f64>().powf(1.0 / rows.len() as f64);
+    let mean = |column: usize| geometric_mean(rows.iter().map(|row| row.1[column]));
     let means @ [time, with_profile, memory] = [0, 1, 2].map(mean);
     println!("| Geometric mean | | {time:.2} | {with_profile:.2} | | {memory:.2} | |");
     rows.push(("Geometric mean", means));
