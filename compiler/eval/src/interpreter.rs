@@ -264,13 +264,7 @@ fn execute(embedder: &mut impl Embedder, universe: &mut Universe, op: Op, args: 
     let class_of = |value: Const| vm.store.heap[object(value)].class;
     let fits = |value: Const, class: ClassId| value == Const::Null || universe.is_subtype(class_of(value), class);
     Ok(Effect::Value(match op {
-        Op::Arith(_)
-        | Op::Unary(_)
-        | Op::Binary(_)
-        | Op::Compare(_)
-        | Op::ThreeWay { .. }
-        | Op::Select
-        | Op::FusedMultiplyAdd => rimage_ir::evaluate(op, args).expect("checks precede what can fail"),
+        rimage_ir::arithmetic!() => rimage_ir::evaluate(op, args).expect("checks precede what can fail"),
         Op::Check(check) => {
             let holds = match check {
                 Check::NonNull | Check::NonZero => !args[0].is_zero(),

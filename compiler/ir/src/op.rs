@@ -301,6 +301,21 @@ impl From<Literal> for Op {
     }
 }
 
+/// A pattern for the operations whose result depends only on their operands' bits. Unlike a predicate, it keeps a
+/// `match` exhaustive.
+#[macro_export]
+macro_rules! arithmetic {
+    () => {
+        $crate::Op::Arith(_)
+            | $crate::Op::Unary(_)
+            | $crate::Op::Binary(_)
+            | $crate::Op::Compare(_)
+            | $crate::Op::ThreeWay { .. }
+            | $crate::Op::Select
+            | $crate::Op::FusedMultiplyAdd
+    };
+}
+
 impl Op {
     /// Whether the operation is a constant or a literal, which belongs to no block.
     pub fn is_floating(self) -> bool {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use crate::context::Context;
 use crate::heat::{BlockHeat, WARM};
-use crate::open::Snippet;
+use crate::snippet::Snippet;
 
 /// The search for uses of an exception gives up after this many blocks.
 const MAX_BLOCKS: usize = 200;

@@ -10,7 +10,7 @@ use rimage_universe::{ClassId, Kind, MethodId};
 
 use crate::context::Context;
 use crate::heat::{BlockHeat, HOT, WARM};
-use crate::open::Snippet;
+use crate::snippet::Snippet;
 
 /// Guards pay off only if at least one target has at most this cost, so that it can be inlined.
 const SMALL_TARGET: usize = 45;

@@ -22,6 +22,7 @@ mod profile;
 mod ranking;
 mod scalars;
 mod simd;
+mod snippet;
 mod unfolding;
 mod versioning;
 mod writes;

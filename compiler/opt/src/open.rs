@@ -2,11 +2,12 @@
 //! for one that was defined at run time.
 
 use rimage_analysis::Open;
-use rimage_ir::{Block, Check, Classes, Const, Function, Inst, Op, Order, Terminator, Value};
+use rimage_ir::{Check, Classes, Const, Function, Inst, Op, Order, Value};
 use rimage_simplify::expand;
-use rimage_universe::{ClassId, Cond, Flags, Kind, MethodId, Origin, Shape, Storage};
+use rimage_universe::{ClassId, Cond, Flags, Kind, Origin, Shape, Storage};
 
 use crate::context::Context;
+use crate::snippet::Snippet;
 
 pub fn run(context: &Context, function: &mut Function) -> bool {
     let Some(open) = context.world.open.as_ref().filter(|open| open.is_subtype != function.method) else {
@@ -77,49 +78,7 @@ fn widened(context: &Context, open: &Open, function: &Function, inst: &Inst) -> 
     }
 }
 
-/// Code in the place of one instruction, written from top to bottom.
-pub struct Snippet {
-    pub function: Function,
-    pub args: Vec<Value>,
-    pub block: Block,
-}
-
 impl Snippet {
-    pub fn new(host: &Function, inst: &Inst) -> Snippet {
-        let mut function = Function::new(host.method, 0);
-        let args = inst.args.iter().map(|&arg| function.add_param(Function::ENTRY, host.kind(arg))).collect();
-        Snippet { function, args, block: Function::ENTRY }
-    }
-
-    fn constant(&mut self, constant: Const) -> Value {
-        self.function.constant(constant)
-    }
-
-    pub fn emit(&mut self, op: Op, args: &[Value], kind: Option<Kind>) -> Value {
-        self.function.append(self.block, op, args, kind, Function::START)
-    }
-
-    /// Goes on in the block for a false condition, and returns the other one.
-    pub fn branch(&mut self, condition: Value) -> Block {
-        let (then, otherwise) = (self.function.add_block(), self.function.add_block());
-        self.function[std::mem::replace(&mut self.block, otherwise)].terminator =
-            Terminator::If { condition, then, otherwise };
-        then
-    }
-
-    fn leave_if(&mut self, condition: Value, result: Option<Value>) {
-        let then = self.branch(condition);
-        self.function[then].terminator = Terminator::Return(result);
-    }
-
-    fn leave_if_null(&mut self, host: &Function, inst: &Inst, index: usize, result: Option<Value>) {
-        if !host[inst.args[index]].fact.non_null {
-            let operands = [self.args[index], self.constant(Const::Null)];
-            let is_null = self.emit(Op::Compare(Cond::Eq), &operands, Some(Kind::Int));
-            self.leave_if(is_null, result);
-        }
-    }
-
     /// Whether the object, which is not null, has one of the image's own types.
     pub fn has_own_type(&mut self, context: &Context, object: Value) -> Value {
         let defined = context.world.open.as_ref().expect("the image is open").defined;
@@ -130,13 +89,6 @@ impl Snippet {
         let number = self.emit(Op::RawLoad(Storage::Int, Order::Plain), &[object, start], Some(Kind::Int));
         let last = self.emit(Op::GetField(field), &[mirror], Some(Kind::Int));
         self.emit(Op::Compare(Cond::Lt), &[number, last], Some(Kind::Int))
-    }
-
-    fn finish_with(mut self, helper: MethodId, args: &[Value], kind: Option<Kind>, is_cold: bool) -> Option<Function> {
-        let result = self.emit(Op::Call(helper), args, kind);
-        self.function[self.block].terminator = Terminator::Return(kind.and(Some(result)));
-        self.function[self.block].cold = is_cold;
-        Some(self.function)
     }
 }
 

@@ -9,7 +9,7 @@ use rimage_simplify::expand;
 use rimage_universe::{Arith, Kind, Shape, Storage};
 
 use crate::context::Context;
-use crate::open::Snippet;
+use crate::snippet::Snippet;
 
 const LOAD: i32 = -1;
 const STORE: i32 = -2;

@@ -14,7 +14,8 @@ fn alphabet(is_for_urls: u32) -> Base64 {
 kernels! {
     /// The arrays differ.
     fn rt_encode_base64(from: usize, start: u32, groups: u32, to: usize, to_start: u32, is_for_urls: u32) {
-        _ = alphabet(is_for_urls).encode(range(from, start, 3 * groups), Out::from_slice(range_mut(to, to_start, 4 * groups)))
+        let output = Out::from_slice(range_mut(to, to_start, 4 * groups));
+        _ = alphabet(is_for_urls).encode(range(from, start, 3 * groups), output)
     }
 
     /// Stops before a chunk with another character than a letter, and returns the number of groups done. The arrays

@@ -12,7 +12,8 @@ kernels! {
     }
 
     fn rt_sha512(state: usize, array: usize, start: u32) {
-        sha2::block_api::compress512(&mut *element::<u64>(state, 0).cast(), range::<u8>(array, start, 128).as_chunks().0)
+        let blocks = range::<u8>(array, start, 128).as_chunks().0;
+        sha2::block_api::compress512(&mut *element::<u64>(state, 0).cast(), blocks)
     }
 
     fn rt_keccak(state: usize) {

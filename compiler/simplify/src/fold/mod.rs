@@ -262,13 +262,7 @@ impl Folder<'_> {
         loop {
             let outcome = match self.function[value].op {
                 Op::Check(check) => self.fold_check(value, check),
-                Op::Arith(_)
-                | Op::Unary(_)
-                | Op::Binary(_)
-                | Op::Compare(_)
-                | Op::ThreeWay { .. }
-                | Op::Select
-                | Op::FusedMultiplyAdd => self.fold_arithmetic(value),
+                rimage_ir::arithmetic!() => self.fold_arithmetic(value),
                 _ => self.fold_object_operation(value),
             };
             let replacement = match outcome {
