@@ -28,6 +28,15 @@ final class Text {
     @Kernel("rt_find_char")
     static native int findChar(byte[] array, int start, int length, int wanted);
 
+    @Kernel("rt_search_bytes")
+    static native int searchBytes(byte[] array, int start, int length, byte[] wanted, int wantedLength);
+
+    @Kernel("rt_search_chars")
+    static native int searchChars(byte[] array, int start, int length, byte[] wanted, int wantedLength);
+
+    @Kernel("rt_search_latin1_in_chars")
+    static native int searchLatin1InChars(byte[] array, int start, int length, byte[] wanted, int wantedLength);
+
     @Kernel("rt_count_positives")
     static native int countPositives(byte[] array, int start, int length);
 
@@ -54,8 +63,24 @@ final class Text {
         return length >= LONG && start >= 0 && start <= size - length;
     }
 
+    /** Whether a search for a substring is valid and has many places to try. A size is that of a whole array. */
+    @ForceInline
+    static boolean isLongSearch(int size, int length, int wantedSize, int wantedLength, int start) {
+        return wantedLength > 0 && wantedLength <= wantedSize && isLongWithin(size, start, length - start)
+                && length - start - wantedLength >= LONG;
+    }
+
+    /** Makes a search's result absolute. */
+    @ForceInline
+    static int from(int start, int found) {
+        return found < 0 ? -1 : start + found;
+    }
+
     @TargetClass(className = "java.lang.StringLatin1")
     static final class Target_StringLatin1 {
+        @Original("indexOf")
+        private static native int indexOfInJava(byte[] value, int length, byte[] wanted, int wantedLength, int start);
+
         @Original("indexOfChar")
         private static native int indexOfCharInJava(byte[] value, int wanted, int start, int end);
 
@@ -93,17 +118,9 @@ final class Text {
         @Substitute
         @RunTimeOnly
         static int indexOf(byte[] value, int length, byte[] wanted, int wantedLength, int start) {
-            int end = length - wantedLength + 1;
-            for (int at = start; at < end && (at = indexOfChar(value, wanted[0], at, end)) >= 0; at++) {
-                int matched = 1;
-                while (matched < wantedLength && value[at + matched] == wanted[matched]) {
-                    matched++;
-                }
-                if (matched == wantedLength) {
-                    return at;
-                }
-            }
-            return -1;
+            return isLongSearch(value.length, length, wanted.length, wantedLength, start)
+                    ? from(start, searchBytes(value, start, length - start, wanted, wantedLength))
+                    : indexOfInJava(value, length, wanted, wantedLength, start);
         }
 
         @Substitute
@@ -119,6 +136,13 @@ final class Text {
 
     @TargetClass(className = "java.lang.StringUTF16")
     static final class Target_StringUTF16 {
+        @Original("indexOfUnsafe")
+        private static native int indexOfInJava(byte[] value, int length, byte[] wanted, int wantedLength, int start);
+
+        @Original("indexOfLatin1Unsafe")
+        private static native int indexOfLatin1InJava(byte[] value, int length, byte[] wanted, int wantedLength,
+                int start);
+
         @Original("indexOfChar")
         private static native int indexOfCharInJava(byte[] value, int wanted, int start, int end);
 
@@ -150,6 +174,22 @@ final class Text {
             }
             int index = start + findChar(value, start, end - start, wanted);
             return index < end ? index : -1;
+        }
+
+        @Substitute
+        @RunTimeOnly
+        private static int indexOfUnsafe(byte[] value, int length, byte[] wanted, int wantedLength, int start) {
+            return isLongSearch(value.length >> 1, length, wanted.length >> 1, wantedLength, start)
+                    ? from(start, searchChars(value, start, length - start, wanted, wantedLength))
+                    : indexOfInJava(value, length, wanted, wantedLength, start);
+        }
+
+        @Substitute
+        @RunTimeOnly
+        static int indexOfLatin1Unsafe(byte[] value, int length, byte[] wanted, int wantedLength, int start) {
+            return isLongSearch(value.length >> 1, length, wanted.length, wantedLength, start)
+                    ? from(start, searchLatin1InChars(value, start, length - start, wanted, wantedLength))
+                    : indexOfLatin1InJava(value, length, wanted, wantedLength, start);
         }
 
         @Substitute

@@ -65,7 +65,33 @@ public class Kernels {
         report("texts");
     }
 
+    /** Texts of two letters have many near matches. */
+    static void searches() {
+        for (String letters : new String[] {"ab", "a\u00e9", "a\u0161", "\u0161\u0261"}) {
+            for (int length = 0; length < 100; length++) {
+                StringBuilder builder = new StringBuilder();
+                RANDOM.ints(length, 0, 8).forEach(choice -> builder.append(letters.charAt(choice / 7)));
+                String text = builder.toString();
+                for (int start = 0; start <= length; start += 1 + length / 9) {
+                    String wanted = text.substring(start, Math.min(start + 1 + RANDOM.nextInt(24), length));
+                    int end = RANDOM.nextInt(start, length + 1);
+                    note(text.indexOf(wanted), text.indexOf(wanted, start / 2), text.indexOf(wanted, start / 4, end),
+                            text.indexOf(wanted + letters.charAt(1)), builder.indexOf(wanted, start / 3),
+                            builder.indexOf(wanted + '\0'), text.indexOf("aa\u0061"));
+                }
+            }
+        }
+        report("searches");
+    }
+
     static void numbers() {
+        for (int exponent = 0; exponent < Long.SIZE; exponent++) {
+            for (long edge : new long[] {1L << exponent, BigInteger.TEN.pow(exponent).longValue()}) {
+                for (long number : new long[] {edge - 1, edge, edge + 1, 1 - edge, -edge, -1 - edge}) {
+                    note(Long.toString(number), "<" + (int) number + ">");
+                }
+            }
+        }
         int[] sizes = {1, 31, 33, 64, 65, 96, 127, 129, 500, 1024, 2047, 2560, 4100, 17000};
         for (int first : sizes) {
             BigInteger ones = BigInteger.ONE.shiftLeft(first).subtract(BigInteger.ONE);
@@ -177,6 +203,7 @@ public class Kernels {
 
     public static void main(String[] args) throws Exception {
         texts();
+        searches();
         numbers();
         checksums();
         ciphers();

@@ -13,6 +13,29 @@ fn find<T: Copy>(items: &[T], is_wanted: impl Fn(T) -> bool) -> usize {
     skipped + items.iter().skip(skipped).take_while(|&&item| !is_wanted(item)).count()
 }
 
+/// The index of the first place where `wanted` lies in `items`, or `u32::MAX`. It must be neither empty nor longer.
+/// Only the places that have its first and its last item are compared in full.
+#[inline(always)]
+fn search<T: Copy + Eq, W: Copy + Into<T>>(items: &[T], wanted: &[W]) -> u32 {
+    let (Some(&first), Some(&last)) = (wanted.first(), wanted.last()) else { return 0 };
+    let ends = items.get(wanted.len() - 1..).unwrap_or_default();
+    let has_ends = |(&start, &end): (&T, &T)| (start == first.into()) & (end == last.into());
+    let has_none = |(starts, ends): &(&[T; CHUNK], &[T; CHUNK])| {
+        !starts.iter().zip(*ends).fold(false, |any, pair| any | has_ends(pair))
+    };
+    let mut at = 0;
+    while let (Some(starts), Some(ends @ [_, ..])) = (items.get(at..), ends.get(at..)) {
+        let skipped = starts.as_chunks().0.iter().zip(ends.as_chunks().0).take_while(has_none).count() * CHUNK;
+        for (index, pair) in starts.iter().zip(ends).enumerate().skip(skipped).take(CHUNK) {
+            if has_ends(pair) && starts.iter().skip(index).zip(wanted).all(|(&item, &it)| item == it.into()) {
+                return (at + index) as u32;
+            }
+        }
+        at += skipped + CHUNK;
+    }
+    u32::MAX
+}
+
 /// Computes `31 * hash + item` over the items. Each of eight lanes hashes every eighth item with the factor 31^8, and
 /// the lanes are combined at the end.
 #[inline(always)]
@@ -38,6 +61,18 @@ kernels! {
 
     fn rt_find_char(array: usize, start: u32, length: u32, wanted: u32) -> u32 {
         find(range::<u16>(array, start, length), |unit| unit == wanted as u16) as u32
+    }
+
+    fn rt_search_bytes(array: usize, start: u32, length: u32, wanted: usize, wanted_length: u32) -> u32 {
+        search(range::<u8>(array, start, length), range::<u8>(wanted, 0, wanted_length))
+    }
+
+    fn rt_search_chars(array: usize, start: u32, length: u32, wanted: usize, wanted_length: u32) -> u32 {
+        search(range::<u16>(array, start, length), range::<u16>(wanted, 0, wanted_length))
+    }
+
+    fn rt_search_latin1_in_chars(array: usize, start: u32, length: u32, wanted: usize, wanted_length: u32) -> u32 {
+        search(range::<u16>(array, start, length), range::<u8>(wanted, 0, wanted_length))
     }
 
     fn rt_count_positives(array: usize, start: u32, length: u32) -> u32 {
