@@ -3,12 +3,14 @@ package rimage.rt.foreign;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import jdk.internal.foreign.AbstractMemorySegmentImpl;
+import jdk.internal.foreign.NativeMemorySegmentImpl;
 import jdk.internal.foreign.Utils;
 import jdk.internal.foreign.abi.Binding;
 import jdk.internal.foreign.abi.CallingSequence;
 import jdk.internal.foreign.abi.SharedUtils;
 import rimage.rt.Kinds;
 import rimage.rt.Stack;
+import rimage.rt.invoke.RegisterCall;
 import rimage.rt.invoke.Step;
 
 /** A downcall whose arguments and result are numbers and pointers in registers. Its recipes are read only once. */
@@ -19,12 +21,15 @@ final class RegisterDowncall extends Step {
     private final int[] registers = new int[INTEGERS + Call.FLOAT_REGISTERS];
     /** The slots of the function and of the other pointers. */
     private final int[] pointers;
+    /** As {@link Downcall#handle} lists them. */
+    private final int[] operands;
     private final int result;
     private final char resultKind;
     /** Null unless the result is a pointer. */
     private Binding.BoxAddress box;
 
-    private RegisterDowncall(int[] pointers, int result, char resultKind) {
+    private RegisterDowncall(int[] pointers, int[] operands, int result, char resultKind) {
+        this.operands = operands;
         this.pointers = pointers;
         this.result = result;
         this.resultKind = resultKind;
@@ -40,7 +45,8 @@ final class RegisterDowncall extends Step {
         if (sequence.needsReturnBuffer() || sequence.capturedStateMask() != 0 || sequence.usingAddressPairs()) {
             return null;
         }
-        var step = new RegisterDowncall(new int[count], result, Kinds.of(sequence.callerMethodType().returnType()));
+        var step = new RegisterDowncall(new int[count], operands, result,
+                Kinds.of(sequence.callerMethodType().returnType()));
         step.pointers[0] = operands[0];
         for (int i = 1, next = 1; i < types.size(); i++) {
             if (!step.place(sequence.argumentBindings(i), operands[i + 1])) {
@@ -75,6 +81,17 @@ final class RegisterDowncall extends Step {
     }
 
     @Override
+    protected RegisterCall asRegisterCall(Object[] constants, int parameterCount, int planResult) {
+        // A later slot than this step's is never set, and stands for no result.
+        boolean isWhole = operands.length == 2 + parameterCount && planResult >= result;
+        for (int i = 0; isWhole && i < parameterCount; i++) {
+            isWhole = operands[2 + i] == i;
+        }
+        return isWhole && constants[operands[0]] instanceof NativeMemorySegmentImpl function && function.address() != 0
+                ? new BoundDowncall(function, resultKind, box) : null;
+    }
+
+    @Override
     protected void run(Object[] references, long[] numbers) {
         SharedUtils.checkSymbol((MemorySegment) references[pointers[0]]);
         Call.prepare();
@@ -105,7 +122,7 @@ final class RegisterDowncall extends Step {
                 real(n[r[11]]), real(n[r[12]]), real(n[r[13]]));
     }
 
-    private static double real(long bits) {
+    static double real(long bits) {
         return Double.longBitsToDouble(bits);
     }
 }

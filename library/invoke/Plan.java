@@ -11,15 +11,26 @@ import rimage.rt.reflect.TypedInvoker;
 final class Plan {
     /** Set if the handle only calls this with its own arguments. */
     final TypedInvoker direct;
+    /** Set if the handle only calls C with its own arguments. */
+    final RegisterCall toC;
     final Step first;
     final int size;
     final int result;
 
-    Plan(TypedInvoker direct, Step first, int size, int result) {
+    Plan(TypedInvoker direct, Step first, int size, int parameterCount, int result) {
         this.direct = direct;
+        this.toC = registerCall(first, size, parameterCount, result);
         this.first = first;
         this.size = size;
         this.result = result;
+    }
+
+    private static RegisterCall registerCall(Step step, int size, int parameterCount, int result) {
+        Object[] constants = new Object[size];
+        for (; step instanceof Steps.Load load; step = step.next) {
+            constants[load.to] = load.reference;
+        }
+        return step.next == Step.END ? step.asRegisterCall(constants, parameterCount, result) : null;
     }
 
     Object runBoxed(MethodType type, Object[] arguments) throws Throwable {

@@ -60,7 +60,8 @@ final class Planner {
         if (planner.first == null) {
             planner.add(new Steps.Move(result, result));
         }
-        return new Plan(invokerOf(Handles.undelegated(handle)), planner.finish(), planner.slots, result);
+        return new Plan(invokerOf(Handles.undelegated(handle)), planner.finish(), planner.slots, arguments.length,
+                result);
     }
 
     private static TypedInvoker invokerOf(Object handle) {

@@ -18,6 +18,13 @@ public abstract class Step {
 
     protected abstract void run(Object[] references, long[] numbers) throws Throwable;
 
+    /**
+     * Returns what can stand for a plan that ends with this step and has only loaded these constants before, or null.
+     */
+    protected RegisterCall asRegisterCall(Object[] constants, int parameterCount, int result) {
+        return null;
+    }
+
     @Unfolded
     final void runAll(Object[] references, long[] numbers) throws Throwable {
         run(references, numbers);

@@ -13,9 +13,9 @@ final class Steps {
     private Steps() {}
 
     static final class Load extends Step {
-        private final Object reference;
+        final Object reference;
         private final long number;
-        private final int to;
+        final int to;
 
         Load(Object reference, long number, int to) {
             this.reference = reference;

@@ -93,6 +93,7 @@ table! { $
     IndirectVarHandle = "java/lang/invoke/IndirectVarHandle",
     LambdaMetafactory = "java/lang/invoke/LambdaMetafactory" { metafactory, altMetafactory },
     LazyInitializingVarHandle = "java/lang/invoke/LazyInitializingVarHandle",
+    MemorySegment = "java/lang/foreign/MemorySegment",
     MethodHandle = "java/lang/invoke/MethodHandle",
     Lookup = "java/lang/invoke/MethodHandles$Lookup",
     MemberName = "java/lang/invoke/MemberName",

@@ -135,9 +135,15 @@ impl<'u> Assembler<'u> {
 
     /// Pushes a field of argument 0, which `class` declares.
     pub fn own_field(&mut self, class: &str, name: &str) -> Linked<()> {
+        self.load_argument(0);
+        self.field(class, name)
+    }
+
+    /// Replaces the object on the stack by a field that `class` declares.
+    pub fn field(&mut self, class: &str, name: &str) -> Linked<()> {
         let class = self.universe.load(class)?;
         let field = self.universe.declared_field(class, name).ok_or_else(|| Failure::NoSuchField.because(name))?;
-        self.emit([self.argument(0).load(), Insn::GetField(field)]);
+        self.emit([Insn::GetField(field)]);
         Ok(())
     }
 

@@ -14,6 +14,7 @@ use crate::*;
 
 const HANDLES: &str = "rimage/rt/invoke/Handles";
 const PLAN: &str = "rimage/rt/invoke/Plan";
+const REGISTER_CALL: &str = "rimage/rt/invoke/RegisterCall";
 
 fn with_first(class: &str, signature: &Signature) -> Signature {
     let params = [Type::reference(class)].into_iter().chain(signature.params.clone()).collect();
@@ -107,11 +108,61 @@ impl Assembler<'_> {
     /// the first, and returns its result.
     fn run_plan(&mut self, finder: &str, on_stack: &str, site: &Signature) -> Linked<()> {
         self.call(HANDLES, finder, &format!("({on_stack})L{PLAN};"))?;
+        self.call_c_directly(site)?;
         self.load_arguments(1..);
         let run = self.universe.plan_runner("run", &erased(site), run_directly)?;
         self.emit([run]);
         site.result.iter().filter(|ty| ty.storage == Storage::Ref).try_for_each(|ty| self.unbox_exactly(ty))?;
         self.emit([Insn::Return(site.result.as_ref().map(Type::kind))]);
+        Ok(())
+    }
+
+    /// If the site's types suit a `RegisterCall`, and the plan on the stack has one, calls that and returns.
+    fn call_c_directly(&mut self, site: &Signature) -> Linked<()> {
+        let is_foreign = |ty: &Type| ty.storage != Storage::Ref || *ty.name == *class!(MemorySegment);
+        let arguments = |is_wanted: fn(Kind) -> bool| {
+            Vec::from_iter((1..).zip(&site.params).filter(|(_, ty)| is_wanted(ty.kind())))
+        };
+        let words = arguments(|kind| !matches!(kind, Kind::Float | Kind::Double));
+        let floats = arguments(|kind| matches!(kind, Kind::Float | Kind::Double));
+        let segments = arguments(|kind| kind == Kind::Ref);
+        if !site.params.iter().chain(&site.result).all(is_foreign)
+            || words.len() > 6
+            || floats.len() > 4
+            || segments.len() > 3
+        {
+            return Ok(());
+        }
+        let (call, otherwise) = (self.local(Kind::Ref), self.label());
+        let plan = self.local(Kind::Ref);
+        self.emit([plan.store(), plan.load()]);
+        self.field(PLAN, "toC")?;
+        self.emit([call.store(), call.load(), Insn::IfZero(Kind::Ref, Cond::Eq, otherwise)]);
+        let gives_segment = site.result.as_ref().is_some_and(|ty| ty.storage == Storage::Ref);
+        self.emit(vec![call.load(); 1 + usize::from(gives_segment)]);
+        for (registers, count) in [(words, 6), (floats, 4)] {
+            for &(index, ty) in &registers {
+                if ty.storage == Storage::Ref {
+                    self.emit([call.load(), self.argument(index).load()]);
+                    self.call(REGISTER_CALL, "address", descriptor!(fn(MemorySegment) -> long))?;
+                } else {
+                    self.load_argument(index);
+                    self.value_to_bits(ty)?;
+                }
+            }
+            self.emit(vec![Insn::Const(Literal::Long(0)); count - registers.len()]);
+        }
+        segments.iter().for_each(|&(index, _)| self.load_argument(index));
+        self.emit(vec![Insn::Const(Literal::Null); 3 - segments.len()]);
+        self.call(REGISTER_CALL, "call", &format!("({}{})J", "J".repeat(10), descriptor!(MemorySegment).repeat(3)))?;
+        match &site.result {
+            Some(_) if gives_segment => self.call(REGISTER_CALL, "segment", descriptor!(fn(long) -> MemorySegment))?,
+            Some(ty) => self.bits_to_value(ty)?,
+            None => self.pop(Kind::Long),
+        }
+        self.emit([Insn::Return(site.result.as_ref().map(Type::kind))]);
+        self.bind(otherwise);
+        self.emit([plan.load()]);
         Ok(())
     }
 
