@@ -74,14 +74,20 @@ final class SharedArenas {
         @Alias
         Thread owner;
 
-        /** Reads the state raw, so that the load is repeated after each safepoint, and orders no other. */
+        @Alias
+        int state;
+
+        /**
+         * Only its owner closes a confined arena. A shared one's state is read raw, so that the load is repeated after
+         * each safepoint, and orders no other.
+         */
         @Substitute
         @RunTimeOnly
         @ForceInline
         void checkValidStateRaw() {
-            if (owner != null & owner != Thread.currentThread()) {
+            if (Threads.isOther(owner)) {
                 throw (Error) (Object) WRONG_THREAD;
-            } else if (NativeMemory.UNSAFE.getInt(this, Constants.STATE) < 0) {
+            } else if ((owner != null ? state : NativeMemory.UNSAFE.getInt(this, Constants.STATE)) < 0) {
                 throw (Error) (Object) ALREADY_CLOSED;
             }
         }

@@ -56,6 +56,12 @@ public final class Threads {
         return areMany ? bound : MAIN;
     }
 
+    /** Whether this is a thread, and not the current one. It does not branch, so that it can leave a loop. */
+    @ForceInline
+    public static boolean isOther(Thread thread) {
+        return areMany & thread != null & thread != (Object) ThreadImports.current();
+    }
+
     /** Returns the current platform thread. For a virtual thread it can change at any call that blocks. */
     @ForceInline
     @NoStackCheck

@@ -4,7 +4,7 @@
 //! the entries that all its predecessors agree on, and a loop header drops those that the loop may overwrite.
 
 use cranelift_entity::EntityRef;
-use rimage_ir::{Args, Block, Cfg, Const, Function, Loops, Op, Terminator, Unary, Value};
+use rimage_ir::{Args, Block, Cfg, Const, Function, Inst, Loops, Op, Order, Terminator, Unary, Value};
 use rimage_universe::{FieldId, Flags, Mark, Storage};
 
 use crate::context::Context;
@@ -67,8 +67,12 @@ pub fn access(context: &Context, op: Op) -> Option<(Location, bool)> {
 
 /// Returns what an instruction other than a plain store may write. `Caught` counts as writing everything, because the
 /// summaries do not cover a callee that throws.
-fn written_otherwise(context: &Context, op: Op) -> Locations {
-    if op == Op::Caught { Locations::ALL } else { context.writes.of(context.universe, context.world, op) }
+fn written_otherwise(context: &Context, function: &Function, inst: &Inst) -> Locations {
+    match inst.op {
+        Op::Caught => Locations::ALL,
+        Op::RawStore(_, Order::Plain) if function.as_const(inst.args[0]) == Some(Const::Null) => Locations::ELEMENTS,
+        op => context.writes.of(context.universe, context.world, op),
+    }
 }
 
 /// Whether no callee can change the location. This holds for a final field, because only its object's constructor
@@ -96,11 +100,11 @@ pub struct Written {
 impl Written {
     pub fn within(context: &Context, function: &Function, blocks: &[Block]) -> Written {
         let mut written = Written::default();
-        for op in blocks.iter().flat_map(|&block| &function[block].insts).map(|&value| function[value].op) {
-            match access(context, op) {
+        for inst in blocks.iter().flat_map(|&block| &function[block].insts).map(|&value| &function[value]) {
+            match access(context, inst.op) {
                 Some((location, true)) if !written.directly.contains(&location) => written.directly.push(location),
                 Some(_) => {}
-                None => written.otherwise = written.otherwise.union(written_otherwise(context, op)),
+                None => written.otherwise = written.otherwise.union(written_otherwise(context, function, inst)),
             }
         }
         written
@@ -131,7 +135,7 @@ impl Pass<'_> {
     fn instruction(&mut self, function: &mut Function, value: Value) {
         let op = function[value].op;
         let Some((location, is_store)) = access(self.context, op) else {
-            return self.clobber(written_otherwise(self.context, op));
+            return self.clobber(written_otherwise(self.context, function, &function[value]));
         };
         let mut address: Args = function[value].args.iter().map(|arg| self.replacements[arg.index()]).collect();
         let stored = if is_store { address.pop() } else { None };

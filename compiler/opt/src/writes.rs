@@ -50,6 +50,9 @@ impl Locations {
     /// What a store through `Unsafe` can reach.
     const RAW: Locations = Locations([(1 << RAW_BITS) - 1, 0]);
 
+    /// What a store to a bare address can reach. That may lie in a pinned array, but in no field.
+    pub const ELEMENTS: Locations = Locations([(1 << ELEMENT_BITS) - 1, 0]);
+
     fn only(location: Location) -> Locations {
         let bit = match location {
             Location::Element(storage) => storage as usize,
