@@ -72,14 +72,19 @@ final class ProxyClass {
         return known != null ? known : otherwise;
     }
 
+    @ForceInline
     Method method(int index) {
+        Method[] known = methods;
+        Method method = known != null ? known[index] : null;
+        return method != null ? method : makeMethod(index);
+    }
+
+    @DontInline
+    private Method makeMethod(int index) {
         Method[] known = methods != null ? methods : (methods = new Method[declarations.length]);
-        if (known[index] == null) {
-            Method method = (Method) (Object) Members.Target_Method.from(declarations[index][0], index).copy();
-            NativeMemory.UNSAFE.storeStoreFence();
-            known[index] = method;
-        }
-        return known[index];
+        Method method = (Method) (Object) Members.Target_Method.from(declarations[index][0], index).copy();
+        NativeMemory.UNSAFE.storeStoreFence();
+        return known[index] = method;
     }
 
     /** Whether every declaration of the method allows it to throw this exception. */

@@ -35,6 +35,23 @@ fn hello_world_is_at_most_one_megabyte_on_every_target() {
 }
 
 #[test]
+fn a_box_that_only_passes_through_a_lambda_is_not_made() {
+    let source = "class Sum {
+        static final java.util.function.UnaryOperator<Integer> TRIPLE = number -> number * 3;
+        public static void main(String[] args) {
+            int sum = 0;
+            for (int i = 0; i < 100_000; i++) sum += TRIPLE.apply(i + args.length);
+            System.exit(sum & 1);
+        } }";
+    let (classes, folder) = (compile(&[("Sum", source)], &[]), tempfile::tempdir().unwrap());
+    let mut build = rimage("build");
+    build.current_dir(&folder).arg("-cp").arg(classes).args(["Sum", "--dump-ir", "Sum.main"]);
+    let dump = run(&mut build).succeeded();
+    let stages = Vec::from_iter(dump.text().split("# after").skip(1));
+    assert!(stages[0].contains("Integer") && !stages.last().unwrap().contains("Integer"), "{}", dump.text());
+}
+
+#[test]
 fn one_builder_thread_and_four_give_the_same_bytes() {
     let classes = compile(&[("Words", WORDS)], &[]);
     let [one, four] = ["1", "4"].map(|threads| Image::of_class(&classes, "Words", &["--parallelism", threads]));

@@ -2,25 +2,10 @@
 
 use cranelift_entity::EntityRef;
 use rimage_ir::{Args, Function, Op, Terminator, Value};
-use rimage_universe::well_known::{class, descriptor};
-use rimage_universe::{MethodId, Universe};
+use rimage_simplify::makes_box;
 
 use crate::context::Context;
 use crate::loads::make_copy;
-
-/// Whether the method is a `valueOf` that has a cache. The other boxing methods only allocate, so scalar replacement
-/// handles them.
-pub fn makes_box(universe: &Universe, method: MethodId) -> bool {
-    let method = &universe[method];
-    &*method.name == "valueOf"
-        && matches!(
-            (&*universe[method.owner].name, &*method.descriptor),
-            (class!(Integer), descriptor!(fn(int) -> Integer))
-                | (class!(Long), descriptor!(fn(long) -> Long))
-                | (class!(Short), descriptor!(fn(short) -> Short))
-                | (class!(Character), descriptor!(fn(char) -> Character))
-        )
-}
 
 pub fn run(context: &Context, function: &mut Function) -> bool {
     let universe = context.universe;

@@ -4,12 +4,12 @@
 //! reaches its size limit.
 
 use rimage_ir::{Block, BlockData, Function, Inst, Op, Terminator, Value};
-use rimage_simplify::inline;
+use rimage_simplify::{inline, makes_box};
 use rimage_universe::{Mark, MethodId};
 
 use crate::context::Context;
 use crate::heat::{BlockHeat, HOT, VERY_HOT, WARM};
-use crate::{Level, boxes, profile, scalars};
+use crate::{Level, profile, scalars};
 
 /// Once a function has this cost, only callees that are no larger than their call are inlined into it.
 const MAX_COST: usize = 900;
@@ -62,7 +62,7 @@ struct Site<'a> {
 
 /// Whether other passes recognize calls of the method and may remove them, so that inlining it must wait.
 fn is_inlined_last(context: &Context, method: MethodId) -> bool {
-    boxes::makes_box(context.universe, method) || scalars::is_monitor_helper(context.universe, method)
+    makes_box(context.universe, method) || scalars::is_monitor_helper(context.universe, method)
 }
 
 pub fn run(context: &Context, function: &mut Function) -> bool {

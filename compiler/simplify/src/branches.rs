@@ -46,7 +46,7 @@ fn tested_param(function: &Function, block: Block) -> Option<usize> {
         (&[only], Op::Compare(_), &[tested, other]) if only == condition && function.as_const(other).is_some() => {
             tested
         }
-        (&[only], Op::InstanceOf(_), &[tested]) if only == condition => tested,
+        (&[only], Op::InstanceOf(_) | Op::HasClass(_), &[tested]) if only == condition => tested,
         _ => return None,
     };
     data.params.iter().position(|&param| param == tested)

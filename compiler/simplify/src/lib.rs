@@ -3,6 +3,7 @@
 //! [`Simplifier`] runs these before the analysis, which then sees less code and merges the values of fewer callers. The
 //! optimizer runs the same passes again, with an [`Oracle`] that knows the closed world.
 
+mod boxing;
 mod branches;
 mod constant_calls;
 mod duplicate;
@@ -13,6 +14,7 @@ mod oracle;
 mod prepare;
 mod variables;
 
+pub use boxing::makes_box;
 pub use branches::{make_selects, thread_jumps};
 pub use duplicate::Duplicator;
 pub use fold::{fold, negated, swapped};

@@ -11,7 +11,7 @@ use rimage_snapshot::Snapshot;
 use rimage_universe::{ClassId, Code, FieldId, Flags, Mark, MethodId, Phase, Universe};
 use rustc_hash::FxHashMap;
 
-use crate::{CallResult, Oracle, constant_calls, constant_field, fold, formats, inline, make_selects};
+use crate::{CallResult, Oracle, constant_calls, constant_field, fold, formats, inline, make_selects, makes_box};
 
 /// A callee with more bytecode instructions than this is not considered for inlining.
 const TINY_BYTECODE: usize = 24;
@@ -91,6 +91,9 @@ impl Simplifier {
             let mut sites = Vec::new();
             for (index, &value) in function[block].insts.iter().enumerate() {
                 let Op::Call(method) = function[value].op else { continue };
+                if makes_box(builder.universe, method) && function.as_const(function[value].args[0]).is_none() {
+                    continue;
+                }
                 let Some(callee) = self.small_body(builder, method) else { continue };
                 let never_returns =
                     !callee.blocks.values().any(|data| matches!(data.terminator, Terminator::Return(_)));
