@@ -20,6 +20,7 @@ impl Lowering<'_, '_> {
         let args = self.get_all(&data.args);
         match data.op {
             Op::Arith(op) if is_float(kind) => self.float_arith(op, kind, args[0], args[1]),
+            Op::Arith(Arith::And) if self.unsigned_bytes.contains(&data.args[0]) => args[0],
             Op::Arith(op) => self.integer_arith(inst, op, args[0], args[1]),
             Op::Unary(op) => self.unary(op, kind, args[0]),
             Op::Binary(op) => self.binary(op, kind, args[0], args[1]),

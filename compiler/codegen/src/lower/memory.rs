@@ -8,13 +8,15 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Type};
+use cranelift_entity::SecondaryMap;
 use rimage_abi::image::CARD_DIRTY;
 use rimage_abi::object::{ARRAY_LENGTH_OFFSET, array_base};
 use rimage_analysis::World;
-use rimage_ir::{Const, Inst, Lanes, Op, Order, Value};
+use rimage_ir::{Cfg, Const, Function, Inst, Lanes, Op, Order, Value};
 use rimage_layout::Slot;
 use rimage_target::Isa;
 use rimage_universe::{Arith, FieldId, Flags, Kind, Storage};
+use rustc_hash::FxHashSet;
 
 use super::Lowering;
 use crate::emit::{ACCESS, machine_type};
@@ -171,6 +173,7 @@ impl Lowering<'_, '_> {
             let ins = self.e.ins();
             match storage {
                 Storage::Boolean => ins.uload8(I32, access, base, offset),
+                Storage::Byte if self.unsigned_bytes.contains(&inst) => ins.uload8(I32, access, base, offset),
                 Storage::Byte => ins.sload8(I32, access, base, offset),
                 Storage::Char => ins.uload16(I32, access, base, offset),
                 Storage::Short => ins.sload16(I32, access, base, offset),
@@ -286,4 +289,21 @@ impl Lowering<'_, '_> {
             }
         }
     }
+}
+
+/// Finds the loads of a byte whose only use is `& 0xff`.
+pub(super) fn unsigned_bytes(
+    function: &Function,
+    cfg: &Cfg,
+    use_counts: &SecondaryMap<Value, u32>,
+) -> FxHashSet<Value> {
+    let masked = |&inst: &Value| match (function[inst].op, &function[inst].args[..]) {
+        (Op::Arith(Arith::And), &[byte, mask]) if function.as_const(mask) == Some(Const::Int(0xff)) => Some(byte),
+        _ => None,
+    };
+    let is_only_masked = |&byte: &Value| {
+        use_counts[byte] == 1
+            && matches!(function[byte].op, Op::ArrayLoad(Storage::Byte) | Op::RawLoad(Storage::Byte, Order::Plain))
+    };
+    cfg.order.iter().flat_map(|&block| &function[block].insts).filter_map(masked).filter(is_only_masked).collect()
 }

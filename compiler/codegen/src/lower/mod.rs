@@ -22,7 +22,7 @@ use rimage_abi::thread;
 use rimage_ir::{Block, Cfg, Const, Function, Loops, Op, Pos, Position, Terminator, Value};
 use rimage_layout::Layout;
 use rimage_universe::{CallKind, Helper, MethodId, Universe};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::emit::{ACCESS, Callee, Emitter, machine_type};
@@ -57,6 +57,8 @@ struct Lowering<'a, 'e> {
     variables: SecondaryMap<Value, Option<Variable>>,
     /// The one-byte form of a comparison's result, which a branch can fuse with.
     conditions: SecondaryMap<Value, Option<clif::Value>>,
+    /// The loads of a byte that is only used as an unsigned one. They need no mask.
+    unsigned_bytes: FxHashSet<Value>,
     /// The block that all returns go through, if they share one.
     exit: Option<clif::Block>,
     /// The exception handler of the current instruction.
@@ -118,6 +120,7 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool,
         values: SecondaryMap::with_capacity(function.insts.len()),
         variables: SecondaryMap::new(),
         conditions: SecondaryMap::new(),
+        unsigned_bytes: memory::unsigned_bytes(function, &cfg, &use_counts),
         exit: None,
         landing: None,
         fresh: None,
@@ -375,13 +378,7 @@ impl Lowering<'_, '_> {
             Op::Caught => None,
             // This operation only extends its operand's live range, and needs no code.
             Op::KeepAlive => None,
-            Op::Arith(_)
-            | Op::Unary(_)
-            | Op::Binary(_)
-            | Op::Compare(_)
-            | Op::ThreeWay { .. }
-            | Op::Select
-            | Op::FusedMultiplyAdd => Some(self.arithmetic(inst)),
+            rimage_ir::arithmetic!() => Some(self.arithmetic(inst)),
             Op::Check(check) => {
                 self.check(inst, check);
                 None
