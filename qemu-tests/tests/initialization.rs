@@ -66,6 +66,25 @@ impl Project {
 }
 
 #[test]
+fn a_table_may_take_tens_of_millions_of_steps() {
+    let holder = |name: &str, turns: u32| {
+        format!(
+            "static class {name} {{ static final int[] TABLE = new int[256];
+                static {{ for (int i = 0; i < {turns}; i++) TABLE[i & 255] += i * i; }} }}"
+        )
+    };
+    let (costly, endless) = (holder("Costly", 3_000_000), holder("Endless", 100_000_000));
+    let main = "public static void main(String[] args) { IO.println(Costly.TABLE[args.length] + Endless.TABLE[1]); }";
+    let project = Project::new();
+    let classes = compile(&[("Main", &format!("public class Main {{ {costly} {endless} {main} }}"))], &[]);
+    copy_folder(&classes, &project.path("classes"));
+    project.build("Main", "-H:+PrintClassInitialization").succeeded();
+    project.assert_decided("Main$Costly", "BUILD_TIME", "");
+    project.assert_decided("Main$Endless", "RUN_TIME", "too long");
+    project.run(&[]).assert_same_as(&run(hotspot().arg("-cp").arg(classes).arg("Main")));
+}
+
+#[test]
 fn safe_initializers_commit_and_the_report_says_why_others_do_not() {
     let project = Project::new();
     let options = "-O2 -H:+PrintClassInitialization --trace-class-initialization=app.Automatic$Roots --print-heap";
