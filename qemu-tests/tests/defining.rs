@@ -25,7 +25,11 @@ fn main() {
     for program in Program::all().into_iter().filter(|it| !it.is_benchmark() && !UNCOMPARABLE.contains(&&*it.name)) {
         let is_quick = QUICK_GROUPS.contains(&&*program.group);
         let name = format!("loaded/{}/{}", program.group, program.name);
-        let test = move || loaded(&program, if is_quick { &OF_BASE } else { &OF_ALL });
+        let test = move || match program.directive("build")[..] {
+            // An incubating module is not among the default ones.
+            ["--add-modules", modules] => loaded(&program, &Host::new(&["-Ob", "--add-modules", modules])),
+            _ => loaded(&program, if is_quick { &OF_BASE } else { &OF_ALL }),
+        };
         trials.push(trial(&name, test).with_ignored_flag(!is_quick));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
