@@ -65,12 +65,19 @@ stand_ins! {
 /// What needs no translation, and what the `libc` crate does not declare.
 pub fn find_others(name: &str) -> Option<usize> {
     unsafe extern "C" {
+        fn ldexp();
+        fn ldexpf();
         fn ldiv();
     }
     Some(match name {
-        "ldiv" => ldiv as *const (),
+        "ldexp" => ldexp as *const (),
+        "ldexpf" => ldexpf as _,
+        "ldiv" => ldiv as _,
         "qsort" => l::qsort as _,
         "snprintf" => snprintf as _,
+        "srand" => l::srand as _,
+        "strchr" => l::strchr as _,
+        "strcmp" => l::strcmp as _,
         "sys_icache_invalidate" => sys_icache_invalidate as _,
         _ => return None,
     } as usize)
