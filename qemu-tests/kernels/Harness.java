@@ -68,11 +68,13 @@ final class Harness {
         }
         Harness harness = new Harness(args[0], Long.parseLong(args[2]) * MILLISECOND);
         harness.warmUp(Long.parseLong(args[1]) * MILLISECOND);
-        double best = Double.MAX_VALUE;
-        for (int i = 0; i < SAMPLES; i++) {
-            best = Math.min(best, harness.sample());
+        double result = harness.sample();
+        for (int i = 1; i < SAMPLES; i++) {
+            double next = harness.sample();
+            // The best sample of a pause would be one without a collection.
+            result = reported != 0 ? Math.max(result, next) : Math.min(result, next);
         }
-        System.out.println(harness.checksum + " " + best);
+        System.out.println(harness.checksum + " " + result);
         while (!RESOURCES.isEmpty()) {
             RESOURCES.pop().close();
         }
