@@ -24,6 +24,8 @@ import rimage.rt.platform.Platform;
 public final class SystemProperties {
     private static final String IMAGE_CODE = "org.graalvm.nativeimage.imagecode";
     private static final String COMMAND = "sun.java.command";
+    private static final String CLASS_PATH = "java.class.path";
+    private static final boolean SHOWS_CLASS_PATH = BuildOptions.showsClassPath();
 
     /** The main class, the jar's name or the module, as {@code java} would have been given it. */
     private static final String STARTED = BuildOptions.started();
@@ -53,7 +55,9 @@ public final class SystemProperties {
         values.put("java.vm.specification.version", values.get("java.specification.version"));
         values.put(IMAGE_CODE, "runtime");
         values.put("org.graalvm.nativeimage.kind", "executable");
-        values.put("java.class.path", "");
+        if (!SHOWS_CLASS_PATH) {
+            values.put(CLASS_PATH, "");
+        }
         values.put("sun.arch.data.model", "64");
         values.put("sun.cpu.endian", "little");
         values.put("sun.io.unicode.encoding", "UnicodeLittle");
@@ -82,7 +86,12 @@ public final class SystemProperties {
      * leaves the code for those defaults out of a program that needs none of them.
      */
     static boolean dependsOnRun(String key) {
-        return key != null && (Platform.isPropertyOfTheRun(key) || key.equals(COMMAND));
+        return key != null && (Platform.isPropertyOfTheRun(key) || key.equals(COMMAND) || isShownClassPath(key));
+    }
+
+    @ForceInline
+    private static boolean isShownClassPath(String key) {
+        return SHOWS_CLASS_PATH && key.equals(CLASS_PATH);
     }
 
     /** The value at the start of the run, which {@code System.setProperty} does not change. */
@@ -111,7 +120,7 @@ public final class SystemProperties {
                 Builder.requireBoot("reads the system property ".concat(key));
             }
             String value = Builder.property(key);
-            return value != null ? value : constant(key);
+            return value != null ? value : isShownClassPath(key) ? "" : constant(key);
         }
         String value = fromOptions(key);
         value = value != null ? value : find(given, key);
@@ -120,7 +129,9 @@ public final class SystemProperties {
 
     /** Returns the default of a property that is known only at run time, or null. */
     public static String ofTheRun(String key) {
-        if (!key.equals(COMMAND)) {
+        if (isShownClassPath(key)) {
+            return Platform.current().executableFolder();
+        } else if (!key.equals(COMMAND)) {
             return Platform.current().property(key);
         }
         String[] words = Launcher.programAndArguments();
@@ -141,6 +152,9 @@ public final class SystemProperties {
             }
         }
         all.put(COMMAND, initial(COMMAND));
+        if (SHOWS_CLASS_PATH) {
+            all.put(CLASS_PATH, initial(CLASS_PATH));
+        }
         for (String[] pairs : new String[][] {CONSTANTS, Builder.isBuilding() ? Builder.properties() : given}) {
             for (int i = 0; i < pairs.length; i += 2) {
                 all.put(pairs[i], pairs[i + 1]);

@@ -90,6 +90,13 @@ public abstract class Platform {
     /** Returns the path of the running image, or null if the system does not tell. */
     public abstract String executable();
 
+    /** Returns the root folder if the system does not tell where the executable is. */
+    public final String executableFolder() {
+        String executable = executable();
+        int end = executable == null ? 0 : executable.lastIndexOf('/');
+        return end <= 0 ? "/" : executable.substring(0, end);
+    }
+
     public abstract String hostName();
 
     /** Returns the ID of the machine's time zone. */

@@ -34,6 +34,9 @@ public final class BuildOptions {
     /** Whether the image writes a profile. */
     public static native boolean isInstrumented();
 
+    /** Whether {@code java.class.path} has an entry, as it does on a JVM that was given a class path. */
+    public static native boolean showsClassPath();
+
     /** Whether the build was given {@code java.home}. Reading the property itself would fix it in the image. */
     public static native boolean hasJavaHome();
 

@@ -109,7 +109,7 @@ public abstract class PosixPlatform extends Platform {
             return Environment.kernelRelease();
         } else if (key.equals("java.home")) {
             String jdk = Parts.jdkHome ? InstalledJdk.search() : null;
-            return jdk != null ? jdk : Environment.executableFolder();
+            return jdk != null ? jdk : executableFolder();
         } else if (key.equals("java.library.path")) {
             return libraryPath();
         }

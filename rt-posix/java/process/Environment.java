@@ -6,7 +6,6 @@ import java.util.Arrays;
 import rimage.rt.Builder;
 import rimage.rt.NativeMemory;
 import rimage.rt.annotate.RunDependent;
-import rimage.rt.platform.Platform;
 import rimage.rt.posix.Posix;
 import rimage.rt.posix.PosixPlatform;
 
@@ -82,13 +81,6 @@ public final class Environment {
         }
         home = variable("HOME");
         return home.isEmpty() ? "?" : home;
-    }
-
-    /** Returns the root folder if the system does not tell where the executable is. */
-    public static String executableFolder() {
-        String executable = Platform.current().executable();
-        int end = executable == null ? 0 : executable.lastIndexOf('/');
-        return end <= 0 ? "/" : executable.substring(0, end);
     }
 
     /** Returns a list of folders, preceded by those in an environment variable. */

@@ -40,6 +40,11 @@ pub fn answer(call: &mut Call, name: &str, boot: &BootOptions, properties: &Prop
         "dumpsHeap" => call.value(options.dumps_heap),
         "hasFlightRecorder" => call.value(options.has_flight_recorder),
         "isInstrumented" => call.value(options.is_instrumented),
+        "showsClassPath" => {
+            let class_path = call.universe.class_path();
+            let has_any = (0..class_path.paths().count()).any(|index| class_path.module_at(index).is_none());
+            call.value(has_any && options.reflection == Reflection::Inferred)
+        }
         "hasJavaHome" => call.value(properties.values.contains_key("java.home")),
         "arch" => call.value(&*boot.os_arch),
         "pageSize" => call.value(boot.page_size.cast_signed()),
