@@ -19,6 +19,7 @@ fn main() {
     let mut trials = vec![
         trial("the_summary_names_the_call_that_opens_the_image", the_summary_names_the_call_that_opens_the_image),
         trial("bare_metal_refuses_an_open_image", bare_metal_refuses_an_open_image),
+        trial("named_classes_of_other_modules_load", named_classes_of_other_modules_load),
         trial("mutations", || mutations(1000)),
         trial("more_mutations", || mutations(30_000)).with_ignored_flag(true),
     ];
@@ -83,6 +84,24 @@ fn the_summary_names_the_call_that_opens_the_image() {
         assert!(closed.bytes().len() < 1 << 20);
         assert!(run(&mut closed.command()).stderr.contains("build it with --open-world=yes"));
     }
+}
+
+fn named_classes_of_other_modules_load() {
+    let source = r#"public class Main {
+        static class Row { java.sql.Timestamp time; java.util.List<java.net.http.HttpClient> clients; }
+        static class Probe { static String name() { return "javax.naming.ldap.LdapName"; } }
+        public static void main(String[] args) throws Exception {
+            for (var field : Class.forName(args[0]).getDeclaredFields()) {
+                System.out.println(field.getGenericType() + " " + field.getType().getSuperclass());
+            }
+            System.out.println(Class.forName(args[1], false, Main.class.getClassLoader()).getModule());
+            System.out.println(java.lang.reflect.Array.newInstance(Class.forName(args[0]), 1, 1, 1, 1, 1).getClass());
+        }
+    }"#;
+    let (classes, arguments) = (compile(&[("Main", source)], &[]), ["Main$Row", "javax.naming.ldap.LdapName"]);
+    let program = ["-cp", classes.to_str().unwrap(), "Main"];
+    let image = Image::with_defaults([&["-Ob", "--open-world=yes"], &program[..]].concat());
+    run(image.command().args(arguments)).assert_same_as(&run(hotspot().args(program).args(arguments)).succeeded());
 }
 
 fn bare_metal_refuses_an_open_image() {

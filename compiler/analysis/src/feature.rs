@@ -1,6 +1,7 @@
 //! How the parts of a program that are found by name join the analysis.
 
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
@@ -15,8 +16,8 @@ use crate::solver::Solver;
 /// A feature adds to the program only through the snapshot: what it stores there is scanned like anything else.
 pub trait Feature {
     /// Called at each fixed point, with all that was reached since the last one. The analysis ends when a call adds
-    /// nothing.
-    fn extend(&mut self, access: &mut Access, news: Vec<Reached>);
+    /// nothing, and is abandoned when one breaks.
+    fn extend(&mut self, access: &mut Access, news: Vec<Reached>) -> ControlFlow<()>;
 
     /// Called when a call of `extend` first adds nothing. If it returns true, the analysis goes on.
     fn conclude(&mut self, access: &mut Access) -> bool;

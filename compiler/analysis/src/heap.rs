@@ -177,9 +177,11 @@ impl Solver<'_> {
     }
 
     /// Whether the mirror's `arrayClass` should be filled in. Each array class has a mirror with an array class of its
-    /// own, so the chain must be cut off.
+    /// own, so the chain must be cut off. An open image makes the array classes that no code names at run time.
     fn can_gain_dimension(&self, mirror: ObjId) -> bool {
-        let Some(class) = self.snapshot.mirrored(mirror) else { return false };
+        let Some(class) = self.snapshot.mirrored(mirror).filter(|_| !self.universe.options.is_open) else {
+            return false;
+        };
         let name = &self.universe[class].name;
         let element = name.trim_start_matches('[');
         let dimensions = name.len() - element.len();

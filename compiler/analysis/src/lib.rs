@@ -38,8 +38,12 @@ pub struct Analysis {
     pub simplifier: rimage_simplify::Simplifier,
 }
 
-/// Runs the analysis. The universe's main class or entry points must be set.
-pub fn analyze(universe: &mut Universe, snapshot: &mut Snapshot, mut feature: Option<&mut dyn Feature>) -> Analysis {
+/// Runs the analysis. The universe's main class or entry points must be set. Returns `None` if the feature abandons it.
+pub fn analyze(
+    universe: &mut Universe,
+    snapshot: &mut Snapshot,
+    mut feature: Option<&mut dyn Feature>,
+) -> Option<Analysis> {
     let mut solver = solver::Solver::new(universe, snapshot);
     let mut announcer = feature::Announcer::default();
     let mut settle = |solver: &mut solver::Solver, feature: &mut Option<&mut dyn Feature>| {
@@ -47,23 +51,24 @@ pub fn analyze(universe: &mut Universe, snapshot: &mut Snapshot, mut feature: Op
         while let Some(feature) = feature {
             let before = solver.extent();
             let news = announcer.news(solver);
-            feature.extend(&mut Access(solver), news);
+            feature.extend(&mut Access(solver), news).continue_value()?;
             solver.solve();
             if solver.extent() == before {
                 break;
             }
         }
+        Some(())
     };
-    settle(&mut solver, &mut feature);
+    settle(&mut solver, &mut feature)?;
     if feature.as_mut().is_some_and(|feature| feature.conclude(&mut Access(&mut solver))) {
-        settle(&mut solver, &mut feature);
+        settle(&mut solver, &mut feature)?;
     }
     if !solver.universe.options.is_open && solver.commit_proven() {
-        settle(&mut solver, &mut feature);
+        settle(&mut solver, &mut feature)?;
         solver.check_never_written();
     }
     if let Some(feature) = feature {
         feature.finish(&mut Access(&mut solver));
     }
-    solver.finish()
+    Some(solver.finish())
 }

@@ -53,7 +53,7 @@ static ANALYZED: LazyLock<(Universe, Analysis)> = LazyLock::new(|| {
     let mut universe = rimage_testkit::universe(&[("Main", PROGRAM)]);
     universe.set_main_class("Main").unwrap();
     let mut snapshot = Snapshot::boot(&mut universe, &BootOptions::default()).unwrap();
-    let analysis = rimage_analysis::analyze(&mut universe, &mut snapshot, None);
+    let analysis = rimage_analysis::analyze(&mut universe, &mut snapshot, None).unwrap();
     (universe, analysis)
 });
 

@@ -28,7 +28,7 @@ fn outline(clif: &str) -> String {
 fn ir_files() {
     let mut universe = rimage_testkit::ir_world();
     let mut snapshot = Snapshot::boot(&mut universe, &BootOptions::default()).unwrap();
-    let program = rimage_analysis::analyze(&mut universe, &mut snapshot, None).program;
+    let program = rimage_analysis::analyze(&mut universe, &mut snapshot, None).unwrap().program;
     for (path, text) in rimage_testkit::ir_files(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ir")) {
         let function = rimage_ir::parse(&text, &mut universe).unwrap_or_else(|fault| panic!("{path:?}: {fault}"));
         rimage_ir::verify(&function).unwrap_or_else(|fault| panic!("{path:?}: {fault}"));

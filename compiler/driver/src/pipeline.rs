@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use rimage_analysis::Analysis;
-use rimage_features::Features;
+use rimage_features::{Carried, Features};
 use rimage_snapshot::{Argument, Judge, Snapshot};
 use rimage_target::Target;
 use rimage_universe::{CInterface, ClassPath, Patches, Universe};
@@ -31,7 +31,8 @@ pub fn compile(universe: &mut Universe, target: &Target, options: &BuildOptions,
     let (mut snapshot, mut analysis, mut contents) = analyze(universe, target, &options.program, progress)?;
     diagnostics::warn_of_unsupported(universe, &analysis.program, target, progress);
     if universe.options.is_open {
-        let widen = || rimage_open::widen(universe, &mut snapshot, &mut analysis, &contents.carried_modules);
+        let Carried { modules, classes } = &contents.carried;
+        let widen = || rimage_open::widen(universe, &mut snapshot, &mut analysis, modules, classes);
         contents.carried_size = progress.stage("Opening the world", widen)?;
         // The warnings are about code that the analysis has found no way to reach.
         universe.take_warnings();
@@ -106,9 +107,7 @@ fn analyze(
 
     let analysis =
         progress.stage("Analyzing", || rimage_analysis::analyze(universe, &mut snapshot, Some(&mut features)));
-    if let Some(call) = features.definition {
-        return Err(NeedsOpenWorld(call).into());
-    }
+    let analysis = analysis.ok_or_else(|| NeedsOpenWorld(features.definition.take().unwrap_or_default()))?;
     let contents =
         diagnostics::review(universe, &mut snapshot, &analysis, &mut features, options, &settings, progress)?;
     Ok((snapshot, analysis, contents))

@@ -25,12 +25,15 @@ mod services;
 mod sources;
 mod user_features;
 
+use std::ops::ControlFlow;
+
 use rimage_analysis::{Access, Feature, Reached};
 use rimage_classpath::ClassPath;
 use rimage_snapshot::Snapshot;
 use rimage_universe::well_known::reflective::Lookup;
 use rimage_universe::{ClassId, Origin, Universe};
 
+pub use open::Carried;
 use registry::Registry;
 pub use sources::{Options, Preserve};
 
@@ -59,8 +62,8 @@ pub struct Features {
     has_interpreter: bool,
     /// The call that needs an open image, if the options ask to watch for one. The analysis ends early once it is set.
     pub definition: Option<String>,
-    /// The modules of the JDK whose files an open image carries. It is filled when the analysis ends.
-    pub carried_modules: std::collections::BTreeSet<String>,
+    /// It is filled when the analysis of an open image ends.
+    pub carried: Carried,
 }
 
 impl Features {
@@ -86,7 +89,7 @@ impl Features {
             has_interpreter: false,
             definition: None,
             added_modules: options.added_modules.clone(),
-            carried_modules: Default::default(),
+            carried: Carried::default(),
         })
     }
 
@@ -145,10 +148,8 @@ impl Features {
 }
 
 impl Feature for Features {
-    fn extend(&mut self, access: &mut Access, news: Vec<Reached>) {
-        if self.definition.is_some() {
-            return;
-        } else if access.universe().options.is_open && !std::mem::replace(&mut self.has_interpreter, true) {
+    fn extend(&mut self, access: &mut Access, news: Vec<Reached>) -> ControlFlow<()> {
+        if access.universe().options.is_open && !std::mem::replace(&mut self.has_interpreter, true) {
             open::reach_interpreter(access);
         }
         self.user_features.note_methods(access, &news);
@@ -166,29 +167,29 @@ impl Feature for Features {
         self.calls.resolve(&mut self.registry, access);
         self.lenient.apply(&self.calls.unresolved_kinds, &mut self.registry, access.universe());
         self.rules.apply(&mut self.registry, access);
-        if self.watches_definitions {
-            self.definition = self.rules.definition(access);
+        self.definition = self.watches_definitions.then(|| self.rules.definition(access)).flatten();
+        if self.definition.is_some() {
+            return ControlFlow::Break(());
         }
         self.registry.dispatch(access);
         if access.universe().options.dumps_heap {
             keep_fields_for_heap_dumps(access);
         }
         self.registry.store_member_lists(access);
+        ControlFlow::Continue(())
     }
 
     fn conclude(&mut self, access: &mut Access) -> bool {
-        self.definition.is_none() && self.registry.release_resources(access) | self.user_features.after_analysis(access)
+        self.registry.release_resources(access) | self.user_features.after_analysis(access)
     }
 
     fn finish(&mut self, access: &mut Access) {
-        if self.definition.is_some() {
-            return;
-        } else if access.universe().options.is_open {
-            match open::named_modules(access, &self.added_modules) {
-                Ok(modules) => self.carried_modules = modules,
+        if access.universe().options.is_open {
+            match Carried::find(access, &self.added_modules) {
+                Ok(carried) => self.carried = carried,
                 Err(error) => self.registry.error = Some(error),
             }
-            self.registry.carry_resources(access, &self.carried_modules);
+            self.registry.carry_resources(access, &self.carried.modules);
         }
         self.registry.store_tables(access);
     }

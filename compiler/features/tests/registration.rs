@@ -21,7 +21,7 @@ fn build(members: &str, files: &[(&str, &str)]) -> Build {
     universe.set_main_class("Main").unwrap();
     let mut features = Features::new(universe.class_path(), &Options::default()).unwrap();
     let mut snapshot = Snapshot::boot(&mut universe, &BootOptions::default()).unwrap();
-    let analysis = rimage_analysis::analyze(&mut universe, &mut snapshot, Some(&mut features));
+    let analysis = rimage_analysis::analyze(&mut universe, &mut snapshot, Some(&mut features)).unwrap();
     assert!(universe.take_errors().is_empty());
     Build { universe, snapshot, features, analysis }
 }

@@ -9,6 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Widening;
 
+/// The fields of a mirror that hold registered metadata. A class with a file gets all that from its file.
+const REGISTERED: [&str; 6] = ["fieldList", "methodList", "constructorList", "related", "initializer", "allocator"];
+
 impl Widening<'_> {
     /// Gives the type a mirror and a number. A type without one is defined at run time, if it is needed.
     pub fn add_class(&mut self, class: ClassId) {
@@ -26,6 +29,9 @@ impl Widening<'_> {
             return self.instantiate(class);
         }
         let Some((fields, methods)) = self.universe.visible_members(class) else { return };
+        if class != self.universe.known().class {
+            REGISTERED.into_iter().for_each(|field| self.snapshot.set_field(self.universe, mirror, field, Const::Null));
+        }
         // A substitute for an initializer may need the builder.
         if self.universe.is_changed(class) {
             self.snapshot.initialize(self.universe, class);

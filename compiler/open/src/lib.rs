@@ -64,13 +64,14 @@ struct Widening<'a> {
     defined: ClassId,
 }
 
-/// Replaces the analysis's program. The image gets the class files of the class path and of these modules of the JDK.
-/// Returns the size of those files in the image.
+/// Replaces the analysis's program. The image gets the class files of the class path and of these modules of the JDK,
+/// and holds the `classes` of other modules. Returns the size of those files in the image.
 pub fn widen(
     universe: &mut Universe,
     snapshot: &mut Snapshot,
     analysis: &mut Analysis,
     modules: &BTreeSet<String>,
+    classes: &[ClassId],
 ) -> Result<usize, rimage_classpath::Error> {
     let Analysis { program: closed, simplifier, .. } = analysis;
     let chosen: BTreeSet<MethodId> =
@@ -102,6 +103,7 @@ pub fn widen(
             widening.compile(method)
         });
     widening.add_roots(&chosen, modules);
+    classes.iter().for_each(|&class| widening.add_class(class));
     widening.close();
     let archive_size = archive::store(&mut widening, modules)?;
     let entries = tables::store(&mut widening);

@@ -24,7 +24,7 @@ fn without_object_numbers(text: &str) -> String {
 fn ir_files() {
     let mut universe = rimage_testkit::ir_world();
     let mut snapshot = Snapshot::boot(&mut universe, &BootOptions::default()).unwrap();
-    let mut program = rimage_analysis::analyze(&mut universe, &mut snapshot, None).program;
+    let mut program = rimage_analysis::analyze(&mut universe, &mut snapshot, None).unwrap().program;
     for (path, text) in files() {
         let mut function = rimage_ir::parse(&text, &mut universe).unwrap_or_else(|fault| panic!("{path:?}: {fault}"));
         rimage_ir::verify(&function).unwrap_or_else(|fault| panic!("{path:?}: {fault}"));

@@ -194,7 +194,7 @@ pub fn dry_run(options: &BuildOptions) -> Result<Vec<String>> {
 }
 
 fn describe_openness(application: &Application, image: &pipeline::Image) -> String {
-    let modules = &image.contents.carried_modules;
+    let modules = &image.contents.carried.modules;
     format!(
         "the image can define classes at run time{}\n    it carries {} of class files, of the class path and of {}, and an \
          interpreter{}",

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rimage_analysis::Program;
-use rimage_features::Features;
+use rimage_features::{Carried, Features};
 use rimage_snapshot::Snapshot;
 use rimage_universe::{ClassId, MethodId, Universe};
 
@@ -26,8 +26,8 @@ pub struct Contents {
     pub reached_classes: usize,
     /// Present with `-H:+PrintClassInitialization`.
     pub initialization_csv: Option<String>,
-    /// The JDK's modules whose classes an open image carries, and the size of all its class files.
-    pub carried_modules: BTreeSet<String>,
+    /// What an open image carries of the JDK, and the size of all its class files.
+    pub carried: Carried,
     pub carried_size: usize,
 }
 
@@ -48,7 +48,7 @@ impl Contents {
             reached_methods: program.functions.len(),
             reached_classes: reached_classes.len(),
             initialization_csv: None,
-            carried_modules: features.carried_modules.clone(),
+            carried: features.carried.clone(),
             carried_size: 0,
         }
     }
