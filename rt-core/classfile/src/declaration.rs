@@ -178,7 +178,9 @@ impl Parser<'_> {
             }
             "Exceptions" => attributes.exceptions = pool.classes(reader)?,
             "MethodParameters" => {
-                attributes.parameters = (0..reader.u8()?).map(|_| Some((pool.text(reader), reader.u16()?))).collect();
+                // Reflection refuses an empty name, as it must an index that is not a text's.
+                let name = |index| (index != 0).then(|| pool.text_at(index).cloned().unwrap_or_default());
+                attributes.parameters = (0..reader.u8()?).map(|_| Some((name(reader.u16()?), reader.u16()?))).collect();
             }
             "Record" => self.found.record_components = reader.list(|reader| self.member(reader, false))?,
             "NestMembers" => self.found.nest_members = pool.classes(reader)?,
