@@ -80,9 +80,9 @@ final class Interpreter implements Opcodes {
         }
     }
 
-    /** Runs from {@code pc} until the method returns to the register {@code result} of the previous frame. */
+    /** Runs from {@code next} until the method returns to the register {@code result} of the previous frame. */
     @DontInline
-    private static void run(LoadedMethod method, Body body, Frame frame, long pc, long result) {
+    private static void run(LoadedMethod method, Body body, Frame frame, long next, long result) {
         long[] code = body.code;
         long[] numbers = frame.numbers;
         Object[] references = frame.references;
@@ -92,6 +92,7 @@ final class Interpreter implements Opcodes {
         }
         frame.method = method;
         for (;;) {
+            long pc = next++;
             long word = get(code, pc);
             long a = Instruction.a(word);
             long b = Instruction.b(word);
@@ -100,7 +101,7 @@ final class Interpreter implements Opcodes {
                 case MOVE -> set(numbers, a, get(numbers, b));
                 case MOVE_REF -> set(references, a, get(references, b));
                 case CONST -> set(numbers, a, c);
-                case CONST_WIDE -> set(numbers, a, get(code, ++pc));
+                case CONST_WIDE -> set(numbers, a, get(code, next++));
                 case NULL -> set(references, a, null);
                 case LINKED -> set(references, a, linked(body, frame, pc, c));
 
@@ -183,113 +184,90 @@ final class Interpreter implements Opcodes {
 
                 case IF_EQ -> {
                     if (get(numbers, a) == get(numbers, b)) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_NE -> {
                     if (get(numbers, a) != get(numbers, b)) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_LT -> {
                     if (get(numbers, a) < get(numbers, b)) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_GE -> {
                     if (get(numbers, a) >= get(numbers, b)) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_GT -> {
                     if (get(numbers, a) > get(numbers, b)) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_LE -> {
                     if (get(numbers, a) <= get(numbers, b)) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_EQ_K -> {
                     if (get(numbers, a) == (short) b) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_NE_K -> {
                     if (get(numbers, a) != (short) b) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_LT_K -> {
                     if (get(numbers, a) < (short) b) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_GE_K -> {
                     if (get(numbers, a) >= (short) b) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_GT_K -> {
                     if (get(numbers, a) > (short) b) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_LE_K -> {
                     if (get(numbers, a) <= (short) b) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_SAME -> {
                     if (get(references, a) == get(references, b)) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_NOT_SAME -> {
                     if (get(references, a) != get(references, b)) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_NULL -> {
                     if (get(references, a) == null) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
                 case IF_NOT_NULL -> {
                     if (get(references, a) != null) {
-                        pc = c;
-                        continue;
+                        next = c;
                     }
                 }
-                case GOTO -> {
-                    pc = c;
-                    continue;
-                }
+                case GOTO -> next = c;
                 case TABLE_SWITCH -> {
                     long index = get(numbers, a) - (get(code, pc + 1) >> 32);
-                    pc = (int) get(code, pc + 1 + (index >= 0 && index < c ? index : c));
-                    continue;
+                    next = (int) get(code, pc + 1 + (index >= 0 && index < c ? index : c));
                 }
-                case LOOKUP_SWITCH -> {
-                    pc = SlowPaths.lookUp(code, (int) pc + 1, (int) c, (int) get(numbers, a));
-                    continue;
-                }
+                case LOOKUP_SWITCH -> next = SlowPaths.lookUp(code, (int) pc + 1, (int) c, (int) get(numbers, a));
 
                 case RETURN -> {
                     set(frame.previous.numbers, result, get(numbers, a));
@@ -363,7 +341,7 @@ final class Interpreter implements Opcodes {
 
                 case FIELD -> {
                     if (SlowPaths.linkField(frame, (int) pc, word)) {
-                        continue;
+                        next = pc;
                     }
                 }
                 case GET_BYTE -> set(numbers, a, UNSAFE.getByte(object(frame, pc, references, b), c));
@@ -386,7 +364,7 @@ final class Interpreter implements Opcodes {
                         object(frame, pc, references, ~get(code, pc + 1));
                     }
                     routine.invoke(frame, code, (int) pc);
-                    pc += b;
+                    next += b;
                 }
                 case NEW -> {
                     frame.pc = (int) pc;
@@ -411,7 +389,6 @@ final class Interpreter implements Opcodes {
                 }
                 default -> throw new InternalError();
             }
-            pc++;
         }
     }
 
