@@ -26,7 +26,7 @@ use rimage_snapshot::Snapshot;
 use rimage_universe::Universe;
 
 pub use feature::{Access, Feature, Reached, View};
-pub use program::{CallSite, Open, Program, World};
+pub use program::{CallSite, Likely, Open, Program, World};
 pub use reasons::{Reason, Reasons};
 
 pub struct Analysis {
@@ -59,6 +59,10 @@ pub fn analyze(
         }
         Some(())
     };
+    if solver.universe.options.is_open {
+        solver.solve();
+        solver.note_first_receivers();
+    }
     settle(&mut solver, &mut feature)?;
     if feature.as_mut().is_some_and(|feature| feature.conclude(&mut Access(&mut solver))) {
         settle(&mut solver, &mut feature)?;

@@ -29,11 +29,15 @@ pub struct World {
     /// Set once the world has been widened for an image that can define classes.
     pub open: Option<Open>,
     /// For an open image, the receivers that each virtual call would have in a closed one.
-    pub likely: FxHashMap<CallSite, Arc<[(ClassId, MethodId)]>>,
+    pub likely: Likely,
+    /// The same before any feature has added to the program. Reflection and the interpreter then pass all kinds of
+    /// objects to shared code, which hides the usual ones.
+    pub first_receivers: Likely,
 }
 
 /// The method that a call stands in, its line, and the method that it calls.
 pub type CallSite = (MethodId, u16, MethodId);
+pub type Likely = FxHashMap<CallSite, Arc<[(ClassId, MethodId)]>>;
 
 pub struct Open {
     /// Stands for all the types that are defined at run time, as a receiver in [`World::dispatch`].

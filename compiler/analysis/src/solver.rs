@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use rimage_ir::{Classes, Const, Terminator};
+use rimage_ir::{Classes, Const, Function, Terminator};
 use rimage_simplify::Simplifier;
 use rimage_snapshot::Snapshot;
 use rimage_universe::{ClassId, FieldId, Helper, MethodId, Universe};
@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::evaluate::{Body, evaluate};
 use crate::flows::{Dispatch, Effect, Flows, Input, MethodFlow, Selector};
 use crate::heap::Heap;
+use crate::program::Likely;
 use crate::reasons::{Call, Callee, Cause, Reasons};
 use crate::state::State;
 use crate::strengthen::strengthen;
@@ -283,40 +284,49 @@ impl<'a> Solver<'a> {
         self.call(target, &args);
     }
 
-    pub fn finish(mut self) -> Analysis {
-        self.snapshot.fill_intern_table(self.universe, &self.heap.objects);
-        self.world.written_fields = self.written_fields().collect();
-        self.world.changing_fields = self.changing_fields().collect();
+    fn strengthened(&self) -> Vec<(Function, Vec<Call>)> {
         let (universe, snapshot, flows) = (&*self.universe, &*self.snapshot, &self.flows);
         let bodies: Vec<&Body> = self.bodies.values().map(|(body, _)| body).collect();
-        let strengthened: Vec<_> = bodies
+        bodies
             .par_iter()
             .with_min_len(METHODS_PER_TASK)
             .map(|body| {
                 strengthen(universe, flows, &self.world, &body.function, evaluate(universe, snapshot, flows, body))
             })
-            .collect();
+            .collect()
+    }
+
+    pub fn note_first_receivers(&mut self) {
+        self.world.first_receivers = self.likely_receivers(&self.strengthened());
+    }
+
+    fn likely_receivers(&self, bodies: &[(Function, Vec<Call>)]) -> Likely {
+        const FEW: usize = World::FEW_RECEIVERS;
+        let mut likely = Likely::default();
+        for call in bodies.iter().flat_map(|body| &body.1) {
+            let Callee::Dispatch(index) = call.callee else { continue };
+            let known = likely.entry((call.position.method, call.position.line, self.selectors[index].0)).or_default();
+            let receivers = self.flows.dispatches[index].receivers.iter().take(FEW + 1);
+            *known = BTreeSet::from_iter(known.iter().chain(receivers).copied()).into_iter().take(FEW + 1).collect();
+        }
+        likely
+    }
+
+    pub fn finish(mut self) -> Analysis {
+        self.snapshot.fill_intern_table(self.universe, &self.heap.objects);
+        self.world.written_fields = self.written_fields().collect();
+        self.world.changing_fields = self.changing_fields().collect();
+        let strengthened = self.strengthened();
+        if self.universe.options.is_open {
+            self.world.likely = self.likely_receivers(&strengthened);
+        }
         let mut program = Program { world: self.world, functions: Default::default() };
         for (function, calls) in strengthened {
-            if universe.options.is_open {
-                note_likely_receivers(&mut program.world, flows, &self.selectors, &calls);
-            }
             self.reasons.add_function(&function, calls);
             program.functions.insert(function.method, function);
         }
         self.reasons.receivers = self.flows.dispatches.into_iter().map(|dispatch| dispatch.receivers).collect();
         Analysis { program, reasons: self.reasons, objects: self.heap.objects, simplifier: self.simplifier }
-    }
-}
-
-fn note_likely_receivers(world: &mut World, flows: &Flows, selectors: &[Selector], calls: &[Call]) {
-    const FEW: usize = World::FEW_RECEIVERS;
-    for call in calls {
-        let Callee::Dispatch(index) = call.callee else { continue };
-        let known = world.likely.entry((call.position.method, call.position.line, selectors[index].0)).or_default();
-        let all =
-            BTreeSet::from_iter(known.iter().chain(flows.dispatches[index].receivers.iter().take(FEW + 1)).copied());
-        *known = all.into_iter().take(FEW + 1).collect();
     }
 }
 

@@ -113,8 +113,8 @@ pub fn widen(
 
     let mut program = widening.program;
     program.world.changing_fields = program.world.written_fields.clone();
-    let likely = std::mem::take(&mut closed.world.likely);
-    program.world.likely = likely;
+    program.world.likely = std::mem::take(&mut closed.world.likely);
+    program.world.first_receivers = std::mem::take(&mut closed.world.first_receivers);
     program.world.open =
         Some(Open { defined, entries, is_instance, check_cast, check_implements, check_store, is_subtype });
     (analysis.program, analysis.objects) = (program, objects);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, RwLock};
 
 use rayon::prelude::*;
-use rimage_analysis::World;
+use rimage_analysis::{Likely, World};
 use rimage_ir::{Classes, Const, Function, Inst, ObjId, Op};
 use rimage_simplify::{Oracle, constant_field};
 use rimage_snapshot::Snapshot;
@@ -80,10 +80,10 @@ impl<'a> Context<'a> {
         self.costs.get(&method).copied()
     }
 
-    /// In an open image, the receivers that a virtual call would have in a closed one, if that has the call.
-    pub fn likely(&self, function: &Function, call: &Inst) -> Option<&Receivers> {
+    /// Looks up a virtual call in one of an open image's tables of receivers.
+    pub fn likely<'l>(&self, table: &'l Likely, function: &Function, call: &Inst) -> Option<&'l Receivers> {
         let (Op::CallVirtual(method), position) = (call.op, function.positions[call.pos]) else { return None };
-        self.world.likely.get(&(position.method, position.line, method))
+        table.get(&(position.method, position.line, method))
     }
 
     /// Returns the classes among `classes` that can be receivers of the method, each with its target.

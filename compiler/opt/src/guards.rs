@@ -65,7 +65,9 @@ fn likely_snippet(
 ) -> Option<Function> {
     let classes = &function[call.args[0]].fact.classes;
     let (all, defined) = (context.receivers(classes, method), context.world.open.as_ref()?.defined);
-    let likely = context.likely(function, call)?;
+    let likely = context.likely(&context.world.likely, function, call)?;
+    let first = context.likely(&context.world.first_receivers, function, call).filter(|first| !first.is_empty());
+    let likely = first.filter(|first| likely.len() > max_tests && first.len() <= max_tests).unwrap_or(likely);
     let tested = Vec::from_iter(likely.iter().copied().filter(|receiver| all.contains(receiver)));
     let &(_, first) = tested.first()?;
     let is_only = all.iter().all(|&(class, target)| target == first || class == defined);

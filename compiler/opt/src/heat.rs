@@ -220,7 +220,8 @@ pub fn targets(context: &Context, function: &Function, inst: &Inst) -> Vec<Metho
     let mut targets = match inst.op {
         Op::Call(callee) => vec![callee],
         Op::CallVirtual(method) => {
-            let receivers = match context.world.open.as_ref().map(|_| context.likely(function, inst)) {
+            let likely = || context.likely(&context.world.likely, function, inst);
+            let receivers = match context.world.open.is_some().then(likely) {
                 Some(None) => Receivers::default(),
                 Some(Some(likely)) if likely.len() <= World::FEW_RECEIVERS => likely.clone(),
                 _ => context.receivers(&function[inst.args[0]].fact.classes, method),
