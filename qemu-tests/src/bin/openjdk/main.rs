@@ -102,12 +102,7 @@ fn try_test(Candidate { source, main_class }: &Candidate) -> Verdict {
         return Verdict::LeftOut;
     }
     let mut build = rimage("build");
-    build
-        .args(["-Ob", "--reflection=exact", "-H:Preserve=all", "--open-world=auto"])
-        .args(&properties)
-        .arg("-cp")
-        .arg(&classes)
-        .arg(main_class);
+    build.args(["-Ob", "-H:Preserve=all"]).args(&properties).arg("-cp").arg(&classes).arg(main_class);
     let built = run(build.arg("-o").arg(&image));
     let outcome = if built.status.success() { run_within(IMAGE_SECONDS, &mut Command::new(image)) } else { built };
     if outcome.status.success() {
