@@ -89,6 +89,22 @@ fn an_error_names_an_option_that_mends_it() {
 }
 
 #[test]
+fn the_class_path_is_the_folder_of_the_executable() {
+    let source = r#"class Main { public static void main(String[] a) {
+        System.out.print(System.getProperty("java.class.path") + "," + System.getProperties().get(a[0])); } }"#;
+    let classes = qemu_tests::compile(&[("Main", source)], &[]);
+    let build =
+        |options: &[&str]| Image::with_defaults([&["-Ob", "-cp", classes.to_str().unwrap(), "Main"], options].concat());
+    let printed = |image: &Image| run(image.command().arg("java.class.path")).succeeded().text().to_owned();
+    let image = build(&[]);
+    let folder = image.path().parent().unwrap().canonicalize().unwrap();
+    assert_eq!(printed(&image), format!("{0},{0}", folder.display()));
+    for option in ["--reflection=exact", "-Djava.class.path="] {
+        assert_eq!(printed(&build(&[option])), ",");
+    }
+}
+
+#[test]
 fn a_program_without_unresolved_lookups_gets_nothing() {
     let source = "class Main { public static void main(String[] a) throws Exception {
         System.out.println(Main.class.getDeclaredMethod(\"toString\")); } public String toString() { return null; } }";
