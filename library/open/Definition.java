@@ -145,6 +145,7 @@ public final class Definition {
             throw new OutOfMemoryError("Metaspace");
         }
         Target_Class.of(type).typeNumber = number;
+        RunTimeMirror.view(type).dumpRecord = DumpRecord.of(type);
     }
 
     /** Returns the array type with this component, which is not {@code void}. */

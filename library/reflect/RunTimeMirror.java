@@ -42,6 +42,10 @@ public final class RunTimeMirror {
     @Inject
     public Class<?>[] supertypes;
 
+    /** What a heap dump says of a defined type. Only the Rust runtime reads it. */
+    @Inject
+    public Object[] dumpRecord;
+
     /** Where the record of one of the image's own classes starts, or zero. */
     @Inject
     @RunDependent

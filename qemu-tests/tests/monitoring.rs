@@ -9,14 +9,14 @@ use std::process::{Command, Stdio};
 
 use expect_test::expect;
 use libtest_mimic::{Arguments, Trial};
-use qemu_tests::{Image, compile, compile_fixture, hotspot, jars, jdk, own_path, run};
+use qemu_tests::{Host, Image, compile, compile_fixture, hotspot, jars, jdk, own_path, rimage, run};
 
 const ARM: &str = "aarch64-unknown-linux-none";
 const MAC: &str = "aarch64-apple-darwin";
 const NETBEANS: &[&str] = &["org.netbeans.modules:org-netbeans-lib-profiler:RELEASE220"];
 
 fn main() {
-    let tests: [(&str, bool, fn()); 9] = [
+    let tests: [(&str, bool, fn()); 10] = [
         ("recordings_on_this_machine", false, || recordings(&[])),
         ("recordings_on_macos", false, || recordings(&["-Ob", "--target", MAC])),
         ("recordings_on_aarch64", true, || recordings(&["-Ob", "--target", ARM])),
@@ -26,6 +26,7 @@ fn main() {
         ("heap_dumps_are_read_from_a_large_heap", true, || read_dumps(&["-Ob", "--large-heap"])),
         ("heap_dumps_are_read_from_aarch64", true, || read_dumps(&["-Ob", "--target", ARM])),
         ("heap_dumps_are_read_from_macos", true, || read_dumps(&["-Ob", "--target", MAC])),
+        ("heap_dumps_show_defined_classes", true, heap_dumps_show_defined_classes),
     ];
     let trial = |(name, is_long, test): (&str, bool, fn())| {
         let trial = Trial::test(name, move || {
@@ -168,14 +169,28 @@ fn dumps(options: &[&str]) -> Image {
     image
 }
 
-fn read_dumps(options: &[&str]) {
-    let (image, jar) = (dumps(options), jars::class_path(NETBEANS));
+/// `root` is the kind of root that holds the program's local variable, or `null` if an object holds it.
+fn assert_dump_of_graph(folder: &Path, kind: &str, root: &str) {
+    let jar = jars::class_path(NETBEANS);
     let class_path = format!("{}:{jar}", compile_fixture("monitoring/hprof", &["-cp", &jar]).display());
+    let dump = Path::new(kind).with_extension("hprof");
+    let facts = run(hotspot().current_dir(folder).args(["-cp", &class_path, "Dumps"]).arg(dump)).succeeded();
+    let graph = "node 0, node 1, node 2, node 0, -3, -9223372036854775803, 1.5, z, true, [1, -2, 300]";
+    assert_eq!(facts.text(), format!("[{graph}, Dumped$Node[] Dumped$Named, 3, 0, {kind} {root}, true]\n"));
+}
+
+fn read_dumps(options: &[&str]) {
+    let image = dumps(options);
     for kind in ["bean", "api", "full", "signal"] {
-        let dump = Path::new(kind).with_extension("hprof");
-        let facts =
-            run(hotspot().current_dir(folder(&image)).args(["-cp", &class_path, "Dumps"]).arg(dump)).succeeded();
-        let graph = "node 0, node 1, node 2, node 0, -3, -9223372036854775803, 1.5, z, true, [1, -2, 300]";
-        assert_eq!(facts.text(), format!("[{graph}, Dumped$Node[] Dumped$Named, 3, 0, {kind} Java frame, true]\n"));
+        assert_dump_of_graph(&folder(&image), kind, "Java frame");
     }
+}
+
+fn heap_dumps_show_defined_classes() {
+    let (host, empty) = (Host::new(&["-Ob", "--enable-monitoring=heapdump"]), tempfile::tempdir().unwrap());
+    let options = ["-Xmx16m", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=full.hprof"];
+    let api = run(&mut rimage("api")).succeeded();
+    let classes = compile_fixture("monitoring/dumped", &["-cp", api.text().trim_end()]);
+    run(host.command(&options, &classes, "Dumped").arg("full").current_dir(&empty)).succeeded();
+    assert_dump_of_graph(empty.path(), "full", "null");
 }

@@ -11,6 +11,7 @@ mod tables;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rimage_abi::monitoring::DUMP_RECORD;
 use rimage_analysis::{Analysis, Open, Program, World};
 use rimage_ir::ObjId;
 use rimage_simplify::Simplifier;
@@ -136,6 +137,7 @@ impl Widening<'_> {
             self.add_class(class);
         }
         self.add_class(self.defined);
+        self.program.world.read_fields.extend(self.universe.declared_field(self.universe.known().class, DUMP_RECORD));
         for name in self.universe.changed_classes() {
             let module = self.universe.class_path().modules().owner_of_file(&format!("{name}.class"));
             if module.is_none_or(|module| module.location.is_some() || modules.contains(&*module.name))

@@ -62,11 +62,17 @@ impl Types<'_> {
         (self.header.shapes + MIRRORS + number * 8) as Ref
     }
 
+    /// Null if the number is free.
+    #[inline]
+    pub fn mirror(self, number: u32) -> Ref {
+        self.memory.load(self.mirror_slot(number))
+    }
+
     /// The mirror of an object's type, if that type was defined at run time. Otherwise null.
     #[inline]
     pub fn mirror_of(self, object: Ref) -> Ref {
         let number: u32 = self.memory.read(object);
-        if number < self.header.type_count { 0 } else { self.memory.load(self.mirror_slot(number)) }
+        if number < self.header.type_count { 0 } else { self.mirror(number) }
     }
 
     /// The nearest of the image's own types that this type is or extends.
@@ -82,7 +88,7 @@ impl Types<'_> {
     pub fn update_mirrors(self, visit: Visitor) {
         let mut counters = self.counters();
         for number in (self.header.type_count..counters.end).rev() {
-            let mirror = visit(self.memory.load(self.mirror_slot(number)));
+            let mirror = visit(self.mirror(number));
             self.memory.store(self.mirror_slot(number), mirror);
             if mirror == 0 {
                 counters.first_free = number.min(counters.first_free);
@@ -96,7 +102,7 @@ impl Types<'_> {
     /// offsets. Returns its number, or `None` if a table is full.
     pub fn add(self, mirror: Ref, parent: u32, size: u32, references: &[u32]) -> Option<u32> {
         let (memory, mut counters) = (self.memory, self.counters());
-        let number = (counters.first_free..MAX_TYPES).find(|&number| memory.load(self.mirror_slot(number)) == 0)?;
+        let number = (counters.first_free..MAX_TYPES).find(|&number| self.mirror(number) == 0)?;
         let mut shape = memory.shape(parent);
         if !shape.is_array() {
             let offsets = || memory.slots(0, shape).map(|offset| offset as u32).chain(references.iter().copied());

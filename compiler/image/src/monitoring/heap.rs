@@ -2,37 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use rimage_abi::monitoring::{HEAP_HEADER_WORDS, NO_TRACE, OBJECT_TYPE};
+use rimage_abi::monitoring::{
+    CLASS_DUMP, DUMP_RECORD, HEAP_HEADER_WORDS, LOAD_CLASS, NO_TRACE, SEGMENT, STRING, basic_type,
+};
 use rimage_abi::object::ALIGNMENT;
-use rimage_universe::{ClassId, Field, FieldId, Shape, Storage};
+use rimage_universe::{ClassId, Field, FieldId, Shape};
 use rustc_hash::FxHashMap;
 
 use super::as_words;
 use crate::Subject;
 use crate::statics::{self, Static};
 
-const STRING: u8 = 0x01;
-const LOAD_CLASS: u8 = 0x02;
 const STACK_TRACE: u8 = 0x05;
-const SEGMENT: u8 = 0x1c;
 const ROOT_STICKY_CLASS: u8 = 0x05;
-const CLASS_DUMP: u8 = 0x20;
 /// A record's tag, time and length.
 const RECORD_HEADER: usize = 9;
-
-fn basic_type(storage: Storage) -> u8 {
-    match storage {
-        Storage::Ref => OBJECT_TYPE as u8,
-        Storage::Boolean => 4,
-        Storage::Char => 5,
-        Storage::Float => 6,
-        Storage::Double => 7,
-        Storage::Byte => 8,
-        Storage::Short => 9,
-        Storage::Int => 10,
-        Storage::Long => 11,
-    }
-}
 
 fn big_endian(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_be_bytes()).collect()
@@ -64,7 +48,7 @@ impl<'a> Records<'a> {
 
     fn field(&mut self, field: &'a Field) {
         let name = self.string(&field.name);
-        self.classes.extend(name.to_be_bytes().into_iter().chain([basic_type(field.ty.storage)]));
+        self.classes.extend(name.to_be_bytes().into_iter().chain([basic_type(field.ty.descriptor().as_bytes()[0]).0]));
     }
 
     fn class(
@@ -144,10 +128,18 @@ pub(super) fn write(subject: Subject) -> Vec<u32> {
         lists.extend(fields.iter().map(|(field, offset)| offset << 4 | field.ty.storage.size()).chain([0]));
         types.extend(match universe[class].shape {
             Shape::Primitive(_) => [0, 0],
-            Shape::Array { element, .. } => [list, basic_type(element).into()],
+            Shape::Array { .. } => [list, basic_type(universe[class].name.as_bytes()[1]).0.into()],
             _ => [list, fields.iter().map(|(field, _)| field.ty.storage.size()).sum()],
         });
     }
     let header = [lists_start + lists.len(), records.bytes.len(), records.patches.len()].map(|word| word as u32);
-    header.into_iter().chain(types).chain(patches).chain(lists).chain(as_words(&records.bytes)).collect()
+    let record = subject.own_fields(universe.known().class).find(|(field, _)| &*field.name == DUMP_RECORD);
+    header
+        .into_iter()
+        .chain([record.map_or(0, |(_, offset)| offset)])
+        .chain(types)
+        .chain(patches)
+        .chain(lists)
+        .chain(as_words(&records.bytes))
+        .collect()
 }

@@ -3,19 +3,20 @@
 //! An object's identifier is its reference as a slot holds it, and a class's is its mirror's. The compiler has
 //! prepared the records of the classes: see `rimage_abi::monitoring`.
 
+mod defined;
+
 use core::ops::Range;
 use core::slice;
 
 use rimage_abi::image::Header;
-use rimage_abi::monitoring::{DumpedType, HEAP_HEADER_WORDS, HEAP_PART, NO_TRACE};
+use rimage_abi::monitoring::{DumpedType, HEAP_HEADER_WORDS, HEAP_PART, NO_TRACE, SEGMENT};
 use rimage_abi::object::array_base;
 
-use crate::heap::Pass;
+use crate::heap::{IS_OPEN, Pass, Types};
 use crate::memory::{Memory, Ref};
 use crate::runtime::{Runtime, runtime};
 use crate::threads::{Locked, Threads};
 
-const SEGMENT: u8 = 0x1c;
 const END: u8 = 0x2c;
 const ROOT_UNKNOWN: u8 = 0xff;
 const ROOT_JAVA_FRAME: u8 = 0x03;
@@ -133,7 +134,9 @@ pub unsafe fn write<'a>(buffer: &'a mut [u8], epoch_millis: u64, write: Write<'a
     out.bytes(b"JAVA PROFILE 1.0.2\0");
     out.number(4, 4);
     out.number(epoch_millis, 8);
+    dump.defined_names(&mut out);
     dump.classes(&mut out);
+    dump.defined_classes(&mut out);
     out.segment(&|out| dump.roots(out, &world.threads));
     dump.space(&mut out, first..header.image_heap_end as Ref);
     out.segment(&|out| {
@@ -156,6 +159,10 @@ impl Dump<'_> {
 
     fn dumped_type(&self, number: usize) -> DumpedType {
         self.table(HEAP_HEADER_WORDS + 2 * number)
+    }
+
+    fn types(&self) -> Types<'_> {
+        Types { memory: self.memory, header: self.header }
     }
 
     fn mirror(&self, number: u32) -> Ref {
@@ -229,16 +236,19 @@ impl Dump<'_> {
         let memory = self.memory;
         if (self.mirror(0)..self.mirror(self.header.type_count)).contains(&object)
             && self.dumped_type((object - self.mirror(0)) / self.mirror_size).fields != 0
+            || self.as_defined(object).is_some()
         {
             return;
         }
-        // An instance of a class that was defined at run time shows as one of its nearest compiled superclass.
-        let (number, shape) =
-            (crate::heap::Types { memory, header: self.header }.base(memory.read(object)), memory.shape_of(object));
+        let types = self.types();
+        let (number, shape) = (types.base(memory.read(object)), memory.shape_of(object));
+        let defined = IS_OPEN.then(|| self.as_defined(types.mirror_of(object))).flatten();
         let DumpedType { fields, detail } = self.dumped_type(number as usize);
-        let (id, class) = (memory.encode(object), memory.encode(self.mirror(number)));
+        let (id, class) = (memory.encode(object), memory.encode(defined.map_or(self.mirror(number), |it| it.mirror)));
         if !shape.is_array() {
-            out.tagged(INSTANCE, &[id, NO_TRACE, class, detail]);
+            let added: usize = self.defined_fields(defined).map(|field| field.size()).sum();
+            out.tagged(INSTANCE, &[id, NO_TRACE, class, detail + added as u32]);
+            self.defined_fields(defined).for_each(|field| out.values(memory, object + field.offset, field.size(), 1));
             let fields = (fields as usize..).map(|index| self.table::<u32>(index) as usize).take_while(|&it| it != 0);
             return fields.for_each(|field| out.values(memory, object + (field >> 4), field & 15, 1));
         }
