@@ -68,7 +68,8 @@ fn other_folders_and_a_fresh_runtime_cache_give_the_same_bytes() {
     let mut build = rimage("build");
     build.current_dir(&elsewhere).env("RIMAGE_CACHE", "cache").env("TZ", "Asia/Tokyo").env("LC_ALL", "tr_TR.UTF-8");
     run(build.args(["classes", "-g"])).succeeded();
-    assert!(fs::read(elsewhere.path().join("hello")).unwrap() == Image::of_class(&classes, "Hello", &["-g"]).bytes());
+    let usual = Image::with_defaults(["-cp", classes.to_str().unwrap(), "Hello", "-g"]);
+    assert!(fs::read(elsewhere.path().join("hello")).unwrap() == usual.bytes());
 }
 
 #[test]
