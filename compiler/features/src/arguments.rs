@@ -34,6 +34,18 @@ pub struct Values {
     pub is_open: bool,
 }
 
+impl Values {
+    /// The classes that an object can have.
+    pub fn classes_of(access: &Access, view: &View, object: Value) -> Values {
+        match view.classes(access.snapshot(), object) {
+            Classes::OneOf(classes) => {
+                Values { known: classes.iter().copied().map(Known::Class).collect(), is_open: false }
+            }
+            _ => Values { known: BTreeSet::new(), is_open: true },
+        }
+    }
+}
+
 /// Caches the views of methods, which are valid for one fixed point of the analysis.
 #[derive(Default)]
 pub struct Arguments {
@@ -90,10 +102,11 @@ impl Search<'_, '_, '_> {
                 None => incoming(function, value).into_iter().for_each(|source| self.follow(view, source, depth)),
             },
             Op::Select => inst.args[1..].iter().for_each(|&source| self.follow(view, source, depth)),
-            Op::GetClass => match view.classes(self.access.snapshot(), inst.args[0]) {
-                Classes::OneOf(classes) => self.found.known.extend(classes.iter().map(|&class| Known::Class(class))),
-                _ => self.add(None),
-            },
+            Op::GetClass => {
+                let classes = Values::classes_of(self.access, view, inst.args[0]);
+                self.found.is_open |= classes.is_open;
+                self.found.known.extend(classes.known);
+            }
             Op::NewArray(_) => self.add(self.filled_array(view, value)),
             // A loop over a table, or over the arguments of a variadic wrapper.
             Op::ArrayLoad(Storage::Ref) => {

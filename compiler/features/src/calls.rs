@@ -12,7 +12,7 @@ use rimage_universe::well_known::{class, descriptor};
 use rimage_universe::{ClassId, Flags, MethodId, Origin, Universe};
 use rustc_hash::FxHashSet;
 
-use crate::arguments::{Arguments, Known};
+use crate::arguments::{Arguments, Known, Values};
 use crate::events::Event;
 use crate::inference::Unresolved;
 use crate::registry::{ALL, NONE, Registry};
@@ -103,7 +103,12 @@ impl Site<'_> {
     /// The constants that an argument can be, and the argument itself if it can also be something else.
     fn known(&mut self, access: &Access, index: u8) -> (BTreeSet<Known>, Option<Value>) {
         let argument = self.view.function[self.call].args[usize::from(index)];
-        let values = self.arguments.values(access, self.view, argument);
+        let values = match self.found.lookup {
+            Lookup::Members(_, Search::Bound, object) if object == index => {
+                Values::classes_of(access, self.view, argument)
+            }
+            _ => self.arguments.values(access, self.view, argument),
+        };
         (values.known, values.is_open.then_some(argument))
     }
 
@@ -272,7 +277,7 @@ impl Query {
             return;
         }
         registry.inherited_members(access, class, kind, name, &usable);
-        if search == Search::Special {
+        if matches!(search, Search::Special | Search::Bound) {
             let universe = access.universe();
             let methods = universe.hierarchy(class).into_iter().flat_map(|class| universe[class].methods.clone());
             for method in methods.filter(|&method| Some(&*universe[method].name) == name).collect::<Vec<MethodId>>() {

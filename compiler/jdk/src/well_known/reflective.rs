@@ -6,7 +6,7 @@
 
 use Lookup::*;
 use MemberKind::{Constructor, Field, Method};
-use Search::{Declared, Public, Resolved, Special};
+use Search::{Bound, Declared, Public, Resolved, Special};
 
 /// Numbered as in `rimage.rt.reflect.Member`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,6 +26,8 @@ pub enum Search {
     Resolved,
     /// As `Resolved`, for a call that does not dispatch.
     Special,
+    /// As `Special`, where the argument is an instance of the class.
+    Bound,
 }
 
 /// What a method looks up. A number is the index of an argument, where a receiver counts as argument 0.
@@ -98,6 +100,7 @@ pub const REFLECTIVE_API: &[Api] = &[
     api(CLASS, &["getEnclosingMethod", "getEnclosingConstructor"], EnclosingMember).traced(),
     api(LOOKUP, &["findStatic", "findVirtual"], Members(Method, Resolved, 1)),
     api(LOOKUP, &["findSpecial"], Members(Method, Special, 1)),
+    api(LOOKUP, &["bind"], Members(Method, Bound, 1)),
     api(LOOKUP, &["findConstructor"], Members(Constructor, Declared, 1)),
     api(LOOKUP, &["findGetter", "findSetter", "findStaticGetter", "findStaticSetter"], Members(Field, Resolved, 1)),
     api(LOOKUP, &["findVarHandle", "findStaticVarHandle"], Members(Field, Resolved, 1)).folded(),
