@@ -87,9 +87,7 @@ fn check(program: &Program, target: &Target, level: &str) {
     let level = format!("-{level}");
     let image = program.build(&["--target", &target.name, &level].into_iter().chain(verify).collect::<Vec<_>>());
     program.run_image(&image, &[]).assert_same_as(program.expected());
-    if let [model] = program.directive("older-cpu")[..]
-        && target.name == "x86_64-unknown-linux-none"
-    {
+    for model in program.directive("older-cpu").into_iter().filter(|_| target.name == "x86_64-unknown-linux-none") {
         run(Command::new("qemu-x86_64").args(["-cpu", model]).arg(image.path())).assert_same_as(program.expected());
     }
     if !program.is_benchmark() {

@@ -25,18 +25,22 @@ pub(crate) fn require(platform: &dyn Platform, wanted: u32) {
     }
 }
 
-/// Whether this is an x86-64 with AVX2 and FMA.
-pub(crate) fn has_avx2() -> bool {
+/// See `rimage_abi::thread::Thread::wide_vectors`.
+pub(crate) fn wide_vectors() -> usize {
     #[cfg(target_arch = "x86_64")]
-    return x86_features(rimage_abi::cpu::AVX2_AND_FMA) & rimage_abi::cpu::AVX2_AND_FMA
-        == rimage_abi::cpu::AVX2_AND_FMA;
-    #[cfg(not(target_arch = "x86_64"))]
-    false
+    {
+        use rimage_abi::cpu::{AVX2_AND_FMA, AVX512};
+        let features = x86_features(u32::MAX);
+        if features & AVX2_AND_FMA == AVX2_AND_FMA {
+            return if features & AVX512 == 0 { 32 } else { 64 };
+        }
+    }
+    0
 }
 
 /// Queries only the leaves that the wanted features need, since `cpuid` traps in a virtual machine and is slow there.
 #[cfg(target_arch = "x86_64")]
-fn x86_features(wanted: u32) -> u32 {
+pub(crate) fn x86_features(wanted: u32) -> u32 {
     use core::arch::x86_64::{__cpuid, __cpuid_count};
     const BASELINE: u32 = 5;
 
@@ -55,14 +59,15 @@ fn x86_features(wanted: u32) -> u32 {
     }
     // AVX counts only if the system saves the wide registers.
     let avx = bit(basic, 28) & bit(saved_state, 1) & bit(saved_state, 2);
-    let extended = if __cpuid(0).eax >= 7 { __cpuid_count(7, 0).ebx } else { 0 };
+    let extended = (__cpuid(0).eax >= 7).then(|| __cpuid_count(7, 0));
+    let (extended, further) = extended.map_or((0, 0), |leaf| (leaf.ebx, leaf.ecx));
+    let all = |word: u32, indices: &[u32]| indices.iter().fold(1, |all, &index| all & bit(word, index));
+    let avx512 = avx & all(saved_state, &[5, 6, 7]) & all(extended, &[16, 17, 30, 31]) & all(further, &[1, 6, 10]);
     let lzcnt = bit(__cpuid(0x8000_0001).ecx, 5);
-    baseline
-        | (avx
-            | (avx & bit(extended, 5)) << 1
-            | bit(extended, 3) << 2
-            | bit(extended, 8) << 3
-            | lzcnt << 4
-            | (avx & bit(basic, 12)) << 5)
-            << BASELINE
+    let for_code = [avx, avx & bit(extended, 5), bit(extended, 3), bit(extended, 8), lzcnt, avx & bit(basic, 12)];
+    let for_kernels =
+        bit(basic, 25) * AES + bit(basic, 1) * CARRYLESS + bit(basic, 20) * CRC32C + bit(extended, 29) * SHA256;
+    (BASELINE..)
+        .zip(for_code)
+        .fold(baseline | for_kernels | (avx512 * rimage_abi::cpu::AVX512), |set, (index, has)| set | has << index)
 }

@@ -111,7 +111,7 @@ pub(crate) struct Runtime {
     /// The address of the code that throws `NullPointerException`.
     pub(crate) throws_null: usize,
     pub has_polls: bool,
-    has_avx2: bool,
+    wide_vectors: usize,
     enter: Enter,
     stack_slack: usize,
     stack_sizes: StackSizes,
@@ -173,7 +173,7 @@ impl Runtime {
         };
         thread.pinned.base.set(self.memory.address(0));
         thread.pinned.cards.set(self.memory.card_of_address_zero());
-        thread.pinned.has_avx2.set(self.has_avx2.into());
+        thread.pinned.wide_vectors.set(self.wide_vectors);
         thread.pinned.code.set(self.code.start);
         // SAFETY: the caller of `start` vouched for the entry and the arguments.
         unsafe { (self.enter)(&thread.pinned, count, values, environment) }
@@ -266,7 +266,7 @@ pub unsafe fn start(platform: &'static dyn Platform, image: &Image, arguments: A
         options,
         throws_null: image.code as usize + image.header.throws_null as usize,
         has_polls: image.header.has_polls != 0,
-        has_avx2: image.header.asks_for_avx2 != 0 && crate::cpu::has_avx2(),
+        wide_vectors: if image.header.asks_for_avx2 != 0 { crate::cpu::wide_vectors() } else { 0 },
         enter: image.enter,
         stack_slack,
         stack_sizes,

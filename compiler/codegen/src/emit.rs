@@ -80,7 +80,7 @@ impl Callee {
         let native = |params, result| signature(CallConv::SystemV, params, result);
         match self {
             Callee::Java(method) | Callee::WithFma(method) => method_signature(universe, method, CallConv::Tail),
-            Callee::WideLoop(..) => native(&[I64], None),
+            Callee::WideLoop(..) => native(&[I64, I64], None),
             Callee::Native(Native::Fma) => native(&[F64; 3], Some(F64)),
             Callee::Native(Native::FloatFma) => native(&[F32; 3], Some(F32)),
             Callee::Stub(stub) => stub.signature(universe),

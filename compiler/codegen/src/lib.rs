@@ -5,7 +5,6 @@
 //! the thread. Cranelift does not know that objects move, so [`spills`] decides where references are kept during a
 //! collection.
 
-mod avx2;
 mod cortex_a53;
 mod details;
 mod emit;
@@ -19,6 +18,7 @@ mod spills;
 mod stack_checks;
 mod stubs;
 mod text;
+mod wide;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -258,8 +258,8 @@ pub enum Op {
     RawExchange(Storage),
     /// A vector operation, and the type of its lanes.
     Vector(Lanes, Storage),
-    /// `[inputs, reductions, iterations]`: runs one of the function's `wide_loops` on vectors of twice the size, if the
-    /// CPU has them and that pays. The result says whether it has.
+    /// `[inputs, reductions, iterations]`: runs one of the function's `wide_loops` on larger vectors, if the CPU
+    /// has them and that pays. The result says whether it has.
     WideLoop(u16),
     /// The parts of a reduction of the wide loop that has just run.
     WideSum(u8),

@@ -1,6 +1,6 @@
 // Loops on vectors with several widths, branches and sums, and loops that have a second version.
 // java: -XX:-OmitStackTraceInFastThrow
-// older-cpu: Nehalem
+// older-cpu: Nehalem max
 // stress: 2000
 import java.util.Arrays;
 import java.util.Random;
@@ -153,6 +153,7 @@ public class MixedLoops {
         for (int i = from; i < to - k; i++) same[i + k] = x.i[i] + x.b[i];
         for (int i = to - 1; i >= from + k; i--) x.b[i - k] = (byte) (x.b[i] + x.i[i]);
         for (int i = from; i < to - k; i++) x.l[i + k] += x.l[i] * 3;
+        for (int i = from; i < to - 2 * k; i++) x.b2[i + 2 * k] += x.b2[i];
         return 0;
     }
 

@@ -1,6 +1,6 @@
 // The parts of the class library that run as vector code or with special instructions, at every length around their limits.
 // stress: 20000
-// older-cpu: Nehalem
+// older-cpu: Nehalem max
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 

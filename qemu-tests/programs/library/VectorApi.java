@@ -3,7 +3,7 @@
 // javac: --add-modules jdk.incubator.vector
 // build: --add-modules jdk.incubator.vector
 // needs: linux
-// older-cpu: Nehalem
+// older-cpu: Nehalem max
 // stress: 500
 import static jdk.incubator.vector.VectorOperators.*;
 

@@ -13,3 +13,5 @@ pub const AES: u32 = 1 << 16;
 pub const CARRYLESS: u32 = 1 << 17;
 pub const SHA256: u32 = 1 << 18;
 pub const CRC32C: u32 = 1 << 19;
+/// AVX-512 as Ice Lake and Zen 4 have it: F, DQ, BW, VL, VBMI, VBMI2 and VPCLMULQDQ. Older CPUs lower their clock for it.
+pub const AVX512: u32 = 1 << 20;

@@ -35,8 +35,9 @@ pub struct Thread {
     pub base: Cell<usize>,
     pub cards: Cell<usize>,
     pub code: Cell<usize>,
-    /// Not zero if the code has versions for AVX2 and FMA, and the CPU has both.
-    pub has_avx2: Cell<usize>,
+    /// The size of the CPU's vectors: 32 with AVX2 and FMA, and 64 with AVX-512 too. It is zero on other CPUs, and if the
+    /// code has no versions for those.
+    pub wide_vectors: Cell<usize>,
     /// Bytes granted to this thread, including the unused part of its TLAB.
     pub granted: Cell<usize>,
 }
@@ -67,7 +68,7 @@ pub const CURRENT: i32 = offset_of!(Thread, current) as i32;
 pub const CARRIER: i32 = offset_of!(Thread, carrier) as i32;
 pub const BASE: i32 = offset_of!(Thread, base) as i32;
 pub const CARDS: i32 = offset_of!(Thread, cards) as i32;
-pub const HAS_AVX2: i32 = offset_of!(Thread, has_avx2) as i32;
+pub const WIDE_VECTORS: i32 = offset_of!(Thread, wide_vectors) as i32;
 pub const CODE: i32 = offset_of!(Thread, code) as i32;
 
 const _: () = assert!(size_of::<usize>() == 8, "the compiler takes these offsets for those of every target");

@@ -1,4 +1,4 @@
-//! The instructions that `crypto` needs, on aarch64.
+//! The instructions that `crypto` and `checksums` need, on aarch64.
 
 use core::arch::aarch64::*;
 use core::mem::transmute;

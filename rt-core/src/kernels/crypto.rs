@@ -1,25 +1,14 @@
-//! SHA-256, AES, GHASH, CRC-32 and CRC-32C, on a CPU that has instructions for them.
+//! SHA-256, AES and GHASH, on a CPU that has instructions for them.
 
-use core::sync::atomic::{AtomicU32, Ordering};
-
-use rimage_abi::cpu::{AES, CARRYLESS, CRC32C, SHA256};
+use rimage_abi::cpu::{AES, CARRYLESS, SHA256};
 
 use super::arch::{self, Block};
-use super::{element, range, range_mut};
+use super::{element, has, range, range_mut};
 
-/// This many blocks are processed at once, which hides the latency of the AES and carry-less multiply instructions.
+/// This many blocks are processed at once, which hides the latency of the AES instructions.
 const WAYS: usize = 4;
 /// The number of round keys of AES-256, which has the most.
 const MAX_KEYS: usize = 15;
-
-fn has(features: u32) -> bool {
-    const IS_KNOWN: u32 = 1 << 31;
-    static FEATURES: AtomicU32 = AtomicU32::new(0);
-    if FEATURES.load(Ordering::Relaxed) == 0 {
-        FEATURES.store(arch::features() | IS_KNOWN, Ordering::Relaxed);
-    }
-    FEATURES.load(Ordering::Relaxed) & features == features
-}
 
 /// The first 32 bits of the fractions of the cube roots of the first 64 primes (FIPS 180-4, 4.2.2).
 pub(super) static ROUND_CONSTANTS: [[u32; 4]; 16] = {
@@ -154,86 +143,4 @@ fn ghash(state: u128, key: u128, blocks: &[[u8; 16]]) -> u128 {
         let folded = low ^ low << 127 ^ low << 126 ^ low << 121;
         high ^ folded ^ folded >> 1 ^ folded >> 2 ^ folded >> 7
     })
-}
-
-/// Folds the preceding checksum and a multiple of [`WAYS`] blocks into one block with the same CRC, and stores that in
-/// `out`. The input lies at an offset from an object, or from null.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_fold_crc32(checksum: u32, base: usize, offset: usize, blocks: u32, out: usize) -> u32 {
-    if has(CARRYLESS) {
-        // SAFETY: the module's contract, and the CPU has the feature.
-        unsafe {
-            let groups = core::slice::from_raw_parts((base + offset) as *const _, blocks as usize / WAYS);
-            element::<u8>(out, 0).cast::<u128>().write_unaligned(fold_crc32(!checksum, groups));
-        }
-    }
-    has(CARRYLESS).into()
-}
-
-/// A power of x modulo a CRC's polynomial. The bits of both are reversed.
-const fn power_of_x(polynomial: u32, mut exponent: u32) -> u128 {
-    let mut remainder = 1u32 << 31;
-    while exponent > 0 {
-        remainder = remainder >> 1 ^ (remainder & 1).wrapping_neg() & polynomial;
-        exponent -= 1;
-    }
-    remainder as u128
-}
-
-/// Returns the factors that move a block's two halves forward by `distance` bits.
-const fn crc32_factors(distance: u32) -> u128 {
-    const POLYNOMIAL: u32 = 0xedb8_8320;
-    power_of_x(POLYNOMIAL, distance + 32) << 1 | power_of_x(POLYNOMIAL, distance - 32) << 65
-}
-
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq"))]
-#[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
-fn fold_crc32(remainder: u32, groups: &[[[u8; 16]; WAYS]]) -> u128 {
-    let fold = |block: Block, factors: u128, next: Block| {
-        let [low, high] = block.multiply_halves(factors.into());
-        low.xor(high).xor(next)
-    };
-    let load = |bytes: [u8; 16]| Block::from(u128::from_le_bytes(bytes));
-    let Some((first, rest)) = groups.split_first() else { return 0 };
-    let mut sums = first.map(load);
-    sums[0] = sums[0].xor(u128::from(remainder).into());
-    for group in rest {
-        for (sum, &next) in sums.iter_mut().zip(group) {
-            *sum = fold(*sum, const { crc32_factors(128 * WAYS as u32) }, load(next));
-        }
-    }
-    sums[1..].iter().fold(sums[0], |sum, &next| fold(sum, const { crc32_factors(128) }, next)).into()
-}
-
-/// Returns the remainder after so many words of eight bytes, or -1 if the CPU lacks the instructions.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_crc32c(remainder: u32, base: usize, offset: usize, words: u32) -> i64 {
-    if !has(CRC32C | CARRYLESS) {
-        return -1;
-    }
-    // SAFETY: the module's contract, and the CPU has the features.
-    unsafe { crc32c(remainder, core::slice::from_raw_parts((base + offset) as *const _, words as usize)) }.into()
-}
-
-/// Three stretches of words are summed at once, which hides the latency of the instruction.
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,sse4.2"))]
-#[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes,crc"))]
-fn crc32c(mut remainder: u32, words: &[[u8; 8]]) -> u32 {
-    const STRETCH: usize = 32;
-    /// The product has one factor x too many, and the instruction adds 32.
-    const PAST_STRETCH: u128 = power_of_x(0x82f6_3b78, 64 * STRETCH as u32 - 33);
-    let add = |sum: u32, word: &[u8; 8]| arch::crc32c(sum, u64::from_le_bytes(*word));
-    let moved = |sum: u32| {
-        let [product, _] = Block::from(u128::from(sum)).multiply_halves(PAST_STRETCH.into());
-        arch::crc32c(0, u128::from(product) as u64)
-    };
-    let (groups, rest) = words.as_chunks::<{ 3 * STRETCH }>();
-    for group in groups {
-        let mut sums = [remainder, 0, 0];
-        for at in 0..STRETCH {
-            sums = [0, 1, 2].map(|way| add(sums[way], &group[way * STRETCH + at]));
-        }
-        remainder = moved(moved(sums[0]) ^ sums[1]) ^ sums[2];
-    }
-    rest.iter().fold(remainder, add)
 }

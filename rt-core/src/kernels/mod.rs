@@ -18,7 +18,10 @@ macro_rules! kernels {
 #[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod arch;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod base64;
+mod checksums;
 mod crypto;
 mod digests;
 mod numbers;
@@ -26,8 +29,18 @@ mod sorting;
 mod text;
 
 use core::slice;
+use core::sync::atomic::{AtomicU32, Ordering};
 
 use rimage_abi::object::array_base;
+
+fn has(features: u32) -> bool {
+    const IS_KNOWN: u32 = 1 << 31;
+    static FEATURES: AtomicU32 = AtomicU32::new(0);
+    if FEATURES.load(Ordering::Relaxed) == 0 {
+        FEATURES.store(arch::features() | IS_KNOWN, Ordering::Relaxed);
+    }
+    FEATURES.load(Ordering::Relaxed) & features == features
+}
 
 /// # Safety
 /// The array holds at least `start + length` `T`s, and stays put while the result is in use.

@@ -1,15 +1,12 @@
-//! The instructions that `crypto` needs, on x86-64.
+//! The instructions that `crypto` and `checksums` need, on x86-64.
 
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use rimage_abi::cpu::{AES, CARRYLESS, CRC32C, SHA256};
-
 use super::crypto::ROUND_CONSTANTS;
 
 pub fn features() -> u32 {
-    let (basic, extended) = (__cpuid(1).ecx, if __cpuid(0).eax >= 7 { __cpuid_count(7, 0).ebx } else { 0 });
-    (basic >> 25 & 1) * AES + (basic >> 1 & 1) * CARRYLESS + (basic >> 20 & 1) * CRC32C + (extended >> 29 & 1) * SHA256
+    crate::cpu::x86_features(u32::MAX)
 }
 
 #[derive(Clone, Copy)]

@@ -220,7 +220,7 @@ impl Lowering<'_, '_> {
     }
 
     fn prefer_fma_version(&mut self) {
-        let (has_fma, plain) = (self.e.load_from_thread(thread::HAS_AVX2), self.e.next_block());
+        let (has_fma, plain) = (self.e.load_from_thread(thread::WIDE_VECTORS), self.e.next_block());
         self.e.exit_unless(has_fma, plain, &[]);
         let args = self.get_all(&self.function[Function::ENTRY].params);
         let result = self.e.call(Callee::WithFma(self.function.method), &args);

@@ -11,8 +11,8 @@ use rimage_universe::{Kind, Storage};
 
 use super::Lowering;
 use super::memory::bits_type;
-use crate::avx2;
 use crate::emit::{ACCESS, Callee, machine_type};
+use crate::wide;
 
 impl Lowering<'_, '_> {
     fn cast(&mut self, ty: Type, vector: clif::Value) -> clif::Value {
@@ -115,25 +115,25 @@ impl Lowering<'_, '_> {
         let (function, args) = (self.function, &self.function[inst].args);
         let body = &function.wide_loops[usize::from(number)];
         let inputs = args.len() - 1 - body.reductions.len();
-        let area = StackSlotData::new(StackSlotKind::ExplicitSlot, args.len() as u32 * avx2::SLOT_SIZE, 4);
+        let area = StackSlotData::new(StackSlotKind::ExplicitSlot, args.len() as u32 * wide::SLOT_SIZE, 4);
         let (area, no) = (self.e.builder.create_sized_stack_slot(area), self.e.int(0));
         self.wide_sums = Some((area, inputs as u32));
-        let Some(code) = avx2::assemble(body, inputs) else { return no };
+        let Some(code) = wide::assemble(body, inputs) else { return no };
         self.e.notes.wide_loops.push((number, code));
 
         let done = self.e.next_block();
         let (has_run, total) = (self.e.builder.append_block_param(done, I32), self.get(args[args.len() - 1]));
-        let is_short = self.e.ins().icmp_imm_s(IntCC::SignedLessThan, total, i64::from(avx2::least_iterations(body)));
+        let is_short = self.e.ins().icmp_imm_s(IntCC::SignedLessThan, total, i64::from(wide::least_iterations(body)));
         self.e.exit_if(is_short, done, &[no.into()]);
-        let has_avx2 = self.e.load_from_thread(thread::HAS_AVX2);
-        self.e.exit_unless(has_avx2, done, &[no.into()]);
-        for (&arg, offset) in args.iter().zip((0..).step_by(avx2::SLOT_SIZE as usize)) {
+        let size = self.e.load_from_thread(thread::WIDE_VECTORS);
+        self.e.exit_unless(size, done, &[no.into()]);
+        for (&arg, offset) in args.iter().zip((0..).step_by(wide::SLOT_SIZE as usize)) {
             let value = self.get(arg);
             let value = if function.kind(arg) == Kind::Ref { self.e.address(value) } else { value };
             self.e.ins().stack_store(I64, value, area, offset);
         }
         let (address, yes) = (self.e.ins().stack_addr(I64, area, 0), self.e.int(1));
-        self.e.call(Callee::WideLoop(function.method, number), &[address]);
+        self.e.call(Callee::WideLoop(function.method, number), &[address, size]);
         self.e.ins().jump(done, &[yes.into()]);
         self.e.enter(done);
         has_run
@@ -141,7 +141,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn wide_sum(&mut self, index: u8) -> clif::Value {
         let (area, first) = self.wide_sums.expect("the loop comes first");
-        let offset = (first + u32::from(index)) * avx2::SLOT_SIZE;
+        let offset = (first + u32::from(index)) * wide::SLOT_SIZE;
         self.e.ins().stack_load(I64, machine_type(Kind::Vector), area, offset as i32)
     }
 }

@@ -49,14 +49,14 @@ pub fn run(context: &Context, function: &mut Function) -> bool {
     for shape in &shapes {
         let size: usize = shape.blocks.iter().map(|&block| function[block].insts.len()).sum();
         let Some(&(_, copies)) = UNROLLING.iter().find(|limit| size <= limit.0) else { continue };
-        let vectors = Vectors::new(function, shape);
+        let vectors = Vectors::new(function, shape, context.options.has_wide_vectors);
         if vectors.is_none() && copies == 1 && shape.checks.is_empty() && shape.guards.len() == 1 {
             continue;
         }
         let iterations = vectors.as_ref().map_or(copies, Vectors::iterations);
         let (mut preheader, total) = Preheader::new(function, shape, iterations);
         match vectors {
-            Some(vectors) => vectors.build(&mut preheader, total, context.options.has_wide_vectors),
+            Some(vectors) => vectors.build(&mut preheader, total),
             None => unroll(&mut preheader, &mut duplicator, copies, total),
         }
         changed = true;
