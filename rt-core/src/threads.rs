@@ -9,12 +9,12 @@
 //! A thread that returns to Java first stores its new state, and then loads `stopping`. So either it sees the request,
 //! or the stopping thread sees it in Java and waits. Releasing the lock resumes the world.
 //!
-//! Those stores are swaps, because QEMU on an x86-64 host lets aarch64's `ldar` overtake an earlier `stlr`.
+//! Those two stores are swaps, because QEMU on an x86-64 host lets aarch64's `ldar` overtake an earlier `stlr`.
 
 use core::cell::Cell;
 use core::ops::{Deref, DerefMut, Range};
 use core::sync::atomic::AtomicU32;
-use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 
 use rimage_abi::thread::{STOP_REQUEST, Thread as Pinned};
 
@@ -28,6 +28,9 @@ use crate::unpaged::UNPAGED;
 
 const IN_NATIVE: u32 = 0;
 const IN_JAVA: u32 = 1;
+
+/// How long a request to stop waits for a thread before it looks at its state again.
+const RECHECK_NANOS: u64 = 1_000_000;
 
 /// The runtime's record of a thread. Its memory is reused for later threads and never freed, so a late `unpark` can at
 /// worst wake the wrong thread.
@@ -117,9 +120,10 @@ impl Thread {
         }
     }
 
+    /// Has no fence, so it may miss a request to stop that is made at this moment. The requester then looks again.
     #[inline(never)]
     pub fn leave_java(&self, runtime: &Runtime) {
-        self.state.swap(IN_NATIVE, SeqCst);
+        self.state.store(IN_NATIVE, Release);
         if runtime.stopping.load(SeqCst) != 0 {
             runtime.platform.wake(&self.state, 1);
         }
@@ -211,7 +215,7 @@ impl Threads {
             while thread.state.load(SeqCst) == IN_JAVA {
                 match spins.next() {
                     Some(_) => core::hint::spin_loop(),
-                    None => runtime.platform.wait(&thread.state, IN_JAVA, None),
+                    None => runtime.platform.wait(&thread.state, IN_JAVA, Some(RECHECK_NANOS)),
                 }
             }
         }
