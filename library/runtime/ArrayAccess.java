@@ -5,6 +5,7 @@ import static rimage.rt.NativeMemory.UNSAFE;
 import rimage.rt.annotate.DontInline;
 import rimage.rt.annotate.ForceInline;
 import rimage.rt.annotate.NoStackCheck;
+import rimage.rt.annotate.Unfolded;
 import rimage.rt.lang.Target_Class;
 
 /**
@@ -45,7 +46,7 @@ public final class ArrayAccess {
     @ForceInline
     public static void copy(Object from, int fromIndex, Object to, int toIndex, int length) {
         if (from instanceof byte[] source && to instanceof byte[] target) {
-            copyBytes(source, fromIndex, target, toIndex, length);
+            copyBytes(length, source, fromIndex, target, toIndex);
         } else {
             copyAny(from, fromIndex, to, toIndex, length);
         }
@@ -53,8 +54,9 @@ public final class ArrayAccess {
 
     /** Most copies are parts of strings, and so short that the call of the Rust runtime would be their main cost. */
     @DontInline
+    @Unfolded
     @NoStackCheck
-    private static void copyBytes(byte[] from, int fromIndex, byte[] to, int toIndex, int length) {
+    private static void copyBytes(int length, byte[] from, int fromIndex, byte[] to, int toIndex) {
         long source = baseOffset(1) + (long) fromIndex;
         long target = baseOffset(1) + (long) toIndex;
         if (!fits(from, fromIndex, to, toIndex, length)) {
