@@ -20,7 +20,7 @@ final class Crypto {
     private Crypto() {}
 
     @Kernel("rt_sha256")
-    static native int sha256(int[] state, byte[] array, int start);
+    static native int sha256(int[] state, byte[] array, int start, int length);
 
     @Kernel("rt_aes")
     static native int aes(int[] keys, int count, int deciphers, byte[] from, int start, byte[] to, int toStart);
@@ -35,7 +35,7 @@ final class Crypto {
     @TargetClass(className = "sun.security.provider.SHA2")
     static final class Target_SHA2 {
         @Alias
-        private int[] state;
+        int[] state;
 
         @Original("implCompress0")
         private native void compressInJava(byte[] array, int start);
@@ -43,7 +43,7 @@ final class Crypto {
         @Substitute
         @RunTimeOnly
         private void implCompress0(byte[] array, int start) {
-            if (sha256(state, array, start) == 0) {
+            if (sha256(state, array, start, Blocks.SMALL_BLOCK) == 0) {
                 compressInJava(array, start);
             }
         }

@@ -2,7 +2,7 @@
 //! because an old x86 runs `lzcnt` as a different instruction.
 
 use rimage_abi::cpu::{AARCH64, X86_64};
-pub use rimage_abi::cpu::{AES, CARRYLESS, CRC32C, LSE, SHA256};
+pub use rimage_abi::cpu::{AES, AVX512, CARRYLESS, CRC32C, LSE, SHA256};
 
 use crate::report::Line;
 use crate::{Platform, Stream};
@@ -29,7 +29,7 @@ pub(crate) fn require(platform: &dyn Platform, wanted: u32) {
 pub(crate) fn wide_vectors() -> usize {
     #[cfg(target_arch = "x86_64")]
     {
-        use rimage_abi::cpu::{AVX2_AND_FMA, AVX512};
+        use rimage_abi::cpu::AVX2_AND_FMA;
         let features = x86_features(u32::MAX);
         if features & AVX2_AND_FMA == AVX2_AND_FMA {
             return if features & AVX512 == 0 { 32 } else { 64 };
@@ -67,7 +67,5 @@ pub(crate) fn x86_features(wanted: u32) -> u32 {
     let for_code = [avx, avx & bit(extended, 5), bit(extended, 3), bit(extended, 8), lzcnt, avx & bit(basic, 12)];
     let for_kernels =
         bit(basic, 25) * AES + bit(basic, 1) * CARRYLESS + bit(basic, 20) * CRC32C + bit(extended, 29) * SHA256;
-    (BASELINE..)
-        .zip(for_code)
-        .fold(baseline | for_kernels | (avx512 * rimage_abi::cpu::AVX512), |set, (index, has)| set | has << index)
+    (BASELINE..).zip(for_code).fold(baseline | for_kernels | (avx512 * AVX512), |set, (index, has)| set | has << index)
 }

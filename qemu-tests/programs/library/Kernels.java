@@ -109,7 +109,7 @@ public class Kernels {
     }
 
     static void checksums() throws Exception {
-        for (int length = 0; length < 700; length += 1 + length / 40) {
+        for (int length = 0; length < 70_000; length += 1 + length / (length < 700 ? 40 : 1)) {
             byte[] data = bytes(length + 3);
             for (Checksum checksum : new Checksum[] {new CRC32(), new CRC32C(), new Adler32()}) {
                 checksum.update(data, 3, length);

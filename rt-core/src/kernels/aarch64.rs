@@ -77,18 +77,21 @@ pub fn decipher(block: Block, keys: &[Block], last: Block) -> Block {
 }
 
 #[target_feature(enable = "sha2")]
-pub fn sha256(state: &mut [u32; 8], block: &[[[u8; 4]; 4]; 4]) {
+pub fn sha256(state: &mut [u32; 8], blocks: &[[u8; 64]]) {
     let [a, b, c, d, e, f, g, h] = *state;
-    let before = [load(&[a, b, c, d]), load(&[e, f, g, h])];
-    let [mut abcd, mut efgh] = before;
-    let mut schedule = block.map(|words| load(&words.map(u32::from_be_bytes)));
-    for constants in &ROUND_CONSTANTS {
-        let [oldest, old, new, newest] = schedule;
-        let inputs = vaddq_u32(oldest, load(constants));
-        (abcd, efgh) = (vsha256hq_u32(abcd, efgh, inputs), vsha256h2q_u32(efgh, abcd, inputs));
-        schedule = [old, new, newest, vsha256su1q_u32(vsha256su0q_u32(oldest, old), new, newest)];
+    let [mut abcd, mut efgh] = [load(&[a, b, c, d]), load(&[e, f, g, h])];
+    for block in blocks {
+        let before = [abcd, efgh];
+        let word = |at: usize| u32::from_be_bytes(block.as_chunks().0[at]);
+        let mut schedule = [0, 4, 8, 12].map(|at| load(&[word(at), word(at + 1), word(at + 2), word(at + 3)]));
+        for constants in &ROUND_CONSTANTS {
+            let [oldest, old, new, newest] = schedule;
+            let inputs = vaddq_u32(oldest, load(constants));
+            (abcd, efgh) = (vsha256hq_u32(abcd, efgh, inputs), vsha256h2q_u32(efgh, abcd, inputs));
+            schedule = [old, new, newest, vsha256su1q_u32(vsha256su0q_u32(oldest, old), new, newest)];
+        }
+        [abcd, efgh] = [vaddq_u32(abcd, before[0]), vaddq_u32(efgh, before[1])];
     }
     // SAFETY: both are any 32 bytes.
-    *state =
-        unsafe { transmute::<[uint32x4_t; 2], [u32; 8]>([vaddq_u32(abcd, before[0]), vaddq_u32(efgh, before[1])]) };
+    *state = unsafe { transmute::<[uint32x4_t; 2], [u32; 8]>([abcd, efgh]) };
 }

@@ -33,10 +33,10 @@ pub(super) static ROUND_CONSTANTS: [[u32; 4]; 16] = {
 };
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_sha256(state: usize, array: usize, start: u32) -> u32 {
+unsafe extern "C" fn rt_sha256(state: usize, array: usize, start: u32, length: u32) -> u32 {
     if has(SHA256) {
         // SAFETY: the module's contract, and the CPU has the feature.
-        unsafe { arch::sha256(&mut *element::<u32>(state, 0).cast(), &*element::<u8>(array, start).cast()) };
+        unsafe { arch::sha256(&mut *element::<u32>(state, 0).cast(), range(array, start, length).as_chunks().0) };
     }
     has(SHA256).into()
 }

@@ -75,21 +75,24 @@ pub fn decipher(block: Block, keys: &[Block], last: Block) -> Block {
 }
 
 #[target_feature(enable = "sha,ssse3")]
-pub fn sha256(state: &mut [u32; 8], block: &[[[u8; 4]; 4]; 4]) {
+pub fn sha256(state: &mut [u32; 8], blocks: &[[u8; 64]]) {
     let [a, b, c, d, e, f, g, h] = *state;
-    let before = [load(&[f, e, b, a]), load(&[h, g, d, c])];
-    let [mut abef, mut cdgh] = before;
-    let mut schedule = block.map(|words| load(&words.map(u32::from_be_bytes)));
-    for constants in &ROUND_CONSTANTS {
-        let [oldest, old, new, newest] = schedule;
-        let inputs = _mm_add_epi32(oldest, load(constants));
-        cdgh = _mm_sha256rnds2_epu32(cdgh, abef, inputs);
-        abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_shuffle_epi32::<0x0e>(inputs));
-        let partial = _mm_add_epi32(_mm_sha256msg1_epu32(oldest, old), _mm_alignr_epi8::<4>(newest, new));
-        schedule = [old, new, newest, _mm_sha256msg2_epu32(partial, newest)];
+    let [mut abef, mut cdgh] = [load(&[f, e, b, a]), load(&[h, g, d, c])];
+    for block in blocks {
+        let before = [abef, cdgh];
+        let word = |at: usize| u32::from_be_bytes(block.as_chunks().0[at]);
+        let mut schedule = [0, 4, 8, 12].map(|at| load(&[word(at), word(at + 1), word(at + 2), word(at + 3)]));
+        for constants in &ROUND_CONSTANTS {
+            let [oldest, old, new, newest] = schedule;
+            let inputs = _mm_add_epi32(oldest, load(constants));
+            cdgh = _mm_sha256rnds2_epu32(cdgh, abef, inputs);
+            abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_shuffle_epi32::<0x0e>(inputs));
+            let partial = _mm_add_epi32(_mm_sha256msg1_epu32(oldest, old), _mm_alignr_epi8::<4>(newest, new));
+            schedule = [old, new, newest, _mm_sha256msg2_epu32(partial, newest)];
+        }
+        [abef, cdgh] = [_mm_add_epi32(abef, before[0]), _mm_add_epi32(cdgh, before[1])];
     }
-    let after = [_mm_add_epi32(abef, before[0]), _mm_add_epi32(cdgh, before[1])];
     // SAFETY: both are any 32 bytes.
-    let [f, e, b, a, h, g, d, c] = unsafe { transmute::<[__m128i; 2], [u32; 8]>(after) };
+    let [f, e, b, a, h, g, d, c] = unsafe { transmute::<[__m128i; 2], [u32; 8]>([abef, cdgh]) };
     *state = [a, b, c, d, e, f, g, h];
 }
