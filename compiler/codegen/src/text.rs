@@ -27,7 +27,8 @@ pub(crate) fn join(shared: &Shared, functions: Vec<Compiled>) -> Result<Code, Er
         code.text.resize(start as usize, 0);
         code.text.extend_from_slice(&function.bytes);
         let name = function.name.describe(shared.universe);
-        let method = if let Callee::Java(method) = function.name { Some(method) } else { None };
+        let method =
+            if let Callee::Java(method) | Callee::WithFma(method) = function.name { Some(method) } else { None };
         code.symbols.push(Symbol {
             name,
             offset: start,

@@ -92,8 +92,10 @@ impl Report {
         let indices: HashMap<MethodId, usize> = methods.iter().map(|(method, _)| *method).zip(0..).collect();
         let because =
             |Reason { from, how }| Item { from: from.and_then(|it| indices.get(&it).copied()), how, ..Item::default() };
-        let mut sizes: HashMap<_, _> =
-            code.symbols.iter().filter_map(|it| Some((it.method?, it.size.into()))).collect();
+        let mut sizes: HashMap<MethodId, u64> = HashMap::new();
+        for (method, size) in code.symbols.iter().filter_map(|it| Some((it.method?, it.size))) {
+            *sizes.entry(method).or_default() += u64::from(size);
+        }
         let method = |method: MethodId, bytes, reason| {
             let (package, class) = split(universe, universe[method].owner);
             let described = universe.describe_method(method);
