@@ -4,6 +4,8 @@ import com.oracle.svm.core.annotate.Alias;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import java.lang.foreign.ValueLayout;
+import java.util.Objects;
+import jdk.internal.foreign.AbstractMemorySegmentImpl;
 import jdk.internal.foreign.MemorySessionImpl;
 import rimage.rt.Builder;
 import rimage.rt.NativeMemory;
@@ -90,6 +92,19 @@ final class SharedArenas {
             } else if ((owner != null ? state : NativeMemory.UNSAFE.getInt(this, Constants.STATE)) < 0) {
                 throw (Error) (Object) ALREADY_CLOSED;
             }
+        }
+    }
+
+    @TargetClass(AbstractMemorySegmentImpl.class)
+    static final class Target_AbstractMemorySegmentImpl {
+        @Alias
+        MemorySessionImpl scope;
+
+        /** Every segment has a session. Saying so spares each access a branch, which a loop would be split on. */
+        @Substitute
+        @ForceInline
+        MemorySessionImpl sessionImpl() {
+            return Objects.requireNonNull(scope);
         }
     }
 

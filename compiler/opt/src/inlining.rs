@@ -3,7 +3,7 @@
 //! The heat of a call sets the largest callee that it may inline. The hottest calls are taken first, until the function
 //! reaches its size limit.
 
-use rimage_ir::{Block, BlockData, Function, Inst, Op, Terminator, Value};
+use rimage_ir::{Block, BlockData, Const, Function, Inst, Op, Terminator, Value};
 use rimage_simplify::{inline, makes_box};
 use rimage_universe::{Mark, MethodId};
 
@@ -128,12 +128,16 @@ fn consider<'a>(
     let is_only_call = repeats == 0 && has_moved(&method) && frames[..frames.len() - 1].iter().all(has_moved);
     let is_new = |function: &Function, value: Value| matches!(function[value].op, Op::New(_));
     let takes_new_object = call.args.iter().any(|&arg| is_new(function, arg));
+    let takes_constant_object =
+        || call.args.first().is_some_and(|&first| matches!(function.as_const(first), Some(Const::Object(_))));
     let returns_new =
         |block: &BlockData| matches!(block.terminator, Terminator::Return(Some(result)) if is_new(callee, result));
     let gives_new_object = || callee.blocks.values().any(returns_new);
     let bonus = BONUS * (usize::from(heat.is_in_loop(block)) + usize::from(takes_new_object || gives_new_object()));
     let for_speed = match heat.within_budget(block).filter(|_| level == Level::Speed) {
         Some(VERY_HOT..) if heat.is_measured() => VERY_HOT_COST + bonus,
+        // Most of a constant handle's code folds away.
+        Some(HOT..) if marks.has(Mark::ForceInline) && takes_constant_object() => ONLY_CALL_COST,
         Some(HOT..) if marks.has(Mark::ForceInline) => FORCED_COST,
         Some(HOT..) if heat.chance(block) < RARE && !heat.is_measured() => WARM_COST,
         Some(HOT..) if heat.chance(block) >= USUAL && context.heat.is_foremost(function.method) => {
