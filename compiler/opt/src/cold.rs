@@ -1,7 +1,7 @@
 //! Finds the blocks that seldom run, which are those that handle an exception or can only end in one.
 
 use cranelift_entity::EntityRef;
-use rimage_ir::{Cfg, Function, Op, Terminator, Value};
+use rimage_ir::{Block, Cfg, Function, Op, Terminator, Value};
 use rimage_rules::Meaning;
 
 use crate::context::Context;
@@ -41,12 +41,20 @@ pub fn mark_slow_paths(context: &Context, function: &mut Function) -> bool {
     }
     let cfg = Cfg::new(function);
     let cold = cold_blocks(function, &cfg);
-    for &block in &slow {
-        if let &[from] = cfg.predecessors(block)
-            && let Terminator::If { then, otherwise, .. } = function[from].terminator
-        {
-            function[block].cold = [then, otherwise].iter().any(|side| !cold[side.index()] && !slow.contains(side));
-        }
+    // Branches that lead to one block do so through empty ones.
+    let is_edge = |block: Block| function[block].insts.is_empty() && cfg.predecessors(block).len() == 1;
+    let target = |side: Block| match function[side].terminator {
+        Terminator::Jump(target, _) if is_edge(side) => target,
+        _ => side,
+    };
+    let has_usual_side = |&from: &Block| {
+        let from = if target(from) == from { from } else { cfg.predecessors(from)[0] };
+        let is_usual = |side: Block| !cold[side.index()] && !slow.contains(&target(side));
+        matches!(function[from].terminator, Terminator::If { then, otherwise, .. } if is_usual(then) || is_usual(otherwise))
+    };
+    let is_side = |block: &&Block| **block != Function::ENTRY && cfg.predecessors(**block).iter().all(has_usual_side);
+    for block in Vec::from_iter(slow.iter().filter(is_side)) {
+        function[*block].cold = true;
     }
     true
 }
