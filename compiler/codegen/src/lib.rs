@@ -12,6 +12,7 @@ mod liveness;
 mod lower;
 mod machine;
 mod polls;
+mod shelters;
 mod shorten;
 mod source_locations;
 mod spills;
@@ -141,9 +142,8 @@ fn compile_method(
     has_check: bool,
 ) -> Result<Compiled, Error> {
     let is_fused = |op: Op| matches!(op, Op::FusedMultiplyAdd | Op::Vector(Lanes::FusedMultiplyAdd, _));
-    // A debugger would know the lines of only one version.
     let has_fma_version = shared.machine.with_fma.is_some()
-        && !(shared.options.size || shared.options.debug)
+        && !shared.options.size
         && function.insts.values().any(|inst| is_fused(inst.op));
     let mut compile =
         |callee, has_other| workspace.compile(shared, callee, |e| lower::lower(e, function, has_check, has_other));
@@ -176,8 +176,11 @@ pub fn compile(
     // In an open image, any chain of calls can follow the check before the call of an entry.
     let chains = 1 + u32::from(program.world.open.is_some());
     let stack_slack = chains * checks.slack(compiled.iter().map(|function| function.frame_size));
-    let companions = Vec::from_iter(compiled.iter_mut().flat_map(|function| std::mem::take(&mut function.companions)));
+    let mut companions =
+        Vec::from_iter(compiled.iter_mut().flat_map(|function| std::mem::take(&mut function.companions)));
     let asks_for_avx2 = !companions.is_empty();
+    // The recorder takes all code up to the last method for Java's, and a wide loop has no frame.
+    companions.sort_by_key(|function| matches!(function.name, Callee::WideLoop(..)));
     compiled.extend(companions);
 
     let (mut workspace, mut done, mut scanned) = (Workspace::new(), BTreeSet::new(), 0);

@@ -13,10 +13,11 @@
 
 use cranelift_entity::SecondaryMap;
 use rimage_ir::{Block, Cfg, Function, Loops, Terminator, Value};
+use rimage_universe::Kind;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::liveness::{Liveness, References, Set};
+use crate::liveness::{Liveness, Numbering, Set};
 
 /// How an instruction can cause a collection after which the function continues.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,7 +84,7 @@ struct Planner<'a> {
     function: &'a Function,
     cfg: &'a Cfg,
     collects: &'a SecondaryMap<Value, Collects>,
-    references: &'a References,
+    references: &'a Numbering,
     live: Liveness<'a>,
     /// The references that are used before the next call, and so are worth keeping in a register.
     used_soon: Liveness<'a>,
@@ -96,7 +97,7 @@ impl Spills {
         if collects.values().all(|&how| how == Collects::Never) {
             return Spills::default();
         }
-        let references = &References::new(function, cfg);
+        let references = &Numbering::new(function, cfg, &[Kind::Ref]);
         let is_call = |inst| collects[inst] == Collects::InCall;
         let mut planner = Planner {
             function,

@@ -27,7 +27,8 @@ use smallvec::SmallVec;
 
 use crate::emit::{ACCESS, Callee, Emitter, machine_type};
 use crate::polls::{self, Poll};
-use crate::spills::{Collects, Moves, Spills, is_handler};
+use crate::shelters::{self, MAX_SHELTERED};
+use crate::spills::{Collects, Moves, Spills, Values, is_handler};
 use crate::stubs::Stub;
 
 /// The alignment of a function that has a loop, so that its speed does not depend on the code before it.
@@ -51,9 +52,12 @@ struct Lowering<'a, 'e> {
     spills: &'a Spills,
     collects: &'a SecondaryMap<Value, Collects>,
     polls: FxHashMap<Value, Poll>,
+    shelters: &'a FxHashMap<Value, Values>,
+    /// Where sheltered numbers stay during a call.
+    shelter: Option<clif::StackSlot>,
     blocks: SecondaryMap<Block, Option<clif::Block>>,
     values: SecondaryMap<Value, Option<clif::Value>>,
-    /// A reference with a spill slot is a variable, because it gets a new value each time that it is reloaded.
+    /// A value with a spill slot or a shelter is a variable, because it gets a new value each time that it is reloaded.
     variables: SecondaryMap<Value, Option<Variable>>,
     /// The one-byte form of a comparison's result, which a branch can fuse with.
     conditions: SecondaryMap<Value, Option<clif::Value>>,
@@ -108,6 +112,7 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool,
         data.terminator.operands().iter().for_each(|&operand| use_counts[operand] += 1);
     }
     let spills = Spills::plan(function, &cfg, &loops, &collects);
+    let shelters = if is_small { FxHashMap::default() } else { shelters::plan(function, &cfg, &loops, &collects) };
     let mut lowering = Lowering {
         e,
         universe: shared.universe,
@@ -116,6 +121,8 @@ pub(crate) fn lower(e: &mut Emitter, function: &Function, has_stack_check: bool,
         spills: &spills,
         collects: &collects,
         polls,
+        shelters: &shelters,
+        shelter: None,
         blocks: SecondaryMap::new(),
         values: SecondaryMap::with_capacity(function.insts.len()),
         variables: SecondaryMap::new(),
@@ -185,6 +192,14 @@ impl Lowering<'_, '_> {
         }
         for (value, _) in self.spills.slots.iter().filter(|(_, slot)| slot.is_some()) {
             self.variables[value] = Some(self.e.builder.declare_var(I64));
+        }
+        let mut sheltered = Vec::from_iter(self.shelters.values().flatten().copied());
+        sheltered.sort_unstable();
+        for value in sheltered {
+            let area = StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * MAX_SHELTERED as u32, 3);
+            self.shelter.get_or_insert_with(|| self.e.builder.create_sized_stack_slot(area));
+            let ty = machine_type(self.function.kind(value));
+            self.variables[value].get_or_insert_with(|| self.e.builder.declare_var(ty));
         }
     }
 
@@ -278,7 +293,7 @@ impl Lowering<'_, '_> {
             if self.check_by_fault(inst, data.insts.get(index + 1).copied()) {
                 continue;
             }
-            if let Some(result) = self.instruction(inst) {
+            if let Some(result) = self.with_shelter(inst) {
                 self.define(inst, result);
             }
             if matches!(self.collects[inst], Collects::InCall | Collects::InSlowPath) {
@@ -370,6 +385,24 @@ impl Lowering<'_, '_> {
             self.load_from_slots(&moves.loads);
             self.store_in_slots(&moves.stores);
         }
+    }
+
+    /// Lowers an instruction between the stores and the loads of the numbers that it shelters.
+    fn with_shelter(&mut self, inst: Value) -> Option<clif::Value> {
+        let (Some(values), Some(area)) = (self.shelters.get(&inst), self.shelter) else {
+            return self.instruction(inst);
+        };
+        let places = || values.iter().copied().zip((0..).step_by(8));
+        for (value, offset) in places() {
+            let number = self.get(value);
+            self.e.ins().stack_store(I64, number, area, offset);
+        }
+        let result = self.instruction(inst);
+        for (value, offset) in places() {
+            let number = self.e.ins().stack_load(I64, machine_type(self.function.kind(value)), area, offset);
+            self.define(value, number);
+        }
+        result
     }
 
     fn instruction(&mut self, inst: Value) -> Option<clif::Value> {
