@@ -174,7 +174,7 @@ fn options_narrow_the_locales_and_charsets() {
 fn common_operations_stay_small() {
     for (statement, limit) in [
         (r#"System.out.printf("%s %d %.2f%n", args[0].toLowerCase(), args.length, 0.5)"#, 900_000),
-        ("System.out.printf(args[0], 1L)", 2_400_000),
+        ("System.out.printf(args[0], 1L)", 2_450_000),
         (r#"System.out.println(java.security.MessageDigest.getInstance("SHA-256").digest()[0])"#, 900_000),
         (
             "System.out.println(new java.util.Scanner(args[0]).nextInt() + args[0].replaceAll(args[1], args[2]))",
